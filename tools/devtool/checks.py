@@ -1,0 +1,70 @@
+"""Tests, linters, sanitizers and fuzzers."""
+
+from __future__ import annotations
+
+import os
+from concurrent.futures import ThreadPoolExecutor
+from pathlib import Path
+
+from devtool.build import build_dist, clang, compile_preset, gcc
+from devtool.common import ROOT, call, say
+from devtool.runtimes import test_settings
+from devtool.toolchain import environment, python
+
+FUZZERS = ("model", "zip", "npy")
+SANITIZER_SETTINGS = {"UBSAN_OPTIONS": "print_stacktrace=1"}
+
+
+def _cpp_files(*suffixes: str) -> list[Path]:
+    folders = (ROOT / name for name in ("src", "tests", "bench"))
+    return sorted(p for folder in folders for p in folder.rglob("*") if p.suffix in suffixes)
+
+
+def test(pytest_arguments: list[str]) -> None:
+    """Runs everything, or only the Python tests that the arguments select."""
+    build_dist()
+    built = compile_preset("release", gcc())
+    if not pytest_arguments:
+        call([built / "tests/unit_tests", "--gtest_brief=1"])
+    settings = {**test_settings(), "ORT_RUNNER_TEST_BUILD": str(built)}
+    call([python(), "-m", "pytest", *pytest_arguments], settings)
+
+
+def format_sources() -> None:
+    call([environment("clang") / "bin/clang-format", "-i", *_cpp_files(".cpp", ".hpp", ".c")])
+    call([python(), "-m", "ruff", "format"])
+
+
+def _clang_tidy(built: Path) -> None:
+    tidy = environment("clang") / "bin/clang-tidy"
+    with ThreadPoolExecutor(len(os.sched_getaffinity(0))) as pool:
+        runs = [
+            pool.submit(call, [tidy, "--quiet", "-p", built, file]) for file in _cpp_files(".cpp")
+        ]
+    for run in runs:
+        run.result()
+
+
+def check() -> None:
+    say("clang-format")
+    formatter = environment("clang") / "bin/clang-format"
+    call([formatter, "--dry-run", "--Werror", *_cpp_files(".cpp", ".hpp", ".c")])
+    say("ruff and mypy")
+    call([python(), "-m", "ruff", "format", "--check"])
+    call([python(), "-m", "ruff", "check"])
+    call([python(), "-m", "mypy"])
+    say("unit tests under ASan and UBSan")
+    built = compile_preset("sanitize", clang())
+    call([built / "tests/unit_tests", "--gtest_brief=1"], SANITIZER_SETTINGS)
+    say("clang-tidy")
+    _clang_tidy(built)
+
+
+def fuzz(names: list[str], seconds: int) -> None:
+    built = compile_preset("fuzz", clang(), *(f"fuzz_{name}" for name in names))
+    corpus = built / "corpus"
+    call([python(), ROOT / "tests/fuzz/seed_corpus.py", corpus])
+    for name in names:
+        limits = [f"-max_total_time={seconds}", "-timeout=10", "-max_len=16384"]
+        findings = f"-artifact_prefix={built}/{name}-"
+        call([built / f"tests/fuzz_{name}", *limits, findings, corpus / name], SANITIZER_SETTINGS)

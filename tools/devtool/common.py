@@ -1,0 +1,34 @@
+"""Paths, pins and the one way that ./dev starts a program."""
+
+from __future__ import annotations
+
+import json
+import os
+import subprocess
+import sys
+from collections.abc import Mapping, Sequence
+from pathlib import Path
+from typing import Any
+
+ROOT = Path(__file__).resolve().parents[2]
+TOOLCHAIN = ROOT / ".toolchain"
+PINS: dict[str, Any] = json.loads((ROOT / "pins.json").read_text(encoding="utf-8"))
+
+
+class DevError(Exception):
+    """A failure whose message tells the user what to do next."""
+
+
+def say(message: str) -> None:
+    print(f"dev: {message}", file=sys.stderr, flush=True)
+
+
+def call(
+    command: Sequence[str | Path], env: Mapping[str, str] | None = None, cwd: Path = ROOT
+) -> None:
+    """Runs a step to its end. Its output goes to stderr: stdout belongs to `./dev run`."""
+    words = [str(word) for word in command]
+    environment = {**os.environ, "ORT_DISABLE_TELEMETRY": "1", **(env or {})}
+    code = subprocess.call(words, cwd=cwd, env=environment, stdout=sys.stderr)
+    if code != 0:
+        raise DevError(f"{Path(words[0]).name} failed with exit code {code}; see its output above")

@@ -1,0 +1,69 @@
+"""Fetches the ONNX Runtime libraries: the one that ships, and those that tests compare it with."""
+
+from __future__ import annotations
+
+import os
+import tarfile
+import zipfile
+from pathlib import Path
+
+from devtool.common import PINS, call
+from devtool.toolchain import environment, install_once, pip, verify_checksum
+
+LIBRARY = "libonnxruntime.so"
+
+
+def official_runtime(target: str) -> Path:
+    """Returns a folder with Microsoft's library for `target` and its licence files."""
+    pin = PINS["onnxruntime"]
+    version, wheel_pin = pin["version"], pin["wheels"][target]
+    members = {
+        f"onnxruntime/capi/{LIBRARY}.{version}": LIBRARY,
+        "onnxruntime/LICENSE": "onnxruntime-LICENSE.txt",
+        "onnxruntime/ThirdPartyNotices.txt": "onnxruntime-ThirdPartyNotices.txt",
+    }
+
+    def install(folder: Path) -> None:
+        selection = ["--platform", wheel_pin["platform"], "--python-version", pin["wheel_python"]]
+        only_wheel = ["--quiet", "--no-deps", "--only-binary=:all:"]
+        pip("download", *only_wheel, *selection, "--dest", folder, f"onnxruntime=={version}")
+        (wheel,) = folder.glob("*.whl")
+        verify_checksum(wheel, wheel_pin["sha256"])
+        with zipfile.ZipFile(wheel) as archive:
+            for member, name in members.items():
+                (folder / name).write_bytes(archive.read(member))
+        wheel.unlink()
+
+    return install_once(f"ort-{target}", [version, wheel_pin], install)
+
+
+def webgpu_runtime() -> Path:
+    """Returns Microsoft's Node.js build of the library, the only Linux one with WebGPU inside."""
+    pin = PINS["webgpu_test_runtime"]
+
+    def install(folder: Path) -> None:
+        programs = environment("vulkan") / "bin"
+        settings = {
+            "PATH": f"{programs}{os.pathsep}{os.environ.get('PATH', '')}",
+            "npm_config_cache": str(folder / "cache"),
+        }
+        # `npm pack` only downloads; the package's install script would fetch CUDA.
+        call([programs / "npm", "pack", "--silent", pin["npm"]], settings, cwd=folder)
+        (package,) = folder.glob("*.tgz")
+        verify_checksum(package, pin["sha256"])
+        with tarfile.open(package) as archive:
+            library = archive.extractfile(f"package/bin/napi-v6/linux/x64/{LIBRARY}.1")
+            assert library is not None
+            (folder / LIBRARY).write_bytes(library.read())
+        package.unlink()
+
+    return install_once("ort-webgpu", pin, install) / LIBRARY
+
+
+def test_settings() -> dict[str, str]:
+    """The variables that tell tests/program/ where the other runtimes are."""
+    return {
+        "ORT_RUNNER_TEST_OLDEST_RUNTIME": str(environment("ort-oldest") / "lib" / LIBRARY),
+        "ORT_RUNNER_TEST_WEBGPU_RUNTIME": str(webgpu_runtime()),
+        "ORT_RUNNER_TEST_VULKAN": str(environment("vulkan")),
+    }
