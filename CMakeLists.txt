@@ -1,0 +1,40 @@
+cmake_minimum_required(VERSION 3.24)
+project(ort_runner VERSION 0.1.0 LANGUAGES CXX)
+
+option(ORT_RUNNER_TESTS "Build the tests and the benchmark's reference loop" ON)
+option(ORT_RUNNER_FUZZ "Link the fuzz targets with libFuzzer" OFF)
+
+set(CMAKE_CXX_STANDARD 20)
+set(CMAKE_CXX_STANDARD_REQUIRED ON)
+set(CMAKE_CXX_EXTENSIONS OFF)
+set(CMAKE_CXX_SCAN_FOR_MODULES OFF)
+add_compile_definitions(_FILE_OFFSET_BITS=64)
+add_compile_options(-Wall -Wextra -Wshadow -Wno-missing-field-initializers -ffunction-sections
+                    "-ffile-prefix-map=${PROJECT_SOURCE_DIR}/=")
+
+include(cmake/dependencies.cmake)
+include(cmake/layers.cmake)
+
+add_layer(core USES third_party)
+add_layer(system USES core ${CMAKE_DL_LIBS} Threads::Threads)
+add_layer(model USES system)
+add_layer(inputs USES model ZLIB::ZLIB)
+add_layer(engine USES inputs onnxruntime_headers)
+add_layer(worker USES engine)
+add_layer(analysis USES core)
+add_layer(report USES analysis system)
+add_layer(experiment USES report worker)
+add_layer(cli USES experiment)
+
+add_executable(ort_runner src/cli/main.cpp)
+target_link_libraries(ort_runner PRIVATE cli)
+# The runtime brings the libstdc++ that it needs; ours stays private so that the two never mix.
+target_link_options(ort_runner PRIVATE -static-libstdc++ -static-libgcc
+                    LINKER:--exclude-libs,ALL LINKER:--gc-sections $<$<CONFIG:Release>:-s>)
+set_target_properties(ort_runner PROPERTIES SKIP_BUILD_RPATH ON)
+
+if(ORT_RUNNER_TESTS)
+  enable_testing()
+  add_subdirectory(tests)
+  add_subdirectory(bench)
+endif()

@@ -1,0 +1,1 @@
+"""Measures the published targets. Each module has a main(); see ./dev bench --help."""

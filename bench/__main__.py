@@ -1,0 +1,25 @@
+"""Runs benchmarks by name. The exit code is 1 if any target is missed."""
+
+import argparse
+import importlib
+import sys
+
+from bench import harness
+
+BENCHMARKS = ("timer", "memory", "startup", "own_memory", "scaling")
+
+
+def main() -> int:
+    parser = argparse.ArgumentParser(prog="./dev bench", description=__doc__)
+    parser.add_argument("names", nargs="*", metavar="NAME", help=", ".join(BENCHMARKS))
+    names = parser.parse_args().names or BENCHMARKS
+    for name in names:
+        if name not in BENCHMARKS:
+            parser.error(f"there is no benchmark {name!r}")
+    for name in names:
+        print(f"\n{name}", flush=True)
+        importlib.import_module(f"bench.{name}").main()
+    return 1 if harness.missed else 0
+
+
+sys.exit(main())

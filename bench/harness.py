@@ -1,0 +1,75 @@
+"""What the benchmarks share: the programs, interleaving, and the verdict on a target."""
+
+from __future__ import annotations
+
+import json
+import os
+import statistics
+import subprocess
+import tempfile
+import time
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager
+from pathlib import Path
+from typing import Any
+
+ROOT = Path(__file__).resolve().parents[1]
+RUNNER = ROOT / "dist/linux-x64/ort_runner"
+LIBRARY = RUNNER.with_name("libonnxruntime.so")
+MIB = 1 << 20
+
+Word = str | int | Path
+missed: list[str] = []
+
+
+def bare_loop() -> Path:
+    return Path(os.environ["ORT_RUNNER_BENCH_BUILD"], "bench/bare_loop")
+
+
+@contextmanager
+def scratch() -> Iterator[Path]:
+    """A folder on the checkout's disk: /tmp may be memory, which would distort mapped files."""
+    with tempfile.TemporaryDirectory(dir=ROOT / "build") as folder:
+        yield Path(folder)
+
+
+def output_of(command: Sequence[Word], folder: Path) -> str:
+    words = [str(word) for word in command]
+    return subprocess.run(words, cwd=folder, check=True, stdout=subprocess.PIPE, text=True).stdout
+
+
+def seconds_of(command: Sequence[Word], folder: Path) -> float:
+    start = time.perf_counter()
+    output_of(command, folder)
+    return time.perf_counter() - start
+
+
+def report_of(model: Path, *flags: Word) -> dict[str, Any]:
+    quiet_json = ["--output-format", "json", "--progress", "off"]
+    words = [str(word) for word in (RUNNER, model, *quiet_json, *flags)]
+    done = subprocess.run(words, cwd=model.parent, capture_output=True, text=True)
+    if done.returncode != 0:
+        raise RuntimeError(done.stderr)
+    report: dict[str, Any] = json.loads(done.stdout)
+    return report
+
+
+def interleave(
+    ours: Callable[[], float], reference: Callable[[], float], pairs: int
+) -> tuple[float, float, float]:
+    """Returns each side's median and the median of their ratios, in alternating order."""
+    results = []
+    for pair in range(pairs):
+        if pair % 2 == 0:
+            mine, theirs = ours(), reference()
+        else:
+            theirs, mine = reference(), ours()
+        results.append((mine, theirs, mine / theirs))
+    mine, theirs, ratio = (statistics.median(column) for column in zip(*results))
+    return mine, theirs, ratio
+
+
+def verdict(what: str, result: str, met: bool) -> None:
+    print(f"  {'ok  ' if met else 'MISS'}  {what}: {result}", flush=True)
+    if not met:
+        missed.append(what)

@@ -1,0 +1,21 @@
+# Everything but zlib is used through its headers, so one copy serves every target.
+find_path(FMT_INCLUDE_DIR fmt/format-inl.h REQUIRED)
+find_path(JSON_INCLUDE_DIR nlohmann/json.hpp REQUIRED)
+find_path(CLI11_INCLUDE_DIR CLI/CLI.hpp REQUIRED)
+find_path(XXHASH_INCLUDE_DIR xxhash.h REQUIRED)
+find_path(ONNXRUNTIME_INCLUDE_DIR onnxruntime_c_api.h
+          PATH_SUFFIXES onnxruntime onnxruntime/core/session REQUIRED)
+
+# Before glibc 2.34, a library that starts threads is safe to dlopen only with libpthread loaded.
+find_package(Threads REQUIRED)
+
+set(ZLIB_USE_STATIC_LIBS ON)
+find_package(ZLIB REQUIRED)
+
+add_library(third_party INTERFACE)
+target_include_directories(third_party SYSTEM INTERFACE
+  "${FMT_INCLUDE_DIR}" "${JSON_INCLUDE_DIR}" "${CLI11_INCLUDE_DIR}" "${XXHASH_INCLUDE_DIR}")
+target_compile_definitions(third_party INTERFACE ORT_RUNNER_VERSION="${PROJECT_VERSION}")
+
+add_library(onnxruntime_headers INTERFACE)
+target_include_directories(onnxruntime_headers SYSTEM INTERFACE "${ONNXRUNTIME_INCLUDE_DIR}")

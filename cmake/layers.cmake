@@ -1,0 +1,27 @@
+# add_layer(NAME USES ...) makes a library of src/NAME/.
+#
+# src/ is on no include path. Each layer publishes a folder that holds one link to itself, so
+# `#include "report/x.hpp"` compiles only in a layer that uses `report`.
+function(add_layer name)
+  cmake_parse_arguments(PARSE_ARGV 1 layer "" "" USES)
+  set(folder "${PROJECT_SOURCE_DIR}/src/${name}")
+  file(GLOB sources CONFIGURE_DEPENDS "${folder}/*.cpp")
+  list(FILTER sources EXCLUDE REGEX "/main\\.cpp$")
+
+  set(published "${PROJECT_BINARY_DIR}/layers/${name}")
+  file(MAKE_DIRECTORY "${published}")
+  file(CREATE_LINK "${folder}" "${published}/${name}" SYMBOLIC)
+
+  add_library(${name} STATIC ${sources})
+  target_include_directories(${name} PUBLIC "${published}")
+  target_link_libraries(${name} PUBLIC ${layer_USES})
+
+  # Parsing these headers would otherwise be half of each file's compile time.
+  if(name STREQUAL "core")
+    target_precompile_headers(core PRIVATE <algorithm> <chrono> <filesystem> <functional> <map>
+                              <optional> <span> <unordered_map> <fmt/format.h> <fmt/ranges.h>
+                              <nlohmann/json.hpp>)
+  else()
+    target_precompile_headers(${name} REUSE_FROM core)
+  endif()
+endfunction()

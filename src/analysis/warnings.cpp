@@ -1,0 +1,171 @@
+#include "analysis/warnings.hpp"
+
+#include <fmt/ranges.h>
+
+#include <set>
+
+#include "analysis/latency.hpp"
+#include "core/providers.hpp"
+#include "core/text.hpp"
+
+namespace ort_runner {
+namespace {
+
+using Message = std::optional<std::string>;
+
+Message default_dims(const Record& record) {
+  std::vector<std::string> axes;
+  std::set<std::string> seen;
+  std::string example;
+  for (const PlannedInput& input : record.plan.inputs) {
+    for (const std::size_t position : input.default_axes) {
+      const std::string name = input.declared.axes ? input.declared.axes->at(position).name : "";
+      std::string label =
+          name.empty() ? fmt::format("axis {} of {}", position, input.recipe.name) : name;
+      if (example.empty()) {
+        example = name.empty()
+                      ? "--shape " + shell_word(fmt::format("{}={}", input.recipe.name,
+                                                            fmt::join(input.recipe.shape, "x")))
+                      : "--dim " + shell_word(name + "=N");
+      }
+      if (seen.insert(label).second) axes.push_back(std::move(label));
+    }
+  }
+  if (axes.empty()) return std::nullopt;
+  return fmt::format("Left at the default size {}: {}. Set real sizes, as in {}",
+                     record.measured.inputs.default_dim, list_text(axes), example);
+}
+
+Message unfixed_dims(const Record& record) {
+  if (!record.measured.fix_dims) return std::nullopt;
+  if (record.model.format == ModelFormat::kOrt) {
+    return "--fix-dims has no effect on an .ort model, whose graph is already optimised.";
+  }
+  std::vector<std::string> still_open;
+  for (const PlannedInput& input : record.plan.inputs) {
+    const auto is_open = [&](const Axis& axis) {
+      return axis.is_open() && !record.fixed_dims.contains(axis.name);
+    };
+    if (!input.declared.axes || std::ranges::any_of(*input.declared.axes, is_open)) {
+      still_open.push_back(input.recipe.name);
+    }
+  }
+  if (still_open.empty()) return std::nullopt;
+  return fmt::format(
+      "--fix-dims left these inputs dynamic: {}. The runtime fixes only axes that "
+      "have a name, and one size under that name.",
+      list_text(still_open));
+}
+
+Message partial_placement(const Record& record) {
+  const std::string& provider = record.measured.session.provider;
+  if (!record.load || provider == "cpu") return std::nullopt;
+  for (const Placement& part : record.load->placement) {
+    if (part.provider != "cpu" || part.nodes == 0) continue;
+    std::vector<std::string> operators;
+    operators.reserve(part.operators.size());
+    for (const auto& [name, count] : part.operators) {
+      operators.push_back(count == 1 ? name : fmt::format("{} x{}", name, count));
+    }
+    return fmt::format("{} took only part of the graph. Left on the CPU: {}.", provider,
+                       fmt::join(operators, ", "));
+  }
+  return std::nullopt;
+}
+
+Message incomplete_run(const Record& record) {
+  if (!record.failure || record.samples_ms.empty() || record.failure->phase != "measure") {
+    return std::nullopt;
+  }
+  return fmt::format("The run ended early. These figures cover only the {} before that.",
+                     count_text(record.samples_ms.size(), "inference"));
+}
+
+Message few_samples(const Record& record) {
+  std::vector<std::string> needs;
+  for (const int percentile : kPercentiles) {
+    if (record.samples_ms.size() < samples_needed(percentile)) {
+      needs.push_back(fmt::format("p{} (needs {})", percentile, samples_needed(percentile)));
+    }
+  }
+  if (record.samples_ms.empty() || needs.empty()) return std::nullopt;
+  return fmt::format(
+      "Too few samples for {}: what is shown is just the slowest run. Raise "
+      "--iterations.",
+      fmt::join(needs, ", "));
+}
+
+Message sample_limit(const Record& record) {
+  if (record.measured.schedule.iterations || std::ssize(record.samples_ms) < kMaxIterations) {
+    return std::nullopt;
+  }
+  return fmt::format("The run stopped at the limit of {} samples, before its --duration was over.",
+                     kMaxIterations);
+}
+
+Message no_warmup(const Record& record) {
+  if (record.measured.schedule.warmup > 0 || record.samples_ms.empty()) return std::nullopt;
+  return "There was no warm-up, so the samples include the slow first inferences.";
+}
+
+Message memory_incomplete(const Record& record) {
+  const std::string& provider = record.measured.session.provider;
+  if (!record.load || provider_named(provider).memory_is_in_process) return std::nullopt;
+  return fmt::format(
+      "These figures are incomplete: {} keeps memory in its driver or device, outside "
+      "this process. They also count the provider's own set-up as weights.",
+      provider);
+}
+
+Message memory_swapped(const Record& record) {
+  const auto& ran = record.memory.ran;
+  if (!ran || ran->trimmed.swapped == 0) return std::nullopt;
+  return fmt::format(
+      "{} was swapped out, so the memory figures are too low and the latency may be "
+      "too high. Free some memory and run again.",
+      bytes_text(ran->trimmed.swapped));
+}
+
+Message heap_not_returned(const Record& record) {
+  if (!record.memory.ran || record.memory.ran->heap_returned) return std::nullopt;
+  return "This system cannot return free heap on request, so the figures may be too high.";
+}
+
+Message debug_runtime(const Record& record) {
+  if (!record.runtime || !contains(record.runtime->build, "build type=Debug")) return std::nullopt;
+  return "This is a debug build of ONNX Runtime, many times slower than a release. Name a release "
+         "build with --ort-dylib.";
+}
+
+Message verbose_log(const Record& record) {
+  if (record.measured.runtime.log_severity != "verbose") return std::nullopt;
+  return "With --log-severity verbose the runtime logs inside every inference, which adds to the "
+         "latency.";
+}
+
+}  // namespace
+
+std::vector<Warning> warnings_about(const Record& record) {
+  static constexpr auto kChecks =
+      std::to_array<std::pair<const char*, Message (*)(const Record&)>>({
+          {"debug_runtime", debug_runtime},
+          {"verbose_log", verbose_log},
+          {"default_dims", default_dims},
+          {"unfixed_dims", unfixed_dims},
+          {"partial_placement", partial_placement},
+          {"incomplete_run", incomplete_run},
+          {"no_warmup", no_warmup},
+          {"few_samples", few_samples},
+          {"sample_limit", sample_limit},
+          {"memory_incomplete", memory_incomplete},
+          {"memory_swapped", memory_swapped},
+          {"heap_not_returned", heap_not_returned},
+      });
+  std::vector<Warning> warnings;
+  for (const auto& [code, check] : kChecks) {
+    if (Message message = check(record)) warnings.push_back({code, std::move(*message)});
+  }
+  return warnings;
+}
+
+}  // namespace ort_runner

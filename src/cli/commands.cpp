@@ -1,0 +1,137 @@
+#include "cli/commands.hpp"
+
+#include <unistd.h>
+
+#include <cerrno>
+
+#include "cli/options.hpp"
+#include "core/text.hpp"
+#include "experiment/prepare.hpp"
+#include "experiment/probe.hpp"
+#include "experiment/run.hpp"
+#include "model/model_file.hpp"
+#include "report/info_text.hpp"
+#include "report/json_text.hpp"
+#include "report/model_json.hpp"
+#include "report/run_report.hpp"
+#include "report/run_text.hpp"
+#include "report/system_json.hpp"
+#include "system/device.hpp"
+#include "system/file.hpp"
+#include "system/interrupts.hpp"
+
+namespace ort_runner {
+namespace {
+
+constexpr int kSignalExitBase = 128;
+
+void print(std::string_view text) {
+  // A reader that has gone, such as `head` or a closed terminal, is not this program's failure.
+  if (!write_all(STDOUT_FILENO, text) && errno != EPIPE && errno != EIO) {
+    throw run_failed("cannot write to standard output: {}", system_reason());
+  }
+}
+
+void print_version(const Options& options, Console& console) {
+  print("ort_runner " ORT_RUNNER_VERSION "\n");
+  try {
+    const RuntimeInfo runtime = probe_runtime(options.measured, console);
+    print(printable(fmt::format("ONNX Runtime {} ({})", runtime.version, runtime.path)) + '\n');
+  } catch (const Error& error) {
+    if (options.measured.runtime.ort_dylib) throw;
+    console.message("warning", error.what());
+  }
+}
+
+void print_info(const Options& options, Console& console) {
+  const auto show = [&](const Json& info) {
+    print(options.json_output ? json_text(info) : info_text(info));
+  };
+  std::optional<RuntimeInfo> runtime;
+  try {
+    runtime = probe_runtime(options.measured, console);
+  } catch (const Error&) {
+    // The device is worth seeing most of all when its library is the wrong one.
+    show(info_json(describe_device(), std::nullopt, {}));
+    throw;
+  }
+  show(info_json(describe_device(), runtime, probe_providers(options.measured, console)));
+}
+
+void list_io(const Options& options) {
+  const Json signature = signature_json(read_model(options.measured.model));
+  print(options.json_output ? json_text(signature) : signature_text(signature));
+}
+
+// The first `already_shown` warnings came before the measurement.
+void print_warnings(const Json& report, std::size_t already_shown, bool json_output,
+                    Console& console) {
+  const Json& warnings = report.at("warnings");
+  for (std::size_t i = already_shown; i < warnings.size(); ++i) {
+    if (json_output || !is_shown_in_run_text(warnings[i].at("code").get<std::string>())) {
+      console.message("warning", warnings[i].at("message").get<std::string>());
+    }
+  }
+}
+
+int run_and_report(const Options& options, Console& console) {
+  Record record = prepare(options.measured);
+  const OutputFolder folder(options.output_dir, options.measured.profile);
+  for (const Warning& warning : record.warnings) console.message("warning", warning.message);
+  const std::size_t warnings_shown = record.warnings.size();
+  defer_interrupts();
+  measure(record, folder, console);
+
+  // Saved before anything is printed, since the terminal may be gone.
+  const Json report = run_report(record, options.command_line);
+  const std::string report_text = json_text(report);
+  std::optional<std::string> report_path;
+  try {
+    report_path =
+        folder.save_report(report_stem(options.measured.model, record.started), report_text);
+  } catch (const Error& error) {
+    console.message("error", error.what());
+  }
+
+  print_warnings(report, warnings_shown, options.json_output, console);
+  print(options.json_output ? report_text : run_text(report));
+  if (record.failure) {
+    console.message("error",
+                    fmt::format("{} [phase: {}]", record.failure->message, record.failure->phase));
+  }
+  for (const auto& [label, path] :
+       {std::pair{"profile", record.profile_path}, {"report", report_path}}) {
+    if (path && options.json_output) console.message(label, *path);
+    if (path && !options.json_output) print(fmt::format("{}: {}\n", label, printable(*path)));
+  }
+
+  if (!record.failure) return report_path ? 0 : static_cast<int>(ErrorKind::kRunFailed);
+  if (record.failure->signal != 0) return kSignalExitBase + record.failure->signal;
+  return static_cast<int>(record.failure->kind);
+}
+
+int dispatch(const Options& options) {
+  Console console(options.progress);
+  switch (options.action) {
+    case Action::kRun: return run_and_report(options, console);
+    case Action::kListIo: list_io(options); break;
+    case Action::kInfo: print_info(options, console); break;
+    case Action::kVersion: print_version(options, console); break;
+    case Action::kHelp: print(help_text()); break;
+  }
+  return 0;
+}
+
+}  // namespace
+
+int run_command_line(const std::vector<std::string>& command_line) {
+  try {
+    return dispatch(parse_options(command_line));
+  } catch (const std::exception& exception) {
+    Console(ProgressMode::kOff).message("error", exception.what());
+    const auto* error = dynamic_cast<const Error*>(&exception);
+    return static_cast<int>(error != nullptr ? error->kind() : ErrorKind::kRunFailed);
+  }
+}
+
+}  // namespace ort_runner

@@ -1,0 +1,80 @@
+#pragma once
+
+#include <array>
+#include <cstdint>
+#include <map>
+#include <optional>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "core/tensor.hpp"
+
+namespace ort_runner {
+
+using KeyValues = std::map<std::string, std::string>;
+using AxisSizes = std::map<std::string, std::int64_t>;
+
+inline constexpr std::int64_t kMaxIterations = 10'000'000;
+inline constexpr std::int64_t kDefaultIntFillMax = 15;
+
+enum class Fill : std::uint8_t { kRandom, kOnes, kZeros };
+inline constexpr std::array<std::string_view, 3> kFillNames{"random", "ones", "zeros"};
+
+// In the order of the runtime's own levels.
+inline constexpr std::array<std::string_view, 5> kLogSeverities{"verbose", "info", "warning",
+                                                                "error", "fatal"};
+
+struct InputSettings {
+  AxisSizes dims;
+  std::int64_t default_dim = 1;
+  std::map<std::string, Shape> shapes;
+  std::optional<Fill> fill;
+  std::uint64_t seed = 42;
+  std::optional<std::int64_t> int_fill_max;
+  std::optional<std::string> archive;
+};
+
+// Whatever is empty here stays at the runtime's own default. Choices keep their flag's spelling.
+struct SessionSettings {
+  std::string provider = "cpu";
+  KeyValues provider_options;
+  std::optional<std::string> provider_library;
+  std::optional<std::int64_t> threads;
+  std::optional<std::int64_t> inter_op_threads;
+  std::optional<std::string> execution_mode;
+  std::optional<bool> intra_op_spinning;
+  std::optional<bool> inter_op_spinning;
+  std::optional<std::string> graph_optimization_level;
+  bool disable_cpu_arena = false;
+  bool disable_mem_pattern = false;
+  KeyValues session_config;
+  std::vector<std::string> custom_ops;
+};
+
+struct RuntimeSettings {
+  std::optional<std::string> ort_dylib;
+  std::optional<std::string> log_severity;
+};
+
+struct Schedule {
+  std::int64_t warmup = 3;
+  std::optional<std::int64_t> iterations = 100;  // empty when only a duration ends the run
+  std::optional<double> duration_s;
+  double iteration_timeout_s = 60;  // 0 turns a timeout off
+  double load_timeout_s = 600;
+};
+
+// One thing to measure.
+struct Case {
+  std::string model;
+  InputSettings inputs;
+  bool fix_dims = false;
+  RuntimeSettings runtime;
+  SessionSettings session;
+  Schedule schedule;
+  bool profile = false;
+  std::optional<std::string> optimized_model_path;
+};
+
+}  // namespace ort_runner

@@ -1,0 +1,22 @@
+#pragma once
+
+#include <nlohmann/json.hpp>
+#include <optional>
+
+namespace ort_runner {
+
+using Json = nlohmann::ordered_json;
+
+}  // namespace ort_runner
+
+// An empty optional is null.
+template <class T>
+struct nlohmann::adl_serializer<std::optional<T>> {
+  static void to_json(ort_runner::Json& json, const std::optional<T>& value) {
+    json = value ? ort_runner::Json(*value) : ort_runner::Json();
+  }
+
+  static void from_json(const ort_runner::Json& json, std::optional<T>& value) {
+    value = json.is_null() ? std::nullopt : std::optional<T>(json.get<T>());
+  }
+};

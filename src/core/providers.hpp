@@ -1,0 +1,44 @@
+#pragma once
+
+#include <algorithm>
+#include <array>
+#include <string>
+#include <string_view>
+
+namespace ort_runner {
+
+struct Provider {
+  std::string_view flag_name;
+  std::string_view runtime_name;
+  bool memory_is_in_process;
+};
+
+inline constexpr auto kProviders = std::to_array<Provider>({
+    {"cpu", "CPUExecutionProvider", true},
+    {"xnnpack", "XnnpackExecutionProvider", true},
+    {"nnapi", "NnapiExecutionProvider", false},
+    {"webgpu", "WebGpuExecutionProvider", false},
+    {"qnn", "QNNExecutionProvider", false},
+    {"cuda", "CUDAExecutionProvider", false},
+    {"tensorrt", "TensorrtExecutionProvider", false},
+    {"openvino", "OpenVINOExecutionProvider", false},
+});
+
+// The name must be one of kProviders.
+inline const Provider& provider_named(std::string_view flag_name) {
+  return kProviders.at(std::ranges::find(kProviders, flag_name, &Provider::flag_name) -
+                       kProviders.begin());
+}
+
+// A provider without a flag keeps the runtime's name.
+inline std::string flag_name_of_provider(std::string_view runtime_name) {
+  const auto* const found = std::ranges::find(kProviders, runtime_name, &Provider::runtime_name);
+  return std::string(found == kProviders.end() ? runtime_name : found->flag_name);
+}
+
+// How the message starts when a provider cannot be registered; the reason follows.
+inline std::string unavailable_prefix(std::string_view flag_name) {
+  return "the provider " + std::string(flag_name) + " is unavailable: ";
+}
+
+}  // namespace ort_runner

@@ -1,0 +1,110 @@
+#pragma once
+
+#include <chrono>
+#include <cstdint>
+#include <map>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "core/case.hpp"
+#include "core/error.hpp"
+#include "core/input_plan.hpp"
+#include "core/signature.hpp"
+
+namespace ort_runner {
+
+struct DeviceInfo {
+  std::optional<std::string> name;
+  std::optional<std::string> os;
+  std::optional<std::string> cpu;
+  std::string kernel;
+  std::string architecture;
+  std::int64_t logical_cpus = 0;
+  std::int64_t usable_cpus = 0;
+  std::optional<std::uint64_t> memory_bytes;
+};
+
+struct RuntimeInfo {
+  std::string version;
+  std::string path;
+  std::string build;
+  double load_ms = 0;  // dlopen and the environment
+};
+
+struct ProviderStatus {
+  std::string name;
+  std::optional<std::string> problem;  // empty when the provider ran a test model
+};
+
+struct Placement {
+  std::string provider;
+  std::int64_t nodes = 0;
+  std::map<std::string, std::int64_t> operators;  // known only when providers share the graph
+};
+
+struct LoadResult {
+  double load_ms = 0;
+  std::vector<Placement> placement;
+  KeyValues provider_options;  // as passed to the provider, with this program's defaults
+  std::optional<std::int64_t> session_threads;
+};
+
+// A process's memory, split by who is responsible for it.
+struct MemoryUsage {
+  std::uint64_t anonymous_pss = 0;
+  std::uint64_t anonymous_rss = 0;
+  std::uint64_t anonymous_private_dirty = 0;
+  std::uint64_t model_file_pss = 0;
+  std::uint64_t model_file_rss = 0;
+  std::uint64_t model_file_mapped = 0;
+  std::uint64_t other_file_rss = 0;
+  std::uint64_t swapped = 0;
+};
+
+// The state at the end of one phase.
+struct MemorySnapshot {
+  MemoryUsage held;     // as the phase left it
+  MemoryUsage trimmed;  // after free heap was returned to the system
+  bool heap_returned = false;
+  std::uint64_t peak_rss = 0;
+  bool peak_was_reset = false;  // whether peak_rss covers this phase alone
+};
+
+// A snapshot is missing where the run did not get that far, or /proc could not be read.
+struct MemorySnapshots {
+  std::optional<MemorySnapshot> runtime;
+  std::optional<MemorySnapshot> inputs;
+  std::optional<MemorySnapshot> loaded;
+  std::optional<MemorySnapshot> ran;
+};
+
+struct Failure {
+  std::string phase;
+  std::string message;
+  ErrorKind kind = ErrorKind::kRunFailed;
+  int signal = 0;  // not 0 when the run was interrupted
+};
+
+// The raw result of measuring one case. Whatever was gathered before a failure stays in it.
+struct Record {
+  std::chrono::system_clock::time_point started;
+  Case measured;
+  DeviceInfo device;
+  ModelInfo model;
+  InputPlan plan;
+  AxisSizes fixed_dims;
+  std::optional<RuntimeInfo> runtime;
+  std::optional<double> runtime_setup_ms;
+  std::optional<LoadResult> load;
+  std::vector<double> warmup_ms;
+  std::vector<double> samples_ms;
+  std::vector<std::optional<Shape>> output_shapes;
+  MemorySnapshots memory;
+  std::optional<std::string> profile_path;
+  std::vector<std::string> runtime_log;
+  std::vector<Warning> warnings;
+  std::optional<Failure> failure;
+};
+
+}  // namespace ort_runner

@@ -1,0 +1,74 @@
+#pragma once
+
+#include <cstdint>
+#include <map>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "core/element_type.hpp"
+#include "core/tensor.hpp"
+
+namespace ort_runner {
+
+inline constexpr std::int64_t kOpenSize = -1;
+
+struct Axis {
+  std::int64_t size = kOpenSize;
+  std::string name;  // may be empty even when the size is open
+
+  bool is_open() const { return size == kOpenSize; }
+};
+
+enum class ValueKind : std::uint8_t { kUnknown, kTensor, kSparse, kSequence, kMap, kOptional };
+
+struct ValueType {
+  ValueKind kind = ValueKind::kUnknown;
+  ElementType element = ElementType::kUndefined;  // for a map, the key's type
+  std::optional<std::vector<Axis>> axes;          // empty when the rank is unknown
+  std::vector<ValueType> contained;               // at most one: what a container holds
+};
+
+// "float32", "sequence<map<int64, float32>>"
+std::string type_name(const ValueType& type);
+
+// Open axes are kOpenSize. Empty when the rank is unknown.
+std::optional<Shape> declared_shape(const ValueType& type);
+
+// "[batch, 3, ?, ?]"
+std::string axes_text(const std::vector<Axis>& axes);
+
+struct ValueInfo {
+  std::string name;
+  ValueType type;
+};
+
+struct ModelFile {
+  std::string path;
+  std::uint64_t size_bytes = 0;
+  std::optional<std::string> content_hash;
+};
+
+enum class ModelFormat : std::uint8_t { kOnnx, kOrt };
+
+// What a model says about itself, without its graph or its weights.
+struct ModelInfo {
+  ModelFile file;
+  std::vector<ModelFile> external_data;
+  ModelFormat format = ModelFormat::kOnnx;
+  std::int64_t ir_version = 0;
+  std::int64_t model_version = 0;
+  std::map<std::string, std::int64_t> opsets;
+  std::string producer_name;
+  std::string producer_version;
+  std::string domain;
+  std::string description;
+  std::string graph_name;
+  std::map<std::string, std::string> metadata;
+  std::uint64_t node_count = 0;
+  std::vector<ValueInfo> inputs;  // without the weights that old exporters list as inputs
+  std::vector<ValueInfo> outputs;
+  std::uint64_t weights_listed_as_inputs = 0;
+};
+
+}  // namespace ort_runner

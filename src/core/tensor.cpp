@@ -1,0 +1,54 @@
+#include "core/tensor.hpp"
+
+#include <fmt/ranges.h>
+
+#include <bit>
+#include <limits>
+#include <new>
+
+#include "core/error.hpp"
+
+namespace ort_runner {
+namespace {
+
+static_assert(std::endian::native == std::endian::little, "file formats are read in place");
+
+constexpr std::align_val_t kAlignment{64};
+
+}  // namespace
+
+std::string shape_text(const Shape& shape) { return fmt::format("[{}]", fmt::join(shape, ", ")); }
+
+std::optional<std::uint64_t> element_count(const Shape& shape) {
+  // A zero is applied last, so that it cannot hide an overflow of the other sizes.
+  std::int64_t count = 1;
+  bool empty = false;
+  for (const std::int64_t size : shape) {
+    empty = empty || size == 0;
+    if (size < 0 || (size > 0 && __builtin_mul_overflow(count, size, &count))) return std::nullopt;
+  }
+  return empty ? 0 : count;
+}
+
+std::optional<std::uint64_t> byte_size(ElementType type, const Shape& shape) {
+  const auto count = element_count(shape);
+  std::int64_t bits = 0;
+  if (!count || __builtin_mul_overflow(*count, element_bits(type), &bits)) return std::nullopt;
+  return (static_cast<std::uint64_t>(bits) + 7) / 8;
+}
+
+Tensor::Tensor(ElementType type, Shape shape) : type_(type), shape_(std::move(shape)) {
+  const auto size = byte_size(type_, shape_);
+  if (size && *size <= std::numeric_limits<std::ptrdiff_t>::max()) {
+    size_ = static_cast<std::size_t>(*size);
+    data_.reset(static_cast<char*>(::operator new(size_, kAlignment, std::nothrow)));
+  }
+  if (!data_) {
+    throw bad_input("a {} tensor of shape {} does not fit in memory; use smaller sizes",
+                    type_name(type_), shape_text(shape_));
+  }
+}
+
+void Tensor::Free::operator()(char* data) const { ::operator delete(data, kAlignment); }
+
+}  // namespace ort_runner

@@ -1,0 +1,31 @@
+#include "engine/placement_log.hpp"
+
+#include "core/providers.hpp"
+#include "core/text.hpp"
+
+namespace ort_runner {
+
+void PlacementLog::read(std::string_view message) {
+  if (message == "Node placements") {
+    *this = {};
+  } else if (nodes_to_come_ > 0 && message.starts_with("  ")) {
+    --nodes_to_come_;
+    const std::string op_type(trim(message.substr(0, message.find(" ("))));
+    Placement& current = placement_.back();
+    // Copies to and from a device are the runtime's addition, not work that the provider took.
+    if (op_type == "MemcpyFromHost" || op_type == "MemcpyToHost") {
+      --current.nodes;
+    } else {
+      ++current.operators[op_type];
+    }
+  } else if (const bool is_list = message.starts_with(" Node(s) placed on [");
+             is_list || message.starts_with(" All nodes placed on [")) {
+    const std::string_view name = split(split(message, '[')[1], ']').front();
+    const auto nodes =
+        static_cast<std::int64_t>(leading_number(split(message, ':').back()).value_or(0));
+    placement_.push_back({flag_name_of_provider(name), nodes});
+    nodes_to_come_ = is_list ? nodes : 0;
+  }
+}
+
+}  // namespace ort_runner

@@ -1,0 +1,180 @@
+#include "experiment/run.hpp"
+
+#include <unistd.h>
+
+#include "report/trace.hpp"
+#include "system/interrupts.hpp"
+#include "worker/worker.hpp"
+
+namespace ort_runner {
+namespace {
+
+// The memory pattern allocates in the second inference, so memory is read after at least two.
+constexpr std::int64_t kRunsBeforeMemory = 2;
+
+// The profiler keeps a million events, and drops the rest.
+constexpr std::int64_t kMostProfiledRuns = 100;
+constexpr std::int64_t kMostProfiledEvents = 200'000;
+
+constexpr std::size_t kLogLinesKept = 50;
+constexpr std::size_t kLogLinesShownByDefault = 20;
+
+double fraction_done(const Schedule& schedule, std::int64_t done, double seconds) {
+  const auto iterations = static_cast<double>(schedule.iterations.value_or(kMaxIterations));
+  return std::max(static_cast<double>(done) / iterations,
+                  schedule.duration_s ? seconds / *schedule.duration_s : 0);
+}
+
+class Run {
+ public:
+  Run(Record& record, Console& console)
+      : record_(record), case_(record.measured), console_(console) {}
+
+  void measure() {
+    Worker worker(case_.schedule.load_timeout_s, measuring_events());
+    record_.runtime = worker.start(case_.runtime);
+    record_.runtime_setup_ms = worker.prime(case_.session);
+    record_.memory.runtime = worker.read_memory();
+
+    phase_ = "inputs";
+    const auto hashes = worker.make_inputs(record_.plan);
+    for (std::size_t i = 0; i < hashes.size(); ++i) record_.plan.inputs[i].content_hash = hashes[i];
+    record_.memory.inputs = worker.read_memory();
+
+    phase_ = "load";
+    record_.load = worker.load(load_request(), record_.model);
+    record_.memory.loaded = worker.read_memory();
+
+    phase_ = "measure";
+    worker.time(case_.schedule, record_.warmup_ms, record_.samples_ms);
+
+    phase_ = "memory";
+    if (std::ssize(record_.warmup_ms) + std::ssize(record_.samples_ms) < kRunsBeforeMemory) {
+      run_unrecorded(worker, schedule_of(0, 1));
+    }
+    record_.output_shapes = worker.output_shapes();
+    record_.memory.ran = worker.read_memory();
+    worker.unload();
+  }
+
+  // Saving takes time and memory, so it has a process of its own, as profiling does.
+  void save_optimized_model() {
+    phase_ = "optimize";
+    Worker worker(case_.schedule.load_timeout_s, side_pass_events("saving", case_.schedule));
+    worker.start(case_.runtime);
+    LoadRequest request = load_request();
+    request.optimized_model_path = case_.optimized_model_path;
+    worker.load(request, record_.model);
+    worker.unload();
+  }
+
+  void profile(const std::filesystem::path& folder) {
+    phase_ = "profile";
+    const Schedule schedule = profile_schedule();
+    Worker worker(case_.schedule.load_timeout_s, side_pass_events("profiling", schedule));
+    worker.start(case_.runtime);
+    worker.make_inputs(record_.plan);
+    LoadRequest request = load_request();
+    // The runtime adds a time to the name, but only to the second in older versions.
+    request.profile_prefix =
+        folder / fmt::format("{}-{}", report_stem(case_.model, record_.started), ::getpid());
+    worker.load(request, record_.model);
+    run_unrecorded(worker, schedule);
+    const std::string path = worker.end_profile();
+    worker.unload();
+    repair_trace(path);
+    record_.profile_path = path;
+  }
+
+  std::string phase() const {
+    const bool warming_up = std::ssize(record_.warmup_ms) < case_.schedule.warmup;
+    return phase_ == "measure" && warming_up ? "warmup" : phase_;
+  }
+
+ private:
+  LoadRequest load_request() const {
+    return {.model_path = record_.model.file.path,
+            .format = record_.model.format,
+            .settings = case_.session,
+            .fixed_dims = record_.fixed_dims};
+  }
+
+  Schedule schedule_of(std::int64_t warmup, std::int64_t iterations) const {
+    return {.warmup = warmup,
+            .iterations = iterations,
+            .iteration_timeout_s = case_.schedule.iteration_timeout_s};
+  }
+
+  Schedule profile_schedule() const {
+    std::int64_t nodes = 1;
+    for (const Placement& part : record_.load.value_or(LoadResult()).placement) nodes += part.nodes;
+    const std::int64_t most =
+        std::clamp<std::int64_t>(kMostProfiledEvents / nodes, 1, kMostProfiledRuns);
+    return schedule_of(std::min(case_.schedule.warmup, most),
+                       std::min<std::int64_t>(std::ssize(record_.samples_ms), most));
+  }
+
+  static void run_unrecorded(Worker& worker, const Schedule& schedule) {
+    std::vector<double> discarded;
+    worker.time(schedule, discarded, discarded);
+  }
+
+  WorkerEvents measuring_events() {
+    WorkerEvents events = side_pass_events("measuring", case_.schedule);
+    events.log = [this](std::string_view line) { log(line); };
+    return events;
+  }
+
+  // A side pass would only repeat the log of the measurement.
+  WorkerEvents side_pass_events(std::string_view activity, const Schedule& schedule) {
+    return {.log = [](std::string_view) {},
+            .waiting = [this](std::string_view step,
+                              double seconds) { console_.waiting(step, seconds); },
+            .timed =
+                [this, activity, schedule](std::int64_t done, double seconds) {
+                  console_.advance(activity, fraction_done(schedule, done, seconds), seconds);
+                }};
+  }
+
+  void log(std::string_view line) {
+    if (line.empty()) return;
+    std::vector<std::string>& kept = record_.runtime_log;
+    if (kept.size() == kLogLinesKept) kept.erase(kept.begin());
+    kept.emplace_back(line);
+    if (case_.runtime.log_severity || ++log_lines_ <= kLogLinesShownByDefault) {
+      console_.message("runtime", line);
+    } else if (log_lines_ == kLogLinesShownByDefault + 1) {
+      console_.message("runtime", "more messages follow; --log-severity warning shows them all");
+    }
+  }
+
+  Record& record_;
+  const Case& case_;
+  Console& console_;
+  std::string phase_ = "runtime";
+  std::size_t log_lines_ = 0;
+};
+
+}  // namespace
+
+void measure(Record& record, const OutputFolder& folder, Console& console) {
+  Run run(record, console);
+  try {
+    run.measure();
+    if (record.measured.optimized_model_path) run.save_optimized_model();
+    if (record.measured.profile) run.profile(folder.traces());
+  } catch (const Error& error) {
+    record.failure = {run.phase(), error.what(), error.kind()};
+  } catch (const Interrupted& interrupt) {
+    record.failure = {run.phase(), interrupt.what(), ErrorKind::kRunFailed, interrupt.signal()};
+  } catch (const std::exception& error) {
+    record.failure = {run.phase(), error.what()};
+  }
+  console.clear();
+
+  // Hashing reads every byte, so doing it first would warm the cache for the timed load.
+  record.model.file.content_hash = hash_file(record.model.file.path);
+  for (ModelFile& data : record.model.external_data) data.content_hash = hash_file(data.path);
+}
+
+}  // namespace ort_runner

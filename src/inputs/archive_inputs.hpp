@@ -1,0 +1,15 @@
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "core/input_plan.hpp"
+
+namespace ort_runner {
+
+// Points each input at its array in the archive, which must hold every input and nothing else.
+// Only headers are read.
+void match_archive(const std::string& path, const InputSettings& settings,
+                   std::vector<PlannedInput>& inputs);
+
+}  // namespace ort_runner

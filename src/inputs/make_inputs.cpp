@@ -1,0 +1,22 @@
+#include "inputs/make_inputs.hpp"
+
+#include "inputs/generate.hpp"
+#include "inputs/npz.hpp"
+
+namespace ort_runner {
+
+std::vector<NamedTensor> make_inputs(const std::vector<InputRecipe>& recipes) {
+  std::map<std::string, NpzArchive> archives;
+  std::vector<NamedTensor> inputs;
+  for (const InputRecipe& recipe : recipes) {
+    if (recipe.archive) {
+      const auto opened = archives.try_emplace(*recipe.archive, *recipe.archive).first;
+      inputs.push_back({recipe.name, opened->second.load(recipe.entry)});
+    } else {
+      inputs.push_back({recipe.name, generate(recipe)});
+    }
+  }
+  return inputs;
+}
+
+}  // namespace ort_runner

@@ -1,0 +1,30 @@
+#pragma once
+
+#include <cstdint>
+#include <functional>
+#include <span>
+#include <string>
+
+#include "core/tensor.hpp"
+
+// numpy's .npy format, versions 1 to 3. Everything throws Malformed.
+namespace ort_runner {
+
+// Fills the span with the file's next bytes, or throws.
+using ReadBytes = std::function<void(std::span<char>)>;
+
+struct NpyHeader {
+  std::string descr;                           // numpy's own spelling of the type: "<f4"
+  ElementType type = ElementType::kUndefined;  // undefined where inputs cannot have that type
+  bool big_endian = false;
+  bool fortran_order = false;
+  Shape shape;
+};
+
+// Reads up to the data, and checks that the header accounts for all `file_size` bytes.
+NpyHeader read_npy_header(const ReadBytes& read, std::uint64_t file_size);
+
+// Reads the data that follows the header.
+Tensor read_npy_data(const ReadBytes& read, const NpyHeader& header);
+
+}  // namespace ort_runner

@@ -1,0 +1,51 @@
+#pragma once
+
+#include <cstdint>
+#include <memory>
+#include <span>
+#include <string>
+#include <string_view>
+#include <vector>
+
+struct z_stream_s;
+
+// Reads zip and zip64 archives whose entries are stored or deflated. Everything throws Malformed.
+namespace ort_runner {
+
+struct ZipEntry {
+  std::string name;
+  std::uint16_t flags = 0;
+  std::uint16_t method = 0;
+  std::uint32_t crc = 0;
+  std::uint64_t compressed_size = 0;
+  std::uint64_t size = 0;
+  std::uint64_t header_offset = 0;
+};
+
+std::vector<ZipEntry> list_zip(std::string_view archive);
+
+// Unpacks one entry piece by piece, into the caller's memory.
+class ZipEntryReader {
+ public:
+  ZipEntryReader(std::string_view archive, const ZipEntry& entry);
+
+  std::uint64_t remaining() const { return remaining_; }
+
+  // Fills `out`. The read that reaches the entry's end also verifies its checksum.
+  void read(std::span<char> out);
+
+ private:
+  struct EndStream {
+    void operator()(z_stream_s* stream) const;
+  };
+
+  void inflate_into(std::span<char> out);
+
+  std::string_view input_;
+  std::uint64_t remaining_;
+  std::uint32_t expected_crc_;
+  std::uint32_t crc_ = 0;
+  std::unique_ptr<z_stream_s, EndStream> stream_;  // null for a stored entry
+};
+
+}  // namespace ort_runner

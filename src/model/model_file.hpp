@@ -1,0 +1,16 @@
+#pragma once
+
+#include <string>
+
+#include "core/signature.hpp"
+
+namespace ort_runner {
+
+// Reads what an .onnx or .ort file says about itself, and none of its weights. External data is
+// listed with the size that it must have, and not looked at.
+ModelInfo read_model(const std::string& path);
+
+// Fills in the real sizes. Throws if a file is missing or too short.
+void check_external_data(ModelInfo& model);
+
+}  // namespace ort_runner

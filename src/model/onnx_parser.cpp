@@ -1,0 +1,181 @@
+#include <algorithm>
+#include <limits>
+
+#include "core/bytes.hpp"
+#include "core/text.hpp"
+#include "model/onnx_fields.hpp"
+#include "model/onnx_types.hpp"
+#include "model/parsed_model.hpp"
+#include "model/protobuf.hpp"
+
+namespace ort_runner {
+namespace {
+
+using protobuf::Reader;
+
+std::pair<std::string_view, std::string_view> parse_entry(std::string_view message) {
+  std::pair<std::string_view, std::string_view> entry;
+  for (Reader reader(message); const auto field = reader.next();) {
+    if (field->number() == onnx::entry::kKey) entry.first = field->bytes();
+    if (field->number() == onnx::entry::kValue) entry.second = field->bytes();
+  }
+  return entry;
+}
+
+void append_value(std::string_view message, std::vector<ValueInfo>& values) {
+  if (values.size() == kMaxInputsOrOutputs) throw Malformed("it has too many inputs or outputs");
+  values.push_back(parse_value_info(message));
+}
+
+class OnnxParser {
+ public:
+  OnnxParser(std::string_view bytes, const std::function<void(std::size_t)>& passed)
+      : bytes_(bytes), passed_(passed) {}
+
+  ParsedModel parse() && {
+    bool has_graph = false;
+    for (Reader reader(bytes_); const auto field = reader.next();) {
+      has_graph = has_graph || field->number() == onnx::model::kGraph;
+      read_model_field(*field);
+    }
+    if (!has_graph) throw Malformed("it has no graph");
+    // The opsets follow the graph, so a file that was cut right after it is still valid protobuf.
+    if (model_.info.opsets.empty()) throw Malformed("it names no opset");
+    drop_weights_from_inputs(weights_, model_.info);
+    return std::move(model_);
+  }
+
+ private:
+  void read_model_field(const protobuf::Field& field) {
+    ModelInfo& info = model_.info;
+    switch (field.number()) {
+      case onnx::model::kIrVersion: info.ir_version = field.integer(); break;
+      case onnx::model::kProducerName: info.producer_name = field.bytes(); break;
+      case onnx::model::kProducerVersion: info.producer_version = field.bytes(); break;
+      case onnx::model::kDomain: info.domain = field.bytes(); break;
+      case onnx::model::kModelVersion: info.model_version = field.integer(); break;
+      case onnx::model::kDocString: info.description = field.bytes(); break;
+      case onnx::model::kGraph: read_graph(field.bytes(), 0); break;
+      case onnx::model::kOpsetImport: read_opset(field.bytes()); break;
+      case onnx::model::kMetadata: info.metadata.emplace(parse_entry(field.bytes())); break;
+      case onnx::model::kFunction: read_function(field.bytes()); break;
+      default: break;
+    }
+  }
+
+  void read_opset(std::string_view message) {
+    std::string_view domain;
+    std::int64_t version = 0;
+    for (Reader reader(message); const auto field = reader.next();) {
+      if (field->number() == onnx::opset::kDomain) domain = field->bytes();
+      if (field->number() == onnx::opset::kVersion) version = field->integer();
+    }
+    add_opset(domain, version, model_.info);
+  }
+
+  void read_function(std::string_view message) {
+    for (Reader reader(message); const auto field = reader.next();) {
+      if (field->number() == onnx::function::kNode) read_node(field->bytes(), 1);
+      if (field->number() == onnx::function::kAttribute) read_attribute(field->bytes(), 1);
+    }
+  }
+
+  // Of a subgraph (depth > 0), only the external data matters.
+  void read_graph(std::string_view message, int depth) {
+    if (depth > kMaxNesting) throw Malformed("subgraphs are nested too deeply");
+    ModelInfo& info = model_.info;
+    for (Reader reader(message); const auto field = reader.next();) {
+      const std::uint64_t number = field->number();
+      if (number == onnx::graph::kNode) read_node(field->bytes(), depth);
+      if (number == onnx::graph::kInitializer || number == onnx::graph::kSparseInitializer) {
+        const std::string name = number == onnx::graph::kInitializer
+                                     ? read_tensor(field->bytes())
+                                     : read_sparse_tensor(field->bytes());
+        if (depth == 0) weights_.emplace(name);
+      }
+      if (depth > 0) continue;
+      if (number == onnx::graph::kNode) ++info.node_count;
+      if (number == onnx::graph::kName) info.graph_name = field->bytes();
+      if (number == onnx::graph::kInput) append_value(field->bytes(), info.inputs);
+      if (number == onnx::graph::kOutput) append_value(field->bytes(), info.outputs);
+    }
+  }
+
+  void read_node(std::string_view message, int depth) {
+    for (Reader reader(message); const auto field = reader.next();) {
+      if (field->number() == onnx::node::kAttribute) read_attribute(field->bytes(), depth);
+    }
+    report_progress(message);
+  }
+
+  void read_attribute(std::string_view message, int depth) {
+    for (Reader reader(message); const auto field = reader.next();) {
+      switch (field->number()) {
+        case onnx::attribute::kTensor:
+        case onnx::attribute::kTensors: read_tensor(field->bytes()); break;
+        case onnx::attribute::kSparseTensor:
+        case onnx::attribute::kSparseTensors: read_sparse_tensor(field->bytes()); break;
+        case onnx::attribute::kGraph:
+        case onnx::attribute::kGraphs: read_graph(field->bytes(), depth + 1); break;
+        default: break;
+      }
+    }
+  }
+
+  std::string read_sparse_tensor(std::string_view message) {
+    std::string name;
+    for (Reader reader(message); const auto field = reader.next();) {
+      if (field->number() == onnx::sparse_tensor::kValues) name = read_tensor(field->bytes());
+      if (field->number() == onnx::sparse_tensor::kIndices) read_tensor(field->bytes());
+    }
+    return name;
+  }
+
+  // Returns the tensor's name.
+  std::string read_tensor(std::string_view message) {
+    std::string name;
+    Shape shape;
+    ElementType type = ElementType::kUndefined;
+    bool is_external = false;
+    std::map<std::string_view, std::string_view> external;
+    for (Reader reader(message); const auto field = reader.next();) {
+      switch (field->number()) {
+        case onnx::tensor::kName: name = field->bytes(); break;
+        case onnx::tensor::kDims: field->append_integers(shape); break;
+        case onnx::tensor::kDataType: type = static_cast<ElementType>(field->integer()); break;
+        case onnx::tensor::kDataLocation: is_external = field->integer() == 1; break;
+        case onnx::tensor::kExternalData: external.insert(parse_entry(field->bytes())); break;
+        default: break;
+      }
+    }
+    if (is_external) {
+      const std::uint64_t offset = leading_number(external["offset"]).value_or(0);
+      const std::uint64_t length = byte_size(type, shape).value_or(0);
+      if (offset > std::numeric_limits<std::uint64_t>::max() - length) {
+        throw Malformed("an offset into external data is too large");
+      }
+      std::uint64_t& needed = model_.external_sizes[std::string(external["location"])];
+      needed = std::max(needed, offset + length);
+    }
+    report_progress(message);
+    return name;
+  }
+
+  void report_progress(std::string_view message) const {
+    if (passed_) passed_(static_cast<std::size_t>(message.data() - bytes_.data()) + message.size());
+  }
+
+  std::string_view bytes_;
+  const std::function<void(std::size_t)>& passed_;
+  ParsedModel model_;
+  // Copies, since comparing views would bring the pages around every weight back into memory.
+  std::set<std::string> weights_;
+};
+
+}  // namespace
+
+ParsedModel parse_onnx(std::string_view bytes, const std::function<void(std::size_t)>& passed) {
+  return OnnxParser(bytes, passed).parse();
+}
+
+}  // namespace ort_runner

@@ -1,0 +1,49 @@
+#pragma once
+
+#include <cstdint>
+#include <optional>
+#include <string>
+#include <string_view>
+#include <vector>
+
+// The protobuf wire format. A generated parser would copy every weight; this one hands out views.
+namespace ort_runner::protobuf {
+
+enum class WireType : std::uint8_t { kVarint = 0, kFixed64 = 1, kBytes = 2, kFixed32 = 5 };
+
+// Its accessors throw Malformed when the field is of another wire type.
+class Field {
+ public:
+  Field(std::uint64_t number, WireType type, std::uint64_t value, std::string_view bytes)
+      : number_(number), type_(type), value_(value), bytes_(bytes) {}
+
+  std::uint64_t number() const { return number_; }
+  std::int64_t integer() const;
+  std::string_view bytes() const;
+
+  // One occurrence of a repeated integer field, packed or not.
+  void append_integers(std::vector<std::int64_t>& values) const;
+
+ private:
+  std::uint64_t number_;
+  WireType type_;
+  std::uint64_t value_;
+  std::string_view bytes_;
+};
+
+class Reader {
+ public:
+  explicit Reader(std::string_view message) : rest_(message) {}
+
+  // Empty at the end of the message. Throws Malformed.
+  std::optional<Field> next();
+
+ private:
+  std::string_view rest_;
+};
+
+// One encoded field each; a message is their concatenation.
+std::string integer_field(std::uint64_t number, std::int64_t value);
+std::string bytes_field(std::uint64_t number, std::string_view bytes);
+
+}  // namespace ort_runner::protobuf

@@ -1,0 +1,84 @@
+#include "report/console.hpp"
+
+#include <fmt/format.h>
+#include <unistd.h>
+
+#include <algorithm>
+
+#include "core/text.hpp"
+#include "system/file.hpp"
+
+namespace ort_runner {
+namespace {
+
+constexpr double kQuietSeconds = 1;
+constexpr double kSecondsPerLine = 10;
+constexpr std::size_t kBarWidth = 24;
+
+ProgressMode resolve(ProgressMode mode) {
+  if (mode != ProgressMode::kAuto) return mode;
+  return ::isatty(STDERR_FILENO) != 0 ? ProgressMode::kBar : ProgressMode::kLines;
+}
+
+std::string time_left(double fraction, double seconds) {
+  if (fraction <= 0) return "";
+  const double left = seconds * (1 - fraction) / fraction;
+  return left < 100 ? fmt::format(", {:.0f} s left", left)
+                    : fmt::format(", {:.0f} min left", left / 60);
+}
+
+}  // namespace
+
+Console::Console(ProgressMode mode)
+    : Console(resolve(mode), [](std::string_view text) { write_all(STDERR_FILENO, text); }) {}
+
+Console::Console(ProgressMode mode, Write write) : mode_(mode), write_(std::move(write)) {}
+
+void Console::waiting(std::string_view activity, double seconds) {
+  if (seconds < kQuietSeconds) return;
+  begin(activity);
+  const std::string line = fmt::format("{}... {:.0f} s", activity, seconds);
+  if (mode_ == ProgressMode::kBar) show_status(line);
+  if (mode_ == ProgressMode::kLines && seconds >= steps_shown_ * kSecondsPerLine) {
+    ++steps_shown_;
+    write_(line + '\n');
+  }
+}
+
+void Console::advance(std::string_view activity, double fraction, double seconds) {
+  begin(activity);
+  fraction = std::clamp(fraction, 0.0, 1.0);
+  if (mode_ == ProgressMode::kBar) {
+    const std::string filled(static_cast<std::size_t>(fraction * kBarWidth), '#');
+    show_status(fmt::format("{} [{:.<{}}] {:3}%{}", activity, filled, kBarWidth,
+                            static_cast<int>(fraction * 100), time_left(fraction, seconds)));
+  }
+  const int tenths = static_cast<int>(fraction * 10);
+  while (mode_ == ProgressMode::kLines && steps_shown_ < tenths) {
+    const bool is_current = ++steps_shown_ == tenths && fraction < 1;
+    write_(fmt::format("{} {}%{}\n", activity, steps_shown_ * 10,
+                       is_current ? time_left(fraction, seconds) : ""));
+  }
+}
+
+void Console::clear() {
+  if (status_width_ > 0) write_(fmt::format("\r{:{}}\r", "", std::exchange(status_width_, 0)));
+}
+
+void Console::message(std::string_view label, std::string_view text) {
+  clear();
+  write_(fmt::format("{}: {}\n", label, printable_lines(text)));
+}
+
+void Console::show_status(std::string_view line) {
+  status_width_ = std::max(status_width_, line.size());
+  write_(fmt::format("\r{:{}}", line, status_width_));
+}
+
+void Console::begin(std::string_view activity) {
+  if (activity == activity_) return;
+  activity_ = activity;
+  steps_shown_ = 0;
+}
+
+}  // namespace ort_runner

@@ -1,0 +1,45 @@
+#pragma once
+
+#include <cstdint>
+#include <functional>
+#include <string>
+#include <string_view>
+
+namespace ort_runner {
+
+enum class ProgressMode : std::uint8_t { kAuto, kBar, kLines, kOff };
+
+// Everything that goes to stderr: progress, warnings and the runtime's log. One object owns it, so
+// that a message never lands in the middle of the bar.
+class Console {
+ public:
+  using Write = std::function<void(std::string_view)>;
+
+  explicit Console(ProgressMode mode);
+  Console(ProgressMode mode, Write write);
+  Console(const Console&) = delete;
+  Console& operator=(const Console&) = delete;
+  ~Console() { clear(); }
+
+  // For a step of unknown length. Shows nothing while it is still short.
+  void waiting(std::string_view activity, double seconds);
+
+  void advance(std::string_view activity, double fraction, double seconds);
+
+  void clear();
+
+  // "<label>: <text>", made safe for a terminal.
+  void message(std::string_view label, std::string_view text);
+
+ private:
+  void show_status(std::string_view line);
+  void begin(std::string_view activity);
+
+  ProgressMode mode_;
+  Write write_;
+  std::size_t status_width_ = 0;
+  std::string activity_;
+  int steps_shown_ = 0;
+};
+
+}  // namespace ort_runner

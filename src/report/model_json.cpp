@@ -1,0 +1,54 @@
+#include "report/model_json.hpp"
+
+namespace ort_runner {
+namespace {
+
+Json file_json(const ModelFile& file) {
+  return {
+      {"path", file.path}, {"size_bytes", file.size_bytes}, {"content_hash", file.content_hash}};
+}
+
+Json values_json(const std::vector<ValueInfo>& values) {
+  Json list = Json::array();
+  for (const auto& [name, type] : values) {
+    list.push_back({{"name", name},
+                    {"dtype", type_name(type)},
+                    {"shape", declared_shape(type)},
+                    {"symbolic_dims", axis_names_json(type)}});
+  }
+  return list;
+}
+
+}  // namespace
+
+Json model_json(const ModelInfo& model) {
+  Json external_data = Json::array();
+  for (const ModelFile& file : model.external_data) external_data.push_back(file_json(file));
+  Json json = file_json(model.file);
+  json.update({{"format", model.format == ModelFormat::kOrt ? "ort" : "onnx"},
+               {"external_data", std::move(external_data)},
+               {"ir_version", model.ir_version},
+               {"opsets", model.opsets},
+               {"producer_name", model.producer_name},
+               {"producer_version", model.producer_version},
+               {"domain", model.domain},
+               {"model_version", model.model_version},
+               {"description", model.description},
+               {"graph_name", model.graph_name},
+               {"node_count", model.node_count},
+               {"metadata", model.metadata}});
+  return json;
+}
+
+Json axis_names_json(const ValueType& type) {
+  if (!type.axes) return nullptr;
+  Json names = Json::array();
+  for (const Axis& axis : *type.axes) names.push_back(axis.name.empty() ? Json() : Json(axis.name));
+  return names;
+}
+
+Json signature_json(const ModelInfo& model) {
+  return {{"inputs", values_json(model.inputs)}, {"outputs", values_json(model.outputs)}};
+}
+
+}  // namespace ort_runner

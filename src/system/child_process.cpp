@@ -1,0 +1,81 @@
+#include "system/child_process.hpp"
+
+#include <fcntl.h>
+#include <sys/prctl.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+#include <array>
+#include <cerrno>
+#include <csignal>
+
+#include "core/error.hpp"
+
+namespace ort_runner {
+namespace {
+
+// `sources[i]` becomes descriptor i. Runs between fork and exec, so it allocates nothing.
+[[noreturn]] void become_child(pid_t parent, std::vector<int>& sources, char* const* arguments) {
+  ::setpgid(0, 0);
+  ::prctl(PR_SET_PDEATHSIG, SIGKILL);
+  if (::getppid() != parent) ::_exit(1);
+
+  // Moved out of the way first, since a source may sit where another one has to go.
+  const int count = static_cast<int>(sources.size());
+  for (int& source : sources) source = ::fcntl(source, F_DUPFD_CLOEXEC, count);
+  for (int target = 0; target < count; ++target) ::dup2(sources[target], target);
+
+  sigset_t none;
+  sigemptyset(&none);
+  ::sigprocmask(SIG_SETMASK, &none, nullptr);
+  ::execv(arguments[0], arguments);
+  ::_exit(127);
+}
+
+}  // namespace
+
+ChildProcess::ChildProcess(const std::vector<std::string>& command,
+                           const std::vector<int>& passed) {
+  std::array<int, 2> ends{};
+  if (::pipe2(ends.data(), O_CLOEXEC) != 0) {
+    throw run_failed("cannot make a pipe: {}", system_reason());
+  }
+  output_ = Descriptor(ends[0]);
+  const Descriptor child_output(ends[1]);
+  ::fcntl(output_.get(), F_SETFL, O_NONBLOCK);
+  const Descriptor no_input(::open("/dev/null", O_RDONLY | O_CLOEXEC));
+
+  std::vector<int> sources{no_input.get(), child_output.get(), child_output.get()};
+  sources.insert(sources.end(), passed.begin(), passed.end());
+  std::vector<char*> arguments;
+  arguments.reserve(command.size() + 1);
+  for (const std::string& word : command) arguments.push_back(const_cast<char*>(word.c_str()));
+  arguments.push_back(nullptr);
+
+  const pid_t parent = ::getpid();
+  pid_ = ::fork();
+  if (pid_ < 0) throw run_failed("cannot start a process: {}", system_reason());
+  if (pid_ == 0) become_child(parent, sources, arguments.data());
+  // On both sides, so that the group exists whichever of them runs first.
+  ::setpgid(pid_, pid_);
+}
+
+bool ChildProcess::has_exited() const {
+  siginfo_t info{};
+  return status_ || ::waitid(P_PID, pid_, &info, WEXITED | WNOHANG | WNOWAIT) != 0 ||
+         info.si_pid != 0;
+}
+
+ExitStatus ChildProcess::end() {
+  if (!status_) {
+    ::kill(-pid_, SIGKILL);
+    int status = 0;
+    while (::waitpid(pid_, &status, 0) < 0 && errno == EINTR) {
+    }
+    status_ = WIFSIGNALED(status) ? ExitStatus{.signal = WTERMSIG(status)}
+                                  : ExitStatus{.code = WEXITSTATUS(status)};
+  }
+  return *status_;
+}
+
+}  // namespace ort_runner

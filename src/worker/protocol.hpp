@@ -1,0 +1,50 @@
+#pragma once
+
+#include <optional>
+
+#include "core/json.hpp"
+#include "core/record.hpp"
+#include "engine/engine.hpp"
+#include "system/child_process.hpp"
+#include "worker/timing_loop.hpp"
+
+// What the two processes say to each other. Both are the same executable, so it has no version.
+//
+// A request is {"command": name, "argument": value}. The reply is {"result": value} or
+// {"error": message, "kind": ErrorKind}.
+namespace ort_runner {
+
+inline constexpr int kWorkerSocket = ChildProcess::kFirstPassed;
+inline constexpr int kWorkerSampleBuffer = kWorkerSocket + 1;
+
+// Messages are CBOR, which carries paths and names that are not UTF-8, behind a length.
+// Both report a closed peer by their result.
+bool send_message(int socket, const Json& message);
+std::optional<Json> receive_message(int socket);
+
+struct LoadCommand {
+  LoadRequest request;
+  std::vector<std::string> outputs;
+  std::vector<std::string> model_files;
+};
+
+#define ORT_RUNNER_MESSAGE NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE
+ORT_RUNNER_MESSAGE(RuntimeSettings, ort_dylib, log_severity)
+ORT_RUNNER_MESSAGE(RuntimeInfo, version, path, build, load_ms)
+ORT_RUNNER_MESSAGE(SessionSettings, provider, provider_options, provider_library, threads,
+                   inter_op_threads, execution_mode, intra_op_spinning, inter_op_spinning,
+                   graph_optimization_level, disable_cpu_arena, disable_mem_pattern, session_config,
+                   custom_ops)
+ORT_RUNNER_MESSAGE(InputRecipe, name, type, shape, archive, entry, fill, seed, int_max)
+ORT_RUNNER_MESSAGE(LoadRequest, model_path, format, settings, fixed_dims, profile_prefix,
+                   optimized_model_path)
+ORT_RUNNER_MESSAGE(LoadCommand, request, outputs, model_files)
+ORT_RUNNER_MESSAGE(Placement, provider, nodes, operators)
+ORT_RUNNER_MESSAGE(LoadResult, load_ms, placement, provider_options, session_threads)
+ORT_RUNNER_MESSAGE(Batch, warmup, iterations, duration_s, timeout_s)
+ORT_RUNNER_MESSAGE(MemoryUsage, anonymous_pss, anonymous_rss, anonymous_private_dirty,
+                   model_file_pss, model_file_rss, model_file_mapped, other_file_rss, swapped)
+ORT_RUNNER_MESSAGE(MemorySnapshot, held, trimmed, heap_returned, peak_rss, peak_was_reset)
+#undef ORT_RUNNER_MESSAGE
+
+}  // namespace ort_runner

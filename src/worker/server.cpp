@@ -1,0 +1,131 @@
+#include "worker/server.hpp"
+
+#include <fcntl.h>
+#include <unistd.h>
+
+#include <cstdio>
+
+#include "core/clock.hpp"
+#include "core/hash.hpp"
+#include "inputs/make_inputs.hpp"
+#include "system/process_memory.hpp"
+#include "worker/protocol.hpp"
+
+namespace ort_runner {
+namespace {
+
+// The model's own thread settings, on the CPU: the threads are the runtime's cost, not the model's.
+SessionSettings primer_settings(const SessionSettings& model) {
+  SessionSettings primer{.threads = model.threads,
+                         .inter_op_threads = model.inter_op_threads,
+                         .execution_mode = model.execution_mode,
+                         .intra_op_spinning = false,
+                         .inter_op_spinning = false};
+  // The first session of a process decides this for the calling thread, for good.
+  const auto denormals = model.session_config.find("session.set_denormal_as_zero");
+  if (denormals != model.session_config.end()) primer.session_config.insert(*denormals);
+  return primer;
+}
+
+class Server {
+ public:
+  Json handle(const std::string& command, const Json& argument) {
+    if (command == "start") return start(argument.get<RuntimeSettings>());
+    if (command == "probe") return probe(argument.get<SessionSettings>());
+    if (command == "prime") return prime(argument.get<SessionSettings>());
+    if (command == "inputs") return prepare_inputs(argument.get<std::vector<InputRecipe>>());
+    if (command == "load") return load(argument.get<LoadCommand>());
+    if (command == "time") return run_batch(*session_, argument.get<Batch>(), samples_);
+    if (command == "outputs") return session_->output_shapes();
+    if (command == "memory") return read_memory();
+    if (command == "end_profile") return session_->end_profile();
+    if (command == "unload") return unload();
+    throw run_failed("the worker has no command '{}'", command);
+  }
+
+ private:
+  Json start(const RuntimeSettings& settings) {
+    engine_ = open_onnxruntime(settings);
+    return engine_->info();
+  }
+
+  Json probe(const SessionSettings& settings) {
+    session_ = engine_->run_tiny_model(settings);
+    return {};
+  }
+
+  // The session stays until the model replaces it, so that the baseline holds one session's
+  // fixed cost, just as the later readings do.
+  Json prime(const SessionSettings& settings) {
+    const auto start = Clock::now();
+    session_ = engine_->run_tiny_model(primer_settings(settings));
+    return ms_since(start);
+  }
+
+  Json prepare_inputs(const std::vector<InputRecipe>& recipes) {
+    inputs_ = make_inputs(recipes);
+    Json hashes = Json::array();
+    for (const NamedTensor& input : inputs_) hashes.push_back(content_hash(input.tensor.bytes()));
+    return hashes;
+  }
+
+  Json load(const LoadCommand& command) {
+    unload();
+    meter_.set_model_files(command.model_files);
+    meter_.reset_peak();
+    session_ = engine_->load(command.request);
+    session_->bind(inputs_, command.outputs);
+    return session_->load_result();
+  }
+
+  Json read_memory() {
+    if (session_) session_->release_outputs();
+    return meter_.end_phase();
+  }
+
+  Json unload() {
+    session_.reset();
+    return {};
+  }
+
+  SampleBuffer samples_{Descriptor(kWorkerSampleBuffer)};
+  MemoryMeter meter_;
+  std::unique_ptr<Engine> engine_;
+  std::vector<NamedTensor> inputs_;
+  std::unique_ptr<Session> session_;
+};
+
+Json reply_to(Server& server, const Json& request) {
+  try {
+    return {{"result", server.handle(request.at("command"), request.at("argument"))}};
+  } catch (const Error& error) {
+    return {{"error", error.what()}, {"kind", error.kind()}};
+  } catch (const std::bad_alloc&) {
+    return {{"error", "out of memory. Use smaller inputs, or free some memory."},
+            {"kind", ErrorKind::kRunFailed}};
+  }
+}
+
+// When memory runs out, the kernel should pick this process, and leave the parent to report it.
+void volunteer_for_oom_killer() {
+  const Descriptor file(::open("/proc/self/oom_score_adj", O_WRONLY | O_CLOEXEC));
+  write_all(file.get(), "1000");
+}
+
+}  // namespace
+
+void serve_as_worker() {
+  volunteer_for_oom_killer();
+  ::fcntl(kWorkerSocket, F_SETFD, FD_CLOEXEC);
+  Server server;
+  while (const auto request = receive_message(kWorkerSocket)) {
+    const Json reply = reply_to(server, *request);
+    // Whatever the runtime printed must reach the parent before the reply does.
+    std::fflush(nullptr);
+    if (!send_message(kWorkerSocket, reply)) break;
+  }
+  // No destructors: the runtime's have been seen to abort on Android.
+  ::_exit(0);
+}
+
+}  // namespace ort_runner

@@ -1,0 +1,24 @@
+#pragma once
+
+#include <cstdint>
+#include <optional>
+
+#include "engine/engine.hpp"
+#include "worker/sample_buffer.hpp"
+
+namespace ort_runner {
+
+// Inferences that run back to back. Together they must fit in the SampleBuffer.
+struct Batch {
+  std::int64_t warmup = 0;
+  std::int64_t iterations = 0;
+  std::optional<double> duration_s;  // ends the iterations early; counted from the warm-up's end
+  double timeout_s = 0;              // for one inference; 0 for none
+};
+
+// Times each inference on its own, warm-up included. Returns the seconds since the warm-up's end.
+double run_batch(Session& session, const Batch& batch, SampleBuffer& samples);
+
+Error iteration_timeout_error(double timeout_s);
+
+}  // namespace ort_runner

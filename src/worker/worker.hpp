@@ -1,0 +1,71 @@
+#pragma once
+
+#include <functional>
+#include <memory>
+#include <string_view>
+#include <vector>
+
+#include "core/record.hpp"
+#include "engine/engine.hpp"
+#include "worker/sample_buffer.hpp"
+
+namespace ort_runner {
+
+class Connection;
+
+struct WorkerEvents {
+  std::function<void(std::string_view line)> log;
+  std::function<void(std::string_view activity, double seconds)> waiting;
+  // `done` counts timed inferences, and `seconds` the time since the warm-up.
+  std::function<void(std::int64_t done, double seconds)> timed;
+};
+
+// A process that holds one runtime and one session. Every call has a deadline, and throws Error
+// when it passes, when the worker fails or when it dies, and Interrupted on a signal.
+class Worker {
+ public:
+  // The timeout holds for each call but time().
+  Worker(double timeout_s, WorkerEvents events);
+  Worker(const Worker&) = delete;
+  Worker& operator=(const Worker&) = delete;
+  ~Worker();
+
+  RuntimeInfo start(const RuntimeSettings& settings);
+
+  // Throws unless the provider runs a tiny model.
+  void probe(const SessionSettings& settings);
+
+  // Pays the runtime's one-time costs on a tiny model. Returns the milliseconds that took.
+  double prime(const SessionSettings& settings);
+
+  // Returns each input's content hash.
+  std::vector<std::string> make_inputs(const InputPlan& plan);
+
+  LoadResult load(const LoadRequest& request, const ModelInfo& model);
+
+  // Appends to the vectors, even what was timed before an exception.
+  void time(const Schedule& schedule, std::vector<double>& warmup_ms,
+            std::vector<double>& samples_ms);
+
+  // Of the last inference. Must come before read_memory(), which frees the outputs.
+  std::vector<std::optional<Shape>> output_shapes();
+
+  // Ends a memory phase and starts the next.
+  std::optional<MemorySnapshot> read_memory();
+
+  std::string end_profile();
+
+  // Lets the provider write its caches and release its device.
+  void unload();
+
+ private:
+  template <class Result, class Argument = std::nullptr_t>
+  Result call(std::string_view activity, std::string_view command, const Argument& argument = {});
+
+  double timeout_s_;
+  WorkerEvents events_;
+  SampleBuffer samples_;
+  std::unique_ptr<Connection> connection_;
+};
+
+}  // namespace ort_runner
