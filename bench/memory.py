@@ -27,8 +27,7 @@ def main() -> None:
             check(f"{label}, external", model, size, 0)
             check(f"{label}, external and mapped", model, size, 0, *unpacked)
         for size in (4, 16, 64, 256):
+            # The arena would move an activation between two regions, and really use both.
             model = models.one_activation(folder / "activation.onnx", size)
-            label = f"{size} MiB activation"
-            check(f"{label}, no arena", model, 0, size, "--disable-cpu-arena")
-            check(f"{label}, no memory pattern", model, 0, size, "--disable-mem-pattern")
-            check(label, model, 0, size)
+            check(f"{size} MiB activation, no arena", model, 0, size, "--disable-cpu-arena")
+            check(f"{size} MiB output", models.one_output(folder / "output.onnx", size), 0, size)

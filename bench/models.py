@@ -49,6 +49,11 @@ def matmul_chain(path: Path, rows: int, width: int, count: int, external: bool =
     return save(path, matmul_nodes(count), [rows, width], weights, external)
 
 
+def one_output(path: Path, mebibytes: int) -> Path:
+    """Has no weights, and allocates nothing but an output of this size."""
+    return save(path, [helper.make_node("Neg", ["x"], ["y"])], [mebibytes * 256, 1024])
+
+
 def one_activation(path: Path, mebibytes: int) -> Path:
     """Has no weights, and one intermediate tensor of this size."""
     nodes = [

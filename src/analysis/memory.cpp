@@ -21,7 +21,7 @@ Bytes phase_peak(const MemorySnapshot& start, const MemorySnapshot& end, std::ui
 }  // namespace
 
 MemoryFigures attribute_memory(const MemorySnapshots& snapshots) {
-  const auto& [runtime, inputs, loaded, ran] = snapshots;
+  const auto& [runtime, inputs, loaded, timed, ran] = snapshots;
   MemoryFigures figures;
   if (!runtime) return figures;
   figures.runtime = runtime->trimmed.anonymous_rss + runtime->trimmed.other_file_rss;
@@ -44,18 +44,19 @@ MemoryFigures attribute_memory(const MemorySnapshots& snapshots) {
     figures.weights_mapped_resident = last->trimmed.model_file_rss;
   }
 
-  if (!ran) return figures;
+  if (!timed || !ran) return figures;
   figures.working_set_pss = growth(after_load.anonymous_pss, ran->trimmed.anonymous_pss);
   figures.working_set_private_dirty =
       growth(after_load.anonymous_private_dirty, ran->trimmed.anonymous_private_dirty);
   figures.working_set_peak =
       phase_peak(*loaded, *ran, ran->held.other_file_rss + ran->held.model_file_rss);
   if (ran->heap_returned) {
-    figures.allocator_slack = std::max(growth(after_load.anonymous_rss, loaded->held.anonymous_rss),
-                                       growth(ran->trimmed.anonymous_rss, ran->held.anonymous_rss));
+    figures.allocator_slack =
+        std::max(growth(after_load.anonymous_rss, loaded->held.anonymous_rss),
+                 growth(timed->trimmed.anonymous_rss, timed->held.anonymous_rss));
   }
-  figures.peak_rss =
-      std::max({runtime->peak_rss, inputs->peak_rss, loaded->peak_rss, ran->peak_rss});
+  figures.peak_rss = std::max(
+      {runtime->peak_rss, inputs->peak_rss, loaded->peak_rss, timed->peak_rss, ran->peak_rss});
   return figures;
 }
 

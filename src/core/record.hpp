@@ -76,7 +76,8 @@ struct MemorySnapshots {
   std::optional<MemorySnapshot> runtime;
   std::optional<MemorySnapshot> inputs;
   std::optional<MemorySnapshot> loaded;
-  std::optional<MemorySnapshot> ran;
+  std::optional<MemorySnapshot> timed;
+  std::optional<MemorySnapshot> ran;  // one more inference, from a trimmed heap
 };
 
 struct Failure {

@@ -9,9 +9,6 @@
 namespace ort_runner {
 namespace {
 
-// The memory pattern allocates in the second inference, so memory is read after at least two.
-constexpr std::int64_t kRunsBeforeMemory = 2;
-
 // The profiler keeps a million events, and drops the rest.
 constexpr std::int64_t kMostProfiledRuns = 100;
 constexpr std::int64_t kMostProfiledEvents = 200'000;
@@ -49,10 +46,12 @@ class Run {
     worker.time(case_.schedule, record_.warmup_ms, record_.samples_ms);
 
     phase_ = "memory";
-    if (std::ssize(record_.warmup_ms) + std::ssize(record_.samples_ms) < kRunsBeforeMemory) {
-      run_unrecorded(worker, schedule_of(0, 1));
-    }
     record_.output_shapes = worker.output_shapes();
+    record_.memory.timed = worker.read_memory();
+    // The timed runs' own peak includes freed heap that piled up, at times several times what one
+    // inference needs. This run is also never the first, and the memory pattern allocates in the
+    // second.
+    run_unrecorded(worker, schedule_of(0, 1));
     record_.memory.ran = worker.read_memory();
     worker.unload();
   }

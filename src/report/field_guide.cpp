@@ -146,7 +146,7 @@ constexpr auto kFields = std::to_array<std::pair<const char*, const char*>>({
   {"memory.working_set", "What inference added: activations, outputs and the arena that holds them."},
   {"memory.working_set.pss_bytes", "What stayed resident between inferences."},
   {"memory.working_set.private_dirty_bytes", "The private dirty part of that."},
-  {"memory.working_set.peak_bytes", "The most at any moment. Budget with this one."},
+  {"memory.working_set.peak_bytes", "The most at any moment of one more inference, run after the timed ones. Budget with this one."},
   {"memory.inputs_bytes", "What making the inputs added. Not part of the model's share."},
   {"memory.runtime_bytes", "The resident size before the model: program, runtime and an empty session."},
   {"memory.allocator_slack_bytes", "Freed heap that the allocator kept: the larger of after loading and after running. It is in no other share, but an app that never trims holds it too."},

@@ -11,7 +11,8 @@ from pathlib import Path
 from typing import Any
 
 ROOT = Path(__file__).resolve().parents[2]
-TOOLCHAIN = ROOT / ".toolchain"
+# Resolved, so that several checkouts can share one through a link.
+TOOLCHAIN = (ROOT / ".toolchain").resolve()
 PINS: dict[str, Any] = json.loads((ROOT / "pins.json").read_text(encoding="utf-8"))
 
 
