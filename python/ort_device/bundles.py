@@ -1,0 +1,51 @@
+"""Chooses between the user's own build and a release."""
+
+from __future__ import annotations
+
+import os
+from dataclasses import dataclass
+from pathlib import Path
+
+from ort_device import releases, settings
+from ort_device.errors import UsageError
+
+BUILD, PREBUILT = "build", "prebuilt"
+
+
+@dataclass(frozen=True)
+class Bundle:
+    folder: Path
+    source: str
+    label: str
+
+    def environment(self) -> dict[str, str]:
+        return {"ORT_RUNNER_BUNDLE_SOURCE": self.source, "ORT_DISABLE_TELEMETRY": "1"}
+
+
+def _own_build(target: str) -> Bundle | None:
+    """The one place that says where built bundles are looked for."""
+    clone = settings.checkout()
+    dist = os.environ.get("ORT_DEVICE_DIST") or (clone / "dist" if clone else None)
+    if dist and (folder := Path(dist, target).absolute()).joinpath(releases.PROGRAM).is_file():
+        return Bundle(folder, BUILD, f"your build in {folder}")
+    return None
+
+
+def choose(target: str, source: str | None, release_url: str | None) -> Bundle:
+    build, release = _own_build(target), releases.cached(target)
+    if build and release and not source:
+        raise UsageError(
+            f"there are two bundles for {target}. Choose --source build ({build.folder}) "
+            f"or --source prebuilt ({release.name})."
+        )
+    if build and source != PREBUILT:
+        return build
+    if source == BUILD:
+        raise UsageError(
+            f"there is no build of {target}. Run `./dev build {target}` in a clone (outside it, "
+            "set ORT_DEVICE_DIST to its dist folder), or use --source prebuilt."
+        )
+    address = releases.chosen_address(release_url)
+    if not release or address not in (None, release.address):
+        (release,) = releases.fetch([target], address)
+    return Bundle(release.folder, PREBUILT, f"the release {release.name}")

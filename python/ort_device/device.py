@@ -1,0 +1,64 @@
+"""Asks a connected device what it is."""
+
+from __future__ import annotations
+
+import posixpath
+from dataclasses import dataclass, field
+
+from ort_device import targets
+from ort_device.console import say
+from ort_device.errors import DeviceError, UsageError
+from ort_device.transport import Transport
+
+ANDROID_ROOT = "/data/local/tmp"
+FOLDER = "ort_runner"
+BOARD_FACTS = """
+uname -s; uname -m; getconf LONG_BIT 2>/dev/null || echo
+printf '%s\\n' "${XDG_CACHE_HOME:-$HOME/.cache}"
+head -n 40 /proc/cpuinfo 2>/dev/null || true
+"""
+
+
+@dataclass(frozen=True)
+class Device:
+    link: Transport
+    target: str
+    description: str
+    root: str  # Everything that this tool writes on the device lies below it.
+    emulation: str | None
+    properties: targets.Properties = field(default_factory=dict)
+
+
+def _root(chosen: str | None, default: str) -> str:
+    if chosen and not chosen.startswith("/"):
+        raise UsageError(f"--remote-dir needs an absolute path on the device, not '{chosen}'")
+    return posixpath.normpath(posixpath.join(chosen or default, FOLDER))
+
+
+def read_properties(link: Transport) -> dict[str, str]:
+    return targets.parse_properties(link.shell("getprop"))
+
+
+def probe_phone(link: Transport, requested: str, remote_dir: str | None) -> Device:
+    properties = read_properties(link)
+    target = targets.android_target(link.name, properties, requested)
+    description = f"{targets.product(properties)}, {targets.soc(properties)}"
+    emulation = targets.android_emulation(properties, target)
+    return Device(link, target, description, _root(remote_dir, ANDROID_ROOT), emulation, properties)
+
+
+def probe_board(link: Transport, remote_dir: str | None) -> Device:
+    system, machine, word_bits, cache, cpuinfo = link.shell(BOARD_FACTS).split("\n", 4)
+    target = targets.linux_target(link.name, system, machine, word_bits)
+    emulation = targets.linux_emulation(machine, cpuinfo)
+    return Device(link, target, f"{system} {machine}", _root(remote_dir, cache), emulation)
+
+
+def guard_against_emulation(name: str, emulation: str | None, allowed: bool) -> None:
+    if emulation and not allowed:
+        raise DeviceError(
+            f"refusing to time on {name}: {emulation}, so the figures would be the emulator's. "
+            "Use real hardware, or --allow-emulation for a functional test."
+        )
+    if emulation:
+        say(f"warning: EMULATED: timings from {name} say nothing of real hardware: {emulation}")

@@ -1,0 +1,84 @@
+"""Finds the files that an ort_runner command line names. All else passes through unread."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from enum import Enum, auto
+
+
+class Role(Enum):
+    MODEL = auto()  # read, together with its external data
+    READ = auto()  # a file or a folder
+    NAMED_READ = auto()  # NAME=FILE
+    WRITTEN = auto()
+    OUTPUT_DIR = auto()
+
+
+FILE_FLAGS = {
+    "--model": Role.MODEL,
+    "--inputs": Role.READ,
+    "--input": Role.NAMED_READ,
+    "--ort-dylib": Role.READ,
+    "--provider-library": Role.READ,
+    "--custom-ops": Role.READ,
+    "--optimized-model-path": Role.WRITTEN,
+    "--save-inputs": Role.WRITTEN,
+    "--save-outputs": Role.WRITTEN,
+    "--output-dir": Role.OUTPUT_DIR,
+}
+UNTIMED = {"--list-io", "--info", "--version", "-V", "--help", "-h"}
+# Any other flag is taken to have a value; a word that is no flag's value is a model.
+WITHOUT_VALUE = UNTIMED | {
+    "--fix-dims",
+    "--disable-cpu-arena",
+    "--disable-mem-pattern",
+    "--profile",
+    "--allow-emulation",
+}
+SUBCOMMANDS = {"compare", "tune"}
+
+
+@dataclass(frozen=True)
+class Argument:
+    flag: str | None  # None for a bare word
+    value: str | None
+    role: Role | None = None
+    joined: bool = False  # written as --flag=value
+
+    def words(self) -> list[str]:
+        if self.joined:
+            return [f"{self.flag}={self.value}"]
+        return [word for word in (self.flag, self.value) if word is not None]
+
+
+def _split(words: Sequence[str]) -> Iterator[Argument]:
+    left = list(reversed(words))
+    if left and left[-1] in SUBCOMMANDS:
+        yield Argument(None, left.pop())
+    while left:
+        word = left.pop()
+        flag, equals, value = word.partition("=")
+        if word == "--":
+            yield from (Argument(None, path, Role.MODEL) for path in reversed(left))
+            return
+        if not word.startswith("-"):
+            yield Argument(None, word, Role.MODEL)
+        elif equals:
+            yield Argument(flag, value, FILE_FLAGS.get(flag), joined=True)
+        elif word in WITHOUT_VALUE or not left or left[-1].startswith("--"):
+            yield Argument(word, None)
+        else:
+            yield Argument(word, left.pop(), FILE_FLAGS.get(word))
+
+
+class CommandLine:
+    def __init__(self, words: Sequence[str]) -> None:
+        self.words = list(words)
+        self.arguments = list(_split(words))
+
+    def values(self, flag: str) -> list[str]:
+        return [a.value for a in self.arguments if a.flag == flag and a.value is not None]
+
+    def may_run_emulated(self) -> bool:
+        return any(a.flag in UNTIMED or a.flag == "--allow-emulation" for a in self.arguments)

@@ -1,0 +1,49 @@
+"""Remembers what was worked out from a file, so that a repeated run does not read it again."""
+
+from __future__ import annotations
+
+import contextlib
+import hashlib
+import json
+import os
+import time
+from collections.abc import Callable
+from pathlib import Path
+from typing import TypeVar, cast
+
+from ort_device import __version__, settings
+
+T = TypeVar("T")
+# A file this young could change again within one tick of its file system's clock (FAT's is 2 s).
+SETTLED_NS = 2_000_000_000
+
+
+def path_key(path: Path) -> str:
+    return hashlib.sha256(os.fsencode(path)).hexdigest()[:16]
+
+
+def sha256(file: Path) -> str:
+    digest = hashlib.sha256()
+    with file.open("rb") as stream:
+        while block := stream.read(1 << 20):
+            digest.update(block)
+    return digest.hexdigest()
+
+
+def remembered(compute: Callable[[Path], T], file: Path) -> T:
+    """Returns `compute(file)`, which must be JSON data."""
+    status = file.stat()
+    # The change time also catches an edit that keeps the size and restores the modification time.
+    identity = [__version__, status.st_ino, status.st_size, status.st_mtime_ns, status.st_ctime_ns]
+    note = settings.cache_folder() / "memo" / f"{path_key(file.resolve())}.{compute.__name__}"
+    with contextlib.suppress(OSError, ValueError):
+        known_identity, known = json.loads(note.read_bytes())
+        if known_identity == identity:
+            return cast(T, known)
+    settled = time.time_ns() - status.st_ctime_ns > SETTLED_NS
+    result = compute(file)
+    if settled:
+        with contextlib.suppress(OSError):  # Without a cache, runs are only slower.
+            note.parent.mkdir(parents=True, exist_ok=True)
+            note.write_text(json.dumps([identity, result]), encoding="utf-8")
+    return result

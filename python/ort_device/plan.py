@@ -1,0 +1,134 @@
+"""Turns a command line for this machine into one for the device, with the files that it needs."""
+
+from __future__ import annotations
+
+import os
+import posixpath
+import tempfile
+from dataclasses import dataclass, field, replace
+from pathlib import Path, PureWindowsPath
+
+from ort_device import external_data
+from ort_device.console import say
+from ort_device.errors import UsageError
+from ort_device.flags import CommandLine, Role
+from ort_device.memo import path_key, remembered
+
+ON_DEVICE = "device:"
+MOST_FILES_IN_A_FOLDER = 10_000
+# Below a run's folder on the device.
+OUTPUT, WRITTEN = "out", "written"
+
+Files = dict[str, Path]  # a relative name on the device -> the local file
+
+
+@dataclass
+class Plan:
+    words: list[str] = field(default_factory=list)
+    folders: dict[str, Files] = field(default_factory=dict)  # relative to the device's root
+    output_dir: Path = Path()
+    written: list[Path] = field(default_factory=list)  # number n goes to WRITTEN/n/ on the device
+
+
+def files_under(folder: Path) -> Files:
+    files: Files = {}
+    ancestors: dict[str, tuple[Path, ...]] = {str(folder): ()}
+    for parent, subfolders, names in os.walk(folder, followlinks=True):
+        real, above = Path(parent).resolve(), ancestors[parent]
+        if real in above:  # a link back up the tree
+            subfolders.clear()
+            continue
+        ancestors.update({os.path.join(parent, name): (*above, real) for name in subfolders})
+        paths = (Path(parent, name) for name in sorted(names))
+        files.update({p.relative_to(folder).as_posix(): p for p in paths if p.is_file()})
+        if len(files) > MOST_FILES_IN_A_FOLDER:
+            raise UsageError(
+                f"{folder} holds over {MOST_FILES_IN_A_FOLDER} files; name a smaller folder"
+            )
+    return files
+
+
+def _model_files(model: Path) -> Files:
+    files = {model.name: model}
+    for location in remembered(external_data.locations, model):
+        name = posixpath.normpath(location)
+        # Windows rules know both separators and drive letters, so they serve every host.
+        if PureWindowsPath(name).anchor or ".." in PureWindowsPath(name).parts:
+            say(f"warning: not sending external data '{location}', outside the model's folder")
+        elif os.path.isfile(model.parent / name):
+            # Beside the name that was given: in a Hugging Face cache the link's target has no kin.
+            files[name] = model.parent / name
+        else:
+            say(f"warning: the model's external data {model.parent / name} is missing")
+    return files
+
+
+def _require_writable(folder: Path, flag: str) -> None:
+    try:
+        folder.mkdir(parents=True, exist_ok=True)
+        tempfile.TemporaryFile(dir=folder).close()
+    except OSError as error:
+        raise UsageError(
+            f"results could not be saved in {folder.absolute()} ({error.strerror}); "
+            f"choose another place with {flag}"
+        ) from None
+
+
+class _Planner:
+    def __init__(self, root: str, run_folder: str) -> None:
+        self.plan = Plan()
+        self._root, self._run_folder = root, run_folder
+
+    def device_value(self, flag: str, role: Role, value: str) -> str:
+        if role is Role.NAMED_READ:
+            name, equals, file = value.partition("=")
+            if not equals:
+                raise UsageError(f"{flag} needs NAME=FILE, not '{value}'")
+            return f"{name}={self.device_value(flag, Role.READ, file)}"
+        if not value:
+            raise UsageError(f"{flag} was given an empty path")
+        # The shell leaves a tilde after `=` alone.
+        path = Path(os.path.expanduser(value))
+        if role is Role.OUTPUT_DIR:
+            self.plan.output_dir = path
+            return f"{self._run_folder}/{OUTPUT}"
+        if role is Role.WRITTEN:
+            return self._written(flag, path)
+        if value.startswith(ON_DEVICE):
+            return value.removeprefix(ON_DEVICE)
+        return self._sent(flag, role, path)
+
+    def _written(self, flag: str, path: Path) -> str:
+        if path.is_dir():
+            raise UsageError(f"{flag}: {path} is a folder; name a file")
+        _require_writable(path.parent, flag)
+        self.plan.written.append(path)
+        return f"{self._run_folder}/{WRITTEN}/{len(self.plan.written) - 1}/{path.name}"
+
+    def _sent(self, flag: str, role: Role, path: Path) -> str:
+        if path.is_dir() and role is Role.READ:
+            path = path.resolve()
+            files = {f"{path.name}/{name}": file for name, file in files_under(path).items()}
+            if not files:
+                raise UsageError(f"{flag}: the folder {path} holds no files")
+        elif path.is_file():
+            path = path.parent.resolve() / path.name
+            files = _model_files(path) if role is Role.MODEL else {path.name: path}
+        else:
+            problem = "is not a file" if path.exists() else "does not exist"
+            raise UsageError(f"{flag}: {path} {problem} on this computer")
+        # A folder for each local path: equal names cannot collide, and an edit replaces the copy.
+        folder = f"files/{path_key(path)}"
+        self.plan.folders.setdefault(folder, {}).update(files)
+        return f"{self._root}/{folder}/{path.name}"
+
+
+def make_plan(command: CommandLine, root: str, run_folder: str) -> Plan:
+    planner = _Planner(root, run_folder)
+    for argument in command.arguments:
+        if argument.role and argument.value is not None:
+            value = planner.device_value(argument.flag or "model", argument.role, argument.value)
+            argument = replace(argument, value=value)
+        planner.plan.words += argument.words()
+    _require_writable(planner.plan.output_dir, "--output-dir")
+    return planner.plan

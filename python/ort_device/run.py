@@ -1,0 +1,149 @@
+"""`ort_device run`: on this computer, on one device, or on every attached phone."""
+
+from __future__ import annotations
+
+import contextlib
+import os
+import sys
+from concurrent.futures import ThreadPoolExecutor, wait
+from dataclasses import dataclass
+from pathlib import Path
+from typing import TextIO
+
+from ort_device import adb, bundles, interrupts, local, ssh, summary
+from ort_device.console import printable, say
+from ort_device.device import Device, guard_against_emulation, probe_board, probe_phone
+from ort_device.errors import DeviceError, UsageError
+from ort_device.flags import CommandLine
+from ort_device.live import POLL_SECONDS, Sink
+from ort_device.session import Outcome, Session
+from ort_device.targets import ANDROID_ABIS, LINUX_MACHINES, TARGETS
+
+
+@dataclass(frozen=True)
+class Request:
+    target: str
+    command: CommandLine
+    serial: str | None
+    all_devices: bool
+    source: str | None
+    release_url: str | None
+    qnn_libs: Path | None
+    remote_dir: str | None
+
+
+def _copy_to(stream: TextIO) -> Sink:
+    def write(data: bytes) -> None:
+        # `| head` must not end the run. Unbuffered, so that nothing is left to fail at exit.
+        with contextlib.suppress(OSError):
+            while data:
+                data = data[os.write(stream.fileno(), data) :]
+
+    return write
+
+
+def _labelled_stderr(label: str) -> Sink:
+    pending = bytearray()
+    prefix = f"[{printable(label)}] ".encode()
+
+    def write(data: bytes) -> None:
+        *lines, pending[:] = (pending + data).split(b"\n")
+        _copy_to(sys.stderr)(b"".join(prefix + line + b"\n" for line in lines))
+
+    return write
+
+
+def _bundle(request: Request, target: str, where: str) -> bundles.Bundle:
+    bundle = bundles.choose(target, request.source, request.release_url)
+    say(f"{where}: {target}, source {bundle.source} ({bundle.label})")
+    return bundle
+
+
+def _prepare(request: Request, device: Device) -> Session:
+    name = device.link.name
+    guard_against_emulation(name, device.emulation, request.command.may_run_emulated())
+    bundle = _bundle(request, device.target, f"{name} ({device.description})")
+    session = Session(device, bundle, request.command, request.qnn_libs)
+    session.prepare()
+    return session
+
+
+def _run_on_one(request: Request, device: Device) -> int:
+    session = _prepare(request, device)
+    signals: list[int] = []
+    with interrupts.handled_by(signals.append):
+        outcome = session.measure(_copy_to(sys.stdout), _copy_to(sys.stderr), signals)
+    if outcome.error:
+        say(f"error: {outcome.error}")
+    return outcome.exit_code
+
+
+def _prepare_all(request: Request) -> tuple[list[summary.Row], dict[str, Session]]:
+    states = adb.attached()
+    if not states:
+        raise DeviceError(adb.NO_DEVICE)
+    rows, sessions = [summary.Row(serial) for serial in sorted(states)], {}
+    for row in rows:
+        try:
+            link = adb.Adb(row.serial, states[row.serial])
+            row.device = probe_phone(link, request.target, request.remote_dir)
+            sessions[row.serial] = _prepare(request, row.device)
+            sessions[row.serial].keep_written_files_apart()
+        except UsageError:
+            raise
+        except DeviceError as error:
+            say(f"error: {error}")
+            row.outcome = Outcome(error.exit_code, str(error))
+    return rows, sessions
+
+
+def _run_on_all(request: Request) -> int:
+    rows, sessions = _prepare_all(request)
+    signals: list[int] = []
+
+    def measure(row: summary.Row) -> None:
+        stderr = _labelled_stderr(row.serial)
+        row.outcome = sessions[row.serial].measure(row.stdout.extend, stderr, signals)
+        if row.outcome.error:
+            say(f"error: {row.outcome.error}")
+
+    with interrupts.handled_by(signals.append), ThreadPoolExecutor(len(rows)) as pool:
+        runs = [pool.submit(measure, row) for row in rows if row.serial in sessions]
+        while wait(runs, POLL_SECONDS).not_done:  # On Windows, an endless wait blocks Ctrl-C.
+            pass
+    for finished in runs:
+        finished.result()
+    if request.command.values("--output-format")[-1:] == ["json"]:
+        print(summary.as_json(rows))
+    else:
+        for row in rows:
+            if row.stdout:
+                _copy_to(sys.stdout)(f"== {printable(row.serial)}\n".encode() + row.stdout + b"\n")
+        print(summary.as_table(rows))
+    return max(row.outcome.exit_code for row in rows)
+
+
+def run(request: Request) -> int:
+    target = request.target
+    if target == "android" or target in ANDROID_ABIS:
+        if request.all_devices:
+            return _run_on_all(request)
+        states = adb.attached()
+        serial = adb.choose_serial(states, request.serial or os.environ.get("ANDROID_SERIAL"))
+        phone = probe_phone(adb.Adb(serial, states[serial]), target, request.remote_dir)
+        return _run_on_one(request, phone)
+    if target not in LINUX_MACHINES and not target.startswith("ssh://"):
+        raise UsageError(
+            f"'{target}' is not a target. Use android, ssh://[user@]host[:port], "
+            f"or one of {', '.join(TARGETS)}."
+        )
+    if request.serial or request.all_devices:
+        raise UsageError(f"--serial and --all-devices choose Android devices, not {target}")
+    if target.startswith("ssh://"):
+        with ssh.connect(target) as link:
+            return _run_on_one(request, probe_board(link, request.remote_dir))
+    where = "this computer"
+    guard_against_emulation(where, local.emulation(target), request.command.may_run_emulated())
+    if request.qnn_libs or request.remote_dir:
+        raise UsageError(f"--qnn-libs and --remote-dir are for devices; {target} is {where}")
+    local.become_runner(target, _bundle(request, target, where), request.command.words)

@@ -1,0 +1,90 @@
+"""One run on one device: send, measure, bring back."""
+
+from __future__ import annotations
+
+import re
+import secrets
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+from pathlib import Path
+
+from ort_device import qnn, results, sync
+from ort_device.bundles import Bundle
+from ort_device.console import say
+from ort_device.device import Device
+from ort_device.errors import DeviceError
+from ort_device.flags import CommandLine
+from ort_device.live import LiveRun, Sink, run_script
+from ort_device.plan import files_under, make_plan
+from ort_device.releases import PROGRAM
+
+COULD_NOT_START = (126, 127)
+KEPT = "What the run saved stays on the device, and the next run there brings it back."
+
+
+@dataclass
+class Outcome:
+    exit_code: int
+    error: str | None = None
+    files: list[Path] = field(default_factory=list)
+
+
+class Session:
+    def __init__(
+        self, device: Device, bundle: Bundle, command: CommandLine, qnn_libs: Path | None
+    ) -> None:
+        self.device = device
+        self._run_folder = f"{device.root}/{results.RUNS}/{secrets.token_hex(4)}"
+        self._plan = make_plan(command, device.root, self._run_folder)
+        self._written = [path.parent for path in self._plan.written]
+        self._environment = bundle.environment()
+
+        files = {n: f for n, f in files_under(bundle.folder).items() if not qnn.is_library(n)}
+        folder = f"bundles/{device.target}-{bundle.source}"
+        if "qnn" in command.values("--provider") and (
+            libraries := qnn.libraries(device, bundle, qnn_libs)
+        ):
+            # QNN looks for its parts beside each other, so they join a second copy of the bundle.
+            files.update(libraries)
+            folder += "-qnn"
+            self._environment.update(qnn.environment(f"{device.root}/{folder}"))
+        elif device.target.startswith("android"):
+            self._environment["LD_LIBRARY_PATH"] = f"{device.root}/{folder}"
+        self._folders = {folder: files, **self._plan.folders}
+        self._program = f"{device.root}/{folder}/{PROGRAM}"
+
+    def keep_written_files_apart(self) -> None:
+        """Several devices cannot all write the one file that a flag names."""
+        subfolder = re.sub(r"[^\w-]", "_", self.device.link.name)
+        self._written = [folder / subfolder for folder in self._written]
+
+    def prepare(self) -> None:
+        for earlier in results.finished_runs(self.device):
+            say(f"collecting what an earlier run left on {self.device.link.name}")
+            results.collect(self.device, earlier, self._plan.output_dir)
+        sync.mirror(self.device, self._folders)
+        # Sending can take minutes, in which someone else may have started.
+        results.finished_runs(self.device)
+
+    def measure(self, stdout: Sink, stderr: Sink, signals: Sequence[int]) -> Outcome:
+        live = LiveRun(self.device.link, stdout, stderr)
+        command = [self._program, *self._plan.words]
+        script = run_script(
+            live.mark, self._run_folder, len(self._written), self._environment, command
+        )
+        outcome = Outcome(0)
+        try:
+            outcome.exit_code = live.run(script, signals)
+            outcome.files = results.collect(
+                self.device, self._run_folder, self._plan.output_dir, self._written
+            )
+        except (DeviceError, OSError) as error:
+            failure = 128 + signals[0] if signals else DeviceError.exit_code
+            return Outcome(outcome.exit_code or failure, f"{error}\n{KEPT}")
+        if outcome.exit_code in COULD_NOT_START:
+            outcome.error = (
+                f"{self.device.link.name} could not start {self._program}. It needs a system that "
+                f"suits {self.device.target} (on Linux, glibc), and a folder that allows programs "
+                "to run; --remote-dir chooses another."
+            )
+        return outcome

@@ -1,0 +1,84 @@
+"""The results of --all-devices, side by side."""
+
+from __future__ import annotations
+
+import json
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Any
+
+from ort_device.console import table
+from ort_device.device import Device
+from ort_device.session import Outcome
+
+# Heading, place in the report, and what to divide by.
+FIGURES = (
+    ("p50 ms", ("latency", "p50_ms"), 1),
+    ("p99 ms", ("latency", "p99_ms"), 1),
+    ("load ms", ("load_ms",), 1),
+    ("peak MiB", ("memory", "peak_rss_bytes"), 2**20),
+)
+
+
+@dataclass
+class Row:
+    serial: str
+    device: Device | None = None
+    outcome: Outcome = field(default_factory=lambda: Outcome(0))
+    stdout: bytearray = field(default_factory=bytearray)
+
+    def report_path(self) -> Path | None:
+        reports = (f for f in self.outcome.files if f.parent.name == "reports")
+        return next((file for file in reports if file.suffix == ".json"), None)
+
+    def report(self) -> Any:
+        path = self.report_path()
+        return json.loads(path.read_bytes()) if path else None
+
+
+def _figure(report: Any, place: Sequence[str], unit: int) -> str:
+    for key in place:
+        report = report.get(key) if isinstance(report, dict) else None
+    if not isinstance(report, (int, float)):
+        return "-"
+    value = report / unit
+    return f"{value:.0f}" if value >= 100 else f"{value:#.3g}"
+
+
+def _cells(row: Row) -> list[str]:
+    report, code = row.report(), row.outcome.exit_code
+    status = f"exit {code}" if code else "ok"
+    if row.device and row.device.emulation:
+        status += ", EMULATED"
+    if warnings := len((report or {}).get("warnings") or ()):
+        status += f", {warnings} warning{'' if warnings == 1 else 's'}"
+    # Figures from a run that was cut short would look as good as the others.
+    complete = report if report and report.get("status") == "ok" else None
+    figures = [_figure(complete, place, unit) for _, place, unit in FIGURES]
+    return [row.serial, row.device.description if row.device else "-", *figures, status]
+
+
+def as_table(rows: Sequence[Row]) -> str:
+    heading = ["serial", "device", *(name for name, _, _ in FIGURES), "status"]
+    return table([heading, *map(_cells, rows)], numeric=range(2, 2 + len(FIGURES)))
+
+
+def _entry(row: Row) -> dict[str, Any]:
+    try:
+        output = json.loads(row.stdout)
+    except ValueError:
+        output = None
+    path = row.report_path()
+    return {
+        "serial": row.serial,
+        "exit_code": row.outcome.exit_code,
+        "error": row.outcome.error,
+        "emulation": row.device.emulation if row.device else None,
+        "report_path": str(path) if path else None,
+        "output": output,
+    }
+
+
+def as_json(rows: Sequence[Row]) -> str:
+    return json.dumps([_entry(row) for row in rows], indent=2)

@@ -1,0 +1,98 @@
+"""What adb and ssh have in common: a POSIX shell, file transfer, and calls with a deadline."""
+
+from __future__ import annotations
+
+import secrets
+import subprocess
+import sys
+import tempfile
+from abc import ABC, abstractmethod
+from collections.abc import Sequence
+from dataclasses import dataclass
+from pathlib import Path
+from typing import IO, Any
+
+from ort_device import settings
+from ort_device.errors import DeviceError, NoAnswerError
+
+# Keeps the terminal's Ctrl-C from a child, which has to outlive it to bring the results back.
+DETACHED: dict[str, Any]
+if sys.platform == "win32":
+    DETACHED = {"creationflags": subprocess.CREATE_NEW_PROCESS_GROUP}
+else:
+    DETACHED = {"start_new_session": True}
+
+
+def encode(text: str) -> bytes:
+    return text.encode("utf-8", "surrogateescape")
+
+
+def decode(data: bytes) -> str:
+    return data.decode("utf-8", "surrogateescape")
+
+
+@dataclass(frozen=True)
+class Reply:
+    code: int
+    out: str
+    err: str
+
+
+def call(
+    command: Sequence[str],
+    seconds: float,
+    stdin: bytes | IO[bytes] = b"",
+    stdout: IO[bytes] | None = None,
+    may_prompt: bool = False,
+) -> Reply:
+    # Files, not pipes: the servers that adb and ssh leave behind would hold a pipe open.
+    with tempfile.TemporaryFile() as out, tempfile.TemporaryFile() as err:
+        options: dict[str, Any] = {"input" if isinstance(stdin, bytes) else "stdin": stdin}
+        options.update({} if may_prompt else DETACHED)
+        try:
+            code = subprocess.run(
+                command, stdout=stdout or out, stderr=err, timeout=seconds, **options
+            ).returncode
+        except subprocess.TimeoutExpired:
+            raise NoAnswerError(
+                f"{Path(command[0]).name} gave no answer within {seconds:.0f} s. Check the "
+                "connection; ORT_DEVICE_TIMEOUT=SECONDS allows a slow one more time."
+            ) from None
+        out.seek(0)
+        err.seek(0)
+        return Reply(code, decode(out.read()), decode(err.read()).strip())
+
+
+class Transport(ABC):
+    """A connection to one device."""
+
+    name: str
+
+    @abstractmethod
+    def shell_command(self) -> list[str]:
+        """The command that starts a shell on the device, reading its script from stdin.
+
+        A script on stdin has no length limit, and passes through neither the host's argument
+        quoting nor the user's login shell.
+        """
+
+    @abstractmethod
+    def push(self, local: Path, remote: str) -> None: ...
+
+    @abstractmethod
+    def pull(self, remote: str, local: Path, size: int) -> None: ...
+
+    def shell(self, script: str) -> str:
+        """Runs a script, which stops at its first failing command, and returns its stdout."""
+        # The first mark cuts off a login banner. The second proves that the script ended, since
+        # adb exits with 0 when the device is lost. The braces keep half a script from running.
+        mark = secrets.token_hex(8)
+        framed = f"{{ echo {mark}; (set -e\n{script}\n) </dev/null; echo {mark}$?; exit; }}\n"
+        reply = call(self.shell_command(), settings.deadline(len(script)), encode(framed))
+        parts = reply.out.split(mark)
+        if len(parts) != 3 or not parts[2].endswith("\n"):
+            cause = f" ({reply.err})" if reply.err else ""
+            raise NoAnswerError(f"lost the connection to {self.name}{cause}; reconnect and retry")
+        if parts[2].strip() != "0":
+            raise DeviceError(f"a command failed on {self.name}: {reply.err}")
+        return parts[1].lstrip("\r\n")
