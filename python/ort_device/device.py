@@ -47,6 +47,12 @@ def probe_phone(link: Transport, requested: str, remote_dir: str | None) -> Devi
     return Device(link, target, description, _root(remote_dir, ANDROID_ROOT), emulation, properties)
 
 
+def phone_identity(phone: Device) -> tuple[str | None, str]:
+    """Equal for one phone on USB and on Wi-Fi. Cheap phones share serials, hence the boot id."""
+    boot_id = phone.link.shell("cat /proc/sys/kernel/random/boot_id || true")
+    return phone.properties.get("ro.serialno"), boot_id
+
+
 def probe_board(link: Transport, remote_dir: str | None) -> Device:
     system, machine, word_bits, cache, cpuinfo = link.shell(BOARD_FACTS).split("\n", 4)
     target = targets.linux_target(link.name, system, machine, word_bits)

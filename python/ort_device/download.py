@@ -22,10 +22,8 @@ def download(url: str, file: Path) -> None:
 
     start = time.monotonic()
     try:
-        with (
-            urllib.request.urlopen(url, timeout=settings.deadline()) as response,
-            file.open("wb") as output,
-        ):
+        response = urllib.request.urlopen(url, timeout=settings.deadline())
+        with response, file.open("wb") as output:
             while block := response.read1(1 << 20):
                 output.write(block)
                 if time.monotonic() - start > settings.deadline(output.tell()):

@@ -22,12 +22,11 @@ from typing import IO
 from ort_device import settings
 from ort_device.errors import NoAnswerError
 from ort_device.plan import OUTPUT, WRITTEN
-from ort_device.transport import DETACHED, Transport, encode
+from ort_device.transport import DETACHED, POLL_SECONDS, Transport, encode
 
 Sink = Callable[[bytes], None]
 MARK_START = "\x1e"
 PINGS_PER_DEADLINE = 3
-POLL_SECONDS = 0.05
 
 # ort_runner stays in the foreground, since a shell makes background jobs ignore SIGINT. The
 # watcher uses built-ins only, so that it starts no process during the measurement.

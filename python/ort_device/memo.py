@@ -40,7 +40,8 @@ def remembered(compute: Callable[[Path], T], file: Path) -> T:
         known_identity, known = json.loads(note.read_bytes())
         if known_identity == identity:
             return cast(T, known)
-    settled = time.time_ns() - status.st_ctime_ns > SETTLED_NS
+    times = (status.st_mtime_ns, status.st_ctime_ns)  # On Windows the second is the creation.
+    settled = all(abs(time.time_ns() - then) > SETTLED_NS for then in times)
     result = compute(file)
     if settled:
         with contextlib.suppress(OSError):  # Without a cache, runs are only slower.

@@ -8,12 +8,12 @@ import os
 import re
 import secrets
 from collections.abc import Sequence
-from pathlib import Path, PureWindowsPath
+from pathlib import Path
 from shlex import quote
 
 from ort_device.console import say
 from ort_device.device import Device
-from ort_device.errors import DeviceError
+from ort_device.errors import DeviceError, NoAnswerError
 from ort_device.plan import OUTPUT, WRITTEN
 
 RUNS = "runs"
@@ -32,9 +32,9 @@ def finished_runs(device: Device) -> list[str]:
     root = quote(device.root)
     try:
         listing = device.link.shell(f"mkdir -p {root}; cd {root}\n{LIST_RUNS}")
+    except NoAnswerError:
+        raise
     except DeviceError as error:
-        if type(error) is not DeviceError:
-            raise
         raise DeviceError(
             f"{error}\n{device.root} must be writable and the device not full; "
             "--remote-dir chooses another place."
@@ -75,7 +75,7 @@ def _pull(device: Device, remote: str, size: int, local: Path, overwrite: bool) 
 def _local_path(folder: Path, name: str) -> Path:
     if os.name == "nt":
         name = re.sub(r'[<>:"\\|?*]', "_", name)
-    if name.startswith("/") or ".." in PureWindowsPath(name).parts:
+    if name.startswith("/") or ".." in name.split("/"):
         raise DeviceError(f"refusing the device's file '{name}', which lies outside its folder")
     return folder / name
 
@@ -83,7 +83,7 @@ def _local_path(folder: Path, name: str) -> Path:
 def collect(
     device: Device, run_folder: str, output_dir: Path, written: Sequence[Path] = ()
 ) -> list[Path]:
-    """Returns the local files. `written` has the local folder of each file that a flag named."""
+    """Returns the local files. `written` has the local place of each file that a flag named."""
     listing = device.link.shell(
         f"[ -d {quote(run_folder)} ] || exit 0\n"
         f"cd {quote(run_folder)}; find . -type f -exec stat -c '%s %n' {{}} +"
@@ -91,17 +91,15 @@ def collect(
     pattern = rf"^(\d+) \./((?:{OUTPUT}|{WRITTEN}/(\d+))/(.+))$"
     arrived = []
     for size, remote, number, name in sorted(re.findall(pattern, listing, re.MULTILINE)):
-        if not number:
-            if name.rpartition("/")[2].startswith("."):  # ort_runner had not finished it
-                continue
-            folder = output_dir
-        elif int(number) < len(written):
-            folder = written[int(number)]
-        else:  # from an earlier run, whose flags are unknown
-            folder = output_dir / "recovered"
-        overwrite = bool(number) and int(number) < len(written)
+        requested = written[int(number)] if number and written else None
+        if name.rpartition("/")[2].startswith(".") and not (requested and requested.name == name):
+            continue  # ort_runner had not finished it
+        if requested:
+            folder = requested.parent
+        else:  # An earlier run's flags are unknown, and their files may have been written since.
+            folder = output_dir / "recovered" if number else output_dir
         local = _local_path(folder, name)
-        arrived.append(_pull(device, f"{run_folder}/{remote}", int(size), local, overwrite))
+        arrived.append(_pull(device, f"{run_folder}/{remote}", int(size), local, bool(requested)))
         say(f"saved {arrived[-1]}")
     device.link.shell(f"rm -rf {quote(run_folder)}")
     return arrived

@@ -12,12 +12,19 @@ from typing import TextIO
 
 from ort_device import adb, bundles, interrupts, local, ssh, summary
 from ort_device.console import printable, say
-from ort_device.device import Device, guard_against_emulation, probe_board, probe_phone
+from ort_device.device import (
+    Device,
+    guard_against_emulation,
+    phone_identity,
+    probe_board,
+    probe_phone,
+)
 from ort_device.errors import DeviceError, UsageError
 from ort_device.flags import CommandLine
-from ort_device.live import POLL_SECONDS, Sink
+from ort_device.live import Sink
 from ort_device.session import Outcome, Session
 from ort_device.targets import ANDROID_ABIS, LINUX_MACHINES, TARGETS
+from ort_device.transport import POLL_SECONDS
 
 
 @dataclass(frozen=True)
@@ -83,10 +90,16 @@ def _prepare_all(request: Request) -> tuple[list[summary.Row], dict[str, Session
     if not states:
         raise DeviceError(adb.NO_DEVICE)
     rows, sessions = [summary.Row(serial) for serial in sorted(states)], {}
-    for row in rows:
+    first_serials: dict[object, str] = {}
+    for row in list(rows):
         try:
             link = adb.Adb(row.serial, states[row.serial])
             row.device = probe_phone(link, request.target, request.remote_dir)
+            first = first_serials.setdefault(phone_identity(row.device), row.serial)
+            if first != row.serial:
+                say(f"skipping {row.serial}, which is the same phone as {first}")
+                rows.remove(row)
+                continue
             sessions[row.serial] = _prepare(request, row.device)
             sessions[row.serial].keep_written_files_apart()
         except UsageError:
@@ -109,7 +122,7 @@ def _run_on_all(request: Request) -> int:
 
     with interrupts.handled_by(signals.append), ThreadPoolExecutor(len(rows)) as pool:
         runs = [pool.submit(measure, row) for row in rows if row.serial in sessions]
-        while wait(runs, POLL_SECONDS).not_done:  # On Windows, an endless wait blocks Ctrl-C.
+        while wait(runs, POLL_SECONDS).not_done:
             pass
     for finished in runs:
         finished.result()

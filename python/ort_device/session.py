@@ -36,7 +36,7 @@ class Session:
         self.device = device
         self._run_folder = f"{device.root}/{results.RUNS}/{secrets.token_hex(4)}"
         self._plan = make_plan(command, device.root, self._run_folder)
-        self._written = [path.parent for path in self._plan.written]
+        self._written = self._plan.written
         self._environment = bundle.environment()
 
         files = {n: f for n, f in files_under(bundle.folder).items() if not qnn.is_library(n)}
@@ -56,7 +56,7 @@ class Session:
     def keep_written_files_apart(self) -> None:
         """Several devices cannot all write the one file that a flag names."""
         subfolder = re.sub(r"[^\w-]", "_", self.device.link.name)
-        self._written = [folder / subfolder for folder in self._written]
+        self._written = [path.parent / subfolder / path.name for path in self._written]
 
     def prepare(self) -> None:
         for earlier in results.finished_runs(self.device):

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import contextlib
+import os
 import re
 import secrets
 import shutil
@@ -88,11 +89,8 @@ def connect(address: str) -> Iterator[Ssh]:
             options += ["-oControlMaster=auto", f"-oControlPath={folder}/s", "-oControlPersist=600"]
             cleanup.callback(control, "exit")
         command = [ssh, *options, *destination]
-        if sys.stdin is not None and sys.stdin.isatty():
-            login_seconds = seconds + SECONDS_TO_TYPE_A_PASSWORD
-        else:
-            login_seconds = seconds
-        login = call([*command, "exit"], login_seconds, may_prompt=True)
+        typing = SECONDS_TO_TYPE_A_PASSWORD if os.isatty(0) else 0
+        login = call([*command, "exit"], seconds + typing, may_prompt=True)
         if login.code != 0:
             raise DeviceError(
                 f"could not log in to {address}: {login.err}\n"

@@ -9,6 +9,7 @@ from __future__ import annotations
 
 import posixpath
 import re
+import secrets
 from collections.abc import Mapping
 from dataclasses import dataclass
 from pathlib import Path
@@ -93,11 +94,12 @@ def _placing_script(upload: _Upload, arrived: str) -> str:
 def _send(device: Device, uploads: list[_Upload]) -> None:
     batch: list[str] = []
     batch_bytes = 0
-    for number, upload in enumerate(uploads):
+    for upload in uploads:
         if upload.size >= WORTH_ANNOUNCING_BYTES:
             say(f"  {upload.name} ({size_text(upload.size)})")
-        device.link.push(upload.local, f"{device.root}/incoming/{number}")
-        batch.append(_placing_script(upload, f"incoming/{number}"))
+        arrived = f"incoming/{secrets.token_hex(8)}"
+        device.link.push(upload.local, f"{device.root}/{arrived}")
+        batch.append(_placing_script(upload, arrived))
         batch_bytes += upload.size
         if batch_bytes >= BATCH_BYTES or len(batch) >= BATCH_FILES or upload is uploads[-1]:
             device.link.shell("\n".join([f"cd {quote(device.root)}", *batch]))
@@ -112,7 +114,7 @@ def _mirror(device: Device, folders: Mapping[str, Files]) -> None:
         kept, missing = {}, []
         for name, local in files.items():
             if "\n" in name:
-                raise UsageError(f"the name of {local!r} has a line break; rename it")
+                raise UsageError(f"the name of {str(local)!r} has a line break; rename it")
             digest = remembered(sha256, local)
             if there.intact.get(name, "").startswith(digest):
                 kept[name] = there.intact[name]

@@ -2,10 +2,15 @@
 
 from __future__ import annotations
 
+import contextlib
+import os
 import secrets
+import signal
 import subprocess
 import sys
 import tempfile
+import threading
+import time
 from abc import ABC, abstractmethod
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -15,12 +20,18 @@ from typing import IO, Any
 from ort_device import settings
 from ort_device.errors import DeviceError, NoAnswerError
 
+# On Windows, one long wait would not notice Ctrl-C.
+POLL_SECONDS = 0.05
 # Keeps the terminal's Ctrl-C from a child, which has to outlive it to bring the results back.
 DETACHED: dict[str, Any]
+# The same for a login, which needs the terminal for a password and may leave a jump host's ssh.
+ON_THE_TERMINAL: dict[str, Any]
 if sys.platform == "win32":
     DETACHED = {"creationflags": subprocess.CREATE_NEW_PROCESS_GROUP}
+    ON_THE_TERMINAL = {}
 else:
     DETACHED = {"start_new_session": True}
+    ON_THE_TERMINAL = {"preexec_fn": lambda: signal.signal(signal.SIGINT, signal.SIG_IGN)}
 
 
 def encode(text: str) -> bytes:
@@ -28,7 +39,7 @@ def encode(text: str) -> bytes:
 
 
 def decode(data: bytes) -> str:
-    return data.decode("utf-8", "surrogateescape")
+    return data.decode("utf-8", "surrogateescape").replace(os.linesep, "\n")
 
 
 @dataclass(frozen=True)
@@ -36,6 +47,22 @@ class Reply:
     code: int
     out: str
     err: str
+
+
+def _finishes_within(seconds: float, child: subprocess.Popen[bytes], data: bytes | None) -> bool:
+    # subprocess's own timeout notices the end up to 50 ms late, in each of a run's many calls.
+    waiter = threading.Thread(target=child.communicate, args=(data,), daemon=True)
+    end = time.monotonic() + seconds
+    try:
+        waiter.start()
+        while waiter.is_alive() and time.monotonic() < end:
+            waiter.join(POLL_SECONDS)
+        return not waiter.is_alive()
+    finally:
+        child.terminate()  # Gently first, so that a password prompt restores the terminal.
+        with contextlib.suppress(subprocess.TimeoutExpired):
+            child.wait(1)
+        child.kill()
 
 
 def call(
@@ -47,20 +74,21 @@ def call(
 ) -> Reply:
     # Files, not pipes: the servers that adb and ssh leave behind would hold a pipe open.
     with tempfile.TemporaryFile() as out, tempfile.TemporaryFile() as err:
-        options: dict[str, Any] = {"input" if isinstance(stdin, bytes) else "stdin": stdin}
-        options.update({} if may_prompt else DETACHED)
-        try:
-            code = subprocess.run(
-                command, stdout=stdout or out, stderr=err, timeout=seconds, **options
-            ).returncode
-        except subprocess.TimeoutExpired:
+        child = subprocess.Popen(
+            command,
+            stdin=subprocess.PIPE if isinstance(stdin, bytes) else stdin,
+            stdout=stdout or out,
+            stderr=err,
+            **(ON_THE_TERMINAL if may_prompt else DETACHED),
+        )
+        if not _finishes_within(seconds, child, stdin if isinstance(stdin, bytes) else None):
             raise NoAnswerError(
                 f"{Path(command[0]).name} gave no answer within {seconds:.0f} s. Check the "
                 "connection; ORT_DEVICE_TIMEOUT=SECONDS allows a slow one more time."
-            ) from None
+            )
         out.seek(0)
         err.seek(0)
-        return Reply(code, decode(out.read()), decode(err.read()).strip())
+        return Reply(child.returncode, decode(out.read()), decode(err.read()).strip())
 
 
 class Transport(ABC):
@@ -95,4 +123,4 @@ class Transport(ABC):
             raise NoAnswerError(f"lost the connection to {self.name}{cause}; reconnect and retry")
         if parts[2].strip() != "0":
             raise DeviceError(f"a command failed on {self.name}: {reply.err}")
-        return parts[1].lstrip("\r\n")
+        return parts[1].removeprefix("\n")
