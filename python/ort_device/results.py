@@ -100,6 +100,6 @@ def collect(
             folder = output_dir / "recovered" if number else output_dir
         local = _local_path(folder, name)
         arrived.append(_pull(device, f"{run_folder}/{remote}", int(size), local, bool(requested)))
-        say(f"saved {arrived[-1]}")
+        say(f"saved {arrived[-1]} (from {device.link.name})")
     device.link.shell(f"rm -rf {quote(run_folder)}")
     return arrived

@@ -1,0 +1,121 @@
+"""The real ort_runner, through the real adb and adbd and the real ssh and sshd."""
+
+import json
+import os
+import signal
+
+import numpy as np
+import onnx
+import pytest
+
+from tests.device.rigs.common import wait_until
+from tests.device.rigs.host import finish
+from tests.device.rigs.models import save_matmul
+
+HOSTILE = "a b'; touch x; $(id).onnx"
+
+
+@pytest.fixture
+def real(remote):
+    remote.host.use_real_runner()
+    save_matmul(remote.host.cwd / "m.onnx")
+    return remote
+
+
+def start_measuring(real):
+    """Returns once live progress shows that the timed runs have begun."""
+    process = real.start("m.onnx", "--dim", "batch=512", "--duration", "4", "--progress", "lines")
+    assert any("10%" in line for line in process.stderr)
+    return process
+
+
+def test_a_full_run_leaves_what_a_local_one_would(real):
+    cwd = real.host.cwd
+    save_matmul(cwd / "models" / HOSTILE, external="weights/w 1.bin")
+    np.savez(cwd / "größe.npz", x=np.ones((3, 64), np.float32))
+    result = real.run(
+        *("--profile", f"models/{HOSTILE}", "--inputs=größe.npz", "--iterations", "7"),
+        *("--optimized-model-path", "opt.onnx", "--output-format", "json", "--output-dir", "out"),
+    )
+    assert result.returncode == 0, result.stderr
+    (report,) = real.host.reports("out")
+    assert json.loads(result.stdout) == report
+    assert len(report["latency"]["samples_ms"]) == 7
+    assert report["inputs"][0]["shape"] == [3, 64]
+    assert report["model"]["path"].endswith(f"/{HOSTILE}")
+    assert report["system"]["bundle_source"] == "build"
+    (trace,) = cwd.glob("out/ort_profiler/*")
+    assert report["profile_path"].endswith(f"/{trace.name}")
+    assert f"saved {trace.relative_to(cwd)}" in result.stderr
+    assert onnx.load(cwd / "opt.onnx", load_external_data=False).graph.node
+    assert not [*cwd.rglob("x"), *real.device.work.parents[1].rglob("x")]
+
+
+def test_a_failed_run_brings_its_report_back(real):
+    model = onnx.load(real.host.cwd / "m.onnx")
+    model.graph.node[0].op_type = "NoSuchOperator"
+    onnx.save(model, real.host.cwd / "m.onnx")
+    result = real.run("m.onnx")
+    assert result.returncode == 1
+    assert "NoSuchOperator" in result.stderr
+    assert [report["status"] for report in real.host.reports()] == ["failed"]
+
+
+def test_ctrl_c_stops_the_run_and_keeps_its_samples(real):
+    process = start_measuring(real)
+    os.killpg(process.pid, signal.SIGINT)  # as a terminal does
+    assert finish(process).returncode == 128 + signal.SIGINT
+    (report,) = real.host.reports()
+    assert report["status"] == "interrupted"
+    assert report["latency"]["samples_ms"]
+
+
+def test_after_a_lost_connection_the_next_run_collects_the_report(real):
+    process = start_measuring(real)
+    real.device.disconnect()
+    lost = finish(process)
+    assert lost.returncode == 1
+    assert "lost the connection" in lost.stderr
+    assert real.host.reports() == []
+
+    (pid_file,) = real.device.work.glob("runs/*/pid")
+    wait_until(lambda: not real.device.is_running(int(pid_file.read_text())), "the run to hang up")
+    real.device.connect()
+    result = real.run("m.onnx")
+    assert result.returncode == 0, result.stderr
+    assert "earlier run" in result.stderr
+    assert [report["status"] for report in real.host.reports()] == ["interrupted", "ok"]
+
+
+def test_all_devices_gives_one_table_and_goes_on_past_a_bad_phone(lab, phone, phone_host):
+    phone_host.use_real_runner()
+    save_matmul(phone_host.cwd / "m.onnx")
+    second, unsuitable = lab.add_phone(), lab.add_phone()
+    second.set_properties({"ro.product.model": "Slab 2"})
+    unsuitable.set_properties({"ro.product.cpu.abilist": "riscv64"})
+    words = ["run", "android", "m.onnx", "--all-devices", "--optimized-model-path", "opt.onnx"]
+
+    result = phone_host.run(*words)
+    assert result.returncode == 1
+    assert "riscv64" in result.stderr
+    heading, *rows = result.stdout.splitlines()[-4:]
+    assert "p50 ms" in heading
+    assert [row.split()[0] for row in rows] == [phone.serial, second.serial, unsuitable.serial]
+    assert "Slab 2" in rows[1]
+    assert rows[2].endswith("exit 1")
+    shown = sorted(float(row.split("SM8650")[1].split()[0]) for row in rows[:2])
+    measured = sorted(report["latency"]["p50_ms"] for report in phone_host.reports())
+    assert shown == pytest.approx(measured, rel=0.01)
+    assert len(list(phone_host.cwd.glob("127_0_0_1_*/opt.onnx"))) == 2
+
+    entries = json.loads(phone_host.run(*words, "--output-format=json").stdout)
+    assert [entry["exit_code"] for entry in entries] == [0, 0, 1]
+    assert entries[1]["output"]["status"] == "ok"
+
+
+def test_the_native_linux_target_runs_in_place(lone_host):
+    lone_host.use_real_runner()
+    save_matmul(lone_host.cwd / "m.onnx")
+    result = lone_host.run("run", "linux-x64", "m.onnx")
+    assert result.returncode == 0, result.stderr
+    assert [report["system"]["bundle_source"] for report in lone_host.reports()] == ["build"]

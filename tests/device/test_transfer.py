@@ -1,0 +1,121 @@
+"""What reaches the device and what comes back, seen by a script in ort_runner's place."""
+
+import os
+import signal
+
+from tests.device.rigs.common import wait_until
+from tests.device.rigs.host import finish
+
+
+def test_words_streams_and_exit_code_arrive_unchanged(remote):
+    remote.host.use_script_as_runner("printf '<%s>' \"$@\"; printf 'no newline' >&2; exit 255")
+    values = ["", "a  b", "$(id) `id` ; & \\n * ~", 'it\'s "so"', "two\nlines", "größe={0}", "-1"]
+    words = [word for value in values for word in ("--session-config", value)]
+    result = remote.run(*words)
+    assert result.stdout == "".join(f"<{word}>" for word in words)
+    assert result.stderr.endswith("no newline")
+    assert result.returncode == 255
+
+
+def test_every_kind_of_file_flag_travels(remote):
+    remote.host.use_script_as_runner("""
+        cat "$2" "${3#*=}" "${5#*=}" "$7" "$9"
+        echo optimised > "${11}"; echo weights > "${11}.data"; echo saved > "${12#*=}"
+        mkdir "${14}/reports"; echo '{}' > "${14}/reports/r.json"; : > "${14}/reports/.half"
+        exit 1""")
+    cwd = remote.host.cwd
+    for number in "12345":  # One name in five folders: the copies must not collide.
+        (cwd / number).mkdir()
+        (cwd / number / "f=x").write_text(number)
+    (cwd / "opt.onnx").write_text("old")
+    result = remote.run(
+        *("--inputs", "1/f=x", "--ort-dylib=2/f=x", "--input", "x=3/f=x"),
+        *("--provider-library", "4/f=x", "--custom-ops", cwd / "5/f=x"),
+        *("--optimized-model-path", "opt.onnx", "--save-outputs=new folder/.y.npz"),
+        *("--output-dir", "out dir"),
+    )
+    assert (result.stdout, result.returncode) == ("12345", 1)
+    assert (cwd / "opt.onnx").read_text() == "optimised\n"
+    assert (cwd / "opt.onnx.data").read_text() == "weights\n"
+    assert (cwd / "new folder/.y.npz").read_text() == "saved\n"
+    assert os.listdir(cwd / "out dir/reports") == ["r.json"]
+    assert "saved out dir/reports/r.json" in result.stderr
+    assert not list(remote.device.work.glob("runs/*"))
+
+
+def test_only_what_differs_is_sent(remote):
+    remote.host.use_script_as_runner('cd "$2"; cat */*')
+    data = remote.host.cwd / "sets"
+    for name in "abc":
+        (data / name).mkdir(parents=True)
+        (data / name / "input 0.pb").write_text(name)
+
+    def run():
+        result = remote.run("--inputs", "sets/")
+        assert result.returncode == 0, result.stderr
+        return result.stdout, [line for line in result.stderr.splitlines() if "sending" in line]
+
+    assert run()[0] == "abc"
+    assert run() == ("abc", [])
+
+    edited = data / "a/input 0.pb"
+    before = edited.stat()
+    edited.write_text("A")
+    os.utime(edited, ns=(before.st_atime_ns, before.st_mtime_ns))
+    (data / "b/input 0.pb").unlink()
+    seen, (sent,) = run()
+    assert seen == "Ac"
+    assert "sending 1 file " in sent
+
+    copies = remote.device.work.glob("files/*/sets/c/input 0.pb")
+    for copy in copies:
+        copy.write_text("damaged on the device")
+    assert run()[0] == "Ac"
+
+
+def test_a_second_run_on_a_busy_device_is_refused(remote):
+    remote.host.use_script_as_runner("echo started; exec sleep 60")
+    first = remote.start("--info")
+    assert first.stdout.readline() == "started\n"
+    second = remote.run("--info")
+    first.terminate()
+    assert second.returncode == 1
+    assert "another run is still going" in second.stderr
+    assert finish(first).returncode == 128 + signal.SIGTERM
+
+
+def test_a_second_ctrl_c_kills_a_run_that_ignores_the_first(remote):
+    remote.host.use_script_as_runner(
+        "trap 'echo ignored' INT; echo started; while :; do sleep 0.05; done"
+    )
+    process = remote.start("--info")
+    for expected in ("started\n", "ignored\n"):
+        assert process.stdout.readline() == expected
+        os.killpg(process.pid, signal.SIGINT)
+    assert finish(process).returncode == 128 + signal.SIGKILL
+
+
+def test_ctrl_c_spares_the_connection_through_a_jump_host(board_host):
+    board_host.use_script_as_runner("echo started; exec sleep 60")
+    process = board_host.start("run", "ssh://behind-a-gateway", "--info")
+    assert process.stdout.readline() == "started\n"
+    os.killpg(process.pid, signal.SIGINT)
+    result = finish(process)
+    assert result.returncode == 128 + signal.SIGINT
+    assert "lost the connection" not in result.stderr
+
+
+def test_a_quiet_run_may_outlast_the_deadline(board, board_host):
+    board_host.use_script_as_runner("sleep 2; echo done")
+    result = board_host.run("run", board.address, "--info", ORT_DEVICE_TIMEOUT="1.5")
+    assert (result.stdout, result.returncode) == ("done\n", 0)
+    assert "alive" not in result.stderr
+
+
+def test_results_come_back_when_nobody_reads_stdout(remote):
+    remote.host.use_script_as_runner("echo figures; mkdir reports; echo 7 > reports/r.json")
+    process = remote.start("--info")
+    process.stdout.close()
+    wait_until(lambda: process.poll() is not None, "the run")
+    process.stderr.close()
+    assert (process.returncode, remote.host.reports()) == (0, [7])
