@@ -1,0 +1,105 @@
+"""Brings back what runs left on the device. A run's folder goes only once all of it is here."""
+
+from __future__ import annotations
+
+import contextlib
+import itertools
+import os
+import re
+import secrets
+from collections.abc import Sequence
+from pathlib import Path
+from shlex import quote
+
+from ort_device.console import say
+from ort_device.device import Device
+from ort_device.errors import DeviceError, NoAnswerError
+from ort_device.plan import OUTPUT, WRITTEN
+
+RUNS = "runs"
+# A process id can be reused, so a run is alive only if that process works in the run's folder.
+LIST_RUNS = f"""
+for run in {RUNS}/*; do
+    [ -d "$run" ] || continue
+    pid=; [ ! -s "$run/pid" ] || read -r pid < "$run/pid"
+    [ -n "$pid" ] && [ "/proc/$pid/cwd" -ef "$run/{OUTPUT}" ] || pid=
+    echo "$run $pid"
+done"""
+
+
+def finished_runs(device: Device) -> list[str]:
+    """The folders of earlier runs. Refuses a device on which one is still going."""
+    root = quote(device.root)
+    try:
+        listing = device.link.shell(f"mkdir -p {root}; cd {root}\n{LIST_RUNS}")
+    except NoAnswerError:
+        raise
+    except DeviceError as error:
+        raise DeviceError(
+            f"{error}\n{device.root} must be writable and the device not full; "
+            "--remote-dir chooses another place."
+        ) from None
+    runs = re.findall(rf"^({RUNS}/[0-9a-f]+) (\d*)$", listing, re.MULTILINE)
+    for _, pid in runs:
+        if pid:
+            raise DeviceError(
+                f"another run is still going on {device.link.name}, and each would slow the "
+                f"other. Wait for it, or stop it there with `kill {pid}`; its report is kept."
+            )
+    return [f"{device.root}/{run}" for run, _ in runs]
+
+
+def _claim_unused_name(path: Path) -> Path:
+    """Two devices can name their reports alike in the same second."""
+    candidate = path
+    for number in itertools.count(2):
+        with contextlib.suppress(FileExistsError):
+            candidate.touch(exist_ok=False)
+            break
+        candidate = path.with_name(f"{path.stem}-{number}{path.suffix}")
+    return candidate
+
+
+def _pull(device: Device, remote: str, size: int, local: Path, overwrite: bool) -> Path:
+    local.parent.mkdir(parents=True, exist_ok=True)
+    partial = local.with_name(f".ort_device-{secrets.token_hex(4)}")
+    try:
+        device.link.pull(remote, partial, size)
+        if partial.stat().st_size != size:
+            raise DeviceError(f"{remote} arrived cut short from {device.link.name}")
+        return partial.replace(local if overwrite else _claim_unused_name(local))
+    finally:
+        partial.unlink(missing_ok=True)
+
+
+def _local_path(folder: Path, name: str) -> Path:
+    if os.name == "nt":
+        name = re.sub(r'[<>:"\\|?*]', "_", name)
+    if name.startswith("/") or ".." in name.split("/"):
+        raise DeviceError(f"refusing the device's file '{name}', which lies outside its folder")
+    return folder / name
+
+
+def collect(
+    device: Device, run_folder: str, output_dir: Path, written: Sequence[Path] = ()
+) -> list[Path]:
+    """Returns the local files. `written` has the local place of each file that a flag named."""
+    listing = device.link.shell(
+        f"[ -d {quote(run_folder)} ] || exit 0\n"
+        f"cd {quote(run_folder)}; find . -type f -exec stat -c '%s %n' {{}} +"
+    )
+    pattern = rf"^(\d+) \./((?:{OUTPUT}|{WRITTEN}/(\d+))/(.+))$"
+    arrived = []
+    for size, remote, number, name in sorted(re.findall(pattern, listing, re.MULTILINE)):
+        requested = written[int(number)] if number and written else None
+        if name.rpartition("/")[2].startswith(".") and not (requested and requested.name == name):
+            continue  # ort_runner had not finished it
+        if requested:
+            folder = requested.parent
+        else:  # An earlier run's flags are unknown, and their files may have been written since.
+            folder = output_dir / "recovered" if number else output_dir
+        local = _local_path(folder, name)
+        arrived.append(_pull(device, f"{run_folder}/{remote}", int(size), local, bool(requested)))
+        say(f"saved {arrived[-1]} (from {device.link.name})")
+    device.link.shell(f"rm -rf {quote(run_folder)}")
+    return arrived
