@@ -1,0 +1,29 @@
+find_package(GTest REQUIRED)
+
+file(GLOB_RECURSE unit_sources CONFIGURE_DEPENDS unit/*.cpp)
+add_executable(unit_tests ${unit_sources})
+target_include_directories(unit_tests PRIVATE .)
+target_link_libraries(unit_tests PRIVATE cli GTest::gmock_main)
+# The code under test is optimised; optimising the tests too would only double the build.
+target_compile_options(unit_tests PRIVATE -O0)
+target_precompile_headers(unit_tests PRIVATE <gmock/gmock.h> <filesystem> <random> <fmt/format.h>
+                          <nlohmann/json.hpp>)
+add_test(NAME unit_tests COMMAND unit_tests)
+
+foreach(parser model zip npy)
+  if(ORT_RUNNER_FUZZ)
+    add_executable(fuzz_${parser} fuzz/fuzz_${parser}.cpp)
+    target_link_options(fuzz_${parser} PRIVATE -fsanitize=fuzzer)
+  else()
+    add_library(fuzz_${parser} OBJECT fuzz/fuzz_${parser}.cpp)
+  endif()
+  target_include_directories(fuzz_${parser} PRIVATE .)
+  target_link_libraries(fuzz_${parser} PRIVATE inputs)
+endforeach()
+
+# What the whole-program tests load into a worker.
+foreach(library fault_ops old_runtime)
+  add_library(${library} MODULE libraries/${library}.cpp)
+  target_link_libraries(${library} PRIVATE onnxruntime_headers)
+  target_link_options(${library} PRIVATE -static-libstdc++ -static-libgcc LINKER:--exclude-libs,ALL)
+endforeach()

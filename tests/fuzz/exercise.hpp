@@ -1,0 +1,54 @@
+#pragma once
+
+#include <algorithm>
+#include <string>
+#include <string_view>
+
+#include "core/bytes.hpp"
+#include "inputs/npy.hpp"
+#include "inputs/zip.hpp"
+#include "model/file_kind.hpp"
+#include "model/parsed_model.hpp"
+
+// Each parser, run to its end on arbitrary bytes, for libFuzzer and for the property tests. They
+// may throw Malformed; anything else that goes wrong is a bug.
+namespace ort_runner::test {
+
+inline ParsedModel parse_model(std::string_view bytes) {
+  return is_ort_format(bytes) ? parse_ort(bytes) : parse_onnx(bytes);
+}
+
+inline std::map<std::string, std::string> unzip(std::string_view bytes) {
+  std::map<std::string, std::string> files;
+  for (const ZipEntry& entry : list_zip(bytes)) {
+    ZipEntryReader reader(bytes, entry);
+    std::string contents(static_cast<std::size_t>(reader.remaining()), '\0');
+    // In two reads, as a header and its data are.
+    const std::size_t half = contents.size() / 2;
+    reader.read(std::span(contents).first(half));
+    reader.read(std::span(contents).subspan(half));
+    files[entry.name] = std::move(contents);
+  }
+  return files;
+}
+
+inline Tensor parse_npy(std::string_view bytes) {
+  const std::size_t size = bytes.size();
+  const ReadBytes read = [&](std::span<char> out) {
+    std::ranges::copy(slice(bytes, 0, out.size()), out.begin());
+    bytes.remove_prefix(out.size());
+  };
+  return read_npy_data(read, read_npy_header(read, size));
+}
+
+template <class Parse>
+bool accepts(const Parse& parse, std::string_view bytes) {
+  try {
+    parse(bytes);
+    return true;
+  } catch (const Malformed&) {
+    return false;
+  }
+}
+
+}  // namespace ort_runner::test

@@ -1,0 +1,90 @@
+// A custom operator, test.Fault, that misbehaves inside the real runtime. Its attribute "action"
+// says how, and "at_call" in which inference (counted from 1; 0 is while loading; -1 is in each).
+#include <onnxruntime_c_api.h>
+#include <unistd.h>
+
+#include <array>
+#include <csignal>
+#include <cstdio>
+#include <cstdlib>
+#include <string_view>
+
+namespace {
+
+const OrtApi* api = nullptr;
+
+void check(OrtStatus* status) {
+  if (status != nullptr) std::abort();
+}
+
+struct Kernel {
+  std::array<char, 32> action{};
+  int64_t at_call = 0;
+  int64_t calls = 0;
+
+  void act() const {
+    const std::string_view name = action.data();
+    if (name == "sleep") ::usleep(20'000);
+    if (name == "crash") std::raise(SIGSEGV);
+    if (name == "kill") std::raise(SIGKILL);
+    if (name == "exit") ::_exit(7);
+    if (name == "print") std::puts("noise \x1b[31m from a kernel");
+    if (name == "environment")
+      std::printf("telemetry off: %s\n", std::getenv("ORT_DISABLE_TELEMETRY"));
+    if (name == "hang") {
+      std::printf("hanging in process %d\n", ::getpid());
+      std::fflush(stdout);
+      for (;;) ::pause();
+    }
+  }
+};
+
+void* create_kernel(const OrtCustomOp*, const OrtApi*, const OrtKernelInfo* info) {
+  auto* kernel = new Kernel;
+  size_t size = kernel->action.size();
+  check(api->KernelInfoGetAttribute_string(info, "action", kernel->action.data(), &size));
+  check(api->KernelInfoGetAttribute_int64(info, "at_call", &kernel->at_call));
+  if (kernel->at_call == 0) kernel->act();
+  return kernel;
+}
+
+void compute(void* state, OrtKernelContext* context) {
+  auto* kernel = static_cast<Kernel*>(state);
+  if (++kernel->calls == kernel->at_call || kernel->at_call < 0) kernel->act();
+  const int64_t size = 1;
+  OrtValue* output = nullptr;
+  void* data = nullptr;
+  check(api->KernelContext_GetOutput(context, 0, &size, 1, &output));
+  check(api->GetTensorMutableData(output, &data));
+  *static_cast<float*>(data) = 0;
+}
+
+OrtCustomOp make_operator() {
+  OrtCustomOp op{};
+  op.version = 13;  // has the fields below, and no later ones
+  op.CreateKernel = create_kernel;
+  op.KernelCompute = compute;
+  op.KernelDestroy = [](void* kernel) { delete static_cast<Kernel*>(kernel); };
+  op.GetName = [](const OrtCustomOp*) { return "Fault"; };
+  op.GetExecutionProviderType = [](const OrtCustomOp*) -> const char* { return nullptr; };
+  op.GetInputTypeCount = op.GetOutputTypeCount = [](const OrtCustomOp*) -> size_t { return 1; };
+  op.GetInputType = op.GetOutputType = [](const OrtCustomOp*, size_t) {
+    return ONNX_TENSOR_ELEMENT_DATA_TYPE_FLOAT;
+  };
+  op.GetInputCharacteristic = op.GetOutputCharacteristic = [](const OrtCustomOp*, size_t) {
+    return INPUT_OUTPUT_REQUIRED;
+  };
+  op.GetInputMemoryType = [](const OrtCustomOp*, size_t) { return OrtMemTypeDefault; };
+  return op;
+}
+
+}  // namespace
+
+extern "C" OrtStatus* RegisterCustomOps(OrtSessionOptions* options, const OrtApiBase* base) {
+  static const OrtCustomOp kFault = make_operator();
+  api = base->GetApi(15);
+  OrtCustomOpDomain* domain = nullptr;
+  check(api->CreateCustomOpDomain("test", &domain));
+  check(api->CustomOpDomain_Add(domain, &kFault));
+  return api->AddCustomOpDomain(options, domain);
+}

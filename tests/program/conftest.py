@@ -1,0 +1,59 @@
+import os
+from pathlib import Path
+
+import pytest
+
+from tests.program.runner import Runner
+
+
+def setting(name):
+    if name not in os.environ:
+        pytest.fail(f"{name} is not set; run these tests with ./dev test", pytrace=False)
+    return Path(os.environ[name])
+
+
+@pytest.fixture
+def runner(tmp_path, monkeypatch):
+    """Also makes tmp_path the working directory, so tests can use plain file names."""
+    monkeypatch.chdir(tmp_path)
+    runner = Runner(tmp_path)
+    yield runner
+    runner.kill_leftovers()
+
+
+@pytest.fixture
+def built():
+    """The folder with the libraries from tests/libraries/."""
+    return setting("ORT_RUNNER_TEST_BUILD") / "tests"
+
+
+@pytest.fixture
+def fault_ops(built):
+    return ("--custom-ops", built / "libfault_ops.so")
+
+
+@pytest.fixture
+def oldest_runtime():
+    return setting("ORT_RUNNER_TEST_OLDEST_RUNTIME")
+
+
+@pytest.fixture(params=["pinned", "oldest"])
+def each_runtime(request, oldest_runtime):
+    return () if request.param == "pinned" else ("--ort-dylib", oldest_runtime)
+
+
+@pytest.fixture
+def webgpu_runtime():
+    return setting("ORT_RUNNER_TEST_WEBGPU_RUNTIME")
+
+
+@pytest.fixture
+def software_vulkan(runner):
+    prefix = setting("ORT_RUNNER_TEST_VULKAN")
+    runner.environment |= {
+        "VK_ICD_FILENAMES": str(prefix / "share/vulkan/icd.d/lvp_icd.x86_64.json"),
+        "LD_LIBRARY_PATH": str(prefix / "lib"),
+        "XDG_RUNTIME_DIR": str(runner.folder),
+        "MESA_SHADER_CACHE_DISABLE": "true",
+        "ORT_WEBGPU_EP_ALLOW_SOFTWARE_ADAPTER": "1",
+    }

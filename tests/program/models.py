@@ -1,0 +1,50 @@
+"""Small models, written to the working directory."""
+
+from pathlib import Path
+
+import numpy as np
+import onnx
+from onnx import TensorProto, helper, numpy_helper
+
+node = helper.make_node
+FLOAT = TensorProto.FLOAT
+
+
+def value(name, shape, dtype=FLOAT):
+    return helper.make_tensor_value_info(name, dtype, shape)
+
+
+def weight(name, array):
+    return numpy_helper.from_array(np.asarray(array), name)
+
+
+def save(nodes, inputs, outputs, weights=(), path="model.onnx", opset=17, ir=8, **options):
+    opsets = [helper.make_opsetid("", opset)]
+    opsets += [helper.make_opsetid(domain, 1) for domain in {n.domain for n in nodes} - {""}]
+    graph = helper.make_graph(nodes, "graph", inputs, outputs, weights)
+    Path(path).parent.mkdir(parents=True, exist_ok=True)
+    onnx.save(helper.make_model(graph, opset_imports=opsets, ir_version=ir), path, **options)
+    return Path(path)
+
+
+def identity(*inputs, **options):
+    """Passes each input through, so that the outputs' shapes are the inputs'."""
+    nodes = [node("Identity", [x.name], [f"{x.name}_out"]) for x in inputs]
+    outputs = [helper.make_value_info(f"{x.name}_out", x.type) for x in inputs]
+    return save(nodes, inputs, outputs, **options)
+
+
+def relu(**options):
+    return save([node("Relu", ["x"], ["y"])], [value("x", [1, 4])], [value("y", [1, 4])], **options)
+
+
+def matmul(width=64, **options):
+    weights = [weight("w", np.full((width, width), 0.5, np.float32))]
+    ends = [value("x", [1, width])], [value("y", [1, width])]
+    return save([node("MatMul", ["x", "w"], ["y"])], *ends, weights, **options)
+
+
+def fault(action, at_call, **options):
+    """Needs the fault_ops fixture; see tests/libraries/fault_ops.cpp."""
+    nodes = [node("Fault", ["x"], ["y"], domain="test", action=action, at_call=at_call)]
+    return save(nodes, [value("x", [1])], [value("y", [1])], **options)

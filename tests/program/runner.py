@@ -1,0 +1,69 @@
+"""Runs the built program as a user would."""
+
+import json
+import os
+import subprocess
+from dataclasses import dataclass
+from pathlib import Path
+
+from tests.program.field_guide import undocumented
+
+ROOT = Path(__file__).parents[2]
+PROGRAM = ROOT / "dist/linux-x64/ort_runner"
+LARGE_REDUCE = ROOT / "examples/large_reduce/large_reduce.onnx"
+MIB = 1 << 20
+
+
+@dataclass
+class Result:
+    code: int
+    out: str
+    err: str
+    saved: list
+
+    @property
+    def report(self):
+        (path,) = self.saved
+        return json.loads(path.read_text())
+
+    @property
+    def warnings(self):
+        return {warning["code"]: warning["message"] for warning in self.report["warnings"]}
+
+
+class Runner:
+    def __init__(self, folder):
+        self.folder = folder
+        self.program = PROGRAM
+        self.environment = dict(os.environ)
+        self._started = {}
+
+    def _reports(self):
+        return set(self.folder.glob("**/reports/*.json"))
+
+    def start(self, *arguments, **options):
+        before = self._reports()
+        pipes = {"stdout": subprocess.PIPE, "stderr": subprocess.PIPE, "cwd": self.folder}
+        command = [os.fspath(self.program), *map(str, arguments)]
+        process = subprocess.Popen(
+            command, env=self.environment, encoding="utf-8", errors="replace", **(pipes | options)
+        )
+        self._started[process] = before
+        return process
+
+    def finish(self, process, code):
+        """Also holds every report that any test makes against its own field guide."""
+        out, err = process.communicate(timeout=120)
+        assert process.returncode == code, err
+        saved = sorted(self._reports() - self._started[process])
+        for path in saved:
+            assert undocumented(json.loads(path.read_text())) == []
+        return Result(process.returncode, out, err, saved)
+
+    def __call__(self, *arguments, code=0, **options):
+        return self.finish(self.start(*arguments, **options), code)
+
+    def kill_leftovers(self):
+        for process in self._started:
+            process.kill()
+            process.wait()

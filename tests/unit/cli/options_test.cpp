@@ -1,0 +1,78 @@
+#include "cli/options.hpp"
+
+#include "cli/values.hpp"
+#include "core/text.hpp"
+#include "unit/support/support.hpp"
+
+namespace ort_runner::test {
+namespace {
+
+Case case_of(std::vector<std::string> words) {
+  words.insert(words.begin(), "ort_runner");
+  return parse_options(words).measured;
+}
+
+std::string refusal(const std::vector<std::string>& words) {
+  return error_of([&] { case_of(words); });
+}
+
+TEST(Options, ThePathMayStandAnywhere) {
+  EXPECT_EQ(case_of({"--dim", "a=1", "m.onnx", "--dim=b=c=02"}).model, "m.onnx");
+  EXPECT_EQ(case_of({"--dim", "a=1", "m.onnx", "--dim=b=c=010"}).inputs.dims,
+            (AxisSizes{{"a", 1}, {"b=c", 10}}));
+  EXPECT_EQ(case_of({"--model", "[a,b].onnx"}).model, "[a,b].onnx");
+  EXPECT_EQ(case_of({"--", "-m.onnx"}).model, "-m.onnx");
+}
+
+TEST(Options, TheLastValueWins) {
+  EXPECT_EQ(case_of({"m", "--threads", "2", "--threads", "4"}).session.threads, 4);
+  EXPECT_EQ(case_of({"m"}).session.threads, std::nullopt);
+}
+
+TEST(Options, ADurationReplacesOnlyTheDefaultCount) {
+  EXPECT_EQ(case_of({"m", "--duration", "2"}).schedule.iterations, std::nullopt);
+  EXPECT_EQ(case_of({"m", "--iterations", "5", "--duration", "2"}).schedule.iterations, 5);
+}
+
+TEST(Options, MistakesNameTheFlag) {
+  EXPECT_THAT(refusal({}), HasSubstr("no model"));
+  EXPECT_THAT(refusal({"my", "model.onnx"}), HasSubstr("quote a path with spaces"));
+  EXPECT_THAT(refusal({"m", "--iteratons", "5"}), HasSubstr("Did you mean --iterations?"));
+  EXPECT_THAT(refusal({"m", "--threads"}), HasSubstr("--threads"));
+  EXPECT_THAT(refusal({"m", "--provider", "gpu"}), HasSubstr("webgpu"));
+  EXPECT_THAT(refusal({"m", "--provider-option", "a=b"}), HasSubstr("--provider"));
+  EXPECT_THAT(refusal({"m", "--profile=no"}), HasSubstr("profile"));
+  for (const char* count :
+       {"0", "-1", "1,000", "1e3", "2.5", "", "10000001", "99999999999999999999"}) {
+    EXPECT_THAT(refusal({"m", "--iterations", count}), HasSubstr("from 1 to 10000000")) << count;
+  }
+}
+
+TEST(Values, ShapesAsPeopleWriteThem) {
+  for (const char* text :
+       {"1x3x224", "1X3X224", "1,3,224", "[1, 3, 224]", "(1, 3, 224)", "1×3×224"}) {
+    EXPECT_THAT(parse_shape(text), ElementsAre(1, 3, 224)) << text;
+  }
+  EXPECT_THAT(parse_shape("(5,)"), ElementsAre(5));
+  EXPECT_THAT(parse_shape("scalar"), IsEmpty());
+  for (const char* text : {"1x", "1x-1", "axb", "1 3"})
+    EXPECT_THROW(parse_shape(text), Error) << text;
+}
+
+TEST(Values, Seconds) {
+  EXPECT_EQ(parse_seconds("2.5"), 2.5);
+  EXPECT_EQ(parse_seconds("500ms"), 0.5);
+  EXPECT_EQ(parse_seconds("3 min"), 180);
+  for (const char* text : {"", "s", "-1", "1,5", "nan", "inf", "1e99"}) {
+    EXPECT_THROW(parse_seconds(text), Error) << text;
+  }
+}
+
+TEST(Help, FitsATerminal) {
+  const std::string help = help_text();
+  EXPECT_THAT(help, HasSubstr("--iterations N"));
+  for (const std::string_view line : split(help, '\n')) EXPECT_LE(line.size(), 80) << line;
+}
+
+}  // namespace
+}  // namespace ort_runner::test

@@ -1,0 +1,55 @@
+#include "engine/placement_log.hpp"
+#include "engine/provider_options.hpp"
+#include "unit/support/support.hpp"
+
+namespace ort_runner::test {
+namespace {
+
+std::vector<Placement> placement_of(std::initializer_list<std::string_view> messages) {
+  PlacementLog log;
+  for (const std::string_view message : messages) log.read(message);
+  return log.placement();
+}
+
+TEST(PlacementLog, OneProvider) {
+  const auto placement =
+      placement_of({"Node placements",
+                    " All nodes placed on [CPUExecutionProvider]. Number of nodes: 25", "  x"});
+  ASSERT_EQ(placement.size(), 1);
+  EXPECT_EQ(placement[0].provider, "cpu");
+  EXPECT_EQ(placement[0].nodes, 25);
+}
+
+TEST(PlacementLog, InsertedCopiesAreNotTheProvidersWork) {
+  const auto placement = placement_of(
+      {"Node placements", " Node(s) placed on [WebGpuExecutionProvider]. Number of nodes: 1",
+       "  MemcpyToHost (Memcpy)", " Node(s) placed on [CPUExecutionProvider]. Number of nodes: 2",
+       "  Det (a (b) [c])", "  Det ()", "  Unrelated (line)"});
+  ASSERT_EQ(placement.size(), 2);
+  EXPECT_EQ(placement[0].provider, "webgpu");
+  EXPECT_EQ(placement[0].nodes, 0);
+  EXPECT_THAT(placement[1].operators, ElementsAre(testing::Pair("Det", 2)));
+}
+
+TEST(ProviderOptions, XnnpackAlwaysGetsAThreadCount) {
+  const auto threads = [](const SessionSettings& settings) {
+    return provider_options_with_defaults(settings, 8).at("intra_op_num_threads");
+  };
+  EXPECT_EQ(threads({.provider = "xnnpack"}), "8");
+  EXPECT_EQ(threads({.provider = "xnnpack", .threads = 2}), "2");
+  EXPECT_EQ(threads({.provider = "xnnpack", .provider_options = {{"intra_op_num_threads", "3"}}}),
+            "3");
+}
+
+TEST(ProviderOptions, NnapiAvoidsTheReferenceDriverUnlessAsked) {
+  const auto flags = [](const KeyValues& given) {
+    return nnapi_flags(provider_options_with_defaults({"nnapi", given}, 1));
+  };
+  EXPECT_EQ(flags({}), 4);
+  EXPECT_EQ(flags({{"use_fp16", "1"}, {"cpu_disabled", "0"}}), 1);
+  EXPECT_EQ(flags({{"cpu_only", "1"}}), 8);
+  EXPECT_THAT(error_of([&] { flags({{"fp16", "1"}}); }), HasSubstr("use_fp16"));
+}
+
+}  // namespace
+}  // namespace ort_runner::test
