@@ -27,7 +27,7 @@ def gcc() -> Path:
 
 
 def clang() -> Path:
-    return environment("clang") / "bin/clang++"
+    return environment("llvm") / "bin/clang++"
 
 
 def runtime_headers() -> Path:

@@ -31,12 +31,12 @@ def test(pytest_arguments: list[str]) -> None:
 
 
 def format_sources() -> None:
-    call([environment("clang") / "bin/clang-format", "-i", *_cpp_files(".cpp", ".hpp", ".c")])
+    call([environment("llvm") / "bin/clang-format", "-i", *_cpp_files(".cpp", ".hpp", ".c")])
     call([python(), "-m", "ruff", "format"])
 
 
 def _clang_tidy(built: Path) -> None:
-    tidy = environment("clang") / "bin/clang-tidy"
+    tidy = environment("llvm") / "bin/clang-tidy"
     with ThreadPoolExecutor(len(os.sched_getaffinity(0))) as pool:
         runs = [
             pool.submit(call, [tidy, "--quiet", "-p", built, file]) for file in _cpp_files(".cpp")
@@ -47,7 +47,7 @@ def _clang_tidy(built: Path) -> None:
 
 def check() -> None:
     say("clang-format")
-    formatter = environment("clang") / "bin/clang-format"
+    formatter = environment("llvm") / "bin/clang-format"
     call([formatter, "--dry-run", "--Werror", *_cpp_files(".cpp", ".hpp", ".c")])
     say("ruff and mypy")
     call([python(), "-m", "ruff", "format", "--check"])
