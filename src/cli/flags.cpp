@@ -74,7 +74,7 @@ FlagGroup input_flags() {
        {"--int-fill-max", "N", "Largest random integer (15)",
         [](Options& o, Text n) { o.measured.inputs.int_fill_max = parse_integer(n, 0, kLargest); }},
        {"--inputs", "FILE.npz", "Read every input from a numpy archive, by name",
-        [](Options& o, Text path) { o.measured.inputs.archive = parse_path(path); }}}};
+        [](Options& o, Text path) { o.measured.inputs.archives.push_back(parse_path(path)); }}}};
 }
 
 FlagGroup timing_flags() {

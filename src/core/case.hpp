@@ -32,7 +32,11 @@ struct InputSettings {
   std::optional<Fill> fill;
   std::uint64_t seed = 42;
   std::optional<std::int64_t> int_fill_max;
-  std::optional<std::string> archive;
+  std::vector<std::string> archives;  // .npz files and test-data folders
+  // By input name. Values and ranges stay text until the input's type is known.
+  KeyValues files;
+  KeyValues values;
+  KeyValues ranges;
 };
 
 // Whatever is empty here stays at the runtime's own default. Choices keep their flag's spelling.
@@ -75,6 +79,8 @@ struct Case {
   Schedule schedule;
   bool profile = false;
   std::optional<std::string> optimized_model_path;
+  std::optional<std::string> save_inputs;
+  std::optional<std::string> save_outputs;
 };
 
 }  // namespace ort_runner

@@ -26,12 +26,12 @@ constexpr auto kTraits = std::to_array<Traits>({
     {"float16", kFloat, 16},       {"float64", kFloat, 64},
     {"uint32", kUnsigned, 32},     {"uint64", kUnsigned, 64},
     {"complex64", kOther, 64},     {"complex128", kOther, 128},
-    {"bfloat16", kFloat, 16},      {"float8e4m3fn", kOther, 8},
-    {"float8e4m3fnuz", kOther, 8}, {"float8e5m2", kOther, 8},
-    {"float8e5m2fnuz", kOther, 8}, {"uint4", kOther, 4},
-    {"int4", kOther, 4},           {"float4e2m1", kOther, 4},
-    {"float8e8m0", kOther, 8},     {"uint2", kOther, 2},
-    {"int2", kOther, 2},
+    {"bfloat16", kFloat, 16},      {"float8e4m3fn", kFloat, 8},
+    {"float8e4m3fnuz", kFloat, 8}, {"float8e5m2", kFloat, 8},
+    {"float8e5m2fnuz", kFloat, 8}, {"uint4", kUnsigned, 4},
+    {"int4", kSigned, 4},           {"float4e2m1", kFloat, 4},
+    {"float8e8m0", kFloat, 8},     {"uint2", kUnsigned, 2},
+    {"int2", kSigned, 2},
 });
 
 Traits traits(ElementType type) {

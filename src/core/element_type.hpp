@@ -24,13 +24,23 @@ enum class ElementType : std::int32_t {  // NOLINT(performance-enum-size)
   kComplex64 = 14,
   kComplex128 = 15,
   kBfloat16 = 16,
+  kFloat8E4M3Fn = 17,
+  kFloat8E4M3Fnuz = 18,
+  kFloat8E5M2 = 19,
+  kFloat8E5M2Fnuz = 20,
+  kUint4 = 21,
+  kInt4 = 22,
+  kFloat4E2M1 = 23,
+  kFloat8E8M0 = 24,
+  kUint2 = 25,
+  kInt2 = 26,
 };
 
 enum class ElementKind : std::uint8_t { kFloat, kSigned, kUnsigned, kBool, kOther };
 
 std::string type_name(ElementType type);
 
-// kOther for every type that inputs cannot have.
+// kOther for strings, complex numbers and unknown types.
 ElementKind element_kind(ElementType type);
 
 // 0 for strings and unknown types.

@@ -80,6 +80,22 @@ struct MemorySnapshots {
   std::optional<MemorySnapshot> ran;  // one more inference, from a trimmed heap
 };
 
+// An output that suggests that the inputs did not cause the model's real work.
+struct OutputFault {
+  std::string name;
+  bool is_empty = false;
+  std::uint64_t nans = 0;
+  std::uint64_t infinities = 0;
+};
+
+// A search for inputs that run, made after the planned ones failed.
+struct InputSearch {
+  std::int64_t trials = 0;
+  double duration_ms = 0;
+  bool found = false;
+  std::string first_error;
+};
+
 struct Failure {
   std::string phase;
   std::string message;
@@ -101,6 +117,8 @@ struct Record {
   std::vector<double> warmup_ms;
   std::vector<double> samples_ms;
   std::vector<std::optional<Shape>> output_shapes;
+  std::vector<OutputFault> output_faults;
+  std::optional<InputSearch> search;
   MemorySnapshots memory;
   std::optional<std::string> profile_path;
   std::vector<std::string> runtime_log;

@@ -47,6 +47,8 @@ Tensor::Tensor(ElementType type, Shape shape) : type_(type), shape_(std::move(sh
     throw bad_input("a {} tensor of shape {} does not fit in memory; use smaller sizes",
                     type_name(type_), shape_text(shape_));
   }
+  count_ = static_cast<std::size_t>(element_count(shape_).value_or(0));
+  if (type_ == ElementType::kString) strings_.resize(count_);
 }
 
 void Tensor::Free::operator()(char* data) const { ::operator delete(data, kAlignment); }

@@ -21,7 +21,8 @@ std::string shape_text(const Shape& shape);
 std::optional<std::uint64_t> element_count(const Shape& shape);
 std::optional<std::uint64_t> byte_size(ElementType type, const Shape& shape);
 
-// Row-major, little-endian data, aligned as the runtime aligns its own tensors.
+// Row-major, little-endian data, aligned as the runtime aligns its own tensors. Elements smaller
+// than a byte are packed, lowest bits first. A tensor of strings has no bytes.
 class Tensor {
  public:
   // The data starts uninitialised.
@@ -31,6 +32,9 @@ class Tensor {
   const Shape& shape() const { return shape_; }
   std::span<char> bytes() { return {data_.get(), size_}; }
   std::span<const char> bytes() const { return {data_.get(), size_}; }
+  std::span<std::string> strings() { return strings_; }
+  std::span<const std::string> strings() const { return strings_; }
+  std::size_t count() const { return count_; }
 
  private:
   struct Free {
@@ -40,12 +44,21 @@ class Tensor {
   ElementType type_;
   Shape shape_;
   std::size_t size_ = 0;
+  std::size_t count_ = 0;
+  std::vector<std::string> strings_;
   std::unique_ptr<char, Free> data_;
 };
 
+// An optional is fed as what it holds, or left out when it is kAbsent.
+enum class Container : std::uint8_t { kNone, kSequence, kMap, kSequenceOfMaps, kAbsent };
+
+// A plain tensor, or a container of several: a sequence's items, or a map's keys and then its
+// values. The first of them is `tensor`.
 struct NamedTensor {
   std::string name;
   Tensor tensor;
+  Container container = Container::kNone;
+  std::vector<Tensor> rest;
 };
 
 }  // namespace ort_runner

@@ -26,7 +26,7 @@ class Session {
 
   virtual const LoadResult& load_result() const = 0;
 
-  // The tensors are used in place, so they must outlive the session.
+  // Replaces what was bound before. The tensors are used in place, so they must outlive the runs.
   virtual void bind(std::span<NamedTensor> inputs, const std::vector<std::string>& outputs) = 0;
 
   // One inference and nothing else: this is what the timer surrounds.
@@ -34,6 +34,10 @@ class Session {
 
   // The shapes of the last run's outputs, in the order given to bind(). Empty for a non-tensor.
   virtual std::vector<std::optional<Shape>> output_shapes() const = 0;
+
+  // Copies of the last run's outputs, as plain tensors. The parts of a container are named "y/0",
+  // "y/0/keys" and "y/0/values"; an empty sequence or optional has none.
+  virtual std::vector<NamedTensor> copy_outputs() const = 0;
 
   // Must come between two runs, so that no run pays for freeing the one before it.
   virtual void release_outputs() = 0;

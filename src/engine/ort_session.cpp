@@ -1,24 +1,8 @@
 #include "engine/ort_session.hpp"
 
+#include "engine/ort_values.hpp"
+
 namespace ort_runner {
-namespace {
-
-std::optional<Shape> tensor_shape(const OrtLibrary& ort, const OrtValue* value) {
-  int has_value = 0;
-  int is_tensor = 0;
-  if (value != nullptr) ort.check(ort->HasValue(value, &has_value));
-  if (has_value != 0) ort.check(ort->IsTensor(value, &is_tensor));
-  if (is_tensor == 0) return std::nullopt;
-  const auto info =
-      ort.create(ort->ReleaseTensorTypeAndShapeInfo, ort->GetTensorTypeAndShape, value);
-  std::size_t rank = 0;
-  ort.check(ort->GetDimensionsCount(info.get(), &rank));
-  Shape shape(rank);
-  ort.check(ort->GetDimensions(info.get(), shape.data(), rank));
-  return shape;
-}
-
-}  // namespace
 
 OrtModelSession::OrtModelSession(const OrtLibrary& ort, OrtHandle<OrtSession> session,
                                  LoadResult result, OrtLoggingLevel run_log_severity)
@@ -31,15 +15,15 @@ OrtModelSession::OrtModelSession(const OrtLibrary& ort, OrtHandle<OrtSession> se
 }
 
 void OrtModelSession::bind(std::span<NamedTensor> inputs, const std::vector<std::string>& outputs) {
-  const auto cpu = ort_.create(ort_->ReleaseMemoryInfo, ort_->CreateCpuMemoryInfo,
-                               OrtArenaAllocator, OrtMemTypeDefault);
-  for (auto& [name, tensor] : inputs) {
-    owned_inputs_.push_back(ort_.create(ort_->ReleaseValue, ort_->CreateTensorWithDataAsOrtValue,
-                                        cpu.get(), tensor.bytes().data(), tensor.bytes().size(),
-                                        tensor.shape().data(), tensor.shape().size(),
-                                        static_cast<ONNXTensorElementDataType>(tensor.type())));
-    inputs_.push_back(owned_inputs_.back().get());
-    input_names_.push_back(name.c_str());
+  release_outputs();
+  owned_inputs_.clear();
+  inputs_.clear();
+  input_names_.clear();
+  output_names_.clear();
+  for (NamedTensor& input : inputs) {
+    if (input.container == Container::kAbsent) continue;
+    inputs_.push_back(make_value(ort_, input, owned_inputs_));
+    input_names_.push_back(input.name.c_str());
   }
   owned_output_names_ = outputs;
   for (const std::string& name : owned_output_names_) output_names_.push_back(name.c_str());
@@ -52,9 +36,8 @@ void OrtModelSession::run() {
                          inputs_.size(), output_names_.data(), outputs_.size(), outputs_.data()));
   } catch (const Error& error) {
     throw run_failed(
-        "the model does not run on these inputs: {}\nSet their sizes with --dim or "
-        "--shape and their values with --fill or --int-fill-max, or give real ones "
-        "with --inputs.",
+        "the model does not run on these inputs: {}\nSet their sizes with --dim or --shape and "
+        "their values with --value or --range, or give real ones with --input or --inputs.",
         error.what());
   }
 }
@@ -64,6 +47,14 @@ std::vector<std::optional<Shape>> OrtModelSession::output_shapes() const {
   shapes.reserve(outputs_.size());
   for (const OrtValue* output : outputs_) shapes.push_back(tensor_shape(ort_, output));
   return shapes;
+}
+
+std::vector<NamedTensor> OrtModelSession::copy_outputs() const {
+  std::vector<NamedTensor> copies;
+  for (std::size_t i = 0; i < outputs_.size(); ++i) {
+    copy_value(ort_, owned_output_names_[i], outputs_[i], copies);
+  }
+  return copies;
 }
 
 void OrtModelSession::release_outputs() {

@@ -17,6 +17,7 @@ class OrtModelSession final : public Session {
   void bind(std::span<NamedTensor> inputs, const std::vector<std::string>& outputs) override;
   void run() override;
   std::vector<std::optional<Shape>> output_shapes() const override;
+  std::vector<NamedTensor> copy_outputs() const override;
   void release_outputs() override;
   std::string end_profile() override;
 

@@ -1,12 +1,17 @@
 #include "inputs/generate.hpp"
 
+#include <fmt/format.h>
+
 #include <algorithm>
+#include <array>
 #include <bit>
+#include <cmath>
 #include <cstring>
 #include <limits>
 #include <random>
 
 #include "core/hash.hpp"
+#include "model/elements.hpp"
 
 namespace ort_runner {
 namespace {
@@ -51,6 +56,77 @@ void fill(Tensor& tensor, Next next_bits) {
   }
 }
 
+constexpr auto kWords = std::to_array<std::string_view>(
+    {"the", "of", "and", "to", "in", "is", "that", "for", "it", "with", "as", "on"});
+
+std::uint64_t integer_bits(ElementType type, std::int64_t value) {
+  if (element_kind(type) == ElementKind::kFloat) return encode(type, static_cast<double>(value));
+  return static_cast<std::uint64_t>(value);
+}
+
+std::int64_t draw_integer(const Domain& domain, std::size_t index, Random& random) {
+  if (!domain.integers.empty()) return domain.integers[random() % domain.integers.size()];
+  const auto low = static_cast<std::uint64_t>(to_integer(domain.low));
+  const std::uint64_t choices = static_cast<std::uint64_t>(to_integer(domain.high)) - low + 1;
+  if (domain.period > 0) return static_cast<std::int64_t>(low + (index % domain.period));
+  return static_cast<std::int64_t>(choices == 0 ? random() : low + (random() % choices));
+}
+
+std::uint64_t draw_float(ElementType type, const Domain& domain, Random& random) {
+  // Rounding to a narrow type can leave the range, and then another number is drawn.
+  for (int attempt = 0; attempt < 64 && domain.low < domain.high; ++attempt) {
+    const double share = std::ldexp(static_cast<double>(random() >> 11), -53);
+    // An explicit fma, since compilers fuse on some processors only.
+    const auto bits = encode(type, std::fma(share, domain.high, std::fma(-share, domain.low, domain.low)));
+    if (const double held = decode(type, bits); held >= domain.low && held < domain.high) return bits;
+  }
+  return encode(type, domain.low);
+}
+
+std::string draw_word(const Domain& domain, std::size_t index, Random& random) {
+  if (!domain.words.empty()) return domain.words[random() % domain.words.size()];
+  if (std::isfinite(domain.low)) return std::to_string(draw_integer(domain, index, random));
+  return std::string(kWords.at(random() % kWords.size()));
+}
+
+void fill_by_pattern(Tensor& tensor, const ValuePattern& pattern, Random& random) {
+  const ElementType type = tensor.type();
+  const bool is_float = element_kind(type) == ElementKind::kFloat;
+  for (std::size_t i = 0; i < tensor.count(); ++i) {
+    const Domain& domain = pattern.domains[i / pattern.stride % pattern.domains.size()];
+    if (type == ElementType::kString) {
+      tensor.strings()[i] = draw_word(domain, i, random);
+    } else if (is_float && !domain.whole && domain.integers.empty()) {
+      set_bits(tensor, i, draw_float(type, domain, random));
+    } else {
+      set_bits(tensor, i, integer_bits(type, draw_integer(domain, i, random)));
+    }
+  }
+}
+
+// What `fill` and `int_max` mean for the types that have no fast path.
+Domain plain_domain(const InputRecipe& recipe) {
+  const double value = recipe.fill == Fill::kOnes ? 1 : 0;
+  if (recipe.fill != Fill::kRandom) return {value, value};
+  if (recipe.type == ElementType::kString) return {};
+  const bool is_float = element_kind(recipe.type) == ElementKind::kFloat;
+  return {0, is_float ? 1 : static_cast<double>(recipe.int_max)};
+}
+
+// Each key once.
+Tensor map_keys(const InputRecipe& recipe) {
+  Tensor keys(recipe.key_type, recipe.shape);
+  const Domain& listed = recipe.values.domains.at(0);
+  for (std::size_t i = 0; i < keys.count(); ++i) {
+    if (recipe.key_type == ElementType::kString) {
+      keys.strings()[i] = i < listed.words.size() ? listed.words[i] : std::to_string(i);
+    } else {
+      set_bits(keys, i, i < listed.integers.size() ? static_cast<std::uint64_t>(listed.integers[i]) : i);
+    }
+  }
+  return keys;
+}
+
 }  // namespace
 
 std::int64_t largest_integer(ElementType type) {
@@ -63,7 +139,11 @@ Tensor generate(const InputRecipe& recipe) {
   Tensor tensor(recipe.type, recipe.shape);
   const bool is_float = element_kind(recipe.type) == ElementKind::kFloat;
   Random random(seed_for_name(recipe.seed, recipe.name));
-  if (recipe.fill != Fill::kRandom) {
+  if (!recipe.values.domains.empty()) {
+    fill_by_pattern(tensor, recipe.values, random);
+  } else if (recipe.type == ElementType::kString || recipe.type > ElementType::kBfloat16) {
+    fill_by_pattern(tensor, {{plain_domain(recipe)}}, random);
+  } else if (recipe.fill != Fill::kRandom) {
     const unsigned value = recipe.fill == Fill::kOnes ? 1 : 0;
     const std::uint64_t bits = is_float ? float_bits(recipe.type, value) : value;
     fill(tensor, [&] { return bits; });
@@ -80,6 +160,21 @@ Tensor generate(const InputRecipe& recipe) {
     fill(tensor, [&] { return random() % choices; });
   }
   return tensor;
+}
+
+NamedTensor generate_input(const InputRecipe& recipe) {
+  const bool is_map = recipe.key_type != ElementType::kUndefined;
+  NamedTensor input{recipe.name, is_map ? map_keys(recipe) : generate(recipe), recipe.container};
+  InputRecipe part = recipe;
+  if (is_map) {
+    part.values.domains.erase(part.values.domains.begin());
+    input.rest.push_back(generate(part));
+  }
+  for (std::int64_t i = 1; recipe.container == Container::kSequence && i < recipe.items; ++i) {
+    part.name = fmt::format("{}/{}", recipe.name, i);
+    input.rest.push_back(generate(part));
+  }
+  return input;
 }
 
 }  // namespace ort_runner

@@ -2,6 +2,7 @@
 
 #include "inputs/generate.hpp"
 #include "inputs/npz.hpp"
+#include "inputs/tensor_file.hpp"
 
 namespace ort_runner {
 
@@ -11,9 +12,11 @@ std::vector<NamedTensor> make_inputs(const std::vector<InputRecipe>& recipes) {
   for (const InputRecipe& recipe : recipes) {
     if (recipe.archive) {
       const auto opened = archives.try_emplace(*recipe.archive, *recipe.archive).first;
-      inputs.push_back({recipe.name, opened->second.load(recipe.entry)});
+      inputs.push_back({recipe.name, opened->second.load(recipe.entry, recipe.type)});
+    } else if (recipe.file) {
+      inputs.push_back(load_input_file(recipe));
     } else {
-      inputs.push_back({recipe.name, generate(recipe)});
+      inputs.push_back(generate_input(recipe));
     }
   }
   return inputs;

@@ -19,6 +19,13 @@ struct NpyHeader {
   bool big_endian = false;
   bool fortran_order = false;
   Shape shape;
+  std::size_t item_size = 0;  // in the file
+  bool is_unicode = false;
+
+  // numpy has no float8 or 4-bit types. The ml_dtypes package saves each element as one raw byte,
+  // which then means whatever the model takes.
+  bool is_raw_byte = false;
+  void adopt(ElementType wanted);
 };
 
 // Reads up to the data, and checks that the header accounts for all `file_size` bytes.
@@ -26,5 +33,8 @@ NpyHeader read_npy_header(const ReadBytes& read, std::uint64_t file_size);
 
 // Reads the data that follows the header.
 Tensor read_npy_data(const ReadBytes& read, const NpyHeader& header);
+
+// Hands `write` the pieces of a .npy file.
+void write_npy(const Tensor& tensor, const std::function<void(std::string_view)>& write);
 
 }  // namespace ort_runner

@@ -66,6 +66,11 @@ NpyHeader NpzArchive::header(const std::string& name) const {
   return with_array(name, [](const ReadBytes&, const NpyHeader& header) { return header; });
 }
 
-Tensor NpzArchive::load(const std::string& name) const { return with_array(name, read_npy_data); }
+Tensor NpzArchive::load(const std::string& name, ElementType wanted) const {
+  return with_array(name, [&](const ReadBytes& read, NpyHeader header) {
+    header.adopt(wanted);
+    return read_npy_data(read, header);
+  });
+}
 
 }  // namespace ort_runner

@@ -19,7 +19,8 @@ class NpzArchive {
   // Reads no data.
   NpyHeader header(const std::string& name) const;
 
-  Tensor load(const std::string& name) const;
+  // `wanted` gives raw bytes their type.
+  Tensor load(const std::string& name, ElementType wanted = ElementType::kUndefined) const;
 
  private:
   template <class Use>

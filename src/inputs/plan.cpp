@@ -64,8 +64,8 @@ InputPlan plan_inputs(const std::vector<ValueInfo>& inputs, const InputSettings&
   InputPlan plan;
   for (const ValueInfo& input : inputs) plan.inputs.push_back(start_input(input));
   check_shape_flags(inputs, settings, warnings);
-  if (settings.archive) {
-    match_archive(*settings.archive, settings, plan.inputs);
+  if (!settings.archives.empty()) {
+    match_archive(settings.archives.front(), settings, plan.inputs);
     if (settings.fill || settings.int_fill_max) {
       warnings.push_back({"unused_flag",
                           "--fill and --int-fill-max are ignored: every input is "

@@ -24,6 +24,9 @@ class Field {
   // One occurrence of a repeated integer field, packed or not.
   void append_integers(std::vector<std::int64_t>& values) const;
 
+  // The bytes of one occurrence of a float or double field, packed or not.
+  std::string_view fixed_bytes() const { return bytes_; }
+
  private:
   std::uint64_t number_;
   WireType type_;

@@ -6,9 +6,8 @@
 #include <cstdio>
 
 #include "core/clock.hpp"
-#include "core/hash.hpp"
-#include "inputs/make_inputs.hpp"
 #include "system/process_memory.hpp"
+#include "worker/data_sets.hpp"
 #include "worker/protocol.hpp"
 
 namespace ort_runner {
@@ -33,9 +32,12 @@ class Server {
     if (command == "start") return start(argument.get<RuntimeSettings>());
     if (command == "probe") return probe(argument.get<SessionSettings>());
     if (command == "prime") return prime(argument.get<SessionSettings>());
-    if (command == "inputs") return prepare_inputs(argument.get<std::vector<InputRecipe>>());
+    if (command == "inputs") return prepare_inputs(argument.get<std::vector<DataSets::Recipes>>());
     if (command == "load") return load(argument.get<LoadCommand>());
-    if (command == "time") return run_batch(*session_, argument.get<Batch>(), samples_);
+    if (command == "time") return time(argument.get<Batch>());
+    if (command == "try") return try_once();
+    if (command == "inspect") return inspect(argument.get<std::optional<std::string>>());
+    if (command == "save_inputs") return save_inputs(argument.get<std::string>());
     if (command == "outputs") return session_->output_shapes();
     if (command == "memory") return read_memory();
     if (command == "end_profile") return session_->end_profile();
@@ -62,11 +64,34 @@ class Server {
     return ms_since(start);
   }
 
-  Json prepare_inputs(const std::vector<InputRecipe>& recipes) {
-    inputs_ = make_inputs(recipes);
-    Json hashes = Json::array();
-    for (const NamedTensor& input : inputs_) hashes.push_back(content_hash(input.tensor.bytes()));
-    return hashes;
+  Json prepare_inputs(const std::vector<DataSets::Recipes>& sets) {
+    inputs_.make(sets);
+    return inputs_.hashes();
+  }
+
+  Json time(const Batch& batch) {
+    if (inputs_.size() == 1) return run_batch(*session_, batch, samples_);
+    return run_batch(*session_, batch, samples_, [&] { inputs_.bind_next(*session_, outputs_); });
+  }
+
+  Json try_once() {
+    try {
+      inputs_.bind(0, *session_, outputs_);
+      session_->run();
+      session_->release_outputs();
+      return {};
+    } catch (const Error& error) {
+      return error.what();
+    }
+  }
+
+  Json inspect(const std::optional<std::string>& save_path) {
+    return inputs_.inspect_outputs(*session_, outputs_, save_path);
+  }
+
+  Json save_inputs(const std::string& path) {
+    inputs_.save(path);
+    return {};
   }
 
   Json load(const LoadCommand& command) {
@@ -74,7 +99,8 @@ class Server {
     meter_.set_model_files(command.model_files);
     meter_.reset_peak();
     session_ = engine_->load(command.request);
-    session_->bind(inputs_, command.outputs);
+    outputs_ = command.outputs;
+    inputs_.bind(0, *session_, outputs_);
     return session_->load_result();
   }
 
@@ -91,7 +117,8 @@ class Server {
   SampleBuffer samples_{Descriptor(kWorkerSampleBuffer)};
   MemoryMeter meter_;
   std::unique_ptr<Engine> engine_;
-  std::vector<NamedTensor> inputs_;
+  DataSets inputs_;
+  std::vector<std::string> outputs_;
   std::unique_ptr<Session> session_;
 };
 

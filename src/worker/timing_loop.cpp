@@ -12,12 +12,14 @@ Clock::duration limit_of(std::optional<double> seconds) {
 
 }  // namespace
 
-double run_batch(Session& session, const Batch& batch, SampleBuffer& samples) {
+double run_batch(Session& session, const Batch& batch, SampleBuffer& samples,
+ const std::function<void()>& before_each) {
   const auto timeout =
       limit_of(batch.timeout_s > 0 ? std::optional(batch.timeout_s) : std::nullopt);
   const auto duration = limit_of(batch.duration_s);
   const auto time_one = [&] {
     session.release_outputs();
+    if (before_each) before_each();
     const auto start = Clock::now();
     session.run();
     const auto end = Clock::now();

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstdint>
+#include <functional>
 #include <optional>
 
 #include "engine/engine.hpp"
@@ -17,7 +18,9 @@ struct Batch {
 };
 
 // Times each inference on its own, warm-up included. Returns the seconds since the warm-up's end.
-double run_batch(Session& session, const Batch& batch, SampleBuffer& samples);
+// `before_each` runs outside the timer.
+double run_batch(Session& session, const Batch& batch, SampleBuffer& samples,
+                 const std::function<void()>& before_each = nullptr);
 
 Error iteration_timeout_error(double timeout_s);
 

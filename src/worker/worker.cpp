@@ -80,7 +80,9 @@ std::vector<std::string> Worker::make_inputs(const InputPlan& plan) {
   std::vector<InputRecipe> recipes;
   recipes.reserve(plan.inputs.size());
   for (const PlannedInput& input : plan.inputs) recipes.push_back(input.recipe);
-  return call<std::vector<std::string>>("making the inputs", "inputs", recipes);
+  auto sets = plan.further_sets;
+  sets.insert(sets.begin(), std::move(recipes));
+  return call<std::vector<std::string>>("making the inputs", "inputs", sets);
 }
 
 LoadResult Worker::load(const LoadRequest& request, const ModelInfo& model) {
@@ -137,6 +139,18 @@ void Worker::time(const Schedule& schedule, std::vector<double>& warmup_ms,
 
 std::vector<std::optional<Shape>> Worker::output_shapes() {
   return call<std::vector<std::optional<Shape>>>("reading the outputs", "outputs");
+}
+
+std::optional<std::string> Worker::try_inputs() {
+  return call<std::optional<std::string>>("trying inputs", "try");
+}
+
+std::vector<OutputFault> Worker::inspect_outputs(const std::optional<std::string>& save_path) {
+  return call<std::vector<OutputFault>>("checking the outputs", "inspect", save_path);
+}
+
+void Worker::save_inputs(const std::string& path) {
+  call<Json>("saving the inputs", "save_inputs", path);
 }
 
 std::optional<MemorySnapshot> Worker::read_memory() {

@@ -38,7 +38,7 @@ class Worker {
   // Pays the runtime's one-time costs on a tiny model. Returns the milliseconds that took.
   double prime(const SessionSettings& settings);
 
-  // Returns each input's content hash.
+  // Returns the content hash of each input of the first data set.
   std::vector<std::string> make_inputs(const InputPlan& plan);
 
   LoadResult load(const LoadRequest& request, const ModelInfo& model);
@@ -49,6 +49,16 @@ class Worker {
 
   // Of the last inference. Must come before read_memory(), which frees the outputs.
   std::vector<std::optional<Shape>> output_shapes();
+
+  // Runs the inputs that were made last, untimed. Returns the runtime's complaint, if it has one.
+  std::optional<std::string> try_inputs();
+
+  // Runs each data set once more and copies its outputs, so it belongs after the memory readings.
+  // Those of the first set are saved if there is a path.
+  std::vector<OutputFault> inspect_outputs(const std::optional<std::string>& save_path);
+
+  // Of the first data set. Needs no runtime.
+  void save_inputs(const std::string& path);
 
   // Ends a memory phase and starts the next.
   std::optional<MemorySnapshot> read_memory();

@@ -1,0 +1,29 @@
+#pragma once
+
+#include <cstdint>
+
+#include "core/tensor.hpp"
+
+// Single elements of numeric tensors, float8 and packed types included.
+namespace ort_runner {
+
+std::uint64_t bits_at(const Tensor& tensor, std::size_t index);
+void set_bits(Tensor& tensor, std::size_t index, std::uint64_t bits);
+
+double decode(ElementType type, std::uint64_t bits);
+
+// The bits of the nearest finite value that the type has.
+std::uint64_t encode(ElementType type, double value);
+
+inline double element_at(const Tensor& tensor, std::size_t index) {
+  return decode(tensor.type(), bits_at(tensor, index));
+}
+
+// The finite ends of the type's range.
+double least_value(ElementType type);
+double greatest_value(ElementType type);
+
+// Rounds toward zero and saturates; NaN is 0.
+std::int64_t to_integer(double value);
+
+}  // namespace ort_runner
