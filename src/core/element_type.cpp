@@ -29,7 +29,7 @@ constexpr auto kTraits = std::to_array<Traits>({
     {"bfloat16", kFloat, 16},      {"float8e4m3fn", kFloat, 8},
     {"float8e4m3fnuz", kFloat, 8}, {"float8e5m2", kFloat, 8},
     {"float8e5m2fnuz", kFloat, 8}, {"uint4", kUnsigned, 4},
-    {"int4", kSigned, 4},           {"float4e2m1", kFloat, 4},
+    {"int4", kSigned, 4},          {"float4e2m1", kFloat, 4},
     {"float8e8m0", kFloat, 8},     {"uint2", kUnsigned, 2},
     {"int2", kSigned, 2},
 });

@@ -20,7 +20,8 @@ OrtHandle<OrtValue> tensor_value(const OrtLibrary& ort, Tensor& tensor) {
     const auto cpu = ort.create(ort->ReleaseMemoryInfo, ort->CreateCpuMemoryInfo, OrtArenaAllocator,
                                 OrtMemTypeDefault);
     return ort.create(ort->ReleaseValue, ort->CreateTensorWithDataAsOrtValue, cpu.get(),
-                      tensor.bytes().data(), tensor.bytes().size(), shape.data(), shape.size(), type);
+                      tensor.bytes().data(), tensor.bytes().size(), shape.data(), shape.size(),
+                      type);
   }
   auto value = ort.create(ort->ReleaseValue, ort->CreateTensorAsOrtValue, default_allocator(ort),
                           shape.data(), shape.size(), type);
@@ -42,7 +43,8 @@ ONNXType kind_of(const OrtLibrary& ort, const OrtValue* value) {
 }
 
 Tensor copy_tensor(const OrtLibrary& ort, OrtValue* value, Shape shape) {
-  const auto info = ort.create(ort->ReleaseTensorTypeAndShapeInfo, ort->GetTensorTypeAndShape, value);
+  const auto info =
+      ort.create(ort->ReleaseTensorTypeAndShapeInfo, ort->GetTensorTypeAndShape, value);
   ONNXTensorElementDataType type{};
   ort.check(ort->GetTensorElementType(info.get(), &type));
   Tensor tensor(static_cast<ElementType>(type), std::move(shape));
@@ -65,7 +67,9 @@ Tensor copy_tensor(const OrtLibrary& ort, OrtValue* value, Shape shape) {
 const OrtValue* make_value(const OrtLibrary& ort, NamedTensor& input,
                            std::vector<OrtHandle<OrtValue>>& owned) {
   using Parts = std::vector<const OrtValue*>;
-  const auto keep = [&](OrtHandle<OrtValue> value) { return owned.emplace_back(std::move(value)).get(); };
+  const auto keep = [&](OrtHandle<OrtValue> value) {
+    return owned.emplace_back(std::move(value)).get();
+  };
   const auto join = [&](const Parts& parts, ONNXType kind) {
     return keep(ort.create(ort->ReleaseValue, ort->CreateValue, parts.data(), parts.size(), kind));
   };
@@ -81,7 +85,8 @@ const OrtValue* make_value(const OrtLibrary& ort, NamedTensor& input,
 
 std::optional<Shape> tensor_shape(const OrtLibrary& ort, const OrtValue* value) {
   if (kind_of(ort, value) != ONNX_TYPE_TENSOR) return std::nullopt;
-  const auto info = ort.create(ort->ReleaseTensorTypeAndShapeInfo, ort->GetTensorTypeAndShape, value);
+  const auto info =
+      ort.create(ort->ReleaseTensorTypeAndShapeInfo, ort->GetTensorTypeAndShape, value);
   std::size_t rank = 0;
   ort.check(ort->GetDimensionsCount(info.get(), &rank));
   Shape shape(rank);

@@ -77,8 +77,10 @@ std::uint64_t draw_float(ElementType type, const Domain& domain, Random& random)
   for (int attempt = 0; attempt < 64 && domain.low < domain.high; ++attempt) {
     const double share = std::ldexp(static_cast<double>(random() >> 11), -53);
     // An explicit fma, since compilers fuse on some processors only.
-    const auto bits = encode(type, std::fma(share, domain.high, std::fma(-share, domain.low, domain.low)));
-    if (const double held = decode(type, bits); held >= domain.low && held < domain.high) return bits;
+    const auto bits =
+        encode(type, std::fma(share, domain.high, std::fma(-share, domain.low, domain.low)));
+    if (const double held = decode(type, bits); held >= domain.low && held < domain.high)
+      return bits;
   }
   return encode(type, domain.low);
 }
@@ -121,7 +123,8 @@ Tensor map_keys(const InputRecipe& recipe) {
     if (recipe.key_type == ElementType::kString) {
       keys.strings()[i] = i < listed.words.size() ? listed.words[i] : std::to_string(i);
     } else {
-      set_bits(keys, i, i < listed.integers.size() ? static_cast<std::uint64_t>(listed.integers[i]) : i);
+      set_bits(keys, i,
+               i < listed.integers.size() ? static_cast<std::uint64_t>(listed.integers[i]) : i);
     }
   }
   return keys;

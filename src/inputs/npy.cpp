@@ -137,7 +137,8 @@ std::string read_string(const ReadBytes& read, std::size_t size) {
 }
 
 // The file's first axis varies fastest, so each element is sent to its row-major place.
-void read_fortran_order(const ReadBytes& read, const Shape& shape, std::size_t width, std::span<char> bytes) {
+void read_fortran_order(const ReadBytes& read, const Shape& shape, std::size_t width,
+                        std::span<char> bytes) {
   std::vector<std::size_t> strides(shape.size(), width);
   for (std::size_t axis = shape.size(); axis > 1; --axis) {
     strides[axis - 2] = strides[axis - 1] * static_cast<std::size_t>(shape[axis - 1]);
@@ -272,7 +273,8 @@ void write_npy(const Tensor& tensor, const std::function<void(std::string_view)>
     if (type == tensor.type()) code = known;
   }
   write(header_bytes("<" + code, tensor.shape()));
-  if (element_bits(tensor.type()) >= 8) return write({tensor.bytes().data(), tensor.bytes().size()});
+  if (element_bits(tensor.type()) >= 8)
+    return write({tensor.bytes().data(), tensor.bytes().size()});
   std::string items(tensor.count(), '\0');
   for (std::size_t i = 0; i < items.size(); ++i) items[i] = static_cast<char>(bits_at(tensor, i));
   write(items);

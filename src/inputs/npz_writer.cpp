@@ -40,12 +40,14 @@ class ZipWriter {
       crc = ::crc32_z(crc, reinterpret_cast<const Bytef*>(piece.data()), piece.size());
       size += piece.size();
     });
-    const std::string shared = packed(kVersion, kUtf8Names, U16{0}, U16{0}, kDate, static_cast<U32>(crc),
-                                      kSeeZip64, kSeeZip64, static_cast<U16>(name.size()));
+    const std::string shared =
+        packed(kVersion, kUtf8Names, U16{0}, U16{0}, kDate, static_cast<U32>(crc), kSeeZip64,
+               kSeeZip64, static_cast<U16>(name.size()));
     directory_ += packed(U32{0x02014B50}, kVersion) + shared +
                   packed(U16{28}, U16{0}, U16{0}, U16{0}, U32{0}, kSeeZip64) + name +
                   packed(U16{1}, U16{24}, size, size, offset_);
-    write(packed(U32{0x04034B50}) + shared + packed(U16{20}) + name + packed(U16{1}, U16{16}, size, size));
+    write(packed(U32{0x04034B50}) + shared + packed(U16{20}) + name +
+          packed(U16{1}, U16{16}, size, size));
     write_npy(tensor, [&](std::string_view piece) { write(piece); });
     ++entries_;
   }
@@ -99,7 +101,8 @@ void write_npz(const std::string& path, std::span<const NamedTensor> tensors) {
     for (const NamedTensor& value : tensors) {
       if (value.container == Container::kAbsent) continue;
       zip.add(part_name(value, 0), value.tensor);
-      for (std::size_t i = 0; i < value.rest.size(); ++i) zip.add(part_name(value, i + 1), value.rest[i]);
+      for (std::size_t i = 0; i < value.rest.size(); ++i)
+        zip.add(part_name(value, i + 1), value.rest[i]);
     }
     zip.finish();
     if (std::rename(partial.c_str(), path.c_str()) != 0) throw Malformed(system_reason());

@@ -24,7 +24,8 @@ std::string wrapping_of(const ValueType& type) {
 std::vector<std::string_view> unwrap(std::string_view message, std::string_view wrapping) {
   std::vector<std::string_view> messages{message};
   for (const char layer : wrapping) {
-    const auto number = layer == kHoldsTensors ? onnx::container::kTensors : onnx::container::kSequences;
+    const auto number =
+        layer == kHoldsTensors ? onnx::container::kTensors : onnx::container::kSequences;
     for (const std::string_view outer : std::exchange(messages, {})) {
       for (protobuf::Reader reader(outer); const auto field = reader.next();) {
         if (field->number() == number) messages.push_back(field->bytes());
@@ -94,7 +95,8 @@ NamedTensor load_input_file(const InputRecipe& recipe) {
     const auto messages = unwrap(bytes, recipe.entry);
     if (messages.empty()) throw Malformed("it holds no tensor");
     NamedTensor input{recipe.name, parse_one(messages.front(), recipe.type), recipe.container};
-    for (std::size_t i = 1; i < messages.size(); ++i) input.rest.push_back(parse_tensor(messages[i]));
+    for (std::size_t i = 1; i < messages.size(); ++i)
+      input.rest.push_back(parse_tensor(messages[i]));
     return input;
   });
 }

@@ -48,10 +48,12 @@ double decode_float(ElementType type, std::uint64_t bits) {
   if (format.has_infinity && magnitude == format.largest + 1) {
     return sign * std::numeric_limits<double>::infinity();
   }
-  if (magnitude > format.largest || (format.minus_zero_is_nan && bits == sign_bit(type))) return kNan;
+  if (magnitude > format.largest || (format.minus_zero_is_nan && bits == sign_bit(type)))
+    return kNan;
   const int exponent = std::max(static_cast<int>(magnitude >> format.mantissa_bits), 1);
   const auto steps = magnitude - (static_cast<std::uint64_t>(exponent - 1) << format.mantissa_bits);
-  return sign * std::ldexp(static_cast<double>(steps), exponent - format.bias - format.mantissa_bits);
+  return sign *
+         std::ldexp(static_cast<double>(steps), exponent - format.bias - format.mantissa_bits);
 }
 
 // The value must be in the type's range.
@@ -98,7 +100,8 @@ double decode(ElementType type, std::uint64_t bits) {
   switch (element_kind(type)) {
     case ElementKind::kFloat: return decode_float(type, bits);
     case ElementKind::kSigned:
-      return static_cast<double>(static_cast<std::int64_t>((bits ^ sign_bit(type)) - sign_bit(type)));
+      return static_cast<double>(
+          static_cast<std::int64_t>((bits ^ sign_bit(type)) - sign_bit(type)));
     default: return static_cast<double>(bits);
   }
 }

@@ -16,7 +16,8 @@ std::string hash_of(const NamedTensor& input) {
   std::vector<std::span<const char>> pieces;
   const auto add = [&](const Tensor& tensor) {
     if (!tensor.bytes().empty()) pieces.push_back(tensor.bytes());
-    for (const std::string& text : tensor.strings()) pieces.emplace_back(text.c_str(), text.size() + 1);
+    for (const std::string& text : tensor.strings())
+      pieces.emplace_back(text.c_str(), text.size() + 1);
   };
   add(input.tensor);
   std::ranges::for_each(input.rest, add);

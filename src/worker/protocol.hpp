@@ -37,8 +37,8 @@ ORT_RUNNER_MESSAGE(SessionSettings, provider, provider_options, provider_library
                    custom_ops)
 ORT_RUNNER_MESSAGE(Domain, low, high, integers, words, whole, period)
 ORT_RUNNER_MESSAGE(ValuePattern, domains, stride)
-ORT_RUNNER_MESSAGE(InputRecipe, name, type, shape, archive, entry, fill, seed, int_max, values, file,
-                   container, items, key_type)
+ORT_RUNNER_MESSAGE(InputRecipe, name, type, shape, archive, entry, fill, seed, int_max, values,
+                   file, container, items, key_type)
 ORT_RUNNER_MESSAGE(OutputFault, name, is_empty, nans, infinities)
 ORT_RUNNER_MESSAGE(LoadRequest, model_path, format, settings, fixed_dims, profile_prefix,
                    optimized_model_path)

@@ -17,6 +17,7 @@ class ScriptedSession final : public Session {
   const LoadResult& load_result() const override { return result_; }
   void bind(std::span<NamedTensor>, const std::vector<std::string>&) override {}
   std::vector<std::optional<Shape>> output_shapes() const override { return {}; }
+  std::vector<NamedTensor> copy_outputs() const override { return {}; }
   std::string end_profile() override { return ""; }
   void release_outputs() override { calls += "free "; }
 
