@@ -6,7 +6,7 @@ import sys
 
 from bench import harness
 
-BENCHMARKS = ("timer", "memory", "startup", "own_memory", "scaling")
+BENCHMARKS = ("timer", "memory", "startup", "own_memory", "scaling", "device_overhead")
 
 
 def main() -> int:

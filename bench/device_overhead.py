@@ -8,6 +8,7 @@ import tempfile
 import time
 from pathlib import Path
 
+from bench.harness import verdict
 from ort_device.memo import SETTLED_NS
 from tests.device.rigs.board import open_board
 from tests.device.rigs.common import UnavailableError
@@ -38,11 +39,8 @@ def _measure(name: str, host: Host, target: str) -> None:
         _, *pairs = (_pair(host, target, flags) for _ in range(PAIRS + 1))  # The first one sends.
         direct = statistics.median(alone for alone, _ in pairs)
         added = statistics.median(through - alone for alone, through in pairs)
-        verdict = "met" if added < TARGET_SECONDS else "MISSED"
-        print(
-            f"{name}, {weights} of weights: adds {added:.2f} s to {direct:.2f} s "
-            f"(target: under {TARGET_SECONDS:g} s, {verdict})"
-        )
+        what = f"{name}, {weights} of weights, under {TARGET_SECONDS:g} s"
+        verdict(what, f"adds {added:.2f} s to {direct:.2f} s", added < TARGET_SECONDS)
 
 
 def _over_ssh(folder: Path) -> None:
@@ -62,8 +60,4 @@ def main() -> None:
             try:
                 measure(Path(folder))
             except UnavailableError as reason:
-                print(f"{name}: not measured: {reason}")
-
-
-if __name__ == "__main__":
-    main()
+                print(f"  {name}: not measured: {reason}")

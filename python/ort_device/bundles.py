@@ -22,17 +22,18 @@ class Bundle:
         return {"ORT_RUNNER_BUNDLE_SOURCE": self.source, "ORT_DISABLE_TELEMETRY": "1"}
 
 
-def _own_build(target: str) -> Bundle | None:
+def own_build(target: str) -> Bundle | None:
     """The one place that says where built bundles are looked for."""
     clone = settings.checkout()
     dist = os.environ.get("ORT_DEVICE_DIST") or (clone / "dist" if clone else None)
-    if dist and (folder := Path(dist, target).absolute()).joinpath(releases.PROGRAM).is_file():
-        return Bundle(folder, BUILD, f"your build in {folder}")
+    for parent in filter(None, (dist, settings.INSTALLED)):
+        if (folder := Path(parent, target).absolute()).joinpath(releases.PROGRAM).is_file():
+            return Bundle(folder, BUILD, f"your build in {folder}")
     return None
 
 
 def choose(target: str, source: str | None, release_url: str | None) -> Bundle:
-    build, release = _own_build(target), releases.cached(target)
+    build, release = own_build(target), releases.cached(target)
     if build and release and not source:
         raise UsageError(
             f"there are two bundles for {target}. Choose --source build ({build.folder}) "

@@ -52,12 +52,19 @@ def chosen_address(flag: str | None) -> str | None:
     return address.rstrip("/") if address else None
 
 
+def remote_of(clone: Path) -> str:
+    """Empty without git, or without an origin."""
+    git = shutil.which("git")
+    query = ["-C", str(clone), "config", "remote.origin.url"]
+    return call([git, *query], settings.deadline()).out.strip() if git else ""
+
+
 def _origin_address() -> str:
-    clone, git = settings.checkout(), shutil.which("git")
-    if clone and git:
-        origin = call([git, "-C", str(clone), "config", "remote.origin.url"], settings.deadline())
-        if address := github_address(origin.out):
-            return address
+    if (recorded := settings.INSTALLED / settings.ORIGIN_FILE).is_file():
+        return recorded.read_text(encoding="utf-8").strip()
+    clone = settings.checkout()
+    if clone and (address := github_address(remote_of(clone))):
+        return address
     raise UsageError(
         "there is no clone with a GitHub origin to take releases from. Give the repository's "
         "address with --release-url or ORT_DEVICE_RELEASE_URL, or use `./dev build TARGET`."

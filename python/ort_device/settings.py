@@ -9,6 +9,9 @@ from pathlib import Path
 from ort_device.errors import UsageError
 
 SLOWEST_BYTES_PER_SECOND = 100_000
+# What pip adds to the package: a bundle in <target>/, and the clone's GitHub address.
+INSTALLED = Path(__file__).resolve().parent / "installed"
+ORIGIN_FILE = "origin.txt"
 
 
 def checkout() -> Path | None:

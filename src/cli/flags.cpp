@@ -97,7 +97,9 @@ FlagGroup timing_flags() {
            {"--iteration-timeout", "SECONDS", "Limit for one inference; 0 for none (60)",
             [](Options& o, Text s) { o.measured.schedule.iteration_timeout_s = parse_seconds(s); }},
            {"--load-timeout", "SECONDS", "Limit for loading; 0 for none (600)",
-            [](Options& o, Text s) { o.measured.schedule.load_timeout_s = parse_seconds(s); }}}};
+            [](Options& o, Text s) { o.measured.schedule.load_timeout_s = parse_seconds(s); }},
+           {"--allow-emulation", "", "Run on an emulator, for a functional test; marks the result",
+            [](Options& o, Text) { o.measured.allow_emulation = true; }}}};
 }
 
 FlagGroup provider_flags() {

@@ -73,6 +73,7 @@ struct Case {
   RuntimeSettings runtime;
   SessionSettings session;
   Schedule schedule;
+  bool allow_emulation = false;
   bool profile = false;
   std::optional<std::string> optimized_model_path;
 };

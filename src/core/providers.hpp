@@ -11,14 +11,15 @@ struct Provider {
   std::string_view flag_name;
   std::string_view runtime_name;
   bool memory_is_in_process;
+  bool needs_static_shapes = false;
 };
 
 inline constexpr auto kProviders = std::to_array<Provider>({
     {"cpu", "CPUExecutionProvider", true},
     {"xnnpack", "XnnpackExecutionProvider", true},
-    {"nnapi", "NnapiExecutionProvider", false},
+    {"nnapi", "NnapiExecutionProvider", false, true},
     {"webgpu", "WebGpuExecutionProvider", false},
-    {"qnn", "QNNExecutionProvider", false},
+    {"qnn", "QNNExecutionProvider", false, true},
     {"cuda", "CUDAExecutionProvider", false},
     {"tensorrt", "TensorrtExecutionProvider", false},
     {"openvino", "OpenVINOExecutionProvider", false},

@@ -23,6 +23,8 @@ struct DeviceInfo {
   std::int64_t logical_cpus = 0;
   std::int64_t usable_cpus = 0;
   std::optional<std::uint64_t> memory_bytes;
+  KeyValues android_properties;
+  std::optional<std::string> emulation;  // how the CPU is emulated, as a clause
 };
 
 struct RuntimeInfo {

@@ -42,7 +42,12 @@ OrtLibrary::OrtLibrary(const std::optional<std::string>& given_path)
   // Official builds report to Microsoft from the moment they are loaded.
   ::setenv("ORT_DISABLE_TELEMETRY", "1", 1);
   handle_ = ::dlopen(path_.c_str(), RTLD_NOW | RTLD_LOCAL);
-  if (handle_ == nullptr) throw unusable(fmt::format("cannot be loaded: {}", ::dlerror()));
+  if (handle_ == nullptr) {
+    const std::string_view reason = ::dlerror();
+    const char* hint =
+        contains(reason, "GLIBC") ? ". This system is too old for it; 1.16 needs only glibc 2.17" : "";
+    throw unusable(fmt::format("cannot be loaded: {}{}", reason, hint));
+  }
   const auto get_base = reinterpret_cast<decltype(&OrtGetApiBase)>(symbol("OrtGetApiBase"));
   if (get_base == nullptr) throw unusable("is not ONNX Runtime: it has no OrtGetApiBase");
 

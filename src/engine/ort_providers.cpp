@@ -7,6 +7,7 @@
 #include "core/providers.hpp"
 #include "core/text.hpp"
 #include "engine/provider_options.hpp"
+#include "engine/qnn.hpp"
 #include "system/device.hpp"
 #include "system/shared_library.hpp"
 
@@ -126,16 +127,31 @@ void append_plugin(const OrtLibrary& ort, OrtEnv* env, const Provider& provider,
       options, env, &device, 1, arrays.keys.data(), arrays.values.data(), arrays.keys.size()));
 }
 
+// The plugin to use, if any. Throws where QNN cannot work.
+std::optional<std::string> qnn_plugin(const OrtLibrary& ort, const SessionSettings& settings,
+                                      const KeyValues& given, const DeviceInfo& device) {
+  const bool is_built_in = std::ranges::count(built_in_providers(ort), "qnn") > 0;
+  auto plugin =
+      settings.provider_library || is_built_in ? settings.provider_library : bundled_qnn_plugin();
+  if (const auto problem = qnn_problem(device.android_properties, given, is_built_in || plugin,
+                                       finds_qnn_library)) {
+    throw run_failed("{}", *problem);
+  }
+  return plugin;
+}
+
 }  // namespace
 
 KeyValues append_provider(const OrtLibrary& ort, OrtEnv* env, const SessionSettings& settings,
                           OrtSessionOptions* options) {
   if (settings.provider == "cpu") return {};
-  KeyValues given = provider_options_with_defaults(settings, describe_device().usable_cpus);
+  const DeviceInfo device = describe_device();
+  KeyValues given = provider_options_with_defaults(settings, device.usable_cpus);
   try {
-    if (settings.provider_library) {
-      append_plugin(ort, env, provider_named(settings.provider), *settings.provider_library, given,
-                    options);
+    const auto plugin = settings.provider == "qnn" ? qnn_plugin(ort, settings, given, device)
+                                                   : settings.provider_library;
+    if (plugin) {
+      append_plugin(ort, env, provider_named(settings.provider), *plugin, given, options);
     } else {
       append_built_in(ort, settings.provider, given, options);
     }

@@ -2,6 +2,8 @@
 
 #include <filesystem>
 
+#include "analysis/device_warnings.hpp"
+#include "core/providers.hpp"
 #include "inputs/plan.hpp"
 #include "model/model_file.hpp"
 #include "report/output_folder.hpp"
@@ -39,13 +41,15 @@ Record prepare(const Case& measured) {
                 .measured = measured,
                 .device = describe_device(),
                 .model = read_model(measured.model)};
+  record.warnings = check_device(record.device, measured);
   check_external_data(record.model);
   if (measured.optimized_model_path) {
     check_optimized_model_path(*measured.optimized_model_path, record.model);
   }
   record.plan =
       plan_inputs(record.model.inputs, measured.inputs, available_memory(), record.warnings);
-  if (measured.fix_dims && record.model.format == ModelFormat::kOnnx) {
+  record.measured.fix_dims |= provider_named(measured.session.provider).needs_static_shapes;
+  if (record.measured.fix_dims && record.model.format == ModelFormat::kOnnx) {
     record.fixed_dims = record.plan.axis_sizes;
   }
   return record;

@@ -55,6 +55,7 @@ Json config_json(const Record& record) {
       {"duration_ms", schedule.duration_s ? Json(*schedule.duration_s * 1000) : Json()},
       {"iteration_timeout_ms", schedule.iteration_timeout_s * 1000},
       {"load_timeout_ms", schedule.load_timeout_s * 1000},
+      {"allow_emulation", measured.allow_emulation},
       {"effective",
        {{"dims", record.plan.axis_sizes},
         {"fixed_dims", record.fixed_dims},

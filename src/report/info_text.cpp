@@ -44,6 +44,7 @@ std::string info_text(const Json& info) {
   device.field("cpus", fmt::format("{} usable of {}", system.at("usable_cpus").dump(),
                                    system.at("logical_cpus").dump()));
   device.field("memory", memory.is_null() ? "unknown" : bytes_text(memory));
+  if (system.at("emulated")) device.field("note", "EMULATED: timing is refused on this CPU");
   const Json& library = system.at("runtime");
   if (library.is_null()) return device.text();
 

@@ -22,7 +22,8 @@ const std::map<std::string_view, Block>& block_of_warning() {
       {"incomplete_run", Block::kLatency},   {"no_warmup", Block::kLatency},
       {"few_samples", Block::kLatency},      {"sample_limit", Block::kLatency},
       {"memory_incomplete", Block::kMemory}, {"memory_swapped", Block::kMemory},
-      {"heap_not_returned", Block::kMemory}};
+      {"heap_not_returned", Block::kMemory}, {"emulated", Block::kLatency},
+      {"nnapi_reference", Block::kLatency}};
   return kBlocks;
 }
 

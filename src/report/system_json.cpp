@@ -14,6 +14,8 @@ Json system_json(const DeviceInfo& device, const std::optional<RuntimeInfo>& run
             {"logical_cpus", device.logical_cpus},
             {"usable_cpus", device.usable_cpus},
             {"memory_bytes", device.memory_bytes},
+            {"emulated", device.emulation.has_value()},
+            {"android_properties", device.android_properties},
             {"ort_runner_version", ORT_RUNNER_VERSION},
             {"bundle_source", bundle_source != nullptr ? Json(bundle_source) : Json()},
             {"runtime", nullptr}};

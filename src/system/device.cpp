@@ -1,5 +1,6 @@
 #include "system/device.hpp"
 
+#include <dlfcn.h>
 #include <sched.h>
 #include <sys/resource.h>
 #include <sys/utsname.h>
@@ -9,15 +10,42 @@
 #include <cmath>
 #include <limits>
 
+#include "core/android.hpp"
 #include "core/text.hpp"
 #include "system/cgroup.hpp"
+#include "system/emulation.hpp"
 #include "system/file.hpp"
 #include "system/proc_text.hpp"
 
 namespace ort_runner {
 namespace {
 
-std::optional<std::string> board_name() {
+// Found at run time, so that the same code runs, and is tested, on Linux.
+KeyValues read_android_properties() {
+  using Get = int (*)(const char*, char*);
+  const auto get = reinterpret_cast<Get>(::dlsym(RTLD_DEFAULT, "__system_property_get"));
+  if (get == nullptr) return {};
+  KeyValues properties;
+  for (const char* name : kAndroidProperties) {
+    constexpr std::size_t kPropValueMax = 92;
+    std::array<char, kPropValueMax> value{};
+    // In place of a longer value, Android gives a sentence that names another function.
+    if (get(name, value.data()) > 0 && !contains(value.data(), "__system_property_read")) {
+      properties[name] = value.data();
+    }
+  }
+  return properties;
+}
+
+std::optional<std::string> cpu_name(std::string_view cpuinfo, const KeyValues& android) {
+  const auto cores = parse_cpu_name(cpuinfo);
+  const auto soc = android_soc(android);
+  if (soc && cores) return fmt::format("{}, {}", *soc, *cores);
+  return soc ? soc : cores;
+}
+
+std::optional<std::string> board_name(const KeyValues& android) {
+  if (auto name = android_device_name(android)) return name;
   for (const char* file : {"/proc/device-tree/model", "/sys/class/dmi/id/product_name"}) {
     const std::string text = read_text(file).value_or("");
     if (!trim(text).empty()) return std::string(trim(text));
@@ -25,7 +53,8 @@ std::optional<std::string> board_name() {
   return std::nullopt;
 }
 
-std::optional<std::string> os_name() {
+std::optional<std::string> os_name(const KeyValues& android) {
+  if (auto version = android_version(android)) return version;
   auto name = find_field(read_text("/etc/os-release").value_or(""), "PRETTY_NAME", '=');
   if (name) std::erase(*name, '"');
   return name;
@@ -51,14 +80,18 @@ DeviceInfo describe_device() {
   utsname kernel{};
   ::uname(&kernel);
   const std::int64_t logical_cpus = ::sysconf(_SC_NPROCESSORS_ONLN);
-  return {.name = board_name(),
-          .os = os_name(),
-          .cpu = parse_cpu_name(read_text("/proc/cpuinfo").value_or("")),
+  const KeyValues android = read_android_properties();
+  const std::string cpuinfo = read_text("/proc/cpuinfo").value_or("");
+  return {.name = board_name(android),
+          .os = os_name(android),
+          .cpu = cpu_name(cpuinfo, android),
           .kernel = fmt::format("{} {}", kernel.sysname, kernel.release),
           .architecture = kernel.machine,
           .logical_cpus = logical_cpus,
           .usable_cpus = usable_cpus(logical_cpus),
-          .memory_bytes = meminfo("MemTotal")};
+          .memory_bytes = meminfo("MemTotal"),
+          .android_properties = android,
+          .emulation = find_emulation(read_emulation_signs(cpuinfo, android))};
 }
 
 std::uint64_t available_memory() {

@@ -35,6 +35,10 @@ std::optional<std::string> elf_architecture(std::string_view header) {
   }
 }
 
+std::optional<std::string> file_architecture(const std::string& path) {
+  return elf_architecture(read_header(path).value_or(""));
+}
+
 std::optional<std::string> library_problem(const std::string& path) {
   const auto header = read_header(path);
   if (!header) {
@@ -42,7 +46,7 @@ std::optional<std::string> library_problem(const std::string& path) {
   }
   const auto built_for = elf_architecture(*header);
   if (!built_for) return "is not a Linux or Android shared library (not an ELF file)";
-  const auto ours = elf_architecture(read_header(own_executable()).value_or(""));
+  const auto ours = file_architecture(own_executable());
   if (ours && built_for != ours) {
     return fmt::format("has the wrong architecture: it is built for {}, and this program for {}",
                        *built_for, *ours);

@@ -6,7 +6,8 @@ import os
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
-from devtool.build import build_dist, clang, compile_preset, gcc
+from devtool.build import clang, compile_preset, gcc
+from devtool.bundle import build_dist
 from devtool.common import ROOT, call, say
 from devtool.runtimes import test_settings
 from devtool.toolchain import environment, python

@@ -5,21 +5,51 @@ from __future__ import annotations
 import argparse
 import os
 import signal
+import sys
 
-from devtool import build, checks
+from devtool import build, bundle, checks, package, pinning, portability, release
 from devtool.common import ROOT, DevError, call, say
 from devtool.toolchain import python
+from ort_device.targets import ANDROID_ABIS, LINUX_MACHINES, TARGETS
+
+
+def _builds_for(device: str) -> list[str] | None:
+    """What to bring up to date for a target of ort_device; None for any other word."""
+    if device in TARGETS:
+        return [device]
+    if device != "android" and not device.startswith("ssh://"):
+        return None
+    # Only the device can say which of them it needs. ort_device names one that is missing.
+    family = ANDROID_ABIS if device == "android" else LINUX_MACHINES
+    return [target for target in family if (bundle.DIST / target).is_dir()]
 
 
 def _run(arguments: list[str]) -> None:
-    program = build.build_dist()
-    os.execv(program, [str(program), *arguments])
+    builds = _builds_for(arguments[0]) if arguments else None
+    if builds is None:
+        program = bundle.build_dist()
+        os.execv(program, [str(program), *arguments])
+    _build(builds)
+    command = [sys.executable, "-m", "ort_device", "run", "--source", "build", *arguments]
+    os.execve(sys.executable, command, {**os.environ, "PYTHONPATH": str(ROOT / "python")})
+
+
+def _build(targets: list[str]) -> None:
+    for target in targets:
+        say(f"built {bundle.build_dist(target).relative_to(ROOT)}")
+
+
+def _target(word: str) -> str:
+    if word not in TARGETS:
+        raise argparse.ArgumentTypeError(f"'{word}' is not one of {', '.join(TARGETS)}")
+    return word
 
 
 def _bench(arguments: list[str]) -> None:
-    build.build_dist()
+    bundle.build_dist()
     built = build.compile_preset("release", build.gcc(), "bare_loop")
-    call([python(), "-m", "bench", *arguments], {"ORT_RUNNER_BENCH_BUILD": str(built)})
+    settings = {"ORT_RUNNER_BENCH_BUILD": str(built), "PYTHONPATH": f"tools{os.pathsep}python"}
+    call([python(), "-m", "bench", *arguments], settings)
 
 
 def _python(arguments: list[str]) -> None:
@@ -30,7 +60,7 @@ def _python(arguments: list[str]) -> None:
 
 # These hand their arguments, --help included, to another program.
 PASS_THROUGH = {
-    "run": (_run, "build, then run ort_runner with the arguments that follow"),
+    "run": (_run, "[TARGET] ARGS: build, then run ort_runner here or on a device"),
     "test": (checks.test, "run all tests; arguments go to pytest and select only its tests"),
     "bench": (_bench, "measure the published targets (./dev bench --help)"),
     "python": (_python, "run the pinned Python, which has numpy, onnx and onnxruntime"),
@@ -44,9 +74,33 @@ def _parser() -> argparse.ArgumentParser:
     commands = parser.add_subparsers(dest="command", required=True, metavar="COMMAND")
     for name, (_, description) in PASS_THROUGH.items():
         commands.add_parser(name, help=description)
-    commands.add_parser("build", help="fill dist/linux-x64/").set_defaults(
-        action=lambda _: say(f"built {build.build_dist().relative_to(ROOT)}")
-    )
+    for name, description, action in (
+        ("build", "fill dist/TARGET/", _build),
+        ("package", "write a zip of each target, and SHA256SUMS, into dist/", package.package),
+    ):
+        command = commands.add_parser(name, help=description)
+        command.add_argument(
+            "targets",
+            nargs="*",
+            metavar="TARGET",
+            type=_target,
+            default=[build.HOST_TARGET],
+            help=f"{', '.join(TARGETS)} (default: {build.HOST_TARGET})",
+        )
+        command.set_defaults(action=lambda a, action=action: action(a.targets))
+    commands.add_parser(
+        "check-targets", help="cross builds, Android's API level, pip installs and the workflows"
+    ).set_defaults(action=lambda _: portability.check_targets())
+    pin = commands.add_parser("pin", help="record ONNX Runtime's version and checksums")
+    pin.add_argument("version", nargs="?", help="a version, or 'latest' (default: the pinned one)")
+    pin.set_defaults(action=lambda a: pinning.pin(a.version))
+    for name, description, step in (
+        ("release", "check, test and package all five targets", release.release),
+        ("update", "pin the latest ONNX Runtime and, if that is news, release", release.update),
+    ):
+        command = commands.add_parser(name, help=description)
+        command.add_argument("--publish", action="store_true", help="then publish on GitHub")
+        command.set_defaults(action=lambda a, step=step: step(a.publish))
     commands.add_parser("check", help="linters, and unit tests under sanitizers").set_defaults(
         action=lambda _: checks.check()
     )

@@ -24,6 +24,15 @@ def say(message: str) -> None:
     print(f"dev: {message}", file=sys.stderr, flush=True)
 
 
+def output_of(command: Sequence[str | Path], cwd: Path | None = None) -> str:
+    words = [str(word) for word in command]
+    environment = {**os.environ, "LC_ALL": "C"}
+    done = subprocess.run(words, cwd=cwd, env=environment, capture_output=True, encoding="utf-8")
+    if done.returncode != 0:
+        raise DevError(f"{Path(words[0]).name} failed:\n{(done.stdout + done.stderr).strip()}")
+    return done.stdout
+
+
 def call(
     command: Sequence[str | Path], env: Mapping[str, str] | None = None, cwd: Path = ROOT
 ) -> None:

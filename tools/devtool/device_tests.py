@@ -7,7 +7,8 @@ import shutil
 import subprocess
 from pathlib import Path
 
-from devtool.common import PINS, DevError, call
+from devtool.apt import unpack_packages
+from devtool.common import PINS, DevError
 from devtool.toolchain import environment, install_once
 
 KEYRING = Path("/usr/share/keyrings/debian-archive-keyring.gpg")
@@ -44,26 +45,9 @@ def android_tools() -> Path | None:
     packages = PINS["android_test_device"]["packages"]
 
     def install(tree: Path) -> None:
-        apt = tree / "apt"
-        for folder in ("lists/partial", "archives/partial", "empty"):
-            (apt / folder).mkdir(parents=True)
         mirror = _configured_mirror(suites[0])
         sources = "".join(f"deb [signed-by={KEYRING}] {mirror} {s} main\n" for s in suites)
-        (apt / "sources.list").write_text(sources, encoding="utf-8")
-        private = {
-            "Dir::Etc::SourceList": apt / "sources.list",
-            "Dir::Etc::SourceParts": apt / "empty",
-            "Dir::State::Lists": apt / "lists",
-            "Dir::Cache": apt,
-            "Debug::NoLocking": "1",
-        }
-        apt_get = ["apt-get", "-qq", *(f"-o{name}={value}" for name, value in private.items())]
-        call([*apt_get, "update"])
         # Unpacked, never installed: the package would start adbd as a service.
-        only_files = ["--download-only", "--reinstall", "--no-install-recommends"]
-        call([*apt_get, "install", *only_files, "--target-release", suites[-1], *packages])
-        for package in (apt / "archives").glob("*.deb"):
-            call(["dpkg-deb", "--extract", package, tree])
-        shutil.rmtree(apt)
+        unpack_packages(tree, ["--target-release", suites[-1], *packages], sources)
 
     return install_once("android-test-device", [suites, packages], install)

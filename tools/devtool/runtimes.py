@@ -13,8 +13,18 @@ from devtool.toolchain import environment, install_once, pip, verify_checksum
 LIBRARY = "libonnxruntime.so"
 
 
+def download_wheel(version: str, target: str, folder: Path) -> Path:
+    pin = PINS["onnxruntime"]
+    platform = pin["wheels"][target]["platform"]
+    selection = ["--platform", platform, "--python-version", pin["wheel_python"]]
+    only_wheel = ["--quiet", "--no-deps", "--only-binary=:all:"]
+    pip("download", *only_wheel, *selection, "--dest", folder, f"onnxruntime=={version}")
+    (wheel,) = folder.glob("*.whl")
+    return wheel
+
+
 def official_runtime(target: str) -> Path:
-    """Returns a folder with Microsoft's library for `target` and its licence files."""
+    """Returns a folder with Microsoft's library for a Linux target and its licence files."""
     pin = PINS["onnxruntime"]
     version, wheel_pin = pin["version"], pin["wheels"][target]
     members = {
@@ -24,10 +34,7 @@ def official_runtime(target: str) -> Path:
     }
 
     def install(folder: Path) -> None:
-        selection = ["--platform", wheel_pin["platform"], "--python-version", pin["wheel_python"]]
-        only_wheel = ["--quiet", "--no-deps", "--only-binary=:all:"]
-        pip("download", *only_wheel, *selection, "--dest", folder, f"onnxruntime=={version}")
-        (wheel,) = folder.glob("*.whl")
+        wheel = download_wheel(version, target, folder)
         verify_checksum(wheel, wheel_pin["sha256"])
         with zipfile.ZipFile(wheel) as archive:
             for member, name in members.items():

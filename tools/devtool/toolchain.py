@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import asyncio
+import contextlib
 import fcntl
 import hashlib
 import importlib.util
@@ -10,7 +11,7 @@ import json
 import shutil
 import sys
 import tempfile
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from pathlib import Path
 
 from devtool.common import PINS, TOOLCHAIN, DevError, call, say
@@ -36,16 +37,15 @@ def install_once(name: str, pin: object, install: Callable[[Path], None]) -> Pat
     return folder
 
 
-def pip(*arguments: str | Path) -> None:
-    """Runs the user's pip, so that their index and proxy settings apply."""
-    quiet = {"PIP_DISABLE_PIP_VERSION_CHECK": "1", "PIP_ROOT_USER_ACTION": "ignore"}
-    quiet |= {"PIP_REQUIRE_VIRTUALENV": "0", "PIP_USER": "0"}
+@contextlib.contextmanager
+def pip_command() -> Iterator[list[str | Path]]:
+    """The user's pip, so that their index and proxy settings apply."""
     if importlib.util.find_spec("pip"):
-        call([sys.executable, "-m", "pip", *arguments], quiet)
+        yield [sys.executable, "-m", "pip"]
     elif importlib.util.find_spec("ensurepip"):
         with tempfile.TemporaryDirectory() as venv:
             call([sys.executable, "-m", "venv", venv])
-            call([Path(venv, "bin/python"), "-m", "pip", *arguments], quiet)
+            yield [Path(venv, "bin/python"), "-m", "pip"]
     else:
         raise DevError(
             f"{sys.executable} has neither pip nor ensurepip, and ./dev needs one of them "
@@ -53,20 +53,33 @@ def pip(*arguments: str | Path) -> None:
         )
 
 
+def pip(*arguments: str | Path) -> None:
+    quiet = {"PIP_DISABLE_PIP_VERSION_CHECK": "1", "PIP_ROOT_USER_ACTION": "ignore"}
+    quiet |= {"PIP_REQUIRE_VIRTUALENV": "0", "PIP_USER": "0"}
+    with pip_command() as command:
+        call([*command, *arguments], quiet)
+
+
+def pip_package(name: str, requirement: str) -> Path:
+    """Returns a folder with one package from PyPI and what it needs."""
+    flags = ["--quiet", "--no-compile", "--target"]
+    return install_once(name, requirement, lambda to: pip("install", *flags, to, requirement))
+
+
+def sha256_of(file: Path) -> str:
+    return hashlib.sha256(file.read_bytes()).hexdigest()
+
+
 def verify_checksum(file: Path, sha256: str) -> None:
-    actual = hashlib.sha256(file.read_bytes()).hexdigest()
+    actual = sha256_of(file)
     if actual != sha256:
         raise DevError(
             f"{file.name} has SHA-256 {actual}, but pins.json expects {sha256}; it was not used"
         )
 
 
-def _install_conda_packages(prefix: Path, specs: list[str]) -> None:
-    pin = PINS["installer"]
-    installer = install_once(
-        "installer", pin, lambda folder: pip("install", "--quiet", "--target", folder, pin)
-    )
-    sys.path.insert(0, str(installer))
+def _install_conda_packages(prefix: Path, specs: list[str], platform: str | None) -> None:
+    sys.path.insert(0, str(pip_package("installer", PINS["installer"])))
     import rattler
 
     async def solve_and_install() -> None:
@@ -74,6 +87,7 @@ def _install_conda_packages(prefix: Path, specs: list[str]) -> None:
         records = await rattler.solve(
             ["conda-forge"],
             specs,
+            platforms=[platform, "noarch"] if platform else None,
             gateway=rattler.Gateway(cache_dir=cache / "index"),
             virtual_packages=rattler.VirtualPackage.detect(),
         )
@@ -95,7 +109,7 @@ def environment(name: str) -> Path:
     pin = PINS["environments"][name]
 
     def install(prefix: Path) -> None:
-        _install_conda_packages(prefix, pin["conda"])
+        _install_conda_packages(prefix, pin["conda"], pin.get("platform"))
         if "pip" in pin:
             say(f"  {len(pin['pip'])} Python packages")
             flags = ["--quiet", "--root-user-action=ignore", "--no-warn-script-location"]

@@ -1,0 +1,17 @@
+# Compiles, without linking, for 32-bit ARM with Clang and libc++, as the NDK does. Zig's package
+# is the one small download that has all three; ZIG_DIR is its folder.
+set(CMAKE_SYSTEM_NAME Linux)
+set(CMAKE_SYSTEM_PROCESSOR armv7)
+set(CMAKE_TRY_COMPILE_TARGET_TYPE STATIC_LIBRARY)
+set(CMAKE_TRY_COMPILE_PLATFORM_VARIABLES ZIG_DIR)
+
+# `zig c++` would set these flags itself, but also keep a copy of every object it ever made.
+set(CMAKE_CXX_COMPILER "${ZIG_DIR}/zig" clang)
+set(CMAKE_CXX_COMPILER_TARGET armv7a-linux-gnueabihf)
+set(CMAKE_CXX_FLAGS_INIT "-nostdinc -D__GLIBC_MINOR__=28 -D_LIBCPP_ABI_VERSION=1 \
+-D_LIBCPP_ABI_NAMESPACE=__1 -D_LIBCPP_HARDENING_MODE=_LIBCPP_HARDENING_MODE_NONE \
+-D_LIBCPP_HAS_NO_VENDOR_AVAILABILITY_ANNOTATIONS -D_LIBCPP_PSTL_BACKEND_SERIAL -D_GNU_SOURCE")
+foreach(folder libcxx/include libcxxabi/include include libc/include/arm-linux-gnueabihf
+        libc/include/generic-glibc libc/include/arm-linux-any libc/include/any-linux-any)
+  string(APPEND CMAKE_CXX_FLAGS_INIT " -isystem \"${ZIG_DIR}/lib/${folder}\"")
+endforeach()

@@ -1,0 +1,6 @@
+# Cross-compiles for 64-bit ARM Linux. Give CMAKE_CXX_COMPILER, and in CMAKE_FIND_ROOT_PATH a
+# prefix with that processor's zlib.
+set(CMAKE_SYSTEM_NAME Linux)
+set(CMAKE_SYSTEM_PROCESSOR aarch64)
+set(CMAKE_FIND_ROOT_PATH_MODE_LIBRARY ONLY)
+set(CMAKE_FIND_ROOT_PATH_MODE_PACKAGE ONLY)

@@ -1,0 +1,29 @@
+"""The `ort_runner` command that pip installs. It becomes the native program."""
+
+from __future__ import annotations
+
+import os
+import platform
+import sys
+
+from ort_device import bundles, releases
+from ort_device.errors import DeviceError
+from ort_device.targets import LINUX_MACHINES
+
+
+def main() -> int:
+    system, machine = platform.system(), platform.machine()
+    target = next((t for t, its in LINUX_MACHINES.items() if its == machine), None)
+    try:
+        if system != "Linux" or not target:
+            raise DeviceError(
+                f"there is no ort_runner for {system} on {machine}. "
+                "`ort_device run` measures on a phone or a board from here."
+            )
+        # What was installed is what runs; a release stands in where pip could not build.
+        bundle = bundles.own_build(target) or bundles.choose(target, None, None)
+        program = str(bundle.folder / releases.PROGRAM)
+        os.execv(program, [program, *sys.argv[1:]])
+    except (DeviceError, OSError) as error:
+        print(f"error: {error}", file=sys.stderr)
+        return 1

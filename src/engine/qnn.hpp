@@ -1,0 +1,23 @@
+#pragma once
+
+#include <functional>
+#include <optional>
+#include <string>
+
+#include "core/case.hpp"
+
+namespace ort_runner {
+
+// Qualcomm's plugin, if the bundle has it beside the program.
+std::optional<std::string> bundled_qnn_plugin();
+
+// Whether Android's loader, or for a Skel the DSP's, would find the library.
+bool finds_qnn_library(const std::string& name);
+
+// Why QNN cannot work: a line with the cause, then advice. The runtime itself would only log an
+// error and use the CPU. `options` must include this program's defaults.
+std::optional<std::string> qnn_problem(const KeyValues& android_properties,
+                                       const KeyValues& options, bool is_in_build,
+                                       const std::function<bool(const std::string&)>& finds);
+
+}  // namespace ort_runner

@@ -1,0 +1,121 @@
+"""The files of a bundle, and dist/<target>/, which holds them."""
+
+from __future__ import annotations
+
+import json
+import os
+import shutil
+from pathlib import Path
+from typing import Union
+
+from devtool import elf, maven
+from devtool.build import HOST_TARGET
+from devtool.common import PINS, ROOT, DevError
+from devtool.cross import compile_program
+from devtool.ndk import find_ndk
+from devtool.runtimes import LIBRARY, official_runtime
+from devtool.toolchain import environment
+from ort_device import __version__, qnn
+from ort_device.releases import PROGRAM
+from ort_device.targets import ANDROID_ABIS
+
+DIST = ROOT / "dist"
+MANIFEST = "bundle.json"
+QNN_PLUGIN = "libonnxruntime_providers_qnn.so"
+# The conda-forge packages whose code is in the program.
+LINKED = ("cli11", "fmt", "nlohmann_json", "xxhash", "zlib")
+
+# By their names in the bundle: a file to copy, or data to write as JSON.
+Files = dict[str, Union[Path, dict[str, object]]]
+
+
+def _member(aar: str, name: str) -> Path:
+    file = maven.unpacked_aar(aar) / name
+    if not file.is_file():
+        raise DevError(f"{PINS['aars'][aar]['maven']} has no {name}; pin another version")
+    return file
+
+
+def _qnn_files() -> Files:
+    """Qualcomm's own libraries are only named: ort_device fetches them for a QNN run."""
+    libraries = maven.recorded_pin("qnn-libraries")
+    files: Files = {
+        QNN_PLUGIN: _member("qnn-plugin", f"{qnn.IN_AAR}/{QNN_PLUGIN}"),
+        qnn.PIN: {**libraries, "repository": maven.central_address()},
+    }
+    for file in sorted(maven.unpacked_aar("qnn-plugin").rglob("*")):
+        if file.is_file() and any(word in file.name.upper() for word in ("LICENSE", "NOTICE")):
+            files[f"licenses/qnn-plugin-{file.name}"] = file
+    return files
+
+
+def runtime_files(target: str) -> Files:
+    if target not in ANDROID_ABIS:
+        return {LIBRARY: official_runtime(target) / LIBRARY}
+    files: Files = {LIBRARY: _member("onnxruntime", f"jni/{ANDROID_ABIS[target]}/{LIBRARY}")}
+    return {**files, **_qnn_files()} if target == qnn.TARGET else files
+
+
+def licence_files(target: str) -> Files:
+    tools = environment("build")
+    found = {"ort_runner-LICENSE.txt": ROOT / "LICENSE"}
+    # Every wheel has the notices of the whole release, so they serve for Android too.
+    found |= {file.name: file for file in official_runtime(HOST_TARGET).glob("*.txt")}
+    for package in LINKED:
+        (record,) = tools.glob(f"conda-meta/{package}-[0-9]*.json")
+        unpacked = Path(json.loads(record.read_bytes())["extracted_package_dir"])
+        (found[f"{package}-LICENSE.txt"],) = unpacked.glob("info/licenses/*")
+    if target in ANDROID_ABIS:
+        found["ndk-NOTICE.txt"] = find_ndk() / "NOTICE.toolchain"
+    else:
+        found["gcc-runtime-EXCEPTION.txt"] = tools / "share/licenses/gcc/RUNTIME.LIBRARY.EXCEPTION"
+    return {f"licenses/{name}": file for name, file in found.items()}
+
+
+def _requirements(target: str, program: Path) -> dict[str, object]:
+    if target in ANDROID_ABIS:
+        return {"android_api": 24}
+    library = official_runtime(target) / LIBRARY
+    return {
+        "program_glibc": elf.floor(program, "GLIBC"),
+        "library_glibc": elf.floor(library, "GLIBC"),
+        "library_glibcxx": elf.floor(library, "GLIBCXX"),
+    }
+
+
+def bundle_files(target: str, program: Path) -> Files:
+    """The one list of what ships. dist/, the zips and the wheel all follow its manifest."""
+    files: Files = {PROGRAM: program, **runtime_files(target), **licence_files(target)}
+    files[MANIFEST] = {
+        "target": target,
+        "version": __version__,
+        "onnxruntime": PINS["onnxruntime"]["version"],
+        "requires": _requirements(target, program),
+        "files": sorted([*files, MANIFEST]),
+    }
+    return files
+
+
+def lay_out(files: Files, folder: Path) -> None:
+    """Replaces what has changed, by renaming, which leaves a running copy intact."""
+    for name, source in files.items():
+        destination = folder / name
+        destination.parent.mkdir(parents=True, exist_ok=True)
+        partial = destination.with_name(f".{destination.name}.{os.getpid()}")
+        if isinstance(source, Path):
+            if destination.exists() and destination.stat().st_mtime_ns == source.stat().st_mtime_ns:
+                continue
+            shutil.copy2(source, partial)
+        else:
+            text = json.dumps(source, indent=2) + "\n"
+            if destination.exists() and destination.read_text(encoding="utf-8") == text:
+                continue
+            partial.write_text(text, encoding="utf-8")
+        partial.replace(destination)
+
+
+def build_dist(target: str = HOST_TARGET) -> Path:
+    """Fills dist/<target>/ and returns the program in it."""
+    runtime_files(target)  # A missing checksum should stop the build before it starts.
+    lay_out(bundle_files(target, compile_program(target)), DIST / target)
+    return DIST / target / PROGRAM

@@ -1,0 +1,91 @@
+"""Checks the targets that this computer cannot run natively, and the ways of installing."""
+
+from __future__ import annotations
+
+import shutil
+from pathlib import Path
+
+from devtool import bundle, elf
+from devtool.apt import unpack_packages
+from devtool.build import compile_with
+from devtool.common import PINS, ROOT, DevError, call, say
+from devtool.cross import AARCH64, aarch64_settings, shared_headers
+from devtool.toolchain import environment, install_once, pip_package, python
+from ort_device.releases import PROGRAM
+
+EMULATED_DIST = ROOT / "build/dev-aarch64-check/dist"
+API_24 = Path(__file__).with_name("android_api24.txt")
+# The NDK links these into the program: libc++ and the compiler's helpers.
+TOOLCHAIN_PREFIXES = ("_Z", "__aeabi_", "__cxa_", "__gxx_", "_Unwind_", "__dso_", "__dynamic_cast")
+# The objects are compiled against glibc's headers, which rename some calls.
+BIONIC_NAMES = {
+    "__errno_location": "__errno",
+    "__fxstat64": "fstat64",
+    "__xstat64": "stat64",
+    "__lxstat64": "lstat64",
+    "fcntl64": "fcntl",
+}
+
+
+def missing_from_api_24(*objects: Path) -> list[str]:
+    lines = API_24.read_text(encoding="utf-8").splitlines()
+    available = {name for line in lines if not line.startswith("#") for name in line.split()}
+    available |= elf.symbols(environment("build") / "lib/libz.a")[0]
+    imported = (name for name in elf.symbols(*objects)[1] if not name.startswith(TOOLCHAIN_PREFIXES))
+    return sorted({BIONIC_NAMES.get(name, name) for name in imported} - available)
+
+
+def _check_android_source() -> None:
+    zig = pip_package("arm32-compiler", PINS["arm32_compiler"]) / "ziglang"
+    # Nothing is linked, so this computer's zlib will do.
+    settings = {**shared_headers(), "ZIG_DIR": zig, "ZLIB_ROOT": environment("build")}
+    main = "CMakeFiles/ort_runner.dir/src/cli/main.cpp.o"
+    layers = [folder.name for folder in (ROOT / "src").iterdir() if folder.is_dir()]
+    built = compile_with("arm32-check", "arm32-check", settings, main, *layers)
+    if missing := missing_from_api_24(built / main, *(built / f"lib{n}.a" for n in layers)):
+        raise DevError(
+            f"the program imports {', '.join(missing)}, which Android 7 (API 24) lacks. "
+            "Use another function, or look it up with dlsym."
+        )
+
+
+def emulator_settings() -> dict[str, str]:
+    """The variables with which QEMU_EXECVE runs an aarch64 program and its workers."""
+    emulator = environment("aarch64-emulator")
+    (libstdcxx,) = environment("aarch64-compiler").glob(f"lib/gcc/{AARCH64}/*/libstdc++.so.6")
+    return {
+        "QEMU_EXECVE": str(emulator / "bin/qemu-execve-aarch64"),
+        "QEMU_LD_PREFIX": str(emulator / AARCH64 / "sysroot"),
+        "QEMU_SET_ENV": f"LD_LIBRARY_PATH={libstdcxx.parent}",
+    }
+
+
+def _googletest_source() -> Path:
+    """conda-forge has no source package, and a cross build needs one."""
+    if not shutil.which("apt-get"):
+        raise DevError("the aarch64 unit tests take GoogleTest from apt; use Debian or Ubuntu")
+    tree = install_once("googletest", "apt", lambda to: unpack_packages(to, ["googletest"]))
+    return tree / "usr/src/googletest"
+
+
+def _check_aarch64() -> None:
+    settings = {**aarch64_settings(), "GOOGLETEST_SOURCE_DIR": _googletest_source()}
+    built = compile_with("aarch64-check", "aarch64-check", settings, PROGRAM, "unit_tests")
+    elf.verify_linux(built / PROGRAM)
+    bundle.lay_out(bundle.bundle_files("linux-aarch64", built / PROGRAM), EMULATED_DIST)
+    emulator = emulator_settings()
+    call([emulator["QEMU_EXECVE"], built / "tests/unit_tests", "--gtest_brief=1"], emulator)
+
+
+def check_targets() -> None:
+    say("actionlint")
+    tools = environment("workflow-tools") / "bin"
+    workflows = sorted(ROOT.glob(".github/workflows/*.yml"))
+    call([tools / "actionlint", "-shellcheck", tools / "shellcheck", *workflows])
+    say("32-bit ARM, and the imports against Android's API 24")
+    _check_android_source()
+    say("aarch64, and its unit tests under qemu-user")
+    _check_aarch64()
+    say("bundles and installs")
+    bundle.build_dist()
+    call([python(), "-m", "pytest", "tests/delivery"])
