@@ -11,6 +11,8 @@ set(CMAKE_CXX_COMPILER_TARGET armv7a-linux-gnueabihf)
 set(CMAKE_CXX_FLAGS_INIT "-nostdinc -D__GLIBC_MINOR__=28 -D_LIBCPP_ABI_VERSION=1 \
 -D_LIBCPP_ABI_NAMESPACE=__1 -D_LIBCPP_HARDENING_MODE=_LIBCPP_HARDENING_MODE_NONE \
 -D_LIBCPP_HAS_NO_VENDOR_AVAILABILITY_ANNOTATIONS -D_LIBCPP_PSTL_BACKEND_SERIAL -D_GNU_SOURCE")
+# Both keep out calls that only glibc's headers would bring in.
+string(APPEND CMAKE_CXX_FLAGS_INIT " -DNDEBUG -DFMT_USE_FALLBACK_FILE=1")
 foreach(folder libcxx/include libcxxabi/include include libc/include/arm-linux-gnueabihf
         libc/include/generic-glibc libc/include/arm-linux-any libc/include/any-linux-any)
   string(APPEND CMAKE_CXX_FLAGS_INIT " -isystem \"${ZIG_DIR}/lib/${folder}\"")

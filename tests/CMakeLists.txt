@@ -1,4 +1,9 @@
-find_package(GTest REQUIRED)
+if(GOOGLETEST_SOURCE_DIR)  # A cross build has no GoogleTest for its processor.
+  set(CMAKE_POLICY_VERSION_MINIMUM 3.10)
+  add_subdirectory("${GOOGLETEST_SOURCE_DIR}" googletest EXCLUDE_FROM_ALL)
+else()
+  find_package(GTest REQUIRED)
+endif()
 
 file(GLOB_RECURSE unit_sources CONFIGURE_DEPENDS unit/*.cpp)
 add_executable(unit_tests ${unit_sources})
@@ -22,7 +27,7 @@ foreach(parser model zip npy)
 endforeach()
 
 # What the whole-program tests load into a worker.
-foreach(library fault_ops old_runtime)
+foreach(library android_properties fault_ops old_runtime)
   add_library(${library} MODULE libraries/${library}.cpp)
   target_link_libraries(${library} PRIVATE onnxruntime_headers)
   target_link_options(${library} PRIVATE -static-libstdc++ -static-libgcc LINKER:--exclude-libs,ALL)

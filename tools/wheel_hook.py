@@ -25,7 +25,11 @@ INSTALLED = f"ort_device/{settings.INSTALLED.name}"
 def _bundle_folder() -> Path | None:
     if chosen := os.environ.get("ORT_RUNNER_WHEEL_BUNDLE"):
         return None if chosen == "none" else Path(chosen).absolute()
-    if (platform.system(), platform.machine(), platform.libc_ver()[0]) != ("Linux", "x86_64", "glibc"):
+    if (platform.system(), platform.machine(), platform.libc_ver()[0]) != (
+        "Linux",
+        "x86_64",
+        "glibc",
+    ):
         return None
     # The PYTHON variables of a pip build hide pip itself, which ./dev needs.
     clean = {name: value for name, value in os.environ.items() if not name.startswith("PYTHON")}

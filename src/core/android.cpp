@@ -53,11 +53,19 @@ std::optional<std::string> android_soc(const KeyValues& properties) {
 }
 
 std::optional<std::string> non_qualcomm_family(const KeyValues& properties) {
-  static constexpr auto kFamilyByPrefix = std::to_array<std::pair<const char*, const char*>>(
-      {{"exynos", "Exynos"}, {"samsungexynos", "Exynos"}, {"s5e", "Exynos"},
-       {"universal", "Exynos"}, {"tensor", "Tensor"}, {"gs1", "Tensor"}, {"gs2", "Tensor"},
-       {"mt", "MediaTek"}, {"kirin", "Kirin"}, {"hi3", "Kirin"}, {"unisoc", "UNISOC"},
-       {"ums", "UNISOC"}});
+  static constexpr auto kFamilyByPrefix =
+      std::to_array<std::pair<const char*, const char*>>({{"exynos", "Exynos"},
+                                                          {"samsungexynos", "Exynos"},
+                                                          {"s5e", "Exynos"},
+                                                          {"universal", "Exynos"},
+                                                          {"tensor", "Tensor"},
+                                                          {"gs1", "Tensor"},
+                                                          {"gs2", "Tensor"},
+                                                          {"mt", "MediaTek"},
+                                                          {"kirin", "Kirin"},
+                                                          {"hi3", "Kirin"},
+                                                          {"unisoc", "UNISOC"},
+                                                          {"ums", "UNISOC"}});
   const std::string maker = lower_property(properties, "ro.soc.manufacturer");
   if (maker == "qti" || maker.starts_with("qualcomm") ||
       lower_property(properties, "ro.hardware") == "qcom") {

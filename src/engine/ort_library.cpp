@@ -44,8 +44,9 @@ OrtLibrary::OrtLibrary(const std::optional<std::string>& given_path)
   handle_ = ::dlopen(path_.c_str(), RTLD_NOW | RTLD_LOCAL);
   if (handle_ == nullptr) {
     const std::string_view reason = ::dlerror();
-    const char* hint =
-        contains(reason, "GLIBC") ? ". This system is too old for it; 1.16 needs only glibc 2.17" : "";
+    const char* hint = contains(reason, "GLIBC")
+                           ? ". This system is too old for it; 1.16 needs only glibc 2.17"
+                           : "";
     throw unusable(fmt::format("cannot be loaded: {}{}", reason, hint));
   }
   const auto get_base = reinterpret_cast<decltype(&OrtGetApiBase)>(symbol("OrtGetApiBase"));

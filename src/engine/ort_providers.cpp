@@ -133,8 +133,8 @@ std::optional<std::string> qnn_plugin(const OrtLibrary& ort, const SessionSettin
   const bool is_built_in = std::ranges::count(built_in_providers(ort), "qnn") > 0;
   auto plugin =
       settings.provider_library || is_built_in ? settings.provider_library : bundled_qnn_plugin();
-  if (const auto problem = qnn_problem(device.android_properties, given, is_built_in || plugin,
-                                       finds_qnn_library)) {
+  if (const auto problem =
+          qnn_problem(device.android_properties, given, is_built_in || plugin, finds_qnn_library)) {
     throw run_failed("{}", *problem);
   }
   return plugin;

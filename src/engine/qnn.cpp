@@ -27,9 +27,14 @@ std::string backend_library(const KeyValues& options) {
 }
 
 std::vector<std::string> needed_libraries(const std::string& backend, const std::string& soc) {
-  static constexpr auto kHtpGenerations = std::to_array<std::pair<const char*, int>>(
-      {{"SM8350", 68}, {"SM8450", 69}, {"SM8475", 69}, {"SM8550", 73}, {"SM8650", 75},
-       {"SM8750", 79}, {"SM8850", 81}});
+  static constexpr auto kHtpGenerations =
+      std::to_array<std::pair<const char*, int>>({{"SM8350", 68},
+                                                  {"SM8450", 69},
+                                                  {"SM8475", 69},
+                                                  {"SM8550", 73},
+                                                  {"SM8650", 75},
+                                                  {"SM8750", 79},
+                                                  {"SM8850", 81}});
   if (backend.empty()) return {};
   if (backend != kHtp) return {backend};
   std::vector<std::string> needed{backend, "libQnnHtpPrepare.so", "libQnnSystem.so"};
@@ -43,11 +48,12 @@ std::vector<std::string> needed_libraries(const std::string& backend, const std:
 
 std::string advice_for(const std::string& family, const KeyValues& properties) {
   constexpr std::uint64_t kFirstNnapiApi = 27;
-  const bool has_npu_driver = (family == "Tensor" || family == "MediaTek" || family == "Exynos" ||
-                               family == "Kirin") &&
-                              android_api_level(properties) >= kFirstNnapiApi;
-  return fmt::format("On {}, try {}--provider xnnpack for the CPU or --provider webgpu for the GPU.",
-                     family, has_npu_driver ? "--provider nnapi for the NPU, " : "");
+  const bool has_npu_driver =
+      (family == "Tensor" || family == "MediaTek" || family == "Exynos" || family == "Kirin") &&
+      android_api_level(properties) >= kFirstNnapiApi;
+  return fmt::format(
+      "On {}, try {}--provider xnnpack for the CPU or --provider webgpu for the GPU.", family,
+      has_npu_driver ? "--provider nnapi for the NPU, " : "");
 }
 
 }  // namespace

@@ -31,7 +31,9 @@ def missing_from_api_24(*objects: Path) -> list[str]:
     lines = API_24.read_text(encoding="utf-8").splitlines()
     available = {name for line in lines if not line.startswith("#") for name in line.split()}
     available |= elf.symbols(environment("build") / "lib/libz.a")[0]
-    imported = (name for name in elf.symbols(*objects)[1] if not name.startswith(TOOLCHAIN_PREFIXES))
+    imported = (
+        name for name in elf.symbols(*objects)[1] if not name.startswith(TOOLCHAIN_PREFIXES)
+    )
     return sorted({BIONIC_NAMES.get(name, name) for name in imported} - available)
 
 

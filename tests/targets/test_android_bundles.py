@@ -1,0 +1,67 @@
+"""Android bundles, from AARs made here in the documented layout."""
+
+import json
+import zipfile
+
+import pytest
+
+from devtool import bundle, package
+from devtool.common import DevError
+from ort_device.targets import ANDROID_ABIS
+
+QNN_FILES = {"libonnxruntime_providers_qnn.so", "qnn.json"}
+
+
+@pytest.fixture
+def published(pins, publish_aar, make_ndk):
+    make_ndk("28.0.1")
+    for name, pin in pins["aars"].items():
+        pin["sha256"] = publish_aar(name)
+
+
+def lay_out(target, folder):
+    (folder / "program").write_text("program")
+    bundle.lay_out(bundle.bundle_files(target, folder / "program"), folder / target)
+    return folder / target
+
+
+@pytest.mark.usefixtures("published")
+@pytest.mark.parametrize(("target", "abi"), ANDROID_ABIS.items())
+def test_each_zip_gets_its_own_library_and_only_arm64_gets_qnn(tmp_path, target, abi):
+    folder = lay_out(target, tmp_path)
+    (folder / "stray-report.json").touch()
+    file = package.write_zip(folder, tmp_path)
+    with zipfile.ZipFile(file) as archive:
+        names = {name.removeprefix(f"{file.stem}/") for name in archive.namelist()}
+        library = archive.read(f"{file.stem}/libonnxruntime.so").decode()
+    assert library == f"jni/{abi}/libonnxruntime.so"
+    expected = {"ort_runner", "libonnxruntime.so", "bundle.json"}
+    expected |= QNN_FILES if abi == "arm64-v8a" else set()
+    assert {name for name in names if "/" not in name} == expected
+    assert {"licenses/ndk-NOTICE.txt", "licenses/onnxruntime-LICENSE.txt"} <= names
+    assert ("licenses/qnn-plugin-LICENSE" in names) == (abi == "arm64-v8a")
+
+
+@pytest.mark.usefixtures("published")
+def test_qualcomms_libraries_are_named_for_the_host_tool(tmp_path, pins):
+    written = json.loads((lay_out("android-arm64", tmp_path) / "qnn.json").read_text())
+    assert written == {**pins["aars"]["qnn-libraries"], "repository": "https://central.invalid/m2"}
+
+
+def test_a_build_without_a_checksum_stops_with_the_command_to_run(publish_aar):
+    publish_aar("onnxruntime")
+    with pytest.raises(DevError, match=r"no checksum for com\.microsoft.*`\./dev pin`"):
+        bundle.build_dist("android-armv7")
+
+
+def test_a_changed_aar_is_not_used(pins, publish_aar):
+    pins["aars"]["onnxruntime"]["sha256"] = publish_aar("onnxruntime")
+    publish_aar("onnxruntime", members=["jni/x86_64/libonnxruntime.so"])
+    with pytest.raises(DevError, match="it was not used"):
+        bundle.runtime_files("android-x86_64")
+
+
+def test_an_aar_without_the_abi_is_named(pins, publish_aar):
+    pins["aars"]["onnxruntime"]["sha256"] = publish_aar("onnxruntime", members=["classes.jar"])
+    with pytest.raises(DevError, match=r"has no jni/armeabi-v7a/libonnxruntime\.so"):
+        bundle.runtime_files("android-armv7")
