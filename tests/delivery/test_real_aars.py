@@ -10,6 +10,7 @@ from devtool.common import PINS, DevError
 from ort_device import qnn
 from ort_device.targets import ANDROID_ABIS
 
+OUT_OF_REACH = ("./dev pin", "your Maven repository has no", "Could not transfer")
 ELF_MACHINES = {"android-arm64": 183, "android-armv7": 40, "android-x86_64": 62}
 
 
@@ -28,7 +29,7 @@ def aars():
     try:
         return {name: maven.unpacked_aar(name) for name in PINS["aars"]}
     except DevError as error:
-        out_of_reach = isinstance(error, maven.NotPublishedError) or "./dev pin" in str(error)
+        out_of_reach = any(sign in str(error) for sign in OUT_OF_REACH)
         if os.environ.get("ORT_RUNNER_TEST_REQUIRE_AARS") or not out_of_reach:
             raise
         pytest.skip(str(error))
