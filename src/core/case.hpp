@@ -37,6 +37,8 @@ struct InputSettings {
   KeyValues files;
   KeyValues values;
   KeyValues ranges;
+
+  bool operator==(const InputSettings&) const = default;
 };
 
 // Whatever is empty here stays at the runtime's own default. Choices keep their flag's spelling.
@@ -59,6 +61,8 @@ struct SessionSettings {
 struct RuntimeSettings {
   std::optional<std::string> ort_dylib;
   std::optional<std::string> log_severity;
+  std::string engine = "ort";
+  std::vector<int> cpus;  // the worker is confined to these; empty for no limit
 };
 
 struct Schedule {
@@ -67,6 +71,7 @@ struct Schedule {
   std::optional<double> duration_s;
   double iteration_timeout_s = 60;  // 0 turns a timeout off
   double load_timeout_s = 600;
+  std::int64_t processes = 1;  // how many fresh processes each follow this schedule
   double search_budget_s = 30;  // for finding inputs that run; 0 for no search
 };
 

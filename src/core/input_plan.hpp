@@ -57,6 +57,11 @@ struct InputRecipe {
   std::int64_t items = 1;                          // the length of a sequence
   ElementType key_type = ElementType::kUndefined;  // of a map; the first domain lists its keys
 
+  // Set where the data is that of another model's input: it is made under that input's name and
+  // type, and then converted.
+  std::optional<std::string> origin_name;
+  std::optional<ElementType> origin_type;
+
   bool is_read() const { return archive || file; }
   bool operator==(const InputRecipe&) const = default;
 };

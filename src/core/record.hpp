@@ -32,6 +32,7 @@ struct RuntimeInfo {
   std::string path;
   std::string build;
   double load_ms = 0;  // dlopen and the environment
+  std::string name = "ONNX Runtime";
 };
 
 struct ProviderStatus {
@@ -98,6 +99,16 @@ struct InputSearch {
   std::string first_error;
 };
 
+// One process's share of a record's samples, which are stored in the order of the processes.
+struct ProcessResult {
+  std::int64_t round = 0;  // in a comparison, the processes of one round ran one after another
+  double load_ms = 0;
+  std::size_t warmup_count = 0;
+  std::size_t sample_count = 0;
+  double cpu_ms = 0;  // of all threads, per measured inference
+  std::optional<std::uint64_t> footprint_bytes;
+};
+
 struct Failure {
   std::string phase;
   std::string message;
@@ -118,6 +129,7 @@ struct Record {
   std::optional<LoadResult> load;
   std::vector<double> warmup_ms;
   std::vector<double> samples_ms;
+  std::vector<ProcessResult> processes;  // those that finished their schedule
   std::vector<std::optional<Shape>> output_shapes;
   std::vector<OutputFault> output_faults;
   std::optional<InputSearch> search;

@@ -25,11 +25,13 @@ Json config_json(const Record& record) {
   const Schedule& schedule = measured.schedule;
   const auto& load = record.load;
   return {
+      {"engine", measured.runtime.engine},
       {"provider", session.provider},
       {"provider_options", session.provider_options},
       {"provider_library", session.provider_library},
       {"ort_dylib", measured.runtime.ort_dylib},
       {"threads", session.threads},
+      {"cpus", measured.runtime.cpus.empty() ? Json() : Json(measured.runtime.cpus)},
       {"inter_op_threads", session.inter_op_threads},
       {"execution_mode", session.execution_mode},
       {"intra_op_spinning", session.intra_op_spinning},
@@ -59,6 +61,7 @@ Json config_json(const Record& record) {
       {"warmup", schedule.warmup},
       {"iterations", schedule.iterations},
       {"duration_ms", schedule.duration_s ? Json(*schedule.duration_s * 1000) : Json()},
+      {"repeat", schedule.processes},
       {"iteration_timeout_ms", schedule.iteration_timeout_s * 1000},
       {"load_timeout_ms", schedule.load_timeout_s * 1000},
       {"allow_emulation", measured.allow_emulation},

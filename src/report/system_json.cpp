@@ -20,7 +20,7 @@ Json system_json(const DeviceInfo& device, const std::optional<RuntimeInfo>& run
             {"bundle_source", bundle_source != nullptr ? Json(bundle_source) : Json()},
             {"runtime", nullptr}};
   if (runtime) {
-    json["runtime"] = {{"name", "ONNX Runtime"},
+    json["runtime"] = {{"name", runtime->name},
                        {"version", runtime->version},
                        {"path", runtime->path},
                        {"build", runtime->build}};

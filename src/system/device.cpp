@@ -1,7 +1,6 @@
 #include "system/device.hpp"
 
 #include <dlfcn.h>
-#include <sched.h>
 #include <sys/resource.h>
 #include <sys/utsname.h>
 #include <unistd.h>
@@ -13,6 +12,7 @@
 #include "core/android.hpp"
 #include "core/text.hpp"
 #include "system/cgroup.hpp"
+#include "system/cpus.hpp"
 #include "system/emulation.hpp"
 #include "system/file.hpp"
 #include "system/proc_text.hpp"
@@ -61,9 +61,8 @@ std::optional<std::string> os_name(const KeyValues& android) {
 }
 
 std::int64_t usable_cpus(std::int64_t logical_cpus) {
-  cpu_set_t mask;
-  std::int64_t usable =
-      ::sched_getaffinity(0, sizeof mask, &mask) == 0 ? CPU_COUNT(&mask) : logical_cpus;
+  const CpuSet allowed = allowed_cpus();
+  std::int64_t usable = allowed.empty() ? logical_cpus : std::ssize(allowed);
   if (const auto quota = cgroup_cpu_quota("/")) {
     usable = std::min(usable, static_cast<std::int64_t>(std::ceil(*quota)));
   }

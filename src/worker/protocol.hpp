@@ -22,6 +22,9 @@ inline constexpr int kWorkerSampleBuffer = kWorkerSocket + 1;
 bool send_message(int socket, const Json& message);
 std::optional<Json> receive_message(int socket);
 
+Json tensors_to_message(const std::vector<NamedTensor>& tensors);
+std::vector<NamedTensor> tensors_from_message(const Json& message);
+
 struct LoadCommand {
   LoadRequest request;
   std::vector<std::string> outputs;
@@ -29,8 +32,8 @@ struct LoadCommand {
 };
 
 #define ORT_RUNNER_MESSAGE NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE
-ORT_RUNNER_MESSAGE(RuntimeSettings, ort_dylib, log_severity)
-ORT_RUNNER_MESSAGE(RuntimeInfo, version, path, build, load_ms)
+ORT_RUNNER_MESSAGE(RuntimeSettings, ort_dylib, log_severity, engine, cpus)
+ORT_RUNNER_MESSAGE(RuntimeInfo, version, path, build, load_ms, name)
 ORT_RUNNER_MESSAGE(SessionSettings, provider, provider_options, provider_library, threads,
                    inter_op_threads, execution_mode, intra_op_spinning, inter_op_spinning,
                    graph_optimization_level, disable_cpu_arena, disable_mem_pattern, session_config,
@@ -38,7 +41,7 @@ ORT_RUNNER_MESSAGE(SessionSettings, provider, provider_options, provider_library
 ORT_RUNNER_MESSAGE(Domain, low, high, integers, words, whole, period)
 ORT_RUNNER_MESSAGE(ValuePattern, domains, stride)
 ORT_RUNNER_MESSAGE(InputRecipe, name, type, shape, archive, entry, fill, seed, int_max, values,
-                   file, container, items, key_type)
+                   file, container, items, key_type, origin_name, origin_type)
 ORT_RUNNER_MESSAGE(OutputFault, name, is_empty, nans, infinities)
 ORT_RUNNER_MESSAGE(LoadRequest, model_path, format, settings, fixed_dims, profile_prefix,
                    optimized_model_path)
@@ -46,6 +49,7 @@ ORT_RUNNER_MESSAGE(LoadCommand, request, outputs, model_files)
 ORT_RUNNER_MESSAGE(Placement, provider, nodes, operators)
 ORT_RUNNER_MESSAGE(LoadResult, load_ms, placement, provider_options, session_threads)
 ORT_RUNNER_MESSAGE(Batch, warmup, iterations, duration_s, timeout_s)
+ORT_RUNNER_MESSAGE(BatchCost, seconds, cpu_seconds)
 ORT_RUNNER_MESSAGE(MemoryUsage, anonymous_pss, anonymous_rss, anonymous_private_dirty,
                    model_file_pss, model_file_rss, model_file_mapped, other_file_rss, swapped)
 ORT_RUNNER_MESSAGE(MemorySnapshot, held, trimmed, heap_returned, peak_rss, peak_was_reset)

@@ -6,6 +6,7 @@
 #include <cstdio>
 
 #include "core/clock.hpp"
+#include "system/cpus.hpp"
 #include "system/process_memory.hpp"
 #include "worker/data_sets.hpp"
 #include "worker/protocol.hpp"
@@ -39,6 +40,7 @@ class Server {
     if (command == "inspect") return inspect(argument.get<std::optional<std::string>>());
     if (command == "save_inputs") return save_inputs(argument.get<std::string>());
     if (command == "outputs") return session_->output_shapes();
+    if (command == "fetch_outputs") return fetch_outputs();
     if (command == "memory") return read_memory();
     if (command == "end_profile") return session_->end_profile();
     if (command == "unload") return unload();
@@ -47,6 +49,7 @@ class Server {
 
  private:
   Json start(const RuntimeSettings& settings) {
+    if (!settings.cpus.empty()) confine_to_cpus(settings.cpus);
     engine_ = open_onnxruntime(settings);
     return engine_->info();
   }
@@ -102,6 +105,13 @@ class Server {
     outputs_ = command.outputs;
     inputs_.bind(0, *session_, outputs_);
     return session_->load_result();
+  }
+
+  Json fetch_outputs() {
+    inputs_.bind(0, *session_, outputs_);
+    session_->release_outputs();
+    session_->run();
+    return tensors_to_message(session_->copy_outputs());
   }
 
   Json read_memory() {

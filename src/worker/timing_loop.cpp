@@ -1,6 +1,7 @@
 #include "worker/timing_loop.hpp"
 
 #include "core/clock.hpp"
+#include "system/cpus.hpp"
 
 namespace ort_runner {
 namespace {
@@ -12,7 +13,7 @@ Clock::duration limit_of(std::optional<double> seconds) {
 
 }  // namespace
 
-double run_batch(Session& session, const Batch& batch, SampleBuffer& samples,
+BatchCost run_batch(Session& session, const Batch& batch, SampleBuffer& samples,
                  const std::function<void()>& before_each) {
   const auto timeout =
       limit_of(batch.timeout_s > 0 ? std::optional(batch.timeout_s) : std::nullopt);
@@ -30,11 +31,12 @@ double run_batch(Session& session, const Batch& batch, SampleBuffer& samples,
   };
 
   for (std::int64_t i = 0; i < batch.warmup; ++i) time_one();
+  const double cpu_begin = own_cpu_seconds();
   const auto begin = Clock::now();
   for (std::int64_t i = 0; i < batch.iterations; ++i) {
     if (time_one() - begin >= duration) break;
   }
-  return seconds_since(begin);
+  return {seconds_since(begin), own_cpu_seconds() - cpu_begin};
 }
 
 Error iteration_timeout_error(double timeout_s) {

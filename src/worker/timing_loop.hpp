@@ -17,9 +17,15 @@ struct Batch {
   double timeout_s = 0;              // for one inference; 0 for none
 };
 
-// Times each inference on its own, warm-up included. Returns the seconds since the warm-up's end.
+// Both are counted from the warm-up's end.
+struct BatchCost {
+  double seconds = 0;
+  double cpu_seconds = 0;
+};
+
+// Times each inference on its own, warm-up included.
 // `before_each` runs outside the timer.
-double run_batch(Session& session, const Batch& batch, SampleBuffer& samples,
+BatchCost run_batch(Session& session, const Batch& batch, SampleBuffer& samples,
                  const std::function<void()>& before_each = nullptr);
 
 Error iteration_timeout_error(double timeout_s);

@@ -92,13 +92,14 @@ LoadResult Worker::load(const LoadRequest& request, const ModelInfo& model) {
   return call<LoadResult>("loading the model", "load", command);
 }
 
-void Worker::time(const Schedule& schedule, std::vector<double>& warmup_ms,
+double Worker::time(const Schedule& schedule, std::vector<double>& warmup_ms,
                   std::vector<double>& samples_ms) {
   constexpr std::int64_t kCapacity = SampleBuffer::kCapacity;
   const std::int64_t iterations = schedule.iterations.value_or(kMaxIterations);
   std::int64_t warmup_left = schedule.warmup;
   std::int64_t done = 0;
   double seconds = 0;
+  double cpu_seconds = 0;
   const auto collect = [&] {
     for (const std::int64_t nanoseconds : samples_.nanoseconds()) {
       const double milliseconds = static_cast<double>(nanoseconds) / 1e6;
@@ -126,7 +127,9 @@ void Worker::time(const Schedule& schedule, std::vector<double>& warmup_ms,
       events_.timed(done + watch.done(), seconds + watch.seconds());
     };
     try {
-      seconds += connection_->call("time", batch, tick).get<double>();
+      const auto cost = connection_->call("time", batch, tick).get<BatchCost>();
+      seconds += cost.seconds;
+      cpu_seconds += cost.cpu_seconds;
     } catch (...) {
       connection_->kill();
       collect();
@@ -135,6 +138,7 @@ void Worker::time(const Schedule& schedule, std::vector<double>& warmup_ms,
     collect();
     events_.timed(done, seconds);
   }
+  return cpu_seconds * 1000 / static_cast<double>(done);
 }
 
 std::vector<std::optional<Shape>> Worker::output_shapes() {
@@ -151,6 +155,10 @@ std::vector<OutputFault> Worker::inspect_outputs(const std::optional<std::string
 
 void Worker::save_inputs(const std::string& path) {
   call<Json>("saving the inputs", "save_inputs", path);
+}
+
+std::vector<NamedTensor> Worker::fetch_outputs() {
+  return tensors_from_message(call<Json>("reading the outputs", "fetch_outputs"));
 }
 
 std::optional<MemorySnapshot> Worker::read_memory() {

@@ -43,8 +43,9 @@ class Worker {
 
   LoadResult load(const LoadRequest& request, const ModelInfo& model);
 
-  // Appends to the vectors, even what was timed before an exception.
-  void time(const Schedule& schedule, std::vector<double>& warmup_ms,
+  // Appends to the vectors, even what was timed before an exception. Returns the CPU time of one
+  // measured inference, in milliseconds.
+  double time(const Schedule& schedule, std::vector<double>& warmup_ms,
             std::vector<double>& samples_ms);
 
   // Of the last inference. Must come before read_memory(), which frees the outputs.
@@ -59,6 +60,9 @@ class Worker {
 
   // Of the first data set. Needs no runtime.
   void save_inputs(const std::string& path);
+
+  // Runs the first data set once more, untimed.
+  std::vector<NamedTensor> fetch_outputs();
 
   // Ends a memory phase and starts the next.
   std::optional<MemorySnapshot> read_memory();

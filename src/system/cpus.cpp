@@ -1,0 +1,81 @@
+#include "system/cpus.hpp"
+
+#include <fmt/format.h>
+#include <sched.h>
+
+#include <ctime>
+#include <map>
+
+#include "core/error.hpp"
+#include "core/text.hpp"
+#include "system/file.hpp"
+
+namespace ort_runner {
+namespace {
+
+// Favoured cores of one design turbo a few percent above their siblings.
+constexpr double kSameClusterRatio = 1.1;
+
+std::uint64_t speed_of(const std::filesystem::path& root, int cpu) {
+  const auto folder = root / fmt::format("sys/devices/system/cpu/cpu{}", cpu);
+  for (const char* file : {"cpu_capacity", "cpufreq/cpuinfo_max_freq"}) {
+    if (const auto speed = leading_number(read_text(folder / file).value_or(""))) return *speed;
+  }
+  return 0;
+}
+
+}  // namespace
+
+CpuSet allowed_cpus() {
+  cpu_set_t mask;
+  CpuSet cpus;
+  if (::sched_getaffinity(0, sizeof mask, &mask) != 0) return cpus;
+  for (int cpu = 0; cpu < CPU_SETSIZE; ++cpu) {
+    if (CPU_ISSET(cpu, &mask)) cpus.push_back(cpu);
+  }
+  return cpus;
+}
+
+std::vector<CpuSet> cpu_clusters(const std::filesystem::path& root, const CpuSet& cpus) {
+  std::multimap<std::uint64_t, int> by_speed;
+  for (const int cpu : cpus) by_speed.emplace(speed_of(root, cpu), cpu);
+  std::vector<CpuSet> clusters;
+  double slowest = 0;
+  for (const auto& [speed, cpu] : by_speed) {
+    if (clusters.empty() || static_cast<double>(speed) > slowest * kSameClusterRatio) {
+      clusters.emplace_back();
+      slowest = static_cast<double>(speed);
+    }
+    clusters.back().push_back(cpu);
+  }
+  for (CpuSet& cluster : clusters) std::ranges::sort(cluster);
+  return clusters;
+}
+
+std::string cpu_set_text(const CpuSet& cpus) {
+  std::string text;
+  for (std::size_t first = 0, last = 0; first < cpus.size(); first = ++last) {
+    while (last + 1 < cpus.size() && cpus[last + 1] == cpus[last] + 1) ++last;
+    text += fmt::format("{}{}", first == 0 ? "" : ",", cpus[first]);
+    if (last > first) text += fmt::format("-{}", cpus[last]);
+  }
+  return text;
+}
+
+void confine_to_cpus(const CpuSet& cpus) {
+  cpu_set_t mask;
+  CPU_ZERO(&mask);
+  for (const int cpu : cpus) CPU_SET(cpu, &mask);
+  // The call succeeds if any one of them is allowed.
+  if (::sched_setaffinity(0, sizeof mask, &mask) != 0 || allowed_cpus() != cpus) {
+    throw run_failed("the system does not let this process use all of --cpus {}", cpu_set_text(cpus));
+  }
+}
+
+double own_cpu_seconds() {
+  timespec time{};
+  ::clock_gettime(CLOCK_PROCESS_CPUTIME_ID, &time);
+  return static_cast<double>(time.tv_sec) + (static_cast<double>(time.tv_nsec) / 1e9);
+}
+
+}  // namespace ort_runner
