@@ -25,3 +25,14 @@ function(add_layer name)
     target_precompile_headers(${name} REUSE_FROM core)
   endif()
 endfunction()
+
+# embed_text(LAYER FILE NAME) defines `const char* const NAME` as the text of src/LAYER/FILE.
+function(embed_text layer file name)
+  set(source "${PROJECT_SOURCE_DIR}/src/${layer}/${file}")
+  set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS "${source}")
+  file(READ "${source}" text)
+  set(generated "${PROJECT_BINARY_DIR}/embedded/${file}.cpp")
+  file(CONFIGURE OUTPUT "${generated}" @ONLY CONTENT
+       [[namespace ort_runner { extern const char* const @name@ = R"text(@text@)text"; }]])
+  target_sources(${layer} PRIVATE "${generated}")
+endfunction()

@@ -15,11 +15,13 @@ class Role(Enum):
     OUTPUT_DIR = auto()
 
 
+# --python is not among them: it names a program on the device.
 FILE_FLAGS = {
     "--model": Role.MODEL,
     "--inputs": Role.READ,
     "--input": Role.NAMED_READ,
     "--ort-dylib": Role.READ,
+    "--tract-dylib": Role.READ,
     "--provider-library": Role.READ,
     "--custom-ops": Role.READ,
     "--optimized-model-path": Role.WRITTEN,
@@ -37,6 +39,7 @@ WITHOUT_VALUE = UNTIMED | {
     "--allow-emulation",
 }
 SUBCOMMANDS = {"compare", "tune"}
+TRACT_LIBRARY = "libtract.so"
 
 
 @dataclass(frozen=True)
@@ -79,6 +82,10 @@ class CommandLine:
 
     def values(self, flag: str) -> list[str]:
         return [a.value for a in self.arguments if a.flag == flag and a.value is not None]
+
+    def needs_bundled_tract(self) -> bool:
+        choices = (value for flag in ("--engine", "--vary", "--case") for value in self.values(flag))
+        return not self.values("--tract-dylib") and any("tract" in c.lower() for c in choices)
 
     def may_run_emulated(self) -> bool:
         return any(a.flag in UNTIMED or a.flag == "--allow-emulation" for a in self.arguments)

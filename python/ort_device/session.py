@@ -13,7 +13,7 @@ from ort_device.bundles import Bundle
 from ort_device.console import say
 from ort_device.device import Device
 from ort_device.errors import DeviceError
-from ort_device.flags import CommandLine
+from ort_device.flags import TRACT_LIBRARY, CommandLine
 from ort_device.live import LiveRun, Sink, run_script
 from ort_device.plan import files_under, make_plan
 from ort_device.releases import PROGRAM
@@ -41,6 +41,11 @@ class Session:
 
         files = {n: f for n, f in files_under(bundle.folder).items() if not qnn.is_library(n)}
         folder = f"bundles/{device.target}-{bundle.source}"
+        # It is large, so it has a second copy of the bundle, which other runs leave alone.
+        if command.needs_bundled_tract():
+            folder += "-tract"
+        else:
+            files.pop(TRACT_LIBRARY, None)
         if "qnn" in command.values("--provider") and (
             libraries := qnn.libraries(device, bundle, qnn_libs)
         ):

@@ -37,7 +37,8 @@ Message default_dims(const Record& record) {
 }
 
 Message unfixed_dims(const Record& record) {
-  if (!record.measured.fix_dims) return std::nullopt;
+  // tract fixes every axis, named or not.
+  if (!record.measured.fix_dims || record.measured.runtime.engine == "tract") return std::nullopt;
   if (record.model.format == ModelFormat::kOrt) {
     return "--fix-dims has no effect on an .ort model, whose graph is already optimised.";
   }
@@ -134,11 +135,11 @@ Message heap_not_returned(const Record& record) {
 Message debug_runtime(const Record& record) {
   if (!record.runtime || !contains(record.runtime->build, "build type=Debug")) return std::nullopt;
   return "This is a debug build of ONNX Runtime, many times slower than a release. Name a release "
-         "build with --ort-dylib.";
+         "build with --ort-dylib, or with --python for that engine.";
 }
 
 Message verbose_log(const Record& record) {
-  if (record.measured.runtime.log_severity != "verbose") return std::nullopt;
+  if (record.measured.runtime.log_severity != "verbose" || record.measured.runtime.engine == "tract") return std::nullopt;
   return "With --log-severity verbose the runtime logs inside every inference, which adds to the "
          "latency.";
 }

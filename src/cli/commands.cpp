@@ -36,9 +36,9 @@ void print_version(const Options& options, Console& console) {
   print("ort_runner " ORT_RUNNER_VERSION "\n");
   try {
     const RuntimeInfo runtime = probe_runtime(options.measured, console);
-    print(printable(fmt::format("ONNX Runtime {} ({})", runtime.version, runtime.path)) + '\n');
+    print(printable(fmt::format("{} {} ({})", runtime.name, runtime.version, runtime.path)) + '\n');
   } catch (const Error& error) {
-    if (options.measured.runtime.ort_dylib) throw;
+    if (options.measured.runtime.ort_dylib || options.measured.runtime.engine != "ort") throw;
     console.message("warning", error.what());
   }
 }

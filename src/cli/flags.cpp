@@ -121,6 +121,17 @@ FlagGroup provider_flags() {
         [](Options& o, Text) { o.action = Action::kInfo; }}}};
 }
 
+FlagGroup engine_flags() {
+  return {"Engine",
+      {choice("--engine", {"ort", "tract", "python"},
+              "What runs the model: ONNX Runtime, tract, or Python's onnxruntime package (ort)",
+              [](Options& o, std::size_t, Text name) { o.measured.runtime.engine = name; }),
+       {"--tract-dylib", "PATH", "tract's C library, 0.21 or later (the one beside the program)",
+        [](Options& o, Text path) { o.measured.runtime.tract_dylib = parse_path(path); }},
+       {"--python", "PATH", "Interpreter that has the onnxruntime package (python3)",
+        [](Options& o, Text path) { o.measured.runtime.python = parse_path(path); }}}};
+}
+
 FlagGroup session_flags() {
   return {
       "Session (each stays at the runtime's own default unless given)",
@@ -179,7 +190,7 @@ FlagGroup output_flags() {
 
 std::vector<FlagGroup> flag_groups() {
   return {model_flags(),    input_flags(),   timing_flags(),
-          provider_flags(), session_flags(), output_flags()};
+          engine_flags(), provider_flags(), session_flags(), output_flags()};
 }
 
 }  // namespace ort_runner

@@ -63,6 +63,8 @@ struct RuntimeSettings {
   std::optional<std::string> log_severity;
   std::string engine = "ort";
   std::vector<int> cpus;  // the worker is confined to these; empty for no limit
+  std::optional<std::string> tract_dylib;
+  std::optional<std::string> python;
 };
 
 struct Schedule {

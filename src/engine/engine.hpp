@@ -7,6 +7,7 @@
 #include <vector>
 
 #include "core/record.hpp"
+#include "system/process_memory.hpp"
 
 namespace ort_runner {
 
@@ -17,6 +18,20 @@ struct LoadRequest {
   AxisSizes fixed_dims;
   std::optional<std::string> profile_prefix;
   std::optional<std::string> optimized_model_path;
+};
+
+// Inferences that run back to back. Together they must fit in the SampleBuffer.
+struct Batch {
+  std::int64_t warmup = 0;
+  std::int64_t iterations = 0;
+  std::optional<double> duration_s;  // ends the iterations early; counted from the warm-up's end
+  double timeout_s = 0;              // for one inference; 0 for none
+};
+
+// Both are counted from the warm-up's end.
+struct BatchCost {
+  double seconds = 0;
+  double cpu_seconds = 0;
 };
 
 // A loaded model.
@@ -31,6 +46,10 @@ class Session {
 
   // One inference and nothing else: this is what the timer surrounds.
   virtual void run() = 0;
+
+  // For a session in another process, where each run() would cost a round trip: runs the timing
+  // loop there, with the data sets taking turns. It ends early after an inference that overruns.
+  virtual std::optional<BatchCost> run_batch_remotely(const Batch&) { return std::nullopt; }
 
   // The shapes of the last run's outputs, in the order given to bind(). Empty for a non-tensor.
   virtual std::vector<std::optional<Shape>> output_shapes() const = 0;
@@ -53,6 +72,13 @@ class Engine {
 
   virtual const RuntimeInfo& info() const = 0;
 
+  // Where the model runs.
+  virtual MeteredProcess process() { return {}; }
+
+  // Announces the data sets that sessions will be bound to. An engine that cannot use them in
+  // place copies them now, so that the copies are neither timed nor charged to the model.
+  virtual void take_inputs(std::span<const std::vector<NamedTensor>>) {}
+
   // Throws unless the chosen provider takes at least one node.
   virtual std::unique_ptr<Session> load(const LoadRequest& request) = 0;
 
@@ -61,5 +87,9 @@ class Engine {
 };
 
 std::unique_ptr<Engine> open_onnxruntime(const RuntimeSettings& settings);
+std::unique_ptr<Engine> open_tract(const RuntimeSettings& settings);
+
+// `sample_buffer` is the descriptor that the remote timing loop writes to.
+std::unique_ptr<Engine> open_python(const RuntimeSettings& settings, int sample_buffer);
 
 }  // namespace ort_runner

@@ -1,7 +1,7 @@
 #include "core/clock.hpp"
 #include "core/error.hpp"
-#include "core/text.hpp"
 #include "engine/engine.hpp"
+#include "engine/failures.hpp"
 #include "engine/ort_environment.hpp"
 #include "engine/ort_options.hpp"
 #include "engine/ort_providers.hpp"
@@ -11,39 +11,6 @@
 
 namespace ort_runner {
 namespace {
-
-// Registering a provider proves nothing: the runtime moves whatever it declines to the CPU.
-void require_nodes_on(const std::string& provider, const std::vector<Placement>& placement) {
-  if (provider == "cpu") return;
-  std::int64_t total = 0;
-  for (const Placement& part : placement) {
-    if (part.provider == provider && part.nodes > 0) return;
-    total += part.nodes;
-  }
-  throw run_failed(
-      "the provider {} took 0 of {} nodes, so nothing would run on it. It lacks these operators, "
-      "types or shapes, or its driver did not start. Try --fix-dims, see --log-severity verbose, "
-      "or "
-      "use --provider cpu.",
-      provider, total);
-}
-
-std::string_view advice_for_load_error(std::string_view message) {
-  if (contains(message, "IR version") || contains(message, "official support for domain")) {
-    return "The model's IR version or opset is too new for this runtime. Export it for an older "
-           "opset, or name a newer runtime with --ort-dylib.";
-  }
-  if (contains(message, "is not a registered function/op")) {
-    return "If that is a custom operator, name its library with --custom-ops.";
-  }
-  if (contains(message, "Could not find an implementation")) {
-    return "This runtime has no kernel for that operator and type. Try another with --ort-dylib.";
-  }
-  if (contains(message, "bad_alloc") || contains(message, "Failed to allocate")) {
-    return "It does not fit in memory. Free some, or try a smaller or quantised model.";
-  }
-  return "Check the model with onnx.checker; --log-severity verbose shows how far loading got.";
-}
 
 class OrtEngine final : public Engine {
  public:
@@ -60,8 +27,7 @@ class OrtEngine final : public Engine {
         return ort_.create(ort_->ReleaseSession, ort_->CreateSession, environment_.get(),
                            request.model_path.c_str(), options);
       } catch (const Error& error) {
-        throw run_failed("ONNX Runtime {} cannot load the model: {}\n{}", ort_.version(),
-                         error.what(), advice_for_load_error(error.what()));
+        throw load_error(ort_.version(), error.what(), "--ort-dylib");
       }
     });
   }
@@ -82,7 +48,7 @@ class OrtEngine final : public Engine {
   std::unique_ptr<Session> create_session(const LoadRequest& request, const Create& create) {
     const auto options = make_session_options(ort_, request);
     ort_.check(ort_->SetSessionLogSeverityLevel(options.get(), ORT_LOGGING_LEVEL_VERBOSE));
-    const auto threads_before = own_thread_count();
+    const auto threads_before = thread_count();
 
     LoadResult result;
     OrtHandle<OrtSession> session(nullptr, ort_->ReleaseSession);
@@ -94,7 +60,7 @@ class OrtEngine final : public Engine {
     result.load_ms = ms_since(start);
 
     require_nodes_on(request.settings.provider, result.placement);
-    if (const auto threads = own_thread_count(); threads && threads_before) {
+    if (const auto threads = thread_count(); threads && threads_before) {
       result.session_threads = *threads - *threads_before + 1;
     }
     return std::make_unique<OrtModelSession>(ort_, std::move(session), std::move(result),

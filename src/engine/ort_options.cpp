@@ -24,6 +24,8 @@ GraphOptimizationLevel optimization_level(const OrtLibrary& ort, const std::stri
   return kLevels.at(name);
 }
 
+}  // namespace
+
 KeyValues config_entries(const LoadRequest& request) {
   const SessionSettings& settings = request.settings;
   KeyValues entries = settings.session_config;
@@ -39,16 +41,13 @@ KeyValues config_entries(const LoadRequest& request) {
   return entries;
 }
 
-void register_custom_ops(const OrtLibrary& ort, const std::string& library,
-                         OrtSessionOptions* options) {
-  const std::string path = std::filesystem::absolute(library);
+std::string custom_ops_path(const std::string& library) {
+  std::string path = std::filesystem::absolute(library);
   if (const auto problem = library_problem(path)) {
     throw bad_input("the --custom-ops library '{}' {}", path, *problem);
   }
-  ort.check(ort->RegisterCustomOpsLibrary_V2(options, path.c_str()));
+  return path;
 }
-
-}  // namespace
 
 OrtHandle<OrtSessionOptions> make_session_options(const OrtLibrary& ort,
                                                   const LoadRequest& request) {
@@ -77,7 +76,9 @@ OrtHandle<OrtSessionOptions> make_session_options(const OrtLibrary& ort,
   for (const auto& [name, size] : request.fixed_dims) {
     ort.check(ort->AddFreeDimensionOverrideByName(options, name.c_str(), size));
   }
-  for (const std::string& library : settings.custom_ops) register_custom_ops(ort, library, options);
+  for (const std::string& library : settings.custom_ops) {
+    ort.check(ort->RegisterCustomOpsLibrary_V2(options, custom_ops_path(library).c_str()));
+  }
   if (request.profile_prefix) {
     ort.check(ort->EnableProfiling(options, request.profile_prefix->c_str()));
   }

@@ -1,5 +1,6 @@
 #include "engine/ort_session.hpp"
 
+#include "engine/failures.hpp"
 #include "engine/ort_values.hpp"
 
 namespace ort_runner {
@@ -35,10 +36,7 @@ void OrtModelSession::run() {
     ort_.check(ort_->Run(session_.get(), run_options_.get(), input_names_.data(), inputs_.data(),
                          inputs_.size(), output_names_.data(), outputs_.size(), outputs_.data()));
   } catch (const Error& error) {
-    throw run_failed(
-        "the model does not run on these inputs: {}\nSet their sizes with --dim or --shape and "
-        "their values with --value or --range, or give real ones with --input or --inputs.",
-        error.what());
+    throw inference_error(error.what());
   }
 }
 

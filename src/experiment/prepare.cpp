@@ -3,6 +3,7 @@
 #include <filesystem>
 
 #include "analysis/device_warnings.hpp"
+#include "analysis/engine_warnings.hpp"
 #include "core/providers.hpp"
 #include "inputs/plan.hpp"
 #include "model/model_file.hpp"
@@ -42,13 +43,14 @@ Record prepare(const Case& measured) {
                 .device = describe_device(),
                 .model = read_model(measured.model)};
   record.warnings = check_device(record.device, measured);
+  std::ranges::move(check_engine(measured, record.model), std::back_inserter(record.warnings));
   check_external_data(record.model);
   if (measured.optimized_model_path) {
     check_optimized_model_path(*measured.optimized_model_path, record.model);
   }
   record.plan =
       plan_inputs(record.model.inputs, measured.inputs, available_memory(), record.warnings);
-  record.measured.fix_dims |= provider_named(measured.session.provider).needs_static_shapes;
+  record.measured.fix_dims |= provider_named(measured.session.provider).needs_static_shapes || measured.runtime.engine == "tract";
   if (record.measured.fix_dims && record.model.format == ModelFormat::kOnnx) {
     record.fixed_dims = record.plan.axis_sizes;
   }

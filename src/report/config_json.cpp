@@ -30,6 +30,8 @@ Json config_json(const Record& record) {
       {"provider_options", session.provider_options},
       {"provider_library", session.provider_library},
       {"ort_dylib", measured.runtime.ort_dylib},
+      {"tract_dylib", measured.runtime.tract_dylib},
+      {"python", measured.runtime.python},
       {"threads", session.threads},
       {"cpus", measured.runtime.cpus.empty() ? Json() : Json(measured.runtime.cpus)},
       {"inter_op_threads", session.inter_op_threads},

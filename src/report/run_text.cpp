@@ -23,7 +23,7 @@ const std::map<std::string_view, Block>& block_of_warning() {
       {"few_samples", Block::kLatency},      {"sample_limit", Block::kLatency},
       {"memory_incomplete", Block::kMemory}, {"memory_swapped", Block::kMemory},
       {"heap_not_returned", Block::kMemory}, {"emulated", Block::kLatency},
-      {"nnapi_reference", Block::kLatency}};
+      {"nnapi_reference", Block::kLatency}, {"tract_settings", Block::kRun}, {"other_engine", Block::kRun}};
   return kBlocks;
 }
 
@@ -77,6 +77,7 @@ std::string provider_text(const Json& report) {
 }
 
 std::string threads_text(const Json& config) {
+  if (config.at("engine") == "tract") return "1 (tract has no more)";
   const Json& counted = config.at("effective").at("session_threads");
   const bool is_parallel = config.at("execution_mode") == "parallel";
   const auto setting = [&](const char* name) {

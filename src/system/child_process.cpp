@@ -16,7 +16,6 @@ namespace {
 
 // `sources[i]` becomes descriptor i. Runs between fork and exec, so it allocates nothing.
 [[noreturn]] void become_child(pid_t parent, std::vector<int>& sources, char* const* arguments) {
-  ::setpgid(0, 0);
   ::prctl(PR_SET_PDEATHSIG, SIGKILL);
   if (::getppid() != parent) ::_exit(1);
 
@@ -28,14 +27,14 @@ namespace {
   sigset_t none;
   sigemptyset(&none);
   ::sigprocmask(SIG_SETMASK, &none, nullptr);
-  ::execv(arguments[0], arguments);
-  ::_exit(127);
+  ::execvp(arguments[0], arguments);
+  ::_exit(ChildProcess::kNotStarted);
 }
 
 }  // namespace
 
 ChildProcess::ChildProcess(const std::vector<std::string>& command,
-                           const std::vector<int>& passed) {
+                           const std::vector<int>& passed, Group group) : group_(group) {
   std::array<int, 2> ends{};
   if (::pipe2(ends.data(), O_CLOEXEC) != 0) {
     throw run_failed("cannot make a pipe: {}", system_reason());
@@ -52,12 +51,14 @@ ChildProcess::ChildProcess(const std::vector<std::string>& command,
   for (const std::string& word : command) arguments.push_back(const_cast<char*>(word.c_str()));
   arguments.push_back(nullptr);
 
+  // So that end() can wait for the whole group: a process that is still dying takes CPU time.
+  if (group_ == Group::kOwn) ::prctl(PR_SET_CHILD_SUBREAPER, 1);
   const pid_t parent = ::getpid();
   pid_ = ::fork();
   if (pid_ < 0) throw run_failed("cannot start a process: {}", system_reason());
-  if (pid_ == 0) become_child(parent, sources, arguments.data());
   // On both sides, so that the group exists whichever of them runs first.
-  ::setpgid(pid_, pid_);
+  if (group_ == Group::kOwn) ::setpgid(pid_, pid_);
+  if (pid_ == 0) become_child(parent, sources, arguments.data());
 }
 
 bool ChildProcess::has_exited() const {
@@ -68,9 +69,11 @@ bool ChildProcess::has_exited() const {
 
 ExitStatus ChildProcess::end() {
   if (!status_) {
-    ::kill(-pid_, SIGKILL);
+    ::kill(group_ == Group::kOwn ? -pid_ : pid_, SIGKILL);
     int status = 0;
     while (::waitpid(pid_, &status, 0) < 0 && errno == EINTR) {
+    }
+    while (group_ == Group::kOwn && (::waitpid(-pid_, nullptr, 0) > 0 || errno == EINTR)) {
     }
     status_ = WIFSIGNALED(status) ? ExitStatus{.signal = WTERMSIG(status)}
                                   : ExitStatus{.code = WEXITSTATUS(status)};

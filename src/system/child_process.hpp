@@ -2,6 +2,7 @@
 
 #include <sys/types.h>
 
+#include <cstdint>
 #include <optional>
 #include <string>
 #include <vector>
@@ -15,13 +16,21 @@ struct ExitStatus {
   int signal = 0;  // not 0 when a signal ended the process
 };
 
-// A program in a process group of its own, which outlives neither this object nor this process.
+// A program that outlives neither this object nor this process.
 class ChildProcess {
  public:
   // The child finds `passed` as its descriptors 3, 4, ...
   static constexpr int kFirstPassed = 3;
 
-  ChildProcess(const std::vector<std::string>& command, const std::vector<int>& passed);
+  // The exit code of a child whose program could not be started.
+  static constexpr int kNotStarted = 127;
+
+  // A child in this process's group ends with the group, whatever it has started itself.
+  enum class Group : std::uint8_t { kOwn, kParents };
+
+  // A program's name without a slash is looked for on PATH.
+  ChildProcess(const std::vector<std::string>& command, const std::vector<int>& passed,
+               Group group = Group::kOwn);
   ChildProcess(const ChildProcess&) = delete;
   ChildProcess& operator=(const ChildProcess&) = delete;
   ~ChildProcess() { end(); }
@@ -31,10 +40,12 @@ class ChildProcess {
 
   bool has_exited() const;
 
-  // Kills whatever still runs in the group. A child that was already dying keeps its own status.
+  // Kills the child and its own group, and waits for them. A child that was already dying keeps
+  // its own status.
   ExitStatus end();
 
  private:
+  Group group_;
   pid_t pid_ = -1;
   Descriptor output_;
   std::optional<ExitStatus> status_;

@@ -3,9 +3,11 @@
 #include <fcntl.h>
 #include <sys/mman.h>
 #include <sys/stat.h>
+#include <sys/syscall.h>
 #include <unistd.h>
 
 #include <cerrno>
+#include <cstdlib>
 #include <fstream>
 #include <limits>
 #include <sstream>
@@ -14,6 +16,11 @@
 
 #include "core/error.hpp"
 #include "core/hash.hpp"
+
+// glibc 2.17's headers predate the call, and bionic has no wrapper before API 30.
+#if !defined(__NR_memfd_create) && defined(__x86_64__)
+#define __NR_memfd_create 319  // NOLINT(bugprone-reserved-identifier)
+#endif
 
 namespace ort_runner {
 
@@ -51,6 +58,17 @@ MappedFile::~MappedFile() { ::munmap(address_, size_); }
 
 void MappedFile::release_pages() const { ::madvise(address_, size_, MADV_DONTNEED); }
 
+Descriptor anonymous_file() {
+  constexpr unsigned kCloseOnExec = 1;
+  Descriptor file(static_cast<int>(::syscall(__NR_memfd_create, "ort_runner", kCloseOnExec)));
+  if (file || errno != ENOSYS) return file;
+  // Kernels before 3.17, which Android 7 phones still have.
+  std::string path = std::filesystem::temp_directory_path() / "ort_runner.XXXXXX";
+  file = Descriptor(::mkostemp(path.data(), O_CLOEXEC));
+  if (file) ::unlink(path.c_str());
+  return file;
+}
+
 std::string system_reason() { return std::generic_category().message(errno); }
 
 std::optional<std::string> read_text(const std::filesystem::path& path) {
@@ -65,6 +83,15 @@ bool write_all(int descriptor, std::string_view bytes) {
     const ssize_t written = ::write(descriptor, bytes.data(), bytes.size());
     if (written < 0 && errno != EINTR) return false;
     if (written > 0) bytes.remove_prefix(static_cast<std::size_t>(written));
+  }
+  return true;
+}
+
+bool read_all(int descriptor, std::span<char> bytes) {
+  while (!bytes.empty()) {
+    const ssize_t count = ::read(descriptor, bytes.data(), bytes.size());
+    if (count == 0 || (count < 0 && errno != EINTR)) return false;
+    if (count > 0) bytes = bytes.subspan(static_cast<std::size_t>(count));
   }
   return true;
 }

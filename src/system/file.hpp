@@ -3,6 +3,7 @@
 #include <cstdint>
 #include <filesystem>
 #include <optional>
+#include <span>
 #include <string>
 #include <string_view>
 #include <utility>
@@ -48,6 +49,9 @@ class MappedFile {
   std::size_t size_ = 0;
 };
 
+// An empty file in memory, without a name. False, with errno set, if there is none to be had.
+Descriptor anonymous_file();
+
 // The message for the current errno.
 std::string system_reason();
 
@@ -55,6 +59,9 @@ std::optional<std::string> read_text(const std::filesystem::path& path);
 
 // Returns false, with errno set, if not every byte was written.
 bool write_all(int descriptor, std::string_view bytes);
+
+// Returns false if the descriptor ends or fails before `bytes` is full.
+bool read_all(int descriptor, std::span<char> bytes);
 
 std::optional<std::string> hash_file(const std::string& path);
 

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstdint>
+#include <functional>
 #include <optional>
 #include <string>
 #include <vector>
@@ -9,9 +10,20 @@
 
 namespace ort_runner {
 
-// Divides this process's life into phases and reads its memory at the end of each.
+// Returns false where the C library has no call for it.
+bool return_free_heap();
+
+// This process, unless told otherwise.
+struct MeteredProcess {
+  std::string proc_folder = "/proc/self";
+  std::function<bool()> trim_heap = return_free_heap;
+};
+
+// Divides a process's life into phases and reads its memory at the end of each.
 class MemoryMeter {
  public:
+  void set_process(MeteredProcess process) { process_ = std::move(process); }
+
   // Pages mapped from these files count as the model's.
   void set_model_files(const std::vector<std::string>& paths);
 
@@ -23,10 +35,11 @@ class MemoryMeter {
   std::optional<MemorySnapshot> end_phase();
 
  private:
+  MeteredProcess process_;
   std::vector<std::string> model_files_;
   bool peak_was_reset_ = false;
 };
 
-std::optional<std::int64_t> own_thread_count();
+std::optional<std::int64_t> thread_count(const MeteredProcess& process = {});
 
 }  // namespace ort_runner

@@ -31,9 +31,9 @@ Error death_error(ExitStatus status) {
           ? fmt::format("crashed with signal {} ({})", status.signal, ::strsignal(status.signal))
           : fmt::format("exited with code {}", status.code);
   return run_failed(
-      "the worker process that runs ONNX Runtime {}. Try --graph-optimization-level "
-      "disable, another --provider or another --ort-dylib; --log-severity verbose "
-      "shows how far it got.",
+      "the worker process that runs the model {}. Try another --engine. With ONNX Runtime, try "
+      "--graph-optimization-level disable, another --provider or another version; "
+      "--log-severity verbose shows how far it got.",
       how);
 }
 

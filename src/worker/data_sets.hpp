@@ -16,6 +16,7 @@ class DataSets {
   void make(const std::vector<Recipes>& sets);
 
   std::size_t size() const { return sets_.size(); }
+  std::span<const std::vector<NamedTensor>> all() const { return sets_; }
 
   // Both are about the first set.
   std::vector<std::string> hashes() const;

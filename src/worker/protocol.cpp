@@ -1,22 +1,6 @@
 #include "worker/protocol.hpp"
 
-#include <unistd.h>
-
-#include <cerrno>
-
 namespace ort_runner {
-namespace {
-
-bool read_all(int socket, std::span<char> bytes) {
-  while (!bytes.empty()) {
-    const ssize_t count = ::read(socket, bytes.data(), bytes.size());
-    if (count == 0 || (count < 0 && errno != EINTR)) return false;
-    if (count > 0) bytes = bytes.subspan(static_cast<std::size_t>(count));
-  }
-  return true;
-}
-
-}  // namespace
 
 Json tensors_to_message(const std::vector<NamedTensor>& tensors) {
   Json message = Json::array();

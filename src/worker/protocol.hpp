@@ -32,7 +32,7 @@ struct LoadCommand {
 };
 
 #define ORT_RUNNER_MESSAGE NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE
-ORT_RUNNER_MESSAGE(RuntimeSettings, ort_dylib, log_severity, engine, cpus)
+ORT_RUNNER_MESSAGE(RuntimeSettings, ort_dylib, log_severity, engine, cpus, tract_dylib, python)
 ORT_RUNNER_MESSAGE(RuntimeInfo, version, path, build, load_ms, name)
 ORT_RUNNER_MESSAGE(SessionSettings, provider, provider_options, provider_library, threads,
                    inter_op_threads, execution_mode, intra_op_spinning, inter_op_spinning,

@@ -37,9 +37,10 @@ class SampleBuffer {
   }
 
  private:
+  // engine/python_host.py writes this layout too.
   struct Shared {
     std::atomic<std::uint32_t> size;
-    std::array<std::int64_t, kCapacity> nanoseconds;
+    alignas(8) std::array<std::int64_t, kCapacity> nanoseconds;
   };
 
   Descriptor memory_;

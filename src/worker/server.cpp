@@ -27,6 +27,12 @@ SessionSettings primer_settings(const SessionSettings& model) {
   return primer;
 }
 
+std::unique_ptr<Engine> open_engine(const RuntimeSettings& settings) {
+  if (settings.engine == "tract") return open_tract(settings);
+  if (settings.engine == "python") return open_python(settings, kWorkerSampleBuffer);
+  return open_onnxruntime(settings);
+}
+
 class Server {
  public:
   Json handle(const std::string& command, const Json& argument) {
@@ -50,7 +56,8 @@ class Server {
  private:
   Json start(const RuntimeSettings& settings) {
     if (!settings.cpus.empty()) confine_to_cpus(settings.cpus);
-    engine_ = open_onnxruntime(settings);
+    engine_ = open_engine(settings);
+    meter_.set_process(engine_->process());
     return engine_->info();
   }
 
@@ -69,6 +76,7 @@ class Server {
 
   Json prepare_inputs(const std::vector<DataSets::Recipes>& sets) {
     inputs_.make(sets);
+    if (engine_) engine_->take_inputs(inputs_.all());
     return inputs_.hashes();
   }
 

@@ -17,6 +17,13 @@ BatchCost run_batch(Session& session, const Batch& batch, SampleBuffer& samples,
                  const std::function<void()>& before_each) {
   const auto timeout =
       limit_of(batch.timeout_s > 0 ? std::optional(batch.timeout_s) : std::nullopt);
+  if (const auto cost = session.run_batch_remotely(batch)) {
+    const auto taken = samples.nanoseconds();
+    if (!taken.empty() && std::chrono::nanoseconds(taken.back()) > timeout) {
+      throw iteration_timeout_error(batch.timeout_s);
+    }
+    return *cost;
+  }
   const auto duration = limit_of(batch.duration_s);
   const auto time_one = [&] {
     session.release_outputs();

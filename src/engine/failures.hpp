@@ -1,0 +1,18 @@
+#pragma once
+
+#include <string_view>
+
+#include "core/record.hpp"
+
+// The failures that several engines share.
+namespace ort_runner {
+
+// Registering a provider proves nothing: the runtime moves whatever it declines to the CPU.
+void require_nodes_on(const std::string& provider, const std::vector<Placement>& placement);
+
+// From ONNX Runtime's own message. `runtime_flag` is the flag that would choose another version.
+Error load_error(std::string_view version, std::string_view message, std::string_view runtime_flag);
+
+Error inference_error(std::string_view message);
+
+}  // namespace ort_runner

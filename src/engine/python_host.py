@@ -1,0 +1,285 @@
+"""The python engine's far end. It is built into ort_runner, and runs in the user's interpreter.
+
+A message is a JSON object behind its length, and tensors follow it as raw bytes. A request is
+{"command", "arguments"} and calls that method of Host. A reply is {"result"} or {"error"}; the
+first one, the greeting, comes unasked.
+"""
+
+from __future__ import annotations
+
+import ctypes
+import gc
+import json
+import math
+import mmap
+import os
+import signal
+import struct
+import sys
+import time
+from collections.abc import Iterator
+from typing import Any
+
+SOCKET, SAMPLE_BUFFER = 3, 4
+LENGTH = struct.Struct("=Q")
+ALIGNMENT = 64  # that of the other engines' inputs
+PR_SET_PDEATHSIG = 1
+OLDEST = (1, 15)
+LIBC = ctypes.CDLL(None)
+
+
+def send(data: Any) -> None:
+    view = memoryview(data)
+    while view:
+        view = view[os.write(SOCKET, view) :]
+
+
+def receive(buffer: Any) -> Any:
+    view = memoryview(buffer)
+    while view:
+        count = os.readv(SOCKET, [view])
+        if count == 0:
+            os._exit(0)
+        view = view[count:]
+    return buffer
+
+
+def reply(**message: Any) -> None:
+    body = json.dumps(message, ensure_ascii=False).encode(errors="replace")
+    send(LENGTH.pack(len(body)) + body)
+
+
+# ort_runner arranges this for its own child, which may be only a script around this process.
+LIBC.prctl(PR_SET_PDEATHSIG, signal.SIGKILL)
+try:
+    import onnxruntime as ort  # isort: skip
+    import numpy as np
+
+    if tuple(map(int, ort.__version__.split(".")[:2])) < OLDEST:
+        raise ImportError(f"version {ort.__version__} is older than 1.15")
+except Exception as error:
+    reply(error=f"cannot import onnxruntime: {error}")
+    os._exit(1)
+
+
+def receive_tensor(described: dict[str, Any]) -> Any:
+    shape = described["shape"]
+    if described["type"] == "string":
+        return np.array(described["strings"], dtype=object).reshape(shape)
+    dtype = np.dtype(described["type"])
+    size = math.prod(shape) * dtype.itemsize
+    try:
+        room = np.empty(size + ALIGNMENT, np.uint8)
+    except MemoryError:
+        sys.exit("out of memory for the inputs")  # their unread bytes would pass for a request
+    start = -room.ctypes.data % ALIGNMENT
+    return receive(room[start : start + size]).view(dtype).reshape(shape)
+
+
+def receive_feed(inputs: list[dict[str, Any]]) -> dict[str, Any]:
+    feed: dict[str, Any] = {}
+    for described in inputs:
+        name, container = described["name"], described["container"]
+        tensors = [receive_tensor(tensor) for tensor in described["tensors"]]
+        if container in ("tensor", "sequence"):
+            feed[name] = tensors[0] if container == "tensor" else tensors
+        else:
+            mapping = dict(zip(*(tensor.ravel().tolist() for tensor in tensors)))
+            feed[name] = mapping if container == "map" else [mapping]
+    return feed
+
+
+def plain_tensors(name: str, value: Any) -> Iterator[tuple[str, Any]]:
+    if isinstance(value, np.ndarray):
+        yield name, value
+    elif isinstance(value, list):
+        for position, item in enumerate(value):
+            yield from plain_tensors(f"{name}/{position}", item)
+    elif isinstance(value, dict):
+        for side, items in (("keys", list(value)), ("values", list(value.values()))):
+            # The runtime's maps hold float32, which Python has widened.
+            dtype = {str: object, int: np.int64}.get(type(items[0]) if items else float, np.float32)
+            yield f"{name}/{side}", np.array(items, dtype)
+
+
+class Host:
+    def __init__(self) -> None:
+        shared = mmap.mmap(SAMPLE_BUFFER, 0)
+        shared[:] = shared[:]  # so that recording a sample takes no page fault
+        self.sample_count = memoryview(shared)[:4].cast("I")
+        self.samples = memoryview(shared)[8:].cast("q")
+        self.run_options = ort.RunOptions()
+        self.options: Any = None
+        self.providers: list[Any] | None = None
+        self.session: Any = None
+        self.sets: list[dict[str, Any]] = []
+        self.turns = 0
+        self.feed: dict[str, Any] = {}
+        self.names: list[str] = []
+        self.outputs: list[Any] = []
+        self.after_reply: list[Any] = []
+
+    def set_log_level(self, level: int) -> None:
+        ort.set_default_logger_severity(level)
+        self.run_options.log_severity_level = level
+
+    def trim_heap(self) -> bool:
+        can_trim = hasattr(LIBC, "malloc_trim")
+        if can_trim:
+            LIBC.malloc_trim(0)
+        return can_trim
+
+    def take_inputs(self, sets: list[list[dict[str, Any]]]) -> None:
+        self.sets, self.feed = [], {}
+        self.sets = [receive_feed(inputs) for inputs in sets]
+
+    def set_options(self, settings: dict[str, Any]) -> None:
+        self.providers = ["CPUExecutionProvider"]
+        self.options = options = ort.SessionOptions()
+        options.log_severity_level = 0  # for the placement; runs have their own level
+        options.enable_cpu_mem_arena = settings["cpu_arena"]
+        options.enable_mem_pattern = settings["mem_pattern"]
+        options.enable_profiling = settings["profile_prefix"] is not None
+        for key, attribute in (
+            ("threads", "intra_op_num_threads"),
+            ("inter_op_threads", "inter_op_num_threads"),
+            ("profile_prefix", "profile_file_prefix"),
+            ("optimized_model_path", "optimized_model_filepath"),
+        ):
+            if settings[key] is not None:
+                setattr(options, attribute, settings[key])
+        if mode := settings["execution_mode"]:
+            options.execution_mode = getattr(ort.ExecutionMode, f"ORT_{mode.upper()}")
+        if level := settings["optimization_level"]:
+            name = "ORT_DISABLE_ALL" if level == "disable" else f"ORT_ENABLE_{level.upper()}"
+            if not hasattr(ort.GraphOptimizationLevel, name):
+                raise ValueError(f"this package has no --graph-optimization-level {level}")
+            options.graph_optimization_level = getattr(ort.GraphOptimizationLevel, name)
+        for key, value in settings["config_entries"].items():
+            options.add_session_config_entry(key, value)
+        for axis, size in settings["fixed_dims"].items():
+            options.add_free_dimension_override_by_name(axis, size)
+        for library in settings["custom_ops"]:
+            options.register_custom_ops_library(library)
+
+    def choose_provider(self, name: str, options: dict[str, str], plugin: str | None) -> None:
+        if plugin:
+            if not hasattr(ort, "register_execution_provider_library"):
+                raise ValueError("this package is too old for --provider-library")
+            ort.register_execution_provider_library(name, plugin)
+            devices = [device for device in ort.get_ep_devices() if device.ep_name == name]
+            if not devices:
+                raise ValueError(f"the plugin '{plugin}' was loaded but offers no device for it")
+            best = max(devices, key=lambda device: int(device.device.type))  # NPU, GPU, CPU
+            self.options.add_provider_for_devices([best], options)
+            self.providers = None
+        elif name not in ort.get_available_providers():
+            raise ValueError(
+                "not in this onnxruntime package\nName an interpreter whose package has it with "
+                "--python, or a plugin with --provider-library."
+            )
+        elif name == "NnapiExecutionProvider":
+            raise ValueError("Python cannot pass NNAPI its flags\nUse --engine ort.")
+        else:
+            self.providers = [(name, options)]
+            if name == "TensorrtExecutionProvider":  # what it declines should stay on the GPU
+                device = {key: value for key, value in options.items() if key == "device_id"}
+                self.providers.append(("CUDAExecutionProvider", device))
+
+    def load(self, model: str | int) -> None:
+        source = model if isinstance(model, str) else bytes(receive(bytearray(model)))
+        # Left alone, the package answers a provider's failure by trying again on the CPU.
+        self.session = ort.InferenceSession(source, self.options, self.providers, enable_fallback=0)
+        self.session.disable_fallback()
+
+    def unload(self) -> None:
+        self.outputs, self.session = [], None
+        gc.collect()
+
+    def bind(self, inputs: int | list[dict[str, Any]], outputs: list[str]) -> None:
+        self.outputs, self.names = [], outputs
+        self.feed = self.sets[inputs] if isinstance(inputs, int) else receive_feed(inputs)
+
+    def run(self) -> None:
+        self.outputs = self.session.run(self.names, self.feed, self.run_options)
+
+    def time_one(self) -> tuple[int, int]:
+        """Returns the inference's duration and its end."""
+        self.outputs = []
+        if len(self.sets) > 1:
+            self.feed = self.sets[self.turns % len(self.sets)]
+            self.turns += 1
+        run, names, feed, options = self.session.run, self.names, self.feed, self.run_options
+        clock = time.perf_counter_ns
+        start = clock()
+        outputs = run(names, feed, options)
+        end = clock()
+        self.outputs = outputs
+        self.samples[self.sample_count[0]] = end - start
+        self.sample_count[0] += 1
+        return end - start, end
+
+    def time(
+        self, warmup: int, iterations: int, duration_s: float | None, timeout_s: float
+    ) -> dict[str, float]:
+        timeout = timeout_s * 1e9 or math.inf
+        duration = math.inf if duration_s is None else duration_s * 1e9
+        overran = any(self.time_one()[0] > timeout for _ in range(warmup))
+        cpu_begin, begin = time.process_time(), time.perf_counter_ns()
+        for _ in range(0 if overran else iterations):
+            taken, end = self.time_one()
+            if taken > timeout or end - begin >= duration:
+                break
+        seconds = (time.perf_counter_ns() - begin) / 1e9
+        return {"seconds": seconds, "cpu_seconds": time.process_time() - cpu_begin}
+
+    def output_shapes(self) -> list[tuple[int, ...] | None]:
+        return [value.shape if isinstance(value, np.ndarray) else None for value in self.outputs]
+
+    def copy_outputs(self) -> list[dict[str, Any]]:
+        described = []
+        for output, value in zip(self.names, self.outputs):
+            for name, array in plain_tensors(output, value):
+                flat, is_text = array.ravel(), array.dtype == object
+                kind, strings = ("string", flat.tolist()) if is_text else (array.dtype.name, [])
+                described.append(
+                    {"name": name, "type": kind, "shape": array.shape, "strings": strings}
+                )
+                if not is_text:
+                    self.after_reply.append(flat.view(np.uint8))
+        return described
+
+    def release_outputs(self) -> None:
+        self.outputs = []
+
+    def end_profile(self) -> str:
+        return str(self.session.end_profiling())
+
+
+def greeting() -> dict[str, Any]:
+    # Release 1.15 has it in the extension module only.
+    build = ort.capi._pybind_state.get_build_info()
+    return {
+        "pid": os.getpid(),
+        "version": ort.__version__,
+        "path": os.path.dirname(ort.__file__),
+        "build": f"{build}; Python {sys.version.split()[0]} ({sys.executable})",
+    }
+
+
+def serve() -> None:
+    host = Host()
+    reply(result=greeting())
+    while True:
+        (size,) = LENGTH.unpack(receive(bytearray(LENGTH.size)))
+        request = json.loads(receive(bytearray(size)))
+        try:
+            reply(result=getattr(host, request.pop("command"))(**request.pop("arguments")))
+        except Exception as error:  # the package's exceptions share no narrower base
+            host.after_reply.clear()
+            reply(error=str(error) or type(error).__name__)
+        while host.after_reply:
+            send(host.after_reply.pop(0))
+
+
+serve()
