@@ -2,6 +2,7 @@ cmake_minimum_required(VERSION 3.24)
 project(ort_runner VERSION 0.1.0 LANGUAGES CXX)
 
 option(ORT_RUNNER_TESTS "Build the tests and the benchmark's reference loop" ON)
+option(ORT_RUNNER_UNITY "Compile each layer as one file, which is quicker from cold" OFF)
 option(ORT_RUNNER_FUZZ "Link the fuzz targets with libFuzzer" OFF)
 
 set(CMAKE_CXX_STANDARD 20)

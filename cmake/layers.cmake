@@ -13,6 +13,7 @@ function(add_layer name)
   file(CREATE_LINK "${folder}" "${published}/${name}" SYMBOLIC)
 
   add_library(${name} STATIC ${sources})
+  set_target_properties(${name} PROPERTIES UNITY_BUILD ${ORT_RUNNER_UNITY} UNITY_BUILD_BATCH_SIZE 0)
   target_include_directories(${name} PUBLIC "${published}")
   target_link_libraries(${name} PUBLIC ${layer_USES})
 

@@ -8,7 +8,8 @@ endif()
 file(GLOB_RECURSE unit_sources CONFIGURE_DEPENDS unit/*.cpp)
 add_executable(unit_tests ${unit_sources})
 target_include_directories(unit_tests PRIVATE .)
-target_link_libraries(unit_tests PRIVATE cli GTest::gmock_main)
+# GoogleTest first, since the other headers may share a folder with another version of it.
+target_link_libraries(unit_tests PRIVATE GTest::gmock_main cli)
 # The code under test is optimised; optimising the tests too would only double the build.
 target_compile_options(unit_tests PRIVATE -O0)
 target_precompile_headers(unit_tests PRIVATE <gmock/gmock.h> <filesystem> <random> <fmt/format.h>
