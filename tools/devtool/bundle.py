@@ -56,15 +56,23 @@ def runtime_files(target: str) -> Files:
     return {**files, **_qnn_files()} if target == qnn.TARGET else files
 
 
+def _conda_licence(prefix: Path, package: str) -> Path:
+    """conda leaves a package's licence in its cache, and installs only the rest."""
+    (record,) = prefix.glob(f"conda-meta/{package}-[0-9]*.json")
+    unpacked = Path(json.loads(record.read_bytes())["extracted_package_dir"])
+    if not unpacked.is_dir():
+        raise DevError(f"{unpacked}, which has a licence to ship, is gone; delete {prefix}")
+    (licence,) = unpacked.glob("info/licenses/*")
+    return licence
+
+
 def licence_files(target: str) -> Files:
     tools = environment("build")
     found = {"ort_runner-LICENSE.txt": ROOT / "LICENSE"}
     # Every wheel has the notices of the whole release, so they serve for Android too.
     found |= {file.name: file for file in official_runtime(HOST_TARGET).glob("*.txt")}
     for package in LINKED:
-        (record,) = tools.glob(f"conda-meta/{package}-[0-9]*.json")
-        unpacked = Path(json.loads(record.read_bytes())["extracted_package_dir"])
-        (found[f"{package}-LICENSE.txt"],) = unpacked.glob("info/licenses/*")
+        found[f"{package}-LICENSE.txt"] = _conda_licence(tools, package)
     if target in ANDROID_ABIS:
         found["ndk-NOTICE.txt"] = find_ndk() / "NOTICE.toolchain"
     else:
