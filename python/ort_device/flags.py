@@ -84,7 +84,9 @@ class CommandLine:
         return [a.value for a in self.arguments if a.flag == flag and a.value is not None]
 
     def needs_bundled_tract(self) -> bool:
-        choices = (value for flag in ("--engine", "--vary", "--case") for value in self.values(flag))
+        choices = (
+            value for flag in ("--engine", "--vary", "--case") for value in self.values(flag)
+        )
         return not self.values("--tract-dylib") and any("tract" in c.lower() for c in choices)
 
     def may_run_emulated(self) -> bool:

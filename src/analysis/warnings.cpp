@@ -139,7 +139,9 @@ Message debug_runtime(const Record& record) {
 }
 
 Message verbose_log(const Record& record) {
-  if (record.measured.runtime.log_severity != "verbose" || record.measured.runtime.engine == "tract") return std::nullopt;
+  if (record.measured.runtime.log_severity != "verbose" ||
+      record.measured.runtime.engine == "tract")
+    return std::nullopt;
   return "With --log-severity verbose the runtime logs inside every inference, which adds to the "
          "latency.";
 }

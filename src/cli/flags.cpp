@@ -122,7 +122,8 @@ FlagGroup provider_flags() {
 }
 
 FlagGroup engine_flags() {
-  return {"Engine",
+  return {
+      "Engine",
       {choice("--engine", {"ort", "tract", "python"},
               "What runs the model: ONNX Runtime, tract, or Python's onnxruntime package (ort)",
               [](Options& o, std::size_t, Text name) { o.measured.runtime.engine = name; }),
@@ -189,8 +190,8 @@ FlagGroup output_flags() {
 }  // namespace
 
 std::vector<FlagGroup> flag_groups() {
-  return {model_flags(),    input_flags(),   timing_flags(),
-          engine_flags(), provider_flags(), session_flags(), output_flags()};
+  return {model_flags(),    input_flags(),   timing_flags(), engine_flags(),
+          provider_flags(), session_flags(), output_flags()};
 }
 
 }  // namespace ort_runner

@@ -7,14 +7,18 @@ namespace {
 
 std::string advice_for_load_error(std::string_view message, std::string_view runtime_flag) {
   if (contains(message, "IR version") || contains(message, "official support for domain")) {
-    return fmt::format("The model's IR version or opset is too new for this runtime. Export it for an older "
-           "opset, or name a newer runtime with {}.", runtime_flag);
+    return fmt::format(
+        "The model's IR version or opset is too new for this runtime. Export it for an older "
+        "opset, or name a newer runtime with {}.",
+        runtime_flag);
   }
   if (contains(message, "is not a registered function/op")) {
     return "If that is a custom operator, name its library with --custom-ops.";
   }
   if (contains(message, "Could not find an implementation")) {
-    return fmt::format("This runtime has no kernel for that operator and type. Try another with {}.", runtime_flag);
+    return fmt::format(
+        "This runtime has no kernel for that operator and type. Try another with {}.",
+        runtime_flag);
   }
   if (contains(message, "bad_alloc") || contains(message, "Failed to allocate")) {
     return "It does not fit in memory. Free some, or try a smaller or quantised model.";
@@ -39,7 +43,8 @@ void require_nodes_on(const std::string& provider, const std::vector<Placement>&
       provider, total);
 }
 
-Error load_error(std::string_view version, std::string_view message, std::string_view runtime_flag) {
+Error load_error(std::string_view version, std::string_view message,
+                 std::string_view runtime_flag) {
   return run_failed("ONNX Runtime {} cannot load the model: {}\n{}", version, message,
                     advice_for_load_error(message, runtime_flag));
 }

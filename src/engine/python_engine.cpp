@@ -15,11 +15,11 @@ namespace {
 using Data = std::vector<std::span<const char>>;
 
 // The types that numpy has, under the names that it shares with type_name().
-constexpr auto kNumpyTypes = std::to_array({
-    ElementType::kFloat32, ElementType::kUint8, ElementType::kInt8, ElementType::kUint16,
-    ElementType::kInt16, ElementType::kInt32, ElementType::kInt64, ElementType::kString,
-    ElementType::kBool, ElementType::kFloat16, ElementType::kFloat64, ElementType::kUint32,
-    ElementType::kUint64});
+constexpr auto kNumpyTypes = std::to_array(
+    {ElementType::kFloat32, ElementType::kUint8, ElementType::kInt8, ElementType::kUint16,
+     ElementType::kInt16, ElementType::kInt32, ElementType::kInt64, ElementType::kString,
+     ElementType::kBool, ElementType::kFloat16, ElementType::kFloat64, ElementType::kUint32,
+     ElementType::kUint64});
 
 // In the order of Container.
 constexpr auto kContainers = std::to_array({"tensor", "sequence", "map", "sequence of maps"});
@@ -35,9 +35,10 @@ Json describe_inputs(std::span<const NamedTensor> inputs, Data& data) {
         throw run_failed("the input '{}' is {}, which numpy does not have. Use --engine ort.",
                          input.name, type_name(tensor.type()));
       }
-      tensors.push_back({{"type", type_name(tensor.type())},
-                         {"shape", tensor.shape()},
-                         {"strings", std::vector(tensor.strings().begin(), tensor.strings().end())}});
+      tensors.push_back(
+          {{"type", type_name(tensor.type())},
+           {"shape", tensor.shape()},
+           {"strings", std::vector(tensor.strings().begin(), tensor.strings().end())}});
       data.push_back(tensor.bytes());
     };
     add(input.tensor);
@@ -71,7 +72,11 @@ class PythonSession final : public Session {
  public:
   PythonSession(PythonProcess& python, const std::vector<const NamedTensor*>& sets,
                 const std::size_t& current, LoadResult result)
-      : python_(python), sets_(sets), current_(current), number_(current), result_(std::move(result)) {}
+      : python_(python),
+        sets_(sets),
+        current_(current),
+        number_(current),
+        result_(std::move(result)) {}
   PythonSession(const PythonSession&) = delete;
   PythonSession& operator=(const PythonSession&) = delete;
   // NOLINTNEXTLINE(bugprone-exception-escape): the parent reports a worker that aborts
@@ -84,7 +89,8 @@ class PythonSession final : public Session {
   void bind(std::span<NamedTensor> inputs, const std::vector<std::string>& outputs) override {
     Data data;
     const auto held = std::ranges::find(sets_, inputs.data());
-    const Json feed = held != sets_.end() ? Json(held - sets_.begin()) : describe_inputs(inputs, data);
+    const Json feed =
+        held != sets_.end() ? Json(held - sets_.begin()) : describe_inputs(inputs, data);
     python_.call("bind", {{"inputs", feed}, {"outputs", outputs}}, data);
   }
 
@@ -109,7 +115,8 @@ class PythonSession final : public Session {
                                            [](ElementType each) { return type_name(each); });
       Tensor tensor(kNumpyTypes.at(type - kNumpyTypes.begin()), item.at("shape").get<Shape>());
       python_.receive(tensor.bytes());
-      std::ranges::copy(item.at("strings").get<std::vector<std::string>>(), tensor.strings().begin());
+      std::ranges::copy(item.at("strings").get<std::vector<std::string>>(),
+                        tensor.strings().begin());
       copies.push_back({item.at("name"), std::move(tensor)});
     }
     return copies;
@@ -184,10 +191,11 @@ class PythonEngine final : public Engine {
     KeyValues options = provider_options_with_defaults(settings, describe_device().usable_cpus);
     const auto& plugin = settings.provider_library;
     try {
-      python_.call("choose_provider",
-                   {{"name", provider_named(settings.provider).runtime_name},
-                    {"options", options},
-                    {"plugin", plugin ? Json(std::filesystem::absolute(*plugin).string()) : Json()}});
+      python_.call(
+          "choose_provider",
+          {{"name", provider_named(settings.provider).runtime_name},
+           {"options", options},
+           {"plugin", plugin ? Json(std::filesystem::absolute(*plugin).string()) : Json()}});
     } catch (const Error& error) {
       throw run_failed("{}{}", unavailable_prefix(settings.provider), error.what());
     }
@@ -195,7 +203,8 @@ class PythonEngine final : public Engine {
   }
 
   // `model` is a path, or the size of the model in `data`.
-  std::unique_ptr<Session> create_session(const LoadRequest& request, const Json& model, const Data& data) {
+  std::unique_ptr<Session> create_session(const LoadRequest& request, const Json& model,
+                                          const Data& data) {
     ++sessions_;
     python_.call("unload");
     python_.call("set_options", {{"settings", describe_settings(request)}});

@@ -22,7 +22,8 @@ constexpr const char* kDefaultPython = "python3";
 // first on the path, where a file of the user's could pass for numpy or onnxruntime.
 std::vector<std::string> prepare_command(const RuntimeSettings& settings) {
   ::setenv("ORT_DISABLE_TELEMETRY", "1", 1);
-  // numpy computes nothing here, but the threads of its BLAS would spin beside the first inferences.
+  // numpy computes nothing here, but the threads of its BLAS would spin beside the first
+  // inferences.
   ::setenv("OPENBLAS_NUM_THREADS", "1", 0);
   return {settings.python.value_or(kDefaultPython), "-B", "-u", "-c",
           fmt::format("import sys; sys.path[:] = filter(None, sys.path); "
@@ -67,10 +68,11 @@ PythonProcess::PythonProcess(const RuntimeSettings& settings, int sample_buffer)
       log_level_(level_named(settings.log_severity)) {
   sockets_.theirs = Descriptor();
   const auto unusable = [&](std::string_view problem) {
-    return run_failed("the Python interpreter '{}' ({}) {}\nName with --python one of version 3.8 or "
-                      "later that has the package, or install it there: pip install onnxruntime.",
-                      settings.python.value_or(kDefaultPython),
-                      settings.python ? "from --python" : "looked for on PATH", problem);
+    return run_failed(
+        "the Python interpreter '{}' ({}) {}\nName with --python one of version 3.8 or "
+        "later that has the package, or install it there: pip install onnxruntime.",
+        settings.python.value_or(kDefaultPython),
+        settings.python ? "from --python" : "looked for on PATH", problem);
   };
   write_all(sockets_.ours.get(), kPythonHost);
   const auto reply = await_reply();
@@ -80,7 +82,8 @@ PythonProcess::PythonProcess(const RuntimeSettings& settings, int sample_buffer)
     if (status.code == ChildProcess::kNotStarted && last_line_.empty()) {
       throw unusable("does not exist, or is not a program.");
     }
-    throw unusable(fmt::format("ended at once with {} {}. {}", status.signal != 0 ? "signal" : "code",
+    throw unusable(fmt::format("ended at once with {} {}. {}",
+                               status.signal != 0 ? "signal" : "code",
                                status.signal != 0 ? status.signal : status.code, last_line_));
   }
   if (reply->contains("error")) throw unusable(reply->at("error").get<std::string>());
@@ -93,7 +96,8 @@ Json PythonProcess::call(std::string_view command, const Json& arguments,
   try {
     request = Json{{"command", command}, {"arguments", arguments}}.dump();
   } catch (const Json::type_error&) {
-    throw bad_input("Python takes only UTF-8, and a path, name or string here is not. Use --engine ort.");
+    throw bad_input(
+        "Python takes only UTF-8, and a path, name or string here is not. Use --engine ort.");
   }
   const int socket = sockets_.ours.get();
   const std::uint64_t size = request.size();
@@ -156,7 +160,8 @@ void PythonProcess::log(std::string_view line) {
     placement_log_.read(message->text);
     hides_message_ = std::cmp_less(message->level, log_level_);
     if (hides_message_) return;
-    write_all(STDERR_FILENO, fmt::format("[{}] {}\n", kLogSeverities.at(message->level), trim(message->text)));
+    write_all(STDERR_FILENO,
+              fmt::format("[{}] {}\n", kLogSeverities.at(message->level), trim(message->text)));
     return;
   }
   // The later lines of a message are indented, or close a brace.

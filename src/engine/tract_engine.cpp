@@ -21,7 +21,7 @@ class TractSession final : public Session {
       : tract_(tract), copies_(copies) {
     const auto start = Clock::now();
     TractHandle parsed = parse(path);
-    set_facts(parsed.get(), input_facts(sets));
+    set_facts(parsed.get(), tract_facts(sets));
     // Each step frees what it is given, even if it fails.
     TractObject* inferred = parsed.release();
     TractObject* typed = nullptr;
@@ -40,7 +40,8 @@ class TractSession final : public Session {
   void bind(std::span<NamedTensor> inputs, const std::vector<std::string>& outputs) override {
     release_outputs();
     if (outputs.size() != outputs_.size()) {
-      throw run_failed("tract sees {} outputs, and the model has {}", outputs_.size(), outputs.size());
+      throw run_failed("tract sees {} outputs, and the model has {}", outputs_.size(),
+                       outputs.size());
     }
     output_names_ = outputs;
     for (std::size_t i = 0; i < input_names_.size(); ++i) {
@@ -95,10 +96,11 @@ class TractSession final : public Session {
   TractHandle parse(const std::string& path) const {
     const auto onnx = tract_.create(tract_->onnx_destroy, tract_->onnx_create);
     if (tract_->onnx_load_with_options == nullptr) {
-      return tract_.create(tract_->inference_model_destroy, tract_->onnx_load, onnx.get(), path.c_str());
+      return tract_.create(tract_->inference_model_destroy, tract_->onnx_load, onnx.get(),
+                           path.c_str());
     }
-    return tract_.create(tract_->inference_model_destroy, tract_->onnx_load_with_options, onnx.get(),
-                         path.c_str(), R"({"ignore_value_info": true})");
+    return tract_.create(tract_->inference_model_destroy, tract_->onnx_load_with_options,
+                         onnx.get(), path.c_str(), R"({"ignore_value_info": true})");
   }
 
   void set_facts(TractObject* model, const std::map<std::string, std::string>& facts) {

@@ -11,7 +11,7 @@
 namespace ort_runner {
 namespace {
 
-constexpr const char* kFileName = "libtract.so";
+constexpr const char* kTractFileName = "libtract.so";
 
 // Returns the name of a call that is needed and missing, if there is one.
 std::optional<std::string> find_calls(void* library, TractApi& api) {
@@ -37,7 +37,8 @@ std::optional<std::string> find_calls(void* library, TractApi& api) {
   need(api.inference_model_set_input_fact, "inference_model_set_input_fact");
   need(api.inference_model_set_output_fact, "inference_model_set_output_fact");
   // Before 0.23, model_into_runnable does not optimise, so this step must.
-  need(api.inference_model_into_model, "inference_model_into_model", "inference_model_into_optimized");
+  need(api.inference_model_into_model, "inference_model_into_model",
+       "inference_model_into_optimized");
   need(api.inference_model_destroy, "inference_model_destroy");
   need(api.inference_fact_parse, "inference_fact_parse");
   need(api.inference_fact_destroy, "inference_fact_destroy");
@@ -57,13 +58,13 @@ std::optional<std::string> find_calls(void* library, TractApi& api) {
 
 TractLibrary::TractLibrary(const std::optional<std::string>& given_path)
     : path_(given_path ? std::filesystem::absolute(*given_path)
-                       : own_executable().parent_path() / kFileName) {
+                       : own_executable().parent_path() / kTractFileName) {
   const auto unusable = [&](std::string_view problem) {
-    return run_failed("the tract library '{}' ({}) {}. {} a {} of version 0.21 or later, as the "
-                      "crate tract-ffi builds it.",
-                      path_, given_path ? "from --tract-dylib" : "looked for beside the program",
-                      problem, given_path ? "Give" : "Put there, or name with --tract-dylib,",
-                      kFileName);
+    return run_failed(
+        "the tract library '{}' ({}) {}. {} a {} of version 0.21 or later, as the "
+        "crate tract-ffi builds it.",
+        path_, given_path ? "from --tract-dylib" : "looked for beside the program", problem,
+        given_path ? "Give" : "Put there, or name with --tract-dylib,", kTractFileName);
   };
   if (const auto problem = library_problem(path_)) throw unusable(*problem);
   void* library = ::dlopen(path_.c_str(), RTLD_NOW | RTLD_LOCAL);
@@ -81,7 +82,8 @@ void TractLibrary::fail() const {
   for (std::string_view line : split(text != nullptr ? text : "no reason given", '\n')) {
     line = trim(line);
     if (line == "Stack backtrace:") break;
-    if (const auto end = line.find_first_not_of("0123456789"); end > 0 && end != line.npos && line[end] == ':') {
+    if (const auto end = line.find_first_not_of("0123456789");
+        end > 0 && end != line.npos && line[end] == ':') {
       line = trim(line.substr(end + 1));
     }
     if (!line.empty() && line != "Caused by:") causes.push_back(line);

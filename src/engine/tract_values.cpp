@@ -17,9 +17,18 @@ struct TractType {
 using enum ElementType;
 
 constexpr auto kTypes = std::to_array<TractType>({
-    {kBool, 0x01, "bool"}, {kUint8, 0x11, "u8"}, {kUint16, 0x12, "u16"}, {kUint32, 0x14, "u32"},
-    {kUint64, 0x18, "u64"}, {kInt8, 0x21, "i8"}, {kInt16, 0x22, "i16"}, {kInt32, 0x24, "i32"},
-    {kInt64, 0x28, "i64"}, {kFloat16, 0x32, "f16"}, {kFloat32, 0x34, "f32"}, {kFloat64, 0x38, "f64"},
+    {kBool, 0x01, "bool"},
+    {kUint8, 0x11, "u8"},
+    {kUint16, 0x12, "u16"},
+    {kUint32, 0x14, "u32"},
+    {kUint64, 0x18, "u64"},
+    {kInt8, 0x21, "i8"},
+    {kInt16, 0x22, "i16"},
+    {kInt32, 0x24, "i32"},
+    {kInt64, 0x28, "i64"},
+    {kFloat16, 0x32, "f16"},
+    {kFloat32, 0x34, "f32"},
+    {kFloat64, 0x38, "f64"},
 });
 
 const TractType* find_type(ElementType type) {
@@ -63,7 +72,8 @@ View view_of(const TractLibrary& tract, TractObject* tensor) {
 }
 
 // One axis's size in each data set.
-Shape sizes_of(std::span<const std::vector<NamedTensor>> sets, std::size_t input, std::size_t axis) {
+Shape sizes_of(std::span<const std::vector<NamedTensor>> sets, std::size_t input,
+               std::size_t axis) {
   Shape sizes;
   for (const auto& set : sets) {
     const Shape& shape = set.at(input).tensor.shape();
@@ -91,7 +101,7 @@ TractInputs copy_to_tract(const TractLibrary& tract, std::span<const NamedTensor
   return copies;
 }
 
-std::map<std::string, std::string> input_facts(std::span<const std::vector<NamedTensor>> sets) {
+std::map<std::string, std::string> tract_facts(std::span<const std::vector<NamedTensor>> sets) {
   std::map<std::string, std::string> facts;
   std::map<Shape, std::size_t> symbols;
   for (std::size_t i = 0; !sets.empty() && i < sets.front().size(); ++i) {
@@ -99,8 +109,9 @@ std::map<std::string, std::string> input_facts(std::span<const std::vector<Named
     const TractType* type = type_of(input);
     if (type == nullptr) {
       throw run_failed("its C API takes no {}, as the input '{}' is",
-                       input.container == Container::kNone ? type_name(input.tensor.type()) + " tensor"
-                                                           : "sequence, map or optional",
+                       input.container == Container::kNone
+                           ? type_name(input.tensor.type()) + " tensor"
+                           : "sequence, map or optional",
                        input.name);
     }
     std::string& fact = facts[input.name];

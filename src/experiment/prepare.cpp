@@ -50,7 +50,8 @@ Record prepare(const Case& measured) {
   }
   record.plan =
       plan_inputs(record.model.inputs, measured.inputs, available_memory(), record.warnings);
-  record.measured.fix_dims |= provider_named(measured.session.provider).needs_static_shapes || measured.runtime.engine == "tract";
+  record.measured.fix_dims |= provider_named(measured.session.provider).needs_static_shapes ||
+                              measured.runtime.engine == "tract";
   if (record.measured.fix_dims && record.model.format == ModelFormat::kOnnx) {
     record.fixed_dims = record.plan.axis_sizes;
   }

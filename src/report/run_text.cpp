@@ -23,7 +23,8 @@ const std::map<std::string_view, Block>& block_of_warning() {
       {"few_samples", Block::kLatency},      {"sample_limit", Block::kLatency},
       {"memory_incomplete", Block::kMemory}, {"memory_swapped", Block::kMemory},
       {"heap_not_returned", Block::kMemory}, {"emulated", Block::kLatency},
-      {"nnapi_reference", Block::kLatency}, {"tract_settings", Block::kRun}, {"other_engine", Block::kRun}};
+      {"nnapi_reference", Block::kLatency},  {"tract_settings", Block::kRun},
+      {"other_engine", Block::kRun}};
   return kBlocks;
 }
 

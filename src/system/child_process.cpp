@@ -33,8 +33,9 @@ namespace {
 
 }  // namespace
 
-ChildProcess::ChildProcess(const std::vector<std::string>& command,
-                           const std::vector<int>& passed, Group group) : group_(group) {
+ChildProcess::ChildProcess(const std::vector<std::string>& command, const std::vector<int>& passed,
+                           Group group)
+    : group_(group) {
   std::array<int, 2> ends{};
   if (::pipe2(ends.data(), O_CLOEXEC) != 0) {
     throw run_failed("cannot make a pipe: {}", system_reason());

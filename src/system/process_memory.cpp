@@ -36,7 +36,8 @@ void MemoryMeter::reset_peak() {
 }
 
 std::optional<MemorySnapshot> MemoryMeter::end_phase() {
-  const auto peak = find_kilobytes(read_text(process_.proc_folder + "/status").value_or(""), "VmHWM");
+  const auto peak =
+      find_kilobytes(read_text(process_.proc_folder + "/status").value_or(""), "VmHWM");
   const auto read_usage = [&]() -> std::optional<MemoryUsage> {
     const auto smaps = read_text(process_.proc_folder + "/smaps");
     return smaps ? std::optional(parse_smaps(*smaps, model_files_)) : std::nullopt;

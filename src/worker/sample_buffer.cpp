@@ -3,7 +3,6 @@
 #include <sys/mman.h>
 #include <unistd.h>
 
-
 #include "core/error.hpp"
 
 namespace ort_runner {

@@ -12,7 +12,7 @@ namespace ort_runner {
 // Times each inference on its own, warm-up included.
 // `before_each` runs outside the timer.
 BatchCost run_batch(Session& session, const Batch& batch, SampleBuffer& samples,
-                 const std::function<void()>& before_each = nullptr);
+                    const std::function<void()>& before_each = nullptr);
 
 Error iteration_timeout_error(double timeout_s);
 

@@ -35,7 +35,7 @@ def test_the_flag_tables_keep_up_with_ort_runner():
     switches = {flag for flag, value in declared if not value}
     paths = {flag for flag, value in declared if re.search("PATH|FILE|DIR|LIB", value)}
     assert {"--profile", "--list-io"} <= switches <= flags.WITHOUT_VALUE
-    assert {"--model", "--inputs"} <= paths <= set(flags.FILE_FLAGS)
+    assert {"--model", "--inputs"} <= paths <= {*flags.FILE_FLAGS, "--python"}
 
 
 def test_a_file_that_is_on_the_device_is_not_sent(tmp_path, monkeypatch):

@@ -43,6 +43,18 @@ def test_every_kind_of_file_flag_travels(remote):
     assert not list(remote.device.work.glob("runs/*"))
 
 
+def test_tract_travels_only_for_a_run_that_uses_it(remote):
+    remote.host.use_script_as_runner('ls "${0%/*}"; echo "$@"')
+    for bundle in remote.host.dist.iterdir():
+        (bundle / "libtract.so").write_text("large")
+    assert "libtract.so" in remote.run("--engine", "tract").stdout
+    other = remote.run("--engine", "python", "--python", "/opt/tract/python").stdout
+    assert other == "ort_runner\n--engine python --python /opt/tract/python\n"
+    again = remote.run("compare", "--vary", "engine=ort,tract")
+    assert "libtract.so" in again.stdout
+    assert "sending" not in again.stderr
+
+
 def test_only_what_differs_is_sent(remote):
     remote.host.use_script_as_runner('cd "$2"; cat */*')
     data = remote.host.cwd / "sets"

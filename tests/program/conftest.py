@@ -43,6 +43,11 @@ def each_runtime(request, oldest_runtime):
 
 
 @pytest.fixture
+def oldest_tract():
+    return setting("ORT_RUNNER_TEST_OLDEST_TRACT")
+
+
+@pytest.fixture
 def webgpu_runtime():
     return setting("ORT_RUNNER_TEST_WEBGPU_RUNTIME")
 

@@ -8,7 +8,7 @@ import shutil
 from pathlib import Path
 from typing import Union
 
-from devtool import elf, maven
+from devtool import elf, maven, tract
 from devtool.build import HOST_TARGET
 from devtool.common import PINS, ROOT, DevError
 from devtool.cross import compile_program
@@ -80,6 +80,21 @@ def licence_files(target: str) -> Files:
     return {f"licenses/{name}": file for name, file in found.items()}
 
 
+def tract_files(target: str, for_release: bool) -> Files:
+    """Compiling tract takes far longer than all the rest, so only a release does that."""
+    files: Files = {}
+    if target == HOST_TARGET:
+        folder = tract.published_tract()
+        # The wheel offers Apache-2.0 without its text, which OpenSSL's package has word for word.
+        files["licenses/tract-LICENSE.txt"] = _conda_licence(environment("build"), "openssl")
+    elif target == "linux-aarch64" and for_release:
+        folder = tract.built_tract()
+    else:
+        return files
+    found = sorted(file for file in folder.rglob("*") if file.is_file())
+    return {**files, **{file.relative_to(folder).as_posix(): file for file in found}}
+
+
 def _requirements(target: str, program: Path) -> dict[str, object]:
     if target in ANDROID_ABIS:
         return {"android_api": 24}
@@ -91,9 +106,10 @@ def _requirements(target: str, program: Path) -> dict[str, object]:
     }
 
 
-def bundle_files(target: str, program: Path) -> Files:
+def bundle_files(target: str, program: Path, for_release: bool = False) -> Files:
     """The one list of what ships. dist/, the zips and the wheel all follow its manifest."""
     files: Files = {PROGRAM: program, **runtime_files(target), **licence_files(target)}
+    files |= tract_files(target, for_release)
     files[MANIFEST] = {
         "target": target,
         "version": __version__,
@@ -122,8 +138,8 @@ def lay_out(files: Files, folder: Path) -> None:
         partial.replace(destination)
 
 
-def build_dist(target: str = HOST_TARGET) -> Path:
+def build_dist(target: str = HOST_TARGET, for_release: bool = False) -> Path:
     """Fills dist/<target>/ and returns the program in it."""
     runtime_files(target)  # A missing checksum should stop the build before it starts.
-    lay_out(bundle_files(target, compile_program(target)), DIST / target)
+    lay_out(bundle_files(target, compile_program(target), for_release), DIST / target)
     return DIST / target / PROGRAM

@@ -36,4 +36,5 @@ def write_zip(folder: Path, destination: Path) -> Path:
 
 def package(targets: list[str]) -> None:
     for target in targets:
-        say(f"wrote {write_zip(bundle.build_dist(target).parent, bundle.DIST).relative_to(ROOT)}")
+        folder = bundle.build_dist(target, for_release=True).parent
+        say(f"wrote {write_zip(folder, bundle.DIST).relative_to(ROOT)}")

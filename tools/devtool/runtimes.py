@@ -9,6 +9,8 @@ from pathlib import Path
 
 from devtool.common import PINS, call
 from devtool.toolchain import environment, install_once, pip, verify_checksum
+from devtool.tract import published_tract
+from ort_device.flags import TRACT_LIBRARY
 
 LIBRARY = "libonnxruntime.so"
 
@@ -71,6 +73,7 @@ def test_settings() -> dict[str, str]:
     """The variables that tell tests/program/ where the other runtimes are."""
     return {
         "ORT_RUNNER_TEST_OLDEST_RUNTIME": str(environment("ort-oldest") / "lib" / LIBRARY),
+        "ORT_RUNNER_TEST_OLDEST_TRACT": str(published_tract("tract-oldest") / TRACT_LIBRARY),
         "ORT_RUNNER_TEST_WEBGPU_RUNTIME": str(webgpu_runtime()),
         "ORT_RUNNER_TEST_VULKAN": str(environment("vulkan")),
     }

@@ -16,10 +16,9 @@ from ort_device.flags import TRACT_LIBRARY
 RUST_TARGET = "aarch64-unknown-linux-gnu"
 
 
-def published_tract() -> Path:
+def published_tract(name: str = "tract") -> Path:
     """Returns a folder with the x86-64 library, and with licenses/."""
-    pin = PINS["tract"]
-    release = f"tract-{pin['version']}"
+    pin = PINS[name]
 
     def install(folder: Path) -> None:
         selection = ["--platform", pin["wheel_platform"], "--python-version", pin["wheel_python"]]
@@ -29,17 +28,13 @@ def published_tract() -> Path:
         verify_checksum(wheel, pin["wheel_sha256"])
         (folder / "licenses").mkdir()
         with zipfile.ZipFile(wheel) as archive:
-            (library,) = (name for name in archive.namelist() if name.endswith(".so"))
-            # The wheel has no licence file: its description states the terms.
-            for member, name in {
-                library: TRACT_LIBRARY,
-                f"{release}.dist-info/METADATA": "licenses/tract-METADATA.txt",
-                f"{release}.dist-info/sboms/sbom.spdx.json": "licenses/tract-sbom.spdx.json",
-            }.items():
-                (folder / name).write_bytes(archive.read(member))
+            (library,) = (member for member in archive.namelist() if member.endswith(".so"))
+            (folder / TRACT_LIBRARY).write_bytes(archive.read(library))
+            metadata = archive.read(f"tract-{pin['version']}.dist-info/METADATA")
+        (folder / "licenses/tract-METADATA.txt").write_bytes(metadata)
         wheel.unlink()
 
-    return install_once("tract-linux-x64", pin, install)
+    return install_once(f"{name}-linux-x64", pin, install)
 
 
 def _cargo_settings(work: Path) -> dict[str, str]:
