@@ -1,13 +1,11 @@
 #include "cli/commands.hpp"
 
-#include <unistd.h>
-
-#include <cerrno>
-
-#include "cli/options.hpp"
+#include "cli/comparison_commands.hpp"
+#include "cli/publish.hpp"
 #include "core/text.hpp"
 #include "experiment/prepare.hpp"
 #include "experiment/probe.hpp"
+#include "experiment/resample.hpp"
 #include "experiment/run.hpp"
 #include "model/model_file.hpp"
 #include "report/info_text.hpp"
@@ -17,20 +15,11 @@
 #include "report/run_text.hpp"
 #include "report/system_json.hpp"
 #include "system/device.hpp"
-#include "system/file.hpp"
+
 #include "system/interrupts.hpp"
 
 namespace ort_runner {
 namespace {
-
-constexpr int kSignalExitBase = 128;
-
-void print(std::string_view text) {
-  // A reader that has gone, such as `head` or a closed terminal, is not this program's failure.
-  if (!write_all(STDOUT_FILENO, text) && errno != EPIPE && errno != EIO) {
-    throw run_failed("cannot write to standard output: {}", system_reason());
-  }
-}
 
 void print_version(const Options& options, Console& console) {
   print("ort_runner " ORT_RUNNER_VERSION "\n");
@@ -81,31 +70,21 @@ int run_and_report(const Options& options, Console& console) {
   const std::size_t warnings_shown = record.warnings.size();
   defer_interrupts();
   measure(record, folder, console);
+  finish_repeats(record, console);
 
-  // Saved before anything is printed, since the terminal may be gone.
   const Json report = run_report(record, options.command_line);
-  const std::string report_text = json_text(report);
-  std::optional<std::string> report_path;
-  try {
-    report_path =
-        folder.save_report(report_stem(options.measured.model, record.started), report_text);
-  } catch (const Error& error) {
-    console.message("error", error.what());
-  }
-
+  const SavedReport saved =
+      save_report(report, report_stem(options.measured.model, record.started), folder, console);
   print_warnings(report, warnings_shown, options.json_output, console);
-  print(options.json_output ? report_text : run_text(report));
+  print(options.json_output ? saved.text : run_text(report));
   if (record.failure) {
     console.message("error",
                     fmt::format("{} [phase: {}]", record.failure->message, record.failure->phase));
   }
-  for (const auto& [label, path] :
-       {std::pair{"profile", record.profile_path}, {"report", report_path}}) {
-    if (path && options.json_output) console.message(label, *path);
-    if (path && !options.json_output) print(fmt::format("{}: {}\n", label, printable(*path)));
-  }
+  print_path("profile", record.profile_path, options, console);
+  print_path("report", saved.path, options, console);
 
-  if (!record.failure) return report_path ? 0 : static_cast<int>(ErrorKind::kRunFailed);
+  if (!record.failure) return saved.path ? 0 : static_cast<int>(ErrorKind::kRunFailed);
   if (record.failure->signal != 0) return kSignalExitBase + record.failure->signal;
   return static_cast<int>(record.failure->kind);
 }
@@ -113,11 +92,14 @@ int run_and_report(const Options& options, Console& console) {
 int dispatch(const Options& options) {
   Console console(options.progress);
   switch (options.action) {
-    case Action::kRun: return run_and_report(options, console);
+    case Action::kRun:
+      if (options.command == Command::kCompare) return run_compare(options, console);
+      if (options.command == Command::kTune) return run_tune(options, console);
+      return run_and_report(options, console);
     case Action::kListIo: list_io(options); break;
     case Action::kInfo: print_info(options, console); break;
     case Action::kVersion: print_version(options, console); break;
-    case Action::kHelp: print(help_text()); break;
+    case Action::kHelp: print(help_text(options.command)); break;
   }
   return 0;
 }

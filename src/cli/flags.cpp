@@ -16,6 +16,7 @@ using Choices = std::vector<std::string_view>;
 
 constexpr std::int64_t kLargest = std::numeric_limits<std::int64_t>::max();
 constexpr std::int64_t kMostThreads = 1024;
+constexpr std::int64_t kMostProcesses = 1000;
 
 // `apply` gets the choice's position and its proper spelling.
 Flag choice(std::string name, const Choices& choices, std::string help,
@@ -28,11 +29,14 @@ Flag choice(std::string name, const Choices& choices, std::string help,
 }
 
 void set_model(Options& options, Text value) {
-  if (!options.measured.model.empty()) {
-    throw bad_input("the model is already '{}'; give one model, and quote a path with spaces",
-                    options.measured.model);
+  if (options.command == Command::kRun && !options.measured.model.empty()) {
+    throw bad_input(
+        "the model is already '{}'; quote a path with spaces, or use `ort_runner compare` for "
+        "several",
+        options.measured.model);
   }
   options.measured.model = parse_path(value);
+  options.models.push_back(options.measured.model);
 }
 
 void set_entry(KeyValues& entries, Text text) {
@@ -78,28 +82,37 @@ FlagGroup input_flags() {
 }
 
 FlagGroup timing_flags() {
-  return {"Timing",
-          {{"--warmup", "N", "Inferences that are timed but not counted (3)",
-            [](Options& o, Text n) {
-              o.measured.schedule.warmup = parse_integer(n, 0, kMaxIterations);
-            }},
-           {"--iterations", "N", "Inferences to measure (100)",
-            [](Options& o, Text n) {
-              o.measured.schedule.iterations = parse_integer(n, 1, kMaxIterations);
-            }},
-           {"--duration", "SECONDS",
-            "Measure for this long; with --iterations, until either is reached",
-            [](Options& o, Text text) {
-              o.measured.schedule.duration_s = parse_seconds(text);
-              if (o.measured.schedule.duration_s == 0.0)
-                throw bad_input("expected more than 0 seconds");
-            }},
-           {"--iteration-timeout", "SECONDS", "Limit for one inference; 0 for none (60)",
-            [](Options& o, Text s) { o.measured.schedule.iteration_timeout_s = parse_seconds(s); }},
-           {"--load-timeout", "SECONDS", "Limit for loading; 0 for none (600)",
-            [](Options& o, Text s) { o.measured.schedule.load_timeout_s = parse_seconds(s); }},
-           {"--allow-emulation", "", "Run on an emulator, for a functional test; marks the result",
-            [](Options& o, Text) { o.measured.allow_emulation = true; }}}};
+  return {
+      "Timing",
+      {{"--warmup", "N", "Inferences that are timed but not counted (3)",
+        [](Options& o, Text n) {
+          o.measured.schedule.warmup = parse_integer(n, 0, kMaxIterations);
+        }},
+       {"--iterations", "N", "Inferences to measure (100)",
+        [](Options& o, Text n) {
+          o.measured.schedule.iterations = parse_integer(n, 1, kMaxIterations);
+        }},
+       {"--duration", "SECONDS",
+        "Measure for this long; with --iterations, until either is reached",
+        [](Options& o, Text text) {
+          o.measured.schedule.duration_s = parse_seconds(text);
+          if (o.measured.schedule.duration_s == 0.0)
+            throw bad_input("expected more than 0 seconds");
+        }},
+       {"--repeat", "N", "Measure in this many fresh processes (1; in compare, until it is clear)",
+        [](Options& o, Text n) {
+          o.measured.schedule.processes = parse_integer(n, 1, kMostProcesses);
+        }},
+       {"--cpus", "4-7|big|little", "Run on these CPUs only; --threads defaults to their number",
+        [](Options& o, Text text) {
+          o.measured.runtime.cpus = parse_cpus(text, cpu_clusters("/", allowed_cpus()));
+        }},
+       {"--iteration-timeout", "SECONDS", "Limit for one inference; 0 for none (60)",
+        [](Options& o, Text s) { o.measured.schedule.iteration_timeout_s = parse_seconds(s); }},
+       {"--load-timeout", "SECONDS", "Limit for loading; 0 for none (600)",
+        [](Options& o, Text s) { o.measured.schedule.load_timeout_s = parse_seconds(s); }},
+       {"--allow-emulation", "", "Run on an emulator, for a functional test; marks the result",
+        [](Options& o, Text) { o.measured.allow_emulation = true; }}}};
 }
 
 FlagGroup provider_flags() {
@@ -177,9 +190,11 @@ FlagGroup output_flags() {
 
 }  // namespace
 
-std::vector<FlagGroup> flag_groups() {
-  return {model_flags(),    input_flags(),   timing_flags(),
-          provider_flags(), session_flags(), output_flags()};
+std::vector<FlagGroup> flag_groups(Command command) {
+  std::vector<FlagGroup> groups{model_flags(),    input_flags(),   timing_flags(),
+                                provider_flags(), session_flags(), output_flags()};
+  if (command != Command::kRun) groups.insert(groups.begin(), comparison_flags(command));
+  return groups;
 }
 
 }  // namespace ort_runner

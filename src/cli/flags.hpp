@@ -22,6 +22,9 @@ struct FlagGroup {
 };
 
 // Every flag, in the order of --help.
-std::vector<FlagGroup> flag_groups();
+std::vector<FlagGroup> flag_groups(Command command);
+
+// Those that only compare or tune has.
+FlagGroup comparison_flags(Command command);
 
 }  // namespace ort_runner

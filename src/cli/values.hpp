@@ -7,6 +7,7 @@
 #include <utility>
 
 #include "core/tensor.hpp"
+#include "system/cpus.hpp"
 
 // Parsers for flag values. Each throws an Error that says what it expected.
 namespace ort_runner {
@@ -28,6 +29,14 @@ std::pair<std::string, std::string> parse_named(std::string_view text);
 
 // "KEY=VALUE", split at the first "=".
 std::pair<std::string, std::string> parse_key_value(std::string_view text);
+
+// "5%" as 0.05. A bare "5" is 5% too; a bare "0.05" could mean either, and is refused.
+double parse_percentage(std::string_view text);
+
+double parse_tolerance(std::string_view text);
+
+// "0,4-7", or "little" for the slowest cluster and "big" for all the others.
+CpuSet parse_cpus(std::string_view text, const std::vector<CpuSet>& clusters);
 
 std::string parse_path(std::string_view text);
 

@@ -71,7 +71,7 @@ struct Schedule {
   std::optional<double> duration_s;
   double iteration_timeout_s = 60;  // 0 turns a timeout off
   double load_timeout_s = 600;
-  std::int64_t processes = 1;  // how many fresh processes each follow this schedule
+  std::int64_t processes = 1;   // how many fresh processes each follow this schedule
   double search_budget_s = 30;  // for finding inputs that run; 0 for no search
 };
 

@@ -101,12 +101,12 @@ struct InputSearch {
 
 // One process's share of a record's samples, which are stored in the order of the processes.
 struct ProcessResult {
-  std::int64_t round = 0;  // in a comparison, the processes of one round ran one after another
   double load_ms = 0;
   std::size_t warmup_count = 0;
   std::size_t sample_count = 0;
   double cpu_ms = 0;  // of all threads, per measured inference
   std::optional<std::uint64_t> footprint_bytes;
+  std::optional<std::int64_t> round;  // of a comparison
 };
 
 struct Failure {

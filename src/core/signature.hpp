@@ -51,6 +51,9 @@ struct ModelFile {
 
 enum class ModelFormat : std::uint8_t { kOnnx, kOrt };
 
+// From the most exact to the least.
+enum class Precision : std::uint8_t { kFull, kHalf, kBfloat, kQuantised };
+
 // What a model says about itself, without its graph or its weights.
 struct ModelInfo {
   ModelFile file;
@@ -66,7 +69,8 @@ struct ModelInfo {
   std::string graph_name;
   std::map<std::string, std::string> metadata;
   std::uint64_t node_count = 0;
-  std::vector<ValueInfo> inputs;  // without the weights that old exporters list as inputs
+  Precision precision = Precision::kFull;  // the lowest that it computes in
+  std::vector<ValueInfo> inputs;           // without the weights that old exporters list as inputs
   std::vector<ValueInfo> outputs;
   std::uint64_t weights_listed_as_inputs = 0;
 };

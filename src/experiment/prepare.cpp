@@ -5,6 +5,7 @@
 #include "analysis/device_warnings.hpp"
 #include "core/providers.hpp"
 #include "inputs/plan.hpp"
+#include "inputs/shared_inputs.hpp"
 #include "model/model_file.hpp"
 #include "report/output_folder.hpp"
 #include "system/device.hpp"
@@ -34,9 +35,24 @@ void check_optimized_model_path(const std::string& path, const ModelInfo& model)
   }
 }
 
+void plan_beside(const Record* baseline, Record& record) {
+  const InputSettings& settings = record.measured.inputs;
+  const bool shares = baseline != nullptr && baseline->measured.inputs == settings;
+  if (auto shared = shares ? share_all_inputs(baseline->plan, record.model.inputs) : std::nullopt) {
+    record.plan = std::move(*shared);
+    return;
+  }
+  record.plan = plan_inputs(record.model.inputs, settings, available_memory(), record.warnings);
+  if (!shares) return;
+  share_some_inputs(baseline->plan, record.plan);
+  record.warnings.push_back({"inputs_differ",
+                             "Its inputs do not have the baseline's names, types or shapes, so "
+                             "the two may not be doing the same work."});
+}
+
 }  // namespace
 
-Record prepare(const Case& measured) {
+Record prepare(const Case& measured, const Record* baseline) {
   Record record{.started = std::chrono::system_clock::now(),
                 .measured = measured,
                 .device = describe_device(),
@@ -46,8 +62,7 @@ Record prepare(const Case& measured) {
   if (measured.optimized_model_path) {
     check_optimized_model_path(*measured.optimized_model_path, record.model);
   }
-  record.plan =
-      plan_inputs(record.model.inputs, measured.inputs, available_memory(), record.warnings);
+  plan_beside(baseline, record);
   record.measured.fix_dims |= provider_named(measured.session.provider).needs_static_shapes;
   if (record.measured.fix_dims && record.model.format == ModelFormat::kOnnx) {
     record.fixed_dims = record.plan.axis_sizes;

@@ -27,7 +27,7 @@ class Run {
   Run(Record& record, Console& console)
       : record_(record), case_(record.measured), console_(console) {}
 
-  void measure() {
+  void measure(const std::function<void(Worker&)>& afterwards) {
     Worker worker(case_.schedule.load_timeout_s, measuring_events());
     record_.runtime = worker.start(case_.runtime);
     record_.runtime_setup_ms = worker.prime(case_.session);
@@ -39,11 +39,13 @@ class Run {
     record_.memory.inputs = worker.read_memory();
 
     phase_ = "load";
-    record_.load = worker.load(load_request(), record_.model);
+    record_.load = worker.load(load_request(record_), record_.model);
     record_.memory.loaded = worker.read_memory();
 
     phase_ = "measure";
-    worker.time(case_.schedule, record_.warmup_ms, record_.samples_ms);
+    const double cpu_ms = worker.time(case_.schedule, record_.warmup_ms, record_.samples_ms);
+    record_.processes = {
+        {record_.load->load_ms, record_.warmup_ms.size(), record_.samples_ms.size(), cpu_ms}};
 
     phase_ = "memory";
     record_.output_shapes = worker.output_shapes();
@@ -53,6 +55,7 @@ class Run {
     // second.
     run_unrecorded(worker, schedule_of(0, 1));
     record_.memory.ran = worker.read_memory();
+    if (afterwards) afterwards(worker);
     worker.unload();
   }
 
@@ -61,7 +64,7 @@ class Run {
     phase_ = "optimize";
     Worker worker(case_.schedule.load_timeout_s, side_pass_events("saving", case_.schedule));
     worker.start(case_.runtime);
-    LoadRequest request = load_request();
+    LoadRequest request = load_request(record_);
     request.optimized_model_path = case_.optimized_model_path;
     worker.load(request, record_.model);
     worker.unload();
@@ -73,7 +76,7 @@ class Run {
     Worker worker(case_.schedule.load_timeout_s, side_pass_events("profiling", schedule));
     worker.start(case_.runtime);
     worker.make_inputs(record_.plan);
-    LoadRequest request = load_request();
+    LoadRequest request = load_request(record_);
     // The runtime adds a time to the name, but only to the second in older versions.
     request.profile_prefix =
         folder / fmt::format("{}-{}", report_stem(case_.model, record_.started), ::getpid());
@@ -91,13 +94,6 @@ class Run {
   }
 
  private:
-  LoadRequest load_request() const {
-    return {.model_path = record_.model.file.path,
-            .format = record_.model.format,
-            .settings = case_.session,
-            .fixed_dims = record_.fixed_dims};
-  }
-
   Schedule schedule_of(std::int64_t warmup, std::int64_t iterations) const {
     return {.warmup = warmup,
             .iterations = iterations,
@@ -156,18 +152,30 @@ class Run {
 
 }  // namespace
 
-void measure(Record& record, const OutputFolder& folder, Console& console) {
+LoadRequest load_request(const Record& record) {
+  return {.model_path = record.model.file.path,
+          .format = record.model.format,
+          .settings = record.measured.session,
+          .fixed_dims = record.fixed_dims};
+}
+
+Failure failure_of(const std::exception& exception, std::string phase) {
+  Failure failure{std::move(phase), exception.what()};
+  if (const auto* error = dynamic_cast<const Error*>(&exception)) failure.kind = error->kind();
+  if (const auto* interrupt = dynamic_cast<const Interrupted*>(&exception))
+    failure.signal = interrupt->signal();
+  return failure;
+}
+
+void measure(Record& record, const OutputFolder& folder, Console& console,
+             const std::function<void(Worker&)>& afterwards) {
   Run run(record, console);
   try {
-    run.measure();
+    run.measure(afterwards);
     if (record.measured.optimized_model_path) run.save_optimized_model();
     if (record.measured.profile) run.profile(folder.traces());
-  } catch (const Error& error) {
-    record.failure = {run.phase(), error.what(), error.kind()};
-  } catch (const Interrupted& interrupt) {
-    record.failure = {run.phase(), interrupt.what(), ErrorKind::kRunFailed, interrupt.signal()};
   } catch (const std::exception& error) {
-    record.failure = {run.phase(), error.what()};
+    record.failure = failure_of(error, run.phase());
   }
   console.clear();
 

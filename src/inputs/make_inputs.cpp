@@ -2,6 +2,7 @@
 
 #include "inputs/generate.hpp"
 #include "inputs/npz.hpp"
+#include "inputs/shared_inputs.hpp"
 #include "inputs/tensor_file.hpp"
 
 namespace ort_runner {
@@ -9,7 +10,8 @@ namespace ort_runner {
 std::vector<NamedTensor> make_inputs(const std::vector<InputRecipe>& recipes) {
   std::map<std::string, NpzArchive> archives;
   std::vector<NamedTensor> inputs;
-  for (const InputRecipe& recipe : recipes) {
+  for (const InputRecipe& wanted : recipes) {
+    const InputRecipe recipe = origin_of(wanted);
     if (recipe.archive) {
       const auto opened = archives.try_emplace(*recipe.archive, *recipe.archive).first;
       inputs.push_back({recipe.name, opened->second.load(recipe.entry, recipe.type)});
@@ -18,6 +20,8 @@ std::vector<NamedTensor> make_inputs(const std::vector<InputRecipe>& recipes) {
     } else {
       inputs.push_back(generate_input(recipe));
     }
+    inputs.back().name = wanted.name;
+    if (wanted.origin_type) inputs.back().tensor = convert(inputs.back().tensor, wanted.type);
   }
   return inputs;
 }

@@ -104,13 +104,20 @@ class OnnxParser {
   void read_node(std::string_view message, int depth) {
     for (Reader reader(message); const auto field = reader.next();) {
       if (field->number() == onnx::node::kAttribute) read_attribute(field->bytes(), depth);
+      if (field->number() == onnx::node::kOpType) note_operator(field->bytes(), model_.info);
     }
     report_progress(message);
   }
 
   void read_attribute(std::string_view message, int depth) {
+    bool is_cast_target = false;
     for (Reader reader(message); const auto field = reader.next();) {
       switch (field->number()) {
+        case onnx::attribute::kName: is_cast_target = field->bytes() == "to"; break;
+        case onnx::attribute::kInt:
+          if (is_cast_target)
+            note_float_type(static_cast<ElementType>(field->integer()), model_.info);
+          break;
         case onnx::attribute::kTensor:
         case onnx::attribute::kTensors: read_tensor(field->bytes()); break;
         case onnx::attribute::kSparseTensor:
@@ -148,6 +155,7 @@ class OnnxParser {
         default: break;
       }
     }
+    note_float_type(type, model_.info);
     if (is_external) {
       const std::uint64_t offset = leading_number(external["offset"]).value_or(0);
       const std::uint64_t length = byte_size(type, shape).value_or(0);

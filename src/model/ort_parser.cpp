@@ -18,7 +18,7 @@ namespace model { enum : std::uint8_t { kIrVersion = 0, kOpsets = 1, kProducerNa
 namespace graph { enum : std::uint8_t { kInitializers = 0, kNodeArgs = 1, kNodes = 2, kInputs = 5,
   kOutputs = 6, kSparseInitializers = 7 }; }
 namespace pair { enum : std::uint8_t { kFirst = 0, kSecond = 1 }; }
-namespace named { enum : std::uint8_t { kName = 0, kType = 2 }; }
+namespace named { enum : std::uint8_t { kName = 0, kType = 2, kDataType = 3, kOpType = 5 }; }
 namespace type_info { enum : std::uint8_t { kWhich = 1, kValue = 2 }; }
 namespace which_type { enum : std::uint8_t { kTensor = 1, kSequence = 2, kMap = 3 }; }
 namespace dimension { enum : std::uint8_t { kWhich = 0, kSize = 1, kName = 2 }; }
@@ -93,12 +93,17 @@ void read_graph(const Table& table, ModelInfo& info) {
   }
   info.inputs = read_values(table.vector(graph::kInputs), described);
   info.outputs = read_values(table.vector(graph::kOutputs), described);
-  info.node_count = table.vector(graph::kNodes).size();
+  const Vector nodes = table.vector(graph::kNodes);
+  info.node_count = nodes.size();
+  for (std::uint32_t i = 0; i < nodes.size(); ++i)
+    note_operator(nodes.table(i).string(named::kOpType), info);
 
   std::set<std::string> weights;
   const Vector dense = table.vector(graph::kInitializers);
   for (std::uint32_t i = 0; i < dense.size(); ++i) {
     weights.emplace(dense.table(i).string(named::kName));
+    note_float_type(static_cast<ElementType>(dense.table(i).scalar<std::int32_t>(named::kDataType)),
+                    info);
   }
   const Vector sparse = table.vector(graph::kSparseInitializers);
   for (std::uint32_t i = 0; i < sparse.size(); ++i) {

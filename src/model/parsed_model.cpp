@@ -1,10 +1,29 @@
 #include "model/parsed_model.hpp"
 
+#include <algorithm>
+
+#include "core/text.hpp"
+
 namespace ort_runner {
 
 void drop_weights_from_inputs(const std::set<std::string>& weights, ModelInfo& info) {
+  for (const ValueInfo& input : info.inputs) note_float_type(input.type.element, info);
   info.weights_listed_as_inputs = std::erase_if(
       info.inputs, [&](const ValueInfo& input) { return weights.contains(input.name); });
+}
+
+void note_float_type(ElementType type, ModelInfo& info) {
+  if (element_kind(type) != ElementKind::kFloat || element_bits(type) > 16) return;
+  Precision precision = Precision::kQuantised;
+  if (type == ElementType::kFloat16) precision = Precision::kHalf;
+  if (type == ElementType::kBfloat16) precision = Precision::kBfloat;
+  info.precision = std::max(info.precision, precision);
+}
+
+void note_operator(std::string_view op_type, ModelInfo& info) {
+  for (const std::string_view mark : {"uantize", "QLinear", "Integer", "NBits", "Bnb4"}) {
+    if (contains(op_type, mark)) info.precision = Precision::kQuantised;
+  }
 }
 
 void add_opset(std::string_view domain, std::int64_t version, ModelInfo& info) {

@@ -30,6 +30,10 @@ ParsedModel parse_ort(std::string_view bytes);
 // A graph input that has an initializer is a weight, and the caller need not feed it.
 void drop_weights_from_inputs(const std::set<std::string>& weights, ModelInfo& info);
 
+// Each lowers the model's precision to what it implies.
+void note_float_type(ElementType type, ModelInfo& info);
+void note_operator(std::string_view op_type, ModelInfo& info);
+
 // ONNX's own operators have two spellings of their domain.
 void add_opset(std::string_view domain, std::int64_t version, ModelInfo& info);
 

@@ -36,17 +36,18 @@ Console::Console(ProgressMode mode, Write write) : mode_(mode), write_(std::move
 
 void Console::waiting(std::string_view activity, double seconds) {
   if (seconds < kQuietSeconds) return;
-  begin(activity);
+  int& shown = lines_shown_[std::string(activity)];
   const std::string line = fmt::format("{}... {:.0f} s", activity, seconds);
   if (mode_ == ProgressMode::kBar) show_status(line);
-  if (mode_ == ProgressMode::kLines && seconds >= steps_shown_ * kSecondsPerLine) {
-    ++steps_shown_;
+  if (mode_ == ProgressMode::kLines && seconds >= shown * kSecondsPerLine) {
+    ++shown;
     write_(line + '\n');
   }
 }
 
 void Console::advance(std::string_view activity, double fraction, double seconds) {
-  begin(activity);
+  if (subtasks_ > 0) return;
+  int& shown = lines_shown_[std::string(activity)];
   fraction = std::clamp(fraction, 0.0, 1.0);
   if (mode_ == ProgressMode::kBar) {
     const std::string filled(static_cast<std::size_t>(fraction * kBarWidth), '#');
@@ -54,9 +55,9 @@ void Console::advance(std::string_view activity, double fraction, double seconds
                             static_cast<int>(fraction * 100), time_left(fraction, seconds)));
   }
   const int tenths = static_cast<int>(fraction * 10);
-  while (mode_ == ProgressMode::kLines && steps_shown_ < tenths) {
-    const bool is_current = ++steps_shown_ == tenths && fraction < 1;
-    write_(fmt::format("{} {}%{}\n", activity, steps_shown_ * 10,
+  while (mode_ == ProgressMode::kLines && shown < tenths) {
+    const bool is_current = ++shown == tenths && fraction < 1;
+    write_(fmt::format("{} {}%{}\n", activity, shown * 10,
                        is_current ? time_left(fraction, seconds) : ""));
   }
 }
@@ -73,12 +74,6 @@ void Console::message(std::string_view label, std::string_view text) {
 void Console::show_status(std::string_view line) {
   status_width_ = std::max(status_width_, line.size());
   write_(fmt::format("\r{:{}}", line, status_width_));
-}
-
-void Console::begin(std::string_view activity) {
-  if (activity == activity_) return;
-  activity_ = activity;
-  steps_shown_ = 0;
 }
 
 }  // namespace ort_runner

@@ -2,6 +2,7 @@
 
 #include <cstdint>
 #include <functional>
+#include <map>
 #include <string>
 #include <string_view>
 
@@ -21,6 +22,18 @@ class Console {
   Console& operator=(const Console&) = delete;
   ~Console() { clear(); }
 
+  // While one exists, advance() shows nothing: the progress that matters is that of the whole.
+  class Subtask {
+   public:
+    explicit Subtask(Console& console) : console_(console) { ++console_.subtasks_; }
+    Subtask(const Subtask&) = delete;
+    Subtask& operator=(const Subtask&) = delete;
+    ~Subtask() { --console_.subtasks_; }
+
+   private:
+    Console& console_;
+  };
+
   // For a step of unknown length. Shows nothing while it is still short.
   void waiting(std::string_view activity, double seconds);
 
@@ -33,13 +46,12 @@ class Console {
 
  private:
   void show_status(std::string_view line);
-  void begin(std::string_view activity);
 
   ProgressMode mode_;
   Write write_;
   std::size_t status_width_ = 0;
-  std::string activity_;
-  int steps_shown_ = 0;
+  std::map<std::string, int> lines_shown_;  // by activity
+  int subtasks_ = 0;
 };
 
 }  // namespace ort_runner

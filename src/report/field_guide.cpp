@@ -169,6 +169,15 @@ constexpr auto kFields = std::to_array<std::pair<const char*, const char*>>({
   {"memory.load_peak_bytes", "The most that loading added at any moment."},
   {"memory.peak_rss_bytes", "The whole process's largest resident size, everything included."},
 
+  {"processes", "Each process that finished its schedule. Their samples follow each other in 'latency'; the other figures are the first one's."},
+  {"processes[].round", "Its turn. In a comparison, the processes of one round ran one after another, and are compared with each other."},
+  {"processes[].load_ms", "Its session creation."},
+  {"processes[].warmup_count", "How many of latency.warmup_ms are its."},
+  {"processes[].sample_count", "How many of latency.samples_ms are its."},
+  {"processes[].p50_ms", "The median of its samples."},
+  {"processes[].cpu_ms", "CPU time per measured inference, of all threads, spinning included."},
+  {"processes[].footprint_bytes", "Runtime, weights and the working set's peak together; read only for a comparison."},
+
   {"documentation", "This guide."},
   {"documentation.about", "What the file is, and its conventions."},
   {"documentation.fields", "The meaning of every field."},
@@ -193,7 +202,7 @@ constexpr auto kFields = std::to_array<std::pair<const char*, const char*>>({
 });
 
 constexpr std::array kCaveats{
-  "The samples come from one process, and each process has its own speed. Two runs of the same model can differ by more than either one's spread suggests.",
+  "Each process has its own speed, and without --repeat the samples come from one. Two runs of the same model can differ by more than either one's spread suggests.",
   "Inferences ran back to back on the same data, with warm caches. An app that pauses between them will usually see more latency.",
   "Where a model's work depends on its input values, generated inputs may not cause the real work.",
   "Pre-processing and post-processing are not included. With an accelerator, copying inputs and outputs is.",
@@ -209,7 +218,7 @@ constexpr std::array kWritingItUp{
   "Say whether the inputs were generated, and which axes were left at the default size.",
   "Give memory as weights plus the working set's peak. peak_rss_bytes is the whole process, not the model.",
   "If 'placement' has nodes on the CPU beside another provider, say that the model ran only partly on that provider.",
-  "Do not call one model faster than another on the strength of two single runs, unless the gap is large.",
+  "Do not call one model faster than another on the strength of two single runs; `ort_runner compare` can.",
 };
 // clang-format on
 

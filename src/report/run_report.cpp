@@ -84,6 +84,23 @@ Json latency_json(const Record& record) {
   return json;
 }
 
+Json processes_json(const Record& record) {
+  Json list = Json::array();
+  std::span<const double> samples(record.samples_ms);
+  for (const ProcessResult& process : record.processes) {
+    const auto summary = summarize(samples.first(process.sample_count));
+    samples = samples.subspan(process.sample_count);
+    list.push_back({{"round", process.round.value_or(std::ssize(list))},
+                    {"load_ms", process.load_ms},
+                    {"warmup_count", process.warmup_count},
+                    {"sample_count", process.sample_count},
+                    {"p50_ms", summary->percentiles.front()},
+                    {"cpu_ms", process.cpu_ms},
+                    {"footprint_bytes", process.footprint_bytes}});
+  }
+  return list;
+}
+
 Json memory_json(const MemoryFigures& memory) {
   return {{"weights",
            {{"pss_bytes", memory.weights_pss},
@@ -151,6 +168,7 @@ Json run_report(const Record& record, const std::vector<std::string>& command_li
       {"profile_path", record.profile_path},
       {"runtime_log", record.runtime_log},
       {"memory", memory_json(attribute_memory(record.memory))},
+      {"processes", processes_json(record)},
       {"documentation", documentation_json()},
       {"latency", latency_json(record)},
   };

@@ -9,6 +9,7 @@
 #include "core/tensor.hpp"
 #include "core/text.hpp"
 #include "report/text_block.hpp"
+#include "report/units.hpp"
 
 namespace ort_runner {
 namespace {
@@ -35,35 +36,6 @@ void add_notes(const Json& report, Block which, TextBlock& block) {
     }
   }
 }
-
-// A unit and precision that give the typical value three significant digits.
-class TimeScale {
- public:
-  explicit TimeScale(double typical_ms) {
-    if (typical_ms < 1) {
-      unit_ = "us";
-      per_ms_ = 1000;
-    } else if (typical_ms >= 1000) {
-      unit_ = "s";
-      per_ms_ = 0.001;
-    }
-    const double typical = typical_ms * per_ms_;
-    decimals_ = typical < 10 ? 2 : 1;
-  }
-
-  std::string_view unit() const { return unit_; }
-
-  std::string number(const Json& ms) const {
-    return ms.is_null() ? "n/a" : fmt::format("{:.{}f}", ms.get<double>() * per_ms_, decimals_);
-  }
-
-  std::string text(const Json& ms) const { return fmt::format("{} {}", number(ms), unit_); }
-
- private:
-  std::string_view unit_ = "ms";
-  double per_ms_ = 1;
-  int decimals_ = 2;
-};
 
 std::string provider_text(const Json& report) {
   const std::string provider = report.at("config").at("provider");
@@ -138,6 +110,13 @@ std::string latency_block(const Json& report) {
     rows[1].push_back(scale.number(latency.at(name + "_ms")));
   }
   block.table(rows, 0);
+  if (const Json& processes = report.at("processes"); processes.size() > 1) {
+    const auto [fastest, slowest] =
+        std::ranges::minmax_element(processes, {}, [](const Json& p) { return p.at("p50_ms"); });
+    block.field("processes", fmt::format("{}, pooled above; their own p50s span {} to {}",
+                                         processes.size(), scale.number(fastest->at("p50_ms")),
+                                         scale.text(slowest->at("p50_ms"))));
+  }
   if (const Json& warmup = latency.at("warmup_ms"); !warmup.empty()) {
     block.field("warm-up", fmt::format("first {}, mean {} ({}, excluded)",
                                        scale.text(latency.at("warmup_first_ms")),
@@ -145,10 +124,6 @@ std::string latency_block(const Json& report) {
                                        count_text(warmup.size(), "iteration")));
   }
   return block.text();
-}
-
-std::string mebibytes(const Json& bytes) {
-  return bytes.is_null() ? "n/a" : fmt::format("{:.1f}", bytes.get<double>() / (1 << 20));
 }
 
 std::string memory_block(const Json& report) {

@@ -25,6 +25,7 @@ class TextBlock {
   void table(const std::vector<std::vector<std::string>>& rows, std::size_t text_columns);
 
   const std::string& text() const { return text_; }
+  bool is_empty() const { return text_.find('\n') + 1 == text_.size(); }
 
  private:
   std::string text_;

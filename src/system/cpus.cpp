@@ -68,7 +68,8 @@ void confine_to_cpus(const CpuSet& cpus) {
   for (const int cpu : cpus) CPU_SET(cpu, &mask);
   // The call succeeds if any one of them is allowed.
   if (::sched_setaffinity(0, sizeof mask, &mask) != 0 || allowed_cpus() != cpus) {
-    throw run_failed("the system does not let this process use all of --cpus {}", cpu_set_text(cpus));
+    throw run_failed("the system does not let this process use all of --cpus {}",
+                     cpu_set_text(cpus));
   }
 }
 

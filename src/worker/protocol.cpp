@@ -26,7 +26,8 @@ Json tensors_to_message(const std::vector<NamedTensor>& tensors) {
                        {"type", tensor.type()},
                        {"shape", tensor.shape()},
                        {"strings", std::vector(tensor.strings().begin(), tensor.strings().end())},
-                       {"bytes", Json::binary(std::vector<std::uint8_t>(tensor.bytes().begin(), tensor.bytes().end()))}});
+                       {"bytes", Json::binary(std::vector<std::uint8_t>(tensor.bytes().begin(),
+                                                                        tensor.bytes().end()))}});
   }
   return message;
 }

@@ -14,7 +14,7 @@ Clock::duration limit_of(std::optional<double> seconds) {
 }  // namespace
 
 BatchCost run_batch(Session& session, const Batch& batch, SampleBuffer& samples,
-                 const std::function<void()>& before_each) {
+                    const std::function<void()>& before_each) {
   const auto timeout =
       limit_of(batch.timeout_s > 0 ? std::optional(batch.timeout_s) : std::nullopt);
   const auto duration = limit_of(batch.duration_s);

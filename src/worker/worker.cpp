@@ -93,7 +93,7 @@ LoadResult Worker::load(const LoadRequest& request, const ModelInfo& model) {
 }
 
 double Worker::time(const Schedule& schedule, std::vector<double>& warmup_ms,
-                  std::vector<double>& samples_ms) {
+                    std::vector<double>& samples_ms) {
   constexpr std::int64_t kCapacity = SampleBuffer::kCapacity;
   const std::int64_t iterations = schedule.iterations.value_or(kMaxIterations);
   std::int64_t warmup_left = schedule.warmup;

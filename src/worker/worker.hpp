@@ -46,7 +46,7 @@ class Worker {
   // Appends to the vectors, even what was timed before an exception. Returns the CPU time of one
   // measured inference, in milliseconds.
   double time(const Schedule& schedule, std::vector<double>& warmup_ms,
-            std::vector<double>& samples_ms);
+              std::vector<double>& samples_ms);
 
   // Of the last inference. Must come before read_memory(), which frees the outputs.
   std::vector<std::optional<Shape>> output_shapes();

@@ -1,0 +1,233 @@
+#include "analysis/differences.hpp"
+
+#include <algorithm>
+#include <cmath>
+#include <map>
+#include <set>
+
+#include "core/text.hpp"
+
+namespace ort_runner {
+namespace {
+
+using Settings = std::map<std::string, Json>;
+
+Json at(const Json& one_case, const char* pointer) {
+  return one_case.value(Json::json_pointer(pointer), Json());
+}
+
+Settings settings_of(const Json& one_case) {
+  // A count or an output path says nothing about speed.
+  static const std::set<std::string> kLeftOut{
+      "effective",      "iterations",   "duration_ms",
+      "repeat",         "profile",      "optimized_model_path",
+      "save_inputs",    "save_outputs", "iteration_timeout_ms",
+      "load_timeout_ms"};
+  Settings settings{{"model", at(one_case, "/model/path")}};
+  for (const auto& [key, value] : one_case.at("config").items()) {
+    if (kLeftOut.contains(key)) continue;
+    if (!value.is_object()) settings[key] = value;
+    for (auto entry = value.begin(); value.is_object() && entry != value.end(); ++entry) {
+      settings[key + ":" + entry.key()] = entry.value();
+    }
+  }
+  return settings;
+}
+
+bool differs(const Json& cases, const char* pointer) {
+  std::set<Json> values;
+  for (const Json& one_case : cases) {
+    if (one_case.at("status") != "failed") values.insert(at(one_case, pointer));
+  }
+  return values.size() > 1;
+}
+
+std::int64_t count_at(const Json& one_case, const char* pointer) {
+  const Json value = at(one_case, pointer);
+  return value.is_number() ? value.get<std::int64_t>() : 0;
+}
+
+std::int64_t threads_of(const Json& one_case) {
+  return std::max(count_at(one_case, "/config/threads"),
+                  count_at(one_case, "/config/effective/session_threads"));
+}
+
+// The labels of the cases that ran and pass the test; empty if there are none.
+template <class Test>
+std::string labels_where(const Json& cases, const Test& test) {
+  std::vector<std::string> labels;
+  for (const Json& one_case : cases) {
+    if (one_case.at("status") != "failed" && test(one_case)) {
+      labels.push_back(fmt::format("'{}'", one_case.at("label").get<std::string>()));
+    }
+  }
+  return labels.empty() ? "" : list_text(labels);
+}
+
+void add_thread_causes(const Json& cases, std::vector<Warning>& causes) {
+  const auto has_intra = [](const Json& c) { return count_at(c, "/config/threads") > 1; };
+  const auto has_inter = [](const Json& c) { return count_at(c, "/config/inter_op_threads") > 1; };
+  const std::string intra =
+      labels_where(cases, [&](const Json& c) { return has_intra(c) && !has_inter(c); });
+  const std::string inter =
+      labels_where(cases, [&](const Json& c) { return has_inter(c) && !has_intra(c); });
+  if (!intra.empty() && !inter.empty()) {
+    causes.push_back(
+        {"intra_against_inter",
+         fmt::format(
+             "{} sets intra-op threads and {} sets inter-op threads, which are not the same thing. "
+             "Intra-op threads split one operator; inter-op threads run several, and exist only "
+             "with --execution-mode parallel.",
+             intra, inter)});
+  }
+  const auto usable = [](const Json& c) {
+    const Json confined = at(c, "/config/cpus");
+    const std::int64_t cpus = count_at(c, "/system/usable_cpus");
+    return confined.is_array() ? std::min<std::int64_t>(cpus, std::ssize(confined)) : cpus;
+  };
+  const std::string crowded = labels_where(cases, [&](const Json& c) {
+    const bool counts_only_its_pool =
+        at(c, "/config/provider") == "cpu" && at(c, "/config/engine") != "tract";
+    return counts_only_its_pool && threads_of(c) > usable(c);
+  });
+  if (!crowded.empty()) {
+    causes.push_back(
+        {"too_many_threads",
+         fmt::format(
+             "There are more threads than usable CPUs ({}) in {}, so they wait for each other. "
+             "Lower --threads.",
+             count_at(cases.front(), "/system/usable_cpus"), crowded)});
+  }
+  const auto is_tract = [](const Json& c) { return at(c, "/config/engine") == "tract"; };
+  const std::string threaded =
+      labels_where(cases, [&](const Json& c) { return !is_tract(c) && threads_of(c) > 1; });
+  if (!threaded.empty() && !labels_where(cases, is_tract).empty()) {
+    causes.push_back(
+        {"tract_one_thread",
+         fmt::format(
+             "tract runs on one thread, and {} on more. Add --threads 1 to compare like with like.",
+             threaded)});
+  }
+}
+
+void add_runtime_causes(const Json& cases, std::vector<Warning>& causes) {
+  std::set<std::string> levels;
+  std::set<std::string> versions;
+  for (const Json& one_case : cases) {
+    if (one_case.at("status") == "failed" || at(one_case, "/config/engine") == "tract") continue;
+    const Json level = at(one_case, "/config/graph_optimization_level");
+    levels.insert(level.is_string() ? level.get<std::string>() : "all");
+    const Json version = at(one_case, "/system/runtime/version");
+    if (version.is_string()) versions.insert(version.get<std::string>());
+  }
+  if (levels.size() > 1) {
+    causes.push_back({"optimization_level_differs",
+                      fmt::format("The graph optimisation levels differ ({}), so the "
+                                  "cases do not run the same kernels.",
+                                  list_text({levels.begin(), levels.end()}))});
+  }
+  if (versions.size() > 1) {
+    causes.push_back(
+        {"runtime_version_differs", fmt::format("The ONNX Runtime versions differ ({}).",
+                                                list_text({versions.begin(), versions.end()}))});
+  }
+  const std::string cold =
+      labels_where(cases, [](const Json& c) { return at(c, "/config/warmup") == 0; });
+  if (!cold.empty()) {
+    causes.push_back({"cold_first_run",
+                      fmt::format("There is no warm-up in {}, so a cold first run is among the "
+                                  "samples. Set --warmup 3.",
+                                  cold)});
+  }
+}
+
+// The exponent of the power law that fits best; null if a figure is missing or 0.
+Json growth_exponent(const Json& sizes, const Json& figures) {
+  double x_sum = 0;
+  double y_sum = 0;
+  double xx_sum = 0;
+  double xy_sum = 0;
+  for (std::size_t i = 0; i < sizes.size(); ++i) {
+    if (!figures[i].is_number() || figures[i] <= 0 || sizes[i] <= 0) return nullptr;
+    const double x = std::log(sizes[i].get<double>());
+    const double y = std::log(figures[i].get<double>());
+    x_sum += x;
+    y_sum += y;
+    xx_sum += x * x;
+    xy_sum += x * y;
+  }
+  const auto count = static_cast<double>(sizes.size());
+  return ((count * xy_sum) - (x_sum * y_sum)) / ((count * xx_sum) - (x_sum * x_sum));
+}
+
+Json sweep_of(const std::string& setting, const std::map<std::int64_t, const Json*>& by_size) {
+  Json sweep{{"axis", setting.substr(setting.find(':') + 1)}};
+  for (const auto& [size, one_case] : by_size) {
+    sweep["labels"].push_back(one_case->at("label"));
+    sweep["sizes"].push_back(size);
+    sweep["p50_ms"].push_back(one_case->at("p50_ms"));
+    sweep["peak_bytes"].push_back(at(*one_case, "/memory/working_set/peak_bytes"));
+  }
+  sweep["time_exponent"] = growth_exponent(sweep.at("sizes"), sweep.at("p50_ms"));
+  sweep["memory_exponent"] = growth_exponent(sweep.at("sizes"), sweep.at("peak_bytes"));
+  return sweep;
+}
+
+}  // namespace
+
+Json differing_settings(const Json& cases) {
+  std::map<std::string, Json> values;
+  for (std::size_t i = 0; i < cases.size(); ++i) {
+    for (auto& [setting, value] : settings_of(cases[i])) {
+      values.try_emplace(setting, cases.size(), nullptr).first->second[i] = std::move(value);
+    }
+  }
+  const std::map<std::string, const char*> observed{{"runtime", "/system/runtime/version"},
+                                                    {"runtime_build", "/system/runtime/build"},
+                                                    {"device", "/system/device"},
+                                                    {"cpu", "/system/cpu"},
+                                                    {"os", "/system/os"},
+                                                    {"usable_cpus", "/system/usable_cpus"},
+                                                    {"model_hash", "/model/content_hash"}};
+  for (const auto& [setting, pointer] : observed) {
+    const bool is_implied = setting == "model_hash" && differs(cases, "/model/path");
+    if (is_implied || !differs(cases, pointer)) continue;
+    for (const Json& one_case : cases) values[setting].push_back(at(one_case, pointer));
+  }
+  Json list = Json::array();
+  for (const auto& [setting, all] : values) {
+    if (std::ranges::count(all, all.front()) < std::ssize(all)) {
+      list.push_back({{"setting", setting}, {"values", all}});
+    }
+  }
+  return list;
+}
+
+std::vector<Warning> likely_causes(const Json& cases) {
+  std::vector<Warning> causes;
+  add_thread_causes(cases, causes);
+  add_runtime_causes(cases, causes);
+  return causes;
+}
+
+Json size_sweeps(const Json& cases) {
+  // The swept setting, then all the others, lead to the cases by size.
+  std::map<std::pair<std::string, Settings>, std::map<std::int64_t, const Json*>> groups;
+  for (const Json& one_case : cases) {
+    if (one_case.at("status") == "failed") continue;
+    const Settings settings = settings_of(one_case);
+    for (const auto& [setting, value] : settings) {
+      if (!setting.starts_with("dims:") && setting != "default_dim") continue;
+      Settings others = settings;
+      others.erase(setting);
+      groups[{setting, std::move(others)}][value.get<std::int64_t>()] = &one_case;
+    }
+  }
+  Json sweeps = Json::array();
+  for (const auto& [key, by_size] : groups) {
+    if (by_size.size() > 1) sweeps.push_back(sweep_of(key.first, by_size));
+  }
+  return sweeps;
+}
+
+}  // namespace ort_runner

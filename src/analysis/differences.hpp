@@ -1,0 +1,21 @@
+#pragma once
+
+#include <span>
+#include <vector>
+
+#include "core/error.hpp"
+#include "core/json.hpp"
+
+// What sets the cases of a comparison apart. Each case is an item of a report's "cases".
+namespace ort_runner {
+
+// [{setting, values}], with one value for each case.
+Json differing_settings(const Json& cases);
+
+// The usual reasons for a gap that is no property of the model, and for doubting a ratio.
+std::vector<Warning> likely_causes(const Json& cases);
+
+// For each group of cases that differ in one size alone: how time and memory grow with it.
+Json size_sweeps(const Json& cases);
+
+}  // namespace ort_runner

@@ -1,0 +1,162 @@
+#include "cli/case_list.hpp"
+
+#include <fmt/ranges.h>
+
+#include <algorithm>
+#include <map>
+#include <set>
+
+#include "cli/flags.hpp"
+#include "cli/values.hpp"
+#include "core/error.hpp"
+#include "core/text.hpp"
+
+namespace ort_runner {
+namespace {
+
+constexpr std::size_t kMostCases = 64;
+
+struct Variant {
+  std::string label;
+  std::vector<std::string> words;
+};
+
+using Variants = std::vector<Variant>;
+
+const Flag& run_flag(const std::vector<FlagGroup>& groups, const std::string& name) {
+  std::vector<std::string> names;
+  for (const FlagGroup& group : groups) {
+    for (const Flag& flag : group.flags) {
+      if (flag.names == "--" + name) return flag;
+      names.push_back(flag.names.substr(flag.names.rfind("--") + 2));
+    }
+  }
+  throw bad_input("--vary: there is no run flag --{}. Did you mean {}?", name,
+                  nearest_name(name, names).value_or(""));
+}
+
+// "threads=1,2", "dim:seq=16,64" or "fix-dims=off,on". The value "default" leaves the flag out.
+Variants variants_of(std::string_view text) {
+  static constexpr std::array<std::string_view, 6> kSwitch{"off", "on", "false", "true", "0", "1"};
+  const auto [target, values] = parse_key_value(text);
+  const std::size_t colon = target.find(':');
+  std::string name = target.substr(0, colon);
+  name.erase(0, name.find_first_not_of('-'));
+  std::ranges::replace(name, '_', '-');
+  const std::string key = colon == std::string::npos ? "" : target.substr(colon + 1) + "=";
+  const auto groups = flag_groups(Command::kRun);
+  const Flag& flag = run_flag(groups, name);
+  Variants variants;
+  for (const std::string_view raw : split(values, ',')) {
+    const std::string value(trim(raw));
+    Variant variant{(key.empty() ? name + "=" : key) + value};
+    if (value.empty()) throw bad_input("--vary {}: a value is empty", shell_word(text));
+    if (value != "default" && !flag.value.empty()) variant.words = {flag.names, key + value};
+    if (value != "default" && flag.value.empty() && parse_choice(value, kSwitch) % 2 == 1)
+      variant.words = {flag.names};
+    variants.push_back(std::move(variant));
+  }
+  return variants;
+}
+
+Variants combine(const Variants& outer, const Variants& inner) {
+  if (inner.empty()) return outer;
+  if (outer.size() * inner.size() > kMostCases) {
+    throw bad_input("that makes more than {} cases. Vary fewer things at once.", kMostCases);
+  }
+  Variants all;
+  for (const Variant& first : outer) {
+    for (const Variant& second : inner) {
+      all.push_back({std::string(trim(first.label + " " + second.label)), first.words});
+      all.back().words.insert(all.back().words.end(), second.words.begin(), second.words.end());
+    }
+  }
+  return all;
+}
+
+void number_repeats(std::vector<std::string>& labels) {
+  std::map<std::string, int> seen;
+  for (std::string& label : labels) {
+    if (const int count = ++seen[label]; count > 1) label += fmt::format(" ({})", count);
+  }
+}
+
+}  // namespace
+
+std::vector<std::string> split_words(std::string_view text) {
+  std::vector<std::string> words;
+  bool in_word = false;
+  char quote = 0;
+  for (std::size_t i = 0; i < text.size(); ++i) {
+    const char c = text[i];
+    if (quote == 0 && trim(text.substr(i, 1)).empty()) {
+      in_word = false;
+      continue;
+    }
+    if (!std::exchange(in_word, true)) words.emplace_back();
+    if (c == quote || (quote == 0 && (c == '"' || c == '\''))) {
+      quote = quote == 0 ? c : '\0';
+    } else {
+      const bool escapes = c == '\\' && quote != '\'' && i + 1 < text.size();
+      words.back() += escapes ? text[++i] : c;
+    }
+  }
+  if (quote != 0) throw bad_input("--case {}: a quote is not closed", shell_word(text));
+  return words;
+}
+
+std::vector<std::string> labels_of_paths(const std::vector<std::string>& paths) {
+  const std::size_t different = std::set(paths.begin(), paths.end()).size();
+  std::vector<std::string> labels;
+  for (std::size_t depth = 1; std::set(labels.begin(), labels.end()).size() < different; ++depth) {
+    labels.clear();
+    for (const std::string& path : paths) {
+      const auto parts = split(path, '/');
+      labels.push_back(
+          fmt::format("{}", fmt::join(std::span(parts).last(std::min(depth, parts.size())), "/")));
+    }
+  }
+  number_repeats(labels);
+  return labels;
+}
+
+Case case_with(const Options& options, const std::vector<std::string>& words) {
+  std::vector<std::string> command_line = options.command_line;
+  // After "--", the added flags would be taken for paths. The models behind it are given again.
+  command_line.erase(std::ranges::find(command_line, "--"), command_line.end());
+  if (options.models.size() == 1) command_line.push_back("--model=" + options.models.front());
+  command_line.insert(command_line.end(), words.begin(), words.end());
+  const Options parsed = parse_flags(command_line);
+  return finished_case(parsed);
+}
+
+std::vector<LabelledCase> list_cases(const Options& options) {
+  Variants all(1);
+  Variants models;
+  const auto model_labels = labels_of_paths(options.models);
+  for (std::size_t i = 0; options.models.size() > 1 && i < options.models.size(); ++i) {
+    models.push_back({model_labels[i], {"--model", options.models[i]}});
+  }
+  all = combine(all, models);
+  Variants whole_cases;
+  for (const std::string& text : options.cases) {
+    whole_cases.push_back(
+        {trim(text).empty() ? "defaults" : std::string(trim(text)), split_words(text)});
+  }
+  all = combine(all, whole_cases);
+  for (const std::string& text : options.variations) all = combine(all, variants_of(text));
+  if (all.size() < 2) {
+    throw bad_input(
+        "compare needs two cases or more: give several models, --vary NAME=a,b or two --case "
+        "'FLAGS'");
+  }
+  std::vector<std::string> labels;
+  for (const Variant& variant : all) labels.push_back(variant.label);
+  number_repeats(labels);
+  std::vector<LabelledCase> cases;
+  for (std::size_t i = 0; i < all.size(); ++i)
+    cases.push_back({labels[i], all[i].words, case_with(options, all[i].words)});
+  return cases;
+}
+
+}  // namespace ort_runner

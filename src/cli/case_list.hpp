@@ -1,0 +1,23 @@
+#pragma once
+
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "cli/options.hpp"
+
+namespace ort_runner {
+
+// Splits at blanks outside quotes, as a shell would, but expands nothing.
+std::vector<std::string> split_words(std::string_view text);
+
+// The shortest ends of the paths that tell them apart.
+std::vector<std::string> labels_of_paths(const std::vector<std::string>& paths);
+
+// The case of the command line with these words added. Of several models, it has the last.
+Case case_with(const Options& options, const std::vector<std::string>& words);
+
+// Each model, with each --case, with each combination of --vary values.
+std::vector<LabelledCase> list_cases(const Options& options);
+
+}  // namespace ort_runner

@@ -1,0 +1,98 @@
+#pragma once
+
+#include <array>
+#include <cstdint>
+#include <optional>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "core/case.hpp"
+
+namespace ort_runner {
+
+enum class Verdict : std::uint8_t { kBaseline, kFaster, kSlower, kSame, kUndecided };
+inline constexpr std::array<std::string_view, 5> kVerdictNames{"baseline", "faster", "slower",
+                                                               "same", "undecided"};
+
+// What is compared. Less is better for each: throughput is scored as the mean time.
+enum class Objective : std::uint8_t { kLatency, kTail, kThroughput, kCpuTime, kMemory };
+inline constexpr std::array<std::string_view, 5> kObjectiveNames{"latency", "tail", "throughput",
+                                                                 "cpu-time", "memory"};
+
+struct Interval {
+  double low = 0;
+  double high = 0;
+};
+
+// A case's score over the baseline's.
+struct Ratio {
+  double value = 1;
+  std::optional<Interval> interval;  // empty when there are too few processes
+};
+
+struct Tolerances {
+  std::optional<double> absolute;
+  std::optional<double> relative;
+};
+
+// One output against its reference.
+struct OutputError {
+  std::string name;
+  std::optional<std::string> problem;  // why the two cannot be laid side by side
+  double atol = 0;
+  double rtol = 0;
+  std::uint64_t elements = 0;
+  std::uint64_t mismatches = 0;
+  std::uint64_t nans = 0;
+  std::uint64_t infinities = 0;
+  // Over the elements that are finite on both sides.
+  std::optional<double> max_absolute;
+  std::optional<double> max_relative;
+  std::optional<double> cosine;
+  std::int64_t k = 0;
+  std::optional<double> top_1;
+  std::optional<double> top_k;
+};
+
+struct OutputCheck {
+  std::optional<bool> match;
+  std::optional<std::string> skipped;  // why there is no answer
+  std::string reference = "baseline";  // or "expected", from a test-data folder
+  std::vector<OutputError> outputs;
+};
+
+struct CompareSettings {
+  double time_budget_s = 60;
+  double margin = 0.02;
+  Objective objective = Objective::kLatency;
+  Tolerances tolerances;
+  std::optional<double> fail_if_slower;
+  bool fail_on_mismatch = false;
+  // Where these are not given, the comparison chooses how long each process runs, and how many.
+  bool length_is_given = false;
+  std::optional<std::int64_t> rounds;
+};
+
+struct LabelledCase {
+  std::string label;
+  std::vector<std::string> flags;  // what sets it apart
+  Case measured;
+};
+
+// How one case stands against the baseline.
+struct Standing {
+  std::optional<Ratio> ratio;
+  Verdict verdict = Verdict::kUndecided;
+  OutputCheck outputs;
+};
+
+// A setting that tune tried.
+struct Trial {
+  std::vector<std::string> flags;
+  std::int64_t processes = 0;
+  std::optional<double> ratio;
+  std::string outcome;
+};
+
+}  // namespace ort_runner

@@ -1,0 +1,202 @@
+#include "experiment/contest.hpp"
+
+#include <cmath>
+#include <filesystem>
+#include <numeric>
+
+#include "analysis/latency.hpp"
+#include "analysis/memory.hpp"
+#include "analysis/output_check.hpp"
+#include "analysis/ratio.hpp"
+#include "experiment/prepare.hpp"
+#include "experiment/resample.hpp"
+#include "experiment/run.hpp"
+#include "inputs/shared_inputs.hpp"
+#include "inputs/tensor_file.hpp"
+
+namespace ort_runner {
+namespace {
+
+// Processes differ more than samples do, so many short ones beat a few long ones. A slice much
+// shorter than a process's start-up would only waste the budget.
+constexpr double kSlicesPerCase = 200;
+constexpr double kShortestSliceSeconds = 0.02;
+constexpr double kLongestSliceSeconds = 0.25;
+constexpr double kTailSliceFactor = 4;
+constexpr std::int64_t kMostSamplesPerProcess = 2000;
+
+std::optional<std::uint64_t> footprint_of(const MemorySnapshots& snapshots) {
+  const MemoryFigures memory = attribute_memory(snapshots);
+  if (!memory.runtime || !memory.weights_pss || !memory.working_set_peak) return std::nullopt;
+  return *memory.runtime + *memory.weights_pss + *memory.working_set_peak;
+}
+
+// Of the record's last process.
+std::optional<double> score_of(const Record& record, Objective objective) {
+  const ProcessResult& process = record.processes.back();
+  const auto summary = summarize(std::span(record.samples_ms).last(process.sample_count));
+  switch (objective) {
+    case Objective::kLatency: return summary->percentiles.front();
+    case Objective::kTail: return summary->percentiles.back();
+    case Objective::kThroughput: return summary->mean;
+    case Objective::kCpuTime: return process.cpu_ms;
+    case Objective::kMemory: break;
+  }
+  return process.footprint_bytes ? std::optional(static_cast<double>(*process.footprint_bytes))
+                                 : std::nullopt;
+}
+
+// Those beside the inputs, if all of them came from one ONNX test-data folder.
+std::optional<std::vector<NamedTensor>> expected_outputs(const Record& record) {
+  if (record.measured.inputs.archives.empty() || record.plan.inputs.empty()) return std::nullopt;
+  const auto folder_of = [](const PlannedInput& input) {
+    return std::filesystem::path(input.recipe.file.value_or("")).parent_path();
+  };
+  const auto folder = folder_of(record.plan.inputs.front());
+  const auto is_from_folder = [&](const PlannedInput& input) {
+    return input.recipe.file && folder_of(input) == folder;
+  };
+  if (!std::ranges::all_of(record.plan.inputs, is_from_folder)) return std::nullopt;
+  std::vector<NamedTensor> outputs;
+  for (const ValueInfo& output : record.model.outputs) {
+    const auto path = folder / fmt::format("output_{}.pb", outputs.size());
+    if (output.type.kind != ValueKind::kTensor || !std::filesystem::exists(path))
+      return std::nullopt;
+    outputs.push_back({output.name, read_tensor_file(path)});
+  }
+  return outputs;
+}
+
+}  // namespace
+
+Contest::Contest(const CompareSettings& settings, std::size_t expected_cases,
+                 const OutputFolder& folder, Console& console)
+    : settings_(settings),
+      folder_(folder),
+      console_(console),
+      slice_s_(
+          std::clamp(settings.time_budget_s / kSlicesPerCase / static_cast<double>(expected_cases),
+                     kShortestSliceSeconds, kLongestSliceSeconds) *
+          (settings.objective == Objective::kTail ? kTailSliceFactor : 1)) {}
+
+void Contest::enter(const LabelledCase& entrant) {
+  const auto start = Clock::now();
+  const Record* baseline = contenders_.empty() ? nullptr : &contenders_.front().record;
+  Contender contender{entrant.label, entrant.flags, prepare(entrant.measured, baseline)};
+  Record& record = contender.record;
+  set_length(record.measured.schedule);
+  const Console::Subtask quiet(console_);
+  measure(record, folder_, console_, [&](Worker& worker) {
+    std::vector<NamedTensor> outputs = worker.fetch_outputs();
+    const auto repeats = [&] {
+      return check_outputs(outputs, worker.fetch_outputs(), record.model.precision,
+                           settings_.tolerances)
+                 .match == true;
+    };
+    const bool is_repeatable = baseline != nullptr || repeats();
+    check_outputs_of(contender, std::move(outputs), is_repeatable);
+  });
+  OutputCheck& check = contender.standing.outputs;
+  if (!check.match && !check.skipped) check.skipped = "the case did not get that far";
+  if (!record.processes.empty()) {
+    record.processes.back().footprint_bytes = footprint_of(record.memory);
+    // A model that is slow to start gets a slice in proportion, and so do its rivals.
+    const double start_ms = std::accumulate(record.warmup_ms.begin(), record.warmup_ms.end(),
+                                            record.processes.back().load_ms);
+    slice_s_ = std::max(slice_s_, start_ms / 1000 / 4);
+  }
+  contenders_.push_back(std::move(contender));
+  last_seconds_.push_back(0);
+  note_process(contenders_.size() - 1, start);
+}
+
+void Contest::run_round(std::span<const std::size_t> chosen) {
+  ++round_;
+  const Console::Subtask quiet(console_);
+  for (const std::size_t place : balanced_order(chosen.size(), round_)) {
+    if (interrupted_ || !is_running(chosen[place])) continue;
+    const auto start = Clock::now();
+    run_again(contenders_[chosen[place]]);
+    note_process(chosen[place], start);
+  }
+}
+
+std::vector<double> Contest::log_ratios(std::size_t contender) const {
+  const auto& baseline = contenders_.front().scores;
+  std::vector<double> values;
+  for (const auto& [round, score] : contenders_[contender].scores) {
+    if (baseline.contains(round)) values.push_back(std::log(score / baseline.at(round)));
+  }
+  return values;
+}
+
+double Contest::round_seconds(std::span<const std::size_t> chosen) const {
+  double total = 0;
+  for (const std::size_t index : chosen) total += is_running(index) ? last_seconds_[index] : 0;
+  return total;
+}
+
+void Contest::set_length(Schedule& schedule) const {
+  if (settings_.length_is_given) return;
+  schedule.iterations = kMostSamplesPerProcess;
+  schedule.duration_s = slice_s_;
+}
+
+void Contest::check_outputs_of(Contender& contender, std::vector<NamedTensor> outputs,
+                               bool is_repeatable) {
+  const Record& record = contender.record;
+  const Record& baseline = contenders_.empty() ? record : contenders_.front().record;
+  const Precision precision = std::max(record.model.precision, baseline.model.precision);
+  if (contenders_.empty()) {
+    no_baseline_outputs_.reset();
+    if (!is_repeatable)
+      no_baseline_outputs_ = "the baseline's outputs change from one inference to the next";
+  }
+  OutputCheck& check = contender.standing.outputs;
+  if (const auto expected = expected_outputs(record)) {
+    check = check_outputs(*expected, outputs, precision, settings_.tolerances);
+    check.reference = "expected";
+  } else if (contenders_.empty()) {
+    check.skipped = "it is the reference";
+  } else if (no_baseline_outputs_) {
+    check.skipped = no_baseline_outputs_;
+  } else if (!have_same_inputs(baseline.plan, record.plan)) {
+    check.skipped = "its inputs differ from the baseline's";
+  } else {
+    check = check_outputs(baseline_outputs_, outputs, precision, settings_.tolerances);
+  }
+  if (contenders_.empty()) baseline_outputs_ = std::move(outputs);
+}
+
+void Contest::run_again(Contender& contender) {
+  Record& record = contender.record;
+  set_length(record.measured.schedule);
+  if (settings_.objective != Objective::kMemory) return resample(record, console_);
+  Record again{.measured = record.measured,
+               .model = record.model,
+               .plan = record.plan,
+               .fixed_dims = record.fixed_dims};
+  measure(again, folder_, console_);
+  record.failure = again.failure;
+  if (again.failure) return;
+  record.warmup_ms.insert(record.warmup_ms.end(), again.warmup_ms.begin(), again.warmup_ms.end());
+  record.samples_ms.insert(record.samples_ms.end(), again.samples_ms.begin(),
+                           again.samples_ms.end());
+  record.processes.push_back(again.processes.back());
+  record.processes.back().footprint_bytes = footprint_of(again.memory);
+}
+
+void Contest::note_process(std::size_t index, Clock::time_point start) {
+  Contender& contender = contenders_[index];
+  if (const auto& failure = contender.record.failure) {
+    interrupted_ = interrupted_ || failure->signal != 0;
+    return;
+  }
+  last_seconds_[index] = seconds_since(start);
+  seconds_ += last_seconds_[index];
+  contender.record.processes.back().round = static_cast<std::int64_t>(round_);
+  const auto score = score_of(contender.record, settings_.objective);
+  if (score > 0) contender.scores[round_] = *score;
+}
+
+}  // namespace ort_runner

@@ -1,0 +1,72 @@
+#pragma once
+
+#include <map>
+#include <optional>
+#include <span>
+#include <vector>
+
+#include "core/clock.hpp"
+#include "core/comparison.hpp"
+#include "core/record.hpp"
+#include "report/console.hpp"
+#include "report/output_folder.hpp"
+
+namespace ort_runner {
+
+struct Contender {
+  std::string label;
+  std::vector<std::string> flags;
+  Record record;
+  Standing standing;
+  std::map<std::size_t, double> scores;  // by round
+};
+
+// Cases that take turns, one fresh process at a time. The first to enter is the baseline.
+class Contest {
+ public:
+  // `expected_cases` sizes each process's share of the time budget.
+  Contest(const CompareSettings& settings, std::size_t expected_cases, const OutputFolder& folder,
+          Console& console);
+
+  // Measures the case in full, memory and outputs included, as its process of the present round.
+  // Throws only if the case cannot be prepared.
+  void enter(const LabelledCase& entrant);
+
+  // Starts a round, and runs those of the chosen contenders that have not failed.
+  void run_round(std::span<const std::size_t> chosen);
+
+  // Against the baseline, for each round that both ran in.
+  std::vector<double> log_ratios(std::size_t contender) const;
+
+  bool is_running(std::size_t contender) const { return !contenders_[contender].record.failure; }
+  bool is_interrupted() const { return interrupted_; }
+  std::size_t rounds() const { return round_ + 1; }
+
+  // Without the time that failed processes took, since a hang should not cost the others theirs.
+  double seconds() const { return seconds_; }
+
+  // What a round of these contenders will take, going by their last processes.
+  double round_seconds(std::span<const std::size_t> chosen) const;
+
+  std::vector<Contender>& contenders() { return contenders_; }
+
+ private:
+  void set_length(Schedule& schedule) const;
+  void check_outputs_of(Contender& contender, std::vector<NamedTensor> outputs, bool is_repeatable);
+  void run_again(Contender& contender);
+  void note_process(std::size_t index, Clock::time_point start);
+
+  CompareSettings settings_;
+  const OutputFolder& folder_;
+  Console& console_;
+  std::vector<Contender> contenders_;
+  std::vector<double> last_seconds_;
+  std::vector<NamedTensor> baseline_outputs_;
+  std::optional<std::string> no_baseline_outputs_ = "the baseline gave no outputs";
+  double slice_s_;
+  double seconds_ = 0;
+  std::size_t round_ = 0;
+  bool interrupted_ = false;
+};
+
+}  // namespace ort_runner

@@ -1,0 +1,130 @@
+#include "report/saved_runs.hpp"
+
+#include <chrono>
+#include <cmath>
+#include <set>
+
+#include "analysis/ratio.hpp"
+#include "core/text.hpp"
+#include "report/output_folder.hpp"
+#include "system/file.hpp"
+
+namespace ort_runner {
+namespace {
+
+constexpr int kDeepestNesting = 32;
+
+Json read_run_report(const std::string& path) {
+  const MappedFile file(path, "report");
+  const auto refuse_deep = [&](int depth, Json::parse_event_t, const Json&) {
+    if (depth > kDeepestNesting) throw bad_input("'{}' is not an ort_runner report", path);
+    return true;
+  };
+  Json report = Json::parse(file.bytes(), refuse_deep, false);
+  if (report.is_discarded()) {
+    throw bad_input(
+        "the report '{}' is cut short, or is not JSON in UTF-8. Use the file in reports/ as it was "
+        "saved.",
+        path);
+  }
+  if (!report.is_object() || !report["schema_version"].is_number() || !report["kind"].is_string()) {
+    throw bad_input("'{}' is not an ort_runner report", path);
+  }
+  if (report.at("schema_version") != 1) {
+    throw bad_input("the report '{}' has schema version {}. Use a newer ort_runner.", path,
+                    report.at("schema_version").dump());
+  }
+  if (report.at("kind") != "run") {
+    throw bad_input("'{}' is a report of kind {}; only those of plain runs can be compared", path,
+                    report.at("kind").dump());
+  }
+  return report;
+}
+
+std::vector<double> log_scores(const Json& run) {
+  std::vector<double> scores;
+  if (run.at("status") != "ok") return scores;
+  for (const Json& process : run.value("processes", Json::array({run.at("latency")}))) {
+    if (process.at("p50_ms") > 0) scores.push_back(std::log(process.at("p50_ms").get<double>()));
+  }
+  return scores;
+}
+
+std::vector<Warning> doubts_about(const Json& report) {
+  std::vector<Warning> warnings{
+      {"not_interleaved",
+       "These runs were made at different times. The intervals allow for the spread between "
+       "processes, "
+       "not for a change in the machine's load or temperature in between."}};
+  static const std::set<std::string> kOfDevice{"device", "cpu", "os", "usable_cpus"};
+  std::vector<std::string> device;
+  std::vector<std::string> settings;
+  for (const Json& difference : report.at("differences")) {
+    const std::string name = difference.at("setting");
+    if (!name.starts_with("model")) (kOfDevice.contains(name) ? device : settings).push_back(name);
+  }
+  if (!device.empty()) {
+    warnings.push_back(
+        {"device_differs",
+         fmt::format("The runs are from different devices or systems ({}), so the ratio "
+                     "compares those too.",
+                     list_text(device))});
+  }
+  if (!settings.empty()) {
+    warnings.push_back({"settings_differ",
+                        fmt::format("The runs had different settings: {}.", list_text(settings))});
+  }
+  const auto is_single = [](const Json& c) {
+    return c.at("status") == "ok" && log_scores(c).size() < 3;
+  };
+  if (std::ranges::any_of(report.at("cases"), is_single)) {
+    warnings.push_back({"few_processes",
+                        "A run of fewer than three processes does not show how much it varies. "
+                        "Save runs with --repeat 10."});
+  }
+  return warnings;
+}
+
+Json build_report(std::vector<ComparedRun> runs, const CompareSettings& settings,
+                  const std::vector<std::string>& command_line) {
+  const std::vector<double> baseline = log_scores(runs.front().run);
+  for (ComparedRun& run : runs) {
+    // A run that ended early is a failed row here, not an interrupt of this command.
+    if (run.run.at("status") == "interrupted") run.run["status"] = "failed";
+    run.standing.outputs.skipped = "reports do not keep outputs";
+    const std::vector<double> scores = log_scores(run.run);
+    if (&run == &runs.front()) {
+      run.standing.verdict = Verdict::kBaseline;
+    } else if (!baseline.empty() && !scores.empty()) {
+      run.standing.ratio = unpaired_ratio(baseline, scores, final_alpha(runs.size() - 1));
+      run.standing.verdict = verdict_of(*run.standing.ratio, settings.margin);
+    }
+  }
+  Json report = compare_report(std::move(runs), settings, command_line);
+  report["created_at"] = utc_text(std::chrono::system_clock::now(), "%Y-%m-%dT%H:%M:%SZ");
+  for (const auto& [code, message] : doubts_about(report)) {
+    report["warnings"].push_back({{"code", code}, {"message", message}});
+  }
+  return report;
+}
+
+}  // namespace
+
+bool is_saved_report(const std::string& path) {
+  return path.ends_with(".json") || MappedFile(path, "model").bytes().starts_with('{');
+}
+
+Json compare_saved_runs(const std::vector<std::string>& paths,
+                        const std::vector<std::string>& labels, const CompareSettings& settings,
+                        const std::vector<std::string>& command_line) {
+  std::vector<ComparedRun> runs;
+  for (std::size_t i = 0; i < paths.size(); ++i)
+    runs.push_back({labels[i], {paths[i]}, read_run_report(paths[i])});
+  try {
+    return build_report(std::move(runs), settings, command_line);
+  } catch (const Json::exception& error) {
+    throw bad_input("one of the reports was changed after it was saved: {}", error.what());
+  }
+}
+
+}  // namespace ort_runner
