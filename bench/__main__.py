@@ -6,7 +6,7 @@ import sys
 
 from bench import harness
 
-BENCHMARKS = ("timer", "memory", "startup", "own_memory", "scaling", "device_overhead")
+BENCHMARKS = ("timer", "memory", "startup", "own_memory", "scaling", "verdicts", "tuning", "device_overhead")
 
 
 def main() -> int:

@@ -2,9 +2,12 @@
 
 from __future__ import annotations
 
+import shlex
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from enum import Enum, auto
+
+from ort_device.errors import UsageError
 
 
 class Role(Enum):
@@ -13,6 +16,8 @@ class Role(Enum):
     NAMED_READ = auto()  # NAME=FILE
     WRITTEN = auto()
     OUTPUT_DIR = auto()
+    CASE = auto()  # more flags, in one word
+    VARIATION = auto()  # NAME=a,b,c, where NAME may be one of these flags
 
 
 FILE_FLAGS = {
@@ -26,6 +31,8 @@ FILE_FLAGS = {
     "--save-inputs": Role.WRITTEN,
     "--save-outputs": Role.WRITTEN,
     "--output-dir": Role.OUTPUT_DIR,
+    "--case": Role.CASE,
+    "--vary": Role.VARIATION,
 }
 UNTIMED = {"--list-io", "--info", "--version", "-V", "--help", "-h"}
 # Any other flag is taken to have a value; a word that is no flag's value is a model.
@@ -35,6 +42,7 @@ WITHOUT_VALUE = UNTIMED | {
     "--disable-mem-pattern",
     "--profile",
     "--allow-emulation",
+    "--fail-on-mismatch",
 }
 SUBCOMMANDS = {"compare", "tune"}
 
@@ -66,10 +74,24 @@ def _split(words: Sequence[str]) -> Iterator[Argument]:
             yield Argument(None, word, Role.MODEL)
         elif equals:
             yield Argument(flag, value, FILE_FLAGS.get(flag), joined=True)
-        elif word in WITHOUT_VALUE or not left or left[-1].startswith("--"):
+        elif word in WITHOUT_VALUE or not left or (left[-1].startswith("--") and word != "--case"):
             yield Argument(word, None)
         else:
             yield Argument(word, left.pop(), FILE_FLAGS.get(word))
+
+
+def case_words(text: str) -> list[str]:
+    try:
+        return shlex.split(text)
+    except ValueError as error:
+        raise UsageError(f"--case {text}: {error}") from None
+
+
+def variation(text: str) -> tuple[str, str, list[str]]:
+    """Splits `dim:seq=16,64` into its flag, the text before the values, and the values."""
+    target, _, values = text.partition("=")
+    flag = "--" + target.partition(":")[0].lstrip("-").replace("_", "-")
+    return flag, f"{target}=", [value.strip() for value in values.split(",")]
 
 
 class CommandLine:
@@ -78,7 +100,18 @@ class CommandLine:
         self.arguments = list(_split(words))
 
     def values(self, flag: str) -> list[str]:
-        return [a.value for a in self.arguments if a.flag == flag and a.value is not None]
+        """Every value that the flag has, in any case of a comparison."""
+        found = []
+        for argument in self.arguments:
+            if argument.value is None:
+                continue
+            if argument.flag == flag:
+                found.append(argument.value)
+            elif argument.role is Role.CASE:
+                found += CommandLine(case_words(argument.value)).values(flag)
+            elif argument.role is Role.VARIATION and variation(argument.value)[0] == flag:
+                found += variation(argument.value)[2]
+        return found
 
     def may_run_emulated(self) -> bool:
         return any(a.flag in UNTIMED or a.flag == "--allow-emulation" for a in self.arguments)

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import os
 import posixpath
+import shlex
 import tempfile
 from dataclasses import dataclass, field, replace
 from pathlib import Path, PureWindowsPath
@@ -11,7 +12,7 @@ from pathlib import Path, PureWindowsPath
 from ort_device import external_data
 from ort_device.console import say
 from ort_device.errors import UsageError
-from ort_device.flags import CommandLine, Role
+from ort_device.flags import FILE_FLAGS, CommandLine, Role, case_words, variation
 from ort_device.memo import path_key, remembered
 
 ON_DEVICE = "device:"
@@ -79,7 +80,29 @@ class _Planner:
         self.plan = Plan()
         self._root, self._run_folder = root, run_folder
 
+    def device_words(self, command: CommandLine) -> list[str]:
+        words = []
+        for argument in command.arguments:
+            if argument.role and argument.value is not None:
+                value = self.device_value(argument.flag or "model", argument.role, argument.value)
+                argument = replace(argument, value=value)
+            words += argument.words()
+        return words
+
+    def _varied(self, text: str) -> str:
+        flag, head, values = variation(text)
+        role = FILE_FLAGS.get(flag)
+        if role is None:
+            return text
+        # In `input:x=a.npy,b.npy` the name has been split off already.
+        role = Role.READ if role is Role.NAMED_READ else role
+        return head + ",".join(v if v == "default" else self.device_value(flag, role, v) for v in values)
+
     def device_value(self, flag: str, role: Role, value: str) -> str:
+        if role is Role.CASE:
+            return shlex.join(self.device_words(CommandLine(case_words(value))))
+        if role is Role.VARIATION:
+            return self._varied(value)
         if role is Role.NAMED_READ:
             name, equals, file = value.partition("=")
             if not equals:
@@ -125,10 +148,6 @@ class _Planner:
 
 def make_plan(command: CommandLine, root: str, run_folder: str) -> Plan:
     planner = _Planner(root, run_folder)
-    for argument in command.arguments:
-        if argument.role and argument.value is not None:
-            value = planner.device_value(argument.flag or "model", argument.role, argument.value)
-            argument = replace(argument, value=value)
-        planner.plan.words += argument.words()
+    planner.plan.words = planner.device_words(command)
     _require_writable(planner.plan.output_dir, "--output-dir")
     return planner.plan

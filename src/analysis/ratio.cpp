@@ -145,6 +145,12 @@ std::optional<std::vector<Ratio>> early_result(std::span<const std::vector<doubl
   return ratios;
 }
 
+std::vector<Ratio> final_result(std::span<const std::vector<double>> log_ratios) {
+  std::vector<Ratio> ratios;
+  for (const std::vector<double>& values : log_ratios) ratios.push_back(paired_ratio(values, final_alpha(log_ratios.size())));
+  return ratios;
+}
+
 std::vector<std::size_t> balanced_order(std::size_t count, std::size_t round) {
   std::vector<std::size_t> order(count);
   for (std::size_t place = 0; place < count; ++place) order[place] = (place + (round / 2)) % count;

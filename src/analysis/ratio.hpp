@@ -37,6 +37,8 @@ double final_alpha(std::size_t comparisons);
 std::optional<std::vector<Ratio>> early_result(std::span<const std::vector<double>> log_ratios,
                                                const CompareSettings& settings);
 
+std::vector<Ratio> final_result(std::span<const std::vector<double>> log_ratios);
+
 // The order of `count` cases in one round. Over the rounds, each takes each place equally often,
 // and comes before each other one as often as after it.
 std::vector<std::size_t> balanced_order(std::size_t count, std::size_t round);

@@ -51,11 +51,7 @@ std::vector<Ratio> run_rounds(Contest& contest, const CompareSettings& settings,
     if (auto ratios = early_result(log_ratios_of(contest, rivals_of(contest)), settings))
       return *ratios;
   }
-  std::vector<Ratio> ratios;
-  const auto all = log_ratios_of(contest, rivals_of(contest));
-  ratios.reserve(all.size());
-  for (const auto& values : all) ratios.push_back(paired_ratio(values, final_alpha(all.size())));
-  return ratios;
+  return final_result(log_ratios_of(contest, rivals_of(contest)));
 }
 
 }  // namespace

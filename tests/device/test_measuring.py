@@ -2,6 +2,7 @@
 
 import json
 import os
+import shlex
 import signal
 
 import numpy as np
@@ -49,6 +50,22 @@ def test_a_full_run_leaves_what_a_local_one_would(real):
     assert f"saved {trace.relative_to(cwd)}" in result.stderr
     assert onnx.load(cwd / "opt.onnx", load_external_data=False).graph.node
     assert not [*cwd.rglob("x"), *real.device.work.parents[1].rglob("x")]
+
+
+def test_a_comparison_sends_every_model_that_it_names(real):
+    for name in ("other/m.onnx", HOSTILE, "c.onnx"):
+        save_matmul(real.host.cwd / name, external="w.bin")
+    once = ("--repeat", "1", "--iterations", "2", "--output-format", "json")
+    for flags, names in (
+        (("m.onnx", "other/m.onnx"), ["m.onnx", "m.onnx"]),
+        (("--vary", "model=m.onnx,c.onnx"), ["m.onnx", "c.onnx"]),
+        (("m.onnx", "--case", "", "--case", shlex.join(["--model", HOSTILE])), ["m.onnx", HOSTILE]),
+    ):
+        result = real.run("compare", *flags, *once)
+        assert result.returncode == 0, result.stderr
+        paths = [case["model"]["path"] for case in json.loads(result.stdout)["cases"]]
+        assert [os.path.basename(path) for path in paths] == names
+        assert len(set(paths)) == 2
 
 
 def test_a_failed_run_brings_its_report_back(real):

@@ -6,7 +6,7 @@ import os
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
-from devtool.build import clang, compile_preset, gcc
+from devtool.build import clang, compile_preset, gcc, runtime_headers
 from devtool.bundle import build_dist
 from devtool.common import ROOT, call, say
 from devtool.runtimes import test_settings
@@ -27,7 +27,7 @@ def test(pytest_arguments: list[str]) -> None:
     built = compile_preset("release", gcc())
     if not pytest_arguments:
         call([built / "tests/unit_tests", "--gtest_brief=1"])
-    settings = {**test_settings(), "ORT_RUNNER_TEST_BUILD": str(built)}
+    settings = {**test_settings(), "ORT_RUNNER_TEST_BUILD": str(built), "ORT_RUNNER_TEST_CXX": str(gcc()), "ORT_RUNNER_TEST_HEADERS": str(runtime_headers())}
     call([python(), "-m", "pytest", *pytest_arguments], settings)
 
 
