@@ -80,24 +80,6 @@ void add_thread_causes(const Json& cases, std::vector<Warning>& causes) {
              "with --execution-mode parallel.",
              intra, inter)});
   }
-  const auto usable = [](const Json& c) {
-    const Json confined = at(c, "/config/cpus");
-    const std::int64_t cpus = count_at(c, "/system/usable_cpus");
-    return confined.is_array() ? std::min<std::int64_t>(cpus, std::ssize(confined)) : cpus;
-  };
-  const std::string crowded = labels_where(cases, [&](const Json& c) {
-    const bool counts_only_its_pool =
-        at(c, "/config/provider") == "cpu" && at(c, "/config/engine") != "tract";
-    return counts_only_its_pool && threads_of(c) > usable(c);
-  });
-  if (!crowded.empty()) {
-    causes.push_back(
-        {"too_many_threads",
-         fmt::format(
-             "There are more threads than usable CPUs ({}) in {}, so they wait for each other. "
-             "Lower --threads.",
-             count_at(cases.front(), "/system/usable_cpus"), crowded)});
-  }
   const auto is_tract = [](const Json& c) { return at(c, "/config/engine") == "tract"; };
   const std::string threaded =
       labels_where(cases, [&](const Json& c) { return !is_tract(c) && threads_of(c) > 1; });

@@ -1,5 +1,7 @@
 #include "model/model_file.hpp"
 
+#include <unistd.h>
+
 #include <filesystem>
 
 #include "core/bytes.hpp"
@@ -70,6 +72,9 @@ void check_external_data(ModelInfo& model) {
           "the model keeps weights in the external data file '{}', which is missing ({}). Copy "
           "that file along with the model, under the same name.",
           data.path, error.message());
+    }
+    if (::access(data.path.c_str(), R_OK) != 0) {
+      throw bad_input("cannot read the external data file '{}': {}. Check its permissions.", data.path, system_reason());
     }
     if (size < data.size_bytes) {
       const MappedFile file(data.path, "external data file");

@@ -121,7 +121,7 @@ Json memory_json(const MemoryFigures& memory) {
 std::string why_unavailable(std::string_view field, const Record& record) {
   const bool is_device = field.starts_with("system.") && field != "system.runtime";
   if (is_device) return "the system does not say";
-  if (field == "model.content_hash") return "the file could not be read again after the run";
+  if (field == "model.content_hash") return "the run was interrupted, or the file is gone";
   if (field.starts_with("latency.warmup") && record.measured.schedule.warmup == 0) {
     return "there was no warm-up";
   }

@@ -45,6 +45,8 @@ void repair_trace(const std::string& path) {
     }
   }
   if (!is_json(repaired)) {
+    // Half a trace is of no use, and the report may need its space.
+    std::filesystem::remove(path);
     std::filesystem::remove(repaired);
     throw run_failed(
         "the runtime did not write a whole trace to '{}'. Check that the disk has room.", path);

@@ -14,6 +14,7 @@
 
 #include "core/error.hpp"
 #include "core/hash.hpp"
+#include "system/interrupts.hpp"
 
 namespace ort_runner {
 
@@ -73,6 +74,7 @@ std::optional<std::string> hash_file(const std::string& path) {
   std::ifstream file(path, std::ios::binary);
   std::vector<char> buffer(std::size_t{256} * 1024);
   std::string hash = content_hash_of_stream([&] {
+    if (is_interrupted()) return std::span<const char>();
     file.read(buffer.data(), static_cast<std::streamsize>(buffer.size()));
     return std::span<const char>(buffer.data(), static_cast<std::size_t>(file.gcount()));
   });

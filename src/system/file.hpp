@@ -56,6 +56,7 @@ std::optional<std::string> read_text(const std::filesystem::path& path);
 // Returns false, with errno set, if not every byte was written.
 bool write_all(int descriptor, std::string_view bytes);
 
+// Empty if it cannot be read, or on an interrupt: gigabytes would keep the user waiting.
 std::optional<std::string> hash_file(const std::string& path);
 
 // This program's file, with symbolic links resolved.

@@ -1,11 +1,14 @@
 #include "system/interrupts.hpp"
 
 #include <algorithm>
+#include <array>
 #include <cmath>
 #include <csignal>
 
 namespace ort_runner {
 namespace {
+
+constexpr std::array kInterrupts{SIGINT, SIGTERM, SIGHUP};
 
 volatile std::sig_atomic_t received_signal = 0;
 
@@ -20,7 +23,7 @@ const char* Interrupted::what() const noexcept {
 }
 
 void defer_interrupts() {
-  for (const int signal : {SIGINT, SIGTERM, SIGHUP}) {
+  for (const int signal : kInterrupts) {
     struct sigaction action{};
     ::sigaction(signal, nullptr, &action);
     const bool under_nohup = signal == SIGHUP && action.sa_handler == SIG_IGN;
@@ -32,6 +35,12 @@ void defer_interrupts() {
     action.sa_handler = note_signal;
     ::sigaction(signal, &action, nullptr);
   }
+}
+
+bool is_interrupted() {
+  sigset_t pending;
+  ::sigpending(&pending);
+  return received_signal != 0 || std::ranges::any_of(kInterrupts, [&](int signal) { return sigismember(&pending, signal) == 1; });
 }
 
 void wait_for_input(std::span<pollfd> descriptors, double timeout_s) {

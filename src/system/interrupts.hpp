@@ -22,6 +22,9 @@ class Interrupted : public std::exception {
 // none of them can cut a report short.
 void defer_interrupts();
 
+// Whether one has arrived, delivered or not.
+bool is_interrupted();
+
 // Waits until a descriptor is ready or the time is up. Throws Interrupted.
 void wait_for_input(std::span<pollfd> descriptors, double timeout_s);
 

@@ -82,6 +82,7 @@ def test_an_interrupt_saves_the_samples_so_far(runner, fault_ops, number):
     report = runner.finish(process, 128 + number).report
     assert (report["status"], report["error"]["phase"]) == ("interrupted", "measure")
     assert counts(report) == (3, 5)
+    assert "interrupted" in report["unavailable"]["model.content_hash"]
     assert not is_running(worker)
 
 
@@ -92,6 +93,11 @@ def test_a_hangup_saves_the_report_with_nobody_listening(runner, fault_ops):
     process.send_signal(signal.SIGHUP)
     assert process.wait() == 128 + signal.SIGHUP
     assert len(list(Path("reports").glob("*.json"))) == 1
+
+
+def test_a_closed_stderr_does_not_reach_the_samples(runner):
+    result = runner(models.relu(), "--iterations", 1000, preexec_fn=lambda: os.close(2))
+    assert counts(result.report) == (3, 1000)
 
 
 def test_nohup_is_honoured(runner, fault_ops):

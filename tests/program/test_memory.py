@@ -1,5 +1,7 @@
 """Which figure a model's memory lands in. How closely is measured in bench/memory.py."""
 
+import mmap
+
 import pytest
 
 from tests.program import models
@@ -38,6 +40,13 @@ def test_mapped_weights_are_weights_but_not_dirty(runner, each_runtime):
     assert memory["weights"]["private_dirty_bytes"] == mebibytes(0)
     assert memory["working_set"]["peak_bytes"] == mebibytes(0)
     assert "stay in their file" in result.out
+
+
+def test_weights_shared_with_another_process_are_pointed_out(runner):
+    model = models.matmul(1024, save_as_external_data=True, location="w.bin")
+    with open("w.bin", "rb") as file, mmap.mmap(file.fileno(), 0, mmap.MAP_SHARED | mmap.MAP_POPULATE, mmap.PROT_READ):
+        result = runner(model, "--session-config", "session.disable_prepacking=1")
+    assert "2.0 MiB of their 4.0 MiB" in result.warnings["memory_shared"]
 
 
 def test_inputs_peak_and_retained_memory_are_told_apart(runner):

@@ -20,7 +20,9 @@ def test_the_readme_example(runner, each_runtime):
     sizes = ("--dim", "batch=1", "--dim", "height=64", "--dim", "width=32")
     result = runner("--model", LARGE_REDUCE, *sizes, *each_runtime)
     report = result.report
-    assert (report["status"], report["error"], report["warnings"]) == ("ok", None, [])
+    assert (report["status"], report["error"]) == ("ok", None)
+    # In a container with a CPU quota, the runtime's default is too many threads.
+    assert set(result.warnings) <= {"too_many_threads"}
     assert report["inputs"][0]["declared_shape"] == [-1, -1, -1]
     assert report["inputs"][0]["shape"] == [1, 64, 32]
     assert report["outputs"][0].items() >= {"name": "mean", "dtype": "float32", "shape": []}.items()
@@ -95,6 +97,15 @@ def test_unset_settings_are_null_and_set_ones_reach_the_runtime(runner):
     ):
         assert setting in seen_by_runtime
     assert result.report["config"]["effective"]["session_threads"] == 4
+
+
+def test_settings_that_do_harm_or_nothing_are_pointed_out(runner):
+    def one_cpu():
+        os.sched_setaffinity(0, [min(os.sched_getaffinity(0))])
+
+    result = runner(models.relu(), "--threads", 2, "--inter-op-threads", 2, preexec_fn=one_cpu)
+    assert "more threads (2) than usable CPUs (1)" in result.out
+    assert "--execution-mode parallel" in result.warnings["unused_flag"]
 
 
 def test_fix_dims_lets_the_session_fold_shapes(runner):
