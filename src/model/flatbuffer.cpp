@@ -16,7 +16,7 @@ void Buffer::spend(std::uint64_t bytes) {
 }
 
 std::uint64_t Vector::element(std::uint32_t index) const {
-  return buffer_->follow(first_ + std::uint64_t{4} * index);
+  return buffer_->follow(first_ + (std::uint64_t{4} * index));
 }
 
 Table Vector::table(std::uint32_t index) const { return {*buffer_, element(index)}; }

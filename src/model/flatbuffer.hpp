@@ -16,7 +16,7 @@ class Table;
 class Buffer {
  public:
   explicit Buffer(std::string_view bytes)
-      : bytes_(bytes), budget_(std::uint64_t{4} * bytes.size() + (1U << 20)) {}
+      : bytes_(bytes), budget_((std::uint64_t{4} * bytes.size()) + (1U << 20)) {}
 
   Table root();
 

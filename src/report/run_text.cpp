@@ -65,7 +65,7 @@ class TimeScale {
 };
 
 std::string provider_text(const Json& report) {
-  const std::string provider = report.at("config").at("provider");
+  std::string provider = report.at("config").at("provider");
   if (provider == "cpu") return provider;
   std::vector<std::string> parts;
   for (const Json& part : report.at("placement")) {
