@@ -6,7 +6,8 @@ import sys
 
 from bench import harness
 
-BENCHMARKS = ("timer", "memory", "startup", "own_memory", "scaling")
+BENCHMARKS: tuple[str, ...] = ("timer", "memory", "startup", "own_memory", "scaling")
+BENCHMARKS += ("backend", "real_models", "graph_size")
 
 
 def main() -> int:

@@ -69,6 +69,16 @@ def interleave(
     return mine, theirs, ratio
 
 
+def planning_ms(model: Path) -> float:
+    """An upper bound on deriving the inputs: all that --list-io adds to starting the program."""
+    listing, starting, _ = interleave(
+        lambda: seconds_of((RUNNER, model, "--list-io"), model.parent),
+        lambda: seconds_of((RUNNER, "--help"), model.parent),
+        9,
+    )
+    return (listing - starting) * 1000
+
+
 def verdict(what: str, result: str, met: bool) -> None:
     print(f"  {'ok  ' if met else 'MISS'}  {what}: {result}", flush=True)
     if not met:

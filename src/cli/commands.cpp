@@ -58,8 +58,18 @@ void print_info(const Options& options, Console& console) {
   show(info_json(describe_device(), runtime, probe_providers(options.measured, console)));
 }
 
-void list_io(const Options& options) {
-  const Json signature = signature_json(read_model(options.measured.model));
+void list_io(const Options& options, Console& console) {
+  const ModelInfo model = read_model(options.measured.model);
+  InputPlan plan;
+  std::vector<Warning> warnings;
+  try {
+    plan = plan_for(model, options.measured.inputs, warnings);
+  } catch (const Error& error) {
+    // The list is what the user needs in order to mend the flags.
+    warnings.push_back({"", fmt::format("a run would stop here: {}", error.what())});
+  }
+  for (const Warning& warning : warnings) console.message("warning", warning.message);
+  const Json signature = signature_json(model, plan);
   print(options.json_output ? json_text(signature) : signature_text(signature));
 }
 
@@ -114,7 +124,7 @@ int dispatch(const Options& options) {
   Console console(options.progress);
   switch (options.action) {
     case Action::kRun: return run_and_report(options, console);
-    case Action::kListIo: list_io(options); break;
+    case Action::kListIo: list_io(options, console); break;
     case Action::kInfo: print_info(options, console); break;
     case Action::kVersion: print_version(options, console); break;
     case Action::kHelp: print(help_text()); break;

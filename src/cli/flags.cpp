@@ -67,13 +67,35 @@ FlagGroup input_flags() {
        {"--fix-dims", "", "Optimise the session for these sizes, as static shapes",
         [](Options& o, Text) { o.measured.fix_dims = true; }},
        choice(
-           "--fill", {kFillNames.begin(), kFillNames.end()}, "Values of generated inputs (random)",
+           "--fill", {kFillNames.begin(), kFillNames.end()},
+           "Fill generated inputs this way, whatever the graph asks for",
            [](Options& o, std::size_t i, Text) { o.measured.inputs.fill = static_cast<Fill>(i); }),
        {"--seed", "N", "Seed of the random values (42)",
         [](Options& o, Text n) { o.measured.inputs.seed = parse_seed(n); }},
-       {"--int-fill-max", "N", "Largest random integer (15)",
+       {"--int-fill-max", "N", "Fill integer inputs from 0..N, whatever the graph asks for",
         [](Options& o, Text n) { o.measured.inputs.int_fill_max = parse_integer(n, 0, kLargest); }},
-       {"--inputs", "FILE.npz", "Read every input from a numpy archive, by name",
+       {"--value", "INPUT=V",
+        "Fill one input with a value, or a list such as 0.6,1,0.8 (repeatable)",
+        [](Options& o, Text text) { set_entry(o.measured.inputs.values, text); }},
+       {"--range", "INPUT=LO..HI", "Fill one input with random values in a range (repeatable)",
+        [](Options& o, Text text) {
+          const auto [name, range] = parse_named(text);
+          o.measured.inputs.ranges[name] = range;
+        }},
+       {"--input", "INPUT=FILE.npy", "Read one input from a .npy or .pb file (repeatable)",
+        [](Options& o, Text text) {
+          const auto [name, path] = parse_key_value(text);
+          o.measured.inputs.files[name] = parse_path(path);
+        }},
+       {"--search-budget", "SECONDS",
+        "Limit for finding inputs that run, if the planned ones fail; 0 for no search (30)",
+        [](Options& o, Text s) { o.measured.schedule.search_budget_s = parse_seconds(s); }},
+       {"--save-inputs", "FILE.npz", "Also save the inputs",
+        [](Options& o, Text path) { o.measured.save_inputs = parse_path(path); }},
+       {"--save-outputs", "FILE.npz", "Also save the outputs",
+        [](Options& o, Text path) { o.measured.save_outputs = parse_path(path); }},
+       {"--inputs", "FILE.npz|FOLDER",
+        "Read every input from a numpy archive or ONNX test data (repeatable: the sets take turns)",
         [](Options& o, Text path) { o.measured.inputs.archives.push_back(parse_path(path)); }}}};
 }
 

@@ -12,27 +12,51 @@ namespace {
 
 namespace fs = std::filesystem;
 
-void check_optimized_model_path(const std::string& path, const ModelInfo& model) {
-  std::vector<ModelFile> files = model.external_data;
-  files.push_back(model.file);
+void check_written_paths(const Case& measured, const ModelInfo& model) {
+  // What each file is, by its path with links resolved.
+  std::map<fs::path, std::string> taken;
   std::error_code absent;
-  for (const ModelFile& file : files) {
-    if (fs::equivalent(path, file.path, absent)) {
-      throw bad_input("--optimized-model-path '{}' would overwrite the model. Name another file.",
-                      path);
+  const auto resolved = [&](const std::string& path) {
+    return fs::weakly_canonical(fs::absolute(path), absent);
+  };
+  taken[resolved(model.file.path)] = "the model";
+  for (const ModelFile& file : model.external_data) taken[resolved(file.path)] = "the model";
+  for (const std::string& path : measured.inputs.archives) taken[resolved(path)] = "an input file";
+  for (const auto& [name, path] : measured.inputs.files) taken[resolved(path)] = "an input file";
+  for (const auto& [flag, path] :
+       {std::pair{"--optimized-model-path", measured.optimized_model_path},
+        {"--save-inputs", measured.save_inputs},
+        {"--save-outputs", measured.save_outputs}}) {
+    if (!path) continue;
+    for (const auto& [other, what] : taken) {
+      if (other == resolved(*path) || fs::equivalent(other, *path, absent)) {
+        throw bad_input("{} '{}' would overwrite {}. Name another file.", flag, *path, what);
+      }
     }
-  }
-  const auto problem = fs::is_directory(path, absent)
-                           ? "it is a folder"
-                           : why_unwritable(fs::absolute(path).parent_path());
-  if (problem) {
-    throw bad_input(
-        "cannot write --optimized-model-path '{}': {}. Name a file in a writable folder.", path,
-        *problem);
+    taken[resolved(*path)] = fmt::format("the file of {}", flag);
+    auto problem = why_unwritable(fs::absolute(*path).parent_path());
+    if (fs::is_directory(*path, absent)) problem = "it is a folder";
+    // An archive is renamed into place, which would replace a device such as /dev/null.
+    if (flag != std::string_view("--optimized-model-path") && fs::is_other(*path, absent))
+      problem = "it is a pipe or a device";
+    if (problem)
+      throw bad_input("cannot write {} '{}': {}. Name a file in a writable folder.", flag, *path,
+                      *problem);
   }
 }
 
 }  // namespace
+
+InputPlan plan_for(const ModelInfo& model, const InputSettings& settings,
+                   std::vector<Warning>& warnings) {
+  const Graph graph = settings.archives.empty() ? read_graph(model.file.path) : Graph();
+  return plan_inputs(model.inputs, settings, available_memory(), warnings, graph);
+}
+
+AxisSizes dims_to_fix(const Record& record) {
+  const bool fixes = record.measured.fix_dims && record.model.format == ModelFormat::kOnnx;
+  return fixes ? record.plan.axis_sizes : AxisSizes();
+}
 
 Record prepare(const Case& measured) {
   Record record{.started = std::chrono::system_clock::now(),
@@ -40,14 +64,9 @@ Record prepare(const Case& measured) {
                 .device = describe_device(),
                 .model = read_model(measured.model)};
   check_external_data(record.model);
-  if (measured.optimized_model_path) {
-    check_optimized_model_path(*measured.optimized_model_path, record.model);
-  }
-  record.plan =
-      plan_inputs(record.model.inputs, measured.inputs, available_memory(), record.warnings);
-  if (measured.fix_dims && record.model.format == ModelFormat::kOnnx) {
-    record.fixed_dims = record.plan.axis_sizes;
-  }
+  check_written_paths(measured, record.model);
+  record.plan = plan_for(record.model, measured.inputs, record.warnings);
+  record.fixed_dims = dims_to_fix(record);
   return record;
 }
 

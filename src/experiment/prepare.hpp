@@ -7,4 +7,11 @@ namespace ort_runner {
 // Reads the model and plans its inputs, without a runtime. Throws if the case cannot be measured.
 Record prepare(const Case& measured);
 
+// The planning alone, which reads no external data.
+InputPlan plan_for(const ModelInfo& model, const InputSettings& settings,
+                   std::vector<Warning>& warnings);
+
+// What --fix-dims makes of the record's plan.
+AxisSizes dims_to_fix(const Record& record);
+
 }  // namespace ort_runner

@@ -2,6 +2,8 @@
 
 #include <unistd.h>
 
+#include "core/text.hpp"
+#include "experiment/search.hpp"
 #include "report/trace.hpp"
 #include "system/interrupts.hpp"
 #include "worker/worker.hpp"
@@ -53,7 +55,31 @@ class Run {
     // second.
     run_unrecorded(worker, schedule_of(0, 1));
     record_.memory.ran = worker.read_memory();
+
+    phase_ = "outputs";
+    record_.output_faults = worker.inspect_outputs(case_.save_outputs);
     worker.unload();
+  }
+
+  // A model that simply works is loaded once. Otherwise the measurement starts over, in a fresh
+  // process, with the inputs that a search has found.
+  void measure_or_search() {
+    try {
+      measure();
+      return;
+    } catch (const Error& error) {
+      if (!may_blame_inputs(error) || !search_inputs(record_, error.what(), console_)) throw;
+    }
+    record_.load.reset();
+    record_.memory = {};
+    record_.runtime_log.clear();
+    measure();
+  }
+
+  void save_inputs() {
+    Worker worker(case_.schedule.load_timeout_s, side_pass_events("saving", case_.schedule));
+    worker.make_inputs(record_.plan);
+    worker.save_inputs(*case_.save_inputs);
   }
 
   // Saving takes time and memory, so it has a process of its own, as profiling does.
@@ -91,6 +117,16 @@ class Run {
   }
 
  private:
+  // After a timeout or a kill for memory, a search would only meet the same again.
+  bool may_blame_inputs(const Error& error) const {
+    const bool in_first_run =
+        phase_ == "measure" && record_.warmup_ms.empty() && record_.samples_ms.empty();
+    const bool in_fixed_load = phase_ == "load" && !record_.fixed_dims.empty();
+    return (in_first_run || in_fixed_load) &&
+           !std::string_view(error.what()).starts_with("timeout") &&
+           !contains(error.what(), "SIGKILL");
+  }
+
   LoadRequest load_request() const {
     return {.model_path = record_.model.file.path,
             .format = record_.model.format,
@@ -159,7 +195,7 @@ class Run {
 void measure(Record& record, const OutputFolder& folder, Console& console) {
   Run run(record, console);
   try {
-    run.measure();
+    run.measure_or_search();
     if (record.measured.optimized_model_path) run.save_optimized_model();
     if (record.measured.profile) run.profile(folder.traces());
   } catch (const Error& error) {
@@ -168,6 +204,16 @@ void measure(Record& record, const OutputFolder& folder, Console& console) {
     record.failure = {run.phase(), interrupt.what(), ErrorKind::kRunFailed, interrupt.signal()};
   } catch (const std::exception& error) {
     record.failure = {run.phase(), error.what()};
+  }
+  // Also after a failure, when they are what it takes to reproduce it.
+  if (record.measured.save_inputs && (!record.failure || record.failure->signal == 0)) {
+    try {
+      run.save_inputs();
+    } catch (const Interrupted& interrupt) {
+      record.failure = {"inputs", interrupt.what(), ErrorKind::kRunFailed, interrupt.signal()};
+    } catch (const Error& error) {
+      if (!record.failure) record.failure = {"inputs", error.what(), error.kind()};
+    }
   }
   console.clear();
 

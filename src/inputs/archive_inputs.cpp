@@ -8,6 +8,7 @@
 #include "core/text.hpp"
 #include "inputs/npz.hpp"
 #include "inputs/shapes.hpp"
+#include "inputs/tensor_file.hpp"
 
 namespace ort_runner {
 namespace {
@@ -63,9 +64,10 @@ void check_names(const std::string& path, const Match& match, const Names& input
       list_text(extra));
 }
 
-void check_array(const std::string& path, const NpyHeader& array, const PlannedInput& input,
+void check_array(const std::string& path, NpyHeader array, const PlannedInput& input,
                  const InputSettings& settings) {
   const std::string& name = input.recipe.name;
+  array.adopt(input.recipe.type);
   if (array.type != input.recipe.type) {
     const bool is_known = array.type != ElementType::kUndefined;
     throw bad_input(
@@ -88,7 +90,40 @@ void check_array(const std::string& path, const NpyHeader& array, const PlannedI
   check_against_dims({name, input.declared}, array.shape, settings.dims, fmt::format("'{}'", path));
 }
 
+void require_container(Container held, const std::string& path, const PlannedInput& input) {
+  if (input.recipe.container == held) return;
+  throw bad_input(
+      "the input '{}' is a {}, which cannot be read from '{}'. A sequence can be read from a .pb "
+      "file; a map is always generated. Give the other inputs with --input.",
+      input.recipe.name, type_name(input.declared), path);
+}
+
+std::string read_from(const std::string& path) {
+  return fmt::format("read from {}", std::filesystem::path(path).filename().string());
+}
+
 }  // namespace
+
+void match_file(const std::string& path, const InputSettings& settings, PlannedInput& input) {
+  InputRecipe& recipe = input.recipe;
+  if (recipe.key_type != ElementType::kUndefined) require_container(Container::kNone, path, input);
+  const FileHeader header = read_file_header(path, input.declared);
+  if (header.entry.empty()) require_container(Container::kNone, path, input);
+  recipe.file = path;
+  recipe.entry = header.entry;
+  recipe.items = header.items;
+  input.reason = read_from(path);
+  if (header.items == 0 && input.declared.kind == ValueKind::kOptional) {
+    recipe.container = Container::kAbsent;
+    input.reason += ": absent";
+    return;
+  }
+  if (header.items == 0) {
+    throw bad_input("'{}' holds an empty sequence, which ONNX Runtime's C interface cannot be given.", path);
+  }
+  check_array(path, header.array, input, settings);
+  recipe.shape = header.array.shape;
+}
 
 void match_archive(const std::string& path, const InputSettings& settings,
                    std::vector<PlannedInput>& inputs) {
@@ -99,12 +134,13 @@ void match_archive(const std::string& path, const InputSettings& settings,
   check_names(path, match, names);
   for (PlannedInput& input : inputs) {
     InputRecipe& recipe = input.recipe;
+    require_container(Container::kNone, path, input);
     recipe.archive = path;
     recipe.entry = match.at(recipe.name);
     const NpyHeader array = archive.header(recipe.entry);
     check_array(path, array, input, settings);
     recipe.shape = array.shape;
-    input.reason = fmt::format("read from {}", std::filesystem::path(path).filename().string());
+    input.reason = read_from(path);
   }
 }
 

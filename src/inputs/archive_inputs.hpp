@@ -12,4 +12,7 @@ namespace ort_runner {
 void match_archive(const std::string& path, const InputSettings& settings,
                    std::vector<PlannedInput>& inputs);
 
+// Points one input at a .npy or .pb file.
+void match_file(const std::string& path, const InputSettings& settings, PlannedInput& input);
+
 }  // namespace ort_runner

@@ -3,6 +3,7 @@
 #include <set>
 
 #include "core/text.hpp"
+#include "inputs/expression.hpp"
 
 namespace ort_runner {
 namespace {
@@ -11,7 +12,7 @@ namespace {
 template <class Use>
 void for_named_axes(const ValueType& declared, const Shape& shape, const Use& use) {
   if (!declared.axes) return;
-  for (std::size_t i = 0; i < shape.size(); ++i) {
+  for (std::size_t i = 0; i < std::min(shape.size(), declared.axes->size()); ++i) {
     const Axis& axis = (*declared.axes)[i];
     if (axis.is_open() && !axis.name.empty()) use(axis.name, shape[i]);
   }
@@ -22,7 +23,13 @@ void warn_of_unknown_dims(const std::vector<ValueInfo>& inputs, const AxisSizes&
   std::set<std::string> known;
   for (const ValueInfo& input : inputs) {
     for_named_axes(input.type, declared_shape(input.type).value_or(Shape()),
-                   [&](const std::string& name, std::int64_t) { known.insert(name); });
+                   [&](const std::string& name, std::int64_t) {
+ known.insert(name);
+ evaluate(name, [&](std::string_view operand) {
+ known.emplace(operand);
+ return 1.0;
+ });
+});
   }
   for (const auto& [name, size] : dims) {
     if (known.contains(name)) continue;
@@ -101,7 +108,13 @@ void resolve_shapes(const InputSettings& settings, std::vector<PlannedInput>& in
   }
   for (PlannedInput& input : inputs) {
     const std::string& name = input.recipe.name;
-    if (settings.shapes.contains(name)) continue;
+    if (settings.shapes.contains(name) || input.recipe.is_read()) continue;
+    // Exporters seldom declare the rank of what a container holds.
+    if (!input.declared.axes && input.declared.kind != ValueKind::kTensor) {
+      input.recipe.shape = {settings.default_dim};
+      input.default_axes = {0};
+      continue;
+    }
     if (!input.declared.axes) {
       throw bad_input(
           "the model does not say how many axes its input '{}' has. Give its shape, as "

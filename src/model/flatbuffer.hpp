@@ -36,7 +36,7 @@ class Buffer {
   std::uint64_t budget_;
 };
 
-// A vector of tables or of strings.
+// A vector of tables, strings or numbers.
 class Vector {
  public:
   Vector(Buffer& buffer, std::uint64_t first, std::uint32_t size)
@@ -45,6 +45,11 @@ class Vector {
   std::uint32_t size() const { return size_; }
   Table table(std::uint32_t index) const;
   std::string_view string(std::uint32_t index) const;
+
+  template <class T>
+  T scalar(std::uint32_t index) const {
+    return buffer_->read<T>(first_ + (std::uint64_t{sizeof(T)} * index));
+  }
 
  private:
   std::uint64_t element(std::uint32_t index) const;

@@ -16,7 +16,8 @@ namespace fs = std::filesystem;
 // The kernel maps the neighbours of each page that is read, which adds up in a large file.
 constexpr std::size_t kReleaseEvery = std::size_t{4} << 20;
 
-ParsedModel parse(const std::string& path, const MappedFile& file) {
+template <class Parse>
+auto parse(const std::string& path, const MappedFile& file, const Parse& parse_bytes) {
   const std::string_view bytes = file.bytes();
   std::size_t released = 0;
   const auto release_behind = [&](std::size_t position) {
@@ -25,7 +26,7 @@ ParsedModel parse(const std::string& path, const MappedFile& file) {
     released = position;
   };
   try {
-    return is_ort_format(bytes) ? parse_ort(bytes) : parse_onnx(bytes, release_behind);
+    return parse_bytes(bytes, release_behind);
   } catch (const Malformed& problem) {
     if (const auto advice = foreign_file_advice(bytes))
       throw bad_input("'{}' is {}", path, *advice);
@@ -52,13 +53,22 @@ fs::path path_to_load(const std::string& given, const ParsedModel& model) {
 
 ModelInfo read_model(const std::string& path) {
   const MappedFile file(path, "model");
-  ParsedModel parsed = parse(path, file);
+  ParsedModel parsed = parse(path, file, [](std::string_view bytes, const auto& passed) {
+ return is_ort_format(bytes) ? parse_ort(bytes) : parse_onnx(bytes, passed);
+});
   const fs::path loaded = path_to_load(path, parsed);
   parsed.info.file = {loaded, file.bytes().size()};
   for (const auto& [location, size] : parsed.external_sizes) {
     parsed.info.external_data.push_back({loaded.parent_path() / location, size});
   }
   return std::move(parsed.info);
+}
+
+Graph read_graph(const std::string& path) {
+  const MappedFile file(path, "model");
+  return parse(path, file, [](std::string_view bytes, const auto& passed) {
+    return is_ort_format(bytes) ? parse_ort_graph(bytes, passed) : parse_onnx_graph(bytes, passed);
+  });
 }
 
 void check_external_data(ModelInfo& model) {

@@ -61,6 +61,7 @@ Json config_json(const Record& record) {
       {"duration_ms", schedule.duration_s ? Json(*schedule.duration_s * 1000) : Json()},
       {"iteration_timeout_ms", schedule.iteration_timeout_s * 1000},
       {"load_timeout_ms", schedule.load_timeout_s * 1000},
+      {"search_budget_ms", schedule.search_budget_s * 1000},
       {"effective",
        {{"dims", record.plan.axis_sizes},
         {"fixed_dims", record.fixed_dims},

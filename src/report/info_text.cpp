@@ -4,6 +4,7 @@
 
 #include "core/signature.hpp"
 #include "core/text.hpp"
+#include "report/inputs_report.hpp"
 #include "report/text_block.hpp"
 
 namespace ort_runner {
@@ -66,6 +67,11 @@ std::string signature_text(const Json& signature) {
   for (const char* side : {"inputs", "outputs"}) {
     text += fmt::format("{}:\n", side);
     for (const Json& value : signature.at(side)) text += "  " + printable(value_line(value)) + '\n';
+  }
+  if (const Json& planned = signature.at("planned_inputs"); !planned.empty()) {
+    TextBlock block("a run would feed:");
+    add_input_rows(planned, block);
+    text += block.text();
   }
   return text;
 }

@@ -1,5 +1,7 @@
 #include "report/model_json.hpp"
 
+#include "report/inputs_report.hpp"
+
 namespace ort_runner {
 namespace {
 
@@ -47,8 +49,14 @@ Json axis_names_json(const ValueType& type) {
   return names;
 }
 
-Json signature_json(const ModelInfo& model) {
-  return {{"inputs", values_json(model.inputs)}, {"outputs", values_json(model.outputs)}};
+Json signature_json(const ModelInfo& model, const InputPlan& plan) {
+  Json inputs = values_json(model.inputs);
+  for (std::size_t i = 0; i < inputs.size(); ++i) {
+    inputs[i]["reason"] = i < plan.inputs.size() ? Json(plan.inputs[i].reason) : Json();
+  }
+  return {{"inputs", std::move(inputs)},
+          {"outputs", values_json(model.outputs)},
+          {"planned_inputs", inputs_json(plan)}};
 }
 
 }  // namespace ort_runner

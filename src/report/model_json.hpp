@@ -1,5 +1,6 @@
 #pragma once
 
+#include "core/input_plan.hpp"
 #include "core/json.hpp"
 #include "core/signature.hpp"
 
@@ -12,6 +13,6 @@ Json model_json(const ModelInfo& model);
 Json axis_names_json(const ValueType& type);
 
 // What --list-io shows.
-Json signature_json(const ModelInfo& model);
+Json signature_json(const ModelInfo& model, const InputPlan& plan);
 
 }  // namespace ort_runner

@@ -1,10 +1,12 @@
 #include "report/run_report.hpp"
 
+#include "analysis/input_warnings.hpp"
 #include "analysis/latency.hpp"
 #include "analysis/memory.hpp"
 #include "analysis/warnings.hpp"
 #include "report/config_json.hpp"
 #include "report/field_guide.hpp"
+#include "report/inputs_report.hpp"
 #include "report/model_json.hpp"
 #include "report/output_folder.hpp"
 #include "report/system_json.hpp"
@@ -21,25 +23,10 @@ std::string status_of(const std::optional<Failure>& failure) {
 
 Json warnings_json(const Record& record) {
   Json list = Json::array();
-  for (const auto& warnings : {record.warnings, warnings_about(record)}) {
+  for (const auto& warnings :
+       {record.warnings, warnings_about(record), warnings_about_inputs(record)}) {
     for (const auto& [code, message] : warnings)
       list.push_back({{"code", code}, {"message", message}});
-  }
-  return list;
-}
-
-Json inputs_json(const InputPlan& plan) {
-  Json list = Json::array();
-  for (const PlannedInput& input : plan.inputs) {
-    list.push_back({{"name", input.recipe.name},
-                    {"dtype", type_name(input.declared)},
-                    {"declared_shape", declared_shape(input.declared)},
-                    {"symbolic_dims", axis_names_json(input.declared)},
-                    {"shape", input.recipe.shape},
-                    {"default_axes", input.default_axes},
-                    {"source", input.recipe.archive ? "file" : "generated"},
-                    {"reason", input.reason},
-                    {"content_hash", input.content_hash}});
   }
   return list;
 }
@@ -143,6 +130,7 @@ Json run_report(const Record& record, const std::vector<std::string>& command_li
       {"model", model_json(record.model)},
       {"config", config_json(record)},
       {"inputs", inputs_json(record.plan)},
+      {"input_plan", input_plan_json(record)},
       {"outputs", outputs_json(record)},
       {"runtime_load_ms", record.runtime ? Json(record.runtime->load_ms) : Json()},
       {"runtime_setup_ms", record.runtime_setup_ms},

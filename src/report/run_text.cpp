@@ -6,8 +6,8 @@
 #include <filesystem>
 #include <map>
 
-#include "core/tensor.hpp"
 #include "core/text.hpp"
+#include "report/inputs_report.hpp"
 #include "report/text_block.hpp"
 
 namespace ort_runner {
@@ -22,7 +22,9 @@ const std::map<std::string_view, Block>& block_of_warning() {
       {"incomplete_run", Block::kLatency},   {"no_warmup", Block::kLatency},
       {"few_samples", Block::kLatency},      {"sample_limit", Block::kLatency},
       {"memory_incomplete", Block::kMemory}, {"memory_swapped", Block::kMemory},
-      {"heap_not_returned", Block::kMemory}};
+      {"heap_not_returned", Block::kMemory}, {"guessed_dims", Block::kRun},
+      {"value_dependent", Block::kRun},      {"empty_output", Block::kRun},
+      {"nonfinite_output", Block::kRun},     {"weights_as_inputs", Block::kRun}};
   return kBlocks;
 }
 
@@ -89,26 +91,6 @@ std::string threads_text(const Json& config) {
   const bool is_default = config.at("threads").is_null() || config.at("threads") == 0;
   if (!is_default || counted.is_null() || config.at("provider") != "cpu") return setting("threads");
   return counted.dump() + " (runtime default)";
-}
-
-void add_inputs(const Json& report, TextBlock& block) {
-  const Json& config = report.at("config");
-  const Json& inputs = report.at("inputs");
-  if (inputs.empty()) return block.field("inputs", "none");
-  if (config.at("inputs").is_string()) {
-    block.path("inputs", "read from file " + config.at("inputs").get<std::string>());
-  } else if (config.at("fill") == "random") {
-    block.field("inputs", fmt::format("generated (seed {})", config.at("seed").dump()));
-  } else {
-    block.field("inputs", "generated");
-  }
-  std::vector<std::vector<std::string>> rows;
-  for (const Json& input : inputs) {
-    rows.push_back({"  " + input.at("name").get<std::string>(), input.at("dtype"),
-                    shape_text(input.at("shape")),
-                    input.at("source") == "file" ? "" : input.at("reason")});
-  }
-  block.table(rows, rows.front().size());
 }
 
 std::string run_block(const Json& report) {

@@ -49,6 +49,24 @@ void TextBlock::path(std::string_view label, std::string_view value) {
   text_ += label_column(label) + printable(value) + '\n';
 }
 
+void TextBlock::annotated_table(const std::vector<std::vector<std::string>>& rows,
+                                const std::vector<std::string>& remarks) {
+  TextBlock plain("");
+  plain.table(rows, rows.empty() ? 0 : rows.front().size());
+  const auto lines = split(plain.text_, '\n');
+  std::size_t width = 0;
+  for (const std::string_view line : lines) width = std::max(width, width_of(line));
+  for (std::size_t i = 0; i < rows.size(); ++i) {
+    const std::string remark = printable(remarks.at(i));
+    text_ += lines.at(i + 1);
+    if (width + 2 + width_of(remark) <= kColumns) {
+      text_ += std::string(width + 2 - width_of(lines[i + 1]), ' ') + remark + '\n';
+    } else {
+      text_ += '\n' + wrap("      ", remark);
+    }
+  }
+}
+
 void TextBlock::table(const std::vector<std::vector<std::string>>& rows, std::size_t text_columns) {
   std::vector<std::size_t> widths;
   for (const auto& row : rows) {

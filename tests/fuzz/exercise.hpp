@@ -6,9 +6,11 @@
 
 #include "core/bytes.hpp"
 #include "inputs/npy.hpp"
+#include "inputs/plan.hpp"
 #include "inputs/zip.hpp"
 #include "model/file_kind.hpp"
 #include "model/parsed_model.hpp"
+#include "model/tensor_proto.hpp"
 
 // Each parser, run to its end on arbitrary bytes, for libFuzzer and for the property tests. They
 // may throw Malformed; anything else that goes wrong is a bug.
@@ -16,6 +18,17 @@ namespace ort_runner::test {
 
 inline ParsedModel parse_model(std::string_view bytes) {
   return is_ort_format(bytes) ? parse_ort(bytes) : parse_onnx(bytes);
+}
+
+// The graph's parser, and every rule and expression that it leads to.
+inline InputPlan plan_model(std::string_view bytes) {
+  const Graph graph = is_ort_format(bytes) ? parse_ort_graph(bytes) : parse_onnx_graph(bytes);
+  std::vector<Warning> warnings;
+  try {
+    return plan_inputs(parse_model(bytes).info.inputs, {}, 1 << 20, warnings, graph);
+  } catch (const Error& refusal) {
+    throw Malformed(refusal.what());
+  }
 }
 
 inline std::map<std::string, std::string> unzip(std::string_view bytes) {

@@ -37,7 +37,18 @@ def main(corpus):
     options.optimized_model_filepath = str(folders["model"] / "flat.ort")
     onnxruntime.InferenceSession(str(EXAMPLE), options)
 
+    # One test model for each operator, so that every rule is reached.
+    operators = set()
+    for path in sorted(Path(onnx.__file__).parent.glob("backend/test/data/node/*/model.onnx")):
+        used = {node.op_type for node in onnx.load(path).graph.node}
+        if not used <= operators:
+            operators |= used
+            (folders["model"] / path.parent.name).write_bytes(path.read_bytes())
+            for tensor in path.parent.glob("*_0/input_0.pb"):
+                (folders["npy"] / path.parent.name).write_bytes(tensor.read_bytes())
+
     arrays = [np.float32(1), np.arange(6, dtype=">i2").reshape(2, 3).T, np.ones((2, 0, 2), bool)]
+    np.save(folders["npy"] / "text.npy", np.array([["a", "é"], ["", "long"]]).T)
     for version, array in enumerate(arrays, 1):
         with (folders["npy"] / f"v{version}").open("wb") as file:
             np.lib.format.write_array(file, np.asanyarray(array), (version, 0))

@@ -1,0 +1,194 @@
+#include "experiment/search.hpp"
+
+#include <fmt/ranges.h>
+
+#include "core/clock.hpp"
+#include "core/text.hpp"
+#include "experiment/prepare.hpp"
+#include "inputs/nearest_sizes.hpp"
+#include "inputs/plan.hpp"
+#include "model/model_file.hpp"
+#include "rules/uses.hpp"
+#include "system/device.hpp"
+#include "worker/worker.hpp"
+
+namespace ort_runner {
+namespace {
+
+constexpr std::size_t kMostTrials = 600;
+constexpr int kMostCrashes = 8;
+
+struct GiveUp {};
+
+std::string first_line(std::string_view text) {
+  return std::string(trim(split(text, '\n').front()));
+}
+
+// Runs plans in a worker that keeps the model loaded, and replaces it when it dies.
+class Trials {
+ public:
+  Trials(const Record& record, Console& console) : record_(record), console_(console) {}
+
+  std::optional<std::string> operator()(const InputPlan& plan) {
+    check_budget();
+    if (!worker_) start();
+    ++count_;
+    try {
+      check_size(plan, available_memory());
+    } catch (const Error& error) {
+      return error.what();
+    }
+    try {
+      worker_->make_inputs(plan);
+      const auto complaint = worker_->try_inputs();
+      return complaint ? std::optional(complaint->substr(0, complaint->rfind('\n'))) : std::nullopt;
+    } catch (const Error& error) {
+      worker_.reset();
+      if (++crashes_ > kMostCrashes) throw GiveUp();
+      return error.what();
+    }
+  }
+
+  std::int64_t count() const { return count_; }
+  double seconds() const { return seconds_since(start_); }
+  bool is_out_of_time() const { return seconds() > record_.measured.schedule.search_budget_s; }
+
+  void check_budget() {
+    if (is_out_of_time()) throw GiveUp();
+    if (seconds() < 1) return;
+    console_.advance("searching for inputs", seconds() / record_.measured.schedule.search_budget_s,
+                     seconds());
+  }
+
+ private:
+  // On the CPU and with open sizes, since other providers compile the model for one set of sizes.
+  void start() {
+    const Case& measured = record_.measured;
+    LoadRequest request{.model_path = record_.model.file.path,
+                        .format = record_.model.format,
+                        .settings = measured.session};
+    request.settings.provider = "cpu";
+    request.settings.provider_options.clear();
+    request.settings.provider_library.reset();
+    worker_.emplace(0,
+                    WorkerEvents{.log = [](std::string_view) {},
+                                 .waiting = [this](std::string_view, double) { check_budget(); }});
+    try {
+      worker_->start(measured.runtime);
+      worker_->load(request, record_.model);
+    } catch (const Error&) {
+      throw GiveUp();
+    }
+  }
+
+  const Record& record_;
+  Console& console_;
+  Clock::time_point start_ = Clock::now();
+  std::optional<Worker> worker_;
+  std::int64_t count_ = 0;
+  int crashes_ = 0;
+};
+
+std::string blame_text(const Planner& planner, const InputPlan& plan,
+                       std::optional<std::size_t> node) {
+  const auto names = node ? inputs_feeding(planner.graph(), *node) : std::vector<std::string>();
+  std::vector<std::string> described;
+  for (const PlannedInput& input : plan.inputs) {
+    if (node && std::ranges::count(names, input.recipe.name) == 0) continue;
+    described.push_back(fmt::format("'{}' {} ({})", input.recipe.name,
+                                    shape_text(input.recipe.shape), input.reason));
+  }
+  if (described.empty()) return "No input feeds the node that failed.";
+  if (!node) return fmt::format("The inputs were {}.", list_text(described));
+  return fmt::format("{} rejected what it gets from {}.", node_text(planner.graph().nodes[*node]),
+                     list_text(described));
+}
+
+class Search {
+ public:
+  Search(Record& record, Planner& planner, Console& console)
+      : record_(record),
+        planner_(planner),
+        console_(console),
+        trials_(record, console),
+        searcher_(planner, std::ref(trials_)) {
+    planner.fitter().on_pass = [this] { trials_.check_budget(); };
+  }
+
+  bool run(const std::string& error) {
+    try {
+      complaint_ = trials_(record_.plan);
+      if (!complaint_) return false;
+      console_.message("note",
+                       fmt::format("the model rejects the planned inputs; searching for up to {} s",
+                                   record_.measured.schedule.search_budget_s));
+      look();
+    } catch (const GiveUp&) {
+      if (!complaint_) return false;
+    }
+    console_.clear();
+    record_.search = {trials_.count(), trials_.seconds() * 1000, found_.has_value(),
+                      first_line(error)};
+    if (!found_) throw run_failed("{}", failure_text(error));
+    record_.plan = planner_.plan(*found_);
+    record_.fixed_dims = dims_to_fix(record_);
+    return true;
+  }
+
+ private:
+  void look() {
+    Candidate start{planner_.flag_sizes()};
+    conflict_ = planner_.fitter().fit(start.sizes);
+    // Where the graph blames a size that the user gave, no other change can help.
+    if (conflict_) find_nearest_sizes(planner_, searcher_, std::ref(trials_), advice_);
+    if (!advice_.empty()) return;
+    found_ = searcher_.search(start, *complaint_, kMostTrials);
+    if (!found_ && !conflict_) find_nearest_sizes(planner_, searcher_, std::ref(trials_), advice_);
+  }
+
+  std::string failure_text(const std::string& error) {
+    std::erase(advice_, "");
+    const Graph& graph = planner_.graph();
+    auto node = node_in(*complaint_, graph);
+    if (!node && conflict_) node = conflict_->place.first;
+    std::vector<std::string> lines{error.substr(0, error.rfind('\n')),
+                                   blame_text(planner_, record_.plan, node)};
+    if (conflict_) lines.push_back(conflict_text(graph, *conflict_) + ".");
+    lines.insert(lines.end(), advice_.begin(), advice_.end());
+    if (!advice_.empty()) return fmt::format("{}", fmt::join(lines, "\n"));
+    if (const std::string tried = searcher_.tried_text(); !tried.empty()) {
+      lines.push_back(fmt::format(
+          "Tried in {} and {:.1f} s{}: {}.",
+          count_text(static_cast<std::uint64_t>(trials_.count()), "run"), trials_.seconds(),
+          trials_.is_out_of_time() ? ", the whole --search-budget" : "", tried));
+    }
+    lines.emplace_back(
+        "Set sizes with --dim or --shape and values with --value or --range, or give real data "
+        "with --input or --inputs.");
+    return fmt::format("{}", fmt::join(lines, "\n"));
+  }
+
+  Record& record_;
+  Planner& planner_;
+  Console& console_;
+  Trials trials_;
+  InputSearcher searcher_;
+  std::optional<std::string> complaint_;
+  std::optional<Conflict> conflict_;
+  std::optional<Candidate> found_;
+  std::vector<std::string> advice_;
+};
+
+}  // namespace
+
+bool search_inputs(Record& record, const std::string& error, Console& console) {
+  const InputSettings& settings = record.measured.inputs;
+  const bool has_choices = settings.archives.empty() && !record.plan.inputs.empty();
+  if (!has_choices || record.measured.schedule.search_budget_s == 0) return false;
+  const Graph graph = read_graph(record.model.file.path);
+  std::vector<Warning> already_given;
+  Planner planner(graph, start_inputs(record.model.inputs, settings, already_given), settings);
+  return Search(record, planner, console).run(error);
+}
+
+}  // namespace ort_runner

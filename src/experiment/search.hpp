@@ -1,0 +1,15 @@
+#pragma once
+
+#include "core/record.hpp"
+#include "report/console.hpp"
+
+namespace ort_runner {
+
+// For a prepared record whose first inference failed with `error`: tries other inputs in a worker
+// of its own, within the schedule's budget, and notes that in the record.
+//
+// Returns true if it put inputs that run into the record's plan, and false if the inputs are not
+// to blame or not its to change. Throws an Error that says what was tried if none run.
+bool search_inputs(Record& record, const std::string& error, Console& console);
+
+}  // namespace ort_runner
