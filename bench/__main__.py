@@ -6,7 +6,9 @@ import sys
 
 from bench import harness
 
-BENCHMARKS = ("timer", "memory", "startup", "own_memory", "scaling", "verdicts", "tuning", "device_overhead")
+BENCHMARKS: tuple[str, ...] = ("timer", "memory", "startup", "own_memory", "scaling")
+BENCHMARKS += ("backend", "real_models", "graph_size")
+BENCHMARKS += ("verdicts", "tuning", "device_overhead")
 
 
 def main() -> int:

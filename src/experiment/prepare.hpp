@@ -8,4 +8,11 @@ namespace ort_runner {
 // With a baseline, it takes that record's inputs wherever the flags and the signature allow.
 Record prepare(const Case& measured, const Record* baseline = nullptr);
 
+// The planning alone, which reads no external data.
+InputPlan plan_for(const ModelInfo& model, const InputSettings& settings,
+                   std::vector<Warning>& warnings);
+
+// What --fix-dims makes of the record's plan.
+AxisSizes dims_to_fix(const Record& record);
+
 }  // namespace ort_runner

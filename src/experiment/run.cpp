@@ -2,6 +2,8 @@
 
 #include <unistd.h>
 
+#include "core/text.hpp"
+#include "experiment/search.hpp"
 #include "report/trace.hpp"
 #include "system/interrupts.hpp"
 #include "worker/worker.hpp"
@@ -24,10 +26,10 @@ double fraction_done(const Schedule& schedule, std::int64_t done, double seconds
 
 class Run {
  public:
-  Run(Record& record, Console& console)
-      : record_(record), case_(record.measured), console_(console) {}
+  Run(Record& record, Console& console, const std::function<void(Worker&)>& afterwards)
+ : record_(record), case_(record.measured), console_(console), afterwards_(afterwards) {}
 
-  void measure(const std::function<void(Worker&)>& afterwards) {
+  void measure() {
     Worker worker(case_.schedule.load_timeout_s, measuring_events());
     record_.runtime = worker.start(case_.runtime);
     record_.runtime_setup_ms = worker.prime(case_.session);
@@ -55,8 +57,32 @@ class Run {
     // second.
     run_unrecorded(worker, schedule_of(0, 1));
     record_.memory.ran = worker.read_memory();
-    if (afterwards) afterwards(worker);
+
+    phase_ = "outputs";
+    record_.output_faults = worker.inspect_outputs(case_.save_outputs);
+    if (afterwards_) afterwards_(worker);
     worker.unload();
+  }
+
+  // A model that simply works is loaded once. Otherwise the measurement starts over, in a fresh
+  // process, with the inputs that a search has found.
+  void measure_or_search() {
+    try {
+      measure();
+      return;
+    } catch (const Error& error) {
+      if (!may_blame_inputs(error) || !search_inputs(record_, error.what(), console_)) throw;
+    }
+    record_.load.reset();
+    record_.memory = {};
+    record_.runtime_log.clear();
+    measure();
+  }
+
+  void save_inputs() {
+    Worker worker(case_.schedule.load_timeout_s, side_pass_events("saving", case_.schedule));
+    worker.make_inputs(record_.plan);
+    worker.save_inputs(*case_.save_inputs);
   }
 
   // Saving takes time and memory, so it has a process of its own, as profiling does.
@@ -94,6 +120,16 @@ class Run {
   }
 
  private:
+  // After a timeout or a kill for memory, a search would only meet the same again.
+  bool may_blame_inputs(const Error& error) const {
+    const bool in_first_run =
+        phase_ == "measure" && record_.warmup_ms.empty() && record_.samples_ms.empty();
+    const bool in_fixed_load = phase_ == "load" && !record_.fixed_dims.empty();
+    return (in_first_run || in_fixed_load) &&
+           !std::string_view(error.what()).starts_with("timeout") &&
+           !contains(error.what(), "SIGKILL");
+  }
+
   Schedule schedule_of(std::int64_t warmup, std::int64_t iterations) const {
     return {.warmup = warmup,
             .iterations = iterations,
@@ -146,6 +182,7 @@ class Run {
   Record& record_;
   const Case& case_;
   Console& console_;
+  const std::function<void(Worker&)>& afterwards_;
   std::string phase_ = "runtime";
   std::size_t log_lines_ = 0;
 };
@@ -169,13 +206,22 @@ Failure failure_of(const std::exception& exception, std::string phase) {
 
 void measure(Record& record, const OutputFolder& folder, Console& console,
              const std::function<void(Worker&)>& afterwards) {
-  Run run(record, console);
+  Run run(record, console, afterwards);
   try {
-    run.measure(afterwards);
+    run.measure_or_search();
     if (record.measured.optimized_model_path) run.save_optimized_model();
     if (record.measured.profile) run.profile(folder.traces());
   } catch (const std::exception& error) {
     record.failure = failure_of(error, run.phase());
+  }
+  // Also after a failure, when they are what it takes to reproduce it.
+  if (record.measured.save_inputs && (!record.failure || record.failure->signal == 0)) {
+    try {
+      run.save_inputs();
+    } catch (const std::exception& error) {
+      const Failure failure = failure_of(error, "inputs");
+      if (!record.failure || failure.signal != 0) record.failure = failure;
+    }
   }
   console.clear();
 

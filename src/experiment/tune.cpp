@@ -23,7 +23,7 @@ constexpr double kSearchEnd = 0.6;
 // One process is enough to drop a candidate that is this far behind the best.
 constexpr double kHopelessRatio = 2;
 constexpr std::size_t kFinalists = 3;
-constexpr std::size_t kMostRounds = 40;
+constexpr std::size_t kMostSearchRounds = 40;
 constexpr std::int64_t kMostConfirmingRounds = 40;
 
 Machine describe_machine(const TuneRequest& request, const Case& defaults, Console& console) {
@@ -45,9 +45,9 @@ LabelledCase case_of(const TuneRequest& request, const std::vector<std::string>&
 }
 
 // Tries each change on its own, keeps halving the field, and then tries the best of them together.
-class Search {
+class SettingsSearch {
  public:
-  Search(const TuneRequest& request, std::vector<Change> changes, const OutputFolder& folder,
+  SettingsSearch(const TuneRequest& request, std::vector<Change> changes, const OutputFolder& folder,
          Console& console)
       : request_(request),
         changes_(std::move(changes)),
@@ -114,7 +114,7 @@ class Search {
   }
 
   bool round_fits(double end) const {
-    return contest_.rounds() < kMostRounds &&
+    return contest_.rounds() < kMostSearchRounds &&
            can_go_on(end, contest_.round_seconds(field_and_defaults()) / 2);
   }
 
@@ -187,7 +187,7 @@ TuneResult tune(const TuneRequest& request, const OutputFolder& folder, Console&
   const auto start = Clock::now();
   const LabelledCase defaults = case_of(request, {});
   const Machine machine = describe_machine(request, defaults.measured, console);
-  Search search(
+  SettingsSearch search(
       request,
       changes_to_try(defaults.measured, request.given_flags, machine, request.settings.objective),
       folder, console);

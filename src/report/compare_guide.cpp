@@ -13,7 +13,7 @@ constexpr std::array<std::string_view, 5> kOfTheWholeReport{"schema_version", "k
 constexpr std::array<std::string_view, 4> kOfBoth{"status", "error", "warnings", "system"};
 
 // clang-format off
-constexpr auto kFields = std::to_array<std::pair<const char*, const char*>>({
+constexpr auto kComparisonFields = std::to_array<std::pair<const char*, const char*>>({
   {"kind", "'compare': several cases against the first. 'tune': a search for the best settings."},
   {"status", "'ok', 'failed' if any case failed, or 'interrupted'. The other cases' figures hold all the same."},
   {"system", "The device and the runtime of the baseline."},
@@ -81,7 +81,7 @@ constexpr auto kFields = std::to_array<std::pair<const char*, const char*>>({
   {"cases[].output_check.outputs[].infinities", "Infinite elements in this case's output."},
 });
 
-constexpr std::array kWritingItUp{
+constexpr std::array kWritingUpAComparison{
   "Start with the conclusion and the warnings, and say which cases failed.",
   "Give each ratio with its interval, and name the baseline, the device and the settings that differ.",
   "'undecided' means that the samples were too few or too noisy. It does not mean 'same'.",
@@ -105,7 +105,7 @@ Json comparison_documentation_json() {
     if (!is_shared_with_cases(top) || std::ranges::count(kOfBoth, top) > 0) fields[path] = meaning;
     if (is_shared_with_cases(top)) of_cases["cases[]." + path] = meaning;
   }
-  for (const auto& [path, meaning] : kFields) fields[path] = meaning;
+  for (const auto& [path, meaning] : kComparisonFields) fields[path] = meaning;
   fields.update(of_cases);
   documentation["about"] = "A comparison of several cases, each of them a run of its own. " +
                            documentation.at("about").get<std::string>();
@@ -113,7 +113,7 @@ Json comparison_documentation_json() {
       "The intervals allow for the differences between processes while this comparison ran, and "
       "not "
       "for another day, load or device.";
-  documentation["writing_it_up"] = kWritingItUp;
+  documentation["writing_it_up"] = kWritingUpAComparison;
   documentation["fields"] = std::move(fields);
   return documentation;
 }
