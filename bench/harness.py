@@ -44,9 +44,9 @@ def seconds_of(command: Sequence[Word], folder: Path) -> float:
     return time.perf_counter() - start
 
 
-def report_of(model: Path, *flags: Word) -> dict[str, Any]:
+def report_of(model: Path, *flags: Word, command: str | None = None) -> dict[str, Any]:
     quiet_json = ["--output-format", "json", "--progress", "off"]
-    words = [str(word) for word in (RUNNER, model, *quiet_json, *flags)]
+    words = [str(word) for word in (RUNNER, command, model, *quiet_json, *flags) if word is not None]
     done = subprocess.run(words, cwd=model.parent, capture_output=True, text=True)
     if done.returncode != 0:
         raise RuntimeError(done.stderr)
@@ -67,6 +67,16 @@ def interleave(
         results.append((mine, theirs, mine / theirs))
     mine, theirs, ratio = (statistics.median(column) for column in zip(*results))
     return mine, theirs, ratio
+
+
+def planning_ms(model: Path) -> float:
+    """An upper bound on deriving the inputs: all that --list-io adds to starting the program."""
+    listing, starting, _ = interleave(
+        lambda: seconds_of((RUNNER, model, "--list-io"), model.parent),
+        lambda: seconds_of((RUNNER, "--help"), model.parent),
+        9,
+    )
+    return (listing - starting) * 1000
 
 
 def verdict(what: str, result: str, met: bool) -> None:

@@ -16,6 +16,7 @@ using Choices = std::vector<std::string_view>;
 
 constexpr std::int64_t kLargest = std::numeric_limits<std::int64_t>::max();
 constexpr std::int64_t kMostThreads = 1024;
+constexpr std::int64_t kMostProcesses = 1000;
 
 // `apply` gets the choice's position and its proper spelling.
 Flag choice(std::string name, const Choices& choices, std::string help,
@@ -28,11 +29,14 @@ Flag choice(std::string name, const Choices& choices, std::string help,
 }
 
 void set_model(Options& options, Text value) {
-  if (!options.measured.model.empty()) {
-    throw bad_input("the model is already '{}'; give one model, and quote a path with spaces",
-                    options.measured.model);
+  if (options.command == Command::kRun && !options.measured.model.empty()) {
+    throw bad_input(
+        "the model is already '{}'; quote a path with spaces, or use `ort_runner compare` for "
+        "several",
+        options.measured.model);
   }
   options.measured.model = parse_path(value);
+  options.models.push_back(options.measured.model);
 }
 
 void set_entry(KeyValues& entries, Text text) {
@@ -67,39 +71,70 @@ FlagGroup input_flags() {
        {"--fix-dims", "", "Optimise the session for these sizes, as static shapes",
         [](Options& o, Text) { o.measured.fix_dims = true; }},
        choice(
-           "--fill", {kFillNames.begin(), kFillNames.end()}, "Values of generated inputs (random)",
+           "--fill", {kFillNames.begin(), kFillNames.end()},
+           "Fill generated inputs this way, whatever the graph asks for",
            [](Options& o, std::size_t i, Text) { o.measured.inputs.fill = static_cast<Fill>(i); }),
        {"--seed", "N", "Seed of the random values (42)",
         [](Options& o, Text n) { o.measured.inputs.seed = parse_seed(n); }},
-       {"--int-fill-max", "N", "Largest random integer (15)",
+       {"--int-fill-max", "N", "Fill integer inputs from 0..N, whatever the graph asks for",
         [](Options& o, Text n) { o.measured.inputs.int_fill_max = parse_integer(n, 0, kLargest); }},
-       {"--inputs", "FILE.npz", "Read every input from a numpy archive, by name",
+       {"--value", "INPUT=V",
+        "Fill one input with a value, or a list such as 0.6,1,0.8 (repeatable)",
+        [](Options& o, Text text) { set_entry(o.measured.inputs.values, text); }},
+       {"--range", "INPUT=LO..HI", "Fill one input with random values in a range (repeatable)",
+        [](Options& o, Text text) {
+          const auto [name, range] = parse_named(text);
+          o.measured.inputs.ranges[name] = range;
+        }},
+       {"--input", "INPUT=FILE.npy", "Read one input from a .npy or .pb file (repeatable)",
+        [](Options& o, Text text) {
+          const auto [name, path] = parse_key_value(text);
+          o.measured.inputs.files[name] = parse_path(path);
+        }},
+       {"--search-budget", "SECONDS",
+        "Limit for finding inputs that run, if the planned ones fail; 0 for no search (30)",
+        [](Options& o, Text s) { o.measured.schedule.search_budget_s = parse_seconds(s); }},
+       {"--save-inputs", "FILE.npz", "Also save the inputs",
+        [](Options& o, Text path) { o.measured.save_inputs = parse_path(path); }},
+       {"--save-outputs", "FILE.npz", "Also save the outputs",
+        [](Options& o, Text path) { o.measured.save_outputs = parse_path(path); }},
+       {"--inputs", "FILE.npz|FOLDER",
+        "Read every input from a numpy archive or ONNX test data (repeatable: the sets take turns)",
         [](Options& o, Text path) { o.measured.inputs.archives.push_back(parse_path(path)); }}}};
 }
 
 FlagGroup timing_flags() {
-  return {"Timing",
-          {{"--warmup", "N", "Inferences that are timed but not counted (3)",
-            [](Options& o, Text n) {
-              o.measured.schedule.warmup = parse_integer(n, 0, kMaxIterations);
-            }},
-           {"--iterations", "N", "Inferences to measure (100)",
-            [](Options& o, Text n) {
-              o.measured.schedule.iterations = parse_integer(n, 1, kMaxIterations);
-            }},
-           {"--duration", "SECONDS",
-            "Measure for this long; with --iterations, until either is reached",
-            [](Options& o, Text text) {
-              o.measured.schedule.duration_s = parse_seconds(text);
-              if (o.measured.schedule.duration_s == 0.0)
-                throw bad_input("expected more than 0 seconds");
-            }},
-           {"--iteration-timeout", "SECONDS", "Limit for one inference; 0 for none (60)",
-            [](Options& o, Text s) { o.measured.schedule.iteration_timeout_s = parse_seconds(s); }},
-           {"--load-timeout", "SECONDS", "Limit for loading; 0 for none (600)",
-            [](Options& o, Text s) { o.measured.schedule.load_timeout_s = parse_seconds(s); }},
-           {"--allow-emulation", "", "Run on an emulator, for a functional test; marks the result",
-            [](Options& o, Text) { o.measured.allow_emulation = true; }}}};
+  return {
+      "Timing",
+      {{"--warmup", "N", "Inferences that are timed but not counted (3)",
+        [](Options& o, Text n) {
+          o.measured.schedule.warmup = parse_integer(n, 0, kMaxIterations);
+        }},
+       {"--iterations", "N", "Inferences to measure (100)",
+        [](Options& o, Text n) {
+          o.measured.schedule.iterations = parse_integer(n, 1, kMaxIterations);
+        }},
+       {"--duration", "SECONDS",
+        "Measure for this long; with --iterations, until either is reached",
+        [](Options& o, Text text) {
+          o.measured.schedule.duration_s = parse_seconds(text);
+          if (o.measured.schedule.duration_s == 0.0)
+            throw bad_input("expected more than 0 seconds");
+        }},
+       {"--repeat", "N", "Measure in this many fresh processes (1; in compare, until it is clear)",
+        [](Options& o, Text n) {
+          o.measured.schedule.processes = parse_integer(n, 1, kMostProcesses);
+        }},
+       {"--cpus", "4-7|big|little", "Run on these CPUs only; --threads defaults to their number",
+        [](Options& o, Text text) {
+          o.measured.runtime.cpus = parse_cpus(text, cpu_clusters("/", allowed_cpus()));
+        }},
+       {"--iteration-timeout", "SECONDS", "Limit for one inference; 0 for none (60)",
+        [](Options& o, Text s) { o.measured.schedule.iteration_timeout_s = parse_seconds(s); }},
+       {"--load-timeout", "SECONDS", "Limit for loading; 0 for none (600)",
+        [](Options& o, Text s) { o.measured.schedule.load_timeout_s = parse_seconds(s); }},
+       {"--allow-emulation", "", "Run on an emulator, for a functional test; marks the result",
+        [](Options& o, Text) { o.measured.allow_emulation = true; }}}};
 }
 
 FlagGroup provider_flags() {
@@ -189,9 +224,11 @@ FlagGroup output_flags() {
 
 }  // namespace
 
-std::vector<FlagGroup> flag_groups() {
-  return {model_flags(),    input_flags(),   timing_flags(), engine_flags(),
-          provider_flags(), session_flags(), output_flags()};
+std::vector<FlagGroup> flag_groups(Command command) {
+  std::vector<FlagGroup> groups{model_flags(),    input_flags(),   timing_flags(), engine_flags(),
+                                provider_flags(), session_flags(), output_flags()};
+  if (command != Command::kRun) groups.insert(groups.begin(), comparison_flags(command));
+  return groups;
 }
 
 }  // namespace ort_runner

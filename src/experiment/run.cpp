@@ -2,6 +2,8 @@
 
 #include <unistd.h>
 
+#include "core/text.hpp"
+#include "experiment/search.hpp"
 #include "report/trace.hpp"
 #include "system/interrupts.hpp"
 #include "worker/worker.hpp"
@@ -24,8 +26,8 @@ double fraction_done(const Schedule& schedule, std::int64_t done, double seconds
 
 class Run {
  public:
-  Run(Record& record, Console& console)
-      : record_(record), case_(record.measured), console_(console) {}
+  Run(Record& record, Console& console, const std::function<void(Worker&)>& afterwards)
+ : record_(record), case_(record.measured), console_(console), afterwards_(afterwards) {}
 
   void measure() {
     Worker worker(case_.schedule.load_timeout_s, measuring_events());
@@ -39,11 +41,13 @@ class Run {
     record_.memory.inputs = worker.read_memory();
 
     phase_ = "load";
-    record_.load = worker.load(load_request(), record_.model);
+    record_.load = worker.load(load_request(record_), record_.model);
     record_.memory.loaded = worker.read_memory();
 
     phase_ = "measure";
-    worker.time(case_.schedule, record_.warmup_ms, record_.samples_ms);
+    const double cpu_ms = worker.time(case_.schedule, record_.warmup_ms, record_.samples_ms);
+    record_.processes = {
+        {record_.load->load_ms, record_.warmup_ms.size(), record_.samples_ms.size(), cpu_ms}};
 
     phase_ = "memory";
     record_.output_shapes = worker.output_shapes();
@@ -53,7 +57,32 @@ class Run {
     // second.
     run_unrecorded(worker, schedule_of(0, 1));
     record_.memory.ran = worker.read_memory();
+
+    phase_ = "outputs";
+    record_.output_faults = worker.inspect_outputs(case_.save_outputs);
+    if (afterwards_) afterwards_(worker);
     worker.unload();
+  }
+
+  // A model that simply works is loaded once. Otherwise the measurement starts over, in a fresh
+  // process, with the inputs that a search has found.
+  void measure_or_search() {
+    try {
+      measure();
+      return;
+    } catch (const Error& error) {
+      if (!may_blame_inputs(error) || !search_inputs(record_, error.what(), console_)) throw;
+    }
+    record_.load.reset();
+    record_.memory = {};
+    record_.runtime_log.clear();
+    measure();
+  }
+
+  void save_inputs() {
+    Worker worker(case_.schedule.load_timeout_s, side_pass_events("saving", case_.schedule));
+    worker.make_inputs(record_.plan);
+    worker.save_inputs(*case_.save_inputs);
   }
 
   // Saving takes time and memory, so it has a process of its own, as profiling does.
@@ -61,7 +90,7 @@ class Run {
     phase_ = "optimize";
     Worker worker(case_.schedule.load_timeout_s, side_pass_events("saving", case_.schedule));
     worker.start(case_.runtime);
-    LoadRequest request = load_request();
+    LoadRequest request = load_request(record_);
     request.optimized_model_path = case_.optimized_model_path;
     worker.load(request, record_.model);
     worker.unload();
@@ -73,7 +102,7 @@ class Run {
     Worker worker(case_.schedule.load_timeout_s, side_pass_events("profiling", schedule));
     worker.start(case_.runtime);
     worker.make_inputs(record_.plan);
-    LoadRequest request = load_request();
+    LoadRequest request = load_request(record_);
     // The runtime adds a time to the name, but only to the second in older versions.
     request.profile_prefix =
         folder / fmt::format("{}-{}", report_stem(case_.model, record_.started), ::getpid());
@@ -91,11 +120,14 @@ class Run {
   }
 
  private:
-  LoadRequest load_request() const {
-    return {.model_path = record_.model.file.path,
-            .format = record_.model.format,
-            .settings = case_.session,
-            .fixed_dims = record_.fixed_dims};
+  // After a timeout or a kill for memory, a search would only meet the same again.
+  bool may_blame_inputs(const Error& error) const {
+    const bool in_first_run =
+        phase_ == "measure" && record_.warmup_ms.empty() && record_.samples_ms.empty();
+    const bool in_fixed_load = phase_ == "load" && !record_.fixed_dims.empty();
+    return (in_first_run || in_fixed_load) &&
+           !std::string_view(error.what()).starts_with("timeout") &&
+           !contains(error.what(), "SIGKILL");
   }
 
   Schedule schedule_of(std::int64_t warmup, std::int64_t iterations) const {
@@ -150,24 +182,46 @@ class Run {
   Record& record_;
   const Case& case_;
   Console& console_;
+  const std::function<void(Worker&)>& afterwards_;
   std::string phase_ = "runtime";
   std::size_t log_lines_ = 0;
 };
 
 }  // namespace
 
-void measure(Record& record, const OutputFolder& folder, Console& console) {
-  Run run(record, console);
+LoadRequest load_request(const Record& record) {
+  return {.model_path = record.model.file.path,
+          .format = record.model.format,
+          .settings = record.measured.session,
+          .fixed_dims = record.fixed_dims};
+}
+
+Failure failure_of(const std::exception& exception, std::string phase) {
+  Failure failure{std::move(phase), exception.what()};
+  if (const auto* error = dynamic_cast<const Error*>(&exception)) failure.kind = error->kind();
+  if (const auto* interrupt = dynamic_cast<const Interrupted*>(&exception))
+    failure.signal = interrupt->signal();
+  return failure;
+}
+
+void measure(Record& record, const OutputFolder& folder, Console& console,
+             const std::function<void(Worker&)>& afterwards) {
+  Run run(record, console, afterwards);
   try {
-    run.measure();
+    run.measure_or_search();
     if (record.measured.optimized_model_path) run.save_optimized_model();
     if (record.measured.profile) run.profile(folder.traces());
-  } catch (const Error& error) {
-    record.failure = {run.phase(), error.what(), error.kind()};
-  } catch (const Interrupted& interrupt) {
-    record.failure = {run.phase(), interrupt.what(), ErrorKind::kRunFailed, interrupt.signal()};
   } catch (const std::exception& error) {
-    record.failure = {run.phase(), error.what()};
+    record.failure = failure_of(error, run.phase());
+  }
+  // Also after a failure, when they are what it takes to reproduce it.
+  if (record.measured.save_inputs && (!record.failure || record.failure->signal == 0)) {
+    try {
+      run.save_inputs();
+    } catch (const std::exception& error) {
+      const Failure failure = failure_of(error, "inputs");
+      if (!record.failure || failure.signal != 0) record.failure = failure;
+    }
   }
   console.clear();
 

@@ -67,6 +67,7 @@ Json config_json(const Record& record) {
       {"iteration_timeout_ms", schedule.iteration_timeout_s * 1000},
       {"load_timeout_ms", schedule.load_timeout_s * 1000},
       {"allow_emulation", measured.allow_emulation},
+      {"search_budget_ms", schedule.search_budget_s * 1000},
       {"effective",
        {{"dims", record.plan.axis_sizes},
         {"fixed_dims", record.fixed_dims},

@@ -1,10 +1,12 @@
 #include "report/run_report.hpp"
 
+#include "analysis/input_warnings.hpp"
 #include "analysis/latency.hpp"
 #include "analysis/memory.hpp"
 #include "analysis/warnings.hpp"
 #include "report/config_json.hpp"
 #include "report/field_guide.hpp"
+#include "report/inputs_report.hpp"
 #include "report/model_json.hpp"
 #include "report/output_folder.hpp"
 #include "report/system_json.hpp"
@@ -21,25 +23,10 @@ std::string status_of(const std::optional<Failure>& failure) {
 
 Json warnings_json(const Record& record) {
   Json list = Json::array();
-  for (const auto& warnings : {record.warnings, warnings_about(record)}) {
+  for (const auto& warnings :
+       {record.warnings, warnings_about(record), warnings_about_inputs(record)}) {
     for (const auto& [code, message] : warnings)
       list.push_back({{"code", code}, {"message", message}});
-  }
-  return list;
-}
-
-Json inputs_json(const InputPlan& plan) {
-  Json list = Json::array();
-  for (const PlannedInput& input : plan.inputs) {
-    list.push_back({{"name", input.recipe.name},
-                    {"dtype", type_name(input.declared)},
-                    {"declared_shape", declared_shape(input.declared)},
-                    {"symbolic_dims", axis_names_json(input.declared)},
-                    {"shape", input.recipe.shape},
-                    {"default_axes", input.default_axes},
-                    {"source", input.recipe.archive ? "file" : "generated"},
-                    {"reason", input.reason},
-                    {"content_hash", input.content_hash}});
   }
   return list;
 }
@@ -84,6 +71,23 @@ Json latency_json(const Record& record) {
   return json;
 }
 
+Json processes_json(const Record& record) {
+  Json list = Json::array();
+  std::span<const double> samples(record.samples_ms);
+  for (const ProcessResult& process : record.processes) {
+    const auto summary = summarize(samples.first(process.sample_count));
+    samples = samples.subspan(process.sample_count);
+    list.push_back({{"round", process.round.value_or(std::ssize(list))},
+                    {"load_ms", process.load_ms},
+                    {"warmup_count", process.warmup_count},
+                    {"sample_count", process.sample_count},
+                    {"p50_ms", summary->percentiles.front()},
+                    {"cpu_ms", process.cpu_ms},
+                    {"footprint_bytes", process.footprint_bytes}});
+  }
+  return list;
+}
+
 Json memory_json(const MemoryFigures& memory) {
   return {{"weights",
            {{"pss_bytes", memory.weights_pss},
@@ -104,7 +108,7 @@ Json memory_json(const MemoryFigures& memory) {
 std::string why_unavailable(std::string_view field, const Record& record) {
   const bool is_device = field.starts_with("system.") && field != "system.runtime";
   if (is_device) return "the system does not say";
-  if (field == "model.content_hash") return "the file could not be read again after the run";
+  if (field == "model.content_hash") return "the run was interrupted, or the file is gone";
   if (field.starts_with("latency.warmup") && record.measured.schedule.warmup == 0) {
     return "there was no warm-up";
   }
@@ -143,6 +147,7 @@ Json run_report(const Record& record, const std::vector<std::string>& command_li
       {"model", model_json(record.model)},
       {"config", config_json(record)},
       {"inputs", inputs_json(record.plan)},
+      {"input_plan", input_plan_json(record)},
       {"outputs", outputs_json(record)},
       {"runtime_load_ms", record.runtime ? Json(record.runtime->load_ms) : Json()},
       {"runtime_setup_ms", record.runtime_setup_ms},
@@ -151,6 +156,7 @@ Json run_report(const Record& record, const std::vector<std::string>& command_li
       {"profile_path", record.profile_path},
       {"runtime_log", record.runtime_log},
       {"memory", memory_json(attribute_memory(record.memory))},
+      {"processes", processes_json(record)},
       {"documentation", documentation_json()},
       {"latency", latency_json(record)},
   };

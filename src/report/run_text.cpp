@@ -6,9 +6,10 @@
 #include <filesystem>
 #include <map>
 
-#include "core/tensor.hpp"
 #include "core/text.hpp"
+#include "report/inputs_report.hpp"
 #include "report/text_block.hpp"
+#include "report/units.hpp"
 
 namespace ort_runner {
 namespace {
@@ -18,13 +19,15 @@ enum class Block : std::uint8_t { kRun, kLatency, kMemory };
 const std::map<std::string_view, Block>& block_of_warning() {
   static const std::map<std::string_view, Block> kBlocks{
       {"debug_runtime", Block::kRun},        {"verbose_log", Block::kRun},
-      {"default_dims", Block::kRun},         {"partial_placement", Block::kRun},
+      {"default_dims", Block::kRun}, {"too_many_threads", Block::kRun}, {"memory_shared", Block::kMemory},         {"partial_placement", Block::kRun},
       {"incomplete_run", Block::kLatency},   {"no_warmup", Block::kLatency},
       {"few_samples", Block::kLatency},      {"sample_limit", Block::kLatency},
       {"memory_incomplete", Block::kMemory}, {"memory_swapped", Block::kMemory},
-      {"heap_not_returned", Block::kMemory}, {"emulated", Block::kLatency},
-      {"nnapi_reference", Block::kLatency},  {"tract_settings", Block::kRun},
-      {"other_engine", Block::kRun}};
+      {"heap_not_returned", Block::kMemory}, {"guessed_dims", Block::kRun},
+      {"value_dependent", Block::kRun},      {"empty_output", Block::kRun},
+      {"nonfinite_output", Block::kRun},     {"weights_as_inputs", Block::kRun},
+ {"emulated", Block::kLatency},
+      {"nnapi_reference", Block::kLatency}, {"tract_settings", Block::kRun}, {"other_engine", Block::kRun}};
   return kBlocks;
 }
 
@@ -37,37 +40,8 @@ void add_notes(const Json& report, Block which, TextBlock& block) {
   }
 }
 
-// A unit and precision that give the typical value three significant digits.
-class TimeScale {
- public:
-  explicit TimeScale(double typical_ms) {
-    if (typical_ms < 1) {
-      unit_ = "us";
-      per_ms_ = 1000;
-    } else if (typical_ms >= 1000) {
-      unit_ = "s";
-      per_ms_ = 0.001;
-    }
-    const double typical = typical_ms * per_ms_;
-    decimals_ = typical < 10 ? 2 : 1;
-  }
-
-  std::string_view unit() const { return unit_; }
-
-  std::string number(const Json& ms) const {
-    return ms.is_null() ? "n/a" : fmt::format("{:.{}f}", ms.get<double>() * per_ms_, decimals_);
-  }
-
-  std::string text(const Json& ms) const { return fmt::format("{} {}", number(ms), unit_); }
-
- private:
-  std::string_view unit_ = "ms";
-  double per_ms_ = 1;
-  int decimals_ = 2;
-};
-
 std::string provider_text(const Json& report) {
-  const std::string provider = report.at("config").at("provider");
+  std::string provider = report.at("config").at("provider");
   if (provider == "cpu") return provider;
   std::vector<std::string> parts;
   for (const Json& part : report.at("placement")) {
@@ -92,26 +66,6 @@ std::string threads_text(const Json& config) {
   const bool is_default = config.at("threads").is_null() || config.at("threads") == 0;
   if (!is_default || counted.is_null() || config.at("provider") != "cpu") return setting("threads");
   return counted.dump() + " (runtime default)";
-}
-
-void add_inputs(const Json& report, TextBlock& block) {
-  const Json& config = report.at("config");
-  const Json& inputs = report.at("inputs");
-  if (inputs.empty()) return block.field("inputs", "none");
-  if (config.at("inputs").is_string()) {
-    block.path("inputs", "read from file " + config.at("inputs").get<std::string>());
-  } else if (config.at("fill") == "random") {
-    block.field("inputs", fmt::format("generated (seed {})", config.at("seed").dump()));
-  } else {
-    block.field("inputs", "generated");
-  }
-  std::vector<std::vector<std::string>> rows;
-  for (const Json& input : inputs) {
-    rows.push_back({"  " + input.at("name").get<std::string>(), input.at("dtype"),
-                    shape_text(input.at("shape")),
-                    input.at("source") == "file" ? "" : input.at("reason")});
-  }
-  block.table(rows, rows.front().size());
 }
 
 std::string run_block(const Json& report) {
@@ -140,6 +94,13 @@ std::string latency_block(const Json& report) {
     rows[1].push_back(scale.number(latency.at(name + "_ms")));
   }
   block.table(rows, 0);
+  if (const Json& processes = report.at("processes"); processes.size() > 1) {
+    const auto [fastest, slowest] =
+        std::ranges::minmax_element(processes, {}, [](const Json& p) { return p.at("p50_ms"); });
+    block.field("processes", fmt::format("{}, pooled above; their own p50s span {} to {}",
+                                         processes.size(), scale.number(fastest->at("p50_ms")),
+                                         scale.text(slowest->at("p50_ms"))));
+  }
   if (const Json& warmup = latency.at("warmup_ms"); !warmup.empty()) {
     block.field("warm-up", fmt::format("first {}, mean {} ({}, excluded)",
                                        scale.text(latency.at("warmup_first_ms")),
@@ -147,10 +108,6 @@ std::string latency_block(const Json& report) {
                                        count_text(warmup.size(), "iteration")));
   }
   return block.text();
-}
-
-std::string mebibytes(const Json& bytes) {
-  return bytes.is_null() ? "n/a" : fmt::format("{:.1f}", bytes.get<double>() / (1 << 20));
 }
 
 std::string memory_block(const Json& report) {

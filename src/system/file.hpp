@@ -63,6 +63,7 @@ bool write_all(int descriptor, std::string_view bytes);
 // Returns false if the descriptor ends or fails before `bytes` is full.
 bool read_all(int descriptor, std::span<char> bytes);
 
+// Empty if it cannot be read, or on an interrupt: gigabytes would keep the user waiting.
 std::optional<std::string> hash_file(const std::string& path);
 
 // This program's file, with symbolic links resolved.

@@ -110,7 +110,7 @@ def test_tract_names_the_settings_that_it_lacks(runner):
 def test_a_model_that_tract_cannot_load_fails_with_its_reason(runner):
     for model, reason in (
         (models.fault("none", 0, path="custom.onnx"), "Fault"),
-        (models.identity(value("x", [1], TensorProto.BFLOAT16)), "bfloat16"),
+        (models.identity(value("x", [1], TensorProto.STRING)), "string"),
     ):
         error = runner(model, *TRACT, code=1).report["error"]
         assert error["phase"] == "load"
