@@ -77,7 +77,9 @@ def _check_aarch64() -> None:
     elf.verify_linux(built / PROGRAM)
     bundle.lay_out(bundle.bundle_files("linux-aarch64", built / PROGRAM), EMULATED_DIST)
     emulator = emulator_settings()
-    call([emulator["QEMU_EXECVE"], built / "tests/unit_tests", "--gtest_brief=1"], emulator)
+    # Taken out, because the programs that these tests start are this computer's own.
+    qemu = emulator.pop("QEMU_EXECVE")
+    call([qemu, built / "tests/unit_tests", "--gtest_brief=1"], emulator)
 
 
 def check_targets() -> None:
