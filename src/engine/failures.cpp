@@ -43,8 +43,15 @@ void require_nodes_on(const std::string& provider, const std::vector<Placement>&
       provider, total);
 }
 
-Error load_error(std::string_view version, std::string_view message,
+Error load_error(const LoadRequest& request, std::string_view version, std::string_view message,
                  std::string_view runtime_flag) {
+  // The model has loaded once already by the time that it is saved.
+  if (request.optimized_model_path) {
+    return run_failed(
+        "cannot save the optimised model as '{}': {}\nCheck that the disk has room. A graph that "
+        "a provider compiled, or one over 2 GB, cannot be saved this way.",
+        *request.optimized_model_path, message);
+  }
   return run_failed("ONNX Runtime {} cannot load the model: {}\n{}", version, message,
                     advice_for_load_error(message, runtime_flag));
 }

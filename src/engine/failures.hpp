@@ -2,7 +2,7 @@
 
 #include <string_view>
 
-#include "core/record.hpp"
+#include "engine/engine.hpp"
 
 // The failures that several engines share.
 namespace ort_runner {
@@ -11,7 +11,8 @@ namespace ort_runner {
 void require_nodes_on(const std::string& provider, const std::vector<Placement>& placement);
 
 // From ONNX Runtime's own message. `runtime_flag` is the flag that would choose another version.
-Error load_error(std::string_view version, std::string_view message, std::string_view runtime_flag);
+Error load_error(const LoadRequest& request, std::string_view version, std::string_view message,
+                 std::string_view runtime_flag);
 
 Error inference_error(std::string_view message);
 

@@ -27,13 +27,7 @@ class OrtEngine final : public Engine {
         return ort_.create(ort_->ReleaseSession, ort_->CreateSession, environment_.get(),
                            request.model_path.c_str(), options);
       } catch (const Error& error) {
-        // The model has loaded once already by the time that it is saved.
-        if (request.optimized_model_path) {
-          throw run_failed("cannot save the optimised model as '{}': {}\nCheck that the disk has room. A graph that "
-                           "a provider compiled, or one over 2 GB, cannot be saved this way.",
-                           *request.optimized_model_path, error.what());
-        }
-        throw load_error(ort_.version(), error.what(), "--ort-dylib");
+        throw load_error(request, ort_.version(), error.what(), "--ort-dylib");
       }
     });
   }

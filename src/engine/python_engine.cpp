@@ -218,7 +218,7 @@ class PythonEngine final : public Engine {
       python_.call("load", {{"model", model}}, data);
     } catch (const Error& error) {
       if (error.kind() == ErrorKind::kBadInput) throw;
-      throw load_error(info_.version, error.what(), "--python");
+      throw load_error(request, info_.version, error.what(), "--python");
     }
     result.load_ms = ms_since(start);
     result.placement = python_.take_placement();
