@@ -44,10 +44,10 @@ struct LogMessage {
 // "DATE TIME [V:onnxruntime:ID, FILE:LINE FUNCTION] TEXT", in colour from warnings up.
 std::optional<LogMessage> parse_log_line(std::string_view line) {
   const auto mark = line.find(":onnxruntime:");
-  if (mark == line.npos || mark < 2 || line[mark - 2] != '[') return std::nullopt;
+  if (mark == std::string_view::npos || mark < 2 || line[mark - 2] != '[') return std::nullopt;
   const auto level = std::string_view("VIWEF").find(line[mark - 1]);
   const auto end = line.find("] ", mark);
-  if (level == line.npos || end == line.npos) return std::nullopt;
+  if (level == std::string_view::npos || end == std::string_view::npos) return std::nullopt;
   return LogMessage{level, line.substr(end + 2)};
 }
 

@@ -83,7 +83,7 @@ void TractLibrary::fail() const {
     line = trim(line);
     if (line == "Stack backtrace:") break;
     if (const auto end = line.find_first_not_of("0123456789");
-        end > 0 && end != line.npos && line[end] == ':') {
+        end > 0 && end != std::string_view::npos && line[end] == ':') {
       line = trim(line.substr(end + 1));
     }
     if (!line.empty() && line != "Caused by:") causes.push_back(line);
