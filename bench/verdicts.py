@@ -15,7 +15,10 @@ FLAGS = ("--threads", 1)
 
 
 def trials(baseline: Path, other: Path, count: int) -> list[Any]:
-    reports = (report_of(baseline, other, *FLAGS, "--time-budget", 10, command="compare") for _ in range(count))
+    reports = (
+        report_of(baseline, other, *FLAGS, "--time-budget", 10, command="compare")
+        for _ in range(count)
+    )
     return [report["cases"] for report in reports]
 
 
@@ -47,7 +50,20 @@ def main() -> None:
         covered = sum(other["ratio_low"] <= 1 <= other["ratio_high"] for _, other in same)
         for percent, least in ((10, 9), (5, 8)):
             results = trials(baseline, chain("more", LAYERS + LAYERS * percent // 100), 10)
-            found, ratio = sum(other["verdict"] == "slower" for _, other in results), long_run_ratio(results)
-            verdict(f"{percent}% more work found, at least {least}", f"{found} of 10 (long-run ratio {ratio:.3f})", found >= least)
-            covered += sum(other["ratio_low"] <= ratio <= other["ratio_high"] for _, other in results)
-        verdict("intervals that cover the long-run ratio, at least 36", f"{covered} of 40", covered >= 36)
+            found, ratio = (
+                sum(other["verdict"] == "slower" for _, other in results),
+                long_run_ratio(results),
+            )
+            verdict(
+                f"{percent}% more work found, at least {least}",
+                f"{found} of 10 (long-run ratio {ratio:.3f})",
+                found >= least,
+            )
+            covered += sum(
+                other["ratio_low"] <= ratio <= other["ratio_high"] for _, other in results
+            )
+        verdict(
+            "intervals that cover the long-run ratio, at least 36",
+            f"{covered} of 40",
+            covered >= 36,
+        )

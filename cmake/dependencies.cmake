@@ -11,6 +11,7 @@ find_package(Threads REQUIRED)
 
 set(ZLIB_USE_STATIC_LIBS ON)
 find_package(ZLIB REQUIRED)
+target_compile_definitions(ZLIB::ZLIB INTERFACE ZLIB_CONST)
 
 add_library(third_party INTERFACE)
 target_include_directories(third_party SYSTEM INTERFACE

@@ -96,7 +96,9 @@ class _Planner:
             return text
         # In `input:x=a.npy,b.npy` the name has been split off already.
         role = Role.READ if role is Role.NAMED_READ else role
-        return head + ",".join(v if v == "default" else self.device_value(flag, role, v) for v in values)
+        return head + ",".join(
+            v if v == "default" else self.device_value(flag, role, v) for v in values
+        )
 
     def device_value(self, flag: str, role: Role, value: str) -> str:
         if role is Role.CASE:

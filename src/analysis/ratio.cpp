@@ -147,7 +147,8 @@ std::optional<std::vector<Ratio>> early_result(std::span<const std::vector<doubl
 
 std::vector<Ratio> final_result(std::span<const std::vector<double>> log_ratios) {
   std::vector<Ratio> ratios;
-  for (const std::vector<double>& values : log_ratios) ratios.push_back(paired_ratio(values, final_alpha(log_ratios.size())));
+  for (const std::vector<double>& values : log_ratios)
+    ratios.push_back(paired_ratio(values, final_alpha(log_ratios.size())));
   return ratios;
 }
 

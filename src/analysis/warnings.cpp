@@ -128,32 +128,42 @@ Message memory_swapped(const Record& record) {
 
 Message memory_shared(const Record& record) {
   const auto& ran = record.memory.ran;
-  if (!ran || ran->trimmed.model_file_pss >= ran->trimmed.model_file_rss / 10 * 9) return std::nullopt;
-  return fmt::format("Another process has the model's files mapped, so PSS counts only {} of their {}.",
-                     bytes_text(ran->trimmed.model_file_pss), bytes_text(ran->trimmed.model_file_rss));
+  if (!ran || ran->trimmed.model_file_pss >= ran->trimmed.model_file_rss / 10 * 9)
+    return std::nullopt;
+  return fmt::format(
+      "Another process has the model's files mapped, so PSS counts only {} of their {}.",
+      bytes_text(ran->trimmed.model_file_pss), bytes_text(ran->trimmed.model_file_rss));
 }
 
 Message too_many_threads(const Record& record) {
   const std::vector<int>& confined = record.measured.runtime.cpus;
-  const std::int64_t cpus = confined.empty() ? record.device.usable_cpus : std::min<std::int64_t>(record.device.usable_cpus, std::ssize(confined));
+  const std::int64_t cpus =
+      confined.empty() ? record.device.usable_cpus
+                       : std::min<std::int64_t>(record.device.usable_cpus, std::ssize(confined));
   // Other providers start threads that compute nothing, and parallel mode has two pools.
   const SessionSettings& session = record.measured.session;
   if (!record.load || session.provider != "cpu" || cpus == 0) return std::nullopt;
-  const std::int64_t threads = session.execution_mode == "parallel"
-      ? std::max(session.threads.value_or(0), session.inter_op_threads.value_or(0))
-      : record.load->session_threads.value_or(0);
+  const std::int64_t threads =
+      session.execution_mode == "parallel"
+          ? std::max(session.threads.value_or(0), session.inter_op_threads.value_or(0))
+          : record.load->session_threads.value_or(0);
   if (threads <= cpus) return std::nullopt;
-  return fmt::format("There are more threads ({}) than usable CPUs ({}), so they wait for each other or stray "
-                     "outside the limit. Try --threads {}.", threads, cpus, cpus);
+  return fmt::format(
+      "There are more threads ({}) than usable CPUs ({}), so they wait for each other or stray "
+      "outside the limit. Try --threads {}.",
+      threads, cpus, cpus);
 }
 
 Message unused_session_flag(const Record& record) {
   const SessionSettings& session = record.measured.session;
-  if ((session.inter_op_threads || session.inter_op_spinning) && session.execution_mode != "parallel") {
+  if ((session.inter_op_threads || session.inter_op_spinning) &&
+      session.execution_mode != "parallel") {
     return "The inter-op settings have no effect without --execution-mode parallel.";
   }
-  if ((session.intra_op_spinning && session.session_config.contains("session.intra_op.allow_spinning")) ||
-      (session.inter_op_spinning && session.session_config.contains("session.inter_op.allow_spinning"))) {
+  if ((session.intra_op_spinning &&
+       session.session_config.contains("session.intra_op.allow_spinning")) ||
+      (session.inter_op_spinning &&
+       session.session_config.contains("session.inter_op.allow_spinning"))) {
     return "The --session-config for spinning is ignored: the spinning flag replaces it.";
   }
   return std::nullopt;
@@ -184,8 +194,8 @@ std::vector<Warning> warnings_about(const Record& record) {
           {"debug_runtime", debug_runtime},
           {"verbose_log", verbose_log},
           {"unused_flag", unused_session_flag},
-{"too_many_threads", too_many_threads},
-{"default_dims", default_dims},
+          {"too_many_threads", too_many_threads},
+          {"default_dims", default_dims},
           {"unfixed_dims", unfixed_dims},
           {"partial_placement", partial_placement},
           {"incomplete_run", incomplete_run},
@@ -194,7 +204,7 @@ std::vector<Warning> warnings_about(const Record& record) {
           {"sample_limit", sample_limit},
           {"memory_incomplete", memory_incomplete},
           {"memory_swapped", memory_swapped},
-{"memory_shared", memory_shared},
+          {"memory_shared", memory_shared},
           {"heap_not_returned", heap_not_returned},
       });
   std::vector<Warning> warnings;

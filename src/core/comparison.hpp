@@ -88,7 +88,7 @@ struct Standing {
 };
 
 // A setting that tune tried.
-struct Trial {
+struct SettingTrial {
   std::vector<std::string> flags;
   std::int64_t processes = 0;
   std::optional<double> ratio;

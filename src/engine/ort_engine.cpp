@@ -62,9 +62,11 @@ class OrtEngine final : public Engine {
       } catch (const Error& error) {
         // The model has loaded once already by the time that it is saved.
         if (request.optimized_model_path) {
-          throw run_failed("cannot save the optimised model as '{}': {}\nCheck that the disk has room. A graph that "
-                           "a provider compiled, or one over 2 GB, cannot be saved this way.",
-                           *request.optimized_model_path, error.what());
+          throw run_failed(
+              "cannot save the optimised model as '{}': {}\nCheck that the disk has room. A graph "
+              "that "
+              "a provider compiled, or one over 2 GB, cannot be saved this way.",
+              *request.optimized_model_path, error.what());
         }
         throw run_failed("ONNX Runtime {} cannot load the model: {}\n{}", ort_.version(),
                          error.what(), advice_for_load_error(error.what()));

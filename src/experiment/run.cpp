@@ -27,7 +27,7 @@ double fraction_done(const Schedule& schedule, std::int64_t done, double seconds
 class Run {
  public:
   Run(Record& record, Console& console, const std::function<void(Worker&)>& afterwards)
- : record_(record), case_(record.measured), console_(console), afterwards_(afterwards) {}
+      : record_(record), case_(record.measured), console_(console), afterwards_(afterwards) {}
 
   void measure() {
     Worker worker(case_.schedule.load_timeout_s, measuring_events());

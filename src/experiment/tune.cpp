@@ -47,8 +47,8 @@ LabelledCase case_of(const TuneRequest& request, const std::vector<std::string>&
 // Tries each change on its own, keeps halving the field, and then tries the best of them together.
 class SettingsSearch {
  public:
-  SettingsSearch(const TuneRequest& request, std::vector<Change> changes, const OutputFolder& folder,
-         Console& console)
+  SettingsSearch(const TuneRequest& request, std::vector<Change> changes,
+                 const OutputFolder& folder, Console& console)
       : request_(request),
         changes_(std::move(changes)),
         console_(console),
@@ -78,11 +78,11 @@ class SettingsSearch {
     return contest_.contenders()[field_.front()].flags;
   }
 
-  std::vector<Trial> trials() {
-    std::vector<Trial> trials;
+  std::vector<SettingTrial> trials() {
+    std::vector<SettingTrial> trials;
     for (std::size_t i = 1; i < contest_.contenders().size(); ++i) {
       const Contender& tried = contest_.contenders()[i];
-      Trial trial{tried.flags, std::ssize(tried.record.processes), ratio_of(i), "dropped"};
+      SettingTrial trial{tried.flags, std::ssize(tried.record.processes), ratio_of(i), "dropped"};
       if (std::ranges::count(field_, i) > 0) trial.outcome = "best of the search";
       if (tried.standing.outputs.match == false) trial.outcome = "its outputs differ";
       if (const auto& failure = tried.record.failure) {

@@ -15,7 +15,7 @@ struct TuneRequest {
 };
 
 struct TuneResult {
-  std::vector<Trial> trials;
+  std::vector<SettingTrial> trials;
   // The defaults, and the search's winner if it had one, measured afresh. The search's own figures
   // flatter its winner, which was picked for them.
   std::vector<Contender> confirmation;

@@ -1,6 +1,5 @@
 #include "inputs/zip.hpp"
 
-#define ZLIB_CONST
 #include <zlib.h>
 
 #include <algorithm>

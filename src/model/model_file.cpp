@@ -56,8 +56,8 @@ fs::path path_to_load(const std::string& given, const ParsedModel& model) {
 ModelInfo read_model(const std::string& path) {
   const MappedFile file(path, "model");
   ParsedModel parsed = parse(path, file, [](std::string_view bytes, const auto& passed) {
- return is_ort_format(bytes) ? parse_ort(bytes) : parse_onnx(bytes, passed);
-});
+    return is_ort_format(bytes) ? parse_ort(bytes) : parse_onnx(bytes, passed);
+  });
   const fs::path loaded = path_to_load(path, parsed);
   parsed.info.file = {loaded, file.bytes().size()};
   for (const auto& [location, size] : parsed.external_sizes) {
@@ -84,7 +84,8 @@ void check_external_data(ModelInfo& model) {
           data.path, error.message());
     }
     if (::access(data.path.c_str(), R_OK) != 0) {
-      throw bad_input("cannot read the external data file '{}': {}. Check its permissions.", data.path, system_reason());
+      throw bad_input("cannot read the external data file '{}': {}. Check its permissions.",
+                      data.path, system_reason());
     }
     if (size < data.size_bytes) {
       const MappedFile file(data.path, "external data file");

@@ -11,7 +11,7 @@ namespace {
 using protobuf::bytes_field;
 using protobuf::integer_field;
 
-constexpr auto kFloat32 = static_cast<std::int64_t>(ElementType::kFloat32);
+constexpr auto kFloatCode = static_cast<std::int64_t>(ElementType::kFloat32);
 constexpr std::int64_t kChannels = 4;
 
 std::string value_info(std::string_view name, const Shape& shape) {
@@ -19,7 +19,7 @@ std::string value_info(std::string_view name, const Shape& shape) {
   for (const std::int64_t size : shape) {
     dims += bytes_field(onnx::shape::kDim, integer_field(onnx::dim::kValue, size));
   }
-  const std::string tensor_type = integer_field(onnx::tensor_type::kElementType, kFloat32) +
+  const std::string tensor_type = integer_field(onnx::tensor_type::kElementType, kFloatCode) +
                                   bytes_field(onnx::tensor_type::kShape, dims);
   return bytes_field(onnx::value_info::kName, name) +
          bytes_field(onnx::value_info::kType, bytes_field(onnx::type::kTensor, tensor_type));
@@ -31,7 +31,7 @@ std::string zero_weight(std::string_view name) {
     tensor += integer_field(onnx::tensor::kDims, size);
   }
   const std::string zeros(kChannels * kChannels * sizeof(float), '\0');
-  return tensor + integer_field(onnx::tensor::kDataType, kFloat32) +
+  return tensor + integer_field(onnx::tensor::kDataType, kFloatCode) +
          bytes_field(onnx::tensor::kName, name) + bytes_field(onnx::tensor::kRawData, zeros);
 }
 

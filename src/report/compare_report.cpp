@@ -40,15 +40,15 @@ Json case_json(ComparedRun& compared) {
   const bool has_run = compared.run.at("latency").at("p50_ms").is_number();
   const bool is_unit = standing.verdict == Verdict::kBaseline && has_run;
   const auto ratio = is_unit ? Ratio{1, Interval{1, 1}} : standing.ratio;
-  const auto interval = ratio ? ratio->interval : std::nullopt;
+  const Interval* interval = ratio && ratio->interval ? &*ratio->interval : nullptr;
   Json json{{"label", compared.label},
             {"flags", compared.flags},
             {"verdict", kVerdictNames.at(static_cast<std::size_t>(standing.verdict))},
             {"p50_ms", compared.run.at("latency").at("p50_ms")},
             {"p99_ms", compared.run.at("latency").at("p99_ms")},
             {"ratio", ratio ? Json(ratio->value) : Json()},
-            {"ratio_low", interval ? Json(interval->low) : Json()},
-            {"ratio_high", interval ? Json(interval->high) : Json()},
+            {"ratio_low", interval != nullptr ? Json(interval->low) : Json()},
+            {"ratio_high", interval != nullptr ? Json(interval->high) : Json()},
             {"outputs_match", standing.outputs.match},
             {"output_check", output_check_json(standing.outputs)}};
   for (const auto& [key, value] : compared.run.items()) {
@@ -175,7 +175,7 @@ Json compare_report(std::vector<ComparedRun> runs, const CompareSettings& settin
   return report;
 }
 
-Json tune_report(std::vector<ComparedRun> runs, const std::vector<Trial>& trials,
+Json tune_report(std::vector<ComparedRun> runs, const std::vector<SettingTrial>& trials,
                  const CompareSettings& settings, const std::vector<std::string>& command_line) {
   Json cases = cases_json(runs);
   Json report = report_head("tune", runs.front().run, cases, settings, command_line);
@@ -186,7 +186,7 @@ Json tune_report(std::vector<ComparedRun> runs, const std::vector<Trial>& trials
     report["best"][key] = best.at(key);
   report["best"]["code"] = session_code(best.at("config"));
   report["trials"] = Json::array();
-  for (const Trial& trial : trials) {
+  for (const SettingTrial& trial : trials) {
     report["trials"].push_back({{"flags", trial.flags},
                                 {"processes", trial.processes},
                                 {"ratio", trial.ratio},

@@ -21,7 +21,7 @@ Json compare_report(std::vector<ComparedRun> runs, const CompareSettings& settin
                     const std::vector<std::string>& command_line);
 
 // The whole report of kind "tune". The runs are the defaults and, if there is one, the winner.
-Json tune_report(std::vector<ComparedRun> runs, const std::vector<Trial>& trials,
+Json tune_report(std::vector<ComparedRun> runs, const std::vector<SettingTrial>& trials,
                  const CompareSettings& settings, const std::vector<std::string>& command_line);
 
 }  // namespace ort_runner

@@ -19,15 +19,15 @@ enum class Block : std::uint8_t { kRun, kLatency, kMemory };
 const std::map<std::string_view, Block>& block_of_warning() {
   static const std::map<std::string_view, Block> kBlocks{
       {"debug_runtime", Block::kRun},        {"verbose_log", Block::kRun},
-      {"default_dims", Block::kRun}, {"too_many_threads", Block::kRun}, {"memory_shared", Block::kMemory},         {"partial_placement", Block::kRun},
+      {"default_dims", Block::kRun},         {"too_many_threads", Block::kRun},
+      {"memory_shared", Block::kMemory},     {"partial_placement", Block::kRun},
       {"incomplete_run", Block::kLatency},   {"no_warmup", Block::kLatency},
       {"few_samples", Block::kLatency},      {"sample_limit", Block::kLatency},
       {"memory_incomplete", Block::kMemory}, {"memory_swapped", Block::kMemory},
       {"heap_not_returned", Block::kMemory}, {"guessed_dims", Block::kRun},
       {"value_dependent", Block::kRun},      {"empty_output", Block::kRun},
       {"nonfinite_output", Block::kRun},     {"weights_as_inputs", Block::kRun},
- {"emulated", Block::kLatency},
-      {"nnapi_reference", Block::kLatency}};
+      {"emulated", Block::kLatency},         {"nnapi_reference", Block::kLatency}};
   return kBlocks;
 }
 

@@ -40,7 +40,9 @@ void defer_interrupts() {
 bool is_interrupted() {
   sigset_t pending;
   ::sigpending(&pending);
-  return received_signal != 0 || std::ranges::any_of(kInterrupts, [&](int signal) { return sigismember(&pending, signal) == 1; });
+  return received_signal != 0 || std::ranges::any_of(kInterrupts, [&](int signal) {
+           return sigismember(&pending, signal) == 1;
+         });
 }
 
 void wait_for_input(std::span<pollfd> descriptors, double timeout_s) {

@@ -16,7 +16,9 @@ ONCE = ("--repeat", 1, "--iterations", 5)
 
 
 def square(path, dtype=TensorProto.FLOAT, factor=1000, name="x"):
-    scale = models.weight("k", np.array(factor, np.float16 if dtype == TensorProto.FLOAT16 else np.float32))
+    scale = models.weight(
+        "k", np.array(factor, np.float16 if dtype == TensorProto.FLOAT16 else np.float32)
+    )
     nodes = [models.node("Mul", [name, "k"], ["h"]), models.node("Mul", ["h", "h"], ["y"])]
     ends = [models.value(name, [2, 50], dtype)], [models.value("y", [2, 50], dtype)]
     return models.save(nodes, *ends, [scale], path=path)
@@ -27,7 +29,10 @@ def column(result, key):
 
 
 def test_a_clear_difference_in_each_direction_with_its_gate(runner, fault_ops):
-    fast, slow = models.fault("none", 0, path="fast.onnx"), models.fault("sleep", -1, path="slow.onnx")
+    fast, slow = (
+        models.fault("none", 0, path="fast.onnx"),
+        models.fault("sleep", -1, path="slow.onnx"),
+    )
     flags = (*fault_ops, "--warmup", 1, "--fail-if-slower", "5%")
     result = runner("compare", fast, slow, *flags, code=3)
     baseline, rival = result.report["cases"]
@@ -62,7 +67,10 @@ def test_fast_but_wrong_is_shown(runner):
 
 
 def test_inputs_are_shared_across_names_and_precisions(runner):
-    full, half = square("full.onnx", factor=3), square("half.onnx", TensorProto.FLOAT16, 3, "renamed")
+    full, half = (
+        square("full.onnx", factor=3),
+        square("half.onnx", TensorProto.FLOAT16, 3, "renamed"),
+    )
     np.savez("in.npz", x=np.linspace(-2, 2, 100, dtype=np.float32).reshape(2, 50))
     for source in ((), ("--inputs", "in.npz")):
         result = runner("compare", full, half, *source, *ONCE, "--fail-on-mismatch")
@@ -93,7 +101,9 @@ def test_random_outputs_are_not_called_wrong(runner):
 
 
 def test_a_case_that_crashes_or_hangs_is_a_row(runner, fault_ops):
-    paths = [models.fault(action, 2, path=f"{action}.onnx") for action in ("a", "crash", "hang", "b")]
+    paths = [
+        models.fault(action, 2, path=f"{action}.onnx") for action in ("a", "crash", "hang", "b")
+    ]
     flags = ("--iteration-timeout", 1, "--repeat", 3, "--iterations", 5)
     result = runner("compare", *paths, *fault_ops, *flags, code=1)
     assert column(result, "status") == ["ok", "failed", "failed", "ok"]
@@ -103,7 +113,9 @@ def test_a_case_that_crashes_or_hangs_is_a_row(runner, fault_ops):
 
 
 def test_an_interrupt_keeps_the_finished_rounds(runner):
-    process = runner.start("compare", models.relu(), "model.onnx", "--repeat", 40, "--iterations", 5)
+    process = runner.start(
+        "compare", models.relu(), "model.onnx", "--repeat", 40, "--iterations", 5
+    )
     assert any("10%" in line for line in process.stderr)
     process.send_signal(signal.SIGINT)
     result = runner.finish(process, 130)
@@ -118,7 +130,11 @@ def test_a_bad_case_is_refused_before_any_is_measured(runner):
 
 
 def test_a_size_sweep_shows_growth(runner):
-    model = models.save([models.node("Neg", ["x"], ["y"])], [models.value("x", ["n", 1024])], [models.value("y", None)])
+    model = models.save(
+        [models.node("Neg", ["x"], ["y"])],
+        [models.value("x", ["n", 1024])],
+        [models.value("y", None)],
+    )
     result = runner("compare", model, "--vary", "dim:n=1024,2048,4096", *ONCE)
     (sweep,) = result.report["sweeps"]
     assert (sweep["axis"], sweep["sizes"]) == ("n", [1024, 2048, 4096])

@@ -44,7 +44,10 @@ def test_mapped_weights_are_weights_but_not_dirty(runner, each_runtime):
 
 def test_weights_shared_with_another_process_are_pointed_out(runner):
     model = models.matmul(1024, save_as_external_data=True, location="w.bin")
-    with open("w.bin", "rb") as file, mmap.mmap(file.fileno(), 0, mmap.MAP_SHARED | mmap.MAP_POPULATE, mmap.PROT_READ):
+    with (
+        open("w.bin", "rb") as file,
+        mmap.mmap(file.fileno(), 0, mmap.MAP_SHARED | mmap.MAP_POPULATE, mmap.PROT_READ),
+    ):
         result = runner(model, "--session-config", "session.disable_prepacking=1")
     assert "2.0 MiB of their 4.0 MiB" in result.warnings["memory_shared"]
 

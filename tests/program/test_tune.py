@@ -30,7 +30,11 @@ def test_a_real_gain_is_found_confirmed_and_printed(runner):
     assert (winner["verdict"], winner["outputs_match"]) == ("faster", True)
     assert defaults["config"]["threads"] == winner["config"]["threads"] == 1
     assert not [t for t in result.report["trials"] if "--threads" in t["flags"]]
-    for text in ("DisableCpuMemArena();", "enable_cpu_mem_arena = False", "setCPUArenaAllocator(false);"):
+    for text in (
+        "DisableCpuMemArena();",
+        "enable_cpu_mem_arena = False",
+        "setCPUArenaAllocator(false);",
+    ):
         assert text in result.out
 
 
@@ -73,7 +77,9 @@ def test_the_code_makes_the_same_session(runner):
         *("--intra-op-spinning", "off", "--graph-optimization-level", "basic", "--fix-dims"),
         *("--disable-cpu-arena", "--disable-mem-pattern", "--session-config", 'a=b"\\'),
     )
-    code = runner("tune", model, *flags, "--provider", "cpu", "--time-budget", "1ms").report["best"]["code"]
+    code = runner("tune", model, *flags, "--provider", "cpu", "--time-budget", "1ms").report[
+        "best"
+    ]["code"]
 
     names = {"ort": onnxruntime}
     exec(code["python"], names)
@@ -87,7 +93,16 @@ def test_the_code_makes_the_same_session(runner):
     compiler, headers = os.environ["ORT_RUNNER_TEST_CXX"], os.environ["ORT_RUNNER_TEST_HEADERS"]
     link = ["-xnone", "libonnxruntime.so.1", "-Wl,--allow-shlib-undefined,-rpath,.", "-o", "pasted"]
     source = CPP_PROGRAM % code["cpp"]
-    subprocess.run([compiler, "-I", headers, "-xc++", "-", *link], input=source, text=True, check=True)
+    subprocess.run(
+        [compiler, "-I", headers, "-xc++", "-", *link], input=source, text=True, check=True
+    )
     log = subprocess.run(["./pasted", model], capture_output=True, text=True, check=True).stderr
-    for setting in ("execution_mode:1", "enable_cpu_mem_arena:0", "enable_mem_pattern:0", "thread_pool_size: 3", "graph_optimization_level:1", 'a: b"\\'):
+    for setting in (
+        "execution_mode:1",
+        "enable_cpu_mem_arena:0",
+        "enable_mem_pattern:0",
+        "thread_pool_size: 3",
+        "graph_optimization_level:1",
+        'a: b"\\',
+    ):
         assert setting in log

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import json
 import os
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
@@ -27,7 +28,12 @@ def test(pytest_arguments: list[str]) -> None:
     built = compile_preset("release", gcc())
     if not pytest_arguments:
         call([built / "tests/unit_tests", "--gtest_brief=1"])
-    settings = {**test_settings(), "ORT_RUNNER_TEST_BUILD": str(built), "ORT_RUNNER_TEST_CXX": str(gcc()), "ORT_RUNNER_TEST_HEADERS": str(runtime_headers())}
+    settings = {
+        **test_settings(),
+        "ORT_RUNNER_TEST_BUILD": str(built),
+        "ORT_RUNNER_TEST_CXX": str(gcc()),
+        "ORT_RUNNER_TEST_HEADERS": str(runtime_headers()),
+    }
     call([python(), "-m", "pytest", *pytest_arguments], settings)
 
 
@@ -38,10 +44,11 @@ def format_sources() -> None:
 
 def _clang_tidy(built: Path) -> None:
     tidy = environment("llvm") / "bin/clang-tidy"
+    # What the compiler saw: mostly one file for each layer, which includes that layer's sources.
+    commands = json.loads((built / "compile_commands.json").read_text(encoding="utf-8"))
+    files = [c["file"] for c in commands if not c["file"].endswith((".c", "pch.hxx.cxx"))]
     with ThreadPoolExecutor(len(os.sched_getaffinity(0))) as pool:
-        runs = [
-            pool.submit(call, [tidy, "--quiet", "-p", built, file]) for file in _cpp_files(".cpp")
-        ]
+        runs = [pool.submit(call, [tidy, "--quiet", "-p", built, file]) for file in files]
     for run in runs:
         run.result()
 

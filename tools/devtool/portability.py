@@ -15,7 +15,6 @@ from ort_device.releases import PROGRAM
 
 EMULATED_DIST = ROOT / "build/dev-aarch64-check/dist"
 API_24 = Path(__file__).with_name("android_api24.txt")
-UNITY = {"ORT_RUNNER_UNITY": "ON"}
 # The NDK links these into the program: libc++ and the compiler's helpers.
 TOOLCHAIN_PREFIXES = ("_Z", "__aeabi_", "__cxa_", "__gxx_", "_Unwind_", "__dso_", "__dynamic_cast")
 # The objects are compiled against glibc's headers, which rename some calls.
@@ -41,7 +40,7 @@ def missing_from_api_24(*objects: Path) -> list[str]:
 def _check_android_source() -> None:
     zig = pip_package("arm32-compiler", PINS["arm32_compiler"]) / "ziglang"
     # Nothing is linked, so this computer's zlib will do.
-    settings = {**shared_headers(), **UNITY, "ZIG_DIR": zig, "ZLIB_ROOT": environment("build")}
+    settings = {**shared_headers(), "ZIG_DIR": zig, "ZLIB_ROOT": environment("build")}
     main = "CMakeFiles/ort_runner.dir/src/cli/main.cpp.o"
     layers = [folder.name for folder in (ROOT / "src").iterdir() if folder.is_dir()]
     built = compile_with("arm32-check", "arm32-check", settings, main, *layers)
@@ -72,7 +71,7 @@ def _googletest_source() -> Path:
 
 
 def _check_aarch64() -> None:
-    settings = {**aarch64_settings(), **UNITY, "GOOGLETEST_SOURCE_DIR": _googletest_source()}
+    settings = {**aarch64_settings(), "GOOGLETEST_SOURCE_DIR": _googletest_source()}
     built = compile_with("aarch64-check", "aarch64-check", settings, PROGRAM, "unit_tests")
     elf.verify_linux(built / PROGRAM)
     bundle.lay_out(bundle.bundle_files("linux-aarch64", built / PROGRAM), EMULATED_DIST)

@@ -8,10 +8,12 @@ namespace ort_runner::test {
 namespace {
 
 template <class T = float>
-std::vector<NamedTensor> outputs(const std::vector<std::pair<std::string, std::vector<T>>>& values) {
+std::vector<NamedTensor> outputs(
+    const std::vector<std::pair<std::string, std::vector<T>>>& values) {
   std::vector<NamedTensor> tensors;
   for (const auto& [name, numbers] : values) {
-    Tensor tensor(std::is_same_v<T, float> ? ElementType::kFloat32 : ElementType::kInt64, {std::ssize(numbers)});
+    Tensor tensor(std::is_same_v<T, float> ? ElementType::kFloat32 : ElementType::kInt64,
+                  {std::ssize(numbers)});
     std::memcpy(tensor.bytes().data(), numbers.data(), tensor.bytes().size());
     tensors.push_back({name, std::move(tensor)});
   }
@@ -42,7 +44,8 @@ TEST(OutputCheck, TolerancesFollowThePrecisionUnlessGiven) {
 }
 
 TEST(OutputCheck, NoToleranceExcusesANonFiniteValue) {
-  const OutputCheck result = check({1, 1, NAN}, {INFINITY, NAN, NAN}, Precision::kFull, {1e30, 1e30});
+  const OutputCheck result =
+      check({1, 1, NAN}, {INFINITY, NAN, NAN}, Precision::kFull, {1e30, 1e30});
   EXPECT_EQ(result.outputs.at(0).mismatches, 2);
   EXPECT_EQ(result.outputs.at(0).nans, 2);
   EXPECT_EQ(result.outputs.at(0).infinities, 1);
@@ -50,8 +53,10 @@ TEST(OutputCheck, NoToleranceExcusesANonFiniteValue) {
 
 TEST(OutputCheck, IntegersMustBeEqualToTheLastBit) {
   constexpr std::int64_t kLarge = std::int64_t{1} << 60;
-  EXPECT_EQ(check_outputs(outputs<std::int64_t>({{"y", {kLarge}}}), outputs<std::int64_t>({{"y", {kLarge + 1}}}),
-                          Precision::kQuantised, {}).match, false);
+  EXPECT_EQ(check_outputs(outputs<std::int64_t>({{"y", {kLarge}}}),
+                          outputs<std::int64_t>({{"y", {kLarge + 1}}}), Precision::kQuantised, {})
+                .match,
+            false);
 }
 
 TEST(OutputCheck, PairsByNameAndElseByPosition) {

@@ -23,7 +23,9 @@ TEST(Ratio, OneDisturbedProcessDoesNotMoveIt) {
 }
 
 TEST(Ratio, Verdicts) {
-  const auto verdict = [](double low, double value, double high) { return verdict_of({value, Interval{low, high}}, 0.02); };
+  const auto verdict = [](double low, double value, double high) {
+    return verdict_of({value, Interval{low, high}}, 0.02);
+  };
   EXPECT_EQ(verdict(0.5, 0.6, 0.99), Verdict::kFaster);
   EXPECT_EQ(verdict(1.01, 1.05, 1.1), Verdict::kSlower);
   EXPECT_EQ(verdict(1.005, 1.01, 1.015), Verdict::kSame);
@@ -82,7 +84,9 @@ Simulation simulate(std::size_t rivals, double true_ratio, std::size_t most_roun
       ratios = early_result(log_ratios, {});
     }
     if (!ratios) ratios = final_result(log_ratios);
-    const auto misses = [&](const Ratio& r) { return r.interval->low > true_ratio || r.interval->high < true_ratio; };
+    const auto misses = [&](const Ratio& r) {
+      return r.interval->low > true_ratio || r.interval->high < true_ratio;
+    };
     const auto claims = [](const Ratio& r) {
       return verdict_of(r, 0.02) == Verdict::kFaster || verdict_of(r, 0.02) == Verdict::kSlower;
     };
@@ -94,7 +98,8 @@ Simulation simulate(std::size_t rivals, double true_ratio, std::size_t most_roun
 }
 
 TEST(EarlyStopping, NeitherLooksNorCasesRaiseTheErrorRate) {
-  for (const auto& [rivals, rounds] : {std::pair(1, 4), std::pair(1, 15), std::pair(1, 100), std::pair(6, 30)}) {
+  for (const auto& [rivals, rounds] :
+       {std::pair(1, 4), std::pair(1, 15), std::pair(1, 100), std::pair(6, 30)}) {
     const Simulation same = simulate(rivals, 1, rounds);
     EXPECT_LE(same.with_a_claim, 0.05) << rivals << " " << rounds;
     EXPECT_LE(same.with_a_miss, 0.06) << rivals << " " << rounds;

@@ -13,7 +13,8 @@ std::vector<LabelledCase> cases_of(std::vector<std::string> words) {
 }
 
 TEST(CaseList, VariationsMultiplyAndOtherFlagsApplyToAll) {
-  const auto cases = cases_of({"a/m.onnx", "b/m.onnx", "--vary", "threads=default,2", "--vary=dim:seq=16, 64", "--seed", "7"});
+  const auto cases = cases_of({"a/m.onnx", "b/m.onnx", "--vary", "threads=default,2",
+                               "--vary=dim:seq=16, 64", "--seed", "7"});
   ASSERT_EQ(cases.size(), 8);
   EXPECT_EQ(cases[0].label, "a/m.onnx threads=default seq=16");
   EXPECT_EQ(cases[0].measured.session.threads, std::nullopt);
@@ -25,7 +26,8 @@ TEST(CaseList, VariationsMultiplyAndOtherFlagsApplyToAll) {
 }
 
 TEST(CaseList, WholeCasesAndSwitches) {
-  const auto cases = cases_of({"m.onnx", "--threads", "1", "--case", "", "--case", "--threads 4 'my model.onnx'"});
+  const auto cases =
+      cases_of({"m.onnx", "--threads", "1", "--case", "", "--case", "--threads 4 'my model.onnx'"});
   EXPECT_EQ(cases.at(0).label, "defaults");
   EXPECT_EQ(cases.at(0).measured.session.threads, 1);
   EXPECT_EQ(cases.at(1).measured.session.threads, 4);
@@ -37,17 +39,22 @@ TEST(CaseList, WholeCasesAndSwitches) {
 }
 
 TEST(CaseList, Mistakes) {
-  const auto refusal = [](const std::vector<std::string>& words) { return error_of([&] { cases_of(words); }); };
+  const auto refusal = [](const std::vector<std::string>& words) {
+    return error_of([&] { cases_of(words); });
+  };
   EXPECT_THAT(refusal({"m.onnx"}), HasSubstr("two cases or more"));
   EXPECT_THAT(refusal({"m.onnx", "--vary", "thread=1,2"}), HasSubstr("Did you mean threads?"));
   EXPECT_THAT(refusal({"m.onnx", "--vary", "threads=1,x"}), HasSubstr("--threads x"));
-  EXPECT_THAT(refusal({"m.onnx", "--vary", "seed=1,2,3,4,5,6,7,8,9", "--vary", "threads=1,2,3,4,5,6,7,8"}), HasSubstr("more than 64"));
+  EXPECT_THAT(
+      refusal({"m.onnx", "--vary", "seed=1,2,3,4,5,6,7,8,9", "--vary", "threads=1,2,3,4,5,6,7,8"}),
+      HasSubstr("more than 64"));
   EXPECT_THAT(refusal({"--case", "'a", "--case", "b"}), HasSubstr("not closed"));
   EXPECT_THAT(refusal({"a", "b", "--margin", "0.05"}), HasSubstr("5% or 0.05%"));
 }
 
 TEST(CaseList, WordsSplitAsInAShell) {
-  EXPECT_THAT(split_words(R"( a\ b "c 'd'" '$(e)\'  '' )"), ElementsAre("a b", "c 'd'", "$(e)\\", ""));
+  EXPECT_THAT(split_words(R"( a\ b "c 'd'" '$(e)\'  '' )"),
+              ElementsAre("a b", "c 'd'", "$(e)\\", ""));
 }
 
 // Four little cores, three big ones and a prime one.
@@ -56,7 +63,8 @@ std::vector<CpuSet> phone_clusters() {
   const CpuSet cpus{0, 1, 2, 3, 4, 5, 6, 7};
   for (const int cpu : cpus) {
     const int speed = 1800 + (cpu >= 4 ? 600 + cpu : 0) + (cpu == 7 ? 600 : 0);
-    root.write(fmt::format("sys/devices/system/cpu/cpu{}/cpufreq/cpuinfo_max_freq", cpu), std::to_string(speed));
+    root.write(fmt::format("sys/devices/system/cpu/cpu{}/cpufreq/cpuinfo_max_freq", cpu),
+               std::to_string(speed));
   }
   return cpu_clusters(root.path(), cpus);
 }
@@ -74,12 +82,14 @@ TEST(Cpus, ByNumberOrByKind) {
 TEST(TuneSpace, CoversTheMachineAndSparesGivenFlags) {
   const auto tried = [](const std::set<std::string>& given) {
     std::vector<std::string> all;
-    for (const Change& change : changes_to_try({}, given, {8, phone_clusters(), {"nnapi"}}, Objective::kLatency)) {
+    for (const Change& change :
+         changes_to_try({}, given, {8, phone_clusters(), {"nnapi"}}, Objective::kLatency)) {
       all.push_back(change.flags.front() + " " + change.flags.back());
     }
     return all;
   };
-  EXPECT_THAT(tried({}), testing::IsSupersetOf({"--provider nnapi", "--threads 1", "--threads 4", "--cpus 7", "--cpus 4-7"}));
+  EXPECT_THAT(tried({}), testing::IsSupersetOf({"--provider nnapi", "--threads 1", "--threads 4",
+                                                "--cpus 7", "--cpus 4-7"}));
   EXPECT_THAT(tried({"--threads"}), testing::Each(Not(HasSubstr("--threads"))));
 }
 
