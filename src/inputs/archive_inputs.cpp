@@ -119,7 +119,8 @@ void match_file(const std::string& path, const InputSettings& settings, PlannedI
     return;
   }
   if (header.items == 0) {
-    throw bad_input("'{}' holds an empty sequence, which ONNX Runtime's C interface cannot be given.", path);
+    throw bad_input(
+        "'{}' holds an empty sequence, which ONNX Runtime's C interface cannot be given.", path);
   }
   check_array(path, header.array, input, settings);
   recipe.shape = header.array.shape;

@@ -33,8 +33,9 @@ AxisTable::AxisTable(const std::vector<PlannedInput>& inputs, const InputSetting
       // Two --shape flags may give one name two sizes.
       if (variable == variables_.size() || variables_[variable].size != shape[position]) {
         variable = variables_.size();
-        variables_.push_back({axis.name.empty() ? position_label(position, planned.recipe.name) : axis.name,
-                              shape[position], is_default ? kDefault : kGiven, position == 0 && shape.size() > 1});
+        variables_.push_back(
+            {axis.name.empty() ? position_label(position, planned.recipe.name) : axis.name,
+             shape[position], is_default ? kDefault : kGiven, position == 0 && shape.size() > 1});
       }
       slots_.push_back({input, position, variable});
     }
@@ -51,18 +52,27 @@ void AxisTable::find_expressions(const InputSettings& settings) {
     constexpr std::string_view kTotal = "total_";
     if (text.starts_with(kTotal)) {
       const std::string rest = text.substr(kTotal.size());
-      if (named_.contains("past_" + rest) && named_.contains(rest)) text = fmt::format("past_{0} + {0}", rest);
+      if (named_.contains("past_" + rest) && named_.contains(rest))
+        text = fmt::format("past_{0} + {0}", rest);
     }
     std::vector<std::string> names;
-    const auto note = [&](std::string_view name) { return static_cast<double>(names.emplace_back(name).size()); };
-    const auto is_known = [&](const std::string& name) { return named_.contains(name) || settings.dims.contains(name); };
+    const auto note = [&](std::string_view name) {
+      return static_cast<double>(names.emplace_back(name).size());
+    };
+    const auto is_known = [&](const std::string& name) {
+      return named_.contains(name) || settings.dims.contains(name);
+    };
     // "batch-size" is a name, since neither half is one.
-    if (!evaluate(text, note) || (std::ranges::none_of(names, is_known) && !contains(text, "+") && !contains(text, "*"))) continue;
+    if (!evaluate(text, note) ||
+        (std::ranges::none_of(names, is_known) && !contains(text, "+") && !contains(text, "*")))
+      continue;
     for (const std::string& name : names) {
       const auto [entry, is_new] = named_.emplace(name, variables_.size());
       const auto given = settings.dims.find(name);
       const bool is_given = given != settings.dims.end();
-      if (is_new) variables_.push_back({name, is_given ? given->second : settings.default_dim, is_given ? kGiven : kDefault});
+      if (is_new)
+        variables_.push_back(
+            {name, is_given ? given->second : settings.default_dim, is_given ? kGiven : kDefault});
       variables_[i].operands |= bit(entry->second);
     }
     variables_[i].origin = kDerived;
@@ -79,11 +89,13 @@ void AxisTable::derive() {
       all_given = all_given && operand.origin == kGiven;
       return static_cast<double>(operand.size);
     });
-    variable.size = std::max<std::int64_t>(to_integer(std::floor(value.value_or(1))), all_given ? 0 : 1);
+    variable.size =
+        std::max<std::int64_t>(to_integer(std::floor(value.value_or(1))), all_given ? 0 : 1);
   }
 }
 
-AxisTable AxisTable::with(const std::vector<std::size_t>& changed, std::int64_t size, AxisVariable::Origin origin) const {
+AxisTable AxisTable::with(const std::vector<std::size_t>& changed, std::int64_t size,
+                          AxisVariable::Origin origin) const {
   AxisTable table = *this;
   for (const std::size_t index : changed) {
     table.variables_[index].size = size;

@@ -42,7 +42,9 @@ class AxisTable {
   const std::vector<AxisSlot>& slots() const { return slots_; }
 
   // The variable's bit in Quantity::variables. Past 63 of them, they share one.
-  static std::uint64_t bit(std::size_t variable) { return std::uint64_t{1} << std::min<std::size_t>(variable, 63); }
+  static std::uint64_t bit(std::size_t variable) {
+    return std::uint64_t{1} << std::min<std::size_t>(variable, 63);
+  }
 
   // A copy in which these variables have another size, as a guess unless it is said.
   AxisTable with(const std::vector<std::size_t>& changed, std::int64_t size,

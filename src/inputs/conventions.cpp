@@ -26,7 +26,9 @@ std::string words_of(std::string_view name) {
 }
 
 bool has_any(const std::string& words, std::string_view wanted) {
-  return std::ranges::any_of(split(wanted, ','), [&](std::string_view word) { return contains(words, fmt::format(" {} ", word)); });
+  return std::ranges::any_of(split(wanted, ','), [&](std::string_view word) {
+    return contains(words, fmt::format(" {} ", word));
+  });
 }
 
 Demand all_of(Domain domain, std::string why) { return {{{std::move(domain)}}, std::move(why)}; }
@@ -52,7 +54,8 @@ std::optional<Demand> length_of_sibling(const InputRecipe& input, const Inputs& 
     longest_prefix = prefix;
   }
   if (described == nullptr) return std::nullopt;
-  return all_of(exactly(time_steps(*described)), fmt::format("the length of '{}'", described->recipe.name));
+  return all_of(exactly(time_steps(*described)),
+                fmt::format("the length of '{}'", described->recipe.name));
 }
 
 std::optional<Demand> size_of_image(const InputRecipe& input, const Inputs& all) {
@@ -61,8 +64,9 @@ std::optional<Demand> size_of_image(const InputRecipe& input, const Inputs& all)
     const Shape& shape = other.recipe.shape;
     if (shape.size() != 4) continue;
     const std::size_t height = shape[1] > 4 && shape[3] <= 4 ? 1 : 2;
-    return Demand{list_of({static_cast<double>(shape[height]), static_cast<double>(shape[height + 1])}),
-                  fmt::format("the height and width of '{}'", other.recipe.name)};
+    return Demand{
+        list_of({static_cast<double>(shape[height]), static_cast<double>(shape[height + 1])}),
+        fmt::format("the height and width of '{}'", other.recipe.name)};
   }
   return std::nullopt;
 }
@@ -76,8 +80,12 @@ Demand positions(const InputRecipe& input, const Inputs& all) {
     first = static_cast<double>(shape[shape.size() - 2]);
     break;
   }
-  const std::int64_t count = input.shape.empty() ? 1 : std::max<std::int64_t>(input.shape.back(), 1);
-  return all_of({.low = first, .high = first + static_cast<double>(count - 1), .whole = true, .period = count},
+  const std::int64_t count =
+      input.shape.empty() ? 1 : std::max<std::int64_t>(input.shape.back(), 1);
+  return all_of({.low = first,
+                 .high = first + static_cast<double>(count - 1),
+                 .whole = true,
+                 .period = count},
                 first > 0 ? "positions after the cache" : "positions");
 }
 
@@ -88,25 +96,33 @@ std::optional<Demand> convention_for(const InputRecipe& input, const Inputs& all
   const std::string words = words_of(input.name);
   const bool is_float = element_kind(input.type) == ElementKind::kFloat;
   const bool is_list = input.shape.size() <= 1 || (input.shape.size() == 2 && input.shape[1] == 1);
-  if (has_any(words, "padding mask") && input.type == ElementType::kBool) return all_of(exactly(0), "a mask of padding");
+  if (has_any(words, "padding mask") && input.type == ElementType::kBool)
+    return all_of(exactly(0), "a mask of padding");
   if (has_any(words, "mask,masks")) return all_of(exactly(1), "a mask");
-  if (is_list && has_any(words, "sr,sample rate,sampling rate,samplerate")) return all_of(exactly(16000), "a sample rate");
+  if (is_list && has_any(words, "sr,sample rate,sampling rate,samplerate"))
+    return all_of(exactly(16000), "a sample rate");
   if (!is_float && has_any(words, "position,positions,pos ids")) return positions(input, all);
   if (has_any(words, "size,sizes,shape")) {
     if (auto size = size_of_image(input, all)) return size;
   }
-  if (is_list && !has_any(words, "penalty,scale") && has_any(words, "len,lens,length,lengths,seqlen,seqlens")) {
+  if (is_list && !has_any(words, "penalty,scale") &&
+      has_any(words, "len,lens,length,lengths,seqlen,seqlens")) {
     return length_of_sibling(input, all);
   }
   const bool is_small = element_count(input.shape).value_or(0) <= 4;
-  if (is_float && is_small && has_any(words, "scale,scales,speed,temperature")) return all_of(exactly(1), "a neutral scale");
+  if (is_float && is_small && has_any(words, "scale,scales,speed,temperature"))
+    return all_of(exactly(1), "a neutral scale");
   return std::nullopt;
 }
 
 std::optional<Demand> factor_for(const InputRecipe& input, Role role, const Inputs& all) {
-  if (auto size = size_of_image(input, all); size && element_kind(input.type) != ElementKind::kFloat) return size;
-  if (role == Role::kWholeFactor && input.shape.size() <= 3) return all_of(exactly(1), "multiplies other data, as a mask does");
-  if (element_kind(input.type) != ElementKind::kFloat || element_count(input.shape).value_or(0) > 4) return std::nullopt;
+  if (auto size = size_of_image(input, all);
+      size && element_kind(input.type) != ElementKind::kFloat)
+    return size;
+  if (role == Role::kWholeFactor && input.shape.size() <= 3)
+    return all_of(exactly(1), "multiplies other data, as a mask does");
+  if (element_kind(input.type) != ElementKind::kFloat || element_count(input.shape).value_or(0) > 4)
+    return std::nullopt;
   return all_of({0.5, 1}, "scales other data");
 }
 

@@ -15,7 +15,8 @@ constexpr std::size_t kLongestExpression = 1000;
 
 class Parser {
  public:
-  Parser(std::string_view text, const std::function<double(std::string_view)>& size_of) : rest_(text), size_of_(size_of) {}
+  Parser(std::string_view text, const std::function<double(std::string_view)>& size_of)
+      : rest_(text), size_of_(size_of) {}
 
   double whole() {
     const double value = sum();
@@ -69,7 +70,9 @@ class Parser {
   double factor() {
     if (skip("-")) return -factor();
     if (skip("(")) return closed(sum());
-    const auto ends_word = [](unsigned char c) { return std::isalnum(c) == 0 && c != '_' && c != '.' && c < 0x80; };
+    const auto ends_word = [](unsigned char c) {
+      return std::isalnum(c) == 0 && c != '_' && c != '.' && c < 0x80;
+    };
     const std::string_view word(rest_.begin(), std::ranges::find_if(rest_, ends_word));
     if (word.empty()) fail();
     rest_.remove_prefix(word.size());
@@ -94,8 +97,10 @@ class Parser {
 
 }  // namespace
 
-std::optional<double> evaluate(std::string_view text, const std::function<double(std::string_view)>& size_of) {
-  if (text.size() > kLongestExpression || text.find_first_of("+-*/%(") == std::string_view::npos) return std::nullopt;
+std::optional<double> evaluate(std::string_view text,
+                               const std::function<double(std::string_view)>& size_of) {
+  if (text.size() > kLongestExpression || text.find_first_of("+-*/%(") == std::string_view::npos)
+    return std::nullopt;
   try {
     return Parser(text, size_of).whole();
   } catch (const Malformed&) {

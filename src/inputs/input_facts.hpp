@@ -9,8 +9,8 @@ namespace ort_runner {
 using KnownValues = std::map<std::size_t, Literal>;
 
 // Tells the forward pass about the inputs, at the table's sizes.
-void describe_inputs(const Graph& graph, const std::vector<PlannedInput>& inputs, const AxisTable& table,
-                     const KnownValues& known, Inference& inference);
+void describe_inputs(const Graph& graph, const std::vector<PlannedInput>& inputs,
+                     const AxisTable& table, const KnownValues& known, Inference& inference);
 
 // The input's data if it is small, by making it.
 std::optional<Literal> small_values(const InputRecipe& recipe);

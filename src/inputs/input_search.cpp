@@ -12,8 +12,9 @@ namespace {
 
 // Small sizes, and those that images, spectrograms and audio come in.
 constexpr auto kCommonSizes = std::to_array<std::int64_t>(
-    {2,  3,  4,   5,   6,   7,   8,   9,   10,  12,  14,  16,  20,  24,  28,  32,   40,   48,   56,   64,   80,   96,
-     100, 112, 128, 160, 192, 224, 256, 299, 320, 384, 400, 416, 480, 512, 640, 768, 1024, 1536, 2048, 3000, 4096, 8000, 16000});
+    {2,   3,   4,   5,   6,   7,   8,   9,   10,   12,   14,   16,   20,   24,   28,
+     32,  40,  48,  56,  64,  80,  96,  100, 112,  128,  160,  192,  224,  256,  299,
+     320, 384, 400, 416, 480, 512, 640, 768, 1024, 1536, 2048, 3000, 4096, 8000, 16000});
 constexpr std::int64_t kLargestLearnt = 1 << 20;
 constexpr std::uint64_t kMostGrowth = std::uint64_t{1} << 24;
 
@@ -33,12 +34,28 @@ std::vector<std::int64_t> numbers_in(std::string_view complaint) {
   std::vector<std::int64_t> numbers;
   for (std::size_t at = 1; at < text.size() && numbers.size() < 12; ++at) {
     const auto before = static_cast<unsigned char>(text[at - 1]);
-    if (std::isdigit(static_cast<unsigned char>(text[at])) == 0 || std::isalnum(before) != 0 || before == '_') continue;
-    const auto number = static_cast<std::int64_t>(std::min<std::uint64_t>(leading_number(text.substr(at)).value_or(0), kLargestLearnt));
-    if (number > 0 && number < kLargestLearnt && std::ranges::count(numbers, number) == 0) numbers.push_back(number);
+    if (std::isdigit(static_cast<unsigned char>(text[at])) == 0 || std::isalnum(before) != 0 ||
+        before == '_')
+      continue;
+    const auto number = static_cast<std::int64_t>(
+        std::min<std::uint64_t>(leading_number(text.substr(at)).value_or(0), kLargestLearnt));
+    if (number > 0 && number < kLargestLearnt && std::ranges::count(numbers, number) == 0)
+      numbers.push_back(number);
   }
   std::ranges::sort(numbers);
   return numbers;
+}
+
+// The sizes of the weights of the node that complained, since many complaints give no number.
+std::vector<std::int64_t> weight_sizes(std::string_view complaint, const Graph& graph) {
+  const auto node = node_in(complaint, graph);
+  std::vector<std::int64_t> sizes;
+  for (const auto& [value, literal] : graph.constants) {
+    if (!node || std::ranges::count(graph.nodes[*node].inputs, value) == 0) continue;
+    sizes.insert(sizes.end(), literal.shape.begin(), literal.shape.end());
+  }
+  std::erase_if(sizes, [](std::int64_t size) { return size < 2; });
+  return sizes;
 }
 
 // Complaints that differ only in their numbers are about the same thing.
@@ -49,15 +66,17 @@ std::string kind_of(std::string_view complaint, const Graph& graph) {
 }
 
 bool is_about_values(std::string_view complaint) {
-  return std::ranges::any_of(std::array{"ndices", "ndex", "out of", "zero", "signal", "egative"},
-                             [&](const char* word) { return contains(detail_of(complaint), word); });
+  return std::ranges::any_of(
+      std::array{"ndices", "ndex", "out of", "zero", "signal", "egative"},
+      [&](const char* word) { return contains(detail_of(complaint), word); });
 }
 
 std::string digest_of(const InputPlan& plan) {
   std::string digest;
   for (const PlannedInput& input : plan.inputs) {
     digest += fmt::format("{} {}", shape_text(input.recipe.shape), input.recipe.items);
-    for (const Domain& domain : input.recipe.values.domains) digest += fmt::format(" {} {} {}", domain.low, domain.high, domain.period);
+    for (const Domain& domain : input.recipe.values.domains)
+      digest += fmt::format(" {} {} {}", domain.low, domain.high, domain.period);
   }
   return digest;
 }
@@ -66,7 +85,9 @@ std::string digest_of(const InputPlan& plan) {
 bool is_too_large(const InputPlan& plan, const std::vector<PlannedInput>& before) {
   for (std::size_t i = 0; i < before.size(); ++i) {
     const auto count = element_count(plan.inputs[i].recipe.shape);
-    if (!count || *count / kMostGrowth > element_count(before[i].recipe.shape).value_or(0) / kMostGrowth) return true;
+    if (!count ||
+        *count / kMostGrowth > element_count(before[i].recipe.shape).value_or(0) / kMostGrowth)
+      return true;
   }
   return false;
 }
@@ -107,6 +128,7 @@ bool InputSearcher::works(Candidate& candidate) {
 bool InputSearcher::vary_sizes(const Lead& lead, const Attempt& attempt) {
   const AxisTable& base = lead.candidate.sizes;
   std::vector<std::int64_t> sizes = numbers_in(lead.complaint);
+  std::ranges::copy(weight_sizes(lead.complaint, planner_.graph()), std::back_inserter(sizes));
   sizes.insert(sizes.end(), kCommonSizes.begin(), kCommonSizes.end());
   const auto groups = groups_to_move(base, ~std::uint64_t{0});
   for (const std::int64_t size : sizes) {
@@ -145,7 +167,8 @@ bool InputSearcher::vary_values(const Lead& lead, const Attempt& attempt) {
   // The largest range first, since it is the nearest to real data.
   std::vector<Domain> domains{indices_below(2), exactly(1), exactly(0), exactly(2), exactly(-1)};
   for (const std::int64_t limit : numbers_in(lead.complaint)) {
-    if (limit > 2 && is_about_values(lead.complaint)) domains.insert(domains.begin(), indices_below(static_cast<double>(limit)));
+    if (limit > 2 && is_about_values(lead.complaint))
+      domains.insert(domains.begin(), indices_below(static_cast<double>(limit)));
   }
   for (const Domain& domain : domains) {
     for (const auto& group : groups) {
@@ -177,7 +200,8 @@ Candidate InputSearcher::simplified(Candidate found, const Candidate& start) {
   return found;
 }
 
-std::optional<Candidate> InputSearcher::search(const Candidate& start, const std::string& complaint, std::size_t most_trials) {
+std::optional<Candidate> InputSearcher::search(const Candidate& start, const std::string& complaint,
+                                               std::size_t most_trials) {
   AxisTable checked = start.sizes;
   trusts_graph_ = !planner_.fitter().fit_leniently(checked);
   const Graph& graph = planner_.graph();
@@ -211,10 +235,12 @@ std::optional<Candidate> InputSearcher::search(const Candidate& start, const std
 std::string InputSearcher::tried_text() const {
   std::vector<std::string> parts;
   if (!varied_axes_.empty()) {
-    parts.push_back(fmt::format("sizes up to {} for {}", largest_size_, list_text({varied_axes_.begin(), varied_axes_.end()})));
+    parts.push_back(fmt::format("sizes up to {} for {}", largest_size_,
+                                list_text({varied_axes_.begin(), varied_axes_.end()})));
   }
   if (!varied_inputs_.empty()) {
-    parts.push_back(fmt::format("zeros, ones and other small values for {}", list_text({varied_inputs_.begin(), varied_inputs_.end()})));
+    parts.push_back(fmt::format("zeros, ones and other small values for {}",
+                                list_text({varied_inputs_.begin(), varied_inputs_.end()})));
   }
   return fmt::format("{}", fmt::join(parts, "; "));
 }

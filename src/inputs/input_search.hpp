@@ -6,7 +6,8 @@
 
 namespace ort_runner {
 
-// Runs a plan once, and returns the runtime's complaint if it has one. It ends a search by throwing.
+// Runs a plan once, and returns the runtime's complaint if it has one. It ends a search by
+// throwing.
 using Trial = std::function<std::optional<std::string>(const InputPlan&)>;
 
 // The node that a complaint of the runtime is about.
@@ -19,7 +20,8 @@ class InputSearcher {
   InputSearcher(Planner& planner, Trial trial) : planner_(planner), trial_(std::move(trial)) {}
 
   // Starts from a candidate that failed, and makes at most this many trials.
-  std::optional<Candidate> search(const Candidate& start, const std::string& complaint, std::size_t most_trials);
+  std::optional<Candidate> search(const Candidate& start, const std::string& complaint,
+                                  std::size_t most_trials);
 
   // Whether a candidate runs once the graph has had its say on the sizes that are still open.
   bool works(Candidate& candidate);

@@ -14,7 +14,8 @@ constexpr std::int64_t kScannedSizes = 128;
 constexpr std::size_t kTrialsForABaseline = 200;
 
 // `direction` is 1 or -1, and `good` a size that works.
-std::optional<std::int64_t> nearest(std::int64_t bad, std::int64_t direction, std::int64_t good, const Works& works) {
+std::optional<std::int64_t> nearest(std::int64_t bad, std::int64_t direction, std::int64_t good,
+                                    const Works& works) {
   const bool lies_that_way = (good - bad) * direction > 0;
   for (std::int64_t step = 1; step <= kScannedSizes && bad + (step * direction) > 0; ++step) {
     const std::int64_t size = bad + (step * direction);
@@ -34,9 +35,11 @@ std::string flag_for(const Planner& planner, const AxisTable& sizes, std::size_t
   sizes.apply(inputs);
   for (const AxisSlot& slot : sizes.slots()) {
     const PlannedInput& input = inputs[slot.input];
-    const bool has_name = input.declared.axes && !input.declared.axes->at(slot.position).name.empty();
+    const bool has_name =
+        input.declared.axes && !input.declared.axes->at(slot.position).name.empty();
     if (slot.variable != variable || has_name) continue;
-    return "--shape " + shell_word(fmt::format("{}={}", input.recipe.name, fmt::join(input.recipe.shape, "x")));
+    return "--shape " +
+           shell_word(fmt::format("{}={}", input.recipe.name, fmt::join(input.recipe.shape, "x")));
   }
   const AxisVariable& named = sizes.variables()[variable];
   return "--dim " + shell_word(fmt::format("{}={}", named.label, named.size));
@@ -58,13 +61,15 @@ std::vector<std::size_t> given_variables(const Planner& planner) {
 
 }  // namespace
 
-void find_nearest_sizes(Planner& planner, InputSearcher& searcher, const Trial& trial, std::vector<std::string>& advice) {
+void find_nearest_sizes(Planner& planner, InputSearcher& searcher, const Trial& trial,
+                        std::vector<std::string>& advice) {
   const AxisTable& asked = planner.flag_sizes();
   const std::vector<std::size_t> given = given_variables(planner);
   if (given.empty()) return;
   std::optional<Candidate> working = Candidate{asked.with(given, 1, kDefault)};
   planner.fitter().fit(working->sizes);
-  if (const auto complaint = trial(planner.plan(*working))) working = searcher.search(*working, *complaint, kTrialsForABaseline);
+  if (const auto complaint = trial(planner.plan(*working)))
+    working = searcher.search(*working, *complaint, kTrialsForABaseline);
   if (!working) return;
 
   // Each given size is put back where it does no harm; those that are left are to blame.
@@ -91,12 +96,14 @@ void find_nearest_sizes(Planner& planner, InputSearcher& searcher, const Trial& 
     std::vector<std::int64_t> sizes;
     advice.emplace_back();
     for (const std::int64_t direction : {-1, 1}) {
-      const auto size = nearest(variable.size, direction, working->sizes.variables()[i].size, works);
+      const auto size =
+          nearest(variable.size, direction, working->sizes.variables()[i].size, works);
       if (!size) continue;
       sizes.push_back(*size);
-      advice.back() = fmt::format("{} cannot be {}. The nearest that {} {}, as in {}", variable.label, variable.size,
-                                  sizes.size() == 1 ? "works is" : "work are", fmt::join(sizes, " and "),
-                                  flag_for(planner, with(i, sizes.front()).sizes, i));
+      advice.back() = fmt::format(
+          "{} cannot be {}. The nearest that {} {}, as in {}", variable.label, variable.size,
+          sizes.size() == 1 ? "works is" : "work are", fmt::join(sizes, " and "),
+          flag_for(planner, with(i, sizes.front()).sizes, i));
     }
     if (sizes.empty()) advice.pop_back();
   }

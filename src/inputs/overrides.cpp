@@ -24,14 +24,18 @@ Domain parse_number(std::string_view text, const InputRecipe& input, std::string
   if (word.empty() || *end != '\0' || !std::isfinite(value)) {
     throw bad_input("{} for '{}': '{}' is not a finite number", flag, input.name, text);
   }
-  if (value < least_value(input.type) || value > greatest_value(input.type) || (!is_float && value != std::floor(value))) {
-    throw bad_input("{} for '{}': its type, {}, cannot hold {}", flag, input.name, type_name(input.type), word);
+  if (value < least_value(input.type) || value > greatest_value(input.type) ||
+      (!is_float && value != std::floor(value))) {
+    throw bad_input("{} for '{}': its type, {}, cannot hold {}", flag, input.name,
+                    type_name(input.type), word);
   }
   Domain domain = exactly(value);
   if (!is_float && std::abs(value) >= 0x1p53) {
     std::int64_t whole = 0;
-    if (const auto read = std::from_chars(word.data(), end, whole); read.ec != std::errc() || read.ptr != end) {
-      throw bad_input("{} for '{}': give {} in plain digits, within the range of int64", flag, input.name, word);
+    if (const auto read = std::from_chars(word.data(), end, whole);
+        read.ec != std::errc() || read.ptr != end) {
+      throw bad_input("{} for '{}': give {} in plain digits, within the range of int64", flag,
+                      input.name, word);
     }
     domain.integers = {whole};
   }
@@ -47,9 +51,11 @@ void set_value(std::string_view text, InputSettings& settings, PlannedInput& inp
   }
   text = trim(text);
   if (text.starts_with('[') && text.ends_with(']')) text = text.substr(1, text.size() - 2);
-  for (const std::string_view item : split(text, ',')) recipe.values.domains.push_back(parse_number(item, recipe, "--value"));
+  for (const std::string_view item : split(text, ','))
+    recipe.values.domains.push_back(parse_number(item, recipe, "--value"));
   const auto& axes = input.declared.axes;
-  if (recipe.values.domains.size() > 1 && axes && axes->size() == 1 && axes->front().is_open() && !settings.dims.contains(axes->front().name)) {
+  if (recipe.values.domains.size() > 1 && axes && axes->size() == 1 && axes->front().is_open() &&
+      !settings.dims.contains(axes->front().name)) {
     settings.shapes.emplace(recipe.name, Shape{std::ssize(recipe.values.domains)});
   }
 }
@@ -57,19 +63,24 @@ void set_value(std::string_view text, InputSettings& settings, PlannedInput& inp
 void set_range(std::string_view text, PlannedInput& input) {
   InputRecipe& recipe = input.recipe;
   const std::size_t dots = text.find("..");
-  if (dots == std::string_view::npos || contains(text, "...") || recipe.type == ElementType::kString) {
-    throw bad_input("--range for '{}': expected LO..HI, such as 0..99 or -1.5..1.5, for an input of numbers", recipe.name);
+  if (dots == std::string_view::npos || contains(text, "...") ||
+      recipe.type == ElementType::kString) {
+    throw bad_input(
+        "--range for '{}': expected LO..HI, such as 0..99 or -1.5..1.5, for an input of numbers",
+        recipe.name);
   }
   const double low = parse_number(text.substr(0, dots), recipe, "--range").low;
   const double high = parse_number(text.substr(dots + 2), recipe, "--range").low;
   const bool is_float = element_kind(recipe.type) == ElementKind::kFloat;
-  if (low > high) throw bad_input("--range for '{}': {} is empty. Put the lower end first.", recipe.name, text);
+  if (low > high)
+    throw bad_input("--range for '{}': {} is empty. Put the lower end first.", recipe.name, text);
   if (!is_float && std::max(-low, high) > 0x1p53) {
     throw bad_input("--range for '{}': the ends must lie within 2^53 of zero", recipe.name);
   }
   recipe.values = {{{.low = low, .high = high, .whole = !is_float}}};
-  input.reason = is_float ? fmt::format("random in [{}, {}) (--range)", low, high)
-                          : fmt::format("random in {}..{} (--range)", to_integer(low), to_integer(high));
+  input.reason = is_float
+                     ? fmt::format("random in [{}, {}) (--range)", low, high)
+                     : fmt::format("random in {}..{} (--range)", to_integer(low), to_integer(high));
 }
 
 }  // namespace
@@ -82,9 +93,12 @@ std::vector<bool> apply_overrides(InputSettings& settings, std::vector<PlannedIn
   const auto input_named = [&](std::string_view flag, const std::string& name) -> PlannedInput& {
     const auto index = static_cast<std::size_t>(std::ranges::find(names, name) - names.begin());
     if (index == names.size()) {
-      throw bad_input("{} names '{}', which is not an input of the model. Its inputs: {}", flag, name, list_text(names));
+      throw bad_input("{} names '{}', which is not an input of the model. Its inputs: {}", flag,
+                      name, list_text(names));
     }
-    if (is_set[index]) throw bad_input("'{}' is set by more than one of --input, --value and --range. Keep one.", name);
+    if (is_set[index])
+      throw bad_input("'{}' is set by more than one of --input, --value and --range. Keep one.",
+                      name);
     if (inputs[index].recipe.key_type != ElementType::kUndefined) {
       throw bad_input("{} cannot set '{}', which is a map. Maps are always generated.", flag, name);
     }
@@ -96,7 +110,8 @@ std::vector<bool> apply_overrides(InputSettings& settings, std::vector<PlannedIn
     match_file(path, settings, input);
     if (input.recipe.container != Container::kAbsent) settings.shapes[name] = input.recipe.shape;
   }
-  for (const auto& [name, text] : settings.values) set_value(text, settings, input_named("--value", name));
+  for (const auto& [name, text] : settings.values)
+    set_value(text, settings, input_named("--value", name));
   for (const auto& [name, text] : settings.ranges) set_range(text, input_named("--range", name));
   return is_set;
 }

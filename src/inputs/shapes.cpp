@@ -24,12 +24,12 @@ void warn_of_unknown_dims(const std::vector<ValueInfo>& inputs, const AxisSizes&
   for (const ValueInfo& input : inputs) {
     for_named_axes(input.type, declared_shape(input.type).value_or(Shape()),
                    [&](const std::string& name, std::int64_t) {
- known.insert(name);
- evaluate(name, [&](std::string_view operand) {
- known.emplace(operand);
- return 1.0;
- });
-});
+                     known.insert(name);
+                     evaluate(name, [&](std::string_view operand) {
+                       known.emplace(operand);
+                       return 1.0;
+                     });
+                   });
   }
   for (const auto& [name, size] : dims) {
     if (known.contains(name)) continue;

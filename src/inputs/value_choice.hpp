@@ -6,7 +6,8 @@ namespace ort_runner {
 
 // Gives an input the values that `demands` and, failing those, its name call for, and says why.
 // Returns the role that decided, if one did.
-Role choose_values(const Demands& demands, const std::vector<PlannedInput>& all, PlannedInput& input);
+Role choose_values(const Demands& demands, const std::vector<PlannedInput>& all,
+                   PlannedInput& input);
 
 // What --fill and --int-fill-max say, which is also what an input gets when nothing asks for more.
 void fill_plainly(const InputSettings& settings, PlannedInput& input);

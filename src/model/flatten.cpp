@@ -24,7 +24,8 @@ struct Scope {
 
   ValueId find(std::string_view name) const {
     for (const Scope* scope = this; scope != nullptr && !name.empty(); scope = scope->outer) {
-      if (const auto found = scope->values.find(name); found != scope->values.end()) return found->second;
+      if (const auto found = scope->values.find(name); found != scope->values.end())
+        return found->second;
     }
     return kNoValue;
   }
@@ -42,9 +43,11 @@ Literal number_literal(double value) { return {.numbers = {value}}; }
 
 // A rough measure, only to tell a heavy branch from a light one.
 double cost_of(const Node& node) {
-  constexpr std::array kHeavy{"MatMul", "Gemm", "Conv", "Attention", "LSTM", "GRU", "Einsum", "Loop"};
+  constexpr std::array kHeavy{"MatMul", "Gemm", "Conv",   "Attention",
+                              "LSTM",   "GRU",  "Einsum", "Loop"};
   if (node.op == "Identity") return 0;
-  return std::ranges::any_of(kHeavy, [&](const char* op) { return contains(node.op, op); }) ? 50 : 1;
+  return std::ranges::any_of(kHeavy, [&](const char* op) { return contains(node.op, op); }) ? 50
+                                                                                            : 1;
 }
 
 class Flattener {
@@ -91,7 +94,8 @@ class Flattener {
   }
 
   void add_node(const NestedNode& nested, const Scope& scope) {
-    Node node{nested.op, nested.name, find_all(nested.inputs, scope), find_all(nested.outputs, scope)};
+    Node node{nested.op, nested.name, find_all(nested.inputs, scope),
+              find_all(nested.outputs, scope)};
     if (node.name.empty() && !nested.outputs.empty()) node.name = nested.outputs.front();
     node.branch = scope.branch;
     Arguments given;
@@ -100,12 +104,14 @@ class Flattener {
     }
     const bool may_descend = scope.depth < kMaxNesting && inlined_ < kMostInlined;
     const auto function = functions_.find({nested.op, nested.overload});
-    if (function != functions_.end() && may_descend) return add_call(node, function->second, given, scope);
+    if (function != functions_.end() && may_descend)
+      return add_call(node, function->second, given, scope);
     if (node.op == "Constant" && !given.empty() && !node.outputs.empty()) {
       graph_.constants.emplace_back(node.outputs[0], given.begin()->second->value);
       return;
     }
-    for (const auto& [name, attribute] : given) node.attributes.emplace_back(name, attribute->value);
+    for (const auto& [name, attribute] : given)
+      node.attributes.emplace_back(name, attribute->value);
     const auto subgraph = [&](const char* name) -> const NestedGraph* {
       const auto found = given.find(name);
       const bool is_there = may_descend && found != given.end() && !found->second->graph.empty();
@@ -120,11 +126,15 @@ class Flattener {
     graph_.nodes.push_back(std::move(node));
   }
 
-  void add_call(const Node& call, const NestedGraph& function, Arguments given, const Scope& scope) {
-    for (const NestedAttribute& fallback : function.defaults) given.emplace(fallback.name, &fallback);
-    const Ids results = add_graph(function, {nullptr, &given, scope.branch, scope.depth + 1}, call.inputs);
+  void add_call(const Node& call, const NestedGraph& function, Arguments given,
+                const Scope& scope) {
+    for (const NestedAttribute& fallback : function.defaults)
+      given.emplace(fallback.name, &fallback);
+    const Ids results =
+        add_graph(function, {nullptr, &given, scope.branch, scope.depth + 1}, call.inputs);
     for (std::size_t i = 0; i < std::min(results.size(), call.outputs.size()); ++i) {
-      graph_.nodes.push_back({"Identity", call.name, {results[i]}, {call.outputs[i]}, {}, scope.branch});
+      graph_.nodes.push_back(
+          {"Identity", call.name, {results[i]}, {call.outputs[i]}, {}, scope.branch});
     }
   }
 
@@ -165,7 +175,8 @@ class Flattener {
       graph_.nodes.push_back(std::move(entry));
     }
     const Ids results = add_graph(body, scope.inner(), inputs);
-    owner.attributes.emplace_back("own_inputs", number_literal(static_cast<double>(owner.inputs.size())));
+    owner.attributes.emplace_back("own_inputs",
+                                  number_literal(static_cast<double>(owner.inputs.size())));
     owner.inputs.insert(owner.inputs.end(), results.begin(), results.end());
   }
 
@@ -193,7 +204,8 @@ class Flattener {
         Node& node = nodes[path.back().first];
         const std::size_t next = path.back().second++;
         ValueId needed = next < node.inputs.size() ? node.inputs[next] : kNoValue;
-        if (next == node.inputs.size() && node.branch != kNoBranch) needed = graph_.branches[node.branch].condition;
+        if (next == node.inputs.size() && node.branch != kNoBranch)
+          needed = graph_.branches[node.branch].condition;
         if (needed != kNoValue) visit(producers[needed]);
         if (next <= node.inputs.size()) continue;
         sorted.push_back(std::move(node));

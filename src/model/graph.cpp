@@ -49,9 +49,11 @@ Literal literal_of(const Tensor& tensor) {
 }
 
 bool is_worth_keeping(ElementType type, const Shape& shape) {
-  const bool is_list = type == ElementType::kInt64 || type == ElementType::kInt32 || type == ElementType::kString;
+  const bool is_list =
+      type == ElementType::kInt64 || type == ElementType::kInt32 || type == ElementType::kString;
   const auto count = element_count(shape);
-  const bool is_readable = type == ElementType::kString || element_kind(type) != ElementKind::kOther;
+  const bool is_readable =
+      type == ElementType::kString || element_kind(type) != ElementKind::kOther;
   return is_readable && count && *count <= (is_list ? kMostKeptIntegers : kMostKeptFloats);
 }
 

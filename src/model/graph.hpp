@@ -43,7 +43,7 @@ struct Literal {
 Literal literal_of(const Tensor& tensor);
 
 struct Node {
-  std::string op;  // "Conv"; "ms.Attention" in com.microsoft; "domain.Op" in a custom one
+  std::string op;    // "Conv"; "ms.Attention" in com.microsoft; "domain.Op" in a custom one
   std::string name;  // its first output's, if it has none
   std::vector<ValueId> inputs;
   std::vector<ValueId> outputs;
@@ -70,7 +70,9 @@ struct Graph {
 std::string node_text(const Node& node);
 
 // Both throw Malformed.
-Graph parse_onnx_graph(std::string_view bytes, const std::function<void(std::size_t)>& passed = nullptr);
-Graph parse_ort_graph(std::string_view bytes, const std::function<void(std::size_t)>& passed = nullptr);
+Graph parse_onnx_graph(std::string_view bytes,
+                       const std::function<void(std::size_t)>& passed = nullptr);
+Graph parse_ort_graph(std::string_view bytes,
+                      const std::function<void(std::size_t)>& passed = nullptr);
 
 }  // namespace ort_runner

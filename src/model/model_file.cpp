@@ -54,8 +54,8 @@ fs::path path_to_load(const std::string& given, const ParsedModel& model) {
 ModelInfo read_model(const std::string& path) {
   const MappedFile file(path, "model");
   ParsedModel parsed = parse(path, file, [](std::string_view bytes, const auto& passed) {
- return is_ort_format(bytes) ? parse_ort(bytes) : parse_onnx(bytes, passed);
-});
+    return is_ort_format(bytes) ? parse_ort(bytes) : parse_onnx(bytes, passed);
+  });
   const fs::path loaded = path_to_load(path, parsed);
   parsed.info.file = {loaded, file.bytes().size()};
   for (const auto& [location, size] : parsed.external_sizes) {

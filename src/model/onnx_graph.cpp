@@ -44,12 +44,17 @@ class GraphParser {
     for (Reader reader(message); const auto field = reader.next();) {
       switch (field->number()) {
         case onnx::graph::kNode: graph.nodes.push_back(read_node(field->bytes(), depth)); break;
-        case onnx::graph::kInitializer: graph.constants.push_back(read_tensor(field->bytes())); break;
-        case onnx::graph::kInput: graph.inputs.push_back(parse_value_info(field->bytes()).name); break;
+        case onnx::graph::kInitializer:
+          graph.constants.push_back(read_tensor(field->bytes()));
+          break;
+        case onnx::graph::kInput:
+          graph.inputs.push_back(parse_value_info(field->bytes()).name);
+          break;
         case onnx::graph::kOutput: {
           const ValueInfo output = parse_value_info(field->bytes());
           graph.outputs.push_back(output.name);
-          if (const auto shape = declared_shape(output.type)) graph.output_shapes[output.name] = *shape;
+          if (const auto shape = declared_shape(output.type))
+            graph.output_shapes[output.name] = *shape;
           break;
         }
         default: break;
@@ -71,7 +76,9 @@ class GraphParser {
         case onnx::function::kInput: function.inputs.emplace_back(field->bytes()); break;
         case onnx::function::kOutput: function.outputs.emplace_back(field->bytes()); break;
         case onnx::function::kNode: function.nodes.push_back(read_node(field->bytes(), 1)); break;
-        case onnx::function::kAttribute: function.defaults.push_back(read_attribute(field->bytes(), 1)); break;
+        case onnx::function::kAttribute:
+          function.defaults.push_back(read_attribute(field->bytes(), 1));
+          break;
         default: break;
       }
     }
@@ -89,7 +96,9 @@ class GraphParser {
         case onnx::node::kOpType: node.op = field->bytes(); break;
         case onnx::node::kDomain: domain = field->bytes(); break;
         case onnx::node::kOverload: node.overload = field->bytes(); break;
-        case onnx::node::kAttribute: node.attributes.push_back(read_attribute(field->bytes(), depth)); break;
+        case onnx::node::kAttribute:
+          node.attributes.push_back(read_attribute(field->bytes(), depth));
+          break;
         default: break;
       }
     }

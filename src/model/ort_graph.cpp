@@ -38,7 +38,8 @@ Literal read_tensor(const Table& table) {
   Tensor value(type, shape);
   const Vector strings = table.vector(tensor::kStrings);
   const std::string_view bytes = table.string(tensor::kRawData);
-  if (bytes.size() != value.bytes().size() || strings.size() != value.strings().size()) return {shape};
+  if (bytes.size() != value.bytes().size() || strings.size() != value.strings().size())
+    return {shape};
   bytes.copy(value.bytes().data(), bytes.size());
   std::ranges::move(read_strings(strings), value.strings().begin());
   return literal_of(value);
@@ -64,7 +65,8 @@ Literal read_value(const Table& table) {
 
 NestedGraph read_graph(const Table& table, int depth, const std::function<void()>& step) {
   if (depth > kMaxNesting) throw Malformed("subgraphs are nested too deeply");
-  NestedGraph nested{read_strings(table.vector(graph::kInputs)), read_strings(table.vector(graph::kOutputs))};
+  NestedGraph nested{read_strings(table.vector(graph::kInputs)),
+                     read_strings(table.vector(graph::kOutputs))};
   const Vector constants = table.vector(graph::kInitializers);
   for (std::uint32_t i = 0; i < constants.size(); ++i) {
     const Table constant = constants.table(i);
@@ -74,15 +76,16 @@ NestedGraph read_graph(const Table& table, int depth, const std::function<void()
   const Vector nodes = table.vector(graph::kNodes);
   for (std::uint32_t i = 0; i < nodes.size(); ++i) {
     const Table source = nodes.table(i);
-    NestedNode& added = nested.nodes.emplace_back(NestedNode{
-        .op = operator_name(source.string(node::kDomain), source.string(node::kOpType)),
-        .name = std::string(source.string(node::kName)),
-        .inputs = read_strings(source.vector(node::kInputs)),
-        .outputs = read_strings(source.vector(node::kOutputs))});
+    NestedNode& added = nested.nodes.emplace_back(
+        NestedNode{.op = operator_name(source.string(node::kDomain), source.string(node::kOpType)),
+                   .name = std::string(source.string(node::kName)),
+                   .inputs = read_strings(source.vector(node::kInputs)),
+                   .outputs = read_strings(source.vector(node::kOutputs))});
     const Vector attributes = source.vector(node::kAttributes);
     for (std::uint32_t j = 0; j < attributes.size(); ++j) {
       const Table entry = attributes.table(j);
-      added.attributes.push_back({std::string(entry.string(attribute::kName)), "", read_value(entry)});
+      added.attributes.push_back(
+          {std::string(entry.string(attribute::kName)), "", read_value(entry)});
       if (const auto inner = entry.table(attribute::kGraph)) {
         added.attributes.back().graph.push_back(read_graph(*inner, depth + 1, step));
       }
@@ -98,7 +101,8 @@ Graph parse_ort_graph(std::string_view bytes, const std::function<void(std::size
   const auto model = buffer.root().table(kSessionModel);
   const auto main = model ? model->table(kModelGraph) : std::nullopt;
   if (!main) throw Malformed("it has no graph");
-  // The tables are scattered, so each weight is counted as the pages that the kernel maps around it.
+  // The tables are scattered, so each weight is counted as the pages that the kernel maps around
+  // it.
   std::size_t touched = 0;
   const auto step = [&] {
     if (passed) passed(touched += std::size_t{128} * 1024);

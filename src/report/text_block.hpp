@@ -25,7 +25,8 @@ class TextBlock {
   void table(const std::vector<std::vector<std::string>>& rows, std::size_t text_columns);
 
   // A table of text with a remark on each row, which goes below the row if it is too long.
-  void annotated_table(const std::vector<std::vector<std::string>>& rows, const std::vector<std::string>& remarks);
+  void annotated_table(const std::vector<std::vector<std::string>>& rows,
+                       const std::vector<std::string>& remarks);
 
   const std::string& text() const { return text_; }
 

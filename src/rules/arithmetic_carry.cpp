@@ -6,7 +6,9 @@
 namespace ort_runner {
 namespace {
 
-bool is_factor(const Demand& demand) { return demand.role == Role::kFactor || demand.role == Role::kWholeFactor; }
+bool is_factor(const Demand& demand) {
+  return demand.role == Role::kFactor || demand.role == Role::kWholeFactor;
+}
 
 template <class Change>
 void pass_changed(Use& u, std::size_t input, Demand demand, Change change) {
@@ -25,7 +27,8 @@ void undo_constant(Use& u, std::size_t input, Demand demand, Undo undo) {
     const bool lines_up = asked.stride == 1 && asked.domains.size() == columns;
     const Domain common = common_domain(asked).value_or(Domain());
     for (std::size_t i = 0; i < columns; ++i) {
-      demand.values.domains.push_back(undo(lines_up ? asked.domains[i] : common, other.elements[i].value));
+      demand.values.domains.push_back(
+          undo(lines_up ? asked.domains[i] : common, other.elements[i].value));
     }
     return pass_on(u, input, std::move(demand));
   }
@@ -40,12 +43,15 @@ void undo_constant(Use& u, std::size_t input, Demand demand, Undo undo) {
 void add(Use& u, std::size_t, const Demand& demand) {
   if (is_factor(demand)) return;
   const double sign = u.node().op == "Sub" ? -1 : 1;
-  const auto is_variable = [&](std::size_t i) { return u.in(i).from_values && !u.in(i).most.is_known(); };
+  const auto is_variable = [&](std::size_t i) {
+    return u.in(i).from_values && !u.in(i).most.is_known();
+  };
   for (const std::size_t input : {0, 1}) {
     if (!u.in(input).from_values) continue;
     if (!is_variable(1 - input)) {
       undo_constant(u, input, demand, [&](const Domain& domain, double constant) {
-        return input == 0 ? before_arithmetic(domain, 1, sign * constant) : before_arithmetic(domain, sign, constant);
+        return input == 0 ? before_arithmetic(domain, 1, sign * constant)
+                          : before_arithmetic(domain, sign, constant);
       });
       continue;
     }
@@ -53,7 +59,9 @@ void add(Use& u, std::size_t, const Demand& demand) {
     pass_changed(u, input, demand, [&](const Domain& domain) -> Domain {
       if (!domain.whole || !std::isfinite(domain.low)) return exactly(kNotKnown);
       if (sign < 0) return input == 0 ? domain : exactly(0);
-      const auto half = [&](double bound) { return input == 0 ? std::ceil(bound / 2) : std::floor(bound / 2); };
+      const auto half = [&](double bound) {
+        return input == 0 ? std::ceil(bound / 2) : std::floor(bound / 2);
+      };
       return {.low = half(domain.low), .high = half(domain.high), .whole = true};
     });
   }
@@ -79,13 +87,16 @@ void divide(Use& u, std::size_t, const Demand& demand) {
   if (u.in(1).from_values) return;
   undo_constant(u, 0, demand, [&](const Domain& domain, double divisor) -> Domain {
     if (!u.in(0).is_integer || divisor < 1) return before_arithmetic(domain, 1 / divisor, 0);
-    return {.low = std::ceil(domain.low) * divisor, .high = ((std::floor(domain.high) + 1) * divisor) - 1, .whole = true};
+    return {.low = std::ceil(domain.low) * divisor,
+            .high = ((std::floor(domain.high) + 1) * divisor) - 1,
+            .whole = true};
   });
 }
 
 // A bound that the operator enforces by itself is no longer asked for.
 void clip(Use& u, std::size_t, const Demand& demand) {
-  const double floor = u.has(1) ? u.in(1).scalar().value : u.number("min", u.node().op == "Relu" ? 0 : kNotKnown);
+  const double floor =
+      u.has(1) ? u.in(1).scalar().value : u.number("min", u.node().op == "Relu" ? 0 : kNotKnown);
   pass_changed(u, 0, demand, [&](Domain domain) {
     if (floor > 0 && demand.role == Role::kAmount) domain.low = -kUnbounded;
     return domain;
@@ -93,7 +104,8 @@ void clip(Use& u, std::size_t, const Demand& demand) {
 }
 
 void pass_to_all(Use& u, std::size_t, const Demand& demand) {
-  for (std::size_t i = u.node().op == "Where" ? 1 : 0; i < u.input_count(); ++i) pass_on(u, i, demand);
+  for (std::size_t i = u.node().op == "Where" ? 1 : 0; i < u.input_count(); ++i)
+    pass_on(u, i, demand);
 }
 
 // Whether the demand is for true or for false.
@@ -109,11 +121,13 @@ void equal(Use& u, std::size_t, const Demand& demand) {
     const Facts& other = u.in(1 - input);
     if (!truth || other.from_values) continue;
     Domain match = exactly(other.most.value);
-    if (other.literal != nullptr && !other.literal->strings.empty()) match = {.words = other.literal->strings};
+    if (other.literal != nullptr && !other.literal->strings.empty())
+      match = {.words = other.literal->strings};
     if (*truth || demand.role == Role::kAnyCondition) {
       u.wish(input, match, "is compared with this constant", demand.role);
     } else if (demand.role == Role::kCondition) {
-      u.wish(input, match.words.empty() ? exactly(other.most.value + 1) : Domain(), demand.why, demand.role);
+      u.wish(input, match.words.empty() ? exactly(other.most.value + 1) : Domain(), demand.why,
+             demand.role);
     } else {
       u.hint(input, exactly(other.most.value + 1), demand.why);
     }
@@ -130,7 +144,8 @@ void compare(Use& u, std::size_t, const Demand& demand) {
     const bool may_equal = u.node().op.ends_with("OrEqual") == *truth;
     const double whole_gap = may_equal ? 0 : 1;
     const double gap = u.in(input).is_integer ? whole_gap : 0.01 * std::max(std::abs(bound), 0.1);
-    u.wish(input, is_above ? from(bound + gap) : Domain{-kUnbounded, bound - gap}, demand.why, demand.role);
+    u.wish(input, is_above ? from(bound + gap) : Domain{-kUnbounded, bound - gap}, demand.why,
+           demand.role);
   }
 }
 
@@ -148,13 +163,16 @@ constexpr auto kRules = std::to_array<CarryRule>({
     {"Div", divide},
     {"Neg",
      [](Use& u, std::size_t, const Demand& demand) {
-       pass_changed(u, 0, demand, [](const Domain& domain) { return before_arithmetic(domain, -1, 0); });
+       pass_changed(u, 0, demand,
+                    [](const Domain& domain) { return before_arithmetic(domain, -1, 0); });
      }},
     {"Not",
      [](Use& u, std::size_t, const Demand& demand) {
-       if (const auto truth = truth_of(demand)) u.ask(0, {{{exactly(*truth ? 0 : 1)}}, demand.why, demand.strength, demand.role});
+       if (const auto truth = truth_of(demand))
+         u.ask(0, {{{exactly(*truth ? 0 : 1)}}, demand.why, demand.strength, demand.role});
      }},
-    {"Abs Floor Ceil Round Mod", [](Use& u, std::size_t, const Demand& demand) { pass_on(u, 0, demand); }},
+    {"Abs Floor Ceil Round Mod",
+     [](Use& u, std::size_t, const Demand& demand) { pass_on(u, 0, demand); }},
     {"Clip Relu", clip},
     {"Min Max And Or Where", pass_to_all},
     {"Equal", equal},

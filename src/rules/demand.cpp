@@ -33,7 +33,8 @@ ValuePattern list_of(const std::vector<double>& values) {
 }
 
 std::optional<Domain> intersect(const Domain& a, const Domain& b) {
-  Domain both{std::max(a.low, b.low), std::min(a.high, b.high), a.integers, a.words, a.whole || b.whole};
+  Domain both{std::max(a.low, b.low), std::min(a.high, b.high), a.integers, a.words,
+              a.whole || b.whole};
   if (both.whole) {
     both.low = std::ceil(both.low);
     both.high = std::floor(both.high);
@@ -61,11 +62,13 @@ std::optional<ValuePattern> intersect(const ValuePattern& a, const ValuePattern&
   if (a.domains.empty() || b.domains.empty()) return a.domains.empty() ? b : a;
   const auto is_uniform = [](const ValuePattern& p) { return p.domains.size() == 1; };
   const auto span = [&](const ValuePattern& p) {
-    return is_uniform(p) ? 0 : static_cast<double>(p.stride) * static_cast<double>(p.domains.size());
+    return is_uniform(p) ? 0
+                         : static_cast<double>(p.stride) * static_cast<double>(p.domains.size());
   };
   ValuePattern both{.stride = std::min(a.stride, b.stride)};
   if (is_uniform(a) || is_uniform(b)) both.stride = is_uniform(a) ? b.stride : a.stride;
-  const double count = std::max({span(a), span(b), static_cast<double>(both.stride)}) / static_cast<double>(both.stride);
+  const double count = std::max({span(a), span(b), static_cast<double>(both.stride)}) /
+                       static_cast<double>(both.stride);
   if (count > kMostDomains) {
     const auto common = common_domain(b);
     return common && !is_uniform(b) ? intersect(a, {{*common}}) : std::nullopt;
@@ -101,8 +104,12 @@ Domain before_arithmetic(Domain domain, double scale, double shift) {
 }
 
 void add_demand(Demands& demands, Demand added) {
-  const auto is_unknown = [](const Domain& d) { return std::isnan(d.low) || std::isnan(d.high) || d.low > d.high; };
-  if (added.values.domains.empty() || added.values.stride < 1 || std::ranges::any_of(added.values.domains, is_unknown)) return;
+  const auto is_unknown = [](const Domain& d) {
+    return std::isnan(d.low) || std::isnan(d.high) || d.low > d.high;
+  };
+  if (added.values.domains.empty() || added.values.stride < 1 ||
+      std::ranges::any_of(added.values.domains, is_unknown))
+    return;
   std::optional<Demand>& held = demands.at(static_cast<std::size_t>(added.strength));
   if (!held) {
     held = std::move(added);

@@ -89,13 +89,15 @@ void test(Step& s) {
 
 void add(Step& s) {
   arithmetic(s, [](const Quantity& a, const Quantity& b) { return a + b; });
-  if (!s.out().elements.empty() || (s.in(0).count().value != 1 && s.in(1).count().value != 1)) return;
+  if (!s.out().elements.empty() || (s.in(0).count().value != 1 && s.in(1).count().value != 1))
+    return;
   s.out().least = s.in(0).least + s.in(1).least;
   s.out().most = s.in(0).most + s.in(1).most;
 }
 
 void divide(Step& s) {
-  if (!s.in(0).is_integer) return arithmetic(s, [](const Quantity& a, const Quantity& b) { return a / b; });
+  if (!s.in(0).is_integer)
+    return arithmetic(s, [](const Quantity& a, const Quantity& b) { return a / b; });
   arithmetic(s, [](const Quantity& a, const Quantity& b) {
     Quantity quotient = a / b;
     quotient.value = std::trunc(quotient.value);
@@ -161,12 +163,14 @@ void item_of_scan(Step& s) {
 using Q = const Quantity&;
 
 constexpr auto kRules = std::to_array<ShapeRule>({
-    {"Abs Acos Acosh Asin Asinh Atan Atanh BitwiseNot Celu Clip Cos Cosh CumSum CumProd Dropout Elu Erf Exp "
+    {"Abs Acos Acosh Asin Asinh Atan Atanh BitwiseNot Celu Clip Cos Cosh CumSum CumProd Dropout "
+     "Elu Erf Exp "
      "Gelu HardSigmoid HardSwish Hardmax IsInf IsNaN LRN LeakyRelu Log LogSoftmax LpNormalization "
      "MeanVarianceNormalization Mish Reciprocal Relu Round Selu Shrink Sigmoid Sign Sin Sinh "
      "Softmax Softplus Softsign Sqrt Swish Tan Tanh ThresholdedRelu Trilu QuantizeLinear "
      "DequantizeLinear DynamicQuantizeLinear RandomNormalLike RandomUniformLike Bernoulli EyeLike "
-     "Scatter ScatterElements ScatterND TensorScatter ReverseSequence RotaryEmbedding GroupNormalization "
+     "Scatter ScatterElements ScatterND TensorScatter ReverseSequence RotaryEmbedding "
+     "GroupNormalization "
      "LabelEncoder CategoryMapper Binarizer Normalizer ms.FastGelu ms.QuickGelu ms.QLinearSigmoid "
      "ms.QLinearSoftmax ms.QLinearLeakyRelu ms.BiasSoftmax ms.GroupNorm $Enter",
      same_shape},
@@ -182,9 +186,18 @@ constexpr auto kRules = std::to_array<ShapeRule>({
     {"Mul", [](Step& s) { arithmetic(s, [](Q a, Q b) { return a * b; }); }},
     {"Div", divide},
     {"Mod", [](Step& s) { arithmetic(s, [](Q a, Q b) { return a - (rounded_down(a / b) * b); }); }},
-    {"Pow", [](Step& s) { arithmetic(s, [](Q a, Q b) { return mixed(std::pow(a.value, b.value), a, b); }); }},
-    {"Min", [](Step& s) { arithmetic(s, [](Q a, Q b) { return !a.is_known() || a.value < b.value ? a : b; }); }},
-    {"Max", [](Step& s) { arithmetic(s, [](Q a, Q b) { return !a.is_known() || a.value > b.value ? a : b; }); }},
+    {"Pow",
+     [](Step& s) {
+       arithmetic(s, [](Q a, Q b) { return mixed(std::pow(a.value, b.value), a, b); });
+     }},
+    {"Min",
+     [](Step& s) {
+       arithmetic(s, [](Q a, Q b) { return !a.is_known() || a.value < b.value ? a : b; });
+     }},
+    {"Max",
+     [](Step& s) {
+       arithmetic(s, [](Q a, Q b) { return !a.is_known() || a.value > b.value ? a : b; });
+     }},
     {"Equal", test<std::equal_to<>>},
     {"Less", test<std::less<>>},
     {"LessOrEqual", test<std::less_equal<>>},
@@ -196,7 +209,8 @@ constexpr auto kRules = std::to_array<ShapeRule>({
     {"Sum Mean PRelu BitShift BitwiseAnd BitwiseOr BitwiseXor ms.BiasGelu", broadcast_all},
     {"ms.QLinearAdd ms.QLinearMul",
      [](Step& s) {
-       if (s.in(0).shape && s.in(3).shape) s.out().shape = s.broadcast(*s.in(0).shape, *s.in(3).shape);
+       if (s.in(0).shape && s.in(3).shape)
+         s.out().shape = s.broadcast(*s.in(0).shape, *s.in(3).shape);
      }},
     {"Where", where},
     {"ReduceL1 ReduceL2 ReduceLogSum ReduceLogSumExp ReduceMax ReduceMean ReduceMin ReduceProd "

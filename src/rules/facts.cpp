@@ -51,7 +51,8 @@ void Facts::set_elements(Quantities values) {
 Facts facts_of(const Literal& literal) {
   Facts facts{.shape = Quantities(), .is_integer = literal.is_integer, .literal = &literal};
   for (const std::int64_t size : literal.shape) facts.shape->push_back({static_cast<double>(size)});
-  if (element_count(literal.shape) == literal.numbers.size()) facts.set_elements(fixed(literal.numbers));
+  if (element_count(literal.shape) == literal.numbers.size())
+    facts.set_elements(fixed(literal.numbers));
   return facts;
 }
 

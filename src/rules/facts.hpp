@@ -94,7 +94,9 @@ class NodeView {
 
   const Node& node() const { return node_; }
   std::size_t input_count() const { return node_.inputs.size(); }
-  bool has(std::size_t input) const { return input < input_count() && node_.inputs[input] != kNoValue; }
+  bool has(std::size_t input) const {
+    return input < input_count() && node_.inputs[input] != kNoValue;
+  }
   const Facts& in(std::size_t input) const;
   const Facts& result(std::size_t output = 0) const;
 

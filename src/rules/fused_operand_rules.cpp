@@ -20,14 +20,18 @@ void positions(Use& u, std::size_t input, std::size_t table) {
   index_table(u, input, table);
   const double count = u.in(input).size(-1).value;
   // A single position is where the others start.
-  u.hint(input, {.low = 0, .high = count - 1, .whole = true, .period = to_integer(count)}, "counts positions");
+  u.hint(input, {.low = 0, .high = count - 1, .whole = true, .period = to_integer(count)},
+         "counts positions");
 }
 
 // A mask of one axis holds each sequence's length, and then maybe where each one starts.
 void mask(Use& u, std::size_t input, double length) {
   if (u.in(input).rank() != 1) return u.wish(input, exactly(1), "is an attention mask");
   const double batch = u.in(0).size(0).value;
-  Demand lengths{{{exactly(length)}, to_integer(batch)}, "is the length of a sequence", Strength::kNeed, Role::kAmount};
+  Demand lengths{{{exactly(length)}, to_integer(batch)},
+                 "is the length of a sequence",
+                 Strength::kNeed,
+                 Role::kAmount};
   if (u.in(input).size(0).value > batch) lengths.values.domains.push_back(exactly(0));
   u.ask(input, std::move(lengths));
 }
@@ -54,7 +58,8 @@ void generate_text(Use& u) {
   u.wish(1, exactly(prompt + 16), "is the longest text to generate");
   u.wish(2, exactly(prompt + 16), "is the shortest text to generate");
   const std::size_t settings = u.node().op.ends_with("BeamSearch") ? 4 : 1;
-  for (std::size_t i = 3; i < 3 + settings; ++i) u.wish(i, exactly(1), "is a neutral search setting");
+  for (std::size_t i = 3; i < 3 + settings; ++i)
+    u.wish(i, exactly(1), "is a neutral search setting");
 }
 
 constexpr auto kRules = std::to_array<ValueRule>({
@@ -72,7 +77,10 @@ constexpr auto kRules = std::to_array<ValueRule>({
      }},
     {"ms.QAttention", [](Use& u) { mask(u, 5, size_or_zero(u, 8, 3) + u.in(0).size(1).value); }},
     {"ms.MultiHeadAttention",
-     [](Use& u) { mask(u, 4, size_or_zero(u, 6, 2) + u.in(u.has(1) ? 1 : 0).size(u.in(1).rank() == 4 ? 2 : 1).value); }},
+     [](Use& u) {
+       mask(u, 4,
+            size_or_zero(u, 6, 2) + u.in(u.has(1) ? 1 : 0).size(u.in(1).rank() == 4 ? 2 : 1).value);
+     }},
     {"ms.DecoderMaskedMultiHeadAttention",
      [](Use& u) {
        u.wish(3, exactly(1), "is an attention mask");

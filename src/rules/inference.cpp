@@ -23,14 +23,16 @@ void drop_nonsense(Facts& facts) {
   }
   if (facts.elements.empty()) return;
   const std::size_t count = facts.elements.size();
-  if (count > kMostKeptIntegers || facts.count().value != static_cast<double>(count)) facts.elements = {};
+  if (count > kMostKeptIntegers || facts.count().value != static_cast<double>(count))
+    facts.elements = {};
 }
 
 }  // namespace
 
 std::string conflict_text(const Graph& graph, const Conflict& conflict) {
   constexpr std::array kNeeds{"a size of", "at least", "at most", "a multiple of", "a size of"};
-  return fmt::format("{} needs {} {} where it gets {}", node_text(graph.nodes.at(conflict.place.first)),
+  return fmt::format("{} needs {} {} where it gets {}",
+                     node_text(graph.nodes.at(conflict.place.first)),
                      kNeeds.at(static_cast<std::size_t>(conflict.kind)), conflict.wanted.value,
                      conflict.got.value);
 }
@@ -45,7 +47,8 @@ void Step::check(bool fails, Conflict::Kind kind, const Quantity& got, const Qua
   // No size of an input can settle a conflict between constants.
   if (!fails || (got.variables | wanted.variables) == 0) return;
   conflicts.push_back({{0, checks_}, kind, got, wanted});
-  if (kind == kEqual && got.variables == 0) std::swap(conflicts.back().got, conflicts.back().wanted);
+  if (kind == kEqual && got.variables == 0)
+    std::swap(conflicts.back().got, conflicts.back().wanted);
 }
 
 Quantity Step::agree(const Quantity& got, const Quantity& wanted) {
@@ -118,7 +121,8 @@ std::optional<Conflict> Inference::run(const std::function<bool(const Conflict&)
     const Node& node = graph_.nodes[index];
     Step step(node, facts_);
     Facts blank{.is_integer = step.in(0).is_integer, .is_text = step.in(0).is_text};
-    for (std::size_t i = 0; i < node.inputs.size(); ++i) blank.from_values |= step.in(i).from_values;
+    for (std::size_t i = 0; i < node.inputs.size(); ++i)
+      blank.from_values |= step.in(i).from_values;
     for (std::size_t i = 0; i < node.outputs.size(); ++i) step.out(i) = blank;
     if (rules_[index] != nullptr) rules_[index](step);
     for (std::size_t i = 0; i < node.outputs.size(); ++i) drop_nonsense(step.out(i));
@@ -135,7 +139,8 @@ std::optional<bool> Inference::runs(const Node& node) const {
   std::optional<bool> is_taken = true;
   for (std::int32_t at = node.branch; at != kNoBranch; at = graph_.branches[at].parent) {
     const Branch& branch = graph_.branches[at];
-    const Quantity condition = branch.condition == kNoValue ? Quantity() : facts_[branch.condition].scalar();
+    const Quantity condition =
+        branch.condition == kNoValue ? Quantity() : facts_[branch.condition].scalar();
     if (!condition.is_known()) is_taken.reset();
     if (condition.is_known() && (condition.value != 0) != branch.when) return false;
   }

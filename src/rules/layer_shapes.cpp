@@ -10,7 +10,9 @@ namespace {
 constexpr Quantity kOne{1};
 
 void multiply(Step& s, const Facts& a, const Facts& b) {
-  if (a.rank() == 0 || b.rank() == 0 || s.number("transBatchA", 0) + s.number("transBatchB", 0) != 0) return;
+  if (a.rank() == 0 || b.rank() == 0 ||
+      s.number("transBatchA", 0) + s.number("transBatchB", 0) != 0)
+    return;
   const bool flips_a = s.number("transA", 0) != 0 && a.rank() > 1;
   const bool flips_b = s.number("transB", 0) != 0 || b.rank() == 1;
   s.agree(a.size(flips_a ? -2 : -1), b.size(flips_b ? -1 : -2));
@@ -31,8 +33,10 @@ void project(Step& s, const Quantity& from, const Quantity& to) {
 
 // The window's extent along a spatial axis, less the padding.
 Quantity reach(const Step& s, const Facts* weights, std::size_t axis) {
-  const double kernel = weights != nullptr ? weights->size(static_cast<double>(axis + 2)).value : kNotKnown;
-  const double extent = ((s.number("kernel_shape", kernel, axis) - 1) * s.number("dilations", 1, axis)) + 1;
+  const double kernel =
+      weights != nullptr ? weights->size(static_cast<double>(axis + 2)).value : kNotKnown;
+  const double extent =
+      ((s.number("kernel_shape", kernel, axis) - 1) * s.number("dilations", 1, axis)) + 1;
   return {extent - s.number("pads", 0, axis) - s.number("pads", 0, axis + s.in(0).rank() - 2)};
 }
 
@@ -54,7 +58,8 @@ void slide_window(Step& s, const Facts* weights) {
     }
     const Quantity count = rounded_up((size + (stride - span)) / stride);
     s.at_least(count, kOne);
-    const bool ends_in_padding = (count.value - 1) * stride.value >= size.value + s.number("pads", 0, axis);
+    const bool ends_in_padding =
+        (count.value - 1) * stride.value >= size.value + s.number("pads", 0, axis);
     size = ends_in_padding ? count - kOne : count;
   }
   s.out().shape = std::move(shape);
@@ -68,7 +73,8 @@ void conv_transpose(Step& s) {
   for (std::size_t axis = 0; axis + 2 < shape.size(); ++axis) {
     Quantity& size = shape[axis + 2];
     const Quantity stride{s.number("strides", 1, axis)};
-    const Quantity extra = reach(s, &s.in(1), axis) - stride + Quantity{s.number("output_padding", 0, axis)};
+    const Quantity extra =
+        reach(s, &s.in(1), axis) - stride + Quantity{s.number("output_padding", 0, axis)};
     size = s.text("auto_pad").starts_with("SAME") ? size * stride : (size * stride) + extra;
     if (s.attribute("output_shape") != nullptr) size = {};
     s.at_least(size, kOne);
@@ -90,11 +96,14 @@ void recurrent(Step& s) {
   const Quantity hidden{s.number("hidden_size", s.in(2).size(2).value)};
   s.agree(s.in(0).size(2), s.in(1).size(s.node().op.starts_with("ms.") ? 1 : 2));
   s.agree(s.in(4).size(0), batch);
-  const Quantities state = batch_first ? Quantities{batch, directions, hidden} : Quantities{directions, batch, hidden};
+  const Quantities state =
+      batch_first ? Quantities{batch, directions, hidden} : Quantities{directions, batch, hidden};
   for (const std::size_t initial : {5, 6}) {
-    for (std::size_t axis = 0; axis < 3; ++axis) s.agree(s.in(initial).size(static_cast<double>(axis)), state[axis]);
+    for (std::size_t axis = 0; axis < 3; ++axis)
+      s.agree(s.in(initial).size(static_cast<double>(axis)), state[axis]);
   }
-  s.out(0).shape = batch_first ? Quantities{batch, steps, directions, hidden} : Quantities{steps, directions, batch, hidden};
+  s.out(0).shape = batch_first ? Quantities{batch, steps, directions, hidden}
+                               : Quantities{steps, directions, batch, hidden};
   s.out(1).shape = s.out(2).shape = state;
 }
 
@@ -129,7 +138,8 @@ void group_query_attention(Step& s) {
     s.agree(s.in(past).size(3), head_size);
   }
   // A cache of fixed length is a buffer that is shared with the output, and partly in use.
-  if (!s.in(6).from_values && (!s.has(3) || s.in(3).size(2).variables != 0)) s.agree(s.in(6).scalar(), total);
+  if (!s.in(6).from_values && (!s.has(3) || s.in(3).size(2).variables != 0))
+    s.agree(s.in(6).scalar(), total);
   s.at_most(total, s.in(7).size(0));
   s.out().shape = {query.size(0), query.size(1), heads * head_size};
 }
@@ -154,7 +164,8 @@ void attention(Step& s) {
   s.agree(s.in(2).size(-2), s.in(1).size(-2));
   if (s.in(3).size(-1).variables != 0) s.agree(s.in(3).size(-1), keys);
   s.out().shape = s.in(0).shape;
-  if (s.in(0).rank() > 0) s.out().shape->back() = s.in(0).rank() == 4 ? s.in(2).size(-1) : Quantity();
+  if (s.in(0).rank() > 0)
+    s.out().shape->back() = s.in(0).rank() == 4 ? s.in(2).size(-1) : Quantity();
 }
 
 void embed(Step& s) {
@@ -165,7 +176,8 @@ void embed(Step& s) {
 
 Quantity length_of(const Step& s, std::string_view name) {
   const Literal* list = s.attribute(name);
-  return {list == nullptr || list->shape.size() != 1 ? kNotKnown : static_cast<double>(list->shape[0])};
+  return {list == nullptr || list->shape.size() != 1 ? kNotKnown
+                                                     : static_cast<double>(list->shape[0])};
 }
 
 void per_feature(Step& s) {
@@ -176,15 +188,18 @@ void per_feature(Step& s) {
 }
 
 void normalize(Step& s, double axis, std::size_t scale) {
-  if (s.in(scale).rank() == 1 && s.in(scale).count().value > 1) s.agree(s.in(0).size(axis), s.in(scale).size(0));
+  if (s.in(scale).rank() == 1 && s.in(scale).count().value > 1)
+    s.agree(s.in(0).size(axis), s.in(scale).size(0));
   s.out().shape = s.in(0).shape;
 }
 
 constexpr auto kRules = std::to_array<ShapeRule>({
-    {"MatMul Gemm MatMulInteger ms.FusedMatMul ms.FusedGemm ms.DynamicQuantizeMatMul ms.MatMulIntegerToFloat",
+    {"MatMul Gemm MatMulInteger ms.FusedMatMul ms.FusedGemm ms.DynamicQuantizeMatMul "
+     "ms.MatMulIntegerToFloat",
      [](Step& s) { multiply(s, s.in(0), s.in(1)); }},
     {"QLinearMatMul ms.QGemm", [](Step& s) { multiply(s, s.in(0), s.in(3)); }},
-    {"ms.MatMulNBits ms.MatMulBnb4", [](Step& s) { project(s, {s.number("K", kNotKnown)}, {s.number("N", kNotKnown)}); }},
+    {"ms.MatMulNBits ms.MatMulBnb4",
+     [](Step& s) { project(s, {s.number("K", kNotKnown)}, {s.number("N", kNotKnown)}); }},
     {"Conv ConvInteger ms.FusedConv", [](Step& s) { slide_window(s, &s.in(1)); }},
     {"QLinearConv", [](Step& s) { slide_window(s, &s.in(3)); }},
     {"MaxPool AveragePool LpPool ms.QLinearAveragePool", [](Step& s) { slide_window(s, nullptr); }},
@@ -192,7 +207,9 @@ constexpr auto kRules = std::to_array<ShapeRule>({
     {"GlobalAveragePool GlobalMaxPool GlobalLpPool ms.QLinearGlobalAveragePool", global_pool},
     {"BatchNormalization InstanceNormalization", [](Step& s) { normalize(s, 1, 1); }},
     {"LayerNormalization RMSNormalization SimplifiedLayerNormalization",
-     [](Step& s) { normalize(s, s.in(0).axis(s.number("axis", -1)) == s.in(0).axis(-1) ? -1 : kNotKnown, 1); }},
+     [](Step& s) {
+       normalize(s, s.in(0).axis(s.number("axis", -1)) == s.in(0).axis(-1) ? -1 : kNotKnown, 1);
+     }},
     {"ms.SkipLayerNormalization ms.SkipSimplifiedLayerNormalization",
      [](Step& s) {
        normalize(s, -1, 2);
@@ -200,7 +217,8 @@ constexpr auto kRules = std::to_array<ShapeRule>({
      }},
     {"LSTM GRU RNN ms.DynamicQuantizeLSTM", recurrent},
     {"Einsum", einsum},
-    {"STFT", [](Step& s) { s.at_least(s.in(0).size(1), s.has(2) ? s.in(2).size(0) : s.in(3).scalar()); }},
+    {"STFT",
+     [](Step& s) { s.at_least(s.in(0).size(1), s.has(2) ? s.in(2).size(0) : s.in(3).scalar()); }},
     {"Attention", attention},
     {"ms.Attention ms.QAttention", fused_attention},
     {"ms.MultiHeadAttention", multi_head_attention},
@@ -208,7 +226,9 @@ constexpr auto kRules = std::to_array<ShapeRule>({
     {"ms.EmbedLayerNormalization", embed},
     {"Scaler Imputer", per_feature},
     {"LinearClassifier LinearRegressor",
-     [](Step& s) { s.agree(s.in(0).size(-1), length_of(s, "coefficients") / length_of(s, "intercepts")); }},
+     [](Step& s) {
+       s.agree(s.in(0).size(-1), length_of(s, "coefficients") / length_of(s, "intercepts"));
+     }},
     {"TreeEnsemble TreeEnsembleClassifier TreeEnsembleRegressor",
      [](Step& s) {
        const Literal* features = s.attribute("nodes_featureids");

@@ -15,7 +15,8 @@ double stride_of(const Facts& tensor, std::size_t axis) {
 
 bool varies_along(const ValuePattern& pattern, const Facts& tensor, std::size_t axis) {
   return static_cast<double>(pattern.stride) == stride_of(tensor, axis) &&
-         static_cast<double>(pattern.domains.size()) == tensor.size(static_cast<double>(axis)).value;
+         static_cast<double>(pattern.domains.size()) ==
+             tensor.size(static_cast<double>(axis)).value;
 }
 
 void ask_of_all(Use& u, std::size_t input, Demand demand) {
@@ -26,15 +27,19 @@ void ask_of_all(Use& u, std::size_t input, Demand demand) {
 }
 
 // The output holds these positions along an axis of the first input; the others stay free.
-void ask_of_positions(Use& u, const Demand& demand, std::optional<std::size_t> axis, const std::vector<double>& positions) {
+void ask_of_positions(Use& u, const Demand& demand, std::optional<std::size_t> axis,
+                      const std::vector<double>& positions) {
   const Facts& data = u.in(0);
   const std::vector<Domain>& asked = demand.values.domains;
   const double size = axis ? (*data.shape)[*axis].value : kNotKnown;
   const double stride = axis ? stride_of(data, *axis) : kNotKnown;
   const auto is_inside = [&](double position) { return position >= -size && position < size; };
-  const bool is_mapped = size <= kMostKeptIntegers && stride >= 1 && !positions.empty() && std::ranges::all_of(positions, is_inside);
-  const bool lines_up = asked.size() == positions.size() && static_cast<double>(demand.values.stride) == stride;
-  if (!is_mapped || (asked.size() > 1 && !lines_up) || demand.role == Role::kFactor || demand.role == Role::kWholeFactor) {
+  const bool is_mapped = size <= kMostKeptIntegers && stride >= 1 && !positions.empty() &&
+                         std::ranges::all_of(positions, is_inside);
+  const bool lines_up =
+      asked.size() == positions.size() && static_cast<double>(demand.values.stride) == stride;
+  if (!is_mapped || (asked.size() > 1 && !lines_up) || demand.role == Role::kFactor ||
+      demand.role == Role::kWholeFactor) {
     return ask_of_all(u, 0, demand);
   }
   Demand columns = demand;
@@ -49,7 +54,8 @@ void ask_of_positions(Use& u, const Demand& demand, std::optional<std::size_t> a
 
 std::vector<double> run_of(double first, double count, double step) {
   std::vector<double> positions;
-  for (int i = 0; i < count && count <= kMostKeptIntegers; ++i) positions.push_back(first + (i * step));
+  for (int i = 0; i < count && count <= kMostKeptIntegers; ++i)
+    positions.push_back(first + (i * step));
   return positions;
 }
 
@@ -62,16 +68,20 @@ void gather(Use& u, std::size_t, const Demand& demand) {
 
 void slice(Use& u, std::size_t, const Demand& demand) {
   auto slices = slices_of(u).value_or(std::vector<AxisSlice>());
-  std::erase_if(slices, [&](const AxisSlice& part) { return part.count.value == (*u.in(0).shape)[part.axis].value; });
+  std::erase_if(slices, [&](const AxisSlice& part) {
+    return part.count.value == (*u.in(0).shape)[part.axis].value;
+  });
   if (slices.size() != 1) return pass_on(u, 0, demand);
-  ask_of_positions(u, demand, slices[0].axis, run_of(slices[0].first, slices[0].count.value, slices[0].step));
+  ask_of_positions(u, demand, slices[0].axis,
+                   run_of(slices[0].first, slices[0].count.value, slices[0].step));
 }
 
 void split(Use& u, std::size_t output, const Demand& demand) {
   const double axis = u.number("axis", 0);
   double first = 0;
   for (std::size_t i = 0; i < output; ++i) first += u.result(i).size(axis).value;
-  ask_of_positions(u, demand, u.in(0).axis(axis), run_of(first, u.result(output).size(axis).value, 1));
+  ask_of_positions(u, demand, u.in(0).axis(axis),
+                   run_of(first, u.result(output).size(axis).value, 1));
 }
 
 void concat(Use& u, std::size_t, const Demand& demand) {
@@ -84,7 +94,8 @@ void concat(Use& u, std::size_t, const Demand& demand) {
       pass_on(u, i, demand);
       continue;
     }
-    u.ask(i, {{{next, next + size}, demand.values.stride}, demand.why, demand.strength, demand.role});
+    u.ask(i,
+          {{{next, next + size}, demand.values.stride}, demand.why, demand.strength, demand.role});
     next += size;
   }
 }
@@ -108,11 +119,13 @@ void cast(Use& u, std::size_t, const Demand& demand) {
 }
 
 constexpr auto kRules = std::to_array<CarryRule>({
-    {"Identity Reshape Flatten Squeeze Unsqueeze Dropout Optional OptionalGetElement SequenceAt $Enter",
+    {"Identity Reshape Flatten Squeeze Unsqueeze Dropout Optional OptionalGetElement SequenceAt "
+     "$Enter",
      [](Use& u, std::size_t, const Demand& demand) { u.ask(0, demand); }},
     {"Expand Tile Trilu Pad Compress ConcatFromSequence SplitToSequence $Item",
      [](Use& u, std::size_t, const Demand& demand) { pass_on(u, 0, demand); }},
-    {"GatherElements GatherND ReverseSequence DepthToSpace SpaceToDepth ReduceMax ReduceMin ReduceMean MaxPool TopK Unique",
+    {"GatherElements GatherND ReverseSequence DepthToSpace SpaceToDepth ReduceMax ReduceMin "
+     "ReduceMean MaxPool TopK Unique",
      [](Use& u, std::size_t output, const Demand& demand) {
        if (output == 0) ask_of_all(u, 0, demand);
      }},

@@ -15,13 +15,15 @@ void give_list(Step& s, Quantities elements, Quantities shape) {
 void shape_of(Step& s) {
   const auto rank = static_cast<double>(s.in(0).rank());
   const auto position = [&](double number) {
-    return static_cast<std::ptrdiff_t>(number >= -rank ? std::min(number < 0 ? number + rank : number, rank) : 0);
+    return static_cast<std::ptrdiff_t>(
+        number >= -rank ? std::min(number < 0 ? number + rank : number, rank) : 0);
   };
   s.out() = {.is_integer = true};
   if (!s.in(0).shape) return;
   const auto first = position(s.number("start", 0));
   const auto end = std::max(first, position(s.number("end", rank)));
-  give_list(s, {s.in(0).shape->begin() + first, s.in(0).shape->begin() + end}, {{static_cast<double>(end - first)}});
+  give_list(s, {s.in(0).shape->begin() + first, s.in(0).shape->begin() + end},
+            {{static_cast<double>(end - first)}});
 }
 
 // Takes equal factors out of both sides, so that what is left of them shows its true origin.
@@ -42,7 +44,8 @@ void reshape(Step& s) {
   Quantities others;
   Quantity* rest = nullptr;
   for (std::size_t i = 0; i < shape.size(); ++i) {
-    if (shape[i].value == 0 && s.number("allowzero", 0) == 0) shape[i] = s.in(0).size(static_cast<double>(i));
+    if (shape[i].value == 0 && s.number("allowzero", 0) == 0)
+      shape[i] = s.in(0).size(static_cast<double>(i));
     if (shape[i].value == -1) {
       rest = &shape[i];
     } else {
@@ -124,7 +127,8 @@ void concat(Step& s) {
     }
   }
   Quantities elements;
-  const bool is_short_list = product(shape, 0, *axis).value == 1 && product(shape).value <= kMostKeptIntegers;
+  const bool is_short_list =
+      product(shape, 0, *axis).value == 1 && product(shape).value <= kMostKeptIntegers;
   for (std::size_t i = 0; is_short_list && i < s.input_count(); ++i) {
     const Quantities part = s.list("", i).value_or(Quantities());
     elements.insert(elements.end(), part.begin(), part.end());
@@ -135,7 +139,8 @@ void concat(Step& s) {
 
 void fill_with(Step& s, const Quantity& value) {
   const double count = s.out().count().value;
-  if (count >= 1 && count <= kMostKeptFloats) s.out().elements.assign(static_cast<std::size_t>(count), value);
+  if (count >= 1 && count <= kMostKeptFloats)
+    s.out().elements.assign(static_cast<std::size_t>(count), value);
   s.out().least = s.out().most = value;
 }
 
@@ -198,21 +203,26 @@ void resize(Step& s) {
   const auto scales = s.list("scales", s.input_count() == 2 ? 1 : 2);
   const auto sizes = s.list("", 3);
   const bool keeps_aspect = s.text("keep_aspect_ratio_policy").starts_with("not_");
-  change_axes(s, s.list("axes", s.input_count()), [&](const Quantity& size, std::size_t i, std::size_t) {
-    if (sizes && sizes->empty()) {
-      Quantity scaled = size * at(scales, i);
-      // The runtime multiplies in single precision, which can round up to a whole number.
-      if (std::abs(scaled.value) < 0x1p24) scaled.value = std::floor(static_cast<float>(scaled.value));
-      s.at_least(scaled, {size.value == 0 ? 0.0 : 1.0});
-      return scaled;
-    }
-    return keeps_aspect ? Quantity() : at(sizes, i);
-  });
+  change_axes(s, s.list("axes", s.input_count()),
+              [&](const Quantity& size, std::size_t i, std::size_t) {
+                if (sizes && sizes->empty()) {
+                  Quantity scaled = size * at(scales, i);
+                  // The runtime multiplies in single precision, which can round up to a whole
+                  // number.
+                  if (std::abs(scaled.value) < 0x1p24)
+                    scaled.value = std::floor(static_cast<float>(scaled.value));
+                  s.at_least(scaled, {size.value == 0 ? 0.0 : 1.0});
+                  return scaled;
+                }
+                return keeps_aspect ? Quantity() : at(sizes, i);
+              });
 }
 
 void tile(Step& s) {
   const auto repeats = s.list("", 1);
-  change_axes(s, Quantities(), [&](const Quantity& size, std::size_t i, std::size_t) { return size * at(repeats, i); });
+  change_axes(s, Quantities(), [&](const Quantity& size, std::size_t i, std::size_t) {
+    return size * at(repeats, i);
+  });
   s.keep_bounds();
 }
 
@@ -251,7 +261,9 @@ constexpr auto kRules = std::to_array<ShapeRule>({
     {"SequenceEmpty", [](Step& s) { s.out().items = {0}; }},
     {"SequenceLength", [](Step& s) { give_list(s, {s.in(0).items}, {}); }},
     {"SplitToSequence",
-     [](Step& s) { s.out().items = s.has(1) ? s.in(1).size(0) : s.in(0).size(s.number("axis", 0)); }},
+     [](Step& s) {
+       s.out().items = s.has(1) ? s.in(1).size(0) : s.in(0).size(s.number("axis", 0));
+     }},
 });
 
 }  // namespace

@@ -19,8 +19,10 @@ void index_along(Use& u, std::size_t input, double axis) {
 
 void index_nd(Use& u) {
   Demand columns{.why = "each column indexes one axis of a tensor"};
-  for (std::size_t i = 0; static_cast<double>(i) < u.in(1).size(-1).value && i < u.in(0).rank(); ++i) {
-    columns.values.domains.push_back(indices_below(u.in(0).size(u.number("batch_dims", 0) + static_cast<double>(i)).value));
+  for (std::size_t i = 0; static_cast<double>(i) < u.in(1).size(-1).value && i < u.in(0).rank();
+       ++i) {
+    columns.values.domains.push_back(
+        indices_below(u.in(0).size(u.number("batch_dims", 0) + static_cast<double>(i)).value));
   }
   u.ask(1, std::move(columns));
 }
@@ -32,7 +34,9 @@ void lengths(Use& u, std::size_t input, double axis) {
   u.wish(input, exactly(steps), why);
 }
 
-void divisor(Use& u, std::size_t input) { u.need(input, from(0.25), "is a divisor", Role::kAmount); }
+void divisor(Use& u, std::size_t input) {
+  u.need(input, from(0.25), "is a divisor", Role::kAmount);
+}
 
 void keys(Use& u, std::initializer_list<const char*> attributes, const char* why) {
   for (const char* name : attributes) {
@@ -41,7 +45,8 @@ void keys(Use& u, std::initializer_list<const char*> attributes, const char* why
     if (!list->strings.empty() && !u.in(0).is_text) continue;
     Domain domain{.integers = list->integers, .words = list->strings};
     for (const double key : list->is_integer ? std::vector<double>() : list->numbers) {
-      if (key == std::floor(key) && std::abs(key) < 0x1p53) domain.integers.push_back(static_cast<std::int64_t>(key));
+      if (key == std::floor(key) && std::abs(key) < 0x1p53)
+        domain.integers.push_back(static_cast<std::int64_t>(key));
     }
     if (domain == Domain()) domain = exactly(list->numbers.front());
     return u.need(0, std::move(domain), why);
@@ -52,9 +57,11 @@ void choose_branch(Use& u) {
   const double then_cost = u.number("then_cost", 0);
   const double else_cost = u.number("else_cost", 0);
   if (then_cost <= 2 * else_cost && else_cost <= 2 * then_cost) {
-    return u.wish(0, exactly(then_cost >= 0.8 * else_cost ? 1 : 0), "picks a branch of an If", Role::kAnyCondition);
+    return u.wish(0, exactly(then_cost >= 0.8 * else_cost ? 1 : 0), "picks a branch of an If",
+                  Role::kAnyCondition);
   }
-  u.wish(0, exactly(then_cost > else_cost ? 1 : 0), "picks the heavier branch of an If", Role::kCondition);
+  u.wish(0, exactly(then_cost > else_cost ? 1 : 0), "picks the heavier branch of an If",
+         Role::kCondition);
 }
 
 void equal(Use& u) {
@@ -67,7 +74,8 @@ void equal(Use& u) {
     } else if (u.in(input).count().value == 1 && other.count().value == 1) {
       u.hint(input, exactly(value), "is compared with this constant");
     } else if (value > kDefaultIntFillMax || value < 0) {
-      u.hint(input, {.low = value, .high = value + 1, .whole = true}, fmt::format("is compared with {}", value));
+      u.hint(input, {.low = value, .high = value + 1, .whole = true},
+             fmt::format("is compared with {}", value));
     }
   }
 }
@@ -76,20 +84,23 @@ void equal(Use& u) {
 void compare(Use& u) {
   for (const std::size_t input : {0, 1}) {
     const Facts& positions = u.in(1 - input);
-    const bool is_run = positions.rank() > 0 && positions.least.value == 0 &&
-                        (positions.most.variables != 0 || positions.most.value + 1 == positions.count().value);
+    const bool is_run =
+        positions.rank() > 0 && positions.least.value == 0 &&
+        (positions.most.variables != 0 || positions.most.value + 1 == positions.count().value);
     if (positions.from_values || !is_run || (positions.most.is_fixed_at(0))) continue;
     const bool is_greater = u.node().op.starts_with("Greater") == (input == 0);
     const bool is_exclusive = is_greater != u.node().op.ends_with("OrEqual");
     const double steps = positions.most.value + 1;
-    u.wish(input, exactly(is_exclusive ? steps : steps - 1), fmt::format("is the length of a sequence of {}", steps));
+    u.wish(input, exactly(is_exclusive ? steps : steps - 1),
+           fmt::format("is the length of a sequence of {}", steps));
   }
 }
 
 void multiply(Use& u) {
   for (const std::size_t input : {0, 1}) {
     const Facts& other = u.in(1 - input);
-    if (!other.from_values && other.most.value <= kMaskingValue) u.wish(input, exactly(0), "is an attention mask");
+    if (!other.from_values && other.most.value <= kMaskingValue)
+      u.wish(input, exactly(0), "is an attention mask");
     if (other.from_values) u.hint(input, {}, "scales other data", Role::kFactor);
   }
 }
@@ -112,7 +123,8 @@ void power(Use& u) {
 }
 
 constexpr auto kRules = std::to_array<ValueRule>({
-    {"Gather GatherElements Scatter ScatterElements", [](Use& u) { index_along(u, 1, u.number("axis", 0)); }},
+    {"Gather GatherElements Scatter ScatterElements",
+     [](Use& u) { index_along(u, 1, u.number("axis", 0)); }},
     {"ms.GatherBlockQuantized", [](Use& u) { index_along(u, 1, u.number("gather_axis", 0)); }},
     {"ArrayFeatureExtractor", [](Use& u) { index_along(u, 1, -1); }},
     {"GatherND ScatterND", index_nd},
@@ -127,12 +139,14 @@ constexpr auto kRules = std::to_array<ValueRule>({
     {"SequenceAt SequenceErase SequenceInsert",
      [](Use& u) {
        const double items = u.in(0).items.is_known() ? u.in(0).items.value : 1;
-       u.need(u.node().op == "SequenceInsert" ? 2 : 1, indices_below(std::max(items, 1.0)), "is a position in a sequence");
+       u.need(u.node().op == "SequenceInsert" ? 2 : 1, indices_below(std::max(items, 1.0)),
+              "is a position in a sequence");
      }},
     {"TensorScatter",
      [](Use& u) {
        const double axis = u.number("axis", -2);
-       u.need(2, indices_below(u.in(0).size(axis).value - u.in(1).size(axis).value + 1), "is a position in a cache");
+       u.need(2, indices_below(u.in(0).size(axis).value - u.in(1).size(axis).value + 1),
+              "is a position in a cache");
      }},
     {"LSTM GRU RNN ms.DynamicQuantizeLSTM", [](Use& u) { lengths(u, 4, u.number("layout", 0)); }},
     {"ReverseSequence", [](Use& u) { lengths(u, 1, u.number("time_axis", 0)); }},
@@ -141,7 +155,8 @@ constexpr auto kRules = std::to_array<ValueRule>({
     {"Log", [](Use& u) { u.need(0, from(0.001), "has its logarithm taken"); }},
     {"Sqrt", [](Use& u) { u.need(0, from(0), "has a root taken"); }},
     {"Pow", power},
-    {"Acos Asin Atanh", [](Use& u) { u.need(0, {-0.999, 1}, "is in the domain of " + u.node().op); }},
+    {"Acos Asin Atanh",
+     [](Use& u) { u.need(0, {-0.999, 1}, "is in the domain of " + u.node().op); }},
     {"Acosh", [](Use& u) { u.need(0, from(1), "is in the domain of Acosh"); }},
     {"BitShift", [](Use& u) { u.need(1, {0, 7}, "is a number of bits to shift by"); }},
     {"Dropout", [](Use& u) { u.need(1, {0, 0.9}, "is a dropout ratio"); }},
@@ -153,10 +168,18 @@ constexpr auto kRules = std::to_array<ValueRule>({
        u.wish(4, exactly(0), "is a score threshold");
      }},
     {"LabelEncoder",
-     [](Use& u) { keys(u, {"keys_strings", "keys_int64s", "keys_floats", "keys_tensor", "classes_strings"}, "the keys of a label encoder"); }},
-    {"CategoryMapper OneHotEncoder", [](Use& u) { keys(u, {"cats_strings", "cats_int64s"}, "the categories of an encoder"); }},
-    {"DictVectorizer", [](Use& u) { keys(u, {"string_vocabulary", "int64_vocabulary"}, "the keys of a vectoriser"); }},
-    {"TfIdfVectorizer", [](Use& u) { keys(u, {"pool_strings", "pool_int64s"}, "the terms of a vectoriser"); }},
+     [](Use& u) {
+       keys(u, {"keys_strings", "keys_int64s", "keys_floats", "keys_tensor", "classes_strings"},
+            "the keys of a label encoder");
+     }},
+    {"CategoryMapper OneHotEncoder",
+     [](Use& u) { keys(u, {"cats_strings", "cats_int64s"}, "the categories of an encoder"); }},
+    {"DictVectorizer",
+     [](Use& u) {
+       keys(u, {"string_vocabulary", "int64_vocabulary"}, "the keys of a vectoriser");
+     }},
+    {"TfIdfVectorizer",
+     [](Use& u) { keys(u, {"pool_strings", "pool_int64s"}, "the terms of a vectoriser"); }},
     {"Cast",
      [](Use& u) {
        if (u.in(0).is_text && !u.result().is_text) u.need(0, from(0), "is cast to a number");

@@ -23,7 +23,8 @@ Position position_in(const Quantity& size, const Quantity& index, double step) {
   return {size.is_known() || index.value == 0 ? index : Quantity()};
 }
 
-AxisSlice slice_axis(const Quantity& size, const Quantity& start, const Quantity& end, double step) {
+AxisSlice slice_axis(const Quantity& size, const Quantity& start, const Quantity& end,
+                     double step) {
   const Position from = position_in(size, start, step);
   const Position to = position_in(size, end, step);
   const auto absolute = [&](const Position& p) { return p.from_end ? size + p.offset : p.offset; };
@@ -93,7 +94,8 @@ void gather_nd(Step& s) {
   const auto used = s.in(0).axis(s.number("batch_dims", 0) + s.in(1).size(-1).value - 1);
   if (!used) return;
   Quantities& shape = s.out().shape.emplace(s.in(1).shape->begin(), s.in(1).shape->end() - 1);
-  shape.insert(shape.end(), s.in(0).shape->begin() + static_cast<std::ptrdiff_t>(*used) + 1, s.in(0).shape->end());
+  shape.insert(shape.end(), s.in(0).shape->begin() + static_cast<std::ptrdiff_t>(*used) + 1,
+               s.in(0).shape->end());
 }
 
 void split(Step& s) {
@@ -156,7 +158,9 @@ constexpr auto kRules = std::to_array<ShapeRule>({
     {"ArrayFeatureExtractor", pick_features},
     {"OneHot", one_hot},
     {"NonZero",
-     [](Step& s) { s.out().shape = {{s.in(0).rank() > 0 ? static_cast<double>(s.in(0).rank()) : kNotKnown}, {}}; }},
+     [](Step& s) {
+       s.out().shape = {{s.in(0).rank() > 0 ? static_cast<double>(s.in(0).rank()) : kNotKnown}, {}};
+     }},
     {"NonMaxSuppression",
      [](Step& s) {
        s.agree(s.in(0).size(0), s.in(1).size(0));
@@ -176,7 +180,8 @@ std::optional<std::vector<AxisSlice>> slices_of(const NodeView& slice) {
   if (!starts || !ends || !axes || !steps || ends->size() != starts->size()) return std::nullopt;
   std::vector<AxisSlice> slices;
   for (std::size_t i = 0; i < starts->size(); ++i) {
-    const auto axis = slice.in(0).axis(i < axes->size() ? (*axes)[i].value : static_cast<double>(i));
+    const auto axis =
+        slice.in(0).axis(i < axes->size() ? (*axes)[i].value : static_cast<double>(i));
     if (!axis) return std::nullopt;
     const double step = i < steps->size() ? (*steps)[i].value : 1;
     slices.push_back(slice_axis((*slice.in(0).shape)[*axis], (*starts)[i], (*ends)[i], step));

@@ -8,7 +8,9 @@
 namespace ort_runner {
 namespace {
 
-double rank_of(const Facts& tensor) { return tensor.shape ? static_cast<double>(tensor.rank()) : kNotKnown; }
+double rank_of(const Facts& tensor) {
+  return tensor.shape ? static_cast<double>(tensor.rank()) : kNotKnown;
+}
 
 // The axis that position i of a list is about, where the first ones are meant unless it is said.
 double listed_axis(const Use& u, std::size_t axes_input, double i) {
@@ -78,15 +80,20 @@ void split(Use& u) {
 }
 
 void resize(Use& u) {
-  const auto scale = [&](double axis) { return axis >= 2 || axis < 0 || u.in(0).rank() <= 2 ? 2.0 : 1.0; };
+  const auto scale = [&](double axis) {
+    return axis >= 2 || axis < 0 || u.in(0).rank() <= 2 ? 2.0 : 1.0;
+  };
   const auto target = [&](double i, double) {
     const double axis = listed_axis(u, u.input_count(), i);
     return u.declared(axis, u.in(0).size(axis).value * scale(axis));
   };
   const std::size_t scales = u.input_count() == 2 ? 1 : 2;
-  u.need_list(scales, "scales a tensor up", [&](double i, double) { return scale(listed_axis(u, u.input_count(), i)); });
+  u.need_list(scales, "scales a tensor up",
+              [&](double i, double) { return scale(listed_axis(u, u.input_count(), i)); });
   u.need_list(3, "is the target size of a resize", target);
-  if (scales == 2) u.need_list(1, "is the region to resize", [](double i, double count) { return i < count / 2 ? 0 : 1; });
+  if (scales == 2)
+    u.need_list(1, "is the region to resize",
+                [](double i, double count) { return i < count / 2 ? 0 : 1; });
 }
 
 void range(Use& u) {
@@ -104,7 +111,8 @@ void unpool(Use& u) {
     const double size = u.in(0).size(i).value;
     if (i < 2) return size;
     const auto axis = static_cast<std::size_t>(i - 2);
-    return u.declared(i, ((size - 1) * u.number("strides", 1, axis)) + u.number("kernel_shape", 1, axis));
+    return u.declared(
+        i, ((size - 1) * u.number("strides", 1, axis)) + u.number("kernel_shape", 1, axis));
   });
 }
 
@@ -131,14 +139,16 @@ constexpr auto kRules = std::to_array<ValueRule>({
     {"Expand",
      [](Use& u) {
        u.need_list(1, "is the shape to expand to", [&](double i, double count) {
-         return u.declared(i - count, count - i <= rank_of(u.in(0)) ? u.in(0).size(i - count).value : 1);
+         return u.declared(i - count,
+                           count - i <= rank_of(u.in(0)) ? u.in(0).size(i - count).value : 1);
        });
      }},
     {"ConstantOfShape",
      [](Use& u) {
        u.need(0, from(1), "is the shape of a new tensor");
        Demand shape{.why = "is the shape of a new tensor", .strength = Strength::kHint};
-       for (std::size_t i = 0; i < u.result().rank(); ++i) shape.values.domains.push_back(exactly(u.declared(static_cast<double>(i), 4)));
+       for (std::size_t i = 0; i < u.result().rank(); ++i)
+         shape.values.domains.push_back(exactly(u.declared(static_cast<double>(i), 4)));
        u.ask(0, std::move(shape));
      }},
     {"Tile",
@@ -148,7 +158,8 @@ constexpr auto kRules = std::to_array<ValueRule>({
          return size > 0 ? std::ceil(u.declared(i, size) / size) : 1;
        });
      }},
-    {"ReduceL1 ReduceL2 ReduceLogSumExp ReduceMax ReduceMean ReduceMin ReduceProd ReduceSum ReduceSumSquare CumSum CumProd",
+    {"ReduceL1 ReduceL2 ReduceLogSumExp ReduceMax ReduceMean ReduceMin ReduceProd ReduceSum "
+     "ReduceSumSquare CumSum CumProd",
      last_axes},
     {"ReduceLogSum",
      [](Use& u) {
@@ -175,13 +186,16 @@ constexpr auto kRules = std::to_array<ValueRule>({
      }},
     {"AffineGrid",
      [](Use& u) {
-       u.need_list(1, "is the size of a grid", [&](double i, double) { return i == 0 ? u.in(0).size(0).value : u.declared(i - 1, 8); });
+       u.need_list(1, "is the size of a grid", [&](double i, double) {
+         return i == 0 ? u.in(0).size(0).value : u.declared(i - 1, 8);
+       });
      }},
     {"Range", range},
     {"TopK", top_k},
     {"MaxUnpool", unpool},
     {"Col2Im", columns_to_image},
-    {"BlackmanWindow HammingWindow HannWindow", [](Use& u) { u.need(0, exactly(u.declared(0, 16)), "is the size of a window"); }},
+    {"BlackmanWindow HammingWindow HannWindow",
+     [](Use& u) { u.need(0, exactly(u.declared(0, 16)), "is the size of a window"); }},
     {"DFT",
      [](Use& u) {
        u.need(1, exactly(u.in(0).size(u.number("axis", 1)).value), "is the length of a transform");
@@ -189,14 +203,16 @@ constexpr auto kRules = std::to_array<ValueRule>({
      }},
     {"STFT",
      [](Use& u) {
-       const double frame = u.has(2) ? u.in(2).size(0).value : std::min(u.in(0).size(1).value, 400.0);
+       const double frame =
+           u.has(2) ? u.in(2).size(0).value : std::min(u.in(0).size(1).value, 400.0);
        u.need(1, exactly(std::ceil(frame / 2)), "is the step between frames");
        u.need(3, exactly(frame), "is the length of a frame");
      }},
     {"MelWeightMatrix",
      [](Use& u) {
        constexpr std::array kSettings{8.0, 400.0, 16000.0, 0.0, 4000.0};
-       for (std::size_t i = 0; i < kSettings.size(); ++i) u.wish(i, exactly(kSettings.at(i)), "sets up a mel filter bank");
+       for (std::size_t i = 0; i < kSettings.size(); ++i)
+         u.wish(i, exactly(kSettings.at(i)), "sets up a mel filter bank");
      }},
 });
 

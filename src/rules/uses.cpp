@@ -10,10 +10,22 @@ namespace {
 // The operands, by position, whose values decide how much an operator and those after it do.
 bool decides_work(const NodeView& view) {
   static const std::map<std::string_view, std::vector<std::size_t>> kOperands{
-      {"If", {0}},       {"Loop", {0, 1}},     {"NonZero", {0}},  {"NonMaxSuppression", {0, 1, 2, 3, 4}},
-      {"Unique", {0}},   {"Compress", {1}},    {"Range", {0, 1, 2}}, {"ConstantOfShape", {0}},
-      {"Expand", {1}},   {"Tile", {1}},        {"Slice", {1, 2}}, {"TopK", {1}},
-      {"Resize", {2, 3}}, {"ms.BeamSearch", {0}}, {"ms.GreedySearch", {0}}, {"ms.WhisperBeamSearch", {0}}};
+      {"If", {0}},
+      {"Loop", {0, 1}},
+      {"NonZero", {0}},
+      {"NonMaxSuppression", {0, 1, 2, 3, 4}},
+      {"Unique", {0}},
+      {"Compress", {1}},
+      {"Range", {0, 1, 2}},
+      {"ConstantOfShape", {0}},
+      {"Expand", {1}},
+      {"Tile", {1}},
+      {"Slice", {1, 2}},
+      {"TopK", {1}},
+      {"Resize", {2, 3}},
+      {"ms.BeamSearch", {0}},
+      {"ms.GreedySearch", {0}},
+      {"ms.WhisperBeamSearch", {0}}};
   const auto found = kOperands.find(view.node().op);
   if (found == kOperands.end()) return false;
   // A loop's body gives the next condition as its first output.
@@ -43,7 +55,8 @@ void Use::hint(std::size_t input, Domain domain, std::string why, Role role) {
   ask(input, {{{std::move(domain)}}, std::move(why), Strength::kHint, role});
 }
 
-void Use::need_list(std::size_t input, std::string why, const std::function<double(double, double)>& element) {
+void Use::need_list(std::size_t input, std::string why,
+                    const std::function<double(double, double)>& element) {
   const double count = in(input).count().value;
   if (!in(input).from_values || count > kMostKeptIntegers) return;
   std::vector<double> values;
@@ -62,8 +75,10 @@ double Use::declared(double axis, double fallback) const {
 void pass_on(Use& use, std::size_t input, Demand demand) {
   const Facts& source = use.in(input);
   const ValuePattern& pattern = demand.values;
-  const bool same_columns = pattern.stride == 1 && source.size(-1).value == static_cast<double>(pattern.domains.size());
-  if (pattern.domains.size() > 1 && !same_columns && source.count().value != use.result().count().value) {
+  const bool same_columns =
+      pattern.stride == 1 && source.size(-1).value == static_cast<double>(pattern.domains.size());
+  if (pattern.domains.size() > 1 && !same_columns &&
+      source.count().value != use.result().count().value) {
     const auto common = common_domain(pattern);
     if (!common) return;
     demand.values = {{*common}};
@@ -72,8 +87,10 @@ void pass_on(Use& use, std::size_t input, Demand demand) {
 }
 
 std::vector<Demands> find_demands(const Graph& graph, const Inference& inference) {
-  static const RuleIndex<void(Use&)> kOwn{operand_rules(), shape_operand_rules(), fused_operand_rules()};
-  static const RuleIndex<void(Use&, std::size_t, const Demand&)> kCarried{layout_carry_rules(), arithmetic_carry_rules()};
+  static const RuleIndex<void(Use&)> kOwn{operand_rules(), shape_operand_rules(),
+                                          fused_operand_rules()};
+  static const RuleIndex<void(Use&, std::size_t, const Demand&)> kCarried{layout_carry_rules(),
+                                                                          arithmetic_carry_rules()};
   std::vector<Demands> demands(graph.value_count);
   for (auto node = graph.nodes.rbegin(); node != graph.nodes.rend(); ++node) {
     Use use(*node, graph, inference.facts(), demands);

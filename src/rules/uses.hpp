@@ -12,7 +12,8 @@ namespace ort_runner {
 // not check what is known.
 class Use : public NodeView {
  public:
-  Use(const Node& viewed, const Graph& graph, const std::vector<Facts>& facts, std::vector<Demands>& demands)
+  Use(const Node& viewed, const Graph& graph, const std::vector<Facts>& facts,
+      std::vector<Demands>& demands)
       : NodeView(viewed, facts), graph_(graph), demands_(demands) {}
 
   void ask(std::size_t input, Demand demand);
@@ -21,7 +22,8 @@ class Use : public NodeView {
   void hint(std::size_t input, Domain domain, std::string why, Role role = Role::kNone);
 
   // For an input that is a short list: element(i, count) gives each of its values.
-  void need_list(std::size_t input, std::string why, const std::function<double(double, double)>& element);
+  void need_list(std::size_t input, std::string why,
+                 const std::function<double(double, double)>& element);
 
   // A size of the first output as the model declares it, if it does.
   double declared(double axis, double fallback) const;

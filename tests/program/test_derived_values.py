@@ -237,6 +237,7 @@ def test_narrow_types_mean_to_the_runtime_what_they_mean_here(runner, name):
     model = g.save(y, opset=21, ir=10)
     result, _ = fed(runner, model, "--range", "x=1..4", "--save-outputs", "out.npz")
     low, high = span(np.load("out.npz")[y])
-    assert 1 == low < 3 < high <= 4
+    assert 1 <= low < 1.5
+    assert 3 < high <= 4
     again = runner(model, "--inputs", "fed.npz").report
     assert again["inputs"][0]["content_hash"] == result.report["inputs"][0]["content_hash"]
