@@ -46,6 +46,18 @@ std::vector<std::int64_t> numbers_in(std::string_view complaint) {
   return numbers;
 }
 
+// The sizes of the weights of the node that complained, since many complaints give no number.
+std::vector<std::int64_t> weight_sizes(std::string_view complaint, const Graph& graph) {
+  const auto node = node_in(complaint, graph);
+  std::vector<std::int64_t> sizes;
+  for (const auto& [value, literal] : graph.constants) {
+    if (!node || std::ranges::count(graph.nodes[*node].inputs, value) == 0) continue;
+    sizes.insert(sizes.end(), literal.shape.begin(), literal.shape.end());
+  }
+  std::erase_if(sizes, [](std::int64_t size) { return size < 2; });
+  return sizes;
+}
+
 // Complaints that differ only in their numbers are about the same thing.
 std::string kind_of(std::string_view complaint, const Graph& graph) {
   std::string kind(detail_of(complaint));
@@ -116,6 +128,7 @@ bool InputSearcher::works(Candidate& candidate) {
 bool InputSearcher::vary_sizes(const Lead& lead, const Attempt& attempt) {
   const AxisTable& base = lead.candidate.sizes;
   std::vector<std::int64_t> sizes = numbers_in(lead.complaint);
+  std::ranges::copy(weight_sizes(lead.complaint, planner_.graph()), std::back_inserter(sizes));
   sizes.insert(sizes.end(), kCommonSizes.begin(), kCommonSizes.end());
   const auto groups = groups_to_move(base, ~std::uint64_t{0});
   for (const std::int64_t size : sizes) {
