@@ -20,11 +20,13 @@ class Role(Enum):
     VARIATION = auto()  # NAME=a,b,c, where NAME may be one of these flags
 
 
+# --python is not among them: it names a program on the device.
 FILE_FLAGS = {
     "--model": Role.MODEL,
     "--inputs": Role.READ,
     "--input": Role.NAMED_READ,
     "--ort-dylib": Role.READ,
+    "--tract-dylib": Role.READ,
     "--provider-library": Role.READ,
     "--custom-ops": Role.READ,
     "--optimized-model-path": Role.WRITTEN,
@@ -45,6 +47,7 @@ WITHOUT_VALUE = UNTIMED | {
     "--fail-on-mismatch",
 }
 SUBCOMMANDS = {"compare", "tune"}
+TRACT_LIBRARY = "libtract.so"
 
 
 @dataclass(frozen=True)
@@ -112,6 +115,12 @@ class CommandLine:
             elif argument.role is Role.VARIATION and variation(argument.value)[0] == flag:
                 found += variation(argument.value)[2]
         return found
+
+    def needs_bundled_tract(self) -> bool:
+        choices = (
+            value for flag in ("--engine", "--vary", "--case") for value in self.values(flag)
+        )
+        return not self.values("--tract-dylib") and any("tract" in c.lower() for c in choices)
 
     def may_run_emulated(self) -> bool:
         return any(a.flag in UNTIMED or a.flag == "--allow-emulation" for a in self.arguments)

@@ -3,6 +3,7 @@
 #include <filesystem>
 
 #include "analysis/device_warnings.hpp"
+#include "analysis/engine_warnings.hpp"
 #include "core/providers.hpp"
 #include "inputs/plan.hpp"
 #include "inputs/shared_inputs.hpp"
@@ -82,10 +83,12 @@ Record prepare(const Case& measured, const Record* baseline) {
                 .device = describe_device(),
                 .model = read_model(measured.model)};
   record.warnings = check_device(record.device, measured);
+  std::ranges::move(check_engine(measured, record.model), std::back_inserter(record.warnings));
   check_external_data(record.model);
   check_written_paths(measured, record.model);
   plan_beside(baseline, record);
-  record.measured.fix_dims |= provider_named(measured.session.provider).needs_static_shapes;
+  record.measured.fix_dims |= provider_named(measured.session.provider).needs_static_shapes ||
+                              measured.runtime.engine == "tract";
   record.fixed_dims = dims_to_fix(record);
   return record;
 }

@@ -70,11 +70,13 @@ class Trials {
     request.settings.provider = "cpu";
     request.settings.provider_options.clear();
     request.settings.provider_library.reset();
+    RuntimeSettings runtime = measured.runtime;
+    if (runtime.engine == "tract") runtime.engine = "ort";  // tract does that too
     worker_.emplace(0,
                     WorkerEvents{.log = [](std::string_view) {},
                                  .waiting = [this](std::string_view, double) { check_budget(); }});
     try {
-      worker_->start(measured.runtime);
+      worker_->start(runtime);
       worker_->load(request, record_.model);
     } catch (const Error&) {
       throw GiveUp();

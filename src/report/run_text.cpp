@@ -27,7 +27,8 @@ const std::map<std::string_view, Block>& block_of_warning() {
       {"heap_not_returned", Block::kMemory}, {"guessed_dims", Block::kRun},
       {"value_dependent", Block::kRun},      {"empty_output", Block::kRun},
       {"nonfinite_output", Block::kRun},     {"weights_as_inputs", Block::kRun},
-      {"emulated", Block::kLatency},         {"nnapi_reference", Block::kLatency}};
+      {"emulated", Block::kLatency},         {"nnapi_reference", Block::kLatency},
+      {"tract_settings", Block::kRun},       {"other_engine", Block::kRun}};
   return kBlocks;
 }
 
@@ -52,6 +53,7 @@ std::string provider_text(const Json& report) {
 }
 
 std::string threads_text(const Json& config) {
+  if (config.at("engine") == "tract") return "1 (tract has no more)";
   const Json& counted = config.at("effective").at("session_threads");
   const bool is_parallel = config.at("execution_mode") == "parallel";
   const auto setting = [&](const char* name) {
