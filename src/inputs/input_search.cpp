@@ -160,6 +160,7 @@ bool InputSearcher::vary_values(const Lead& lead, const Attempt& attempt) {
     varied_inputs_.insert(recipe.name);
     (element_kind(recipe.type) == ElementKind::kFloat ? floats : integers).push_back(i);
   }
+  groups.reserve(integers.size() + 2);
   for (const std::size_t i : integers) groups.push_back({i});
   groups.push_back(integers);
   groups.push_back(floats);

@@ -41,6 +41,7 @@ Domain made_finite(Domain domain, ElementType type) {
 
 std::string domain_text(const Domain& domain) {
   std::vector<std::string> keys;
+  keys.reserve(domain.words.size() + domain.integers.size());
   for (const std::string& word : domain.words) keys.push_back(fmt::format("'{}'", word));
   for (const std::int64_t key : domain.integers) keys.push_back(std::to_string(key));
   if (keys.size() > 3) return fmt::format("one of {} values", keys.size());
@@ -55,6 +56,7 @@ std::string domain_text(const Domain& domain) {
 
 std::string pattern_text(const ValuePattern& pattern, const Shape& shape) {
   std::vector<std::string> parts;
+  parts.reserve(pattern.domains.size());
   for (const Domain& domain : pattern.domains) parts.push_back(domain_text(domain));
   if (parts.size() > 1) return fmt::format("[{}]", list_text(parts));
   const bool is_repeated = is_exact(pattern) && pattern.domains[0].period <= 1 && shape.size() > 1;
@@ -72,7 +74,7 @@ bool is_wide_index(const ValuePattern& pattern) {
 void choose_keys(const std::optional<Demand>& need, PlannedInput& input) {
   InputRecipe& recipe = input.recipe;
   const Domain keys = need ? need->values.domains.front() : Domain();
-  const std::size_t count = std::max<std::size_t>({keys.words.size(), keys.integers.size(), 1});
+  const auto count = std::max<std::size_t>({keys.words.size(), keys.integers.size(), 1});
   recipe.shape = {static_cast<std::int64_t>(count)};
   recipe.values.domains.insert(recipe.values.domains.begin(), keys);
   input.reason += fmt::format("; {}{}", count_text(count, "key"), need ? ": " + need->why : "");

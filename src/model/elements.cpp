@@ -107,7 +107,7 @@ double decode(ElementType type, std::uint64_t bits) {
 }
 
 std::uint64_t encode(ElementType type, double value) {
-  value = std::clamp(std::isnan(value) ? 0 : value, least_value(type), greatest_value(type));
+  value = std::clamp(is_nan(value) ? 0 : value, least_value(type), greatest_value(type));
   if (element_kind(type) == ElementKind::kFloat) return encode_float(type, value);
   return static_cast<std::uint64_t>(to_integer(std::nearbyint(value)));
 }
@@ -132,7 +132,7 @@ double greatest_value(ElementType type) {
 
 std::int64_t to_integer(double value) {
   constexpr double kLimit = 0x1p63;
-  if (std::isnan(value)) return 0;
+  if (is_nan(value)) return 0;
   if (value >= kLimit) return std::numeric_limits<std::int64_t>::max();
   return static_cast<std::int64_t>(std::max(value, -kLimit));
 }

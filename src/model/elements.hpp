@@ -1,11 +1,15 @@
 #pragma once
 
+#include <cmath>
 #include <cstdint>
 
 #include "core/tensor.hpp"
 
 // Single elements of numeric tensors, float8 and packed types included.
 namespace ort_runner {
+
+// Old C libraries make std::isnan return an int.
+inline bool is_nan(double value) { return std::fpclassify(value) == FP_NAN; }
 
 std::uint64_t bits_at(const Tensor& tensor, std::size_t index);
 void set_bits(Tensor& tensor, std::size_t index, std::uint64_t bits);

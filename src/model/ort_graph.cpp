@@ -24,6 +24,7 @@ namespace tensor { enum : std::uint8_t { kName = 0, kDims = 2, kType = 3, kRawDa
 
 std::vector<std::string> read_strings(const Vector& list) {
   std::vector<std::string> strings;
+  // NOLINTNEXTLINE(performance-inefficient-vector-operation): a damaged file can claim any size
   for (std::uint32_t i = 0; i < list.size(); ++i) strings.emplace_back(list.string(i));
   return strings;
 }

@@ -34,7 +34,7 @@ void undo_constant(Use& u, std::size_t input, Demand demand, Undo undo) {
   }
   pass_changed(u, input, std::move(demand), [&](const Domain& domain) {
     if (!other.least.is_known() || !other.most.is_known()) return domain;
-    const Domain first = undo(domain, other.least.value);
+    Domain first = undo(domain, other.least.value);
     if (other.least.value == other.most.value) return first;
     return intersect(first, undo(domain, other.most.value)).value_or(exactly(kNotKnown));
   });

@@ -105,7 +105,7 @@ Domain before_arithmetic(Domain domain, double scale, double shift) {
 
 void add_demand(Demands& demands, Demand added) {
   const auto is_unknown = [](const Domain& d) {
-    return std::isnan(d.low) || std::isnan(d.high) || d.low > d.high;
+    return is_nan(d.low) || is_nan(d.high) || d.low > d.high;
   };
   if (added.values.domains.empty() || added.values.stride < 1 ||
       std::ranges::any_of(added.values.domains, is_unknown))

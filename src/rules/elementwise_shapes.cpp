@@ -28,7 +28,7 @@ void cast(Step& s) {
   const auto type = static_cast<ElementType>(to_integer(s.number("to", 0)));
   const bool is_like = s.node().op == "CastLike";
   if (type == ElementType::kBool) {
-    change_elements(s, [](double x) { return std::isnan(x) || x == 0 ? x : 1; });
+    change_elements(s, [](double x) { return is_nan(x) || x == 0 ? x : 1; });
   } else {
     same_value(s);
   }

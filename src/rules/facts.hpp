@@ -6,6 +6,7 @@
 #include <optional>
 #include <vector>
 
+#include "model/elements.hpp"
 #include "model/graph.hpp"
 
 namespace ort_runner {
@@ -20,7 +21,7 @@ struct Quantity {
   std::int32_t slot = -1;       // the open input axis whose very size it is
   std::int32_t input = -1;      // while unknown: the graph input whose very value it is
 
-  bool is_known() const { return !std::isnan(value); }
+  bool is_known() const { return !is_nan(value); }
   bool is_fixed_at(double number) const { return value == number && variables == 0; }
 };
 

@@ -161,7 +161,7 @@ void range(Step& s) {
   const Quantity start = s.in(0).scalar();
   const Quantity step = s.in(2).scalar();
   Quantity count = rounded_up((s.in(1).scalar() - start) / step);
-  if (count.value < 0) count.value = 0;
+  count.value = std::max(count.value, 0.0);
   s.out().shape = {count};
   if (step.value > 0 && count.value > 0) {
     s.out().least = start;

@@ -49,7 +49,7 @@ void slice(Step& s) {
   Quantities elements;
   for (int i = 0; i < part.count.value; ++i) {
     const double at = part.first + (i * part.step);
-    if (std::isnan(at) || at < 0 || at >= length || i >= length) return;
+    if (is_nan(at) || at < 0 || at >= length || i >= length) return;
     elements.push_back(data.elements[static_cast<std::size_t>(at)]);
   }
   s.out().set_elements(std::move(elements));

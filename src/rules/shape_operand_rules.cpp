@@ -74,7 +74,7 @@ void slice(Use& u) {
 void split(Use& u) {
   const double size = u.in(0).size(u.number("axis", 0)).value;
   u.need_list(1, fmt::format("divides an axis of size {}", size), [&](double i, double count) {
-    if (u.in(1).rank() == 0) return std::isnan(size) ? size : 1;
+    if (u.in(1).rank() == 0) return is_nan(size) ? size : 1;
     return std::floor(size * (i + 1) / count) - std::floor(size * i / count);
   });
 }

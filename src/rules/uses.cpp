@@ -59,8 +59,9 @@ void Use::need_list(std::size_t input, std::string why,
                     const std::function<double(double, double)>& element) {
   const double count = in(input).count().value;
   if (!in(input).from_values || count > kMostKeptIntegers) return;
-  std::vector<double> values;
-  for (int i = 0; i < count; ++i) values.push_back(element(i, count));
+  std::vector<double> values(static_cast<std::size_t>(to_integer(count)));
+  for (std::size_t i = 0; i < values.size(); ++i)
+    values[i] = element(static_cast<double>(i), count);
   ask(input, {list_of(values), std::move(why)});
 }
 

@@ -31,8 +31,8 @@ std::optional<OutputFault> fault_of(const NamedTensor& output) {
   if (element_kind(tensor.type()) == ElementKind::kFloat) {
     for (std::size_t i = 0; i < tensor.count(); ++i) {
       const double value = element_at(tensor, i);
-      fault.nans += std::isnan(value) ? 1 : 0;
-      fault.infinities += std::isinf(value) ? 1 : 0;
+      fault.nans += is_nan(value) ? 1 : 0;
+      fault.infinities += std::fpclassify(value) == FP_INFINITE ? 1 : 0;
     }
   }
   if (fault.is_empty || fault.nans > 0 || fault.infinities > 0) return fault;
@@ -75,7 +75,8 @@ std::vector<OutputFault> DataSets::inspect_outputs(Session& session, const Names
     std::set<std::string_view> present;
     for (const NamedTensor& copy : copies) {
       const std::string_view name = copy.name;
-      for (auto end = name.find('/'); end != name.npos; end = name.find('/', end + 1)) {
+      for (auto end = name.find('/'); end != std::string_view::npos;
+           end = name.find('/', end + 1)) {
         present.insert(name.substr(0, end));
       }
       present.insert(name);
