@@ -151,7 +151,11 @@ Json sweep_of(const std::string& setting, const std::map<std::int64_t, const Jso
     sweep["peak_bytes"].push_back(at(*one_case, "/memory/working_set/peak_bytes"));
   }
   sweep["time_exponent"] = growth_exponent(sweep.at("sizes"), sweep.at("p50_ms"));
-  sweep["memory_exponent"] = growth_exponent(sweep.at("sizes"), sweep.at("peak_bytes"));
+  // Below this, the readings are mostly the allocator's noise.
+  constexpr int kLeastTellingBytes = 1 << 20;
+  const Json peaks = sweep.at("peak_bytes");
+  sweep["memory_exponent"] =
+      peaks.back() >= kLeastTellingBytes ? growth_exponent(sweep.at("sizes"), peaks) : Json();
   return sweep;
 }
 

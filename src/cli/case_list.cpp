@@ -122,11 +122,15 @@ std::vector<std::string> labels_of_paths(const std::vector<std::string>& paths) 
 
 Case case_with(const Options& options, const std::vector<std::string>& words) {
   std::vector<std::string> command_line = options.command_line;
-  // After "--", the added flags would be taken for paths. The models behind it are given again.
+  // After "--", the added flags would be taken for paths.
   command_line.erase(std::ranges::find(command_line, "--"), command_line.end());
-  if (options.models.size() == 1) command_line.push_back("--model=" + options.models.front());
   command_line.insert(command_line.end(), words.begin(), words.end());
-  const Options parsed = parse_flags(command_line);
+  Options parsed = parse_flags(command_line);
+
+  command_line.resize(2);  // the program and the subcommand
+  command_line.insert(command_line.end(), words.begin(), words.end());
+  const auto own_models = parse_flags(command_line).models;
+  parsed.measured.model = own_models.empty() ? options.measured.model : own_models.back();
   return finished_case(parsed);
 }
 

@@ -14,7 +14,7 @@ std::vector<std::string> split_words(std::string_view text);
 // The shortest ends of the paths that tell them apart.
 std::vector<std::string> labels_of_paths(const std::vector<std::string>& paths);
 
-// The case of the command line with these words added. Of several models, it has the last.
+// The case of the command line with these words added. A model among them replaces the common one.
 Case case_with(const Options& options, const std::vector<std::string>& words);
 
 // Each model, with each --case, with each combination of --vary values.

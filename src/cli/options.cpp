@@ -116,6 +116,12 @@ Options parse_flags(const std::vector<std::string>& command_line) {
     throw bad_input("{}. See --help.", error.what());
   }
   read_leftovers(app, groups, options);
+  // Bare paths were read last, but the baseline is the model that was named first.
+  std::ranges::stable_sort(options.models, {}, [&](const std::string& model) {
+    return std::ranges::find_if(command_line, [&](const std::string& word) {
+      return word == model || word == "--model=" + model;
+    });
+  });
   for (const CLI::Option* option : app.parse_order())
     options.given_flags.insert(option->get_name());
   const auto& given = options.given_flags;

@@ -1,6 +1,6 @@
 #include "model/flatbuffer.hpp"
-#include "model/ort_fields.hpp"
 #include "model/nested_graph.hpp"
+#include "model/ort_fields.hpp"
 #include "model/parsed_model.hpp"
 
 namespace ort_runner {
@@ -8,7 +8,6 @@ namespace {
 
 using flatbuffer::Table;
 using flatbuffer::Vector;
-
 
 std::vector<std::string> read_strings(const Vector& list) {
   std::vector<std::string> strings;
@@ -38,8 +37,12 @@ Literal read_value(const Table& table) {
   if (const auto held = table.table(fbs::attribute::kTensor)) return read_tensor(*held);
   Literal value;
   switch (table.scalar<std::int32_t>(fbs::attribute::kType)) {
-    case fbs::attribute_type::kFloat: value.add(double{table.scalar<float>(fbs::attribute::kFloat)}); break;
-    case fbs::attribute_type::kInt: value.add(table.scalar<std::int64_t>(fbs::attribute::kInt)); break;
+    case fbs::attribute_type::kFloat:
+      value.add(double{table.scalar<float>(fbs::attribute::kFloat)});
+      break;
+    case fbs::attribute_type::kInt:
+      value.add(table.scalar<std::int64_t>(fbs::attribute::kInt));
+      break;
     case fbs::attribute_type::kString: value.add(table.string(fbs::attribute::kString)); break;
     default: break;
   }
@@ -48,7 +51,8 @@ Literal read_value(const Table& table) {
   for (std::uint32_t i = 0; i < floats.size(); ++i) value.add(double{floats.scalar<float>(i)});
   const Vector integers = table.vector(fbs::attribute::kInts);
   for (std::uint32_t i = 0; i < integers.size(); ++i) value.add(integers.scalar<std::int64_t>(i));
-  for (const std::string& text : read_strings(table.vector(fbs::attribute::kStrings))) value.add(text);
+  for (const std::string& text : read_strings(table.vector(fbs::attribute::kStrings)))
+    value.add(text);
   return value;
 }
 
@@ -65,11 +69,11 @@ NestedGraph read_graph(const Table& table, int depth, const std::function<void()
   const Vector nodes = table.vector(fbs::graph::kNodes);
   for (std::uint32_t i = 0; i < nodes.size(); ++i) {
     const Table source = nodes.table(i);
-    NestedNode& added = nested.nodes.emplace_back(
-        NestedNode{.op = operator_name(source.string(fbs::node::kDomain), source.string(fbs::node::kOpType)),
-                   .name = std::string(source.string(fbs::node::kName)),
-                   .inputs = read_strings(source.vector(fbs::node::kInputs)),
-                   .outputs = read_strings(source.vector(fbs::node::kOutputs))});
+    NestedNode& added = nested.nodes.emplace_back(NestedNode{
+        .op = operator_name(source.string(fbs::node::kDomain), source.string(fbs::node::kOpType)),
+        .name = std::string(source.string(fbs::node::kName)),
+        .inputs = read_strings(source.vector(fbs::node::kInputs)),
+        .outputs = read_strings(source.vector(fbs::node::kOutputs))});
     const Vector attributes = source.vector(fbs::node::kAttributes);
     for (std::uint32_t j = 0; j < attributes.size(); ++j) {
       const Table entry = attributes.table(j);

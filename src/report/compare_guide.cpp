@@ -35,7 +35,7 @@ constexpr auto kComparisonFields = std::to_array<std::pair<const char*, const ch
   {"sweeps[].p50_ms", "The median latency of each."},
   {"sweeps[].peak_bytes", "The working set's peak in each."},
   {"sweeps[].time_exponent", "The power of the size that fits p50 best: 1 is linear and 2 quadratic."},
-  {"sweeps[].memory_exponent", "The same for the working set's peak."},
+  {"sweeps[].memory_exponent", "The same for the working set's peak; null if that stays under 1 MiB."},
   {"best", "In 'tune': what to use. It is the defaults unless fresh samples confirmed something better."},
   {"best.label", "The label of its case."},
   {"best.flags", "The flags to add to those that were given; none for the defaults."},

@@ -64,8 +64,10 @@ std::vector<Warning> warnings_of_cases(const Json& cases) {
   std::vector<std::pair<Json, std::vector<std::string>>> found;
   for (const Json& one_case : cases) {
     for (const Json& warning : one_case.at("warnings")) {
+      // The table of differences says this already.
+      if (warning.at("code") == "other_engine") continue;
       auto entry = std::ranges::find(found, warning, &decltype(found)::value_type::first);
-      if (entry == found.end()) entry = found.insert(entry, {warning, {}});
+      if (entry == found.end()) entry = found.emplace(entry, warning, std::vector<std::string>());
       entry->second.push_back(label_of(one_case));
     }
   }
