@@ -174,7 +174,9 @@ def test_list_io(runner):
     result = runner(LARGE_REDUCE, "--list-io")
     line = "data: shape=[-1, -1, -1] dtype=float32 symbolic_dims=batch, height, width"
     assert result.out.startswith(f"inputs:\n  {line}\n")
-    assert result.out.endswith("outputs:\n  mean: shape=[] dtype=float32\n")
+    assert result.out.partition("a run would feed:\n")[0].endswith(
+        "outputs:\n  mean: shape=[] dtype=float32\n"
+    )
     listed = json.loads(runner(LARGE_REDUCE, "--list-io", "--output-format", "json").out)
     assert listed["inputs"][0]["symbolic_dims"] == ["batch", "height", "width"]
     assert not Path("reports").exists()
