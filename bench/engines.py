@@ -26,7 +26,7 @@ def main() -> None:
             ort, *others = report_of(Path(str(model)), *map(str, flags), command="compare")["cases"]
             for case in others:
                 interval = f"{case['ratio_low']:.2f} to {case['ratio_high']:.2f}"
-                result = f"{case['ratio']:.2f}x ({interval}) of {ort['p50_ms']:.1f} ms, {case['verdict']}"
+                result = f"{case['ratio']:.2f}x ({interval}) of {ort['p50_ms']:.1f} ms"
                 verdict(
                     f"{name}, {case['label']}, same outputs", result, case["outputs_match"] is True
                 )

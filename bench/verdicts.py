@@ -44,7 +44,8 @@ def main() -> None:
         same = trials(baseline, chain("copy", LAYERS), 20)
         wrong = sum(other["verdict"] in ("faster", "slower") for _, other in same)
         naive = sum(t_test_calls_different(baseline) for _ in range(40))
-        result = f"{wrong} of 20 (a t-test over two runs: {naive} of 40); p50 {same[0][0]['p50_ms']:.3f} ms"
+        print(f"  the model takes {same[0][0]['p50_ms'] * 1000:.0f} us")
+        result = f"{wrong} of 20 (a t-test over two runs: {naive} of 40)"
         verdict("a copy called faster or slower, at most 1", result, wrong <= 1)
 
         covered = sum(other["ratio_low"] <= 1 <= other["ratio_high"] for _, other in same)

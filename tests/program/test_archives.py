@@ -141,7 +141,7 @@ def test_the_files_values_reach_the_model(runner):
     assert report["outputs"][0]["shape"] == [400, 64]
 
 
-@pytest.mark.parametrize("name", ["large_reduce", "token_classifier"])
+@pytest.mark.parametrize("name", ["large_reduce", "lstm", "token_classifier"])
 def test_examples_are_what_their_generators_write(tmp_path, name):
     importlib.import_module(f"examples.{name}.generate").write(tmp_path)
     written = {path.name: path.read_bytes() for path in tmp_path.iterdir()}

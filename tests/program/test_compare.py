@@ -3,6 +3,7 @@
 import json
 import os
 import signal
+import sys
 from pathlib import Path
 
 import numpy as np
@@ -152,6 +153,15 @@ def test_the_usual_causes_are_named(runner, oldest_runtime):
     causes = {"runtime_version_differs", "optimization_level_differs", "cold_first_run"}
     assert set(result.warnings) - {"few_samples", "no_warmup"} == causes
     assert "ONNX Runtime 1.15.1" in result.out
+
+
+def test_engines_meet_in_one_comparison(runner):
+    engines = ("--vary", "engine=ort,tract,python", "--python", sys.executable)
+    result = runner("compare", models.matmul(), *engines, "--threads", 2, *ONCE)
+    assert column(result, "outputs_match") == [None, True, True]
+    assert "'engine=ort', 'engine=python' on more" in result.warnings["tract_one_thread"]
+    assert "other_engine" not in result.warnings
+    assert all(name in result.out for name in ("tract 0.", "ONNX Runtime for Python 1."))
 
 
 def test_repeat_measures_in_fresh_processes(runner, fault_ops):

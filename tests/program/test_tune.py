@@ -85,7 +85,7 @@ def test_the_code_makes_the_same_session(runner):
     exec(code["python"], names)
     options = names["options"]
     assert (options.intra_op_num_threads, options.inter_op_num_threads) == (3, 2)
-    assert not (options.enable_cpu_mem_arena or options.enable_mem_pattern)
+    assert (options.enable_cpu_mem_arena, options.enable_mem_pattern) == (False, False)
     assert options.get_session_config_entry("a") == 'b"\\'
     assert onnxruntime.InferenceSession(model, options).get_inputs()[0].shape == [1]
 
