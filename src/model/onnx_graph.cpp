@@ -11,8 +11,17 @@ namespace {
 
 using protobuf::Reader;
 
-void add_integers(const protobuf::Field& field, Literal& literal) {
-  std::vector<std::int64_t> values;
+// A tree ensemble keeps its weights in attributes. Only the features that it reads matter here.
+bool holds_trees(std::string_view attribute) {
+  return attribute != "nodes_featureids" &&
+         (attribute.starts_with("nodes_") || attribute.starts_with("class_") ||
+          attribute.starts_with("target_"));
+}
+
+// `values` is only a buffer: a list is most often written one number at a time.
+void add_integers(const protobuf::Field& field, std::vector<std::int64_t>& values,
+                  Literal& literal) {
+  values.clear();
   field.append_integers(values);
   for (const std::int64_t value : values) literal.add(value);
 }
@@ -113,12 +122,15 @@ class GraphParser {
     bool is_scalar = false;
     for (Reader reader(message); const auto field = reader.next();) {
       switch (field->number()) {
-        case onnx::attribute::kName: attribute.name = field->bytes(); break;
+        case onnx::attribute::kName:
+          attribute.name = field->bytes();
+          if (holds_trees(attribute.name)) return attribute;
+          break;
         case onnx::attribute::kReference: attribute.reference = field->bytes(); break;
         case onnx::attribute::kFloat: is_scalar = true; [[fallthrough]];
         case onnx::attribute::kFloats: add_floats(field->fixed_bytes(), value); break;
         case onnx::attribute::kInt: is_scalar = true; [[fallthrough]];
-        case onnx::attribute::kInts: add_integers(*field, value); break;
+        case onnx::attribute::kInts: add_integers(*field, integers_, value); break;
         case onnx::attribute::kString: is_scalar = true; [[fallthrough]];
         case onnx::attribute::kStrings: value.add(field->bytes()); break;
         case onnx::attribute::kTensor: value = read_tensor(field->bytes()).second; break;
@@ -148,6 +160,7 @@ class GraphParser {
   std::string_view bytes_;
   const std::function<void(std::size_t)>& passed_;
   Functions functions_;
+  std::vector<std::int64_t> integers_;
 };
 
 }  // namespace

@@ -111,6 +111,10 @@ class OnnxParser {
   void read_attribute(std::string_view message, int depth) {
     for (Reader reader(message); const auto field = reader.next();) {
       switch (field->number()) {
+        // An attribute holds one kind of value, and these lists can be megabytes long.
+        case onnx::attribute::kFloats:
+        case onnx::attribute::kInts:
+        case onnx::attribute::kStrings: return;
         case onnx::attribute::kTensor:
         case onnx::attribute::kTensors: read_tensor(field->bytes()); break;
         case onnx::attribute::kSparseTensor:
