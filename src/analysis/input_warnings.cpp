@@ -25,10 +25,12 @@ Message guessed_dims(const Record& record) {
   for (const PlannedInput& input : record.plan.inputs) {
     for (const std::size_t position : input.guessed_axes) {
       std::string label = input.declared.axes ? input.declared.axes->at(position).name : "";
-      if (!record.plan.axis_sizes.contains(label))
+      if (!record.plan.axis_sizes.contains(label)) {
         label = fmt::format("axis {} of {}", position, input.recipe.name);
-      if (seen.insert(label).second)
+      }
+      if (seen.insert(label).second) {
         axes.push_back(fmt::format("{}={}", label, input.recipe.shape[position]));
+      }
     }
   }
   if (axes.empty()) return std::nullopt;
@@ -89,8 +91,9 @@ Message nonfinite_output(const Record& record) {
 
 Message weights_as_inputs(const Record& record) {
   const ModelInfo& model = record.model;
-  if (model.weights_listed_as_inputs == 0 || model.ir_version < kFirstIrWithOptionalWeights)
+  if (model.weights_listed_as_inputs == 0 || model.ir_version < kFirstIrWithOptionalWeights) {
     return std::nullopt;
+  }
   return fmt::format(
       "The model lists {} among its inputs, which blocks constant folding and may slow it down. "
       "Export it with keep_initializers_as_inputs=False.",

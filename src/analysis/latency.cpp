@@ -15,8 +15,9 @@ std::optional<LatencySummary> summarize(std::span<const double> samples) {
       .mean = std::accumulate(samples.begin(), samples.end(), 0.0) / count, .min = min, .max = max};
   if (samples.size() > 1) {
     double squares = 0;
-    for (const double sample : samples)
+    for (const double sample : samples) {
       squares += (sample - summary.mean) * (sample - summary.mean);
+    }
     summary.stddev = std::sqrt(squares / (count - 1));
   }
 

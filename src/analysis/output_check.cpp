@@ -43,10 +43,10 @@ void compare_numbers(const Tensor& reference, const Tensor& actual, OutputError&
   for (std::size_t i = 0; i < reference.count(); ++i) {
     const double wanted = element_at(reference, i);
     const double got = element_at(actual, i);
-    error.nans += std::isnan(got) ? 1 : 0;
-    error.infinities += std::isinf(got) ? 1 : 0;
+    error.nans += is_nan(got) ? 1 : 0;
+    error.infinities += std::fpclassify(got) == FP_INFINITE ? 1 : 0;
     if (!std::isfinite(wanted) || !std::isfinite(got)) {
-      const bool is_same = wanted == got || (std::isnan(wanted) && std::isnan(got));
+      const bool is_same = wanted == got || (is_nan(wanted) && is_nan(got));
       error.mismatches += is_same ? 0 : 1;
       continue;
     }
@@ -72,7 +72,7 @@ std::vector<std::size_t> top_of_row(const Tensor& tensor, std::size_t start, std
   std::vector<std::pair<double, std::size_t>> ranked(width);
   for (std::size_t i = 0; i < width; ++i) {
     const double value = element_at(tensor, start + i);
-    ranked[i] = {std::isnan(value) ? std::numeric_limits<double>::infinity() : -value, i};
+    ranked[i] = {is_nan(value) ? std::numeric_limits<double>::infinity() : -value, i};
   }
   std::partial_sort(ranked.begin(), ranked.begin() + static_cast<std::ptrdiff_t>(k), ranked.end());
   std::vector<std::size_t> positions(static_cast<std::size_t>(k));
@@ -93,8 +93,9 @@ void compare_rankings(const Tensor& reference, const Tensor& actual, OutputError
     const auto wanted = top_of_row(reference, start, width, error.k);
     const auto got = top_of_row(actual, start, width, error.k);
     same_first += wanted.front() == got.front() ? 1 : 0;
-    for (const std::size_t position : got)
+    for (const std::size_t position : got) {
       shared += static_cast<double>(std::ranges::count(wanted, position));
+    }
   }
   const double rows = static_cast<double>(reference.count()) / static_cast<double>(width);
   error.top_1 = same_first / rows;
@@ -148,8 +149,9 @@ OutputCheck check_outputs(std::span<const NamedTensor> reference,
     }
   }
   if (by_position) by_name.clear();
-  for (const auto& [name, tensor] : by_name)
+  for (const auto& [name, tensor] : by_name) {
     check.outputs.push_back({std::string(name), "is missing"});
+  }
   check.match = std::ranges::none_of(check.outputs, [](const OutputError& error) {
     return error.problem || error.mismatches > 0;
   });

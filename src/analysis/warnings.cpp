@@ -129,8 +129,9 @@ Message memory_swapped(const Record& record) {
 
 Message memory_shared(const Record& record) {
   const auto& ran = record.memory.ran;
-  if (!ran || ran->trimmed.model_file_pss >= ran->trimmed.model_file_rss / 10 * 9)
+  if (!ran || ran->trimmed.model_file_pss >= ran->trimmed.model_file_rss / 10 * 9) {
     return std::nullopt;
+  }
   return fmt::format(
       "Another process has the model's files mapped, so PSS counts only {} of their {}.",
       bytes_text(ran->trimmed.model_file_pss), bytes_text(ran->trimmed.model_file_rss));

@@ -44,12 +44,13 @@ Variants variants_of(std::string_view text) {
   name.erase(0, name.find_first_not_of('-'));
   std::ranges::replace(name, '_', '-');
   const std::string key = colon == std::string::npos ? "" : target.substr(colon + 1) + "=";
+  const std::string label = key.empty() ? name + "=" : key;
   const auto groups = flag_groups(Command::kRun);
   const Flag& flag = run_flag(groups, name);
   Variants variants;
   for (const std::string_view raw : split(values, ',')) {
     const std::string value(trim(raw));
-    Variant variant{(key.empty() ? name + "=" : key) + value};
+    Variant variant{label + value};
     if (value.empty()) throw bad_input("--vary {}: a value is empty", shell_word(text));
     if (value != "default" && !flag.value.empty()) variant.words = {flag.names, key + value};
     if (value != "default" && flag.value.empty() && parse_choice(value, kSwitch) % 2 == 1)
@@ -155,11 +156,14 @@ std::vector<LabelledCase> list_cases(const Options& options) {
         "'FLAGS'");
   }
   std::vector<std::string> labels;
+  labels.reserve(all.size());
   for (const Variant& variant : all) labels.push_back(variant.label);
   number_repeats(labels);
   std::vector<LabelledCase> cases;
-  for (std::size_t i = 0; i < all.size(); ++i)
+  cases.reserve(all.size());
+  for (std::size_t i = 0; i < all.size(); ++i) {
     cases.push_back({labels[i], all[i].words, case_with(options, all[i].words)});
+  }
   return cases;
 }
 

@@ -18,15 +18,17 @@ constexpr int kGateFailed = 3;
 std::vector<ComparedRun> runs_of(const std::vector<Contender>& contenders) {
   std::vector<ComparedRun> runs;
   runs.reserve(contenders.size());
-  for (const Contender& c : contenders)
+  for (const Contender& c : contenders) {
     runs.push_back({c.label, c.flags, run_report(c.record, {}), c.standing});
+  }
   return runs;
 }
 
 int signal_of(const std::vector<Contender>& contenders) {
   for (const Contender& contender : contenders) {
-    if (const auto& failure = contender.record.failure; failure && failure->signal != 0)
+    if (const auto& failure = contender.record.failure; failure && failure->signal != 0) {
       return failure->signal;
+    }
   }
   return 0;
 }
@@ -37,13 +39,16 @@ int conclude(const Json& report, int signal, const OutputFolder& folder, const O
   const std::string stem = fmt::format("{}-{}", report.at("kind").get<std::string>(),
                                        report_stem(model, std::chrono::system_clock::now()));
   const SavedReport saved = save_report(report, stem, folder, console);
-  for (const Json& warning : report.at("warnings"))
+  for (const Json& warning : report.at("warnings")) {
     console.message("warning", warning.at("message").get<std::string>());
+  }
   print(options.json_output ? saved.text : compare_text(report));
-  if (const Json& error = report.at("error"); !error.is_null())
+  if (const Json& error = report.at("error"); !error.is_null()) {
     console.message("error", error.at("message").get<std::string>());
-  for (const Json& failure : report.at("gate_failures"))
+  }
+  for (const Json& failure : report.at("gate_failures")) {
     console.message("gate", failure.get<std::string>());
+  }
   print_path("report", saved.path, options, console);
   if (signal != 0) return kSignalExitBase + signal;
   if (report.at("status") != "ok" || !saved.path) return static_cast<int>(ErrorKind::kRunFailed);
@@ -68,8 +73,9 @@ int compare_reports(const Options& options, Console& console) {
 }  // namespace
 
 int run_compare(const Options& options, Console& console) {
-  if (std::ranges::any_of(options.models, is_saved_report))
+  if (std::ranges::any_of(options.models, is_saved_report)) {
     return compare_reports(options, console);
+  }
   const std::vector<LabelledCase> cases = list_cases(options);
   check_cases(cases);
   const bool with_traces =
@@ -85,8 +91,9 @@ int run_tune(const Options& options, Console& console) {
   if (options.models.size() > 1) throw bad_input("tune takes one model; compare takes several");
   for (const char* flag :
        {"--repeat", "--profile", "--optimized-model-path", "--save-inputs", "--save-outputs"}) {
-    if (options.given_flags.contains(flag))
+    if (options.given_flags.contains(flag)) {
       throw bad_input("tune has no {}. Use it in a plain run with the tuned flags.", flag);
+    }
   }
   const Case defaults = case_with(options, {});
   if (defaults.runtime.engine == "tract") throw bad_input("tract has no settings to tune");

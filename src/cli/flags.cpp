@@ -118,8 +118,9 @@ FlagGroup timing_flags() {
         "Measure for this long; with --iterations, until either is reached",
         [](Options& o, Text text) {
           o.measured.schedule.duration_s = parse_seconds(text);
-          if (o.measured.schedule.duration_s == 0.0)
+          if (o.measured.schedule.duration_s == 0.0) {
             throw bad_input("expected more than 0 seconds");
+          }
         }},
        {"--repeat", "N", "Measure in this many fresh processes (1; in compare, until it is clear)",
         [](Options& o, Text n) {

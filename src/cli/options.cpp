@@ -122,8 +122,9 @@ Options parse_flags(const std::vector<std::string>& command_line) {
       return word == model || word == "--model=" + model;
     });
   });
-  for (const CLI::Option* option : app.parse_order())
+  for (const CLI::Option* option : app.parse_order()) {
     options.given_flags.insert(option->get_name());
+  }
   const auto& given = options.given_flags;
   options.comparison.length_is_given =
       given.contains("--iterations") || given.contains("--duration");
@@ -150,8 +151,9 @@ Case finished_case(const Options& options) {
     session.provider_options.clear();
   }
   Schedule& schedule = measured.schedule;
-  if (schedule.duration_s && !options.given_flags.contains("--iterations"))
+  if (schedule.duration_s && !options.given_flags.contains("--iterations")) {
     schedule.iterations.reset();
+  }
   if (schedule.iterations.value_or(0) * schedule.processes > kMaxIterations) {
     throw bad_input("--iterations times --repeat may be {} at most", kMaxIterations);
   }

@@ -71,8 +71,9 @@ double parse_seconds(std::string_view text) {
                                                          {"m", 60}, {"min", 60}, {"h", 3600}};
   const auto [number, rest] = split_number(text);
   const auto unit = kUnits.find(rest);
-  if (number && unit != kUnits.end() && *number * unit->second <= kMostSeconds)
+  if (number && unit != kUnits.end() && *number * unit->second <= kMostSeconds) {
     return *number * unit->second;
+  }
   throw bad_input("expected seconds, up to 30 days, such as 2.5, 500ms or 3min");
 }
 
@@ -115,8 +116,9 @@ double parse_percentage(std::string_view text) {
   if (number && rest.empty() && *number > 0 && *number < 1) {
     throw bad_input("write {:g}% or {:g}%, whichever you mean", *number * 100, *number);
   }
-  if (!number || !(rest.empty() || rest == "%"))
+  if (!number || !(rest.empty() || rest == "%")) {
     throw bad_input("expected a percentage such as 5%");
+  }
   return *number / 100;
 }
 
@@ -143,8 +145,9 @@ CpuSet parse_cpus(std::string_view text, const std::vector<CpuSet>& clusters) {
     for (int cpu = first; cpu <= last; ++cpu) chosen.insert(cpu);
     if (ends.size() > 2) throw bad_input("expected CPUs such as 0,4-7");
   }
-  if (!std::ranges::includes(allowed, chosen))
+  if (!std::ranges::includes(allowed, chosen)) {
     throw bad_input("this process may use only the CPUs {}", all);
+  }
   return {chosen.begin(), chosen.end()};
 }
 

@@ -39,8 +39,9 @@ std::vector<Ratio> run_rounds(Contest& contest, const CompareSettings& settings,
   std::vector<std::size_t> everyone(contest.contenders().size());
   std::iota(everyone.begin(), everyone.end(), 0);
   const auto share_done = [&](double more_seconds) {
-    if (settings.rounds)
+    if (settings.rounds) {
       return static_cast<double>(contest.rounds()) / static_cast<double>(*settings.rounds);
+    }
     return (contest.seconds() + more_seconds) / settings.time_budget_s;
   };
   while (!contest.is_interrupted() && !rivals_of(contest).empty() &&
@@ -48,8 +49,9 @@ std::vector<Ratio> run_rounds(Contest& contest, const CompareSettings& settings,
     contest.run_round(everyone);
     console.advance(activity, share_done(0), contest.seconds());
     if (settings.rounds) continue;
-    if (auto ratios = early_result(log_ratios_of(contest, rivals_of(contest)), settings))
+    if (auto ratios = early_result(log_ratios_of(contest, rivals_of(contest)), settings)) {
       return *ratios;
+    }
   }
   return final_result(log_ratios_of(contest, rivals_of(contest)));
 }

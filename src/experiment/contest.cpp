@@ -60,8 +60,9 @@ std::optional<std::vector<NamedTensor>> expected_outputs(const Record& record) {
   std::vector<NamedTensor> outputs;
   for (const ValueInfo& output : record.model.outputs) {
     const auto path = folder / fmt::format("output_{}.pb", outputs.size());
-    if (output.type.kind != ValueKind::kTensor || !std::filesystem::exists(path))
+    if (output.type.kind != ValueKind::kTensor || !std::filesystem::exists(path)) {
       return std::nullopt;
+    }
     outputs.push_back({output.name, read_tensor_file(path)});
   }
   return outputs;
@@ -149,8 +150,9 @@ void Contest::check_outputs_of(Contender& contender, std::vector<NamedTensor> ou
   const Precision precision = std::max(record.model.precision, baseline.model.precision);
   if (contenders_.empty()) {
     no_baseline_outputs_.reset();
-    if (!is_repeatable)
+    if (!is_repeatable) {
       no_baseline_outputs_ = "the baseline's outputs change from one inference to the next";
+    }
   }
   OutputCheck& check = contender.standing.outputs;
   if (const auto expected = expected_outputs(record)) {

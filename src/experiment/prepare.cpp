@@ -41,11 +41,13 @@ void check_written_paths(const Case& measured, const ModelInfo& model) {
     auto problem = why_unwritable(fs::absolute(*path).parent_path());
     if (fs::is_directory(*path, absent)) problem = "it is a folder";
     // An archive is renamed into place, which would replace a device such as /dev/null.
-    if (flag != std::string_view("--optimized-model-path") && fs::is_other(*path, absent))
+    if (flag != std::string_view("--optimized-model-path") && fs::is_other(*path, absent)) {
       problem = "it is a pipe or a device";
-    if (problem)
+    }
+    if (problem) {
       throw bad_input("cannot write {} '{}': {}. Name a file in a writable folder.", flag, *path,
                       *problem);
+    }
   }
 }
 

@@ -199,8 +199,9 @@ LoadRequest load_request(const Record& record) {
 Failure failure_of(const std::exception& exception, std::string phase) {
   Failure failure{std::move(phase), exception.what()};
   if (const auto* error = dynamic_cast<const Error*>(&exception)) failure.kind = error->kind();
-  if (const auto* interrupt = dynamic_cast<const Interrupted*>(&exception))
+  if (const auto* interrupt = dynamic_cast<const Interrupted*>(&exception)) {
     failure.signal = interrupt->signal();
+  }
   return failure;
 }
 

@@ -33,8 +33,9 @@ Machine describe_machine(const TuneRequest& request, const Case& defaults, Conso
     // Memory outside the process would look like memory saved.
     const bool is_comparable = request.settings.objective != Objective::kMemory ||
                                provider_named(status.name).memory_is_in_process;
-    if (!status.problem && status.name != "cpu" && is_comparable)
+    if (!status.problem && status.name != "cpu" && is_comparable) {
       machine.providers.push_back(status.name);
+    }
   }
   return machine;
 }
@@ -200,8 +201,9 @@ TuneResult tune(const TuneRequest& request, const OutputFolder& folder, Console&
     Contender measured = contest.contenders().front();
     measured.standing.verdict = Verdict::kBaseline;
     for (const Contender& tried : contest.contenders()) {
-      if (tried.record.failure && tried.record.failure->signal != 0)
+      if (tried.record.failure && tried.record.failure->signal != 0) {
         measured.record.failure = tried.record.failure;
+      }
     }
     result.confirmation.push_back(std::move(measured));
     return result;

@@ -14,8 +14,9 @@ void add_thread_changes(const Case& defaults, const Machine& machine,
   // All CPUs is a change too: an explicit count stops the runtime from pinning its threads.
   std::set<std::int64_t> counts{std::max<std::int64_t>(cpus / 2, 1), cpus};
   for (std::int64_t count = 1; count < cpus; count *= 2) counts.insert(count);
-  for (const std::int64_t count : counts)
+  for (const std::int64_t count : counts) {
     changes.push_back({"threads", {"--threads", std::to_string(count)}});
+  }
 
   // The fastest cluster, then with each slower one added; with the slowest it would be all CPUs.
   CpuSet fast;
@@ -31,8 +32,10 @@ void add_thread_changes(const Case& defaults, const Machine& machine,
 std::vector<Change> changes_to_try(const Case& defaults, const std::set<std::string>& given,
                                    const Machine& machine, Objective objective) {
   std::vector<Change> changes;
-  for (const std::string& provider : machine.providers)
+  changes.reserve(machine.providers.size());
+  for (const std::string& provider : machine.providers) {
     changes.push_back({"provider", {"--provider", provider}});
+  }
   add_thread_changes(defaults, machine, changes);
   const std::vector<Change> memory{{"arena", {"--disable-cpu-arena"}},
                                    {"pattern", {"--disable-mem-pattern"}}};

@@ -52,8 +52,9 @@ void AxisTable::find_expressions(const InputSettings& settings) {
     constexpr std::string_view kTotal = "total_";
     if (text.starts_with(kTotal)) {
       const std::string rest = text.substr(kTotal.size());
-      if (named_.contains("past_" + rest) && named_.contains(rest))
+      if (named_.contains("past_" + rest) && named_.contains(rest)) {
         text = fmt::format("past_{0} + {0}", rest);
+      }
     }
     std::vector<std::string> names;
     const auto note = [&](std::string_view name) {
@@ -70,9 +71,10 @@ void AxisTable::find_expressions(const InputSettings& settings) {
       const auto [entry, is_new] = named_.emplace(name, variables_.size());
       const auto given = settings.dims.find(name);
       const bool is_given = given != settings.dims.end();
-      if (is_new)
+      if (is_new) {
         variables_.push_back(
             {name, is_given ? given->second : settings.default_dim, is_given ? kGiven : kDefault});
+      }
       variables_[i].operands |= bit(entry->second);
     }
     variables_[i].origin = kDerived;

@@ -96,11 +96,13 @@ std::optional<Demand> convention_for(const InputRecipe& input, const Inputs& all
   const std::string words = words_of(input.name);
   const bool is_float = element_kind(input.type) == ElementKind::kFloat;
   const bool is_list = input.shape.size() <= 1 || (input.shape.size() == 2 && input.shape[1] == 1);
-  if (has_any(words, "padding mask") && input.type == ElementType::kBool)
+  if (has_any(words, "padding mask") && input.type == ElementType::kBool) {
     return all_of(exactly(0), "a mask of padding");
+  }
   if (has_any(words, "mask,masks")) return all_of(exactly(1), "a mask");
-  if (is_list && has_any(words, "sr,sample rate,sampling rate,samplerate"))
+  if (is_list && has_any(words, "sr,sample rate,sampling rate,samplerate")) {
     return all_of(exactly(16000), "a sample rate");
+  }
   if (!is_float && has_any(words, "position,positions,pos ids")) return positions(input, all);
   if (has_any(words, "size,sizes,shape")) {
     if (auto size = size_of_image(input, all)) return size;
@@ -110,8 +112,9 @@ std::optional<Demand> convention_for(const InputRecipe& input, const Inputs& all
     return length_of_sibling(input, all);
   }
   const bool is_small = element_count(input.shape).value_or(0) <= 4;
-  if (is_float && is_small && has_any(words, "scale,scales,speed,temperature"))
+  if (is_float && is_small && has_any(words, "scale,scales,speed,temperature")) {
     return all_of(exactly(1), "a neutral scale");
+  }
   return std::nullopt;
 }
 
@@ -119,10 +122,13 @@ std::optional<Demand> factor_for(const InputRecipe& input, Role role, const Inpu
   if (auto size = size_of_image(input, all);
       size && element_kind(input.type) != ElementKind::kFloat)
     return size;
-  if (role == Role::kWholeFactor && input.shape.size() <= 3)
+  if (role == Role::kWholeFactor && input.shape.size() <= 3) {
     return all_of(exactly(1), "multiplies other data, as a mask does");
-  if (element_kind(input.type) != ElementKind::kFloat || element_count(input.shape).value_or(0) > 4)
+  }
+  if (element_kind(input.type) != ElementKind::kFloat ||
+      element_count(input.shape).value_or(0) > 4) {
     return std::nullopt;
+  }
   return all_of({0.5, 1}, "scales other data");
 }
 

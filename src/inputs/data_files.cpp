@@ -26,8 +26,9 @@ Numbered numbered_entries(const std::string& folder, std::string_view prefix,
     const auto digits =
         std::string_view(name).substr(prefix.size(), name.size() - prefix.size() - suffix.size());
     const auto number = leading_number(digits);
-    if (number && digits.find_first_not_of("0123456789") == std::string_view::npos)
+    if (number && digits.find_first_not_of("0123456789") == std::string_view::npos) {
       found[*number] = entry.path();
+    }
   }
   if (error) throw bad_input("cannot read the folder '{}': {}", folder, error.message());
   return found;
@@ -80,8 +81,9 @@ InputPlan plan_data_files(const Inputs& inputs, const InputSettings& settings,
     }
     Numbered folders = numbered_entries(path, "test_data_set_", "");
     if (folders.empty()) folders[0] = path;
-    for (const auto& [number, folder] : folders)
+    for (const auto& [number, folder] : folders) {
       sets.push_back(match_folder(folder, settings, inputs));
+    }
   }
   if (settings.fill || settings.int_fill_max) {
     warnings.push_back({"unused_flag",
@@ -92,8 +94,9 @@ InputPlan plan_data_files(const Inputs& inputs, const InputSettings& settings,
   Inputs of_all_sets = sets.front();
   for (std::size_t i = 1; i < sets.size(); ++i) {
     auto& recipes = plan.further_sets.emplace_back();
-    for (const PlannedInput& input : sets[i])
+    for (const PlannedInput& input : sets[i]) {
       recipes.push_back(of_all_sets.emplace_back(input).recipe);
+    }
   }
   plan.axis_sizes = agreed_axis_sizes(of_all_sets);
   return plan;

@@ -79,8 +79,9 @@ std::uint64_t draw_float(ElementType type, const Domain& domain, Random& random)
     // An explicit fma, since compilers fuse on some processors only.
     const auto bits =
         encode(type, std::fma(share, domain.high, std::fma(-share, domain.low, domain.low)));
-    if (const double held = decode(type, bits); held >= domain.low && held < domain.high)
+    if (const double held = decode(type, bits); held >= domain.low && held < domain.high) {
       return bits;
+    }
   }
   return encode(type, domain.low);
 }

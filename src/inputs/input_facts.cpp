@@ -42,8 +42,9 @@ void describe_inputs(const Graph& graph, const std::vector<PlannedInput>& inputs
 
 std::optional<Literal> small_values(const InputRecipe& recipe) {
   const auto count = element_count(recipe.shape);
-  if (!count || *count > kMostKeptFloats || recipe.container != Container::kNone)
+  if (!count || *count > kMostKeptFloats || recipe.container != Container::kNone) {
     return std::nullopt;
+  }
   return literal_of(make_inputs({recipe}).front().tensor);
 }
 

@@ -39,8 +39,9 @@ std::vector<std::int64_t> numbers_in(std::string_view complaint) {
       continue;
     const auto number = static_cast<std::int64_t>(
         std::min<std::uint64_t>(leading_number(text.substr(at)).value_or(0), kLargestLearnt));
-    if (number > 0 && number < kLargestLearnt && std::ranges::count(numbers, number) == 0)
+    if (number > 0 && number < kLargestLearnt && std::ranges::count(numbers, number) == 0) {
       numbers.push_back(number);
+    }
   }
   std::ranges::sort(numbers);
   return numbers;
@@ -75,8 +76,9 @@ std::string digest_of(const InputPlan& plan) {
   std::string digest;
   for (const PlannedInput& input : plan.inputs) {
     digest += fmt::format("{} {}", shape_text(input.recipe.shape), input.recipe.items);
-    for (const Domain& domain : input.recipe.values.domains)
+    for (const Domain& domain : input.recipe.values.domains) {
       digest += fmt::format(" {} {} {}", domain.low, domain.high, domain.period);
+    }
   }
   return digest;
 }
@@ -168,8 +170,9 @@ bool InputSearcher::vary_values(const Lead& lead, const Attempt& attempt) {
   // The largest range first, since it is the nearest to real data.
   std::vector<Domain> domains{indices_below(2), exactly(1), exactly(0), exactly(2), exactly(-1)};
   for (const std::int64_t limit : numbers_in(lead.complaint)) {
-    if (limit > 2 && is_about_values(lead.complaint))
+    if (limit > 2 && is_about_values(lead.complaint)) {
       domains.insert(domains.begin(), indices_below(static_cast<double>(limit)));
+    }
   }
   for (const Domain& domain : domains) {
     for (const auto& group : groups) {

@@ -68,8 +68,9 @@ void find_nearest_sizes(Planner& planner, InputSearcher& searcher, const Trial& 
   if (given.empty()) return;
   std::optional<Candidate> working = Candidate{asked.with(given, 1, kDefault)};
   planner.fitter().fit(working->sizes);
-  if (const auto complaint = trial(planner.plan(*working)))
+  if (const auto complaint = trial(planner.plan(*working))) {
     working = searcher.search(*working, *complaint, kTrialsForABaseline);
+  }
   if (!working) return;
 
   // Each given size is put back where it does no harm; those that are left are to blame.

@@ -273,8 +273,9 @@ void write_npy(const Tensor& tensor, const std::function<void(std::string_view)>
     if (type == tensor.type()) code = known;
   }
   write(header_bytes("<" + code, tensor.shape()));
-  if (element_bits(tensor.type()) >= 8)
+  if (element_bits(tensor.type()) >= 8) {
     return write({tensor.bytes().data(), tensor.bytes().size()});
+  }
   std::string items(tensor.count(), '\0');
   for (std::size_t i = 0; i < items.size(); ++i) items[i] = static_cast<char>(bits_at(tensor, i));
   write(items);

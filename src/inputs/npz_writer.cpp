@@ -101,8 +101,9 @@ void write_npz(const std::string& path, std::span<const NamedTensor> tensors) {
     for (const NamedTensor& value : tensors) {
       if (value.container == Container::kAbsent) continue;
       zip.add(part_name(value, 0), value.tensor);
-      for (std::size_t i = 0; i < value.rest.size(); ++i)
+      for (std::size_t i = 0; i < value.rest.size(); ++i) {
         zip.add(part_name(value, i + 1), value.rest[i]);
+      }
     }
     zip.finish();
     if (std::rename(partial.c_str(), path.c_str()) != 0) throw Malformed(system_reason());

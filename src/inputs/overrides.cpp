@@ -51,8 +51,9 @@ void set_value(std::string_view text, InputSettings& settings, PlannedInput& inp
   }
   text = trim(text);
   if (text.starts_with('[') && text.ends_with(']')) text = text.substr(1, text.size() - 2);
-  for (const std::string_view item : split(text, ','))
+  for (const std::string_view item : split(text, ',')) {
     recipe.values.domains.push_back(parse_number(item, recipe, "--value"));
+  }
   const auto& axes = input.declared.axes;
   if (recipe.values.domains.size() > 1 && axes && axes->size() == 1 && axes->front().is_open() &&
       !settings.dims.contains(axes->front().name)) {
@@ -72,8 +73,9 @@ void set_range(std::string_view text, PlannedInput& input) {
   const double low = parse_number(text.substr(0, dots), recipe, "--range").low;
   const double high = parse_number(text.substr(dots + 2), recipe, "--range").low;
   const bool is_float = element_kind(recipe.type) == ElementKind::kFloat;
-  if (low > high)
+  if (low > high) {
     throw bad_input("--range for '{}': {} is empty. Put the lower end first.", recipe.name, text);
+  }
   if (!is_float && std::max(-low, high) > 0x1p53) {
     throw bad_input("--range for '{}': the ends must lie within 2^53 of zero", recipe.name);
   }
@@ -96,9 +98,10 @@ std::vector<bool> apply_overrides(InputSettings& settings, std::vector<PlannedIn
       throw bad_input("{} names '{}', which is not an input of the model. Its inputs: {}", flag,
                       name, list_text(names));
     }
-    if (is_set[index])
+    if (is_set[index]) {
       throw bad_input("'{}' is set by more than one of --input, --value and --range. Keep one.",
                       name);
+    }
     if (inputs[index].recipe.key_type != ElementType::kUndefined) {
       throw bad_input("{} cannot set '{}', which is a map. Maps are always generated.", flag, name);
     }
@@ -110,8 +113,9 @@ std::vector<bool> apply_overrides(InputSettings& settings, std::vector<PlannedIn
     match_file(path, settings, input);
     if (input.recipe.container != Container::kAbsent) settings.shapes[name] = input.recipe.shape;
   }
-  for (const auto& [name, text] : settings.values)
+  for (const auto& [name, text] : settings.values) {
     set_value(text, settings, input_named("--value", name));
+  }
   for (const auto& [name, text] : settings.ranges) set_range(text, input_named("--range", name));
   return is_set;
 }

@@ -42,8 +42,9 @@ Planner::Planner(const Graph& graph, std::vector<PlannedInput> inputs, InputSett
     const bool is_integer = element_kind(recipe.type) == ElementKind::kSigned ||
                             element_kind(recipe.type) == ElementKind::kUnsigned;
     if (!is_map && (settings.fill || (settings.int_fill_max && is_integer))) is_given_[i] = true;
-    if (auto values = is_given_[i] ? small_values(recipe) : std::nullopt)
+    if (auto values = is_given_[i] ? small_values(recipe) : std::nullopt) {
       given_values_[i] = std::move(*values);
+    }
   }
   steering_ = given_values_;
   if (!graph.branches.empty() && !flag_sizes_.variables().empty()) {
@@ -61,7 +62,8 @@ AxisTable Planner::fitted_sizes() {
 
 Demands Planner::demands_on(std::size_t input, std::vector<Demands>& all) const {
   const auto value = graph_.inputs.find(inputs_[input].recipe.name);
-  Demands demands = value == graph_.inputs.end() ? Demands() : std::move(all[value->second]);
+  Demands demands =
+      value == graph_.inputs.end() ? Demands() : std::exchange(all[value->second], {});
   const auto length = inference_.lengths().find(static_cast<std::int32_t>(input));
   const auto& need = demands[0];
   // Such a value becomes a size, which then meets a size of another input.
@@ -118,8 +120,9 @@ InputPlan Planner::plan(const Candidate& candidate) {
       input.reason += fmt::format("; a sequence of {}{}", recipe.items,
                                   candidate.sequence_items > 0 ? ", found by trying" : "");
     }
-    if (auto values = graph_.branches.empty() ? std::nullopt : small_values(recipe))
+    if (auto values = graph_.branches.empty() ? std::nullopt : small_values(recipe)) {
       known[i] = std::move(*values);
+    }
   }
   if (!graph_.branches.empty()) {
     describe_inputs(graph_, inputs_, candidate.sizes, known, inference_);

@@ -56,8 +56,9 @@ std::vector<std::vector<std::size_t>> groups_to_move(const AxisTable& table, std
   }
   std::vector<std::vector<std::size_t>> groups;
   const auto add = [&](const std::vector<std::size_t>& group) {
-    if (!group.empty() && groups.size() < 64 && std::ranges::count(groups, group) == 0)
+    if (!group.empty() && groups.size() < 64 && std::ranges::count(groups, group) == 0) {
       groups.push_back(group);
+    }
   };
   add(inner);
   for (const std::size_t one : inner) add({one});

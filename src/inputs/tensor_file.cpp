@@ -95,8 +95,9 @@ NamedTensor load_input_file(const InputRecipe& recipe) {
     const auto messages = unwrap(bytes, recipe.entry);
     if (messages.empty()) throw Malformed("it holds no tensor");
     NamedTensor input{recipe.name, parse_one(messages.front(), recipe.type), recipe.container};
-    for (std::size_t i = 1; i < messages.size(); ++i)
+    for (std::size_t i = 1; i < messages.size(); ++i) {
       input.rest.push_back(parse_tensor(messages[i]));
+    }
     return input;
   });
 }

@@ -154,15 +154,17 @@ Role choose_values(const Demands& demands, const std::vector<PlannedInput>& all,
   const bool is_in_order = hint && hint->values.domains.front().period > 0;
   if (!is_settled && (is_in_order || !is_wide_index(allowed))) {
     const bool says_more = hint && is_exact(hint->values);
-    if (adopt(is_factor && !says_more ? factor_for(recipe, hint->role, all) : hint))
+    if (adopt(is_factor && !says_more ? factor_for(recipe, hint->role, all) : hint)) {
       return Role::kNone;
+    }
   }
 
   PlannedInput narrowed = input;
   if (!need || !set_values(allowed, need->why, narrowed)) return Role::kNone;
   const bool is_plain = narrowed.recipe.values == ValuePattern{{made_finite({}, recipe.type)}};
-  if (!is_plain || (need->values.domains.front().whole && is_wide_index(allowed)))
+  if (!is_plain || (need->values.domains.front().whole && is_wide_index(allowed))) {
     input = std::move(narrowed);
+  }
   return Role::kNone;
 }
 

@@ -48,8 +48,9 @@ double decode_float(ElementType type, std::uint64_t bits) {
   if (format.has_infinity && magnitude == format.largest + 1) {
     return sign * std::numeric_limits<double>::infinity();
   }
-  if (magnitude > format.largest || (format.minus_zero_is_nan && bits == sign_bit(type)))
+  if (magnitude > format.largest || (format.minus_zero_is_nan && bits == sign_bit(type))) {
     return kNan;
+  }
   const int exponent = std::max(static_cast<int>(magnitude >> format.mantissa_bits), 1);
   const auto steps = magnitude - (static_cast<std::uint64_t>(exponent - 1) << format.mantissa_bits);
   return sign *

@@ -24,8 +24,9 @@ struct Scope {
 
   ValueId find(std::string_view name) const {
     for (const Scope* scope = this; scope != nullptr && !name.empty(); scope = scope->outer) {
-      if (const auto found = scope->values.find(name); found != scope->values.end())
+      if (const auto found = scope->values.find(name); found != scope->values.end()) {
         return found->second;
+      }
     }
     return kNoValue;
   }
@@ -104,14 +105,16 @@ class Flattener {
     }
     const bool may_descend = scope.depth < kMaxNesting && inlined_ < kMostInlined;
     const auto function = functions_.find({nested.op, nested.overload});
-    if (function != functions_.end() && may_descend)
+    if (function != functions_.end() && may_descend) {
       return add_call(node, function->second, given, scope);
+    }
     if (node.op == "Constant" && !given.empty() && !node.outputs.empty()) {
       graph_.constants.emplace_back(node.outputs[0], given.begin()->second->value);
       return;
     }
-    for (const auto& [name, attribute] : given)
+    for (const auto& [name, attribute] : given) {
       node.attributes.emplace_back(name, attribute->value);
+    }
     const auto subgraph = [&](const char* name) -> const NestedGraph* {
       const auto found = given.find(name);
       const bool is_there = may_descend && found != given.end() && !found->second->graph.empty();
@@ -128,8 +131,9 @@ class Flattener {
 
   void add_call(const Node& call, const NestedGraph& function, Arguments given,
                 const Scope& scope) {
-    for (const NestedAttribute& fallback : function.defaults)
+    for (const NestedAttribute& fallback : function.defaults) {
       given.emplace(fallback.name, &fallback);
+    }
     const Ids results =
         add_graph(function, {nullptr, &given, scope.branch, scope.depth + 1}, call.inputs);
     for (std::size_t i = 0; i < std::min(results.size(), call.outputs.size()); ++i) {
@@ -204,8 +208,9 @@ class Flattener {
         Node& node = nodes[path.back().first];
         const std::size_t next = path.back().second++;
         ValueId needed = next < node.inputs.size() ? node.inputs[next] : kNoValue;
-        if (next == node.inputs.size() && node.branch != kNoBranch)
+        if (next == node.inputs.size() && node.branch != kNoBranch) {
           needed = graph_.branches[node.branch].condition;
+        }
         if (needed != kNoValue) visit(producers[needed]);
         if (next <= node.inputs.size()) continue;
         sorted.push_back(std::move(node));

@@ -30,8 +30,9 @@ auto parse(const std::string& path, const MappedFile& file, const Parse& parse_b
   try {
     return parse_bytes(bytes, release_behind);
   } catch (const Malformed& problem) {
-    if (const auto advice = foreign_file_advice(bytes))
+    if (const auto advice = foreign_file_advice(bytes)) {
       throw bad_input("'{}' is {}", path, *advice);
+    }
     throw bad_input(
         "'{}' is truncated, damaged or not an ONNX model: {} ({} bytes in all). Download or export "
         "it again.",

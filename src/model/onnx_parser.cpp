@@ -115,9 +115,14 @@ class OnnxParser {
       switch (field->number()) {
         case onnx::attribute::kName: is_cast_target = field->bytes() == "to"; break;
         case onnx::attribute::kInt:
-          if (is_cast_target)
+          if (is_cast_target) {
             note_float_type(static_cast<ElementType>(field->integer()), model_.info);
+          }
           break;
+        // An attribute holds one kind of value, and these lists can be megabytes long.
+        case onnx::attribute::kFloats:
+        case onnx::attribute::kInts:
+        case onnx::attribute::kStrings: return;
         case onnx::attribute::kTensor:
         case onnx::attribute::kTensors: read_tensor(field->bytes()); break;
         case onnx::attribute::kSparseTensor:

@@ -51,8 +51,9 @@ Literal read_value(const Table& table) {
   for (std::uint32_t i = 0; i < floats.size(); ++i) value.add(double{floats.scalar<float>(i)});
   const Vector integers = table.vector(fbs::attribute::kInts);
   for (std::uint32_t i = 0; i < integers.size(); ++i) value.add(integers.scalar<std::int64_t>(i));
-  for (const std::string& text : read_strings(table.vector(fbs::attribute::kStrings)))
+  for (const std::string& text : read_strings(table.vector(fbs::attribute::kStrings))) {
     value.add(text);
+  }
   return value;
 }
 

@@ -81,8 +81,9 @@ void read_graph(const Table& table, ModelInfo& info) {
   info.outputs = read_values(table.vector(fbs::graph::kOutputs), described);
   const Vector nodes = table.vector(fbs::graph::kNodes);
   info.node_count = nodes.size();
-  for (std::uint32_t i = 0; i < nodes.size(); ++i)
+  for (std::uint32_t i = 0; i < nodes.size(); ++i) {
     note_operator(nodes.table(i).string(fbs::node::kOpType), info);
+  }
 
   std::set<std::string> weights;
   const Vector dense = table.vector(fbs::graph::kInitializers);

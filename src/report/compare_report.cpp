@@ -137,8 +137,9 @@ Json report_head(std::string_view kind, const Json& baseline_run, const Json& ca
   std::ranges::copy(warnings_of_cases(cases), std::back_inserter(warnings));
   Json gate_failures = gates_json(cases, settings, warnings);
   Json warning_list = Json::array();
-  for (const auto& [code, message] : warnings)
+  for (const auto& [code, message] : warnings) {
     warning_list.push_back({{"code", code}, {"message", message}});
+  }
   return {{"schema_version", baseline_run.at("schema_version")},
           {"kind", kind},
           {"created_at", baseline_run.at("created_at")},
@@ -184,8 +185,9 @@ Json tune_report(std::vector<ComparedRun> runs, const std::vector<SettingTrial>&
   const Json& last = cases.back();
   const bool is_confirmed = last.at("verdict") == "faster" && last.at("outputs_match") != false;
   const Json& best = is_confirmed ? last : cases.front();
-  for (const char* key : {"label", "flags", "ratio", "ratio_low", "ratio_high"})
+  for (const char* key : {"label", "flags", "ratio", "ratio_low", "ratio_high"}) {
     report["best"][key] = best.at(key);
+  }
   report["best"]["code"] = session_code(best.at("config"));
   report["trials"] = Json::array();
   for (const SettingTrial& trial : trials) {

@@ -34,11 +34,12 @@ Row short_names(const Json& cases, TextBlock& legend) {
 }
 
 Json median_load_ms(const Json& one_case) {
-  Json loads = Json::array();
-  for (const Json& process : one_case.value("processes", Json::array()))
+  std::vector<double> loads;
+  for (const Json& process : one_case.value("processes", Json::array())) {
     loads.push_back(process.at("load_ms"));
-  std::sort(loads.begin(), loads.end());
-  return loads.empty() ? one_case.at("load_ms") : loads[(loads.size() - 1) / 2];
+  }
+  std::ranges::sort(loads);
+  return loads.empty() ? one_case.at("load_ms") : Json(loads[(loads.size() - 1) / 2]);
 }
 
 Json model_bytes(const Json& one_case) {
@@ -54,8 +55,9 @@ TimeScale scale_of(const Json& cases, const Figure& figure) {
   std::optional<double> least;
   for (const Json& one_case : cases) {
     const Json value = figure(one_case);
-    if (value.is_number())
+    if (value.is_number()) {
       least = std::min(least.value_or(value.get<double>()), value.get<double>());
+    }
   }
   return TimeScale(least.value_or(1));
 }
@@ -95,8 +97,9 @@ void add_table(const Json& cases, const Row& names, TextBlock& block) {
 
 std::string output_summary(const Json& output) {
   const std::string name = output.at("name");
-  if (output.at("problem").is_string())
+  if (output.at("problem").is_string()) {
     return fmt::format("{} {}", name, text_of(output.at("problem")));
+  }
   Row parts;
   if (output.at("mismatches") > 0) {
     parts.push_back(fmt::format("{} of {} values beyond atol {:.2g} and rtol {:.2g}",
@@ -104,14 +107,16 @@ std::string output_summary(const Json& output) {
                                 output.at("atol").get<double>(), output.at("rtol").get<double>()));
   }
   const auto add = [&](const char* key, const char* format, double factor = 1) {
-    if (output.at(key).is_number())
+    if (output.at(key).is_number()) {
       parts.push_back(fmt::format(fmt::runtime(format), output.at(key).get<double>() * factor,
                                   output.at("k").dump()));
+    }
   };
   if (output.at("nans") > 0) add("nans", "{:.0f} NaN");
   if (output.at("infinities") > 0) add("infinities", "{:.0f} Inf");
-  if (parts.empty() && (output.at("max_abs_error") == 0 || output.at("max_abs_error").is_null()))
+  if (parts.empty() && (output.at("max_abs_error") == 0 || output.at("max_abs_error").is_null())) {
     return name + ": identical";
+  }
   add("max_abs_error", "largest error {:.2g}");
   add("max_rel_error", "relative {:.2g}");
   add("cosine_similarity", "cosine {:.5f}");
@@ -216,8 +221,9 @@ std::string compare_text(const Json& report) {
   const Json& cases = report.at("cases");
   const bool is_tune = report.at("kind") == "tune";
   std::size_t processes = 1;
-  for (const Json& one_case : cases)
+  for (const Json& one_case : cases) {
     processes = std::max(processes, one_case.value("processes", Json::array()).size());
+  }
   TextBlock table(fmt::format("{} (up to {} fresh process{} each)",
                               is_tune ? "confirmation" : "compare", processes,
                               processes == 1 ? "" : "es"));

@@ -21,8 +21,9 @@ std::string interval_of(const Json& one_case) {
 
 std::string standing_of(const Json& rival, const std::string& baseline, double margin) {
   const Json& verdict = rival.at("verdict");
-  if (verdict == "same")
+  if (verdict == "same") {
     return fmt::format("is as fast as {}, within {:g}%", baseline, margin * 100);
+  }
   if (verdict != "undecided") {
     return fmt::format("is {} than {}: it takes {:.2f} times as long ({})",
                        verdict.get<std::string>(), baseline, rival.at("ratio").get<double>(),
@@ -54,20 +55,23 @@ std::string compare_conclusion(const Json& cases, double margin) {
   std::vector<const Json*> rivals;
   std::vector<std::string> wrong;
   for (const Json& one_case : cases) {
-    if (one_case.at("verdict") != "baseline" && one_case.at("ratio").is_number())
+    if (one_case.at("verdict") != "baseline" && one_case.at("ratio").is_number()) {
       rivals.push_back(&one_case);
+    }
     if (one_case.at("outputs_match") == false) wrong.push_back(name_of(one_case));
   }
-  if (rivals.empty())
+  if (rivals.empty()) {
     return fmt::format("No case besides {} was measured, so nothing can be compared.", baseline);
+  }
   // A case that is known to be faster leads one that only looks it.
   const Json& leader = **std::ranges::min_element(rivals, {}, [](const Json* c) {
     return std::pair(c->at("verdict") != "faster", c->at("ratio").get<double>());
   });
   std::string text = fmt::format("{} {}", name_of(leader), standing_of(leader, baseline, margin));
-  if (rivals.size() > 1)
+  if (rivals.size() > 1) {
     text = fmt::format("Of {} cases ({}), the leader {}", rivals.size(), count_of_verdicts(rivals),
                        text);
+  }
   if (!wrong.empty()) text += fmt::format(", but the outputs of {} do not match", list_text(wrong));
   return text + '.';
 }
@@ -79,8 +83,9 @@ std::string tune_conclusion(const Json& report, const Json& cases) {
       {"throughput", "mean time per inference"},
       {"cpu-time", "CPU time per inference"},
       {"memory", "memory"}};
-  if (report.at("status") == "interrupted")
+  if (report.at("status") == "interrupted") {
     return "The search was interrupted, so it has no result.";
+  }
   if (cases.front().at("status") == "failed") return "The model does not run with the defaults.";
   const Json& best = report.at("best");
   const std::string_view score = kScores.at(report.at("comparison").at("objective"));

@@ -24,8 +24,9 @@ std::string value_line(const Json& value) {
   for (std::size_t i = 0; i < shape.size(); ++i) {
     const Json& name = value.at("symbolic_dims").at(i);
     has_names = has_names || name.is_string();
-    if (shape[i] == kOpenSize)
+    if (shape[i] == kOpenSize) {
       open_axes.push_back(name.is_string() ? name.get<std::string>() : "?");
+    }
   }
   if (has_names) line += fmt::format(" symbolic_dims={}", fmt::join(open_axes, ", "));
   return line;

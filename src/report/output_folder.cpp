@@ -65,8 +65,9 @@ std::string report_stem(const std::string& model_path, std::chrono::system_clock
 
 std::optional<std::string> why_unwritable(const fs::path& folder) {
   const fs::path probe = temporary_name(folder);
-  if (!create_new(probe))
+  if (!create_new(probe)) {
     return is_disk_full(errno) ? std::nullopt : std::optional(system_reason());
+  }
   ::unlink(probe.c_str());
   return std::nullopt;
 }

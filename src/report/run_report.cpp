@@ -25,8 +25,9 @@ Json warnings_json(const Record& record) {
   Json list = Json::array();
   for (const auto& warnings :
        {record.warnings, warnings_about(record), warnings_about_inputs(record)}) {
-    for (const auto& [code, message] : warnings)
+    for (const auto& [code, message] : warnings) {
       list.push_back({{"code", code}, {"message", message}});
+    }
   }
   return list;
 }
@@ -122,8 +123,9 @@ std::string why_unavailable(std::string_view field, const Record& record) {
 }
 
 void list_nulls(const Json& value, const std::string& path, const Record& record, Json& reasons) {
-  if (value.is_null() && path != "system.bundle_source")
+  if (value.is_null() && path != "system.bundle_source") {
     reasons[path] = why_unavailable(path, record);
+  }
   if (!value.is_object()) return;
   for (const auto& [key, inner] : value.items()) {
     list_nulls(inner, fmt::format("{}.{}", path, key), record, reasons);

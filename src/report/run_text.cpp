@@ -141,8 +141,9 @@ std::string run_text(const Json& report) {
   std::string text = run_block(report) + '\n';
   if (report.at("latency").at("sample_count") == 0) return text;
   text += latency_block(report) + '\n';
-  if (!report.at("memory").at("peak_rss_bytes").is_null())
+  if (!report.at("memory").at("peak_rss_bytes").is_null()) {
     return text + memory_block(report) + '\n';
+  }
   const std::string reason = report.at("unavailable").at("memory.peak_rss_bytes");
   return text + wrap("memory  ", "not measured: " + reason) + '\n';
 }

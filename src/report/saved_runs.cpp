@@ -118,8 +118,10 @@ Json compare_saved_runs(const std::vector<std::string>& paths,
                         const std::vector<std::string>& labels, const CompareSettings& settings,
                         const std::vector<std::string>& command_line) {
   std::vector<ComparedRun> runs;
-  for (std::size_t i = 0; i < paths.size(); ++i)
+  runs.reserve(paths.size());
+  for (std::size_t i = 0; i < paths.size(); ++i) {
     runs.push_back({labels[i], {paths[i]}, read_run_report(paths[i])});
+  }
   try {
     return build_report(std::move(runs), settings, command_line);
   } catch (const Json::exception& error) {

@@ -86,8 +86,9 @@ void add_graph_settings(const Json& config, std::vector<Statement>& code) {
     code.push_back({"options.DisableMemPattern();", "options.enable_mem_pattern = False",
                     "options.setMemoryPatternOptimization(false);"});
   }
-  for (const auto& [key, value] : config.at("session_config").items())
+  for (const auto& [key, value] : config.at("session_config").items()) {
     code.push_back(config_entry(key, value));
+  }
   for (const auto& [name, size] : config.at("effective").at("fixed_dims").items()) {
     code.push_back(statement(
         "Ort::ThrowOnError(Ort::GetApi().AddFreeDimensionOverrideByName(options, {}, {}));",
@@ -140,8 +141,9 @@ Json session_code(const Json& config) {
   }
   Statement whole;
   for (const Statement& line : code) {
-    for (std::size_t language = 0; language < whole.size(); ++language)
+    for (std::size_t language = 0; language < whole.size(); ++language) {
       whole[language] += line[language] + '\n';
+    }
   }
   return {{"cpp", whole[0]}, {"python", whole[1]}, {"java", whole[2]}};
 }

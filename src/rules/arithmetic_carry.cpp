@@ -104,8 +104,9 @@ void clip(Use& u, std::size_t, const Demand& demand) {
 }
 
 void pass_to_all(Use& u, std::size_t, const Demand& demand) {
-  for (std::size_t i = u.node().op == "Where" ? 1 : 0; i < u.input_count(); ++i)
+  for (std::size_t i = u.node().op == "Where" ? 1 : 0; i < u.input_count(); ++i) {
     pass_on(u, i, demand);
+  }
 }
 
 // Whether the demand is for true or for false.
@@ -168,8 +169,9 @@ constexpr auto kRules = std::to_array<CarryRule>({
      }},
     {"Not",
      [](Use& u, std::size_t, const Demand& demand) {
-       if (const auto truth = truth_of(demand))
+       if (const auto truth = truth_of(demand)) {
          u.ask(0, {{{exactly(*truth ? 0 : 1)}}, demand.why, demand.strength, demand.role});
+       }
      }},
     {"Abs Floor Ceil Round Mod",
      [](Use& u, std::size_t, const Demand& demand) { pass_on(u, 0, demand); }},

@@ -89,15 +89,17 @@ void test(Step& s) {
 
 void add(Step& s) {
   arithmetic(s, [](const Quantity& a, const Quantity& b) { return a + b; });
-  if (!s.out().elements.empty() || (s.in(0).count().value != 1 && s.in(1).count().value != 1))
+  if (!s.out().elements.empty() || (s.in(0).count().value != 1 && s.in(1).count().value != 1)) {
     return;
+  }
   s.out().least = s.in(0).least + s.in(1).least;
   s.out().most = s.in(0).most + s.in(1).most;
 }
 
 void divide(Step& s) {
-  if (!s.in(0).is_integer)
+  if (!s.in(0).is_integer) {
     return arithmetic(s, [](const Quantity& a, const Quantity& b) { return a / b; });
+  }
   arithmetic(s, [](const Quantity& a, const Quantity& b) {
     Quantity quotient = a / b;
     quotient.value = std::trunc(quotient.value);
@@ -209,8 +211,9 @@ constexpr auto kRules = std::to_array<ShapeRule>({
     {"Sum Mean PRelu BitShift BitwiseAnd BitwiseOr BitwiseXor ms.BiasGelu", broadcast_all},
     {"ms.QLinearAdd ms.QLinearMul",
      [](Step& s) {
-       if (s.in(0).shape && s.in(3).shape)
+       if (s.in(0).shape && s.in(3).shape) {
          s.out().shape = s.broadcast(*s.in(0).shape, *s.in(3).shape);
+       }
      }},
     {"Where", where},
     {"ReduceL1 ReduceL2 ReduceLogSum ReduceLogSumExp ReduceMax ReduceMean ReduceMin ReduceProd "

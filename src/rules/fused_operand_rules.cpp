@@ -58,8 +58,9 @@ void generate_text(Use& u) {
   u.wish(1, exactly(prompt + 16), "is the longest text to generate");
   u.wish(2, exactly(prompt + 16), "is the shortest text to generate");
   const std::size_t settings = u.node().op.ends_with("BeamSearch") ? 4 : 1;
-  for (std::size_t i = 3; i < 3 + settings; ++i)
+  for (std::size_t i = 3; i < 3 + settings; ++i) {
     u.wish(i, exactly(1), "is a neutral search setting");
+  }
 }
 
 constexpr auto kRules = std::to_array<ValueRule>({

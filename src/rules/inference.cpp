@@ -47,8 +47,9 @@ void Step::check(bool fails, Conflict::Kind kind, const Quantity& got, const Qua
   // No size of an input can settle a conflict between constants.
   if (!fails || (got.variables | wanted.variables) == 0) return;
   conflicts.push_back({{0, checks_}, kind, got, wanted});
-  if (kind == kEqual && got.variables == 0)
+  if (kind == kEqual && got.variables == 0) {
     std::swap(conflicts.back().got, conflicts.back().wanted);
+  }
 }
 
 Quantity Step::agree(const Quantity& got, const Quantity& wanted) {
@@ -121,8 +122,9 @@ std::optional<Conflict> Inference::run(const std::function<bool(const Conflict&)
     const Node& node = graph_.nodes[index];
     Step step(node, facts_);
     Facts blank{.is_integer = step.in(0).is_integer, .is_text = step.in(0).is_text};
-    for (std::size_t i = 0; i < node.inputs.size(); ++i)
+    for (std::size_t i = 0; i < node.inputs.size(); ++i) {
       blank.from_values |= step.in(i).from_values;
+    }
     for (std::size_t i = 0; i < node.outputs.size(); ++i) step.out(i) = blank;
     if (rules_[index] != nullptr) rules_[index](step);
     for (std::size_t i = 0; i < node.outputs.size(); ++i) drop_nonsense(step.out(i));

@@ -99,8 +99,9 @@ void recurrent(Step& s) {
   const Quantities state =
       batch_first ? Quantities{batch, directions, hidden} : Quantities{directions, batch, hidden};
   for (const std::size_t initial : {5, 6}) {
-    for (std::size_t axis = 0; axis < 3; ++axis)
+    for (std::size_t axis = 0; axis < 3; ++axis) {
       s.agree(s.in(initial).size(static_cast<double>(axis)), state[axis]);
+    }
   }
   s.out(0).shape = batch_first ? Quantities{batch, steps, directions, hidden}
                                : Quantities{steps, directions, batch, hidden};
@@ -138,8 +139,9 @@ void group_query_attention(Step& s) {
     s.agree(s.in(past).size(3), head_size);
   }
   // A cache of fixed length is a buffer that is shared with the output, and partly in use.
-  if (!s.in(6).from_values && (!s.has(3) || s.in(3).size(2).variables != 0))
+  if (!s.in(6).from_values && (!s.has(3) || s.in(3).size(2).variables != 0)) {
     s.agree(s.in(6).scalar(), total);
+  }
   s.at_most(total, s.in(7).size(0));
   s.out().shape = {query.size(0), query.size(1), heads * head_size};
 }
@@ -164,8 +166,9 @@ void attention(Step& s) {
   s.agree(s.in(2).size(-2), s.in(1).size(-2));
   if (s.in(3).size(-1).variables != 0) s.agree(s.in(3).size(-1), keys);
   s.out().shape = s.in(0).shape;
-  if (s.in(0).rank() > 0)
+  if (s.in(0).rank() > 0) {
     s.out().shape->back() = s.in(0).rank() == 4 ? s.in(2).size(-1) : Quantity();
+  }
 }
 
 void embed(Step& s) {
@@ -188,8 +191,9 @@ void per_feature(Step& s) {
 }
 
 void normalize(Step& s, double axis, std::size_t scale) {
-  if (s.in(scale).rank() == 1 && s.in(scale).count().value > 1)
+  if (s.in(scale).rank() == 1 && s.in(scale).count().value > 1) {
     s.agree(s.in(0).size(axis), s.in(scale).size(0));
+  }
   s.out().shape = s.in(0).shape;
 }
 

@@ -54,8 +54,9 @@ void ask_of_positions(Use& u, const Demand& demand, std::optional<std::size_t> a
 
 std::vector<double> run_of(double first, double count, double step) {
   std::vector<double> positions;
-  for (int i = 0; i < count && count <= kMostKeptIntegers; ++i)
+  for (int i = 0; i < count && count <= kMostKeptIntegers; ++i) {
     positions.push_back(first + (i * step));
+  }
   return positions;
 }
 

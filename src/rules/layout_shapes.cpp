@@ -44,8 +44,9 @@ void reshape(Step& s) {
   Quantities others;
   Quantity* rest = nullptr;
   for (std::size_t i = 0; i < shape.size(); ++i) {
-    if (shape[i].value == 0 && s.number("allowzero", 0) == 0)
+    if (shape[i].value == 0 && s.number("allowzero", 0) == 0) {
       shape[i] = s.in(0).size(static_cast<double>(i));
+    }
     if (shape[i].value == -1) {
       rest = &shape[i];
     } else {
@@ -139,8 +140,9 @@ void concat(Step& s) {
 
 void fill_with(Step& s, const Quantity& value) {
   const double count = s.out().count().value;
-  if (count >= 1 && count <= kMostKeptFloats)
+  if (count >= 1 && count <= kMostKeptFloats) {
     s.out().elements.assign(static_cast<std::size_t>(count), value);
+  }
   s.out().least = s.out().most = value;
 }
 
@@ -209,8 +211,9 @@ void resize(Step& s) {
                   Quantity scaled = size * at(scales, i);
                   // The runtime multiplies in single precision, which can round up to a whole
                   // number.
-                  if (std::abs(scaled.value) < 0x1p24)
+                  if (std::abs(scaled.value) < 0x1p24) {
                     scaled.value = std::floor(static_cast<float>(scaled.value));
+                  }
                   s.at_least(scaled, {size.value == 0 ? 0.0 : 1.0});
                   return scaled;
                 }

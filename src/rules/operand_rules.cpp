@@ -45,8 +45,9 @@ void keys(Use& u, std::initializer_list<const char*> attributes, const char* why
     if (!list->strings.empty() && !u.in(0).is_text) continue;
     Domain domain{.integers = list->integers, .words = list->strings};
     for (const double key : list->is_integer ? std::vector<double>() : list->numbers) {
-      if (key == std::floor(key) && std::abs(key) < 0x1p53)
+      if (key == std::floor(key) && std::abs(key) < 0x1p53) {
         domain.integers.push_back(static_cast<std::int64_t>(key));
+      }
     }
     if (domain == Domain()) domain = exactly(list->numbers.front());
     return u.need(0, std::move(domain), why);
@@ -99,8 +100,9 @@ void compare(Use& u) {
 void multiply(Use& u) {
   for (const std::size_t input : {0, 1}) {
     const Facts& other = u.in(1 - input);
-    if (!other.from_values && other.most.value <= kMaskingValue)
+    if (!other.from_values && other.most.value <= kMaskingValue) {
       u.wish(input, exactly(0), "is an attention mask");
+    }
     if (other.from_values) u.hint(input, {}, "scales other data", Role::kFactor);
   }
 }

@@ -91,9 +91,10 @@ void resize(Use& u) {
   u.need_list(scales, "scales a tensor up",
               [&](double i, double) { return scale(listed_axis(u, u.input_count(), i)); });
   u.need_list(3, "is the target size of a resize", target);
-  if (scales == 2)
+  if (scales == 2) {
     u.need_list(1, "is the region to resize",
                 [](double i, double count) { return i < count / 2 ? 0 : 1; });
+  }
 }
 
 void range(Use& u) {
@@ -147,8 +148,9 @@ constexpr auto kRules = std::to_array<ValueRule>({
      [](Use& u) {
        u.need(0, from(1), "is the shape of a new tensor");
        Demand shape{.why = "is the shape of a new tensor", .strength = Strength::kHint};
-       for (std::size_t i = 0; i < u.result().rank(); ++i)
+       for (std::size_t i = 0; i < u.result().rank(); ++i) {
          shape.values.domains.push_back(exactly(u.declared(static_cast<double>(i), 4)));
+       }
        u.ask(0, std::move(shape));
      }},
     {"Tile",
@@ -211,8 +213,9 @@ constexpr auto kRules = std::to_array<ValueRule>({
     {"MelWeightMatrix",
      [](Use& u) {
        constexpr std::array kSettings{8.0, 400.0, 16000.0, 0.0, 4000.0};
-       for (std::size_t i = 0; i < kSettings.size(); ++i)
+       for (std::size_t i = 0; i < kSettings.size(); ++i) {
          u.wish(i, exactly(kSettings.at(i)), "sets up a mel filter bank");
+       }
      }},
 });
 

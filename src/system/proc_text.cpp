@@ -112,8 +112,9 @@ std::optional<std::string> parse_cpu_name(std::string_view cpuinfo) {
   for (const std::string& part : find_fields(cpuinfo, "CPU part", ':')) ++cores[part];
   std::vector<std::string> kinds;
   kinds.reserve(cores.size());
-  for (const auto& [part, count] : cores)
+  for (const auto& [part, count] : cores) {
     kinds.push_back(fmt::format("{} x ARM part {}", count, part));
+  }
   return kinds.empty() ? std::nullopt : std::optional(list_text(kinds));
 }
 

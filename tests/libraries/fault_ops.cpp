@@ -29,8 +29,9 @@ struct Kernel {
     if (name == "kill") std::raise(SIGKILL);
     if (name == "exit") ::_exit(7);
     if (name == "print") std::puts("noise \x1b[31m from a kernel");
-    if (name == "environment")
+    if (name == "environment") {
       std::printf("telemetry off: %s\n", std::getenv("ORT_DISABLE_TELEMETRY"));
+    }
     if (name == "hang") {
       std::printf("hanging in process %d\n", ::getpid());
       std::fflush(stdout);

@@ -57,6 +57,14 @@ def test_a_model_that_is_too_new(runner, each_runtime, version):
     assert result.report["error"]["phase"] == "load"
 
 
+def test_an_input_that_is_declared_twice_does_not_crash_the_tool(runner):
+    inputs = [models.value("i", [2], TensorProto.INT64)] * 2
+    table = [models.weight("table", np.ones(3, np.float32))]
+    nodes = [models.node("Gather", ["table", "i"], ["y"])]
+    model = models.save(nodes, inputs, [models.value("y", [2])], table)
+    assert runner(model, code=1).report["error"]["phase"] == "load"
+
+
 def test_awkward_paths_and_names(runner):
     name, axis = 'in/put "é" = 模型\x1b[2J', "ba tch=é"
     inputs = models.value(name, [axis, 2]), models.value("y'z", [None])

@@ -55,8 +55,9 @@ TEST(Values, ShapesAsPeopleWriteThem) {
   }
   EXPECT_THAT(parse_shape("(5,)"), ElementsAre(5));
   EXPECT_THAT(parse_shape("scalar"), IsEmpty());
-  for (const char* text : {"1x", "1x-1", "axb", "1 3"})
+  for (const char* text : {"1x", "1x-1", "axb", "1 3"}) {
     EXPECT_THROW(parse_shape(text), Error) << text;
+  }
 }
 
 TEST(Values, Seconds) {

@@ -56,8 +56,9 @@ TEST(Expressions, FollowTheUsualPrecedence) {
     EXPECT_EQ(value(plain), std::nullopt);
   std::mt19937 random(1);
   int accepted = 0;
-  for (int i = 0; i < 2000; ++i)
+  for (int i = 0; i < 2000; ++i) {
     accepted += value(mutate("floor((a + 1)/2) - min(b, 3)", random)) ? 1 : 0;
+  }
   EXPECT_GT(accepted, 0);
 }
 
@@ -72,8 +73,9 @@ TEST(TensorProto, PackedAndRawDataAgreeAndDamageIsRefused) {
   for (const std::string& message : {listed, raw}) {
     EXPECT_THAT(elements<std::int16_t>(parse_tensor(message)), ElementsAre(-2, 3));
     int refused = 0;
-    for (int i = 0; i < 2000; ++i)
+    for (int i = 0; i < 2000; ++i) {
       refused += accepts(parse_tensor, mutate(message, random)) ? 0 : 1;
+    }
     EXPECT_GT(refused, 1000);
   }
   EXPECT_FALSE(accepts(parse_tensor, header));
@@ -116,8 +118,9 @@ Graph random_graph(std::mt19937& random) {
   constexpr std::array kNumbers{0.0, 1.0, -1.0, 2.0, 3.0, -7.0, 0.5, 1e19, kUnbounded, kNotKnown};
   const auto literal = [&] {
     Literal value;
-    for (auto count = random() % 4; count > 0; --count)
+    for (auto count = random() % 4; count > 0; --count) {
       value.add(kNumbers.at(random() % kNumbers.size()));
+    }
     if (value.shape.empty()) value.shape = {0};
     return value;
   };
@@ -126,8 +129,9 @@ Graph random_graph(std::mt19937& random) {
   for (int i = 0; i < 5; ++i) {
     Node node{.op = kOperators.at(random() % kOperators.size()),
               .attributes = {{"axis", literal()}}};
-    for (auto count = random() % 5; count > 0; --count)
+    for (auto count = random() % 5; count > 0; --count) {
       node.inputs.push_back(static_cast<ValueId>(random() % graph.value_count));
+    }
     node.outputs = {static_cast<ValueId>(graph.value_count++)};
     graph.nodes.push_back(node);
   }
