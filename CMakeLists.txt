@@ -28,6 +28,7 @@ embed_text(engine python_host.py kPythonHost)
 add_layer(worker USES engine)
 add_layer(analysis USES model)
 add_layer(report USES analysis)
+embed_text(report render/page.css kPageStyle)
 add_layer(experiment USES report worker)
 add_layer(cli USES experiment)
 

@@ -4,8 +4,9 @@ from bench import models
 from bench.harness import interleave, report_of, scratch, verdict
 from bench.verdicts import LAYERS, ROWS, WIDTH
 
-TRIALS = 5
-PAIRS = 21
+TRIALS = 10
+# About 15 s, so that the reference outlasts the machine's slow spells.
+PAIRS = 101
 
 
 def main() -> None:

@@ -5,7 +5,7 @@
 function(add_layer name)
   cmake_parse_arguments(PARSE_ARGV 1 layer "" "" USES)
   set(folder "${PROJECT_SOURCE_DIR}/src/${name}")
-  file(GLOB sources CONFIGURE_DEPENDS "${folder}/*.cpp")
+  file(GLOB_RECURSE sources CONFIGURE_DEPENDS "${folder}/*.cpp")
   list(FILTER sources EXCLUDE REGEX "/main\\.cpp$")
 
   set(published "${PROJECT_BINARY_DIR}/layers/${name}")

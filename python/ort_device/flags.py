@@ -24,6 +24,7 @@ class Role(Enum):
 FILE_FLAGS = {
     "--model": Role.MODEL,
     "--inputs": Role.READ,
+    "--report": Role.READ,
     "--input": Role.NAMED_READ,
     "--ort-dylib": Role.READ,
     "--tract-dylib": Role.READ,
@@ -43,10 +44,11 @@ WITHOUT_VALUE = UNTIMED | {
     "--disable-cpu-arena",
     "--disable-mem-pattern",
     "--profile",
+    "--io-binding",
     "--allow-emulation",
     "--fail-on-mismatch",
 }
-SUBCOMMANDS = {"compare", "tune"}
+SUBCOMMANDS = {"compare", "tune", "show"}
 TRACT_LIBRARY = "libtract.so"
 
 
@@ -123,4 +125,5 @@ class CommandLine:
         return not self.values("--tract-dylib") and any("tract" in c.lower() for c in choices)
 
     def may_run_emulated(self) -> bool:
-        return any(a.flag in UNTIMED or a.flag == "--allow-emulation" for a in self.arguments)
+        allowing = UNTIMED | {"--allow-emulation"}
+        return self.words[:1] == ["show"] or any(a.flag in allowing for a in self.arguments)

@@ -111,6 +111,12 @@ def _prepare_all(request: Request) -> tuple[list[summary.Row], dict[str, Session
 
 
 def _run_on_all(request: Request) -> int:
+    form = ["human", *request.command.values("--output-format")][-1].lower()
+    if form in ("markdown", "csv", "html"):
+        raise UsageError(
+            f"--all-devices prints human or json, not {form}. Each device's report comes back to "
+            "reports/, and `ort_runner show` renders it in any format."
+        )
     rows, sessions = _prepare_all(request)
     signals: list[int] = []
 
@@ -126,7 +132,7 @@ def _run_on_all(request: Request) -> int:
             pass
     for finished in runs:
         finished.result()
-    if request.command.values("--output-format")[-1:] == ["json"]:
+    if form == "json":
         print(summary.as_json(rows))
     else:
         for row in rows:

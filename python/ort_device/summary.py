@@ -46,22 +46,35 @@ def _figure(report: Any, place: Sequence[str], unit: int) -> str:
     return f"{value:.0f}" if value >= 100 else f"{value:#.3g}"
 
 
-def _cells(row: Row) -> list[str]:
+def _figures(run: Any) -> list[str]:
+    # Figures from a run that was cut short would look as good as the others.
+    complete = run if run and run.get("status") == "ok" else None
+    return [_figure(complete, place, unit) for _, place, unit in FIGURES]
+
+
+def _lines(row: Row) -> list[list[str]]:
+    """One for a run. A comparison has one more for each of its cases."""
     report, code = row.report(), row.outcome.exit_code
     status = f"exit {code}" if code else "ok"
     if row.device and row.device.emulation:
         status += ", EMULATED"
     if warnings := len((report or {}).get("warnings") or ()):
         status += f", {warnings} warning{'' if warnings == 1 else 's'}"
-    # Figures from a run that was cut short would look as good as the others.
-    complete = report if report and report.get("status") == "ok" else None
-    figures = [_figure(complete, place, unit) for _, place, unit in FIGURES]
-    return [row.serial, row.device.description if row.device else "-", *figures, status]
+    lines = [[row.serial, row.device.description if row.device else "-", *_figures(report), status]]
+    for case in (report or {}).get("cases", ()):
+        verdict = case["verdict"] if case["status"] == "ok" else case["status"]
+        if case["verdict"] != "baseline" and case["ratio"] is not None:
+            verdict += f", ratio {case['ratio']:.2f}"
+        if case["outputs_match"] is False:
+            verdict += ", WRONG"
+        lines.append(["", f"  {case['label']}", *_figures(case), verdict])
+    return lines
 
 
 def as_table(rows: Sequence[Row]) -> str:
     heading = ["serial", "device", *(name for name, _, _ in FIGURES), "status"]
-    return table([heading, *map(_cells, rows)], numeric=range(2, 2 + len(FIGURES)))
+    lines = [line for row in rows for line in _lines(row)]
+    return table([heading, *lines], numeric=range(2, 2 + len(FIGURES)))
 
 
 def _entry(row: Row) -> dict[str, Any]:

@@ -19,10 +19,11 @@ Json at(const Json& one_case, const char* pointer) {
 Settings settings_of(const Json& one_case) {
   // A count or an output path says nothing about speed.
   static const std::set<std::string> kLeftOut{
-      "effective",      "iterations",   "duration_ms",
-      "repeat",         "profile",      "optimized_model_path",
-      "save_inputs",    "save_outputs", "iteration_timeout_ms",
-      "load_timeout_ms"};
+      "effective",       "iterations",      "duration_ms",
+      "repeat",          "profile",         "optimized_model_path",
+      "save_inputs",     "save_outputs",    "iteration_timeout_ms",
+      "load_timeout_ms", "precision",       "max_p50_ms",
+      "max_p99_ms",      "max_memory_bytes"};
   Settings settings{{"model", at(one_case, "/model/path")}};
   for (const auto& [key, value] : one_case.at("config").items()) {
     if (kLeftOut.contains(key)) continue;
@@ -194,6 +195,29 @@ std::vector<Warning> likely_causes(const Json& cases) {
   add_thread_causes(cases, causes);
   add_runtime_causes(cases, causes);
   return causes;
+}
+
+Json operator_differences(const Json& cases) {
+  Json list = Json::array();
+  const Json baseline = at(cases.front(), "/profile/operators");
+  for (std::size_t i = 1; i < cases.size() && !baseline.is_null(); ++i) {
+    const Json own = at(cases[i], "/profile/operators");
+    if (own.is_null()) continue;
+    std::map<std::string, std::array<double, 2>> times;
+    for (const Json& entry : baseline) times[entry.at("operator")][0] = entry.at("time_ms");
+    for (const Json& entry : own) times[entry.at("operator")][1] = entry.at("time_ms");
+    std::multimap<double, Json, std::greater<>> by_size;
+    for (const auto& [op, ms] : times) {
+      by_size.emplace(std::abs(ms[1] - ms[0]), Json{{"operator", op},
+                                                    {"baseline_ms", ms[0]},
+                                                    {"case_ms", ms[1]},
+                                                    {"difference_ms", ms[1] - ms[0]}});
+    }
+    Json operators = Json::array();
+    for (auto& [size, entry] : by_size) operators.push_back(std::move(entry));
+    list.push_back({{"label", cases[i].at("label")}, {"operators", std::move(operators)}});
+  }
+  return list;
 }
 
 Json size_sweeps(const Json& cases) {

@@ -18,4 +18,7 @@ std::vector<Warning> likely_causes(const Json& cases);
 // For each group of cases that differ in one size alone: how time and memory grow with it.
 Json size_sweeps(const Json& cases);
 
+// For each profiled case, its operator types against the baseline's, the largest change first.
+Json operator_differences(const Json& cases);
+
 }  // namespace ort_runner

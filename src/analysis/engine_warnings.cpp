@@ -20,6 +20,8 @@ std::vector<Warning> check_tract(const Case& measured, const ModelInfo& model) {
       given({{"a --provider other than cpu", session.provider != "cpu"},
              {"--custom-ops", !session.custom_ops.empty()},
              {"--profile", measured.profile},
+             {"--io-binding", measured.io_binding},
+             {"--concurrency", measured.schedule.callers > 1},
              {"--optimized-model-path", measured.optimized_model_path.has_value()},
              {"a model in the .ort format", model.format == ModelFormat::kOrt}});
   if (!refused.empty()) {
@@ -48,9 +50,22 @@ std::vector<Warning> check_tract(const Case& measured, const ModelInfo& model) {
   return warnings;
 }
 
+void check_bindable(const ModelInfo& model) {
+  for (const auto* side : {&model.inputs, &model.outputs}) {
+    for (const auto& [name, type] : *side) {
+      const bool is_text = type.element == ElementType::kString;
+      if (type.kind == ValueKind::kUnknown || (type.kind == ValueKind::kTensor && !is_text))
+        continue;
+      throw bad_input("--io-binding takes only tensors of numbers, and '{}' is {}. Leave it out.",
+                      name, type_name(type));
+    }
+  }
+}
+
 }  // namespace
 
 std::vector<Warning> check_engine(const Case& measured, const ModelInfo& model) {
+  if (measured.io_binding) check_bindable(model);
   const RuntimeSettings& runtime = measured.runtime;
   auto warnings = runtime.engine == "tract" ? check_tract(measured, model) : std::vector<Warning>();
   const std::string unused =

@@ -5,12 +5,11 @@
 #include <algorithm>
 #include <set>
 
+#include "analysis/checks.hpp"
 #include "core/text.hpp"
 
 namespace ort_runner {
 namespace {
-
-using Message = std::optional<std::string>;
 
 constexpr std::int64_t kFirstIrWithOptionalWeights = 4;
 
@@ -103,19 +102,13 @@ Message weights_as_inputs(const Record& record) {
 }  // namespace
 
 std::vector<Warning> warnings_about_inputs(const Record& record) {
-  static constexpr auto kChecks =
-      std::to_array<std::pair<const char*, Message (*)(const Record&)>>({
-          {"guessed_dims", guessed_dims},
-          {"value_dependent", value_dependent},
-          {"empty_output", empty_output},
-          {"nonfinite_output", nonfinite_output},
-          {"weights_as_inputs", weights_as_inputs},
-      });
-  std::vector<Warning> warnings;
-  for (const auto& [code, check] : kChecks) {
-    if (Message message = check(record)) warnings.push_back({code, std::move(*message)});
-  }
-  return warnings;
+  return run_checks(record, {
+                                {"guessed_dims", guessed_dims},
+                                {"value_dependent", value_dependent},
+                                {"empty_output", empty_output},
+                                {"nonfinite_output", nonfinite_output},
+                                {"weights_as_inputs", weights_as_inputs},
+                            });
 }
 
 }  // namespace ort_runner

@@ -60,4 +60,10 @@ MemoryFigures attribute_memory(const MemorySnapshots& snapshots) {
   return figures;
 }
 
+Bytes arena_tensor_peak(const Record& record) {
+  const ArenaUse loaded = record.arena_loaded.value_or(ArenaUse());
+  if (!record.arena_ran || record.arena_ran->most_in_use <= loaded.most_in_use) return std::nullopt;
+  return growth(loaded.in_use, record.arena_ran->most_in_use);
+}
+
 }  // namespace ort_runner

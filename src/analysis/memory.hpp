@@ -27,4 +27,8 @@ struct MemoryFigures {
 
 MemoryFigures attribute_memory(const MemorySnapshots& snapshots);
 
+// The most that the tensors of inferences held in the arena at once, by the runtime's own count.
+// Empty if it does not tell, or if loading held more.
+Bytes arena_tensor_peak(const Record& record);
+
 }  // namespace ort_runner

@@ -13,6 +13,9 @@ constexpr std::size_t kFewestForSpread = 3;
 constexpr std::size_t kFirstLook = 6;
 constexpr double kEarlyAlpha = 0.01;
 constexpr double kFinalAlpha = 0.04;
+constexpr std::size_t kSpells = 4;
+// Independent rounds exceed this quotient of the two variances one time in twenty.
+constexpr double kSpellsAreReal = 2.6;
 
 // P(|T| <= sqrt(freedom) * tan(angle)), by the finite series for whole degrees of freedom.
 double t_coverage(double angle, std::size_t freedom) {
@@ -55,6 +58,21 @@ Ratio ratio_with_interval(double centre, double variance, std::size_t freedom, d
   return {std::exp(centre), Interval{std::exp(centre - reach), std::exp(centre + reach)}};
 }
 
+// A ratio can itself change in spells of seconds, as when a virtual machine's two CPUs are moved
+// apart. Neighbouring rounds then agree, and the rounds know less than their number suggests.
+std::optional<double> variance_between_spells(std::span<const double> log_ratios,
+                                              double variance_of_rounds) {
+  const std::size_t count = log_ratios.size();
+  if (count < kSpells * kFewestForSpread) return std::nullopt;
+  std::array<double, kSpells> means{};
+  for (std::size_t i = 0; i < kSpells; ++i) {
+    const std::size_t first = i * count / kSpells;
+    means[i] = trimmed_mean(log_ratios.subspan(first, ((i + 1) * count / kSpells) - first));
+  }
+  const double variance = squares_about_mean(means) / (kSpells * (kSpells - 1));
+  return variance > kSpellsAreReal * variance_of_rounds ? std::optional(variance) : std::nullopt;
+}
+
 bool is_clear(const Ratio& ratio, const CompareSettings& settings) {
   if (!ratio.interval || verdict_of(ratio, settings.margin) == Verdict::kUndecided) return false;
   if (!settings.fail_if_slower) return true;
@@ -85,6 +103,9 @@ Ratio paired_ratio(std::span<const double> log_ratios, double alpha) {
   const std::size_t kept = log_ratios.size() - (2 * (log_ratios.size() / 5));
   const double variance =
       squares_about_mean(winsorized(log_ratios)) / static_cast<double>(kept * (kept - 1));
+  if (const auto wider = variance_between_spells(log_ratios, variance)) {
+    return ratio_with_interval(centre, *wider, kSpells - 1, alpha);
+  }
   return ratio_with_interval(centre, variance, kept - 1, alpha);
 }
 

@@ -17,8 +17,8 @@ double t_bound(double alpha, std::size_t degrees_of_freedom);
 double trimmed_mean(std::span<const double> values);
 
 // From the logarithms of the ratios of processes that ran next to each other. The interval is
-// Tukey and McLaughlin's for a trimmed mean. It needs three pairs, and assumes that they are
-// independent.
+// Tukey and McLaughlin's for a trimmed mean. It needs three pairs. Where the quarters of
+// the sequence differ more than independent pairs would, it comes from those quarters.
 Ratio paired_ratio(std::span<const double> log_ratios, double alpha);
 
 // From the log scores of two separate runs, with Welch's interval. A side with fewer than three

@@ -4,14 +4,13 @@
 
 #include <set>
 
+#include "analysis/checks.hpp"
 #include "analysis/latency.hpp"
 #include "core/providers.hpp"
 #include "core/text.hpp"
 
 namespace ort_runner {
 namespace {
-
-using Message = std::optional<std::string>;
 
 Message default_dims(const Record& record) {
   std::vector<std::string> axes;
@@ -104,6 +103,12 @@ Message sample_limit(const Record& record) {
                      kMaxIterations);
 }
 
+Message mixed_shapes(const Record& record) {
+  if (record.plan.cycle.empty() || record.samples_ms.empty()) return std::nullopt;
+  return fmt::format("These figures pool {} that took turns. Each has its own under 'shapes'.",
+                     count_text(record.plan.cycle.size(), "input shape"));
+}
+
 Message no_warmup(const Record& record) {
   if (record.measured.schedule.warmup > 0 || record.samples_ms.empty()) return std::nullopt;
   return "There was no warm-up, so the samples include the slow first inferences.";
@@ -135,25 +140,6 @@ Message memory_shared(const Record& record) {
   return fmt::format(
       "Another process has the model's files mapped, so PSS counts only {} of their {}.",
       bytes_text(ran->trimmed.model_file_pss), bytes_text(ran->trimmed.model_file_rss));
-}
-
-Message too_many_threads(const Record& record) {
-  const std::vector<int>& confined = record.measured.runtime.cpus;
-  const std::int64_t cpus =
-      confined.empty() ? record.device.usable_cpus
-                       : std::min<std::int64_t>(record.device.usable_cpus, std::ssize(confined));
-  // Other providers start threads that compute nothing, and parallel mode has two pools.
-  const SessionSettings& session = record.measured.session;
-  if (!record.load || session.provider != "cpu" || cpus == 0) return std::nullopt;
-  const std::int64_t threads =
-      session.execution_mode == "parallel"
-          ? std::max(session.threads.value_or(0), session.inter_op_threads.value_or(0))
-          : record.load->session_threads.value_or(0);
-  if (threads <= cpus) return std::nullopt;
-  return fmt::format(
-      "There are more threads ({}) than usable CPUs ({}), so they wait for each other or stray "
-      "outside the limit. Try --threads {}.",
-      threads, cpus, cpus);
 }
 
 Message unused_session_flag(const Record& record) {
@@ -193,29 +179,24 @@ Message verbose_log(const Record& record) {
 }  // namespace
 
 std::vector<Warning> warnings_about(const Record& record) {
-  static constexpr auto kChecks =
-      std::to_array<std::pair<const char*, Message (*)(const Record&)>>({
-          {"debug_runtime", debug_runtime},
-          {"verbose_log", verbose_log},
-          {"unused_flag", unused_session_flag},
-          {"too_many_threads", too_many_threads},
-          {"default_dims", default_dims},
-          {"unfixed_dims", unfixed_dims},
-          {"partial_placement", partial_placement},
-          {"incomplete_run", incomplete_run},
-          {"no_warmup", no_warmup},
-          {"few_samples", few_samples},
-          {"sample_limit", sample_limit},
-          {"memory_incomplete", memory_incomplete},
-          {"memory_swapped", memory_swapped},
-          {"memory_shared", memory_shared},
-          {"heap_not_returned", heap_not_returned},
-      });
-  std::vector<Warning> warnings;
-  for (const auto& [code, check] : kChecks) {
-    if (Message message = check(record)) warnings.push_back({code, std::move(*message)});
-  }
-  return warnings;
+  return run_checks(record, {
+                                {"debug_runtime", debug_runtime},
+                                {"verbose_log", verbose_log},
+                                {"unused_flag", unused_session_flag},
+
+                                {"default_dims", default_dims},
+                                {"unfixed_dims", unfixed_dims},
+                                {"partial_placement", partial_placement},
+                                {"incomplete_run", incomplete_run},
+                                {"mixed_shapes", mixed_shapes},
+                                {"no_warmup", no_warmup},
+                                {"few_samples", few_samples},
+                                {"sample_limit", sample_limit},
+                                {"memory_incomplete", memory_incomplete},
+                                {"memory_swapped", memory_swapped},
+                                {"memory_shared", memory_shared},
+                                {"heap_not_returned", heap_not_returned},
+                            });
 }
 
 }  // namespace ort_runner

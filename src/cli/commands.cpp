@@ -1,21 +1,20 @@
 #include "cli/commands.hpp"
 
+#include "analysis/limits.hpp"
 #include "cli/comparison_commands.hpp"
 #include "cli/publish.hpp"
 #include "core/text.hpp"
 #include "experiment/prepare.hpp"
 #include "experiment/probe.hpp"
-#include "experiment/resample.hpp"
 #include "experiment/run.hpp"
 #include "model/model_file.hpp"
-#include "report/info_text.hpp"
 #include "report/json_text.hpp"
 #include "report/model_json.hpp"
+#include "report/render/info_text.hpp"
 #include "report/run_report.hpp"
-#include "report/run_text.hpp"
+#include "report/saved_report.hpp"
 #include "report/system_json.hpp"
 #include "system/device.hpp"
-
 #include "system/interrupts.hpp"
 
 namespace ort_runner {
@@ -34,7 +33,7 @@ void print_version(const Options& options, Console& console) {
 
 void print_info(const Options& options, Console& console) {
   const auto show = [&](const Json& info) {
-    print(options.json_output ? json_text(info) : info_text(info));
+    print(options.format == Format::kJson ? json_text(info) : info_text(info));
   };
   std::optional<RuntimeInfo> runtime;
   try {
@@ -59,52 +58,71 @@ void list_io(const Options& options, Console& console) {
   }
   for (const Warning& warning : warnings) console.message("warning", warning.message);
   const Json signature = signature_json(model, plan);
-  print(options.json_output ? json_text(signature) : signature_text(signature));
-}
-
-// The first `already_shown` warnings came before the measurement.
-void print_warnings(const Json& report, std::size_t already_shown, bool json_output,
-                    Console& console) {
-  const Json& warnings = report.at("warnings");
-  for (std::size_t i = already_shown; i < warnings.size(); ++i) {
-    if (json_output || !is_shown_in_run_text(warnings[i].at("code").get<std::string>())) {
-      console.message("warning", warnings[i].at("message").get<std::string>());
-    }
-  }
+  print(options.format == Format::kJson ? json_text(signature) : signature_text(signature));
 }
 
 int run_and_report(const Options& options, Console& console) {
   Record record = prepare(options.measured);
   const OutputFolder folder(options.output_dir, options.measured.profile);
+  const Schedule& schedule = options.measured.schedule;
+  if (schedule.cooldown_s > 0 && schedule.processes == 1) {
+    record.warnings.push_back(
+        {"unused_flag", "--cooldown has no effect without --repeat, compare or tune."});
+  }
   for (const Warning& warning : record.warnings) console.message("warning", warning.message);
-  const std::size_t warnings_shown = record.warnings.size();
   defer_interrupts();
   measure(record, folder, console);
   finish_repeats(record, console);
 
   const Json report = run_report(record, options.command_line);
-  const SavedReport saved =
-      save_report(report, report_stem(options.measured.model, record.started), folder, console);
-  print_warnings(report, warnings_shown, options.json_output, console);
-  print(options.json_output ? saved.text : run_text(report));
-  if (record.failure) {
-    console.message("error",
-                    fmt::format("{} [phase: {}]", record.failure->message, record.failure->phase));
-  }
-  print_path("profile", record.profile_path, options, console);
-  print_path("report", saved.path, options, console);
+  const bool is_saved = publish(report, report_stem(options.measured.model, record.started), folder,
+                                options, console, record.warnings.size());
+  return exit_code(report, is_saved, record.failure);
+}
 
-  if (!record.failure) return saved.path ? 0 : static_cast<int>(ErrorKind::kRunFailed);
-  if (record.failure->signal != 0) return kSignalExitBase + record.failure->signal;
-  return static_cast<int>(record.failure->kind);
+// Gates that are given here replace those of the run.
+void apply_limits(const Limits& limits, Json& report) {
+  if (report.at("kind") != "run") {
+    throw bad_input("show applies gates to the report of a plain run only");
+  }
+  report["gate_failures"] = limit_failures(report, limits);
+}
+
+int show_report(const Options& options, Console& console) {
+  if (options.models.size() != 1) {
+    throw bad_input("show takes one report, as in `ort_runner show reports/NAME.json`{}",
+                    options.models.empty() ? "" : "; compare takes several");
+  }
+  const std::string& path = options.models.front();
+  const Limits& limits = options.measured.limits;
+  const bool has_limits = limits.p50_ms || limits.p99_ms || limits.memory_bytes;
+  Json report = read_report(path);
+  try {
+    if (has_limits) apply_limits(limits, report);
+    // These two take whatever is there, so the human format has to find out what is missing.
+    if (options.format == Format::kJson || options.format == Format::kCsv) render(report);
+    print(render(report, {options.format, wants_colour()}));
+  } catch (const Json::exception& error) {
+    throw bad_input("the report '{}' was changed after it was saved, or is not ort_runner's: {}",
+                    path, error.what());
+  }
+  if (!has_limits) return 0;
+  print_gates(report, console);
+  if (report.at("status") != "ok") throw run_failed("the run did not finish, so it meets no gate");
+  return exit_code(report, true, std::nullopt);
 }
 
 int dispatch(const Options& options) {
   Console console(options.progress);
+  const bool has_report = options.action != Action::kListIo && options.action != Action::kInfo;
+  if (!has_report && options.format != Format::kHuman && options.format != Format::kJson) {
+    throw bad_input("--list-io and --info have only the --output-format human and json");
+  }
   switch (options.action) {
     case Action::kRun:
       if (options.command == Command::kCompare) return run_compare(options, console);
       if (options.command == Command::kTune) return run_tune(options, console);
+      if (options.command == Command::kShow) return show_report(options, console);
       return run_and_report(options, console);
     case Action::kListIo: list_io(options, console); break;
     case Action::kInfo: print_info(options, console); break;

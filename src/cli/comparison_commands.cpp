@@ -5,15 +5,17 @@
 #include "experiment/compare.hpp"
 #include "experiment/prepare.hpp"
 #include "experiment/tune.hpp"
-#include "report/compare_text.hpp"
 #include "report/run_report.hpp"
+#include "report/saved_report.hpp"
 #include "report/saved_runs.hpp"
 #include "system/interrupts.hpp"
 
 namespace ort_runner {
 namespace {
 
-constexpr int kGateFailed = 3;
+// Unless the user sets the budget, it grows by the pauses of this many rounds.
+constexpr std::size_t kRoundsWithCooldown = 6;
+constexpr std::size_t kUsualTuneCases = 8;
 
 std::vector<ComparedRun> runs_of(const std::vector<Contender>& contenders) {
   std::vector<ComparedRun> runs;
@@ -24,35 +26,30 @@ std::vector<ComparedRun> runs_of(const std::vector<Contender>& contenders) {
   return runs;
 }
 
-int signal_of(const std::vector<Contender>& contenders) {
+std::optional<Failure> interrupt_among(const std::vector<Contender>& contenders) {
   for (const Contender& contender : contenders) {
     if (const auto& failure = contender.record.failure; failure && failure->signal != 0) {
-      return failure->signal;
+      return failure;
     }
   }
-  return 0;
+  return std::nullopt;
 }
 
-int conclude(const Json& report, int signal, const OutputFolder& folder, const Options& options,
-             Console& console) {
+CompareSettings settings_for(const Options& options, std::size_t cases) {
+  CompareSettings settings = options.comparison;
+  if (!options.given_flags.contains("--time-budget")) {
+    settings.time_budget_s +=
+        options.measured.schedule.cooldown_s * static_cast<double>(cases * kRoundsWithCooldown);
+  }
+  return settings;
+}
+
+int conclude(const Json& report, const std::optional<Failure>& interrupt,
+             const OutputFolder& folder, const Options& options, Console& console) {
   const std::string model = report.at("cases").front().at("model").at("path");
   const std::string stem = fmt::format("{}-{}", report.at("kind").get<std::string>(),
                                        report_stem(model, std::chrono::system_clock::now()));
-  const SavedReport saved = save_report(report, stem, folder, console);
-  for (const Json& warning : report.at("warnings")) {
-    console.message("warning", warning.at("message").get<std::string>());
-  }
-  print(options.json_output ? saved.text : compare_text(report));
-  if (const Json& error = report.at("error"); !error.is_null()) {
-    console.message("error", error.at("message").get<std::string>());
-  }
-  for (const Json& failure : report.at("gate_failures")) {
-    console.message("gate", failure.get<std::string>());
-  }
-  print_path("report", saved.path, options, console);
-  if (signal != 0) return kSignalExitBase + signal;
-  if (report.at("status") != "ok" || !saved.path) return static_cast<int>(ErrorKind::kRunFailed);
-  return report.at("gate_failures").empty() ? 0 : kGateFailed;
+  return exit_code(report, publish(report, stem, folder, options, console), interrupt);
 }
 
 int compare_reports(const Options& options, Console& console) {
@@ -65,9 +62,10 @@ int compare_reports(const Options& options, Console& console) {
   if (options.comparison.fail_on_mismatch) {
     throw bad_input("--fail-on-mismatch needs the models: reports do not keep outputs");
   }
-  const Json report = compare_saved_runs(options.models, labels_of_paths(options.models),
-                                         options.comparison, options.command_line);
-  return conclude(report, 0, OutputFolder(options.output_dir, false), options, console);
+  const Json report =
+      compare_saved_runs(options.models, labels_of_paths(options.models), options.comparison,
+                         options.measured.limits, options.command_line);
+  return conclude(report, std::nullopt, OutputFolder(options.output_dir, false), options, console);
 }
 
 }  // namespace
@@ -82,9 +80,10 @@ int run_compare(const Options& options, Console& console) {
       std::ranges::any_of(cases, [](const LabelledCase& c) { return c.measured.profile; });
   const OutputFolder folder(options.output_dir, with_traces);
   defer_interrupts();
-  const auto contenders = compare(cases, options.comparison, folder, console);
-  return conclude(compare_report(runs_of(contenders), options.comparison, options.command_line),
-                  signal_of(contenders), folder, options, console);
+  const CompareSettings settings = settings_for(options, cases.size());
+  const auto contenders = compare(cases, settings, folder, console);
+  return conclude(compare_report(runs_of(contenders), settings, options.command_line),
+                  interrupt_among(contenders), folder, options, console);
 }
 
 int run_tune(const Options& options, Console& console) {
@@ -103,11 +102,11 @@ int run_tune(const Options& options, Console& console) {
   const auto with_flags = [&](const std::vector<std::string>& flags) {
     return case_with(options, flags);
   };
-  const TuneResult result =
-      tune({with_flags, options.given_flags, options.comparison}, folder, console);
-  return conclude(tune_report(runs_of(result.confirmation), result.trials, options.comparison,
-                              options.command_line),
-                  signal_of(result.confirmation), folder, options, console);
+  const CompareSettings settings = settings_for(options, kUsualTuneCases);
+  const TuneResult result = tune({with_flags, options.given_flags, settings}, folder, console);
+  return conclude(
+      tune_report(runs_of(result.confirmation), result.trials, settings, options.command_line),
+      interrupt_among(result.confirmation), folder, options, console);
 }
 
 }  // namespace ort_runner

@@ -5,8 +5,6 @@
 namespace ort_runner {
 namespace {
 
-using Text = std::string_view;
-
 std::vector<Flag> shared_flags() {
   return {
       {"--time-budget", "SECONDS", "The most time to spend measuring (60)",

@@ -11,12 +11,10 @@
 namespace ort_runner {
 namespace {
 
-using Text = std::string_view;
 using Choices = std::vector<std::string_view>;
 
 constexpr std::int64_t kLargest = std::numeric_limits<std::int64_t>::max();
 constexpr std::int64_t kMostThreads = 1024;
-constexpr std::int64_t kMostProcesses = 1000;
 
 // `apply` gets the choice's position and its proper spelling.
 Flag choice(std::string name, const Choices& choices, std::string help,
@@ -44,22 +42,47 @@ void set_entry(KeyValues& entries, Text text) {
   entries[key] = value;
 }
 
+void set_dim(Options& options, Text text) {
+  const auto [name, list] = parse_named(text);
+  const std::vector<std::int64_t> sizes = parse_sizes(list);
+  InputSettings& inputs = options.measured.inputs;
+  inputs.dims[name] = sizes.front();
+  inputs.dim_cycles.erase(name);
+  if (sizes.size() > 1) inputs.dim_cycles[name] = sizes;
+}
+
+Flag format_flag() {
+  return choice("--output-format", {kFormatNames.begin(), kFormatNames.end()},
+                "What goes to stdout (human)",
+                [](Options& o, std::size_t i, Text) { o.format = static_cast<Format>(i); });
+}
+
+Flag help_flag() {
+  return {"-h,--help", "", "Show this help, and stop",
+          [](Options& o, Text) { o.action = Action::kHelp; }};
+}
+
+FlagGroup show_flags() {
+  return {"Showing",
+          {{"--report", "PATH", "The saved report; the flag itself may be left out", set_model},
+           format_flag(),
+           help_flag()}};
+}
+
 FlagGroup model_flags() {
   return {
       "Model",
       {{"--model", "PATH", "The .onnx or .ort file; the flag itself may be left out", set_model},
        {"--list-io", "", "List the model's inputs and outputs, and stop",
-        [](Options& o, Text) { o.action = Action::kListIo; }}}};
+        [](Options& o, Text) { o.action = Action::kListIo; }}},
+      "model.onnx --list-io"};
 }
 
 FlagGroup input_flags() {
   return {
       "Inputs",
-      {{"--dim", "NAME=N", "Size of a named axis (repeatable)",
-        [](Options& o, Text text) {
-          const auto [name, size] = parse_named(text);
-          o.measured.inputs.dims[name] = parse_integer(size, 0, kLargest);
-        }},
+      {{"--dim", "NAME=N[,N...]",
+        "Size of a named axis (repeatable); several sizes take turns from call to call", set_dim},
        {"--default-dim", "N", "Size of every other open axis (1)",
         [](Options& o, Text n) { o.measured.inputs.default_dim = parse_integer(n, 1, kLargest); }},
        {"--shape", "INPUT=1x3x224x224",
@@ -100,42 +123,8 @@ FlagGroup input_flags() {
         [](Options& o, Text path) { o.measured.save_outputs = parse_path(path); }},
        {"--inputs", "FILE.npz|FOLDER",
         "Read every input from a numpy archive or ONNX test data (repeatable: the sets take turns)",
-        [](Options& o, Text path) { o.measured.inputs.archives.push_back(parse_path(path)); }}}};
-}
-
-FlagGroup timing_flags() {
-  return {
-      "Timing",
-      {{"--warmup", "N", "Inferences that are timed but not counted (3)",
-        [](Options& o, Text n) {
-          o.measured.schedule.warmup = parse_integer(n, 0, kMaxIterations);
-        }},
-       {"--iterations", "N", "Inferences to measure (100)",
-        [](Options& o, Text n) {
-          o.measured.schedule.iterations = parse_integer(n, 1, kMaxIterations);
-        }},
-       {"--duration", "SECONDS",
-        "Measure for this long; with --iterations, until either is reached",
-        [](Options& o, Text text) {
-          o.measured.schedule.duration_s = parse_seconds(text);
-          if (o.measured.schedule.duration_s == 0.0) {
-            throw bad_input("expected more than 0 seconds");
-          }
-        }},
-       {"--repeat", "N", "Measure in this many fresh processes (1; in compare, until it is clear)",
-        [](Options& o, Text n) {
-          o.measured.schedule.processes = parse_integer(n, 1, kMostProcesses);
-        }},
-       {"--cpus", "4-7|big|little", "Run on these CPUs only; --threads defaults to their number",
-        [](Options& o, Text text) {
-          o.measured.runtime.cpus = parse_cpus(text, cpu_clusters("/", allowed_cpus()));
-        }},
-       {"--iteration-timeout", "SECONDS", "Limit for one inference; 0 for none (60)",
-        [](Options& o, Text s) { o.measured.schedule.iteration_timeout_s = parse_seconds(s); }},
-       {"--load-timeout", "SECONDS", "Limit for loading; 0 for none (600)",
-        [](Options& o, Text s) { o.measured.schedule.load_timeout_s = parse_seconds(s); }},
-       {"--allow-emulation", "", "Run on an emulator, for a functional test; marks the result",
-        [](Options& o, Text) { o.measured.allow_emulation = true; }}}};
+        [](Options& o, Text path) { o.measured.inputs.archives.push_back(parse_path(path)); }}},
+      "model.onnx --dim batch=1 --dim sequence=16,64,256"};
 }
 
 FlagGroup provider_flags() {
@@ -154,7 +143,8 @@ FlagGroup provider_flags() {
        {"--custom-ops", "LIB", "Library of custom operators (repeatable)",
         [](Options& o, Text path) { o.measured.session.custom_ops.push_back(parse_path(path)); }},
        {"--info", "", "Show the device, the runtime and which providers work, and stop",
-        [](Options& o, Text) { o.action = Action::kInfo; }}}};
+        [](Options& o, Text) { o.action = Action::kInfo; }}},
+      "model.onnx --provider xnnpack --ort-dylib ./libonnxruntime.so"};
 }
 
 FlagGroup engine_flags() {
@@ -166,7 +156,8 @@ FlagGroup engine_flags() {
        {"--tract-dylib", "PATH", "tract's C library, 0.21 or later (the one beside the program)",
         [](Options& o, Text path) { o.measured.runtime.tract_dylib = parse_path(path); }},
        {"--python", "PATH", "Interpreter that has the onnxruntime package (python3)",
-        [](Options& o, Text path) { o.measured.runtime.python = parse_path(path); }}}};
+        [](Options& o, Text path) { o.measured.runtime.python = parse_path(path); }}},
+      "model.onnx --engine python --python .venv/bin/python"};
 }
 
 FlagGroup session_flags() {
@@ -197,37 +188,48 @@ FlagGroup session_flags() {
        {"--disable-mem-pattern", "", "Do not plan one block of memory for a whole inference",
         [](Options& o, Text) { o.measured.session.disable_mem_pattern = true; }},
        {"--session-config", "K=V", "Any other session setting (repeatable)",
-        [](Options& o, Text text) { set_entry(o.measured.session.session_config, text); }}}};
+        [](Options& o, Text text) { set_entry(o.measured.session.session_config, text); }}},
+      "model.onnx --threads 2 --intra-op-spinning off"};
+}
+
+FlagGroup diagnosis_flags() {
+  return {"Where the time goes",
+          {{"--profile", "",
+            "Show the costliest operators and nodes, and save the runtime's Chrome trace, from a "
+            "separate pass",
+            [](Options& o, Text) { o.measured.profile = true; }},
+           {"--optimized-model-path", "PATH", "Also save the optimised model, from a separate pass",
+            [](Options& o, Text path) { o.measured.optimized_model_path = parse_path(path); }},
+           choice("--log-severity", {kLogSeverities.begin(), kLogSeverities.end()},
+                  "Least severe runtime message to show (warning)",
+                  [](Options& o, std::size_t, Text level) {
+                    o.measured.runtime.log_severity = level;
+                  })},
+          "model.onnx --profile"};
 }
 
 FlagGroup output_flags() {
   return {
       "Output",
-      {choice("--output-format", {"human", "json"}, "What goes to stdout (human)",
-              [](Options& o, std::size_t, Text format) { o.json_output = format == "json"; }),
+      {format_flag(),
        {"--output-dir", "DIR", "Where reports/ and ort_profiler/ are made (the working directory)",
         [](Options& o, Text path) { o.output_dir = parse_path(path); }},
-       {"--profile", "", "Also save the runtime's Chrome trace, from a separate pass",
-        [](Options& o, Text) { o.measured.profile = true; }},
-       {"--optimized-model-path", "PATH", "Also save the optimised model, from a separate pass",
-        [](Options& o, Text path) { o.measured.optimized_model_path = parse_path(path); }},
        choice("--progress", {"auto", "bar", "lines", "off"},
               "Progress on stderr (a bar on a terminal, else lines)",
               [](Options& o, std::size_t i, Text) { o.progress = static_cast<ProgressMode>(i); }),
-       choice("--log-severity", {kLogSeverities.begin(), kLogSeverities.end()},
-              "Least severe runtime message to show (warning)",
-              [](Options& o, std::size_t, Text level) { o.measured.runtime.log_severity = level; }),
        {"-V,--version", "", "Show the versions, and stop",
         [](Options& o, Text) { o.action = Action::kVersion; }},
-       {"-h,--help", "", "Show this help, and stop",
-        [](Options& o, Text) { o.action = Action::kHelp; }}}};
+       help_flag()},
+      "model.onnx --output-format html > report.html"};
 }
 
 }  // namespace
 
 std::vector<FlagGroup> flag_groups(Command command) {
-  std::vector<FlagGroup> groups{model_flags(),    input_flags(),   timing_flags(), engine_flags(),
-                                provider_flags(), session_flags(), output_flags()};
+  if (command == Command::kShow) return {show_flags(), gate_flags()};
+  std::vector<FlagGroup> groups{model_flags(),     input_flags(), timing_flags(),  calling_flags(),
+                                diagnosis_flags(), gate_flags(),  session_flags(), provider_flags(),
+                                engine_flags(),    output_flags()};
   if (command != Command::kRun) groups.insert(groups.begin(), comparison_flags(command));
   return groups;
 }

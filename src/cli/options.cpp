@@ -5,49 +5,30 @@
 #include "cli/flags.hpp"
 #include "core/error.hpp"
 #include "core/text.hpp"
-#include "report/text_block.hpp"
 
 namespace ort_runner {
 namespace {
 
-constexpr std::string_view kIntroduction =
-    R"(Benchmarks an ONNX model on this device: latency, memory and a JSON report.
+constexpr double kPrecisionCapSeconds = 30;
 
-Usage: ort_runner [--model] MODEL [flags]
-       ort_runner compare ...    which is faster? (compare --help)
-       ort_runner tune MODEL     find the best settings (tune --help)
-
-Examples:
-  ort_runner model.onnx --list-io
-  ort_runner model.onnx --dim batch=1 --dim sequence=128
-  ort_runner model.onnx --inputs sample.npz --threads 2 --duration 10
-  ort_runner --info
-)";
-
-constexpr std::string_view kCompareIntroduction =
-    R"(Says which case is faster, and whether it is still right. The first is the
-baseline. Flags outside --vary and --case apply to all cases.
-
-Examples:
-  ort_runner compare model.onnx model_int8.onnx --dim batch=1
-  ort_runner compare model.onnx --vary threads=1,2,4 --vary dim:seq=16,256
-  ort_runner compare model.onnx --case '--threads 4' --case '--provider webgpu'
-  ort_runner compare old.json new.json --fail-if-slower 5%
-)";
-
-constexpr std::string_view kTuneIntroduction =
-    R"(Searches for the best session settings, and confirms them on fresh samples.
-Flags that you give stay as they are.
-
-Examples:
-  ort_runner tune model.onnx --dim batch=1
-  ort_runner tune model.onnx --objective memory --threads 2 --time-budget 20
-)";
-
-constexpr std::string_view kExitCodes = R"(
-Exit codes: 0 measured; 1 the run failed; 2 bad flags or files; 3 a gate was not
-met; 128+n signal n.
-)";
+void check_combinations(const Options& options, const Case& measured) {
+  const InputSettings& inputs = measured.inputs;
+  if (!inputs.dim_cycles.empty() && !inputs.archives.empty()) {
+    throw bad_input(
+        "--dim with several sizes needs generated inputs. To cycle through your own, "
+        "give --inputs once for each file, and no --dim.");
+  }
+  if (!inputs.dim_cycles.empty() && measured.fix_dims) {
+    throw bad_input(
+        "--fix-dims optimises for one shape, and --dim gives several. Drop one of the "
+        "two, or use `compare --vary dim:NAME=a,b` for a session each.");
+  }
+  if (options.command != Command::kRun && measured.schedule.precision) {
+    throw bad_input(
+        "--precision is for a plain run. A comparison goes on until it is clear, or "
+        "for its --time-budget.");
+  }
+}
 
 // `name` is how errors refer to the flag.
 std::function<void(const std::string&)> applier(const Flag& flag, std::string name,
@@ -78,7 +59,7 @@ void read_leftovers(const CLI::App& app, const std::vector<FlagGroup>& groups, O
   for (const FlagGroup& group : groups) {
     for (const Flag& flag : group.flags) {
       names.emplace_back(split(flag.names, ',').back());
-      if (flag.names == "--model") model = &flag;
+      if (flag.names == "--model" || flag.names == "--report") model = &flag;
     }
   }
   bool flags_have_ended = false;
@@ -102,6 +83,7 @@ Options parse_flags(const std::vector<std::string>& command_line) {
   const std::string_view first = command_line.size() > 1 ? command_line[1] : std::string_view();
   if (first == "compare") options.command = Command::kCompare;
   if (first == "tune") options.command = Command::kTune;
+  if (first == "show") options.command = Command::kShow;
   const std::ptrdiff_t before_flags = options.command == Command::kRun ? 1 : 2;
   const auto groups = flag_groups(options.command);
   CLI::App app;
@@ -150,7 +132,9 @@ Case finished_case(const Options& options) {
     session.provider_library.reset();
     session.provider_options.clear();
   }
+  check_combinations(options, measured);
   Schedule& schedule = measured.schedule;
+  if (schedule.precision && !schedule.duration_s) schedule.duration_s = kPrecisionCapSeconds;
   if (schedule.duration_s && !options.given_flags.contains("--iterations")) {
     schedule.iterations.reset();
   }
@@ -167,23 +151,9 @@ Case finished_case(const Options& options) {
 Options parse_options(const std::vector<std::string>& command_line) {
   Options options = parse_flags(command_line);
   // A comparison's cases may each bring their own model.
-  if (options.command != Command::kCompare) options.measured = finished_case(options);
+  if (options.command == Command::kRun || options.command == Command::kTune)
+    options.measured = finished_case(options);
   return options;
-}
-
-std::string help_text(Command command) {
-  constexpr std::size_t kHelpColumn = 28;
-  constexpr std::array kIntroductions{kIntroduction, kCompareIntroduction, kTuneIntroduction};
-  std::string text(kIntroductions.at(static_cast<std::size_t>(command)));
-  for (const FlagGroup& group : flag_groups(command)) {
-    text += fmt::format("\n{}:\n", group.title);
-    for (const Flag& flag : group.flags) {
-      std::string usage = fmt::format("  {} {}", flag.names, flag.value);
-      if (usage.size() >= kHelpColumn) text += std::exchange(usage, "") + '\n';
-      text += wrap(fmt::format("{:{}}", usage, kHelpColumn), flag.help);
-    }
-  }
-  return text.append(kExitCodes);
 }
 
 }  // namespace ort_runner

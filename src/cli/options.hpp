@@ -8,24 +8,25 @@
 
 #include "core/comparison.hpp"
 #include "report/console.hpp"
+#include "report/render/render.hpp"
 
 namespace ort_runner {
 
 enum class Action : std::uint8_t { kRun, kListIo, kInfo, kVersion, kHelp };
 
-enum class Command : std::uint8_t { kRun, kCompare, kTune };
+enum class Command : std::uint8_t { kRun, kCompare, kTune, kShow };
 
 struct Options {
   Command command = Command::kRun;
   Action action = Action::kRun;
   Case measured;
-  bool json_output = false;
+  Format format = Format::kHuman;
   ProgressMode progress = ProgressMode::kAuto;
   std::optional<std::string> output_dir;
   std::vector<std::string> command_line;
   std::set<std::string> given_flags;
 
-  // For compare and tune.
+  // For compare and tune; show has its report in `models`.
   std::vector<std::string> models;
   std::vector<std::string> variations;
   std::vector<std::string> cases;

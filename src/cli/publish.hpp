@@ -6,27 +6,25 @@
 
 #include "cli/options.hpp"
 #include "core/json.hpp"
+#include "core/record.hpp"
 #include "report/output_folder.hpp"
 
 // Getting results to the user.
 namespace ort_runner {
 
-inline constexpr int kSignalExitBase = 128;
-
 // To stdout.
 void print(std::string_view text);
 
-struct SavedReport {
-  std::string text;
-  std::optional<std::string> path;  // empty if it could not be saved; the console has said why
-};
+// On a terminal, unless NO_COLOR is set.
+bool wants_colour();
 
-// Comes before anything is printed, since the terminal may be gone.
-SavedReport save_report(const Json& report, const std::string& stem, const OutputFolder& folder,
-                        Console& console);
+// Saves the report and then prints it, in that order since the terminal may be gone. Returns
+// whether it was saved. The first `warnings_shown` warnings came before the measurement.
+bool publish(const Json& report, const std::string& stem, const OutputFolder& folder,
+             const Options& options, Console& console, std::size_t warnings_shown = 0);
 
-// On stdout, unless that is reserved for JSON.
-void print_path(std::string_view label, const std::optional<std::string>& path,
-                const Options& options, Console& console);
+void print_gates(const Json& report, Console& console);
+
+int exit_code(const Json& report, bool is_saved, const std::optional<Failure>& failure);
 
 }  // namespace ort_runner

@@ -50,10 +50,12 @@ std::pair<std::optional<double>, std::string> split_number(std::string_view text
   return {is_good ? std::optional(number) : std::nullopt, std::string(trim(end))};
 }
 
-std::string lower_case(std::string_view text) {
-  std::string lower(text);
-  for (char& c : lower) c = static_cast<char>(std::tolower(static_cast<unsigned char>(c)));
-  return lower;
+// In the unit whose factor is 1. A unit's case does not matter.
+std::optional<double> with_unit(std::string_view text,
+                                const std::map<std::string_view, double>& units) {
+  const auto [number, rest] = split_number(text);
+  const auto unit = units.find(lower_case(rest));
+  return number && unit != units.end() ? std::optional(*number * unit->second) : std::nullopt;
 }
 
 }  // namespace
@@ -67,14 +69,47 @@ std::uint64_t parse_seed(std::string_view text) {
 }
 
 double parse_seconds(std::string_view text) {
-  static const std::map<std::string_view, double> kUnits{{"", 1},   {"s", 1},    {"ms", 0.001},
-                                                         {"m", 60}, {"min", 60}, {"h", 3600}};
-  const auto [number, rest] = split_number(text);
-  const auto unit = kUnits.find(rest);
-  if (number && unit != kUnits.end() && *number * unit->second <= kMostSeconds) {
-    return *number * unit->second;
-  }
+  const auto seconds =
+      with_unit(text, {{"", 1}, {"s", 1}, {"ms", 0.001}, {"m", 60}, {"min", 60}, {"h", 3600}});
+  if (seconds && *seconds <= kMostSeconds) return *seconds;
   throw bad_input("expected seconds, up to 30 days, such as 2.5, 500ms or 3min");
+}
+
+double parse_milliseconds(std::string_view text) {
+  const auto ms = with_unit(
+      text,
+      {{"ns", 1e-6}, {"us", 1e-3}, {"\u00b5s", 1e-3}, {"\u03bcs", 1e-3}, {"ms", 1}, {"s", 1e3}});
+  if (ms > 0 && ms <= kMostSeconds * 1000) return *ms;
+  throw bad_input("expected a time above 0 with its unit, such as 500us, 20ms or 1.5s");
+}
+
+std::uint64_t parse_bytes(std::string_view text) {
+  const auto bytes = with_unit(text, {{"b", 1},
+                                      {"kb", 1e3},
+                                      {"mb", 1e6},
+                                      {"gb", 1e9},
+                                      {"kib", 0x1p10},
+                                      {"mib", 0x1p20},
+                                      {"gib", 0x1p30}});
+  if (bytes >= 1 && bytes < 0x1p53) return static_cast<std::uint64_t>(*bytes);
+  throw bad_input("expected a size above 0 with its unit, such as 64MiB, 1.5GiB or 100MB");
+}
+
+double parse_rate(std::string_view text) {
+  const auto hz = with_unit(text, {{"", 1}, {"hz", 1}, {"fps", 1}, {"khz", 1e3}});
+  if (hz >= 0.001 && hz <= 1e6) return *hz;
+  throw bad_input("expected inferences a second, from 0.001 to 1000000, such as 30 or 29.97Hz");
+}
+
+std::vector<std::int64_t> parse_sizes(std::string_view text) {
+  std::vector<std::int64_t> sizes;
+  for (const std::string_view size : split(text, ',')) {
+    if (!sizes.empty() && size.size() == 3 && size.starts_with('0')) {
+      throw bad_input("a comma separates sizes, so write thousands without one");
+    }
+    sizes.push_back(parse_integer(size, 0, std::numeric_limits<std::int64_t>::max()));
+  }
+  return sizes;
 }
 
 Shape parse_shape(std::string_view text) {

@@ -18,6 +18,16 @@ std::uint64_t parse_seed(std::string_view text);
 // "2.5", "2.5s", "500ms", "3min"
 double parse_seconds(std::string_view text);
 
+// Each needs its unit, since a bare number could mean any: "20ms", "500us"; "64MiB", "1.5GB".
+double parse_milliseconds(std::string_view text);
+std::uint64_t parse_bytes(std::string_view text);
+
+// "30", "30Hz", "29.97fps"
+double parse_rate(std::string_view text);
+
+// "16" or "16,64,256"
+std::vector<std::int64_t> parse_sizes(std::string_view text);
+
 // "1x3x224x224" or "[1, 3, 224, 224]"; "scalar" or "[]" for no axes.
 Shape parse_shape(std::string_view text);
 

@@ -11,10 +11,7 @@ namespace ort_runner {
 namespace {
 
 std::string lower_property(const KeyValues& properties, const std::string& name) {
-  std::string value = property(properties, name);
-  std::ranges::transform(value, value.begin(),
-                         [](unsigned char c) { return static_cast<char>(std::tolower(c)); });
-  return value;
+  return lower_case(property(properties, name));
 }
 
 std::optional<std::string> joined(const KeyValues& properties, const std::string& first,

@@ -17,6 +17,7 @@ using AxisSizes = std::map<std::string, std::int64_t>;
 
 inline constexpr std::int64_t kMaxIterations = 10'000'000;
 inline constexpr std::int64_t kDefaultIntFillMax = 15;
+inline constexpr std::size_t kMostCycledShapes = 64;
 
 enum class Fill : std::uint8_t { kRandom, kOnes, kZeros };
 inline constexpr std::array<std::string_view, 3> kFillNames{"random", "ones", "zeros"};
@@ -27,6 +28,8 @@ inline constexpr std::array<std::string_view, 5> kLogSeverities{"verbose", "info
 
 struct InputSettings {
   AxisSizes dims;
+  // Axes whose sizes take turns. `dims` has the first size of each.
+  std::map<std::string, std::vector<std::int64_t>> dim_cycles;
   std::int64_t default_dim = 1;
   std::map<std::string, Shape> shapes;
   std::optional<Fill> fill;
@@ -73,8 +76,19 @@ struct Schedule {
   std::optional<double> duration_s;
   double iteration_timeout_s = 60;  // 0 turns a timeout off
   double load_timeout_s = 600;
-  std::int64_t processes = 1;   // how many fresh processes each follow this schedule
-  double search_budget_s = 30;  // for finding inputs that run; 0 for no search
+  std::int64_t processes = 1;       // how many fresh processes each follow this schedule
+  double search_budget_s = 30;      // for finding inputs that run; 0 for no search
+  std::optional<double> rate_hz;    // of all callers together; empty for back to back
+  std::int64_t callers = 1;         // threads that call the one session
+  std::optional<double> precision;  // ends the run when p50's interval is within this share of it
+  double cooldown_s = 0;            // before each process but the first
+};
+
+// Gates on one run.
+struct Limits {
+  std::optional<double> p50_ms;
+  std::optional<double> p99_ms;
+  std::optional<std::uint64_t> memory_bytes;
 };
 
 // One thing to measure.
@@ -90,6 +104,8 @@ struct Case {
   std::optional<std::string> optimized_model_path;
   std::optional<std::string> save_inputs;
   std::optional<std::string> save_outputs;
+  bool io_binding = false;
+  Limits limits;
 };
 
 }  // namespace ort_runner

@@ -72,6 +72,7 @@ struct CompareSettings {
   // Where these are not given, the comparison chooses how long each process runs, and how many.
   bool length_is_given = false;
   std::optional<std::int64_t> rounds;
+  bool follows_another = false;  // so that --cooldown comes before the first case too
 };
 
 struct LabelledCase {

@@ -89,6 +89,17 @@ struct InputPlan {
   // Data sets that take turns with `inputs`, each in the same order.
   std::vector<std::vector<InputRecipe>> further_sets;
   std::vector<ValueDependence> dependences;
+  std::vector<AxisSizes> cycle;  // where --dim made the data sets: the sizes that set each apart
+
+  std::size_t set_count() const { return further_sets.size() + 1; }
+
+  // Of the first data set.
+  std::vector<InputRecipe> recipes() const {
+    std::vector<InputRecipe> all;
+    all.reserve(inputs.size());
+    for (const PlannedInput& input : inputs) all.push_back(input.recipe);
+    return all;
+  }
 };
 
 }  // namespace ort_runner

@@ -8,8 +8,10 @@
 #include <vector>
 
 #include "core/case.hpp"
+#include "core/conditions.hpp"
 #include "core/error.hpp"
 #include "core/input_plan.hpp"
+#include "core/profile.hpp"
 #include "core/signature.hpp"
 
 namespace ort_runner {
@@ -74,6 +76,12 @@ struct MemorySnapshot {
   bool peak_was_reset = false;  // whether peak_rss covers this phase alone
 };
 
+// The runtime's own count of its CPU arena, which holds weights too.
+struct ArenaUse {
+  std::uint64_t in_use = 0;
+  std::uint64_t most_in_use = 0;
+};
+
 // A snapshot is missing where the run did not get that far, or /proc could not be read.
 struct MemorySnapshots {
   std::optional<MemorySnapshot> runtime;
@@ -104,9 +112,14 @@ struct ProcessResult {
   double load_ms = 0;
   std::size_t warmup_count = 0;
   std::size_t sample_count = 0;
-  double cpu_ms = 0;  // of all threads, per measured inference
+  Usage usage;  // of the measured inferences
+  double runtime_load_ms = 0;
+  double runtime_setup_ms = 0;
   std::optional<std::uint64_t> footprint_bytes;
   std::optional<std::int64_t> round;  // of a comparison
+
+  // Of all threads, per measured inference.
+  double cpu_ms() const { return usage.cpu_seconds * 1000 / static_cast<double>(sample_count); }
 };
 
 struct Failure {
@@ -129,15 +142,33 @@ struct Record {
   std::optional<LoadResult> load;
   std::vector<double> warmup_ms;
   std::vector<double> samples_ms;
+  std::vector<double> delays_ms;  // with a rate: how long after its time each sample started
+  // From a pass of its own, in which each shape of the cycle ran twice before the next.
+  std::vector<double> shape_change_ms;
   std::vector<ProcessResult> processes;  // those that finished their schedule
   std::vector<std::optional<Shape>> output_shapes;
   std::vector<OutputFault> output_faults;
   std::optional<InputSearch> search;
   MemorySnapshots memory;
+  std::optional<ArenaUse> arena_loaded;
+  std::optional<ArenaUse> arena_ran;
+  Conditions conditions;
+  std::optional<Work> work;
+  std::optional<Profile> profile;
   std::optional<std::string> profile_path;
   std::vector<std::string> runtime_log;
   std::vector<Warning> warnings;
   std::optional<Failure> failure;
+
+  // Of the processes that finished, with the number of their samples.
+  std::pair<Usage, std::size_t> total_usage() const {
+    std::pair<Usage, std::size_t> total;
+    for (const ProcessResult& process : processes) {
+      total.first.add(process.usage);
+      total.second += process.sample_count;
+    }
+    return total;
+  }
 };
 
 }  // namespace ort_runner

@@ -2,6 +2,8 @@
 
 #include <fmt/ranges.h>
 
+#include <algorithm>
+
 namespace ort_runner {
 
 std::string type_name(const ValueType& type) {
@@ -34,6 +36,18 @@ std::string axes_text(const std::vector<Axis>& axes) {
     }
   }
   return fmt::format("[{}]", fmt::join(words, ", "));
+}
+
+void Weights::add(std::string_view name, ElementType type, const Shape& shape) {
+  constexpr std::size_t kLargestKept = 5;
+  const std::uint64_t bytes = byte_size(type, shape).value_or(0);
+  if (bytes == 0) return;
+  by_type[type].elements += element_count(shape).value_or(0);
+  by_type[type].bytes += bytes;
+  if (largest.size() == kLargestKept && bytes <= largest.back().bytes) return;
+  const auto place = std::ranges::upper_bound(largest, bytes, std::greater(), &WeightTensor::bytes);
+  largest.insert(place, {std::string(name), type, shape, bytes});
+  if (largest.size() > kLargestKept) largest.pop_back();
 }
 
 }  // namespace ort_runner

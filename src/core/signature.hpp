@@ -4,6 +4,7 @@
 #include <map>
 #include <optional>
 #include <string>
+#include <string_view>
 #include <vector>
 
 #include "core/element_type.hpp"
@@ -54,6 +55,26 @@ enum class ModelFormat : std::uint8_t { kOnnx, kOrt };
 // From the most exact to the least.
 enum class Precision : std::uint8_t { kFull, kHalf, kBfloat, kQuantised };
 
+struct WeightTensor {
+  std::string name;
+  ElementType type = ElementType::kUndefined;
+  Shape shape;
+  std::uint64_t bytes = 0;
+};
+
+// The tensors that a model's files store: initializers and constants, in subgraphs too.
+struct Weights {
+  struct Total {
+    std::uint64_t elements = 0;
+    std::uint64_t bytes = 0;
+  };
+
+  std::map<ElementType, Total> by_type;
+  std::vector<WeightTensor> largest;  // a few, the largest first
+
+  void add(std::string_view name, ElementType type, const Shape& shape);
+};
+
 // What a model says about itself, without its graph or its weights.
 struct ModelInfo {
   ModelFile file;
@@ -73,6 +94,7 @@ struct ModelInfo {
   std::vector<ValueInfo> inputs;           // without the weights that old exporters list as inputs
   std::vector<ValueInfo> outputs;
   std::uint64_t weights_listed_as_inputs = 0;
+  Weights weights;
 };
 
 }  // namespace ort_runner

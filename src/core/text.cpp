@@ -6,6 +6,7 @@
 #include <array>
 #include <cctype>
 #include <charconv>
+#include <cmath>
 #include <numeric>
 #include <span>
 
@@ -45,6 +46,44 @@ std::string printable_lines(std::string_view text) {
   return fmt::format("{}", fmt::join(lines, "\n"));
 }
 
+std::size_t display_width(std::string_view text) {
+  // fmt knows which characters are wide, and shows it by how much it pads.
+  return (2 * text.size()) - fmt::formatted_size("{:{}}", text, text.size());
+}
+
+std::string shortened(std::string_view text, std::size_t columns) {
+  if (display_width(text) <= columns) return std::string(text);
+  const std::string start = fmt::format("{:.{}}", text, (columns - 3) / 2);
+  // No character takes more columns than it has bytes.
+  std::size_t rest = text.size() - (columns - 3 - display_width(start));
+  while (rest < text.size() && (static_cast<unsigned char>(text[rest]) & 0xC0) == 0x80) ++rest;
+  return fmt::format("{}...{}", start, text.substr(rest));
+}
+
+std::string wrap(std::string_view lead, std::string_view text) {
+  const std::size_t indent = display_width(lead);
+  const std::size_t room = kTerminalColumns - std::min(indent, kTerminalColumns / 2);
+  std::string result(lead);
+  std::size_t used = 0;
+  for (std::string_view word : split(text, ' ')) {
+    for (bool is_first = true; is_first || !word.empty(); is_first = false) {
+      const std::string piece = fmt::format("{:.{}}", word, room);
+      const std::size_t width = display_width(piece);
+      if (used > 0 && (!is_first || used + 1 + width > room)) {
+        result.append("\n").append(indent, ' ');
+        used = 0;
+      } else if (used > 0) {
+        result += ' ';
+        ++used;
+      }
+      result += piece;
+      used += width;
+      word.remove_prefix(piece.size());
+    }
+  }
+  return result + '\n';
+}
+
 std::string shell_word(std::string_view text) {
   const auto is_plain = [](unsigned char c) {
     return std::isalnum(c) != 0 ||
@@ -64,6 +103,15 @@ std::string bytes_text(std::uint64_t bytes) {
     ++unit;
   }
   return fmt::format("{:.1f} {}", value, kUnits.at(unit));
+}
+
+std::string time_text(double milliseconds) {
+  const TimeUnit unit(milliseconds);
+  return fmt::format("{:.{}f} {}", milliseconds * unit.per_ms, unit.decimals, unit.name);
+}
+
+std::string ratio_text(double ratio) {
+  return fmt::format("{:.{}f}", ratio, ratio != 1 && std::abs(ratio - 1) < 0.005 ? 3 : 2);
 }
 
 std::string count_text(std::uint64_t count, std::string_view noun) {
@@ -90,6 +138,20 @@ std::optional<std::string> nearest_name(std::string_view name,
   };
   if (candidates.empty()) return std::nullopt;
   return *std::ranges::min_element(candidates, {}, cost);
+}
+
+std::string lower_case(std::string_view text) {
+  std::string lower(text);
+  for (char& c : lower) c = static_cast<char>(std::tolower(static_cast<unsigned char>(c)));
+  return lower;
+}
+
+std::string sizes_text(const std::map<std::string, std::int64_t>& sizes) {
+  std::string text;
+  for (const auto& [axis, size] : sizes) {
+    text += fmt::format("{}{}={}", text.empty() ? "" : " ", axis, size);
+  }
+  return text;
 }
 
 std::vector<std::string_view> split(std::string_view text, char separator) {

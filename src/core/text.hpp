@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstdint>
+#include <map>
 #include <optional>
 #include <string>
 #include <string_view>
@@ -15,11 +16,47 @@ std::string printable(std::string_view text);
 // As printable(), but line breaks are kept.
 std::string printable_lines(std::string_view text);
 
+inline constexpr std::size_t kTerminalColumns = 80;
+
+// In a terminal's columns. These three take printable text.
+std::size_t display_width(std::string_view text);
+
+// With "..." in place of its middle, if it is wider than `columns`.
+std::string shortened(std::string_view text, std::size_t columns);
+
+// Breaks lines to fit the terminal, at spaces where it can. The first line starts with `lead`, and
+// the others are indented as far.
+std::string wrap(std::string_view lead, std::string_view text);
+
 // The text as one word of a POSIX shell command.
 std::string shell_word(std::string_view text);
 
 // "512 B", "3.5 KiB", "64.1 MiB"
 std::string bytes_text(std::uint64_t bytes);
+
+// A unit and precision that give a typical time three significant digits.
+struct TimeUnit {
+  explicit TimeUnit(double typical_ms) {
+    if (typical_ms < 1) {
+      name = "us";
+      per_ms = 1000;
+    } else if (typical_ms >= 1000) {
+      name = "s";
+      per_ms = 0.001;
+    }
+    decimals = typical_ms * per_ms < 10 ? 2 : 1;
+  }
+
+  std::string_view name = "ms";
+  double per_ms = 1;
+  int decimals = 2;
+};
+
+// "12.5 us", "3.10 ms", "1.25 s"
+std::string time_text(double milliseconds);
+
+// Two decimals, or more where those would read as 1.00 and the ratio is not.
+std::string ratio_text(double ratio);
 
 // "1 node", "2 nodes"
 std::string count_text(std::uint64_t count, std::string_view noun);
@@ -30,6 +67,12 @@ std::string list_text(const std::vector<std::string>& items);
 // The candidate with the fewest edits from `name`.
 std::optional<std::string> nearest_name(std::string_view name,
                                         const std::vector<std::string>& candidates);
+
+// Of ASCII letters only.
+std::string lower_case(std::string_view text);
+
+// "batch=1 seq=16"
+std::string sizes_text(const std::map<std::string, std::int64_t>& sizes);
 
 std::vector<std::string_view> split(std::string_view text, char separator);
 std::string_view trim(std::string_view text);

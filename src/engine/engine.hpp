@@ -18,20 +18,27 @@ struct LoadRequest {
   AxisSizes fixed_dims;
   std::optional<std::string> profile_prefix;
   std::optional<std::string> optimized_model_path;
+  bool io_binding = false;
 };
 
-// Inferences that run back to back. Together they must fit in the SampleBuffer.
+// Inferences that run without a word from the parent. Together they must fit in the SampleBuffer.
 struct Batch {
   std::int64_t warmup = 0;
   std::int64_t iterations = 0;
   std::optional<double> duration_s;  // ends the iterations early; counted from the warm-up's end
   double timeout_s = 0;              // for one inference; 0 for none
+  std::int64_t callers = 1;
+  // The data sets take turns of this many inferences, and this many came before the batch.
+  std::int64_t first_turn = 0;
+  std::int64_t turn_length = 1;
+  // With a period, iteration i is due at first_due_s + i * period_s after the warm-up's end.
+  double period_s = 0;
+  double first_due_s = 0;
 };
 
-// Both are counted from the warm-up's end.
 struct BatchCost {
-  double seconds = 0;
-  double cpu_seconds = 0;
+  Usage measured;
+  double warmup_cpu_seconds = 0;
 };
 
 // A loaded model.
@@ -40,6 +47,10 @@ class Session {
   virtual ~Session() = default;
 
   virtual const LoadResult& load_result() const = 0;
+
+  // The same model for another thread, with inputs and outputs of its own. Null where that is not
+  // how the engine does it.
+  virtual std::unique_ptr<Session> another_caller() const { return nullptr; }
 
   // Replaces what was bound before. The tensors are used in place, so they must outlive the runs.
   virtual void bind(std::span<NamedTensor> inputs, const std::vector<std::string>& outputs) = 0;
@@ -61,7 +72,10 @@ class Session {
   // Must come between two runs, so that no run pays for freeing the one before it.
   virtual void release_outputs() = 0;
 
-  // Returns the path of the trace.
+  // Empty if there is no arena, or the runtime does not tell.
+  virtual std::optional<ArenaUse> arena_use() const { return std::nullopt; }
+
+  // Returns the path of the trace. Later runs are not profiled.
   virtual std::string end_profile() = 0;
 };
 

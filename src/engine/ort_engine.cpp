@@ -63,8 +63,10 @@ class OrtEngine final : public Engine {
     if (const auto threads = thread_count(); threads && threads_before) {
       result.session_threads = *threads - *threads_before + 1;
     }
-    return std::make_unique<OrtModelSession>(ort_, std::move(session), std::move(result),
-                                             environment_.severity());
+    return std::make_unique<OrtModelSession>(
+        ort_,
+        std::make_shared<OrtLoadedModel>(OrtLoadedModel{
+            std::move(session), std::move(result), environment_.severity(), request.io_binding}));
   }
 
   OrtLibrary ort_;

@@ -7,18 +7,11 @@
 namespace ort_runner {
 namespace {
 
-OrtAllocator* default_allocator(const OrtLibrary& ort) {
-  OrtAllocator* allocator = nullptr;
-  ort.check(ort->GetAllocatorWithDefaultOptions(&allocator));
-  return allocator;
-}
-
 OrtHandle<OrtValue> tensor_value(const OrtLibrary& ort, Tensor& tensor) {
   const Shape& shape = tensor.shape();
   const auto type = static_cast<ONNXTensorElementDataType>(tensor.type());
   if (tensor.type() != ElementType::kString) {
-    const auto cpu = ort.create(ort->ReleaseMemoryInfo, ort->CreateCpuMemoryInfo, OrtArenaAllocator,
-                                OrtMemTypeDefault);
+    const auto cpu = cpu_memory(ort);
     return ort.create(ort->ReleaseValue, ort->CreateTensorWithDataAsOrtValue, cpu.get(),
                       tensor.bytes().data(), tensor.bytes().size(), shape.data(), shape.size(),
                       type);
@@ -63,6 +56,17 @@ Tensor copy_tensor(const OrtLibrary& ort, OrtValue* value, Shape shape) {
 }
 
 }  // namespace
+
+OrtAllocator* default_allocator(const OrtLibrary& ort) {
+  OrtAllocator* allocator = nullptr;
+  ort.check(ort->GetAllocatorWithDefaultOptions(&allocator));
+  return allocator;
+}
+
+OrtHandle<OrtMemoryInfo> cpu_memory(const OrtLibrary& ort) {
+  return ort.create(ort->ReleaseMemoryInfo, ort->CreateCpuMemoryInfo, OrtArenaAllocator,
+                    OrtMemTypeDefault);
+}
 
 const OrtValue* make_value(const OrtLibrary& ort, NamedTensor& input,
                            std::vector<OrtHandle<OrtValue>>& owned) {

@@ -8,6 +8,9 @@
 // Between this program's tensors and the runtime's values.
 namespace ort_runner {
 
+OrtAllocator* default_allocator(const OrtLibrary& ort);
+OrtHandle<OrtMemoryInfo> cpu_memory(const OrtLibrary& ort);
+
 // Numeric data is used in place. The value and its parts are added to `owned`.
 const OrtValue* make_value(const OrtLibrary& ort, NamedTensor& input,
                            std::vector<OrtHandle<OrtValue>>& owned);

@@ -2,6 +2,7 @@
 
 #include "core/clock.hpp"
 #include "core/providers.hpp"
+#include "engine/batch_json.hpp"
 #include "engine/failures.hpp"
 #include "engine/ort_options.hpp"
 #include "engine/provider_options.hpp"
@@ -63,6 +64,7 @@ Json describe_settings(const LoadRequest& request) {
           {"config_entries", config_entries(request)},
           {"fixed_dims", request.fixed_dims},
           {"custom_ops", custom_ops},
+          {"io_binding", request.io_binding},
           {"profile_prefix", request.profile_prefix},
           {"optimized_model_path", request.optimized_model_path}};
 }
@@ -97,11 +99,7 @@ class PythonSession final : public Session {
   void run() override { infer("run", Json::object()); }
 
   std::optional<BatchCost> run_batch_remotely(const Batch& batch) override {
-    const Json cost = infer("time", {{"warmup", batch.warmup},
-                                     {"iterations", batch.iterations},
-                                     {"duration_s", batch.duration_s},
-                                     {"timeout_s", batch.timeout_s}});
-    return BatchCost{cost.at("seconds"), cost.at("cpu_seconds")};
+    return infer("time", {{"batch", batch}}).get<BatchCost>();
   }
 
   std::vector<std::optional<Shape>> output_shapes() const override {

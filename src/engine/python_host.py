@@ -9,15 +9,19 @@ from __future__ import annotations
 
 import ctypes
 import gc
+import itertools
 import json
 import math
 import mmap
 import os
+import resource
 import signal
 import struct
 import sys
+import threading
 import time
 from collections.abc import Iterator
+from concurrent.futures import ThreadPoolExecutor
 from typing import Any
 
 SOCKET, SAMPLE_BUFFER = 3, 4
@@ -102,21 +106,108 @@ def plain_tensors(name: str, value: Any) -> Iterator[tuple[str, Any]]:
             yield f"{name}/{side}", np.array(items, dtype)
 
 
+def usage() -> dict[str, float]:
+    counts = resource.getrusage(resource.RUSAGE_SELF)
+    return {
+        "seconds": time.perf_counter(),
+        "cpu_seconds": time.process_time(),
+        "voluntary_switches": counts.ru_nvcsw,
+        "involuntary_switches": counts.ru_nivcsw,
+        "minor_faults": counts.ru_minflt,
+        "major_faults": counts.ru_majflt,
+    }
+
+
+class Caller:
+    """One thread's way into the session."""
+
+    def __init__(self, host: Host) -> None:
+        self.host = host
+        self.bindings: dict[int, Any] = {}
+        self.outputs: list[Any] = []
+
+    def prepare(self, feed: dict[str, Any]) -> tuple[Any, tuple[Any, ...]]:
+        """Returns the call that makes one inference, and its arguments."""
+        host, self.outputs = self.host, []
+        if not host.io_binding:
+            return host.session.run, (host.names, feed, host.run_options)
+        if id(feed) not in self.bindings:
+            # The first run allocates the outputs, and the binding keeps them for the later ones.
+            self.bindings[id(feed)] = binding = host.session.io_binding()
+            for name, array in feed.items():
+                binding.bind_cpu_input(name, array)
+            for name in host.names:
+                binding.bind_output(name)
+        return host.session.run_with_iobinding, (self.bindings[id(feed)], host.run_options)
+
+
+class Stretch:
+    """A range of a batch's slots, as in worker/timing_loop.cpp."""
+
+    def __init__(self, host: Host, batch: dict[str, Any], first: int, end: int) -> None:
+        self.host, self.batch, self.first, self.end = host, batch, first, end
+        self.slots = itertools.count(first)
+        self.is_over = False
+        self.before = usage()
+        self.begin = 0
+
+    def start(self) -> None:
+        self.before = usage()
+        self.begin = time.perf_counter_ns()
+
+    def run(self, callers: list[Caller]) -> dict[str, float]:
+        ready = threading.Barrier(len(callers), self.start)
+        with ThreadPoolExecutor(len(callers)) as pool:
+            others = [pool.submit(self.call, caller, ready) for caller in callers[1:]]
+            self.call(callers[0], ready)
+            for other in others:
+                other.result()
+        return {name: count - self.before[name] for name, count in usage().items()}
+
+    def call(self, caller: Caller, ready: threading.Barrier) -> None:
+        batch, sets, samples = self.batch, self.host.sets, self.host.samples
+        is_measured = self.first >= batch["warmup"]
+        timeout = batch["timeout_s"] * 1e9 or math.inf
+        duration = batch["duration_s"] * 1e9 if is_measured and batch["duration_s"] else math.inf
+        period = batch["period_s"] * 1e9 if is_measured else 0
+        clock, due = time.perf_counter_ns, 0
+        ready.wait()
+        try:
+            while not self.is_over and (slot := next(self.slots)) < self.end:
+                turn = (batch["first_turn"] + slot) // batch["turn_length"]
+                run, arguments = caller.prepare(sets[turn % len(sets)])
+                if period:
+                    due = int(
+                        self.begin + batch["first_due_s"] * 1e9 + (slot - self.first) * period
+                    )
+                    time.sleep(max(due - clock(), 0) / 1e9)
+                start = clock()
+                caller.outputs = run(*arguments)
+                end = clock()
+                samples[2 * slot + 1] = start - due if period else 0
+                samples[2 * slot] = max(end - start, 1)
+                if end - start > timeout or end - self.begin >= duration:
+                    self.host.overran |= end - start > timeout
+                    break
+        finally:
+            self.is_over = True
+
+
 class Host:
     def __init__(self) -> None:
         shared = mmap.mmap(SAMPLE_BUFFER, 0)
         shared[:] = shared[:]  # so that recording a sample takes no page fault
-        self.sample_count = memoryview(shared)[:4].cast("I")
-        self.samples = memoryview(shared)[8:].cast("q")
+        self.samples = memoryview(shared).cast("q")  # a duration and a delay for each
         self.run_options = ort.RunOptions()
         self.options: Any = None
         self.providers: list[Any] | None = None
+        self.io_binding = False
         self.session: Any = None
         self.sets: list[dict[str, Any]] = []
-        self.turns = 0
         self.feed: dict[str, Any] = {}
         self.names: list[str] = []
-        self.outputs: list[Any] = []
+        self.callers = [Caller(self)]
+        self.overran = False
         self.after_reply: list[Any] = []
 
     def set_log_level(self, level: int) -> None:
@@ -135,6 +226,7 @@ class Host:
 
     def set_options(self, settings: dict[str, Any]) -> None:
         self.providers = ["CPUExecutionProvider"]
+        self.io_binding = settings["io_binding"]
         self.options = options = ort.SessionOptions()
         options.log_severity_level = 0  # for the placement; runs have their own level
         options.enable_cpu_mem_arena = settings["cpu_arena"]
@@ -193,52 +285,45 @@ class Host:
         self.session.disable_fallback()
 
     def unload(self) -> None:
-        self.outputs, self.session = [], None
+        self.callers, self.session = [Caller(self)], None
         gc.collect()
 
     def bind(self, inputs: int | list[dict[str, Any]], outputs: list[str]) -> None:
-        self.outputs, self.names = [], outputs
+        self.release_outputs()
+        self.names = outputs
         self.feed = self.sets[inputs] if isinstance(inputs, int) else receive_feed(inputs)
 
     def run(self) -> None:
-        self.outputs = self.session.run(self.names, self.feed, self.run_options)
+        run, arguments = self.callers[0].prepare(self.feed)
+        self.callers[0].outputs = run(*arguments)
 
-    def time_one(self) -> tuple[int, int]:
-        """Returns the inference's duration and its end."""
-        self.outputs = []
-        if len(self.sets) > 1:
-            self.feed = self.sets[self.turns % len(self.sets)]
-            self.turns += 1
-        run, names, feed, options = self.session.run, self.names, self.feed, self.run_options
-        clock = time.perf_counter_ns
-        start = clock()
-        outputs = run(names, feed, options)
-        end = clock()
-        self.outputs = outputs
-        self.samples[self.sample_count[0]] = end - start
-        self.sample_count[0] += 1
-        return end - start, end
+    def time(self, batch: dict[str, Any]) -> dict[str, Any]:
+        self.callers += [Caller(self) for _ in range(len(self.callers), batch["callers"])]
 
-    def time(
-        self, warmup: int, iterations: int, duration_s: float | None, timeout_s: float
-    ) -> dict[str, float]:
-        timeout = timeout_s * 1e9 or math.inf
-        duration = math.inf if duration_s is None else duration_s * 1e9
-        overran = any(self.time_one()[0] > timeout for _ in range(warmup))
-        cpu_begin, begin = time.process_time(), time.perf_counter_ns()
-        for _ in range(0 if overran else iterations):
-            taken, end = self.time_one()
-            if taken > timeout or end - begin >= duration:
-                break
-        seconds = (time.perf_counter_ns() - begin) / 1e9
-        return {"seconds": seconds, "cpu_seconds": time.process_time() - cpu_begin}
+        def run(first: int, end: int, callers: int) -> dict[str, float]:
+            stretch = Stretch(self, batch, first, first if self.overran else end)
+            return stretch.run(self.callers[:callers])
+
+        warmup = batch["warmup"]
+        alone = min(warmup, 1 if batch["first_turn"] == 0 else 0)
+        warming = [run(0, alone, 1), run(alone, warmup, batch["callers"])]
+        return {
+            "measured": run(warmup, warmup + batch["iterations"], batch["callers"]),
+            "warmup_cpu_seconds": sum(used["cpu_seconds"] for used in warming),
+        }
+
+    def last_outputs(self) -> list[Any]:
+        caller = self.callers[0]
+        if not self.io_binding:
+            return caller.outputs
+        return list(caller.bindings[id(self.feed)].copy_outputs_to_cpu())
 
     def output_shapes(self) -> list[tuple[int, ...] | None]:
-        return [value.shape if isinstance(value, np.ndarray) else None for value in self.outputs]
+        return [one.shape if isinstance(one, np.ndarray) else None for one in self.last_outputs()]
 
     def copy_outputs(self) -> list[dict[str, Any]]:
         described = []
-        for output, value in zip(self.names, self.outputs):
+        for output, value in zip(self.names, self.last_outputs()):
             for name, array in plain_tensors(output, value):
                 flat, is_text = array.ravel(), array.dtype == object
                 kind, strings = ("string", flat.tolist()) if is_text else (array.dtype.name, [])
@@ -250,7 +335,8 @@ class Host:
         return described
 
     def release_outputs(self) -> None:
-        self.outputs = []
+        for caller in self.callers:
+            caller.outputs = []
 
     def end_profile(self) -> str:
         return str(self.session.end_profiling())

@@ -1,7 +1,6 @@
 #include "engine/python_process.hpp"
 
 #include <poll.h>
-#include <sys/socket.h>
 #include <unistd.h>
 
 #include <array>
@@ -53,17 +52,8 @@ std::optional<LogMessage> parse_log_line(std::string_view line) {
 
 }  // namespace
 
-PythonProcess::Sockets PythonProcess::open_sockets() {
-  std::array<int, 2> ends{};
-  if (::socketpair(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0, ends.data()) != 0) {
-    throw run_failed("cannot connect to Python: {}", system_reason());
-  }
-  return {Descriptor(ends[0]), Descriptor(ends[1])};
-}
-
 PythonProcess::PythonProcess(const RuntimeSettings& settings, int sample_buffer)
-    : sockets_(open_sockets()),
-      process_(prepare_command(settings), {sockets_.theirs.get(), sample_buffer},
+    : process_(prepare_command(settings), {sockets_.theirs.get(), sample_buffer},
                ChildProcess::Group::kParents),
       log_level_(level_named(settings.log_severity)) {
   sockets_.theirs = Descriptor();

@@ -36,18 +36,12 @@ class PythonProcess {
   std::vector<Placement> take_placement();
 
  private:
-  struct Sockets {
-    Descriptor ours;
-    Descriptor theirs;
-  };
-
-  static Sockets open_sockets();
   std::optional<Json> await_reply();
   void read_output();
   void log(std::string_view line);
   [[noreturn]] void die_alike();
 
-  Sockets sockets_;
+  SocketPair sockets_;
   ChildProcess process_;
   int log_level_;
   Json greeting_;

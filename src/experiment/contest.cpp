@@ -8,8 +8,9 @@
 #include "analysis/memory.hpp"
 #include "analysis/output_check.hpp"
 #include "analysis/ratio.hpp"
+#include "analysis/series.hpp"
 #include "experiment/prepare.hpp"
-#include "experiment/resample.hpp"
+
 #include "experiment/run.hpp"
 #include "inputs/shared_inputs.hpp"
 #include "inputs/tensor_file.hpp"
@@ -23,6 +24,7 @@ constexpr double kSlicesPerCase = 200;
 constexpr double kShortestSliceSeconds = 0.02;
 constexpr double kLongestSliceSeconds = 0.25;
 constexpr double kTailSliceFactor = 4;
+constexpr double kFewestPacedSamples = 3;
 constexpr std::int64_t kMostSamplesPerProcess = 2000;
 
 std::optional<std::uint64_t> footprint_of(const MemorySnapshots& snapshots) {
@@ -31,15 +33,25 @@ std::optional<std::uint64_t> footprint_of(const MemorySnapshots& snapshots) {
   return *memory.runtime + *memory.weights_pss + *memory.working_set_peak;
 }
 
+// The median of pooled shapes would be that of whichever one lies in the middle.
+std::optional<double> mean_p50_of_sets(const Series& series) {
+  if (series.samples_ms.size() < series.sets) return std::nullopt;
+  double total = 0;
+  for (std::size_t set = 0; set < series.sets; ++set) total += median(series.of_set(set));
+  return total / static_cast<double>(series.sets);
+}
+
 // Of the record's last process.
 std::optional<double> score_of(const Record& record, Objective objective) {
   const ProcessResult& process = record.processes.back();
-  const auto summary = summarize(std::span(record.samples_ms).last(process.sample_count));
+  const Series series = series_of(record).back();
+  const auto summary = summarize(series.samples_ms);
   switch (objective) {
-    case Objective::kLatency: return summary->percentiles.front();
+    case Objective::kLatency:
+      return record.plan.cycle.empty() ? summary->percentiles.front() : mean_p50_of_sets(series);
     case Objective::kTail: return summary->percentiles.back();
     case Objective::kThroughput: return summary->mean;
-    case Objective::kCpuTime: return process.cpu_ms;
+    case Objective::kCpuTime: return process.cpu_ms();
     case Objective::kMemory: break;
   }
   return process.footprint_bytes ? std::optional(static_cast<double>(*process.footprint_bytes))
@@ -87,7 +99,7 @@ void Contest::enter(const LabelledCase& entrant) {
   Record& record = contender.record;
   set_length(record.measured.schedule);
   const Console::Subtask quiet(console_);
-  measure(record, folder_, console_, [&](Worker& worker) {
+  const auto check = [&](Worker& worker) {
     std::vector<NamedTensor> outputs = worker.fetch_outputs();
     const auto repeats = [&] {
       return check_outputs(outputs, worker.fetch_outputs(), record.model.precision,
@@ -96,9 +108,10 @@ void Contest::enter(const LabelledCase& entrant) {
     };
     const bool is_repeatable = baseline != nullptr || repeats();
     check_outputs_of(contender, std::move(outputs), is_repeatable);
-  });
-  OutputCheck& check = contender.standing.outputs;
-  if (!check.match && !check.skipped) check.skipped = "the case did not get that far";
+  };
+  measure(record, folder_, console_, {baseline != nullptr || settings_.follows_another, check});
+  OutputCheck& outputs = contender.standing.outputs;
+  if (!outputs.match && !outputs.skipped) outputs.skipped = "the case did not get that far";
   if (!record.processes.empty()) {
     record.processes.back().footprint_bytes = footprint_of(record.memory);
     // A model that is slow to start gets a slice in proportion, and so do its rivals.
@@ -140,7 +153,8 @@ double Contest::round_seconds(std::span<const std::size_t> chosen) const {
 void Contest::set_length(Schedule& schedule) const {
   if (settings_.length_is_given) return;
   schedule.iterations = kMostSamplesPerProcess;
-  schedule.duration_s = slice_s_;
+  schedule.duration_s =
+      std::max(slice_s_, schedule.rate_hz ? kFewestPacedSamples / *schedule.rate_hz : 0);
 }
 
 void Contest::check_outputs_of(Contender& contender, std::vector<NamedTensor> outputs,
@@ -178,12 +192,13 @@ void Contest::run_again(Contender& contender) {
                .model = record.model,
                .plan = record.plan,
                .fixed_dims = record.fixed_dims};
-  measure(again, folder_, console_);
+  measure(again, folder_, console_, {.follows_another = true});
   record.failure = again.failure;
   if (again.failure) return;
   record.warmup_ms.insert(record.warmup_ms.end(), again.warmup_ms.begin(), again.warmup_ms.end());
   record.samples_ms.insert(record.samples_ms.end(), again.samples_ms.begin(),
                            again.samples_ms.end());
+  record.delays_ms.insert(record.delays_ms.end(), again.delays_ms.begin(), again.delays_ms.end());
   record.processes.push_back(again.processes.back());
   record.processes.back().footprint_bytes = footprint_of(again.memory);
 }

@@ -5,10 +5,14 @@
 #include "analysis/device_warnings.hpp"
 #include "analysis/engine_warnings.hpp"
 #include "core/providers.hpp"
+#include "core/text.hpp"
 #include "inputs/plan.hpp"
+#include "inputs/shape_cycle.hpp"
 #include "inputs/shared_inputs.hpp"
 #include "model/model_file.hpp"
 #include "report/output_folder.hpp"
+#include "system/condition_watch.hpp"
+#include "system/cpus.hpp"
 #include "system/device.hpp"
 
 namespace ort_runner {
@@ -51,6 +55,19 @@ void check_written_paths(const Case& measured, const ModelInfo& model) {
   }
 }
 
+// Two sizes with the same inputs would show noise as the effect of a size.
+void check_cycle(const InputPlan& plan, const std::vector<Warning>& warnings) {
+  auto sets = plan.further_sets;
+  sets.insert(sets.begin(), plan.recipes());
+  for (std::size_t i = 1; i < sets.size(); ++i) {
+    const auto first = static_cast<std::size_t>(std::ranges::find(sets, sets[i]) - sets.begin());
+    if (first == i) continue;
+    throw bad_input("--dim gives the model the same inputs at {} and at {}. {}",
+                    sizes_text(plan.cycle[first]), sizes_text(plan.cycle[i]),
+                    warnings.empty() ? "Name each size once." : warnings.back().message);
+  }
+}
+
 void plan_beside(const Record* baseline, Record& record) {
   const InputSettings& settings = record.measured.inputs;
   const bool shares = baseline != nullptr && baseline->measured.inputs == settings;
@@ -60,7 +77,7 @@ void plan_beside(const Record* baseline, Record& record) {
   }
   record.plan = plan_for(record.model, settings, record.warnings);
   if (!shares) return;
-  share_some_inputs(baseline->plan, record.plan);
+  if (record.plan.cycle.empty()) share_some_inputs(baseline->plan, record.plan);
   record.warnings.push_back({"inputs_differ",
                              "Its inputs do not have the baseline's names, types or shapes, so "
                              "the two may not be doing the same work."});
@@ -71,7 +88,18 @@ void plan_beside(const Record* baseline, Record& record) {
 InputPlan plan_for(const ModelInfo& model, const InputSettings& settings,
                    std::vector<Warning>& warnings) {
   const Graph graph = settings.archives.empty() ? read_graph(model.file.path) : Graph();
-  return plan_inputs(model.inputs, settings, available_memory(), warnings, graph);
+  const std::uint64_t room = available_memory();
+  InputPlan plan{.cycle = cycled_sizes(settings)};
+  if (plan.cycle.empty()) return plan_inputs(model.inputs, settings, room, warnings, graph);
+  for (std::size_t i = 0; i < plan.cycle.size(); ++i) {
+    std::vector<Warning> repeated;
+    set_cycled_shape(plan, i,
+                     plan_inputs(model.inputs, settings_at(settings, plan.cycle[i]), room,
+                                 i == 0 ? warnings : repeated, graph));
+  }
+  check_cycle(plan, warnings);
+  check_size(plan, room);
+  return plan;
 }
 
 AxisSizes dims_to_fix(const Record& record) {
@@ -84,6 +112,7 @@ Record prepare(const Case& measured, const Record* baseline) {
                 .measured = measured,
                 .device = describe_device(),
                 .model = read_model(measured.model)};
+  record.conditions = standing_conditions("/", allowed_cpus(), measured.runtime.cpus);
   record.warnings = check_device(record.device, measured);
   std::ranges::move(check_engine(measured, record.model), std::back_inserter(record.warnings));
   check_external_data(record.model);

@@ -5,16 +5,24 @@
 #include "report/output_folder.hpp"
 #include "worker/worker.hpp"
 
+// A failure or an interrupt in any of these ends up in the record, beside whatever was measured
+// before it.
 namespace ort_runner {
 
-// Measures a prepared record's case. A failure or an interrupt ends up in the record, beside
-// whatever was measured before it.
-// `afterwards` gets the worker, with the model still loaded, once every reading is taken.
+struct MeasureOptions {
+  bool follows_another = false;  // so that --cooldown comes first
+  // Gets the worker, with the model still loaded, once every reading is taken.
+  std::function<void(Worker&)> afterwards;
+};
+
+// Measures a prepared record's case.
 void measure(Record& record, const OutputFolder& folder, Console& console,
-             const std::function<void(Worker&)>& afterwards = nullptr);
+             const MeasureOptions& options = {});
 
-LoadRequest load_request(const Record& record);
+// Times a measured record's case again in a fresh process, and appends the samples.
+void resample(Record& record, Console& console);
 
-Failure failure_of(const std::exception& exception, std::string phase);
+// Resamples until the record has as many processes as its schedule asks for.
+void finish_repeats(Record& record, Console& console);
 
 }  // namespace ort_runner

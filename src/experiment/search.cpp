@@ -7,6 +7,7 @@
 #include "experiment/prepare.hpp"
 #include "inputs/nearest_sizes.hpp"
 #include "inputs/plan.hpp"
+#include "inputs/shape_cycle.hpp"
 #include "model/model_file.hpp"
 #include "rules/uses.hpp"
 #include "system/device.hpp"
@@ -181,9 +182,7 @@ class Search {
   std::vector<std::string> advice_;
 };
 
-}  // namespace
-
-bool search_inputs(Record& record, const std::string& error, Console& console) {
+bool search_one_shape(Record& record, const std::string& error, Console& console) {
   const InputSettings& settings = record.measured.inputs;
   const bool has_choices = settings.archives.empty() && !record.plan.inputs.empty();
   if (!has_choices || record.measured.schedule.search_budget_s == 0) return false;
@@ -191,6 +190,20 @@ bool search_inputs(Record& record, const std::string& error, Console& console) {
   std::vector<Warning> already_given;
   Planner planner(graph, start_inputs(record.model.inputs, settings, already_given), settings);
   return Search(record, planner, console).run(error);
+}
+
+}  // namespace
+
+bool search_inputs(Record& record, std::size_t set, const std::string& error, Console& console) {
+  if (record.plan.cycle.empty()) return search_one_shape(record, error, console);
+  Record one{.measured = record.measured, .model = record.model};
+  one.measured.inputs = settings_at(one.measured.inputs, record.plan.cycle.at(set));
+  one.plan = plan_for(one.model, one.measured.inputs, one.warnings);
+  if (!search_one_shape(one, error, console)) return false;
+  set_cycled_shape(record.plan, set, std::move(one.plan));
+  record.search = one.search;
+  record.fixed_dims = dims_to_fix(record);
+  return true;
 }
 
 }  // namespace ort_runner

@@ -10,6 +10,7 @@ namespace ort_runner {
 //
 // Returns true if it put inputs that run into the record's plan, and false if the inputs are not
 // to blame or not its to change. Throws an Error that says what was tried if none run.
-bool search_inputs(Record& record, const std::string& error, Console& console);
+// With a cycle of shapes, `set` is the one that failed.
+bool search_inputs(Record& record, std::size_t set, const std::string& error, Console& console);
 
 }  // namespace ort_runner

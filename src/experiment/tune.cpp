@@ -15,16 +15,17 @@
 namespace ort_runner {
 namespace {
 
-// Shares of the time budget. What is left after the search confirms its winner.
-constexpr double kEntryEnd = 0.35;
-constexpr double kCombineAt = 0.4;
-constexpr double kSearchEnd = 0.6;
+// Shares of the time budget. What is left after the search confirms its winner, and has to outlast
+// the spells in which a machine favours one setting.
+constexpr double kEntryEnd = 0.3;
+constexpr double kCombineAt = 0.33;
+constexpr double kSearchEnd = 0.45;
 
 // One process is enough to drop a candidate that is this far behind the best.
 constexpr double kHopelessRatio = 2;
 constexpr std::size_t kFinalists = 3;
 constexpr std::size_t kMostSearchRounds = 40;
-constexpr std::int64_t kMostConfirmingRounds = 40;
+constexpr std::int64_t kMostConfirmingRounds = 100;
 
 Machine describe_machine(const TuneRequest& request, const Case& defaults, Console& console) {
   Machine machine{describe_device().usable_cpus, cpu_clusters("/", allowed_cpus())};
@@ -217,6 +218,7 @@ TuneResult tune(const TuneRequest& request, const OutputFolder& folder, Console&
   settings.rounds = std::clamp<std::int64_t>(static_cast<std::int64_t>(left / round_seconds), 3,
                                              kMostConfirmingRounds);
   settings.time_budget_s = left;
+  settings.follows_another = true;
   result.confirmation =
       compare({defaults, case_of(request, *winner)}, settings, folder, console, "confirming");
   return result;

@@ -1,5 +1,7 @@
 #include "inputs/planner.hpp"
 
+#include <set>
+
 #include "core/text.hpp"
 #include "inputs/overrides.hpp"
 #include "inputs/shapes.hpp"
@@ -13,9 +15,11 @@ namespace {
 constexpr int kMostRounds = 4;
 
 void explain_sizes(const AxisTable& sizes, std::vector<PlannedInput>& inputs) {
+  std::set<std::pair<std::size_t, std::size_t>> explained;
   for (const AxisSlot& slot : sizes.slots()) {
     const AxisVariable& variable = sizes.variables()[slot.variable];
     if (variable.origin != AxisVariable::Origin::kGuessed) continue;
+    if (!explained.emplace(slot.input, slot.variable).second) continue;
     inputs[slot.input].reason +=
         fmt::format("; {}={} is a guess ({})", variable.label, variable.size,
                     variable.why.empty() ? "found by trying" : variable.why);

@@ -90,6 +90,11 @@ std::optional<InputPlan> share_all_inputs(const InputPlan& baseline,
     }
   }
   plan.axis_sizes = agreed_axis_sizes(plan.inputs);
+  plan.cycle = baseline.cycle;
+  if (!plan.cycle.empty()) {
+    std::erase_if(plan.axis_sizes,
+                  [&](const auto& entry) { return !baseline.axis_sizes.contains(entry.first); });
+  }
   return plan;
 }
 

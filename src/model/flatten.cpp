@@ -20,6 +20,7 @@ struct Scope {
   const Arguments* arguments = nullptr;  // of the function that is being inlined
   std::int32_t branch = kNoBranch;
   int depth = 0;
+  bool repeats = false;
   std::unordered_map<std::string_view, ValueId> values;
 
   ValueId find(std::string_view name) const {
@@ -31,7 +32,9 @@ struct Scope {
     return kNoValue;
   }
 
-  Scope inner() const { return {this, arguments, branch, depth + 1}; }
+  Scope inner(bool is_body = false) const {
+    return {this, arguments, branch, depth + 1, repeats || is_body};
+  }
 
   const NestedAttribute* resolve(const NestedAttribute& attribute) const {
     if (attribute.reference.empty()) return &attribute;
@@ -99,6 +102,7 @@ class Flattener {
               find_all(nested.outputs, scope)};
     if (node.name.empty() && !nested.outputs.empty()) node.name = nested.outputs.front();
     node.branch = scope.branch;
+    node.repeats = scope.repeats;
     Arguments given;
     for (const NestedAttribute& attribute : nested.attributes) {
       if (const NestedAttribute* value = scope.resolve(attribute)) given[attribute.name] = value;
@@ -134,8 +138,8 @@ class Flattener {
     for (const NestedAttribute& fallback : function.defaults) {
       given.emplace(fallback.name, &fallback);
     }
-    const Ids results =
-        add_graph(function, {nullptr, &given, scope.branch, scope.depth + 1}, call.inputs);
+    const Ids results = add_graph(
+        function, {nullptr, &given, scope.branch, scope.depth + 1, scope.repeats}, call.inputs);
     for (std::size_t i = 0; i < std::min(results.size(), call.outputs.size()); ++i) {
       graph_.nodes.push_back(
           {"Identity", call.name, {results[i]}, {call.outputs[i]}, {}, scope.branch});
@@ -178,7 +182,7 @@ class Flattener {
       inputs.push_back(entry.outputs[0]);
       graph_.nodes.push_back(std::move(entry));
     }
-    const Ids results = add_graph(body, scope.inner(), inputs);
+    const Ids results = add_graph(body, scope.inner(true), inputs);
     owner.attributes.emplace_back("own_inputs",
                                   number_literal(static_cast<double>(owner.inputs.size())));
     owner.inputs.insert(owner.inputs.end(), results.begin(), results.end());

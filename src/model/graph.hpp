@@ -49,6 +49,7 @@ struct Node {
   std::vector<ValueId> outputs;
   std::vector<std::pair<std::string, Literal>> attributes;
   std::int32_t branch = kNoBranch;  // the innermost one that holds it
+  bool repeats = false;             // it is in the body of a Loop, Scan or SequenceMap
 };
 
 struct Branch {

@@ -102,14 +102,21 @@ class OnnxParser {
   }
 
   void read_node(std::string_view message, int depth) {
+    std::string_view op_type;
+    std::string_view output;
     for (Reader reader(message); const auto field = reader.next();) {
-      if (field->number() == onnx::node::kAttribute) read_attribute(field->bytes(), depth);
-      if (field->number() == onnx::node::kOpType) note_operator(field->bytes(), model_.info);
+      if (field->number() == onnx::node::kOpType) op_type = field->bytes();
+      if (field->number() == onnx::node::kOutput) output = field->bytes();
+      if (field->number() == onnx::node::kAttribute) {
+        read_attribute(field->bytes(), depth, op_type == "Constant" ? output : "");
+      }
     }
+    note_operator(op_type, model_.info);
     report_progress(message);
   }
 
-  void read_attribute(std::string_view message, int depth) {
+  // Its tensor is a weight if it is the value of a `constant`.
+  void read_attribute(std::string_view message, int depth, std::string_view constant = "") {
     bool is_cast_target = false;
     for (Reader reader(message); const auto field = reader.next();) {
       switch (field->number()) {
@@ -124,7 +131,9 @@ class OnnxParser {
         case onnx::attribute::kInts:
         case onnx::attribute::kStrings: return;
         case onnx::attribute::kTensor:
-        case onnx::attribute::kTensors: read_tensor(field->bytes()); break;
+        case onnx::attribute::kTensors:
+          read_tensor(field->bytes(), !constant.empty(), constant);
+          break;
         case onnx::attribute::kSparseTensor:
         case onnx::attribute::kSparseTensors: read_sparse_tensor(field->bytes()); break;
         case onnx::attribute::kGraph:
@@ -138,13 +147,14 @@ class OnnxParser {
     std::string name;
     for (Reader reader(message); const auto field = reader.next();) {
       if (field->number() == onnx::sparse_tensor::kValues) name = read_tensor(field->bytes());
-      if (field->number() == onnx::sparse_tensor::kIndices) read_tensor(field->bytes());
+      if (field->number() == onnx::sparse_tensor::kIndices) read_tensor(field->bytes(), false);
     }
     return name;
   }
 
   // Returns the tensor's name.
-  std::string read_tensor(std::string_view message) {
+  std::string read_tensor(std::string_view message, bool is_weight = true,
+                          std::string_view known_as = "") {
     std::string name;
     Shape shape;
     ElementType type = ElementType::kUndefined;
@@ -161,6 +171,7 @@ class OnnxParser {
       }
     }
     note_float_type(type, model_.info);
+    if (is_weight) model_.info.weights.add(known_as.empty() ? name : known_as, type, shape);
     if (is_external) {
       const std::uint64_t offset = leading_number(external["offset"]).value_or(0);
       const std::uint64_t length = byte_size(type, shape).value_or(0);

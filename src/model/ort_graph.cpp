@@ -17,10 +17,7 @@ std::vector<std::string> read_strings(const Vector& list) {
 }
 
 Literal read_tensor(const Table& table) {
-  const Vector dims = table.vector(fbs::tensor::kDims);
-  if (dims.size() > kMaxRank) throw Malformed("a tensor has too many axes");
-  Shape shape;
-  for (std::uint32_t i = 0; i < dims.size(); ++i) shape.push_back(dims.scalar<std::int64_t>(i));
+  const Shape shape = ort_tensor_shape(table);
   const auto type = static_cast<ElementType>(table.scalar<std::int32_t>(fbs::tensor::kType));
   if (!is_worth_keeping(type, shape)) return {shape};
   Tensor value(type, shape);

@@ -70,6 +70,26 @@ std::vector<ValueInfo> read_values(const Vector& names,
   return values;
 }
 
+// Those of subgraphs too. The format has turned constants into initializers.
+void note_weights(const Table& graph, int depth, ModelInfo& info) {
+  if (depth > kMaxNesting) throw Malformed("subgraphs are nested too deeply");
+  const Vector tensors = graph.vector(fbs::graph::kInitializers);
+  for (std::uint32_t i = 0; i < tensors.size(); ++i) {
+    const Table tensor = tensors.table(i);
+    const auto type = static_cast<ElementType>(tensor.scalar<std::int32_t>(fbs::tensor::kType));
+    note_float_type(type, info);
+    info.weights.add(tensor.string(fbs::tensor::kName), type, ort_tensor_shape(tensor));
+  }
+  const Vector nodes = graph.vector(fbs::graph::kNodes);
+  for (std::uint32_t i = 0; i < nodes.size(); ++i) {
+    const Vector attributes = nodes.table(i).vector(fbs::node::kAttributes);
+    for (std::uint32_t j = 0; j < attributes.size(); ++j) {
+      const auto inner = attributes.table(j).table(fbs::attribute::kGraph);
+      if (inner) note_weights(*inner, depth + 1, info);
+    }
+  }
+}
+
 void read_graph(const Table& table, ModelInfo& info) {
   std::map<std::string_view, Table> described;
   const Vector node_args = table.vector(fbs::graph::kNodeArgs);
@@ -89,9 +109,8 @@ void read_graph(const Table& table, ModelInfo& info) {
   const Vector dense = table.vector(fbs::graph::kInitializers);
   for (std::uint32_t i = 0; i < dense.size(); ++i) {
     weights.emplace(dense.table(i).string(fbs::named::kName));
-    note_float_type(
-        static_cast<ElementType>(dense.table(i).scalar<std::int32_t>(fbs::tensor::kType)), info);
   }
+  note_weights(table, 0, info);
   const Vector sparse = table.vector(fbs::graph::kSparseInitializers);
   for (std::uint32_t i = 0; i < sparse.size(); ++i) {
     weights.emplace(required(sparse.table(i).table(fbs::pair::kFirst)).string(fbs::named::kName));
@@ -100,6 +119,14 @@ void read_graph(const Table& table, ModelInfo& info) {
 }
 
 }  // namespace
+
+Shape ort_tensor_shape(const Table& tensor) {
+  const Vector dims = tensor.vector(fbs::tensor::kDims);
+  if (dims.size() > kMaxRank) throw Malformed("a tensor has too many axes");
+  Shape shape(dims.size());
+  for (std::uint32_t i = 0; i < dims.size(); ++i) shape[i] = dims.scalar<std::int64_t>(i);
+  return shape;
+}
 
 ParsedModel parse_ort(std::string_view bytes) {
   flatbuffer::Buffer buffer(bytes);

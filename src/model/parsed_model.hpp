@@ -8,6 +8,7 @@
 #include <string_view>
 
 #include "core/signature.hpp"
+#include "model/flatbuffer.hpp"
 
 namespace ort_runner {
 
@@ -26,6 +27,8 @@ struct ParsedModel {
 ParsedModel parse_onnx(std::string_view bytes,
                        const std::function<void(std::size_t)>& passed = nullptr);
 ParsedModel parse_ort(std::string_view bytes);
+
+Shape ort_tensor_shape(const flatbuffer::Table& tensor);
 
 // A graph input that has an initializer is a weight, and the caller need not feed it.
 void drop_weights_from_inputs(const std::set<std::string>& weights, ModelInfo& info);

@@ -85,6 +85,9 @@ Json gates_json(const Json& cases, const CompareSettings& settings,
   for (std::size_t i = 0; i < cases.size(); ++i) {
     const Json& one_case = cases[i];
     const std::string label = label_of(one_case);
+    for (const Json& failure : one_case.value("gate_failures", Json::array())) {
+      failures.push_back(fmt::format("{} in '{}'", failure.get<std::string>(), label));
+    }
     if (settings.fail_on_mismatch && one_case.at("outputs_match") == false) {
       failures.push_back(
           fmt::format("--fail-on-mismatch: the outputs of '{}' do not match", label));
@@ -157,6 +160,7 @@ Json report_head(std::string_view kind, const Json& baseline_run, const Json& ca
             {"fail_if_slower", settings.fail_if_slower},
             {"fail_on_mismatch", settings.fail_on_mismatch}}},
           {"differences", differing_settings(cases)},
+          {"operator_differences", operator_differences(cases)},
           {"sweeps", size_sweeps(cases)}};
 }
 
@@ -188,6 +192,7 @@ Json tune_report(std::vector<ComparedRun> runs, const std::vector<SettingTrial>&
   for (const char* key : {"label", "flags", "ratio", "ratio_low", "ratio_high"}) {
     report["best"][key] = best.at(key);
   }
+  report["gate_failures"] = best.at("gate_failures");
   report["best"]["code"] = session_code(best.at("config"));
   report["trials"] = Json::array();
   for (const SettingTrial& trial : trials) {

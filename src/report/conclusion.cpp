@@ -15,8 +15,8 @@ std::string name_of(const Json& one_case) {
 }
 
 std::string interval_of(const Json& one_case) {
-  return fmt::format("95% interval {:.2f} to {:.2f}", one_case.at("ratio_low").get<double>(),
-                     one_case.at("ratio_high").get<double>());
+  return fmt::format("95% interval {} to {}", ratio_text(one_case.at("ratio_low")),
+                     ratio_text(one_case.at("ratio_high")));
 }
 
 std::string standing_of(const Json& rival, const std::string& baseline, double margin) {

@@ -30,7 +30,9 @@ std::string time_left(double fraction, double seconds) {
 }  // namespace
 
 Console::Console(ProgressMode mode)
-    : Console(resolve(mode), [](std::string_view text) { write_all(STDERR_FILENO, text); }) {}
+    : Console(resolve(mode), [](std::string_view text) { write_all(STDERR_FILENO, text); }) {
+  wraps_ = ::isatty(STDERR_FILENO) != 0;
+}
 
 Console::Console(ProgressMode mode, Write write) : mode_(mode), write_(std::move(write)) {}
 
@@ -68,7 +70,10 @@ void Console::clear() {
 
 void Console::message(std::string_view label, std::string_view text) {
   clear();
-  write_(fmt::format("{}: {}\n", label, printable_lines(text)));
+  const std::string lines = fmt::format("{}: {}", label, printable_lines(text));
+  // In a log, a message stays on one line for grep. A path stays whole for copying.
+  if (!wraps_ || text.starts_with('/')) return write_(lines + '\n');
+  for (const std::string_view line : split(lines, '\n')) write_(wrap("", line));
 }
 
 void Console::show_status(std::string_view line) {

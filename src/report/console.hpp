@@ -52,6 +52,7 @@ class Console {
   std::size_t status_width_ = 0;
   std::map<std::string, int> lines_shown_;  // by activity
   int subtasks_ = 0;
+  bool wraps_ = false;
 };
 
 }  // namespace ort_runner

@@ -2,6 +2,8 @@
 
 #include <array>
 
+#include "report/result_guide.hpp"
+
 namespace ort_runner {
 namespace {
 
@@ -23,6 +25,11 @@ constexpr auto kFields = std::to_array<std::pair<const char*, const char*>>({
   {"warnings", "What qualifies the figures. Read these first."},
   {"warnings[].code", "A stable name for the kind of warning."},
   {"warnings[].message", "The warning, with its remedy."},
+  {"gate_failures", "Each --max-p50, --max-p99 or --max-memory that was not met. Any of them gives exit code 3."},
+  {"advice", "What this run has evidence for. Most of it needs --profile."},
+  {"advice[].code", "slow_int8, slow_fp16, cpu_fallback or large_arena."},
+  {"advice[].message", "The evidence, and what it suggests."},
+  {"advice[].command", "The command that would test it, one word each. A name in capitals is for you to replace."},
   {"unavailable", "The readings that are null."},
   {"unavailable.*", "Why the field with this path could not be read."},
 
@@ -67,6 +74,18 @@ constexpr auto kFields = std::to_array<std::pair<const char*, const char*>>({
   {"model.node_count", "Nodes in the file's main graph, before any optimisation."},
   {"model.metadata", "The model's metadata properties. They are its author's text, not ort_runner's."},
   {"model.metadata.*", "The property with this key."},
+  {"model.weights", "The numeric tensors that its files store: initializers and constants, in subgraphs too."},
+  {"model.weights.parameters", "Their elements. The packed weights of MatMulNBits count one by one."},
+  {"model.weights.size_bytes", "Their size as stored; memory.weights has what they take once loaded."},
+  {"model.weights.by_type", "The same for each element type."},
+  {"model.weights.by_type[].dtype", "The type."},
+  {"model.weights.by_type[].elements", "Its stored elements."},
+  {"model.weights.by_type[].size_bytes", "Their size."},
+  {"model.weights.largest", "The five largest tensors."},
+  {"model.weights.largest[].name", "The tensor's name."},
+  {"model.weights.largest[].dtype", "Its type."},
+  {"model.weights.largest[].shape", "Its shape."},
+  {"model.weights.largest[].size_bytes", "Its size."},
 
   {"config", "The flags. For a runtime setting, null means the runtime's own default."},
   {"config.engine", "What ran the model: ort (ONNX Runtime), tract, or python (the onnxruntime package)."},
@@ -91,7 +110,7 @@ constexpr auto kFields = std::to_array<std::pair<const char*, const char*>>({
   {"config.custom_ops", "Libraries of custom operators."},
   {"config.log_severity", "The least severe runtime message shown; the default is 'warning'."},
   {"config.optimized_model_path", "Where the optimised model was to be saved."},
-  {"config.profile", "Whether a trace was asked for."},
+  {"config.profile", "Whether a profile was asked for."},
   {"config.inputs", "The first file or folder given to --inputs; null without that flag."},
   {"config.all_inputs", "Every file or folder given to --inputs."},
   {"config.input_files", "From --input."},
@@ -104,6 +123,8 @@ constexpr auto kFields = std::to_array<std::pair<const char*, const char*>>({
   {"config.save_outputs", "Where the outputs were to be saved."},
   {"config.dims", "From --dim."},
   {"config.dims.*", "The size given for the axis with this name."},
+  {"config.dim_cycles", "The axes that --dim gave several sizes. config.dims has the first of each."},
+  {"config.dim_cycles.*", "The sizes that took turns for the axis with this name."},
   {"config.default_dim", "The size of open axes that nothing else set."},
   {"config.shapes", "From --shape."},
   {"config.shapes.*", "The shape given for the input with this name."},
@@ -111,10 +132,18 @@ constexpr auto kFields = std::to_array<std::pair<const char*, const char*>>({
   {"config.fill", "How generated inputs are filled: random, ones or zeros."},
   {"config.seed", "The seed of random inputs."},
   {"config.int_fill_max", "The largest random integer."},
-  {"config.warmup", "Inferences asked for before the measured ones."},
+  {"config.warmup", "Inferences asked for before the measured ones, for each caller and each shape of a cycle."},
   {"config.iterations", "Measured inferences asked for; null if only a duration ended the run."},
   {"config.duration_ms", "How long to measure; null if only the count ended the run."},
   {"config.repeat", "How many fresh processes were asked for, each with the whole warm-up and count."},
+  {"config.precision", "The share of p50 within which its interval was to end each process's run; null for none."},
+  {"config.rate_hz", "The pace of all callers together; null for back to back."},
+  {"config.concurrency", "The threads that called the one session."},
+  {"config.io_binding", "Whether inputs and outputs were bound beforehand."},
+  {"config.cooldown_ms", "The pause between two processes."},
+  {"config.max_p50_ms", "The gate on p50; null for none."},
+  {"config.max_p99_ms", "The gate on p99; null for none."},
+  {"config.max_memory_bytes", "The gate on weights plus the working set's peak; null for none."},
   {"config.iteration_timeout_ms", "The limit for one inference; 0 for none."},
   {"config.load_timeout_ms", "The limit for loading, and for each other step; 0 for none."},
   {"config.allow_emulation", "Whether the run was allowed on an emulated CPU."},
@@ -156,43 +185,7 @@ constexpr auto kFields = std::to_array<std::pair<const char*, const char*>>({
   {"outputs", "What the model produced."},
   {"outputs[].name", "The output's name."},
   {"outputs[].dtype", "Its type."},
-  {"outputs[].shape", "Its shape in the last inference; null if it is no tensor or the run failed."},
-
-  {"runtime_load_ms", "Loading the runtime's library and making its environment."},
-  {"runtime_setup_ms", "The runtime's one-time set-up, paid on a one-node model before the real one."},
-  {"load_ms", "Creating the model's session: registering the provider, reading and optimising. An app's first load also pays runtime_load_ms and runtime_setup_ms."},
-  {"placement", "Which provider ran how much of the optimised graph. Empty for tract, which has only the CPU."},
-  {"placement[].provider", "The provider, as --provider spells it."},
-  {"placement[].nodes", "Its nodes, without copies that the runtime inserted. A compiled partition counts as one."},
-  {"placement[].operators", "Its operator types; null when one provider has the whole graph."},
-  {"placement[].operators.*", "The number of nodes of this type."},
-  {"profile_path", "The runtime's Chrome trace, taken in a separate process; null without --profile."},
-  {"runtime_log", "The last lines that the runtime printed during the measurement."},
-
-  {"memory", "Memory of the process that ran the model. The model's own share is weights plus working_set."},
-  {"memory.weights", "What loading added and kept: weights in the runtime's layout, and the graph."},
-  {"memory.weights.pss_bytes", "Resident memory, with shared pages divided among their users. Includes mapped weights that inference touched."},
-  {"memory.weights.private_dirty_bytes", "The part that the system cannot drop and read again from a file."},
-  {"memory.weights.mapped_bytes", "Weights mapped from the model's files, touched or not."},
-  {"memory.weights.mapped_resident_bytes", "The part of mapped_bytes that was in memory after the run."},
-  {"memory.working_set", "What inference added: activations, outputs and the arena that holds them."},
-  {"memory.working_set.pss_bytes", "What stayed resident between inferences."},
-  {"memory.working_set.private_dirty_bytes", "The private dirty part of that."},
-  {"memory.working_set.peak_bytes", "The most at any moment of one more inference, run after the timed ones. Budget with this one."},
-  {"memory.inputs_bytes", "What making the inputs added. Not part of the model's share. tract holds them twice."},
-  {"memory.runtime_bytes", "The resident size before the model: program (or interpreter), runtime and an empty session."},
-  {"memory.allocator_slack_bytes", "Freed heap that the allocator kept: the larger of after loading and after running. It is in no other share, but an app that never trims holds it too."},
-  {"memory.load_peak_bytes", "The most that loading added at any moment."},
-  {"memory.peak_rss_bytes", "The whole process's largest resident size, everything included."},
-
-  {"processes", "Each process that finished its schedule. Their samples follow each other in 'latency'; the other figures are the first one's."},
-  {"processes[].round", "Its turn. In a comparison, the processes of one round ran one after another, and are compared with each other."},
-  {"processes[].load_ms", "Its session creation."},
-  {"processes[].warmup_count", "How many of latency.warmup_ms are its."},
-  {"processes[].sample_count", "How many of latency.samples_ms are its."},
-  {"processes[].p50_ms", "The median of its samples."},
-  {"processes[].cpu_ms", "CPU time per measured inference, of all threads, spinning included."},
-  {"processes[].footprint_bytes", "Runtime, weights and the working set's peak together; read only for a comparison."},
+  {"outputs[].shape", "Its shape for the first data set; null if it is no tensor or the run failed."},
 
   {"documentation", "This guide."},
   {"documentation.about", "What the file is, and its conventions."},
@@ -200,29 +193,15 @@ constexpr auto kFields = std::to_array<std::pair<const char*, const char*>>({
   {"documentation.fields.*", "The meaning of the field with this path."},
   {"documentation.caveats", "What the figures do not show."},
   {"documentation.writing_it_up", "How to summarise this report fairly."},
-
-  {"latency", "Wall-clock time of single inferences. Only the runtime's Run call is inside the timer."},
-  {"latency.sample_count", "How many inferences were measured, warm-up excluded."},
-  {"latency.p50_ms", "The median. All percentiles are nearest-rank, so each is a real sample."},
-  {"latency.p90_ms", "The 90th percentile. Below 10 samples it is the maximum."},
-  {"latency.p95_ms", "The 95th percentile. Below 20 samples it is the maximum."},
-  {"latency.p99_ms", "The 99th percentile. Below 100 samples it is the maximum."},
-  {"latency.mean_ms", "The mean."},
-  {"latency.stddev_ms", "The sample standard deviation. It describes the spread, and is no error bar."},
-  {"latency.min_ms", "The fastest sample."},
-  {"latency.max_ms", "The slowest sample."},
-  {"latency.warmup_first_ms", "The very first inference."},
-  {"latency.warmup_mean_ms", "The mean of the warm-up."},
-  {"latency.warmup_ms", "Every warm-up inference, in order. They are in none of the statistics above."},
-  {"latency.samples_ms", "Every measured inference, in order."},
 });
 
 constexpr std::array kCaveats{
   "Each process has its own speed, and without --repeat the samples come from one. Two runs of the same model can differ by more than either one's spread suggests.",
-  "Inferences ran back to back on the same data, with warm caches. An app that pauses between them will usually see more latency.",
+  "Without --rate, inferences ran back to back on the same data, with warm caches. An app that pauses between them will usually see more latency.",
   "Where a model's work depends on its input values, generated inputs may not cause the real work.",
   "Pre-processing and post-processing are not included. With an accelerator, copying inputs and outputs is.",
-  "load_ms depends on whether the model file was already in the system's page cache.",
+  "load_ms and cold_start depend on whether the library and the model were already in the system's page cache. After a restart of the device they are slower.",
+  "The interval of p50 covers the noise during this run, and no other time, temperature, load or input.",
   "Memory that a GPU, an NPU or their driver holds is in none of the memory figures.",
   "On Android, a shell process is scheduled unlike a foreground app, and is spared by the low-memory killer.",
 };
@@ -243,6 +222,7 @@ constexpr std::array kWritingItUp{
 Json documentation_json() {
   Json fields = Json::object();
   for (const auto& [path, meaning] : kFields) fields[path] = meaning;
+  for (const auto& [path, meaning] : result_fields()) fields[path] = meaning;
   return {{"about", kAbout},
           {"caveats", kCaveats},
           {"writing_it_up", kWritingItUp},

@@ -4,36 +4,17 @@
 #include <cmath>
 #include <set>
 
+#include "analysis/limits.hpp"
 #include "analysis/ratio.hpp"
 #include "core/text.hpp"
 #include "report/output_folder.hpp"
-#include "system/file.hpp"
+#include "report/saved_report.hpp"
 
 namespace ort_runner {
 namespace {
 
-constexpr int kDeepestNesting = 32;
-
 Json read_run_report(const std::string& path) {
-  const MappedFile file(path, "report");
-  const auto refuse_deep = [&](int depth, Json::parse_event_t, const Json&) {
-    if (depth > kDeepestNesting) throw bad_input("'{}' is not an ort_runner report", path);
-    return true;
-  };
-  Json report = Json::parse(file.bytes(), refuse_deep, false);
-  if (report.is_discarded()) {
-    throw bad_input(
-        "the report '{}' is cut short, or is not JSON in UTF-8. Use the file in reports/ as it was "
-        "saved.",
-        path);
-  }
-  if (!report.is_object() || !report["schema_version"].is_number() || !report["kind"].is_string()) {
-    throw bad_input("'{}' is not an ort_runner report", path);
-  }
-  if (report.at("schema_version") != 1) {
-    throw bad_input("the report '{}' has schema version {}. Use a newer ort_runner.", path,
-                    report.at("schema_version").dump());
-  }
+  Json report = read_report(path);
   if (report.at("kind") != "run") {
     throw bad_input("'{}' is a report of kind {}; only those of plain runs can be compared", path,
                     report.at("kind").dump());
@@ -110,19 +91,16 @@ Json build_report(std::vector<ComparedRun> runs, const CompareSettings& settings
 
 }  // namespace
 
-bool is_saved_report(const std::string& path) {
-  return path.ends_with(".json") || MappedFile(path, "model").bytes().starts_with('{');
-}
-
 Json compare_saved_runs(const std::vector<std::string>& paths,
                         const std::vector<std::string>& labels, const CompareSettings& settings,
-                        const std::vector<std::string>& command_line) {
+                        const Limits& limits, const std::vector<std::string>& command_line) {
   std::vector<ComparedRun> runs;
   runs.reserve(paths.size());
   for (std::size_t i = 0; i < paths.size(); ++i) {
     runs.push_back({labels[i], {paths[i]}, read_run_report(paths[i])});
   }
   try {
+    for (ComparedRun& run : runs) run.run["gate_failures"] = limit_failures(run.run, limits);
     return build_report(std::move(runs), settings, command_line);
   } catch (const Json::exception& error) {
     throw bad_input("one of the reports was changed after it was saved: {}", error.what());

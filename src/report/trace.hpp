@@ -3,13 +3,15 @@
 #include <string>
 #include <string_view>
 
+#include "analysis/profile.hpp"
+
 namespace ort_runner {
 
 // One event of the runtime's trace, with its name escaped for JSON.
 std::string escape_event_name(std::string_view event);
 
 // The runtime writes node names into its trace as they are, so a quote in one breaks the JSON.
-// Rewrites such a trace. Throws if the file is missing, or is still not JSON.
-void repair_trace(const std::string& path);
+// Such a trace is rewritten first. Throws if the file is missing, or is still not JSON.
+Trace read_trace(const std::string& path);
 
 }  // namespace ort_runner

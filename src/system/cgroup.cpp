@@ -6,6 +6,7 @@
 
 #include "core/text.hpp"
 #include "system/file.hpp"
+#include "system/proc_text.hpp"
 
 namespace ort_runner {
 namespace {
@@ -40,21 +41,41 @@ void keep_smaller(std::optional<T>& least, T value) {
   least = std::min(least.value_or(value), value);
 }
 
+std::optional<double> quota_of(const fs::path& group) {
+  auto quota = read_number(group / "cpu.max");
+  auto period = read_number(group / "cpu.max", 1);
+  if (!quota) {
+    quota = read_number(group / "cpu.cfs_quota_us");
+    period = read_number(group / "cpu.cfs_period_us");
+  }
+  if (!quota || period.value_or(0) == 0) return std::nullopt;
+  return static_cast<double>(*quota) / static_cast<double>(*period);
+}
+
 }  // namespace
 
 std::optional<double> cgroup_cpu_quota(const fs::path& root) {
   std::optional<double> least;
-  const auto consider = [&](std::optional<std::uint64_t> quota,
-                            std::optional<std::uint64_t> period) {
-    if (quota && period && *period > 0) {
-      keep_smaller(least, static_cast<double>(*quota) / static_cast<double>(*period));
-    }
-  };
   for (const fs::path& folder : group_folders(root, "cpu")) {
-    consider(read_number(folder / "cpu.max"), read_number(folder / "cpu.max", 1));
-    consider(read_number(folder / "cpu.cfs_quota_us"), read_number(folder / "cpu.cfs_period_us"));
+    if (const auto quota = quota_of(folder)) keep_smaller(least, *quota);
   }
   return least;
+}
+
+std::optional<Throttling> cgroup_throttling(const fs::path& root) {
+  std::optional<Throttling> total;
+  for (const fs::path& folder : group_folders(root, "cpu")) {
+    const std::string stat = quota_of(folder) ? read_word(folder / "cpu.stat") : "";
+    const auto number = [&](std::string_view key) {
+      return leading_number(find_field(stat, key, ' ').value_or(""));
+    };
+    if (!number("nr_throttled")) continue;
+    if (!total) total = Throttling{};
+    total->periods += *number("nr_throttled");
+    total->ms += (static_cast<double>(number("throttled_usec").value_or(0)) / 1e3) +
+                 (static_cast<double>(number("throttled_time").value_or(0)) / 1e6);
+  }
+  return total;
 }
 
 std::optional<std::uint64_t> cgroup_memory_limit(const fs::path& root) {

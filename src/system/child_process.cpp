@@ -2,6 +2,7 @@
 
 #include <fcntl.h>
 #include <sys/prctl.h>
+#include <sys/socket.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
@@ -9,7 +10,9 @@
 #include <cerrno>
 #include <csignal>
 
+#include "core/clock.hpp"
 #include "core/error.hpp"
+#include "system/interrupts.hpp"
 
 namespace ort_runner {
 namespace {
@@ -80,6 +83,29 @@ ExitStatus ChildProcess::end() {
                                   : ExitStatus{.code = WEXITSTATUS(status)};
   }
   return *status_;
+}
+
+SocketPair::SocketPair() {
+  std::array<int, 2> ends{};
+  if (::socketpair(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0, ends.data()) != 0) {
+    throw run_failed("cannot make a connection to another process: {}", system_reason());
+  }
+  ours = Descriptor(ends[0]);
+  theirs = Descriptor(ends[1]);
+}
+
+std::string output_of(const std::vector<std::string>& command, double timeout_s) {
+  const ChildProcess child(command, {});
+  std::string text;
+  std::array<char, 4096> buffer{};
+  for (const auto start = Clock::now(); seconds_since(start) < timeout_s;) {
+    pollfd watched{child.output(), POLLIN, 0};
+    wait_for_input({&watched, 1}, timeout_s - seconds_since(start));
+    const ssize_t count = ::read(child.output(), buffer.data(), buffer.size());
+    if (count == 0) break;
+    if (count > 0) text.append(buffer.data(), static_cast<std::size_t>(count));
+  }
+  return text;
 }
 
 }  // namespace ort_runner

@@ -51,4 +51,15 @@ class ChildProcess {
   std::optional<ExitStatus> status_;
 };
 
+// A connection to a child that is yet to be started.
+struct SocketPair {
+  SocketPair();
+
+  Descriptor ours;
+  Descriptor theirs;
+};
+
+// What a program prints within the time. Empty if it cannot be started.
+std::string output_of(const std::vector<std::string>& command, double timeout_s);
+
 }  // namespace ort_runner

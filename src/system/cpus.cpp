@@ -2,6 +2,7 @@
 
 #include <fmt/format.h>
 #include <sched.h>
+#include <sys/resource.h>
 
 #include <ctime>
 #include <map>
@@ -17,14 +18,17 @@ namespace {
 constexpr double kSameClusterRatio = 1.1;
 
 std::uint64_t speed_of(const std::filesystem::path& root, int cpu) {
-  const auto folder = root / fmt::format("sys/devices/system/cpu/cpu{}", cpu);
   for (const char* file : {"cpu_capacity", "cpufreq/cpuinfo_max_freq"}) {
-    if (const auto speed = leading_number(read_text(folder / file).value_or(""))) return *speed;
+    if (const auto speed = leading_number(read_word(cpu_folder(root, cpu) / file))) return *speed;
   }
   return 0;
 }
 
 }  // namespace
+
+std::filesystem::path cpu_folder(const std::filesystem::path& root, int cpu) {
+  return root / fmt::format("sys/devices/system/cpu/cpu{}", cpu);
+}
 
 CpuSet allowed_cpus() {
   cpu_set_t mask;
@@ -73,10 +77,20 @@ void confine_to_cpus(const CpuSet& cpus) {
   }
 }
 
-double own_cpu_seconds() {
-  timespec time{};
-  ::clock_gettime(CLOCK_PROCESS_CPUTIME_ID, &time);
-  return static_cast<double>(time.tv_sec) + (static_cast<double>(time.tv_nsec) / 1e9);
+Usage own_usage() {
+  const auto seconds_on = [](clockid_t clock) {
+    timespec time{};
+    ::clock_gettime(clock, &time);
+    return static_cast<double>(time.tv_sec) + (static_cast<double>(time.tv_nsec) / 1e9);
+  };
+  rusage counts{};
+  ::getrusage(RUSAGE_SELF, &counts);
+  return {seconds_on(CLOCK_MONOTONIC),
+          seconds_on(CLOCK_PROCESS_CPUTIME_ID),
+          counts.ru_nvcsw,
+          counts.ru_nivcsw,
+          counts.ru_minflt,
+          counts.ru_majflt};
 }
 
 }  // namespace ort_runner

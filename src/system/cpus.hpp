@@ -4,14 +4,17 @@
 #include <string>
 #include <vector>
 
+#include "core/conditions.hpp"
+
 namespace ort_runner {
 
-using CpuSet = std::vector<int>;
+// In /sys. `root` stands for "/".
+std::filesystem::path cpu_folder(const std::filesystem::path& root, int cpu);
 
 // This process's affinity mask.
 CpuSet allowed_cpus();
 
-// The CPUs grouped by speed, slowest first. `root` stands for "/".
+// The CPUs grouped by speed, slowest first.
 std::vector<CpuSet> cpu_clusters(const std::filesystem::path& root, const CpuSet& cpus);
 
 // "0-3,6"
@@ -20,7 +23,7 @@ std::string cpu_set_text(const CpuSet& cpus);
 // Holds for the calling thread and for those that it starts afterwards.
 void confine_to_cpus(const CpuSet& cpus);
 
-// Used by all of this process's threads.
-double own_cpu_seconds();
+// Since this process started; its `seconds` are the monotonic clock's.
+Usage own_usage();
 
 }  // namespace ort_runner

@@ -47,8 +47,7 @@ std::optional<std::string> cpu_name(std::string_view cpuinfo, const KeyValues& a
 std::optional<std::string> board_name(const KeyValues& android) {
   if (auto name = android_device_name(android)) return name;
   for (const char* file : {"/proc/device-tree/model", "/sys/class/dmi/id/product_name"}) {
-    const std::string text = read_text(file).value_or("");
-    if (!trim(text).empty()) return std::string(trim(text));
+    if (std::string name = read_word(file); !name.empty()) return name;
   }
   return std::nullopt;
 }

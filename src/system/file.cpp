@@ -16,6 +16,7 @@
 
 #include "core/error.hpp"
 #include "core/hash.hpp"
+#include "core/text.hpp"
 #include "system/interrupts.hpp"
 
 // glibc 2.17's headers predate the call, and bionic has no wrapper before API 30.
@@ -77,6 +78,10 @@ std::optional<std::string> read_text(const std::filesystem::path& path) {
   std::ostringstream text;
   if (!file || !(text << file.rdbuf())) return std::nullopt;
   return std::move(text).str();
+}
+
+std::string read_word(const std::filesystem::path& path) {
+  return std::string(trim(read_text(path).value_or("")));
 }
 
 bool write_all(int descriptor, std::string_view bytes) {

@@ -57,6 +57,9 @@ std::string system_reason();
 
 std::optional<std::string> read_text(const std::filesystem::path& path);
 
+// The text of a small file without the blanks around it; empty if it cannot be read.
+std::string read_word(const std::filesystem::path& path);
+
 // Returns false, with errno set, if not every byte was written.
 bool write_all(int descriptor, std::string_view bytes);
 

@@ -1,6 +1,5 @@
 #include "worker/connection.hpp"
 
-#include <sys/socket.h>
 #include <unistd.h>
 
 #include <array>
@@ -39,17 +38,8 @@ Error death_error(ExitStatus status) {
 
 }  // namespace
 
-Connection::Sockets Connection::open_sockets() {
-  std::array<int, 2> ends{};
-  if (::socketpair(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0, ends.data()) != 0) {
-    throw run_failed("cannot connect to a worker process: {}", system_reason());
-  }
-  return {Descriptor(ends[0]), Descriptor(ends[1])};
-}
-
 Connection::Connection(int sample_buffer, LogLine log)
-    : sockets_(open_sockets()),
-      process_({own_executable(), std::string(kWorkerFlag)},
+    : process_({own_executable(), std::string(kWorkerFlag)},
                {sockets_.theirs.get(), sample_buffer}),
       log_(std::move(log)) {
   sockets_.theirs = Descriptor();

@@ -24,16 +24,10 @@ class Connection {
   void kill();
 
  private:
-  struct Sockets {
-    Descriptor ours;
-    Descriptor theirs;
-  };
-
-  static Sockets open_sockets();
   void forward_output();
   [[noreturn]] void report_death();
 
-  Sockets sockets_;
+  SocketPair sockets_;
   ChildProcess process_;
   LogLine log_;
   std::string unfinished_line_;

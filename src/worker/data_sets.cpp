@@ -59,10 +59,6 @@ void DataSets::bind(std::size_t set, Session& session, const Names& outputs) {
   session.bind(sets_.at(set), outputs);
 }
 
-void DataSets::bind_next(Session& session, const Names& outputs) {
-  bind(turns_++ % sets_.size(), session, outputs);
-}
-
 std::vector<OutputFault> DataSets::inspect_outputs(Session& session, const Names& outputs,
                                                    const std::optional<std::string>& save_path) {
   std::vector<OutputFault> faults;

@@ -23,7 +23,6 @@ class DataSets {
   void save(const std::string& path) const;
 
   void bind(std::size_t set, Session& session, const Names& outputs);
-  void bind_next(Session& session, const Names& outputs);
 
   // Runs each set once. The first one's outputs are saved if there is a path.
   std::vector<OutputFault> inspect_outputs(Session& session, const Names& outputs,
@@ -31,7 +30,6 @@ class DataSets {
 
  private:
   std::vector<std::vector<NamedTensor>> sets_ = std::vector<std::vector<NamedTensor>>(1);
-  std::size_t turns_ = 0;
 };
 
 }  // namespace ort_runner

@@ -9,7 +9,7 @@ namespace ort_runner {
 
 SampleBuffer SampleBuffer::create() {
   Descriptor memory = anonymous_file();
-  if (!memory || ::ftruncate(memory.get(), sizeof(Shared)) != 0) {
+  if (!memory || ::ftruncate(memory.get(), sizeof(Slots)) != 0) {
     throw run_failed("cannot make shared memory for the samples: {}", system_reason());
   }
   return SampleBuffer(std::move(memory));
@@ -18,13 +18,13 @@ SampleBuffer SampleBuffer::create() {
 // MAP_POPULATE, so that recording a sample takes no page fault.
 SampleBuffer::SampleBuffer(Descriptor memory)
     : memory_(std::move(memory)),
-      shared_(static_cast<Shared*>(::mmap(nullptr, sizeof(Shared), PROT_READ | PROT_WRITE,
-                                          MAP_SHARED | MAP_POPULATE, memory_.get(), 0))) {
-  if (shared_ == MAP_FAILED) {
+      slots_(static_cast<Slots*>(::mmap(nullptr, sizeof(Slots), PROT_READ | PROT_WRITE,
+                                        MAP_SHARED | MAP_POPULATE, memory_.get(), 0))) {
+  if (slots_ == MAP_FAILED) {
     throw run_failed("cannot map shared memory for the samples: {}", system_reason());
   }
 }
 
-SampleBuffer::~SampleBuffer() { ::munmap(shared_, sizeof(Shared)); }
+SampleBuffer::~SampleBuffer() { ::munmap(slots_, sizeof(Slots)); }
 
 }  // namespace ort_runner

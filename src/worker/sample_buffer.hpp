@@ -1,9 +1,9 @@
 #pragma once
 
+#include <algorithm>
 #include <array>
 #include <atomic>
 #include <cstdint>
-#include <span>
 
 #include "system/file.hpp"
 
@@ -11,9 +11,10 @@ namespace ort_runner {
 
 // Durations in memory that the worker and its parent share. Recording one costs no system call,
 // the parent sees progress without disturbing the worker, and they survive the worker's death.
+// Each inference has a slot of its own, so several threads need no lock.
 class SampleBuffer {
  public:
-  static constexpr std::uint32_t kCapacity = 1U << 16;
+  static constexpr std::size_t kCapacity = 1U << 16;
 
   static SampleBuffer create();
   explicit SampleBuffer(Descriptor memory);
@@ -23,28 +24,38 @@ class SampleBuffer {
 
   int descriptor() const { return memory_.get(); }
 
-  void clear() { shared_->size.store(0, std::memory_order_release); }
-
-  void push(std::int64_t nanoseconds) {
-    const std::uint32_t size = shared_->size.load(std::memory_order_relaxed);
-    shared_->nanoseconds[size] = nanoseconds;
-    shared_->size.store(size + 1, std::memory_order_release);
+  // `delay_ns` is how long after its scheduled time the inference started.
+  void put(std::size_t slot, std::int64_t duration_ns, std::int64_t delay_ns) {
+    (*slots_)[slot].delay_ns = delay_ns;
+    (*slots_)[slot].duration_ns.store(std::max<std::int64_t>(duration_ns, 1),
+                                      std::memory_order_release);
   }
 
-  std::span<const std::int64_t> nanoseconds() const {
-    return std::span(shared_->nanoseconds)
-        .first(std::min(shared_->size.load(std::memory_order_acquire), kCapacity));
+  // How many slots are filled without a gap. `known` of them were before.
+  std::size_t filled(std::size_t known = 0) const {
+    while (known < kCapacity && duration_ns(known) != 0) ++known;
+    return known;
+  }
+
+  std::int64_t duration_ns(std::size_t slot) const {
+    return (*slots_)[slot].duration_ns.load(std::memory_order_acquire);
+  }
+  std::int64_t delay_ns(std::size_t slot) const { return (*slots_)[slot].delay_ns; }
+
+  void clear() {
+    for (std::size_t slot = filled(); slot-- > 0;) (*slots_)[slot].duration_ns = 0;
   }
 
  private:
   // engine/python_host.py writes this layout too.
-  struct Shared {
-    std::atomic<std::uint32_t> size;
-    alignas(8) std::array<std::int64_t, kCapacity> nanoseconds;
+  struct Slot {
+    std::atomic<std::int64_t> duration_ns;  // 0 while the slot is empty
+    std::int64_t delay_ns;
   };
+  using Slots = std::array<Slot, kCapacity>;
 
   Descriptor memory_;
-  Shared* shared_;
+  Slots* slots_;
 };
 
 }  // namespace ort_runner

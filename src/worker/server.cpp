@@ -45,10 +45,11 @@ class Server {
     if (command == "try") return try_once();
     if (command == "inspect") return inspect(argument.get<std::optional<std::string>>());
     if (command == "save_inputs") return save_inputs(argument.get<std::string>());
-    if (command == "outputs") return session_->output_shapes();
+    if (command == "outputs") return output_shapes();
+    if (command == "arena") return session().arena_use();
     if (command == "fetch_outputs") return fetch_outputs();
     if (command == "memory") return read_memory();
-    if (command == "end_profile") return session_->end_profile();
+    if (command == "end_profile") return session().end_profile();
     if (command == "unload") return unload();
     throw run_failed("the worker has no command '{}'", command);
   }
@@ -62,7 +63,7 @@ class Server {
   }
 
   Json probe(const SessionSettings& settings) {
-    session_ = engine_->run_tiny_model(settings);
+    hold(engine_->run_tiny_model(settings));
     return {};
   }
 
@@ -70,7 +71,7 @@ class Server {
   // fixed cost, just as the later readings do.
   Json prime(const SessionSettings& settings) {
     const auto start = Clock::now();
-    session_ = engine_->run_tiny_model(primer_settings(settings));
+    hold(engine_->run_tiny_model(primer_settings(settings)));
     return ms_since(start);
   }
 
@@ -81,15 +82,36 @@ class Server {
   }
 
   Json time(const Batch& batch) {
-    if (inputs_.size() == 1) return run_batch(*session_, batch, samples_);
-    return run_batch(*session_, batch, samples_, [&] { inputs_.bind_next(*session_, outputs_); });
+    while (std::ssize(callers_) < batch.callers) {
+      auto caller = session().another_caller();
+      if (!caller) break;
+      inputs_.bind(0, *caller, outputs_);
+      callers_.push_back(std::move(caller));
+    }
+    const auto callers = std::span(callers_).first(
+        std::min(callers_.size(), static_cast<std::size_t>(batch.callers)));
+    last_run_is_known_ = inputs_.size() == 1 && batch.callers == 1;
+    if (inputs_.size() == 1) return run_batch(callers, batch, samples_);
+    return run_batch(callers, batch, samples_, [&](Session& caller, std::int64_t turn) {
+      inputs_.bind(static_cast<std::size_t>(turn / batch.turn_length) % inputs_.size(), caller,
+                   outputs_);
+    });
+  }
+
+  void run_first_set() {
+    inputs_.bind(0, session(), outputs_);
+    session().run();
+  }
+
+  Json output_shapes() {
+    if (!last_run_is_known_) run_first_set();
+    return session().output_shapes();
   }
 
   Json try_once() {
     try {
-      inputs_.bind(0, *session_, outputs_);
-      session_->run();
-      session_->release_outputs();
+      run_first_set();
+      session().release_outputs();
       return {};
     } catch (const Error& error) {
       return error.what();
@@ -97,7 +119,7 @@ class Server {
   }
 
   Json inspect(const std::optional<std::string>& save_path) {
-    return inputs_.inspect_outputs(*session_, outputs_, save_path);
+    return inputs_.inspect_outputs(session(), outputs_, save_path);
   }
 
   Json save_inputs(const std::string& path) {
@@ -109,35 +131,41 @@ class Server {
     unload();
     meter_.set_model_files(command.model_files);
     meter_.reset_peak();
-    session_ = engine_->load(command.request);
+    hold(engine_->load(command.request));
     outputs_ = command.outputs;
-    inputs_.bind(0, *session_, outputs_);
-    return session_->load_result();
+    inputs_.bind(0, session(), outputs_);
+    return session().load_result();
   }
 
   Json fetch_outputs() {
-    inputs_.bind(0, *session_, outputs_);
-    session_->release_outputs();
-    session_->run();
-    return tensors_to_message(session_->copy_outputs());
+    run_first_set();
+    return tensors_to_message(session().copy_outputs());
   }
 
   Json read_memory() {
-    if (session_) session_->release_outputs();
+    for (const auto& caller : callers_) caller->release_outputs();
     return meter_.end_phase();
   }
 
   Json unload() {
-    session_.reset();
+    callers_.clear();
     return {};
   }
+
+  void hold(std::unique_ptr<Session> loaded) {
+    callers_.clear();
+    callers_.push_back(std::move(loaded));
+  }
+
+  Session& session() { return *callers_.at(0); }
 
   SampleBuffer samples_{Descriptor(kWorkerSampleBuffer)};
   MemoryMeter meter_;
   std::unique_ptr<Engine> engine_;
   DataSets inputs_;
   std::vector<std::string> outputs_;
-  std::unique_ptr<Session> session_;
+  std::vector<std::unique_ptr<Session>> callers_;  // of one loaded model
+  bool last_run_is_known_ = true;  // it was the first caller's, on the first data set
 };
 
 Json reply_to(Server& server, const Json& request) {

@@ -1,49 +1,136 @@
 #include "worker/timing_loop.hpp"
 
+#include <future>
+#include <thread>
+
 #include "core/clock.hpp"
 #include "system/cpus.hpp"
 
 namespace ort_runner {
 namespace {
 
-Clock::duration limit_of(std::optional<double> seconds) {
+using Callers = std::span<const std::unique_ptr<Session>>;
+
+Clock::duration duration_of(std::optional<double> seconds) {
   if (!seconds) return Clock::duration::max();
   return std::chrono::duration_cast<Clock::duration>(std::chrono::duration<double>(*seconds));
 }
 
+Clock::duration timeout_of(const Batch& batch) {
+  return duration_of(batch.timeout_s > 0 ? std::optional(batch.timeout_s) : std::nullopt);
+}
+
+// A range of a batch's slots. Whichever caller is free takes the next one.
+class Stretch {
+ public:
+  Stretch(const Batch& batch, std::int64_t first, std::int64_t end, SampleBuffer& samples,
+          const BindTurn& bind_turn)
+      : batch_(batch),
+        samples_(samples),
+        bind_turn_(bind_turn),
+        is_measured_(first >= batch.warmup),
+        first_(first),
+        end_(end),
+        next_(first) {}
+
+  Usage run(Callers callers) {
+    std::vector<std::future<void>> others;
+    others.reserve(callers.size());
+    try {
+      for (const auto& caller : callers.subspan(1)) {
+        others.push_back(std::async(std::launch::async, [&] { join_in(*caller); }));
+      }
+    } catch (const std::system_error& error) {
+      next_ = end_;
+      has_begun_ = true;
+      throw run_failed("cannot start {} threads: {}. Lower --concurrency.", callers.size(),
+                       error.what());
+    }
+    // Otherwise the first caller could finish a short run before the last one has started.
+    while (ready_ < others.size()) std::this_thread::yield();
+    const Usage before = own_usage();
+    begin_ = Clock::now();
+    has_begun_ = true;
+    call(*callers.front());
+    for (auto& other : others) other.get();
+    Usage used = own_usage();
+    used.add(before, -1);
+    return used;
+  }
+
+ private:
+  void join_in(Session& session) {
+    ++ready_;
+    while (!has_begun_) std::this_thread::yield();
+    call(session);
+  }
+
+  void call(Session& session) {
+    const auto timeout = timeout_of(batch_);
+    const auto duration = duration_of(is_measured_ ? batch_.duration_s : std::nullopt);
+    const bool is_paced = is_measured_ && batch_.period_s > 0;
+    try {
+      for (std::int64_t slot = 0; (slot = next_++) < end_;) {
+        session.release_outputs();
+        if (bind_turn_) bind_turn_(session, batch_.first_turn + slot);
+        const auto due = is_paced ? wait_until_due(slot) : begin_;
+        const auto start = Clock::now();
+        session.run();
+        const auto end = Clock::now();
+        samples_.put(static_cast<std::size_t>(slot), std::chrono::nanoseconds(end - start).count(),
+                     is_paced ? std::chrono::nanoseconds(start - due).count() : 0);
+        // The parent looks only now and then, so it can miss an inference that overran and ended.
+        if (end - start > timeout) throw iteration_timeout_error(batch_.timeout_s);
+        if (end - begin_ >= duration) next_ = end_;
+      }
+    } catch (...) {
+      next_ = end_;
+      throw;
+    }
+  }
+
+  // The schedule does not slip: after an overrun, the calls that are due follow at once.
+  Clock::time_point wait_until_due(std::int64_t slot) const {
+    const auto due = begin_ + duration_of(batch_.first_due_s +
+                                          (static_cast<double>(slot - first_) * batch_.period_s));
+    std::this_thread::sleep_until(due);
+    return due;
+  }
+
+  const Batch& batch_;
+  SampleBuffer& samples_;
+  const BindTurn& bind_turn_;
+  bool is_measured_;
+  std::int64_t first_;
+  std::int64_t end_;
+  std::atomic<std::int64_t> next_;
+  std::atomic<std::size_t> ready_ = 0;
+  std::atomic<bool> has_begun_ = false;
+  Clock::time_point begin_;
+};
+
 }  // namespace
 
-BatchCost run_batch(Session& session, const Batch& batch, SampleBuffer& samples,
-                    const std::function<void()>& before_each) {
-  const auto timeout =
-      limit_of(batch.timeout_s > 0 ? std::optional(batch.timeout_s) : std::nullopt);
-  if (const auto cost = session.run_batch_remotely(batch)) {
-    const auto taken = samples.nanoseconds();
-    if (!taken.empty() && std::chrono::nanoseconds(taken.back()) > timeout) {
-      throw iteration_timeout_error(batch.timeout_s);
+BatchCost run_batch(Callers callers, const Batch& batch, SampleBuffer& samples,
+                    const BindTurn& bind_turn) {
+  if (const auto cost = callers.front()->run_batch_remotely(batch)) {
+    for (std::size_t slot = samples.filled(); slot-- > 0;) {
+      if (std::chrono::nanoseconds(samples.duration_ns(slot)) > timeout_of(batch)) {
+        throw iteration_timeout_error(batch.timeout_s);
+      }
     }
     return *cost;
   }
-  const auto duration = limit_of(batch.duration_s);
-  const auto time_one = [&] {
-    session.release_outputs();
-    if (before_each) before_each();
-    const auto start = Clock::now();
-    session.run();
-    const auto end = Clock::now();
-    samples.push(std::chrono::nanoseconds(end - start).count());
-    // The parent looks only now and then, so it can miss an inference that overran and ended.
-    if (end - start > timeout) throw iteration_timeout_error(batch.timeout_s);
-    return end;
+  const auto run = [&](std::int64_t first, std::int64_t end, Callers these) {
+    return first < end ? Stretch(batch, first, end, samples, bind_turn).run(these) : Usage();
   };
-
-  for (std::int64_t i = 0; i < batch.warmup; ++i) time_one();
-  const double cpu_begin = own_cpu_seconds();
-  const auto begin = Clock::now();
-  for (std::int64_t i = 0; i < batch.iterations; ++i) {
-    if (time_one() - begin >= duration) break;
-  }
-  return {seconds_since(begin), own_cpu_seconds() - cpu_begin};
+  // The very first inference belongs to the cold start, which has no company.
+  const std::int64_t alone = std::min<std::int64_t>(batch.warmup, batch.first_turn == 0 ? 1 : 0);
+  BatchCost cost;
+  cost.warmup_cpu_seconds = run(0, alone, callers.first(1)).cpu_seconds;
+  cost.warmup_cpu_seconds += run(alone, batch.warmup, callers).cpu_seconds;
+  cost.measured = run(batch.warmup, batch.warmup + batch.iterations, callers);
+  return cost;
 }
 
 Error iteration_timeout_error(double timeout_s) {

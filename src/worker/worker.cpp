@@ -5,39 +5,6 @@
 #include "worker/protocol.hpp"
 
 namespace ort_runner {
-namespace {
-
-// Follows one batch from outside, by the samples that it leaves in the shared buffer.
-class BatchWatch {
- public:
-  BatchWatch(const Batch& batch, const SampleBuffer& samples) : batch_(batch), samples_(samples) {}
-
-  // Throws when an inference has gone on for too long, which works even if the worker is stuck.
-  void look() {
-    const auto all = samples_.nanoseconds();
-    if (all.size() != seen_) last_change_ = Clock::now();
-    for (; seen_ < all.size(); ++seen_) {
-      if (std::cmp_less(seen_, batch_.warmup)) warmup_s_ += static_cast<double>(all[seen_]) / 1e9;
-    }
-    if (batch_.timeout_s > 0 && seconds_since(last_change_) > batch_.timeout_s) {
-      throw iteration_timeout_error(batch_.timeout_s);
-    }
-  }
-
-  // Negative during the warm-up.
-  std::int64_t done() const { return static_cast<std::int64_t>(seen_) - batch_.warmup; }
-  double seconds() const { return seconds_since(start_) - (done() < 0 ? 0 : warmup_s_); }
-
- private:
-  const Batch& batch_;
-  const SampleBuffer& samples_;
-  Clock::time_point start_ = Clock::now();
-  Clock::time_point last_change_ = start_;
-  std::size_t seen_ = 0;
-  double warmup_s_ = 0;
-};
-
-}  // namespace
 
 Worker::Worker(double timeout_s, WorkerEvents events)
     : timeout_s_(timeout_s),
@@ -77,11 +44,8 @@ double Worker::prime(const SessionSettings& settings) {
 }
 
 std::vector<std::string> Worker::make_inputs(const InputPlan& plan) {
-  std::vector<InputRecipe> recipes;
-  recipes.reserve(plan.inputs.size());
-  for (const PlannedInput& input : plan.inputs) recipes.push_back(input.recipe);
   auto sets = plan.further_sets;
-  sets.insert(sets.begin(), std::move(recipes));
+  sets.insert(sets.begin(), plan.recipes());
   return call<std::vector<std::string>>("making the inputs", "inputs", sets);
 }
 
@@ -92,53 +56,28 @@ LoadResult Worker::load(const LoadRequest& request, const ModelInfo& model) {
   return call<LoadResult>("loading the model", "load", command);
 }
 
-double Worker::time(const Schedule& schedule, std::vector<double>& warmup_ms,
-                    std::vector<double>& samples_ms) {
-  constexpr std::int64_t kCapacity = SampleBuffer::kCapacity;
-  const std::int64_t iterations = schedule.iterations.value_or(kMaxIterations);
-  std::int64_t warmup_left = schedule.warmup;
-  std::int64_t done = 0;
-  double seconds = 0;
-  double cpu_seconds = 0;
-  const auto collect = [&] {
-    for (const std::int64_t nanoseconds : samples_.nanoseconds()) {
-      const double milliseconds = static_cast<double>(nanoseconds) / 1e6;
-      if (warmup_left > 0) {
-        warmup_ms.push_back(milliseconds);
-        --warmup_left;
-      } else {
-        samples_ms.push_back(milliseconds);
-        ++done;
-      }
-    }
-    samples_.clear();
+BatchCost Worker::time(const TimingRequest& request, SampleSink sink) {
+  BatchPlanner planner(request, sink);
+  const auto show_progress = [&](std::int64_t more, double more_seconds) {
+    events_.timed(planner.done() + more, planner.cost().measured.seconds + more_seconds);
   };
-
-  while (done < iterations &&
-         (done == 0 || !schedule.duration_s || seconds < *schedule.duration_s)) {
-    Batch batch{.warmup = std::min(warmup_left, kCapacity),
-                .timeout_s = schedule.iteration_timeout_s};
-    batch.iterations = std::min(iterations - done, kCapacity - batch.warmup);
-    if (schedule.duration_s) batch.duration_s = *schedule.duration_s - seconds;
-    BatchWatch watch(batch, samples_);
+  while (const auto batch = planner.next()) {
+    BatchWatch watch(*batch, samples_);
     const auto tick = [&] {
       watch.look();
       if (watch.done() < 0) return events_.waiting("warming up", watch.seconds());
-      events_.timed(done + watch.done(), seconds + watch.seconds());
+      show_progress(watch.done(), watch.seconds());
     };
     try {
-      const auto cost = connection_->call("time", batch, tick).get<BatchCost>();
-      seconds += cost.seconds;
-      cpu_seconds += cost.cpu_seconds;
+      planner.collect(samples_, connection_->call("time", *batch, tick).get<BatchCost>());
     } catch (...) {
       connection_->kill();
-      collect();
+      planner.collect(samples_, {});
       throw;
     }
-    collect();
-    events_.timed(done, seconds);
+    show_progress(0, 0);
   }
-  return cpu_seconds * 1000 / static_cast<double>(done);
+  return planner.cost();
 }
 
 std::vector<std::optional<Shape>> Worker::output_shapes() {
@@ -163,6 +102,10 @@ std::vector<NamedTensor> Worker::fetch_outputs() {
 
 std::optional<MemorySnapshot> Worker::read_memory() {
   return call<std::optional<MemorySnapshot>>("reading memory", "memory");
+}
+
+std::optional<ArenaUse> Worker::read_arena() {
+  return call<std::optional<ArenaUse>>("reading memory", "arena");
 }
 
 std::string Worker::end_profile() { return call<std::string>("writing the trace", "end_profile"); }

@@ -7,7 +7,7 @@
 
 #include "core/record.hpp"
 #include "engine/engine.hpp"
-#include "worker/sample_buffer.hpp"
+#include "worker/batches.hpp"
 
 namespace ort_runner {
 
@@ -43,12 +43,9 @@ class Worker {
 
   LoadResult load(const LoadRequest& request, const ModelInfo& model);
 
-  // Appends to the vectors, even what was timed before an exception. Returns the CPU time of one
-  // measured inference, in milliseconds.
-  double time(const Schedule& schedule, std::vector<double>& warmup_ms,
-              std::vector<double>& samples_ms);
+  BatchCost time(const TimingRequest& request, SampleSink sink);
 
-  // Of the last inference. Must come before read_memory(), which frees the outputs.
+  // For the first data set. Must come before read_memory(), which frees the outputs.
   std::vector<std::optional<Shape>> output_shapes();
 
   // Runs the inputs that were made last, untimed. Returns the runtime's complaint, if it has one.
@@ -66,6 +63,8 @@ class Worker {
 
   // Ends a memory phase and starts the next.
   std::optional<MemorySnapshot> read_memory();
+
+  std::optional<ArenaUse> read_arena();
 
   std::string end_profile();
 

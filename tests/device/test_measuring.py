@@ -125,6 +125,11 @@ def test_all_devices_gives_one_table_and_goes_on_past_a_bad_phone(lab, phone, ph
     assert shown == pytest.approx(measured, rel=0.01)
     assert len(list(phone_host.cwd.glob("127_0_0_1_*/opt.onnx"))) == 2
 
+    assert "ort_runner show" in phone_host.run(*words, "--output-format=html").stderr
+    cases = ["compare", "m.onnx", "--vary", "threads=1,2", "--repeat", "1", "--all-devices"]
+    case_row = phone_host.run("run", "android", *cases).stdout.splitlines()[-2].split()
+    assert (case_row[0], case_row[-2]) == ("threads=2", "ratio")
+
     entries = json.loads(phone_host.run(*words, "--output-format=json").stdout)
     assert [entry["exit_code"] for entry in entries] == [0, 0, 1]
     assert entries[1]["output"]["status"] == "ok"

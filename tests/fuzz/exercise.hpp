@@ -7,6 +7,7 @@
 #include "core/bytes.hpp"
 #include "inputs/npy.hpp"
 #include "inputs/plan.hpp"
+#include "inputs/planned_work.hpp"
 #include "inputs/zip.hpp"
 #include "model/file_kind.hpp"
 #include "model/parsed_model.hpp"
@@ -25,7 +26,9 @@ inline InputPlan plan_model(std::string_view bytes) {
   const Graph graph = is_ort_format(bytes) ? parse_ort_graph(bytes) : parse_onnx_graph(bytes);
   std::vector<Warning> warnings;
   try {
-    return plan_inputs(parse_model(bytes).info.inputs, {}, 1 << 20, warnings, graph);
+    InputPlan plan = plan_inputs(parse_model(bytes).info.inputs, {}, 1 << 20, warnings, graph);
+    planned_work(graph, plan);
+    return plan;
   } catch (const Error& refusal) {
     throw Malformed(refusal.what());
   }

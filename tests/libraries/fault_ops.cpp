@@ -1,9 +1,11 @@
 // A custom operator, test.Fault, that misbehaves inside the real runtime. Its attribute "action"
 // says how, and "at_call" in which inference (counted from 1; 0 is while loading; -1 is in each).
+// The actions "slow_..." take 1 ms in every inference, and 10 ms in those that they name.
 #include <onnxruntime_c_api.h>
 #include <unistd.h>
 
 #include <array>
+#include <atomic>
 #include <csignal>
 #include <cstdio>
 #include <cstdlib>
@@ -20,7 +22,14 @@ void check(OrtStatus* status) {
 struct Kernel {
   std::array<char, 32> action{};
   int64_t at_call = 0;
-  int64_t calls = 0;
+  std::atomic<int64_t> calls = 0;
+
+  void pace(int64_t call) const {
+    const std::string_view name = action.data();
+    if (name == "slow_until") ::usleep(call < at_call ? 10'000 : 1000);
+    if (name == "slow_from") ::usleep(call < at_call ? 1000 : 10'000);
+    if (name == "slow_every") ::usleep(call % at_call == 0 ? 10'000 : 1000);
+  }
 
   void act() const {
     const std::string_view name = action.data();
@@ -51,7 +60,9 @@ void* create_kernel(const OrtCustomOp*, const OrtApi*, const OrtKernelInfo* info
 
 void compute(void* state, OrtKernelContext* context) {
   auto* kernel = static_cast<Kernel*>(state);
-  if (++kernel->calls == kernel->at_call || kernel->at_call < 0) kernel->act();
+  const int64_t call = ++kernel->calls;
+  kernel->pace(call);
+  if (call == kernel->at_call || kernel->at_call < 0) kernel->act();
   const int64_t size = 1;
   OrtValue* output = nullptr;
   void* data = nullptr;

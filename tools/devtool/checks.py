@@ -7,6 +7,7 @@ import os
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
+from devtool.browser import browser_settings
 from devtool.build import clang, compile_preset, gcc, runtime_headers
 from devtool.bundle import build_dist
 from devtool.common import ROOT, call, say
@@ -30,6 +31,7 @@ def test(pytest_arguments: list[str]) -> None:
         call([built / "tests/unit_tests", "--gtest_brief=1"])
     settings = {
         **test_settings(),
+        **browser_settings(),
         "ORT_RUNNER_TEST_BUILD": str(built),
         "ORT_RUNNER_TEST_CXX": str(gcc()),
         "ORT_RUNNER_TEST_HEADERS": str(runtime_headers()),

@@ -22,6 +22,17 @@ TEST(Ratio, OneDisturbedProcessDoesNotMoveIt) {
   EXPECT_FALSE(paired_ratio(std::vector{1.0, 1.0}, 0.05).interval);
 }
 
+TEST(Ratio, AGainThatComesInOneSpellIsNotYetKnown) {
+  std::vector<double> in_a_spell;
+  std::vector<double> scattered;
+  for (int round = 0; round < 40; ++round) {
+    in_a_spell.push_back(round < 15 ? -0.6 : 0.01 * (round % 3));
+    scattered.push_back(round % 8 < 3 ? -0.6 : 0.01 * (round % 3));
+  }
+  EXPECT_EQ(verdict_of(paired_ratio(in_a_spell, 0.04), 0.02), Verdict::kUndecided);
+  EXPECT_EQ(verdict_of(paired_ratio(scattered, 0.04), 0.02), Verdict::kFaster);
+}
+
 TEST(Ratio, Verdicts) {
   const auto verdict = [](double low, double value, double high) {
     return verdict_of({value, Interval{low, high}}, 0.02);

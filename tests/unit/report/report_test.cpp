@@ -1,8 +1,8 @@
 #include "report/console.hpp"
 #include "report/json_text.hpp"
 #include "report/output_folder.hpp"
+#include "report/render/render.hpp"
 #include "report/run_report.hpp"
-#include "report/run_text.hpp"
 #include "report/trace.hpp"
 #include "system/file.hpp"
 #include "unit/support/support.hpp"
@@ -16,7 +16,9 @@ Json sample_report() {
                 .load = LoadResult{.load_ms = 1250, .session_threads = 4},
                 .warmup_ms = {30, 10}};
   record.model.file.path = "/models/net\x1b.onnx";
-  for (int i = 1; i <= 20; ++i) record.samples_ms.push_back(i);
+  for (int i = 0; i < 20; ++i) record.samples_ms.push_back(1 + (i * 7 % 20));
+  record.device.usable_cpus = 4;
+  record.conditions.cpus = {0, 1, 2, 3};
   Json report = Json::parse(json_text(run_report(record, {})));
   report["memory"].merge_patch(R"({
     "weights": {"pss_bytes": 104857600, "private_dirty_bytes": 52428800, "mapped_bytes": 0},
@@ -26,7 +28,7 @@ Json sample_report() {
 }
 
 TEST(RunText, ReadsExactlySo) {
-  EXPECT_EQ(run_text(sample_report()), R"(run
+  EXPECT_EQ(render(sample_report()), R"(run
   model        net\x1b.onnx
   runtime      ONNX Runtime 1.30.0
   provider     cpu
@@ -56,7 +58,7 @@ TEST(RunReport, AReadingThatWasNotTakenIsNullWithAReason) {
   EXPECT_TRUE(report.at("latency").at("p50_ms").is_null());
   EXPECT_EQ(report.at("unavailable").at("memory.weights.pss_bytes"),
             "the run ended in the phase 'load'");
-  EXPECT_EQ(run_text(report), "");
+  EXPECT_EQ(render(report, {.is_live = true}), "");
 }
 
 TEST(JsonText, KeepsNumbersOnOneLineAndSurvivesAnyBytes) {
@@ -106,9 +108,9 @@ TEST(Trace, NamesAreEscaped) {
   const TemporaryFolder folder;
   const std::string path = folder.write(
       "t.json", "[\n{\"name\" :\"a\"b\\\nc\",\"args\" : {\"op_name\" : \"Relu\"}}\n]\n");
-  repair_trace(path);
+  read_trace(path);
   EXPECT_EQ(Json::parse(read_text(path).value()).at(0).at("name"), "a\"b\\\nc");
-  EXPECT_THAT(error_of([&] { repair_trace(folder.write("cut.json", "[\n{")); }),
+  EXPECT_THAT(error_of([&] { read_trace(folder.write("cut.json", "[\n{")); }),
               HasSubstr("whole trace"));
 }
 

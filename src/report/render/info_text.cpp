@@ -1,17 +1,23 @@
-#include "report/info_text.hpp"
+#include "report/render/info_text.hpp"
 
 #include <fmt/ranges.h>
 
 #include "core/signature.hpp"
 #include "core/text.hpp"
-#include "report/inputs_report.hpp"
-#include "report/text_block.hpp"
+#include "report/render/run_sections.hpp"
 
 namespace ort_runner {
 namespace {
 
 std::string or_unknown(const Json& text) {
   return text.is_null() ? "unknown" : text.get<std::string>();
+}
+
+// It is empty, and nothing follows it here.
+std::string without_last_line(const Document& document) {
+  std::string text = terminal_text(document);
+  text.pop_back();
+  return text;
 }
 
 std::string value_line(const Json& value) {
@@ -37,7 +43,7 @@ std::string value_line(const Json& value) {
 std::string info_text(const Json& info) {
   const Json& system = info.at("system");
   const Json& memory = system.at("memory_bytes");
-  TextBlock device("device");
+  Section device{"device"};
   device.field("name", or_unknown(system.at("device")));
   device.field(
       "os", fmt::format("{} ({})", or_unknown(system.at("os")), or_unknown(system.at("kernel"))));
@@ -46,22 +52,22 @@ std::string info_text(const Json& info) {
   device.field("cpus", fmt::format("{} usable of {}", system.at("usable_cpus").dump(),
                                    system.at("logical_cpus").dump()));
   device.field("memory", memory.is_null() ? "unknown" : bytes_text(memory));
-  if (system.at("emulated")) device.field("note", "EMULATED: timing is refused on this CPU");
+  if (system.at("emulated")) device.alert("note", "EMULATED: timing is refused on this CPU");
   const Json& library = system.at("runtime");
-  if (library.is_null()) return device.text();
+  if (library.is_null()) return without_last_line({device});
 
-  TextBlock runtime("runtime");
+  Section runtime{"runtime"};
   runtime.field("version",
                 or_unknown(library.at("name")) + " " + or_unknown(library.at("version")));
-  runtime.path("path", or_unknown(library.at("path")));
+  runtime.field("path", or_unknown(library.at("path")), Field::Style::kVerbatim);
   runtime.field("build", or_unknown(library.at("build")));
 
-  TextBlock providers("providers");
+  Section providers{"providers"};
   for (const Json& provider : info.at("providers")) {
     providers.field(or_unknown(provider.at("name")),
                     provider.at("available") ? "available" : or_unknown(provider.at("reason")));
   }
-  return fmt::format("{}\n{}\n{}", device.text(), runtime.text(), providers.text());
+  return without_last_line({device, runtime, providers});
 }
 
 std::string signature_text(const Json& signature) {
@@ -71,9 +77,7 @@ std::string signature_text(const Json& signature) {
     for (const Json& value : signature.at(side)) text += "  " + printable(value_line(value)) + '\n';
   }
   if (const Json& planned = signature.at("planned_inputs"); !planned.empty()) {
-    TextBlock block("a run would feed:");
-    add_input_rows(planned, block);
-    text += block.text();
+    text += without_last_line({{"a run would feed:", {inputs_table(planned)}}});
   }
   return text;
 }

@@ -1,0 +1,14 @@
+#pragma once
+
+#include "core/case.hpp"
+#include "core/json.hpp"
+
+namespace ort_runner {
+
+// Of a run's report, or a case in a comparison: weights plus the working set's peak, or null.
+Json model_bytes(const Json& run);
+
+// A line for each gate that is not met. A figure that is missing meets none.
+Json limit_failures(const Json& run, const Limits& limits);
+
+}  // namespace ort_runner

@@ -1,0 +1,142 @@
+#include "report/render/compare_sections.hpp"
+
+#include <fmt/ranges.h>
+
+#include <algorithm>
+
+#include "analysis/limits.hpp"
+#include "report/render/case_charts.hpp"
+#include "report/render/case_sections.hpp"
+#include "report/render/explanation_sections.hpp"
+#include "report/render/units.hpp"
+
+namespace ort_runner {
+namespace {
+
+Json median_load_ms(const Json& one_case) {
+  std::vector<double> loads;
+  for (const Json& process : list_at(one_case, "processes")) {
+    loads.push_back(process.at("load_ms"));
+  }
+  std::ranges::sort(loads);
+  return loads.empty() ? one_case.at("load_ms") : Json(loads[(loads.size() - 1) / 2]);
+}
+
+// By the smallest value, so that none is rounded to nothing.
+template <class Figure>
+TimeScale scale_of(const Json& cases, const Figure& figure) {
+  std::optional<double> least;
+  for (const Json& one_case : cases) {
+    const Json value = figure(one_case);
+    if (value.is_number()) {
+      least = std::min(least.value_or(value.get<double>()), value.get<double>());
+    }
+  }
+  return TimeScale(least.value_or(1));
+}
+
+std::string ratio_or_none(const Json& ratio) { return ratio.is_null() ? "n/a" : ratio_text(ratio); }
+
+Table cases_table(const Json& cases, const Row& names) {
+  const TimeScale time = scale_of(cases, [](const Json& c) { return c.at("p50_ms"); });
+  const TimeScale load = scale_of(cases, median_load_ms);
+  Table table{{{"", "p50", "p99", "load", "memory", "ratio", "95%", "verdict"},
+               {"", time.unit(), time.unit(), load.unit(), "MiB", "", "interval"}},
+              1,
+              2};
+  for (std::size_t i = 0; i < cases.size(); ++i) {
+    const Json& c = cases.at(i);
+    if (c.at("status") == "failed") {
+      table.rows.push_back({names[i], "-", "-", "-", "-", "-", "-", "failed"});
+      continue;
+    }
+    const bool has_interval = i > 0 && c.at("ratio_low").is_number();
+    table.rows.push_back(
+        {names[i], time.number(c.at("p50_ms")), time.number(c.at("p99_ms")),
+         load.number(median_load_ms(c)), mebibytes(model_bytes(c)), ratio_or_none(c.at("ratio")),
+         has_interval ? ratio_text(c.at("ratio_low")) + "-" + ratio_text(c.at("ratio_high")) : "",
+         string_at(c, "verdict") + (c.at("outputs_match") == false ? ", WRONG" : "")});
+  }
+  return table;
+}
+
+// Also says what the cases are called: by their labels, or by number where those are too long.
+Section table_section(const Json& report, Medium medium, Row& names) {
+  const Json& cases = report.at("cases");
+  std::size_t processes = 1;
+  for (const Json& one_case : cases) {
+    processes = std::max(processes, list_at(one_case, "processes").size());
+    names.push_back(one_case.at("label"));
+  }
+  Section section{fmt::format("{} (up to {} fresh process{} each)",
+                              report.at("kind") == "tune" ? "confirmation" : "compare", processes,
+                              processes == 1 ? "" : "es")};
+  if (medium == Medium::kTerminal && !fits_terminal(cases_table(cases, names))) {
+    for (std::size_t i = 0; i < names.size(); ++i) {
+      const std::string number = fmt::format("#{}", i + 1);
+      section.field(number, std::exchange(names[i], number));
+    }
+  }
+  if (medium == Medium::kPage) section.add(ratio_figure(report));
+  section.add(cases_table(cases, names));
+  for (std::size_t i = 0; i < cases.size(); ++i) {
+    if (cases.at(i).at("status") != "failed") continue;
+    const Json& error = cases.at(i).at("error");
+    section.alert(names[i], fmt::format("failed in the phase {}: {}", string_at(error, "phase"),
+                                        fmt::join(split(string_at(error, "message"), '\n'), " ")));
+  }
+  return section;
+}
+
+Section trials_section(const Json& report) {
+  Section section{fmt::format("search ({}; rough ratios to the defaults)",
+                              string_at(report.at("comparison"), "objective"))};
+  for (const Json& trial : list_at(report, "trials")) {
+    const std::string outcome = trial.at("outcome");
+    section.field(ratio_or_none(trial.at("ratio")),
+                  fmt::format("{}{}", fmt::join(trial.at("flags").get<Row>(), " "),
+                              outcome == "dropped" ? "" : " (" + outcome + ")"));
+  }
+  return section;
+}
+
+void add_best(const Json& report, Document& document) {
+  const Json& best = optional_at(report, "best");
+  if (list_at(best, "flags").empty()) return;
+  document.push_back({"flags", {Code{best.at("label")}}});
+  for (const auto& [key, title] :
+       {std::pair("cpp", "C++"), std::pair("python", "Python"), std::pair("java", "Java")}) {
+    document.push_back({title, {Code{std::string(trim(string_at(best.at("code"), key)))}}});
+  }
+}
+
+}  // namespace
+
+Document comparison_document(const Json& report, Medium medium) {
+  const Json& cases = report.at("cases");
+  const Json& baseline = cases.at(0);
+  Row names;
+  Document document;
+  if (medium == Medium::kTerminal) document.push_back(trials_section(report));
+  document.push_back(table_section(report, medium, names));
+  if (medium == Medium::kTerminal) document.push_back({"", {Paragraph{report.at("conclusion")}}});
+  document.push_back(calls_section(cases, names));
+  document.push_back(outputs_section(cases, names));
+  if (report.at("kind") != "tune") document.push_back(differences_section(report, names));
+  add_best(report, document);
+  add_sweeps(report, medium, document);
+  if (medium == Medium::kPage) add_case_charts(cases, document);
+  add_operator_differences(report, medium, document);
+  Section advice{"advice"};
+  // A case that holds its own needs none.
+  for (std::size_t i = 0; i < cases.size(); ++i) {
+    if (cases.at(i).at("verdict") == "slower") add_advice(cases.at(i), names[i], advice);
+  }
+  document.push_back(std::move(advice));
+  if (medium == Medium::kTerminal) return document;
+  document.push_back(trials_section(report));
+  document.push_back(conditions_section(baseline));
+  return document;
+}
+
+}  // namespace ort_runner

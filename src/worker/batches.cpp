@@ -1,0 +1,85 @@
+#include "worker/batches.hpp"
+
+#include "worker/timing_loop.hpp"
+
+namespace ort_runner {
+namespace {
+
+constexpr std::int64_t kSamplesAtFirstLook = 30;
+
+std::int64_t most_iterations(const Schedule& schedule) {
+  const std::int64_t given = schedule.iterations.value_or(kMaxIterations);
+  if (!schedule.rate_hz || !schedule.duration_s) return given;
+  const double due_in_time = (*schedule.rate_hz * *schedule.duration_s) + 1e-9;
+  return static_cast<std::int64_t>(std::clamp(due_in_time, 1.0, static_cast<double>(given)));
+}
+
+}  // namespace
+
+BatchPlanner::BatchPlanner(const TimingRequest& request, SampleSink sink)
+    : request_(request),
+      sink_(sink),
+      iterations_(most_iterations(request.schedule)),
+      next_look_(request.is_enough ? kSamplesAtFirstLook : kMaxIterations) {}
+
+std::optional<Batch> BatchPlanner::next() {
+  constexpr auto kCapacity = static_cast<std::int64_t>(SampleBuffer::kCapacity);
+  const Schedule& schedule = request_.schedule;
+  const double seconds = cost_.measured.seconds;
+  const bool is_out_of_time = schedule.duration_s && seconds >= *schedule.duration_s;
+  if (done_ == iterations_ || (is_out_of_time && done_ >= request_.fewest)) {
+    return std::nullopt;
+  }
+  if (done_ >= next_look_) {
+    const auto own = std::span(sink_.samples_ms).last(static_cast<std::size_t>(done_));
+    if (request_.is_enough(own, seconds)) return std::nullopt;
+    next_look_ = done_ + (done_ / 2);
+  }
+  Batch batch{.warmup = std::min(schedule.warmup - warmed_, kCapacity),
+              .timeout_s = schedule.iteration_timeout_s,
+              .callers = schedule.callers,
+              .first_turn = warmed_ + done_,
+              .turn_length = request_.turn_length};
+  batch.iterations = std::min(std::min(iterations_, next_look_) - done_, kCapacity - batch.warmup);
+  if (done_ > 0 && is_out_of_time) {
+    batch.iterations = std::min(batch.iterations, request_.fewest - done_);
+  } else if (schedule.duration_s) {
+    batch.duration_s = *schedule.duration_s - seconds;
+  }
+  if (schedule.rate_hz) {
+    batch.first_due_s = batch.period_s = 1 / *schedule.rate_hz;
+    // A backlog carries over, and the gap between two batches is not the model's to answer for.
+    if (done_ > 0) batch.first_due_s -= (sink_.delays_ms.back() + sink_.samples_ms.back()) / 1000;
+  }
+  return batch;
+}
+
+void BatchPlanner::collect(SampleBuffer& samples, const BatchCost& cost) {
+  const auto milliseconds = [](std::int64_t ns) { return static_cast<double>(ns) / 1e6; };
+  for (std::size_t slot = 0, filled = samples.filled(); slot < filled; ++slot) {
+    const bool is_warmup = warmed_ < request_.schedule.warmup;
+    ++(is_warmup ? warmed_ : done_);
+    (is_warmup ? sink_.warmup_ms : sink_.samples_ms)
+        .push_back(milliseconds(samples.duration_ns(slot)));
+    if (!is_warmup && request_.schedule.rate_hz) {
+      sink_.delays_ms.push_back(milliseconds(samples.delay_ns(slot)));
+    }
+  }
+  samples.clear();
+  cost_.measured.add(cost.measured);
+  cost_.warmup_cpu_seconds += cost.warmup_cpu_seconds;
+}
+
+void BatchWatch::look() {
+  const std::size_t filled = samples_.filled(seen_);
+  if (filled != seen_) last_change_ = Clock::now();
+  for (; seen_ < filled; ++seen_) {
+    if (std::cmp_greater_equal(seen_, batch_.warmup)) continue;
+    warmup_s_ += static_cast<double>(samples_.duration_ns(seen_) / batch_.callers) / 1e9;
+  }
+  if (batch_.timeout_s > 0 && seconds_since(last_change_) > batch_.timeout_s + batch_.period_s) {
+    throw iteration_timeout_error(batch_.timeout_s);
+  }
+}
+
+}  // namespace ort_runner

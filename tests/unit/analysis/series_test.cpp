@@ -1,0 +1,151 @@
+#include "analysis/series.hpp"
+
+#include <cmath>
+
+#include "analysis/profile.hpp"
+#include "analysis/steadiness.hpp"
+#include "analysis/trust_warnings.hpp"
+#include "unit/support/support.hpp"
+
+namespace ort_runner::test {
+namespace {
+
+// Around a median of 1, each sample keeping `memory` of the deviation before it.
+std::vector<double> noise(std::size_t count, double memory, std::mt19937& random) {
+  std::normal_distribution<double> normal(0, 0.03);
+  std::vector<double> samples(count);
+  double state = normal(random);
+  for (double& sample : samples) {
+    state = (memory * state) + (std::sqrt(1 - (memory * memory)) * normal(random));
+    sample = std::exp(state);
+  }
+  return samples;
+}
+
+template <class Level>
+std::vector<double> shaped(std::size_t count, const Level& level) {
+  std::mt19937 random(1);
+  std::vector<double> samples = noise(count, 0.5, random);
+  for (std::size_t i = 0; i < count; ++i) samples[i] *= level(i);
+  return samples;
+}
+
+std::map<std::string, std::string> trust_warnings(const Record& record) {
+  std::map<std::string, std::string> by_code;
+  for (const auto& [code, message] : warnings_about_trust(record)) by_code[code] = message;
+  return by_code;
+}
+
+template <class Level>
+auto warnings_for(const Level& level) {
+  return trust_warnings({.warmup_ms = {1, 1, 1}, .samples_ms = shaped(100, level)});
+}
+
+auto only(const char* code, const char* part) {
+  return ElementsAre(testing::Pair(code, HasSubstr(part)));
+}
+
+TEST(MedianInterval, CoversEvenWhenSamplesAreCorrelated) {
+  std::mt19937 random(2);
+  for (const double memory : {0.0, 0.9}) {
+    int covered = 0;
+    double width = 0;
+    for (int trial = 0; trial < 200; ++trial) {
+      const Interval interval = median_interval(noise(200, memory, random)).value();
+      covered += interval.low <= 1 && interval.high >= 1 ? 1 : 0;
+      width += (interval.high - interval.low) / 200;
+    }
+    // One that took the samples for independent would cover 40% at 0.9.
+    EXPECT_GE(covered, 180) << memory;
+    EXPECT_LT(width, memory == 0 ? 0.02 : 0.09) << memory;
+  }
+  EXPECT_FALSE(median_interval(noise(9, 0, random)));
+}
+
+TEST(Series, SetsTakeTurnsFromTheFirstWarmupOn) {
+  const std::vector<double> warmup{1, 20};
+  const std::vector<double> samples{300, 1, 20, 300, 1};
+  const Series series{warmup, samples, std::nullopt, 3};
+  EXPECT_THAT(series.of_set(2), ElementsAre(300, 300));
+  EXPECT_THAT(series.levelled(), testing::Each(testing::DoubleEq(1)));
+}
+
+TEST(Endurance, AStepFrom200To400) {
+  const auto samples = shaped(300, [](std::size_t i) { return i < 150 ? 200 : 400; });
+  const auto found = burst_and_sustained(samples, end_times_ms(samples, 1, {}, {})).value();
+  EXPECT_NEAR(found.burst, 200, 6);
+  EXPECT_NEAR(found.sustained, 400, 12);
+  EXPECT_NEAR(found.parted_at_ms.value(), 30'000, 500);
+
+  const auto steady = shaped(300, [](std::size_t) { return 200; });
+  EXPECT_FALSE(burst_and_sustained(steady, end_times_ms(steady, 1, {}, {}))->parted_at_ms);
+}
+
+TEST(TrustWarnings, TellTheShapesOfSamplesApart) {
+  EXPECT_THAT(warnings_for([](std::size_t i) { return i < 15 ? 3 : 1; }),
+              only("short_warmup", "--warmup 34"));
+  EXPECT_THAT(warnings_for([](std::size_t i) { return i < 60 ? 1 : 2; }),
+              only("drift", "sample 61"));
+  EXPECT_THAT(warnings_for([](std::size_t i) { return 1 + (static_cast<double>(i) / 50); }),
+              only("drift", "Heat"));
+  EXPECT_THAT(warnings_for([](std::size_t i) { return i % 10 < 3 ? 2.5 : 1; }),
+              only("two_peaks", "30% near"));
+  EXPECT_THAT(warnings_for([](std::size_t) { return 1; }), IsEmpty());
+  EXPECT_THAT(warnings_for([](std::size_t i) { return i % 30 == 0 ? 50 : 1; }), IsEmpty());
+  EXPECT_THAT(
+      warnings_for([](std::size_t i) { return 1 + (static_cast<double>(i * 37 % 100) / 30); }),
+      IsEmpty());
+}
+
+TEST(TrustWarnings, ALongRunNeedsLessDrift) {
+  const auto level = [](double ms) {
+    return [ms](std::size_t i) { return i < 50 ? ms : ms * 1.25; };
+  };
+  EXPECT_THAT(warnings_for(level(1)), IsEmpty());
+  EXPECT_THAT(warnings_for(level(200)), only("drift", "--duration"));
+}
+
+TEST(TrustWarnings, BigAndLittleCoresAreNamedButShapesAreNoPeaks) {
+  Record record{.samples_ms = shaped(100, [](std::size_t i) { return i % 2 == 0 ? 1 : 3; })};
+  record.conditions.clusters.resize(3);
+  EXPECT_THAT(trust_warnings(record), only("two_peaks", "--cpus big"));
+  record.plan.further_sets.resize(1);
+  EXPECT_THAT(trust_warnings(record), IsEmpty());
+}
+
+TEST(TrustWarnings, TheRuntimesDefaultIgnoresAQuota) {
+  Record record{.device = {.usable_cpus = 2}, .load = LoadResult{.session_threads = 32}};
+  record.conditions = {.cpu_quota = 2, .throttling = Throttling{7, 350}};
+  const auto found = trust_warnings(record);
+  EXPECT_THAT(found.at("too_many_threads"), AllOf(HasSubstr("default"), HasSubstr("--threads 2")));
+  EXPECT_THAT(found.at("throttled"), AllOf(HasSubstr("7 times"), HasSubstr("--threads 2")));
+}
+
+TEST(TrustWarnings, OtherLoadMattersWhereItCrowdsTheRun) {
+  Record record{.device = {.usable_cpus = 16}, .load = LoadResult{.session_threads = 4}};
+  record.conditions = {.cpus = CpuSet(16), .watched_s = 1, .others_cpu_s = 1};
+  EXPECT_THAT(trust_warnings(record), IsEmpty());
+  record.load->session_threads = 16;
+  EXPECT_THAT(trust_warnings(record), only("busy_machine", "1.0 of the 16 CPUs"));
+}
+
+TEST(Profile, LeavesOutTheWarmupNestedTimeAndAStall) {
+  Trace trace{.nodes = {{.name = "loop"}, {.name = "inner"}, {.name = "after"}}};
+  for (int run = 0; run < 6; ++run) {
+    const double start = run * 10'000;
+    trace.run_starts.push_back(start);
+    trace.calls.insert(trace.calls.end(), {{1, 7, start + 10, 400},
+                                           {1, 7, start + 410, 400},
+                                           {0, 7, start + 1, 1000},
+                                           {2, 7, start + 1001, run % 3 == 0 ? 5000.0 : 50}});
+  }
+  const Profile profile = summarize_trace(trace, 1, 1);
+  EXPECT_EQ(profile.inferences, 5);
+  std::string text;
+  for (const NodeTime& n : profile.nodes)
+    text += fmt::format("{} {:g} x{:g}; ", n.name, n.ms, n.calls);
+  EXPECT_EQ(text, "inner 0.8 x2; loop 0.2 x1; after 0.05 x1; ");
+}
+
+}  // namespace
+}  // namespace ort_runner::test
