@@ -138,7 +138,9 @@ def test_a_later_shape_that_the_model_rejects_is_named(runner):
     g = Graph()
     ids = g.input("ids", [1, "seq"], INT)
     positions = g.Gather(filled(64, 4), g.Range(0, g.size(ids, 1), 1))
-    result = runner(g.save(positions), "--dim", "seq=16,65", code=1)
+    result = runner(
+        g.save(g.Add(g.Gather(filled(9, 4), ids), positions)), "--dim", "seq=16,65", code=1
+    )
     assert "[1, 65]" in result.err
     assert "64" in result.err
 

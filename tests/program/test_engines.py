@@ -81,12 +81,13 @@ def test_data_sets_of_different_sizes_take_turns(runner, engine):
     nodes = [node("MatMul", ["x", "w"], ["y"])]
     weights = [weight("w", np.ones((256, 256), np.float32))]
     model = models.save(nodes, [value("x", ["n", 256])], [value("y", ["n", 256])], weights)
-    for rows in (2, 5):
+    for rows in (2, 2048):
         np.savez(f"{rows}.npz", x=np.ones((rows, 256), np.float32))
-    sets = ("--inputs", "2.npz", "--inputs", "5.npz", "--warmup", 0)
-    for iterations, rows in ((3, 2), (4, 5)):
-        report = runner(model, *engine, *sets, "--iterations", iterations).report
-        assert report["outputs"][0]["shape"] == [rows, 256]
+    sets = ("--inputs", "2.npz", "--inputs", "2048.npz", "--warmup", 0)
+    report = runner(model, *engine, *sets, "--iterations", 20).report
+    samples = report["latency"]["samples_ms"]
+    assert 5 * min(samples[0::2]) < min(samples[1::2])
+    assert report["outputs"][0]["shape"] == [2, 256]
 
 
 def test_tract_hands_over_an_output_of_its_internal_integer_type(runner):

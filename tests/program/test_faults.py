@@ -129,9 +129,9 @@ def test_an_unwritable_folder_is_found_before_measuring(runner, fault_ops, folde
 def test_results_are_printed_when_the_report_cannot_be_written(runner):
     # Writes fail past this size just as they do on a full disk, and it needs no root.
     def limit():
-        resource.setrlimit(resource.RLIMIT_FSIZE, (600_000, 600_000))
+        resource.setrlimit(resource.RLIMIT_FSIZE, (1_200_000, 1_200_000))
 
-    result = runner(models.relu(), "--iterations", 100_000, code=1, preexec_fn=limit)
+    result = runner(models.relu(), "--iterations", 200_000, code=1, preexec_fn=limit)
     assert "p50" in result.out
     assert "could not be saved" in result.err
     assert list(Path("reports").iterdir()) == []

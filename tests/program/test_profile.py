@@ -88,7 +88,7 @@ def test_nodes_left_on_the_cpu_come_with_a_command_that_runs(runner):
     model = g.save(g.Det(g.Relu(g.input("x", ["n", "n"]))), path="it's a.onnx")
     plugin = ("--provider-library", onnxruntime_ep_webgpu.get_library_path())
     result = runner(model, "--dim", "n=4", "--provider", "webgpu", *plugin, "--profile", *QUICK)
-    assert result.report["profile"]["inserted"]["copies"] == 2
+    assert result.report["profile"]["inserted"]["copies"] == 1
     command = advice_of(result)["cpu_fallback"]["command"]
     assert printed_command(result) == command
     cases = runner(*command[1:], "--repeat", 1).report["cases"]

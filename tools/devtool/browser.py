@@ -16,7 +16,7 @@ def _unpack(tree: Path) -> None:
     # The libraries and fonts that this system lacked came along, and only this browser sees them.
     fonts = tree / "fonts.conf"
     fonts.write_text('<fontconfig><dir prefix="relative">usr/share/fonts</dir></fontconfig>')
-    libraries = f"{tree}/usr/lib/x86_64-linux-gnu:{tree}/usr/lib/chromium"
+    libraries = ":".join(sorted({str(library.parent) for library in tree.rglob("lib*.so*")}))
     program = tree / "usr/lib/chromium/chromium-headless-shell"
     words = ["env", f"LD_LIBRARY_PATH={libraries}", f"FONTCONFIG_FILE={fonts}", str(program)]
     launcher = tree / "chromium"

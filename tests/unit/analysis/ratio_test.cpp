@@ -26,8 +26,8 @@ TEST(Ratio, AGainThatComesInOneSpellIsNotYetKnown) {
   std::vector<double> in_a_spell;
   std::vector<double> scattered;
   for (int round = 0; round < 40; ++round) {
-    in_a_spell.push_back(round < 15 ? -0.6 : 0.01 * (round % 3));
-    scattered.push_back(round % 8 < 3 ? -0.6 : 0.01 * (round % 3));
+    in_a_spell.push_back(round < 20 ? -0.6 : 0.01 * (round % 3));
+    scattered.push_back(round % 2 == 0 ? -0.6 : 0.01 * (round % 3));
   }
   EXPECT_EQ(verdict_of(paired_ratio(in_a_spell, 0.04), 0.02), Verdict::kUndecided);
   EXPECT_EQ(verdict_of(paired_ratio(scattered, 0.04), 0.02), Verdict::kFaster);

@@ -41,13 +41,24 @@ latency (ms, 20 iterations)
                slowest run. Raise --iterations.
      p50     p90     p95     p99    mean  stddev     min     max
     10.0    18.0    19.0    20.0    10.5     5.9     1.0    20.0
+  p50 interval 4.0 to 18.0 ms (95%); another process can differ by more
   warm-up      first 30.0 ms, mean 20.0 ms (2 iterations, excluded)
+       1.0 - 1.6      #####                                1
+       1.6 - 2.7      #####                                1
+       2.7 - 4.5      #########                            2
+       4.5 - 7.4      ##############                       3
+       7.4 - 12.1     #######################              5
+      12.1 - 20.0     #################################### 8
 
 memory (MiB)
                  PSS  private dirty  peak
   weights      100.0           50.0
   working set    0.5            0.5   n/a
   peak RSS     200.0 (the whole process, runtime and inputs included)
+
+conditions
+  CPUs         4 usable CPUs (0-3)
+  unknown      governor, frequency, temperature, battery, other load
 
 )");
 }
