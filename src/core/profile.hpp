@@ -21,9 +21,9 @@ struct NodeTime {
 struct Profile {
   std::size_t inferences = 0;
   std::vector<NodeTime> nodes;  // the costliest first
-  // Medians from one session, with the profiler on and then off.
-  double profiled_ms = 0;
-  double unprofiled_ms = 0;
+  // Inferences of one session, with the profiler on and then off.
+  std::vector<double> profiled_ms;
+  std::vector<double> unprofiled_ms;
 };
 
 // The arithmetic in a model's convolutions and matrix products, for one inference.

@@ -10,7 +10,6 @@
 #include "analysis/ratio.hpp"
 #include "analysis/series.hpp"
 #include "experiment/prepare.hpp"
-
 #include "experiment/run.hpp"
 #include "inputs/shared_inputs.hpp"
 #include "inputs/tensor_file.hpp"
@@ -25,6 +24,9 @@ constexpr double kShortestSliceSeconds = 0.02;
 constexpr double kLongestSliceSeconds = 0.25;
 constexpr double kTailSliceFactor = 4;
 constexpr double kFewestPacedSamples = 3;
+// With these, the fewest rounds that a comparison stops after pool enough for a p99.
+constexpr double kWantedSamples = 20;
+constexpr double kWantedSliceFactor = 4;
 constexpr std::int64_t kMostSamplesPerProcess = 2000;
 
 std::optional<std::uint64_t> footprint_of(const MemorySnapshots& snapshots) {
@@ -87,10 +89,11 @@ Contest::Contest(const CompareSettings& settings, std::size_t expected_cases,
     : settings_(settings),
       folder_(folder),
       console_(console),
-      slice_s_(
+      planned_slice_s_(
           std::clamp(settings.time_budget_s / kSlicesPerCase / static_cast<double>(expected_cases),
                      kShortestSliceSeconds, kLongestSliceSeconds) *
-          (settings.objective == Objective::kTail ? kTailSliceFactor : 1)) {}
+          (settings.objective == Objective::kTail ? kTailSliceFactor : 1)),
+      slice_s_(planned_slice_s_) {}
 
 void Contest::enter(const LabelledCase& entrant) {
   const auto start = Clock::now();
@@ -117,7 +120,9 @@ void Contest::enter(const LabelledCase& entrant) {
     // A model that is slow to start gets a slice in proportion, and so do its rivals.
     const double start_ms = std::accumulate(record.warmup_ms.begin(), record.warmup_ms.end(),
                                             record.processes.back().load_ms);
-    slice_s_ = std::max(slice_s_, start_ms / 1000 / 4);
+    const double wanted_s = std::min(kWantedSamples * median(record.samples_ms) / 1000,
+                                     kWantedSliceFactor * planned_slice_s_);
+    slice_s_ = std::max({slice_s_, start_ms / 1000 / 4, wanted_s});
   }
   contenders_.push_back(std::move(contender));
   last_seconds_.push_back(0);

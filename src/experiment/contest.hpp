@@ -63,6 +63,7 @@ class Contest {
   std::vector<double> last_seconds_;
   std::vector<NamedTensor> baseline_outputs_;
   std::optional<std::string> no_baseline_outputs_ = "the baseline gave no outputs";
+  double planned_slice_s_;
   double slice_s_;
   double seconds_ = 0;
   std::size_t round_ = 0;

@@ -2,7 +2,6 @@
 
 #include <unistd.h>
 
-#include "analysis/series.hpp"
 #include "experiment/process.hpp"
 #include "report/output_folder.hpp"
 #include "report/trace.hpp"
@@ -92,14 +91,14 @@ void take_profile(Record& record, const std::filesystem::path& folder, Console& 
   request.profile_prefix =
       folder / fmt::format("{}-{}", report_stem(record.measured.model, record.started), ::getpid());
   worker.load(request, record.model);
-  const auto timed_p50 = [&] {
+  const auto samples = [&] {
     const std::vector<double> times = run_aside(worker, record, runs);
-    return median(std::span(times).subspan(static_cast<std::size_t>(schedule.warmup)));
+    return std::vector(times.begin() + static_cast<std::ptrdiff_t>(schedule.warmup), times.end());
   };
-  const double profiled_ms = timed_p50();
+  const std::vector<double> profiled_ms = samples();
   const std::string path = worker.end_profile();
   // In the same session, since another process would differ by more than the profiler costs.
-  const double unprofiled_ms = timed_p50();
+  const std::vector<double> unprofiled_ms = samples();
   worker.unload();
 
   Trace trace = read_trace(path);

@@ -69,8 +69,8 @@ std::string compare_conclusion(const Json& cases, double margin) {
   });
   std::string text = fmt::format("{} {}", name_of(leader), standing_of(leader, baseline, margin));
   if (rivals.size() > 1) {
-    text = fmt::format("Of {} cases ({}), the leader {}", rivals.size(), count_of_verdicts(rivals),
-                       text);
+    text = fmt::format("Of {} cases ({}), the {} {}", rivals.size(), count_of_verdicts(rivals),
+                       leader.at("ratio") < 1 ? "leader" : "closest", text);
   }
   if (!wrong.empty()) text += fmt::format(", but the outputs of {} do not match", list_text(wrong));
   return text + '.';

@@ -23,6 +23,12 @@ Json readings_json(const std::optional<Readings>& readings) {
           {"max", readings->most}};
 }
 
+bool is_clearly_above(std::span<const double> samples, std::span<const double> others) {
+  const auto own = median_interval(samples);
+  const auto theirs = median_interval(others);
+  return own && theirs && own->low > theirs->high;
+}
+
 }  // namespace
 
 Json weights_json(const Record& record) {
@@ -141,9 +147,10 @@ Json profile_json(const Record& record) {
   inserted.update({{"time_ms", inserted_ms}, {"share", share(inserted_ms)}});
   return {{"inferences", profile.inferences},
           {"node_time_ms", total},
-          {"profiled_p50_ms", profile.profiled_ms},
-          {"unprofiled_p50_ms", profile.unprofiled_ms},
-          {"overhead_ms", profile.profiled_ms - profile.unprofiled_ms},
+          {"profiled_p50_ms", median(profile.profiled_ms)},
+          {"unprofiled_p50_ms", median(profile.unprofiled_ms)},
+          {"overhead_ms", median(profile.profiled_ms) - median(profile.unprofiled_ms)},
+          {"overhead_is_clear", is_clearly_above(profile.profiled_ms, profile.unprofiled_ms)},
           {"inserted", std::move(inserted)},
           {"operators", std::move(operators)},
           {"nodes", std::move(nodes)}};

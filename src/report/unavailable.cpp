@@ -54,9 +54,9 @@ std::string why_unavailable(std::string_view field, const Record& record) {
     return *reason;
   }
   if (field.starts_with("compute.") && record.work && !record.work->uncounted.empty()) {
-    return fmt::format("the work of {} cannot be told from the graph: {}",
+    return fmt::format("the work of {} cannot be told from the graph, starting with {}",
                        count_text(record.work->uncounted.size(), "node"),
-                       list_text(record.work->uncounted));
+                       record.work->uncounted.front());
   }
   const bool is_memory = field.starts_with("memory.");
   if (record.failure && !(is_memory && record.memory.ran)) {

@@ -170,12 +170,17 @@ constexpr auto kRules = std::to_array<ShapeRule>({
      "Gelu HardSigmoid HardSwish Hardmax IsInf IsNaN LRN LeakyRelu Log LogSoftmax LpNormalization "
      "MeanVarianceNormalization Mish Reciprocal Relu Round Selu Shrink Sigmoid Sign Sin Sinh "
      "Softmax Softplus Softsign Sqrt Swish Tan Tanh ThresholdedRelu Trilu QuantizeLinear "
-     "DequantizeLinear DynamicQuantizeLinear RandomNormalLike RandomUniformLike Bernoulli EyeLike "
+     "DequantizeLinear RandomNormalLike RandomUniformLike Bernoulli EyeLike "
      "Scatter ScatterElements ScatterND TensorScatter ReverseSequence RotaryEmbedding "
      "GroupNormalization "
      "LabelEncoder CategoryMapper Binarizer Normalizer ms.FastGelu ms.QuickGelu ms.QLinearSigmoid "
      "ms.QLinearSoftmax ms.QLinearLeakyRelu ms.BiasSoftmax ms.GroupNorm $Enter",
      same_shape},
+    {"DynamicQuantizeLinear",
+     [](Step& s) {
+       same_shape(s);
+       s.out(1).shape = s.out(2).shape = Quantities();
+     }},
     {"Identity Optional OptionalGetElement", same_value},
     {"SequenceAt", same_shape},
     {"Cast CastLike", cast},

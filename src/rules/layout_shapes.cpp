@@ -115,6 +115,15 @@ void transpose(Step& s) {
   for (std::size_t i = 0; i < s.in(0).rank(); ++i) {
     shape.push_back(s.in(0).size(s.number("perm", -1 - static_cast<double>(i), i)));
   }
+  // PyTorch brings the amounts of a Pad into ONNX's order by flipping a small matrix.
+  const Quantities& source = s.in(0).elements;
+  if (source.empty() || shape.size() != 2 || s.number("perm", 1) != 1) return;
+  const auto columns = static_cast<std::size_t>(s.in(0).size(1).value);
+  for (std::size_t column = 0; column < columns; ++column) {
+    for (std::size_t at = column; at < source.size(); at += columns) {
+      s.out().elements.push_back(source[at]);
+    }
+  }
 }
 
 void concat(Step& s) {

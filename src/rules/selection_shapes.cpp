@@ -44,13 +44,15 @@ void slice(Step& s) {
   for (const AxisSlice& part : *slices) shape[part.axis] = part.count;
   if (slices->size() != 1 || data.elements.empty()) return;
   const AxisSlice& part = slices->front();
-  const auto length = static_cast<double>(data.elements.size());
-  if ((*data.shape)[part.axis].value != length) return;
+  if (product(*data.shape, 0, part.axis).value != 1) return;
+  const double length = (*data.shape)[part.axis].value;
+  const auto row = static_cast<std::ptrdiff_t>(product(*data.shape, part.axis + 1).value);
   Quantities elements;
   for (int i = 0; i < part.count.value; ++i) {
     const double at = part.first + (i * part.step);
     if (is_nan(at) || at < 0 || at >= length || i >= length) return;
-    elements.push_back(data.elements[static_cast<std::size_t>(at)]);
+    const auto first = data.elements.begin() + (static_cast<std::ptrdiff_t>(at) * row);
+    elements.insert(elements.end(), first, first + row);
   }
   s.out().set_elements(std::move(elements));
   // The largest of a run of positions grows with its length.

@@ -137,6 +137,17 @@ def packed_product(g, x):
     return g.MatMulNBits(x, packed, scales, K=32, N=8, bits=4, block_size=32, **MS)
 
 
+def after_quantising(g, x):
+    q, scale, zero = g.DynamicQuantizeLinear(x, outputs=3)
+    product = g.Cast(g.MatMulInteger(q, np.ones((4, 5), np.uint8), zero), to=models.FLOAT)
+    return g.MatMul(g.Mul(product, scale), filled(5, 6))
+
+
+def after_pytorchs_pad(g, x):
+    pairs = g.Slice(g.Reshape([1, 2, 0, 4], [-1, 2]), [-1], [-(2**62)], [0], [-1])
+    return g.MatMul(g.Pad(x, g.Reshape(g.Transpose(pairs), [-1])), filled(8, 6))
+
+
 @pytest.mark.parametrize(
     ("shape", "layer", "macs"),
     [
@@ -159,6 +170,8 @@ def packed_product(g, x):
             10 * 16 * 7,
         ),
         ([1, 6, 8], lambda g, x: g.MultiHeadAttention(x, x, x, num_heads=2, **MS), 2 * 6 * 6 * 8),
+        ([3, 4], after_quantising, 3 * 4 * 5 + 3 * 5 * 6),
+        ([3, 5], after_pytorchs_pad, 7 * 8 * 6),
         ([3, 32], packed_product, 3 * 32 * 8),
         ([4, 4], lambda g, x: g.Add(x, g.MatMul(filled(4, 9), filled(9, 4))), 0),
     ],

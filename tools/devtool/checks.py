@@ -36,7 +36,8 @@ def test(pytest_arguments: list[str]) -> None:
         "ORT_RUNNER_TEST_CXX": str(gcc()),
         "ORT_RUNNER_TEST_HEADERS": str(runtime_headers()),
     }
-    call([python(), "-m", "pytest", *pytest_arguments], settings)
+    # No more than two at a time, since some tests have deadlines or read a process's memory.
+    call([python(), "-m", "pytest", *(pytest_arguments or ["--numprocesses=2"])], settings)
 
 
 def format_sources() -> None:

@@ -25,8 +25,10 @@ std::string joined_strings(const Json& list) {
 std::string overhead_text(const Json& profile) {
   const double with = profile.at("profiled_p50_ms");
   const double without = profile.at("unprofiled_p50_ms");
-  return fmt::format("p50 {} with the profiler and {} without ({:+.0f}%){}", time_text(with),
-                     time_text(without), (with / without - 1) * 100,
+  const std::string both =
+      fmt::format("p50 {} with the profiler and {} without", time_text(with), time_text(without));
+  if (!profile.at("overhead_is_clear")) return both + ", which is within their noise";
+  return fmt::format("{} ({:+.0f}%){}", both, (with / without - 1) * 100,
                      with > 1.2 * without ? ", so small nodes look larger than they are" : "");
 }
 

@@ -16,7 +16,7 @@ Json full_run(std::int64_t size) {
                 .warmup_ms = {3, 2},
                 .processes = {{.warmup_count = 2, .sample_count = 12, .usage = {.seconds = 20}}},
                 .work = Work{1e6},
-                .profile = Profile{5, {{"n", "ConvInteger", "cpu", 1, 1}}, 2, 1}};
+                .profile = Profile{5, {{"n", "ConvInteger", "cpu", 1, 1}}, {2}, {1}}};
   record.measured.inputs.dims["n"] = size;
   record.measured.schedule.rate_hz = 10;
   record.plan = {.further_sets = {{}}, .cycle = {{{"m", 1}}, {{"m", 2}}}};
