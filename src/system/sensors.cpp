@@ -101,7 +101,8 @@ std::optional<Temperature> parse_thermal_service(std::string_view dump) {
   for (const std::string_view line : split(dump.substr(start), '\n')) {
     const auto value_of = [&](std::string_view key) {
       const std::size_t at = line.find(key);
-      return std::string(at == line.npos ? "" : split(line.substr(at + key.size()), ',').front());
+      return std::string(
+          at == std::string_view::npos ? "" : split(line.substr(at + key.size()), ',').front());
     };
     const double celsius = std::strtod(value_of("Temperature{mValue=").c_str(), nullptr);
     const std::string name = value_of("mName=");

@@ -75,7 +75,8 @@ void BatchWatch::look() {
   if (filled != seen_) last_change_ = Clock::now();
   for (; seen_ < filled; ++seen_) {
     if (std::cmp_greater_equal(seen_, batch_.warmup)) continue;
-    warmup_s_ += static_cast<double>(samples_.duration_ns(seen_) / batch_.callers) / 1e9;
+    warmup_s_ += static_cast<double>(samples_.duration_ns(seen_)) / 1e9 /
+                 static_cast<double>(batch_.callers);
   }
   if (batch_.timeout_s > 0 && seconds_since(last_change_) > batch_.timeout_s + batch_.period_s) {
     throw iteration_timeout_error(batch_.timeout_s);

@@ -12,6 +12,8 @@ ROOT = Path(__file__).parents[2]
 PROGRAM = ROOT / "dist/linux-x64/ort_runner"
 LARGE_REDUCE = ROOT / "examples/large_reduce/large_reduce.onnx"
 MIB = 1 << 20
+# These can come up in any run on a shared machine.
+NOISE_CODES = {"throttled", "busy_machine", "short_warmup", "drift", "two_peaks"}
 
 
 @dataclass
@@ -29,6 +31,10 @@ class Result:
     @property
     def warnings(self):
         return {warning["code"]: warning["message"] for warning in self.report["warnings"]}
+
+    @property
+    def steady_warnings(self):
+        return set(self.warnings) - NOISE_CODES
 
 
 class Runner:

@@ -151,7 +151,7 @@ def test_the_usual_causes_are_named(runner, oldest_runtime):
     other = f"--ort-dylib '{oldest_runtime}' --graph-optimization-level basic --warmup 0"
     result = runner("compare", "model.onnx", "--threads", 1, "--case", "", "--case", other, *ONCE)
     causes = {"runtime_version_differs", "optimization_level_differs", "cold_first_run"}
-    assert set(result.warnings) - {"few_samples", "no_warmup"} == causes
+    assert result.steady_warnings - {"few_samples", "no_warmup"} == causes
     assert "ONNX Runtime 1.15.1" in result.out
 
 

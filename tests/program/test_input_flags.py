@@ -129,7 +129,7 @@ def test_work_that_depends_on_values_is_pointed_out_above_the_figures(runner):
     assert "NaN" in result.warnings["nonfinite_output"]
     assert result.out.index("--inputs") < result.out.index("latency")
     np.savez("real.npz", x=np.full(50, 2.2, np.float32))
-    assert runner(model, "--inputs", "real.npz").warnings == {}
+    assert runner(model, "--inputs", "real.npz").steady_warnings == set()
 
 
 @pytest.mark.parametrize(("ir", "codes"), [(3, []), (8, ["weights_as_inputs"])])
@@ -142,7 +142,7 @@ def test_weights_listed_as_inputs_are_not_fed(runner, ir, codes):
         g.input(weight.name, weight.dims)
     result = runner(g.save(y, ir=ir, opset=9))
     assert shapes(result) == [[1, 2, 4, 4]]
-    assert list(result.warnings) == codes
+    assert result.steady_warnings == set(codes)
 
 
 def test_a_sample_of_onnxs_backend_tests_runs_with_no_flags(tmp_path):

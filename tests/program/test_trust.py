@@ -38,9 +38,7 @@ def test_a_containers_quota_and_its_throttling(runner):
     script = """
         mount -t tmpfs none /sys/fs/cgroup && mkdir /sys/fs/cgroup/cpu || exit 9
         for group in /sys/fs/cgroup /sys/fs/cgroup/cpu; do echo 100000 100000 > $group/cpu.max; done
-        count() {
-            echo "nr_throttled $1" > /sys/fs/cgroup/new; mv /sys/fs/cgroup/new /sys/fs/cgroup/cpu.stat
-        }
+        count() { (cd /sys/fs/cgroup; echo "nr_throttled $1" > new; mv new cpu.stat); }
         count 0; "$@" & n=0
         while kill -0 $! 2>/dev/null; do count $((n += 1)); sleep 0.05; done
         wait $!

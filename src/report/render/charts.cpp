@@ -33,15 +33,17 @@ std::vector<double> Scale::ticks() const {
   std::vector<double> values;
   const bool has_decades = is_log && low > 0 && high >= low * 10;
   const double start = has_decades ? low : (high - low) / kMostTicks;
-  if (!(start > 1e-30 && high < 1e30)) return values;
+  const bool is_drawable = start > 1e-30 && high < 1e30;
+  if (!is_drawable) return values;
   double unit = std::pow(10, std::floor(std::log10(start)));
   if (has_decades) {
     const bool is_wide = high > low * 100;
-    for (; unit <= high; unit *= high > low * 1e6 ? 100 : 10) {
+    while (unit <= high) {
       for (const double factor : {1, 2, 5}) {
         const double value = unit * factor;
         if (value >= low && value <= high && (factor == 1 || !is_wide)) values.push_back(value);
       }
+      unit *= high > low * 1e6 ? 100 : 10;
     }
     return values;
   }

@@ -70,7 +70,7 @@ using Document = std::vector<Section>;
 enum class Medium : std::uint8_t { kTerminal, kMarkdown, kPage };
 
 template <class... Functions>
-struct Overloaded : Functions... {
+struct Overloaded : Functions... {  // NOLINT(misc-multiple-inheritance): these are lambdas
   using Functions::operator()...;
 };
 template <class... Functions>

@@ -28,7 +28,7 @@ std::string overhead_text(const Json& profile) {
   const std::string both =
       fmt::format("p50 {} with the profiler and {} without", time_text(with), time_text(without));
   if (!profile.at("overhead_is_clear")) return both + ", which is within their noise";
-  return fmt::format("{} ({:+.0f}%){}", both, (with / without - 1) * 100,
+  return fmt::format("{} ({:+.0f}%){}", both, ((with / without) - 1) * 100,
                      with > 1.2 * without ? ", so small nodes look larger than they are" : "");
 }
 
@@ -192,7 +192,7 @@ Section conditions_section(const Json& run) {
   Section section{"conditions"};
   Row unknown;
   if (!add_cpus(conditions, section)) unknown = {"governor", "frequency"};
-  const auto add = [&](const char* label, const char* key, const auto& text_of_value) {
+  const auto add = [&](const std::string& label, const char* key, const auto& text_of_value) {
     if (conditions.at(key).is_null()) return unknown.push_back(label);
     section.field(label, text_of_value(conditions.at(key)));
   };

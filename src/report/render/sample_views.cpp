@@ -34,8 +34,8 @@ std::vector<std::size_t> bin_counts(std::span<const double> samples, const Scale
   return counts;
 }
 
-double bin_edge(const Scale& scale, std::size_t edge, std::size_t bins) {
-  const double share = static_cast<double>(edge) / static_cast<double>(bins);
+double bin_start(const Scale& scale, std::size_t bin, std::size_t bins) {
+  const double share = static_cast<double>(bin) / static_cast<double>(bins);
   return scale.is_log ? scale.low * std::pow(scale.high / scale.low, share)
                       : scale.low + ((scale.high - scale.low) * share);
 }
@@ -73,7 +73,7 @@ std::string text_histogram(const Json& run) {
   const Scale scale{least, top, least > 0 && top > 10 * least};
   const std::vector<std::size_t> counts = bin_counts(samples, scale, kTextBins);
   const TimeUnit unit(run.at("latency").at("p50_ms"));
-  const double step = (bin_edge(scale, 1, kTextBins) - least) * unit.per_ms;
+  const double step = (bin_start(scale, 1, kTextBins) - least) * unit.per_ms;
   int decimals = unit.decimals;
   while (decimals < 4 && step * std::pow(10, decimals) < 1) ++decimals;
   std::string text;
@@ -82,8 +82,8 @@ std::string text_histogram(const Json& run) {
     const std::size_t tallest = std::ranges::max(counts);
     const std::size_t length = ((counts[bin] * kTextBarWidth) + tallest - 1) / tallest;
     text += fmt::format(
-        "{0:>8.{1}f} - {2:<8.{1}f} {3:<{4}} {5}\n", bin_edge(scale, bin, kTextBins) * unit.per_ms,
-        decimals, (bin < kTextBins ? bin_edge(scale, bin + 1, kTextBins) : most) * unit.per_ms,
+        "{0:>8.{1}f} - {2:<8.{1}f} {3:<{4}} {5}\n", bin_start(scale, bin, kTextBins) * unit.per_ms,
+        decimals, (bin < kTextBins ? bin_start(scale, bin + 1, kTextBins) : most) * unit.per_ms,
         std::string(length, '#'), kTextBarWidth, counts[bin]);
   }
   text.pop_back();
@@ -150,8 +150,8 @@ void add_distribution(const Json& run, Section& section) {
             {0, std::max(static_cast<double>(std::ranges::max(counts)) * 1.05, 4.0)});
   for (std::size_t bin = 0; bin < kPageBins; ++bin) {
     if (counts[bin] == 0) continue;
-    plot.column(bin_edge(scale, bin, kPageBins) * unit.per_ms,
-                bin_edge(scale, bin + 1, kPageBins) * unit.per_ms,
+    plot.column(bin_start(scale, bin, kPageBins) * unit.per_ms,
+                bin_start(scale, bin + 1, kPageBins) * unit.per_ms,
                 static_cast<double>(counts[bin]));
   }
   section.add(plot.figure(fmt::format("Inferences, by their latency in {}{}.", unit.name,

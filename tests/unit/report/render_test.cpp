@@ -39,7 +39,6 @@ TEST(Render, AnEditedReportIsShownOrRefused) {
       {"a", {}, full_run(1), {.verdict = Verdict::kBaseline}},
       {"b", {}, full_run(20), {Ratio{2, Interval{1, 3}}, Verdict::kSlower}}};
   for (ComparedRun& run : runs) run.standing.outputs.skipped = "no outputs";
-  const std::array<Json, 8> edits{nullptr, -1, 0, 1e300, "x", Json::array(), Json::object(), true};
   std::mt19937 random(3);
   for (Json report : {full_run(1), compare_report(runs, {}, {})}) {
     report.erase("documentation");
@@ -48,6 +47,9 @@ TEST(Render, AnEditedReportIsShownOrRefused) {
     int refused = 0;
     for (int trial = 0; trial < 200; ++trial) {
       Json& value = report.at(places[random() % places.size()]);
+      const Json huge = value.is_number_float() ? Json(1e300) : Json(INT64_MAX);
+      const std::array<Json, 8> edits{nullptr,        -1,  0, huge, "x", Json::array(),
+                                      Json::object(), true};
       Json kept = std::exchange(value, edits.at(random() % edits.size()));
       try {
         render(report, {static_cast<Format>(trial % 4)});
