@@ -53,7 +53,9 @@ std::optional<Shift> find_slow_start(std::span<const double> samples) {
     const std::size_t cut = best_cut(samples, steady * ratio, false);
     const double share = static_cast<double>(cut) / static_cast<double>(samples.size());
     // Past the middle, it is drift.
-    if (cut >= 3 && share >= least_share && share <= 0.5) {
+    if (cut < 3 || share < least_share || share > 0.5) continue;
+    // Samples that jump between two speeds all along have a best cut too.
+    if (quantile(samples.first(cut), 0.3) > quantile(samples.subspan(cut), 0.8)) {
       return Shift{median(samples.first(cut)), steady, cut};
     }
   }

@@ -22,7 +22,7 @@ def test_the_readme_example(runner, each_runtime):
     report = result.report
     assert (report["status"], report["error"]) == ("ok", None)
     # In a container with a CPU quota, the runtime's default is too many threads.
-    assert set(result.warnings) <= {"too_many_threads"}
+    assert result.steady_warnings <= {"too_many_threads"}
     assert report["inputs"][0]["declared_shape"] == [-1, -1, -1]
     assert report["inputs"][0]["shape"] == [1, 64, 32]
     assert report["outputs"][0].items() >= {"name": "mean", "dtype": "float32", "shape": []}.items()

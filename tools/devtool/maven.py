@@ -28,15 +28,15 @@ def _mvn(folder: Path, *arguments: str) -> None:
     output_of([*command, *flags, *arguments], cwd=folder)
 
 
-def download(coordinates: str, folder: Path, kind: str = "aar") -> Path:
+def download(coordinates: str, folder: Path) -> Path:
     _, artifact, version = coordinates.split(":")
     try:
-        _mvn(folder, COPY, f"-Dartifact={coordinates}:{kind}", f"-DoutputDirectory={folder}")
+        _mvn(folder, COPY, f"-Dartifact={coordinates}:aar", f"-DoutputDirectory={folder}")
     except DevError as error:
         if f"Could not find artifact {coordinates.rpartition(':')[0]}:" in str(error):
             raise NotPublishedError(f"your Maven repository has no {coordinates}") from None
         raise
-    return folder / f"{artifact}-{version}.{kind}"
+    return folder / f"{artifact}-{version}.aar"
 
 
 def recorded_pin(name: str) -> dict[str, str]:

@@ -77,7 +77,7 @@ Section table_section(const Json& report, Medium medium, Row& names) {
       section.field(number, std::exchange(names[i], number));
     }
   }
-  if (medium == Medium::kPage) section.add(ratio_figure(report));
+  if (medium == Medium::kPage && cases.size() > 1) section.add(ratio_figure(report));
   section.add(cases_table(cases, names));
   for (std::size_t i = 0; i < cases.size(); ++i) {
     if (cases.at(i).at("status") != "failed") continue;
@@ -136,6 +136,7 @@ Document comparison_document(const Json& report, Medium medium) {
   if (medium == Medium::kTerminal) return document;
   document.push_back(trials_section(report));
   document.push_back(conditions_section(baseline));
+  document.back().title += " of the baseline";
   return document;
 }
 

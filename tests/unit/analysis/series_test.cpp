@@ -90,6 +90,8 @@ TEST(TrustWarnings, TellTheShapesOfSamplesApart) {
               only("drift", "Heat"));
   EXPECT_THAT(warnings_for([](std::size_t i) { return i % 10 < 3 ? 2.5 : 1; }),
               only("two_peaks", "30% near"));
+  EXPECT_THAT(warnings_for([](std::size_t i) { return i % 2 == 0 || i == 21 ? 10 : 1; }),
+              only("two_peaks", "near"));
   EXPECT_THAT(warnings_for([](std::size_t) { return 1; }), IsEmpty());
   EXPECT_THAT(warnings_for([](std::size_t i) { return i % 30 == 0 ? 50 : 1; }), IsEmpty());
   EXPECT_THAT(
