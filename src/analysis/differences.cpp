@@ -162,6 +162,12 @@ Json sweep_of(const std::string& setting, const std::map<std::int64_t, const Jso
 
 }  // namespace
 
+std::multiset<Json> input_shapes(const Json& one_case) {
+  std::multiset<Json> shapes;
+  for (const Json& input : one_case.at("inputs")) shapes.insert(input.at("shape"));
+  return shapes;
+}
+
 Json differing_settings(const Json& cases) {
   std::map<std::string, Json> values;
   for (std::size_t i = 0; i < cases.size(); ++i) {
@@ -235,7 +241,9 @@ Json size_sweeps(const Json& cases) {
   }
   Json sweeps = Json::array();
   for (const auto& [key, by_size] : groups) {
-    if (by_size.size() > 1) sweeps.push_back(sweep_of(key.first, by_size));
+    // A misspelt axis changes no input.
+    if (input_shapes(*by_size.begin()->second) == input_shapes(*by_size.rbegin()->second)) continue;
+    sweeps.push_back(sweep_of(key.first, by_size));
   }
   return sweeps;
 }

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <set>
 #include <span>
 #include <vector>
 
@@ -8,6 +9,9 @@
 
 // What sets the cases of a comparison apart. Each case is an item of a report's "cases".
 namespace ort_runner {
+
+// Whatever their names and order.
+std::multiset<Json> input_shapes(const Json& one_case);
 
 // [{setting, values}], with one value for each case.
 Json differing_settings(const Json& cases);

@@ -54,6 +54,7 @@ void compare_numbers(const Tensor& reference, const Tensor& actual, OutputError&
     const bool differs = by_bits ? bits_at(reference, i) != bits_at(actual, i)
                                  : distance > error.atol + (error.rtol * std::abs(wanted));
     error.mismatches += differs ? 1 : 0;
+    error.excused += !differs && wanted != 0 && distance > std::abs(wanted) / 2 ? 1 : 0;
     error.max_absolute = std::max(error.max_absolute.value_or(0), distance);
     // Next to zero, any error is a huge relative one.
     if (std::abs(wanted) > error.atol) {
@@ -115,7 +116,13 @@ OutputError compare_output(const Tensor& reference, const NamedTensor& output, P
   } else if (is_numeric) {
     choose_tolerances(reference, precision, given, error);
     compare_numbers(reference, actual, error);
-    compare_rankings(reference, actual, error);
+    if (error.max_absolute) compare_rankings(reference, actual, error);
+    if (given.absolute || given.relative) error.excused = 0;
+    // One huge value, such as a mask's, inflates the default atol. Small probabilities that were
+    // rounded away look the same, but leave the winner in its place.
+    if (error.is_mostly_excused() && error.top_1.value_or(1) < 0.5) {
+      error.problem = "has most values off by over half, and its largest in other places";
+    }
   } else if (!std::ranges::equal(reference.bytes(), actual.bytes())) {
     error.problem = "has other values";
   } else {
@@ -133,24 +140,30 @@ OutputCheck check_outputs(std::span<const NamedTensor> reference,
                           const Tolerances& given) {
   std::map<std::string_view, const Tensor*> by_name;
   for (const NamedTensor& output : reference) by_name[output.name] = &output.tensor;
-  const auto is_known = [&](const NamedTensor& output) { return by_name.contains(output.name); };
+  std::vector<std::pair<const Tensor*, const NamedTensor*>> pairs;
+  std::vector<const NamedTensor*> unknown;
+  for (const NamedTensor& output : actual) {
+    const auto entry = by_name.extract(output.name);
+    if (entry) pairs.emplace_back(entry.mapped(), &output);
+    if (!entry) unknown.push_back(&output);
+  }
   const bool same_count = reference.size() == actual.size();
-  const bool by_position = same_count && !std::ranges::all_of(actual, is_known);
-  if (!same_count && std::ranges::none_of(actual, is_known)) {
+  if (!same_count && pairs.empty()) {
     return {.skipped = "the two models' outputs have nothing in common"};
   }
 
   OutputCheck check;
-  for (std::size_t i = 0; i < actual.size(); ++i) {
-    if (by_position) {
-      check.outputs.push_back(compare_output(reference[i].tensor, actual[i], precision, given));
-    } else if (const auto entry = by_name.extract(actual[i].name)) {
-      check.outputs.push_back(compare_output(*entry.mapped(), actual[i], precision, given));
+  auto next = unknown.begin();
+  for (const NamedTensor& wanted : reference) {
+    if (!by_name.contains(wanted.name)) continue;
+    if (same_count && next != unknown.end()) {
+      pairs.emplace_back(&wanted.tensor, *next++);
+    } else {
+      check.outputs.push_back({wanted.name, "is missing"});
     }
   }
-  if (by_position) by_name.clear();
-  for (const auto& [name, tensor] : by_name) {
-    check.outputs.push_back({std::string(name), "is missing"});
+  for (const auto& [wanted, output] : pairs) {
+    check.outputs.push_back(compare_output(*wanted, *output, precision, given));
   }
   check.match = std::ranges::none_of(check.outputs, [](const OutputError& error) {
     return error.problem || error.mismatches > 0;

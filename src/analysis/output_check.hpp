@@ -9,7 +9,7 @@ namespace ort_runner {
 
 // An element matches if |actual - reference| <= atol + rtol * |reference|. Where a tolerance is not
 // given, it follows from the precision and the reference's largest value; integers must be equal.
-// Outputs are paired by name if both sides have the same names, and otherwise by position.
+// Outputs are paired by name, and the rest by position if both sides have as many.
 OutputCheck check_outputs(std::span<const NamedTensor> reference,
                           std::span<const NamedTensor> actual, Precision precision,
                           const Tolerances& given);

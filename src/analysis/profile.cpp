@@ -27,17 +27,6 @@ void remove_nested_time(std::vector<Trace::Call>& calls) {
   }
 }
 
-double mean_over_sets(std::span<const double> by_run, std::size_t sets) {
-  sets = std::min(sets, by_run.size());
-  double total = 0;
-  for (std::size_t set = 0; set < sets; ++set) {
-    std::vector<double> own;
-    for (std::size_t run = set; run < by_run.size(); run += sets) own.push_back(by_run[run]);
-    total += trimmed_mean(own);
-  }
-  return total / static_cast<double>(sets);
-}
-
 // The profiler calls a node without a name "<operator>_<index>".
 bool is_unnamed(const NodeTime& node) {
   const std::string_view name = node.name;
@@ -47,7 +36,7 @@ bool is_unnamed(const NodeTime& node) {
 
 }  // namespace
 
-Profile summarize_trace(Trace trace, std::size_t warmup, std::size_t sets) {
+Profile summarize_trace(Trace trace, std::size_t warmup) {
   std::ranges::sort(trace.run_starts);
   const auto starts =
       std::span(trace.run_starts).subspan(std::min(warmup, trace.run_starts.size()));
@@ -64,7 +53,7 @@ Profile summarize_trace(Trace trace, std::size_t warmup, std::size_t sets) {
   for (std::size_t i = 0; i < trace.nodes.size(); ++i) {
     if (by_run[i].empty()) continue;
     NodeTime& node = profile.nodes.emplace_back(std::move(trace.nodes[i]));
-    node.ms = mean_over_sets(by_run[i], sets);
+    node.ms = trimmed_mean(by_run[i]);
     node.calls /= static_cast<double>(starts.size());
   }
   std::ranges::stable_sort(profile.nodes, std::greater(), &NodeTime::ms);

@@ -24,8 +24,8 @@ struct Trace {
 };
 
 // Leaves out the first `warmup` inferences. Each node's time is its trimmed mean over the others,
-// so that one stall does not fall to whichever node it happened in. The `sets` took turns.
-Profile summarize_trace(Trace trace, std::size_t warmup, std::size_t sets);
+// so that one stall does not fall to whichever node it happened in.
+Profile summarize_trace(Trace trace, std::size_t warmup);
 
 // "casts", "transposes" or "copies"; empty for an operator that computes.
 std::string_view plumbing_kind(std::string_view op);

@@ -11,6 +11,19 @@ namespace {
 constexpr std::size_t kFewestForInterval = 10;
 // Few and long, since noise comes in spells that a short block would not outlast.
 constexpr std::size_t kBlocks = 5;
+// Further from the middle, an end of the interval would be some outlier.
+constexpr double kFurthestReach = 0.4;
+
+Interval spread_of_medians(std::span<const double> samples,
+                           const std::vector<std::span<const double>>& blocks) {
+  const double middle = median(samples);
+  double squares = 0;
+  for (const auto block : blocks) squares += std::pow(median(block) - middle, 2);
+  const auto parts = static_cast<double>(blocks.size());
+  const double reach = t_bound(0.05, blocks.size() - 1) * std::sqrt(squares / (parts - 1) / parts);
+  const double lowest = std::ranges::min(samples);
+  return {lowest > 0 ? middle * std::exp(-reach / middle) : middle - reach, middle + reach};
+}
 
 }  // namespace
 
@@ -104,6 +117,7 @@ std::optional<Interval> median_interval(std::span<const double> samples,
   // Blocks can agree by chance, but never earn more than independent samples would.
   const double reach = std::max(t_bound(0.05, blocks.size() - 1) * std::sqrt(variance),
                                 0.98 / std::sqrt(static_cast<double>(count)));
+  if (reach > kFurthestReach) return spread_of_medians(samples, blocks);
   return Interval{quantile(samples, 0.5 - reach),
                   quantile(samples, 0.5 + reach + (1 / static_cast<double>(count)))};
 }

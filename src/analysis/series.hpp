@@ -39,7 +39,8 @@ std::vector<double> end_times_ms(std::span<const double> samples_ms, std::int64_
 
 // The 95% interval of the median of samples that are not independent. It asks how much the share
 // of samples below the median varies between blocks, and reads the interval off the samples at that
-// distance from the middle. Without `blocks`, these are a few equal stretches. Needs 10 samples.
+// distance from the middle. Blocks that hardly overlap get a t interval of their own medians.
+// Without `blocks`, these are a few equal stretches. Needs 10 samples.
 std::optional<Interval> median_interval(std::span<const double> samples,
                                         std::vector<std::span<const double>> blocks = {});
 

@@ -135,11 +135,13 @@ Message precision_not_reached(const Record& record) {
     const auto reached = precision_of(series);
     if (reached && *reached <= *wanted) continue;
     return fmt::format(
-        "--precision {:g}% was not reached in {}: {}. Allow more with --duration, or quiet the "
+        "--precision {:g}% was not reached in {}: {}. Allow more with {}, or quiet the "
         "machine.",
         *wanted * 100, count_text(series.samples_ms.size(), "sample"),
-        reached ? fmt::format("p50 is known to {:.2g}%", *reached * 100)
-                : "that is too few for an interval");
+        reached ? fmt::format("p50 is known to {:.2f}%", *reached * 100)
+                : "that is too few for an interval",
+        record.measured.schedule.iterations == std::ssize(series.samples_ms) ? "--iterations"
+                                                                             : "--duration");
   }
   return std::nullopt;
 }

@@ -89,10 +89,12 @@ Message few_samples(const Record& record) {
     }
   }
   if (record.samples_ms.empty() || needs.empty()) return std::nullopt;
-  return fmt::format(
-      "Too few samples for {}: what is shown is just the slowest run. Raise "
-      "--iterations.",
-      fmt::join(needs, ", "));
+  const Schedule& schedule = record.measured.schedule;
+  const bool ran_out_of_time =
+      schedule.length_is_given && schedule.duration_s &&
+      std::ssize(record.samples_ms) < schedule.iterations.value_or(kMaxIterations);
+  return fmt::format("Too few samples for {}: what is shown is just the slowest run. Raise {}.",
+                     fmt::join(needs, ", "), ran_out_of_time ? "--duration" : "--iterations");
 }
 
 Message sample_limit(const Record& record) {

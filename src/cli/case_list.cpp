@@ -31,12 +31,12 @@ const Flag& run_flag(const std::vector<FlagGroup>& groups, const std::string& na
       names.push_back(flag.names.substr(flag.names.rfind("--") + 2));
     }
   }
-  throw bad_input("--vary: there is no run flag --{}. Did you mean {}?", name,
-                  nearest_name(name, names).value_or(""));
+  throw bad_input("--vary: there is no run flag --{0}. Did you mean {1}, or dim:{0} for an axis?",
+                  name, nearest_name(name, names).value_or(""));
 }
 
 // "threads=1,2", "dim:seq=16,64" or "fix-dims=off,on". The value "default" leaves the flag out.
-Variants variants_of(std::string_view text) {
+Variants variants_of(std::string_view text, const Options& options) {
   static constexpr std::array<std::string_view, 6> kSwitch{"off", "on", "false", "true", "0", "1"};
   const auto [target, values] = parse_key_value(text);
   const std::size_t colon = target.find(':');
@@ -47,6 +47,15 @@ Variants variants_of(std::string_view text) {
   const std::string label = key.empty() ? name + "=" : key;
   const auto groups = flag_groups(Command::kRun);
   const Flag& flag = run_flag(groups, name);
+  if (key.empty() && flag.value.find('=') != std::string::npos) {
+    throw bad_input("--vary {}: name the key after a colon, as in {}:NAME=a,b", shell_word(text),
+                    name);
+  }
+  const auto sets_it = [&](const std::string& word) {
+    return word.starts_with(key) || word.starts_with(flag.names + "=" + key);
+  };
+  const bool is_set_for_all = options.given_flags.contains(flag.names) &&
+                              std::ranges::any_of(options.command_line, sets_it);
   Variants variants;
   for (const std::string_view raw : split(values, ',')) {
     const std::string value(trim(raw));
@@ -55,6 +64,10 @@ Variants variants_of(std::string_view text) {
     if (value != "default" && !flag.value.empty()) variant.words = {flag.names, key + value};
     if (value != "default" && flag.value.empty() && parse_choice(value, kSwitch) % 2 == 1)
       variant.words = {flag.names};
+    if (variant.words.empty() && is_set_for_all) {
+      throw bad_input("--vary {}: {} is also given for all cases. Remove it there.",
+                      shell_word(text), flag.names);
+    }
     variants.push_back(std::move(variant));
   }
   return variants;
@@ -73,6 +86,16 @@ Variants combine(const Variants& outer, const Variants& inner) {
     }
   }
   return all;
+}
+
+void check_flags_of_case(const Options& own) {
+  std::vector<std::string> for_all{"--repeat", "--output-format", "--output-dir", "--progress"};
+  for (const Flag& flag : comparison_flags(own.command).flags) for_all.push_back(flag.names);
+  for (const std::string& name : for_all) {
+    if (own.given_flags.contains(name)) {
+      throw bad_input("{} is for the whole comparison. Give it outside --case and --vary.", name);
+    }
+  }
 }
 
 void number_repeats(std::vector<std::string>& labels) {
@@ -130,8 +153,9 @@ Case case_with(const Options& options, const std::vector<std::string>& words) {
 
   command_line.resize(2);  // the program and the subcommand
   command_line.insert(command_line.end(), words.begin(), words.end());
-  const auto own_models = parse_flags(command_line).models;
-  parsed.measured.model = own_models.empty() ? options.measured.model : own_models.back();
+  const Options own = parse_flags(command_line);
+  check_flags_of_case(own);
+  parsed.measured.model = own.models.empty() ? options.measured.model : own.models.back();
   return finished_case(parsed);
 }
 
@@ -149,7 +173,7 @@ std::vector<LabelledCase> list_cases(const Options& options) {
         {trim(text).empty() ? "defaults" : std::string(trim(text)), split_words(text)});
   }
   all = combine(all, whole_cases);
-  for (const std::string& text : options.variations) all = combine(all, variants_of(text));
+  for (const std::string& text : options.variations) all = combine(all, variants_of(text, options));
   if (all.size() < 2) {
     throw bad_input(
         "compare needs two cases or more: give several models, --vary NAME=a,b or two --case "

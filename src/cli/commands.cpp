@@ -82,10 +82,16 @@ int run_and_report(const Options& options, Console& console) {
 
 // Gates that are given here replace those of the run.
 void apply_limits(const Limits& limits, Json& report) {
-  if (report.at("kind") != "run") {
-    throw bad_input("show applies gates to the report of a plain run only");
+  if (report.at("kind") == "run") {
+    report["gate_failures"] = limit_failures(report, limits);
+    return;
   }
-  report["gate_failures"] = limit_failures(report, limits);
+  for (Json& one_case : report.at("cases")) {
+    const bool counts =
+        !report.contains("best") || one_case.at("label") == report["best"].at("label");
+    one_case["gate_failures"] = counts ? limit_failures(one_case, limits) : Json::array();
+  }
+  report["gate_failures"] = limit_failures_of_cases(report.at("cases"));
 }
 
 int show_report(const Options& options, Console& console) {

@@ -102,7 +102,8 @@ int run_tune(const Options& options, Console& console) {
   const auto with_flags = [&](const std::vector<std::string>& flags) {
     return case_with(options, flags);
   };
-  const CompareSettings settings = settings_for(options, kUsualTuneCases);
+  CompareSettings settings = settings_for(options, kUsualTuneCases);
+  settings.trusts_baseline = true;
   const TuneResult result = tune({with_flags, options.given_flags, settings}, folder, console);
   return conclude(
       tune_report(runs_of(result.confirmation), result.trials, settings, options.command_line),

@@ -23,6 +23,15 @@ void check_combinations(const Options& options, const Case& measured) {
         "--fix-dims optimises for one shape, and --dim gives several. Drop one of the "
         "two, or use `compare --vary dim:NAME=a,b` for a session each.");
   }
+  const Schedule& schedule = measured.schedule;
+  if (schedule.rate_hz && schedule.duration_s) {
+    double shapes = 1;
+    for (const auto& [name, sizes] : inputs.dim_cycles) shapes *= static_cast<double>(sizes.size());
+    if (*schedule.rate_hz * *schedule.duration_s < shapes - 1e-9) {
+      throw bad_input("at --rate {:g}, --duration must be {:g} seconds or more", *schedule.rate_hz,
+                      shapes / *schedule.rate_hz);
+    }
+  }
   if (options.command != Command::kRun && measured.schedule.precision) {
     throw bad_input(
         "--precision is for a plain run. A comparison goes on until it is clear, or "
@@ -108,9 +117,13 @@ Options parse_flags(const std::vector<std::string>& command_line) {
     options.given_flags.insert(option->get_name());
   }
   const auto& given = options.given_flags;
-  options.comparison.length_is_given =
+  options.measured.schedule.length_is_given =
       given.contains("--iterations") || given.contains("--duration");
-  if (given.contains("--repeat")) options.comparison.rounds = options.measured.schedule.processes;
+  if (CompareSettings& settings = options.comparison; given.contains("--repeat")) {
+    settings.most_rounds = static_cast<std::size_t>(options.measured.schedule.processes);
+    settings.fewest_rounds = settings.most_rounds;
+    settings.stops_when_clear = false;
+  }
   return options;
 }
 

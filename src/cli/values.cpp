@@ -69,8 +69,8 @@ std::uint64_t parse_seed(std::string_view text) {
 }
 
 double parse_seconds(std::string_view text) {
-  const auto seconds =
-      with_unit(text, {{"", 1}, {"s", 1}, {"ms", 0.001}, {"m", 60}, {"min", 60}, {"h", 3600}});
+  const auto seconds = with_unit(
+      text, {{"", 1}, {"s", 1}, {"sec", 1}, {"ms", 0.001}, {"m", 60}, {"min", 60}, {"h", 3600}});
   if (seconds && *seconds <= kMostSeconds) return *seconds;
   throw bad_input("expected seconds, up to 30 days, such as 2.5, 500ms or 3min");
 }
@@ -90,7 +90,10 @@ std::uint64_t parse_bytes(std::string_view text) {
                                       {"gb", 1e9},
                                       {"kib", 0x1p10},
                                       {"mib", 0x1p20},
-                                      {"gib", 0x1p30}});
+                                      {"gib", 0x1p30},
+                                      {"ki", 0x1p10},
+                                      {"mi", 0x1p20},
+                                      {"gi", 0x1p30}});
   if (bytes >= 1 && bytes < 0x1p53) return static_cast<std::uint64_t>(*bytes);
   throw bad_input("expected a size above 0 with its unit, such as 64MiB, 1.5GiB or 100MB");
 }
@@ -163,7 +166,8 @@ double parse_tolerance(std::string_view text) {
   return *number;
 }
 
-CpuSet parse_cpus(std::string_view text, const std::vector<CpuSet>& clusters) {
+CpuSet parse_cpus(std::string_view typed, const std::vector<CpuSet>& clusters) {
+  const std::string text = lower_case(trim(typed));
   std::set<int> allowed;
   for (const CpuSet& cluster : clusters) allowed.insert(cluster.begin(), cluster.end());
   const std::string all = cpu_set_text({allowed.begin(), allowed.end()});
@@ -175,10 +179,12 @@ CpuSet parse_cpus(std::string_view text, const std::vector<CpuSet>& clusters) {
   std::set<int> chosen;
   for (const std::string_view range : split(text, ',')) {
     const auto ends = split(range, '-');
+    if (ends.size() > 2 || range.find_first_not_of("0123456789- ") != std::string_view::npos) {
+      throw bad_input("expected CPUs such as 0,4-7, or big or little");
+    }
     const int first = parse_whole(ends.front(), 0, kMostCpus);
     const int last = parse_whole(ends.back(), first, kMostCpus);
     for (int cpu = first; cpu <= last; ++cpu) chosen.insert(cpu);
-    if (ends.size() > 2) throw bad_input("expected CPUs such as 0,4-7");
   }
   if (!std::ranges::includes(allowed, chosen)) {
     throw bad_input("this process may use only the CPUs {}", all);

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <algorithm>
 #include <array>
 #include <cstdint>
 #include <map>
@@ -81,7 +82,16 @@ struct Schedule {
   std::optional<double> rate_hz;    // of all callers together; empty for back to back
   std::int64_t callers = 1;         // threads that call the one session
   std::optional<double> precision;  // ends the run when p50's interval is within this share of it
+  bool length_is_given = false;     // if not, a comparison chooses it
   double cooldown_s = 0;            // before each process but the first
+
+  // Of one process, without the warm-up.
+  std::int64_t most_calls() const {
+    const std::int64_t given = iterations.value_or(kMaxIterations);
+    if (!rate_hz || !duration_s) return given;
+    const double due_in_time = (*rate_hz * *duration_s) + 1e-9;
+    return static_cast<std::int64_t>(std::clamp(due_in_time, 1.0, static_cast<double>(given)));
+  }
 };
 
 // Gates on one run.

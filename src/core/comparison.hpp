@@ -44,6 +44,7 @@ struct OutputError {
   double rtol = 0;
   std::uint64_t elements = 0;
   std::uint64_t mismatches = 0;
+  std::uint64_t excused = 0;  // off by over half, and matching only through the default atol
   std::uint64_t nans = 0;
   std::uint64_t infinities = 0;
   // Over the elements that are finite on both sides.
@@ -53,6 +54,8 @@ struct OutputError {
   std::int64_t k = 0;
   std::optional<double> top_1;
   std::optional<double> top_k;
+
+  bool is_mostly_excused() const { return excused > elements / 2; }
 };
 
 struct OutputCheck {
@@ -60,6 +63,8 @@ struct OutputCheck {
   std::optional<std::string> skipped;  // why there is no answer
   std::string reference = "baseline";  // or "expected", from a test-data folder
   std::vector<OutputError> outputs;
+  std::size_t data_set = 0;  // the one that `outputs` is about
+  std::size_t data_sets_checked = 0;
 };
 
 struct CompareSettings {
@@ -69,9 +74,11 @@ struct CompareSettings {
   Tolerances tolerances;
   std::optional<double> fail_if_slower;
   bool fail_on_mismatch = false;
-  // Where these are not given, the comparison chooses how long each process runs, and how many.
-  bool length_is_given = false;
-  std::optional<std::int64_t> rounds;
+  bool trusts_baseline = false;  // so that the others need match it, and not the expected outputs
+  // Rounds beyond the fewest must fit in the time budget. The most keep a report small enough.
+  std::size_t fewest_rounds = 1;
+  std::size_t most_rounds = 1000;
+  bool stops_when_clear = true;
   bool follows_another = false;  // so that --cooldown comes before the first case too
 };
 

@@ -93,8 +93,8 @@ struct InputPlan {
 
   std::size_t set_count() const { return further_sets.size() + 1; }
 
-  // Of the first data set.
-  std::vector<InputRecipe> recipes() const {
+  std::vector<InputRecipe> recipes(std::size_t set = 0) const {
+    if (set > 0) return further_sets.at(set - 1);
     std::vector<InputRecipe> all;
     all.reserve(inputs.size());
     for (const PlannedInput& input : inputs) all.push_back(input.recipe);

@@ -27,7 +27,6 @@ class TractSession final : public Session {
     TractObject* typed = nullptr;
     tract.check(tract->inference_model_into_model(&inferred, &typed));
     runnable_ = tract.create(tract->runnable_release, tract->model_into_runnable, &typed);
-    spawn_state();
     result_ = {.load_ms = ms_since(start), .session_threads = 1};
   }
   TractSession(const TractSession&) = delete;
@@ -49,11 +48,11 @@ class TractSession final : public Session {
     }
   }
 
+  // Not on a state that is kept, which would start a recurrent layer where the last call ended.
   void run() override {
     try {
-      tract_.check(tract_->state_run(state_.get(), inputs_.data(), outputs_.data()));
+      tract_.check(tract_->runnable_run(runnable_.get(), inputs_.data(), outputs_.data()));
     } catch (const Error& error) {
-      spawn_state();  // a failed run leaves the old one unusable
       throw inference_error(error.what());
     }
   }
@@ -125,15 +124,10 @@ class TractSession final : public Session {
     }
   }
 
-  void spawn_state() {
-    state_ = tract_.create(tract_->state_destroy, tract_->runnable_spawn_state, runnable_.get());
-  }
-
   const TractLibrary& tract_;
   const Copies& copies_;
   LoadResult result_;
   TractHandle runnable_;
-  TractHandle state_;
   std::vector<std::string> input_names_;
   std::vector<std::string> output_names_;
   std::vector<TractObject*> inputs_;

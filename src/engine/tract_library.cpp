@@ -43,10 +43,8 @@ std::optional<std::string> find_calls(void* library, TractApi& api) {
   need(api.inference_fact_parse, "inference_fact_parse");
   need(api.inference_fact_destroy, "inference_fact_destroy");
   need(api.model_into_runnable, "model_into_runnable");
-  need(api.runnable_spawn_state, "runnable_spawn_state");
+  need(api.runnable_run, "runnable_run");
   need(api.runnable_release, "runnable_release");
-  need(api.state_run, "state_run");
-  need(api.state_destroy, "state_destroy");
   need(api.tensor_from_bytes, "tensor_from_bytes", "value_from_bytes");
   need(api.tensor_as_bytes, "tensor_as_bytes", "value_as_bytes");
   find(api.tensor_convert_to, "tensor_convert_to");

@@ -41,10 +41,8 @@ struct TractApi {
   int (*inference_fact_parse)(In, const char*, Out);
   int (*inference_fact_destroy)(Out);
   int (*model_into_runnable)(Out, Out);
-  int (*runnable_spawn_state)(In, Out);
+  int (*runnable_run)(In, Out, Out);
   int (*runnable_release)(Out);
-  int (*state_run)(In, Out, Out);
-  int (*state_destroy)(Out);
   int (*tensor_from_bytes)(int, Size, const Size*, const void*, Out);
   int (*tensor_as_bytes)(In, int*, Size*, const Size**, const void**);
   int (*tensor_convert_to)(In, int, Out);  // may be null

@@ -9,9 +9,6 @@
 namespace ort_runner {
 namespace {
 
-// Keeps the report of a long budget to a size that still opens.
-constexpr std::size_t kMostRounds = 1000;
-
 // The cases other than the baseline that can be given a ratio.
 std::vector<std::size_t> rivals_of(Contest& contest) {
   const auto is_sound = [&](std::size_t index) {
@@ -39,16 +36,17 @@ std::vector<Ratio> run_rounds(Contest& contest, const CompareSettings& settings,
   std::vector<std::size_t> everyone(contest.contenders().size());
   std::iota(everyone.begin(), everyone.end(), 0);
   const auto share_done = [&](double more_seconds) {
-    if (settings.rounds) {
-      return static_cast<double>(contest.rounds()) / static_cast<double>(*settings.rounds);
-    }
-    return (contest.seconds() + more_seconds) / settings.time_budget_s;
+    const auto share_of = [&](std::size_t rounds) {
+      return static_cast<double>(contest.rounds()) / static_cast<double>(rounds);
+    };
+    return std::clamp((contest.seconds() + more_seconds) / settings.time_budget_s,
+                      share_of(settings.most_rounds), share_of(settings.fewest_rounds));
   };
   while (!contest.is_interrupted() && !rivals_of(contest).empty() &&
-         contest.rounds() < kMostRounds && share_done(contest.round_seconds(everyone) / 2) < 1) {
+         share_done(contest.round_seconds(everyone) / 2) < 1) {
     contest.run_round(everyone);
     console.advance(activity, share_done(0), contest.seconds());
-    if (settings.rounds) continue;
+    if (!settings.stops_when_clear) continue;
     if (auto ratios = early_result(log_ratios_of(contest, rivals_of(contest)), settings)) {
       return *ratios;
     }
@@ -77,7 +75,14 @@ std::vector<Contender> compare(const std::vector<LabelledCase>& cases,
                                Console& console, std::string_view activity) {
   Contest contest(settings, cases.size(), folder, console);
   for (const LabelledCase& entrant : cases) {
-    if (!contest.is_interrupted()) contest.enter(entrant);
+    contest.enter(entrant);
+    if (contest.is_interrupted()) break;
+    if (contest.is_running(0) || cases.size() < 3) continue;
+    auto others = compare({cases.begin() + 1, cases.end()}, settings, folder, console, activity);
+    others.push_back(std::move(contest.contenders().front()));
+    others.back().record.warnings.push_back(
+        {"baseline_replaced", "It failed at once, so the next case is the baseline."});
+    return others;
   }
   const std::vector<Ratio> ratios = run_rounds(contest, settings, console, activity);
   console.clear();

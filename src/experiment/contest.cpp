@@ -1,18 +1,14 @@
 #include "experiment/contest.hpp"
 
 #include <cmath>
-#include <filesystem>
 #include <numeric>
 
 #include "analysis/latency.hpp"
 #include "analysis/memory.hpp"
-#include "analysis/output_check.hpp"
 #include "analysis/ratio.hpp"
 #include "analysis/series.hpp"
 #include "experiment/prepare.hpp"
 #include "experiment/run.hpp"
-#include "inputs/shared_inputs.hpp"
-#include "inputs/tensor_file.hpp"
 
 namespace ort_runner {
 namespace {
@@ -60,28 +56,6 @@ std::optional<double> score_of(const Record& record, Objective objective) {
                                  : std::nullopt;
 }
 
-// Those beside the inputs, if all of them came from one ONNX test-data folder.
-std::optional<std::vector<NamedTensor>> expected_outputs(const Record& record) {
-  if (record.measured.inputs.archives.empty() || record.plan.inputs.empty()) return std::nullopt;
-  const auto folder_of = [](const PlannedInput& input) {
-    return std::filesystem::path(input.recipe.file.value_or("")).parent_path();
-  };
-  const auto folder = folder_of(record.plan.inputs.front());
-  const auto is_from_folder = [&](const PlannedInput& input) {
-    return input.recipe.file && folder_of(input) == folder;
-  };
-  if (!std::ranges::all_of(record.plan.inputs, is_from_folder)) return std::nullopt;
-  std::vector<NamedTensor> outputs;
-  for (const ValueInfo& output : record.model.outputs) {
-    const auto path = folder / fmt::format("output_{}.pb", outputs.size());
-    if (output.type.kind != ValueKind::kTensor || !std::filesystem::exists(path)) {
-      return std::nullopt;
-    }
-    outputs.push_back({output.name, read_tensor_file(path)});
-  }
-  return outputs;
-}
-
 }  // namespace
 
 Contest::Contest(const CompareSettings& settings, std::size_t expected_cases,
@@ -89,6 +63,7 @@ Contest::Contest(const CompareSettings& settings, std::size_t expected_cases,
     : settings_(settings),
       folder_(folder),
       console_(console),
+      judge_(settings),
       planned_slice_s_(
           std::clamp(settings.time_budget_s / kSlicesPerCase / static_cast<double>(expected_cases),
                      kShortestSliceSeconds, kLongestSliceSeconds) *
@@ -100,17 +75,10 @@ void Contest::enter(const LabelledCase& entrant) {
   const Record* baseline = contenders_.empty() ? nullptr : &contenders_.front().record;
   Contender contender{entrant.label, entrant.flags, prepare(entrant.measured, baseline)};
   Record& record = contender.record;
-  set_length(record.measured.schedule);
+  set_length(record);
   const Console::Subtask quiet(console_);
   const auto check = [&](Worker& worker) {
-    std::vector<NamedTensor> outputs = worker.fetch_outputs();
-    const auto repeats = [&] {
-      return check_outputs(outputs, worker.fetch_outputs(), record.model.precision,
-                           settings_.tolerances)
-                 .match == true;
-    };
-    const bool is_repeatable = baseline != nullptr || repeats();
-    check_outputs_of(contender, std::move(outputs), is_repeatable);
+    contender.standing.outputs = judge_.check(worker, record, baseline);
   };
   measure(record, folder_, console_, {baseline != nullptr || settings_.follows_another, check});
   OutputCheck& outputs = contender.standing.outputs;
@@ -155,43 +123,18 @@ double Contest::round_seconds(std::span<const std::size_t> chosen) const {
   return total;
 }
 
-void Contest::set_length(Schedule& schedule) const {
-  if (settings_.length_is_given) return;
+void Contest::set_length(Record& record) const {
+  Schedule& schedule = record.measured.schedule;
+  if (schedule.length_is_given) return;
   schedule.iterations = kMostSamplesPerProcess;
-  schedule.duration_s =
-      std::max(slice_s_, schedule.rate_hz ? kFewestPacedSamples / *schedule.rate_hz : 0);
-}
-
-void Contest::check_outputs_of(Contender& contender, std::vector<NamedTensor> outputs,
-                               bool is_repeatable) {
-  const Record& record = contender.record;
-  const Record& baseline = contenders_.empty() ? record : contenders_.front().record;
-  const Precision precision = std::max(record.model.precision, baseline.model.precision);
-  if (contenders_.empty()) {
-    no_baseline_outputs_.reset();
-    if (!is_repeatable) {
-      no_baseline_outputs_ = "the baseline's outputs change from one inference to the next";
-    }
-  }
-  OutputCheck& check = contender.standing.outputs;
-  if (const auto expected = expected_outputs(record)) {
-    check = check_outputs(*expected, outputs, precision, settings_.tolerances);
-    check.reference = "expected";
-  } else if (contenders_.empty()) {
-    check.skipped = "it is the reference";
-  } else if (no_baseline_outputs_) {
-    check.skipped = no_baseline_outputs_;
-  } else if (!have_same_inputs(baseline.plan, record.plan)) {
-    check.skipped = "its inputs differ from the baseline's";
-  } else {
-    check = check_outputs(baseline_outputs_, outputs, precision, settings_.tolerances);
-  }
-  if (contenders_.empty()) baseline_outputs_ = std::move(outputs);
+  const double fewest =
+      std::max(kFewestPacedSamples, static_cast<double>(record.plan.cycle.size()));
+  schedule.duration_s = std::max(slice_s_, schedule.rate_hz ? fewest / *schedule.rate_hz : 0);
 }
 
 void Contest::run_again(Contender& contender) {
   Record& record = contender.record;
-  set_length(record.measured.schedule);
+  set_length(record);
   if (settings_.objective != Objective::kMemory) return resample(record, console_);
   Record again{.measured = record.measured,
                .model = record.model,

@@ -8,6 +8,7 @@
 #include "core/clock.hpp"
 #include "core/comparison.hpp"
 #include "core/record.hpp"
+#include "experiment/output_judge.hpp"
 #include "report/console.hpp"
 #include "report/output_folder.hpp"
 
@@ -51,18 +52,16 @@ class Contest {
   std::vector<Contender>& contenders() { return contenders_; }
 
  private:
-  void set_length(Schedule& schedule) const;
-  void check_outputs_of(Contender& contender, std::vector<NamedTensor> outputs, bool is_repeatable);
+  void set_length(Record& record) const;
   void run_again(Contender& contender);
   void note_process(std::size_t index, Clock::time_point start);
 
   CompareSettings settings_;
   const OutputFolder& folder_;
   Console& console_;
+  OutputJudge judge_;
   std::vector<Contender> contenders_;
   std::vector<double> last_seconds_;
-  std::vector<NamedTensor> baseline_outputs_;
-  std::optional<std::string> no_baseline_outputs_ = "the baseline gave no outputs";
   double planned_slice_s_;
   double slice_s_;
   double seconds_ = 0;

@@ -80,7 +80,8 @@ void plan_beside(const Record* baseline, Record& record) {
   if (record.plan.cycle.empty()) share_some_inputs(baseline->plan, record.plan);
   record.warnings.push_back({"inputs_differ",
                              "Its inputs do not have the baseline's names, types or shapes, so "
-                             "the two may not be doing the same work."});
+                             "the two may not be doing the same work. Give both the same --dim, or "
+                             "put the model with fixed sizes first."});
 }
 
 }  // namespace

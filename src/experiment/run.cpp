@@ -74,6 +74,13 @@ class Run {
         return measure();
       } catch (const Error& error) {
         const std::size_t set = record_.warmup_ms.size() + record_.samples_ms.size();
+        if (case_.io_binding && set >= record_.plan.set_count() &&
+            contains(error.what(), "--dim")) {
+          throw run_failed(
+              "{}\nIt ran once, so an output's shape may change from call to call. Leave out "
+              "--io-binding.",
+              split(error.what(), '\n').front());
+        }
         if (set < searched || !may_blame_inputs(error, set) ||
             !search_inputs(record_, set, error.what(), console_)) {
           throw;

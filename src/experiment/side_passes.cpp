@@ -27,8 +27,7 @@ Schedule profile_schedule(const Record& record) {
   for (const Placement& part : record.load.value_or(LoadResult()).placement) nodes += part.nodes;
   const std::int64_t most =
       std::clamp<std::int64_t>(kMostProfiledEvents / nodes, 1, kMostProfiledRuns);
-  const std::int64_t warmup = warmup_count(record) / record.measured.schedule.callers;
-  return {.warmup = std::min(warmup, most),
+  return {.warmup = std::min(record.measured.schedule.warmup, most),
           .iterations = std::min<std::int64_t>(std::ssize(record.samples_ms), most)};
 }
 
@@ -85,7 +84,8 @@ void take_profile(Record& record, const std::filesystem::path& folder, Console& 
   Worker worker(record.measured.schedule.load_timeout_s,
                 quiet_events(console, "profiling", {.iterations = runs}));
   worker.start(record.measured.runtime);
-  worker.make_inputs(record.plan);
+  // Only the first data set, so that a node's time belongs to the shapes beside it.
+  worker.make_inputs({.inputs = record.plan.inputs});
   LoadRequest request = load_request(record);
   // The runtime adds a time to the name, but only to the second in older versions.
   request.profile_prefix =
@@ -103,8 +103,7 @@ void take_profile(Record& record, const std::filesystem::path& folder, Console& 
 
   Trace trace = read_trace(path);
   record.profile_path = path;
-  record.profile = summarize_trace(std::move(trace), static_cast<std::size_t>(schedule.warmup),
-                                   record.plan.set_count());
+  record.profile = summarize_trace(std::move(trace), static_cast<std::size_t>(schedule.warmup));
   record.profile->profiled_ms = profiled_ms;
   record.profile->unprofiled_ms = unprofiled_ms;
 }

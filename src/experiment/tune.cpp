@@ -15,8 +15,8 @@
 namespace ort_runner {
 namespace {
 
-// Shares of the time budget. What is left after the search confirms its winner, and has to outlast
-// the spells in which a machine favours one setting.
+// Shares of the time that is left. What is left after the search confirms its winner, and has to
+// outlast the spells in which a machine favours one setting.
 constexpr double kEntryEnd = 0.3;
 constexpr double kCombineAt = 0.33;
 constexpr double kSearchEnd = 0.45;
@@ -25,7 +25,8 @@ constexpr double kSearchEnd = 0.45;
 constexpr double kHopelessRatio = 2;
 constexpr std::size_t kFinalists = 3;
 constexpr std::size_t kMostSearchRounds = 40;
-constexpr std::int64_t kMostConfirmingRounds = 100;
+constexpr std::size_t kFewestConfirmingRounds = 3;
+constexpr std::size_t kMostConfirmingRounds = 100;
 
 Machine describe_machine(const TuneRequest& request, const Case& defaults, Console& console) {
   Machine machine{describe_device().usable_cpus, cpu_clusters("/", allowed_cpus())};
@@ -56,21 +57,13 @@ class SettingsSearch {
         console_(console),
         contest_(request.settings, changes_.size() + 1, folder, console) {}
 
+  // Without a winner there is nothing to confirm, so that time goes to the changes left untried.
   void run() {
     contest_.enter(case_of(request_, {}));
-    for (const Change& change : changes_) {
-      if (!can_go_on(kEntryEnd)) break;
-      enter(change.flags);
+    while (tried_ < changes_.size() && can_go_on(1) && !winner()) {
+      pass_start_s_ = tried_ == 0 ? 0 : contest_.seconds();
+      search_further();
     }
-    singles_ = contest_.contenders().size() - 1;
-    drop_hopeless();
-    while (field_.size() > kFinalists && round_fits(kCombineAt)) {
-      run_round();
-      if (contest_.rounds() % 2 == 1) keep_best(std::max(kFinalists, (field_.size() + 1) / 2));
-    }
-    keep_best(std::min(field_.size(), kFinalists));
-    if (round_fits(kSearchEnd)) enter_combination();
-    while (!field_.empty() && round_fits(kSearchEnd)) run_round();
   }
 
   // The flags of the best candidate, if it looks better than the defaults.
@@ -92,7 +85,7 @@ class SettingsSearch {
       }
       trials.push_back(std::move(trial));
     }
-    for (std::size_t i = singles_; i < changes_.size(); ++i) {
+    for (std::size_t i = tried_; i < changes_.size(); ++i) {
       trials.push_back({.flags = changes_[i].flags, .outcome = "not tried"});
     }
     return trials;
@@ -101,8 +94,24 @@ class SettingsSearch {
   Contest& contest() { return contest_; }
 
  private:
+  void search_further() {
+    do {
+      topics_[contest_.contenders().size()] = changes_[tried_].topic;
+      enter(changes_[tried_++].flags);
+    } while (tried_ < changes_.size() && can_go_on(kEntryEnd));
+    drop_hopeless();
+    while (field_.size() > kFinalists && round_fits(kCombineAt)) {
+      run_round();
+      if (contest_.rounds() % 2 == 1) keep_best(std::max(kFinalists, (field_.size() + 1) / 2));
+    }
+    keep_best(std::min(field_.size(), kFinalists));
+    if (round_fits(kSearchEnd)) enter_combination();
+    while (!field_.empty() && round_fits(kSearchEnd)) run_round();
+  }
+
   double share_spent(double more_seconds = 0) const {
-    return (contest_.seconds() + more_seconds) / request_.settings.time_budget_s;
+    return (contest_.seconds() + more_seconds - pass_start_s_) /
+           (request_.settings.time_budget_s - pass_start_s_);
   }
 
   bool can_go_on(double end, double more_seconds = 0) const {
@@ -167,10 +176,9 @@ class SettingsSearch {
     std::set<std::string> topics;
     std::vector<std::string> flags;
     for (const std::size_t index : field_) {
-      const Change& change = changes_[index - 1];
-      if (looks_better(index) && topics.insert(change.topic).second) {
-        flags.insert(flags.end(), change.flags.begin(), change.flags.end());
-      }
+      if (!topics_.contains(index) || !looks_better(index)) continue;
+      if (!topics.insert(topics_[index]).second) continue;
+      std::ranges::copy(contest_.contenders()[index].flags, std::back_inserter(flags));
     }
     if (topics.size() > 1) enter(flags);
   }
@@ -179,8 +187,10 @@ class SettingsSearch {
   std::vector<Change> changes_;
   Console& console_;
   Contest contest_;
-  std::vector<std::size_t> field_;  // the contenders that are still in the running
-  std::size_t singles_ = 0;
+  std::vector<std::size_t> field_;             // the contenders that are still in the running
+  std::map<std::size_t, std::string> topics_;  // of those that make a single change
+  std::size_t tried_ = 0;
+  double pass_start_s_ = 0;
 };
 
 }  // namespace
@@ -210,14 +220,13 @@ TuneResult tune(const TuneRequest& request, const OutputFolder& folder, Console&
     return result;
   }
 
-  // A fixed number of rounds: stopping as soon as the winner looks good would flatter it again.
+  // For a fixed time: stopping as soon as the winner looks good would flatter it again.
   CompareSettings settings = request.settings;
-  const double left = std::max(settings.time_budget_s - seconds_since(start),
-                               settings.time_budget_s * (1 - kSearchEnd) / 2);
-  const double round_seconds = 2 * contest.round_seconds(std::array<std::size_t, 1>{0});
-  settings.rounds = std::clamp<std::int64_t>(static_cast<std::int64_t>(left / round_seconds), 3,
-                                             kMostConfirmingRounds);
-  settings.time_budget_s = left;
+  settings.time_budget_s = std::max(settings.time_budget_s - seconds_since(start),
+                                    settings.time_budget_s * (1 - kSearchEnd) / 2);
+  settings.stops_when_clear = false;
+  settings.fewest_rounds = kFewestConfirmingRounds;
+  settings.most_rounds = kMostConfirmingRounds;
   settings.follows_another = true;
   result.confirmation =
       compare({defaults, case_of(request, *winner)}, settings, folder, console, "confirming");

@@ -110,11 +110,11 @@ void share_some_inputs(const InputPlan& baseline, InputPlan& plan) {
   }
 }
 
-bool have_same_inputs(const InputPlan& a, const InputPlan& b) {
-  const auto origins = [](const InputPlan& plan) {
+bool have_same_inputs(const InputPlan& a, const InputPlan& b, std::size_t set) {
+  const auto origins = [&](const InputPlan& plan) {
     std::map<std::string, InputRecipe> by_name;
-    for (const PlannedInput& input : plan.inputs) {
-      InputRecipe origin = origin_of(input.recipe);
+    for (const InputRecipe& recipe : plan.recipes(set)) {
+      InputRecipe origin = origin_of(recipe);
       by_name[origin.name] = origin;
     }
     return by_name;

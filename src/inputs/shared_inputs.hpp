@@ -17,7 +17,7 @@ std::optional<InputPlan> share_all_inputs(const InputPlan& baseline,
 void share_some_inputs(const InputPlan& baseline, InputPlan& plan);
 
 // Whether both plans make the same data, whatever its names and precision.
-bool have_same_inputs(const InputPlan& a, const InputPlan& b);
+bool have_same_inputs(const InputPlan& a, const InputPlan& b, std::size_t set = 0);
 
 // The recipe that makes the data, before any renaming and conversion.
 InputRecipe origin_of(InputRecipe recipe);

@@ -36,7 +36,7 @@ constexpr auto kForeignKinds = std::to_array<ForeignKind>({
     {0, "<!DOCTYPE", kWebPage},
     {0, "<!doctype", kWebPage},
     {0, "<html", kWebPage},
-    {0, "{", "JSON text, not an ONNX model. Give the .onnx file instead."},
+    {0, "{", "JSON text, not an ONNX model. Give the .onnx file, or use `show` for a report."},
 });
 
 bool has_magic(std::string_view bytes, std::size_t offset, std::string_view magic) {

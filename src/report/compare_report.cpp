@@ -4,6 +4,7 @@
 #include <map>
 
 #include "analysis/differences.hpp"
+#include "analysis/limits.hpp"
 #include "core/text.hpp"
 #include "report/compare_guide.hpp"
 #include "report/conclusion.hpp"
@@ -19,6 +20,7 @@ Json output_check_json(const OutputCheck& check) {
                        {"problem", error.problem},
                        {"elements", error.elements},
                        {"mismatches", error.mismatches},
+                       {"excused", error.excused},
                        {"atol", error.atol},
                        {"rtol", error.rtol},
                        {"max_abs_error", error.max_absolute},
@@ -30,8 +32,11 @@ Json output_check_json(const OutputCheck& check) {
                        {"nans", error.nans},
                        {"infinities", error.infinities}});
   }
-  return {
-      {"reference", check.reference}, {"skipped", check.skipped}, {"outputs", std::move(outputs)}};
+  return {{"reference", check.reference},
+          {"skipped", check.skipped},
+          {"data_sets_checked", check.data_sets_checked},
+          {"data_set", check.data_set},
+          {"outputs", std::move(outputs)}};
 }
 
 // Moves the fields that belong to the case out of its run report.
@@ -53,6 +58,17 @@ Json case_json(ComparedRun& compared) {
             {"output_check", output_check_json(standing.outputs)}};
   for (const auto& [key, value] : compared.run.items()) {
     if (is_shared_with_cases(key)) json[key] = std::move(value);
+  }
+  const auto& outputs = standing.outputs.outputs;
+  const auto loose = std::ranges::find_if(outputs, &OutputError::is_mostly_excused);
+  if (standing.outputs.match == true && loose != outputs.end()) {
+    json["warnings"].push_back(
+        {{"code", "loose_tolerance"},
+         {"message",
+          fmt::format(
+              "Most values of '{}' are off by over half, and match only because the default "
+              "atol ({:.2g}) follows its largest value. If the small ones matter, give --atol.",
+              loose->name, loose->atol)}});
   }
   return json;
 }
@@ -81,13 +97,10 @@ std::vector<Warning> warnings_of_cases(const Json& cases) {
 
 Json gates_json(const Json& cases, const CompareSettings& settings,
                 std::vector<Warning>& warnings) {
-  Json failures = Json::array();
+  Json failures = limit_failures_of_cases(cases);
   for (std::size_t i = 0; i < cases.size(); ++i) {
     const Json& one_case = cases[i];
     const std::string label = label_of(one_case);
-    for (const Json& failure : one_case.value("gate_failures", Json::array())) {
-      failures.push_back(fmt::format("{} in '{}'", failure.get<std::string>(), label));
-    }
     if (settings.fail_on_mismatch && one_case.at("outputs_match") == false) {
       failures.push_back(
           fmt::format("--fail-on-mismatch: the outputs of '{}' do not match", label));

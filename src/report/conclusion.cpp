@@ -90,12 +90,27 @@ std::string tune_conclusion(const Json& report, const Json& cases) {
   const Json& best = report.at("best");
   const std::string_view score = kScores.at(report.at("comparison").at("objective"));
   if (!best.at("flags").empty()) {
-    return fmt::format("Use {}: on fresh samples, its {} is {:.2f} times the defaults' ({}).",
-                       best.at("label").get<std::string>(), score, best.at("ratio").get<double>(),
-                       interval_of(best));
+    const double p50_ratio =
+        cases.back().at("p50_ms").get<double>() / cases.front().at("p50_ms").get<double>();
+    return fmt::format(
+        "Use {}: on fresh samples, its {} is {:.2f} times the defaults' ({}){}.",
+        best.at("label").get<std::string>(), score, best.at("ratio").get<double>(),
+        interval_of(best),
+        score == "p50" ? "" : fmt::format(", and its p50 about {:.2f} times", p50_ratio));
+  }
+  const Json& last = cases.back();
+  const double margin = report.at("comparison").at("margin");
+  if (last.at("verdict") == "undecided" && last.at("ratio_low").is_number() &&
+      last.at("ratio") < 1 / (1 + margin)) {
+    return fmt::format(
+        "Keep the defaults for now: {} may be better ({}), and a larger --time-budget could tell.",
+        name_of(last), interval_of(last));
   }
   const auto untried = std::ranges::count_if(
       report.at("trials"), [](const Json& trial) { return trial.at("outcome") == "not tried"; });
+  if (untried > 0 && untried == std::ssize(report.at("trials"))) {
+    return "Nothing was tried: the other settings did not fit in the --time-budget.";
+  }
   const std::string evidence =
       cases.size() == 1 ? fmt::format("no setting lowered the {}", score)
                         : fmt::format("{} led the search, but fresh samples did not confirm it",

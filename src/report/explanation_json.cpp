@@ -23,10 +23,11 @@ Json readings_json(const std::optional<Readings>& readings) {
           {"max", readings->most}};
 }
 
-bool is_clearly_above(std::span<const double> samples, std::span<const double> others) {
+std::optional<bool> is_clearly_above(std::span<const double> samples,
+                                     std::span<const double> others) {
   const auto own = median_interval(samples);
   const auto theirs = median_interval(others);
-  return own && theirs && own->low > theirs->high;
+  return own && theirs ? std::optional(own->low > theirs->high) : std::nullopt;
 }
 
 }  // namespace

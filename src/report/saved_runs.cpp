@@ -4,6 +4,7 @@
 #include <cmath>
 #include <set>
 
+#include "analysis/differences.hpp"
 #include "analysis/limits.hpp"
 #include "analysis/ratio.hpp"
 #include "core/text.hpp"
@@ -35,8 +36,7 @@ std::vector<Warning> doubts_about(const Json& report) {
   std::vector<Warning> warnings{
       {"not_interleaved",
        "These runs were made at different times. The intervals allow for the spread between "
-       "processes, "
-       "not for a change in the machine's load or temperature in between."}};
+       "processes, not for a change in the machine's load or temperature in between."}};
   static const std::set<std::string> kOfDevice{"device", "cpu", "os", "usable_cpus"};
   std::vector<std::string> device;
   std::vector<std::string> settings;
@@ -54,6 +54,14 @@ std::vector<Warning> doubts_about(const Json& report) {
   if (!settings.empty()) {
     warnings.push_back({"settings_differ",
                         fmt::format("The runs had different settings: {}.", list_text(settings))});
+  }
+  const auto has_other_inputs = [&](const Json& c) {
+    return input_shapes(c) != input_shapes(report.at("cases").front());
+  };
+  if (std::ranges::any_of(report.at("cases"), has_other_inputs)) {
+    warnings.push_back(
+        {"inputs_differ",
+         "The runs had inputs of different shapes, so they may not have done the same work."});
   }
   const auto is_single = [](const Json& c) {
     return c.at("status") == "ok" && log_scores(c).size() < 3;

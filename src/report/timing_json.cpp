@@ -131,14 +131,23 @@ Json cold_start_json(const Record& record) {
 }
 
 Json pacing_json(const Record& record) {
-  const auto& rate = record.measured.schedule.rate_hz;
+  const Schedule& schedule = record.measured.schedule;
+  const auto& rate = schedule.rate_hz;
   if (!rate || record.delays_ms.empty()) return nullptr;
   const double period = 1000 / *rate;
   std::vector<double> responses = record.delays_ms;
   for (std::size_t i = 0; i < responses.size(); ++i) responses[i] += record.samples_ms[i];
+  std::int64_t unstarted = 0;
+  for (const ProcessResult& process : record.processes) {
+    if (!schedule.duration_s || process.usage.seconds < *schedule.duration_s) continue;
+    unstarted += std::max<std::int64_t>(
+        schedule.most_calls() - static_cast<std::int64_t>(process.sample_count), 0);
+  }
   return {{"period_ms", period},
+          {"calls_due", std::ssize(responses) + unstarted},
+          {"calls_not_started", unstarted},
           {"missed_deadlines",
-           std::ranges::count_if(responses, [&](double ms) { return ms > period; })},
+           std::ranges::count_if(responses, [&](double ms) { return ms > period; }) + unstarted},
           {"response_p50_ms", quantile(responses, 0.5)},
           {"response_p99_ms", quantile(responses, 0.99)},
           {"response_max_ms", quantile(responses, 1)}};

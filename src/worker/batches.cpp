@@ -7,19 +7,12 @@ namespace {
 
 constexpr std::int64_t kSamplesAtFirstLook = 30;
 
-std::int64_t most_iterations(const Schedule& schedule) {
-  const std::int64_t given = schedule.iterations.value_or(kMaxIterations);
-  if (!schedule.rate_hz || !schedule.duration_s) return given;
-  const double due_in_time = (*schedule.rate_hz * *schedule.duration_s) + 1e-9;
-  return static_cast<std::int64_t>(std::clamp(due_in_time, 1.0, static_cast<double>(given)));
-}
-
 }  // namespace
 
 BatchPlanner::BatchPlanner(const TimingRequest& request, SampleSink sink)
     : request_(request),
       sink_(sink),
-      iterations_(most_iterations(request.schedule)),
+      iterations_(request.schedule.most_calls()),
       next_look_(request.is_enough ? kSamplesAtFirstLook : kMaxIterations) {}
 
 std::optional<Batch> BatchPlanner::next() {

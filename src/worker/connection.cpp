@@ -19,7 +19,9 @@ namespace {
 constexpr double kTickSeconds = 0.25;
 constexpr std::size_t kPipeCapacity = std::size_t{64} * 1024;
 
-Error death_error(ExitStatus status) {
+Error death_error(ExitStatus status, const std::string& panic) {
+  if (!panic.empty())
+    return run_failed("the engine panicked: {}\nTry another version of it.", panic);
   if (status.signal == SIGKILL) {
     return run_failed(
         "the worker process was killed (SIGKILL), most likely by the system for lack "
@@ -79,7 +81,11 @@ void Connection::forward_output() {
   auto lines = split(unfinished_line_, '\n');
   std::string rest(lines.back());
   lines.pop_back();
-  for (const std::string_view line : lines) log_(line);
+  for (const std::string_view line : lines) {
+    if (panic_ == "") panic_ = line;
+    if (!panic_ && contains(line, " panicked at ")) panic_ = "";
+    log_(line);
+  }
   unfinished_line_ = std::move(rest);
 }
 
@@ -87,7 +93,7 @@ void Connection::report_death() {
   const ExitStatus status = process_.end();
   forward_output();
   if (!unfinished_line_.empty()) log_(std::exchange(unfinished_line_, {}));
-  throw death_error(status);
+  throw death_error(status, panic_.value_or(""));
 }
 
 }  // namespace ort_runner

@@ -30,6 +30,7 @@ class Connection {
   SocketPair sockets_;
   ChildProcess process_;
   LogLine log_;
+  std::optional<std::string> panic_;  // Rust gives its reason on the line after "panicked at"
   std::string unfinished_line_;
   bool output_is_open_ = true;
 };

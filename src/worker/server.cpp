@@ -47,7 +47,7 @@ class Server {
     if (command == "save_inputs") return save_inputs(argument.get<std::string>());
     if (command == "outputs") return output_shapes();
     if (command == "arena") return session().arena_use();
-    if (command == "fetch_outputs") return fetch_outputs();
+    if (command == "fetch_outputs") return fetch_outputs(argument);
     if (command == "memory") return read_memory();
     if (command == "end_profile") return session().end_profile();
     if (command == "unload") return unload();
@@ -98,19 +98,19 @@ class Server {
     });
   }
 
-  void run_first_set() {
-    inputs_.bind(0, session(), outputs_);
+  void run_set(std::size_t set) {
+    inputs_.bind(set, session(), outputs_);
     session().run();
   }
 
   Json output_shapes() {
-    if (!last_run_is_known_) run_first_set();
+    if (!last_run_is_known_) run_set(0);
     return session().output_shapes();
   }
 
   Json try_once() {
     try {
-      run_first_set();
+      run_set(0);
       session().release_outputs();
       return {};
     } catch (const Error& error) {
@@ -137,8 +137,8 @@ class Server {
     return session().load_result();
   }
 
-  Json fetch_outputs() {
-    run_first_set();
+  Json fetch_outputs(std::size_t set) {
+    run_set(set);
     return tensors_to_message(session().copy_outputs());
   }
 

@@ -96,8 +96,8 @@ void Worker::save_inputs(const std::string& path) {
   call<Json>("saving the inputs", "save_inputs", path);
 }
 
-std::vector<NamedTensor> Worker::fetch_outputs() {
-  return tensors_from_message(call<Json>("reading the outputs", "fetch_outputs"));
+std::vector<NamedTensor> Worker::fetch_outputs(std::size_t set) {
+  return tensors_from_message(call<Json>("reading the outputs", "fetch_outputs", set));
 }
 
 std::optional<MemorySnapshot> Worker::read_memory() {

@@ -58,8 +58,8 @@ class Worker {
   // Of the first data set. Needs no runtime.
   void save_inputs(const std::string& path);
 
-  // Runs the first data set once more, untimed.
-  std::vector<NamedTensor> fetch_outputs();
+  // Runs that data set once more, untimed.
+  std::vector<NamedTensor> fetch_outputs(std::size_t set);
 
   // Ends a memory phase and starts the next.
   std::optional<MemorySnapshot> read_memory();

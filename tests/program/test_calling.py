@@ -34,6 +34,13 @@ def test_one_stall_misses_every_deadline_behind_it(runner, fault_ops, engine):
     assert f"{pacing['missed_deadlines']} of 20 missed" in result.out
 
 
+def test_calls_that_never_started_are_missed_too(runner, fault_ops):
+    result = runner(models.fault("sleep", -1), *fault_ops, "--rate", 500, "--duration", 0.2)
+    pacing = result.report["pacing"]
+    assert pacing["calls_due"] == pacing["missed_deadlines"] == 100
+    assert pacing["calls_not_started"] == 100 - result.report["latency"]["sample_count"] >= 90
+
+
 def test_callers_overlap_in_one_session(runner, fault_ops, engine):
     flags = ("--concurrency", 4, "--iterations", 16, "--warmup", 1, "--threads", 1)
     result = runner(models.fault("sleep", -1), *fault_ops, *flags, *engine)
@@ -123,9 +130,23 @@ def test_shapes_take_turns_in_one_session(runner, name):
     assert "seq=2048" in result.out
 
 
+def test_a_fast_shape_hides_no_slow_one(runner):
+    flags = (layer(), "--dim", "seq=1,4096", "--threads", 1, "--iterations", 20)
+    result = runner(*flags, "--profile", "--output-format", "markdown")
+    fast, slow = (shape["p50_ms"] for shape in result.report["shapes"])
+    assert "at seq=4096" in result.out
+    assert result.report["profile"]["node_time_ms"] < slow / 4
+    limit = f"{(fast * slow) ** 0.5}ms"
+    gated = runner("show", result.saved[0], "--max-p50", limit, code=3)
+    assert "p50 at seq=4096 is" in gated.err
+    assert "seq=1 " not in gated.err
+
+
 def test_several_lists_multiply_and_a_comparison_shares_them(runner):
     sizes = ("--dim", "batch=1,2", "--dim", "seq=4,8", "--repeat", 1)
-    for case in runner("compare", layer(), "model.onnx", *sizes).report["cases"]:
+    result = runner("compare", layer(), "model.onnx", *sizes)
+    assert result.out.count("batch=2") == 4
+    for case in result.report["cases"]:
         assert [tuple(shape["dims"].values()) for shape in case["shapes"]] == [
             (1, 4),
             (1, 8),
@@ -153,12 +174,19 @@ def test_a_later_shape_that_the_model_rejects_is_named(runner):
         (("--dim", "sqe=4,8"), "Did you mean 'seq'"),
         (("--dim", "seq=4,8", "--fix-dims"), "one shape"),
         (("--dim", "seq=" + ",".join(map(str, range(1, 66)))), "more than 64"),
+        (("--rate", 0.1, "--duration", 1), "10 seconds or more"),
         (("--rate", 0), "inferences a second"),
         (("--concurrency", 2, "--engine", "tract"), "--engine ort"),
     ],
 )
 def test_refusals(runner, flags, message):
     assert message in runner(layer(), *flags, code=2).err
+
+
+def test_an_output_that_changes_shape_cannot_be_bound(runner):
+    g = Graph()
+    model = g.save(g.NonZero(g.Greater(g.RandomNormalLike(g.input("x", [10_000])), 0.0)))
+    assert "Leave out --io-binding" in runner(model, "--io-binding", code=1).err
 
 
 def test_strings_cannot_be_bound(runner):

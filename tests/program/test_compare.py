@@ -11,6 +11,7 @@ import pytest
 from onnx import TensorProto
 
 from tests.program import models
+from tests.program.graphs import Graph
 from tests.program.runner import LARGE_REDUCE
 
 ONCE = ("--repeat", 1, "--iterations", 5)
@@ -93,6 +94,53 @@ def test_expected_outputs_judge_the_baseline_too(runner):
     assert column(result, "outputs_match") == [False, True]
 
 
+def test_every_data_set_is_checked_and_tune_goes_by_the_defaults(runner):
+    x = np.ones((2, 50), np.float32)
+    for number, y in enumerate((x * 9, x * 8)):
+        folder = Path(f"data/test_data_set_{number}")
+        folder.mkdir(parents=True)
+        for name, array in (("input_0", x), ("output_0", y)):
+            (folder / f"{name}.pb").write_bytes(models.weight("", array).SerializeToString())
+    model = square("model.onnx", factor=3)
+    result = runner("compare", model, model, "--inputs", "data", *ONCE)
+    assert column(result, "outputs_match") == [False, False]
+    assert "on data set 1" in result.out
+    tuned = runner("tune", model, "--inputs", "data", "--time-budget", 0.5).report
+    assert tuned["cases"][0]["outputs_match"] is False
+    assert "its outputs differ" not in [trial["outcome"] for trial in tuned["trials"]]
+
+
+def test_a_large_value_does_not_hide_the_small_ones_unseen(runner):
+    def scaled(path, factors):
+        g = Graph()
+        return g.save(g.Mul(g.Exp(g.input("x", [8, 4])), factors), path=path)
+
+    result = runner("compare", scaled("a", [1e7, 1, 1, 1]), scaled("b", [1e7, 0, 0, 0]), *ONCE)
+    assert "--atol" in result.warnings["loose_tolerance"]
+    masked = scaled("a", [-1e9, 1, 1, 1]), scaled("b", [-1e9, -1, -1, -1])
+    assert column(runner("compare", *masked, *ONCE), "outputs_match") == [None, False]
+
+
+def test_a_label_is_true_or_the_case_is_refused(runner):
+    model = models.relu()
+    for flags, message in (
+        (("--vary", "fix-dims=off,on", "--fix-dims"), "also given for all"),
+        (("--vary", "threads=default,2", "--threads", 1), "also given for all"),
+        (("--case", "", "--case", "--atol 5"), "whole comparison"),
+        (("--vary", "repeat=2,3"), "whole comparison"),
+        (("--vary", "dim=n=1,2"), "dim:NAME"),
+    ):
+        assert message in runner("compare", model, *flags, code=2).err
+    result = runner("compare", model, "--vary", "iterations=3,7", "--repeat", 1)
+    assert [latency["sample_count"] for latency in column(result, "latency")] == [3, 7]
+    assert runner("compare", model, "--vary", "dim:typo=1,64", *ONCE).report["sweeps"] == []
+
+
+def test_saved_runs_on_other_shapes_are_warned_of(runner):
+    saved = [runner(models.identity(models.value("x", [n]))).saved[0] for n in (1, 8)]
+    assert "inputs_differ" in runner("compare", *saved).warnings
+
+
 def test_random_outputs_are_not_called_wrong(runner):
     nodes = [models.node("RandomNormalLike", ["x"], ["y"])]
     model = models.save(nodes, [models.value("x", [9])], [models.value("y", [9])])
@@ -111,6 +159,10 @@ def test_a_case_that_crashes_or_hangs_is_a_row(runner, fault_ops):
     assert [ratio is None for ratio in column(result, "ratio_low")] == [False, True, True, False]
     assert all(cause in " ".join(result.out.split()) for cause in ("Segmentation fault", "timeout"))
     assert "baseline 'crash.onnx' failed" in runner("compare", *paths[1::2], *fault_ops, code=1).out
+    result = runner("compare", paths[1], *paths[::3], *fault_ops, *flags, code=1)
+    assert column(result, "label") == ["a.onnx", "b.onnx", "crash.onnx"]
+    assert column(result, "outputs_match") == [None, True, None]
+    assert "crash.onnx" in result.warnings["baseline_replaced"]
 
 
 def test_an_interrupt_keeps_the_finished_rounds(runner):

@@ -90,6 +90,13 @@ def test_data_sets_of_different_sizes_take_turns(runner, engine):
     assert report["outputs"][0]["shape"] == [2, 256]
 
 
+def test_tract_starts_a_recurrent_layer_afresh_in_each_inference(runner, oldest_tract):
+    cases = ("--case", "", "--case", "--engine tract")
+    cases += ("--case", f"--engine tract --tract-dylib '{oldest_tract}'")
+    result = runner("compare", ROOT / "examples/lstm/lstm.onnx", *cases, "--repeat", 1)
+    assert [case["outputs_match"] for case in result.report["cases"]] == [None, True, True]
+
+
 def test_tract_hands_over_an_output_of_its_internal_integer_type(runner):
     outputs = [value("y", [2], TensorProto.INT64)]
     model = models.save([node("Shape", ["x"], ["y"])], [value("x", [5, 7])], outputs)

@@ -43,6 +43,8 @@ def view(browser):
         assert events == [address]
         assert page.locator("script, img, a, iframe").count() == 0
         assert page.evaluate("document.documentElement.scrollWidth") == 360
+        overflows = "tables => tables.map(table => table.scrollWidth - table.clientWidth)"
+        assert set(page.locator(".wide").evaluate_all(overflows)) == {0}
         assert len(html.encode()) < 2_000_000
         return page
 

@@ -141,7 +141,9 @@ def test_gates(runner):
     assert "--max-memory" in show(runner, failed.saved[0])
     assert "--max-p99" in show(runner, passed.saved[0], "human", "--max-p99", "1ns", code=3)
     cases = ("--case", "", "--case", "--max-memory 1MiB", "--repeat", 1)
-    (failure,) = runner("compare", model, *cases, code=3).report["gate_failures"]
+    compared = runner("compare", model, *cases, code=3)
+    (failure,) = compared.report["gate_failures"]
+    assert "in 'defaults'" in show(runner, compared.saved[0], "human", "--max-p50", "1us", code=3)
     assert failure.endswith("in '--max-memory 1MiB'")
     for flag, value in (("--max-p50", "20"), ("--max-memory", "64"), ("--max-memory", "64M")):
         assert "with its unit" in runner(model, flag, value, code=2).err

@@ -28,6 +28,7 @@ def test_a_real_gain_is_found_confirmed_and_printed(runner):
     assert best["ratio_low"] <= best["ratio"] <= best["ratio_high"] < 1
     defaults, winner = result.report["cases"]
     assert (winner["verdict"], winner["outputs_match"]) == ("faster", True)
+    assert all(words in result.out for words in ("lower", "memory, with the runtime", "p50 about"))
     assert defaults["config"]["threads"] == winner["config"]["threads"] == 1
     assert not [t for t in result.report["trials"] if "--threads" in t["flags"]]
     for text in (

@@ -1,6 +1,7 @@
 #include "report/render/case_charts.hpp"
 
 #include "analysis/limits.hpp"
+#include "report/render/case_sections.hpp"
 #include "report/render/charts.hpp"
 #include "report/render/sample_views.hpp"
 #include "report/render/units.hpp"
@@ -17,9 +18,7 @@ Figure ratio_figure(const Json& report) {
     const bool has_interval = one.at("ratio_low").is_number();
     const bool is_wrong = one.at("outputs_match") == false;
     const auto tone = tones.find(is_wrong ? "slower" : string_at(one, "verdict"));
-    bars.push_back({one.at("label"),
-                    fmt::format("{} {}{}", ratio_text(ratio), string_at(one, "verdict"),
-                                is_wrong ? ", WRONG" : ""),
+    bars.push_back({one.at("label"), ratio_text(ratio) + " " + verdict_text(one, report),
                     has_interval ? one.at("ratio_low").get<double>() : ratio,
                     has_interval ? one.at("ratio_high").get<double>() : ratio, ratio,
                     tone == tones.end() ? Bar::Tone::kPlain : tone->second});

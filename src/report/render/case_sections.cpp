@@ -6,6 +6,7 @@
 
 #include "report/render/charts.hpp"
 #include "report/render/explanation_sections.hpp"
+#include "report/render/timing_sections.hpp"
 #include "report/render/units.hpp"
 
 namespace ort_runner {
@@ -124,13 +125,26 @@ Section operator_difference_section(const Json& difference, const Json& cases, M
   }
   section.add(std::move(table));
   for (const Json& one_case : cases) {
-    if (one_case.at("label") != difference.at("label")) continue;
-    section.field("inserted", inserted_text(one_case.at("profile")));
+    const bool is_baseline = &one_case == &cases.front();
+    if (!is_baseline && one_case.at("label") != difference.at("label")) continue;
+    const Json& profile = one_case.at("profile");
+    section.field(is_baseline ? "baseline" : "this case",
+                  fmt::format("inserted: {}; {}", inserted_text(profile), overhead_text(profile)));
   }
   return section;
 }
 
 }  // namespace
+
+std::string verdict_text(const Json& one_case, const Json& report) {
+  std::string text = one_case.at("verdict");
+  const Json& objective = report.at("comparison").at("objective");
+  if (objective == "memory" || objective == "cpu-time") {
+    if (text == "faster") text = "lower";
+    if (text == "slower") text = "higher";
+  }
+  return text + (one_case.at("outputs_match") == false ? ", WRONG" : "");
+}
 
 Section outputs_section(const Json& cases, const Row& names) {
   Section section{"outputs"};
@@ -144,12 +158,21 @@ Section outputs_section(const Json& cases, const Row& names) {
     std::string text =
         fmt::format("{} the {}", cases[i].at("outputs_match") == true ? "match" : "DO NOT match",
                     check.at("reference") == "expected" ? "expected outputs" : "baseline's");
+    const Json& sets = optional_at(optional_at(cases[i], "input_plan"), "data_sets");
+    if (sets > 1 && check.contains("data_set")) {
+      text += cases[i].at("outputs_match") == true
+                  ? fmt::format(" on {} of {} data sets", check.at("data_sets_checked").dump(),
+                                sets.dump())
+                  : fmt::format(" on data set {}", check.at("data_set").dump());
+    }
     const auto worst = std::ranges::max_element(check.at("outputs"), {}, [](const Json& output) {
       return std::tuple(output.at("problem").is_string(), output.at("mismatches"),
                         output.at("max_abs_error"));
     });
     if (worst != check.at("outputs").end()) {
-      text += (check.at("outputs").size() > 1 ? ". The worst is " : ". ") + output_summary(*worst);
+      const bool is_one_of_many = check.at("outputs").size() > 1;
+      text += fmt::format(". {}{}", is_one_of_many ? "The furthest output, " : "",
+                          output_summary(*worst));
     }
     section.field(
         names.at(i), text,
@@ -182,13 +205,30 @@ Section differences_section(const Json& report, const Row& names) {
   return section;
 }
 
+Section objective_section(const Json& report, const Row& names) {
+  static const std::map<std::string, std::pair<const char*, const char*>> kFigures{
+      {"throughput", {"mean time per inference", "/latency/mean_ms"}},
+      {"cpu-time", {"CPU time per inference", "/conditions/per_inference/cpu_ms"}},
+      {"memory", {"memory, with the runtime", "/processes/0/footprint_bytes"}}};
+  const auto figure = kFigures.find(report.at("comparison").at("objective"));
+  if (figure == kFigures.end()) return {};
+  const auto& [title, place] = figure->second;
+  Section section{fmt::format("what the ratio is about: {}", title)};
+  for (std::size_t i = 0; i < names.size(); ++i) {
+    const Json value = report.at("cases").at(i).value(Json::json_pointer(place), Json());
+    section.field(names[i],
+                  figure->first == "memory" ? mebibytes(value) + " MiB" : duration_text(value));
+  }
+  return section;
+}
+
 Section calls_section(const Json& cases, const Row& names) {
   const auto is_like_an_app = [](const Json& one) {
     return optional_at(one, "pacing").is_object() ||
            optional_at(one.at("config"), "concurrency") > 1;
   };
   if (std::ranges::none_of(cases, is_like_an_app)) return {};
-  Table table{{{"", "per second", "CPU time each", "missed deadlines"}}};
+  Table table{{{"", "per second", "CPU time each", "deadlines"}}};
   for (std::size_t i = 0; i < cases.size(); ++i) {
     const Json& one = cases.at(i);
     const Json& pacing = optional_at(one, "pacing");
@@ -196,9 +236,7 @@ Section calls_section(const Json& cases, const Row& names) {
         {names.at(i),
          amount_text(optional_at(optional_at(one, "throughput"), "inferences_per_second")),
          duration_text(one.value(Json::json_pointer("/conditions/per_inference/cpu_ms"), Json())),
-         pacing.is_null() ? "-"
-                          : fmt::format("{} of {}", pacing.at("missed_deadlines").dump(),
-                                        one.at("latency").at("sample_count").dump())});
+         pacing.is_null() ? "-" : missed_text(one)});
   }
   return {"calls (the verdict is about the latency of each)", {std::move(table)}};
 }

@@ -6,7 +6,13 @@
 // What sets the cases of a comparison apart. `names` has what each case is called.
 namespace ort_runner {
 
+// In words that suit the objective, and marked if the outputs do not match.
+std::string verdict_text(const Json& one_case, const Json& report);
+
 Section outputs_section(const Json& cases, const Row& names);
+// The figure that tune made smallest, where the table of cases lacks it.
+Section objective_section(const Json& report, const Row& names);
+
 Section differences_section(const Json& report, const Row& names);
 
 // For cases that were paced, or called from several threads.

@@ -8,19 +8,11 @@
 #include "report/render/case_charts.hpp"
 #include "report/render/case_sections.hpp"
 #include "report/render/explanation_sections.hpp"
+#include "report/render/timing_sections.hpp"
 #include "report/render/units.hpp"
 
 namespace ort_runner {
 namespace {
-
-Json median_load_ms(const Json& one_case) {
-  std::vector<double> loads;
-  for (const Json& process : list_at(one_case, "processes")) {
-    loads.push_back(process.at("load_ms"));
-  }
-  std::ranges::sort(loads);
-  return loads.empty() ? one_case.at("load_ms") : Json(loads[(loads.size() - 1) / 2]);
-}
 
 // By the smallest value, so that none is rounded to nothing.
 template <class Figure>
@@ -37,7 +29,8 @@ TimeScale scale_of(const Json& cases, const Figure& figure) {
 
 std::string ratio_or_none(const Json& ratio) { return ratio.is_null() ? "n/a" : ratio_text(ratio); }
 
-Table cases_table(const Json& cases, const Row& names) {
+Table cases_table(const Json& report, const Row& names) {
+  const Json& cases = report.at("cases");
   const TimeScale time = scale_of(cases, [](const Json& c) { return c.at("p50_ms"); });
   const TimeScale load = scale_of(cases, median_load_ms);
   Table table{{{"", "p50", "p99", "load", "memory", "ratio", "95%", "verdict"},
@@ -55,7 +48,7 @@ Table cases_table(const Json& cases, const Row& names) {
         {names[i], time.number(c.at("p50_ms")), time.number(c.at("p99_ms")),
          load.number(median_load_ms(c)), mebibytes(model_bytes(c)), ratio_or_none(c.at("ratio")),
          has_interval ? ratio_text(c.at("ratio_low")) + "-" + ratio_text(c.at("ratio_high")) : "",
-         string_at(c, "verdict") + (c.at("outputs_match") == false ? ", WRONG" : "")});
+         verdict_text(c, report)});
   }
   return table;
 }
@@ -71,19 +64,23 @@ Section table_section(const Json& report, Medium medium, Row& names) {
   Section section{fmt::format("{} (up to {} fresh process{} each)",
                               report.at("kind") == "tune" ? "confirmation" : "compare", processes,
                               processes == 1 ? "" : "es")};
-  if (medium == Medium::kTerminal && !fits_terminal(cases_table(cases, names))) {
+  if (medium == Medium::kTerminal && !fits_terminal(cases_table(report, names))) {
     for (std::size_t i = 0; i < names.size(); ++i) {
       const std::string number = fmt::format("#{}", i + 1);
       section.field(number, std::exchange(names[i], number));
     }
   }
   if (medium == Medium::kPage && cases.size() > 1) section.add(ratio_figure(report));
-  section.add(cases_table(cases, names));
+  section.add(cases_table(report, names));
+  if (!list_at(cases.at(0), "shapes").empty() &&
+      report.at("comparison").at("objective") == "latency") {
+    section.field("ratio", "of the mean of the shapes' own p50s; the columns pool all shapes");
+  }
   for (std::size_t i = 0; i < cases.size(); ++i) {
     if (cases.at(i).at("status") != "failed") continue;
     const Json& error = cases.at(i).at("error");
     section.alert(names[i], fmt::format("failed in the phase {}: {}", string_at(error, "phase"),
-                                        fmt::join(split(string_at(error, "message"), '\n'), " ")));
+                                        one_line(string_at(error, "message"))));
   }
   return section;
 }
@@ -98,6 +95,17 @@ Section trials_section(const Json& report) {
                               outcome == "dropped" ? "" : " (" + outcome + ")"));
   }
   return section;
+}
+
+void add_timing_of_cases(const Json& cases, const Row& names, Document& document) {
+  Section endurance{"sustained"};
+  for (std::size_t i = 0; i < cases.size(); ++i) {
+    const std::string text = endurance_text(cases.at(i));
+    if (!text.empty()) endurance.field(names[i], text);
+    document.push_back(shapes_section(cases.at(i)));
+    document.back().title += " of " + names[i];
+  }
+  document.push_back(std::move(endurance));
 }
 
 void add_best(const Json& report, Document& document) {
@@ -119,8 +127,10 @@ Document comparison_document(const Json& report, Medium medium) {
   Document document;
   if (medium == Medium::kTerminal) document.push_back(trials_section(report));
   document.push_back(table_section(report, medium, names));
+  document.push_back(objective_section(report, names));
   if (medium == Medium::kTerminal) document.push_back({"", {Paragraph{report.at("conclusion")}}});
   document.push_back(calls_section(cases, names));
+  add_timing_of_cases(cases, names, document);
   document.push_back(outputs_section(cases, names));
   if (report.at("kind") != "tune") document.push_back(differences_section(report, names));
   add_best(report, document);

@@ -2,6 +2,7 @@
 
 #include "report/render/document.hpp"
 #include "report/render/render.hpp"
+#include "report/render/timing_sections.hpp"
 #include "report/render/units.hpp"
 
 namespace ort_runner {
@@ -30,7 +31,7 @@ constexpr auto kCsvColumns = std::to_array<std::pair<const char*, const char*>>(
     {"inferences_per_second", "/throughput/inferences_per_second"},
     {"missed_deadlines", "/pacing/missed_deadlines"},
     {"cpu_ms", "/conditions/per_inference/cpu_ms"},
-    {"load_ms", "/load_ms"},
+    {"load_ms", ""},
     {"first_result_ms", "/cold_start/first_result_ms"},
     {"weights_bytes", "/memory/weights/pss_bytes"},
     {"working_set_peak_bytes", "/memory/working_set/peak_bytes"},
@@ -87,7 +88,9 @@ std::string csv_rows(const Json& run, const Json& report) {
   for (const Json& warning : list_at(run, "warnings")) codes.push_back(warning.at("code"));
   const Json own{{"created_at", report.at("created_at")},
                  {"warnings", fmt::format("{}", fmt::join(codes, " "))}};
-  std::string rows = csv_row(run, own, false);
+  Json whole = own;
+  whole["load_ms"] = median_load_ms(run);
+  std::string rows = csv_row(run, whole, false);
   for (Json shape : list_at(run, "shapes")) {
     shape["shape"] = sizes_text(shape.at("dims"));
     shape.update(own);

@@ -22,16 +22,6 @@ std::string joined_strings(const Json& list) {
   return fmt::format("{}", fmt::join(list.get<Row>(), ", "));
 }
 
-std::string overhead_text(const Json& profile) {
-  const double with = profile.at("profiled_p50_ms");
-  const double without = profile.at("unprofiled_p50_ms");
-  const std::string both =
-      fmt::format("p50 {} with the profiler and {} without", time_text(with), time_text(without));
-  if (!profile.at("overhead_is_clear")) return both + ", which is within their noise";
-  return fmt::format("{} ({:+.0f}%){}", both, ((with / without) - 1) * 100,
-                     with > 1.2 * without ? ", so small nodes look larger than they are" : "");
-}
-
 void add_compute(const Json& run, Section& section) {
   const Json& compute = optional_at(run, "compute");
   const Json& counted = optional_at(compute, "macs_at_least");
@@ -99,6 +89,19 @@ bool add_cpus(const Json& conditions, Section& section) {
 
 }  // namespace
 
+std::string overhead_text(const Json& profile) {
+  const double with = profile.at("profiled_p50_ms");
+  const double without = profile.at("unprofiled_p50_ms");
+  const std::string both =
+      fmt::format("p50 {} with the profiler and {} without", time_text(with), time_text(without));
+  const Json& is_clear = profile.at("overhead_is_clear");
+  if (is_clear == false) return both + ", which is within their noise";
+  std::string_view remark =
+      with > 1.2 * without ? ", so small nodes look larger than they are" : "";
+  if (is_clear.is_null()) remark = ", from too few inferences to tell it from noise";
+  return fmt::format("{} ({:+.0f}%){}", both, ((with / without) - 1) * 100, remark);
+}
+
 std::string inserted_text(const Json& profile) {
   const Json& inserted = profile.at("inserted");
   const std::uint64_t copies = inserted.at("copies");
@@ -114,7 +117,8 @@ Section operators_section(const Json& run, Medium medium) {
   const Json& profile = optional_at(run, "profile");
   if (profile.is_null()) return {};
   const TimeScale scale(profile.at("node_time_ms"));
-  Section section{fmt::format("operators (per inference; {} profiled, warm-up excluded)",
+  Section section{fmt::format("operators (per inference{}; {} profiled, warm-up excluded)",
+                              list_at(run, "shapes").empty() ? "" : " at the first shape",
                               profile.at("inferences").dump())};
   const auto shown = first_of(profile, "operators", medium == Medium::kTerminal ? 8 : 20);
   Table table{{{"", "provider", "nodes", "share", scale.unit()}}, 2};

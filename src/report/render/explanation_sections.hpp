@@ -16,5 +16,6 @@ void add_advice(const Json& run, const std::string& about, Section& section);
 
 // "6 casts, 0 transposes, 0 copies (12.0% of the time)"
 std::string inserted_text(const Json& profile);
+std::string overhead_text(const Json& profile);
 
 }  // namespace ort_runner

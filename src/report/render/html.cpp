@@ -29,22 +29,31 @@ constexpr std::string_view kPage = R"(<!DOCTYPE html>
 </html>
 )";
 
+constexpr std::size_t kMostColumnsOnAPhone = 3;
+
 std::string html_table(const Table& table) {
+  const Row heading = table.heading_rows > 0 ? joined_heading(table) : Row();
+  // On a phone these would be cut off mid-number, so each cell carries its heading and they wrap.
+  const bool stacks = heading.size() > kMostColumnsOnAPhone;
   const auto line = [&](const Row& row, std::string_view tag, std::string_view remark) {
     std::string cells;
     for (std::size_t i = 0; i < row.size(); ++i) {
       const bool has_remark = i == 0 && !remark.empty();
-      cells += fmt::format("<{0}{1}>{2}{3}</{0}>", tag, i < table.text_columns ? "" : " class=n",
-                           html_escaped(trim(row[i])),
+      std::string attributes = i < table.text_columns ? "" : " class=n";
+      if (stacks && tag == "td" && i < heading.size()) {
+        attributes += fmt::format(R"( data-heading="{}")", html_escaped(trim(heading[i])));
+      }
+      cells += fmt::format("<{0}{1}>{2}{3}</{0}>", tag, attributes, html_escaped(trim(row[i])),
                            has_remark ? "<small>" + html_escaped(remark) + "</small>" : "");
     }
     return fmt::format("<tr>{}</tr>\n", cells);
   };
-  std::string rows = table.heading_rows > 0 ? line(joined_heading(table), "th", "") : "";
+  std::string rows = heading.empty() ? "" : line(heading, "th", "");
   for (std::size_t i = table.heading_rows; i < table.rows.size(); ++i) {
     rows += line(table.rows[i], "td", table.remarks.empty() ? "" : table.remarks.at(i));
   }
-  return fmt::format("<div class=wide><table>\n{}</table></div>\n", rows);
+  return fmt::format("<div class=wide><table{}>\n{}</table></div>\n", stacks ? " class=stacks" : "",
+                     rows);
 }
 
 std::string preformatted(std::string_view text) {

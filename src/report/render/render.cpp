@@ -20,10 +20,9 @@ Section verdict_section(const Json& report, Medium medium) {
     section.add(Paragraph{is_run ? run_verdict(report) : string_at(report, "conclusion")});
   }
   if (const Json& error = report.at("error"); !error.is_null()) {
-    section.alert(
-        report.at("status"),
-        fmt::format("{} [phase: {}]", fmt::join(split(string_at(error, "message"), '\n'), " "),
-                    string_at(error, "phase")));
+    section.alert(report.at("status"),
+                  fmt::format("{} [phase: {}]", one_line(string_at(error, "message")),
+                              string_at(error, "phase")));
   }
   for (const Json& failure : list_at(report, "gate_failures")) section.alert("gate", failure);
   const bool has_figures = is_run && report.at("latency").at("sample_count") > 0;

@@ -204,10 +204,19 @@ std::string run_verdict(const Json& report) {
   const Json& latency = report.at("latency");
   if (latency.at("sample_count") == 0) return "The run ended before anything was measured.";
   const Json bytes = model_bytes(report);
-  return fmt::format("{}p50 is {} and p99 {} over {} on {}{}.",
+  std::string times = fmt::format("{} and p99 {}", duration_text(latency.at("p50_ms")),
+                                  duration_text(latency.at("p99_ms")));
+  if (const auto& shapes = list_at(report, "shapes"); !shapes.empty()) {
+    const auto [fastest, slowest] = std::ranges::minmax_element(
+        shapes, {}, [](const Json& shape) { return shape.at("p50_ms"); });
+    times = fmt::format("{} at {} and {} at {},", duration_text(fastest->at("p50_ms")),
+                        sizes_text(fastest->at("dims")), duration_text(slowest->at("p50_ms")),
+                        sizes_text(slowest->at("dims")));
+  }
+  return fmt::format("{}p50 is {} over {} on {}{}.",
                      report.at("status") == "ok" ? "" : "The run did not finish. Until then, ",
-                     duration_text(latency.at("p50_ms")), duration_text(latency.at("p99_ms")),
-                     count_text(latency.at("sample_count"), "inference"), provider_text(report),
+                     times, count_text(latency.at("sample_count"), "inference"),
+                     provider_text(report),
                      bytes.is_null() ? "" : ", and the model needs " + bytes_text(bytes));
 }
 

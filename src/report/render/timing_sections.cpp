@@ -32,31 +32,15 @@ void add_calling_pattern(const Json& run, Medium medium, Section& section) {
                                       throughput.at("mean_in_flight").get<double>())));
   }
   if (pacing.is_null()) return;
-  section.field(
-      "deadlines",
-      fmt::format("{} of {} missed at {:g} Hz, each {} after its scheduled start",
-                  pacing.at("missed_deadlines").dump(), run.at("latency").at("sample_count").dump(),
-                  run.at("config").at("rate_hz").get<double>(),
-                  duration_text(pacing.at("period_ms"))),
-      pacing.at("missed_deadlines") > 0 ? Field::Style::kAlert : Field::Style::kPlain);
+  section.field("deadlines",
+                fmt::format("{}; at {:g} Hz a call has {}", missed_text(run),
+                            run.at("config").at("rate_hz").get<double>(),
+                            duration_text(pacing.at("period_ms"))),
+                pacing.at("missed_deadlines") > 0 ? Field::Style::kAlert : Field::Style::kPlain);
   section.field("response", fmt::format("p50 {}, p99 {}, max {} from the scheduled start",
                                         duration_text(pacing.at("response_p50_ms")),
                                         duration_text(pacing.at("response_p99_ms")),
                                         duration_text(pacing.at("response_max_ms"))));
-}
-
-void add_endurance(const Json& run, const TimeScale& scale, Section& section) {
-  const Json& endurance = optional_at(run, "endurance");
-  if (endurance.is_null()) return;
-  const Json& parted = endurance.at("parted_at_ms");
-  section.field(
-      "sustained",
-      fmt::format("p50 {}, against a burst of {}{}; {}",
-                  scale.text(endurance.at("sustained_p50_ms")),
-                  scale.text(endurance.at("burst_p50_ms")),
-                  list_at(run, "shapes").empty() ? "" : " (scaled to the first shape)",
-                  parted.is_null() ? "no slowdown in " + duration_text(endurance.at("duration_ms"))
-                                   : "they parted after " + duration_text(parted)));
 }
 
 std::string change_cost_text(const Json& shape, const TimeScale& scale) {
@@ -68,6 +52,36 @@ std::string change_cost_text(const Json& shape, const TimeScale& scale) {
 }
 
 }  // namespace
+
+Json median_load_ms(const Json& run) {
+  std::vector<double> loads;
+  for (const Json& process : list_at(run, "processes")) {
+    loads.push_back(process.at("load_ms"));
+  }
+  std::ranges::sort(loads);
+  return loads.empty() ? run.at("load_ms") : Json(loads[(loads.size() - 1) / 2]);
+}
+
+std::string endurance_text(const Json& run) {
+  const Json& endurance = optional_at(run, "endurance");
+  if (endurance.is_null()) return "";
+  const Json& parted = endurance.at("parted_at_ms");
+  return fmt::format(
+      "p50 {}, against a burst of {}{}{}; {}", duration_text(endurance.at("sustained_p50_ms")),
+      duration_text(endurance.at("burst_p50_ms")),
+      list_at(run, "processes").size() > 1 ? " in the first process" : "",
+      list_at(run, "shapes").empty() ? "" : " (scaled to the first shape)",
+      parted.is_null() ? "no slowdown in " + duration_text(endurance.at("duration_ms"))
+                       : "they parted after " + duration_text(parted));
+}
+
+std::string missed_text(const Json& run) {
+  const Json& pacing = run.at("pacing");
+  const Json& unstarted = pacing.at("calls_not_started");
+  return fmt::format(
+      "{} of {} missed{}", pacing.at("missed_deadlines").dump(), pacing.at("calls_due").dump(),
+      unstarted > 0 ? fmt::format(", {} of them never started", unstarted.dump()) : "");
+}
 
 std::string latency_title(const Json& run) {
   const Json& latency = run.at("latency");
@@ -94,7 +108,7 @@ void add_latency(const Json& run, Medium medium, Section& section) {
                                            scale.text(slowest->at("p50_ms"))));
   }
   add_calling_pattern(run, medium, section);
-  add_endurance(run, scale, section);
+  if (const std::string text = endurance_text(run); !text.empty()) section.field("sustained", text);
   if (const Json& warmup = latency.at("warmup_ms"); !warmup.empty()) {
     section.field("warm-up", fmt::format("first {}, mean {} ({}, excluded)",
                                          scale.text(latency.at("warmup_first_ms")),
@@ -151,7 +165,7 @@ Section cold_start_section(const Json& run) {
     table.rows[0].insert(table.rows[0].begin(), "");
     add_row(cold.at("fastest"), "fastest");
   }
-  add_row(cold, "median");
+  if (list_at(run, "processes").size() != 2) add_row(cold, "median");
   if (has_spread) add_row(cold.at("slowest"), "slowest");
   section.add(std::move(table));
   return section;

@@ -65,4 +65,14 @@ inline const Json::array_t& list_at(const Json& object, const char* key) {
 
 inline std::string string_at(const Json& object, const char* key) { return object.at(key); }
 
+// A message's lines as sentences.
+inline std::string one_line(std::string_view message) {
+  std::string text;
+  for (const std::string_view line : split(message, '\n')) {
+    if (!text.empty()) text += contains(".:?", {&text.back(), 1}) ? " " : ". ";
+    text += trim(line);
+  }
+  return text;
+}
+
 }  // namespace ort_runner

@@ -66,6 +66,7 @@ TEST(OutputCheck, PairsByNameAndElseByPosition) {
   };
   EXPECT_EQ(match(outputs({{"b", {2}}, {"a", {1}}})), true);
   EXPECT_EQ(match(outputs({{"x", {1}}, {"y", {2}}})), true);
+  EXPECT_EQ(match(outputs({{"x", {2}}, {"a", {1}}})), true);
   EXPECT_EQ(match(outputs({{"a", {1}}})), false);
   EXPECT_EQ(match(outputs({{"a", {1, 1}}, {"b", {2}}})), false);
   EXPECT_EQ(match(outputs({{"z", {1}}})), std::nullopt);

@@ -62,6 +62,16 @@ TEST(MedianInterval, CoversEvenWhenSamplesAreCorrelated) {
   EXPECT_FALSE(median_interval(noise(9, 0, random)));
 }
 
+TEST(MedianInterval, OfProcessesThatHardlyOverlapIsNotSetByAnOutlier) {
+  std::vector<double> samples;
+  for (const double level : {1.0, 1.02, 1.04}) samples.insert(samples.end(), 20, level);
+  samples.back() = 50;
+  const std::span<const double> all(samples);
+  const auto interval = median_interval(all, {all.first(20), all.subspan(20, 20), all.last(20)});
+  EXPECT_NEAR(interval.value().high, 1.02 + (4.303 * 0.02 / std::sqrt(3)), 1e-4);
+  EXPECT_NEAR(interval.value().low, 0.97, 0.01);
+}
+
 TEST(Series, SetsTakeTurnsFromTheFirstWarmupOn) {
   const std::vector<double> warmup{1, 20};
   const std::vector<double> samples{300, 1, 20, 300, 1};
@@ -141,7 +151,7 @@ TEST(Profile, LeavesOutTheWarmupNestedTimeAndAStall) {
                                            {0, 7, start + 1, 1000},
                                            {2, 7, start + 1001, run % 3 == 0 ? 5000.0 : 50}});
   }
-  const Profile profile = summarize_trace(trace, 1, 1);
+  const Profile profile = summarize_trace(trace, 1);
   EXPECT_EQ(profile.inferences, 5);
   std::string text;
   for (const NodeTime& n : profile.nodes)

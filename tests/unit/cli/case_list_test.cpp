@@ -43,7 +43,7 @@ TEST(CaseList, Mistakes) {
     return error_of([&] { cases_of(words); });
   };
   EXPECT_THAT(refusal({"m.onnx"}), HasSubstr("two cases or more"));
-  EXPECT_THAT(refusal({"m.onnx", "--vary", "thread=1,2"}), HasSubstr("Did you mean threads?"));
+  EXPECT_THAT(refusal({"m.onnx", "--vary", "thread=1,2"}), HasSubstr("Did you mean threads,"));
   EXPECT_THAT(refusal({"m.onnx", "--vary", "threads=1,x"}), HasSubstr("--threads x"));
   EXPECT_THAT(
       refusal({"m.onnx", "--vary", "seed=1,2,3,4,5,6,7,8,9", "--vary", "threads=1,2,3,4,5,6,7,8"}),
