@@ -5,6 +5,7 @@
 #include <map>
 #include <set>
 
+#include "core/tensor.hpp"
 #include "core/text.hpp"
 
 namespace ort_runner {
@@ -143,8 +144,16 @@ Json growth_exponent(const Json& sizes, const Json& figures) {
   return ((count * xy_sum) - (x_sum * y_sum)) / ((count * xx_sum) - (x_sum * x_sum));
 }
 
+// The size that a setting gives to the inputs, if it gives one. A shape's is its elements.
+std::optional<std::int64_t> size_set_by(const std::string& setting, const Json& value) {
+  if (setting.starts_with("dims:") || setting == "default_dim") return value.get<std::int64_t>();
+  if (!setting.starts_with("shapes:")) return std::nullopt;
+  return element_count(value.get<Shape>());
+}
+
 Json sweep_of(const std::string& setting, const std::map<std::int64_t, const Json*>& by_size) {
-  Json sweep{{"axis", setting.substr(setting.find(':') + 1)}};
+  const std::string name = setting.substr(setting.find(':') + 1);
+  Json sweep{{"axis", setting.starts_with("shapes:") ? "the elements of " + name : name}};
   for (const auto& [size, one_case] : by_size) {
     sweep["labels"].push_back(one_case->at("label"));
     sweep["sizes"].push_back(size);
@@ -233,10 +242,11 @@ Json size_sweeps(const Json& cases) {
     if (one_case.at("status") == "failed") continue;
     const Settings settings = settings_of(one_case);
     for (const auto& [setting, value] : settings) {
-      if (!setting.starts_with("dims:") && setting != "default_dim") continue;
+      const auto size = size_set_by(setting, value);
+      if (!size) continue;
       Settings others = settings;
       others.erase(setting);
-      groups[{setting, std::move(others)}][value.get<std::int64_t>()] = &one_case;
+      groups[{setting, std::move(others)}][*size] = &one_case;
     }
   }
   Json sweeps = Json::array();

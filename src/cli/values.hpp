@@ -46,7 +46,7 @@ double parse_percentage(std::string_view text);
 double parse_tolerance(std::string_view text);
 
 // "0,4-7", or "little" for the slowest cluster and "big" for all the others.
-CpuSet parse_cpus(std::string_view text, const std::vector<CpuSet>& clusters);
+CpuSet parse_cpus(std::string_view typed, const std::vector<CpuSet>& clusters);
 
 std::string parse_path(std::string_view text);
 

@@ -48,9 +48,9 @@ Error load_error(const LoadRequest& request, std::string_view version, std::stri
   // The model has loaded once already by the time that it is saved.
   if (request.optimized_model_path) {
     return run_failed(
-        "cannot save the optimised model as '{}': {}\nCheck that the disk has room. A graph that "
-        "a provider compiled, or one over 2 GB, cannot be saved this way.",
-        *request.optimized_model_path, message);
+        "cannot save the optimised model: {}\nCheck that the disk has room. A graph that a "
+        "provider compiled, or one over 2 GB, cannot be saved this way.",
+        message);
   }
   return run_failed("ONNX Runtime {} cannot load the model: {}\n{}", version, message,
                     advice_for_load_error(message, runtime_flag));

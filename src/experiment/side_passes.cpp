@@ -70,12 +70,29 @@ void save_inputs(const Record& record, Console& console) {
 }
 
 void save_optimized_model(const Record& record, Console& console) {
-  Worker worker(record.measured.schedule.load_timeout_s, quiet_events(console, "saving", {}));
-  worker.start(record.measured.runtime);
-  LoadRequest request = load_request(record);
-  request.optimized_model_path = record.measured.optimized_model_path;
-  worker.load(request, record.model);
-  worker.unload();
+  namespace fs = std::filesystem;
+  const auto save_as = [&](const fs::path& path) {
+    Worker worker(record.measured.schedule.load_timeout_s, quiet_events(console, "saving", {}));
+    worker.start(record.measured.runtime);
+    LoadRequest request = load_request(record);
+    request.optimized_model_path = path;
+    worker.load(request, record.model);
+    worker.unload();
+  };
+  const fs::path named = record.measured.optimized_model_path.value();
+  if (fs::is_other(named)) return save_as(named);
+  // So that a failure keeps an earlier file. The extension chooses the format.
+  const fs::path target = fs::weakly_canonical(named);
+  const fs::path partial =
+      target.parent_path() / fmt::format("partial-{}{}", ::getpid(), named.extension().string());
+  try {
+    save_as(partial);
+    fs::rename(partial, target);
+  } catch (...) {
+    std::error_code absent;
+    fs::remove(partial, absent);
+    throw;
+  }
 }
 
 void take_profile(Record& record, const std::filesystem::path& folder, Console& console) {

@@ -113,7 +113,7 @@ class GraphParser {
       }
     }
     node.op = operator_name(domain, node.op);
-    report_progress(message);
+    report_passed(bytes_, message, passed_);
     return node;
   }
 
@@ -150,12 +150,8 @@ class GraphParser {
     TensorHeader header = parse_tensor_header(message);
     const bool is_kept = !header.is_external && is_worth_keeping(header.type, header.shape);
     Literal literal = is_kept ? literal_of(parse_tensor(message)) : Literal{header.shape};
-    report_progress(message);
+    report_passed(bytes_, message, passed_);
     return {std::move(header.name), std::move(literal)};
-  }
-
-  void report_progress(std::string_view message) const {
-    if (passed_) passed_(static_cast<std::size_t>(message.data() - bytes_.data()) + message.size());
   }
 
   std::string_view bytes_;

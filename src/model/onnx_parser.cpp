@@ -112,7 +112,7 @@ class OnnxParser {
       }
     }
     note_operator(op_type, model_.info);
-    report_progress(message);
+    report_passed(bytes_, message, passed_);
   }
 
   // Its tensor is a weight if it is the value of a `constant`.
@@ -181,12 +181,8 @@ class OnnxParser {
       std::uint64_t& needed = model_.external_sizes[std::string(external["location"])];
       needed = std::max(needed, offset + length);
     }
-    report_progress(message);
+    report_passed(bytes_, message, passed_);
     return name;
-  }
-
-  void report_progress(std::string_view message) const {
-    if (passed_) passed_(static_cast<std::size_t>(message.data() - bytes_.data()) + message.size());
   }
 
   std::string_view bytes_;

@@ -28,6 +28,12 @@ ParsedModel parse_onnx(std::string_view bytes,
                        const std::function<void(std::size_t)>& passed = nullptr);
 ParsedModel parse_ort(std::string_view bytes);
 
+// Tells `passed`, if there is one, where in `bytes` this part of them ends.
+inline void report_passed(std::string_view bytes, std::string_view part,
+                          const std::function<void(std::size_t)>& passed) {
+  if (passed) passed(static_cast<std::size_t>(part.data() - bytes.data()) + part.size());
+}
+
 Shape ort_tensor_shape(const flatbuffer::Table& tensor);
 
 // A graph input that has an initializer is a weight, and the caller need not feed it.

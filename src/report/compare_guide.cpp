@@ -36,7 +36,7 @@ constexpr auto kComparisonFields = std::to_array<std::pair<const char*, const ch
   {"operator_differences[].operators[].case_ms", "Its time in this case."},
   {"operator_differences[].operators[].difference_ms", "The case's less the baseline's."},
   {"sweeps", "Groups of cases that differ in one size alone."},
-  {"sweeps[].axis", "The axis that varies."},
+  {"sweeps[].axis", "The axis that varies or, for --shape, the elements of that input."},
   {"sweeps[].labels", "The cases, by size."},
   {"sweeps[].sizes", "The axis's size in each."},
   {"sweeps[].p50_ms", "The median latency of each."},

@@ -194,6 +194,21 @@ def test_a_size_sweep_shows_growth(runner):
     assert sweep["memory_exponent"] == pytest.approx(1, abs=0.1)
     assert column(result, "outputs_match") == [None] * 3
     assert "growth with n" in result.out
+    by_shape = runner("compare", model, "--vary", "shape:x=2x1024,1x1024", *ONCE)
+    assert by_shape.report["sweeps"][0]["sizes"] == [1024, 2048]
+    assert "growth with the elements of x" in by_shape.out
+
+
+def test_repeat_sets_the_cold_starts_side_by_side(runner):
+    cases = ("compare", models.relu(), "--vary", "seed=1,2", "--iterations", 5)
+    assert "cold start" not in runner(*cases, "--repeat", 1).out
+    result = runner(*cases, "--repeat", 3)
+    rows = result.out.partition("cold start")[2].splitlines()[2:4]
+    for row, case in zip(rows, result.report["cases"]):
+        label, *shown = row.split()
+        times = sorted(process["first_result_ms"] for process in case["processes"])
+        assert label == case["label"]
+        assert [float(text) for text in shown] == pytest.approx(times, rel=0.02)
 
 
 def test_the_usual_causes_are_named(runner, oldest_runtime):

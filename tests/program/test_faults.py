@@ -9,6 +9,7 @@ from pathlib import Path
 import pytest
 
 from tests.program import models
+from tests.program.graphs import Graph, filled
 
 
 def is_running(pid):
@@ -126,12 +127,24 @@ def test_an_unwritable_folder_is_found_before_measuring(runner, fault_ops, folde
     assert "noise" not in result.err
 
 
-def test_results_are_printed_when_the_report_cannot_be_written(runner):
+def nearly_full_disk():
     # Writes fail past this size just as they do on a full disk, and it needs no root.
-    def limit():
-        resource.setrlimit(resource.RLIMIT_FSIZE, (1_200_000, 1_200_000))
+    resource.setrlimit(resource.RLIMIT_FSIZE, (1_200_000, 1_200_000))
 
-    result = runner(models.relu(), "--iterations", 200_000, code=1, preexec_fn=limit)
+
+def test_a_failed_save_keeps_the_earlier_optimised_model(runner):
+    g = Graph()
+    model = g.save(g.MatMul(g.input("x", [1, 1024]), filled(1024, 1024)))
+    Path("saved.onnx").write_text("earlier")
+    flags = ("--optimized-model-path", "saved.onnx")
+    result = runner(model, *flags, code=1, preexec_fn=nearly_full_disk)
+    assert "cannot save the optimised model" in result.err
+    assert Path("saved.onnx").read_text() == "earlier"
+    assert list(Path().glob("partial*")) == []
+
+
+def test_results_are_printed_when_the_report_cannot_be_written(runner):
+    result = runner(models.relu(), "--iterations", 200_000, code=1, preexec_fn=nearly_full_disk)
     assert "p50" in result.out
     assert "could not be saved" in result.err
     assert list(Path("reports").iterdir()) == []

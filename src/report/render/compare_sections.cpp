@@ -97,6 +97,24 @@ Section trials_section(const Json& report) {
   return section;
 }
 
+// Where --repeat asked for a distribution.
+Section cold_starts_section(const Json& cases, const Row& names) {
+  const auto first_result = [](const Json& one_case, const char* which) {
+    return one_case.value(Json::json_pointer(fmt::format("/cold_start{}/first_result_ms", which)),
+                          Json());
+  };
+  if (optional_at(cases.at(0).at("config"), "repeat") < 3) return {};
+  const TimeScale scale = scale_of(cases, [&](const Json& c) { return first_result(c, ""); });
+  Table table{{{"", "fastest", "median", "slowest"}}};
+  for (std::size_t i = 0; i < cases.size(); ++i) {
+    Row& row = table.rows.emplace_back(Row{names[i]});
+    for (const char* which : {"/fastest", "", "/slowest"}) {
+      row.push_back(scale.number(first_result(cases.at(i), which)));
+    }
+  }
+  return {fmt::format("cold start ({} to the first result)", scale.unit()), {std::move(table)}};
+}
+
 void add_timing_of_cases(const Json& cases, const Row& names, Document& document) {
   Section endurance{"sustained"};
   for (std::size_t i = 0; i < cases.size(); ++i) {
@@ -130,6 +148,7 @@ Document comparison_document(const Json& report, Medium medium) {
   document.push_back(objective_section(report, names));
   if (medium == Medium::kTerminal) document.push_back({"", {Paragraph{report.at("conclusion")}}});
   document.push_back(calls_section(cases, names));
+  document.push_back(cold_starts_section(cases, names));
   add_timing_of_cases(cases, names, document);
   document.push_back(outputs_section(cases, names));
   if (report.at("kind") != "tune") document.push_back(differences_section(report, names));
