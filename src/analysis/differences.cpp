@@ -5,6 +5,7 @@
 #include <map>
 #include <set>
 
+#include "core/json_fields.hpp"
 #include "core/tensor.hpp"
 #include "core/text.hpp"
 
@@ -12,10 +13,6 @@ namespace ort_runner {
 namespace {
 
 using Settings = std::map<std::string, Json>;
-
-Json at(const Json& one_case, const char* pointer) {
-  return one_case.value(Json::json_pointer(pointer), Json());
-}
 
 Settings settings_of(const Json& one_case) {
   // A count or an output path says nothing about speed.
@@ -25,7 +22,7 @@ Settings settings_of(const Json& one_case) {
       "save_inputs",     "save_outputs",    "iteration_timeout_ms",
       "load_timeout_ms", "precision",       "max_p50_ms",
       "max_p99_ms",      "max_memory_bytes"};
-  Settings settings{{"model", at(one_case, "/model/path")}};
+  Settings settings{{"model", value_at(one_case, "/model/path")}};
   for (const auto& [key, value] : one_case.at("config").items()) {
     if (kLeftOut.contains(key)) continue;
     if (!value.is_object()) settings[key] = value;
@@ -39,13 +36,13 @@ Settings settings_of(const Json& one_case) {
 bool differs(const Json& cases, const char* pointer) {
   std::set<Json> values;
   for (const Json& one_case : cases) {
-    if (one_case.at("status") != "failed") values.insert(at(one_case, pointer));
+    if (one_case.at("status") != "failed") values.insert(value_at(one_case, pointer));
   }
   return values.size() > 1;
 }
 
 std::int64_t count_at(const Json& one_case, const char* pointer) {
-  const Json value = at(one_case, pointer);
+  const Json value = value_at(one_case, pointer);
   return value.is_number() ? value.get<std::int64_t>() : 0;
 }
 
@@ -82,7 +79,7 @@ void add_thread_causes(const Json& cases, std::vector<Warning>& causes) {
              "with --execution-mode parallel.",
              intra, inter)});
   }
-  const auto is_tract = [](const Json& c) { return at(c, "/config/engine") == "tract"; };
+  const auto is_tract = [](const Json& c) { return value_at(c, "/config/engine") == "tract"; };
   const std::string threaded =
       labels_where(cases, [&](const Json& c) { return !is_tract(c) && threads_of(c) > 1; });
   if (!threaded.empty() && !labels_where(cases, is_tract).empty()) {
@@ -98,10 +95,11 @@ void add_runtime_causes(const Json& cases, std::vector<Warning>& causes) {
   std::set<std::string> levels;
   std::set<std::string> versions;
   for (const Json& one_case : cases) {
-    if (one_case.at("status") == "failed" || at(one_case, "/config/engine") == "tract") continue;
-    const Json level = at(one_case, "/config/graph_optimization_level");
+    if (one_case.at("status") == "failed" || value_at(one_case, "/config/engine") == "tract")
+      continue;
+    const Json level = value_at(one_case, "/config/graph_optimization_level");
     levels.insert(level.is_string() ? level.get<std::string>() : "all");
-    const Json version = at(one_case, "/system/runtime/version");
+    const Json version = value_at(one_case, "/system/runtime/version");
     if (version.is_string()) versions.insert(version.get<std::string>());
   }
   if (levels.size() > 1) {
@@ -116,7 +114,7 @@ void add_runtime_causes(const Json& cases, std::vector<Warning>& causes) {
                                                 list_text({versions.begin(), versions.end()}))});
   }
   const std::string cold =
-      labels_where(cases, [](const Json& c) { return at(c, "/config/warmup") == 0; });
+      labels_where(cases, [](const Json& c) { return value_at(c, "/config/warmup") == 0; });
   if (!cold.empty()) {
     causes.push_back({"cold_first_run",
                       fmt::format("There is no warm-up in {}, so a cold first run is among the "
@@ -158,7 +156,7 @@ Json sweep_of(const std::string& setting, const std::map<std::int64_t, const Jso
     sweep["labels"].push_back(one_case->at("label"));
     sweep["sizes"].push_back(size);
     sweep["p50_ms"].push_back(one_case->at("p50_ms"));
-    sweep["peak_bytes"].push_back(at(*one_case, "/memory/working_set/peak_bytes"));
+    sweep["peak_bytes"].push_back(value_at(*one_case, "/memory/working_set/peak_bytes"));
   }
   sweep["time_exponent"] = growth_exponent(sweep.at("sizes"), sweep.at("p50_ms"));
   // Below this, the readings are mostly the allocator's noise.
@@ -194,7 +192,7 @@ Json differing_settings(const Json& cases) {
   for (const auto& [setting, pointer] : observed) {
     const bool is_implied = setting == "model_hash" && differs(cases, "/model/path");
     if (is_implied || !differs(cases, pointer)) continue;
-    for (const Json& one_case : cases) values[setting].push_back(at(one_case, pointer));
+    for (const Json& one_case : cases) values[setting].push_back(value_at(one_case, pointer));
   }
   Json list = Json::array();
   for (const auto& [setting, all] : values) {
@@ -214,9 +212,9 @@ std::vector<Warning> likely_causes(const Json& cases) {
 
 Json operator_differences(const Json& cases) {
   Json list = Json::array();
-  const Json baseline = at(cases.front(), "/profile/operators");
+  const Json baseline = value_at(cases.front(), "/profile/operators");
   for (std::size_t i = 1; i < cases.size() && !baseline.is_null(); ++i) {
-    const Json own = at(cases[i], "/profile/operators");
+    const Json own = value_at(cases[i], "/profile/operators");
     if (own.is_null()) continue;
     std::map<std::string, std::array<double, 2>> times;
     for (const Json& entry : baseline) times[entry.at("operator")][0] = entry.at("time_ms");

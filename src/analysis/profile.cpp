@@ -94,8 +94,12 @@ std::vector<OperatorTime> operator_times(const Profile& profile) {
   return all;
 }
 
+double time_in_nodes_ms(const Profile& profile) {
+  return time_where(profile, [](const NodeTime&) { return true; }).ms;
+}
+
 double share_of(const Profile& profile, double ms) {
-  const double total = time_where(profile, [](const NodeTime&) { return true; }).ms;
+  const double total = time_in_nodes_ms(profile);
   return total > 0 ? ms / total : 0;
 }
 

@@ -55,6 +55,8 @@ OperatorTime time_where(const Profile& profile, const Test& test) {
   return total;
 }
 
+double time_in_nodes_ms(const Profile& profile);
+
 // Of the time in all nodes.
 double share_of(const Profile& profile, double ms);
 

@@ -6,6 +6,8 @@
 #include <numeric>
 #include <vector>
 
+#include "analysis/series.hpp"
+
 namespace ort_runner {
 namespace {
 
@@ -62,12 +64,10 @@ Ratio ratio_with_interval(double centre, double variance, std::size_t freedom, d
 // apart. Neighbouring rounds then agree, and the rounds know less than their number suggests.
 std::optional<double> variance_between_spells(std::span<const double> log_ratios,
                                               double variance_of_rounds) {
-  const std::size_t count = log_ratios.size();
-  if (count < kSpells * kFewestForSpread) return std::nullopt;
+  if (log_ratios.size() < kSpells * kFewestForSpread) return std::nullopt;
   std::array<double, kSpells> means{};
   for (std::size_t i = 0; i < kSpells; ++i) {
-    const std::size_t first = i * count / kSpells;
-    means[i] = trimmed_mean(log_ratios.subspan(first, ((i + 1) * count / kSpells) - first));
+    means[i] = trimmed_mean(stretch_of(log_ratios, i, kSpells));
   }
   const double variance = squares_about_mean(means) / (kSpells * (kSpells - 1));
   return variance > kSpellsAreReal * variance_of_rounds ? std::optional(variance) : std::nullopt;

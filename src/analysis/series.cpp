@@ -36,6 +36,15 @@ double quantile(std::span<const double> values, double share) {
   return *nth;
 }
 
+std::span<const double> stretch_of(std::span<const double> values, std::size_t index,
+                                   std::size_t parts) {
+  // The product can pass what a 32-bit size holds.
+  const auto edge = [&](std::uint64_t n) {
+    return static_cast<std::size_t>(n * values.size() / parts);
+  };
+  return values.subspan(edge(index), edge(index + 1) - edge(index));
+}
+
 std::vector<double> Series::of_set(std::size_t set) const {
   std::vector<double> own;
   for (std::size_t i = (set + sets - (warmup_ms.size() % sets)) % sets; i < samples_ms.size();
@@ -99,9 +108,8 @@ std::optional<Interval> median_interval(std::span<const double> samples,
                                         std::vector<std::span<const double>> blocks) {
   const std::size_t count = samples.size();
   if (count < kFewestForInterval) return std::nullopt;
-  for (std::size_t i = 0, cuts = blocks.empty() ? kBlocks : 0; i < cuts; ++i) {
-    const std::size_t first = i * count / kBlocks;
-    blocks.push_back(samples.subspan(first, ((i + 1) * count / kBlocks) - first));
+  if (blocks.empty()) {
+    for (std::size_t i = 0; i < kBlocks; ++i) blocks.push_back(stretch_of(samples, i, kBlocks));
   }
   const double middle = median(samples);
   double sum = 0;

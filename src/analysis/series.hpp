@@ -14,6 +14,10 @@ namespace ort_runner {
 double quantile(std::span<const double> values, double share);
 inline double median(std::span<const double> values) { return quantile(values, 0.5); }
 
+// One of `parts` stretches that differ in length by one value at most.
+std::span<const double> stretch_of(std::span<const double> values, std::size_t index,
+                                   std::size_t parts);
+
 // One process's samples. One that ended early has a series too.
 struct Series {
   std::span<const double> warmup_ms;

@@ -69,8 +69,8 @@ Message busy_machine(const Record& record) {
 
 Warning slow_start_warning(const Shift& start, const Series& series, const Record& record) {
   // --warmup counts for each shape and each caller.
-  const auto each = static_cast<std::size_t>(record.measured.schedule.callers) *
-                    std::max<std::size_t>(record.plan.cycle.size(), 1);
+  const auto each =
+      static_cast<std::size_t>(record.measured.schedule.callers) * record.plan.shape_count();
   return {"short_warmup",
           fmt::format("The warm-up was too short: the first {} took {}, and the later ones {}. "
                       "Try --warmup {}.",

@@ -6,10 +6,10 @@
 #include <cstdlib>
 
 #include "core/error.hpp"
+#include "core/json_fields.hpp"
 #include "core/text.hpp"
 #include "report/json_text.hpp"
 #include "report/render/run_sections.hpp"
-#include "report/render/units.hpp"
 #include "system/file.hpp"
 
 namespace ort_runner {

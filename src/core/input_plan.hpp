@@ -93,12 +93,21 @@ struct InputPlan {
 
   std::size_t set_count() const { return further_sets.size() + 1; }
 
+  // Of the cycle, and 1 without one.
+  std::size_t shape_count() const { return cycle.empty() ? 1 : cycle.size(); }
+
   std::vector<InputRecipe> recipes(std::size_t set = 0) const {
     if (set > 0) return further_sets.at(set - 1);
     std::vector<InputRecipe> all;
     all.reserve(inputs.size());
     for (const PlannedInput& input : inputs) all.push_back(input.recipe);
     return all;
+  }
+
+  std::vector<std::vector<InputRecipe>> all_sets() const {
+    auto sets = further_sets;
+    sets.insert(sets.begin(), recipes());
+    return sets;
   }
 };
 

@@ -57,8 +57,7 @@ void check_written_paths(const Case& measured, const ModelInfo& model) {
 
 // Two sizes with the same inputs would show noise as the effect of a size.
 void check_cycle(const InputPlan& plan, const std::vector<Warning>& warnings) {
-  auto sets = plan.further_sets;
-  sets.insert(sets.begin(), plan.recipes());
+  const auto sets = plan.all_sets();
   for (std::size_t i = 1; i < sets.size(); ++i) {
     const auto first = static_cast<std::size_t>(std::ranges::find(sets, sets[i]) - sets.begin());
     if (first == i) continue;

@@ -62,7 +62,7 @@ void TimedProcess::run() {
 BatchCost TimedProcess::time() {
   TimingRequest request{record_.measured.schedule};
   request.schedule.warmup = warmup_count(record_);
-  request.fewest = std::max<std::int64_t>(std::ssize(record_.plan.cycle), 1);
+  request.fewest = static_cast<std::int64_t>(record_.plan.shape_count());
   if (const auto precision = request.schedule.precision) {
     request.is_enough = [&, precision](std::span<const double> samples, double seconds) {
       const auto warmup =
@@ -90,7 +90,7 @@ LoadRequest load_request(const Record& record) {
 
 std::int64_t warmup_count(const Record& record) {
   const Schedule& schedule = record.measured.schedule;
-  const std::int64_t shapes = std::max<std::int64_t>(std::ssize(record.plan.cycle), 1);
+  const auto shapes = static_cast<std::int64_t>(record.plan.shape_count());
   return std::min(schedule.warmup * schedule.callers * shapes, kMaxIterations);
 }
 

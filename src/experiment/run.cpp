@@ -98,9 +98,7 @@ class Run {
 
   // After a timeout or a kill for memory, a search would only meet the same again.
   bool may_blame_inputs(const Error& error, std::size_t inferences_before) const {
-    const bool in_first_run =
-        phase_ == "measure" &&
-        inferences_before < std::max<std::size_t>(record_.plan.cycle.size(), 1);
+    const bool in_first_run = phase_ == "measure" && inferences_before < record_.plan.shape_count();
     const bool in_fixed_load = phase_ == "load" && !record_.fixed_dims.empty();
     return (in_first_run || in_fixed_load) &&
            !std::string_view(error.what()).starts_with("timeout") &&

@@ -114,12 +114,10 @@ Json advice_json(const Record& record) {
 Json profile_json(const Record& record) {
   if (!record.profile) return nullptr;
   const Profile& profile = *record.profile;
-  const double total = time_where(profile, [](const NodeTime&) { return true; }).ms;
-  const auto share = [&](double ms) { return total > 0 ? ms / total : 0; };
   Json operators = Json::array();
   for (const OperatorTime& one : operator_times(profile)) {
     operators.push_back({{"operator", one.op},
-                         {"share", share(one.ms)},
+                         {"share", share_of(profile, one.ms)},
                          {"time_ms", one.ms},
                          {"nodes", one.nodes},
                          {"providers", one.providers}});
@@ -130,7 +128,7 @@ Json profile_json(const Record& record) {
     nodes.push_back({{"name", node.name},
                      {"operator", node.op},
                      {"provider", node.provider},
-                     {"share", share(node.ms)},
+                     {"share", share_of(profile, node.ms)},
                      {"time_ms", node.ms},
                      {"calls", node.calls},
                      {"input_shapes", node.inputs},
@@ -145,9 +143,9 @@ Json profile_json(const Record& record) {
   }
   const double inserted_ms =
       time_where(profile, [](const NodeTime& n) { return n.is_inserted; }).ms;
-  inserted.update({{"time_ms", inserted_ms}, {"share", share(inserted_ms)}});
+  inserted.update({{"time_ms", inserted_ms}, {"share", share_of(profile, inserted_ms)}});
   return {{"inferences", profile.inferences},
-          {"node_time_ms", total},
+          {"node_time_ms", time_in_nodes_ms(profile)},
           {"profiled_p50_ms", median(profile.profiled_ms)},
           {"unprofiled_p50_ms", median(profile.unprofiled_ms)},
           {"overhead_ms", median(profile.profiled_ms) - median(profile.unprofiled_ms)},

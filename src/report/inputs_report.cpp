@@ -34,7 +34,7 @@ Json input_plan_json(const Record& record) {
               {"found", record.search->found},
               {"first_error", record.search->first_error}};
   }
-  return {{"data_sets", record.plan.further_sets.size() + 1},
+  return {{"data_sets", record.plan.set_count()},
           {"value_dependent_nodes", std::move(dependences)},
           {"search", std::move(search)}};
 }

@@ -44,9 +44,7 @@ double Worker::prime(const SessionSettings& settings) {
 }
 
 std::vector<std::string> Worker::make_inputs(const InputPlan& plan) {
-  auto sets = plan.further_sets;
-  sets.insert(sets.begin(), plan.recipes());
-  return call<std::vector<std::string>>("making the inputs", "inputs", sets);
+  return call<std::vector<std::string>>("making the inputs", "inputs", plan.all_sets());
 }
 
 LoadResult Worker::load(const LoadRequest& request, const ModelInfo& model) {

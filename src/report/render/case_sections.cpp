@@ -215,7 +215,7 @@ Section objective_section(const Json& report, const Row& names) {
   const auto& [title, place] = figure->second;
   Section section{fmt::format("what the ratio is about: {}", title)};
   for (std::size_t i = 0; i < names.size(); ++i) {
-    const Json value = report.at("cases").at(i).value(Json::json_pointer(place), Json());
+    const Json value = value_at(report.at("cases").at(i), place);
     section.field(names[i],
                   figure->first == "memory" ? mebibytes(value) + " MiB" : duration_text(value));
   }
@@ -235,7 +235,7 @@ Section calls_section(const Json& cases, const Row& names) {
     table.rows.push_back(
         {names.at(i),
          amount_text(optional_at(optional_at(one, "throughput"), "inferences_per_second")),
-         duration_text(one.value(Json::json_pointer("/conditions/per_inference/cpu_ms"), Json())),
+         duration_text(value_at(one, "/conditions/per_inference/cpu_ms")),
          pacing.is_null() ? "-" : missed_text(one)});
   }
   return {"calls (the verdict is about the latency of each)", {std::move(table)}};

@@ -100,8 +100,7 @@ Section trials_section(const Json& report) {
 // Where --repeat asked for a distribution.
 Section cold_starts_section(const Json& cases, const Row& names) {
   const auto first_result = [](const Json& one_case, const char* which) {
-    return one_case.value(Json::json_pointer(fmt::format("/cold_start{}/first_result_ms", which)),
-                          Json());
+    return value_at(one_case, fmt::format("/cold_start{}/first_result_ms", which));
   };
   if (optional_at(cases.at(0).at("config"), "repeat") < 3) return {};
   const TimeScale scale = scale_of(cases, [&](const Json& c) { return first_result(c, ""); });

@@ -109,16 +109,14 @@ void add_timeline(const Json& run, const std::string& name, std::size_t detail, 
   std::vector<Point> outliers;
   const std::size_t stretches = std::min(detail, samples.size());
   for (std::size_t i = 0; i < stretches; ++i) {
-    const auto edge = [&](std::uint64_t n) {
-      return static_cast<std::size_t>(n * samples.size() / stretches);
-    };
-    const auto own = std::span(samples).subspan(edge(i), edge(i + 1) - edge(i));
-    const std::size_t centre = edge(i) + (own.size() / 2);
+    const auto own = stretch_of(samples, i, stretches);
+    const auto first = static_cast<std::size_t>(own.data() - samples.data());
+    const std::size_t centre = first + (own.size() / 2);
     lows.push_back(point(centre, std::ranges::min(own)));
     middles.push_back(point(centre, median(own)));
     highs.push_back(point(centre, quantile(own, 0.9)));
     std::vector<Point> far;
-    for (std::size_t at = edge(i); at < edge(i + 1); ++at) {
+    for (std::size_t at = first; at < first + own.size(); ++at) {
       if (samples[at] > fence) far.push_back(point(at, samples[at]));
     }
     const auto kept = far.begin() + std::min<std::ptrdiff_t>(std::ssize(far), kOutliersPerStretch);

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "analysis/series.hpp"
 #include "report/render/sample_views.hpp"
 #include "report/render/units.hpp"
 
@@ -58,8 +59,7 @@ Json median_load_ms(const Json& run) {
   for (const Json& process : list_at(run, "processes")) {
     loads.push_back(process.at("load_ms"));
   }
-  std::ranges::sort(loads);
-  return loads.empty() ? run.at("load_ms") : Json(loads[(loads.size() - 1) / 2]);
+  return loads.empty() ? run.at("load_ms") : Json(median(loads));
 }
 
 std::string endurance_text(const Json& run) {

@@ -5,7 +5,7 @@
 #include <string>
 #include <string_view>
 
-#include "core/json.hpp"
+#include "core/json_fields.hpp"
 #include "core/text.hpp"
 
 // A report's figures as text. Null is "n/a".
@@ -49,21 +49,6 @@ inline std::string amount_text(const Json& amount) {
       value < 1 ? fmt::format("{:.2f}", value) : fmt::format("{:.3g}", value);
   return std::string(trim(fmt::format("{} {}", value == 0 ? "0" : number, prefixes.front())));
 }
-
-// A field that an older report may lack. It is not copied.
-inline const Json& optional_at(const Json& object, const char* key) {
-  static const Json kNull;
-  const auto found = object.find(key);
-  return found == object.end() ? kNull : *found;
-}
-
-inline const Json::array_t& list_at(const Json& object, const char* key) {
-  static const Json::array_t kNone;
-  const Json& list = optional_at(object, key);
-  return list.is_null() ? kNone : list.get_ref<const Json::array_t&>();
-}
-
-inline std::string string_at(const Json& object, const char* key) { return object.at(key); }
 
 // A message's lines as sentences.
 inline std::string one_line(std::string_view message) {
