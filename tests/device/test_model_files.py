@@ -52,7 +52,7 @@ def model_with_data_everywhere():
 
 
 def sent(*words):
-    (files,) = make_plan(CommandLine(words), "/root", "/root/run").folders.values()
+    (files,) = make_plan(CommandLine(words), "/device", "/device/run").folders.values()
     return files
 
 
