@@ -31,6 +31,7 @@ void choose_tolerances(const Tensor& reference, Precision precision, const Toler
   }
   error.rtol = given.relative.value_or(relative);
   error.atol = given.absolute.value_or(share * largest);
+  error.has_default_tolerances = !given.absolute && !given.relative;
 }
 
 void compare_numbers(const Tensor& reference, const Tensor& actual, OutputError& error) {
@@ -117,7 +118,7 @@ OutputError compare_output(const Tensor& reference, const NamedTensor& output, P
     choose_tolerances(reference, precision, given, error);
     compare_numbers(reference, actual, error);
     if (error.max_absolute) compare_rankings(reference, actual, error);
-    if (given.absolute || given.relative) error.excused = 0;
+    if (!error.has_default_tolerances) error.excused = 0;
     // One huge value, such as a mask's, inflates the default atol. Small probabilities that were
     // rounded away look the same, but leave the winner in its place.
     if (error.is_mostly_excused() && error.top_1.value_or(1) < 0.5) {

@@ -42,6 +42,7 @@ struct OutputError {
   std::optional<std::string> problem;  // why the two cannot be laid side by side
   double atol = 0;
   double rtol = 0;
+  bool has_default_tolerances = false;
   std::uint64_t elements = 0;
   std::uint64_t mismatches = 0;
   std::uint64_t excused = 0;  // off by over half, and matching only through the default atol

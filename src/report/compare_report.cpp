@@ -39,6 +39,29 @@ Json output_check_json(const OutputCheck& check) {
           {"outputs", std::move(outputs)}};
 }
 
+// Why a match under the default tolerances may not be worth much.
+std::optional<std::string> doubt_about_match(const OutputCheck& check) {
+  // Noise of about a seventh of the signal; rounding one tensor to 8 bits costs far less.
+  constexpr double kLowCosine = 0.99;
+  if (check.match != true) return std::nullopt;
+  for (const OutputError& error : check.outputs) {
+    if (error.is_mostly_excused()) {
+      return fmt::format(
+          "Most values of '{}' are off by over half, and match only because the default "
+          "atol ({:.2g}) follows its largest value. If the small ones matter, give --atol.",
+          error.name, error.atol);
+    }
+    const double cosine = error.cosine.value_or(1);
+    if (error.has_default_tolerances && cosine < kLowCosine) {
+      return fmt::format(
+          "'{}' is within the default atol ({:.2g}), yet its cosine similarity is only {:.3f}. "
+          "Check it on real data with --inputs, and give the --atol that you can accept.",
+          error.name, error.atol, cosine);
+    }
+  }
+  return std::nullopt;
+}
+
 // Moves the fields that belong to the case out of its run report.
 Json case_json(ComparedRun& compared) {
   const Standing& standing = compared.standing;
@@ -59,16 +82,8 @@ Json case_json(ComparedRun& compared) {
   for (const auto& [key, value] : compared.run.items()) {
     if (is_shared_with_cases(key)) json[key] = std::move(value);
   }
-  const auto& outputs = standing.outputs.outputs;
-  const auto loose = std::ranges::find_if(outputs, &OutputError::is_mostly_excused);
-  if (standing.outputs.match == true && loose != outputs.end()) {
-    json["warnings"].push_back(
-        {{"code", "loose_tolerance"},
-         {"message",
-          fmt::format(
-              "Most values of '{}' are off by over half, and match only because the default "
-              "atol ({:.2g}) follows its largest value. If the small ones matter, give --atol.",
-              loose->name, loose->atol)}});
+  if (const auto doubt = doubt_about_match(standing.outputs)) {
+    json["warnings"].push_back({{"code", "loose_tolerance"}, {"message", *doubt}});
   }
   return json;
 }

@@ -121,6 +121,22 @@ def test_a_large_value_does_not_hide_the_small_ones_unseen(runner):
     assert column(runner("compare", *masked, *ONCE), "outputs_match") == [None, False]
 
 
+def test_coarse_quantisation_within_the_default_tolerance_is_not_passed_in_silence(runner):
+    def rounded(step):
+        g = Graph()
+        quantised = g.QuantizeLinear(g.input("x", [1, 200]), step, np.int8(0))
+        return g.save(g.DequantizeLinear(quantised, step, np.int8(0)), path=f"{step}.onnx")
+
+    values = np.linspace(-1, 1, 200, dtype=np.float32).reshape(1, 200)
+    values[0, 0] = 4  # sets the default atol to 0.4, above any rounding error here
+    np.savez("in.npz", x=values)
+    fine, flags = rounded(0.04), ("--inputs", "in.npz", *ONCE, "--fail-on-mismatch")
+    coarse = runner("compare", fine, rounded(0.5), *flags)
+    assert "cosine similarity is only 0.97" in coarse.warnings["loose_tolerance"]
+    for quiet in ((rounded(0.05),), (rounded(0.5), "--atol", 0.4)):
+        assert "loose_tolerance" not in runner("compare", fine, *quiet, *flags).warnings
+
+
 def test_a_label_is_true_or_the_case_is_refused(runner):
     model = models.relu()
     for flags, message in (
