@@ -8,7 +8,7 @@ import zipfile
 from pathlib import Path
 
 from devtool.common import PINS, call
-from devtool.toolchain import environment, install_once, pip, verify_checksum
+from devtool.toolchain import environment, install_once, pinned_wheel, pip_wheel, verify_checksum
 from devtool.tract import published_tract
 from ort_device.flags import TRACT_LIBRARY
 
@@ -18,11 +18,7 @@ LIBRARY = "libonnxruntime.so"
 def download_wheel(version: str, target: str, folder: Path) -> Path:
     pin = PINS["onnxruntime"]
     platform = pin["wheels"][target]["platform"]
-    selection = ["--platform", platform, "--python-version", pin["wheel_python"]]
-    only_wheel = ["--quiet", "--no-deps", "--only-binary=:all:"]
-    pip("download", *only_wheel, *selection, "--dest", folder, f"onnxruntime=={version}")
-    (wheel,) = folder.glob("*.whl")
-    return wheel
+    return pip_wheel(f"onnxruntime=={version}", platform, pin["wheel_python"], folder)
 
 
 def official_runtime(target: str) -> Path:
@@ -69,11 +65,25 @@ def webgpu_runtime() -> Path:
     return install_once("ort-webgpu", pin, install) / LIBRARY
 
 
+def openvino_runtime() -> Path:
+    """Returns Intel's build of the library. The provider and OpenVINO lie beside it."""
+    pin = PINS["openvino_test_runtime"]
+
+    def install(folder: Path) -> None:
+        with pinned_wheel("onnxruntime-openvino", pin) as archive:
+            for member in archive.namelist():
+                if member.startswith("onnxruntime/capi/lib"):
+                    (folder / Path(member).name).write_bytes(archive.read(member))
+
+    return install_once("ort-openvino", pin, install) / f"{LIBRARY}.{pin['version']}"
+
+
 def test_settings() -> dict[str, str]:
     """The variables that tell tests/program/ where the other runtimes are."""
     return {
         "ORT_RUNNER_TEST_OLDEST_RUNTIME": str(environment("ort-oldest") / "lib" / LIBRARY),
         "ORT_RUNNER_TEST_OLDEST_TRACT": str(published_tract("tract-oldest") / TRACT_LIBRARY),
+        "ORT_RUNNER_TEST_OPENVINO_RUNTIME": str(openvino_runtime()),
         "ORT_RUNNER_TEST_WEBGPU_RUNTIME": str(webgpu_runtime()),
         "ORT_RUNNER_TEST_VULKAN": str(environment("vulkan")),
     }

@@ -11,7 +11,8 @@ import json
 import shutil
 import sys
 import tempfile
-from collections.abc import Callable, Iterator
+import zipfile
+from collections.abc import Callable, Iterator, Mapping
 from pathlib import Path
 
 from devtool.common import PINS, TOOLCHAIN, DevError, call, say
@@ -64,6 +65,26 @@ def pip_package(name: str, requirement: str) -> Path:
     """Returns a folder with one package from PyPI and what it needs."""
     flags = ["--quiet", "--no-compile", "--target"]
     return install_once(name, requirement, lambda to: pip("install", *flags, to, requirement))
+
+
+def pip_wheel(requirement: str, platform: str, python_version: str, folder: Path) -> Path:
+    """Downloads one wheel, which need not suit this computer, into a folder that has no other."""
+    selection = ["--platform", platform, "--python-version", python_version]
+    only_wheel = ["--quiet", "--no-deps", "--only-binary=:all:"]
+    pip("download", *only_wheel, *selection, "--dest", folder, requirement)
+    (wheel,) = folder.glob("*.whl")
+    return wheel
+
+
+@contextlib.contextmanager
+def pinned_wheel(package: str, pin: Mapping[str, str]) -> Iterator[zipfile.ZipFile]:
+    """Opens the wheel that an entry of pins.json describes, having verified it."""
+    with tempfile.TemporaryDirectory() as scratch:
+        requirement = f"{package}=={pin['version']}"
+        wheel = pip_wheel(requirement, pin["wheel_platform"], pin["wheel_python"], Path(scratch))
+        verify_checksum(wheel, pin["wheel_sha256"])
+        with zipfile.ZipFile(wheel) as archive:
+            yield archive
 
 
 def sha256_of(file: Path) -> str:

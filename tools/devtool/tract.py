@@ -4,13 +4,12 @@ from __future__ import annotations
 
 import os
 import shutil
-import zipfile
 from pathlib import Path
 
 from devtool.build import TRIPLE
 from devtool.common import PINS, call
 from devtool.cross import AARCH64
-from devtool.toolchain import environment, install_once, pip, verify_checksum
+from devtool.toolchain import environment, install_once, pinned_wheel, verify_checksum
 from ort_device.flags import TRACT_LIBRARY
 
 RUST_TARGET = "aarch64-unknown-linux-gnu"
@@ -21,18 +20,12 @@ def published_tract(name: str = "tract") -> Path:
     pin = PINS[name]
 
     def install(folder: Path) -> None:
-        selection = ["--platform", pin["wheel_platform"], "--python-version", pin["wheel_python"]]
-        only_wheel = ["--quiet", "--no-deps", "--only-binary=:all:"]
-        pip("download", *only_wheel, *selection, "--dest", folder, f"tract=={pin['version']}")
-        (wheel,) = folder.glob("*.whl")
-        verify_checksum(wheel, pin["wheel_sha256"])
         (folder / "licenses").mkdir()
-        with zipfile.ZipFile(wheel) as archive:
+        with pinned_wheel("tract", pin) as archive:
             (library,) = (member for member in archive.namelist() if member.endswith(".so"))
             (folder / TRACT_LIBRARY).write_bytes(archive.read(library))
             metadata = archive.read(f"tract-{pin['version']}.dist-info/METADATA")
         (folder / "licenses/tract-METADATA.txt").write_bytes(metadata)
-        wheel.unlink()
 
     return install_once(f"{name}-linux-x64", pin, install)
 
