@@ -16,8 +16,9 @@ add_compile_options(-Wall -Wextra -Wshadow -Wno-missing-field-initializers -ffun
 include(cmake/dependencies.cmake)
 include(cmake/layers.cmake)
 
-add_layer(core USES third_party)
-add_layer(system USES core ${CMAKE_DL_LIBS} Threads::Threads)
+# Threads can bring a compiler flag, and all layers must have those of core's precompiled header.
+add_layer(core USES third_party Threads::Threads)
+add_layer(system USES core ${CMAKE_DL_LIBS})
 add_layer(model USES system)
 add_layer(rules USES model)
 # Its tables name their functions after the same operators.

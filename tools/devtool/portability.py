@@ -37,13 +37,17 @@ def missing_from_api_24(*objects: Path) -> list[str]:
     return sorted({BIONIC_NAMES.get(name, name) for name in imported} - available)
 
 
-def _check_android_source() -> None:
-    zig = pip_package("arm32-compiler", PINS["arm32_compiler"]) / "ziglang"
-    # Nothing is linked, so this computer's zlib will do.
-    settings = {**shared_headers(), "ZIG_DIR": zig, "ZLIB_ROOT": environment("build")}
+def _check_android_source(abi: str, unity: bool) -> None:
+    settings = {
+        **shared_headers(),
+        "ZIG_DIR": pip_package("zig", PINS["ndk_stand_in"]) / "ziglang",
+        "ZLIB_ROOT": environment("build"),  # Nothing is linked, so this computer's will do.
+        "ANDROID_ABI": abi,
+        "ORT_RUNNER_UNITY": "ON" if unity else "OFF",
+    }
     main = "CMakeFiles/ort_runner.dir/src/cli/main.cpp.o"
     layers = [folder.name for folder in (ROOT / "src").iterdir() if folder.is_dir()]
-    built = compile_with("arm32-check", "arm32-check", settings, main, *layers)
+    built = compile_with("ndk-check", f"ndk-check-{abi}", settings, main, *layers)
     if missing := missing_from_api_24(built / main, *(built / f"lib{n}.a" for n in layers)):
         raise DevError(
             f"the program imports {', '.join(missing)}, which Android 7 (API 24) lacks. "
@@ -86,8 +90,10 @@ def check_targets() -> None:
     tools = environment("workflow-tools") / "bin"
     workflows = sorted(ROOT.glob(".github/workflows/*.yml"))
     call([tools / "actionlint", "-shellcheck", tools / "shellcheck", *workflows])
-    say("32-bit ARM, and the imports against Android's API 24")
-    _check_android_source()
+    say("64-bit and 32-bit ARM as the NDK compiles them, and the imports against API 24")
+    _check_android_source("arm64-v8a", unity=True)
+    # Unity builds hide a missing #include, so one build takes each file alone.
+    _check_android_source("armeabi-v7a", unity=False)
     say("aarch64, and its unit tests under qemu-user")
     _check_aarch64()
     say("bundles and installs")
