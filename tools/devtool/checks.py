@@ -16,6 +16,7 @@ from devtool.toolchain import environment, python
 
 FUZZERS = ("model", "zip", "npy")
 SANITIZER_SETTINGS = {"UBSAN_OPTIONS": "print_stacktrace=1"}
+UNIT_TEST_SECONDS = 300
 
 
 def _cpp_files(*suffixes: str) -> list[Path]:
@@ -23,12 +24,17 @@ def _cpp_files(*suffixes: str) -> list[Path]:
     return sorted(p for folder in folders for p in folder.rglob("*") if p.suffix in suffixes)
 
 
+def run_unit_tests(built: Path, settings: dict[str, str], *emulator: str) -> None:
+    command: list[str | Path] = [*emulator, built / "tests/unit_tests", "--gtest_brief=1"]
+    call(command, settings, seconds=UNIT_TEST_SECONDS)
+
+
 def test(pytest_arguments: list[str]) -> None:
     """Runs everything, or only the Python tests that the arguments select."""
     build_dist()
     built = compile_preset("release", gcc())
     if not pytest_arguments:
-        call([built / "tests/unit_tests", "--gtest_brief=1"])
+        run_unit_tests(built, {})
     settings = {
         **test_settings(),
         **browser_settings(),
@@ -66,7 +72,7 @@ def check() -> None:
     call([python(), "-m", "mypy"])
     say("unit tests under ASan and UBSan")
     built = compile_preset("sanitize", clang())
-    call([built / "tests/unit_tests", "--gtest_brief=1"], SANITIZER_SETTINGS)
+    run_unit_tests(built, SANITIZER_SETTINGS)
     say("clang-tidy")
     _clang_tidy(built)
 

@@ -34,11 +34,18 @@ def output_of(command: Sequence[str | Path], cwd: Path | None = None) -> str:
 
 
 def call(
-    command: Sequence[str | Path], env: Mapping[str, str] | None = None, cwd: Path = ROOT
+    command: Sequence[str | Path],
+    env: Mapping[str, str] | None = None,
+    cwd: Path = ROOT,
+    seconds: float | None = None,
 ) -> None:
     """Runs a step to its end. Its output goes to stderr: stdout belongs to `./dev run`."""
     words = [str(word) for word in command]
+    name = Path(words[0]).name
     environment = {**os.environ, "ORT_DISABLE_TELEMETRY": "1", **(env or {})}
-    code = subprocess.call(words, cwd=cwd, env=environment, stdout=sys.stderr)
+    try:
+        code = subprocess.call(words, cwd=cwd, env=environment, stdout=sys.stderr, timeout=seconds)
+    except subprocess.TimeoutExpired:
+        raise DevError(f"{name} did not finish within {seconds} s, and was killed") from None
     if code != 0:
-        raise DevError(f"{Path(words[0]).name} failed with exit code {code}; see its output above")
+        raise DevError(f"{name} failed with exit code {code}; see its output above")

@@ -8,6 +8,7 @@ from pathlib import Path
 from devtool import bundle, elf
 from devtool.apt import unpack_packages
 from devtool.build import compile_with
+from devtool.checks import run_unit_tests
 from devtool.common import PINS, ROOT, DevError, call, say
 from devtool.cross import AARCH64, aarch64_settings, shared_headers
 from devtool.toolchain import environment, install_once, pip_package, python
@@ -82,7 +83,7 @@ def _check_aarch64() -> None:
     emulator = emulator_settings()
     # Taken out, because the programs that these tests start are this computer's own.
     qemu = emulator.pop("QEMU_EXECVE")
-    call([qemu, built / "tests/unit_tests", "--gtest_brief=1"], emulator)
+    run_unit_tests(built, emulator, qemu)
 
 
 def check_targets() -> None:
