@@ -1,4 +1,4 @@
-"""Lists an ONNX model's external data files, without reading its weights.
+"""Lists an ONNX model's external data and compiled contexts, without reading its weights.
 
 The host may have no native ort_runner, so this walks the protobuf itself.
 """
@@ -22,6 +22,8 @@ LEADS_TO = {
 }
 TENSOR_EXTERNAL_DATA, TENSOR_DATA_LOCATION, EXTERNAL = 13, 14, 1
 ENTRY_KEY, ENTRY_VALUE = 1, 2
+NODE_OP_TYPE, NODE_ATTRIBUTE = 4, 5
+ATTRIBUTE_NAME, ATTRIBUTE_INTEGER, ATTRIBUTE_STRING = 1, 3, 4
 VARINT, LENGTH_DELIMITED = 0, 2
 FIXED_SIZES = {1: 8, 5: 4}
 
@@ -77,6 +79,20 @@ def _tensor_location(data: mmap.mmap, tensor: slice) -> bytes | None:
     return location if external else None
 
 
+def _context_location(data: mmap.mmap, node: slice) -> bytes | None:
+    """The file in which an EPContext node keeps what a provider compiled, unless it is embedded."""
+    parts = [(number, value) for number, value in _fields(data, node) if isinstance(value, slice)]
+    if not any(number == NODE_OP_TYPE and data[value] == b"EPContext" for number, value in parts):
+        return None
+    attributes = {}
+    for attribute in (dict(_fields(data, v)) for number, v in parts if number == NODE_ATTRIBUTE):
+        if isinstance(name := attribute.get(ATTRIBUTE_NAME), slice):
+            attributes[data[name]] = attribute
+    embedded = b"embed_mode" not in attributes or attributes[b"embed_mode"].get(ATTRIBUTE_INTEGER)
+    context = attributes.get(b"ep_cache_context", {}).get(ATTRIBUTE_STRING)
+    return data[context] if isinstance(context, slice) and not embedded else None
+
+
 def locations(model: Path) -> list[str]:
     """The paths as the model spells them. What is wrong with a file is for ort_runner to say."""
     found: set[bytes] = set()
@@ -89,6 +105,8 @@ def locations(model: Path) -> list[str]:
             with contextlib.suppress(_MalformedError):
                 while pending:
                     message, span = pending.pop()
+                    if message == "node" and (location := _context_location(data, span)):
+                        found.add(location)
                     if message != "tensor":
                         inner = LEADS_TO[message]
                         pending += [

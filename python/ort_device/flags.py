@@ -31,6 +31,7 @@ FILE_FLAGS = {
     "--provider-library": Role.READ,
     "--custom-ops": Role.READ,
     "--optimized-model-path": Role.WRITTEN,
+    "--compiled-model-path": Role.WRITTEN,
     "--save-inputs": Role.WRITTEN,
     "--save-outputs": Role.WRITTEN,
     "--output-dir": Role.OUTPUT_DIR,

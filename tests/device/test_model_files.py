@@ -29,6 +29,10 @@ def sparse(name):
     return helper.make_sparse_tensor(tensor(f"{name} values"), tensor(f"{name} indices"), [1])
 
 
+def context(content, op_type="EPContext", **mode):
+    return helper.make_node(op_type, [], [], "", None, "com.microsoft", ep_cache_context=content, **mode)
+
+
 def model_with_data_everywhere():
     deep = helper.make_node("If", [], [], then_branch=graph("nested"))
     node = helper.make_node(
@@ -41,7 +45,7 @@ def model_with_data_everywhere():
         sparses=[sparse("attributes")],
         number=1.5,
     )
-    main = graph("größe", "größe", nodes=[node])
+    main = graph("größe", "größe", nodes=[node, context("context", embed_mode=0)])
     main.initializer.append(tensor("since moved inside", TensorProto.DEFAULT))
     main.sparse_initializer.append(sparse("initializer"))
     function = onnx.FunctionProto(
@@ -58,13 +62,31 @@ def sent(*words):
 
 def test_external_data_is_found_wherever_a_tensor_can_be(tmp_path):
     (tmp_path / "m.onnx").write_bytes(model_with_data_everywhere())
-    plain = ["größe", "t", "tensors", "g", "nested", "graphs", "function", "default"]
+    plain = ["größe", "t", "tensors", "g", "nested", "graphs", "function", "default", "context"]
     sparse_ones = [
         f"{owner} {part}"
         for owner in ("attribute", "attributes", "initializer")
         for part in ("values", "indices")
     ]
     assert external_data.locations(tmp_path / "m.onnx") == sorted(plain + sparse_ones)
+
+
+def test_a_compiled_model_travels_with_the_contexts_that_it_does_not_embed(tmp_path, capsys):
+    branch = graph(nodes=[context("npu/second.bin", embed_mode=0)])
+    nodes = [
+        context("first.bin", embed_mode=0),
+        context("", embed_mode=0, main_context=0),
+        helper.make_node("If", [], [], then_branch=branch),
+        context("embedded", embed_mode=1),
+        context("embedded by default"),
+        context("not a context", "Other", embed_mode=0),
+    ]
+    onnx.save(helper.make_model(graph(nodes=nodes)), "m.onnx")
+    (tmp_path / "npu").mkdir()
+    for name in ("first.bin", "npu/second.bin"):
+        (tmp_path / name).touch()
+    assert list(sent("m.onnx")) == ["m.onnx", "first.bin", "npu/second.bin"]
+    assert capsys.readouterr().err == ""
 
 
 def test_a_damaged_model_is_left_for_ort_runner_to_explain(tmp_path):

@@ -3,6 +3,8 @@
 import os
 import signal
 
+import onnx
+
 from tests.device.rigs.common import wait_until
 from tests.device.rigs.host import finish
 
@@ -41,6 +43,18 @@ def test_every_kind_of_file_flag_travels(remote):
     assert os.listdir(cwd / "out dir/reports") == ["r.json"]
     assert "saved out dir/reports/r.json" in result.stderr
     assert not list(remote.device.work.glob("runs/*"))
+
+
+def test_a_compiled_model_comes_back_and_can_be_sent_again(remote):
+    node = onnx.helper.make_node("EPContext", [], [], embed_mode=0, ep_cache_context="npu/c.bin")
+    model = onnx.helper.make_model(onnx.helper.make_graph([node], "g", [], []))
+    onnx.save(model, remote.host.cwd / "m.onnx")
+    remote.host.use_script_as_runner("""
+        [ $# = 1 ] && exec cat "${1%/*}/npu/c.bin"
+        cp "$1" "$3"; mkdir "${3%/*}/npu"; echo context > "${3%/*}/npu/c.bin"
+    """)
+    assert remote.run("m.onnx", "--compiled-model-path", "new/c.onnx").returncode == 0
+    assert remote.run("new/c.onnx").stdout == "context\n"
 
 
 def test_tract_travels_only_for_a_run_that_uses_it(remote):
