@@ -15,6 +15,7 @@ from ort_device.console import say
 from ort_device.device import Device
 from ort_device.errors import DeviceError, NoAnswerError
 from ort_device.plan import OUTPUT, WRITTEN
+from ort_device.shell import FUNCTIONS
 
 RUNS = "runs"
 # A process id can be reused, so a run is alive only if that process works in the run's folder.
@@ -86,9 +87,9 @@ def collect(
     """Returns the local files. `written` has the local place of each file that a flag named."""
     listing = device.link.shell(
         f"[ -d {quote(run_folder)} ] || exit 0\n"
-        f"cd {quote(run_folder)}; find . -type f -exec stat -c '%s %n' {{}} +"
+        f"cd {quote(run_folder)}{FUNCTIONS}\nlist_files ."
     )
-    pattern = rf"^(\d+) \./((?:{OUTPUT}|{WRITTEN}/(\d+))/(.+))$"
+    pattern = rf"^(\d+) \d+ \./((?:{OUTPUT}|{WRITTEN}/(\d+))/(.+))$"
     arrived = []
     for size, remote, number, name in sorted(re.findall(pattern, listing, re.MULTILINE)):
         requested = written[int(number)] if number and written else None

@@ -20,6 +20,7 @@ from ort_device.device import Device
 from ort_device.errors import DeviceError, UsageError
 from ort_device.memo import remembered, sha256
 from ort_device.plan import Files
+from ort_device.shell import FUNCTIONS
 
 ROOM_FOR_RESULTS = 1 << 20
 # Small files share the call that puts them in place; a large one is safe as soon as it arrives.
@@ -45,9 +46,9 @@ class _Folder:
 
 def _survey(device: Device, folders: list[str]) -> tuple[int, list[_Folder]]:
     """Returns the free bytes, and what each folder holds."""
-    script = [f"cd {quote(device.root)}; rm -rf incoming; stat -f -c '%a %S' ."]
+    script = [f"cd {quote(device.root)}; rm -rf incoming", FUNCTIONS, "free_space"]
     script += [
-        f"echo /; if [ -d {f} ]; then (cd {f}; find . -type f -exec stat -c '%s %Y %n' {{}} +); "
+        f"echo /; if [ -d {f} ]; then (cd {f}; list_files .); "
         f"cat {f}.sent 2>/dev/null || true; fi; echo"
         for f in map(quote, folders)
     ]
@@ -84,7 +85,7 @@ def _placing_script(upload: _Upload, arrived: str) -> str:
     path = f"{upload.folder}/{upload.name}"
     changed = quote(f"{upload.local} changed or was cut short on its way; retry")
     return f"""
-        facts=$(stat -c '%s %Y' {arrived})
+        facts=$(list_files {arrived}); facts=${{facts% *}}
         [ "${{facts% *}}" = {upload.size} ] || {{ printf '%s\\n' {changed} >&2; false; }}
         chmod 755 {arrived}; mkdir -p {quote(posixpath.dirname(path))}
         printf '%s\\n' "{upload.digest} $facts "{quote(upload.name)} >> {quote(upload.folder)}.sent
@@ -102,7 +103,7 @@ def _send(device: Device, uploads: list[_Upload]) -> None:
         batch.append(_placing_script(upload, arrived))
         batch_bytes += upload.size
         if batch_bytes >= BATCH_BYTES or len(batch) >= BATCH_FILES or upload is uploads[-1]:
-            device.link.shell("\n".join([f"cd {quote(device.root)}", *batch]))
+            device.link.shell("\n".join([f"cd {quote(device.root)}", FUNCTIONS, *batch]))
             batch, batch_bytes = [], 0
 
 

@@ -1,11 +1,15 @@
 """What reaches the device and what comes back, seen by a script in ort_runner's place."""
 
 import os
+import shutil
 import signal
+import subprocess
 
 import onnx
+import pytest
 
-from tests.device.rigs.common import wait_until
+from devtool.device_tests import busybox
+from tests.device.rigs.common import wait_until, write_script
 from tests.device.rigs.host import finish
 
 
@@ -97,6 +101,36 @@ def test_only_what_differs_is_sent(remote):
     for copy in copies:
         copy.write_text("damaged on the device")
     assert run()[0] == "Ac"
+
+
+@pytest.fixture
+def buildroot(board):
+    """The board with BusyBox's tools, of which Buildroot leaves out stat."""
+    program = busybox() or pytest.skip("needs apt, for BusyBox")
+    tools = board.folder / "overrides"
+    write_script(tools / "stat", "echo 'stat: not found' >&2; exit 127")
+    for name in set(subprocess.check_output([program, "--list"], text=True).split()) - {"stat", "sh"}:
+        (tools / name).symlink_to(program)
+    yield board
+    shutil.rmtree(tools)
+
+
+def test_a_board_needs_no_stat(buildroot, board_host):
+    board_host.use_script_as_runner('cat "$2"; mkdir reports; echo 7 > "reports/größe 1.json"')
+    data = board_host.cwd / "größe  \\n.npz"
+    data.write_text("one")
+
+    def run():
+        result = board_host.run("run", buildroot.address, "--inputs", data)
+        assert (result.stdout, result.returncode) == ("one", 0), result.stderr
+        return "sending" in result.stderr
+
+    assert [run(), run()] == [True, False]
+    assert board_host.reports() == [7, 7]
+    (copy,) = buildroot.work.glob("files/*/größe*")
+    copy.write_text("two")
+    os.utime(copy, (0, 0))
+    assert run()
 
 
 def test_a_second_run_on_a_busy_device_is_refused(remote):

@@ -18,6 +18,14 @@ def openssh() -> Path:
     return environment("openssh")
 
 
+def busybox() -> Path | None:
+    """None on a system without apt."""
+    if not shutil.which("apt-get"):
+        return None
+    tree = install_once("busybox", "apt", lambda to: unpack_packages(to, ["busybox"]))
+    return next(tree.glob("**/bin/busybox"))
+
+
 def _debian_suites() -> list[str]:
     """The suites that have adbd for this system; none if it is not a Debian that has it."""
     system = platform.freedesktop_os_release()
