@@ -10,8 +10,10 @@ from devtool.common import PINS, DevError
 from ort_device import qnn
 from ort_device.targets import ANDROID_ABIS
 
-OUT_OF_REACH = ("./dev pin", "your Maven repository has no", "Could not transfer")
+OUT_OF_REACH = ("your Maven repository has no", "Could not transfer")
 ELF_MACHINES = {"android-arm64": 183, "android-armv7": 40, "android-x86_64": 62}
+
+pytestmark = pytest.mark.timeout(1200)  # The first of them downloads Maven and the AARs.
 
 
 def has_provider(library, name):

@@ -24,11 +24,15 @@ for word; do case $word in
 ${word#*=}
 END
     ;;
+  --strict-checksums) strict=1 ;;
   -DoutputDirectory=*) folder=${word#*=} ;;
   -Doutput=*) echo '<repositories><repository><id>central</id><url>https://central.invalid/m2</url>
     </repository></repositories>' > "${word#*=}"; exit ;;
 esac; done
 [ -d "$REPOSITORY" ] || { echo "Could not transfer artifact $group:$artifact"; exit 1; }
+if [ "$strict" ] && [ -e "$REPOSITORY/damaged" ]; then
+  echo "Could not transfer artifact $group:$artifact: Checksum validation failed"; exit 1
+fi
 cp "$REPOSITORY/$artifact-$version.aar" "$folder" 2> /dev/null && exit
 echo "Could not find artifact $group:$artifact:aar:$version in central"; exit 1
 """

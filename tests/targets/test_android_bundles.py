@@ -8,6 +8,7 @@ import pytest
 from devtool import bundle, package
 from devtool.common import DevError
 from ort_device.targets import ANDROID_ABIS
+from tests.device.rigs.common import write_script
 
 QNN_FILES = {"libonnxruntime_providers_qnn.so", "qnn.json"}
 
@@ -48,10 +49,26 @@ def test_qualcomms_libraries_are_named_for_the_host_tool(tmp_path, pins):
     assert written == {**pins["aars"]["qnn-libraries"], "repository": "https://central.invalid/m2"}
 
 
-def test_a_build_without_a_checksum_stops_with_the_command_to_run(publish_aar):
+def test_a_build_without_checksums_goes_on_and_prints_them(
+    pins, publish_aar, make_ndk, tmp_path, monkeypatch, capsys
+):
+    make_ndk("28.0.1")
+    checksums = {name: publish_aar(name) for name in pins["aars"]}
+    monkeypatch.setattr(bundle, "DIST", tmp_path / "dist")
+    monkeypatch.setattr(bundle, "compile_program", lambda _: write_script(tmp_path / "program", ""))
+    folder = bundle.build_dist("android-arm64").parent
+    assert json.loads((folder / "qnn.json").read_text())["sha256"] == checksums["qnn-libraries"]
+    lines = capsys.readouterr().err.partition("in pins.json:\n")[2].splitlines()
+    assert json.loads(f"{{{','.join(lines)}}}") == {
+        name: {**pin, "sha256": checksums[name]} for name, pin in pins["aars"].items()
+    }
+
+
+def test_an_aar_that_fails_its_repositorys_checksum_is_not_used(publish_aar, tmp_path):
     publish_aar("onnxruntime")
-    with pytest.raises(DevError, match=r"no checksum for com\.microsoft.*`\./dev pin`"):
-        bundle.build_dist("android-armv7")
+    (tmp_path / "repository/damaged").touch()
+    with pytest.raises(DevError, match="Checksum validation failed"):
+        bundle.runtime_files("android-armv7")
 
 
 def test_a_changed_aar_is_not_used(pins, publish_aar):

@@ -38,7 +38,7 @@ def _member(aar: str, name: str) -> Path:
 
 def _qnn_files() -> Files:
     """Qualcomm's own libraries are only named: ort_device fetches them for a QNN run."""
-    libraries = maven.recorded_pin("qnn-libraries")
+    libraries = maven.complete_pin("qnn-libraries")
     files: Files = {
         QNN_PLUGIN: _member("qnn-plugin", f"{qnn.IN_AAR}/{QNN_PLUGIN}"),
         qnn.PIN: {**libraries, "repository": maven.central_address()},
@@ -140,6 +140,8 @@ def lay_out(files: Files, folder: Path) -> None:
 
 def build_dist(target: str = HOST_TARGET, for_release: bool = False) -> Path:
     """Fills dist/<target>/ and returns the program in it."""
-    runtime_files(target)  # A missing checksum should stop the build before it starts.
+    runtime_files(target)  # A failed download should stop the build before it starts.
+    if target in ANDROID_ABIS:
+        maven.suggest_pins(list(PINS["aars"]) if target == qnn.TARGET else ["onnxruntime"])
     lay_out(bundle_files(target, compile_program(target), for_release), DIST / target)
     return DIST / target / PROGRAM

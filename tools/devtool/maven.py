@@ -2,16 +2,18 @@
 
 from __future__ import annotations
 
+import json
 import shutil
 import zipfile
 from pathlib import Path
 from xml.etree import ElementTree
 
-from devtool.common import PINS, DevError, output_of
-from devtool.toolchain import environment, install_once, verify_checksum
+from devtool.common import PINS, DevError, output_of, say
+from devtool.toolchain import environment, install_once, sha256_of, verify_checksum
 
 COPY = "org.apache.maven.plugins:maven-dependency-plugin:3.6.1:copy"
 EVALUATE = "org.apache.maven.plugins:maven-help-plugin:3.4.0:evaluate"
+CHECKSUM_FILE = "aar.sha256"
 
 
 class NotPublishedError(DevError):
@@ -24,7 +26,7 @@ def _mvn(folder: Path, *arguments: str) -> None:
         prefix = environment("maven")
         command = ["env", f"JAVA_HOME={prefix / 'lib/jvm'}", prefix / "bin/mvn"]
     # Without --update-snapshots, Maven repeats an earlier "not found" for a day.
-    flags = ["--batch-mode", "--quiet", "--update-snapshots"]
+    flags = ["--batch-mode", "--quiet", "--update-snapshots", "--strict-checksums"]
     output_of([*command, *flags, *arguments], cwd=folder)
 
 
@@ -39,27 +41,46 @@ def download(coordinates: str, folder: Path) -> Path:
     return folder / f"{artifact}-{version}.aar"
 
 
-def recorded_pin(name: str) -> dict[str, str]:
-    pin: dict[str, str] = PINS["aars"][name]
-    if "sha256" not in pin:
-        raise DevError(
-            f"pins.json has no checksum for {pin['maven']} yet. "
-            "Run `./dev pin` on a machine that reaches Maven Central, and commit the result."
-        )
-    return pin
+def require_pins() -> None:
+    for pin in PINS["aars"].values():
+        if "sha256" not in pin:
+            raise DevError(
+                f"a release needs a checksum for {pin['maven']} in pins.json. "
+                "Run `./dev pin` on a machine that reaches Maven Central, and commit the result."
+            )
 
 
 def unpacked_aar(name: str) -> Path:
-    pin = recorded_pin(name)
+    """Maven checks it against the repository's checksum, and this against a pinned one."""
+    pin = PINS["aars"][name]
 
     def install(folder: Path) -> None:
         aar = download(pin["maven"], folder)
-        verify_checksum(aar, pin["sha256"])
+        if "sha256" in pin:
+            verify_checksum(aar, pin["sha256"])
         with zipfile.ZipFile(aar) as archive:
             archive.extractall(folder)
+        (folder / CHECKSUM_FILE).write_text(sha256_of(aar), encoding="utf-8")
         aar.unlink()
 
     return install_once(f"aar-{name}", pin, install)
+
+
+def complete_pin(name: str) -> dict[str, str]:
+    """Where pins.json has no checksum, the AAR is downloaded for its own."""
+    pin: dict[str, str] = PINS["aars"][name]
+    if "sha256" in pin:
+        return pin
+    return {**pin, "sha256": (unpacked_aar(name) / CHECKSUM_FILE).read_text(encoding="utf-8")}
+
+
+def suggest_pins(names: list[str]) -> None:
+    if unpinned := [name for name in names if "sha256" not in PINS["aars"][name]]:
+        lines = "".join(f'\n    "{name}": {json.dumps(complete_pin(name))}' for name in unpinned)
+        say(
+            "these AARs were checked against their repository's checksums only. To pin them, "
+            f'run `./dev pin`, or put this under "aars" in pins.json:{lines}'
+        )
 
 
 def central_address() -> str:

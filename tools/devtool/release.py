@@ -33,8 +33,7 @@ def _is_published() -> bool:
 
 
 def _check_and_package() -> None:
-    for name in PINS["aars"]:
-        maven.recorded_pin(name)
+    maven.require_pins()
     # Each step is a new process, which reads pins.json as it now is.
     for step in (["check"], ["test"], ["check-targets"], ["package", *TARGETS]):
         call([sys.executable, ROOT / "dev", *step], {"ORT_RUNNER_TEST_REQUIRE_AARS": "1"})
