@@ -89,7 +89,7 @@ def _parser() -> argparse.ArgumentParser:
     return parser
 
 
-def _run(arguments: Sequence[str]) -> int:
+def _run(arguments: Sequence[str], build: run.Builder | None) -> int:
     parser = _run_parser()
     options, rest = parser.parse_known_args(arguments)
     if rest[:1] in (["-h"], ["--help"]):
@@ -97,7 +97,7 @@ def _run(arguments: Sequence[str]) -> int:
         return 0
     if len(rest) < 2 or rest[0].startswith("-"):
         parser.error("give a TARGET, then a MODEL or a flag such as --info")
-    return run.run(run.Request(target=rest[0], command=CommandLine(rest[1:]), **vars(options)))
+    return run.run(run.Request(rest[0], CommandLine(rest[1:]), build, **vars(options)))
 
 
 def _list() -> int:
@@ -129,12 +129,12 @@ def _fetch(wanted: Sequence[str], release_url: str | None) -> int:
     return 0
 
 
-def main(arguments: Sequence[str] | None = None) -> int:
+def main(arguments: Sequence[str] | None = None, build: run.Builder | None = None) -> int:
     words = list(sys.argv[1:] if arguments is None else arguments)
     try:
         with interrupts.handled_by(interrupts.interrupt):
             if words[:1] == ["run"]:
-                return _run(words[1:])
+                return _run(words[1:], build)
             options = _parser().parse_args(words)
             if options.command == "list":
                 return _list()

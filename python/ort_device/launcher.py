@@ -6,7 +6,7 @@ import os
 import platform
 import sys
 
-from ort_device import bundles, releases
+from ort_device import bundles, local, releases
 from ort_device.errors import DeviceError
 from ort_device.targets import LINUX_MACHINES
 
@@ -23,7 +23,7 @@ def main() -> int:
         # What was installed is what runs; a release stands in where pip could not build.
         bundle = bundles.own_build(target) or bundles.choose(target, None, None)
         program = str(bundle.folder / releases.PROGRAM)
-        os.execv(program, [program, *sys.argv[1:]])
+        os.execve(program, [program, *sys.argv[1:]], local.environment())
     except (DeviceError, OSError) as error:
         print(f"error: {error}", file=sys.stderr)
         return 1

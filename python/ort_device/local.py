@@ -5,6 +5,7 @@ from __future__ import annotations
 import os
 import platform
 import shutil
+import sys
 from typing import NoReturn
 
 from ort_device.bundles import Bundle
@@ -24,13 +25,19 @@ def emulation(target: str) -> str | None:
     return f"{target} would be emulated on its {platform.machine()} CPU (a board is ssh://HOST)"
 
 
+def environment() -> dict[str, str]:
+    """Lets ort_runner find the provider plugins that pip installed for this interpreter."""
+    folders = (folder for folder in sys.path if os.path.isabs(folder) and ":" not in folder)
+    return {"ORT_RUNNER_PLUGIN_PATH": ":".join(folders), **os.environ}
+
+
 def become_runner(target: str, bundle: Bundle, words: list[str]) -> NoReturn:
     command = [str(bundle.folder / PROGRAM), *words]
     qemu = f"qemu-{LINUX_MACHINES[target]}"
     if emulation(target) and (found := shutil.which(qemu) or shutil.which(f"{qemu}-static")):
         command.insert(0, found)
     try:
-        os.execve(command[0], command, {**os.environ, **bundle.environment()})
+        os.execve(command[0], command, {**environment(), **bundle.environment()})
     except OSError as error:
         advice = f"install {qemu}" if emulation(target) else "fetch or build the bundle again"
         raise DeviceError(f"could not start {command[0]} ({error.strerror}); {advice}") from None

@@ -5,6 +5,7 @@ from __future__ import annotations
 import contextlib
 import os
 import sys
+from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor, wait
 from dataclasses import dataclass
 from pathlib import Path
@@ -26,11 +27,14 @@ from ort_device.session import Outcome, Session
 from ort_device.targets import ANDROID_ABIS, LINUX_MACHINES, TARGETS
 from ort_device.transport import POLL_SECONDS
 
+Builder = Callable[[str], None]  # brings the build of a target up to date
+
 
 @dataclass(frozen=True)
 class Request:
     target: str
     command: CommandLine
+    build: Builder | None
     serial: str | None
     all_devices: bool
     source: str | None
@@ -61,6 +65,8 @@ def _labelled_stderr(label: str) -> Sink:
 
 
 def _bundle(request: Request, target: str, where: str) -> bundles.Bundle:
+    if request.build and request.source == bundles.BUILD:
+        request.build(target)
     bundle = bundles.choose(target, request.source, request.release_url)
     say(f"{where}: {target}, source {bundle.source} ({bundle.label})")
     return bundle

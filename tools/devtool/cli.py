@@ -10,28 +10,19 @@ import sys
 from devtool import build, bundle, checks, package, pinning, portability, release
 from devtool.common import ROOT, DevError, call, say
 from devtool.toolchain import python
-from ort_device.targets import ANDROID_ABIS, LINUX_MACHINES, TARGETS
-
-
-def _builds_for(device: str) -> list[str] | None:
-    """What to bring up to date for a target of ort_device; None for any other word."""
-    if device in TARGETS:
-        return [device]
-    if device != "android" and not device.startswith("ssh://"):
-        return None
-    # Only the device can say which of them it needs. ort_device names one that is missing.
-    family = ANDROID_ABIS if device == "android" else LINUX_MACHINES
-    return [target for target in family if (bundle.DIST / target).is_dir()]
+from ort_device import cli as device_cli
+from ort_device import local
+from ort_device.targets import TARGETS
 
 
 def _run(arguments: list[str]) -> None:
-    builds = _builds_for(arguments[0]) if arguments else None
-    if builds is None:
-        program = bundle.build_dist()
-        os.execv(program, [str(program), *arguments])
-    _build(builds)
-    command = [sys.executable, "-m", "ort_device", "run", "--source", "build", *arguments]
-    os.execve(sys.executable, command, {**os.environ, "PYTHONPATH": str(ROOT / "python")})
+    first = arguments[0] if arguments else ""
+    if first in ("android", *TARGETS) or first.startswith("ssh://"):
+        # Only the device can say which target it needs, so ort_device asks for the build.
+        words = ["run", "--source", "build", *arguments]
+        sys.exit(device_cli.main(words, build=lambda target: _build([target])))
+    program = bundle.build_dist()
+    os.execve(program, [str(program), *arguments], local.environment())
 
 
 def _build(targets: list[str]) -> None:

@@ -27,6 +27,7 @@ class Host:
         self.cwd.mkdir()
         self.dist.mkdir()
         self._confine = confine
+        self.program = ["-m", "ort_device"]
         self.environment = {
             **environment,
             "PYTHONPATH": str(ROOT / "python"),
@@ -48,7 +49,7 @@ class Host:
 
     def start(self, *arguments: str | Path, **environment: str) -> subprocess.Popen[str]:
         return subprocess.Popen(
-            [sys.executable, "-S", "-m", "ort_device", *arguments],  # -S: standard library only
+            [sys.executable, "-S", *self.program, *arguments],  # -S: standard library only
             cwd=self.cwd,
             env={**self.environment, **environment},
             preexec_fn=self._confine,
