@@ -86,8 +86,7 @@ def collect(
 ) -> list[Path]:
     """Returns the local files. `written` has the local place of each file that a flag named."""
     listing = device.link.shell(
-        f"[ -d {quote(run_folder)} ] || exit 0\n"
-        f"cd {quote(run_folder)}{FUNCTIONS}\nlist_files ."
+        f"[ -d {quote(run_folder)} ] || exit 0\ncd {quote(run_folder)}{FUNCTIONS}\nlist_files ."
     )
     pattern = rf"^(\d+) \d+ \./((?:{OUTPUT}|{WRITTEN}/(\d+))/(.+))$"
     arrived = []

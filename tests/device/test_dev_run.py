@@ -37,7 +37,9 @@ def test_the_target_that_the_board_needs_is_built(board, board_host):
 
 
 @pytest.mark.parametrize(
-    ("program", "words"), [(DEV, ["run"]), (DEV, ["run", "linux-x64"]), (LAUNCHER, [])], ids=["dev", "target", "pip"]
+    ("program", "words"),
+    [(DEV, ["run"]), (DEV, ["run", "linux-x64"]), (LAUNCHER, [])],
+    ids=["dev", "target", "pip"],
 )
 def test_plugins_are_looked_for_where_python_imports_from(lone_host, program, words):
     lone_host.use_script_as_runner('echo "$ORT_RUNNER_PLUGIN_PATH"')

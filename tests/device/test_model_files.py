@@ -30,7 +30,9 @@ def sparse(name):
 
 
 def context(content, op_type="EPContext", **mode):
-    return helper.make_node(op_type, [], [], "", None, "com.microsoft", ep_cache_context=content, **mode)
+    return helper.make_node(
+        op_type, [], [], "", None, "com.microsoft", ep_cache_context=content, **mode
+    )
 
 
 def model_with_data_everywhere():

@@ -109,7 +109,10 @@ def buildroot(board):
     program = busybox() or pytest.skip("needs apt, for BusyBox")
     tools = board.folder / "overrides"
     write_script(tools / "stat", "echo 'stat: not found' >&2; exit 127")
-    for name in set(subprocess.check_output([program, "--list"], text=True).split()) - {"stat", "sh"}:
+    for name in set(subprocess.check_output([program, "--list"], text=True).split()) - {
+        "stat",
+        "sh",
+    }:
         (tools / name).symlink_to(program)
     yield board
     shutil.rmtree(tools)
