@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 import shutil
 from pathlib import Path
 
@@ -17,7 +18,10 @@ from ort_device.releases import PROGRAM
 EMULATED_DIST = ROOT / "build/dev-aarch64-check/dist"
 API_24 = Path(__file__).with_name("android_api24.txt")
 # The NDK links these into the program: libc++ and the compiler's helpers.
-TOOLCHAIN_PREFIXES = ("_Z", "__aeabi_", "__cxa_", "__gxx_", "_Unwind_", "__dso_", "__dynamic_cast")
+FROM_TOOLCHAIN = re.compile(
+    r"(_Z|__aeabi_|__cxa_|__gxx_|_Unwind_|__dso_|__dynamic_cast).*"
+    r"|__([a-z]+t[fi]([sd]f)?[234]|float(un)?[sd]itf|fix(uns)?tf[sd]i)"  # 128-bit arithmetic
+)
 # The objects are compiled against glibc's headers, which rename some calls.
 BIONIC_NAMES = {
     "__errno_location": "__errno",
@@ -32,9 +36,7 @@ def missing_from_api_24(*objects: Path) -> list[str]:
     lines = API_24.read_text(encoding="utf-8").splitlines()
     available = {name for line in lines if not line.startswith("#") for name in line.split()}
     available |= elf.symbols(environment("build") / "lib/libz.a")[0]
-    imported = (
-        name for name in elf.symbols(*objects)[1] if not name.startswith(TOOLCHAIN_PREFIXES)
-    )
+    imported = (name for name in elf.symbols(*objects)[1] if not FROM_TOOLCHAIN.fullmatch(name))
     return sorted({BIONIC_NAMES.get(name, name) for name in imported} - available)
 
 
