@@ -22,9 +22,13 @@ STATE_ADVICE = {
 }
 
 
+def sdk_folders() -> list[Path]:
+    chosen = filter(None, map(os.environ.get, ("ANDROID_HOME", "ANDROID_SDK_ROOT")))
+    return [*map(Path, chosen), Path(os.path.expanduser("~/Android/Sdk"))]
+
+
 def _adb() -> str:
-    sdks = filter(None, map(os.environ.get, ("ANDROID_HOME", "ANDROID_SDK_ROOT")))
-    folders = [*os.get_exec_path(), *(os.path.join(sdk, "platform-tools") for sdk in sdks)]
+    folders = [*os.get_exec_path(), *(str(sdk / "platform-tools") for sdk in sdk_folders())]
     if found := shutil.which("adb", path=os.pathsep.join(folders)):
         return found
     raise DeviceError(

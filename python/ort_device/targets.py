@@ -15,6 +15,11 @@ ANDROID_ABIS = {
 LINUX_MACHINES = {"linux-x64": "x86_64", "linux-aarch64": "aarch64"}
 TARGETS = (*LINUX_MACHINES, *ANDROID_ABIS)
 OLDEST_ANDROID_API = 24
+# How the names of other makers' chips begin.
+OTHER_SOCS = (
+    *("exynos", "samsungexynos", "s5e", "universal", "tensor", "gs1", "gs2"),
+    *("mt", "kirin", "hi3", "unisoc", "ums"),
+)
 
 Properties = Mapping[str, str]
 
@@ -46,7 +51,14 @@ def soc(properties: Properties) -> str:
 
 
 def may_be_snapdragon(properties: Properties) -> bool:
-    return _joined(properties, "ro.soc.manufacturer").lower() in ("", "qti", "qualcomm")
+    """As the program's non_qualcomm_family(), but needed before the program is on the phone."""
+    maker, *names = (
+        _joined(properties, f"ro.{name}").lower()
+        for name in ("soc.manufacturer", "soc.model", "board.platform", "hardware")
+    )
+    if maker == "qti" or maker.startswith("qualcomm") or names[-1] == "qcom":
+        return True
+    return not maker and not any(name.startswith(OTHER_SOCS) for name in names)
 
 
 def android_target(name: str, properties: Properties, requested: str) -> str:

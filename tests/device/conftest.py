@@ -56,7 +56,7 @@ def board_host(board, tmp_path):
 @pytest.fixture
 def lone_host(tmp_path):
     """A host with neither adb nor ssh; a test may put programs into its bin/."""
-    return Host(tmp_path, {"PATH": str(tmp_path / "bin")})
+    return Host(tmp_path, {"PATH": str(tmp_path / "bin"), "HOME": str(tmp_path)})
 
 
 @pytest.fixture(params=["phone", "board"])

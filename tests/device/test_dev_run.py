@@ -3,6 +3,7 @@
 import pytest
 
 from devtool.common import ROOT
+from tests.device.rigs.common import write_script
 
 DEV = """
 import os, pathlib, sys
@@ -29,6 +30,11 @@ def test_the_target_that_the_phone_needs_is_built(phone, phone_host):
     result = posing_as(phone_host, DEV).run("run", "android", "--serial", phone.serial, "--info")
     assert (result.stdout.split(), result.returncode) == (["android-armv7"], 0), result.stderr
     assert [folder.name for folder in phone_host.dist.iterdir()] == ["android-armv7"]
+
+
+def test_adb_is_found_in_the_sdk_that_has_the_ndk(lone_host, tmp_path):
+    write_script(tmp_path / "Android/Sdk/platform-tools/adb", "echo List of devices attached")
+    assert "no Android device is attached" in lone_host.run("list").stderr
 
 
 def test_the_target_that_the_board_needs_is_built(board, board_host):

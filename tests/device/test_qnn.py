@@ -2,14 +2,17 @@
 
 import hashlib
 import json
+import re
 import zipfile
 from types import SimpleNamespace
 
 import pytest
 
-from ort_device import qnn
+from devtool.common import ROOT
+from ort_device import qnn, targets
 from ort_device.bundles import Bundle
 from ort_device.errors import DeviceError
+from tests.program.conftest import built, runner  # noqa: F401
 
 SHOW = 'echo "$ADSP_LIBRARY_PATH"; cat "${ADSP_LIBRARY_PATH%%;*}"/libQnn* 2>/dev/null; true'
 SNAPDRAGON = SimpleNamespace(target="android-arm64", properties={"ro.soc.manufacturer": "QTI"})
@@ -101,3 +104,23 @@ def test_nothing_is_downloaded_for_another_makers_chip(pinned, web):
     tensor = SimpleNamespace(target="android-arm64", properties={"ro.soc.manufacturer": "Google"})
     assert qnn.libraries(tensor, pinned(), None) == {}
     assert web.requests == []
+
+
+def phones():
+    """Published phones, odd makers' names, and each chip name that either side knows."""
+    source = (ROOT / "src/core/android.cpp").read_text()
+    prefixes = set(re.findall(r'\{"([a-z0-9]+)", "[A-Z]\w+"\}', source))
+    assert prefixes == set(targets.OTHER_SOCS)
+    yield from json.loads((ROOT / "tests/program/phones.json").read_text()).values()
+    yield from ({"ro.board.platform": f"{name}1"} for name in [*prefixes, "kona"])
+    for maker in ("Qualcomm", "Qualcomm Technologies, Inc", "Rockchip", "unknown"):
+        yield {"ro.soc.manufacturer": maker}
+    yield {"ro.soc.manufacturer": "Acme", "ro.hardware": "qcom"}
+
+
+def test_the_program_and_the_host_tool_know_the_same_snapdragons(runner, built):  # noqa: F811
+    usual = {**runner.environment, "LD_PRELOAD": str(built / "libandroid_properties.so")}
+    for properties in phones():
+        runner.environment = {**usual, "ro.build.version.sdk": "34", **properties}
+        refused = "not a Snapdragon" in runner("--info").out
+        assert targets.may_be_snapdragon(properties) != refused, properties

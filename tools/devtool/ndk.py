@@ -9,6 +9,7 @@ from pathlib import Path
 
 from devtool.common import PINS, TOOLCHAIN, DevError, call
 from devtool.toolchain import install_once, pip_package
+from ort_device.adb import sdk_folders
 
 TOOLCHAIN_FILE = "build/cmake/android.toolchain.cmake"
 # The source is checked against this release's version of libc++.
@@ -26,8 +27,7 @@ def _release(ndk: Path) -> int:
 
 def _candidates() -> list[Path]:
     named = [os.environ.get(name) for name in ("ANDROID_NDK_HOME", "ANDROID_NDK_ROOT")]
-    chosen = [os.environ.get(name) for name in ("ANDROID_HOME", "ANDROID_SDK_ROOT")]
-    sdks = [*map(Path, filter(None, chosen)), Path.home() / "Android/Sdk", TOOLCHAIN / "android"]
+    sdks = [*sdk_folders(), TOOLCHAIN / "android"]
     pinned = [sdk / "ndk" / PINS["ndk"]["version"] for sdk in sdks]
     others = sorted((ndk for sdk in sdks for ndk in sdk.glob("ndk/*")), key=_release, reverse=True)
     return [*map(Path, filter(None, named)), *pinned, *others]
