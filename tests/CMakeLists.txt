@@ -30,7 +30,7 @@ foreach(parser model zip npy)
 endforeach()
 
 # What the whole-program tests load into a worker.
-foreach(library android_properties fault_ops old_runtime)
+foreach(library android_properties fault_ops old_runtime spy_runtime)
   add_library(${library} MODULE libraries/${library}.cpp)
   target_link_libraries(${library} PRIVATE onnxruntime_headers)
   target_link_options(${library} PRIVATE -static-libstdc++ -static-libgcc LINKER:--exclude-libs,ALL)

@@ -3,6 +3,7 @@
 #include "analysis/case_flags.hpp"
 #include "analysis/memory.hpp"
 #include "analysis/profile.hpp"
+#include "analysis/warnings.hpp"
 #include "core/text.hpp"
 
 namespace ort_runner {
@@ -69,6 +70,14 @@ std::optional<Advice> cpu_fallback(const Record& record) {
   if (!record.load || provider == "cpu") return std::nullopt;
   const auto left = std::ranges::find(record.load->placement, "cpu", &Placement::provider);
   if (left == record.load->placement.end() || left->nodes == 0) return std::nullopt;
+  if (converts_only_ends_on_cpu(record)) {
+    if (record.model.compiled_for) return std::nullopt;
+    return Advice{"io_quantization",
+                  "qnn has the whole model, but leaves it to the CPU to quantise the inputs and "
+                  "dequantise the outputs. The NPU can do that too.",
+                  comparison(record, {record.measured.model, "--vary",
+                                      "provider-option:offload_graph_io_quantization=1,0"})};
+  }
   std::string cost;
   if (record.profile) {
     const OperatorTime on_cpu = time_where(*record.profile, [](const NodeTime& node) {
@@ -86,6 +95,8 @@ std::optional<Advice> cpu_fallback(const Record& record) {
 }
 
 std::optional<Advice> large_arena(const Record& record) {
+  // Another provider's memory is in the working set too, and not in the arena.
+  if (record.measured.session.provider != "cpu") return std::nullopt;
   const Bytes kept = attribute_memory(record.memory).working_set_pss;
   const Bytes needed = arena_tensor_peak(record);
   if (!kept || !needed || *kept < *needed + kArenaExcessBytes ||

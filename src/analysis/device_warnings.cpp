@@ -21,18 +21,16 @@ std::optional<std::string> why_nnapi_may_use_cpu(const DeviceInfo& device,
 
 }  // namespace
 
+Warning emulation_warning(std::string_view how) {
+  return {"emulated",
+          fmt::format("EMULATED: {}. These figures say nothing of real hardware.", how)};
+}
+
 std::vector<Warning> check_device(const DeviceInfo& device, const Case& measured) {
   std::vector<Warning> warnings;
   if (device.emulation) {
-    if (!measured.allow_emulation) {
-      throw run_failed(
-          "refusing to time under emulation: {}, so the figures would be the emulator's. Use real "
-          "hardware, or --allow-emulation for a functional test.",
-          *device.emulation);
-    }
-    warnings.push_back({"emulated", fmt::format("EMULATED: {}. These figures say nothing of real "
-                                                "hardware.",
-                                                *device.emulation)});
+    if (!measured.allow_emulation) throw emulation_error(*device.emulation);
+    warnings.push_back(emulation_warning(*device.emulation));
   }
   if (measured.session.provider == "nnapi") {
     if (const auto why = why_nnapi_may_use_cpu(device, measured.session.provider_options)) {

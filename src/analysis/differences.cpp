@@ -17,11 +17,11 @@ using Settings = std::map<std::string, Json>;
 Settings settings_of(const Json& one_case) {
   // A count or an output path says nothing about speed.
   static const std::set<std::string> kLeftOut{
-      "effective",       "iterations",      "duration_ms",
-      "repeat",          "profile",         "optimized_model_path",
-      "save_inputs",     "save_outputs",    "iteration_timeout_ms",
-      "load_timeout_ms", "precision",       "max_p50_ms",
-      "max_p99_ms",      "max_memory_bytes"};
+      "effective",       "iterations",       "duration_ms",
+      "repeat",          "profile",          "optimized_model_path",
+      "save_inputs",     "save_outputs",     "iteration_timeout_ms",
+      "load_timeout_ms", "precision",        "max_p50_ms",
+      "max_p99_ms",      "max_memory_bytes", "compiled_model_path"};
   Settings settings{{"model", value_at(one_case, "/model/path")}};
   for (const auto& [key, value] : one_case.at("config").items()) {
     if (kLeftOut.contains(key)) continue;

@@ -23,6 +23,7 @@ std::vector<Warning> check_tract(const Case& measured, const ModelInfo& model) {
              {"--io-binding", measured.io_binding},
              {"--concurrency", measured.schedule.callers > 1},
              {"--optimized-model-path", measured.optimized_model_path.has_value()},
+             {"--compiled-model-path", measured.compiled_model_path.has_value()},
              {"a model in the .ort format", model.format == ModelFormat::kOrt}});
   if (!refused.empty()) {
     throw bad_input("--engine tract does not work with {}. Use --engine ort for that.", refused);

@@ -59,7 +59,7 @@ Message unfixed_dims(const Record& record) {
 
 Message partial_placement(const Record& record) {
   const std::string& provider = record.measured.session.provider;
-  if (!record.load || provider == "cpu") return std::nullopt;
+  if (!record.load || provider == "cpu" || converts_only_ends_on_cpu(record)) return std::nullopt;
   for (const Placement& part : record.load->placement) {
     if (part.provider != "cpu" || part.nodes == 0) continue;
     std::vector<std::string> operators;
@@ -179,6 +179,21 @@ Message verbose_log(const Record& record) {
 }
 
 }  // namespace
+
+bool converts_only_ends_on_cpu(const Record& record) {
+  if (!record.load || record.measured.session.provider != "qnn") return false;
+  const auto& [load_ms, placement, provider, threads] = *record.load;
+  const auto offload = provider.options.find("offload_graph_io_quantization");
+  const auto left = std::ranges::find(placement, "cpu", &Placement::provider);
+  if (left == placement.end() || (offload != provider.options.end() && offload->second == "0")) {
+    return false;
+  }
+  return std::ranges::all_of(left->operators, [&](const auto& entry) {
+    const auto& [op_type, count] = entry;
+    return (op_type == "QuantizeLinear" && count <= std::ssize(record.model.inputs)) ||
+           (op_type == "DequantizeLinear" && count <= std::ssize(record.model.outputs));
+  });
+}
 
 std::vector<Warning> warnings_about(const Record& record) {
   return run_checks(record, {

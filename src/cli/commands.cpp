@@ -70,13 +70,14 @@ int run_and_report(const Options& options, Console& console) {
         {"unused_flag", "--cooldown has no effect without --repeat, compare or tune."});
   }
   for (const Warning& warning : record.warnings) console.message("warning", warning.message);
+  const std::size_t warnings_shown = record.warnings.size();
   defer_interrupts();
   measure(record, folder, console);
   finish_repeats(record, console);
 
   const Json report = run_report(record, options.command_line);
   const bool is_saved = publish(report, report_stem(options.measured.model, record.started), folder,
-                                options, console, record.warnings.size());
+                                options, console, warnings_shown);
   return exit_code(report, is_saved, record.failure);
 }
 

@@ -88,8 +88,8 @@ int run_compare(const Options& options, Console& console) {
 
 int run_tune(const Options& options, Console& console) {
   if (options.models.size() > 1) throw bad_input("tune takes one model; compare takes several");
-  for (const char* flag :
-       {"--repeat", "--profile", "--optimized-model-path", "--save-inputs", "--save-outputs"}) {
+  for (const char* flag : {"--repeat", "--profile", "--optimized-model-path",
+                           "--compiled-model-path", "--save-inputs", "--save-outputs"}) {
     if (options.given_flags.contains(flag)) {
       throw bad_input("tune has no {}. Use it in a plain run with the tuned flags.", flag);
     }

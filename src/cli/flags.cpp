@@ -200,6 +200,9 @@ FlagGroup diagnosis_flags() {
             [](Options& o, Text) { o.measured.profile = true; }},
            {"--optimized-model-path", "PATH", "Also save the optimised model, from a separate pass",
             [](Options& o, Text path) { o.measured.optimized_model_path = parse_path(path); }},
+           {"--compiled-model-path", "FILE",
+            "Also save the model as the provider compiled it, from a separate pass",
+            [](Options& o, Text path) { o.measured.compiled_model_path = parse_path(path); }},
            choice("--log-severity", {kLogSeverities.begin(), kLogSeverities.end()},
                   "Least severe runtime message to show (warning)",
                   [](Options& o, std::size_t, Text level) {

@@ -112,6 +112,7 @@ struct Case {
   bool allow_emulation = false;
   bool profile = false;
   std::optional<std::string> optimized_model_path;
+  std::optional<std::string> compiled_model_path;
   std::optional<std::string> save_inputs;
   std::optional<std::string> save_outputs;
   bool io_binding = false;

@@ -33,6 +33,14 @@ Error run_failed(fmt::format_string<Args...> format, Args&&... args) {
   return {ErrorKind::kRunFailed, fmt::format(format, std::forward<Args>(args)...)};
 }
 
+// `how` is a clause.
+inline Error emulation_error(std::string_view how) {
+  return run_failed(
+      "refusing to time under emulation: {}, so the figures would be the emulator's. Use real "
+      "hardware, or --allow-emulation for a functional test.",
+      how);
+}
+
 struct Warning {
   std::string code;
   std::string message;

@@ -11,18 +11,20 @@ struct Provider {
   std::string_view flag_name;
   std::string_view runtime_name;
   bool memory_is_in_process;
+  bool compiles = false;  // whole partitions of the graph, rather than bring a kernel for each node
   bool needs_static_shapes = false;
+  std::string_view package = {};  // on PyPI, with the provider's plugin
 };
 
 inline constexpr auto kProviders = std::to_array<Provider>({
     {"cpu", "CPUExecutionProvider", true},
     {"xnnpack", "XnnpackExecutionProvider", true},
-    {"nnapi", "NnapiExecutionProvider", false, true},
-    {"webgpu", "WebGpuExecutionProvider", false},
-    {"qnn", "QNNExecutionProvider", false, true},
+    {"nnapi", "NnapiExecutionProvider", false, true, true},
+    {"webgpu", "WebGpuExecutionProvider", false, false, false, "onnxruntime-ep-webgpu"},
+    {"qnn", "QNNExecutionProvider", false, true, true, "onnxruntime-qnn"},
     {"cuda", "CUDAExecutionProvider", false},
-    {"tensorrt", "TensorrtExecutionProvider", false},
-    {"openvino", "OpenVINOExecutionProvider", false},
+    {"tensorrt", "TensorrtExecutionProvider", false, true},
+    {"openvino", "OpenVINOExecutionProvider", false, true},
 });
 
 // The name must be one of kProviders.

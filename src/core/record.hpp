@@ -48,10 +48,17 @@ struct Placement {
   std::map<std::string, std::int64_t> operators;  // known only when providers share the graph
 };
 
+// How a provider was set up.
+struct ProviderChoice {
+  KeyValues options;  // with this program's defaults
+  std::optional<std::string> plugin;
+  std::optional<std::string> emulation;  // as in DeviceInfo
+};
+
 struct LoadResult {
   double load_ms = 0;
-  std::vector<Placement> placement;
-  KeyValues provider_options;  // as passed to the provider, with this program's defaults
+  std::vector<Placement> placement;  // empty where only a verbose log would tell
+  ProviderChoice provider;
   std::optional<std::int64_t> session_threads;
 };
 

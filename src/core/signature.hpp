@@ -95,6 +95,7 @@ struct ModelInfo {
   std::vector<ValueInfo> outputs;
   std::uint64_t weights_listed_as_inputs = 0;
   Weights weights;
+  std::optional<std::string> compiled_for;  // the provider that made its EPContext nodes
 };
 
 }  // namespace ort_runner

@@ -19,6 +19,9 @@ struct LoadRequest {
   std::optional<std::string> profile_prefix;
   std::optional<std::string> optimized_model_path;
   bool io_binding = false;
+  bool allow_emulation = false;
+  // Makes the session's log verbose for good, which can add to the time of every inference.
+  bool logs_placement = false;
 };
 
 // Inferences that run without a word from the parent. Together they must fit in the SampleBuffer.
@@ -93,11 +96,11 @@ class Engine {
   // place copies them now, so that the copies are neither timed nor charged to the model.
   virtual void take_inputs(std::span<const std::vector<NamedTensor>>) {}
 
-  // Throws unless the chosen provider takes at least one node.
+  // Throws if the placement is known, and the chosen provider has no node in it.
   virtual std::unique_ptr<Session> load(const LoadRequest& request) = 0;
 
-  // Loads and runs a built-in model of one node.
-  virtual std::unique_ptr<Session> run_tiny_model(const SessionSettings& settings) = 0;
+  // Loads and runs a built-in model of one node, whatever model the request names.
+  virtual std::unique_ptr<Session> run_tiny_model(const LoadRequest& request) = 0;
 };
 
 std::unique_ptr<Engine> open_onnxruntime(const RuntimeSettings& settings);

@@ -7,7 +7,8 @@
 // The failures that several engines share.
 namespace ort_runner {
 
-// Registering a provider proves nothing: the runtime moves whatever it declines to the CPU.
+// Registering a provider proves nothing: the runtime moves whatever it declines to the CPU. An
+// empty placement is one that is not known.
 void require_nodes_on(const std::string& provider, const std::vector<Placement>& placement);
 
 // From ONNX Runtime's own message. `runtime_flag` is the flag that would choose another version.

@@ -32,8 +32,8 @@ class OrtEngine final : public Engine {
     });
   }
 
-  std::unique_ptr<Session> run_tiny_model(const SessionSettings& settings) override {
-    auto session = create_session({.settings = settings}, [&](const OrtSessionOptions* options) {
+  std::unique_ptr<Session> run_tiny_model(const LoadRequest& request) override {
+    auto session = create_session(request, [&](const OrtSessionOptions* options) {
       return ort_.create(ort_->ReleaseSession, ort_->CreateSessionFromArray, environment_.get(),
                          tiny_.bytes.data(), tiny_.bytes.size(), options);
     });
@@ -47,18 +47,22 @@ class OrtEngine final : public Engine {
   template <class Create>
   std::unique_ptr<Session> create_session(const LoadRequest& request, const Create& create) {
     const auto options = make_session_options(ort_, request);
-    ort_.check(ort_->SetSessionLogSeverityLevel(options.get(), ORT_LOGGING_LEVEL_VERBOSE));
+    ort_.check(ort_->SetSessionLogSeverityLevel(options.get(), request.logs_placement
+                                                                   ? ORT_LOGGING_LEVEL_VERBOSE
+                                                                   : environment_.severity()));
     const auto threads_before = thread_count();
 
     LoadResult result;
     OrtHandle<OrtSession> session(nullptr, ort_->ReleaseSession);
     // Some providers open their device as they are appended, so that is part of loading.
     const auto start = Clock::now();
-    result.provider_options =
-        append_provider(ort_, environment_.get(), request.settings, options.get());
+    result.provider = append_provider(ort_, environment_.get(), request, options.get());
     result.placement = environment_.watch_placement([&] { session = create(options.get()); });
     result.load_ms = ms_since(start);
 
+    if (records_placement(request) && ort_.has_api(24)) {
+      result.placement = placement_of(assigned_parts(ort_, session.get()));
+    }
     require_nodes_on(request.settings.provider, result.placement);
     if (const auto threads = thread_count(); threads && threads_before) {
       result.session_threads = *threads - *threads_before + 1;

@@ -3,6 +3,7 @@
 #include <filesystem>
 
 #include "core/error.hpp"
+#include "engine/placement_log.hpp"
 #include "system/shared_library.hpp"
 
 namespace ort_runner {
@@ -35,6 +36,7 @@ KeyValues config_entries(const LoadRequest& request) {
   if (settings.inter_op_spinning) {
     entries["session.inter_op.allow_spinning"] = *settings.inter_op_spinning ? "1" : "0";
   }
+  if (records_placement(request)) entries["session.record_ep_graph_assignment_info"] = "1";
   // The runtime would go by the file's extension.
   entries.emplace("session.load_model_format",
                   request.format == ModelFormat::kOrt ? "ORT" : "ONNX");

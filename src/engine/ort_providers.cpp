@@ -1,15 +1,11 @@
 #include "engine/ort_providers.hpp"
 
-#include <filesystem>
 #include <span>
 
 #include "core/error.hpp"
 #include "core/providers.hpp"
-#include "core/text.hpp"
-#include "engine/provider_options.hpp"
-#include "engine/qnn.hpp"
-#include "system/device.hpp"
-#include "system/shared_library.hpp"
+#include "engine/nnapi.hpp"
+#include "engine/provider_choice.hpp"
 
 namespace ort_runner {
 namespace {
@@ -66,12 +62,6 @@ void append_nnapi(const OrtLibrary& ort, const KeyValues& given, OrtSessionOptio
 
 void append_built_in(const OrtLibrary& ort, const std::string& provider, const KeyValues& given,
                      OrtSessionOptions* options) {
-  const auto built_in = built_in_providers(ort);
-  if (std::ranges::count(built_in, provider) == 0) {
-    throw run_failed(
-        "not in this build of ONNX Runtime\nName a build that has it with --ort-dylib, "
-        "or a plugin with --provider-library.");
-  }
   const OptionArrays arrays(given);
   if (provider == "nnapi") return append_nnapi(ort, given, options);
   if (provider == "cuda") return append_cuda(ort, arrays, options);
@@ -104,62 +94,51 @@ const OrtEpDevice* best_device(const OrtLibrary& ort, OrtEnv* env, std::string_v
 }
 
 void append_plugin(const OrtLibrary& ort, OrtEnv* env, const Provider& provider,
-                   const std::string& library, const KeyValues& given, OrtSessionOptions* options) {
+                   const std::string& path, const KeyValues& given, OrtSessionOptions* options) {
   if (!ort.has_api(22)) {
-    throw run_failed("--provider-library needs ONNX Runtime 1.22 or later, and this is {}",
+    throw run_failed("the plugin '{}' needs ONNX Runtime 1.22 or later, and this is {}", path,
                      ort.version());
-  }
-  const std::string path = std::filesystem::absolute(library);
-  if (const auto problem = library_problem(path)) {
-    throw run_failed("the --provider-library '{}' {}", path, *problem);
   }
   const std::string name(provider.runtime_name);
   ort.check(ort->RegisterExecutionProviderLibrary(env, name.c_str(), path.c_str()));
   const OrtEpDevice* device = best_device(ort, env, name);
-  if (device == nullptr) {
-    throw run_failed(
-        "the plugin '{}' was loaded but offers no device for it. Check that it is the "
-        "right plugin, and that the device's driver is installed.",
-        path);
-  }
+  if (device == nullptr) throw no_device_error(path);
   const OptionArrays arrays(given);
   ort.check(ort->SessionOptionsAppendExecutionProvider_V2(
       options, env, &device, 1, arrays.keys.data(), arrays.values.data(), arrays.keys.size()));
 }
 
-// The plugin to use, if any. Throws where QNN cannot work.
-std::optional<std::string> qnn_plugin(const OrtLibrary& ort, const SessionSettings& settings,
-                                      const KeyValues& given, const DeviceInfo& device) {
-  const bool is_built_in = std::ranges::count(built_in_providers(ort), "qnn") > 0;
-  auto plugin =
-      settings.provider_library || is_built_in ? settings.provider_library : bundled_qnn_plugin();
-  if (const auto problem =
-          qnn_problem(device.android_properties, given, is_built_in || plugin, finds_qnn_library)) {
-    throw run_failed("{}", *problem);
-  }
-  return plugin;
-}
-
 }  // namespace
 
-KeyValues append_provider(const OrtLibrary& ort, OrtEnv* env, const SessionSettings& settings,
-                          OrtSessionOptions* options) {
-  if (settings.provider == "cpu") return {};
-  const DeviceInfo device = describe_device();
-  KeyValues given = provider_options_with_defaults(settings, device.usable_cpus);
-  try {
-    const auto plugin = settings.provider == "qnn" ? qnn_plugin(ort, settings, given, device)
-                                                   : settings.provider_library;
-    if (plugin) {
-      append_plugin(ort, env, provider_named(settings.provider), *plugin, given, options);
-    } else {
-      append_built_in(ort, settings.provider, given, options);
+ProviderChoice append_provider(const OrtLibrary& ort, OrtEnv* env, const LoadRequest& request,
+                               OrtSessionOptions* options) {
+  const std::string& name = request.settings.provider;
+  const ProviderSource source{.is_built_in = std::ranges::count(built_in_providers(ort), name) > 0,
+                              .flag_for_other_build = "--ort-dylib"};
+  return set_up_provider(request, source, [&](const ProviderChoice& choice) {
+    if (!choice.plugin) return append_built_in(ort, name, choice.options, options);
+    append_plugin(ort, env, provider_named(name), *choice.plugin, choice.options, options);
+  });
+}
+
+std::vector<AssignedPart> assigned_parts(const OrtLibrary& ort, const OrtSession* session) {
+  const OrtEpAssignedSubgraph* const* subgraphs = nullptr;
+  std::size_t count = 0;
+  ort.check(ort->Session_GetEpGraphAssignmentInfo(session, &subgraphs, &count));
+  std::vector<AssignedPart> parts;
+  for (const OrtEpAssignedSubgraph* subgraph : std::span(subgraphs, count)) {
+    const char* name = nullptr;
+    ort.check(ort->EpAssignedSubgraph_GetEpName(subgraph, &name));
+    AssignedPart& part = parts.emplace_back(AssignedPart{name, {}});
+    const OrtEpAssignedNode* const* nodes = nullptr;
+    std::size_t size = 0;
+    ort.check(ort->EpAssignedSubgraph_GetNodes(subgraph, &nodes, &size));
+    for (const OrtEpAssignedNode* node : std::span(nodes, size)) {
+      ort.check(ort->EpAssignedNode_GetOperatorType(node, &name));
+      part.second.emplace_back(name);
     }
-  } catch (const Error& error) {
-    throw Error(error.kind(),
-                fmt::format("{}{}", unavailable_prefix(settings.provider), error.what()));
   }
-  return given;
+  return parts;
 }
 
 }  // namespace ort_runner

@@ -1,13 +1,16 @@
 #pragma once
 
-#include "core/case.hpp"
+#include "engine/engine.hpp"
 #include "engine/ort_library.hpp"
+#include "engine/placement_log.hpp"
 
 namespace ort_runner {
 
-// Adds the chosen provider to the options, and returns the provider options as they were passed.
 // Throws if it cannot: the runtime would quietly go on with the CPU.
-KeyValues append_provider(const OrtLibrary& ort, OrtEnv* env, const SessionSettings& settings,
-                          OrtSessionOptions* options);
+ProviderChoice append_provider(const OrtLibrary& ort, OrtEnv* env, const LoadRequest& request,
+                               OrtSessionOptions* options);
+
+// Of a session that was told to record them, from version 1.24 on.
+std::vector<AssignedPart> assigned_parts(const OrtLibrary& ort, const OrtSession* session);
 
 }  // namespace ort_runner

@@ -11,7 +11,7 @@ OrtModelSession::OrtModelSession(const OrtLibrary& ort, std::shared_ptr<const Or
       model_(std::move(model)),
       session_(model_->session.get()),
       run_options_(ort.create(ort->ReleaseRunOptions, ort->CreateRunOptions)) {
-  // The session logs verbosely so that its placement can be read; runs must not inherit that.
+  // The session may log verbosely so that its placement can be read; runs must not inherit that.
   ort_.check(ort_->RunOptionsSetRunLogSeverityLevel(run_options_.get(), model_->run_log_severity));
 }
 

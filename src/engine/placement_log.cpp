@@ -28,4 +28,21 @@ void PlacementLog::read(std::string_view message) {
   }
 }
 
+bool records_placement(const LoadRequest& request) {
+  return !request.logs_placement && provider_named(request.settings.provider).compiles;
+}
+
+std::vector<Placement> placement_of(const std::vector<AssignedPart>& parts) {
+  std::vector<Placement> placement;
+  for (const auto& [runtime_name, operators] : parts) {
+    const std::string provider = flag_name_of_provider(runtime_name);
+    auto own = std::ranges::find(placement, provider, &Placement::provider);
+    if (own == placement.end()) own = placement.insert(own, {provider});
+    ++own->nodes;
+    for (const std::string& op_type : operators) ++own->operators[op_type];
+  }
+  if (placement.size() == 1) placement.front().operators.clear();
+  return placement;
+}
+
 }  // namespace ort_runner

@@ -5,10 +5,9 @@
 #include "engine/batch_json.hpp"
 #include "engine/failures.hpp"
 #include "engine/ort_options.hpp"
-#include "engine/provider_options.hpp"
+#include "engine/provider_choice.hpp"
 #include "engine/python_process.hpp"
 #include "model/tiny_model.hpp"
-#include "system/device.hpp"
 
 namespace ort_runner {
 namespace {
@@ -65,6 +64,7 @@ Json describe_settings(const LoadRequest& request) {
           {"fixed_dims", request.fixed_dims},
           {"custom_ops", custom_ops},
           {"io_binding", request.io_binding},
+          {"logs_placement", request.logs_placement},
           {"profile_prefix", request.profile_prefix},
           {"optimized_model_path", request.optimized_model_path}};
 }
@@ -174,9 +174,9 @@ class PythonEngine final : public Engine {
     return create_session(request, request.model_path, {});
   }
 
-  std::unique_ptr<Session> run_tiny_model(const SessionSettings& settings) override {
+  std::unique_ptr<Session> run_tiny_model(const LoadRequest& request) override {
     TinyModel tiny = make_tiny_model();
-    auto session = create_session({.settings = settings}, tiny.bytes.size(), {tiny.bytes});
+    auto session = create_session(request, tiny.bytes.size(), {tiny.bytes});
     session->bind({&tiny.input, 1}, {tiny.output});
     session->run();
     session->release_outputs();
@@ -184,20 +184,17 @@ class PythonEngine final : public Engine {
   }
 
  private:
-  KeyValues choose_provider(const SessionSettings& settings) {
-    if (settings.provider == "cpu") return {};
-    KeyValues options = provider_options_with_defaults(settings, describe_device().usable_cpus);
-    const auto& plugin = settings.provider_library;
-    try {
-      python_.call(
-          "choose_provider",
-          {{"name", provider_named(settings.provider).runtime_name},
-           {"options", options},
-           {"plugin", plugin ? Json(std::filesystem::absolute(*plugin).string()) : Json()}});
-    } catch (const Error& error) {
-      throw run_failed("{}{}", unavailable_prefix(settings.provider), error.what());
-    }
-    return options;
+  ProviderChoice choose_provider(const LoadRequest& request) {
+    const std::string_view name = provider_named(request.settings.provider).runtime_name;
+    const auto built_in = python_.greeting().at("providers").get<std::vector<std::string>>();
+    const ProviderSource source{std::ranges::count(built_in, name) > 0,
+                                std::filesystem::path(info_.path).parent_path(), "--python"};
+    return set_up_provider(request, source, [&](const ProviderChoice& choice) {
+      const Json arguments{{"name", name}, {"options", choice.options}, {"plugin", choice.plugin}};
+      if (python_.call("choose_provider", arguments) == false) {
+        throw no_device_error(choice.plugin.value());
+      }
+    });
   }
 
   // `model` is a path, or the size of the model in `data`.
@@ -211,7 +208,7 @@ class PythonEngine final : public Engine {
     LoadResult result;
     // Some providers open their device as they are chosen, so that is part of loading.
     const auto start = Clock::now();
-    result.provider_options = choose_provider(request.settings);
+    result.provider = choose_provider(request);
     try {
       python_.call("load", {{"model", model}}, data);
     } catch (const Error& error) {
@@ -220,6 +217,10 @@ class PythonEngine final : public Engine {
     }
     result.load_ms = ms_since(start);
     result.placement = python_.take_placement();
+    if (records_placement(request)) {
+      const auto parts = python_.call("assigned_parts").get<std::vector<AssignedPart>>();
+      if (!parts.empty()) result.placement = placement_of(parts);
+    }
 
     require_nodes_on(request.settings.provider, result.placement);
     if (const auto threads = thread_count(process()); threads && threads_before) {

@@ -228,7 +228,8 @@ class Host:
         self.providers = ["CPUExecutionProvider"]
         self.io_binding = settings["io_binding"]
         self.options = options = ort.SessionOptions()
-        options.log_severity_level = 0  # for the placement; runs have their own level
+        run_level = self.run_options.log_severity_level
+        options.log_severity_level = 0 if settings["logs_placement"] else run_level
         options.enable_cpu_mem_arena = settings["cpu_arena"]
         options.enable_mem_pattern = settings["mem_pattern"]
         options.enable_profiling = settings["profile_prefix"] is not None
@@ -254,22 +255,18 @@ class Host:
         for library in settings["custom_ops"]:
             options.register_custom_ops_library(library)
 
-    def choose_provider(self, name: str, options: dict[str, str], plugin: str | None) -> None:
+    def choose_provider(self, name: str, options: dict[str, str], plugin: str | None) -> bool:
+        """Returns whether it has a device."""
         if plugin:
             if not hasattr(ort, "register_execution_provider_library"):
-                raise ValueError("this package is too old for --provider-library")
+                raise ValueError("this package is too old for a plugin")
             ort.register_execution_provider_library(name, plugin)
             devices = [device for device in ort.get_ep_devices() if device.ep_name == name]
             if not devices:
-                raise ValueError(f"the plugin '{plugin}' was loaded but offers no device for it")
+                return False
             best = max(devices, key=lambda device: int(device.device.type))  # NPU, GPU, CPU
             self.options.add_provider_for_devices([best], options)
             self.providers = None
-        elif name not in ort.get_available_providers():
-            raise ValueError(
-                "not in this onnxruntime package\nName an interpreter whose package has it with "
-                "--python, or a plugin with --provider-library."
-            )
         elif name == "NnapiExecutionProvider":
             raise ValueError("Python cannot pass NNAPI its flags\nUse --engine ort.")
         else:
@@ -277,6 +274,11 @@ class Host:
             if name == "TensorrtExecutionProvider":  # what it declines should stay on the GPU
                 device = {key: value for key, value in options.items() if key == "device_id"}
                 self.providers.append(("CUDAExecutionProvider", device))
+        return True
+
+    def assigned_parts(self) -> list[tuple[str, list[str]]]:
+        parts = getattr(self.session, "get_provider_graph_assignment_info", list)()
+        return [(part.ep_name, [node.op_type for node in part.get_nodes()]) for part in parts]
 
     def load(self, model: str | int) -> None:
         source = model if isinstance(model, str) else bytes(receive(bytearray(model)))
@@ -348,6 +350,7 @@ def greeting() -> dict[str, Any]:
     return {
         "pid": os.getpid(),
         "version": ort.__version__,
+        "providers": ort.get_available_providers(),
         "path": os.path.dirname(ort.__file__),
         "build": f"{build}; Python {sys.version.split()[0]} ({sys.executable})",
     }

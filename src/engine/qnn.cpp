@@ -5,11 +5,9 @@
 
 #include <algorithm>
 #include <cstdlib>
-#include <filesystem>
 
 #include "core/android.hpp"
 #include "core/text.hpp"
-#include "system/file.hpp"
 
 namespace ort_runner {
 namespace {
@@ -58,11 +56,6 @@ std::string advice_for(const std::string& family, const KeyValues& properties) {
 
 }  // namespace
 
-std::optional<std::string> bundled_qnn_plugin() {
-  std::string path = own_executable().parent_path() / "libonnxruntime_providers_qnn.so";
-  return ::access(path.c_str(), F_OK) == 0 ? std::optional(std::move(path)) : std::nullopt;
-}
-
 bool finds_qnn_library(const std::string& name) {
   if (contains(name, "/")) return ::access(name.c_str(), F_OK) == 0;
   const bool is_for_dsp = name.ends_with("Skel.so");
@@ -85,12 +78,8 @@ std::optional<std::string> qnn_problem(const KeyValues& android_properties,
                        android_soc(android_properties).value_or(*family),
                        advice_for(*family, android_properties));
   }
-  if (!is_in_build) {
-    return "not in this build of ONNX Runtime\nThe android-arm64 bundle has it. Otherwise name a "
-           "build that has it with --ort-dylib, or a plugin with --provider-library.";
-  }
   // Linux's loader has more places to look than can be listed here.
-  if (android_properties.empty()) return std::nullopt;
+  if (!is_in_build || android_properties.empty()) return std::nullopt;
   auto missing = needed_libraries(backend, property(android_properties, "ro.soc.model"));
   std::erase_if(missing, finds);
   if (missing.empty()) return std::nullopt;
@@ -98,6 +87,22 @@ std::optional<std::string> qnn_problem(const KeyValues& android_properties,
       "a backend library is missing: {}\n`ort_device run --provider qnn` sends Qualcomm's "
       "libraries. Without it, set LD_LIBRARY_PATH and ADSP_LIBRARY_PATH to their folder.",
       fmt::join(missing, ", "));
+}
+
+std::optional<std::string> qnn_emulation(std::string_view architecture, const KeyValues& options) {
+  const bool is_x86 = architecture.starts_with("x86") || architecture.ends_with("86");
+  if (!is_x86 || backend_library(options).ends_with(kCpu)) return std::nullopt;
+  return "on x86, QNN runs Qualcomm's simulator of the NPU";
+}
+
+std::string qnn_plugin_hint(const KeyValues& android_properties) {
+  const std::string maker = property(android_properties, "ro.soc.manufacturer");
+  if (android_properties.empty() || maker == "QTI") return "";
+  return fmt::format(
+      "It knows a Snapdragon by ro.soc.manufacturer, which Android sets from version 12 on and "
+      "which is '{}' here; older plugins accept only 'QTI'. Name a build of ONNX Runtime that has "
+      "QNN inside with --ort-dylib.",
+      maker);
 }
 
 }  // namespace ort_runner

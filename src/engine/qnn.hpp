@@ -8,9 +8,6 @@
 
 namespace ort_runner {
 
-// Qualcomm's plugin, if the bundle has it beside the program.
-std::optional<std::string> bundled_qnn_plugin();
-
 // Whether Android's loader, or for a Skel the DSP's, would find the library.
 bool finds_qnn_library(const std::string& name);
 
@@ -19,5 +16,11 @@ bool finds_qnn_library(const std::string& name);
 std::optional<std::string> qnn_problem(const KeyValues& android_properties,
                                        const KeyValues& options, bool is_in_build,
                                        const std::function<bool(const std::string&)>& finds);
+
+// How the backend is emulated, as a clause.
+std::optional<std::string> qnn_emulation(std::string_view architecture, const KeyValues& options);
+
+// Why the plugin may find no NPU on this phone. Empty if nothing speaks against it.
+std::string qnn_plugin_hint(const KeyValues& android_properties);
 
 }  // namespace ort_runner

@@ -1,3 +1,5 @@
+#include <fstream>
+
 #include "core/clock.hpp"
 #include "core/providers.hpp"
 #include "engine/engine.hpp"
@@ -14,13 +16,36 @@ using Sets = std::span<const std::vector<NamedTensor>>;
 // tract's copies of the data sets, by where the originals are.
 using Copies = std::map<const NamedTensor*, TractInputs>;
 
+// The shapes in the file were recorded for other sizes, and would clash with those of the inputs.
+TractHandle parse_file(const TractLibrary& tract, const std::string& path) {
+  const auto onnx = tract.create(tract->onnx_destroy, tract->onnx_create);
+  if (tract->onnx_load_with_options == nullptr) {
+    return tract.create(tract->inference_model_destroy, tract->onnx_load, onnx.get(), path.c_str());
+  }
+  return tract.create(tract->inference_model_destroy, tract->onnx_load_with_options, onnx.get(),
+                      path.c_str(), R"({"ignore_value_info": true})");
+}
+
+TractHandle parse_bytes(const TractLibrary& tract, const std::string& bytes) {
+  if (tract->onnx_load_buffer != nullptr) {
+    const auto onnx = tract.create(tract->onnx_destroy, tract->onnx_create);
+    return tract.create(tract->inference_model_destroy, tract->onnx_load_buffer, onnx.get(),
+                        bytes.data(), bytes.size());
+  }
+  // Older versions need a path, and Android lets no shell open a file in memory by its name.
+  const ScratchFolder folder(std::filesystem::temp_directory_path());
+  std::ofstream(folder.path() / "tiny.onnx", std::ios::binary) << bytes;
+  return parse_file(tract, folder.path() / "tiny.onnx");
+}
+
 class TractSession final : public Session {
  public:
   // tract optimises for the shapes of `sets`, and refuses others.
-  TractSession(const TractLibrary& tract, const std::string& path, Sets sets, const Copies& copies)
+  TractSession(const TractLibrary& tract, const std::function<TractHandle()>& parse, Sets sets,
+               const Copies& copies)
       : tract_(tract), copies_(copies) {
     const auto start = Clock::now();
-    TractHandle parsed = parse(path);
+    TractHandle parsed = parse();
     set_facts(parsed.get(), tract_facts(sets));
     // Each step frees what it is given, even if it fails.
     TractObject* inferred = parsed.release();
@@ -91,17 +116,6 @@ class TractSession final : public Session {
   std::string end_profile() override { throw run_failed("tract writes no trace"); }
 
  private:
-  // The shapes in the file were recorded for other sizes, and would clash with those of the inputs.
-  TractHandle parse(const std::string& path) const {
-    const auto onnx = tract_.create(tract_->onnx_destroy, tract_->onnx_create);
-    if (tract_->onnx_load_with_options == nullptr) {
-      return tract_.create(tract_->inference_model_destroy, tract_->onnx_load, onnx.get(),
-                           path.c_str());
-    }
-    return tract_.create(tract_->inference_model_destroy, tract_->onnx_load_with_options,
-                         onnx.get(), path.c_str(), R"({"ignore_value_info": true})");
-  }
-
   void set_facts(TractObject* model, const std::map<std::string, std::string>& facts) {
     std::size_t count = 0;
     tract_.check(tract_->inference_model_input_count(model, &count));
@@ -160,7 +174,8 @@ class TractEngine final : public Engine {
   std::unique_ptr<Session> load(const LoadRequest& request) override {
     require_cpu(request.settings.provider);
     try {
-      return std::make_unique<TractSession>(tract_, request.model_path, sets_, copies_);
+      return std::make_unique<TractSession>(
+          tract_, [&] { return parse_file(tract_, request.model_path); }, sets_, copies_);
     } catch (const Error& error) {
       throw run_failed(
           "tract {} cannot load the model: {}\ntract has fewer operators and types than ONNX "
@@ -169,19 +184,14 @@ class TractEngine final : public Engine {
     }
   }
 
-  std::unique_ptr<Session> run_tiny_model(const SessionSettings& settings) override {
-    require_cpu(settings.provider);
+  std::unique_ptr<Session> run_tiny_model(const LoadRequest& request) override {
+    require_cpu(request.settings.provider);
     TinyModel tiny = make_tiny_model();
-    // Older versions load only from a path.
-    const Descriptor file = anonymous_file();
-    if (!file || !write_all(file.get(), tiny.bytes)) {
-      throw run_failed("cannot hand tract the built-in model: {}", system_reason());
-    }
     std::vector<NamedTensor> inputs;
     inputs.push_back(std::move(tiny.input));
     tiny_copies_[inputs.data()] = copy_to_tract(tract_, inputs);
     auto session = std::make_unique<TractSession>(
-        tract_, fmt::format("/proc/self/fd/{}", file.get()), Sets(&inputs, 1), tiny_copies_);
+        tract_, [&] { return parse_bytes(tract_, tiny.bytes); }, Sets(&inputs, 1), tiny_copies_);
     session->bind(inputs, {tiny.output});
     session->run();
     session->release_outputs();

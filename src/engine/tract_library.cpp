@@ -30,6 +30,7 @@ std::optional<std::string> find_calls(void* library, TractApi& api) {
   need(api.onnx_create, "onnx_create");
   need(api.onnx_load, "onnx_load", "onnx_model_for_path");
   find(api.onnx_load_with_options, "onnx_load_with_options");
+  find(api.onnx_load_buffer, "onnx_load_buffer");
   need(api.onnx_destroy, "onnx_destroy");
   need(api.inference_model_input_count, "inference_model_input_count");
   need(api.inference_model_output_count, "inference_model_output_count");

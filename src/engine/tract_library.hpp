@@ -30,6 +30,7 @@ struct TractApi {
   int (*onnx_create)(Out);
   int (*onnx_load)(In, const char*, Out);
   int (*onnx_load_with_options)(In, const char*, const char*, Out);  // may be null
+  int (*onnx_load_buffer)(In, const char*, std::size_t, Out);        // may be null
   int (*onnx_destroy)(Out);
   int (*inference_model_input_count)(In, Size*);
   int (*inference_model_output_count)(In, Size*);

@@ -61,8 +61,8 @@ void check_cases(const std::vector<LabelledCase>& cases) {
   std::set<std::string> written;
   for (const auto& [label, flags, measured] : cases) {
     if (&measured != &cases.front().measured) prepare(measured, &baseline);
-    for (const auto& path :
-         {measured.optimized_model_path, measured.save_inputs, measured.save_outputs}) {
+    for (const auto& path : {measured.optimized_model_path, measured.compiled_model_path,
+                             measured.save_inputs, measured.save_outputs}) {
       if (path && !written.insert(*path).second) {
         throw bad_input("several cases would write '{}'. Give that flag inside one --case.", *path);
       }

@@ -33,6 +33,7 @@ void check_written_paths(const Case& measured, const ModelInfo& model) {
   for (const auto& [name, path] : measured.inputs.files) taken[resolved(path)] = "an input file";
   for (const auto& [flag, path] :
        {std::pair{"--optimized-model-path", measured.optimized_model_path},
+        {"--compiled-model-path", measured.compiled_model_path},
         {"--save-inputs", measured.save_inputs},
         {"--save-outputs", measured.save_outputs}}) {
     if (!path) continue;
@@ -83,6 +84,32 @@ void plan_beside(const Record* baseline, Record& record) {
                              "put the model with fixed sizes first."});
 }
 
+// Left among the session's settings, this would be timed as loading, and fail in a second process.
+void move_compiling_to_its_own_pass(Case& measured) {
+  KeyValues& config = measured.session.session_config;
+  if (const auto asked = config.extract("ep.context_enable"); !asked || asked.mapped() != "1")
+    return;
+  const auto named = config.extract("ep.context_file_path");
+  if (measured.compiled_model_path) return;
+  // As the runtime itself would name it and split it.
+  measured.compiled_model_path =
+      named ? named.mapped() : fs::path(measured.model).replace_extension().string() + "_ctx.onnx";
+  config.emplace("ep.context_embed_mode", "0");
+}
+
+// What the provider needs, where the user has not said otherwise.
+void complete(Case& measured) {
+  SessionSettings& session = measured.session;
+  measured.fix_dims |=
+      provider_named(session.provider).needs_static_shapes || measured.runtime.engine == "tract";
+  // XNNPACK has threads of its own, from which the runtime's idle ones would take the cores.
+  if (session.provider == "xnnpack" && !session.intra_op_spinning &&
+      !session.session_config.contains("session.intra_op.allow_spinning")) {
+    session.intra_op_spinning = false;
+  }
+  move_compiling_to_its_own_pass(measured);
+}
+
 }  // namespace
 
 InputPlan plan_for(const ModelInfo& model, const InputSettings& settings,
@@ -116,10 +143,9 @@ Record prepare(const Case& measured, const Record* baseline) {
   record.warnings = check_device(record.device, measured);
   std::ranges::move(check_engine(measured, record.model), std::back_inserter(record.warnings));
   check_external_data(record.model);
-  check_written_paths(measured, record.model);
+  complete(record.measured);
+  check_written_paths(record.measured, record.model);
   plan_beside(baseline, record);
-  record.measured.fix_dims |= provider_named(measured.session.provider).needs_static_shapes ||
-                              measured.runtime.engine == "tract";
   record.fixed_dims = dims_to_fix(record);
   return record;
 }

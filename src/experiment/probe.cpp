@@ -27,8 +27,11 @@ std::optional<std::string> problem_of(const std::string& provider, const Case& s
   try {
     Worker worker = start_worker(settings, console);
     worker.start(settings.runtime);
-    worker.probe(provider == settings.session.provider ? settings.session
-                                                       : SessionSettings{.provider = provider});
+    worker.probe({.settings = provider == settings.session.provider
+                                  ? settings.session
+                                  : SessionSettings{.provider = provider},
+                  .allow_emulation = settings.allow_emulation,
+                  .logs_placement = true});
     return std::nullopt;
   } catch (const Error& error) {
     std::string_view reason = error.what();

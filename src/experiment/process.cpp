@@ -1,7 +1,9 @@
 #include "experiment/process.hpp"
 
+#include "analysis/device_warnings.hpp"
 #include "analysis/series.hpp"
 #include "core/clock.hpp"
+#include "experiment/side_passes.hpp"
 #include "system/condition_watch.hpp"
 #include "system/interrupts.hpp"
 
@@ -19,11 +21,20 @@ WorkerEvents with_tick(WorkerEvents events, const std::function<void()>& on_tick
   return events;
 }
 
+// Accelerators log at their session's level in every inference. The CPU does so only when a
+// tensor's size changes while the inputs' shapes stay the same.
+bool may_log_while_timed(const Record& record) {
+  const Case& measured = record.measured;
+  return measured.session.provider == "cpu" && measured.inputs.archives.empty() &&
+         record.plan.dependences.empty();
+}
+
 }  // namespace
 
 TimedProcess::TimedProcess(Record& record, WorkerEvents events, std::string& phase)
     : record_(record),
       phase_(phase),
+      events_(events),
       worker_(record.measured.schedule.load_timeout_s, with_tick(std::move(events), on_tick_)) {}
 
 void TimedProcess::run() {
@@ -43,11 +54,21 @@ void TimedProcess::run() {
   if (is_first) record_.memory.inputs = worker_.read_memory();
 
   phase_ = "load";
-  const LoadResult load = worker_.load(load_request(record_), record_.model);
+  LoadRequest request = load_request(record_);
+  request.logs_placement = may_log_while_timed(record_);
+  const LoadResult load = worker_.load(request, record_.model);
   if (is_first) {
     record_.load = load;
+    if (const auto& how = load.provider.emulation; how && !record_.device.emulation) {
+      record_.device.emulation = how;
+      record_.warnings.push_back(emulation_warning(*how));
+    }
     record_.arena_loaded = worker_.read_arena();
     record_.memory.loaded = worker_.read_memory();
+    // Now, since no sample may be taken on an accelerator that has no node.
+    if (lacks_placement(record_) && request.settings.provider != "cpu") {
+      record_.load->placement = read_placement(record_, events_);
+    }
   }
 
   phase_ = "measure";
@@ -85,7 +106,12 @@ LoadRequest load_request(const Record& record) {
           .format = record.model.format,
           .settings = record.measured.session,
           .fixed_dims = record.fixed_dims,
-          .io_binding = record.measured.io_binding};
+          .io_binding = record.measured.io_binding,
+          .allow_emulation = record.measured.allow_emulation};
+}
+
+bool lacks_placement(const Record& record) {
+  return record.load && record.load->placement.empty() && record.measured.runtime.engine != "tract";
 }
 
 std::int64_t warmup_count(const Record& record) {

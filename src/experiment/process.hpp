@@ -25,11 +25,15 @@ class TimedProcess {
 
   Record& record_;
   std::string& phase_;
+  WorkerEvents events_;
   std::function<void()> on_tick_;
   Worker worker_;
 };
 
 LoadRequest load_request(const Record& record);
+
+// Whether it takes a pass of its own to learn which provider got which nodes.
+bool lacks_placement(const Record& record);
 
 // --warmup counts for each shape of a cycle, and for each caller.
 std::int64_t warmup_count(const Record& record);

@@ -26,8 +26,14 @@ class Run {
     measure_or_search();
     Conditions& conditions = record_.conditions;
     if (!conditions.other_load()) conditions.load_afterwards = present_load(conditions.cpus);
+    phase_ = "load";
+    if (lacks_placement(record_)) {
+      record_.load->placement = read_placement(record_, measuring_events());
+    }
     phase_ = "optimize";
     if (case_.optimized_model_path) save_optimized_model(record_, console_);
+    phase_ = "compile";
+    if (case_.compiled_model_path) save_compiled_model(record_, console_);
     phase_ = "profile";
     if (case_.profile) take_profile(record_, folder.traces(), console_);
     const Graph graph = read_graph(record_.model.file.path);

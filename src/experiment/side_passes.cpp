@@ -2,12 +2,17 @@
 
 #include <unistd.h>
 
+#include "core/providers.hpp"
+#include "core/text.hpp"
 #include "experiment/process.hpp"
+#include "model/model_file.hpp"
 #include "report/output_folder.hpp"
 #include "report/trace.hpp"
 
 namespace ort_runner {
 namespace {
+
+namespace fs = std::filesystem;
 
 // The profiler keeps a million events, and drops the rest.
 constexpr std::int64_t kMostProfiledRuns = 100;
@@ -29,6 +34,29 @@ Schedule profile_schedule(const Record& record) {
       std::clamp<std::int64_t>(kMostProfiledEvents / nodes, 1, kMostProfiledRuns);
   return {.warmup = std::min(record.measured.schedule.warmup, most),
           .iterations = std::min<std::int64_t>(std::ssize(record.samples_ms), most)};
+}
+
+LoadResult load_aside(const Record& record, const LoadRequest& request,
+                      const WorkerEvents& events) {
+  Worker worker(record.measured.schedule.load_timeout_s, events);
+  worker.start(record.measured.runtime);
+  LoadResult result = worker.load(request, record.model);
+  worker.unload();
+  return result;
+}
+
+// A failure, or a `save_as` that returns false, keeps an earlier file. The runtime names the files
+// that go with a model after it, so it is written under its own name in another folder.
+bool save_whole(const fs::path& named, const std::function<bool(const fs::path&)>& save_as) {
+  const fs::path target = fs::weakly_canonical(fs::absolute(named));
+  const ScratchFolder scratch(target.parent_path());
+  const fs::path model = scratch.path() / named.filename();
+  if (!save_as(model)) return false;
+  for (const fs::path& file : std::vector<fs::path>(fs::directory_iterator(scratch.path()), {})) {
+    if (file != model) fs::rename(file, target.parent_path() / file.filename());
+  }
+  fs::rename(model, target);
+  return true;
 }
 
 }  // namespace
@@ -69,30 +97,58 @@ void save_inputs(const Record& record, Console& console) {
   worker.save_inputs(*record.measured.save_inputs);
 }
 
+std::vector<Placement> read_placement(const Record& record, const WorkerEvents& events) {
+  LoadRequest request = load_request(record);
+  request.logs_placement = true;
+  return load_aside(record, request, {.log = [](std::string_view) {}, .waiting = events.waiting})
+      .placement;
+}
+
 void save_optimized_model(const Record& record, Console& console) {
-  namespace fs = std::filesystem;
   const auto save_as = [&](const fs::path& path) {
-    Worker worker(record.measured.schedule.load_timeout_s, quiet_events(console, "saving", {}));
-    worker.start(record.measured.runtime);
     LoadRequest request = load_request(record);
     request.optimized_model_path = path;
-    worker.load(request, record.model);
-    worker.unload();
+    load_aside(record, request, quiet_events(console, "saving", {}));
+    return true;
   };
   const fs::path named = record.measured.optimized_model_path.value();
-  if (fs::is_other(named)) return save_as(named);
-  // So that a failure keeps an earlier file. The extension chooses the format.
-  const fs::path target = fs::weakly_canonical(named);
-  const fs::path partial =
-      target.parent_path() / fmt::format("partial-{}{}", ::getpid(), named.extension().string());
+  fs::is_other(named) ? save_as(named) : save_whole(named, save_as);
+}
+
+void save_compiled_model(Record& record, Console& console) {
+  const WorkerEvents events = quiet_events(console, "compiling", {});
+  const auto save_as = [&](const fs::path& path) {
+    LoadRequest request = load_request(record);
+    KeyValues& config = request.settings.session_config;
+    config["ep.context_enable"] = "1";
+    config["ep.context_file_path"] = path;
+    config.emplace("ep.context_embed_mode", "1");
+    load_aside(record, request, events);
+    if (!fs::exists(path) || !read_model(path).compiled_for) return false;
+    // Some providers write a file that they cannot read.
+    request = load_request(record);
+    request.model_path = path;
+    load_aside(record, request, events);
+    return true;
+  };
+  const std::string& named = record.measured.compiled_model_path.value();
+  const std::string& provider = record.measured.session.provider;
+  std::string why_not = fmt::format("the provider {} has no compiled form to save", provider);
+  if (record.model.compiled_for) why_not = "the model is compiled already";
   try {
-    save_as(partial);
-    fs::rename(partial, target);
-  } catch (...) {
-    std::error_code absent;
-    fs::remove(partial, absent);
-    throw;
+    if (!record.model.compiled_for && provider_named(provider).compiles &&
+        save_whole(named, save_as)) {
+      return;
+    }
+  } catch (const Error& error) {
+    throw run_failed(
+        "cannot save the compiled model: {}\nCheck that the disk has room, or keep the context in "
+        "a file of its own with --session-config ep.context_embed_mode=0.",
+        split(error.what(), '\n').front());
   }
+  record.warnings.push_back(
+      {"nothing_compiled",
+       fmt::format("Nothing was compiled, so '{}' was not written: {}.", named, why_not)});
 }
 
 void take_profile(Record& record, const std::filesystem::path& folder, Console& console) {

@@ -22,6 +22,8 @@ void time_shape_changes(Worker& worker, Record& record);
 // Each of these has a process of its own.
 void save_inputs(const Record& record, Console& console);
 void save_optimized_model(const Record& record, Console& console);
+void save_compiled_model(Record& record, Console& console);
+std::vector<Placement> read_placement(const Record& record, const WorkerEvents& events);
 void take_profile(Record& record, const std::filesystem::path& folder, Console& console);
 
 }  // namespace ort_runner

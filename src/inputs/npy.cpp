@@ -172,7 +172,8 @@ void read_items(const ReadBytes& read, const NpyHeader& header, std::span<char> 
   }
 }
 
-// Items are padded with zeros. A path is the standard library's way between UTF-32 and UTF-8.
+// Items are padded with zeros. A path is the standard library's way between UTF-32 and UTF-8;
+// libstdc++ refuses bad text with a system_error, and libc++ with a plain runtime_error.
 std::string item_text(std::string_view item, bool is_unicode) {
   if (!is_unicode) return std::string(item.substr(0, item.find_last_not_of('\0') + 1));
   std::u32string text(item.size() / 4, 0);
@@ -180,7 +181,7 @@ std::string item_text(std::string_view item, bool is_unicode) {
   text.resize(text.find_last_not_of(U'\0') + 1);
   try {
     return std::filesystem::path(text).string();
-  } catch (const std::system_error&) {
+  } catch (const std::runtime_error&) {
     throw Malformed("a string is not valid Unicode");
   }
 }
@@ -200,7 +201,7 @@ void write_strings(const Tensor& tensor, const std::function<void(std::string_vi
   for (const std::string& text : tensor.strings()) {
     try {
       items.push_back(std::filesystem::path(text).u32string());
-    } catch (const std::system_error&) {
+    } catch (const std::runtime_error&) {
       throw Malformed("a string is not valid UTF-8");
     }
     length = std::max(length, items.back().size());

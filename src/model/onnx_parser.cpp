@@ -2,6 +2,7 @@
 #include <limits>
 
 #include "core/bytes.hpp"
+#include "core/providers.hpp"
 #include "core/text.hpp"
 #include "model/onnx_fields.hpp"
 #include "model/onnx_types.hpp"
@@ -111,8 +112,32 @@ class OnnxParser {
         read_attribute(field->bytes(), depth, op_type == "Constant" ? output : "");
       }
     }
+    if (op_type == "EPContext") read_compiled_node(message);
     note_operator(op_type, model_.info);
     report_passed(bytes_, message, passed_);
+  }
+
+  // Its context is either the attribute's own bytes, or a file that the attribute names.
+  void read_compiled_node(std::string_view message) {
+    std::map<std::string_view, std::string_view> texts;
+    bool is_embedded = true;
+    for (Reader node(message); const auto attribute = node.next();) {
+      if (attribute->number() != onnx::node::kAttribute) continue;
+      std::string_view name;
+      std::string_view text;
+      std::int64_t integer = 0;
+      for (Reader reader(attribute->bytes()); const auto field = reader.next();) {
+        if (field->number() == onnx::attribute::kName) name = field->bytes();
+        if (field->number() == onnx::attribute::kString) text = field->bytes();
+        if (field->number() == onnx::attribute::kInt) integer = field->integer();
+      }
+      texts[name] = text;
+      if (name == "embed_mode") is_embedded = integer != 0;
+    }
+    model_.info.compiled_for = flag_name_of_provider(texts["source"]);
+    if (const std::string_view file = texts["ep_cache_context"]; !is_embedded && !file.empty()) {
+      model_.external_sizes.try_emplace(std::string(file), 0);
+    }
   }
 
   // Its tensor is a weight if it is the value of a `constant`.

@@ -45,6 +45,7 @@ Json config_json(const Record& record) {
       {"custom_ops", session.custom_ops},
       {"log_severity", measured.runtime.log_severity},
       {"optimized_model_path", measured.optimized_model_path},
+      {"compiled_model_path", measured.compiled_model_path},
       {"profile", measured.profile},
       {"inputs", inputs.archives.empty() ? Json() : Json(inputs.archives.front())},
       {"all_inputs", inputs.archives},
@@ -80,7 +81,8 @@ Json config_json(const Record& record) {
       {"effective",
        {{"dims", record.plan.axis_sizes},
         {"fixed_dims", record.fixed_dims},
-        {"provider_options", load ? Json(load->provider_options) : Json()},
+        {"provider_options", load ? Json(load->provider.options) : Json()},
+        {"provider_library", load ? load->provider.plugin : std::nullopt},
         {"session_threads", load ? load->session_threads : std::nullopt},
         {"environment", runtime_environment()}}},
   };

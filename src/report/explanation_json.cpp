@@ -50,8 +50,8 @@ Json weights_json(const Record& record) {
                        {"shape", tensor.shape},
                        {"size_bytes", tensor.bytes}});
   }
-  return {{"parameters", whole_number(parameters)},
-          {"size_bytes", bytes},
+  return {{"parameters", record.model.compiled_for ? Json() : whole_number(parameters)},
+          {"size_bytes", record.model.compiled_for ? Json() : Json(bytes)},
           {"by_type", std::move(by_type)},
           {"largest", std::move(largest)}};
 }

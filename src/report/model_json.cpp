@@ -39,6 +39,7 @@ Json model_json(const ModelInfo& model) {
                {"graph_name", model.graph_name},
                {"node_count", model.node_count},
                {"metadata", model.metadata}});
+  if (model.compiled_for) json["compiled_for"] = *model.compiled_for;
   return json;
 }
 

@@ -23,7 +23,7 @@ constexpr auto kResultFields = std::to_array<std::pair<const char*, const char*>
   {"placement", "Which provider ran how much of the optimised graph. Empty for tract, which has only the CPU."},
   {"placement[].provider", "The provider, as --provider spells it."},
   {"placement[].nodes", "Its nodes, without copies that the runtime inserted. A compiled partition counts as one."},
-  {"placement[].operators", "Its operator types; null when one provider has the whole graph."},
+  {"placement[].operators", "Its operator types, or those that it compiled; null when one provider has the whole graph."},
   {"placement[].operators.*", "The number of nodes of this type."},
   {"profile_path", "The runtime's Chrome trace, taken in a separate process; null without --profile."},
   {"profile", "Where the time went in that trace, without the warm-up; null without --profile. Its inferences ran back to back, one at a time, on the first data set."},

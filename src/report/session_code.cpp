@@ -102,8 +102,30 @@ void add_graph_settings(const Json& config, std::vector<Statement>& code) {
   }
 }
 
+// It picks the device as a run does: an NPU before a GPU before a CPU. {0} is the provider, {1} the
+// library, and the rest are the options in each language.
+constexpr std::array kPluginCode{
+    R"(env.RegisterExecutionProviderLibrary("{0}", {1});
+std::vector<Ort::ConstEpDevice> best;
+for (const auto& device : env.GetEpDevices()) {{
+  if (device.EpName() != std::string("{0}")) continue;
+  if (best.empty() || device.Device().Type() > best[0].Device().Type()) best = {{device}};
+}}
+options.AppendExecutionProvider_V2(env, best, std::unordered_map<std::string, std::string>{{{2}}});)",
+    R"(ort.register_execution_provider_library("{0}", {1})
+devices = [device for device in ort.get_ep_devices() if device.ep_name == "{0}"]
+best = max(devices, key=lambda device: int(device.device.type))
+options.add_provider_for_devices([best], {3})
+providers = None  # the options hold it)",
+    R"(var env = OrtEnvironment.getEnvironment();
+env.registerExecutionProviderLibrary("{0}", {1});
+var best = env.getEpDevices().stream()
+    .filter(device -> device.getEpName().equals("{0}"))
+    .max(Comparator.comparing(device -> device.getDevice().getType()));
+options.addExecutionProvider(List.of(best.orElseThrow()), Map.of({4}));)"};
+
 // In C++ and Java, three providers have calls and option types of their own.
-Statement provider_statement(const std::string& provider, const Json& options) {
+Statement provider_statement(const std::string& provider, const Json& options, const Json& plugin) {
   static const std::map<std::string, std::pair<const char*, const char*>> kWithOptionMap{
       {"xnnpack", {"XNNPACK", "addXnnpack"}},
       {"webgpu", {"WebGPU", "addWebGPU"}},
@@ -115,6 +137,10 @@ Statement provider_statement(const std::string& provider, const Json& options) {
     braced.push_back("{" + pairs.back() + "}");
   }
   const std::string_view name = provider_named(provider).runtime_name;
+  if (plugin.is_string()) {
+    return statement(kPluginCode[0], kPluginCode[1], kPluginCode[2], name, literal(plugin),
+                     fmt::join(braced, ", "), literal(options), fmt::join(pairs, ", "));
+  }
   const std::string python = fmt::format(R"(providers = [("{}", {})])", name, literal(options));
   const auto known = kWithOptionMap.find(provider);
   if (known == kWithOptionMap.end()) {
@@ -137,7 +163,8 @@ Json session_code(const Json& config) {
   add_graph_settings(config, code);
   if (const std::string provider = config.at("provider"); provider != "cpu") {
     const Json& effective = config.at("effective").at("provider_options");
-    code.push_back(provider_statement(provider, effective.is_null() ? Json::object() : effective));
+    code.push_back(provider_statement(provider, effective.is_null() ? Json::object() : effective,
+                                      config.at("effective").at("provider_library")));
   }
   Statement whole;
   for (const Statement& line : code) {

@@ -10,6 +10,7 @@ namespace {
 // By a part of the field's path. These hold wherever a run got to.
 constexpr auto kStandingReasons = std::to_array<std::pair<const char*, const char*>>({
     {".content_hash", "the run was interrupted, or the file is gone"},
+    {"model.weights.", "a compiled model keeps its weights in its provider's own format"},
     {".cpu_quota", "no control group sets one"},
     {".governor", "the system shows no frequency scaling (cpufreq)"},
     {".top_frequency", "the system shows no frequency scaling (cpufreq)"},

@@ -10,6 +10,7 @@
 #include "core/error.hpp"
 #include "core/text.hpp"
 #include "system/file.hpp"
+#include "system/proc_text.hpp"
 
 namespace ort_runner {
 namespace {
@@ -24,6 +25,19 @@ std::uint64_t speed_of(const std::filesystem::path& root, int cpu) {
   return 0;
 }
 
+// From the kernel's "0-3,6".
+cpu_set_t mask_of_list(std::string_view list) {
+  cpu_set_t mask;
+  CPU_ZERO(&mask);
+  for (const std::string_view range : split(list, ',')) {
+    const auto last = leading_number(split(range, '-').back());
+    for (auto cpu = leading_number(range); cpu && cpu <= last && cpu < CPU_SETSIZE; ++*cpu) {
+      CPU_SET(*cpu, &mask);
+    }
+  }
+  return mask;
+}
+
 }  // namespace
 
 std::filesystem::path cpu_folder(const std::filesystem::path& root, int cpu) {
@@ -34,8 +48,14 @@ CpuSet allowed_cpus() {
   cpu_set_t mask;
   CpuSet cpus;
   if (::sched_getaffinity(0, sizeof mask, &mask) != 0) return cpus;
+  // Qualcomm's kernels hide from that call the cores that they have parked for the moment.
+  const cpu_set_t listed = mask_of_list(
+      find_field(read_text("/proc/self/status").value_or(""), "Cpus_allowed_list").value_or(""));
+  const cpu_set_t online = mask_of_list(read_word("/sys/devices/system/cpu/online"));
   for (int cpu = 0; cpu < CPU_SETSIZE; ++cpu) {
-    if (CPU_ISSET(cpu, &mask)) cpus.push_back(cpu);
+    if (CPU_ISSET(cpu, &mask) || (CPU_ISSET(cpu, &listed) && CPU_ISSET(cpu, &online))) {
+      cpus.push_back(cpu);
+    }
   }
   return cpus;
 }

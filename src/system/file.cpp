@@ -60,6 +60,19 @@ MappedFile::~MappedFile() { ::munmap(address_, size_); }
 
 void MappedFile::release_pages() const { ::madvise(address_, size_, MADV_DONTNEED); }
 
+ScratchFolder::ScratchFolder(const std::filesystem::path& parent) {
+  std::string name = parent / ".ort_runner-XXXXXX";
+  if (::mkdtemp(name.data()) == nullptr) {
+    throw run_failed("cannot write in '{}': {}", parent.string(), system_reason());
+  }
+  path_ = name;
+}
+
+ScratchFolder::~ScratchFolder() {
+  std::error_code ignored;
+  std::filesystem::remove_all(path_, ignored);
+}
+
 Descriptor anonymous_file() {
   constexpr unsigned kCloseOnExec = 1;
   Descriptor file(static_cast<int>(::syscall(__NR_memfd_create, "ort_runner", kCloseOnExec)));

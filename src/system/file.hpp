@@ -49,6 +49,20 @@ class MappedFile {
   std::size_t size_ = 0;
 };
 
+// A new, hidden folder inside another. It goes with this object, along with all that is in it.
+class ScratchFolder {
+ public:
+  explicit ScratchFolder(const std::filesystem::path& parent);
+  ScratchFolder(const ScratchFolder&) = delete;
+  ScratchFolder& operator=(const ScratchFolder&) = delete;
+  ~ScratchFolder();
+
+  const std::filesystem::path& path() const { return path_; }
+
+ private:
+  std::filesystem::path path_;
+};
+
 // An empty file in memory, without a name. False, with errno set, if there is none to be had.
 Descriptor anonymous_file();
 

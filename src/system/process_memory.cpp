@@ -11,15 +11,36 @@
 
 namespace ort_runner {
 
-// Each C library has its own call, and old Android versions have none.
-bool return_free_heap() {
-  if (void* glibc_trim = ::dlsym(RTLD_DEFAULT, "malloc_trim")) {
-    reinterpret_cast<int (*)(std::size_t)>(glibc_trim)(0);
-    return true;
-  }
-  constexpr int kBionicPurge = -101;
+namespace {
+
+constexpr int kBionicDecayTime = -100;
+constexpr int kBionicPurge = -101;
+
+bool is_bionic() { return ::dlsym(RTLD_DEFAULT, "__system_property_get") != nullptr; }
+
+// Android 7 has no such call.
+bool bionic_mallopt(int option, int value) {
   void* mallopt = ::dlsym(RTLD_DEFAULT, "mallopt");
-  return mallopt != nullptr && reinterpret_cast<int (*)(int, int)>(mallopt)(kBionicPurge, 0) == 1;
+  return mallopt != nullptr && reinterpret_cast<int (*)(int, int)>(mallopt)(option, value) == 1;
+}
+
+}  // namespace
+
+void set_allocator_as_in_an_app() {
+  if (is_bionic()) bionic_mallopt(kBionicDecayTime, 1);
+}
+
+bool return_free_heap() {
+  if (is_bionic()) {
+    if (bionic_mallopt(kBionicPurge, 0)) return true;
+    // Before Android 10, only taking the delay away releases what it holds back.
+    const bool is_returned = bionic_mallopt(kBionicDecayTime, 0);
+    set_allocator_as_in_an_app();
+    return is_returned;
+  }
+  void* trim = ::dlsym(RTLD_DEFAULT, "malloc_trim");
+  if (trim != nullptr) reinterpret_cast<int (*)(std::size_t)>(trim)(0);
+  return trim != nullptr;
 }
 
 void MemoryMeter::set_model_files(const std::vector<std::string>& paths) {

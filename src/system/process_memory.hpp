@@ -10,6 +10,10 @@
 
 namespace ort_runner {
 
+// Android lets an app's allocator keep freed pages for a second. A program started from a shell
+// returns them at once, and would pay for their page faults in every inference.
+void set_allocator_as_in_an_app();
+
 // Returns false where the C library has no call for it.
 bool return_free_heap();
 

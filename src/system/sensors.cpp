@@ -31,11 +31,16 @@ std::optional<double> celsius_in(const fs::path& file) {
   return is_plausible(celsius) ? std::optional(celsius) : std::nullopt;
 }
 
+// Snapdragons list their trip points as zones, which always read 95 or 105 degrees.
+bool names_threshold(std::string_view sensor) {
+  const std::string name = lower_case(sensor);
+  return contains(name, "limit") || contains(name, "trip");
+}
+
 bool names_processor(std::string_view sensor) {
   const std::string name = lower_case(sensor);
   constexpr std::array kMarks{"cpu", "soc-", "soc_", "pkg", "coretemp", "k10temp", "big", "little"};
-  return !contains(name, "limit") &&
-         std::ranges::any_of(kMarks, [&](const char* mark) { return contains(name, mark); });
+  return std::ranges::any_of(kMarks, [&](const char* mark) { return contains(name, mark); });
 }
 
 void keep_hotter(std::optional<Temperature>& hottest, std::string_view sensor, double celsius) {
@@ -56,7 +61,9 @@ std::vector<Thermometer> find_thermometers(const fs::path& root) {
     const std::string name = read_word(chip / "name");
     if (names_processor(name)) of_processor.push_back({name, chip / "temp1_input"});
   }
-  const auto is_dead = [](const Thermometer& one) { return !celsius_in(one.file); };
+  const auto is_dead = [](const Thermometer& one) {
+    return names_threshold(one.name) || !celsius_in(one.file);
+  };
   std::erase_if(of_processor, is_dead);
   if (!of_processor.empty()) return of_processor;
   std::erase_if(others, is_dead);
@@ -107,7 +114,8 @@ std::optional<Temperature> parse_thermal_service(std::string_view dump) {
     const double celsius = std::strtod(value_of("Temperature{mValue=").c_str(), nullptr);
     const std::string name = value_of("mName=");
     const bool is_cpu = value_of("mType=") == "0" || names_processor(name);
-    if (is_cpu && is_plausible(celsius)) keep_hotter(hottest, name, celsius);
+    if (is_cpu && !names_threshold(name) && is_plausible(celsius))
+      keep_hotter(hottest, name, celsius);
   }
   return hottest;
 }

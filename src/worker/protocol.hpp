@@ -44,10 +44,11 @@ ORT_RUNNER_MESSAGE(InputRecipe, name, type, shape, archive, entry, fill, seed, i
                    file, container, items, key_type, origin_name, origin_type)
 ORT_RUNNER_MESSAGE(OutputFault, name, is_empty, nans, infinities)
 ORT_RUNNER_MESSAGE(LoadRequest, model_path, format, settings, fixed_dims, profile_prefix,
-                   optimized_model_path, io_binding)
+                   optimized_model_path, io_binding, allow_emulation, logs_placement)
 ORT_RUNNER_MESSAGE(LoadCommand, request, outputs, model_files)
 ORT_RUNNER_MESSAGE(Placement, provider, nodes, operators)
-ORT_RUNNER_MESSAGE(LoadResult, load_ms, placement, provider_options, session_threads)
+ORT_RUNNER_MESSAGE(ProviderChoice, options, plugin, emulation)
+ORT_RUNNER_MESSAGE(LoadResult, load_ms, placement, provider, session_threads)
 ORT_RUNNER_MESSAGE(ArenaUse, in_use, most_in_use)
 ORT_RUNNER_MESSAGE(MemoryUsage, anonymous_pss, anonymous_rss, anonymous_private_dirty,
                    model_file_pss, model_file_rss, model_file_mapped, other_file_rss, swapped)

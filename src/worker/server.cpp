@@ -37,7 +37,7 @@ class Server {
  public:
   Json handle(const std::string& command, const Json& argument) {
     if (command == "start") return start(argument.get<RuntimeSettings>());
-    if (command == "probe") return probe(argument.get<SessionSettings>());
+    if (command == "probe") return probe(argument.get<LoadRequest>());
     if (command == "prime") return prime(argument.get<SessionSettings>());
     if (command == "inputs") return prepare_inputs(argument.get<std::vector<DataSets::Recipes>>());
     if (command == "load") return load(argument.get<LoadCommand>());
@@ -62,8 +62,8 @@ class Server {
     return engine_->info();
   }
 
-  Json probe(const SessionSettings& settings) {
-    hold(engine_->run_tiny_model(settings));
+  Json probe(const LoadRequest& request) {
+    hold(engine_->run_tiny_model(request));
     return {};
   }
 
@@ -71,7 +71,7 @@ class Server {
   // fixed cost, just as the later readings do.
   Json prime(const SessionSettings& settings) {
     const auto start = Clock::now();
-    hold(engine_->run_tiny_model(primer_settings(settings)));
+    hold(engine_->run_tiny_model({.settings = primer_settings(settings)}));
     return ms_since(start);
   }
 
@@ -189,6 +189,7 @@ void volunteer_for_oom_killer() {
 
 void serve_as_worker() {
   volunteer_for_oom_killer();
+  set_allocator_as_in_an_app();
   ::fcntl(kWorkerSocket, F_SETFD, FD_CLOEXEC);
   Server server;
   while (const auto request = receive_message(kWorkerSocket)) {

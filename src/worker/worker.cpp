@@ -35,8 +35,8 @@ RuntimeInfo Worker::start(const RuntimeSettings& settings) {
   return call<RuntimeInfo>("loading the runtime", "start", settings);
 }
 
-void Worker::probe(const SessionSettings& settings) {
-  call<Json>("trying the provider", "probe", settings);
+void Worker::probe(const LoadRequest& request) {
+  call<Json>("trying the provider", "probe", request);
 }
 
 double Worker::prime(const SessionSettings& settings) {

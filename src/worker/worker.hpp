@@ -33,7 +33,7 @@ class Worker {
   RuntimeInfo start(const RuntimeSettings& settings);
 
   // Throws unless the provider runs a tiny model.
-  void probe(const SessionSettings& settings);
+  void probe(const LoadRequest& request);
 
   // Pays the runtime's one-time costs on a tiny model. Returns the milliseconds that took.
   double prime(const SessionSettings& settings);

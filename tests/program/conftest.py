@@ -1,9 +1,10 @@
 import os
+import sysconfig
 from pathlib import Path
 
 import pytest
 
-from tests.program.runner import Runner
+from tests.program.runner import PROGRAM, Runner
 
 
 def setting(name):
@@ -62,3 +63,21 @@ def software_vulkan(runner):
         "MESA_SHADER_CACHE_DISABLE": "true",
         "ORT_WEBGPU_EP_ALLOW_SOFTWARE_ADAPTER": "1",
     }
+
+
+@pytest.fixture
+def spied_runtime(runner, built):
+    """The pinned runtime behind tests/libraries/spy_runtime.cpp."""
+    runner.environment["SPIED_RUNTIME"] = str(PROGRAM.with_name("libonnxruntime.so"))
+    return ("--ort-dylib", built / "libspy_runtime.so")
+
+
+@pytest.fixture
+def pip_plugins(runner):
+    """As the `ort_runner` that pip installs starts the program."""
+    runner.environment["ORT_RUNNER_PLUGIN_PATH"] = sysconfig.get_path("platlib")
+
+
+@pytest.fixture
+def openvino():
+    return ("--provider", "openvino", "--ort-dylib", setting("ORT_RUNNER_TEST_OPENVINO_RUNTIME"))

@@ -48,3 +48,27 @@ def fault(action, at_call, **options):
     """Needs the fault_ops fixture; see tests/libraries/fault_ops.cpp."""
     nodes = [node("Fault", ["x"], ["y"], domain="test", action=action, at_call=at_call)]
     return save(nodes, [value("x", [1])], [value("y", [1])], **options)
+
+
+def quantised_convs(*between, path="model.onnx"):
+    """Convolutions in the QDQ form, as an NPU wants them, with these operators between them."""
+    random = np.random.default_rng(0)
+    weights = [weight("scale", np.float32(1 / 32)), weight("zero", np.uint8(128))]
+    weights.append(weight("w_scale", np.float32(1 / 512)))
+    nodes = []
+
+    def rounded(name, into):
+        nodes.append(node("QuantizeLinear", [name, "scale", "zero"], [f"{name}_q"]))
+        nodes.append(node("DequantizeLinear", [f"{name}_q", "scale", "zero"], [into]))
+        return into
+
+    last = "x"
+    for i, operator in enumerate([*between, None]):
+        weights.append(weight(f"w{i}_q", random.integers(0, 255, (4, 4, 3, 3), np.uint8)))
+        nodes.append(node("DequantizeLinear", [f"w{i}_q", "w_scale", "zero"], [f"w{i}"]))
+        nodes.append(node("Conv", [rounded(last, f"in{i}"), f"w{i}"], [f"c{i}"], pads=[1] * 4))
+        last = rounded(f"c{i}", f"out{i}" if operator else "y")
+        if operator:
+            nodes.append(node(operator, [last], [last := f"between{i}"]))
+    ends = [value("x", ["batch", 4, 8, 8])], [value("y", ["batch", 4, 8, 8])]
+    return save(nodes, *ends, weights, path=path)

@@ -1,6 +1,7 @@
 """The Linux build, shown the system properties that have been published for some phones."""
 
 import json
+import os
 import shutil
 from pathlib import Path
 
@@ -93,6 +94,8 @@ def test_qnn_names_each_missing_library(runner, pose_as, qnn_error):
     assert "is missing: libQnnHtpV73Skel.so\n" in qnn_error()
     runner.environment["ADSP_LIBRARY_PATH"] = f"/dsp;{runner.folder}"
     assert "libonnxruntime_providers_qnn.so' was loaded" in qnn_error()
+    runner.environment["ro.soc.manufacturer"] = ""
+    assert "Android sets from version 12 on" in qnn_error()
 
 
 @pytest.mark.parametrize(
@@ -112,3 +115,63 @@ def test_nnapi_reference_is_never_silent(runner, pose_as, api, flags, warns):
     pose_as("Pixel 8 Pro", **{"ro.build.version.sdk": api})
     result = runner(models.relu(), "--provider", "nnapi", *flags, code=1)
     assert ("nnapi_reference" in result.warnings) == warns
+
+
+@pytest.mark.parametrize("drivers", ["2", ""])
+def test_nnapi_is_refused_where_only_the_cpu_could_run_it(
+    runner, pose_as, built, spied_runtime, drivers
+):
+    Path("libneuralnetworks.so").symlink_to(built / "libspy_runtime.so")
+    pose_as("Pixel 8 Pro", LD_LIBRARY_PATH=str(runner.folder), NNAPI_DEVICE_TYPES=drivers)
+    nnapi = (models.relu(), "--provider", "nnapi", *spied_runtime)
+    refused = runner(*nnapi, code=1).err
+    assert "no NNAPI driver for an accelerator" in refused
+    assert "nnapi flags" not in refused
+    assert "nnapi flags 0" in runner(*nnapi, "--provider-option", "cpu_disabled=0", code=1).err
+    runner.environment["NNAPI_DEVICE_TYPES"] = f"{drivers}4"
+    assert "nnapi flags 4" in runner(*nnapi, code=1).err
+
+
+def test_a_partial_nnapi_driver_gets_its_cure(runner, pose_as, spied_runtime):
+    failure = "The model cannot run using the current set of target devices, [Name: [vendor]]"
+    pose_as("Pixel 8 Pro", LOAD_FAILURE=failure)
+    error = runner(models.relu(), "--provider", "nnapi", *spied_runtime, code=1).err
+    assert "--provider-option cpu_disabled=0" in error
+
+
+@pytest.mark.parametrize(("flags", "spins"), [((), 0), (("--intra-op-spinning", "on"), 1)])
+def test_the_runtimes_threads_leave_the_cores_to_xnnpacks(
+    runner, pose_as, spied_runtime, flags, spins
+):
+    pose_as("Pixel 8 Pro")
+    result = runner(models.relu(), "--provider", "xnnpack", *spied_runtime, *flags, code=1)
+    given = [line for line in result.report["runtime_log"] if "intra_op.allow_spinning" in line]
+    assert given[1:] == [f"session.intra_op.allow_spinning={spins}"]  # after the one-node model's
+    assert result.report["config"]["intra_op_spinning"] is bool(spins)
+
+
+@pytest.mark.parametrize(
+    ("api", "trim"), [("34", ["-101 0"]), ("28", ["-101 0", "-100 0", "-100 1"])]
+)
+def test_the_allocator_is_set_as_in_an_app(runner, pose_as, api, trim):
+    pose_as("Pixel 8 Pro", SHOW_MALLOPT="1", **{"ro.build.version.sdk": api})
+    result = runner(models.relu(), "--log-severity", "warning")
+    calls = [line.partition("mallopt ")[2] for line in result.err.splitlines() if "mallopt" in line]
+    assert calls[0] == "-100 1"
+    assert calls[1:] == trim * 10  # twice for each of the five readings
+    assert "heap_not_returned" not in result.warnings
+
+
+@pytest.mark.skipif(len(os.sched_getaffinity(0)) < 2, reason="one of two CPUs has to be parked")
+def test_a_parked_core_can_be_chosen(runner, pose_as):
+    cpus = sorted(os.sched_getaffinity(0))[:2]
+    pose_as("Galaxy S23 Ultra", PARKED_CPU=str(cpus[1]))
+    report = runner(models.relu(), "--cpus", ",".join(map(str, cpus))).report
+    assert report["conditions"]["affinity"] == cpus
+
+
+def test_tract_opens_no_descriptor_by_name(runner, pose_as, oldest_tract):
+    pose_as("Pixel 8 Pro", TMPDIR=str(runner.folder))
+    for library in ((), ("--tract-dylib", oldest_tract)):
+        assert runner(models.relu(), "--engine", "tract", *library).report["status"] == "ok"
+    assert {path.name for path in Path().iterdir()} == {"model.onnx", "reports"}

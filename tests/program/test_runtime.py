@@ -1,9 +1,12 @@
 """Finding the runtime, and using its providers."""
 
 import json
+import shlex
 import shutil
+import sys
 from pathlib import Path
 
+import numpy as np
 import onnxruntime_ep_webgpu
 import pytest
 
@@ -140,3 +143,55 @@ def test_a_provider_that_fails_to_start(runner, webgpu):
     )
     runner.environment["VK_ICD_FILENAMES"] = "none"
     assert "webgpu" in runner(chain("Relu"), *webgpu, code=1).report["error"]["message"].lower()
+
+
+@pytest.mark.usefixtures("software_vulkan")
+def test_a_plugin_is_found_where_the_error_says_to_install_it(runner):
+    shutil.copytree(PROGRAM.parent, "a bundle")
+    runner.program = runner.folder / "a bundle/ort_runner"
+    error = runner(chain("Relu"), "--provider", "webgpu", code=1).report["error"]["message"]
+    command = shlex.split(error.splitlines()[1].partition(": ")[2])
+    assert command[:3] == ["pip", "install", "onnxruntime-ep-webgpu"]
+    package = Path(onnxruntime_ep_webgpu.__file__).parent
+    Path(command[command.index("--target") + 1], package.name).symlink_to(package)
+    assert (
+        runner("model.onnx", "--provider", "webgpu").report["placement"][0]["provider"] == "webgpu"
+    )
+
+
+@pytest.mark.usefixtures("software_vulkan")
+def test_the_python_engine_finds_its_own_interpreters_plugin(runner):
+    flags = ("--provider", "webgpu", "--engine", "python", "--python", sys.executable)
+    placement = runner(chain("Relu", "Det"), *flags).report["placement"]
+    assert {part["provider"]: part["nodes"] for part in placement} == {"webgpu": 1, "cpu": 1}
+
+
+def test_openvino_in_its_own_build(runner, openvino):
+    cases = ("--case", "", "--case", shlex.join(map(str, openvino)))
+    report = runner("compare", models.matmul(), *cases, "--repeat", 1).report
+    assert report["cases"][1]["placement"] == [
+        {"provider": "openvino", "nodes": 1, "operators": None}
+    ]
+    assert report["cases"][1]["outputs_match"] is True
+
+
+@pytest.mark.usefixtures("software_vulkan", "pip_plugins")
+@pytest.mark.parametrize("provider", ["cpu", "webgpu", "qnn"])
+def test_nothing_is_logged_in_a_timed_inference(runner, spied_runtime, provider):
+    flags = (*spied_runtime, "--provider", provider, "--allow-emulation", "--iterations", 2)
+    model = models.quantised_convs() if provider == "qnn" else chain("Relu", "Abs")
+    result = runner(model, *flags)
+    assert result.report["placement"]
+    assert "logged in an inference" not in result.err
+    assert "logged in an inference" in runner(model, *flags, "--log-severity", "verbose").err
+
+
+def test_nothing_is_logged_when_sizes_follow_the_data(runner, spied_runtime):
+    steps = [("NonZero", "x", "a"), ("Abs", "a", "b"), ("Neg", "b", "y")]
+    nodes = [models.node(operator, [source], [target]) for operator, source, target in steps]
+    model = models.save(nodes, [models.value("x", [512])], [models.value("y", None, 7)])
+    for count in (500, 10):
+        np.savez(f"{count}.npz", x=(np.arange(512) < count).astype(np.float32))
+    result = runner(model, *spied_runtime, "--inputs", "500.npz", "--inputs", "10.npz")
+    assert "logged in an inference" not in result.err
+    assert result.report["placement"] == [{"provider": "cpu", "nodes": 3, "operators": None}]

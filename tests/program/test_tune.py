@@ -1,13 +1,11 @@
 """tune. How well its claims hold is measured in bench/."""
 
-import os
-import subprocess
 
 import numpy as np
 import onnxruntime
 
 from tests.program import models
-from tests.program.runner import PROGRAM
+from tests.program.snippets import run_cpp
 
 # Leaves the search only the arena, the memory pattern and denormals.
 FIXED = (
@@ -61,16 +59,6 @@ def test_a_model_that_does_not_run(runner, fault_ops):
     assert "does not run with the defaults" in result.out
 
 
-CPP_PROGRAM = """
-#include <onnxruntime_cxx_api.h>
-int main(int, char** argv) {
-  Ort::Env env(ORT_LOGGING_LEVEL_INFO);
-  %s
-  Ort::Session session(env, argv[1], options);
-}
-"""
-
-
 def test_the_code_makes_the_same_session(runner):
     model = models.identity(models.value("x", ['n "é"']))
     flags = (
@@ -90,14 +78,7 @@ def test_the_code_makes_the_same_session(runner):
     assert options.get_session_config_entry("a") == 'b"\\'
     assert onnxruntime.InferenceSession(model, options).get_inputs()[0].shape == [1]
 
-    os.symlink(PROGRAM.with_name("libonnxruntime.so"), "libonnxruntime.so.1")
-    compiler, headers = os.environ["ORT_RUNNER_TEST_CXX"], os.environ["ORT_RUNNER_TEST_HEADERS"]
-    link = ["-xnone", "libonnxruntime.so.1", "-Wl,--allow-shlib-undefined,-rpath,.", "-o", "pasted"]
-    source = CPP_PROGRAM % code["cpp"]
-    subprocess.run(
-        [compiler, "-I", headers, "-xc++", "-", *link], input=source, text=True, check=True
-    )
-    log = subprocess.run(["./pasted", model], capture_output=True, text=True, check=True).stderr
+    log = run_cpp(code["cpp"], model)
     for setting in (
         "execution_mode:1",
         "enable_cpu_mem_arena:0",

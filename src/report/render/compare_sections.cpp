@@ -97,12 +97,16 @@ Section trials_section(const Json& report) {
   return section;
 }
 
-// Where --repeat asked for a distribution.
+// Where --repeat asked for a distribution, or where a model was compiled to shorten it.
 Section cold_starts_section(const Json& cases, const Row& names) {
   const auto first_result = [](const Json& one_case, const char* which) {
     return value_at(one_case, fmt::format("/cold_start{}/first_result_ms", which));
   };
-  if (optional_at(cases.at(0).at("config"), "repeat") < 3) return {};
+  const auto is_compiled = [](const Json& c) { return c.at("model").contains("compiled_for"); };
+  if (optional_at(cases.at(0).at("config"), "repeat") < 3 &&
+      std::ranges::none_of(cases, is_compiled)) {
+    return {};
+  }
   const TimeScale scale = scale_of(cases, [&](const Json& c) { return first_result(c, ""); });
   Table table{{{"", "fastest", "median", "slowest"}}};
   for (std::size_t i = 0; i < cases.size(); ++i) {
@@ -111,7 +115,19 @@ Section cold_starts_section(const Json& cases, const Row& names) {
       row.push_back(scale.number(first_result(cases.at(i), which)));
     }
   }
-  return {fmt::format("cold start ({} to the first result)", scale.unit()), {std::move(table)}};
+  Section section{fmt::format("cold start ({} to the first result)", scale.unit()),
+                  {std::move(table)}};
+  const Json before = value_at(cases.at(0), "/cold_start/session_creation_ms");
+  for (std::size_t i = 1; i < cases.size() && before.is_number(); ++i) {
+    const Json after = value_at(cases.at(i), "/cold_start/session_creation_ms");
+    if (!is_compiled(cases.at(i)) || is_compiled(cases.at(0)) || after.is_null()) continue;
+    const double saved = before.get<double>() - after.get<double>();
+    section.field(names[i],
+                  fmt::format("is compiled, and loads in {} against {}: it {} {} at each start",
+                              duration_text(after), duration_text(before),
+                              saved >= 0 ? "saves" : "loses", time_text(std::abs(saved))));
+  }
+  return section;
 }
 
 void add_timing_of_cases(const Json& cases, const Row& names, Document& document) {

@@ -169,6 +169,12 @@ Section nodes_section(const Json& run, Medium medium) {
 
 Section model_section(const Json& run, Medium medium) {
   Section section{"model"};
+  if (const Json& maker = optional_at(run.at("model"), "compiled_for"); maker.is_string()) {
+    section.field("compiled", fmt::format("for {}, which hides its weights and its work",
+                                          maker.get<std::string>()));
+    if (medium != Medium::kTerminal) add_metadata(run.at("model"), section);
+    return section;
+  }
   const Json& weights = optional_at(run.at("model"), "weights");
   if (!weights.is_null() && weights.at("parameters") > 0) {
     Row types;

@@ -1,3 +1,4 @@
+#include "engine/nnapi.hpp"
 #include "engine/placement_log.hpp"
 #include "engine/provider_options.hpp"
 #include "unit/support/support.hpp"
@@ -5,7 +6,7 @@
 namespace ort_runner::test {
 namespace {
 
-std::vector<Placement> placement_of(std::initializer_list<std::string_view> messages) {
+std::vector<Placement> logged_placement(std::initializer_list<std::string_view> messages) {
   PlacementLog log;
   for (const std::string_view message : messages) log.read(message);
   return log.placement();
@@ -13,15 +14,15 @@ std::vector<Placement> placement_of(std::initializer_list<std::string_view> mess
 
 TEST(PlacementLog, OneProvider) {
   const auto placement =
-      placement_of({"Node placements",
-                    " All nodes placed on [CPUExecutionProvider]. Number of nodes: 25", "  x"});
+      logged_placement({"Node placements",
+                        " All nodes placed on [CPUExecutionProvider]. Number of nodes: 25", "  x"});
   ASSERT_EQ(placement.size(), 1);
   EXPECT_EQ(placement[0].provider, "cpu");
   EXPECT_EQ(placement[0].nodes, 25);
 }
 
 TEST(PlacementLog, InsertedCopiesAreNotTheProvidersWork) {
-  const auto placement = placement_of(
+  const auto placement = logged_placement(
       {"Node placements", " Node(s) placed on [WebGpuExecutionProvider]. Number of nodes: 1",
        "  MemcpyToHost (Memcpy)", " Node(s) placed on [CPUExecutionProvider]. Number of nodes: 2",
        "  Det (a (b) [c])", "  Det ()", "  Unrelated (line)"});

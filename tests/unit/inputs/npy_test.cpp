@@ -81,6 +81,7 @@ TEST(Npy, SaysWhyItRefuses) {
   EXPECT_THAT(why(npy(header_of("<f4", "4294967296, 4294967296"), "")),
               HasSubstr("0 bytes of data"));
   EXPECT_THAT(why(npy(header_of("<f4", ""), "1234", 4)), HasSubstr("version 4"));
+  EXPECT_THAT(why(npy(header_of("<U1", ""), "\xFF\xFF\xFF\x7F")), HasSubstr("not valid Unicode"));
 }
 
 }  // namespace

@@ -19,8 +19,10 @@ TEST(Conditions, APhoneThatHeatsUp) {
     root.write(cpufreq_file(cpu, "scaling_governor"), "schedutil\n");
   }
   int zone = 0;
-  for (const auto& [type, value] :
-       {std::pair("modem", "90000"), {"cpu-0", "41000"}, {"cpu-1", "-273000"}}) {
+  for (const auto& [type, value] : {std::pair("modem", "90000"),
+                                    {"cpu-0", "41000"},
+                                    {"cpu-1", "-273000"},
+                                    {"cpu-hw-trip-0", "105000"}}) {
     root.write(fmt::format("sys/class/thermal/thermal_zone{}/type", zone), type);
     root.write(fmt::format("sys/class/thermal/thermal_zone{}/temp", zone++), value);
   }
@@ -87,6 +89,7 @@ TEST(Conditions, AndroidsServices) {
   const auto hottest = parse_thermal_service(
       cached +
       "Current temperatures from HAL:\n\tTemperature{mValue=61.0, mType=3, mName=skin, mStatus=0}\n"
+      "\tTemperature{mValue=95.0, mType=0, mName=cpu-hw-trip-1, mStatus=0}\n"
       "\tTemperature{mValue=47.5, mType=0, mName=MID, mStatus=0}\n");
   EXPECT_EQ(std::tuple(hottest.value().sensor, hottest->celsius), std::tuple("MID", 47.5));
   const auto battery = parse_battery_service("  status: 3\n  level: 51\n  scale: 255\n");
