@@ -55,6 +55,7 @@ def unpacked_aar(name: str) -> Path:
     pin = PINS["aars"][name]
 
     def install(folder: Path) -> None:
+        say(f"  {pin['maven']}, whose licence applies to you")
         aar = download(pin["maven"], folder)
         if "sha256" in pin:
             verify_checksum(aar, pin["sha256"])
