@@ -16,7 +16,7 @@ target_compile_options(unit_tests PRIVATE -O0)
 target_precompile_headers(unit_tests PRIVATE <gmock/gmock.h> <filesystem> <random> <fmt/format.h>
                           <nlohmann/json.hpp>)
 add_test(NAME unit_tests COMMAND unit_tests)
-set_tests_properties(unit_tests PROPERTIES TIMEOUT 300)
+set_tests_properties(unit_tests PROPERTIES TIMEOUT 900)
 
 foreach(parser model zip npy)
   if(ORT_RUNNER_FUZZ)

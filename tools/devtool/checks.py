@@ -16,7 +16,7 @@ from devtool.toolchain import environment, python
 
 FUZZERS = ("model", "zip", "npy")
 SANITIZER_SETTINGS = {"UBSAN_OPTIONS": "print_stacktrace=1"}
-UNIT_TEST_SECONDS = 300
+UNIT_TEST_SECONDS = 900  # They take minutes under qemu-user on a busy machine.
 
 
 def _cpp_files(*suffixes: str) -> list[Path]:
