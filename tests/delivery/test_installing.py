@@ -9,7 +9,7 @@ import zipfile
 import pytest
 
 from devtool import bundle, package
-from devtool.common import ROOT
+from devtool.common import PINS, ROOT
 from devtool.portability import EMULATED_DIST
 from devtool.toolchain import environment
 from tests.device.conftest import web  # noqa: F401
@@ -98,6 +98,21 @@ def test_the_manual_has_the_floors_that_the_files_have(folder):
 
 def test_pip_install_from_the_checkout(run, install):
     assert_both_commands_work(run, install(ROOT))
+
+
+def test_a_plugin_from_pip_is_found_by_the_providers_name(run, install):
+    qnn = (*AS_JSON, "--provider", "qnn", "--allow-emulation", "--iterations", "1")
+    commands = install(ROOT, ORT_RUNNER_WHEEL_BUNDLE=str(BUILD))
+    assert "pip install onnxruntime-qnn" in run(commands / "ort_runner", *qnn, code=1)
+    (plugin,) = (
+        p for p in PINS["environments"]["python"]["pip"] if p.startswith("onnxruntime-qnn")
+    )
+    pip = (sys.executable, "-m", "pip", "--python", "venv", "install", "--no-deps", plugin)
+    # First where only the interpreter knows of it, as with `pip install --user`.
+    run(*pip, "--target", "elsewhere")
+    assert system_of(run(commands / "ort_runner", *qnn, PYTHONPATH="elsewhere"))["emulated"]
+    run(*pip)
+    assert system_of(run(commands / "ort_runner", *qnn))["emulated"]
 
 
 def test_pip_install_from_git(run, install, clone):
