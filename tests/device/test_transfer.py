@@ -130,7 +130,7 @@ def test_a_board_needs_no_stat(buildroot, board_host):
 
     assert [run(), run()] == [True, False]
     assert board_host.reports() == [7, 7]
-    (copy,) = buildroot.work.glob("files/*/größe*")
+    (copy,) = buildroot.work.glob(f"files/*/{data.name}")
     copy.write_text("two")
     os.utime(copy, (0, 0))
     assert run()
