@@ -3,6 +3,7 @@
 #include <span>
 #include <vector>
 
+#include "core/tensor.hpp"
 #include "engine/ort_library.hpp"
 
 namespace ort_runner {

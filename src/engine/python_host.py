@@ -277,7 +277,7 @@ class Host:
         return True
 
     def assigned_parts(self) -> list[tuple[str, list[str]]]:
-        parts = getattr(self.session, "get_provider_graph_assignment_info", list)()
+        parts: list[Any] = getattr(self.session, "get_provider_graph_assignment_info", list)()
         return [(part.ep_name, [node.op_type for node in part.get_nodes()]) for part in parts]
 
     def load(self, model: str | int) -> None:

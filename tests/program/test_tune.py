@@ -1,6 +1,5 @@
 """tune. How well its claims hold is measured in bench/."""
 
-
 import numpy as np
 import onnxruntime
 
