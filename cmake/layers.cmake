@@ -1,7 +1,7 @@
 # add_layer(NAME USES ...) makes a library of src/NAME/.
 #
 # src/ is on no include path. Each layer publishes a folder that holds one link to itself, so
-# `#include "report/x.hpp"` compiles only in a layer that uses `report`.
+# `#include "render/x.hpp"` compiles only in a layer that uses `render`.
 function(add_layer name)
   cmake_parse_arguments(PARSE_ARGV 1 layer "" "" USES)
   set(folder "${PROJECT_SOURCE_DIR}/src/${name}")

@@ -6,6 +6,7 @@
 
 #include "core/error.hpp"
 #include "core/json.hpp"
+#include "core/warning.hpp"
 
 // What sets the cases of a comparison apart. Each case is an item of a report's "cases".
 namespace ort_runner {

@@ -1,7 +1,7 @@
 #pragma once
 
-#include "core/case.hpp"
 #include "core/json.hpp"
+#include "spec/case.hpp"
 
 namespace ort_runner {
 

@@ -3,7 +3,7 @@
 #include <cstdint>
 #include <optional>
 
-#include "core/record.hpp"
+#include "result/record.hpp"
 
 namespace ort_runner {
 

@@ -8,7 +8,7 @@
 #include <map>
 #include <numeric>
 
-#include "model/elements.hpp"
+#include "formats/elements.hpp"
 
 namespace ort_runner {
 namespace {

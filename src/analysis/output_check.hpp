@@ -2,8 +2,8 @@
 
 #include <span>
 
-#include "core/comparison.hpp"
 #include "core/signature.hpp"
+#include "spec/comparison.hpp"
 
 namespace ort_runner {
 

@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <map>
 
-#include "analysis/ratio.hpp"
+#include "analysis/statistics/ratio.hpp"
 #include "core/text.hpp"
 
 namespace ort_runner {

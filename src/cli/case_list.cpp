@@ -6,10 +6,9 @@
 #include <map>
 #include <set>
 
-#include "cli/flags.hpp"
-#include "cli/values.hpp"
 #include "core/error.hpp"
 #include "core/text.hpp"
+#include "spec/values.hpp"
 
 namespace ort_runner {
 namespace {
@@ -23,13 +22,11 @@ struct Variant {
 
 using Variants = std::vector<Variant>;
 
-const Flag& run_flag(const std::vector<FlagGroup>& groups, const std::string& name) {
-  std::vector<std::string> names;
-  for (const FlagGroup& group : groups) {
-    for (const Flag& flag : group.flags) {
-      if (flag.names == "--" + name) return flag;
-      names.push_back(flag.names.substr(flag.names.rfind("--") + 2));
-    }
+Setting run_setting(const std::string& name) {
+  Words names;
+  for (const Setting& row : settings_of(kRun)) {
+    if (row.flag == "--" + name) return row;
+    names.push_back(row.flag.substr(row.flag.rfind("--") + 2));
   }
   throw bad_input("--vary: there is no run flag --{0}. Did you mean {1}, or dim:{0} for an axis?",
                   name, nearest_name(name, names).value_or(""));
@@ -45,28 +42,24 @@ Variants variants_of(std::string_view text, const Options& options) {
   std::ranges::replace(name, '_', '-');
   const std::string key = colon == std::string::npos ? "" : target.substr(colon + 1) + "=";
   const std::string label = key.empty() ? name + "=" : key;
-  const auto groups = flag_groups(Command::kRun);
-  const Flag& flag = run_flag(groups, name);
-  if (key.empty() && flag.value.find('=') != std::string::npos) {
+  const Setting row = run_setting(name);
+  if (key.empty() && row.value.find('=') != std::string::npos) {
     throw bad_input("--vary {}: name the key after a colon, as in {}:NAME=a,b", shell_word(text),
                     name);
   }
-  const auto sets_it = [&](const std::string& word) {
-    return word.starts_with(key) || word.starts_with(flag.names + "=" + key);
-  };
-  const bool is_set_for_all = options.given_flags.contains(flag.names) &&
-                              std::ranges::any_of(options.command_line, sets_it);
+  const bool is_set_for_all = options.given_flags.contains(
+      key.empty() ? row.flag : fmt::format("{} {}", row.flag, target.substr(colon + 1)));
   Variants variants;
   for (const std::string_view raw : split(values, ',')) {
     const std::string value(trim(raw));
     Variant variant{label + value};
     if (value.empty()) throw bad_input("--vary {}: a value is empty", shell_word(text));
-    if (value != "default" && !flag.value.empty()) variant.words = {flag.names, key + value};
-    if (value != "default" && flag.value.empty() && parse_choice(value, kSwitch) % 2 == 1)
-      variant.words = {flag.names};
+    if (value != "default" && !row.value.empty()) variant.words = {row.flag, key + value};
+    if (value != "default" && row.value.empty() && parse_choice(value, kSwitch) % 2 == 1)
+      variant.words = {row.flag};
     if (variant.words.empty() && is_set_for_all) {
       throw bad_input("--vary {}: {} is also given for all cases. Remove it there.",
-                      shell_word(text), flag.names);
+                      shell_word(text), row.flag);
     }
     variants.push_back(std::move(variant));
   }
@@ -86,16 +79,6 @@ Variants combine(const Variants& outer, const Variants& inner) {
     }
   }
   return all;
-}
-
-void check_flags_of_case(const Options& own) {
-  std::vector<std::string> for_all{"--repeat", "--output-format", "--output-dir", "--progress"};
-  for (const Flag& flag : comparison_flags(own.command).flags) for_all.push_back(flag.names);
-  for (const std::string& name : for_all) {
-    if (own.given_flags.contains(name)) {
-      throw bad_input("{} is for the whole comparison. Give it outside --case and --vary.", name);
-    }
-  }
 }
 
 void number_repeats(std::vector<std::string>& labels) {
@@ -145,18 +128,18 @@ std::vector<std::string> labels_of_paths(const std::vector<std::string>& paths) 
 }
 
 Case case_with(const Options& options, const std::vector<std::string>& words) {
-  std::vector<std::string> command_line = options.command_line;
-  // After "--", the added flags would be taken for paths.
-  command_line.erase(std::ranges::find(command_line, "--"), command_line.end());
-  command_line.insert(command_line.end(), words.begin(), words.end());
-  Options parsed = parse_flags(command_line);
-
-  command_line.resize(2);  // the program and the subcommand
-  command_line.insert(command_line.end(), words.begin(), words.end());
-  const Options own = parse_flags(command_line);
-  check_flags_of_case(own);
-  parsed.measured.model = own.models.empty() ? options.measured.model : own.models.back();
-  return finished_case(parsed);
+  Options own = options;
+  own.given_flags.clear();
+  own.models.clear();
+  read_words(words, own);
+  for (const Setting& row : settings_of(options.command)) {
+    if (row.is_for_all_cases && own.given_flags.contains(row.flag)) {
+      throw bad_input("{} is for the whole comparison. Give it outside --case and --vary.",
+                      row.flag);
+    }
+  }
+  own.given_flags.insert(options.given_flags.begin(), options.given_flags.end());
+  return finished_case(own);
 }
 
 std::vector<LabelledCase> list_cases(const Options& options) {

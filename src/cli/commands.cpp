@@ -8,14 +8,14 @@
 #include "experiment/probe.hpp"
 #include "experiment/run.hpp"
 #include "model/model_file.hpp"
-#include "report/json_text.hpp"
+#include "platform/interrupts.hpp"
+#include "platform/machine/device.hpp"
+#include "render/sections/info_text.hpp"
 #include "report/model_json.hpp"
-#include "report/render/info_text.hpp"
 #include "report/run_report.hpp"
-#include "report/saved_report.hpp"
 #include "report/system_json.hpp"
-#include "system/device.hpp"
-#include "system/interrupts.hpp"
+#include "result/json_text.hpp"
+#include "result/saved_report.hpp"
 
 namespace ort_runner {
 namespace {
@@ -26,7 +26,8 @@ void print_version(const Options& options, Console& console) {
     const RuntimeInfo runtime = probe_runtime(options.measured, console);
     print(printable(fmt::format("{} {} ({})", runtime.name, runtime.version, runtime.path)) + '\n');
   } catch (const Error& error) {
-    if (options.measured.runtime.ort_dylib || options.measured.runtime.engine != "ort") throw;
+    if (options.given_flags.contains("--ort-dylib") || options.given_flags.contains("--engine"))
+      throw;
     console.message("warning", error.what());
   }
 }
@@ -50,13 +51,15 @@ void list_io(const Options& options, Console& console) {
   const ModelInfo model = read_model(options.measured.model);
   InputPlan plan;
   std::vector<Warning> warnings;
+  std::optional<std::string> problem;
   try {
     plan = plan_for(model, options.measured.inputs, warnings);
   } catch (const Error& error) {
     // The list is what the user needs in order to mend the flags.
-    warnings.push_back({"", fmt::format("a run would stop here: {}", error.what())});
+    problem = fmt::format("a run would stop here: {}", error.what());
   }
   for (const Warning& warning : warnings) console.message("warning", warning.message);
+  if (problem) console.message("warning", *problem);
   const Json signature = signature_json(model, plan);
   print(options.format == Format::kJson ? json_text(signature) : signature_text(signature));
 }
@@ -96,11 +99,11 @@ void apply_limits(const Limits& limits, Json& report) {
 }
 
 int show_report(const Options& options, Console& console) {
-  if (options.models.size() != 1) {
+  if (options.reports.size() != 1) {
     throw bad_input("show takes one report, as in `ort_runner show reports/NAME.json`{}",
-                    options.models.empty() ? "" : "; compare takes several");
+                    options.reports.empty() ? "" : "; compare takes several");
   }
-  const std::string& path = options.models.front();
+  const std::string& path = options.reports.front();
   const Limits& limits = options.measured.limits;
   const bool has_limits = limits.p50_ms || limits.p99_ms || limits.memory_bytes;
   Json report = read_report(path);
@@ -121,20 +124,22 @@ int show_report(const Options& options, Console& console) {
 
 int dispatch(const Options& options) {
   Console console(options.progress);
-  const bool has_report = options.action != Action::kListIo && options.action != Action::kInfo;
-  if (!has_report && options.format != Format::kHuman && options.format != Format::kJson) {
+  if ((options.list_io || options.info) && options.format != Format::kHuman &&
+      options.format != Format::kJson) {
     throw bad_input("--list-io and --info have only the --output-format human and json");
   }
-  switch (options.action) {
-    case Action::kRun:
-      if (options.command == Command::kCompare) return run_compare(options, console);
-      if (options.command == Command::kTune) return run_tune(options, console);
-      if (options.command == Command::kShow) return show_report(options, console);
-      return run_and_report(options, console);
-    case Action::kListIo: list_io(options, console); break;
-    case Action::kInfo: print_info(options, console); break;
-    case Action::kVersion: print_version(options, console); break;
-    case Action::kHelp: print(help_text(options.command)); break;
+  if (options.help) {
+    print(help_text(options.command));
+  } else if (options.version) {
+    print_version(options, console);
+  } else if (options.info) {
+    print_info(options, console);
+  } else if (options.list_io) {
+    list_io(options, console);
+  } else {
+    const std::map<Command, int (*)(const Options&, Console&)> commands{
+        {kRun, run_and_report}, {kCompare, run_compare}, {kTune, run_tune}, {kShow, show_report}};
+    return commands.at(options.command)(options, console);
   }
   return 0;
 }
@@ -147,7 +152,7 @@ int run_command_line(const std::vector<std::string>& command_line) {
   } catch (const std::exception& exception) {
     Console(ProgressMode::kOff).message("error", exception.what());
     const auto* error = dynamic_cast<const Error*>(&exception);
-    return static_cast<int>(error != nullptr ? error->kind() : ErrorKind::kRunFailed);
+    return exit_code_of(error != nullptr ? error->cause() : Cause::kOther);
   }
 }
 

@@ -5,10 +5,10 @@
 #include "experiment/compare.hpp"
 #include "experiment/prepare.hpp"
 #include "experiment/tune.hpp"
+#include "platform/interrupts.hpp"
 #include "report/run_report.hpp"
-#include "report/saved_report.hpp"
 #include "report/saved_runs.hpp"
-#include "system/interrupts.hpp"
+#include "result/saved_report.hpp"
 
 namespace ort_runner {
 namespace {
@@ -88,14 +88,15 @@ int run_compare(const Options& options, Console& console) {
 
 int run_tune(const Options& options, Console& console) {
   if (options.models.size() > 1) throw bad_input("tune takes one model; compare takes several");
-  for (const char* flag : {"--repeat", "--profile", "--optimized-model-path",
-                           "--compiled-model-path", "--save-inputs", "--save-outputs"}) {
-    if (options.given_flags.contains(flag)) {
-      throw bad_input("tune has no {}. Use it in a plain run with the tuned flags.", flag);
+  for (const Setting& row : settings_of(kTune)) {
+    if (row.is_refused_by_tune && options.given_flags.contains(row.flag)) {
+      throw bad_input("tune has no {}. Use it in a plain run with the tuned flags.", row.flag);
     }
   }
   const Case defaults = case_with(options, {});
-  if (defaults.runtime.engine == "tract") throw bad_input("tract has no settings to tune");
+  if (const EngineTraits& engine = engine_named(defaults.runtime.engine); !engine.is_onnxruntime) {
+    throw bad_input("{} has no settings to tune", engine.name);
+  }
   prepare(defaults);
   const OutputFolder folder(options.output_dir, false);
   defer_interrupts();

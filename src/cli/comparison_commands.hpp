@@ -1,6 +1,7 @@
 #pragma once
 
-#include "cli/options.hpp"
+#include "cli/command_line.hpp"
+#include "render/console.hpp"
 
 // Each measures, saves and prints, and returns the exit code.
 namespace ort_runner {

@@ -1,4 +1,4 @@
-#include "cli/flags.hpp"
+#include "cli/command_line.hpp"
 #include "core/text.hpp"
 
 namespace ort_runner {
@@ -52,23 +52,41 @@ Exit codes: 0 measured; 1 the run failed; 2 bad flags or files; 3 a gate was not
 met; 128+n signal n.
 )";
 
+// By Group: the title, and the arguments of a plain run as an example.
+constexpr auto kGroups = std::to_array<std::pair<std::string_view, std::string_view>>({
+    {"Comparing", ""},
+    {"Model", "model.onnx --list-io"},
+    {"Inputs", "model.onnx --dim batch=1 --dim sequence=16,64,256"},
+    {"How long to measure", "model.onnx --precision 1% --repeat 5"},
+    {"The way an app calls it", "model.onnx --rate 30 --duration 2min --cpus big"},
+    {"Where the time goes", "model.onnx --profile"},
+    {"Gates for CI (exit 3)", "model.onnx --max-p99 20ms --max-memory 64MiB"},
+    {"Session (each stays at the runtime's own default unless given)",
+     "model.onnx --threads 2 --intra-op-spinning off"},
+    {"Runtime and provider", "model.onnx --provider xnnpack --ort-dylib ./libonnxruntime.so"},
+    {"Engine", "model.onnx --engine python --python .venv/bin/python"},
+    {"Output", "model.onnx --output-format html > report.html"},
+});
+
 }  // namespace
 
 std::string help_text(Command command) {
   constexpr std::size_t kHelpColumn = 28;
-  constexpr std::array kIntroductions{kIntroduction, kCompareIntroduction, kTuneIntroduction,
-                                      kShowIntroduction};
-  std::string text(kIntroductions.at(static_cast<std::size_t>(command)));
-  for (const FlagGroup& group : flag_groups(command)) {
-    text += fmt::format("\n{}:\n", group.title);
-    for (const Flag& flag : group.flags) {
-      std::string usage = fmt::format("  {} {}", flag.names, flag.value);
-      if (usage.size() >= kHelpColumn) text += std::exchange(usage, "") + '\n';
-      text += wrap(fmt::format("{:{}}", usage, kHelpColumn), flag.help);
-    }
-    if (command == Command::kRun && !group.example.empty()) {
-      text += fmt::format("  $ ort_runner {}\n", group.example);
-    }
+  const std::map<Command, std::string_view> introductions{{kRun, kIntroduction},
+                                                          {kCompare, kCompareIntroduction},
+                                                          {kTune, kTuneIntroduction},
+                                                          {kShow, kShowIntroduction}};
+  std::string text(introductions.at(command));
+  std::map<Group, std::string> lines;
+  for (const Setting& row : settings_of(command)) {
+    std::string usage = fmt::format("  {} {}", row.flag, row.value);
+    if (usage.size() >= kHelpColumn) lines[row.group] += std::exchange(usage, "") + '\n';
+    lines[row.group] += wrap(fmt::format("{:{}}", usage, kHelpColumn), row.help);
+  }
+  for (const auto& [group, flags] : lines) {
+    const auto& [title, example] = kGroups.at(static_cast<std::size_t>(group));
+    text += fmt::format("\n{}:\n{}", title, flags);
+    if (command == kRun) text += fmt::format("  $ ort_runner {}\n", example);
   }
   return text.append(kExitCodes);
 }

@@ -8,9 +8,9 @@
 #include "core/error.hpp"
 #include "core/json_fields.hpp"
 #include "core/text.hpp"
-#include "report/json_text.hpp"
-#include "report/render/run_sections.hpp"
-#include "system/file.hpp"
+#include "platform/file.hpp"
+#include "render/sections/run_sections.hpp"
+#include "result/json_text.hpp"
 
 namespace ort_runner {
 namespace {
@@ -80,8 +80,8 @@ void print_gates(const Json& report, Console& console) {
 
 int exit_code(const Json& report, bool is_saved, const std::optional<Failure>& failure) {
   if (failure && failure->signal != 0) return kSignalExitBase + failure->signal;
-  if (failure) return static_cast<int>(failure->kind);
-  if (report.at("status") != "ok" || !is_saved) return static_cast<int>(ErrorKind::kRunFailed);
+  if (failure) return exit_code_of(failure->cause);
+  if (report.at("status") != "ok" || !is_saved) return exit_code_of(Cause::kOther);
   return report.at("gate_failures").empty() ? 0 : kGateFailed;
 }
 

@@ -4,10 +4,12 @@
 #include <string>
 #include <string_view>
 
-#include "cli/options.hpp"
+#include "cli/command_line.hpp"
 #include "core/json.hpp"
-#include "core/record.hpp"
-#include "report/output_folder.hpp"
+#include "render/console.hpp"
+#include "render/render.hpp"
+#include "result/output_folder.hpp"
+#include "result/record.hpp"
 
 // Getting results to the user.
 namespace ort_runner {
@@ -24,6 +26,8 @@ bool publish(const Json& report, const std::string& stem, const OutputFolder& fo
              const Options& options, Console& console, std::size_t warnings_shown = 0);
 
 void print_gates(const Json& report, Console& console);
+
+inline int exit_code_of(Cause cause) { return cause == Cause::kBadInput ? 2 : 1; }
 
 int exit_code(const Json& report, bool is_saved, const std::optional<Failure>& failure);
 

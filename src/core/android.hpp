@@ -6,7 +6,7 @@
 #include <string>
 #include <string_view>
 
-#include "core/case.hpp"
+#include "core/text.hpp"
 
 // What Android's system properties say about a device. Off Android the set is empty.
 namespace ort_runner {

@@ -9,28 +9,47 @@
 
 namespace ort_runner {
 
-// The values are the program's exit codes.
-enum class ErrorKind : std::uint8_t { kRunFailed = 1, kBadInput = 2 };
+// What went wrong, as far as the program acts on it.
+enum class Cause : std::uint8_t {
+  kOther,
+  kBadInput,        // the user's flags or files
+  kInputsRejected,  // an inference returned an error
+  kTimeout,
+  kOutOfMemory,
+  kInterrupted,
+};
 
 // A failure whose message is for the user: it names the cause and the next step.
 class Error : public std::runtime_error {
  public:
-  Error(ErrorKind kind, const std::string& message) : std::runtime_error(message), kind_(kind) {}
+  Error(Cause cause, const std::string& message, const std::string& brief = "")
+      : std::runtime_error(message),
+        cause_(cause),
+        brief_(brief.empty() ? message.substr(0, message.find('\n')) : brief) {}
 
-  ErrorKind kind() const { return kind_; }
+  Cause cause() const { return cause_; }
+
+  // Without the next step. Unless it was given, that is the message's first line.
+  std::string brief() const { return brief_.what(); }
 
  private:
-  ErrorKind kind_;
+  Cause cause_;
+  std::runtime_error brief_;  // a string whose copying cannot throw
 };
 
 template <class... Args>
+Error error_of_cause(Cause cause, fmt::format_string<Args...> format, Args&&... args) {
+  return {cause, fmt::format(format, std::forward<Args>(args)...)};
+}
+
+template <class... Args>
 Error bad_input(fmt::format_string<Args...> format, Args&&... args) {
-  return {ErrorKind::kBadInput, fmt::format(format, std::forward<Args>(args)...)};
+  return error_of_cause(Cause::kBadInput, format, std::forward<Args>(args)...);
 }
 
 template <class... Args>
 Error run_failed(fmt::format_string<Args...> format, Args&&... args) {
-  return {ErrorKind::kRunFailed, fmt::format(format, std::forward<Args>(args)...)};
+  return error_of_cause(Cause::kOther, format, std::forward<Args>(args)...);
 }
 
 // `how` is a clause.
@@ -40,10 +59,5 @@ inline Error emulation_error(std::string_view how) {
       "hardware, or --allow-emulation for a functional test.",
       how);
 }
-
-struct Warning {
-  std::string code;
-  std::string message;
-};
 
 }  // namespace ort_runner

@@ -7,6 +7,11 @@ namespace ort_runner {
 
 using Json = nlohmann::ordered_json;
 
+// Bytes that are not UTF-8 become U+FFFD.
+inline std::string one_line_json(const Json& json, bool as_ascii = false) {
+  return json.dump(-1, ' ', as_ascii, Json::error_handler_t::replace);
+}
+
 }  // namespace ort_runner
 
 // An empty optional is null.

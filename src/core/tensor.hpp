@@ -14,6 +14,9 @@ namespace ort_runner {
 
 using Shape = std::vector<std::int64_t>;
 
+// Far above any real tensor's. It bounds the cost of a bad file.
+inline constexpr std::size_t kMaxRank = 64;
+
 // "[1, 3, 224, 224]"
 std::string shape_text(const Shape& shape);
 

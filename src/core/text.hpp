@@ -9,6 +9,10 @@
 
 namespace ort_runner {
 
+using Words = std::vector<std::string>;
+using KeyValues = std::map<std::string, std::string>;
+using AxisSizes = std::map<std::string, std::int64_t>;
+
 // Makes text safe for a terminal: control characters, bidirectional overrides and bytes that are
 // not UTF-8 become visible escapes.
 std::string printable(std::string_view text);
@@ -72,7 +76,7 @@ std::optional<std::string> nearest_name(std::string_view name,
 std::string lower_case(std::string_view text);
 
 // "batch=1 seq=16"
-std::string sizes_text(const std::map<std::string, std::int64_t>& sizes);
+std::string sizes_text(const AxisSizes& sizes);
 
 std::vector<std::string_view> split(std::string_view text, char separator);
 std::string_view trim(std::string_view text);

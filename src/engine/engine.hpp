@@ -6,8 +6,11 @@
 #include <string>
 #include <vector>
 
-#include "core/record.hpp"
-#include "system/process_memory.hpp"
+#include "core/conditions.hpp"
+#include "core/error.hpp"
+#include "core/readings.hpp"
+#include "platform/machine/process_memory.hpp"
+#include "spec/input_plan.hpp"
 
 namespace ort_runner {
 

@@ -1,7 +1,7 @@
 #include "engine/failures.hpp"
 
-#include "core/providers.hpp"
 #include "core/text.hpp"
+#include "spec/providers.hpp"
 
 namespace ort_runner {
 namespace {
@@ -74,11 +74,19 @@ Error load_error(const LoadRequest& request, std::string_view version, std::stri
                     advice_for_load_error(message, request.settings.provider, runtime_flag));
 }
 
+Error unavailable_error(std::string_view provider, const Error& reason) {
+  return {reason.cause(),
+          fmt::format("the provider {} is unavailable: {}", provider, reason.what()),
+          reason.brief()};
+}
+
 Error inference_error(std::string_view message) {
-  return run_failed(
-      "the model does not run on these inputs: {}\nSet their sizes with --dim or --shape and "
-      "their values with --value or --range, or give real ones with --input or --inputs.",
-      message);
+  const std::string brief = fmt::format("the model does not run on these inputs: {}", message);
+  return {Cause::kInputsRejected,
+          brief +
+              "\nSet their sizes with --dim or --shape and their values with --value or "
+              "--range, or give real ones with --input or --inputs.",
+          brief};
 }
 
 }  // namespace ort_runner

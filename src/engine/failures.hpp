@@ -15,6 +15,7 @@ void require_nodes_on(const std::string& provider, const std::vector<Placement>&
 Error load_error(const LoadRequest& request, std::string_view version, std::string_view message,
                  std::string_view runtime_flag);
 
+Error unavailable_error(std::string_view provider, const Error& reason);
 Error inference_error(std::string_view message);
 
 }  // namespace ort_runner

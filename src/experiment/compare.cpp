@@ -3,7 +3,7 @@
 #include <numeric>
 #include <set>
 
-#include "analysis/ratio.hpp"
+#include "analysis/statistics/ratio.hpp"
 #include "experiment/prepare.hpp"
 
 namespace ort_runner {

@@ -3,10 +3,10 @@
 #include <cmath>
 #include <numeric>
 
-#include "analysis/latency.hpp"
 #include "analysis/memory.hpp"
-#include "analysis/ratio.hpp"
-#include "analysis/series.hpp"
+#include "analysis/statistics/latency.hpp"
+#include "analysis/statistics/ratio.hpp"
+#include "analysis/statistics/series.hpp"
 #include "experiment/prepare.hpp"
 #include "experiment/run.hpp"
 

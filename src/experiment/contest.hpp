@@ -6,11 +6,11 @@
 #include <vector>
 
 #include "core/clock.hpp"
-#include "core/comparison.hpp"
-#include "core/record.hpp"
 #include "experiment/output_judge.hpp"
-#include "report/console.hpp"
-#include "report/output_folder.hpp"
+#include "render/console.hpp"
+#include "result/output_folder.hpp"
+#include "result/record.hpp"
+#include "spec/comparison.hpp"
 
 namespace ort_runner {
 

@@ -3,8 +3,8 @@
 #include <filesystem>
 
 #include "analysis/output_check.hpp"
-#include "inputs/shared_inputs.hpp"
-#include "inputs/tensor_file.hpp"
+#include "formats/tensor_file.hpp"
+#include "inputs/plan/shared_inputs.hpp"
 
 namespace ort_runner {
 namespace {

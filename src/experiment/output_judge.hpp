@@ -4,8 +4,8 @@
 #include <string>
 #include <vector>
 
-#include "core/comparison.hpp"
-#include "core/record.hpp"
+#include "result/record.hpp"
+#include "spec/comparison.hpp"
 #include "worker/worker.hpp"
 
 namespace ort_runner {

@@ -2,18 +2,18 @@
 
 #include <filesystem>
 
-#include "analysis/device_warnings.hpp"
-#include "analysis/engine_warnings.hpp"
-#include "core/providers.hpp"
+#include "analysis/warnings/device_warnings.hpp"
+#include "analysis/warnings/engine_warnings.hpp"
 #include "core/text.hpp"
-#include "inputs/plan.hpp"
-#include "inputs/shape_cycle.hpp"
-#include "inputs/shared_inputs.hpp"
+#include "inputs/plan/plan.hpp"
+#include "inputs/plan/shared_inputs.hpp"
+#include "inputs/sizes/shape_cycle.hpp"
 #include "model/model_file.hpp"
-#include "report/output_folder.hpp"
-#include "system/condition_watch.hpp"
-#include "system/cpus.hpp"
-#include "system/device.hpp"
+#include "platform/machine/condition_watch.hpp"
+#include "platform/machine/cpus.hpp"
+#include "platform/machine/device.hpp"
+#include "result/output_folder.hpp"
+#include "spec/providers.hpp"
 
 namespace ort_runner {
 namespace {

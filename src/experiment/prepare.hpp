@@ -1,6 +1,6 @@
 #pragma once
 
-#include "core/record.hpp"
+#include "result/record.hpp"
 
 namespace ort_runner {
 

@@ -1,7 +1,7 @@
 #include "experiment/probe.hpp"
 
-#include "core/providers.hpp"
 #include "core/text.hpp"
+#include "spec/providers.hpp"
 #include "worker/worker.hpp"
 
 namespace ort_runner {
@@ -34,11 +34,7 @@ std::optional<std::string> problem_of(const std::string& provider, const Case& s
                   .logs_placement = true});
     return std::nullopt;
   } catch (const Error& error) {
-    std::string_view reason = error.what();
-    const std::string prefix = unavailable_prefix(provider);
-    if (reason.starts_with(prefix)) reason.remove_prefix(prefix.size());
-    // The first line is the cause; advice for a run follows it.
-    return std::string(split(reason, '\n').front());
+    return error.brief();
   }
 }
 

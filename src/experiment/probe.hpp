@@ -2,8 +2,8 @@
 
 #include <vector>
 
-#include "core/record.hpp"
-#include "report/console.hpp"
+#include "render/console.hpp"
+#include "result/record.hpp"
 
 namespace ort_runner {
 

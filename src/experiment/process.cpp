@@ -1,11 +1,11 @@
 #include "experiment/process.hpp"
 
-#include "analysis/device_warnings.hpp"
-#include "analysis/series.hpp"
+#include "analysis/statistics/series.hpp"
+#include "analysis/warnings/device_warnings.hpp"
 #include "core/clock.hpp"
 #include "experiment/side_passes.hpp"
-#include "system/condition_watch.hpp"
-#include "system/interrupts.hpp"
+#include "platform/interrupts.hpp"
+#include "platform/machine/condition_watch.hpp"
 
 namespace ort_runner {
 namespace {
@@ -122,7 +122,7 @@ std::int64_t warmup_count(const Record& record) {
 
 Failure failure_of(const std::exception& exception, std::string phase) {
   Failure failure{std::move(phase), exception.what()};
-  if (const auto* error = dynamic_cast<const Error*>(&exception)) failure.kind = error->kind();
+  if (const auto* error = dynamic_cast<const Error*>(&exception)) failure.cause = error->cause();
   if (const auto* interrupt = dynamic_cast<const Interrupted*>(&exception)) {
     failure.signal = interrupt->signal();
   }

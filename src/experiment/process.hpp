@@ -2,7 +2,7 @@
 
 #include <string>
 
-#include "core/record.hpp"
+#include "result/record.hpp"
 #include "worker/worker.hpp"
 
 namespace ort_runner {

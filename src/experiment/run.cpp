@@ -6,9 +6,9 @@
 #include "experiment/process.hpp"
 #include "experiment/search.hpp"
 #include "experiment/side_passes.hpp"
-#include "inputs/planned_work.hpp"
+#include "inputs/sizes/planned_work.hpp"
 #include "model/model_file.hpp"
-#include "system/cpu_load.hpp"
+#include "platform/machine/cpu_load.hpp"
 
 namespace ort_runner {
 namespace {
@@ -81,7 +81,7 @@ class Run {
       } catch (const Error& error) {
         const std::size_t set = record_.warmup_ms.size() + record_.samples_ms.size();
         if (case_.io_binding && set >= record_.plan.set_count() &&
-            contains(error.what(), "--dim")) {
+            error.cause() == Cause::kInputsRejected) {
           throw run_failed(
               "{}\nIt ran once, so an output's shape may change from call to call. Leave out "
               "--io-binding.",
@@ -106,9 +106,8 @@ class Run {
   bool may_blame_inputs(const Error& error, std::size_t inferences_before) const {
     const bool in_first_run = phase_ == "measure" && inferences_before < record_.plan.shape_count();
     const bool in_fixed_load = phase_ == "load" && !record_.fixed_dims.empty();
-    return (in_first_run || in_fixed_load) &&
-           !std::string_view(error.what()).starts_with("timeout") &&
-           !contains(error.what(), "SIGKILL");
+    return (in_first_run || in_fixed_load) && error.cause() != Cause::kTimeout &&
+           error.cause() != Cause::kOutOfMemory;
   }
 
   WorkerEvents measuring_events() {

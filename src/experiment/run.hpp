@@ -1,8 +1,8 @@
 #pragma once
 
-#include "core/record.hpp"
-#include "report/console.hpp"
-#include "report/output_folder.hpp"
+#include "render/console.hpp"
+#include "result/output_folder.hpp"
+#include "result/record.hpp"
 #include "worker/worker.hpp"
 
 // A failure or an interrupt in any of these ends up in the record, beside whatever was measured

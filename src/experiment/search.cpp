@@ -5,12 +5,12 @@
 #include "core/clock.hpp"
 #include "core/text.hpp"
 #include "experiment/prepare.hpp"
-#include "inputs/nearest_sizes.hpp"
-#include "inputs/plan.hpp"
-#include "inputs/shape_cycle.hpp"
+#include "inputs/plan/plan.hpp"
+#include "inputs/search/nearest_sizes.hpp"
+#include "inputs/sizes/shape_cycle.hpp"
 #include "model/model_file.hpp"
+#include "platform/machine/device.hpp"
 #include "rules/uses.hpp"
-#include "system/device.hpp"
 #include "worker/worker.hpp"
 
 namespace ort_runner {
@@ -41,8 +41,7 @@ class Trials {
     }
     try {
       worker_->make_inputs(plan);
-      const auto complaint = worker_->try_inputs();
-      return complaint ? std::optional(complaint->substr(0, complaint->rfind('\n'))) : std::nullopt;
+      return worker_->try_inputs();
     } catch (const Error& error) {
       worker_.reset();
       if (++crashes_ > kMostCrashes) throw GiveUp();

@@ -1,7 +1,7 @@
 #pragma once
 
-#include "core/record.hpp"
-#include "report/console.hpp"
+#include "render/console.hpp"
+#include "result/record.hpp"
 
 namespace ort_runner {
 

@@ -2,12 +2,12 @@
 
 #include <unistd.h>
 
-#include "core/providers.hpp"
 #include "core/text.hpp"
 #include "experiment/process.hpp"
+#include "experiment/trace.hpp"
 #include "model/model_file.hpp"
-#include "report/output_folder.hpp"
-#include "report/trace.hpp"
+#include "result/output_folder.hpp"
+#include "spec/providers.hpp"
 
 namespace ort_runner {
 namespace {

@@ -2,8 +2,8 @@
 
 #include <filesystem>
 
-#include "core/record.hpp"
-#include "report/console.hpp"
+#include "render/console.hpp"
+#include "result/record.hpp"
 #include "worker/worker.hpp"
 
 // Work that would disturb the measurement, and so comes after it.

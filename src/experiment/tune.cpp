@@ -4,13 +4,13 @@
 
 #include <cmath>
 
-#include "analysis/ratio.hpp"
-#include "core/providers.hpp"
+#include "analysis/statistics/ratio.hpp"
 #include "core/text.hpp"
 #include "experiment/compare.hpp"
 #include "experiment/probe.hpp"
 #include "experiment/tune_space.hpp"
-#include "system/device.hpp"
+#include "platform/machine/device.hpp"
+#include "spec/providers.hpp"
 
 namespace ort_runner {
 namespace {

@@ -5,8 +5,8 @@
 #include <string>
 #include <vector>
 
-#include "core/comparison.hpp"
-#include "system/cpus.hpp"
+#include "platform/machine/cpus.hpp"
+#include "spec/comparison.hpp"
 
 namespace ort_runner {
 

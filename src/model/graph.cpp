@@ -2,7 +2,7 @@
 
 #include <fmt/format.h>
 
-#include "model/elements.hpp"
+#include "formats/elements.hpp"
 #include "model/nested_graph.hpp"
 
 namespace ort_runner {

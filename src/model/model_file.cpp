@@ -8,7 +8,7 @@
 #include "core/error.hpp"
 #include "model/file_kind.hpp"
 #include "model/parsed_model.hpp"
-#include "system/file.hpp"
+#include "platform/file.hpp"
 
 namespace ort_runner {
 namespace {

@@ -1,10 +1,10 @@
 #include "core/bytes.hpp"
+#include "formats/onnx_fields.hpp"
+#include "formats/protobuf.hpp"
+#include "formats/tensor_proto.hpp"
 #include "model/nested_graph.hpp"
-#include "model/onnx_fields.hpp"
 #include "model/onnx_types.hpp"
 #include "model/parsed_model.hpp"
-#include "model/protobuf.hpp"
-#include "model/tensor_proto.hpp"
 
 namespace ort_runner {
 namespace {

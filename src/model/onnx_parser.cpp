@@ -2,12 +2,12 @@
 #include <limits>
 
 #include "core/bytes.hpp"
-#include "core/providers.hpp"
 #include "core/text.hpp"
-#include "model/onnx_fields.hpp"
+#include "formats/onnx_fields.hpp"
+#include "formats/protobuf.hpp"
 #include "model/onnx_types.hpp"
 #include "model/parsed_model.hpp"
-#include "model/protobuf.hpp"
+#include "spec/providers.hpp"
 
 namespace ort_runner {
 namespace {

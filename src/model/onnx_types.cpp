@@ -1,9 +1,9 @@
 #include "model/onnx_types.hpp"
 
 #include "core/bytes.hpp"
-#include "model/onnx_fields.hpp"
+#include "formats/onnx_fields.hpp"
+#include "formats/protobuf.hpp"
 #include "model/parsed_model.hpp"
-#include "model/protobuf.hpp"
 
 namespace ort_runner {
 namespace {

@@ -1,4 +1,4 @@
-#include "model/flatbuffer.hpp"
+#include "formats/flatbuffer.hpp"
 #include "model/nested_graph.hpp"
 #include "model/ort_fields.hpp"
 #include "model/parsed_model.hpp"

@@ -1,6 +1,6 @@
 #include <algorithm>
 
-#include "model/flatbuffer.hpp"
+#include "formats/flatbuffer.hpp"
 #include "model/ort_fields.hpp"
 #include "model/parsed_model.hpp"
 

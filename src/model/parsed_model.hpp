@@ -8,13 +8,12 @@
 #include <string_view>
 
 #include "core/signature.hpp"
-#include "model/flatbuffer.hpp"
+#include "formats/flatbuffer.hpp"
 
 namespace ort_runner {
 
 // Limits on what a model may declare, far above any real one. They bound the cost of a bad file.
 inline constexpr int kMaxNesting = 100;
-inline constexpr std::size_t kMaxRank = 64;
 inline constexpr std::size_t kMaxInputsOrOutputs = 1'000'000;
 
 struct ParsedModel {

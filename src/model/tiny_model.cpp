@@ -2,8 +2,8 @@
 
 #include <algorithm>
 
-#include "model/onnx_fields.hpp"
-#include "model/protobuf.hpp"
+#include "formats/onnx_fields.hpp"
+#include "formats/protobuf.hpp"
 
 namespace ort_runner {
 namespace {

@@ -105,7 +105,8 @@ std::vector<Warning> warnings_of_cases(const Json& cases) {
   std::vector<Warning> warnings;
   for (const auto& [warning, labels] : found) {
     const std::string about = labels.size() == cases.size() ? "" : list_text(labels) + ": ";
-    warnings.push_back({warning.at("code"), about + warning.at("message").get<std::string>()});
+    warnings.emplace_back().code = WarningCode::saved(warning.at("code"));
+    warnings.back().message = about + warning.at("message").get<std::string>();
   }
   return warnings;
 }
@@ -169,7 +170,7 @@ Json report_head(std::string_view kind, const Json& baseline_run, const Json& ca
   Json gate_failures = gates_json(cases, settings, warnings);
   Json warning_list = Json::array();
   for (const auto& [code, message] : warnings) {
-    warning_list.push_back({{"code", code}, {"message", message}});
+    warning_list.push_back({{"code", code.name()}, {"message", message}});
   }
   return {{"schema_version", baseline_run.at("schema_version")},
           {"kind", kind},

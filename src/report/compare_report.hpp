@@ -3,9 +3,9 @@
 #include <string>
 #include <vector>
 
-#include "core/comparison.hpp"
 #include "core/error.hpp"
 #include "core/json.hpp"
+#include "spec/comparison.hpp"
 
 namespace ort_runner {
 

@@ -1,7 +1,7 @@
 #pragma once
 
 #include "core/json.hpp"
-#include "core/record.hpp"
+#include "result/record.hpp"
 
 namespace ort_runner {
 

@@ -1,9 +1,9 @@
 #include "report/explanation_json.hpp"
 
-#include "analysis/advice.hpp"
 #include "analysis/profile.hpp"
-#include "analysis/series.hpp"
-#include "analysis/trust_warnings.hpp"
+#include "analysis/statistics/series.hpp"
+#include "analysis/warnings/advice.hpp"
+#include "analysis/warnings/trust_warnings.hpp"
 
 namespace ort_runner {
 namespace {

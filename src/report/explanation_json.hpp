@@ -1,7 +1,7 @@
 #pragma once
 
 #include "core/json.hpp"
-#include "core/record.hpp"
+#include "result/record.hpp"
 
 // The parts of a run's report that say why its latency is what it is.
 namespace ort_runner {

@@ -1,8 +1,8 @@
 #pragma once
 
-#include "core/input_plan.hpp"
 #include "core/json.hpp"
 #include "core/signature.hpp"
+#include "spec/input_plan.hpp"
 
 namespace ort_runner {
 

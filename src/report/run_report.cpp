@@ -1,20 +1,20 @@
 #include "report/run_report.hpp"
 
-#include "analysis/input_warnings.hpp"
 #include "analysis/limits.hpp"
 #include "analysis/memory.hpp"
-#include "analysis/trust_warnings.hpp"
-#include "analysis/warnings.hpp"
+#include "analysis/warnings/input_warnings.hpp"
+#include "analysis/warnings/trust_warnings.hpp"
+#include "analysis/warnings/warnings.hpp"
 #include "report/config_json.hpp"
 #include "report/explanation_json.hpp"
 #include "report/field_guide.hpp"
 #include "report/inputs_report.hpp"
 #include "report/model_json.hpp"
-#include "report/output_folder.hpp"
-#include "report/saved_report.hpp"
 #include "report/system_json.hpp"
 #include "report/timing_json.hpp"
 #include "report/unavailable.hpp"
+#include "result/output_folder.hpp"
+#include "result/saved_report.hpp"
 
 namespace ort_runner {
 namespace {
@@ -29,7 +29,7 @@ Json warnings_json(const Record& record) {
   for (const auto& warnings : {record.warnings, warnings_about(record),
                                warnings_about_inputs(record), warnings_about_trust(record)}) {
     for (const auto& [code, message] : warnings) {
-      list.push_back({{"code", code}, {"message", message}});
+      list.push_back({{"code", code.name()}, {"message", message}});
     }
   }
   return list;

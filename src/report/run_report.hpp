@@ -4,7 +4,7 @@
 #include <vector>
 
 #include "core/json.hpp"
-#include "core/record.hpp"
+#include "result/record.hpp"
 
 namespace ort_runner {
 

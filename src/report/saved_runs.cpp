@@ -6,10 +6,10 @@
 
 #include "analysis/differences.hpp"
 #include "analysis/limits.hpp"
-#include "analysis/ratio.hpp"
+#include "analysis/statistics/ratio.hpp"
 #include "core/text.hpp"
-#include "report/output_folder.hpp"
-#include "report/saved_report.hpp"
+#include "result/output_folder.hpp"
+#include "result/saved_report.hpp"
 
 namespace ort_runner {
 namespace {
@@ -92,7 +92,7 @@ Json build_report(std::vector<ComparedRun> runs, const CompareSettings& settings
   Json report = compare_report(std::move(runs), settings, command_line);
   report["created_at"] = utc_text(std::chrono::system_clock::now(), "%Y-%m-%dT%H:%M:%SZ");
   for (const auto& [code, message] : doubts_about(report)) {
-    report["warnings"].push_back({{"code", code}, {"message", message}});
+    report["warnings"].push_back({{"code", code.name()}, {"message", message}});
   }
   return report;
 }

@@ -5,7 +5,7 @@
 #include <array>
 #include <map>
 
-#include "core/providers.hpp"
+#include "spec/providers.hpp"
 
 namespace ort_runner {
 namespace {

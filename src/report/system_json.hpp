@@ -3,7 +3,7 @@
 #include <optional>
 
 #include "core/json.hpp"
-#include "core/record.hpp"
+#include "result/record.hpp"
 
 namespace ort_runner {
 

@@ -2,9 +2,9 @@
 
 #include <numeric>
 
-#include "analysis/latency.hpp"
-#include "analysis/series.hpp"
-#include "analysis/steadiness.hpp"
+#include "analysis/statistics/latency.hpp"
+#include "analysis/statistics/series.hpp"
+#include "analysis/statistics/steadiness.hpp"
 
 namespace ort_runner {
 namespace {

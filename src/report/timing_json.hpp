@@ -1,7 +1,7 @@
 #pragma once
 
 #include "core/json.hpp"
-#include "core/record.hpp"
+#include "result/record.hpp"
 
 // The parts of a run's report that come from its samples.
 namespace ort_runner {

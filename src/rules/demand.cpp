@@ -4,7 +4,7 @@
 #include <cmath>
 #include <set>
 
-#include "model/elements.hpp"
+#include "formats/elements.hpp"
 
 namespace ort_runner {
 namespace {

@@ -4,7 +4,7 @@
 #include <optional>
 #include <string>
 
-#include "core/input_plan.hpp"
+#include "spec/input_plan.hpp"
 
 // What the uses of a value ask of it.
 namespace ort_runner {

@@ -1,7 +1,7 @@
 // Shape rules for operators that work element by element, reduce, or steer.
 #include <array>
 
-#include "model/elements.hpp"
+#include "formats/elements.hpp"
 #include "rules/inference.hpp"
 
 namespace ort_runner {

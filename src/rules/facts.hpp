@@ -6,7 +6,7 @@
 #include <optional>
 #include <vector>
 
-#include "model/elements.hpp"
+#include "formats/elements.hpp"
 #include "model/graph.hpp"
 
 namespace ort_runner {

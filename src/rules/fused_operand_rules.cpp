@@ -1,7 +1,7 @@
 // What fused operators, most of them ONNX Runtime's own, ask of their operands.
 #include <fmt/format.h>
 
-#include "model/elements.hpp"
+#include "formats/elements.hpp"
 #include "rules/uses.hpp"
 
 namespace ort_runner {

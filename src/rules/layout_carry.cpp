@@ -1,7 +1,7 @@
 // How demands pass through operators that only move data.
 #include <algorithm>
 
-#include "model/elements.hpp"
+#include "formats/elements.hpp"
 #include "rules/slices.hpp"
 #include "rules/uses.hpp"
 

@@ -8,7 +8,7 @@
 
 #include "core/clock.hpp"
 #include "core/text.hpp"
-#include "system/interrupts.hpp"
+#include "platform/interrupts.hpp"
 #include "worker/protocol.hpp"
 #include "worker/server.hpp"
 
@@ -23,7 +23,8 @@ Error death_error(ExitStatus status, const std::string& panic) {
   if (!panic.empty())
     return run_failed("the engine panicked: {}\nTry another version of it.", panic);
   if (status.signal == SIGKILL) {
-    return run_failed(
+    return error_of_cause(
+        Cause::kOutOfMemory,
         "the worker process was killed (SIGKILL), most likely by the system for lack "
         "of memory. Use smaller inputs, try --disable-cpu-arena, or free some memory.");
   }
@@ -65,7 +66,8 @@ Json Connection::call(std::string_view command, const Json& argument,
   }
   auto reply = receive_message(socket);
   if (!reply) report_death();
-  if (reply->contains("error")) throw Error(reply->at("kind"), reply->at("error"));
+  if (reply->contains("error"))
+    throw Error(reply->at("cause"), reply->at("error"), reply->at("brief"));
   return std::move(reply->at("result"));
 }
 

@@ -5,7 +5,7 @@
 #include <string_view>
 
 #include "core/json.hpp"
-#include "system/child_process.hpp"
+#include "platform/child_process.hpp"
 
 namespace ort_runner {
 

@@ -4,9 +4,9 @@
 #include <set>
 
 #include "core/hash.hpp"
-#include "inputs/make_inputs.hpp"
-#include "inputs/npz_writer.hpp"
-#include "model/elements.hpp"
+#include "formats/elements.hpp"
+#include "formats/npz_writer.hpp"
+#include "inputs/data/make_inputs.hpp"
 
 namespace ort_runner {
 namespace {

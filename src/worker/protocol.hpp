@@ -3,15 +3,14 @@
 #include <optional>
 
 #include "core/json.hpp"
-#include "core/record.hpp"
 #include "engine/batch_json.hpp"
-#include "system/child_process.hpp"
+#include "platform/child_process.hpp"
 #include "worker/timing_loop.hpp"
 
 // What the two processes say to each other. Both are the same executable, so it has no version.
 //
 // A request is {"command": name, "argument": value}. The reply is {"result": value} or
-// {"error": message, "kind": ErrorKind}.
+// {"error": message, "cause": Cause, "brief": text}.
 namespace ort_runner {
 
 inline constexpr int kWorkerSocket = ChildProcess::kFirstPassed;

@@ -5,7 +5,7 @@
 #include <atomic>
 #include <cstdint>
 
-#include "system/file.hpp"
+#include "platform/file.hpp"
 
 namespace ort_runner {
 

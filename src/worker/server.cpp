@@ -6,8 +6,8 @@
 #include <cstdio>
 
 #include "core/clock.hpp"
-#include "system/cpus.hpp"
-#include "system/process_memory.hpp"
+#include "platform/machine/cpus.hpp"
+#include "platform/machine/process_memory.hpp"
 #include "worker/data_sets.hpp"
 #include "worker/protocol.hpp"
 
@@ -114,7 +114,7 @@ class Server {
       session().release_outputs();
       return {};
     } catch (const Error& error) {
-      return error.what();
+      return error.brief();
     }
   }
 
@@ -172,10 +172,11 @@ Json reply_to(Server& server, const Json& request) {
   try {
     return {{"result", server.handle(request.at("command"), request.at("argument"))}};
   } catch (const Error& error) {
-    return {{"error", error.what()}, {"kind", error.kind()}};
+    return {{"error", error.what()}, {"cause", error.cause()}, {"brief", error.brief()}};
   } catch (const std::bad_alloc&) {
     return {{"error", "out of memory. Use smaller inputs, or free some memory."},
-            {"kind", ErrorKind::kRunFailed}};
+            {"cause", Cause::kOutOfMemory},
+            {"brief", ""}};
   }
 }
 

@@ -4,7 +4,7 @@
 #include <thread>
 
 #include "core/clock.hpp"
-#include "system/cpus.hpp"
+#include "platform/machine/cpus.hpp"
 
 namespace ort_runner {
 namespace {
@@ -134,7 +134,8 @@ BatchCost run_batch(Callers callers, const Batch& batch, SampleBuffer& samples,
 }
 
 Error iteration_timeout_error(double timeout_s) {
-  return run_failed(
+  return error_of_cause(
+      Cause::kTimeout,
       "timeout: one inference took longer than {} s. Use smaller inputs, or raise "
       "--iteration-timeout (0 turns it off).",
       timeout_s);

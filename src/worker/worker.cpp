@@ -19,8 +19,10 @@ Result Worker::call(std::string_view activity, std::string_view command, const A
   const auto start = Clock::now();
   const auto check_deadline = [&] {
     if (timeout_s_ > 0 && seconds_since(start) > timeout_s_) {
-      throw run_failed("timeout: {} took longer than {} s. Raise --load-timeout (0 turns it off).",
-                       activity, timeout_s_);
+      throw error_of_cause(
+          Cause::kTimeout,
+          "timeout: {} took longer than {} s. Raise --load-timeout (0 turns it off).", activity,
+          timeout_s_);
     }
   };
   const Json result = connection_->call(command, argument, [&] {

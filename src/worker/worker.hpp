@@ -5,7 +5,6 @@
 #include <string_view>
 #include <vector>
 
-#include "core/record.hpp"
 #include "engine/engine.hpp"
 #include "worker/batches.hpp"
 

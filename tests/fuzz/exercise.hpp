@@ -5,13 +5,13 @@
 #include <string_view>
 
 #include "core/bytes.hpp"
-#include "inputs/npy.hpp"
-#include "inputs/plan.hpp"
-#include "inputs/planned_work.hpp"
-#include "inputs/zip.hpp"
+#include "formats/npy.hpp"
+#include "formats/tensor_proto.hpp"
+#include "formats/zip.hpp"
+#include "inputs/plan/plan.hpp"
+#include "inputs/sizes/planned_work.hpp"
 #include "model/file_kind.hpp"
 #include "model/parsed_model.hpp"
-#include "model/tensor_proto.hpp"
 
 // Each parser, run to its end on arbitrary bytes, for libFuzzer and for the property tests. They
 // may throw Malformed; anything else that goes wrong is a bug.

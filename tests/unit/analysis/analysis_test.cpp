@@ -1,8 +1,8 @@
 #include <numeric>
 
-#include "analysis/latency.hpp"
 #include "analysis/memory.hpp"
-#include "analysis/warnings.hpp"
+#include "analysis/statistics/latency.hpp"
+#include "analysis/warnings/warnings.hpp"
 #include "unit/support/support.hpp"
 
 namespace ort_runner::test {
@@ -85,7 +85,7 @@ TEST(Memory, APeakThatWasNotResetIsUnknown) {
 
 std::vector<std::string> codes(const Record& record) {
   std::vector<std::string> found;
-  for (const Warning& warning : warnings_about(record)) found.push_back(warning.code);
+  for (const Warning& warning : warnings_about(record)) found.push_back(warning.code.name());
   return found;
 }
 

@@ -1,4 +1,4 @@
-#include "analysis/ratio.hpp"
+#include "analysis/statistics/ratio.hpp"
 
 #include <cmath>
 

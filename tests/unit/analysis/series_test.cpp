@@ -1,10 +1,10 @@
-#include "analysis/series.hpp"
+#include "analysis/statistics/series.hpp"
 
 #include <cmath>
 
 #include "analysis/profile.hpp"
-#include "analysis/steadiness.hpp"
-#include "analysis/trust_warnings.hpp"
+#include "analysis/statistics/steadiness.hpp"
+#include "analysis/warnings/trust_warnings.hpp"
 #include "unit/support/support.hpp"
 
 namespace ort_runner::test {
@@ -32,7 +32,7 @@ std::vector<double> shaped(std::size_t count, const Level& level) {
 
 std::map<std::string, std::string> trust_warnings(const Record& record) {
   std::map<std::string, std::string> by_code;
-  for (const auto& [code, message] : warnings_about_trust(record)) by_code[code] = message;
+  for (const auto& [code, message] : warnings_about_trust(record)) by_code[code.name()] = message;
   return by_code;
 }
 

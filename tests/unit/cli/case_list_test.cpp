@@ -1,7 +1,7 @@
 #include "cli/case_list.hpp"
 
-#include "cli/values.hpp"
 #include "experiment/tune_space.hpp"
+#include "spec/values.hpp"
 #include "unit/support/support.hpp"
 
 namespace ort_runner::test {

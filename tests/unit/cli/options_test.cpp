@@ -1,7 +1,7 @@
-#include "cli/options.hpp"
+#include "cli/command_line.hpp"
 
-#include "cli/values.hpp"
 #include "core/text.hpp"
+#include "spec/values.hpp"
 #include "unit/support/support.hpp"
 
 namespace ort_runner::test {

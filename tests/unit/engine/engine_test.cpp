@@ -1,6 +1,6 @@
-#include "engine/nnapi.hpp"
-#include "engine/placement_log.hpp"
-#include "engine/provider_options.hpp"
+#include "engine/providers/nnapi.hpp"
+#include "engine/providers/placement_log.hpp"
+#include "engine/providers/provider_options.hpp"
 #include "unit/support/support.hpp"
 
 namespace ort_runner::test {

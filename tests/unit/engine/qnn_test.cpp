@@ -1,4 +1,4 @@
-#include "engine/qnn.hpp"
+#include "engine/providers/qnn.hpp"
 
 #include "unit/support/support.hpp"
 

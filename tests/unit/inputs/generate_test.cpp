@@ -1,4 +1,4 @@
-#include "inputs/generate.hpp"
+#include "inputs/data/generate.hpp"
 
 #include <set>
 

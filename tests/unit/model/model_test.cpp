@@ -1,6 +1,6 @@
+#include "formats/protobuf.hpp"
 #include "fuzz/exercise.hpp"
 #include "model/model_file.hpp"
-#include "model/protobuf.hpp"
 #include "model/tiny_model.hpp"
 #include "unit/support/support.hpp"
 

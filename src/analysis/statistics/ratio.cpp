@@ -1,0 +1,184 @@
+#include "analysis/statistics/ratio.hpp"
+
+#include <algorithm>
+#include <cmath>
+#include <numbers>
+#include <numeric>
+#include <vector>
+
+#include "analysis/statistics/series.hpp"
+
+namespace ort_runner {
+namespace {
+
+constexpr std::size_t kFewestForSpread = 3;
+constexpr std::size_t kFirstLook = 6;
+constexpr double kEarlyAlpha = 0.01;
+constexpr double kFinalAlpha = 0.04;
+constexpr std::size_t kSpells = 4;
+// Independent rounds exceed this quotient of the two variances one time in twenty.
+constexpr double kSpellsAreReal = 2.6;
+
+// P(|T| <= sqrt(freedom) * tan(angle)), by the finite series for whole degrees of freedom.
+double t_coverage(double angle, std::size_t freedom) {
+  const bool is_odd = freedom % 2 == 1;
+  const double cosine = std::cos(angle);
+  double term = is_odd ? cosine : 1;
+  double sum = 0;
+  for (std::size_t power = freedom % 2; power + 2 <= freedom; power += 2) {
+    sum += term;
+    term *= cosine * cosine * static_cast<double>(power + 1) / static_cast<double>(power + 2);
+  }
+  sum *= std::sin(angle);
+  return is_odd ? (angle + sum) * 2 / std::numbers::pi : sum;
+}
+
+double mean_of(std::span<const double> values) {
+  return std::accumulate(values.begin(), values.end(), 0.0) / static_cast<double>(values.size());
+}
+
+double squares_about_mean(std::span<const double> values) {
+  const double mean = mean_of(values);
+  double squares = 0;
+  for (const double value : values) squares += (value - mean) * (value - mean);
+  return squares;
+}
+
+// Sorted, with the fifth at each end moved in to the nearest value that stays.
+std::vector<double> winsorized(std::span<const double> values) {
+  std::vector<double> sorted(values.begin(), values.end());
+  std::ranges::sort(sorted);
+  const std::size_t cut = sorted.size() / 5;
+  const double low = sorted[cut];
+  const double high = sorted[sorted.size() - 1 - cut];
+  for (double& value : sorted) value = std::clamp(value, low, high);
+  return sorted;
+}
+
+Ratio ratio_with_interval(double centre, double variance, std::size_t freedom, double alpha) {
+  const double reach = t_bound(alpha, freedom) * std::sqrt(variance);
+  return {std::exp(centre), Interval{std::exp(centre - reach), std::exp(centre + reach)}};
+}
+
+// A ratio can itself change in spells of seconds, as when a virtual machine's two CPUs are moved
+// apart. Neighbouring rounds then agree, and the rounds know less than their number suggests.
+std::optional<double> variance_between_spells(std::span<const double> log_ratios,
+                                              double variance_of_rounds) {
+  if (log_ratios.size() < kSpells * kFewestForSpread) return std::nullopt;
+  std::array<double, kSpells> means{};
+  for (std::size_t i = 0; i < kSpells; ++i) {
+    means[i] = trimmed_mean(stretch_of(log_ratios, i, kSpells));
+  }
+  const double variance = squares_about_mean(means) / (kSpells * (kSpells - 1));
+  return variance > kSpellsAreReal * variance_of_rounds ? std::optional(variance) : std::nullopt;
+}
+
+bool is_clear(const Ratio& ratio, const CompareSettings& settings) {
+  if (!ratio.interval || verdict_of(ratio, settings.margin) == Verdict::kUndecided) return false;
+  if (!settings.fail_if_slower) return true;
+  const double gate = 1 + *settings.fail_if_slower;
+  return ratio.interval->low > gate || ratio.interval->high < gate;
+}
+
+}  // namespace
+
+double t_bound(double alpha, std::size_t degrees_of_freedom) {
+  Interval angle{0, std::numbers::pi / 2};
+  for (int step = 0; step < 50; ++step) {
+    const double middle = std::midpoint(angle.low, angle.high);
+    (t_coverage(middle, degrees_of_freedom) < 1 - alpha ? angle.low : angle.high) = middle;
+  }
+  return std::sqrt(static_cast<double>(degrees_of_freedom)) * std::tan(angle.high);
+}
+
+double trimmed_mean(std::span<const double> values) {
+  const std::size_t cut = values.size() / 5;
+  const std::vector<double> sorted = winsorized(values);
+  return mean_of(std::span(sorted).subspan(cut, values.size() - (2 * cut)));
+}
+
+Ratio paired_ratio(std::span<const double> log_ratios, double alpha) {
+  const double centre = trimmed_mean(log_ratios);
+  if (log_ratios.size() < kFewestForSpread) return {std::exp(centre)};
+  const std::size_t kept = log_ratios.size() - (2 * (log_ratios.size() / 5));
+  const double variance =
+      squares_about_mean(winsorized(log_ratios)) / static_cast<double>(kept * (kept - 1));
+  if (const auto wider = variance_between_spells(log_ratios, variance)) {
+    return ratio_with_interval(centre, *wider, kSpells - 1, alpha);
+  }
+  return ratio_with_interval(centre, variance, kept - 1, alpha);
+}
+
+Ratio unpaired_ratio(std::span<const double> baseline, std::span<const double> other,
+                     double alpha) {
+  const double centre = mean_of(other) - mean_of(baseline);
+  const auto [few, many] =
+      std::ranges::minmax({baseline, other}, {}, &std::span<const double>::size);
+  if (many.size() < kFewestForSpread) return {std::exp(centre)};
+  const auto few_count = static_cast<double>(few.size());
+  const auto many_count = static_cast<double>(many.size());
+  const double many_part = squares_about_mean(many) / (many_count - 1) / many_count;
+  if (few.size() < kFewestForSpread) {
+    return ratio_with_interval(centre, many_part * (1 + (many_count / few_count)), many.size() - 1,
+                               alpha);
+  }
+  const double few_part = squares_about_mean(few) / (few_count - 1) / few_count;
+  const double variance = few_part + many_part;
+  const double weight =
+      (few_part * few_part / (few_count - 1)) + (many_part * many_part / (many_count - 1));
+  const double freedom = weight > 0 ? variance * variance / weight : 0;
+  return ratio_with_interval(centre, variance,
+                             std::max(static_cast<std::size_t>(freedom), few.size() - 1), alpha);
+}
+
+Verdict verdict_of(const Ratio& ratio, double margin) {
+  if (!ratio.interval) return Verdict::kUndecided;
+  const auto [low, high] = *ratio.interval;
+  const double most = 1 + margin;
+  if (low >= 1 / most && high <= most) return Verdict::kSame;
+  if (low > 1 && ratio.value > most) return Verdict::kSlower;
+  if (high < 1 && ratio.value < 1 / most) return Verdict::kFaster;
+  return Verdict::kUndecided;
+}
+
+std::optional<double> early_alpha(std::size_t rounds, std::size_t comparisons) {
+  std::size_t look = 1;
+  std::size_t at = kFirstLook;
+  for (; at < rounds; ++look) at += at / 2;
+  if (at != rounds) return std::nullopt;
+  // 1/2 + 1/6 + 1/12 + ... = 1
+  return kEarlyAlpha / static_cast<double>(look * (look + 1) * comparisons);
+}
+
+double final_alpha(std::size_t comparisons) {
+  return kFinalAlpha / static_cast<double>(comparisons);
+}
+
+std::optional<std::vector<Ratio>> early_result(std::span<const std::vector<double>> log_ratios,
+                                               const CompareSettings& settings) {
+  std::vector<Ratio> ratios;
+  for (const std::vector<double>& values : log_ratios) {
+    const auto alpha = early_alpha(values.size(), log_ratios.size());
+    if (!alpha) return std::nullopt;
+    ratios.push_back(paired_ratio(values, *alpha));
+    if (!is_clear(ratios.back(), settings)) return std::nullopt;
+  }
+  return ratios;
+}
+
+std::vector<Ratio> final_result(std::span<const std::vector<double>> log_ratios) {
+  std::vector<Ratio> ratios;
+  for (const std::vector<double>& values : log_ratios) {
+    ratios.push_back(paired_ratio(values, final_alpha(log_ratios.size())));
+  }
+  return ratios;
+}
+
+std::vector<std::size_t> balanced_order(std::size_t count, std::size_t round) {
+  std::vector<std::size_t> order(count);
+  for (std::size_t place = 0; place < count; ++place) order[place] = (place + (round / 2)) % count;
+  if (round % 2 == 1) std::ranges::reverse(order);
+  return order;
+}
+
+}  // namespace ort_runner

@@ -1,0 +1,124 @@
+#include "analysis/warnings/advice.hpp"
+
+#include "analysis/memory.hpp"
+#include "analysis/profile.hpp"
+#include "analysis/warnings/warnings.hpp"
+#include "core/text.hpp"
+#include "spec/settings.hpp"
+
+namespace ort_runner {
+namespace {
+
+// The user knows where the model came from, and this program does not.
+constexpr const char* kFloatModel = "FLOAT32_MODEL.onnx";
+
+constexpr double kTellingShare = 0.25;
+constexpr double kArenaRatio = 1.5;
+constexpr std::uint64_t kArenaExcessBytes = 8 << 20;
+
+std::vector<std::string> comparison(const Record& record, std::vector<std::string> cases) {
+  cases.insert(cases.begin(), {"ort_runner", "compare"});
+  std::ranges::move(flags_of(record.measured), std::back_inserter(cases));
+  return cases;
+}
+
+std::vector<std::string> against_float32(const Record& record) {
+  return comparison(record, {kFloatModel, record.measured.model, "--profile"});
+}
+
+std::optional<Advice> slow_int8(const Record& record) {
+  if (!record.profile) return std::nullopt;
+  const auto percent_in = [&](const auto& test) {
+    return share_of(*record.profile, time_where(*record.profile, test).ms) * 100;
+  };
+  const double convolving = percent_in([](const NodeTime& n) { return n.op == "ConvInteger"; });
+  const double converting =
+      percent_in([](const NodeTime& n) { return n.op.ends_with("uantizeLinear"); });
+  if (convolving >= kTellingShare * 100) {
+    return Advice{"slow_int8",
+                  fmt::format("ConvInteger takes {:.0f}% of the time. Dynamic quantisation makes "
+                              "it, and it is often slower than a float Conv. Quantise convolutions "
+                              "statically, or leave them in float32.",
+                              convolving),
+                  against_float32(record)};
+  }
+  if (converting < kTellingShare * 100) return std::nullopt;
+  return Advice{"slow_int8",
+                fmt::format("Converting to and from int8 takes {:.0f}% of the time, so the float32 "
+                            "model may be faster here.",
+                            converting),
+                against_float32(record)};
+}
+
+std::optional<Advice> slow_fp16(const Record& record) {
+  if (!record.profile || record.model.precision != Precision::kHalf) return std::nullopt;
+  const OperatorTime casts = time_where(*record.profile, [](const NodeTime& node) {
+    return node.is_inserted && node.op == "Cast" && node.provider == "cpu";
+  });
+  if (casts.nodes == 0) return std::nullopt;
+  return Advice{
+      "slow_fp16",
+      fmt::format("The CPU provider lacks float16 kernels for this model, so it inserted "
+                  "{} ({:.0f}% of the time) and computes in float32. The float32 model "
+                  "may be faster here.",
+                  count_text(casts.nodes, "cast"), share_of(*record.profile, casts.ms) * 100),
+      against_float32(record)};
+}
+
+std::optional<Advice> cpu_fallback(const Record& record) {
+  const std::string& provider = record.measured.session.provider;
+  if (!record.load || provider == "cpu") return std::nullopt;
+  const auto left = std::ranges::find(record.load->placement, "cpu", &Placement::provider);
+  if (left == record.load->placement.end() || left->nodes == 0) return std::nullopt;
+  if (converts_only_ends_on_cpu(record)) {
+    if (record.model.compiled_for) return std::nullopt;
+    return Advice{"io_quantization",
+                  "qnn has the whole model, but leaves it to the CPU to quantise the inputs and "
+                  "dequantise the outputs. The NPU can do that too.",
+                  comparison(record, {record.measured.model, "--vary",
+                                      "provider-option:offload_graph_io_quantization=1,0"})};
+  }
+  std::string cost;
+  if (record.profile) {
+    const OperatorTime on_cpu = time_where(*record.profile, [](const NodeTime& node) {
+      return node.provider == "cpu" || plumbing_kind(node.op) == "copies";
+    });
+    cost = fmt::format(", for {:.0f}% of the time with the copies",
+                       share_of(*record.profile, on_cpu.ms) * 100);
+  }
+  return Advice{
+      "cpu_fallback",
+      fmt::format("{} stayed on the CPU{}. Each hand-over between {} and the CPU costs "
+                  "time, so the CPU alone may be faster.",
+                  count_text(static_cast<std::uint64_t>(left->nodes), "node"), cost, provider),
+      comparison(record, {record.measured.model, "--vary", "provider=cpu," + provider})};
+}
+
+std::optional<Advice> large_arena(const Record& record) {
+  // Another provider's memory is in the working set too, and not in the arena.
+  if (record.measured.session.provider != "cpu") return std::nullopt;
+  const Bytes kept = attribute_memory(record.memory).working_set_pss;
+  const Bytes needed = arena_tensor_peak(record);
+  if (!kept || !needed || *kept < *needed + kArenaExcessBytes ||
+      static_cast<double>(*kept) < kArenaRatio * static_cast<double>(*needed)) {
+    return std::nullopt;
+  }
+  return Advice{"large_arena",
+                fmt::format("The arena keeps {} between inferences, though its tensors never "
+                            "needed more than {} at once. Without it the memory is returned, "
+                            "usually at some cost in speed.",
+                            bytes_text(*kept), bytes_text(*needed)),
+                comparison(record, {record.measured.model, "--vary", "disable-cpu-arena=off,on"})};
+}
+
+}  // namespace
+
+std::vector<Advice> advice_about(const Record& record) {
+  std::vector<Advice> all;
+  for (const auto check : {slow_int8, slow_fp16, cpu_fallback, large_arena}) {
+    if (auto advice = check(record)) all.push_back(std::move(*advice));
+  }
+  return all;
+}
+
+}  // namespace ort_runner

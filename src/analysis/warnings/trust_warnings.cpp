@@ -1,0 +1,166 @@
+#include "analysis/warnings/trust_warnings.hpp"
+
+#include <algorithm>
+#include <cmath>
+
+#include "analysis/statistics/series.hpp"
+#include "analysis/statistics/steadiness.hpp"
+#include "analysis/warnings/checks.hpp"
+#include "core/text.hpp"
+
+namespace ort_runner {
+namespace {
+
+// Those that compute at one time; 0 where that is not known.
+std::int64_t busy_threads(const Record& record) {
+  const SessionSettings& session = record.measured.session;
+  // Other providers start threads that compute nothing.
+  if (!record.load || session.provider != "cpu") return 0;
+  std::int64_t threads = record.load->session_threads.value_or(0);
+  if (session.execution_mode == "parallel") {
+    // The count is of both pools, which share the calling thread.
+    const std::int64_t given =
+        std::max(session.threads.value_or(0), session.inter_op_threads.value_or(0));
+    const bool both_given = session.threads > 0 && session.inter_op_threads > 0;
+    const std::int64_t left = given > 0 ? threads + 1 - given : (threads + 1) / 2;
+    threads = both_given ? given : std::max(given, left);
+  }
+  return threads + record.measured.schedule.callers - 1;
+}
+
+Message too_many_threads(const Record& record) {
+  const std::int64_t cpus = usable_cpus_of(record);
+  const std::int64_t threads = busy_threads(record);
+  const std::int64_t callers = record.measured.schedule.callers;
+  if (threads <= cpus || cpus == 0) return std::nullopt;
+  const bool is_default = record.measured.session.threads.value_or(0) == 0 && callers == 1;
+  return fmt::format(
+      "There are more threads ({}{}) than usable CPUs ({}), so they wait for each other or stray "
+      "outside the limit. Try {}--threads {}.",
+      threads, is_default ? ", the runtime's default" : "", cpus,
+      callers > cpus ? fmt::format("--concurrency {} ", cpus) : "",
+      std::max<std::int64_t>(cpus - callers + 1, 1));
+}
+
+Message throttled(const Record& record) {
+  const Conditions& conditions = record.conditions;
+  if (!conditions.throttling || conditions.throttling->periods == 0) return std::nullopt;
+  const double quota = conditions.cpu_quota.value_or(1);
+  return fmt::format(
+      "The container's quota of {:g} CPUs throttled the run {}, for {} over all threads, which "
+      "shows in the tail. Raise the quota, or try {}.",
+      quota, count_text(conditions.throttling->periods, "time"),
+      time_text(conditions.throttling->ms),
+      static_cast<double>(busy_threads(record)) > std::max(quota, 1.0)
+          ? fmt::format("--threads {}", std::max(std::floor(quota), 1.0))
+          : "a --rate that stays within it");
+}
+
+Message busy_machine(const Record& record) {
+  const double load = record.conditions.other_load().value_or(0);
+  const auto cpus = static_cast<double>(record.conditions.cpus.size());
+  const bool crowds = load + static_cast<double>(busy_threads(record)) > cpus;
+  if (load < 0.5 || (load < cpus / 4 && !crowds)) return std::nullopt;
+  return fmt::format(
+      "Something else kept {:.1f} of the {} busy, so the latency may be too high. Stop other "
+      "programs, or choose idle CPUs with --cpus, and run again.",
+      std::min(load, cpus), count_text(record.conditions.cpus.size(), "CPU"));
+}
+
+Warning slow_start_warning(const Shift& start, const Series& series, const Record& record) {
+  // --warmup counts for each shape and each caller.
+  const auto each =
+      static_cast<std::size_t>(record.measured.schedule.callers) * record.plan.shape_count();
+  return {"short_warmup",
+          fmt::format("The warm-up was too short: the first {} took {}, and the later ones {}. "
+                      "Try --warmup {}.",
+                      start.at == 1 ? "sample" : count_text(start.at, "sample"),
+                      time_text(start.before), time_text(start.after),
+                      ((series.warmup_ms.size() + (2 * start.at)) / each) + 1)};
+}
+
+// Each of these would look like the next too, so a process has one at most.
+std::optional<Warning> unsteadiness(const Series& series, const Record& record) {
+  const std::vector<double> samples = series.levelled();
+  if (const auto start = find_slow_start(samples))
+    return slow_start_warning(*start, series, record);
+  // The memory pattern allocates in the second inference.
+  if (series.warmup_ms.size() == 1 && samples.size() > 2 &&
+      samples.front() > 2 * std::ranges::max(std::span(samples).subspan(1))) {
+    return slow_start_warning({samples.front(), median(samples), 1}, series, record);
+  }
+  if (const auto drift = find_drift(samples)) {
+    return Warning{
+        "drift",
+        fmt::format("The latency drifted from {} to {}, around sample {}, so p50 depends on how "
+                    "long the run is. {}",
+                    time_text(drift->before), time_text(drift->after), drift->at + 1,
+                    drift->after > drift->before
+                        ? "Heat or other load can do that: let the device cool, or measure the "
+                          "sustained speed with a long --duration."
+                        : fmt::format("Let it settle with --warmup {}.", 2 * drift->at))};
+  }
+  if (const auto peaks = find_two_peaks(samples)) {
+    const bool may_migrate =
+        record.conditions.clusters.size() > 1 && record.measured.runtime.cpus.empty();
+    return Warning{
+        "two_peaks",
+        fmt::format(
+            "The samples have two peaks, {:.0f}% near {} and {:.0f}% near {}, and p50 shows "
+            "only one. {}",
+            (1 - peaks->slow_share) * 100, time_text(peaks->fast), peaks->slow_share * 100,
+            time_text(peaks->slow),
+            may_migrate ? "The run may move between big and little cores: try --cpus big."
+                        : "Threads may be sharing a core: stop other programs, or try "
+                          "--threads 1 with --cpus for one idle CPU.")};
+  }
+  return std::nullopt;
+}
+
+// Among many processes one is always disturbed, so it takes most of them.
+std::optional<Warning> unsteadiness_of_most(const Record& record) {
+  const std::vector<Series> all = series_of(record);
+  std::map<std::string, std::size_t> counts;
+  for (const Series& series : all) {
+    auto warning = unsteadiness(series, record);
+    if (warning && ++counts[warning->code.name()] * 2 > all.size()) return warning;
+  }
+  return std::nullopt;
+}
+
+Message precision_not_reached(const Record& record) {
+  const auto& wanted = record.measured.schedule.precision;
+  if (!wanted || record.failure) return std::nullopt;
+  for (const Series& series : series_of(record)) {
+    const auto reached = precision_of(series);
+    if (reached && *reached <= *wanted) continue;
+    return fmt::format(
+        "--precision {:g}% was not reached in {}: {}. Allow more with {}, or quiet the "
+        "machine.",
+        *wanted * 100, count_text(series.samples_ms.size(), "sample"),
+        reached ? fmt::format("p50 is known to {:.2f}%", *reached * 100)
+                : "that is too few for an interval",
+        record.measured.schedule.iterations == std::ssize(series.samples_ms) ? "--iterations"
+                                                                             : "--duration");
+  }
+  return std::nullopt;
+}
+
+}  // namespace
+
+std::int64_t usable_cpus_of(const Record& record) {
+  const std::vector<int>& confined = record.measured.runtime.cpus;
+  const std::int64_t usable = record.device.usable_cpus;
+  return confined.empty() ? usable : std::min<std::int64_t>(usable, std::ssize(confined));
+}
+
+std::vector<Warning> warnings_about_trust(const Record& record) {
+  auto warnings = run_checks(record, {{"too_many_threads", too_many_threads},
+                                      {"throttled", throttled},
+                                      {"busy_machine", busy_machine},
+                                      {"precision_not_reached", precision_not_reached}});
+  if (auto warning = unsteadiness_of_most(record)) warnings.push_back(std::move(*warning));
+  return warnings;
+}
+
+}  // namespace ort_runner

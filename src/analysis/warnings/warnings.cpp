@@ -1,0 +1,219 @@
+#include "analysis/warnings/warnings.hpp"
+
+#include <fmt/ranges.h>
+
+#include <set>
+
+#include "analysis/statistics/latency.hpp"
+#include "analysis/warnings/checks.hpp"
+#include "core/text.hpp"
+#include "spec/providers.hpp"
+
+namespace ort_runner {
+namespace {
+
+Message default_dims(const Record& record) {
+  std::vector<std::string> axes;
+  std::set<std::string> seen;
+  std::string example;
+  for (const PlannedInput& input : record.plan.inputs) {
+    for (const std::size_t position : input.default_axes) {
+      const std::string name = input.declared.axes ? input.declared.axes->at(position).name : "";
+      std::string label =
+          name.empty() ? fmt::format("axis {} of {}", position, input.recipe.name) : name;
+      if (example.empty()) {
+        example = name.empty()
+                      ? "--shape " + shell_word(fmt::format("{}={}", input.recipe.name,
+                                                            fmt::join(input.recipe.shape, "x")))
+                      : "--dim " + shell_word(name + "=N");
+      }
+      if (seen.insert(label).second) axes.push_back(std::move(label));
+    }
+  }
+  if (axes.empty()) return std::nullopt;
+  return fmt::format("Left at the default size {}: {}. Set real sizes, as in {}",
+                     record.measured.inputs.default_dim, list_text(axes), example);
+}
+
+Message unfixed_dims(const Record& record) {
+  // tract fixes every axis, named or not.
+  if (!record.measured.fix_dims || record.measured.runtime.engine == "tract") return std::nullopt;
+  if (record.model.format == ModelFormat::kOrt) {
+    return "--fix-dims has no effect on an .ort model, whose graph is already optimised.";
+  }
+  std::vector<std::string> still_open;
+  for (const PlannedInput& input : record.plan.inputs) {
+    const auto is_open = [&](const Axis& axis) {
+      return axis.is_open() && !record.fixed_dims.contains(axis.name);
+    };
+    if (!input.declared.axes || std::ranges::any_of(*input.declared.axes, is_open)) {
+      still_open.push_back(input.recipe.name);
+    }
+  }
+  if (still_open.empty()) return std::nullopt;
+  return fmt::format(
+      "--fix-dims left these inputs dynamic: {}. The runtime fixes only axes that "
+      "have a name, and one size under that name.",
+      list_text(still_open));
+}
+
+Message partial_placement(const Record& record) {
+  const std::string& provider = record.measured.session.provider;
+  if (!record.load || provider == "cpu" || converts_only_ends_on_cpu(record)) return std::nullopt;
+  for (const Placement& part : record.load->placement) {
+    if (part.provider != "cpu" || part.nodes == 0) continue;
+    std::vector<std::string> operators;
+    operators.reserve(part.operators.size());
+    for (const auto& [name, count] : part.operators) {
+      operators.push_back(count == 1 ? name : fmt::format("{} x{}", name, count));
+    }
+    return fmt::format("{} took only part of the graph. Left on the CPU: {}.", provider,
+                       fmt::join(operators, ", "));
+  }
+  return std::nullopt;
+}
+
+Message incomplete_run(const Record& record) {
+  if (!record.failure || record.samples_ms.empty() || record.failure->phase != "measure") {
+    return std::nullopt;
+  }
+  return fmt::format("The run ended early. These figures cover only the {} before that.",
+                     count_text(record.samples_ms.size(), "inference"));
+}
+
+Message few_samples(const Record& record) {
+  std::vector<std::string> needs;
+  for (const int percentile : kPercentiles) {
+    if (record.samples_ms.size() < samples_needed(percentile)) {
+      needs.push_back(fmt::format("p{} (needs {})", percentile, samples_needed(percentile)));
+    }
+  }
+  if (record.samples_ms.empty() || needs.empty()) return std::nullopt;
+  const Schedule& schedule = record.measured.schedule;
+  const bool ran_out_of_time =
+      schedule.length_is_given && schedule.duration_s &&
+      std::ssize(record.samples_ms) < schedule.iterations.value_or(kMaxIterations);
+  return fmt::format("Too few samples for {}: what is shown is just the slowest run. Raise {}.",
+                     fmt::join(needs, ", "), ran_out_of_time ? "--duration" : "--iterations");
+}
+
+Message sample_limit(const Record& record) {
+  if (record.measured.schedule.iterations || std::ssize(record.samples_ms) < kMaxIterations) {
+    return std::nullopt;
+  }
+  return fmt::format("The run stopped at the limit of {} samples, before its --duration was over.",
+                     kMaxIterations);
+}
+
+Message mixed_shapes(const Record& record) {
+  if (record.plan.cycle.empty() || record.samples_ms.empty()) return std::nullopt;
+  return fmt::format("These figures pool {} that took turns. Each has its own under 'shapes'.",
+                     count_text(record.plan.cycle.size(), "input shape"));
+}
+
+Message no_warmup(const Record& record) {
+  if (record.measured.schedule.warmup > 0 || record.samples_ms.empty()) return std::nullopt;
+  return "There was no warm-up, so the samples include the slow first inferences.";
+}
+
+Message memory_incomplete(const Record& record) {
+  const std::string& provider = record.measured.session.provider;
+  if (!record.load || provider_named(provider).memory_is_in_process) return std::nullopt;
+  return fmt::format(
+      "These figures are incomplete: {} keeps memory in its driver or device, outside "
+      "this process. They also count the provider's own set-up as weights.",
+      provider);
+}
+
+Message memory_swapped(const Record& record) {
+  const auto& ran = record.memory.ran;
+  if (!ran || ran->trimmed.swapped == 0) return std::nullopt;
+  return fmt::format(
+      "{} was swapped out, so the memory figures are too low and the latency may be "
+      "too high. Free some memory and run again.",
+      bytes_text(ran->trimmed.swapped));
+}
+
+Message memory_shared(const Record& record) {
+  const auto& ran = record.memory.ran;
+  if (!ran || ran->trimmed.model_file_pss >= ran->trimmed.model_file_rss / 10 * 9) {
+    return std::nullopt;
+  }
+  return fmt::format(
+      "Another process has the model's files mapped, so PSS counts only {} of their {}.",
+      bytes_text(ran->trimmed.model_file_pss), bytes_text(ran->trimmed.model_file_rss));
+}
+
+Message unused_session_flag(const Record& record) {
+  const SessionSettings& session = record.measured.session;
+  if ((session.inter_op_threads || session.inter_op_spinning) &&
+      session.execution_mode != "parallel") {
+    return "The inter-op settings have no effect without --execution-mode parallel.";
+  }
+  if ((session.intra_op_spinning &&
+       session.session_config.contains("session.intra_op.allow_spinning")) ||
+      (session.inter_op_spinning &&
+       session.session_config.contains("session.inter_op.allow_spinning"))) {
+    return "The --session-config for spinning is ignored: the spinning flag replaces it.";
+  }
+  return std::nullopt;
+}
+
+Message heap_not_returned(const Record& record) {
+  if (!record.memory.ran || record.memory.ran->heap_returned) return std::nullopt;
+  return "This system cannot return free heap on request, so the figures may be too high.";
+}
+
+Message debug_runtime(const Record& record) {
+  if (!record.runtime || !contains(record.runtime->build, "build type=Debug")) return std::nullopt;
+  return "This is a debug build of ONNX Runtime, many times slower than a release. Name a release "
+         "build with --ort-dylib, or with --python for that engine.";
+}
+
+Message verbose_log(const Record& record) {
+  if (record.measured.runtime.log_severity != "verbose" ||
+      record.measured.runtime.engine == "tract")
+    return std::nullopt;
+  return "With --log-severity verbose the runtime logs inside every inference, which adds to the "
+         "latency.";
+}
+
+}  // namespace
+
+bool converts_only_ends_on_cpu(const Record& record) {
+  if (!record.load || record.measured.session.provider != "qnn") return false;
+  const auto& [load_ms, placement, provider, threads] = *record.load;
+  const auto offload = provider.options.find("offload_graph_io_quantization");
+  const auto left = std::ranges::find(placement, "cpu", &Placement::provider);
+  if (left == placement.end() || (offload != provider.options.end() && offload->second == "0")) {
+    return false;
+  }
+  return std::ranges::all_of(left->operators, [&](const auto& entry) {
+    const auto& [op_type, count] = entry;
+    return (op_type == "QuantizeLinear" && count <= std::ssize(record.model.inputs)) ||
+           (op_type == "DequantizeLinear" && count <= std::ssize(record.model.outputs));
+  });
+}
+
+std::vector<Warning> warnings_about(const Record& record) {
+  return run_checks(record, {
+                                {"debug_runtime", debug_runtime},
+                                {"verbose_log", verbose_log},
+                                {"unused_flag", unused_session_flag},
+
+                                {"default_dims", default_dims},
+                                {"unfixed_dims", unfixed_dims},
+                                {"partial_placement", partial_placement},
+                                {"incomplete_run", incomplete_run},
+                                {"mixed_shapes", mixed_shapes},
+                                {"no_warmup", no_warmup},
+                                {"few_samples", few_samples},
+                                {"sample_limit", sample_limit},
+                                {"memory_incomplete", memory_incomplete},
+                                {"memory_swapped", memory_swapped},
+                                {"memory_shared", memory_shared},
+                                {"heap_not_returned", heap_not_returned},
+                            });
+}
+
+}  // namespace ort_runner

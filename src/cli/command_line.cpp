@@ -1,0 +1,159 @@
+#include "cli/command_line.hpp"
+
+#include <CLI/CLI.hpp>
+
+#include "core/error.hpp"
+#include "core/text.hpp"
+
+namespace ort_runner {
+namespace {
+
+constexpr double kPrecisionCapSeconds = 30;
+
+void check_combinations(const Options& options, const Case& measured) {
+  const InputSettings& inputs = measured.inputs;
+  if (!inputs.dim_cycles.empty() && !inputs.archives.empty()) {
+    throw bad_input(
+        "--dim with several sizes needs generated inputs. To cycle through your own, "
+        "give --inputs once for each file, and no --dim.");
+  }
+  if (!inputs.dim_cycles.empty() && measured.fix_dims) {
+    throw bad_input(
+        "--fix-dims optimises for one shape, and --dim gives several. Drop one of the "
+        "two, or use `compare --vary dim:NAME=a,b` for a session each.");
+  }
+  const Schedule& schedule = measured.schedule;
+  if (schedule.rate_hz && schedule.duration_s) {
+    double shapes = 1;
+    for (const auto& [name, sizes] : inputs.dim_cycles) shapes *= static_cast<double>(sizes.size());
+    if (*schedule.rate_hz * *schedule.duration_s < shapes - 1e-9) {
+      throw bad_input("at --rate {:g}, --duration must be {:g} seconds or more", *schedule.rate_hz,
+                      shapes / *schedule.rate_hz);
+    }
+  }
+  if (options.command != kRun && measured.schedule.precision) {
+    throw bad_input(
+        "--precision is for a plain run. A comparison goes on until it is clear, or "
+        "for its --time-budget.");
+  }
+}
+
+// `name` is how errors refer to the flag.
+void apply(const Setting& row, std::string_view name, const std::string& value, Options& options) {
+  try {
+    apply_setting(row, value, options);
+    if (options.command == kRun && options.models.size() > 1) {
+      throw bad_input(
+          "the model is already '{}'; quote a path with spaces, or use `ort_runner "
+          "compare` for several",
+          options.models.front());
+    }
+  } catch (const Error& error) {
+    throw bad_input("{} {}: {}", name, shell_word(value), error.what());
+  }
+  options.given_flags.insert({row.flag, fmt::format("{} {}", row.flag, split(value, '=').front())});
+}
+
+// What CLI11 leaves over is a bare path, or a mistake.
+void read_leftovers(const Words& words, const std::vector<Setting>& rows, Options& options) {
+  Words names;
+  for (const Setting& row : rows) names.emplace_back(split(row.flag, ',').back());
+  const auto bare =
+      std::ranges::find(rows, options.command == kShow ? "--report" : "--model", &Setting::flag);
+  bool flags_have_ended = false;
+  for (const std::string& word : words) {
+    if (word == "--" && !flags_have_ended) {
+      flags_have_ended = true;
+    } else if (word.starts_with('-') && !flags_have_ended) {
+      const std::string_view name = split(word, '=').front();
+      throw bad_input("there is no flag {}. Did you mean {}? See --help.", name,
+                      nearest_name(name, names).value_or(""));
+    } else {
+      apply(*bare, "the argument", word, options);
+    }
+  }
+}
+
+}  // namespace
+
+void read_words(const Words& words, Options& options) {
+  const std::vector<Setting> rows = settings_of(options.command);
+  CLI::App app;
+  app.set_help_flag();
+  app.allow_extras();
+  for (const Setting& row : rows) {
+    const auto take = [&](const std::string& value) { apply(row, row.flag, value, options); };
+    if (row.value.empty()) {
+      app.add_flag_callback(row.flag, [take] { take(""); })->disable_flag_override();
+    } else {
+      // Applied as they come, so that a flag can repeat and the last value wins.
+      app.add_option_function<std::string>(row.flag, take)->trigger_on_parse();
+    }
+  }
+  try {
+    app.parse(Words(words.rbegin(), words.rend()));
+  } catch (const CLI::ParseError& error) {
+    throw bad_input("{}. See --help.", error.what());
+  }
+  read_leftovers(app.remaining(), rows, options);
+  // Bare paths were read last, but the baseline is the model that was named first.
+  std::ranges::stable_sort(options.models, {}, [&](const std::string& model) {
+    return std::ranges::find_if(words, [&](const std::string& word) {
+      return word == model || word == "--model=" + model;
+    });
+  });
+  if (!options.models.empty()) options.measured.model = options.models.back();
+}
+
+Case finished_case(const Options& options) {
+  Case measured = options.measured;
+  if (measured.model.empty() && !options.info && !options.version && !options.help) {
+    throw bad_input("no model was given. Run `ort_runner model.onnx`, or see --help.");
+  }
+  SessionSettings& session = measured.session;
+  if (session.provider == "cpu" &&
+      (session.provider_library || !session.provider_options.empty())) {
+    // In a comparison they are meant for the cases that have another provider.
+    if (options.command == kRun) {
+      throw bad_input(
+          "--provider-library and --provider-option do not apply to the CPU. Name their "
+          "provider with --provider.");
+    }
+    session.provider_library.reset();
+    session.provider_options.clear();
+  }
+  check_combinations(options, measured);
+  Schedule& schedule = measured.schedule;
+  const auto& given = options.given_flags;
+  schedule.length_is_given = given.contains("--iterations") || given.contains("--duration");
+  if (schedule.precision && !schedule.duration_s) schedule.duration_s = kPrecisionCapSeconds;
+  if (schedule.duration_s && !given.contains("--iterations")) schedule.iterations.reset();
+  if (schedule.iterations.value_or(0) * schedule.processes > kMaxIterations) {
+    throw bad_input("--iterations times --repeat may be {} at most", kMaxIterations);
+  }
+  // Left to itself, the runtime would start a thread for every core, and pin it there.
+  if (!measured.runtime.cpus.empty() && session.threads.value_or(0) == 0) {
+    session.threads = std::ssize(measured.runtime.cpus);
+  }
+  return measured;
+}
+
+Options parse_options(const Words& command_line) {
+  static const std::map<std::string, Command> kCommands{
+      {"compare", kCompare}, {"tune", kTune}, {"show", kShow}};
+  Options options{.command_line = command_line};
+  auto first = command_line.begin() + 1;
+  if (first != command_line.end() && kCommands.contains(*first))
+    options.command = kCommands.at(*first++);
+  read_words({first, command_line.end()}, options);
+  if (CompareSettings& settings = options.comparison; options.given_flags.contains("--repeat")) {
+    settings.most_rounds = static_cast<std::size_t>(options.measured.schedule.processes);
+    settings.fewest_rounds = settings.most_rounds;
+    settings.stops_when_clear = false;
+  }
+  // The cases of a comparison are finished one by one.
+  if (options.command == kRun) options.measured = finished_case(options);
+  return options;
+}
+
+}  // namespace ort_runner

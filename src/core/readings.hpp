@@ -1,0 +1,104 @@
+#pragma once
+
+#include <cstdint>
+#include <map>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "core/text.hpp"
+
+// What the device and a worker tell about themselves.
+namespace ort_runner {
+
+struct DeviceInfo {
+  std::optional<std::string> name;
+  std::optional<std::string> os;
+  std::optional<std::string> cpu;
+  std::string kernel;
+  std::string architecture;
+  std::int64_t logical_cpus = 0;
+  std::int64_t usable_cpus = 0;
+  std::optional<std::uint64_t> memory_bytes;
+  KeyValues android_properties;
+  std::optional<std::string> emulation;  // how the CPU is emulated, as a clause
+};
+
+struct RuntimeInfo {
+  std::string version;
+  std::string path;
+  std::string build;
+  double load_ms = 0;  // dlopen and the environment
+  std::string name = "ONNX Runtime";
+};
+
+struct ProviderStatus {
+  std::string name;
+  std::optional<std::string> problem;  // empty when the provider ran a test model
+};
+
+struct Placement {
+  std::string provider;
+  std::int64_t nodes = 0;
+  std::map<std::string, std::int64_t> operators;  // known only when providers share the graph
+};
+
+// How a provider was set up.
+struct ProviderChoice {
+  KeyValues options;  // with this program's defaults
+  std::optional<std::string> plugin;
+  std::optional<std::string> emulation;  // as in DeviceInfo
+};
+
+struct LoadResult {
+  double load_ms = 0;
+  std::vector<Placement> placement;  // empty where only a verbose log would tell
+  ProviderChoice provider;
+  std::optional<std::int64_t> session_threads;
+};
+
+// A process's memory, split by who is responsible for it.
+struct MemoryUsage {
+  std::uint64_t anonymous_pss = 0;
+  std::uint64_t anonymous_rss = 0;
+  std::uint64_t anonymous_private_dirty = 0;
+  std::uint64_t model_file_pss = 0;
+  std::uint64_t model_file_rss = 0;
+  std::uint64_t model_file_mapped = 0;
+  std::uint64_t other_file_rss = 0;
+  std::uint64_t swapped = 0;
+};
+
+// The state at the end of one phase.
+struct MemorySnapshot {
+  MemoryUsage held;     // as the phase left it
+  MemoryUsage trimmed;  // after free heap was returned to the system
+  bool heap_returned = false;
+  std::uint64_t peak_rss = 0;
+  bool peak_was_reset = false;  // whether peak_rss covers this phase alone
+};
+
+// The runtime's own count of its CPU arena, which holds weights too.
+struct ArenaUse {
+  std::uint64_t in_use = 0;
+  std::uint64_t most_in_use = 0;
+};
+
+// A snapshot is missing where the run did not get that far, or /proc could not be read.
+struct MemorySnapshots {
+  std::optional<MemorySnapshot> runtime;
+  std::optional<MemorySnapshot> inputs;
+  std::optional<MemorySnapshot> loaded;
+  std::optional<MemorySnapshot> timed;
+  std::optional<MemorySnapshot> ran;  // one more inference, from a trimmed heap
+};
+
+// An output that suggests that the inputs did not cause the model's real work.
+struct OutputFault {
+  std::string name;
+  bool is_empty = false;
+  std::uint64_t nans = 0;
+  std::uint64_t infinities = 0;
+};
+
+}  // namespace ort_runner

@@ -1,0 +1,120 @@
+#include "engine/ort/ort_values.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+
+namespace ort_runner {
+namespace {
+
+OrtHandle<OrtValue> tensor_value(const OrtLibrary& ort, Tensor& tensor) {
+  const Shape& shape = tensor.shape();
+  const auto type = static_cast<ONNXTensorElementDataType>(tensor.type());
+  if (tensor.type() != ElementType::kString) {
+    const auto cpu = cpu_memory(ort);
+    return ort.create(ort->ReleaseValue, ort->CreateTensorWithDataAsOrtValue, cpu.get(),
+                      tensor.bytes().data(), tensor.bytes().size(), shape.data(), shape.size(),
+                      type);
+  }
+  auto value = ort.create(ort->ReleaseValue, ort->CreateTensorAsOrtValue, default_allocator(ort),
+                          shape.data(), shape.size(), type);
+  for (std::size_t i = 0; i < tensor.count(); ++i) {
+    const std::string& text = tensor.strings()[i];
+    char* buffer = nullptr;
+    ort.check(ort->GetResizedStringTensorElementBuffer(value.get(), i, text.size(), &buffer));
+    text.copy(buffer, text.size());
+  }
+  return value;
+}
+
+ONNXType kind_of(const OrtLibrary& ort, const OrtValue* value) {
+  int has_value = 0;
+  ONNXType kind = ONNX_TYPE_UNKNOWN;
+  if (value != nullptr) ort.check(ort->HasValue(value, &has_value));
+  if (has_value != 0) ort.check(ort->GetValueType(value, &kind));
+  return kind;
+}
+
+Tensor copy_tensor(const OrtLibrary& ort, OrtValue* value, Shape shape) {
+  const auto info =
+      ort.create(ort->ReleaseTensorTypeAndShapeInfo, ort->GetTensorTypeAndShape, value);
+  ONNXTensorElementDataType type{};
+  ort.check(ort->GetTensorElementType(info.get(), &type));
+  Tensor tensor(static_cast<ElementType>(type), std::move(shape));
+  for (std::size_t i = 0; i < tensor.strings().size(); ++i) {
+    std::size_t length = 0;
+    ort.check(ort->GetStringTensorElementLength(value, i, &length));
+    tensor.strings()[i].resize(length);
+    ort.check(ort->GetStringTensorElement(value, length, i, tensor.strings()[i].data()));
+  }
+  if (!tensor.bytes().empty()) {
+    void* data = nullptr;
+    ort.check(ort->GetTensorMutableData(value, &data));
+    std::copy_n(static_cast<const char*>(data), tensor.bytes().size(), tensor.bytes().data());
+  }
+  return tensor;
+}
+
+}  // namespace
+
+OrtAllocator* default_allocator(const OrtLibrary& ort) {
+  OrtAllocator* allocator = nullptr;
+  ort.check(ort->GetAllocatorWithDefaultOptions(&allocator));
+  return allocator;
+}
+
+OrtHandle<OrtMemoryInfo> cpu_memory(const OrtLibrary& ort) {
+  return ort.create(ort->ReleaseMemoryInfo, ort->CreateCpuMemoryInfo, OrtArenaAllocator,
+                    OrtMemTypeDefault);
+}
+
+const OrtValue* make_value(const OrtLibrary& ort, NamedTensor& input,
+                           std::vector<OrtHandle<OrtValue>>& owned) {
+  using Parts = std::vector<const OrtValue*>;
+  const auto keep = [&](OrtHandle<OrtValue> value) {
+    return owned.emplace_back(std::move(value)).get();
+  };
+  const auto join = [&](const Parts& parts, ONNXType kind) {
+    return keep(ort.create(ort->ReleaseValue, ort->CreateValue, parts.data(), parts.size(), kind));
+  };
+  Parts parts{keep(tensor_value(ort, input.tensor))};
+  for (Tensor& tensor : input.rest) parts.push_back(keep(tensor_value(ort, tensor)));
+  switch (input.container) {
+    case Container::kSequence: return join(parts, ONNX_TYPE_SEQUENCE);
+    case Container::kMap: return join(parts, ONNX_TYPE_MAP);
+    case Container::kSequenceOfMaps: return join({join(parts, ONNX_TYPE_MAP)}, ONNX_TYPE_SEQUENCE);
+    default: return parts.front();
+  }
+}
+
+std::optional<Shape> tensor_shape(const OrtLibrary& ort, const OrtValue* value) {
+  if (kind_of(ort, value) != ONNX_TYPE_TENSOR) return std::nullopt;
+  const auto info =
+      ort.create(ort->ReleaseTensorTypeAndShapeInfo, ort->GetTensorTypeAndShape, value);
+  std::size_t rank = 0;
+  ort.check(ort->GetDimensionsCount(info.get(), &rank));
+  Shape shape(rank);
+  ort.check(ort->GetDimensions(info.get(), shape.data(), rank));
+  return shape;
+}
+
+void copy_value(const OrtLibrary& ort, const std::string& name, OrtValue* value,
+                std::vector<NamedTensor>& copies) {
+  if (auto shape = tensor_shape(ort, value)) {
+    copies.push_back({name, copy_tensor(ort, value, std::move(*shape))});
+    return;
+  }
+  const ONNXType kind = kind_of(ort, value);
+  if (kind != ONNX_TYPE_SEQUENCE && kind != ONNX_TYPE_MAP) return;
+  std::size_t count = 0;
+  ort.check(ort->GetValueCount(value, &count));
+  for (std::size_t i = 0; i < count; ++i) {
+    const auto part = ort.create(ort->ReleaseValue, ort->GetValue, value, static_cast<int>(i),
+                                 default_allocator(ort));
+    const char* side = i == 0 ? "keys" : "values";
+    const std::string label = kind == ONNX_TYPE_MAP ? side : std::to_string(i);
+    copy_value(ort, fmt::format("{}/{}", name, label), part.get(), copies);
+  }
+}
+
+}  // namespace ort_runner

@@ -1,0 +1,25 @@
+#pragma once
+
+#include <vector>
+
+#include "core/tensor.hpp"
+#include "engine/ort/ort_library.hpp"
+
+// Between this program's tensors and the runtime's values.
+namespace ort_runner {
+
+OrtAllocator* default_allocator(const OrtLibrary& ort);
+OrtHandle<OrtMemoryInfo> cpu_memory(const OrtLibrary& ort);
+
+// Numeric data is used in place. The value and its parts are added to `owned`.
+const OrtValue* make_value(const OrtLibrary& ort, NamedTensor& input,
+                           std::vector<OrtHandle<OrtValue>>& owned);
+
+// Empty unless the value is a tensor.
+std::optional<Shape> tensor_shape(const OrtLibrary& ort, const OrtValue* value);
+
+// Appends a copy of each tensor in the value.
+void copy_value(const OrtLibrary& ort, const std::string& name, OrtValue* value,
+                std::vector<NamedTensor>& copies);
+
+}  // namespace ort_runner

@@ -1,0 +1,26 @@
+#pragma once
+
+#include <map>
+#include <span>
+#include <vector>
+
+#include "core/tensor.hpp"
+#include "engine/tract/tract_library.hpp"
+
+// Between this program's tensors and tract's.
+namespace ort_runner {
+
+// tract's own copy of one data set. It lacks the inputs that tract has no type for.
+using TractInputs = std::map<std::string, TractHandle>;
+
+TractInputs copy_to_tract(const TractLibrary& tract, std::span<const NamedTensor> inputs);
+
+// Each input's shape and type as tract reads them: "1,3,224,224,f32". An axis on which the data
+// sets differ gets a symbol, the same for axes that always agree. Throws for a type that tract
+// lacks.
+std::map<std::string, std::string> tract_facts(std::span<const std::vector<NamedTensor>> sets);
+
+Shape shape_in_tract(const TractLibrary& tract, TractObject* tensor);
+Tensor copy_from_tract(const TractLibrary& tract, TractObject* tensor);
+
+}  // namespace ort_runner

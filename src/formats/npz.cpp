@@ -1,0 +1,76 @@
+#include "formats/npz.hpp"
+
+#include "core/bytes.hpp"
+#include "core/error.hpp"
+#include "core/text.hpp"
+
+namespace ort_runner {
+namespace {
+
+constexpr std::string_view kExtension = ".npy";
+constexpr std::string_view kHowToSave =
+    "Save the inputs again with numpy.savez(path, name=array, ...), as plain numeric arrays.";
+
+// What zipping a folder by hand adds.
+bool is_clutter(std::string_view path) {
+  const std::string_view file = path.substr(path.find_last_of("/\\") + 1);
+  return file.empty() || path.starts_with("__MACOSX/") || file.starts_with("._") ||
+         file == ".DS_Store" || file == "Thumbs.db" || file == "desktop.ini";
+}
+
+}  // namespace
+
+NpzArchive::NpzArchive(std::string path) : path_(std::move(path)), file_(path_, "input archive") {
+  if (file_.bytes().starts_with("\x93NUMPY")) {
+    throw bad_input("'{}' is one .npy array without a name, not an .npz archive. {}", path_,
+                    kHowToSave);
+  }
+  try {
+    for (ZipEntry& entry : list_zip(file_.bytes())) {
+      if (is_clutter(entry.name)) continue;
+      std::string name = entry.name;
+      if (name.ends_with(kExtension)) name.resize(name.size() - kExtension.size());
+      if (!arrays_.emplace(name, std::move(entry)).second) {
+        throw Malformed(fmt::format("it holds '{}' twice", name));
+      }
+    }
+  } catch (const Malformed& problem) {
+    throw bad_input("the input archive '{}' is damaged: {}. {}", path_, problem.what(), kHowToSave);
+  }
+}
+
+std::vector<std::string> NpzArchive::names() const {
+  std::vector<std::string> names;
+  names.reserve(arrays_.size());
+  for (const auto& [name, entry] : arrays_) names.push_back(name);
+  return names;
+}
+
+template <class Use>
+auto NpzArchive::with_array(const std::string& name, const Use& use) const {
+  try {
+    const auto found = arrays_.find(name);
+    if (found == arrays_.end()) throw Malformed("it is no longer there");
+    ZipEntryReader reader(file_.bytes(), found->second);
+    const ReadBytes read = [&](std::span<char> out) { reader.read(out); };
+    auto result = use(read, read_npy_header(read, found->second.size));
+    file_.release_pages();
+    return result;
+  } catch (const Malformed& problem) {
+    throw bad_input("cannot read the array '{}' in '{}': {}. {}", name, path_, problem.what(),
+                    kHowToSave);
+  }
+}
+
+NpyHeader NpzArchive::header(const std::string& name) const {
+  return with_array(name, [](const ReadBytes&, const NpyHeader& header) { return header; });
+}
+
+Tensor NpzArchive::load(const std::string& name, ElementType wanted) const {
+  return with_array(name, [&](const ReadBytes& read, NpyHeader header) {
+    header.adopt(wanted);
+    return read_npy_data(read, header);
+  });
+}
+
+}  // namespace ort_runner

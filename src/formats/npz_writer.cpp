@@ -1,0 +1,116 @@
+#include "formats/npz_writer.hpp"
+
+#include <fcntl.h>
+#include <unistd.h>
+#include <zlib.h>
+
+#include <cstdio>
+
+#include "core/bytes.hpp"
+#include "core/error.hpp"
+#include "formats/npy.hpp"
+#include "platform/file.hpp"
+
+namespace ort_runner {
+namespace {
+
+using U16 = std::uint16_t;
+using U32 = std::uint32_t;
+using U64 = std::uint64_t;
+
+template <class... Numbers>
+std::string packed(Numbers... numbers) {
+  std::string bytes;
+  (bytes.append(reinterpret_cast<const char*>(&numbers), sizeof numbers), ...);
+  return bytes;
+}
+
+// Stored entries, always in zip64 form, so that no size is a special case.
+class ZipWriter {
+ public:
+  explicit ZipWriter(int file) : file_(file) {}
+
+  void add(const std::string& array, const Tensor& tensor) {
+    const std::string name = array + ".npy";
+    if (name.size() > U16{0xFFFF}) throw Malformed("a name is too long");
+    uLong crc = 0;
+    U64 size = 0;
+    write_npy(tensor, [&](std::string_view piece) {
+      if (piece.empty()) return;  // zlib takes a null buffer as a request to start again
+      crc = ::crc32_z(crc, reinterpret_cast<const Bytef*>(piece.data()), piece.size());
+      size += piece.size();
+    });
+    const std::string shared =
+        packed(kVersion, kUtf8Names, U16{0}, U16{0}, kDate, static_cast<U32>(crc), kSeeZip64,
+               kSeeZip64, static_cast<U16>(name.size()));
+    directory_ += packed(U32{0x02014B50}, kVersion) + shared +
+                  packed(U16{28}, U16{0}, U16{0}, U16{0}, U32{0}, kSeeZip64) + name +
+                  packed(U16{1}, U16{24}, size, size, offset_);
+    write(packed(U32{0x04034B50}) + shared + packed(U16{20}) + name +
+          packed(U16{1}, U16{16}, size, size));
+    write_npy(tensor, [&](std::string_view piece) { write(piece); });
+    ++entries_;
+  }
+
+  void finish() {
+    const U64 start = offset_;
+    write(directory_);
+    // numpy knows an archive by its first bytes, which in an empty one must be the classic end.
+    if (entries_ == 0) return write(packed(U32{0x06054B50}, U64{0}, U64{0}, U16{0}));
+    write(packed(U32{0x06064B50}, U64{44}, kVersion, kVersion, U32{0}, U32{0}, entries_, entries_,
+                 U64{directory_.size()}, start) +
+          packed(U32{0x07064B50}, U32{0}, offset_, U32{1}) +
+          packed(U32{0x06054B50}, U32{0}, U16{0xFFFF}, U16{0xFFFF}, kSeeZip64, kSeeZip64, U16{0}));
+  }
+
+ private:
+  static constexpr U16 kVersion = 45;
+  static constexpr U16 kUtf8Names = 0x800;
+  static constexpr U16 kDate = 0x21;  // 1 January 1980, so that equal data gives equal files
+  static constexpr U32 kSeeZip64 = 0xFFFFFFFF;
+
+  void write(std::string_view bytes) {
+    if (!write_all(file_, bytes)) throw Malformed(system_reason());
+    offset_ += bytes.size();
+  }
+
+  int file_;
+  U64 offset_ = 0;
+  U64 entries_ = 0;
+  std::string directory_;
+};
+
+std::string part_name(const NamedTensor& value, std::size_t part) {
+  const char* side = part % 2 == 0 ? "keys" : "values";
+  switch (value.container) {
+    case Container::kSequence: return fmt::format("{}/{}", value.name, part);
+    case Container::kMap: return fmt::format("{}/{}", value.name, side);
+    case Container::kSequenceOfMaps: return fmt::format("{}/{}/{}", value.name, part / 2, side);
+    default: return value.name;
+  }
+}
+
+}  // namespace
+
+void write_npz(const std::string& path, std::span<const NamedTensor> tensors) {
+  const std::string partial = fmt::format("{}.{}.partial", path, ::getpid());
+  try {
+    const Descriptor file(::open(partial.c_str(), O_WRONLY | O_CREAT | O_TRUNC | O_CLOEXEC, 0666));
+    if (!file) throw Malformed(system_reason());
+    ZipWriter zip(file.get());
+    for (const NamedTensor& value : tensors) {
+      if (value.container == Container::kAbsent) continue;
+      zip.add(part_name(value, 0), value.tensor);
+      for (std::size_t i = 0; i < value.rest.size(); ++i) {
+        zip.add(part_name(value, i + 1), value.rest[i]);
+      }
+    }
+    zip.finish();
+    if (std::rename(partial.c_str(), path.c_str()) != 0) throw Malformed(system_reason());
+  } catch (const Malformed& problem) {
+    ::unlink(partial.c_str());
+    throw run_failed("cannot write '{}': {}", path, problem.what());
+  }
+}
+
+}  // namespace ort_runner

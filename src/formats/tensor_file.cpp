@@ -1,0 +1,105 @@
+#include "formats/tensor_file.hpp"
+
+#include "core/bytes.hpp"
+#include "core/error.hpp"
+#include "formats/onnx_fields.hpp"
+#include "formats/protobuf.hpp"
+#include "formats/tensor_proto.hpp"
+#include "platform/file.hpp"
+
+namespace ort_runner {
+namespace {
+
+// A recipe's entry has a letter for each container around the tensors, from the outside in.
+constexpr char kHoldsTensors = 't';
+constexpr char kHoldsSequence = 's';
+
+std::string wrapping_of(const ValueType& type) {
+  if (type.contained.empty()) return "";
+  const ValueType& inner = type.contained.front();
+  return (inner.kind == ValueKind::kTensor ? kHoldsTensors : kHoldsSequence) + wrapping_of(inner);
+}
+
+// SequenceProto and OptionalProto number their fields alike.
+std::vector<std::string_view> unwrap(std::string_view message, std::string_view wrapping) {
+  std::vector<std::string_view> messages{message};
+  for (const char layer : wrapping) {
+    const auto number =
+        layer == kHoldsTensors ? onnx::container::kTensors : onnx::container::kSequences;
+    for (const std::string_view outer : std::exchange(messages, {})) {
+      for (protobuf::Reader reader(outer); const auto field = reader.next();) {
+        if (field->number() == number) messages.push_back(field->bytes());
+      }
+    }
+  }
+  return messages;
+}
+
+ReadBytes reader_of(std::string_view& rest) {
+  return [&rest](std::span<char> out) {
+    rest.remove_prefix(slice(rest, 0, out.size()).copy(out.data(), out.size()));
+  };
+}
+
+bool is_npy(std::string_view bytes) { return bytes.starts_with("\x93NUMPY"); }
+
+template <class Use>
+auto with_file(const std::string& path, const Use& use) {
+  const MappedFile file(path, "input file");
+  if (file.bytes().starts_with("PK")) {
+    throw bad_input("'{}' is an archive, not one array. Give it to --inputs.", path);
+  }
+  try {
+    return use(file.bytes());
+  } catch (const Malformed& problem) {
+    throw bad_input(
+        "cannot read '{}' as a .npy array or an ONNX TensorProto: {}. Save it again with "
+        "numpy.save(path, array).",
+        path, problem.what());
+  }
+}
+
+Tensor parse_one(std::string_view bytes, ElementType wanted) {
+  if (!is_npy(bytes)) return parse_tensor(bytes);
+  NpyHeader header = read_npy_header(reader_of(bytes), bytes.size());
+  header.adopt(wanted);
+  return read_npy_data(reader_of(bytes), header);
+}
+
+}  // namespace
+
+Tensor read_tensor_file(const std::string& path, ElementType wanted) {
+  return with_file(path, [&](std::string_view bytes) { return parse_one(bytes, wanted); });
+}
+
+FileHeader read_file_header(const std::string& path, const ValueType& declared) {
+  return with_file(path, [&](std::string_view bytes) -> FileHeader {
+    if (is_npy(bytes)) return {.array = read_npy_header(reader_of(bytes), bytes.size())};
+    FileHeader header{.entry = wrapping_of(declared)};
+    const auto messages = unwrap(bytes, header.entry);
+    header.items = std::ssize(messages);
+    if (messages.empty()) return header;
+    const TensorHeader first = parse_tensor_header(messages.front());
+    if (first.type == ElementType::kUndefined) throw Malformed("it names no element type");
+    if (header.entry.empty()) header.name = first.name;
+    header.array = {.descr = type_name(first.type), .type = first.type, .shape = first.shape};
+    return header;
+  });
+}
+
+NamedTensor load_input_file(const InputRecipe& recipe) {
+  if (recipe.container == Container::kAbsent) {
+    return {recipe.name, Tensor(recipe.type, {0}), Container::kAbsent};
+  }
+  return with_file(recipe.file.value_or(""), [&](std::string_view bytes) {
+    const auto messages = unwrap(bytes, recipe.entry);
+    if (messages.empty()) throw Malformed("it holds no tensor");
+    NamedTensor input{recipe.name, parse_one(messages.front(), recipe.type), recipe.container};
+    for (std::size_t i = 1; i < messages.size(); ++i) {
+      input.rest.push_back(parse_tensor(messages[i]));
+    }
+    return input;
+  });
+}
+
+}  // namespace ort_runner

@@ -1,0 +1,27 @@
+#pragma once
+
+#include <string>
+
+#include "formats/npy.hpp"
+#include "spec/input_plan.hpp"
+
+// Files that hold one value: numpy's .npy, and the .pb files of ONNX's test data.
+namespace ort_runner {
+
+// A .npy array or a TensorProto, told apart by content. `wanted` gives numpy's raw bytes a type.
+Tensor read_tensor_file(const std::string& path, ElementType wanted = ElementType::kUndefined);
+
+struct FileHeader {
+  std::string name;  // only a .pb file has one
+  NpyHeader array;   // of a sequence, its first item
+  std::int64_t items = 1;
+  std::string entry;  // for the recipe: how the tensors are wrapped
+};
+
+// A .pb file does not say whether it holds a tensor, a sequence or an optional; `declared` does.
+// Reads no data.
+FileHeader read_file_header(const std::string& path, const ValueType& declared);
+
+NamedTensor load_input_file(const InputRecipe& recipe);
+
+}  // namespace ort_runner

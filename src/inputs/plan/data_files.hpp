@@ -1,0 +1,13 @@
+#pragma once
+
+#include "core/error.hpp"
+#include "core/warning.hpp"
+#include "spec/input_plan.hpp"
+
+namespace ort_runner {
+
+// Points every input at the files of --inputs: .npz archives, and folders of ONNX test data.
+InputPlan plan_data_files(const std::vector<PlannedInput>& inputs, const InputSettings& settings,
+                          std::vector<Warning>& warnings);
+
+}  // namespace ort_runner

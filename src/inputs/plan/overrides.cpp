@@ -1,0 +1,134 @@
+#include "inputs/plan/overrides.hpp"
+
+#include <charconv>
+#include <cmath>
+#include <cstdlib>
+
+#include "core/error.hpp"
+#include "core/text.hpp"
+#include "formats/elements.hpp"
+#include "inputs/plan/archive_inputs.hpp"
+#include "rules/demand.hpp"
+
+namespace ort_runner {
+namespace {
+
+// A whole number is also listed, since a double would round one beyond 2^53.
+Domain parse_number(std::string_view text, const InputRecipe& input, std::string_view flag) {
+  std::string word(trim(text));
+  if (word == "true" || word == "True") word = "1";
+  if (word == "false" || word == "False") word = "0";
+  char* end = nullptr;
+  const double value = std::strtod(word.c_str(), &end);
+  const bool is_float = element_kind(input.type) == ElementKind::kFloat;
+  if (word.empty() || *end != '\0' || !std::isfinite(value)) {
+    throw bad_input("{} for '{}': '{}' is not a finite number", flag, input.name, text);
+  }
+  if (value < least_value(input.type) || value > greatest_value(input.type) ||
+      (!is_float && value != std::floor(value))) {
+    throw bad_input("{} for '{}': its type, {}, cannot hold {}", flag, input.name,
+                    type_name(input.type), word);
+  }
+  Domain domain = exactly(value);
+  if (!is_float && std::abs(value) >= 0x1p53) {
+    std::int64_t whole = 0;
+    if (const auto read = std::from_chars(word.data(), end, whole);
+        read.ec != std::errc() || read.ptr != end) {
+      throw bad_input("{} for '{}': give {} in plain digits, within the range of int64", flag,
+                      input.name, word);
+    }
+    domain.integers = {whole};
+  }
+  return domain;
+}
+
+void set_value(std::string_view text, InputSettings& settings, PlannedInput& input) {
+  InputRecipe& recipe = input.recipe;
+  input.reason = fmt::format("{} (--value)", text);
+  if (recipe.type == ElementType::kString) {
+    recipe.values = {{{.words = {std::string(text)}}}};
+    return;
+  }
+  text = trim(text);
+  if (text.starts_with('[') && text.ends_with(']')) text = text.substr(1, text.size() - 2);
+  for (const std::string_view item : split(text, ',')) {
+    recipe.values.domains.push_back(parse_number(item, recipe, "--value"));
+  }
+  const auto& axes = input.declared.axes;
+  if (recipe.values.domains.size() > 1 && axes && axes->size() == 1 && axes->front().is_open() &&
+      !settings.dims.contains(axes->front().name)) {
+    settings.shapes.emplace(recipe.name, Shape{std::ssize(recipe.values.domains)});
+  }
+}
+
+void set_range(std::string_view text, PlannedInput& input) {
+  InputRecipe& recipe = input.recipe;
+  const std::size_t dots = text.find("..");
+  if (dots == std::string_view::npos || contains(text, "...") ||
+      recipe.type == ElementType::kString) {
+    throw bad_input(
+        "--range for '{}': expected LO..HI, such as 0..99 or -1.5..1.5, for an input of numbers",
+        recipe.name);
+  }
+  const double low = parse_number(text.substr(0, dots), recipe, "--range").low;
+  const double high = parse_number(text.substr(dots + 2), recipe, "--range").low;
+  const bool is_float = element_kind(recipe.type) == ElementKind::kFloat;
+  if (low > high) {
+    throw bad_input("--range for '{}': {} is empty. Put the lower end first.", recipe.name, text);
+  }
+  if (!is_float && std::max(-low, high) > 0x1p53) {
+    throw bad_input("--range for '{}': the ends must lie within 2^53 of zero", recipe.name);
+  }
+  recipe.values = {{{.low = low, .high = high, .whole = !is_float}}};
+  input.reason = is_float
+                     ? fmt::format("random in [{}, {}) (--range)", low, high)
+                     : fmt::format("random in {}..{} (--range)", to_integer(low), to_integer(high));
+}
+
+}  // namespace
+
+std::vector<bool> apply_overrides(InputSettings& settings, std::vector<PlannedInput>& inputs) {
+  std::vector<bool> is_set(inputs.size());
+  std::vector<std::string> names;
+  names.reserve(inputs.size());
+  for (const PlannedInput& input : inputs) names.push_back(input.recipe.name);
+  const auto input_named = [&](std::string_view flag, const std::string& name) -> PlannedInput& {
+    const auto index = static_cast<std::size_t>(std::ranges::find(names, name) - names.begin());
+    if (index == names.size()) {
+      throw bad_input("{} names '{}', which is not an input of the model. Its inputs: {}", flag,
+                      name, list_text(names));
+    }
+    if (is_set[index]) {
+      throw bad_input("'{}' is set by more than one of --input, --value and --range. Keep one.",
+                      name);
+    }
+    if (inputs[index].recipe.key_type != ElementType::kUndefined) {
+      throw bad_input("{} cannot set '{}', which is a map. Maps are always generated.", flag, name);
+    }
+    is_set[index] = true;
+    return inputs[index];
+  };
+  for (const auto& [name, path] : settings.files) {
+    PlannedInput& input = input_named("--input", name);
+    match_file(path, settings, input);
+    if (input.recipe.container != Container::kAbsent) settings.shapes[name] = input.recipe.shape;
+  }
+  for (const auto& [name, text] : settings.values) {
+    set_value(text, settings, input_named("--value", name));
+  }
+  for (const auto& [name, text] : settings.ranges) set_range(text, input_named("--range", name));
+  return is_set;
+}
+
+void check_value_count(const PlannedInput& input) {
+  const InputRecipe& recipe = input.recipe;
+  const std::size_t count = recipe.values.domains.size();
+  if (count <= 1 || element_count(recipe.shape) == count) return;
+  if (!recipe.shape.empty() && std::cmp_equal(recipe.shape.back(), count)) return;
+  throw bad_input(
+      "--value gives '{}' {} values, but its shape is {}. Give one value, one for each position of "
+      "the last axis, or all of them.",
+      recipe.name, count, shape_text(recipe.shape));
+}
+
+}  // namespace ort_runner

@@ -1,0 +1,101 @@
+#include "inputs/plan/plan.hpp"
+
+#include "core/text.hpp"
+#include "inputs/plan/data_files.hpp"
+#include "inputs/plan/planner.hpp"
+#include "inputs/sizes/shapes.hpp"
+
+namespace ort_runner {
+namespace {
+
+PlannedInput start_input(const ValueInfo& input) {
+  PlannedInput planned{.recipe = {.name = input.name}, .declared = input.type};
+  InputRecipe& recipe = planned.recipe;
+  const ValueType* type = &input.type;
+  const auto enter = [&](ValueKind kind) {
+    if (type->kind != kind || type->contained.empty()) return false;
+    if (kind == ValueKind::kMap) recipe.key_type = type->element;
+    type = type->contained.data();
+    return true;
+  };
+  enter(ValueKind::kOptional);
+  const bool is_sequence = enter(ValueKind::kSequence);
+  if (is_sequence) recipe.container = Container::kSequence;
+  const bool is_map = enter(ValueKind::kMap);
+  if (is_map) recipe.container = is_sequence ? Container::kSequenceOfMaps : Container::kMap;
+  recipe.type = type->element;
+  const bool has_keys =
+      recipe.key_type == ElementType::kString || recipe.key_type == ElementType::kInt64;
+  const bool has_elements =
+      recipe.type == ElementType::kString || element_kind(recipe.type) != ElementKind::kOther;
+  if (type->kind != ValueKind::kTensor || !has_elements || is_map != has_keys) {
+    throw bad_input(
+        "the input '{}' has the type {}, which is not supported. Inputs can be dense tensors of "
+        "real numbers, bools or strings, and sequences, maps or optionals of those.",
+        input.name, type_name(input.type));
+  }
+  planned.declared.axes = is_map ? std::vector<Axis>() : type->axes;
+  return planned;
+}
+
+void add_size(const InputRecipe& recipe, std::uint64_t available_bytes, std::uint64_t& total) {
+  Shape shape = recipe.shape;
+  shape.push_back(recipe.items);
+  // A string is held here and by the runtime.
+  const bool is_text = recipe.type == ElementType::kString;
+  if (is_text) shape.push_back(2 * sizeof(std::string));
+  const auto size = byte_size(is_text ? ElementType::kUint8 : recipe.type, shape);
+  if (!size) {
+    throw bad_input(
+        "the input '{}' of shape {} is too large: its size overflows 64 bits. Use "
+        "smaller sizes.",
+        recipe.name, shape_text(recipe.shape));
+  }
+  total += *size;
+  if (total > available_bytes) {
+    throw bad_input(
+        "the inputs do not fit in memory: with '{}' of shape {} they need {}, and {} "
+        "is available. Use smaller sizes.",
+        recipe.name, shape_text(recipe.shape), bytes_text(total), bytes_text(available_bytes));
+  }
+}
+
+}  // namespace
+
+std::vector<PlannedInput> start_inputs(const std::vector<ValueInfo>& inputs,
+                                       const InputSettings& settings,
+                                       std::vector<Warning>& warnings) {
+  std::vector<PlannedInput> planned;
+  std::vector<ValueInfo> declared;
+  for (const ValueInfo& input : inputs) {
+    planned.push_back(start_input(input));
+    declared.push_back({input.name, planned.back().declared});
+  }
+  check_shape_flags(declared, settings, warnings);
+  return planned;
+}
+
+void check_size(const InputPlan& plan, std::uint64_t available_bytes) {
+  std::uint64_t total = 0;
+  for (const PlannedInput& input : plan.inputs) add_size(input.recipe, available_bytes, total);
+  for (const auto& set : plan.further_sets) {
+    for (const InputRecipe& recipe : set) add_size(recipe, available_bytes, total);
+  }
+}
+
+InputPlan plan_inputs(const std::vector<ValueInfo>& inputs, const InputSettings& settings,
+                      std::uint64_t available_bytes, std::vector<Warning>& warnings,
+                      const Graph& graph) {
+  std::vector<PlannedInput> started = start_inputs(inputs, settings, warnings);
+  InputPlan plan;
+  if (settings.archives.empty()) {
+    Planner planner(graph, std::move(started), settings);
+    plan = planner.plan({planner.fitted_sizes()});
+  } else {
+    plan = plan_data_files(started, settings, warnings);
+  }
+  check_size(plan, available_bytes);
+  return plan;
+}
+
+}  // namespace ort_runner

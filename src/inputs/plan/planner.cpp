@@ -1,0 +1,141 @@
+#include "inputs/plan/planner.hpp"
+
+#include <set>
+
+#include "core/text.hpp"
+#include "inputs/plan/overrides.hpp"
+#include "inputs/plan/value_choice.hpp"
+#include "inputs/sizes/shapes.hpp"
+#include "rules/uses.hpp"
+
+namespace ort_runner {
+namespace {
+
+// A chosen value can settle a shape, and that shape the range of another input.
+constexpr int kMostRounds = 4;
+
+void explain_sizes(const AxisTable& sizes, std::vector<PlannedInput>& inputs) {
+  std::set<std::pair<std::size_t, std::size_t>> explained;
+  for (const AxisSlot& slot : sizes.slots()) {
+    const AxisVariable& variable = sizes.variables()[slot.variable];
+    if (variable.origin != AxisVariable::Origin::kGuessed) continue;
+    if (!explained.emplace(slot.input, slot.variable).second) continue;
+    inputs[slot.input].reason +=
+        fmt::format("; {}={} is a guess ({})", variable.label, variable.size,
+                    variable.why.empty() ? "found by trying" : variable.why);
+  }
+}
+
+}  // namespace
+
+Planner::Planner(const Graph& graph, std::vector<PlannedInput> inputs, InputSettings settings)
+    : graph_(graph),
+      inputs_(std::move(inputs)),
+      inference_(graph),
+      fitter_(graph, inputs_, steering_, inference_) {
+  for (PlannedInput& input : inputs_) {
+    fill_plainly(settings, input);
+    if (input.recipe.container == Container::kSequence) input.recipe.items = settings.default_dim;
+  }
+  is_given_ = apply_overrides(settings, inputs_);
+  resolve_shapes(settings, inputs_);
+  flag_sizes_ = AxisTable(inputs_, settings);
+  for (std::size_t i = 0; i < inputs_.size(); ++i) {
+    const InputRecipe& recipe = inputs_[i].recipe;
+    const bool is_map = recipe.key_type != ElementType::kUndefined;
+    const bool is_integer = element_kind(recipe.type) == ElementKind::kSigned ||
+                            element_kind(recipe.type) == ElementKind::kUnsigned;
+    if (!is_map && (settings.fill || (settings.int_fill_max && is_integer))) is_given_[i] = true;
+    if (auto values = is_given_[i] ? small_values(recipe) : std::nullopt) {
+      given_values_[i] = std::move(*values);
+    }
+  }
+  steering_ = given_values_;
+  if (!graph.branches.empty() && !flag_sizes_.variables().empty()) {
+    std::vector<PlannedInput> draft = inputs_;
+    KnownValues known = given_values_;
+    steering_.merge(choose_all(flag_sizes_, draft, known));
+  }
+}
+
+AxisTable Planner::fitted_sizes() {
+  AxisTable sizes = flag_sizes_;
+  fitter_.fit(sizes);
+  return sizes;
+}
+
+Demands Planner::demands_on(std::size_t input, std::vector<Demands>& all) const {
+  const auto value = graph_.inputs.find(inputs_[input].recipe.name);
+  Demands demands =
+      value == graph_.inputs.end() ? Demands() : std::exchange(all[value->second], {});
+  const auto length = inference_.lengths().find(static_cast<std::int32_t>(input));
+  const auto& need = demands[0];
+  // Such a value becomes a size, which then meets a size of another input.
+  if (length != inference_.lengths().end() && need && need->role == Role::kAmount) {
+    add_demand(demands, {{{exactly(length->second)}},
+                         fmt::format("is the length of an axis of {}", length->second),
+                         Strength::kWish});
+  }
+  return demands;
+}
+
+KnownValues Planner::choose_all(const AxisTable& sizes, std::vector<PlannedInput>& inputs,
+                                KnownValues& known) {
+  const std::vector<PlannedInput> plain = inputs;
+  KnownValues steering;
+  for (int round = 0; round < kMostRounds; ++round) {
+    describe_inputs(graph_, inputs_, sizes, known, inference_);
+    inference_.run();
+    std::vector<Demands> demands = find_demands(graph_, inference_);
+    const std::size_t known_before = known.size();
+    for (std::size_t i = 0; i < inputs.size(); ++i) {
+      if (is_given_[i] || known.contains(i) || plain[i].values_guessed) continue;
+      PlannedInput& input = inputs[i] = plain[i];
+      const Role role = choose_values(demands_on(i, demands), plain, input);
+      const bool steers = role == Role::kCondition || role == Role::kAnyCondition;
+      // A tensor of several axes holds data, such as a mask, and settles no shape.
+      const bool may_settle = input.recipe.shape.size() <= 1 && is_exact(input.recipe.values);
+      auto values = steers || may_settle ? small_values(input.recipe) : std::nullopt;
+      if (values && steers) steering[i] = *values;
+      if (values) known[i] = std::move(*values);
+    }
+    if (known.size() == known_before) break;
+  }
+  return steering;
+}
+
+InputPlan Planner::plan(const Candidate& candidate) {
+  InputPlan plan{.inputs = inputs_};
+  candidate.sizes.apply(plan.inputs);
+  KnownValues known = given_values_;
+  for (const auto& [index, domain] : candidate.values) {
+    PlannedInput& input = plan.inputs[index];
+    input.values_guessed = set_values({{domain}}, "a guess, found by trying", input);
+    if (auto values = small_values(input.recipe)) known[index] = std::move(*values);
+  }
+  choose_all(candidate.sizes, plan.inputs, known);
+  for (std::size_t i = 0; i < plan.inputs.size(); ++i) {
+    PlannedInput& input = plan.inputs[i];
+    InputRecipe& recipe = input.recipe;
+    if (is_given_[i]) check_value_count(input);
+    if (recipe.key_type != ElementType::kUndefined) input.declared.axes.reset();
+    if (recipe.container == Container::kSequence && !recipe.is_read()) {
+      if (candidate.sequence_items > 0) recipe.items = candidate.sequence_items;
+      input.reason += fmt::format("; a sequence of {}{}", recipe.items,
+                                  candidate.sequence_items > 0 ? ", found by trying" : "");
+    }
+    if (auto values = graph_.branches.empty() ? std::nullopt : small_values(recipe)) {
+      known[i] = std::move(*values);
+    }
+  }
+  if (!graph_.branches.empty()) {
+    describe_inputs(graph_, inputs_, candidate.sizes, known, inference_);
+    inference_.run();
+  }
+  plan.dependences = find_dependences(graph_, inference_);
+  explain_sizes(candidate.sizes, plan.inputs);
+  plan.axis_sizes = agreed_axis_sizes(plan.inputs);
+  return plan;
+}
+
+}  // namespace ort_runner

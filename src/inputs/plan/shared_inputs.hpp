@@ -1,0 +1,28 @@
+#pragma once
+
+#include <optional>
+#include <vector>
+
+#include "spec/input_plan.hpp"
+
+// Feeding one model's inputs to another, so that a comparison is of the models alone.
+namespace ort_runner {
+
+// A plan that feeds `inputs` the baseline's data, paired by name and then by position, and
+// converted where only the precision differs. Empty unless every one of them can take it.
+std::optional<InputPlan> share_all_inputs(const InputPlan& baseline,
+                                          const std::vector<ValueInfo>& inputs);
+
+// Gives the baseline's data to those inputs of a finished plan that have the same name and shape.
+void share_some_inputs(const InputPlan& baseline, InputPlan& plan);
+
+// Whether both plans make the same data, whatever its names and precision.
+bool have_same_inputs(const InputPlan& a, const InputPlan& b, std::size_t set = 0);
+
+// The recipe that makes the data, before any renaming and conversion.
+InputRecipe origin_of(InputRecipe recipe);
+
+// Rounds to the nearest finite value of the other type.
+Tensor convert(const Tensor& tensor, ElementType type);
+
+}  // namespace ort_runner

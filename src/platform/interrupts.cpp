@@ -1,0 +1,61 @@
+#include "platform/interrupts.hpp"
+
+#include <algorithm>
+#include <array>
+#include <cmath>
+#include <csignal>
+
+namespace ort_runner {
+namespace {
+
+constexpr std::array kInterrupts{SIGINT, SIGTERM, SIGHUP};
+
+volatile std::sig_atomic_t received_signal = 0;
+
+void note_signal(int signal) { received_signal = signal; }
+
+}  // namespace
+
+const char* Interrupted::what() const noexcept {
+  if (signal_ == SIGINT) return "interrupted by SIGINT (Ctrl-C)";
+  if (signal_ == SIGHUP) return "interrupted by SIGHUP (the terminal or connection closed)";
+  return "interrupted by SIGTERM";
+}
+
+void defer_interrupts() {
+  for (const int signal : kInterrupts) {
+    struct sigaction action{};
+    ::sigaction(signal, nullptr, &action);
+    const bool under_nohup = signal == SIGHUP && action.sa_handler == SIG_IGN;
+    if (under_nohup) continue;
+    sigset_t only_this;
+    sigemptyset(&only_this);
+    sigaddset(&only_this, signal);
+    ::sigprocmask(SIG_BLOCK, &only_this, nullptr);
+    action.sa_handler = note_signal;
+    ::sigaction(signal, &action, nullptr);
+  }
+}
+
+bool is_interrupted() {
+  sigset_t pending;
+  ::sigpending(&pending);
+  return received_signal != 0 || std::ranges::any_of(kInterrupts, [&](int signal) {
+           return sigismember(&pending, signal) == 1;
+         });
+}
+
+void wait_for_input(std::span<pollfd> descriptors, double timeout_s) {
+  double whole = 0;
+  const double fraction = std::modf(std::max(timeout_s, 0.0), &whole);
+  const timespec timeout{static_cast<time_t>(whole), static_cast<long>(fraction * 1e9)};
+  sigset_t none;
+  sigemptyset(&none);
+  ::ppoll(descriptors.data(), descriptors.size(), &timeout, &none);
+  // A ready descriptor wins over a pending signal, so a talkative child could hide one for ever.
+  constexpr timespec kNow{};
+  ::ppoll(nullptr, 0, &kNow, &none);
+  if (received_signal != 0) throw Interrupted(received_signal);
+}
+
+}  // namespace ort_runner

@@ -1,0 +1,49 @@
+#pragma once
+
+#include <cstdint>
+#include <functional>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "core/readings.hpp"
+
+namespace ort_runner {
+
+// Android lets an app's allocator keep freed pages for a second. A program started from a shell
+// returns them at once, and would pay for their page faults in every inference.
+void set_allocator_as_in_an_app();
+
+// Returns false where the C library has no call for it.
+bool return_free_heap();
+
+// This process, unless told otherwise.
+struct MeteredProcess {
+  std::string proc_folder = "/proc/self";
+  std::function<bool()> trim_heap = return_free_heap;
+};
+
+// Divides a process's life into phases and reads its memory at the end of each.
+class MemoryMeter {
+ public:
+  void set_process(MeteredProcess process) { process_ = std::move(process); }
+
+  // Pages mapped from these files count as the model's.
+  void set_model_files(const std::vector<std::string>& paths);
+
+  // Makes the next snapshot's peak start from the present size.
+  void reset_peak();
+
+  // Returns free heap to the system, so it must stay away from timed work. Empty if /proc
+  // cannot be read.
+  std::optional<MemorySnapshot> end_phase();
+
+ private:
+  MeteredProcess process_;
+  std::vector<std::string> model_files_;
+  bool peak_was_reset_ = false;
+};
+
+std::optional<std::int64_t> thread_count(const MeteredProcess& process = {});
+
+}  // namespace ort_runner

@@ -1,0 +1,152 @@
+#include "render/charts.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <array>
+#include <cmath>
+
+namespace ort_runner {
+namespace {
+
+constexpr double kGrid = 1000;
+constexpr std::size_t kMostTicks = 6;
+
+std::string tick_text(double value) {
+  if (value >= 1e6) return fmt::format("{:.4g}M", value / 1e6);
+  return value >= 1e4 ? fmt::format("{:.4g}k", value / 1e3) : fmt::format("{:.4g}", value);
+}
+
+std::string percent_at(const Scale& scale, double value) {
+  return fmt::format("{:.1f}%", scale.place(value) * 100);
+}
+
+}  // namespace
+
+double Scale::place(double value) const {
+  const double share =
+      is_log ? std::log(value / low) / std::log(high / low) : (value - low) / (high - low);
+  return share > 0 ? std::min(share, 1.0) : 0;
+}
+
+std::vector<double> Scale::ticks() const {
+  std::vector<double> values;
+  const bool has_decades = is_log && low > 0 && high >= low * 10;
+  const double start = has_decades ? low : (high - low) / kMostTicks;
+  const bool is_drawable = start > 1e-30 && high < 1e30;
+  if (!is_drawable) return values;
+  double unit = std::pow(10, std::floor(std::log10(start)));
+  if (has_decades) {
+    const bool is_wide = high > low * 100;
+    while (unit <= high) {
+      for (const double factor : {1, 2, 5}) {
+        const double value = unit * factor;
+        if (value >= low && value <= high && (factor == 1 || !is_wide)) values.push_back(value);
+      }
+      unit *= high > low * 1e6 ? 100 : 10;
+    }
+    return values;
+  }
+  const std::array steps{unit, 2 * unit, 5 * unit, 10 * unit, 20 * unit};
+  const double step = *std::ranges::lower_bound(steps, start);
+  for (std::size_t i = 0; i <= kMostTicks; ++i) {
+    const double value = (std::ceil(low / step) + static_cast<double>(i)) * step;
+    if (value <= high) values.push_back(value);
+  }
+  return values;
+}
+
+Scale scale_over(double low, double high) {
+  if (low > 0 && high > 10 * low) return {low / 1.15, high * 1.15, true};
+  const double room = std::max((high - low) * 0.05, high * 0.005);
+  return {std::max(low - room, 0.0), high + room};
+}
+
+std::string Plot::coordinates(const Point& point) const {
+  return fmt::format("{:.0f} {:.0f}", x_.place(point.x) * kGrid, (1 - y_.place(point.y)) * kGrid);
+}
+
+// A line without length is drawn as its round cap, which no stretching turns into an ellipse.
+std::string Plot::dots(const std::vector<Point>& points) const {
+  std::string steps;
+  for (const Point& point : points) steps += "M" + coordinates(point) + "h0";
+  return steps;
+}
+
+void Plot::add_path(std::string_view style, const std::string& steps) {
+  if (!steps.empty()) paths_ += fmt::format(R"(<path class="{}" d="{}"/>)", style, steps);
+}
+
+void Plot::line(const std::vector<Point>& points) {
+  std::string steps;
+  for (const Point& point : points) steps += (steps.empty() ? "M" : "L") + coordinates(point);
+  add_path("line", steps);
+}
+
+void Plot::points(const std::vector<Point>& points) { add_path("points", dots(points)); }
+void Plot::outliers(const std::vector<Point>& points) { add_path("outliers", dots(points)); }
+
+void Plot::band(const std::vector<Point>& top, const std::vector<Point>& bottom) {
+  std::string steps;
+  for (const Point& point : top) steps += (steps.empty() ? "M" : "L") + coordinates(point);
+  for (std::size_t i = bottom.size(); i-- > 0;) steps += "L" + coordinates(bottom[i]);
+  add_path("band", steps);
+}
+
+void Plot::column(double from_x, double to_x, double y) {
+  // One sample among a million must still show.
+  constexpr double kLeastHeight = 15;
+  const double left = x_.place(from_x) * kGrid;
+  const double width = ((x_.place(to_x) * kGrid) - left) * 0.9;
+  columns_ += fmt::format("M{:.0f} {}v-{:.0f}h{:.0f}V{}z", left, kGrid,
+                          std::max(y_.place(y) * kGrid, kLeastHeight), width, kGrid);
+}
+
+Figure Plot::figure(std::string caption) const {
+  std::string axes;
+  for (const double tick : y_.ticks()) {
+    axes += fmt::format(R"(<line x1="0" x2="100%" y1="{0:.1f}%" y2="{0:.1f}%"/>)"
+                        R"(<text x="-6" y="{0:.1f}%" dy="4" text-anchor="end">{1}</text>)",
+                        (1 - y_.place(tick)) * 100, tick_text(tick));
+  }
+  for (const double tick : x_.ticks()) {
+    axes += fmt::format(R"(<line x1="{0}" x2="{0}" y1="0" y2="100%"/>)"
+                        R"(<text x="{0}" y="100%" dy="17" text-anchor="middle">{1}</text>)",
+                        percent_at(x_, tick), tick_text(tick));
+  }
+  const std::string columns =
+      columns_.empty() ? "" : fmt::format(R"(<path class="columns" d="{}"/>)", columns_);
+  std::string html = fmt::format(
+      R"(<div class=plot><svg role="img" aria-label="{0}">{1}<svg viewBox="0 0 {2} {2}" )"
+      R"(preserveAspectRatio="none">{3}{4}</svg></svg></div>)",
+      html_escaped(caption), axes, kGrid, columns, paths_);
+  return {std::move(caption), std::move(html)};
+}
+
+Figure bar_figure(std::string caption, const std::vector<Bar>& bars,
+                  std::optional<double> reference, bool is_log) {
+  constexpr std::array kTones{"plain", "good", "bad", "unsure"};
+  const double origin = reference.value_or(is_log && !bars.empty() ? bars.front().from : 0);
+  Scale scale{origin, origin, is_log};
+  for (const Bar& bar : bars) {
+    scale.low = std::min(scale.low, bar.from);
+    scale.high = std::max(scale.high, bar.to);
+  }
+  if (is_log) scale = {scale.low / 1.05, scale.high * 1.05, true};
+  std::string html;
+  for (const Bar& bar : bars) {
+    const auto line_at = [&](std::string_view tag, std::optional<double> value) {
+      return value ? fmt::format(R"(<{0} style="left:{1}"></{0}>)", tag, percent_at(scale, *value))
+                   : "";
+    };
+    html += fmt::format(
+        R"(<div class=bar><span>{}</span><div class="track {}"><i style="left:{};width:{:.1f}%">)"
+        "</i>{}{}</div><span>{}</span></div>\n",
+        html_escaped(bar.label), kTones.at(static_cast<std::size_t>(bar.tone)),
+        percent_at(scale, bar.from), (scale.place(bar.to) - scale.place(bar.from)) * 100,
+        line_at("u", reference), line_at("b", bar.mark), html_escaped(bar.text));
+  }
+  return {std::move(caption), std::move(html)};
+}
+
+}  // namespace ort_runner

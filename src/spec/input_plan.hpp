@@ -1,0 +1,114 @@
+#pragma once
+
+#include <cstdint>
+#include <limits>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "core/signature.hpp"
+#include "spec/case.hpp"
+
+namespace ort_runner {
+
+inline constexpr double kUnbounded = std::numeric_limits<double>::infinity();
+
+// The values that one element may take: one of a list if there is a list, else any in the range.
+struct Domain {
+  double low = -kUnbounded;
+  double high = kUnbounded;  // an integer may reach it; a float stays below, unless it is `low`
+  std::vector<std::int64_t> integers;
+  std::vector<std::string> words;
+  bool whole = false;       // whole numbers only, even in a float tensor
+  std::int64_t period = 0;  // if set, element i is low + i % period
+
+  bool operator==(const Domain&) const = default;
+};
+
+// Element i of a tensor draws from domains[i / stride % domains.size()], so that the positions
+// along one axis can differ.
+struct ValuePattern {
+  std::vector<Domain> domains;
+  std::int64_t stride = 1;
+
+  bool operator==(const ValuePattern&) const = default;
+};
+
+// How a worker makes one input. It is decided without allocating the data.
+struct InputRecipe {
+  std::string name;
+  ElementType type = ElementType::kUndefined;  // in a container, of the tensors or a map's values
+  Shape shape;
+
+  // Read from this entry of this archive...
+  std::optional<std::string> archive;
+  std::string entry;
+
+  // ...or generated: by `values` if it has domains, else by `fill` and `int_max`...
+  Fill fill = Fill::kRandom;
+  std::uint64_t seed = 0;
+  std::int64_t int_max = 0;
+  ValuePattern values;
+
+  // ...or read from a .npy or .pb file.
+  std::optional<std::string> file;
+
+  Container container = Container::kNone;
+  std::int64_t items = 1;                          // the length of a sequence
+  ElementType key_type = ElementType::kUndefined;  // of a map; the first domain lists its keys
+
+  // Set where the data is that of another model's input: it is made under that input's name and
+  // type, and then converted.
+  std::optional<std::string> origin_name;
+  std::optional<ElementType> origin_type;
+
+  bool is_read() const { return archive || file; }
+  bool operator==(const InputRecipe&) const = default;
+};
+
+struct PlannedInput {
+  InputRecipe recipe;
+  ValueType declared;
+  std::string reason;
+  std::vector<std::size_t> default_axes;  // positions that were left at --default-dim
+  std::optional<std::string> content_hash;
+  std::vector<std::size_t> guessed_axes;  // positions whose size was chosen to make the model run
+  bool values_guessed = false;            // from the input's name, or by trying
+};
+
+// A node whose amount of work depends on the values of the inputs.
+struct ValueDependence {
+  std::string node;
+  std::string op_type;
+  std::optional<std::string> branch;  // the one that an If takes, where the inputs settle it
+};
+
+struct InputPlan {
+  std::vector<PlannedInput> inputs;
+  AxisSizes axis_sizes;  // each named axis that has one size in all inputs
+  // Data sets that take turns with `inputs`, each in the same order.
+  std::vector<std::vector<InputRecipe>> further_sets;
+  std::vector<ValueDependence> dependences;
+  std::vector<AxisSizes> cycle;  // where --dim made the data sets: the sizes that set each apart
+
+  std::size_t set_count() const { return further_sets.size() + 1; }
+
+  // Of the cycle, and 1 without one.
+  std::size_t shape_count() const { return cycle.empty() ? 1 : cycle.size(); }
+
+  std::vector<InputRecipe> recipes(std::size_t set = 0) const {
+    if (set > 0) return further_sets.at(set - 1);
+    std::vector<InputRecipe> all;
+    all.reserve(inputs.size());
+    for (const PlannedInput& input : inputs) all.push_back(input.recipe);
+    return all;
+  }
+
+  std::vector<std::vector<InputRecipe>> all_sets() const {
+    auto sets = further_sets;
+    sets.insert(sets.begin(), recipes());
+    return sets;
+  }
+};
+
+}  // namespace ort_runner

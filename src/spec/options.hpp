@@ -1,0 +1,85 @@
+#pragma once
+
+#include <set>
+
+#include "spec/case.hpp"
+
+// The rest of the table: the settings of a command, rather than of one case.
+namespace ort_runner {
+
+// An enum's values are in the order of its flag's choices.
+enum class Format : std::uint8_t { kHuman, kMarkdown, kCsv, kHtml, kJson };
+enum class ProgressMode : std::uint8_t { kAuto, kBar, kLines, kOff };
+
+// What is compared. Less is better for each: throughput is scored as the mean time.
+enum class Objective : std::uint8_t { kLatency, kTail, kThroughput, kCpuTime, kMemory };
+inline constexpr std::array<std::string_view, 5> kObjectiveNames{"latency", "tail", "throughput",
+                                                                 "cpu-time", "memory"};
+
+// clang-format off
+struct Tolerances {
+  SETTING(std::optional<double>, absolute, {}, kComparing, "X", "Absolute tolerance for outputs (by precision)",
+          "", .flag = "--atol", .commands = kCompare | kTune, .is_for_all_cases = true);
+  SETTING(std::optional<double>, relative, {}, kComparing, "X", "Relative tolerance for outputs (by precision)",
+          "", .flag = "--rtol", .commands = kCompare | kTune, .is_for_all_cases = true);
+};
+
+struct CompareSettings {
+  SETTING(double, time_budget_s, 60, kComparing, "SECONDS", "The most time to spend measuring (60)",
+          "", .is_above_zero = true, .commands = kCompare | kTune, .is_for_all_cases = true);
+  SETTING(double, margin, 0.02, kComparing, "PERCENT", "Differences up to this count as the same (2%)",
+          "", .commands = kCompare | kTune, .is_for_all_cases = true);
+  SETTINGS(Tolerances, tolerances);
+  SETTING(Objective, objective, {}, kComparing, choices_of(kObjectiveNames), "What to make smallest (latency)",
+          "", .commands = kTune, .is_for_all_cases = true);
+  SETTING(std::optional<double>, fail_if_slower, {}, kComparing, "PERCENT", "Exit 3 if a case is surely slower, and by more than this",
+          "", .commands = kCompare, .is_for_all_cases = true);
+  SETTING(bool, fail_on_mismatch, false, kComparing, "", "Exit 3 if a case's outputs do not match",
+          "", .commands = kCompare, .is_for_all_cases = true);
+  bool trusts_baseline = false;  // so that the others need match it, and not the expected outputs
+  // Rounds beyond the fewest must fit in the time budget. The most keep a report small enough.
+  std::size_t fewest_rounds = 1;
+  std::size_t most_rounds = 1000;
+  bool stops_when_clear = true;
+  bool follows_another = false;  // so that --cooldown comes before the first case too
+};
+
+// All that a command line says.
+struct Options {
+  SETTING(Words, variations, {}, kComparing, "NAME=a,b,c", "One case for each value of a flag below; dim:AXIS for a size, 'default' for unset. Several multiply",
+          "", .flag = "--vary", .file = FileRole::kVariation, .commands = kCompare, .is_for_all_cases = true);
+  SETTING(Words, cases, {}, kComparing, "'FLAGS'", "One whole case (repeatable)",
+          "", .flag = "--case", .file = FileRole::kCase, .commands = kCompare, .is_for_all_cases = true);
+  SETTINGS(CompareSettings, comparison);
+  SETTING(Words, models, {}, kModel, "PATH", "The .onnx or .ort file; the flag itself may be left out",
+          "", .flag = "--model", .file = FileRole::kModel);
+  SETTING(Words, reports, {}, kOutput, "PATH", "The saved report; the flag itself may be left out",
+          "", .flag = "--report", .file = FileRole::kRead, .commands = kShow);
+  SETTING(bool, list_io, false, kModel, "", "List the model's inputs and outputs, and stop", "", .is_untimed = true);
+  SETTINGS(Case, measured);
+  SETTING(bool, info, false, kProvider, "", "Show the device, the runtime and which providers work, and stop",
+          "", .is_untimed = true);
+  SETTING(Format, format, {}, kOutput, "human|markdown|csv|html|json", "What goes to stdout (human)",
+          "", .flag = "--output-format", .commands = kEveryCommand, .is_for_all_cases = true);
+  SETTING(std::optional<std::string>, output_dir, {}, kOutput, "DIR", "Where reports/ and ort_profiler/ are made (the working directory)",
+          "", .file = FileRole::kOutputDir, .is_for_all_cases = true);
+  SETTING(ProgressMode, progress, {}, kOutput, "auto|bar|lines|off", "Progress on stderr (a bar on a terminal, else lines)",
+          "", .is_for_all_cases = true);
+  SETTING(bool, version, false, kOutput, "", "Show the versions, and stop",
+          "", .flag = "-V,--version", .is_untimed = true);
+  SETTING(bool, help, false, kOutput, "", "Show this help, and stop",
+          "", .flag = "-h,--help", .commands = kEveryCommand, .is_untimed = true);
+
+  Command command = kRun;
+  Words command_line;
+  std::set<std::string> given_flags;  // "--dim", and with its key too: "--dim batch"
+};
+// clang-format on
+
+struct LabelledCase {
+  std::string label;
+  Words flags;  // what sets it apart
+  Case measured;
+};
+
+}  // namespace ort_runner

@@ -1,0 +1,15 @@
+#pragma once
+
+#include "core/json.hpp"
+#include "spec/settings.hpp"
+
+namespace ort_runner {
+
+// As in a report's "config", which has no model. A key that is missing stays at its default.
+void to_json(Json& json, const Case& measured);
+void from_json(const Json& json, Case& measured);
+
+// What ort_device has to know of the flags. It is part of bundle.json.
+Json flags_json();
+
+}  // namespace ort_runner
