@@ -5,6 +5,8 @@
 #include <string>
 #include <vector>
 
+#include "core/members.hpp"
+
 // The state of the machine while a case was timed. Whatever could not be read is empty.
 namespace ort_runner {
 
@@ -12,10 +14,10 @@ using CpuSet = std::vector<int>;
 
 // A sensor's readings over a run.
 struct Readings {
-  double first = 0;
-  double last = 0;
-  double least = 0;
-  double most = 0;
+  FIELD_AS(double, first, "start", "The first reading.");
+  FIELD_AS(double, last, "end", "The last.");
+  FIELD_AS(double, least, "min", "The least.");
+  FIELD_AS(double, most, "max", "The most.");
 };
 
 struct Cluster {

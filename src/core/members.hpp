@@ -1,6 +1,7 @@
 #pragma once
 
 #include <array>
+#include <string>
 #include <type_traits>
 #include <utility>
 
@@ -52,6 +53,12 @@ template <class T, template <class...> class Template>
 inline constexpr bool kIsA = false;
 template <template <class...> class Template, class... Args>
 inline constexpr bool kIsA<Template<Args...>, Template> = true;
+
+// An enum whose names_of() lists its values' names.
+template <class Enum>
+std::string name_of(Enum value) {
+  return std::string(names_of(value).at(static_cast<std::size_t>(value)));
+}
 
 struct FieldInfo {
   const char* key;  // empty for a struct whose fields stand among its owner's

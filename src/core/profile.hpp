@@ -19,6 +19,7 @@ struct NodeTime {
 };
 
 struct Profile {
+  std::string path;  // of the trace
   std::size_t inferences = 0;
   std::vector<NodeTime> nodes;  // the costliest first
   // Inferences of one session, with the profiler on and then off.

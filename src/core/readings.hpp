@@ -32,11 +32,6 @@ struct RuntimeInfo {
   std::string name = "ONNX Runtime";
 };
 
-struct ProviderStatus {
-  std::string name;
-  std::optional<std::string> problem;  // empty when the provider ran a test model
-};
-
 struct Placement {
   std::string provider;
   std::int64_t nodes = 0;
@@ -56,6 +51,15 @@ struct LoadResult {
   ProviderChoice provider;
   std::optional<std::int64_t> session_threads;
 };
+
+// One inference.
+struct Sample {
+  double ms = 0;
+  std::size_t set = 0;  // the data set, or the shape of a cycle, that it ran on
+  double delay_ms = 0;  // with a rate: how long after its time it started
+};
+
+using Samples = std::vector<Sample>;
 
 // A process's memory, split by who is responsible for it.
 struct MemoryUsage {

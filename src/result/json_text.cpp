@@ -1,9 +1,53 @@
 #include "result/json_text.hpp"
 
-#include <algorithm>
+#include "core/error.hpp"
+#include "core/text.hpp"
+#include "platform/file.hpp"
+#include "result/result_json.hpp"
 
 namespace ort_runner {
 namespace {
+
+constexpr int kDeepestNesting = 32;
+
+// Without building anything, since copying or printing a deep tree would overflow the stack.
+template <class Char>
+bool is_too_deep(std::basic_string_view<Char> text) {
+  int depth = 0;
+  bool in_string = false;
+  for (std::size_t i = 0; i < text.size() && depth <= kDeepestNesting; ++i) {
+    const Char c = text[i];
+    if (c == '"') in_string = !in_string;
+    if (in_string && c == '\\') ++i;
+    if (!in_string && (c == '{' || c == '[')) ++depth;
+    if (!in_string && (c == '}' || c == ']')) --depth;
+  }
+  return depth > kDeepestNesting;
+}
+
+Error not_a_report(const std::string& path) {
+  return bad_input("'{}' is not an ort_runner report. A run saves its own in reports/, as JSON.",
+                   path);
+}
+
+template <class Char>
+Json parse_report(std::basic_string_view<Char> text, const std::string& path) {
+  // Past a byte order mark and blanks, so that a model of gigabytes is not read to its end.
+  if (text.substr(0, 64).find(Char{'{'}) == text.npos || is_too_deep(text))
+    throw not_a_report(path);
+  try {
+    return Json::parse(text.begin(), text.end());
+  } catch (const Json::exception& error) {
+    const auto* syntax = dynamic_cast<const Json::parse_error*>(&error);
+    if (syntax == nullptr || syntax->byte < text.size()) {
+      throw bad_input(
+          "'{}' is damaged, or is not an ort_runner report: it is not valid JSON. Use "
+          "the file in reports/ as it was saved.",
+          path);
+    }
+    throw bad_input("the report '{}' is cut short. Copy it again from reports/.", path);
+  }
+}
 
 void append(const Json& json, std::size_t depth, std::string& text) {
   if (!json.is_structured() || json.empty() ||
@@ -22,11 +66,42 @@ void append(const Json& json, std::size_t depth, std::string& text) {
 
 }  // namespace
 
-std::string json_text(const Json& json) {
+std::string indented_text(const Json& json) {
   std::string text;
   append(json, 0, text);
   text += '\n';
   return text;
+}
+
+bool is_saved_report(const std::string& path) {
+  return path.ends_with(".json") || MappedFile(path, "model").bytes().starts_with('{');
+}
+
+Json read_report_json(const std::string& path) {
+  const MappedFile file(path, "report");
+  const std::string_view bytes = file.bytes();
+  // Windows PowerShell writes redirected output in UTF-16.
+  Json report =
+      bytes.starts_with("\xFF\xFE")
+          ? parse_report(std::u16string_view(reinterpret_cast<const char16_t*>(bytes.data()),
+                                             bytes.size() / 2),
+                         path)
+          : parse_report(bytes, path);
+  const Json version = report.is_object() ? report.value("schema_version", Json()) : Json();
+  if (!version.is_number() || version < 1) throw not_a_report(path);
+  if (version != kSchemaVersion) {
+    throw bad_input(
+        "the report '{}' has schema version {}, and this release reads version {}. Use a newer "
+        "ort_runner.",
+        path, version.dump(), kSchemaVersion);
+  }
+  const Json kind = report.value("kind", Json());
+  if (!kind.is_string() || !report.contains("status")) throw not_a_report(path);
+  if (std::ranges::count(kKindNames, kind.get<std::string>()) == 0) {
+    throw bad_input("the report '{}' is of the unknown kind {}. Use a newer ort_runner.", path,
+                    kind.dump());
+  }
+  return report;
 }
 
 }  // namespace ort_runner

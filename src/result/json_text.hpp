@@ -1,13 +1,13 @@
 #pragma once
 
-#include <string>
-
 #include "core/json.hpp"
 
+// JSON to and from a report's file, whatever its fields.
 namespace ort_runner {
 
-// Indented JSON in which a list of numbers takes one line, so that a million samples do not bury
-// the rest. It is ASCII, so it is safe on a terminal; bytes that are not UTF-8 become U+FFFD.
-std::string json_text(const Json& json);
+std::string indented_text(const Json& json);
+
+// Throws unless it is whole JSON with a schema and a kind that this release knows.
+Json read_report_json(const std::string& path);
 
 }  // namespace ort_runner

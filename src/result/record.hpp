@@ -1,92 +1,81 @@
 #pragma once
 
 #include <chrono>
-#include <cstdint>
-#include <map>
-#include <optional>
-#include <string>
-#include <vector>
 
-#include "core/conditions.hpp"
 #include "core/error.hpp"
 #include "core/profile.hpp"
 #include "core/readings.hpp"
-#include "core/signature.hpp"
 #include "core/warning.hpp"
-#include "spec/case.hpp"
-#include "spec/input_plan.hpp"
+#include "result/setup.hpp"
 
+// The raw readings of one case, from which analysis/ makes its result.
 namespace ort_runner {
 
-// A search for inputs that run, made after the planned ones failed.
-struct InputSearch {
-  std::int64_t trials = 0;
-  double duration_ms = 0;
-  bool found = false;
-  std::string first_error;
-};
-
-// One process's share of a record's samples, which are stored in the order of the processes.
-struct ProcessResult {
-  double load_ms = 0;
-  std::size_t warmup_count = 0;
-  std::size_t sample_count = 0;
-  Usage usage;  // of the measured inferences
-  double runtime_load_ms = 0;
-  double runtime_setup_ms = 0;
-  std::optional<std::uint64_t> footprint_bytes;
-  std::optional<std::int64_t> round;  // of a comparison
-
-  // Of all threads, per measured inference.
-  double cpu_ms() const { return usage.cpu_seconds * 1000 / static_cast<double>(sample_count); }
-};
+// clang-format off
+enum class Phase : std::uint8_t { kRuntime, kInputs, kLoad, kWarmup, kMeasure, kMemory, kOutputs,
+                                  kOptimize, kCompile, kProfile };
+inline constexpr std::array kPhaseNames{"runtime", "inputs", "load", "warmup", "measure", "memory",
+                                        "outputs", "optimize", "compile", "profile"};
+// clang-format on
+constexpr const auto& names_of(Phase) { return kPhaseNames; }
 
 struct Failure {
-  std::string phase;
-  std::string message;
-  Cause cause = Cause::kOther;
-  int signal = 0;  // not 0 when the run was interrupted
+  Phase phase = Phase::kRuntime;
+  Error error = run_failed("");
+  int signal = 0;  // of an interrupt
+
+  bool is_interrupt() const { return error.cause() == Cause::kInterrupted; }
 };
 
-// The raw result of measuring one case. Whatever was gathered before a failure stays in it.
-struct Record {
+// What is settled before any process starts.
+struct Prepared {
   std::chrono::system_clock::time_point started;
   Case measured;
   DeviceInfo device;
   ModelInfo model;
   InputPlan plan;
   AxisSizes fixed_dims;
-  std::optional<RuntimeInfo> runtime;
-  std::optional<double> runtime_setup_ms;
-  std::optional<LoadResult> load;
-  std::vector<double> warmup_ms;
-  std::vector<double> samples_ms;
-  std::vector<double> delays_ms;  // with a rate: how long after its time each sample started
-  // From a pass of its own, in which each shape of the cycle ran twice before the next.
-  std::vector<double> shape_change_ms;
-  std::vector<ProcessResult> processes;  // those that finished their schedule
-  std::vector<std::optional<Shape>> output_shapes;
-  std::vector<OutputFault> output_faults;
   std::optional<InputSearch> search;
+  std::vector<Warning> warnings;
+};
+
+// One fresh process. Whatever it gathered before a failure stays in it.
+struct ProcessRecord {
+  std::optional<RuntimeInfo> runtime;
+  std::optional<double> setup_ms;
+  Words input_hashes;
+  std::optional<LoadResult> load;
+  Samples warmup;
+  Samples samples;
+  std::optional<Usage> usage;  // of its samples, once it has taken them all
+  std::int64_t round = 0;
+
+  // These are read in a case's first process, and memory in any whose score it is.
   MemorySnapshots memory;
   std::optional<ArenaUse> arena_loaded;
   std::optional<ArenaUse> arena_ran;
+  std::vector<std::optional<Shape>> output_shapes;
+  std::vector<OutputFault> output_faults;
+  Samples shape_changes;  // from a pass of its own, in which each shape ran twice before the next
+  Words log;
+
+  std::optional<Failure> failure;
+};
+
+struct Record : Prepared {
+  std::vector<ProcessRecord> processes;  // only the last one can have failed
   Conditions conditions;
+
+  // From passes of their own.
+  std::vector<Placement> placement;
   std::optional<Work> work;
   std::optional<Profile> profile;
-  std::optional<std::string> profile_path;
-  std::vector<std::string> runtime_log;
-  std::vector<Warning> warnings;
-  std::optional<Failure> failure;
 
-  // Of the processes that finished, with the number of their samples.
-  std::pair<Usage, std::size_t> total_usage() const {
-    std::pair<Usage, std::size_t> total;
-    for (const ProcessResult& process : processes) {
-      total.first.add(process.usage);
-      total.second += process.sample_count;
-    }
-    return total;
+  std::optional<Failure> failure;  // of a process, or of such a pass
+
+  const ProcessRecord& first() const {
+    static const ProcessRecord kNeverStarted;
+    return processes.empty() ? kNeverStarted : processes.front();
   }
 };
 

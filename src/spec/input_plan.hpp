@@ -78,9 +78,9 @@ struct PlannedInput {
 
 // A node whose amount of work depends on the values of the inputs.
 struct ValueDependence {
-  std::string node;
-  std::string op_type;
-  std::optional<std::string> branch;  // the one that an If takes, where the inputs settle it
+  FIELD(std::string, node, "The node's name, or its first output's.");
+  FIELD_AS(std::string, op_type, "operator", "Its operator.");
+  FIELD(std::optional<std::string>, branch, "For an If, the branch that was timed; null where that is not known.");
 };
 
 struct InputPlan {

@@ -1,0 +1,136 @@
+#pragma once
+
+#include "result/run.hpp"
+#include "spec/settings.hpp"
+
+// Several cases against the first.
+namespace ort_runner {
+
+enum class Verdict : std::uint8_t { kBaseline, kFaster, kSlower, kSame, kUndecided };
+inline constexpr std::array<std::string_view, 5> kVerdictNames{"baseline", "faster", "slower", "same", "undecided"};
+constexpr const auto& names_of(Verdict) { return kVerdictNames; }
+
+constexpr const auto& names_of(Objective) { return kObjectiveNames; }
+
+// clang-format off
+struct OutputError {
+  FIELD(std::string, name, "The output's name.");
+  FIELD(std::optional<std::string>, problem, "Why its elements could not be compared, which is a mismatch.");
+  FIELD(std::uint64_t, elements, "How many elements it has.");
+  FIELD(std::uint64_t, mismatches, "How many are further than atol + rtol * |reference| from the reference, or not finite where it is.");
+  FIELD(std::uint64_t, excused, "How many are off by over half of their value, and match only through the default atol.");
+  FIELD(double, atol, "The absolute tolerance that was used.");
+  FIELD(double, rtol, "The relative tolerance that was used.");
+  FIELD(std::optional<double>, max_abs_error, "The largest error, among elements that are finite on both sides.");
+  FIELD(std::optional<double>, max_rel_error, "The largest relative error, among those whose reference exceeds atol.");
+  FIELD(std::optional<double>, cosine_similarity, "Of the finite elements, as two vectors.");
+  FIELD(std::optional<double>, top_1_agreement, "The share of rows along the last axis whose largest element is in the same place.");
+  FIELD(std::optional<double>, top_k_agreement, "The share of each row's k largest places that both sides have.");
+  FIELD(std::int64_t, k, "5, or half the row if that is less; 0 if the output is no list of scores.");
+  FIELD(std::uint64_t, nans, "NaN elements in this case's output.");
+  FIELD(std::uint64_t, infinities, "Infinite elements in this case's output.");
+  bool has_default_tolerances = false;
+
+  bool is_mostly_excused() const { return excused > elements / 2; }
+};
+
+struct OutputCheck {
+  FIELD(std::string, reference, "'baseline', or 'expected' for the outputs in an ONNX test-data folder.");
+  FIELD(std::optional<std::string>, skipped, "Why the outputs were not compared.");
+  FIELD(std::size_t, data_sets_checked, "How many data sets were compared. It stops at a mismatch, or at 64 MiB of the baseline's outputs.");
+  FIELD(std::size_t, data_set, "The one that 'outputs' is about, counted from 0: the first that does not match, or else 0.");
+  FIELD(std::vector<OutputError>, outputs, "Each output against its reference.");
+};
+
+struct CheckedOutputs {
+  FIELD_AS(std::optional<bool>, match, "outputs_match", "Whether every output is within tolerance of its reference; null if they were not compared.");
+  FIELD_AS(OutputCheck, check, "output_check", "The comparison of outputs.");
+};
+
+struct ComparedCase {
+  FIELD(std::string, label, "Its name in the output.");
+  FIELD(Words, flags, "The arguments that set it apart.");
+  FIELD(Verdict, verdict, "'baseline'; 'same' if the whole interval is within the margin; 'faster' or 'slower' if the interval excludes 1 and the ratio is beyond the margin; otherwise 'undecided'.");
+  FIELD(std::optional<double>, p50_ms, "The median of the samples of all its processes.");
+  FIELD(std::optional<double>, p99_ms, "Their 99th percentile.");
+  FIELD(std::optional<double>, ratio, "Its score over the baseline's: the trimmed geometric mean over rounds, so not exactly the quotient of the two p50_ms. Null if either case failed.");
+  FIELD(std::optional<double>, ratio_low, "The lower end of the 95% interval, which holds for all cases together. Null with fewer than three processes.");
+  FIELD(std::optional<double>, ratio_high, "The upper end.");
+  FIELD_AS(CheckedOutputs, outputs, "", "");
+  FIELD_AS(Run, run, "", "");
+
+  bool has_failed() const { return run.outcome.status == Status::kFailed; }
+};
+
+struct Judging {
+  FIELD(Objective, objective, "Each process's score: latency (p50), tail (p99), throughput (mean time), cpu-time or memory. Less is better.");
+  FIELD(double, margin, "Differences up to this share count as 'same'.");
+  FIELD(double, time_budget_ms, "The time that measuring was allowed.");
+  FIELD(std::optional<double>, fail_if_slower, "The slowdown that fails the gate, as a share; null for no gate.");
+  FIELD(bool, fail_on_mismatch, "Whether outputs that do not match fail the gate.");
+};
+
+struct Difference {
+  FIELD(std::string, setting, "Its name, as in 'config'; a colon leads to one key of it.");
+  FIELD(std::vector<SettingValue>, values, "Its value in each case, in order; null for the default.");
+};
+
+struct OperatorChange {
+  FIELD_AS(std::string, op, "operator", "Its name.");
+  FIELD(double, baseline_ms, "Its time per inference in the baseline.");
+  FIELD(double, case_ms, "Its time in this case.");
+  FIELD(double, difference_ms, "The case's less the baseline's.");
+};
+
+struct OperatorDifferences {
+  FIELD(std::string, label, "The case.");
+  FIELD(std::vector<OperatorChange>, operators, "The operator types of both, the largest difference first.");
+};
+
+struct Sweep {
+  FIELD(std::string, axis, "The axis that varies or, for --shape, the elements of that input.");
+  FIELD(Words, labels, "The cases, by size.");
+  FIELD(std::vector<std::int64_t>, sizes, "The axis's size in each.");
+  FIELD(std::vector<std::optional<double>>, p50_ms, "The median latency of each.");
+  FIELD(std::vector<std::optional<std::uint64_t>>, peak_bytes, "The working set's peak in each.");
+  FIELD(std::optional<double>, time_exponent, "The power of the size that fits p50 best: 1 is linear and 2 quadratic.");
+  FIELD(std::optional<double>, memory_exponent, "The same for the working set's peak; null if that stays under 1 MiB.");
+};
+
+struct SessionCode {
+  FIELD(std::string, cpp, "For onnxruntime_cxx_api.h.");
+  FIELD(std::string, python, "For `import onnxruntime as ort`.");
+  FIELD(std::string, java, "For the package ai.onnxruntime.");
+};
+
+struct Best {
+  FIELD(std::string, label, "The label of its case.");
+  FIELD(Words, flags, "The flags to add to those that were given; none for the defaults.");
+  FIELD(std::optional<double>, ratio, "Its score over that of the defaults, on the fresh samples alone.");
+  FIELD(std::optional<double>, ratio_low, "The lower end of that ratio's 95% interval.");
+  FIELD(std::optional<double>, ratio_high, "The upper end.");
+  FIELD(SessionCode, code, "Statements that make the same session options, given flags included.");
+};
+
+struct SettingTrial {
+  FIELD(Words, flags, "The flags that were added.");
+  FIELD(std::int64_t, processes, "How many processes it got before it was dropped.");
+  FIELD(std::optional<double>, ratio, "Its score over that of the defaults. A rough figure, with no interval.");
+  FIELD(std::string, outcome, "What became of it.");
+};
+
+struct Comparison {
+  FIELD_AS(Outcome, outcome, "", "");
+  FIELD(std::string, conclusion, "The answer, in one sentence.");
+  FIELD(SystemResult, system, "The device and the runtime of the baseline.");
+  FIELD_AS(Judging, judging, "comparison", "How the cases were judged.");
+  FIELD(std::vector<Difference>, differences, "The settings and conditions that are not the same in all cases.");
+  FIELD(std::vector<OperatorDifferences>, operator_differences, "With --profile, each case against the baseline. Each side is one profiled process, so small differences are noise.");
+  FIELD(std::vector<Sweep>, sweeps, "Groups of cases that differ in one size alone.");
+  FIELD_IF_ANY(Best, best, "In 'tune': what to use. It is the defaults unless fresh samples confirmed something better.");
+  FIELD_IF_ANY(std::vector<SettingTrial>, trials, "In 'tune': what the search considered.");
+  FIELD(std::vector<ComparedCase>, cases, "What was measured. The first is the baseline. Memory and outputs are those of a case's first process.");
+};
+// clang-format on
+
+}  // namespace ort_runner

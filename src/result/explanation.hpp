@@ -1,0 +1,129 @@
+#pragma once
+
+#include "core/conditions.hpp"
+#include "result/setup.hpp"
+
+// The parts of a report that say where the time and the memory went.
+namespace ort_runner {
+
+// clang-format off
+struct Advice {
+  FIELD(std::string, code, "slow_int8, slow_fp16, cpu_fallback, io_quantization or large_arena.");
+  FIELD(std::string, message, "The evidence, and what it suggests.");
+  FIELD(Words, command, "The command that would test it, one word each. A name in capitals is for you to replace.");
+};
+
+struct PlacementResult {
+  FIELD(std::string, provider, "The provider, as --provider spells it.");
+  FIELD(std::int64_t, nodes, "Its nodes, without copies that the runtime inserted. A compiled partition counts as one.");
+  FIELD(std::optional<Counts>, operators, "How many nodes it has of each operator type, or compiled; null when one provider has the whole graph.");
+};
+
+struct InsertedNodes {
+  FIELD(std::size_t, casts, "Casts.");
+  FIELD(std::size_t, transposes, "Transposes, and changes of the memory layout.");
+  FIELD(std::size_t, copies, "Copies to or from a device.");
+  FIELD(double, time_ms, "Their time per inference.");
+  FIELD(double, share, "That, as a share of node_time_ms.");
+};
+
+struct OperatorResult {
+  FIELD_AS(std::string, op, "operator", "Its name. A partition that a provider compiled is one operator.");
+  FIELD(double, share, "Of node_time_ms, from 0 to 1.");
+  FIELD(double, time_ms, "Its time per inference.");
+  FIELD(std::size_t, nodes, "How many of its nodes ran.");
+  FIELD(Words, providers, "Where they ran.");
+};
+
+struct NodeResult {
+  FIELD(std::string, name, "Its name in the optimised graph.");
+  FIELD_AS(std::string, op, "operator", "Its operator type.");
+  FIELD(std::string, provider, "Where it ran. For a GPU, the time is the host's, and may be only that of queueing the work.");
+  FIELD(double, share, "Of node_time_ms, from 0 to 1.");
+  FIELD(double, time_ms, "Its time per inference: the mean without the fastest and the slowest fifth. An If or a Loop is not charged for the nodes inside it.");
+  FIELD(double, calls, "How often it ran per inference.");
+  FIELD(Words, input_shapes, "The types and shapes of its inputs in its first call. Weights that the kernel has packed are not among them.");
+  FIELD(Words, output_shapes, "Those of its outputs.");
+  FIELD(bool, inserted, "Whether it is a cast, transpose or copy that the runtime added.");
+};
+
+struct ProfileResult {
+  FIELD(std::size_t, inferences, "How many were profiled.");
+  FIELD(double, node_time_ms, "The time in all nodes, per inference. The profiler counts whole microseconds.");
+  FIELD(double, profiled_p50_ms, "The median inference with the profiler on.");
+  FIELD(double, unprofiled_p50_ms, "The median of as many in the same session, after it was turned off.");
+  FIELD(double, overhead_ms, "Their difference.");
+  FIELD(std::optional<bool>, overhead_is_clear, "Whether the first median's interval lies above the second's. If not, overhead_ms may be mere noise. Null below 10 inferences.");
+  FIELD(InsertedNodes, inserted, "The nodes that the runtime added to the model's own.");
+  FIELD(std::vector<OperatorResult>, operators, "Every operator type of the optimised graph, the costliest first.");
+  FIELD(std::vector<NodeResult>, nodes, "The 100 costliest nodes.");
+};
+
+struct Compute {
+  FIELD(Reading<Count>, macs, "Per inference; null if the work of some node cannot be told.");
+  FIELD(Reading<Count>, macs_at_least, "Those that could be counted.");
+  FIELD(Reading<double>, macs_per_second, "macs over that data set's p50, so for one caller.");
+};
+
+struct ClusterResult {
+  FIELD(CpuSet, cpus, "Its CPUs.");
+  FIELD(Reading<std::string>, governor, "What sets their frequency.");
+  FIELD(Reading<double>, top_frequency_mhz, "The most that the hardware allows.");
+  FIELD(Reading<Readings>, frequency_mhz, "That of the fastest of them within the affinity.");
+};
+
+struct UsagePerInference {
+  FIELD(Reading<double>, cpu_ms, "CPU time. Spinning counts, in the pauses of --rate too.");
+  FIELD(Reading<double>, voluntary_context_switches, "Times that a thread gave up its CPU.");
+  FIELD(Reading<double>, involuntary_context_switches, "Times that a thread lost it.");
+  FIELD(Reading<double>, minor_page_faults, "Pages that were mapped without reading a disk.");
+  FIELD(Reading<double>, major_page_faults, "Pages that were read from a disk.");
+};
+
+struct ConditionsResult {
+  FIELD(std::int64_t, usable_cpus, "CPUs within the affinity mask, --cpus and the quota.");
+  FIELD(CpuSet, affinity, "The CPUs that the run could be on.");
+  FIELD(Reading<double>, cpu_quota, "The tightest cgroup quota, in CPUs.");
+  FIELD(Reading<std::uint64_t>, throttled_periods, "How often that quota stopped the control group.");
+  FIELD(Reading<double>, throttled_ms, "For how long, summed over its CPUs.");
+  FIELD(std::vector<ClusterResult>, clusters, "The CPUs that the program may use, grouped by speed, the slowest first.");
+  FIELD(Reading<Readings>, temperature_celsius, "The hottest of the processor's sensors, or of all sensors if none is named as the processor's.");
+  FIELD(Reading<std::string>, temperature_sensor, "The one that gave the highest reading.");
+  FIELD(Reading<std::uint64_t>, battery_percent, "The charge at the start.");
+  FIELD(Reading<std::string>, battery_status, "charging, discharging, not charging, full or unknown.");
+  FIELD(Reading<double>, other_load_cpus, "How many CPUs of the affinity other programs or a hypervisor kept busy. For under a quarter of a second of timing, it is read right afterwards.");
+  FIELD(UsagePerInference, per_inference, "What the measuring process used, over all its threads, divided by the measured inferences.");
+};
+
+struct WeightsMemory {
+  FIELD(Reading<std::uint64_t>, pss_bytes, "Resident memory, with shared pages divided among their users. Includes mapped weights that inference touched.");
+  FIELD(Reading<std::uint64_t>, private_dirty_bytes, "The part that the system cannot drop and read again from a file.");
+  FIELD(Reading<std::uint64_t>, mapped_bytes, "Weights mapped from the model's files, touched or not.");
+  FIELD(Reading<std::uint64_t>, mapped_resident_bytes, "The part of mapped_bytes that was in memory after the run.");
+};
+
+struct WorkingSet {
+  FIELD(Reading<std::uint64_t>, pss_bytes, "What stayed resident between inferences.");
+  FIELD(Reading<std::uint64_t>, private_dirty_bytes, "The private dirty part of that.");
+  FIELD(Reading<std::uint64_t>, peak_bytes, "The most at any moment of one more inference, run after the timed ones. Budget with this one.");
+};
+
+struct Memory {
+  FIELD(WeightsMemory, weights, "What loading added and kept: weights in the runtime's layout, and the graph.");
+  FIELD(WorkingSet, working_set, "What inference added: activations, outputs and the arena that holds them.");
+  FIELD(Reading<std::uint64_t>, arena_peak_bytes, "The most that inferences' tensors held in the CPU arena at once, by the runtime's own count. The arena may keep far more.");
+  FIELD(Reading<std::uint64_t>, inputs_bytes, "What making the inputs added. Not part of the model's share. tract holds them twice.");
+  FIELD(Reading<std::uint64_t>, runtime_bytes, "The resident size before the model: program (or interpreter), runtime and an empty session.");
+  FIELD(Reading<std::uint64_t>, allocator_slack_bytes, "Freed heap that the allocator kept: the larger of after loading and after running. It is in no other share, but an app that never trims holds it too.");
+  FIELD(Reading<std::uint64_t>, load_peak_bytes, "The most that loading added at any moment.");
+  FIELD(Reading<std::uint64_t>, peak_rss_bytes, "The whole process's largest resident size, everything included.");
+
+  // Weights plus the working set's peak.
+  std::optional<std::uint64_t> model_bytes() const {
+    if (!weights.pss_bytes || !working_set.peak_bytes) return std::nullopt;
+    return *weights.pss_bytes + *working_set.peak_bytes;
+  }
+};
+// clang-format on
+
+}  // namespace ort_runner

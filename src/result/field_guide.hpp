@@ -1,0 +1,11 @@
+#pragma once
+
+#include "core/json.hpp"
+#include "result/result.hpp"
+
+namespace ort_runner {
+
+// The "documentation" object, which lets a report be understood with nothing else at hand.
+Json documentation_json(Kind kind);
+
+}  // namespace ort_runner

@@ -1,0 +1,60 @@
+#pragma once
+
+#include <variant>
+
+#include "result/comparison.hpp"
+
+// A whole report. A measurement and a saved file both give one.
+namespace ort_runner {
+
+inline constexpr int kSchemaVersion = 1;
+
+enum class Kind : std::uint8_t { kRun, kCompare, kTune };
+inline constexpr std::array<std::string_view, 3> kKindNames{"run", "compare", "tune"};
+constexpr const auto& names_of(Kind) { return kKindNames; }
+
+// clang-format off
+struct Result {
+  FIELD(std::int64_t, schema_version, "Version of this format. Later releases only add fields.");
+  FIELD(Kind, kind, "'run': one model with one configuration. 'compare': several cases against the first. 'tune': a search for the best settings.");
+  FIELD(std::string, created_at, "When the run started, in UTC.");
+  FIELD(Words, command_line, "The program's arguments, one word each.");
+  std::variant<Run, Comparison> body;  // a Run for that kind alone
+
+  const Run* run() const { return std::get_if<Run>(&body); }
+  const Comparison& comparison() const { return std::get<Comparison>(body); }
+  const Outcome& outcome() const { return run() != nullptr ? run()->outcome : comparison().outcome; }
+  const Run& first_run() const { return run() != nullptr ? *run() : comparison().cases.at(0).run; }
+};
+
+struct ProviderResult {
+  FIELD(std::string, name, "As --provider spells it.");
+  FIELD(bool, available, "Whether it ran a test model.");
+  FIELD(std::optional<std::string>, reason, "Why not.");
+};
+
+struct Info {
+  FIELD(SystemResult, system, "What --info found.");
+  FIELD(std::vector<ProviderResult>, providers, "Each provider that has a flag.");
+};
+
+struct DeclaredValue {
+  FIELD(std::string, name, "As in the model.");
+  FIELD(std::string, dtype, "Its type.");
+  FIELD(std::optional<Shape>, shape, "With -1 for an open axis; null for an unknown rank.");
+  FIELD(std::optional<AxisNames>, symbolic_dims, "The name of each axis, or null.");
+};
+
+struct DeclaredInput {
+  FIELD_AS(DeclaredValue, value, "", "");
+  FIELD(std::optional<std::string>, reason, "Which values it would get; null if none can be planned.");
+};
+
+struct Signature {
+  FIELD(std::vector<DeclaredInput>, inputs, "What --list-io found.");
+  FIELD(std::vector<DeclaredValue>, outputs, "In the model's order.");
+  FIELD(std::vector<InputResult>, planned_inputs, "As a run would report them.");
+};
+// clang-format on
+
+}  // namespace ort_runner

@@ -1,0 +1,156 @@
+#include "result/result_json.hpp"
+
+#include "core/bytes.hpp"
+#include "core/error.hpp"
+#include "result/field_guide.hpp"
+#include "result/json_text.hpp"
+#include "spec/settings_json.hpp"
+
+namespace ort_runner {
+namespace {
+
+// JSON readers hold whole numbers exactly up to here.
+constexpr double kLargestWhole = 0x1p53;
+
+template <class T>
+concept MayBeNull = kIsA<T, std::optional> || kIsA<T, Reading>;
+
+template <class T>
+concept HasFields = Described<T> && !std::is_same_v<T, Case>;
+
+std::string path_of(const std::string& owner, std::string_view key) {
+  return owner.empty() || key.empty() ? owner + std::string(key) : fmt::format("{}.{}", owner, key);
+}
+
+// `path` starts at the run, whose `reasons` it adds to.
+template <class T>
+Json written(const T& value, const std::string& path, Json& reasons) {
+  if constexpr (MayBeNull<T>) {
+    if constexpr (kIsA<T, Reading>) {
+      if (!value) reasons[path] = value.reason;
+    }
+    return value ? written(*value, path, reasons) : Json();
+  } else if constexpr (kIsA<T, std::vector>) {
+    Json::array_t list;
+    list.reserve(value.size());
+    const std::string of_items = path + "[]";
+    for (const auto& item : value) list.push_back(written(item, of_items, reasons));
+    return list;
+  } else if constexpr (HasFields<T>) {
+    constexpr bool kIsRun = std::is_same_v<T, Run>;
+    Json json = Json::object();
+    Json own = Json::object();
+    for_each_member(value, [&](const FieldInfo& field, const auto& member) {
+      Json part = written(member, path_of(kIsRun ? "" : path, field.key), kIsRun ? own : reasons);
+      if (*field.key == '\0') {
+        for (const auto& [key, inner] : part.items()) json[key] = std::move(inner);
+      } else if (!part.is_null() || !field.is_left_out_if_null) {
+        json[field.key] = std::move(part);
+      }
+    });
+    if (kIsRun) json["unavailable"] = std::move(own);
+    return json;
+  } else if constexpr (std::is_enum_v<T>) {
+    return name_of(value);
+  } else if constexpr (std::is_same_v<T, Count>) {
+    return value.value < kLargestWhole ? Json(static_cast<std::uint64_t>(value.value)) : Json(value.value);
+  } else if constexpr (std::is_same_v<T, WarningCode>) {
+    return value.name();
+  } else if constexpr (std::is_same_v<T, SettingValue>) {
+    return Json::parse(value.json);
+  } else {
+    return value;
+  }
+}
+
+template <class T>
+Json written(const T& value) {
+  Json reasons;
+  return written(value, "", reasons);
+}
+
+// Throws Malformed or Json::exception.
+template <class T>
+void read_into(T& value, const Json& json, const std::string& path, const Json& reasons) {
+  const auto require = [&](bool holds) {
+    if (!holds) throw Malformed(fmt::format("'{}' is missing, or of another kind", path));
+  };
+  if constexpr (MayBeNull<T>) {
+    if (!json.is_null()) return read_into(value.emplace(), json, path, reasons);
+    if constexpr (kIsA<T, Reading>) value.reason = reasons.value(path, "the report does not have it");
+  } else if constexpr (kIsA<T, std::vector>) {
+    require(json.is_array() || json.is_null());
+    value.reserve(json.size());
+    const std::string of_items = path + "[]";
+    for (const Json& item : json) read_into(value.emplace_back(), item, of_items, reasons);
+  } else if constexpr (HasFields<T>) {
+    static const Json kNull;
+    constexpr bool kIsRun = std::is_same_v<T, Run>;
+    require(json.is_object());
+    for_each_member(value, [&](const FieldInfo& field, auto& member) {
+      const Json& part = json.contains(field.key) ? json.at(field.key) : kNull;
+      read_into(member, *field.key == '\0' ? json : part, path_of(kIsRun ? "" : path, field.key),
+                kIsRun ? json.at("unavailable") : reasons);
+    });
+  } else if constexpr (std::is_enum_v<T>) {
+    const auto& names = names_of(value);
+    const auto found = std::ranges::find(names, json.is_string() ? json.get<std::string>() : "");
+    require(found != names.end());
+    value = static_cast<T>(found - names.begin());
+  } else if constexpr (std::is_same_v<T, Count>) {
+    value.value = json;
+  } else if constexpr (std::is_same_v<T, WarningCode>) {
+    value = WarningCode::saved(json);
+  } else if constexpr (std::is_same_v<T, SettingValue>) {
+    value.json = one_line_json(json);
+  } else {
+    require(!json.is_null());
+    if constexpr (std::is_integral_v<T> && !std::is_same_v<T, bool>) {
+      require(json.is_number() && (std::is_signed_v<T> || json >= 0));
+      require(json.is_number_integer() || std::abs(json.get<double>()) < kLargestWhole);
+    }
+    value = json.get<T>();
+  }
+}
+
+}  // namespace
+
+std::string json_text(const Result& result) {
+  Json json = written(result);
+  Json body = std::visit([](const auto& held) { return written(held); }, result.body);
+  for (auto field = body.begin(); field != body.end(); ++field) {
+    // The last one has the samples, behind which nobody would find the guide.
+    if (std::next(field) == body.end()) json["documentation"] = documentation_json(result.kind);
+    json[field.key()] = std::move(*field);
+  }
+  return indented_text(json);
+}
+
+std::string json_text(const Info& info) { return indented_text(written(info)); }
+std::string json_text(const Signature& signature) { return indented_text(written(signature)); }
+
+Result read_report(const std::string& path) {
+  const Json json = read_report_json(path);
+  Result result;
+  try {
+    read_into(result, json, "", Json::object());
+    if (result.kind != Kind::kRun) result.body = Comparison();
+    std::visit([&](auto& body) { read_into(body, json, "", Json::object()); }, result.body);
+    if (result.run() == nullptr && result.comparison().cases.empty()) throw Malformed("it has no cases");
+  } catch (const std::exception& error) {
+    throw bad_input("the report '{}' was changed after it was saved, or is not ort_runner's: {}", path,
+                    dynamic_cast<const Json::exception*>(&error) != nullptr ? "a field is missing, or of another kind" : error.what());
+  }
+  return result;
+}
+
+std::string saved_json_text(const std::string& path, const Result& result) {
+  Json json = read_report_json(path);
+  json["gate_failures"] = result.outcome().gate_failures;
+  for (std::size_t i = 0; result.run() == nullptr && i < result.comparison().cases.size(); ++i) {
+    json["cases"][i]["gate_failures"] = result.comparison().cases[i].run.outcome.gate_failures;
+  }
+  return indented_text(json);
+}
+
+}  // namespace ort_runner

@@ -1,0 +1,22 @@
+#pragma once
+
+#include "result/result.hpp"
+
+namespace ort_runner {
+
+// Indented, with each list of numbers on one line, so that a million samples do not bury the rest.
+// It is ASCII, so it is safe on a terminal; bytes that are not UTF-8 become U+FFFD.
+std::string json_text(const Result& result);
+std::string json_text(const Info& info);
+std::string json_text(const Signature& signature);
+
+// Whether the file holds JSON rather than a model.
+bool is_saved_report(const std::string& path);
+
+// Throws unless it is a whole report of a kind and a schema that this release knows.
+Result read_report(const std::string& path);
+
+// The file again, with the fields that this release does not know, and with the result's gates.
+std::string saved_json_text(const std::string& path, const Result& result);
+
+}  // namespace ort_runner

@@ -1,0 +1,59 @@
+#pragma once
+
+#include "core/warning.hpp"
+#include "result/explanation.hpp"
+#include "result/timing.hpp"
+
+// One case, measured.
+namespace ort_runner {
+
+enum class Status : std::uint8_t { kOk, kFailed, kInterrupted };
+inline constexpr std::array<std::string_view, 3> kStatusNames{"ok", "failed", "interrupted"};
+constexpr const auto& names_of(Status) { return kStatusNames; }
+
+// clang-format off
+struct ErrorResult {
+  FIELD(std::string, phase, "Where: runtime, inputs, load, warmup, measure, memory, outputs, optimize, compile or profile.");
+  FIELD(std::string, message, "The cause and the next step.");
+};
+
+// What comes before any figure.
+struct Outcome {
+  FIELD(Status, status, "'ok', 'failed' or 'interrupted'. Unless it is 'ok', the figures may be partial. A comparison fails if any case does, and the other cases' figures hold all the same.");
+  FIELD(std::optional<ErrorResult>, error, "What ended the run; null when the status is 'ok'.");
+  FIELD(std::vector<Warning>, warnings, "What qualifies the figures. Read these first.");
+  FIELD(Words, gate_failures, "Each --max-... or --fail-... that was not met. Any of them gives exit code 3.");
+};
+
+struct Run {
+  FIELD_AS(Outcome, outcome, "", "");
+  FIELD(std::vector<Advice>, advice, "What this run has evidence for. Most of it needs --profile.");
+  // In the file only: each Reading has its own reason.
+  FIELD(KeyValues, unavailable, "Why each reading that is null could not be taken, by its path.");
+  FIELD(SystemResult, system, "The device and the runtime.");
+  FIELD(ConditionsResult, conditions, "The machine while inferences were timed. Sensors are read before and after each process's timing, and every two seconds during it.");
+  FIELD(ModelResult, model, "The model file, and what it says about itself.");
+  FIELD(Compute, compute, "The multiply-accumulates of convolutions, matrix products, recurrent layers and attention, as the file's graph defines them for the first data set. Two floating-point operations make one.");
+  FIELD(Config, config, "The flags. For a runtime setting, null means the runtime's own default.");
+  FIELD(std::vector<InputResult>, inputs, "What the model was fed. Every inference got the same data, unless input_plan.data_sets is above 1; then this is the first set.");
+  FIELD(InputPlanResult, input_plan, "More on how the inputs were chosen.");
+  FIELD(std::vector<OutputResult>, outputs, "What the model produced.");
+  FIELD(Reading<double>, runtime_load_ms, "Loading the runtime's library and making its environment.");
+  FIELD(Reading<double>, runtime_setup_ms, "The runtime's one-time set-up, paid on a one-node model before the real one.");
+  FIELD(Reading<double>, load_ms, "Creating the model's session: registering the provider, reading and optimising. cold_start has all that an app pays at first.");
+  FIELD(ColdStart, cold_start, "What a fresh process pays before its first result. Each figure is the median over the processes.");
+  FIELD(std::vector<PlacementResult>, placement, "Which provider ran how much of the optimised graph. Empty for tract, which has only the CPU.");
+  FIELD(std::optional<std::string>, profile_path, "The runtime's Chrome trace, taken in a separate process; null without --profile.");
+  FIELD(std::optional<ProfileResult>, profile, "Where the time went in that trace, without the warm-up; null without --profile. Its inferences ran back to back, one at a time, on the first data set.");
+  FIELD(Words, runtime_log, "The last lines that the runtime printed during the measurement.");
+  FIELD(Memory, memory, "Memory of the process that ran the model. The model's own share is weights plus working_set.");
+  FIELD(std::vector<ProcessResult>, processes, "Each process that finished its schedule. Their samples follow each other in 'latency'; the other figures are the first one's.");
+  FIELD(Throughput, throughput, "The measured inferences as a whole.");
+  FIELD(std::optional<Pacing>, pacing, "How --rate was kept; null without it. The schedule never slips.");
+  FIELD(std::optional<Endurance>, endurance, "The first process's speed at the start and at the end; null unless it had a --duration of a second or more, or took ten. Several data sets are scaled to the first one's speed.");
+  FIELD(std::vector<ShapeResult>, shapes, "Each shape of a --dim with several sizes, in the order of their turns; else empty.");
+  FIELD(Latency, latency, "Wall-clock time of single inferences. Only the runtime's Run call is inside the timer.");
+};
+// clang-format on
+
+}  // namespace ort_runner
