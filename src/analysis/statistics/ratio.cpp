@@ -2,11 +2,6 @@
 
 #include <algorithm>
 #include <cmath>
-#include <numbers>
-#include <numeric>
-#include <vector>
-
-#include "analysis/statistics/series.hpp"
 
 namespace ort_runner {
 namespace {
@@ -18,31 +13,6 @@ constexpr double kFinalAlpha = 0.04;
 constexpr std::size_t kSpells = 4;
 // Independent rounds exceed this quotient of the two variances one time in twenty.
 constexpr double kSpellsAreReal = 2.6;
-
-// P(|T| <= sqrt(freedom) * tan(angle)), by the finite series for whole degrees of freedom.
-double t_coverage(double angle, std::size_t freedom) {
-  const bool is_odd = freedom % 2 == 1;
-  const double cosine = std::cos(angle);
-  double term = is_odd ? cosine : 1;
-  double sum = 0;
-  for (std::size_t power = freedom % 2; power + 2 <= freedom; power += 2) {
-    sum += term;
-    term *= cosine * cosine * static_cast<double>(power + 1) / static_cast<double>(power + 2);
-  }
-  sum *= std::sin(angle);
-  return is_odd ? (angle + sum) * 2 / std::numbers::pi : sum;
-}
-
-double mean_of(std::span<const double> values) {
-  return std::accumulate(values.begin(), values.end(), 0.0) / static_cast<double>(values.size());
-}
-
-double squares_about_mean(std::span<const double> values) {
-  const double mean = mean_of(values);
-  double squares = 0;
-  for (const double value : values) squares += (value - mean) * (value - mean);
-  return squares;
-}
 
 // Sorted, with the fifth at each end moved in to the nearest value that stays.
 std::vector<double> winsorized(std::span<const double> values) {
@@ -81,15 +51,6 @@ bool is_clear(const Ratio& ratio, const CompareSettings& settings) {
 }
 
 }  // namespace
-
-double t_bound(double alpha, std::size_t degrees_of_freedom) {
-  Interval angle{0, std::numbers::pi / 2};
-  for (int step = 0; step < 50; ++step) {
-    const double middle = std::midpoint(angle.low, angle.high);
-    (t_coverage(middle, degrees_of_freedom) < 1 - alpha ? angle.low : angle.high) = middle;
-  }
-  return std::sqrt(static_cast<double>(degrees_of_freedom)) * std::tan(angle.high);
-}
 
 double trimmed_mean(std::span<const double> values) {
   const std::size_t cut = values.size() / 5;

@@ -4,14 +4,18 @@
 #include <optional>
 #include <span>
 
-#include "spec/comparison.hpp"
+#include "analysis/statistics/quantiles.hpp"
+#include "result/comparison.hpp"
 
 // Ratios between cases. Every value here is one process's score: samples within a process are not
 // independent, and each process has a speed of its own.
 namespace ort_runner {
 
-// The bound that Student's t exceeds, in either direction, with the probability `alpha`.
-double t_bound(double alpha, std::size_t degrees_of_freedom);
+// A case's score over the baseline's.
+struct Ratio {
+  double value = 1;
+  std::optional<Interval> interval;  // empty when there are too few processes
+};
 
 // The mean without the lowest and the highest fifth, which a disturbed process cannot drag far.
 double trimmed_mean(std::span<const double> values);
