@@ -16,7 +16,6 @@ enum class Cause : std::uint8_t {
   kInputsRejected,  // an inference returned an error
   kTimeout,
   kOutOfMemory,
-  kInterrupted,
 };
 
 // A failure whose message is for the user: it names the cause and the next step.

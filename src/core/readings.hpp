@@ -22,6 +22,8 @@ struct DeviceInfo {
   std::optional<std::uint64_t> memory_bytes;
   KeyValues android_properties;
   std::optional<std::string> emulation;  // how the CPU is emulated, as a clause
+  std::optional<std::string> bundle_source;
+  KeyValues thread_environment;  // the variables that replace the runtime's thread counts
 };
 
 struct RuntimeInfo {

@@ -75,6 +75,13 @@ struct Weights {
   void add(std::string_view name, ElementType type, const Shape& shape);
 };
 
+// The arithmetic in a model's convolutions and matrix products, for one inference.
+struct Work {
+  double macs = 0;
+  std::vector<std::string> uncounted;  // the nodes that are missing from `macs`
+  double packed_parameters = 0;        // those beyond one for each stored element
+};
+
 // What a model says about itself, without its graph or its weights.
 struct ModelInfo {
   ModelFile file;

@@ -3,8 +3,8 @@
 #include <cmath>
 #include <numeric>
 
-#include "analysis/memory.hpp"
-#include "analysis/statistics/latency.hpp"
+#include "analysis/run/memory.hpp"
+#include "analysis/statistics/quantiles.hpp"
 #include "analysis/statistics/ratio.hpp"
 #include "analysis/statistics/series.hpp"
 #include "experiment/prepare.hpp"

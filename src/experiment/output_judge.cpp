@@ -2,7 +2,7 @@
 
 #include <filesystem>
 
-#include "analysis/output_check.hpp"
+#include "analysis/comparing/output_check.hpp"
 #include "formats/tensor_file.hpp"
 #include "inputs/plan/shared_inputs.hpp"
 

@@ -1,6 +1,6 @@
 #include "experiment/run.hpp"
 
-#include "analysis/profile.hpp"
+#include "analysis/run/profile.hpp"
 #include "core/clock.hpp"
 #include "core/text.hpp"
 #include "experiment/process.hpp"

@@ -56,8 +56,8 @@ class TraceReader {
       trace_.nodes.push_back({.name = name,
                               .op = op,
                               .provider = flag_name_of_provider(args.value("provider", "")),
-                              .inputs = traced_shapes(args, "input_type_shape"),
-                              .outputs = traced_shapes(args, "output_type_shape")});
+                              .input_shapes = traced_shapes(args, "input_type_shape"),
+                              .output_shapes = traced_shapes(args, "output_type_shape")});
     }
     trace_.calls.push_back({entry->second, event.at("tid"), event.at("ts"), event.at("dur")});
   }

@@ -3,7 +3,7 @@
 #include <string>
 #include <string_view>
 
-#include "analysis/profile.hpp"
+#include "analysis/run/profile.hpp"
 
 namespace ort_runner {
 

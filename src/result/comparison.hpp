@@ -62,6 +62,8 @@ struct ComparedCase {
   bool has_failed() const { return run.outcome.status == Status::kFailed; }
 };
 
+using Cases = std::vector<ComparedCase>;
+
 struct Judging {
   FIELD(Objective, objective, "Each process's score: latency (p50), tail (p99), throughput (mean time), cpu-time or memory. Less is better.");
   FIELD(double, margin, "Differences up to this share count as 'same'.");
@@ -111,6 +113,8 @@ struct Best {
   FIELD(std::optional<double>, ratio_high, "The upper end.");
   FIELD(SessionCode, code, "Statements that make the same session options, given flags included.");
 };
+
+inline constexpr const char* kNotTried = "not tried";
 
 struct SettingTrial {
   FIELD(Words, flags, "The flags that were added.");

@@ -1,12 +1,12 @@
 #pragma once
 
 #include <chrono>
+#include <span>
 
 #include "core/error.hpp"
-#include "core/profile.hpp"
 #include "core/readings.hpp"
 #include "core/warning.hpp"
-#include "result/setup.hpp"
+#include "result/explanation.hpp"
 
 // The raw readings of one case, from which analysis/ makes its result.
 namespace ort_runner {
@@ -22,9 +22,7 @@ constexpr const auto& names_of(Phase) { return kPhaseNames; }
 struct Failure {
   Phase phase = Phase::kRuntime;
   Error error = run_failed("");
-  int signal = 0;  // of an interrupt
-
-  bool is_interrupt() const { return error.cause() == Cause::kInterrupted; }
+  int signal = 0;  // not 0 for an interrupt
 };
 
 // What is settled before any process starts.
@@ -62,6 +60,15 @@ struct ProcessRecord {
   std::optional<Failure> failure;
 };
 
+struct Profile {
+  std::string path;  // of the trace
+  std::size_t inferences = 0;
+  std::vector<NodeResult> nodes;  // the costliest first
+  // Inferences of one session, with the profiler on and then off.
+  std::vector<double> profiled_ms;
+  std::vector<double> unprofiled_ms;
+};
+
 struct Record : Prepared {
   std::vector<ProcessRecord> processes;  // only the last one can have failed
   Conditions conditions;
@@ -73,10 +80,28 @@ struct Record : Prepared {
 
   std::optional<Failure> failure;  // of a process, or of such a pass
 
+  void add(ProcessRecord process) {
+    failure = process.failure;
+    processes.push_back(std::move(process));
+  }
+
   const ProcessRecord& first() const {
     static const ProcessRecord kNeverStarted;
     return processes.empty() ? kNeverStarted : processes.front();
   }
+
+  // Those that took all their samples.
+  std::span<const ProcessRecord> finished() const {
+    return {processes.begin(), std::ranges::find_if(processes, [](const auto& p) { return !p.usage; })};
+  }
+
+  std::size_t sample_count() const {
+    std::size_t count = 0;
+    for (const ProcessRecord& process : processes) count += process.samples.size();
+    return count;
+  }
+
+  bool is_interrupted() const { return failure && failure->signal != 0; }
 };
 
 }  // namespace ort_runner

@@ -34,7 +34,7 @@ struct ProcessResult {
   FIELD(double, duration_ms, "The time that its samples took together, pauses included.");
   FIELD(double, p50_ms, "The median of its samples.");
   FIELD(double, cpu_ms, "CPU time per measured inference, of all threads, spinning included.");
-  FIELD(std::optional<std::uint64_t>, footprint_bytes, "Runtime, weights and the working set's peak together; read only for a comparison.");
+  FIELD(std::optional<std::uint64_t>, footprint_bytes, "Runtime, weights and the working set's peak together; null where memory was not read.");
 };
 
 struct Throughput {
@@ -90,6 +90,7 @@ struct Latency {
   FIELD(Reading<double>, warmup_mean_ms, "The mean of the warm-up.");
   FIELD(std::vector<double>, warmup_ms, "Every warm-up inference, in order. They are in none of the statistics above.");
   FIELD(std::vector<double>, samples_ms, "Every measured inference, in order.");
+  FIELD(std::vector<std::size_t>, sample_sets, "The data set or shape that each of those ran on, counted from 0; empty if there is only one.");
 };
 // clang-format on
 

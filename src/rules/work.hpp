@@ -1,6 +1,6 @@
 #pragma once
 
-#include "core/profile.hpp"
+#include "core/signature.hpp"
 #include "rules/inference.hpp"
 
 namespace ort_runner {

@@ -6,7 +6,7 @@
 #include <numeric>
 #include <vector>
 
-#include "analysis/statistics/series.hpp"
+#include "analysis/statistics/quantiles.hpp"
 
 namespace ort_runner {
 namespace {
@@ -110,11 +110,11 @@ std::optional<Endurance> burst_and_sustained(std::span<const double> samples,
   const double whole = ends_ms.back();
   const std::size_t first = count_until(std::min(whole / 10, kLongestBurstMs));
   const std::size_t last = samples.size() - count_until(whole * 3 / 4);
-  Endurance result{median(samples.first(std::max(first, kFewestInEach))),
+  Endurance result{whole, median(samples.first(std::max(first, kFewestInEach))),
                    median(samples.last(std::max(last, kFewestInEach)))};
-  if (result.sustained > result.burst * kPartedRatio) {
+  if (result.sustained_p50_ms > result.burst_p50_ms * kPartedRatio) {
     // A quarter of the way up: above the burst's own noise, yet early on a slow climb.
-    const double level = result.burst * std::pow(result.sustained / result.burst, 0.25);
+    const double level = result.burst_p50_ms * std::pow(result.sustained_p50_ms / result.burst_p50_ms, 0.25);
     result.parted_at_ms = ends_ms[std::max<std::size_t>(best_cut(samples, level, true), 1) - 1];
   }
   return result;

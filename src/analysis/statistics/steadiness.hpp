@@ -3,6 +3,8 @@
 #include <optional>
 #include <span>
 
+#include "result/timing.hpp"
+
 // Whether one process's samples, in their order, tell of one speed.
 namespace ort_runner {
 
@@ -27,12 +29,6 @@ struct Peaks {
 
 // Two separate groups of samples, both of some weight.
 std::optional<Peaks> find_two_peaks(std::span<const double> samples);
-
-struct Endurance {
-  double burst = 0;
-  double sustained = 0;
-  std::optional<double> parted_at_ms;  // empty unless the sustained speed is clearly the slower
-};
 
 // `ends_ms` has the time at which each sample ended. Needs 10 samples.
 std::optional<Endurance> burst_and_sustained(std::span<const double> samples,

@@ -1,7 +1,7 @@
 #include "analysis/warnings/advice.hpp"
 
-#include "analysis/memory.hpp"
-#include "analysis/profile.hpp"
+#include "analysis/run/memory.hpp"
+#include "analysis/run/profile.hpp"
 #include "analysis/warnings/warnings.hpp"
 #include "core/text.hpp"
 #include "spec/settings.hpp"
@@ -29,11 +29,11 @@ std::vector<std::string> against_float32(const Record& record) {
 std::optional<Advice> slow_int8(const Record& record) {
   if (!record.profile) return std::nullopt;
   const auto percent_in = [&](const auto& test) {
-    return share_of(*record.profile, time_where(*record.profile, test).ms) * 100;
+    return time_where(*record.profile, test).share * 100;
   };
-  const double convolving = percent_in([](const NodeTime& n) { return n.op == "ConvInteger"; });
+  const double convolving = percent_in([](const NodeResult& n) { return n.op == "ConvInteger"; });
   const double converting =
-      percent_in([](const NodeTime& n) { return n.op.ends_with("uantizeLinear"); });
+      percent_in([](const NodeResult& n) { return n.op.ends_with("uantizeLinear"); });
   if (convolving >= kTellingShare * 100) {
     return Advice{"slow_int8",
                   fmt::format("ConvInteger takes {:.0f}% of the time. Dynamic quantisation makes "
@@ -52,8 +52,8 @@ std::optional<Advice> slow_int8(const Record& record) {
 
 std::optional<Advice> slow_fp16(const Record& record) {
   if (!record.profile || record.model.precision != Precision::kHalf) return std::nullopt;
-  const OperatorTime casts = time_where(*record.profile, [](const NodeTime& node) {
-    return node.is_inserted && node.op == "Cast" && node.provider == "cpu";
+  const OperatorResult casts = time_where(*record.profile, [](const NodeResult& node) {
+    return node.inserted && node.op == "Cast" && node.provider == "cpu";
   });
   if (casts.nodes == 0) return std::nullopt;
   return Advice{
@@ -61,15 +61,15 @@ std::optional<Advice> slow_fp16(const Record& record) {
       fmt::format("The CPU provider lacks float16 kernels for this model, so it inserted "
                   "{} ({:.0f}% of the time) and computes in float32. The float32 model "
                   "may be faster here.",
-                  count_text(casts.nodes, "cast"), share_of(*record.profile, casts.ms) * 100),
+                  count_text(casts.nodes, "cast"), casts.share * 100),
       against_float32(record)};
 }
 
 std::optional<Advice> cpu_fallback(const Record& record) {
   const std::string& provider = record.measured.session.provider;
-  if (!record.load || provider == "cpu") return std::nullopt;
-  const auto left = std::ranges::find(record.load->placement, "cpu", &Placement::provider);
-  if (left == record.load->placement.end() || left->nodes == 0) return std::nullopt;
+  if (provider == "cpu") return std::nullopt;
+  const auto left = std::ranges::find(record.placement, "cpu", &Placement::provider);
+  if (left == record.placement.end() || left->nodes == 0) return std::nullopt;
   if (converts_only_ends_on_cpu(record)) {
     if (record.model.compiled_for) return std::nullopt;
     return Advice{"io_quantization",
@@ -80,11 +80,11 @@ std::optional<Advice> cpu_fallback(const Record& record) {
   }
   std::string cost;
   if (record.profile) {
-    const OperatorTime on_cpu = time_where(*record.profile, [](const NodeTime& node) {
+    const OperatorResult on_cpu = time_where(*record.profile, [](const NodeResult& node) {
       return node.provider == "cpu" || plumbing_kind(node.op) == "copies";
     });
     cost = fmt::format(", for {:.0f}% of the time with the copies",
-                       share_of(*record.profile, on_cpu.ms) * 100);
+                       on_cpu.share * 100);
   }
   return Advice{
       "cpu_fallback",
@@ -97,8 +97,9 @@ std::optional<Advice> cpu_fallback(const Record& record) {
 std::optional<Advice> large_arena(const Record& record) {
   // Another provider's memory is in the working set too, and not in the arena.
   if (record.measured.session.provider != "cpu") return std::nullopt;
-  const Bytes kept = attribute_memory(record.memory).working_set_pss;
-  const Bytes needed = arena_tensor_peak(record);
+  const Memory memory = memory_of(record.first());
+  const auto& kept = memory.working_set.pss_bytes;
+  const auto& needed = memory.arena_peak_bytes;
   if (!kept || !needed || *kept < *needed + kArenaExcessBytes ||
       static_cast<double>(*kept) < kArenaRatio * static_cast<double>(*needed)) {
     return std::nullopt;

@@ -67,7 +67,7 @@ std::string_view cure(const Record& record) {
 
 Message empty_output(const Record& record) {
   std::vector<std::string> names;
-  for (const OutputFault& fault : record.output_faults) {
+  for (const OutputFault& fault : record.first().output_faults) {
     if (fault.is_empty) names.push_back(fault.name);
   }
   if (names.empty()) return std::nullopt;
@@ -77,7 +77,7 @@ Message empty_output(const Record& record) {
 
 Message nonfinite_output(const Record& record) {
   std::vector<std::string> names;
-  for (const OutputFault& fault : record.output_faults) {
+  for (const OutputFault& fault : record.first().output_faults) {
     std::vector<std::string> counts;
     if (fault.nans > 0) counts.push_back(fmt::format("{} NaN", fault.nans));
     if (fault.infinities > 0) counts.push_back(fmt::format("{} infinite", fault.infinities));

@@ -15,8 +15,8 @@ namespace {
 std::int64_t busy_threads(const Record& record) {
   const SessionSettings& session = record.measured.session;
   // Other providers start threads that compute nothing.
-  if (!record.load || session.provider != "cpu") return 0;
-  std::int64_t threads = record.load->session_threads.value_or(0);
+  if (!record.first().load || session.provider != "cpu") return 0;
+  std::int64_t threads = record.first().load->session_threads.value_or(0);
   if (session.execution_mode == "parallel") {
     // The count is of both pools, which share the calling thread.
     const std::int64_t given =
@@ -67,7 +67,7 @@ Message busy_machine(const Record& record) {
       std::min(load, cpus), count_text(record.conditions.cpus.size(), "CPU"));
 }
 
-Warning slow_start_warning(const Shift& start, const Series& series, const Record& record) {
+Warning slow_start_warning(const Shift& start, const ProcessRecord& process, const Record& record) {
   // --warmup counts for each shape and each caller.
   const auto each =
       static_cast<std::size_t>(record.measured.schedule.callers) * record.plan.shape_count();
@@ -76,18 +76,18 @@ Warning slow_start_warning(const Shift& start, const Series& series, const Recor
                       "Try --warmup {}.",
                       start.at == 1 ? "sample" : count_text(start.at, "sample"),
                       time_text(start.before), time_text(start.after),
-                      ((series.warmup_ms.size() + (2 * start.at)) / each) + 1)};
+                      ((process.warmup.size() + (2 * start.at)) / each) + 1)};
 }
 
 // Each of these would look like the next too, so a process has one at most.
-std::optional<Warning> unsteadiness(const Series& series, const Record& record) {
-  const std::vector<double> samples = series.levelled();
+std::optional<Warning> unsteadiness(const ProcessRecord& process, const Record& record) {
+  const std::vector<double> samples = levelled(process.samples);
   if (const auto start = find_slow_start(samples))
-    return slow_start_warning(*start, series, record);
+    return slow_start_warning(*start, process, record);
   // The memory pattern allocates in the second inference.
-  if (series.warmup_ms.size() == 1 && samples.size() > 2 &&
+  if (process.warmup.size() == 1 && samples.size() > 2 &&
       samples.front() > 2 * std::ranges::max(std::span(samples).subspan(1))) {
-    return slow_start_warning({samples.front(), median(samples), 1}, series, record);
+    return slow_start_warning({samples.front(), median(samples), 1}, process, record);
   }
   if (const auto drift = find_drift(samples)) {
     return Warning{
@@ -119,11 +119,10 @@ std::optional<Warning> unsteadiness(const Series& series, const Record& record) 
 
 // Among many processes one is always disturbed, so it takes most of them.
 std::optional<Warning> unsteadiness_of_most(const Record& record) {
-  const std::vector<Series> all = series_of(record);
   std::map<std::string, std::size_t> counts;
-  for (const Series& series : all) {
-    auto warning = unsteadiness(series, record);
-    if (warning && ++counts[warning->code.name()] * 2 > all.size()) return warning;
+  for (const ProcessRecord& process : record.processes) {
+    auto warning = unsteadiness(process, record);
+    if (warning && ++counts[warning->code.name()] * 2 > record.processes.size()) return warning;
   }
   return std::nullopt;
 }
@@ -131,16 +130,16 @@ std::optional<Warning> unsteadiness_of_most(const Record& record) {
 Message precision_not_reached(const Record& record) {
   const auto& wanted = record.measured.schedule.precision;
   if (!wanted || record.failure) return std::nullopt;
-  for (const Series& series : series_of(record)) {
-    const auto reached = precision_of(series);
+  for (const ProcessRecord& process : record.processes) {
+    const auto reached = precision_of(process.samples, record.plan.set_count());
     if (reached && *reached <= *wanted) continue;
     return fmt::format(
         "--precision {:g}% was not reached in {}: {}. Allow more with {}, or quiet the "
         "machine.",
-        *wanted * 100, count_text(series.samples_ms.size(), "sample"),
+        *wanted * 100, count_text(process.samples.size(), "sample"),
         reached ? fmt::format("p50 is known to {:.2f}%", *reached * 100)
                 : "that is too few for an interval",
-        record.measured.schedule.iterations == std::ssize(series.samples_ms) ? "--iterations"
+        record.measured.schedule.iterations == std::ssize(process.samples) ? "--iterations"
                                                                              : "--duration");
   }
   return std::nullopt;

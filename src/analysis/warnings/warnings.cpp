@@ -4,8 +4,9 @@
 
 #include <set>
 
-#include "analysis/statistics/latency.hpp"
+#include "analysis/statistics/quantiles.hpp"
 #include "analysis/warnings/checks.hpp"
+#include "analysis/warnings/device_warnings.hpp"
 #include "core/text.hpp"
 #include "spec/providers.hpp"
 
@@ -36,8 +37,7 @@ Message default_dims(const Record& record) {
 }
 
 Message unfixed_dims(const Record& record) {
-  // tract fixes every axis, named or not.
-  if (!record.measured.fix_dims || record.measured.runtime.engine == "tract") return std::nullopt;
+  if (!record.measured.fix_dims || engine_named(record.measured.runtime.engine).fixes_every_axis) return std::nullopt;
   if (record.model.format == ModelFormat::kOrt) {
     return "--fix-dims has no effect on an .ort model, whose graph is already optimised.";
   }
@@ -59,8 +59,8 @@ Message unfixed_dims(const Record& record) {
 
 Message partial_placement(const Record& record) {
   const std::string& provider = record.measured.session.provider;
-  if (!record.load || provider == "cpu" || converts_only_ends_on_cpu(record)) return std::nullopt;
-  for (const Placement& part : record.load->placement) {
+  if (provider == "cpu" || converts_only_ends_on_cpu(record)) return std::nullopt;
+  for (const Placement& part : record.placement) {
     if (part.provider != "cpu" || part.nodes == 0) continue;
     std::vector<std::string> operators;
     operators.reserve(part.operators.size());
@@ -74,31 +74,31 @@ Message partial_placement(const Record& record) {
 }
 
 Message incomplete_run(const Record& record) {
-  if (!record.failure || record.samples_ms.empty() || record.failure->phase != "measure") {
+  if (!record.failure || record.sample_count() == 0 || record.failure->phase != Phase::kMeasure) {
     return std::nullopt;
   }
   return fmt::format("The run ended early. These figures cover only the {} before that.",
-                     count_text(record.samples_ms.size(), "inference"));
+                     count_text(record.sample_count(), "inference"));
 }
 
 Message few_samples(const Record& record) {
   std::vector<std::string> needs;
   for (const int percentile : kPercentiles) {
-    if (record.samples_ms.size() < samples_needed(percentile)) {
+    if (record.sample_count() < samples_needed(percentile)) {
       needs.push_back(fmt::format("p{} (needs {})", percentile, samples_needed(percentile)));
     }
   }
-  if (record.samples_ms.empty() || needs.empty()) return std::nullopt;
+  if (record.sample_count() == 0 || needs.empty()) return std::nullopt;
   const Schedule& schedule = record.measured.schedule;
   const bool ran_out_of_time =
       schedule.length_is_given && schedule.duration_s &&
-      std::ssize(record.samples_ms) < schedule.iterations.value_or(kMaxIterations);
+      std::cmp_less(record.sample_count(), schedule.iterations.value_or(kMaxIterations));
   return fmt::format("Too few samples for {}: what is shown is just the slowest run. Raise {}.",
                      fmt::join(needs, ", "), ran_out_of_time ? "--duration" : "--iterations");
 }
 
 Message sample_limit(const Record& record) {
-  if (record.measured.schedule.iterations || std::ssize(record.samples_ms) < kMaxIterations) {
+  if (record.measured.schedule.iterations || std::cmp_less(record.sample_count(), kMaxIterations)) {
     return std::nullopt;
   }
   return fmt::format("The run stopped at the limit of {} samples, before its --duration was over.",
@@ -106,19 +106,19 @@ Message sample_limit(const Record& record) {
 }
 
 Message mixed_shapes(const Record& record) {
-  if (record.plan.cycle.empty() || record.samples_ms.empty()) return std::nullopt;
+  if (record.plan.cycle.empty() || record.sample_count() == 0) return std::nullopt;
   return fmt::format("These figures pool {} that took turns. Each has its own under 'shapes'.",
                      count_text(record.plan.cycle.size(), "input shape"));
 }
 
 Message no_warmup(const Record& record) {
-  if (record.measured.schedule.warmup > 0 || record.samples_ms.empty()) return std::nullopt;
+  if (record.measured.schedule.warmup > 0 || record.sample_count() == 0) return std::nullopt;
   return "There was no warm-up, so the samples include the slow first inferences.";
 }
 
 Message memory_incomplete(const Record& record) {
   const std::string& provider = record.measured.session.provider;
-  if (!record.load || provider_named(provider).memory_is_in_process) return std::nullopt;
+  if (!record.first().load || provider_named(provider).memory_is_in_process) return std::nullopt;
   return fmt::format(
       "These figures are incomplete: {} keeps memory in its driver or device, outside "
       "this process. They also count the provider's own set-up as weights.",
@@ -126,7 +126,7 @@ Message memory_incomplete(const Record& record) {
 }
 
 Message memory_swapped(const Record& record) {
-  const auto& ran = record.memory.ran;
+  const auto& ran = record.first().memory.ran;
   if (!ran || ran->trimmed.swapped == 0) return std::nullopt;
   return fmt::format(
       "{} was swapped out, so the memory figures are too low and the latency may be "
@@ -135,7 +135,7 @@ Message memory_swapped(const Record& record) {
 }
 
 Message memory_shared(const Record& record) {
-  const auto& ran = record.memory.ran;
+  const auto& ran = record.first().memory.ran;
   if (!ran || ran->trimmed.model_file_pss >= ran->trimmed.model_file_rss / 10 * 9) {
     return std::nullopt;
   }
@@ -160,19 +160,25 @@ Message unused_session_flag(const Record& record) {
 }
 
 Message heap_not_returned(const Record& record) {
-  if (!record.memory.ran || record.memory.ran->heap_returned) return std::nullopt;
+  if (!record.first().memory.ran || record.first().memory.ran->heap_returned) return std::nullopt;
   return "This system cannot return free heap on request, so the figures may be too high.";
 }
 
+Message emulated_provider(const Record& record) {
+  const auto& load = record.first().load;
+  if (record.device.emulation || !load || !load->provider.emulation) return std::nullopt;
+  return emulation_warning(*load->provider.emulation).message;
+}
+
 Message debug_runtime(const Record& record) {
-  if (!record.runtime || !contains(record.runtime->build, "build type=Debug")) return std::nullopt;
+  if (!record.first().runtime || !contains(record.first().runtime->build, "build type=Debug")) return std::nullopt;
   return "This is a debug build of ONNX Runtime, many times slower than a release. Name a release "
          "build with --ort-dylib, or with --python for that engine.";
 }
 
 Message verbose_log(const Record& record) {
   if (record.measured.runtime.log_severity != "verbose" ||
-      record.measured.runtime.engine == "tract")
+      !engine_named(record.measured.runtime.engine).is_onnxruntime)
     return std::nullopt;
   return "With --log-severity verbose the runtime logs inside every inference, which adds to the "
          "latency.";
@@ -181,8 +187,9 @@ Message verbose_log(const Record& record) {
 }  // namespace
 
 bool converts_only_ends_on_cpu(const Record& record) {
-  if (!record.load || record.measured.session.provider != "qnn") return false;
-  const auto& [load_ms, placement, provider, threads] = *record.load;
+  if (!record.first().load || record.measured.session.provider != "qnn") return false;
+  const std::vector<Placement>& placement = record.placement;
+  const ProviderChoice& provider = record.first().load->provider;
   const auto offload = provider.options.find("offload_graph_io_quantization");
   const auto left = std::ranges::find(placement, "cpu", &Placement::provider);
   if (left == placement.end() || (offload != provider.options.end() && offload->second == "0")) {
@@ -197,10 +204,10 @@ bool converts_only_ends_on_cpu(const Record& record) {
 
 std::vector<Warning> warnings_about(const Record& record) {
   return run_checks(record, {
-                                {"debug_runtime", debug_runtime},
+                                {"emulated", emulated_provider},
+{"debug_runtime", debug_runtime},
                                 {"verbose_log", verbose_log},
                                 {"unused_flag", unused_session_flag},
-
                                 {"default_dims", default_dims},
                                 {"unfixed_dims", unfixed_dims},
                                 {"partial_placement", partial_placement},

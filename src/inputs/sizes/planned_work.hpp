@@ -1,6 +1,6 @@
 #pragma once
 
-#include "core/profile.hpp"
+#include "core/signature.hpp"
 #include "model/graph.hpp"
 #include "spec/input_plan.hpp"
 

@@ -80,6 +80,11 @@ DeviceInfo describe_device() {
   const std::int64_t logical_cpus = ::sysconf(_SC_NPROCESSORS_ONLN);
   const KeyValues android = read_android_properties();
   const std::string cpuinfo = read_text("/proc/cpuinfo").value_or("");
+  KeyValues threads;
+  for (const char* name : {"ORT_INTRA_OP_NUM_THREADS", "ORT_INTER_OP_NUM_THREADS"}) {
+    if (const char* value = std::getenv(name)) threads[name] = value;
+  }
+  const char* source = std::getenv("ORT_RUNNER_BUNDLE_SOURCE");
   return {.name = board_name(android),
           .os = os_name(android),
           .cpu = cpu_name(cpuinfo, android),
@@ -89,7 +94,9 @@ DeviceInfo describe_device() {
           .usable_cpus = usable_cpus(logical_cpus),
           .memory_bytes = meminfo("MemTotal"),
           .android_properties = android,
-          .emulation = find_emulation(read_emulation_signs(cpuinfo, android))};
+          .emulation = find_emulation(read_emulation_signs(cpuinfo, android)),
+          .bundle_source = source != nullptr ? std::optional(source) : std::nullopt,
+          .thread_environment = threads};
 }
 
 std::uint64_t available_memory() {

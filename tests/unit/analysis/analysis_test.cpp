@@ -1,7 +1,7 @@
 #include <numeric>
 
-#include "analysis/memory.hpp"
-#include "analysis/statistics/latency.hpp"
+#include "analysis/run/memory.hpp"
+#include "analysis/statistics/quantiles.hpp"
 #include "analysis/warnings/warnings.hpp"
 #include "unit/support/support.hpp"
 

@@ -1,4 +1,4 @@
-#include "analysis/output_check.hpp"
+#include "analysis/comparing/output_check.hpp"
 
 #include <cmath>
 

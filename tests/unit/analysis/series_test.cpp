@@ -2,7 +2,7 @@
 
 #include <cmath>
 
-#include "analysis/profile.hpp"
+#include "analysis/run/profile.hpp"
 #include "analysis/statistics/steadiness.hpp"
 #include "analysis/warnings/trust_warnings.hpp"
 #include "unit/support/support.hpp"
@@ -154,8 +154,8 @@ TEST(Profile, LeavesOutTheWarmupNestedTimeAndAStall) {
   const Profile profile = summarize_trace(trace, 1);
   EXPECT_EQ(profile.inferences, 5);
   std::string text;
-  for (const NodeTime& n : profile.nodes)
-    text += fmt::format("{} {:g} x{:g}; ", n.name, n.ms, n.calls);
+  for (const NodeResult& n : profile.nodes)
+    text += fmt::format("{} {:g} x{:g}; ", n.name, n.time_ms, n.calls);
   EXPECT_EQ(text, "inner 0.8 x2; loop 0.2 x1; after 0.05 x1; ");
 }
 

@@ -1,0 +1,110 @@
+#include "analysis/comparing/comparison.hpp"
+
+#include <algorithm>
+
+#include "analysis/comparing/conclusion.hpp"
+#include "analysis/comparing/differences.hpp"
+#include "analysis/comparing/session_code.hpp"
+#include "analysis/gates.hpp"
+
+namespace ort_runner {
+namespace {
+
+// Why a match under the default tolerances may not be worth much.
+std::optional<std::string> doubt_about_match(const CheckedOutputs& outputs) {
+  // Noise of about a seventh of the signal; rounding one tensor to 8 bits costs far less.
+  constexpr double kLowCosine = 0.99;
+  if (outputs.match != true) return std::nullopt;
+  for (const OutputError& error : outputs.check.outputs) {
+    if (error.is_mostly_excused()) {
+      return fmt::format(
+          "Most values of '{}' are off by over half, and match only because the default "
+          "atol ({:.2g}) follows its largest value. If the small ones matter, give --atol.",
+          error.name, error.atol);
+    }
+    const double cosine = error.cosine_similarity.value_or(1);
+    if (error.has_default_tolerances && cosine < kLowCosine) {
+      return fmt::format(
+          "'{}' is within the default atol ({:.2g}), yet its cosine similarity is only {:.3f}. "
+          "Check it on real data with --inputs, and give the --atol that you can accept.",
+          error.name, error.atol, cosine);
+    }
+  }
+  return std::nullopt;
+}
+
+// Each once, with the labels of the cases that it is about unless that is all of them.
+void add_warnings_of_cases(const Cases& cases, std::vector<Warning>& warnings) {
+  std::vector<std::pair<Warning, Words>> found;
+  for (const ComparedCase& one : cases) {
+    for (const Warning& warning : one.run.outcome.warnings) {
+      // The table of differences says this already.
+      if (warning.code.is("other_engine")) continue;
+      auto entry = std::ranges::find(found, warning, &decltype(found)::value_type::first);
+      if (entry == found.end()) entry = found.emplace(entry, warning, Words());
+      entry->second.push_back(one.label);
+    }
+  }
+  for (auto& [warning, labels] : found) {
+    if (labels.size() < cases.size()) warning.message.insert(0, list_text(labels) + ": ");
+    warnings.push_back(std::move(warning));
+  }
+}
+
+Outcome outcome_of_cases(const Cases& cases) {
+  Outcome outcome{.warnings = likely_causes(cases)};
+  add_warnings_of_cases(cases, outcome.warnings);
+  // An interrupt, or else the first failure.
+  const auto worst = std::ranges::max_element(cases, {}, [](const auto& one) { return one.run.outcome.status; });
+  outcome.status = worst->run.outcome.status;
+  outcome.error = worst->run.outcome.error;
+  if (worst->has_failed() && outcome.error) outcome.error->message.insert(0, worst->label + ": ");
+  return outcome;
+}
+
+}  // namespace
+
+void set_ratio(ComparedCase& rival, const Ratio& ratio, double margin) {
+  rival.verdict = verdict_of(ratio, margin);
+  rival.ratio = ratio.value;
+  if (!ratio.interval) return;
+  rival.ratio_low = ratio.interval->low;
+  rival.ratio_high = ratio.interval->high;
+}
+
+Comparison comparison_of(Cases cases, const CompareSettings& settings) {
+  for (ComparedCase& one : cases) {
+    one.p50_ms = one.run.latency.p50_ms;
+    one.p99_ms = one.run.latency.p99_ms;
+    if (!one.ratio) one.verdict = Verdict::kUndecided;
+    if (const auto doubt = doubt_about_match(one.outputs)) one.run.outcome.warnings.push_back({"loose_tolerance", *doubt});
+  }
+  ComparedCase& baseline = cases.front();
+  if (baseline.p50_ms) baseline.ratio = baseline.ratio_low = baseline.ratio_high = 1;
+  baseline.verdict = Verdict::kBaseline;
+  Comparison comparison{.outcome = outcome_of_cases(cases),
+                        .conclusion = compare_conclusion(cases, settings.margin),
+                        .system = baseline.run.system,
+                        .judging = {settings.objective, settings.margin, settings.time_budget_s * 1000,
+                                    settings.fail_if_slower, settings.fail_on_mismatch},
+                        .differences = differing_settings(cases),
+                        .operator_differences = operator_differences(cases),
+                        .sweeps = size_sweeps(cases)};
+  comparison.cases = std::move(cases);
+  apply_gates(comparison);
+  return comparison;
+}
+
+Comparison tuning_of(Cases cases, std::vector<SettingTrial> trials, const CompareSettings& settings) {
+  Comparison tuning = comparison_of(std::move(cases), settings);
+  const ComparedCase& last = tuning.cases.back();
+  const bool is_confirmed = last.verdict == Verdict::kFaster && last.outputs.match != false;
+  const ComparedCase& best = is_confirmed ? last : tuning.cases.front();
+  tuning.best = {best.label, best.flags, best.ratio, best.ratio_low, best.ratio_high, session_code(best.run.config)};
+  tuning.outcome.gate_failures = best.run.outcome.gate_failures;
+  tuning.trials = std::move(trials);
+  tuning.conclusion = tune_conclusion(tuning);
+  return tuning;
+}
+
+}  // namespace ort_runner

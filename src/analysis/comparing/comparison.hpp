@@ -1,0 +1,17 @@
+#pragma once
+
+#include "analysis/statistics/ratio.hpp"
+
+namespace ort_runner {
+
+// Gives a rival its ratio, and the verdict that follows.
+void set_ratio(ComparedCase& rival, const Ratio& ratio, double margin);
+
+// All that follows from measured cases. The first is the baseline.
+Comparison comparison_of(Cases cases, const CompareSettings& settings);
+
+// The cases are the defaults and, if the search had one, its winner.
+Comparison tuning_of(Cases cases, std::vector<SettingTrial> trials,
+                     const CompareSettings& settings);
+
+}  // namespace ort_runner

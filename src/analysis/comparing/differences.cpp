@@ -1,0 +1,219 @@
+#include "analysis/comparing/differences.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <cmath>
+#include <map>
+
+namespace ort_runner {
+namespace {
+
+using Settings = std::map<std::string, SettingValue>;
+
+Settings asked_of(const ComparedCase& one) {
+  Settings settings = speed_settings(one.run.config.asked);
+  settings["model"] = setting_value(one.run.model.file.path);
+  return settings;
+}
+
+Settings observed_of(const ComparedCase& one) {
+  const SystemResult& system = one.run.system;
+  Settings seen{{"device", setting_value(system.device)},
+                {"cpu", setting_value(system.cpu)},
+                {"os", setting_value(system.os)},
+                {"usable_cpus", {std::to_string(system.usable_cpus)}},
+                {"model_hash", setting_value(one.run.model.file.content_hash)},
+                {"runtime", {}},
+                {"runtime_build", {}}};
+  if (!system.runtime) return seen;
+  seen["runtime"] = setting_value(system.runtime->version);
+  seen["runtime_build"] = setting_value(system.runtime->build);
+  return seen;
+}
+
+// The labels of the cases that ran and whose config passes the test; empty if there are none.
+template <class Test>
+std::string labels_where(const Cases& cases, const Test& test) {
+  Words labels;
+  for (const ComparedCase& one : cases) {
+    if (!one.has_failed() && test(one.run.config)) labels.push_back(fmt::format("'{}'", one.label));
+  }
+  return labels.empty() ? "" : list_text(labels);
+}
+
+void add_thread_causes(const Cases& cases, std::vector<Warning>& causes) {
+  const auto has_intra = [](const Config& c) { return c.asked.session.threads > 1; };
+  const auto has_inter = [](const Config& c) { return c.asked.session.inter_op_threads > 1; };
+  const std::string intra = labels_where(cases, [&](const Config& c) { return has_intra(c) && !has_inter(c); });
+  const std::string inter = labels_where(cases, [&](const Config& c) { return has_inter(c) && !has_intra(c); });
+  if (!intra.empty() && !inter.empty()) {
+    causes.push_back(
+        {"intra_against_inter",
+         fmt::format(
+             "{} sets intra-op threads and {} sets inter-op threads, which are not the same thing. "
+             "Intra-op threads split one operator; inter-op threads run several, and exist only "
+             "with --execution-mode parallel.",
+             intra, inter)});
+  }
+  const auto lacks_threads = [](const Config& c) { return !engine_named(c.asked.runtime.engine).has_threads; };
+  const std::string threaded = labels_where(cases, [&](const Config& c) {
+    return !lacks_threads(c) && (has_intra(c) || c.effective.session_threads > 1);
+  });
+  const auto single = std::ranges::find_if(cases, [&](const auto& one) { return !one.has_failed() && lacks_threads(one.run.config); });
+  if (!threaded.empty() && single != cases.end()) {
+    causes.push_back({"tract_one_thread",
+         fmt::format("{} runs on one thread, and {} on more. Add --threads 1 to compare like with like.",
+             single->run.config.asked.runtime.engine, threaded)});
+  }
+}
+
+void add_runtime_causes(const Cases& cases, std::vector<Warning>& causes) {
+  std::set<std::string> levels;
+  std::set<std::string> versions;
+  for (const ComparedCase& one : cases) {
+    const Case& asked = one.run.config.asked;
+    if (one.has_failed() || !engine_named(asked.runtime.engine).is_onnxruntime) continue;
+    levels.insert(asked.session.graph_optimization_level.value_or("all"));
+    if (one.run.system.runtime) versions.insert(one.run.system.runtime->version);
+  }
+  if (levels.size() > 1) {
+    causes.push_back({"optimization_level_differs",
+                      fmt::format("The graph optimisation levels differ ({}), so the "
+                                  "cases do not run the same kernels.",
+                                  list_text({levels.begin(), levels.end()}))});
+  }
+  if (versions.size() > 1) {
+    causes.push_back(
+        {"runtime_version_differs", fmt::format("The ONNX Runtime versions differ ({}).",
+                                                list_text({versions.begin(), versions.end()}))});
+  }
+  const std::string cold = labels_where(cases, [](const Config& c) { return c.asked.schedule.warmup == 0; });
+  if (!cold.empty()) {
+    causes.push_back({"cold_first_run",
+                      fmt::format("There is no warm-up in {}, so a cold first run is among the "
+                                  "samples. Set --warmup 3.",
+                                  cold)});
+  }
+}
+
+// The exponent of the power law that fits best; empty if a figure is missing or 0.
+std::optional<double> growth_exponent(const Shape& sizes, const auto& figures) {
+  double x_sum = 0;
+  double y_sum = 0;
+  double xx_sum = 0;
+  double xy_sum = 0;
+  for (std::size_t i = 0; i < sizes.size(); ++i) {
+    const auto figure = static_cast<double>(figures[i].value_or(0));
+    if (figure <= 0 || sizes[i] <= 0) return std::nullopt;
+    const double x = std::log(static_cast<double>(sizes[i]));
+    const double y = std::log(figure);
+    x_sum += x;
+    y_sum += y;
+    xx_sum += x * x;
+    xy_sum += x * y;
+  }
+  const auto count = static_cast<double>(sizes.size());
+  return ((count * xy_sum) - (x_sum * y_sum)) / ((count * xx_sum) - (x_sum * x_sum));
+}
+
+// The settings that give the inputs a size. A shape's is its elements.
+AxisSizes sizes_set_by(const InputSettings& inputs) {
+  AxisSizes sizes{{"default_dim", inputs.default_dim}};
+  for (const auto& [name, size] : inputs.dims) sizes["dims:" + name] = size;
+  for (const auto& [name, shape] : inputs.shapes) {
+    if (const auto count = element_count(shape)) sizes["shapes:" + name] = *count;
+  }
+  return sizes;
+}
+
+Sweep sweep_of(const std::string& setting, const std::map<std::int64_t, const ComparedCase*>& by_size) {
+  const std::string name = setting.substr(setting.find(':') + 1);
+  Sweep sweep{setting.starts_with("shapes:") ? "the elements of " + name : name};
+  for (const auto& [size, one] : by_size) {
+    sweep.labels.push_back(one->label);
+    sweep.sizes.push_back(size);
+    sweep.p50_ms.push_back(one->p50_ms);
+    sweep.peak_bytes.push_back(one->run.memory.working_set.peak_bytes);
+  }
+  sweep.time_exponent = growth_exponent(sweep.sizes, sweep.p50_ms);
+  // Below this, the readings are mostly the allocator's noise.
+  constexpr std::uint64_t kLeastTellingBytes = 1 << 20;
+  if (sweep.peak_bytes.back() >= kLeastTellingBytes) sweep.memory_exponent = growth_exponent(sweep.sizes, sweep.peak_bytes);
+  return sweep;
+}
+
+}  // namespace
+
+std::multiset<Shape> input_shapes(const ComparedCase& one) {
+  std::multiset<Shape> shapes;
+  for (const InputResult& input : one.run.inputs) shapes.insert(input.shape);
+  return shapes;
+}
+
+std::vector<Difference> differing_settings(const Cases& cases) {
+  std::map<std::string, std::vector<SettingValue>> values;
+  std::map<std::string, std::set<SettingValue>> seen_in_those_that_ran;
+  for (std::size_t i = 0; i < cases.size(); ++i) {
+    Settings all = observed_of(cases[i]);
+    for (const auto& [name, value] : all) {
+      auto& seen = seen_in_those_that_ran[name];
+      if (!cases[i].has_failed()) seen.insert(value);
+    }
+    all.merge(asked_of(cases[i]));
+    for (const auto& [name, value] : all) values.try_emplace(name, cases.size()).first->second[i] = value;
+  }
+  for (const auto& [name, seen] : seen_in_those_that_ran) {
+    if (seen.size() < 2) values.erase(name);
+  }
+  std::erase_if(values, [](const auto& entry) { return std::ranges::count(entry.second, entry.second.front()) == std::ssize(entry.second); });
+  if (values.contains("model")) values.erase("model_hash");
+  std::vector<Difference> differences;
+  differences.reserve(values.size());
+  for (const auto& [name, all] : values) differences.push_back({name, all});
+  return differences;
+}
+
+std::vector<Warning> likely_causes(const Cases& cases) {
+  std::vector<Warning> causes;
+  add_thread_causes(cases, causes);
+  add_runtime_causes(cases, causes);
+  return causes;
+}
+
+std::vector<OperatorDifferences> operator_differences(const Cases& cases) {
+  std::vector<OperatorDifferences> all;
+  const auto& baseline = cases.front().run.profile;
+  for (const ComparedCase& rival : std::span(cases).subspan(1)) {
+    if (!baseline || !rival.run.profile) continue;
+    std::map<std::string, std::array<double, 2>> times;
+    for (const OperatorResult& one : baseline->operators) times[one.op][0] = one.time_ms;
+    for (const OperatorResult& one : rival.run.profile->operators) times[one.op][1] = one.time_ms;
+    auto& changes = all.emplace_back(OperatorDifferences{rival.label}).operators;
+    for (const auto& [op, ms] : times) changes.push_back({op, ms[0], ms[1], ms[1] - ms[0]});
+    std::ranges::stable_sort(changes, std::greater(), [](const auto& change) { return std::abs(change.difference_ms); });
+  }
+  return all;
+}
+
+std::vector<Sweep> size_sweeps(const Cases& cases) {
+  // The swept setting, then all the others, lead to the cases by size.
+  std::map<std::pair<std::string, Settings>, std::map<std::int64_t, const ComparedCase*>> groups;
+  for (const ComparedCase& one : cases) {
+    if (one.has_failed()) continue;
+    for (const auto& [setting, size] : sizes_set_by(one.run.config.asked.inputs)) {
+      Settings others = asked_of(one);
+      others.erase(setting);
+      groups[{setting, std::move(others)}][size] = &one;
+    }
+  }
+  std::vector<Sweep> sweeps;
+  for (const auto& [key, by_size] : groups) {
+    // A misspelt axis changes no input.
+    if (input_shapes(*by_size.begin()->second) == input_shapes(*by_size.rbegin()->second)) continue;
+    sweeps.push_back(sweep_of(key.first, by_size));
+  }
+  return sweeps;
+}
+
+}  // namespace ort_runner

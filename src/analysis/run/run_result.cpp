@@ -1,0 +1,89 @@
+#include "analysis/run/run_result.hpp"
+
+#include "analysis/gates.hpp"
+#include "analysis/run/memory.hpp"
+#include "analysis/run/profile.hpp"
+#include "analysis/run/setup_results.hpp"
+#include "analysis/run/timing_results.hpp"
+#include "analysis/statistics/series.hpp"
+#include "analysis/warnings/advice.hpp"
+#include "analysis/warnings/input_warnings.hpp"
+#include "analysis/warnings/trust_warnings.hpp"
+#include "analysis/warnings/warnings.hpp"
+
+namespace ort_runner {
+namespace {
+
+Outcome outcome_of(const Record& record) {
+  Outcome outcome{.warnings = record.warnings};
+  if (record.failure) {
+    outcome.status = record.is_interrupted() ? Status::kInterrupted : Status::kFailed;
+    outcome.error = {name_of(record.failure->phase), record.failure->error.what()};
+  }
+  for (const auto checks : {warnings_about, warnings_about_inputs, warnings_about_trust}) {
+    std::ranges::copy(checks(record), std::back_inserter(outcome.warnings));
+  }
+  return outcome;
+}
+
+Compute compute_of(const Record& record) {
+  if (!record.work) return {};
+  const Work& work = *record.work;
+  Compute compute{.macs_at_least = Count{work.macs}};
+  if (!work.uncounted.empty()) {
+    explain_gaps(compute, fmt::format("the work of {} cannot be told from the graph, starting with {}",
+                                      count_text(work.uncounted.size(), "node"), work.uncounted.front()));
+    return compute;
+  }
+  compute.macs = compute.macs_at_least;
+  if (const Times samples = times_by_set(record)[0]; !samples.empty()) {
+    compute.macs_per_second = work.macs / median(samples) * 1000;
+  }
+  return compute;
+}
+
+Config config_of(const Record& record) {
+  Config config{record.measured, {.dims = record.plan.axis_sizes, .fixed_dims = record.fixed_dims, .environment = record.device.thread_environment}};
+  if (const auto& load = record.first().load) {
+    config.effective.provider_options = load->provider.options;
+    config.effective.provider_library = load->provider.plugin;
+    config.effective.session_threads = load->session_threads;
+  }
+  return config;
+}
+
+}  // namespace
+
+Run run_of(const Record& record) {
+  const ProcessRecord& first = record.first();
+  Run run{.outcome = outcome_of(record),
+          .advice = advice_about(record),
+          .system = system_result(record.device, first.runtime),
+          .conditions = conditions_result(record),
+          .model = model_result(record),
+          .compute = compute_of(record),
+          .config = config_of(record),
+          .inputs = input_results(record.plan, first.input_hashes),
+          .input_plan = {record.plan.set_count(), record.plan.dependences, record.search},
+          .runtime_log = first.log,
+          .memory = memory_of(first)};
+  run.system.emulated |= first.load && first.load->provider.emulation;
+  for (const auto& [name, type] : record.model.outputs) {
+    const std::size_t index = run.outputs.size();
+    run.outputs.push_back({name, type_name(type), index < first.output_shapes.size() ? first.output_shapes[index] : std::nullopt});
+  }
+  for (const auto& [provider, nodes, operators] : record.placement) {
+    run.placement.push_back({provider, nodes, operators.empty() ? std::nullopt : std::optional(operators)});
+  }
+  if (record.profile) {
+    run.profile_path = record.profile->path;
+    run.profile = profile_result(*record.profile);
+  }
+  add_timing(record, run);
+  explain_gaps(run, record.failure ? fmt::format("the run ended in the phase '{}'", name_of(record.failure->phase))
+                                   : "there were too few samples");
+  if (!record.failure) run.outcome.gate_failures = limit_failures(run, record.measured.limits);
+  return run;
+}
+
+}  // namespace ort_runner

@@ -1,0 +1,144 @@
+#include "analysis/run/setup_results.hpp"
+
+#include "analysis/warnings/trust_warnings.hpp"
+
+namespace ort_runner {
+namespace {
+
+FileResult file_result(const ModelFile& file) {
+  return {file.path, file.size_bytes, {file.content_hash, "the run was interrupted, or the file is gone"}};
+}
+
+DeclaredValue declared_value(const std::string& name, const ValueType& type) {
+  DeclaredValue value{name, type_name(type), declared_shape(type)};
+  if (!type.axes) return value;
+  AxisNames& names = value.symbolic_dims.emplace();
+  for (const Axis& axis : *type.axes) names.push_back(axis.name.empty() ? std::nullopt : std::optional(axis.name));
+  return value;
+}
+
+WeightsResult weights_result(const Record& record) {
+  WeightsResult result;
+  Count parameters{record.work ? record.work->packed_parameters : 0};
+  std::uint64_t bytes = 0;
+  for (const auto& [type, total] : record.model.weights.by_type) {
+    parameters.value += static_cast<double>(total.elements);
+    bytes += total.bytes;
+    result.by_type.push_back({std::string(type_name(type)), total.elements, total.bytes});
+  }
+  for (const WeightTensor& tensor : record.model.weights.largest) {
+    result.largest.push_back({tensor.name, std::string(type_name(tensor.type)), tensor.shape, tensor.bytes});
+  }
+  if (!record.model.compiled_for) {
+    result.parameters = parameters;
+    result.size_bytes = bytes;
+  }
+  explain_gaps(result, "a compiled model keeps its weights in its provider's own format");
+  return result;
+}
+
+UsagePerInference usage_per_inference(const Record& record) {
+  Usage usage;
+  double count = 0;
+  for (const ProcessRecord& process : record.finished()) {
+    usage.add(process.usage.value());
+    count += static_cast<double>(process.samples.size());
+  }
+  if (count == 0) return {};
+  const auto each = [&](auto amount) { return static_cast<double>(amount) / count; };
+  return {each(usage.cpu_seconds * 1000), each(usage.voluntary_switches),
+          each(usage.involuntary_switches), each(usage.minor_faults), each(usage.major_faults)};
+}
+
+}  // namespace
+
+SystemResult system_result(const DeviceInfo& device, const std::optional<RuntimeInfo>& runtime) {
+  constexpr const char* kUntold = "the system does not say";
+  SystemResult system{.device = {device.name, kUntold},
+                      .os = {device.os, kUntold},
+                      .kernel = device.kernel,
+                      .architecture = device.architecture,
+                      .cpu = {device.cpu, kUntold},
+                      .logical_cpus = device.logical_cpus,
+                      .usable_cpus = device.usable_cpus,
+                      .memory_bytes = {device.memory_bytes, kUntold},
+                      .emulated = device.emulation.has_value(),
+                      .android_properties = device.android_properties,
+                      .ort_runner_version = ORT_RUNNER_VERSION,
+                      .bundle_source = device.bundle_source};
+  if (runtime) system.runtime = RuntimeResult{runtime->name, runtime->version, runtime->path, runtime->build};
+  return system;
+}
+
+ModelResult model_result(const Record& record) {
+  const ModelInfo& model = record.model;
+  ModelResult result{.file = file_result(model.file),
+                     .format = model.format == ModelFormat::kOrt ? "ort" : "onnx",
+                     .ir_version = model.ir_version,
+                     .opsets = model.opsets,
+                     .producer_name = model.producer_name,
+                     .producer_version = model.producer_version,
+                     .domain = model.domain,
+                     .model_version = model.model_version,
+                     .description = model.description,
+                     .graph_name = model.graph_name,
+                     .node_count = model.node_count,
+                     .metadata = model.metadata,
+                     .compiled_for = model.compiled_for,
+                     .weights = weights_result(record)};
+  for (const ModelFile& file : model.external_data) result.external_data.push_back(file_result(file));
+  return result;
+}
+
+ConditionsResult conditions_result(const Record& record) {
+  const Conditions& seen = record.conditions;
+  // Sensors are only read around the timing.
+  const auto if_timed = [&](const char* reason) { return record.finished().empty() ? "" : reason; };
+  const auto part = [&]<class Whole, class T>(const std::optional<Whole>& whole, T Whole::* member, const char* reason) {
+    return whole ? Reading<T>(*whole.*member) : Reading<T>(std::nullopt, if_timed(reason));
+  };
+  constexpr const char* kNoQuota = "no control group sets a quota and counts its throttling";
+  constexpr const char* kNoSensor = "there is no sensor that this user may read";
+  constexpr const char* kNoBattery = "there is no battery that this user may read";
+  constexpr const char* kNoScaling = "the system shows no frequency scaling (cpufreq)";
+  ConditionsResult result{
+      .usable_cpus = usable_cpus_of(record),
+      .affinity = seen.cpus,
+      .cpu_quota = {seen.cpu_quota, "no control group sets one"},
+      .throttled_periods = part(seen.throttling, &Throttling::periods, kNoQuota),
+      .throttled_ms = part(seen.throttling, &Throttling::ms, kNoQuota),
+      .temperature_celsius = {seen.celsius, if_timed(kNoSensor)},
+      .temperature_sensor = {seen.hottest_sensor, if_timed(kNoSensor)},
+      .battery_percent = part(seen.battery, &Battery::percent, kNoBattery),
+      .battery_status = part(seen.battery, &Battery::status, kNoBattery),
+      .other_load_cpus = {seen.other_load(), record.failure ? "" : "/proc/stat cannot be read, or does not count"},
+      .per_inference = usage_per_inference(record)};
+  for (const Cluster& cluster : seen.clusters) {
+    result.clusters.push_back({cluster.cpus, {cluster.governor, kNoScaling}, {cluster.top_mhz, kNoScaling},
+         {cluster.mhz, if_timed("the system does not show it, or the run did not use this cluster")}});
+  }
+  return result;
+}
+
+std::vector<InputResult> input_results(const InputPlan& plan, const Words& hashes) {
+  std::vector<InputResult> inputs;
+  for (const PlannedInput& input : plan.inputs) {
+    const auto [name, dtype, shape, axis_names] = declared_value(input.recipe.name, input.declared);
+    const std::size_t index = inputs.size();
+    inputs.push_back({name, dtype, shape, axis_names, input.recipe.shape, input.default_axes,
+                      input.guessed_axes, input.values_guessed,
+                      input.recipe.is_read() ? "file" : "generated", input.reason,
+                      index < hashes.size() ? std::optional(hashes[index]) : std::nullopt});
+  }
+  return inputs;
+}
+
+Signature signature_of(const ModelInfo& model, const InputPlan& plan) {
+  Signature signature{.planned_inputs = input_results(plan)};
+  for (const auto& [name, type] : model.inputs) signature.inputs.push_back({declared_value(name, type)});
+  for (const auto& [name, type] : model.outputs) signature.outputs.push_back(declared_value(name, type));
+  for (std::size_t i = 0; i < plan.inputs.size(); ++i) signature.inputs.at(i).reason = plan.inputs[i].reason;
+  return signature;
+}
+
+}  // namespace ort_runner
