@@ -1,6 +1,9 @@
 #include "cli/commands.hpp"
 
-#include "analysis/limits.hpp"
+#include "analysis/gates.hpp"
+#include "analysis/run/run_result.hpp"
+#include "analysis/run/setup_results.hpp"
+#include "cli/command_line.hpp"
 #include "cli/comparison_commands.hpp"
 #include "cli/publish.hpp"
 #include "core/text.hpp"
@@ -11,11 +14,8 @@
 #include "platform/interrupts.hpp"
 #include "platform/machine/device.hpp"
 #include "render/sections/info_text.hpp"
-#include "report/model_json.hpp"
-#include "report/run_report.hpp"
-#include "report/system_json.hpp"
-#include "result/json_text.hpp"
-#include "result/saved_report.hpp"
+#include "render/render.hpp"
+#include "result/result_json.hpp"
 
 namespace ort_runner {
 namespace {
@@ -23,7 +23,7 @@ namespace {
 void print_version(const Options& options, Console& console) {
   print("ort_runner " ORT_RUNNER_VERSION "\n");
   try {
-    const RuntimeInfo runtime = probe_runtime(options.measured, console);
+    const RuntimeInfo runtime = probe_runtime(options.measured, {console});
     print(printable(fmt::format("{} {} ({})", runtime.name, runtime.version, runtime.path)) + '\n');
   } catch (const Error& error) {
     if (options.given_flags.contains("--ort-dylib") || options.given_flags.contains("--engine"))
@@ -33,18 +33,18 @@ void print_version(const Options& options, Console& console) {
 }
 
 void print_info(const Options& options, Console& console) {
-  const auto show = [&](const Json& info) {
+  const auto show = [&](const Info& info) {
     print(options.format == Format::kJson ? json_text(info) : info_text(info));
   };
   std::optional<RuntimeInfo> runtime;
   try {
-    runtime = probe_runtime(options.measured, console);
+    runtime = probe_runtime(options.measured, {console});
   } catch (const Error&) {
     // The device is worth seeing most of all when its library is the wrong one.
-    show(info_json(describe_device(), std::nullopt, {}));
+    show({system_result(describe_device(), std::nullopt)});
     throw;
   }
-  show(info_json(describe_device(), runtime, probe_providers(options.measured, console)));
+  show({system_result(describe_device(), runtime), probe_providers(options.measured, {console})});
 }
 
 void list_io(const Options& options, Console& console) {
@@ -60,13 +60,13 @@ void list_io(const Options& options, Console& console) {
   }
   for (const Warning& warning : warnings) console.message("warning", warning.message);
   if (problem) console.message("warning", *problem);
-  const Json signature = signature_json(model, plan);
+  const Signature signature = signature_of(model, plan);
   print(options.format == Format::kJson ? json_text(signature) : signature_text(signature));
 }
 
 int run_and_report(const Options& options, Console& console) {
   Record record = prepare(options.measured);
-  const OutputFolder folder(options.output_dir, options.measured.profile);
+  const Publisher publisher(options, console, options.measured.profile);
   const Schedule& schedule = options.measured.schedule;
   if (schedule.cooldown_s > 0 && schedule.processes == 1) {
     record.warnings.push_back(
@@ -75,27 +75,10 @@ int run_and_report(const Options& options, Console& console) {
   for (const Warning& warning : record.warnings) console.message("warning", warning.message);
   const std::size_t warnings_shown = record.warnings.size();
   defer_interrupts();
-  measure(record, folder, console);
-  finish_repeats(record, console);
-
-  const Json report = run_report(record, options.command_line);
-  const bool is_saved = publish(report, report_stem(options.measured.model, record.started), folder,
-                                options, console, warnings_shown);
-  return exit_code(report, is_saved, record.failure);
-}
-
-// Gates that are given here replace those of the run.
-void apply_limits(const Limits& limits, Json& report) {
-  if (report.at("kind") == "run") {
-    report["gate_failures"] = limit_failures(report, limits);
-    return;
-  }
-  for (Json& one_case : report.at("cases")) {
-    const bool counts =
-        !report.contains("best") || one_case.at("label") == report["best"].at("label");
-    one_case["gate_failures"] = counts ? limit_failures(one_case, limits) : Json::array();
-  }
-  report["gate_failures"] = limit_failures_of_cases(report.at("cases"));
+  const Lab lab{console, publisher.traces()};
+  measure(record, lab);
+  finish_repeats(record, lab);
+  return publisher.publish(Kind::kRun, run_of(record), record.failure, warnings_shown);
 }
 
 int show_report(const Options& options, Console& console) {
@@ -105,21 +88,20 @@ int show_report(const Options& options, Console& console) {
   }
   const std::string& path = options.reports.front();
   const Limits& limits = options.measured.limits;
-  const bool has_limits = limits.p50_ms || limits.p99_ms || limits.memory_bytes;
-  Json report = read_report(path);
+  const bool has_limits = limits != Limits();
+  Result result = read_report(path);
+  if (has_limits) apply_limits(limits, result);
   try {
-    if (has_limits) apply_limits(limits, report);
-    // These two take whatever is there, so the human format has to find out what is missing.
-    if (options.format == Format::kJson || options.format == Format::kCsv) render(report);
-    print(render(report, {options.format, wants_colour()}));
-  } catch (const Json::exception& error) {
-    throw bad_input("the report '{}' was changed after it was saved, or is not ort_runner's: {}",
-                    path, error.what());
+    print(options.format == Format::kJson ? saved_json_text(path, result) : render(result, {options.format, wants_colour()}));
+  } catch (const Error&) {
+    throw;
+  } catch (const std::exception&) {
+    throw bad_input("the report '{}' was changed after it was saved: its figures disagree", path);
   }
   if (!has_limits) return 0;
-  print_gates(report, console);
-  if (report.at("status") != "ok") throw run_failed("the run did not finish, so it meets no gate");
-  return exit_code(report, true, std::nullopt);
+  const int exit_code = report_gates(result.outcome(), console);
+  if (result.outcome().status != Status::kOk) throw run_failed("the run did not finish, so it meets no gate");
+  return exit_code;
 }
 
 int dispatch(const Options& options) {

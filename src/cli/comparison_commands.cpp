@@ -1,14 +1,15 @@
 #include "cli/comparison_commands.hpp"
 
+#include "analysis/comparing/comparison.hpp"
+#include "analysis/comparing/saved_runs.hpp"
 #include "cli/case_list.hpp"
 #include "cli/publish.hpp"
 #include "experiment/compare.hpp"
 #include "experiment/prepare.hpp"
 #include "experiment/tune.hpp"
 #include "platform/interrupts.hpp"
-#include "report/run_report.hpp"
-#include "report/saved_runs.hpp"
-#include "result/saved_report.hpp"
+#include "platform/machine/device.hpp"
+#include "result/result_json.hpp"
 
 namespace ort_runner {
 namespace {
@@ -17,24 +18,6 @@ namespace {
 constexpr std::size_t kRoundsWithCooldown = 6;
 constexpr std::size_t kUsualTuneCases = 8;
 
-std::vector<ComparedRun> runs_of(const std::vector<Contender>& contenders) {
-  std::vector<ComparedRun> runs;
-  runs.reserve(contenders.size());
-  for (const Contender& c : contenders) {
-    runs.push_back({c.label, c.flags, run_report(c.record, {}), c.standing});
-  }
-  return runs;
-}
-
-std::optional<Failure> interrupt_among(const std::vector<Contender>& contenders) {
-  for (const Contender& contender : contenders) {
-    if (const auto& failure = contender.record.failure; failure && failure->signal != 0) {
-      return failure;
-    }
-  }
-  return std::nullopt;
-}
-
 CompareSettings settings_for(const Options& options, std::size_t cases) {
   CompareSettings settings = options.comparison;
   if (!options.given_flags.contains("--time-budget")) {
@@ -42,14 +25,6 @@ CompareSettings settings_for(const Options& options, std::size_t cases) {
         options.measured.schedule.cooldown_s * static_cast<double>(cases * kRoundsWithCooldown);
   }
   return settings;
-}
-
-int conclude(const Json& report, const std::optional<Failure>& interrupt,
-             const OutputFolder& folder, const Options& options, Console& console) {
-  const std::string model = report.at("cases").front().at("model").at("path");
-  const std::string stem = fmt::format("{}-{}", report.at("kind").get<std::string>(),
-                                       report_stem(model, std::chrono::system_clock::now()));
-  return exit_code(report, publish(report, stem, folder, options, console), interrupt);
 }
 
 int compare_reports(const Options& options, Console& console) {
@@ -62,10 +37,16 @@ int compare_reports(const Options& options, Console& console) {
   if (options.comparison.fail_on_mismatch) {
     throw bad_input("--fail-on-mismatch needs the models: reports do not keep outputs");
   }
-  const Json report =
-      compare_saved_runs(options.models, labels_of_paths(options.models), options.comparison,
-                         options.measured.limits, options.command_line);
-  return conclude(report, std::nullopt, OutputFolder(options.output_dir, false), options, console);
+  const Words labels = labels_of_paths(options.models);
+  Cases cases;
+  for (const std::string& path : options.models) {
+    Result saved = read_report(path);
+    if (saved.kind != Kind::kRun) {
+      throw bad_input("'{}' is a report of kind \"{}\"; only those of plain runs can be compared", path, name_of(saved.kind));
+    }
+    cases.push_back({.label = labels[cases.size()], .flags = {path}, .run = std::get<Run>(std::move(saved.body))});
+  }
+  return Publisher(options, console).publish(Kind::kCompare, compare_saved_runs(std::move(cases), options.comparison, options.measured.limits), {});
 }
 
 }  // namespace
@@ -78,12 +59,11 @@ int run_compare(const Options& options, Console& console) {
   check_cases(cases);
   const bool with_traces =
       std::ranges::any_of(cases, [](const LabelledCase& c) { return c.measured.profile; });
-  const OutputFolder folder(options.output_dir, with_traces);
+  const Publisher publisher(options, console, with_traces);
   defer_interrupts();
   const CompareSettings settings = settings_for(options, cases.size());
-  const auto contenders = compare(cases, settings, folder, console);
-  return conclude(compare_report(runs_of(contenders), settings, options.command_line),
-                  interrupt_among(contenders), folder, options, console);
+  auto [measured, interrupt] = compare(cases, settings, {console, publisher.traces()});
+  return publisher.publish(Kind::kCompare, comparison_of(std::move(measured), settings), interrupt);
 }
 
 int run_tune(const Options& options, Console& console) {
@@ -98,17 +78,16 @@ int run_tune(const Options& options, Console& console) {
     throw bad_input("{} has no settings to tune", engine.name);
   }
   prepare(defaults);
-  const OutputFolder folder(options.output_dir, false);
+  const Publisher publisher(options, console);
   defer_interrupts();
   const auto with_flags = [&](const std::vector<std::string>& flags) {
     return case_with(options, flags);
   };
   CompareSettings settings = settings_for(options, kUsualTuneCases);
   settings.trusts_baseline = true;
-  const TuneResult result = tune({with_flags, options.given_flags, settings}, folder, console);
-  return conclude(
-      tune_report(runs_of(result.confirmation), result.trials, settings, options.command_line),
-      interrupt_among(result.confirmation), folder, options, console);
+  const Machine machine{describe_device().usable_cpus, cpu_clusters("/", allowed_cpus())};
+  auto [trials, confirmation] = tune({with_flags, options.given_flags, settings}, machine, {console});
+  return publisher.publish(Kind::kTune, tuning_of(std::move(confirmation.cases), std::move(trials), settings), confirmation.interrupt);
 }
 
 }  // namespace ort_runner

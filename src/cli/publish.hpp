@@ -1,15 +1,12 @@
 #pragma once
 
-#include <optional>
 #include <string>
 #include <string_view>
 
-#include "cli/command_line.hpp"
-#include "core/json.hpp"
 #include "render/console.hpp"
-#include "render/render.hpp"
 #include "result/output_folder.hpp"
 #include "result/record.hpp"
+#include "result/result.hpp"
 
 // Getting results to the user.
 namespace ort_runner {
@@ -20,15 +17,29 @@ void print(std::string_view text);
 // On a terminal, unless NO_COLOR is set.
 bool wants_colour();
 
-// Saves the report and then prints it, in that order since the terminal may be gone. Returns
-// whether it was saved. The first `warnings_shown` warnings came before the measurement.
-bool publish(const Json& report, const std::string& stem, const OutputFolder& folder,
-             const Options& options, Console& console, std::size_t warnings_shown = 0);
+// Where a command's report will go. Throws, before anything is measured, if it cannot be saved.
+class Publisher {
+ public:
+  Publisher(const Options& options, Console& console, bool with_traces = false)
+      : options_(options), console_(console), folder_(options.output_dir, with_traces) {}
 
-void print_gates(const Json& report, Console& console);
+  std::filesystem::path traces() const { return folder_.traces(); }
+
+  // Saves the report and then prints it, in that order since the terminal may be gone. Returns the
+  // exit code. The first `warnings_shown` warnings came before the measurement.
+  int publish(Kind kind, std::variant<Run, Comparison> body, const std::optional<Failure>& failure,
+              std::size_t warnings_shown = 0) const;
+
+ private:
+  const Options& options_;
+  Console& console_;
+  OutputFolder folder_;
+  std::chrono::system_clock::time_point started_ = std::chrono::system_clock::now();
+};
+
+// Prints those that failed, and returns the exit code that they call for.
+int report_gates(const Outcome& outcome, Console& console);
 
 inline int exit_code_of(Cause cause) { return cause == Cause::kBadInput ? 2 : 1; }
-
-int exit_code(const Json& report, bool is_saved, const std::optional<Failure>& failure);
 
 }  // namespace ort_runner

@@ -3,14 +3,14 @@
 #include <numeric>
 #include <set>
 
-#include "analysis/statistics/ratio.hpp"
+#include "analysis/comparing/comparison.hpp"
 #include "experiment/prepare.hpp"
 
 namespace ort_runner {
 namespace {
 
 // The cases other than the baseline that can be given a ratio.
-std::vector<std::size_t> rivals_of(Contest& contest) {
+std::vector<std::size_t> rivals_of(const Contest& contest) {
   const auto is_sound = [&](std::size_t index) {
     const auto& failure = contest.contenders()[index].record.failure;
     return (!failure || failure->signal != 0) && !contest.log_ratios(index).empty();
@@ -70,30 +70,24 @@ void check_cases(const std::vector<LabelledCase>& cases) {
   }
 }
 
-std::vector<Contender> compare(const std::vector<LabelledCase>& cases,
-                               const CompareSettings& settings, const OutputFolder& folder,
-                               Console& console, std::string_view activity) {
-  Contest contest(settings, cases.size(), folder, console);
+Compared compare(const std::vector<LabelledCase>& cases, const CompareSettings& settings, const Lab& lab, std::string_view activity) {
+  Contest contest(settings, cases.size(), lab);
   for (const LabelledCase& entrant : cases) {
     contest.enter(entrant);
     if (contest.is_interrupted()) break;
     if (contest.is_running(0) || cases.size() < 3) continue;
-    auto others = compare({cases.begin() + 1, cases.end()}, settings, folder, console, activity);
-    others.push_back(std::move(contest.contenders().front()));
-    others.back().record.warnings.push_back(
+    Compared others = compare({cases.begin() + 1, cases.end()}, settings, lab, activity);
+    others.cases.emplace_back(contest.contenders().front().result()).run.outcome.warnings.push_back(
         {"baseline_replaced", "It failed at once, so the next case is the baseline."});
     return others;
   }
-  const std::vector<Ratio> ratios = run_rounds(contest, settings, console, activity);
-  console.clear();
+  const std::vector<Ratio> ratios = run_rounds(contest, settings, lab.console, activity);
+  lab.console.clear();
+  Compared compared{.interrupt = contest.interrupt()};
+  for (const Contender& contender : contest.contenders()) compared.cases.push_back(contender.result());
   const std::vector<std::size_t> rivals = rivals_of(contest);
-  std::vector<Contender> contenders = std::move(contest.contenders());
-  contenders.front().standing.verdict = Verdict::kBaseline;
-  for (std::size_t i = 0; i < rivals.size(); ++i) {
-    contenders[rivals[i]].standing.ratio = ratios[i];
-    contenders[rivals[i]].standing.verdict = verdict_of(ratios[i], settings.margin);
-  }
-  return contenders;
+  for (std::size_t i = 0; i < rivals.size(); ++i) set_ratio(compared.cases[rivals[i]], ratios[i], settings.margin);
+  return compared;
 }
 
 }  // namespace ort_runner

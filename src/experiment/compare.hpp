@@ -9,10 +9,14 @@ namespace ort_runner {
 // Throws, before anything is measured, if a case has a bad model or bad inputs.
 void check_cases(const std::vector<LabelledCase>& cases);
 
+// Cases with their ratios. The first is the baseline.
+struct Compared {
+  Cases cases;
+  std::optional<Failure> interrupt;
+};
+
 // Runs rounds until every verdict is clear or the budget is spent. A case that fails or is
-// interrupted says so in its record; after an interrupt, those that never started are left out.
-std::vector<Contender> compare(const std::vector<LabelledCase>& cases,
-                               const CompareSettings& settings, const OutputFolder& folder,
-                               Console& console, std::string_view activity = "comparing");
+// interrupted says so in its outcome; after an interrupt, those that never started are left out.
+Compared compare(const std::vector<LabelledCase>& cases, const CompareSettings& settings, const Lab& lab, std::string_view activity = "comparing");
 
 }  // namespace ort_runner

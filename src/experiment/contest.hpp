@@ -5,12 +5,8 @@
 #include <span>
 #include <vector>
 
-#include "core/clock.hpp"
+#include "experiment/lab.hpp"
 #include "experiment/output_judge.hpp"
-#include "render/console.hpp"
-#include "result/output_folder.hpp"
-#include "result/record.hpp"
-#include "spec/comparison.hpp"
 
 namespace ort_runner {
 
@@ -18,16 +14,18 @@ struct Contender {
   std::string label;
   std::vector<std::string> flags;
   Record record;
-  Standing standing;
-  std::map<std::size_t, double> scores;  // by round
+  CheckedOutputs outputs;
+  std::map<std::int64_t, double> log_scores;  // by round
+  double last_seconds = 0;                    // of its last process
+
+  ComparedCase result() const;
 };
 
 // Cases that take turns, one fresh process at a time. The first to enter is the baseline.
 class Contest {
  public:
   // `expected_cases` sizes each process's share of the time budget.
-  Contest(const CompareSettings& settings, std::size_t expected_cases, const OutputFolder& folder,
-          Console& console);
+  Contest(const CompareSettings& settings, std::size_t expected_cases, const Lab& lab);
 
   // Measures the case in full, memory and outputs included, as its process of the present round.
   // Throws only if the case cannot be prepared.
@@ -40,7 +38,8 @@ class Contest {
   std::vector<double> log_ratios(std::size_t contender) const;
 
   bool is_running(std::size_t contender) const { return !contenders_[contender].record.failure; }
-  bool is_interrupted() const { return interrupted_; }
+  bool is_interrupted() const { return interrupt_.has_value(); }
+  const std::optional<Failure>& interrupt() const { return interrupt_; }
   std::size_t rounds() const { return round_ + 1; }
 
   // Without the time that failed processes took, since a hang should not cost the others theirs.
@@ -49,24 +48,21 @@ class Contest {
   // What a round of these contenders will take, going by their last processes.
   double round_seconds(std::span<const std::size_t> chosen) const;
 
-  std::vector<Contender>& contenders() { return contenders_; }
+  const std::vector<Contender>& contenders() const { return contenders_; }
 
  private:
   void set_length(Record& record) const;
-  void run_again(Contender& contender);
-  void note_process(std::size_t index, Clock::time_point start);
+  void note_process(Contender& contender, double start);
 
   CompareSettings settings_;
-  const OutputFolder& folder_;
-  Console& console_;
+  const Lab& lab_;
   OutputJudge judge_;
   std::vector<Contender> contenders_;
-  std::vector<double> last_seconds_;
   double planned_slice_s_;
   double slice_s_;
   double seconds_ = 0;
   std::size_t round_ = 0;
-  bool interrupted_ = false;
+  std::optional<Failure> interrupt_;
 };
 
 }  // namespace ort_runner

@@ -13,7 +13,7 @@ namespace {
 constexpr std::size_t kMostKeptOutputBytes = 64 << 20;
 
 // Those beside the inputs, if all of them came from one ONNX test-data folder.
-std::optional<std::vector<NamedTensor>> expected_outputs(const Record& record, std::size_t set) {
+std::optional<std::vector<NamedTensor>> expected_outputs(const Prepared& record, std::size_t set) {
   const std::vector<InputRecipe> inputs = record.plan.recipes(set);
   if (record.measured.inputs.archives.empty() || inputs.empty()) return std::nullopt;
   const auto folder_of = [](const InputRecipe& input) {
@@ -38,20 +38,20 @@ std::optional<std::vector<NamedTensor>> expected_outputs(const Record& record, s
 
 }  // namespace
 
-OutputCheck OutputJudge::check(Worker& worker, const Record& record, const Record* baseline) {
+CheckedOutputs OutputJudge::check(Worker& worker, const Prepared& record, const Prepared* baseline) {
   if (baseline == nullptr) keep_outputs(worker, record);
-  OutputCheck result = check_set(worker, record, baseline, 0);
+  CheckedOutputs result = check_set(worker, record, baseline, 0);
   std::size_t checked = result.match ? 1 : 0;
   for (; result.match == true && checked < record.plan.set_count(); ++checked) {
-    OutputCheck next = check_set(worker, record, baseline, checked);
+    CheckedOutputs next = check_set(worker, record, baseline, checked);
     if (!next.match) break;
     if (next.match == false) result = std::move(next);
   }
-  result.data_sets_checked = checked;
+  result.check.data_sets_checked = checked;
   return result;
 }
 
-void OutputJudge::keep_outputs(Worker& worker, const Record& baseline) {
+void OutputJudge::keep_outputs(Worker& worker, const Prepared& baseline) {
   std::size_t bytes = 0;
   for (std::size_t set = 0; set < baseline.plan.set_count() && bytes < kMostKeptOutputBytes;
        ++set) {
@@ -59,31 +59,31 @@ void OutputJudge::keep_outputs(Worker& worker, const Record& baseline) {
       bytes += output.tensor.bytes().size();
     }
   }
-  const OutputCheck again = check_outputs(baseline_outputs_.front(), worker.fetch_outputs(0),
+  const CheckedOutputs again = check_outputs(baseline_outputs_.front(), worker.fetch_outputs(0),
                                           baseline.model.precision, settings_.tolerances);
   if (again.match == true) return;
   baseline_outputs_.clear();
   why_none_ = "the baseline's outputs change from one inference to the next";
 }
 
-OutputCheck OutputJudge::check_set(Worker& worker, const Record& record, const Record* baseline,
+CheckedOutputs OutputJudge::check_set(Worker& worker, const Prepared& record, const Prepared* baseline,
                                    std::size_t set) const {
   const Precision precision =
       std::max(record.model.precision, (baseline != nullptr ? *baseline : record).model.precision);
   const auto against = [&](std::span<const NamedTensor> reference, const char* name) {
-    OutputCheck check =
+    CheckedOutputs result =
         check_outputs(reference, worker.fetch_outputs(set), precision, settings_.tolerances);
-    check.reference = name;
-    check.data_set = set;
-    return check;
+    result.check.reference = name;
+    result.check.data_set = set;
+    return result;
   };
   if (baseline == nullptr || !settings_.trusts_baseline) {
     if (const auto expected = expected_outputs(record, set)) return against(*expected, "expected");
   }
-  if (baseline == nullptr) return {.skipped = "it is the reference"};
-  if (set >= baseline_outputs_.size()) return {.skipped = why_none_};
+  if (baseline == nullptr) return not_checked("it is the reference");
+  if (set >= baseline_outputs_.size()) return not_checked(why_none_);
   if (!have_same_inputs(baseline->plan, record.plan, set)) {
-    return {.skipped = "its inputs differ from the baseline's"};
+    return not_checked("its inputs differ from the baseline's");
   }
   return against(baseline_outputs_[set], "baseline");
 }

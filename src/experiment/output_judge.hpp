@@ -5,7 +5,7 @@
 #include <vector>
 
 #include "result/record.hpp"
-#include "spec/comparison.hpp"
+#include "result/comparison.hpp"
 #include "worker/worker.hpp"
 
 namespace ort_runner {
@@ -17,11 +17,11 @@ class OutputJudge {
 
   // The baseline comes first, with no `baseline`. The result is about the first data set that does
   // not match, or else the very first.
-  OutputCheck check(Worker& worker, const Record& record, const Record* baseline);
+  CheckedOutputs check(Worker& worker, const Prepared& record, const Prepared* baseline);
 
  private:
-  void keep_outputs(Worker& worker, const Record& baseline);
-  OutputCheck check_set(Worker& worker, const Record& record, const Record* baseline,
+  void keep_outputs(Worker& worker, const Prepared& baseline);
+  CheckedOutputs check_set(Worker& worker, const Prepared& record, const Prepared* baseline,
                         std::size_t set) const;
 
   CompareSettings settings_;

@@ -68,7 +68,7 @@ void check_cycle(const InputPlan& plan, const std::vector<Warning>& warnings) {
   }
 }
 
-void plan_beside(const Record* baseline, Record& record) {
+void plan_beside(const Prepared* baseline, Prepared& record) {
   const InputSettings& settings = record.measured.inputs;
   const bool shares = baseline != nullptr && baseline->measured.inputs == settings;
   if (auto shared = shares ? share_all_inputs(baseline->plan, record.model.inputs) : std::nullopt) {
@@ -101,7 +101,7 @@ void move_compiling_to_its_own_pass(Case& measured) {
 void complete(Case& measured) {
   SessionSettings& session = measured.session;
   measured.fix_dims |=
-      provider_named(session.provider).needs_static_shapes || measured.runtime.engine == "tract";
+      provider_named(session.provider).needs_static_shapes || engine_named(measured.runtime.engine).fixes_every_axis;
   // XNNPACK has threads of its own, from which the runtime's idle ones would take the cores.
   if (session.provider == "xnnpack" && !session.intra_op_spinning &&
       !session.session_config.contains("session.intra_op.allow_spinning")) {
@@ -129,16 +129,13 @@ InputPlan plan_for(const ModelInfo& model, const InputSettings& settings,
   return plan;
 }
 
-AxisSizes dims_to_fix(const Record& record) {
+AxisSizes dims_to_fix(const Prepared& record) {
   const bool fixes = record.measured.fix_dims && record.model.format == ModelFormat::kOnnx;
   return fixes ? record.plan.axis_sizes : AxisSizes();
 }
 
-Record prepare(const Case& measured, const Record* baseline) {
-  Record record{.started = std::chrono::system_clock::now(),
-                .measured = measured,
-                .device = describe_device(),
-                .model = read_model(measured.model)};
+Record prepare(const Case& measured, const Prepared* baseline) {
+  Record record{{std::chrono::system_clock::now(), measured, describe_device(), read_model(measured.model)}};
   record.conditions = standing_conditions("/", allowed_cpus(), measured.runtime.cpus);
   record.warnings = check_device(record.device, measured);
   std::ranges::move(check_engine(measured, record.model), std::back_inserter(record.warnings));

@@ -6,13 +6,13 @@ namespace ort_runner {
 
 // Reads the model and plans its inputs, without a runtime. Throws if the case cannot be measured.
 // With a baseline, it takes that record's inputs wherever the flags and the signature allow.
-Record prepare(const Case& measured, const Record* baseline = nullptr);
+Record prepare(const Case& measured, const Prepared* baseline = nullptr);
 
 // The planning alone, which reads no external data.
 InputPlan plan_for(const ModelInfo& model, const InputSettings& settings,
                    std::vector<Warning>& warnings);
 
 // What --fix-dims makes of the record's plan.
-AxisSizes dims_to_fix(const Record& record);
+AxisSizes dims_to_fix(const Prepared& record);
 
 }  // namespace ort_runner

@@ -1,57 +1,41 @@
 #include "experiment/probe.hpp"
 
-#include "core/text.hpp"
-#include "spec/providers.hpp"
-#include "worker/worker.hpp"
-
 namespace ort_runner {
 namespace {
 
 // A tiny model that needs this long has hung.
 constexpr double kProbeTimeoutSeconds = 30;
 
-Worker start_worker(const Case& settings, Console& console) {
+std::unique_ptr<Worker> probing_worker(const Case& settings, const Lab& lab) {
   const double asked = settings.schedule.load_timeout_s;
-  const bool shows_log = settings.runtime.log_severity.has_value();
-  return {asked == Schedule().load_timeout_s ? kProbeTimeoutSeconds : asked,
-          {.log =
-               [&console, shows_log](std::string_view line) {
-                 if (shows_log) console.message("runtime", line);
-               },
-           .waiting = [&console](std::string_view step,
-                                 double seconds) { console.waiting(step, seconds); }}};
-}
-
-std::optional<std::string> problem_of(const std::string& provider, const Case& settings,
-                                      Console& console) {
-  try {
-    Worker worker = start_worker(settings, console);
-    worker.start(settings.runtime);
-    worker.probe({.settings = provider == settings.session.provider
-                                  ? settings.session
-                                  : SessionSettings{.provider = provider},
-                  .allow_emulation = settings.allow_emulation,
-                  .logs_placement = true});
-    return std::nullopt;
-  } catch (const Error& error) {
-    return error.brief();
-  }
+  WorkerEvents events = lab.events();
+  if (settings.runtime.log_severity) events.log = [&](std::string_view line) { lab.console.message("runtime", line); };
+  return lab.start_worker(asked == Schedule().load_timeout_s ? kProbeTimeoutSeconds : asked, events);
 }
 
 }  // namespace
 
-RuntimeInfo probe_runtime(const Case& settings, Console& console) {
-  return start_worker(settings, console).start(settings.runtime);
+RuntimeInfo probe_runtime(const Case& settings, const Lab& lab) {
+  return probing_worker(settings, lab)->start(settings.runtime);
 }
 
-std::vector<ProviderStatus> probe_providers(const Case& settings, Console& console) {
-  std::vector<ProviderStatus> statuses;
+std::vector<ProviderResult> probe_providers(const Case& settings, const Lab& lab) {
+  std::vector<ProviderResult> results;
   for (const Provider& provider : kProviders) {
     const std::string name(provider.flag_name);
-    statuses.push_back({name, problem_of(name, settings, console)});
+    try {
+      const auto worker = probing_worker(settings, lab);
+      worker->start(settings.runtime);
+      worker->probe({.settings = name == settings.session.provider ? settings.session : SessionSettings{.provider = name},
+                     .allow_emulation = settings.allow_emulation,
+                     .logs_placement = true});
+      results.push_back({name, true});
+    } catch (const Error& error) {
+      results.push_back({name, false, error.brief()});
+    }
   }
-  console.clear();
-  return statuses;
+  lab.console.clear();
+  return results;
 }
 
 }  // namespace ort_runner

@@ -1,46 +1,29 @@
 #pragma once
 
-#include <string>
-
+#include "experiment/lab.hpp"
 #include "result/record.hpp"
-#include "worker/worker.hpp"
 
 namespace ort_runner {
 
-// One fresh process's way from its start to its last sample, which is the same for a case's first
-// process and for each later one.
-class TimedProcess {
- public:
-  // `phase` is kept up to date, so that it names the step that threw.
-  TimedProcess(Record& record, WorkerEvents events, std::string& phase);
+Workload workload_of(const Prepared& prepared);
 
-  // Appends to the record's samples and processes. The first process also fills in what was
-  // loaded, and reads the memory after each step.
-  void run();
+// A fresh worker, and the one way from its start to a loaded model.
+struct Process {
+  Process(const Lab& lab, const Schedule& schedule, WorkerEvents events)
+      : worker(lab.start_worker(schedule.load_timeout_s, std::move(events))),
+        iteration_timeout_s(schedule.iteration_timeout_s) {}
 
-  Worker& worker() { return worker_; }
+  void load(const Workload& workload, bool reads_memory = false);
 
- private:
-  BatchCost time();
+  // Inferences that are not samples: back to back, with the case's timeout.
+  Samples run_aside(std::int64_t iterations, std::int64_t callers = 1, std::int64_t turn_length = 1) const;
 
-  Record& record_;
-  std::string& phase_;
-  WorkerEvents events_;
-  std::function<void()> on_tick_;
-  Worker worker_;
+  std::unique_ptr<Worker> worker;
+  double iteration_timeout_s;
+  ProcessRecord record;
+  Phase phase = Phase::kRuntime;  // the step that it is at
 };
 
-LoadRequest load_request(const Record& record);
-
-// Whether it takes a pass of its own to learn which provider got which nodes.
-bool lacks_placement(const Record& record);
-
-// --warmup counts for each shape of a cycle, and for each caller.
-std::int64_t warmup_count(const Record& record);
-
-Failure failure_of(const std::exception& exception, std::string phase);
-
-// Waits for --cooldown. Throws Interrupted.
-void cool_down(const Schedule& schedule, const WorkerEvents& events);
+Failure failure_of(const std::exception& exception, Phase phase);
 
 }  // namespace ort_runner

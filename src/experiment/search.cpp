@@ -2,16 +2,15 @@
 
 #include <fmt/ranges.h>
 
-#include "core/clock.hpp"
 #include "core/text.hpp"
 #include "experiment/prepare.hpp"
+#include "experiment/process.hpp"
 #include "inputs/plan/plan.hpp"
 #include "inputs/search/nearest_sizes.hpp"
 #include "inputs/sizes/shape_cycle.hpp"
 #include "model/model_file.hpp"
 #include "platform/machine/device.hpp"
 #include "rules/uses.hpp"
-#include "worker/worker.hpp"
 
 namespace ort_runner {
 namespace {
@@ -21,14 +20,10 @@ constexpr int kMostCrashes = 8;
 
 struct GiveUp {};
 
-std::string first_line(std::string_view text) {
-  return std::string(trim(split(text, '\n').front()));
-}
-
 // Runs plans in a worker that keeps the model loaded, and replaces it when it dies.
 class Trials {
  public:
-  Trials(const Record& record, Console& console) : record_(record), console_(console) {}
+  Trials(const Prepared& record, const Lab& lab) : record_(record), lab_(lab) {}
 
   std::optional<std::string> operator()(const InputPlan& plan) {
     check_budget();
@@ -40,7 +35,7 @@ class Trials {
       return error.what();
     }
     try {
-      worker_->make_inputs(plan);
+      worker_->make_inputs(plan.all_sets());
       return worker_->try_inputs();
     } catch (const Error& error) {
       worker_.reset();
@@ -50,43 +45,41 @@ class Trials {
   }
 
   std::int64_t count() const { return count_; }
-  double seconds() const { return seconds_since(start_); }
+  double seconds() const { return lab_.seconds() - start_; }
   bool is_out_of_time() const { return seconds() > record_.measured.schedule.search_budget_s; }
 
   void check_budget() {
     if (is_out_of_time()) throw GiveUp();
     if (seconds() < 1) return;
-    console_.advance("searching for inputs", seconds() / record_.measured.schedule.search_budget_s,
+    lab_.console.advance("searching for inputs", seconds() / record_.measured.schedule.search_budget_s,
                      seconds());
   }
 
  private:
   // On the CPU and with open sizes, since other providers compile the model for one set of sizes.
   void start() {
-    const Case& measured = record_.measured;
-    LoadRequest request{.model_path = record_.model.file.path,
-                        .format = record_.model.format,
-                        .settings = measured.session};
+    Workload workload = workload_of(record_);
+    workload.step.data_sets.clear();
+    LoadRequest& request = workload.request;
+    request = {request.model_path, request.format, record_.measured.session};
     request.settings.provider = "cpu";
     request.settings.provider_options.clear();
     request.settings.provider_library.reset();
-    RuntimeSettings runtime = measured.runtime;
-    if (runtime.engine == "tract") runtime.engine = "ort";  // tract does that too
-    worker_.emplace(0,
-                    WorkerEvents{.log = [](std::string_view) {},
-                                 .waiting = [this](std::string_view, double) { check_budget(); }});
+    if (engine_named(workload.runtime.engine).fixes_every_axis) workload.runtime.engine = kEngines.front().name;
+    const WorkerEvents events{.waiting = [this](std::string_view, double) { check_budget(); }};
     try {
-      worker_->start(runtime);
-      worker_->load(request, record_.model);
+      Process process(lab_, {.load_timeout_s = 0}, events);
+      process.load(workload);
+      worker_ = std::move(process.worker);
     } catch (const Error&) {
       throw GiveUp();
     }
   }
 
-  const Record& record_;
-  Console& console_;
-  Clock::time_point start_ = Clock::now();
-  std::optional<Worker> worker_;
+  const Prepared& record_;
+  const Lab& lab_;
+  double start_ = lab_.seconds();
+  std::unique_ptr<Worker> worker_;
   std::int64_t count_ = 0;
   int crashes_ = 0;
 };
@@ -108,30 +101,34 @@ std::string blame_text(const Planner& planner, const InputPlan& plan,
 
 class Search {
  public:
-  Search(Record& record, Planner& planner, Console& console)
+  Search(Prepared& record, Planner& planner, const Lab& lab)
       : record_(record),
         planner_(planner),
-        console_(console),
-        trials_(record, console),
+        lab_(lab),
+        trials_(record, lab),
         searcher_(planner, std::ref(trials_)) {
     planner.fitter().on_pass = [this] { trials_.check_budget(); };
   }
 
-  bool run(const std::string& error) {
+  bool run(const Error& error) {
     try {
       complaint_ = trials_(record_.plan);
+      const std::string& provider = record_.measured.session.provider;
+      if (!complaint_ && provider != "cpu" && error.cause() == Cause::kInputsRejected) {
+        throw run_failed("{}\nThe CPU runs the same inputs, so {} is at fault. Try other --provider-option values, or another --provider.", error.brief(), provider);
+      }
       if (!complaint_) return false;
-      console_.message("note",
+      lab_.console.message("note",
                        fmt::format("the model rejects the planned inputs; searching for up to {} s",
                                    record_.measured.schedule.search_budget_s));
       look();
     } catch (const GiveUp&) {
       if (!complaint_) return false;
     }
-    console_.clear();
+    lab_.console.clear();
     record_.search = {trials_.count(), trials_.seconds() * 1000, found_.has_value(),
-                      first_line(error)};
-    if (!found_) throw run_failed("{}", failure_text(error));
+                      std::string(trim(split(error.what(), '\n').front()))};
+    if (!found_) throw run_failed("{}", failure_text(error.what()));
     record_.plan = planner_.plan(*found_);
     record_.fixed_dims = dims_to_fix(record_);
     return true;
@@ -170,9 +167,9 @@ class Search {
     return fmt::format("{}", fmt::join(lines, "\n"));
   }
 
-  Record& record_;
+  Prepared& record_;
   Planner& planner_;
-  Console& console_;
+  const Lab& lab_;
   Trials trials_;
   InputSearcher searcher_;
   std::optional<std::string> complaint_;
@@ -181,24 +178,24 @@ class Search {
   std::vector<std::string> advice_;
 };
 
-bool search_one_shape(Record& record, const std::string& error, Console& console) {
+bool search_one_shape(Prepared& record, const Error& error, const Lab& lab) {
   const InputSettings& settings = record.measured.inputs;
   const bool has_choices = settings.archives.empty() && !record.plan.inputs.empty();
   if (!has_choices || record.measured.schedule.search_budget_s == 0) return false;
   const Graph graph = read_graph(record.model.file.path);
   std::vector<Warning> already_given;
   Planner planner(graph, start_inputs(record.model.inputs, settings, already_given), settings);
-  return Search(record, planner, console).run(error);
+  return Search(record, planner, lab).run(error);
 }
 
 }  // namespace
 
-bool search_inputs(Record& record, std::size_t set, const std::string& error, Console& console) {
-  if (record.plan.cycle.empty()) return search_one_shape(record, error, console);
-  Record one{.measured = record.measured, .model = record.model};
+bool search_inputs(Prepared& record, std::size_t set, const Error& error, const Lab& lab) {
+  if (record.plan.cycle.empty()) return search_one_shape(record, error, lab);
+  Prepared one{.measured = record.measured, .model = record.model};
   one.measured.inputs = settings_at(one.measured.inputs, record.plan.cycle.at(set));
   one.plan = plan_for(one.model, one.measured.inputs, one.warnings);
-  if (!search_one_shape(one, error, console)) return false;
+  if (!search_one_shape(one, error, lab)) return false;
   set_cycled_shape(record.plan, set, std::move(one.plan));
   record.search = one.search;
   record.fixed_dims = dims_to_fix(record);

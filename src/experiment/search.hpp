@@ -1,6 +1,6 @@
 #pragma once
 
-#include "render/console.hpp"
+#include "experiment/lab.hpp"
 #include "result/record.hpp"
 
 namespace ort_runner {
@@ -9,8 +9,9 @@ namespace ort_runner {
 // of its own, within the schedule's budget, and notes that in the record.
 //
 // Returns true if it put inputs that run into the record's plan, and false if the inputs are not
-// to blame or not its to change. Throws an Error that says what was tried if none run.
+// to blame or not its to change. Throws an Error that says what was tried if none run, and one
+// that blames the provider if the CPU runs the planned ones.
 // With a cycle of shapes, `set` is the one that failed.
-bool search_inputs(Record& record, std::size_t set, const std::string& error, Console& console);
+bool search_inputs(Prepared& record, std::size_t set, const Error& error, const Lab& lab);
 
 }  // namespace ort_runner

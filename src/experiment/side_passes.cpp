@@ -1,13 +1,12 @@
 #include "experiment/side_passes.hpp"
 
-#include <unistd.h>
-
-#include "core/text.hpp"
+#include "analysis/statistics/series.hpp"
 #include "experiment/process.hpp"
 #include "experiment/trace.hpp"
 #include "model/model_file.hpp"
+#include "platform/file.hpp"
+#include "platform/process.hpp"
 #include "result/output_folder.hpp"
-#include "spec/providers.hpp"
 
 namespace ort_runner {
 namespace {
@@ -18,117 +17,60 @@ namespace fs = std::filesystem;
 constexpr std::int64_t kMostProfiledRuns = 100;
 constexpr std::int64_t kMostProfiledEvents = 200'000;
 
-constexpr std::int64_t kFewestShapeRounds = 3;
-constexpr std::int64_t kMostShapeRounds = 100;
-
-double fraction_done(const Schedule& schedule, std::int64_t done, double seconds) {
-  const auto iterations = static_cast<double>(schedule.iterations.value_or(kMaxIterations));
-  return std::max(static_cast<double>(done) / iterations,
-                  schedule.duration_s ? seconds / *schedule.duration_s : 0);
-}
-
-Schedule profile_schedule(const Record& record) {
-  std::int64_t nodes = 1;
-  for (const Placement& part : record.load.value_or(LoadResult()).placement) nodes += part.nodes;
-  const std::int64_t most =
-      std::clamp<std::int64_t>(kMostProfiledEvents / nodes, 1, kMostProfiledRuns);
-  return {.warmup = std::min(record.measured.schedule.warmup, most),
-          .iterations = std::min<std::int64_t>(std::ssize(record.samples_ms), most)};
-}
-
-LoadResult load_aside(const Record& record, const LoadRequest& request,
-                      const WorkerEvents& events) {
-  Worker worker(record.measured.schedule.load_timeout_s, events);
-  worker.start(record.measured.runtime);
-  LoadResult result = worker.load(request, record.model);
-  worker.unload();
-  return result;
+// Only loads, as `change` says.
+LoadResult load_aside(const Record& record, const Lab& lab, const std::function<void(LoadRequest&)>& change) {
+  Workload workload = workload_of(record);
+  workload.step.data_sets.clear();
+  change(workload.request);
+  Process process(lab, record.measured.schedule, lab.events());
+  process.load(workload);
+  process.worker->unload();
+  return process.record.load.value();
 }
 
 // A failure, or a `save_as` that returns false, keeps an earlier file. The runtime names the files
 // that go with a model after it, so it is written under its own name in another folder.
 bool save_whole(const fs::path& named, const std::function<bool(const fs::path&)>& save_as) {
   const fs::path target = fs::weakly_canonical(fs::absolute(named));
-  const ScratchFolder scratch(target.parent_path());
-  const fs::path model = scratch.path() / named.filename();
-  if (!save_as(model)) return false;
-  for (const fs::path& file : std::vector<fs::path>(fs::directory_iterator(scratch.path()), {})) {
-    if (file != model) fs::rename(file, target.parent_path() / file.filename());
-  }
-  fs::rename(model, target);
+  const StagedFile model(target.parent_path() / named.filename());
+  if (!save_as(model.path())) return false;
+  model.move_to(target);
   return true;
 }
 
 }  // namespace
 
-WorkerEvents quiet_events(Console& console, std::string_view activity, const Schedule& schedule) {
-  return {.log = [](std::string_view) {},
-          .waiting = [&console](std::string_view step,
-                                double seconds) { console.waiting(step, seconds); },
-          .timed =
-              [&console, activity, schedule](std::int64_t done, double seconds) {
-                console.advance(activity, fraction_done(schedule, done, seconds), seconds);
-              }};
+void complete_placement(Record& record, const Lab& lab) {
+  if (!record.placement.empty() || !engine_named(record.measured.runtime.engine).is_onnxruntime) return;
+  record.placement = load_aside(record, lab, [](LoadRequest& request) { request.logs_placement = true; }).placement;
 }
 
-std::vector<double> run_aside(Worker& worker, const Record& record, std::int64_t iterations,
-                              std::int64_t callers, std::int64_t turn_length) {
-  const Schedule schedule{.warmup = 0,
-                          .iterations = iterations,
-                          .iteration_timeout_s = record.measured.schedule.iteration_timeout_s,
-                          .callers = callers};
-  std::vector<double> times;
-  worker.time({schedule, turn_length}, {times, times, times});
-  return times;
+void save_inputs(const Record& record, const Lab& lab) {
+  const auto worker = lab.start_worker(record.measured.schedule.load_timeout_s, lab.events());
+  worker->make_inputs({record.plan.recipes()});
+  worker->save_inputs(record.measured.save_inputs.value());
 }
 
-void time_shape_changes(Worker& worker, Record& record) {
-  const std::int64_t round = 2 * std::ssize(record.plan.cycle);
-  const std::int64_t rounds = std::clamp<std::int64_t>(std::ssize(record.samples_ms) / round,
-                                                       kFewestShapeRounds, kMostShapeRounds);
-  // The first round follows the memory readings, which leave the heap and the caches cold.
-  const std::vector<double> times = run_aside(worker, record, (rounds + 1) * round, 1, 2);
-  record.shape_change_ms.assign(times.begin() + static_cast<std::ptrdiff_t>(round), times.end());
-}
-
-void save_inputs(const Record& record, Console& console) {
-  Worker worker(record.measured.schedule.load_timeout_s, quiet_events(console, "saving", {}));
-  worker.make_inputs(record.plan);
-  worker.save_inputs(*record.measured.save_inputs);
-}
-
-std::vector<Placement> read_placement(const Record& record, const WorkerEvents& events) {
-  LoadRequest request = load_request(record);
-  request.logs_placement = true;
-  return load_aside(record, request, {.log = [](std::string_view) {}, .waiting = events.waiting})
-      .placement;
-}
-
-void save_optimized_model(const Record& record, Console& console) {
+void save_optimized_model(const Record& record, const Lab& lab) {
   const auto save_as = [&](const fs::path& path) {
-    LoadRequest request = load_request(record);
-    request.optimized_model_path = path;
-    load_aside(record, request, quiet_events(console, "saving", {}));
+    load_aside(record, lab, [&](LoadRequest& request) { request.optimized_model_path = path; });
     return true;
   };
   const fs::path named = record.measured.optimized_model_path.value();
   fs::is_other(named) ? save_as(named) : save_whole(named, save_as);
 }
 
-void save_compiled_model(Record& record, Console& console) {
-  const WorkerEvents events = quiet_events(console, "compiling", {});
+void save_compiled_model(Record& record, const Lab& lab) {
   const auto save_as = [&](const fs::path& path) {
-    LoadRequest request = load_request(record);
-    KeyValues& config = request.settings.session_config;
-    config["ep.context_enable"] = "1";
-    config["ep.context_file_path"] = path;
-    config.emplace("ep.context_embed_mode", "1");
-    load_aside(record, request, events);
+    load_aside(record, lab, [&](LoadRequest& request) {
+      KeyValues& config = request.settings.session_config;
+      config["ep.context_enable"] = "1";
+      config["ep.context_file_path"] = path;
+      config.emplace("ep.context_embed_mode", "1");
+    });
     if (!fs::exists(path) || !read_model(path).compiled_for) return false;
     // Some providers write a file that they cannot read.
-    request = load_request(record);
-    request.model_path = path;
-    load_aside(record, request, events);
+    load_aside(record, lab, [&](LoadRequest& request) { request.model_path = path; });
     return true;
   };
   const std::string& named = record.measured.compiled_model_path.value();
@@ -136,10 +78,7 @@ void save_compiled_model(Record& record, Console& console) {
   std::string why_not = fmt::format("the provider {} has no compiled form to save", provider);
   if (record.model.compiled_for) why_not = "the model is compiled already";
   try {
-    if (!record.model.compiled_for && provider_named(provider).compiles &&
-        save_whole(named, save_as)) {
-      return;
-    }
+    if (!record.model.compiled_for && provider_named(provider).compiles && save_whole(named, save_as)) return;
   } catch (const Error& error) {
     throw run_failed(
         "cannot save the compiled model: {}\nCheck that the disk has room, or keep the context in "
@@ -151,34 +90,33 @@ void save_compiled_model(Record& record, Console& console) {
        fmt::format("Nothing was compiled, so '{}' was not written: {}.", named, why_not)});
 }
 
-void take_profile(Record& record, const std::filesystem::path& folder, Console& console) {
-  const Schedule schedule = profile_schedule(record);
-  const std::int64_t runs = schedule.warmup + *schedule.iterations;
-  Worker worker(record.measured.schedule.load_timeout_s,
-                quiet_events(console, "profiling", {.iterations = runs}));
-  worker.start(record.measured.runtime);
+void take_profile(Record& record, const Lab& lab) {
+  std::int64_t nodes = 1;
+  for (const Placement& part : record.placement) nodes += part.nodes;
+  const auto most = std::clamp<std::int64_t>(kMostProfiledEvents / nodes, 1, kMostProfiledRuns);
+  const std::int64_t warmup = std::min(record.measured.schedule.warmup, most);
+  const std::int64_t runs = warmup + std::min<std::int64_t>(std::ssize(record.first().samples), most);
+  Workload workload = workload_of(record);
   // Only the first data set, so that a node's time belongs to the shapes beside it.
-  worker.make_inputs({.inputs = record.plan.inputs});
-  LoadRequest request = load_request(record);
+  workload.step.data_sets.resize(1);
   // The runtime adds a time to the name, but only to the second in older versions.
-  request.profile_prefix =
-      folder / fmt::format("{}-{}", report_stem(record.measured.model, record.started), ::getpid());
-  worker.load(request, record.model);
-  const auto samples = [&] {
-    const std::vector<double> times = run_aside(worker, record, runs);
-    return std::vector(times.begin() + static_cast<std::ptrdiff_t>(schedule.warmup), times.end());
+  workload.request.profile_prefix = lab.traces / fmt::format("{}-{}", report_stem(record.measured.model, record.started), process_id());
+  Process process(lab, record.measured.schedule, lab.events("profiling", {.iterations = runs}));
+  process.load(workload);
+  const auto times = [&] {
+    const Samples samples = process.run_aside(runs);
+    return times_of(std::span(samples).subspan(static_cast<std::size_t>(warmup)));
   };
-  const std::vector<double> profiled_ms = samples();
-  const std::string path = worker.end_profile();
+  const Times profiled_ms = times();
+  const std::string path = process.worker->end_profile();
   // In the same session, since another process would differ by more than the profiler costs.
-  const std::vector<double> unprofiled_ms = samples();
-  worker.unload();
+  const Times unprofiled_ms = times();
+  process.worker->unload();
 
-  Trace trace = read_trace(path);
-  record.profile_path = path;
-  record.profile = summarize_trace(std::move(trace), static_cast<std::size_t>(schedule.warmup));
-  record.profile->profiled_ms = profiled_ms;
-  record.profile->unprofiled_ms = unprofiled_ms;
+  Profile& profile = record.profile.emplace(summarize_trace(read_trace(path), static_cast<std::size_t>(warmup)));
+  profile.path = path;
+  profile.profiled_ms = profiled_ms;
+  profile.unprofiled_ms = unprofiled_ms;
 }
 
 }  // namespace ort_runner

@@ -6,10 +6,7 @@
 
 #include "analysis/statistics/ratio.hpp"
 #include "core/text.hpp"
-#include "experiment/compare.hpp"
 #include "experiment/probe.hpp"
-#include "experiment/tune_space.hpp"
-#include "platform/machine/device.hpp"
 #include "spec/providers.hpp"
 
 namespace ort_runner {
@@ -28,18 +25,15 @@ constexpr std::size_t kMostSearchRounds = 40;
 constexpr std::size_t kFewestConfirmingRounds = 3;
 constexpr std::size_t kMostConfirmingRounds = 100;
 
-Machine describe_machine(const TuneRequest& request, const Case& defaults, Console& console) {
-  Machine machine{describe_device().usable_cpus, cpu_clusters("/", allowed_cpus())};
-  if (request.given_flags.contains("--provider")) return machine;
-  for (const ProviderStatus& status : probe_providers(defaults, console)) {
+Words providers_to_try(const TuneRequest& request, const Case& defaults, const Lab& lab) {
+  Words providers;
+  if (request.given_flags.contains("--provider")) return providers;
+  for (const auto& [name, available, reason] : probe_providers(defaults, lab)) {
     // Memory outside the process would look like memory saved.
-    const bool is_comparable = request.settings.objective != Objective::kMemory ||
-                               provider_named(status.name).memory_is_in_process;
-    if (!status.problem && status.name != "cpu" && is_comparable) {
-      machine.providers.push_back(status.name);
-    }
+    const bool is_comparable = request.settings.objective != Objective::kMemory || provider_named(name).memory_is_in_process;
+    if (available && name != "cpu" && is_comparable) providers.push_back(name);
   }
-  return machine;
+  return providers;
 }
 
 LabelledCase case_of(const TuneRequest& request, const std::vector<std::string>& flags) {
@@ -51,11 +45,11 @@ LabelledCase case_of(const TuneRequest& request, const std::vector<std::string>&
 class SettingsSearch {
  public:
   SettingsSearch(const TuneRequest& request, std::vector<Change> changes,
-                 const OutputFolder& folder, Console& console)
+                 const Lab& lab)
       : request_(request),
         changes_(std::move(changes)),
-        console_(console),
-        contest_(request.settings, changes_.size() + 1, folder, console) {}
+        console_(lab.console),
+        contest_(request.settings, changes_.size() + 1, lab) {}
 
   // Without a winner there is nothing to confirm, so that time goes to the changes left untried.
   void run() {
@@ -77,21 +71,21 @@ class SettingsSearch {
     std::vector<SettingTrial> trials;
     for (std::size_t i = 1; i < contest_.contenders().size(); ++i) {
       const Contender& tried = contest_.contenders()[i];
-      SettingTrial trial{tried.flags, std::ssize(tried.record.processes), ratio_of(i), "dropped"};
+      SettingTrial trial{tried.flags, std::ssize(tried.record.finished()), ratio_of(i), "dropped"};
       if (std::ranges::count(field_, i) > 0) trial.outcome = "best of the search";
-      if (tried.standing.outputs.match == false) trial.outcome = "its outputs differ";
+      if (tried.outputs.match == false) trial.outcome = "its outputs differ";
       if (const auto& failure = tried.record.failure) {
-        trial.outcome = fmt::format("failed: {}", split(failure->message, '\n').front());
+        trial.outcome = fmt::format("failed: {}", split(failure->error.what(), '\n').front());
       }
       trials.push_back(std::move(trial));
     }
     for (std::size_t i = tried_; i < changes_.size(); ++i) {
-      trials.push_back({.flags = changes_[i].flags, .outcome = "not tried"});
+      trials.push_back({.flags = changes_[i].flags, .outcome = kNotTried});
     }
     return trials;
   }
 
-  Contest& contest() { return contest_; }
+  const Contest& contest() const { return contest_; }
 
  private:
   void search_further() {
@@ -153,7 +147,7 @@ class SettingsSearch {
 
   bool is_sound(std::size_t index) {
     return contest_.is_running(index) && ratio_of(index) &&
-           contest_.contenders()[index].standing.outputs.match != false;
+           contest_.contenders()[index].outputs.match != false;
   }
 
   bool looks_better(std::size_t index) {
@@ -195,42 +189,30 @@ class SettingsSearch {
 
 }  // namespace
 
-TuneResult tune(const TuneRequest& request, const OutputFolder& folder, Console& console) {
-  const auto start = Clock::now();
+TuneResult tune(const TuneRequest& request, Machine machine, const Lab& lab) {
+  const double start = lab.seconds();
   const LabelledCase defaults = case_of(request, {});
-  const Machine machine = describe_machine(request, defaults.measured, console);
-  SettingsSearch search(
-      request,
-      changes_to_try(defaults.measured, request.given_flags, machine, request.settings.objective),
-      folder, console);
+  machine.providers = providers_to_try(request, defaults.measured, lab);
+  SettingsSearch search(request, changes_to_try(defaults.measured, request.given_flags, machine, request.settings.objective), lab);
   search.run();
-  console.clear();
+  lab.console.clear();
   const auto winner = search.winner();
-  TuneResult result{search.trials()};
-  Contest& contest = search.contest();
+  const Contest& contest = search.contest();
   if (!winner || contest.is_interrupted() || !contest.is_running(0)) {
     Contender measured = contest.contenders().front();
-    measured.standing.verdict = Verdict::kBaseline;
-    for (const Contender& tried : contest.contenders()) {
-      if (tried.record.failure && tried.record.failure->signal != 0) {
-        measured.record.failure = tried.record.failure;
-      }
-    }
-    result.confirmation.push_back(std::move(measured));
-    return result;
+    if (contest.is_interrupted()) measured.record.failure = contest.interrupt();
+    return {search.trials(), {{measured.result()}, contest.interrupt()}};
   }
 
   // For a fixed time: stopping as soon as the winner looks good would flatter it again.
   CompareSettings settings = request.settings;
-  settings.time_budget_s = std::max(settings.time_budget_s - seconds_since(start),
+  settings.time_budget_s = std::max(settings.time_budget_s - (lab.seconds() - start),
                                     settings.time_budget_s * (1 - kSearchEnd) / 2);
   settings.stops_when_clear = false;
   settings.fewest_rounds = kFewestConfirmingRounds;
   settings.most_rounds = kMostConfirmingRounds;
   settings.follows_another = true;
-  result.confirmation =
-      compare({defaults, case_of(request, *winner)}, settings, folder, console, "confirming");
-  return result;
+  return {search.trials(), compare({defaults, case_of(request, *winner)}, settings, lab, "confirming")};
 }
 
 }  // namespace ort_runner

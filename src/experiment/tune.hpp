@@ -3,7 +3,8 @@
 #include <functional>
 #include <set>
 
-#include "experiment/contest.hpp"
+#include "experiment/compare.hpp"
+#include "experiment/tune_space.hpp"
 
 namespace ort_runner {
 
@@ -18,9 +19,10 @@ struct TuneResult {
   std::vector<SettingTrial> trials;
   // The defaults, and the search's winner if it had one, measured afresh. The search's own figures
   // flatter its winner, which was picked for them.
-  std::vector<Contender> confirmation;
+  Compared confirmation;
 };
 
-TuneResult tune(const TuneRequest& request, const OutputFolder& folder, Console& console);
+// `machine` gains the providers that work.
+TuneResult tune(const TuneRequest& request, Machine machine, const Lab& lab);
 
 }  // namespace ort_runner

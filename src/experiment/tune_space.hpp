@@ -6,7 +6,7 @@
 #include <vector>
 
 #include "platform/machine/cpus.hpp"
-#include "spec/comparison.hpp"
+#include "spec/options.hpp"
 
 namespace ort_runner {
 

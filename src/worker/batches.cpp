@@ -24,8 +24,7 @@ std::optional<Batch> BatchPlanner::next() {
     return std::nullopt;
   }
   if (done_ >= next_look_) {
-    const auto own = std::span(sink_.samples_ms).last(static_cast<std::size_t>(done_));
-    if (request_.is_enough(own, seconds)) return std::nullopt;
+    if (request_.is_enough(seconds)) return std::nullopt;
     next_look_ = done_ + (done_ / 2);
   }
   Batch batch{.warmup = std::min(schedule.warmup - warmed_, kCapacity),
@@ -42,7 +41,7 @@ std::optional<Batch> BatchPlanner::next() {
   if (schedule.rate_hz) {
     batch.first_due_s = batch.period_s = 1 / *schedule.rate_hz;
     // A backlog carries over, and the gap between two batches is not the model's to answer for.
-    if (done_ > 0) batch.first_due_s -= (sink_.delays_ms.back() + sink_.samples_ms.back()) / 1000;
+    if (done_ > 0) batch.first_due_s -= (sink_.samples.back().delay_ms + sink_.samples.back().ms) / 1000;
   }
   return batch;
 }
@@ -52,11 +51,7 @@ void BatchPlanner::collect(SampleBuffer& samples, const BatchCost& cost) {
   for (std::size_t slot = 0, filled = samples.filled(); slot < filled; ++slot) {
     const bool is_warmup = warmed_ < request_.schedule.warmup;
     ++(is_warmup ? warmed_ : done_);
-    (is_warmup ? sink_.warmup_ms : sink_.samples_ms)
-        .push_back(milliseconds(samples.duration_ns(slot)));
-    if (!is_warmup && request_.schedule.rate_hz) {
-      sink_.delays_ms.push_back(milliseconds(samples.delay_ns(slot)));
-    }
+    (is_warmup ? sink_.warmup : sink_.samples).push_back({milliseconds(samples.duration_ns(slot)), samples.set(slot), milliseconds(samples.delay_ns(slot))});
   }
   samples.clear();
   cost_.measured.add(cost.measured);

@@ -13,9 +13,8 @@ namespace ort_runner {
 
 // Appended to, even with what was timed before an exception.
 struct SampleSink {
-  std::vector<double>& warmup_ms;
-  std::vector<double>& samples_ms;
-  std::vector<double>& delays_ms;  // only when the schedule has a rate
+  Samples& warmup;
+  Samples& samples;
 };
 
 struct TimingRequest {
@@ -23,7 +22,7 @@ struct TimingRequest {
   std::int64_t turn_length = 1;
   std::int64_t fewest = 1;  // samples that are taken even after the duration is over
   // Asked between batches, which then start short and grow. True ends the run.
-  std::function<bool(std::span<const double> samples_ms, double seconds)> is_enough;
+  std::function<bool(double seconds)> is_enough;
 };
 
 class BatchPlanner {

@@ -10,10 +10,23 @@
 
 namespace ort_runner {
 
-class Connection;
+using DataRecipes = std::vector<std::vector<InputRecipe>>;
+
+// What one worker is given: a model, and the step that calls it.
+struct Workload {
+  struct Step {
+    DataRecipes data_sets;  // they take turns; none where the model is only loaded
+    Words outputs;
+  };
+
+  RuntimeSettings runtime;
+  LoadRequest request;
+  Words files;  // whose pages count as the model's weights
+  Step step;
+};
 
 struct WorkerEvents {
-  std::function<void(std::string_view line)> log;
+  std::function<void(std::string_view line)> log = [](std::string_view) {};
   std::function<void(std::string_view activity, double seconds)> waiting;
   // `done` counts timed inferences, and `seconds` the time since the warm-up.
   std::function<void(std::int64_t done, double seconds)> timed;
@@ -23,61 +36,51 @@ struct WorkerEvents {
 // when it passes, when the worker fails or when it dies, and Interrupted on a signal.
 class Worker {
  public:
-  // The timeout holds for each call but time().
-  Worker(double timeout_s, WorkerEvents events);
-  Worker(const Worker&) = delete;
-  Worker& operator=(const Worker&) = delete;
-  ~Worker();
+  virtual ~Worker() = default;
 
-  RuntimeInfo start(const RuntimeSettings& settings);
+  virtual RuntimeInfo start(const RuntimeSettings& settings) = 0;
 
   // Throws unless the provider runs a tiny model.
-  void probe(const LoadRequest& request);
+  virtual void probe(const LoadRequest& request) = 0;
 
   // Pays the runtime's one-time costs on a tiny model. Returns the milliseconds that took.
-  double prime(const SessionSettings& settings);
+  virtual double prime(const SessionSettings& settings) = 0;
 
   // Returns the content hash of each input of the first data set.
-  std::vector<std::string> make_inputs(const InputPlan& plan);
+  virtual std::vector<std::string> make_inputs(const DataRecipes& sets) = 0;
 
-  LoadResult load(const LoadRequest& request, const ModelInfo& model);
+  virtual LoadResult load(const Workload& workload) = 0;
 
-  BatchCost time(const TimingRequest& request, SampleSink sink);
+  virtual BatchCost time(const TimingRequest& request, SampleSink sink) = 0;
 
   // For the first data set. Must come before read_memory(), which frees the outputs.
-  std::vector<std::optional<Shape>> output_shapes();
+  virtual std::vector<std::optional<Shape>> output_shapes() = 0;
 
   // Runs the inputs that were made last, untimed. Returns the runtime's complaint, if it has one.
-  std::optional<std::string> try_inputs();
+  virtual std::optional<std::string> try_inputs() = 0;
 
   // Runs each data set once more and copies its outputs, so it belongs after the memory readings.
   // Those of the first set are saved if there is a path.
-  std::vector<OutputFault> inspect_outputs(const std::optional<std::string>& save_path);
+  virtual std::vector<OutputFault> inspect_outputs(const std::optional<std::string>& save_path) = 0;
 
   // Of the first data set. Needs no runtime.
-  void save_inputs(const std::string& path);
+  virtual void save_inputs(const std::string& path) = 0;
 
   // Runs that data set once more, untimed.
-  std::vector<NamedTensor> fetch_outputs(std::size_t set);
+  virtual std::vector<NamedTensor> fetch_outputs(std::size_t set) = 0;
 
   // Ends a memory phase and starts the next.
-  std::optional<MemorySnapshot> read_memory();
+  virtual std::optional<MemorySnapshot> read_memory() = 0;
 
-  std::optional<ArenaUse> read_arena();
+  virtual std::optional<ArenaUse> read_arena() = 0;
 
-  std::string end_profile();
+  virtual std::string end_profile() = 0;
 
   // Lets the provider write its caches and release its device.
-  void unload();
-
- private:
-  template <class Result, class Argument = std::nullptr_t>
-  Result call(std::string_view activity, std::string_view command, const Argument& argument = {});
-
-  double timeout_s_;
-  WorkerEvents events_;
-  SampleBuffer samples_;
-  std::unique_ptr<Connection> connection_;
+  virtual void unload() = 0;
 };
+
+// The timeout holds for each call but time().
+std::unique_ptr<Worker> start_worker_process(double timeout_s, WorkerEvents events);
 
 }  // namespace ort_runner

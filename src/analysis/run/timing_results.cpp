@@ -205,6 +205,9 @@ std::vector<ProcessRecord> processes_of(const Run& run) {
   for (const ProcessResult& saved : run.processes) {
     ProcessRecord process{.usage = Usage{saved.duration_ms / 1000, saved.cpu_ms / 1000 * static_cast<double>(saved.sample_count)},
                           .round = saved.round};
+    if (saved.sample_count > latency.samples_ms.size() - next || (!latency.sample_sets.empty() && latency.sample_sets.size() != latency.samples_ms.size())) {
+      throw bad_input("one of the reports was changed after it was saved: its counts of samples disagree");
+    }
     for (std::size_t i = 0; i < saved.sample_count; ++i, ++next) {
       // The first release names no sets: they took turns from the first warm-up on.
       process.samples.push_back({latency.samples_ms.at(next),

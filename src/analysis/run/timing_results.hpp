@@ -8,7 +8,7 @@ namespace ort_runner {
 // Fills in the parts of a run that come from the samples.
 void add_timing(const Record& record, Run& run);
 
-// The way back: the samples and the usage of each process that finished. Throws std::out_of_range
+// The way back: the samples and the usage of each process that finished. Throws
 // if the counts in a saved report disagree.
 std::vector<ProcessRecord> processes_of(const Run& run);
 

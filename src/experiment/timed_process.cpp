@@ -1,0 +1,154 @@
+#include "experiment/timed_process.hpp"
+
+#include "analysis/statistics/series.hpp"
+#include "experiment/side_passes.hpp"
+#include "platform/interrupts.hpp"
+#include "platform/machine/condition_watch.hpp"
+
+namespace ort_runner {
+namespace {
+
+constexpr std::size_t kLogLinesKept = 50;
+constexpr std::size_t kLogLinesShownByDefault = 20;
+// Any shorter, and a tight interval only shows that nothing has had the time to happen.
+constexpr double kShortestPreciseSeconds = 0.5;
+constexpr std::int64_t kFewestShapeRounds = 3;
+constexpr std::int64_t kMostShapeRounds = 100;
+
+class TimedProcess {
+ public:
+  TimedProcess(Record& record, const Lab& lab, const ProcessOptions& options)
+      : record_(record), case_(record.measured), lab_(lab), options_(options) {}
+
+  ProcessRecord run() {
+    try {
+      if (options_.follows_another) cool_down();
+      measure(process_.emplace(lab_, case_.schedule, events()));
+    } catch (const std::exception& error) {
+      if (!process_) return {.failure = failure_of(error, Phase::kRuntime)};
+      const bool is_warming_up = process_->phase == Phase::kMeasure && std::ssize(process_->record.warmup) < warmup_count();
+      process_->record.failure = failure_of(error, is_warming_up ? Phase::kWarmup : process_->phase);
+    }
+    return std::move(process_.value().record);
+  }
+
+ private:
+  void measure(Process& process) {
+    const bool is_first = record_.processes.empty();
+    Workload workload = workload_of(record_);
+    // Accelerators log at their session's level in every inference. The CPU does so only when a
+    // tensor's size changes while the inputs' shapes stay the same.
+    const bool is_on_cpu = case_.session.provider == "cpu";
+    workload.request.logs_placement = is_on_cpu && case_.inputs.archives.empty() && record_.plan.dependences.empty();
+    process.load(workload, options_.reads_memory);
+    if (is_first) record_.placement = process.record.load.value().placement;
+    // Now, since no sample may be taken on an accelerator that has no node.
+    if (is_first && !is_on_cpu) complete_placement(record_, lab_);
+
+    time(process);
+    const Console::Subtask without_progress(lab_.console);
+    if (options_.reads_memory) read_memory(process);
+    if (is_first) read_outputs(process);
+    process.worker->unload();
+  }
+
+  void cool_down() const {
+    const double pause = case_.schedule.cooldown_s;
+    for (const auto start = Clock::now(); seconds_since(start) < pause;) {
+      lab_.console.waiting("cooling down", seconds_since(start));
+      wait_for_input({}, std::min(pause - seconds_since(start), 1.0));
+    }
+  }
+
+  // --warmup counts for each shape of a cycle, and for each caller.
+  std::int64_t warmup_count() const {
+    const auto shapes = static_cast<std::int64_t>(record_.plan.shape_count());
+    return std::min(case_.schedule.warmup * case_.schedule.callers * shapes, kMaxIterations);
+  }
+
+  void time(Process& process) {
+    process.phase = Phase::kMeasure;
+    ProcessRecord& own = process.record;
+    TimingRequest request{case_.schedule};
+    request.schedule.warmup = warmup_count();
+    request.fewest = static_cast<std::int64_t>(record_.plan.shape_count());
+    if (const auto precision = request.schedule.precision) {
+      request.is_enough = [&, precision](double seconds) {
+        const auto reached = precision_of(own.samples, record_.plan.set_count());
+        return seconds >= kShortestPreciseSeconds && reached && *reached <= *precision;
+      };
+    }
+    ConditionWatch& watch = watch_.emplace(record_.conditions, "/", !record_.device.android_properties.empty());
+    const BatchCost cost = process.worker->time(request, {own.warmup, own.samples});
+    watch.finish(cost.warmup_cpu_seconds + cost.measured.cpu_seconds);
+    watch_.reset();
+    own.usage = cost.measured;
+  }
+
+  void read_memory(Process& process) const {
+    process.phase = Phase::kMemory;
+    process.record.output_shapes = process.worker->output_shapes();
+    process.record.memory.timed = process.worker->read_memory();
+    // The timed runs' own peak includes freed heap that piled up, at times several times what one
+    // inference needs. This run is also never the first, and the memory pattern allocates in the
+    // second.
+    const std::int64_t callers = case_.schedule.callers;
+    process.run_aside(callers * static_cast<std::int64_t>(record_.plan.set_count()), callers);
+    process.record.memory.ran = process.worker->read_memory();
+    process.record.arena_ran = process.worker->read_arena();
+  }
+
+  void read_outputs(Process& process) const {
+    process.phase = Phase::kOutputs;
+    ProcessRecord& own = process.record;
+    // Each shape runs twice in a row, and the first of the two pays for the change.
+    if (const std::int64_t round = 2 * std::ssize(record_.plan.cycle); round > 0) {
+      const auto rounds = std::clamp<std::int64_t>(std::ssize(own.samples) / round, kFewestShapeRounds, kMostShapeRounds);
+      // The first round follows the memory readings, which leave the heap and the caches cold.
+      const Samples pairs = process.run_aside((rounds + 1) * round, 1, 2);
+      own.shape_changes.assign(pairs.begin() + static_cast<std::ptrdiff_t>(round), pairs.end());
+    }
+    own.output_faults = process.worker->inspect_outputs(case_.save_outputs);
+    if (options_.afterwards) options_.afterwards(*process.worker);
+  }
+
+  WorkerEvents events() {
+    WorkerEvents events = lab_.events("measuring", case_.schedule);
+    events.timed = [this, show = events.timed](std::int64_t done, double seconds) {
+      if (watch_) watch_->look();
+      show(done, seconds);
+    };
+    if (record_.processes.empty()) events.log = [this](std::string_view line) { log(line); };
+    return events;
+  }
+
+  void log(std::string_view line) {
+    if (line.empty()) return;
+    Words& kept = process_.value().record.log;
+    if (kept.size() == kLogLinesKept) kept.erase(kept.begin());
+    kept.emplace_back(line);
+    if (case_.runtime.log_severity || ++log_lines_ <= kLogLinesShownByDefault) {
+      lab_.console.message("runtime", line);
+    } else if (log_lines_ == kLogLinesShownByDefault + 1) {
+      lab_.console.message("runtime", "more messages follow; --log-severity warning shows them all");
+    }
+  }
+
+  Record& record_;
+  const Case& case_;
+  const Lab& lab_;
+  const ProcessOptions& options_;
+  std::optional<ConditionWatch> watch_;
+  std::optional<Process> process_;
+  std::size_t log_lines_ = 0;
+};
+
+}  // namespace
+
+ProcessRecord timed_process(Record& record, const Lab& lab, const ProcessOptions& options) {
+  ProcessRecord process = TimedProcess(record, lab, options).run();
+  process.round = std::ssize(record.processes);
+  return process;
+}
+
+}  // namespace ort_runner
