@@ -1,10 +1,10 @@
 #include "render/charts.hpp"
 
-#include <fmt/format.h>
-
 #include <algorithm>
 #include <array>
 #include <cmath>
+
+#include "render/units.hpp"
 
 namespace ort_runner {
 namespace {
@@ -17,9 +17,7 @@ std::string tick_text(double value) {
   return value >= 1e4 ? fmt::format("{:.4g}k", value / 1e3) : fmt::format("{:.4g}", value);
 }
 
-std::string percent_at(const Scale& scale, double value) {
-  return fmt::format("{:.1f}%", scale.place(value) * 100);
-}
+std::string percent_at(const Scale& scale, double at) { return percent_text(scale.place(at)); }
 
 }  // namespace
 
@@ -62,35 +60,18 @@ Scale scale_over(double low, double high) {
   return {std::max(low - room, 0.0), high + room};
 }
 
-std::string Plot::coordinates(const Point& point) const {
-  return fmt::format("{:.0f} {:.0f}", x_.place(point.x) * kGrid, (1 - y_.place(point.y)) * kGrid);
-}
-
-// A line without length is drawn as its round cap, which no stretching turns into an ellipse.
-std::string Plot::dots(const std::vector<Point>& points) const {
+void Plot::draw(Mark mark, const std::vector<Point>& points) {
+  constexpr std::array kStyles{"line", "band", "points", "outliers"};
+  if (points.empty()) return;
+  // A line without length is drawn as its round cap, which no stretching turns into an ellipse.
+  const bool is_dots = mark == Mark::kPoints || mark == Mark::kOutliers;
   std::string steps;
-  for (const Point& point : points) steps += "M" + coordinates(point) + "h0";
-  return steps;
-}
-
-void Plot::add_path(std::string_view style, const std::string& steps) {
-  if (!steps.empty()) paths_ += fmt::format(R"(<path class="{}" d="{}"/>)", style, steps);
-}
-
-void Plot::line(const std::vector<Point>& points) {
-  std::string steps;
-  for (const Point& point : points) steps += (steps.empty() ? "M" : "L") + coordinates(point);
-  add_path("line", steps);
-}
-
-void Plot::points(const std::vector<Point>& points) { add_path("points", dots(points)); }
-void Plot::outliers(const std::vector<Point>& points) { add_path("outliers", dots(points)); }
-
-void Plot::band(const std::vector<Point>& top, const std::vector<Point>& bottom) {
-  std::string steps;
-  for (const Point& point : top) steps += (steps.empty() ? "M" : "L") + coordinates(point);
-  for (std::size_t i = bottom.size(); i-- > 0;) steps += "L" + coordinates(bottom[i]);
-  add_path("band", steps);
+  for (const auto& [x, y] : points) {
+    steps += fmt::format("{}{:.0f} {:.0f}{}", is_dots || steps.empty() ? "M" : "L",
+                         x_.place(x) * kGrid, (1 - y_.place(y)) * kGrid, is_dots ? "h0" : "");
+  }
+  paths_ += fmt::format(R"(<path class="{}" d="{}"/>)", kStyles.at(static_cast<std::size_t>(mark)),
+                        steps);
 }
 
 void Plot::column(double from_x, double to_x, double y) {

@@ -29,21 +29,17 @@ Scale scale_over(double low, double high);
 
 class Plot {
  public:
+  // A band's points are its outline.
+  enum class Mark : std::uint8_t { kLine, kBand, kPoints, kOutliers };
+
   Plot(Scale x, Scale y) : x_(x), y_(y) {}
 
-  void line(const std::vector<Point>& points);
-  void points(const std::vector<Point>& points);
-  void outliers(const std::vector<Point>& points);
-  void band(const std::vector<Point>& top, const std::vector<Point>& bottom);
+  void draw(Mark mark, const std::vector<Point>& points);
   void column(double from_x, double to_x, double y);
 
   Figure figure(std::string caption) const;
 
  private:
-  std::string coordinates(const Point& point) const;
-  std::string dots(const std::vector<Point>& points) const;
-  void add_path(std::string_view style, const std::string& steps);
-
   Scale x_;
   Scale y_;
   std::string paths_;

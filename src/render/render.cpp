@@ -1,64 +1,68 @@
 #include "render/render.hpp"
 
-#include <fmt/ranges.h>
-
-#include <filesystem>
-
 #include "render/sections/compare_sections.hpp"
 #include "render/sections/run_sections.hpp"
 #include "render/units.hpp"
-#include "result/json_text.hpp"
+#include "result/result_json.hpp"
 
 namespace ort_runner {
 namespace {
 
 // All that must be read before any figure.
-Section verdict_section(const Json& report, Medium medium) {
-  const bool is_run = report.at("kind") == "run";
+Section verdict_section(const Result& result, Medium medium) {
+  const Run* run = result.run();
+  const Outcome& outcome = result.outcome();
   Section section{medium == Medium::kTerminal ? "read first" : "verdict"};
   if (medium != Medium::kTerminal) {
-    section.add(Paragraph{is_run ? run_verdict(report) : string_at(report, "conclusion")});
+    section.add(Paragraph{run != nullptr ? run_verdict(*run) : result.comparison().conclusion});
   }
-  if (const Json& error = report.at("error"); !error.is_null()) {
-    section.alert(report.at("status"),
-                  fmt::format("{} [phase: {}]", one_line(string_at(error, "message")),
-                              string_at(error, "phase")));
+  if (const auto& error = outcome.error) {
+    section.alert(name_of(outcome.status),
+                  fmt::format("{} [phase: {}]", one_line(error->message), error->phase));
   }
-  for (const Json& failure : list_at(report, "gate_failures")) section.alert("gate", failure);
-  const bool has_figures = is_run && report.at("latency").at("sample_count") > 0;
-  for (const Json& warning : list_at(report, "warnings")) {
-    if (medium != Medium::kTerminal || !has_figures ||
-        !is_shown_beside_figures(string_at(warning, "code"))) {
-      section.alert("warning", warning.at("message"));
-    }
+  for (const std::string& failure : outcome.gate_failures) section.alert("gate", failure);
+  const bool has_notes =
+      medium == Medium::kTerminal && run != nullptr && run->latency.sample_count > 0;
+  for (const auto& [code, message] : outcome.warnings) {
+    if (!has_notes || code.place() == Beside::kNothing) section.alert("warning", message);
   }
   return section;
 }
 
-std::string title_of(const Json& report) {
-  const bool is_run = report.at("kind") == "run";
-  const Json& run = is_run ? report : report.at("cases").at(0);
-  const std::string model = std::filesystem::path(string_at(run.at("model"), "path")).filename();
-  return is_run ? model : fmt::format("{}: {}", string_at(report, "kind"), model);
+// The device, the time and the command, for a reader who was not there.
+Section origin_section(const Result& result) {
+  const SystemResult& system =
+      result.run() != nullptr ? result.run()->system : result.comparison().system;
+  Row device;
+  for (const auto& part : {system.device, system.cpu, {system.architecture}, system.os}) {
+    if (part) device.push_back(*part);
+  }
+  return {"measured",
+          {Field{"on", list_text(device)}, Field{"at", result.created_at},
+           Field{"with", "ort_runner " + system.ort_runner_version},
+           ShellCommand{result.command_line}}};
 }
 
 }  // namespace
 
-std::string render(const Json& report, const RenderOptions& options) {
-  if (options.format == Format::kJson) return json_text(report);
-  if (options.format == Format::kCsv) return csv_text(report);
+std::string render(const Result& result, const RenderOptions& options) {
+  if (options.format == Format::kJson) return json_text(result);
+  if (options.format == Format::kCsv) return csv_text(result);
   Medium medium = Medium::kTerminal;
   if (options.format == Format::kMarkdown) medium = Medium::kMarkdown;
   if (options.format == Format::kHtml) medium = Medium::kPage;
-  Document document = report.at("kind") == "run" ? run_document(report, medium)
-                                                 : comparison_document(report, medium);
+  const Run* run = result.run();
+  Document document = run != nullptr
+                          ? run_document(*run, medium)
+                          : comparison_document(result.comparison(), result.kind, medium);
   if (medium != Medium::kTerminal || !options.is_live) {
-    document.insert(document.begin(), verdict_section(report, medium));
+    document.insert(document.begin(), verdict_section(result, medium));
   }
   if (medium == Medium::kTerminal) return terminal_text(document, options.with_colour);
-  document.push_back(origin_section(report));
-  return medium == Medium::kPage ? html_text(title_of(report), document)
-                                 : markdown_text(title_of(report), document);
+  document.push_back(origin_section(result));
+  const std::string title =
+      (run != nullptr ? "" : name_of(result.kind) + ": ") + model_name(result.first_run());
+  return medium == Medium::kPage ? html_text(title, document) : markdown_text(title, document);
 }
 
 }  // namespace ort_runner

@@ -1,12 +1,6 @@
 #pragma once
 
-#include <array>
-#include <cstdint>
-#include <string>
-#include <string_view>
-
-#include "core/json.hpp"
-#include "spec/options.hpp"
+#include "result/result.hpp"
 
 namespace ort_runner {
 
@@ -17,10 +11,10 @@ struct RenderOptions {
   bool is_live = false;
 };
 
-// A report of any kind, from its JSON alone. Throws Json::exception if a field is not as saved.
-std::string render(const Json& report, const RenderOptions& options = {});
+// Throws std::bad_optional_access or std::out_of_range if an edited report contradicts itself.
+std::string render(const Result& result, const RenderOptions& options = {});
 
 // A row for each run or case, and one for each shape of a cycle.
-std::string csv_text(const Json& report);
+std::string csv_text(const Result& result);
 
 }  // namespace ort_runner

@@ -1,53 +1,59 @@
 #pragma once
 
-#include <fmt/format.h>
+#include <fmt/ranges.h>
 
-#include <string>
-#include <string_view>
+#include <span>
 
-#include "core/json_fields.hpp"
 #include "core/text.hpp"
 
-// A report's figures as text. Null is "n/a".
+// A report's figures as text. One that is missing is "n/a".
 namespace ort_runner {
 
-class TimeScale {
- public:
-  explicit TimeScale(const Json& typical_ms)
-      : unit_(typical_ms.is_null() ? 1 : typical_ms.get<double>()) {}
+template <class T>
+std::string text_or(const std::optional<T>& value, const auto& text_of, const char* none = "n/a") {
+  return value ? text_of(*value) : none;
+}
 
-  std::string unit() const { return std::string(unit_.name); }
-  double in_unit(const Json& ms) const { return ms.get<double>() * unit_.per_ms; }
+// `format` with the value, or nothing.
+template <class T>
+std::string if_any(const std::optional<T>& value, fmt::format_string<const T&> format) {
+  return value ? fmt::format(format, *value) : "";
+}
 
-  std::string number(const Json& ms) const {
-    return ms.is_null() ? "n/a" : fmt::format("{:.{}f}", in_unit(ms), unit_.decimals);
+struct TimeScale : TimeUnit {
+  explicit TimeScale(const std::optional<double>& typical_ms) : TimeUnit(typical_ms.value_or(1)) {}
+
+  std::string unit() const { return std::string(name); }
+  std::string text(const std::optional<double>& ms) const { return number(ms) + " " + unit(); }
+  std::string number(const std::optional<double>& ms) const {
+    return ms ? fmt::format("{:.{}f}", *ms * per_ms, decimals) : "n/a";
   }
-
-  std::string text(const Json& ms) const { return fmt::format("{} {}", number(ms), unit_.name); }
-
- private:
-  TimeUnit unit_;
 };
 
-inline std::string duration_text(const Json& ms) { return ms.is_null() ? "n/a" : time_text(ms); }
+inline std::string duration_text(const std::optional<double>& ms) { return text_or(ms, time_text); }
 
-inline std::string mebibytes(const Json& bytes) {
-  return bytes.is_null() ? "n/a" : fmt::format("{:.1f}", bytes.get<double>() / (1 << 20));
+inline std::string mebibytes(const std::optional<std::uint64_t>& bytes) {
+  return bytes ? fmt::format("{:.1f}", static_cast<double>(*bytes) / (1 << 20)) : "n/a";
 }
 
-inline std::string percent_text(const Json& share) {
-  return fmt::format("{:.1f}%", share.get<double>() * 100);
-}
+inline std::string percent_text(double share) { return fmt::format("{:.1f}%", share * 100); }
 
 // "0.25", "38.6", "950", "22.6 M"
-inline std::string amount_text(const Json& amount) {
-  if (amount.is_null()) return "n/a";
-  double value = amount;
+inline std::string amount_text(double value) {
   std::string_view prefixes = " kMGTPE";
   for (; value >= 999.5 && prefixes.size() > 1; prefixes.remove_prefix(1)) value /= 1000;
   const std::string number =
       value < 1 ? fmt::format("{:.2f}", value) : fmt::format("{:.3g}", value);
   return std::string(trim(fmt::format("{} {}", value == 0 ? "0" : number, prefixes.front())));
+}
+
+inline std::string joined(const Words& parts, std::string_view separator) {
+  return fmt::format("{}", fmt::join(parts, separator));
+}
+
+template <class T>
+std::span<const T> first_of(const std::vector<T>& list, std::size_t count) {
+  return std::span(list).first(std::min(count, list.size()));
 }
 
 // A message's lines as sentences.

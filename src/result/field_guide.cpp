@@ -59,7 +59,8 @@ void describe(const std::string& path, Json& guide) {
   } else if constexpr (Described<T>) {
     const T example{};
     if constexpr (std::is_same_v<T, Case>) {
-      guide[prefix + "inputs"] = "The first file or folder given to --inputs; null without that flag.";
+      guide[prefix + "inputs"] =
+          "The first file or folder given to --inputs; null without that flag.";
       for_each_setting(example, [&]<class Member>(const Setting& row, const Member&) {
         guide[prefix + row.key] = row.meaning;
         describe<Member>(prefix + row.key, guide);
@@ -80,10 +81,16 @@ Json documentation_json(Kind kind) {
   describe<Documentation>("documentation", fields);
   describe<Result>("", fields);
   (kind == Kind::kRun ? describe<Run> : describe<Comparison>)("", fields);
-  Json guide{{"about", kAbout}, {"caveats", kCaveats}, {"writing_it_up", kWritingItUp}, {"fields", std::move(fields)}};
+  Json guide{{"about", kAbout},
+             {"caveats", kCaveats},
+             {"writing_it_up", kWritingItUp},
+             {"fields", std::move(fields)}};
   if (kind == Kind::kRun) return guide;
-  guide["about"] = std::string("A comparison of several cases, each of them a run of its own. ") + kAbout;
-  guide["caveats"][0] = "The intervals allow for the differences between processes while this comparison ran, and not for another day, load or device.";
+  guide["about"] =
+      std::string("A comparison of several cases, each of them a run of its own. ") + kAbout;
+  guide["caveats"][0] =
+      "The intervals allow for the differences between processes while this comparison ran, and "
+      "not for another day, load or device.";
   guide["writing_it_up"] = kWritingUpAComparison;
   return guide;
 }

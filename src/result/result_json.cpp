@@ -53,7 +53,8 @@ Json written(const T& value, const std::string& path, Json& reasons) {
   } else if constexpr (std::is_enum_v<T>) {
     return name_of(value);
   } else if constexpr (std::is_same_v<T, Count>) {
-    return value.value < kLargestWhole ? Json(static_cast<std::uint64_t>(value.value)) : Json(value.value);
+    const bool is_whole = value.value >= 0 && value.value < kLargestWhole;
+    return is_whole ? Json(static_cast<std::uint64_t>(value.value)) : Json(value.value);
   } else if constexpr (std::is_same_v<T, WarningCode>) {
     return value.name();
   } else if constexpr (std::is_same_v<T, SettingValue>) {
@@ -69,6 +70,33 @@ Json written(const T& value) {
   return written(value, "", reasons);
 }
 
+// Whether each number in `json` can be read as the integer that a T has in its place.
+template <class T>
+bool has_room_for(const Json& json) {
+  if constexpr (std::is_integral_v<T> && !std::is_same_v<T, bool>) {
+    if (!json.is_number()) return json.is_null();
+    const double number = json;
+    const bool is_exact = json.is_number_integer() && sizeof(T) == sizeof(std::int64_t);
+    const double end = std::min(kLargestWhole, static_cast<double>(std::numeric_limits<T>::max()));
+    return (std::is_signed_v<T> || number >= 0) && (is_exact || std::abs(number) < end);
+  } else if constexpr (kIsA<T, std::optional>) {
+    return has_room_for<typename T::value_type>(json);
+  } else if constexpr (kIsA<T, std::vector>) {
+    return std::all_of(json.begin(), json.end(), has_room_for<typename T::value_type>);
+  } else if constexpr (kIsA<T, std::map>) {
+    return std::all_of(json.begin(), json.end(), has_room_for<typename T::mapped_type>);
+  } else if constexpr (std::is_same_v<T, Case>) {
+    const Case example;
+    bool has_room = true;
+    for_each_setting(example, [&]<class Member>(const Setting& row, const Member&) {
+      has_room = has_room && (!json.contains(row.key) || has_room_for<Member>(json.at(row.key)));
+    });
+    return has_room;
+  } else {
+    return true;
+  }
+}
+
 // Throws Malformed or Json::exception.
 template <class T>
 void read_into(T& value, const Json& json, const std::string& path, const Json& reasons) {
@@ -77,7 +105,8 @@ void read_into(T& value, const Json& json, const std::string& path, const Json& 
   };
   if constexpr (MayBeNull<T>) {
     if (!json.is_null()) return read_into(value.emplace(), json, path, reasons);
-    if constexpr (kIsA<T, Reading>) value.reason = reasons.value(path, "the report does not have it");
+    if constexpr (kIsA<T, Reading>)
+      value.reason = reasons.value(path, "the report does not have it");
   } else if constexpr (kIsA<T, std::vector>) {
     require(json.is_array() || json.is_null());
     value.reserve(json.size());
@@ -104,11 +133,7 @@ void read_into(T& value, const Json& json, const std::string& path, const Json& 
   } else if constexpr (std::is_same_v<T, SettingValue>) {
     value.json = one_line_json(json);
   } else {
-    require(!json.is_null());
-    if constexpr (std::is_integral_v<T> && !std::is_same_v<T, bool>) {
-      require(json.is_number() && (std::is_signed_v<T> || json >= 0));
-      require(json.is_number_integer() || std::abs(json.get<double>()) < kLargestWhole);
-    }
+    require(!json.is_null() && has_room_for<T>(json));
     value = json.get<T>();
   }
 }
@@ -129,6 +154,9 @@ std::string json_text(const Result& result) {
 std::string json_text(const Info& info) { return indented_text(written(info)); }
 std::string json_text(const Signature& signature) { return indented_text(written(signature)); }
 
+std::string number_text(double number) { return written(number).dump(); }
+std::string number_text(Count count) { return written(count).dump(); }
+
 Result read_report(const std::string& path) {
   const Json json = read_report_json(path);
   Result result;
@@ -136,10 +164,14 @@ Result read_report(const std::string& path) {
     read_into(result, json, "", Json::object());
     if (result.kind != Kind::kRun) result.body = Comparison();
     std::visit([&](auto& body) { read_into(body, json, "", Json::object()); }, result.body);
-    if (result.run() == nullptr && result.comparison().cases.empty()) throw Malformed("it has no cases");
+    if (result.run() == nullptr && result.comparison().cases.empty())
+      throw Malformed("it has no cases");
   } catch (const std::exception& error) {
-    throw bad_input("the report '{}' was changed after it was saved, or is not ort_runner's: {}", path,
-                    dynamic_cast<const Json::exception*>(&error) != nullptr ? "a field is missing, or of another kind" : error.what());
+    throw bad_input("the report '{}' was changed after it was saved, or is not ort_runner's: {}",
+                    path,
+                    dynamic_cast<const Json::exception*>(&error) != nullptr
+                        ? "a field is missing, or of another kind"
+                        : error.what());
   }
   return result;
 }

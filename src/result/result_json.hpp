@@ -10,6 +10,10 @@ std::string json_text(const Result& result);
 std::string json_text(const Info& info);
 std::string json_text(const Signature& signature);
 
+// With the digits that the report has.
+std::string number_text(double number);
+std::string number_text(Count count);
+
 // Whether the file holds JSON rather than a model.
 bool is_saved_report(const std::string& path);
 

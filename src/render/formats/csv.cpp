@@ -1,66 +1,17 @@
-#include <fmt/ranges.h>
-
-#include "render/document.hpp"
 #include "render/render.hpp"
 #include "render/sections/timing_sections.hpp"
 #include "render/units.hpp"
+#include "result/result_json.hpp"
 
 namespace ort_runner {
 namespace {
 
-// Each column's heading, and its place in a run or a case. Later releases add only at the end.
-constexpr auto kCsvColumns = std::to_array<std::pair<const char*, const char*>>({
-    {"label", "/label"},
-    {"status", "/status"},
-    {"shape", ""},
-    {"p50_ms", "/latency/p50_ms"},
-    {"p50_low_ms", "/latency/p50_low_ms"},
-    {"p50_high_ms", "/latency/p50_high_ms"},
-    {"p90_ms", "/latency/p90_ms"},
-    {"p95_ms", "/latency/p95_ms"},
-    {"p99_ms", "/latency/p99_ms"},
-    {"mean_ms", "/latency/mean_ms"},
-    {"min_ms", "/latency/min_ms"},
-    {"max_ms", "/latency/max_ms"},
-    {"sample_count", "/latency/sample_count"},
-    {"verdict", "/verdict"},
-    {"ratio", "/ratio"},
-    {"ratio_low", "/ratio_low"},
-    {"ratio_high", "/ratio_high"},
-    {"outputs_match", "/outputs_match"},
-    {"inferences_per_second", "/throughput/inferences_per_second"},
-    {"missed_deadlines", "/pacing/missed_deadlines"},
-    {"cpu_ms", "/conditions/per_inference/cpu_ms"},
-    {"load_ms", ""},
-    {"first_result_ms", "/cold_start/first_result_ms"},
-    {"weights_bytes", "/memory/weights/pss_bytes"},
-    {"working_set_peak_bytes", "/memory/working_set/peak_bytes"},
-    {"peak_rss_bytes", "/memory/peak_rss_bytes"},
-    {"parameters", "/model/weights/parameters"},
-    {"macs", "/compute/macs"},
-    {"model", "/model/path"},
-    {"graph_name", "/model/graph_name"},
-    {"producer", "/model/producer_name"},
-    {"engine", "/config/engine"},
-    {"provider", "/config/provider"},
-    {"threads", "/config/threads"},
-    {"runtime_version", "/system/runtime/version"},
-    {"device", "/system/device"},
-    {"cpu", "/system/cpu"},
-    {"created_at", ""},
-    {"warnings", ""},
-    {"error", "/error/message"},
-    {"change_cost_ms", ""},
-});
-
-std::string csv_cell(const Json& value) {
-  if (!value.is_string()) return value.is_primitive() && !value.is_null() ? value.dump() : "";
-  const std::string text = printable(value.get<std::string>());
+std::string csv_quoted(std::string_view text) {
   std::string cell = "\"";
   // A spreadsheet takes text after these for a formula. One that splits at semicolons sees no
   // quotes.
   bool may_start_formula = true;
-  for (const char c : text) {
+  for (const char c : printable(text)) {
     if (may_start_formula && contains("=+-@", {&c, 1})) cell += '\'';
     may_start_formula = c == ';' || (may_start_formula && (c == ' ' || c == '"'));
     cell.append(c == '"' ? 2 : 1, c);
@@ -68,45 +19,105 @@ std::string csv_cell(const Json& value) {
   return cell + '"';
 }
 
-// `own` has the values that are not at their column's place.
-std::string csv_row(const Json& run, const Json& own, bool is_shape) {
-  Row cells;
-  for (const auto& [heading, place] : kCsvColumns) {
-    const std::string_view name = heading;
-    const bool is_pooled = name.ends_with("_ms") || name.ends_with("_bytes") ||
-                           name.starts_with("ratio") || name == "verdict" || name == "macs" ||
-                           name == "inferences_per_second" || name == "missed_deadlines";
-    const Json::json_pointer pointer(place);
-    const bool is_there = *place != '\0' && !(is_shape && is_pooled) && run.contains(pointer);
-    cells.push_back(csv_cell(own.value(heading, is_there ? run.at(pointer) : Json())));
+template <class T>
+std::string csv_cell(const T& value) {
+  if constexpr (kIsA<T, std::optional> || kIsA<T, Reading>) {
+    return value ? csv_cell(*value) : "";
+  } else if constexpr (std::is_same_v<T, std::string>) {
+    return csv_quoted(value);
+  } else if constexpr (std::is_integral_v<T>) {
+    return fmt::format("{}", value);
+  } else {
+    return number_text(value);
   }
-  return fmt::format("{}\n", fmt::join(cells, ","));
 }
 
-std::string csv_rows(const Json& run, const Json& report) {
-  Row codes;
-  for (const Json& warning : list_at(run, "warnings")) codes.push_back(warning.at("code"));
-  const Json own{{"created_at", report.at("created_at")},
-                 {"warnings", fmt::format("{}", fmt::join(codes, " "))}};
-  Json whole = own;
-  whole["load_ms"] = median_load_ms(run);
-  std::string rows = csv_row(run, whole, false);
-  for (Json shape : list_at(run, "shapes")) {
-    shape["shape"] = sizes_text(shape.at("dims"));
-    shape.update(own);
-    rows += csv_row(run, shape, true);
+// Adds a line, and before the first one the headings. `one` is null outside a comparison.
+void add_csv_row(const Result& result, const ComparedCase* one, const Run& run,
+                 const ShapeResult* shape, std::string& text) {
+  // A shape's row has none of the figures that pool all shapes.
+  Run of_shape;
+  if (shape != nullptr) {
+    of_shape.latency = {.sample_count = shape->sample_count,
+                        .p50_ms = shape->p50_ms,
+                        .p99_ms = shape->p99_ms,
+                        .p50_low_ms = shape->p50_low_ms,
+                        .p50_high_ms = shape->p50_high_ms};
   }
-  return rows;
+  const Run& figures = shape != nullptr ? of_shape : run;
+  const ComparedCase* judged = shape != nullptr ? nullptr : one;
+  const Case& asked = run.config.asked;
+  Row codes;
+  for (const Warning& warning : run.outcome.warnings) codes.push_back(warning.code.name());
+  const auto of = [](const auto& owner, auto member) {
+    return owner ? csv_cell((*owner).*member) : "";
+  };
+  // Later releases add only at the end.
+  const std::vector<std::pair<std::string, std::string>> columns{
+      {"label", of(one, &ComparedCase::label)},
+      {"status", csv_cell(name_of(run.outcome.status))},
+      {"shape", shape != nullptr ? csv_cell(sizes_text(shape->dims)) : ""},
+      {"p50_ms", csv_cell(figures.latency.p50_ms)},
+      {"p50_low_ms", csv_cell(figures.latency.p50_low_ms)},
+      {"p50_high_ms", csv_cell(figures.latency.p50_high_ms)},
+      {"p90_ms", csv_cell(figures.latency.p90_ms)},
+      {"p95_ms", csv_cell(figures.latency.p95_ms)},
+      {"p99_ms", csv_cell(figures.latency.p99_ms)},
+      {"mean_ms", csv_cell(figures.latency.mean_ms)},
+      {"min_ms", csv_cell(figures.latency.min_ms)},
+      {"max_ms", csv_cell(figures.latency.max_ms)},
+      {"sample_count", csv_cell(figures.latency.sample_count)},
+      {"verdict", judged != nullptr ? csv_cell(name_of(judged->verdict)) : ""},
+      {"ratio", of(judged, &ComparedCase::ratio)},
+      {"ratio_low", of(judged, &ComparedCase::ratio_low)},
+      {"ratio_high", of(judged, &ComparedCase::ratio_high)},
+      {"outputs_match", one != nullptr ? csv_cell(one->outputs.match) : ""},
+      {"inferences_per_second", csv_cell(figures.throughput.inferences_per_second)},
+      {"missed_deadlines", of(figures.pacing, &Pacing::missed_deadlines)},
+      {"cpu_ms", csv_cell(figures.conditions.per_inference.cpu_ms)},
+      {"load_ms", csv_cell(median_load_ms(figures))},
+      {"first_result_ms", csv_cell(figures.cold_start.median.first_result_ms)},
+      {"weights_bytes", csv_cell(figures.memory.weights.pss_bytes)},
+      {"working_set_peak_bytes", csv_cell(figures.memory.working_set.peak_bytes)},
+      {"peak_rss_bytes", csv_cell(figures.memory.peak_rss_bytes)},
+      {"parameters", csv_cell(run.model.weights.parameters)},
+      {"macs", csv_cell(figures.compute.macs)},
+      {"model", csv_cell(run.model.file.path)},
+      {"graph_name", csv_cell(run.model.graph_name)},
+      {"producer", csv_cell(run.model.producer_name)},
+      {"engine", csv_cell(asked.runtime.engine)},
+      {"provider", csv_cell(asked.session.provider)},
+      {"threads", csv_cell(asked.session.threads)},
+      {"runtime_version", of(run.system.runtime, &RuntimeResult::version)},
+      {"device", csv_cell(run.system.device)},
+      {"cpu", csv_cell(run.system.cpu)},
+      {"created_at", csv_cell(result.created_at)},
+      {"warnings", csv_cell(joined(codes, " "))},
+      {"error", of(run.outcome.error, &ErrorResult::message)},
+      {"change_cost_ms", of(shape, &ShapeResult::change_cost_ms)}};
+  Row headings;
+  Row cells;
+  for (const auto& [heading, cell] : columns) {
+    headings.push_back(heading);
+    cells.push_back(cell);
+  }
+  if (text.empty()) text = joined(headings, ",") + '\n';
+  text += joined(cells, ",") + '\n';
 }
 
 }  // namespace
 
-std::string csv_text(const Json& report) {
+std::string csv_text(const Result& result) {
   std::string text;
-  for (const auto& [heading, place] : kCsvColumns) text.append(text.empty() ? "" : ",") += heading;
-  text += '\n';
-  if (report.at("kind") == "run") return text + csv_rows(report, report);
-  for (const Json& one_case : report.at("cases")) text += csv_rows(one_case, report);
+  const auto add = [&](const ComparedCase* one, const Run& run) {
+    add_csv_row(result, one, run, nullptr, text);
+    for (const ShapeResult& shape : run.shapes) add_csv_row(result, one, run, &shape, text);
+  };
+  if (result.run() != nullptr) {
+    add(nullptr, *result.run());
+  } else {
+    for (const ComparedCase& one : result.comparison().cases) add(&one, one.run);
+  }
   return text;
 }
 

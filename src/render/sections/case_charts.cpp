@@ -1,6 +1,5 @@
 #include "render/sections/case_charts.hpp"
 
-#include "analysis/limits.hpp"
 #include "render/charts.hpp"
 #include "render/sections/case_sections.hpp"
 #include "render/sections/sample_views.hpp"
@@ -8,46 +7,40 @@
 
 namespace ort_runner {
 
-Figure ratio_figure(const Json& report) {
-  const std::map<std::string, Bar::Tone> tones{
-      {"faster", Bar::Tone::kGood}, {"slower", Bar::Tone::kBad}, {"undecided", Bar::Tone::kUnsure}};
+Figure ratio_figure(const std::vector<ComparedCase>& cases, Objective objective) {
   std::vector<Bar> bars;
-  for (const Json& one : report.at("cases")) {
-    if (one.at("ratio").is_null()) continue;
-    const double ratio = one.at("ratio");
-    const bool has_interval = one.at("ratio_low").is_number();
-    const bool is_wrong = one.at("outputs_match") == false;
-    const auto tone = tones.find(is_wrong ? "slower" : string_at(one, "verdict"));
-    bars.push_back({one.at("label"), ratio_text(ratio) + " " + verdict_text(one, report),
-                    has_interval ? one.at("ratio_low").get<double>() : ratio,
-                    has_interval ? one.at("ratio_high").get<double>() : ratio, ratio,
-                    tone == tones.end() ? Bar::Tone::kPlain : tone->second});
+  for (const ComparedCase& one : cases) {
+    if (!one.ratio) continue;
+    Bar::Tone tone = one.verdict == Verdict::kUndecided ? Bar::Tone::kUnsure : Bar::Tone::kPlain;
+    if (one.verdict == Verdict::kFaster) tone = Bar::Tone::kGood;
+    if (one.verdict == Verdict::kSlower || one.outputs.match == false) tone = Bar::Tone::kBad;
+    bars.push_back({one.label, ratio_text(*one.ratio) + " " + verdict_text(one, objective),
+                    one.ratio_low.value_or(*one.ratio), one.ratio_high.value_or(*one.ratio),
+                    one.ratio, tone});
   }
   return bar_figure(
       fmt::format("Each case's {} over the baseline's, with its 95% interval. Left of "
                   "the dashed line is better.",
-                  string_at(report.at("comparison"), "objective")),
+                  name_of(objective)),
       bars, 1, true);
 }
 
-void add_case_charts(const Json& cases, Document& document) {
-  // All cases together get as much detail as a few single runs.
-  const std::size_t detail = std::clamp<std::size_t>(4000 / cases.size(), 1, 300);
+void add_case_charts(const std::vector<ComparedCase>& cases, Document& document) {
   Section over_time{"latency over time"};
   std::vector<Bar> spreads;
   std::vector<Bar> sizes;
-  for (const Json& one : cases) {
-    const Json& latency = one.at("latency");
-    if (latency.at("sample_count") == 0) continue;
-    add_timeline(one, one.at("label"), detail, over_time);
-    spreads.push_back({one.at("label"),
-                       fmt::format("{}, p99 {}", duration_text(latency.at("p50_ms")),
-                                   duration_text(latency.at("p99_ms"))),
-                       latency.at("min_ms"), latency.at("p99_ms"),
-                       latency.at("p50_ms").get<double>()});
-    if (const Json bytes = model_bytes(one); bytes.is_number()) {
-      sizes.push_back({one.at("label"), bytes_text(bytes), 0, bytes,
-                       one.at("memory").at("weights").at("pss_bytes").get<double>()});
+  for (const ComparedCase& one : cases) {
+    const Latency& latency = one.run.latency;
+    if (latency.sample_count == 0) continue;
+    // All cases together get as much detail as a few single runs.
+    add_timeline(one.run, one.label, std::clamp<std::size_t>(4000 / cases.size(), 1, 300),
+                 over_time);
+    spreads.push_back({one.label,
+                       duration_text(latency.p50_ms) + ", p99 " + duration_text(latency.p99_ms),
+                       latency.min_ms.value(), latency.p99_ms.value(), latency.p50_ms.get()});
+    if (const auto bytes = one.run.memory.model_bytes()) {
+      sizes.push_back({one.label, bytes_text(*bytes), 0, static_cast<double>(*bytes),
+                       static_cast<double>(one.run.memory.weights.pss_bytes.value())});
     }
   }
   document.push_back(std::move(over_time));

@@ -1,14 +1,14 @@
 #pragma once
 
-#include "core/json.hpp"
 #include "render/document.hpp"
+#include "result/comparison.hpp"
 
 // The charts of a comparison's page.
 namespace ort_runner {
 
-Figure ratio_figure(const Json& report);
+Figure ratio_figure(const std::vector<ComparedCase>& cases, Objective objective);
 
 // Latency over time, the distributions and memory.
-void add_case_charts(const Json& cases, Document& document);
+void add_case_charts(const std::vector<ComparedCase>& cases, Document& document);
 
 }  // namespace ort_runner

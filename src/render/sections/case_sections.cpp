@@ -1,11 +1,8 @@
 #include "render/sections/case_sections.hpp"
 
-#include <fmt/ranges.h>
-
-#include <algorithm>
-
 #include "render/charts.hpp"
 #include "render/sections/explanation_sections.hpp"
+#include "render/sections/run_sections.hpp"
 #include "render/sections/timing_sections.hpp"
 #include "render/units.hpp"
 
@@ -14,49 +11,44 @@ namespace {
 
 constexpr std::size_t kMostDifferingOperators = 8;
 
-std::string text_of(const Json& value) {
-  if (value.is_null()) return "default";
-  return value.is_string() ? value.get<std::string>() : value.dump();
-}
-
-std::string output_summary(const Json& output) {
-  const std::string name = output.at("name");
-  if (output.at("problem").is_string()) {
-    return fmt::format("{} {}", name, text_of(output.at("problem")));
-  }
+std::string output_summary(const OutputError& output) {
+  if (output.problem) return output.name + " " + *output.problem;
   Row parts;
-  if (output.at("mismatches") > 0) {
+  if (output.mismatches > 0) {
     parts.push_back(fmt::format("{} of {} values beyond atol {:.2g} and rtol {:.2g}",
-                                output.at("mismatches").dump(), output.at("elements").dump(),
-                                output.at("atol").get<double>(), output.at("rtol").get<double>()));
+                                output.mismatches, output.elements, output.atol, output.rtol));
   }
-  const auto add = [&](const char* key, const char* format, double factor = 1) {
-    if (output.at(key).is_number()) {
-      parts.push_back(fmt::format(fmt::runtime(format), output.at(key).get<double>() * factor,
-                                  output.at("k").dump()));
-    }
-  };
-  if (output.at("nans") > 0) add("nans", "{:.0f} NaN");
-  if (output.at("infinities") > 0) add("infinities", "{:.0f} Inf");
-  if (parts.empty() && (output.at("max_abs_error") == 0 || output.at("max_abs_error").is_null())) {
-    return name + ": identical";
+  if (output.nans > 0) parts.push_back(fmt::format("{} NaN", output.nans));
+  if (output.infinities > 0) parts.push_back(fmt::format("{} Inf", output.infinities));
+  if (parts.empty() && output.max_abs_error.value_or(0) == 0) return output.name + ": identical";
+  parts.push_back(if_any(output.max_abs_error, "largest error {:.2g}"));
+  parts.push_back(if_any(output.max_rel_error, "relative {:.2g}"));
+  parts.push_back(if_any(output.cosine_similarity, "cosine {:.5f}"));
+  if (const auto& share = output.top_1_agreement)
+    parts.push_back("top-1 agrees " + percent_text(*share));
+  if (const auto& share = output.top_k_agreement; share && output.k > 1) {
+    parts.push_back(fmt::format("top-{} {}", output.k, percent_text(*share)));
   }
-  add("max_abs_error", "largest error {:.2g}");
-  add("max_rel_error", "relative {:.2g}");
-  add("cosine_similarity", "cosine {:.5f}");
-  add("top_1_agreement", "top-1 agrees {:.1f}%", 100);
-  if (output.at("k") > 1) add("top_k_agreement", "top-{1} {0:.1f}%", 100);
-  return fmt::format("{}: {}", name, fmt::join(parts, ", "));
+  std::erase(parts, "");
+  return output.name + ": " + joined(parts, ", ");
 }
 
-void add_curve(const Json& sweep, const char* key, double factor, std::string caption,
-               Section& section) {
-  std::vector<Point> points;
-  for (std::size_t i = 0; i < sweep.at("sizes").size(); ++i) {
-    const Json& value = sweep.at(key).at(i);
-    if (value.is_number())
-      points.push_back({sweep.at("sizes").at(i), value.get<double>() * factor});
+std::string check_text(const OutputCheck& check, bool is_match, std::size_t data_sets) {
+  std::string text = fmt::format("{} the {}", is_match ? "match" : "DO NOT match",
+                                 check.reference == "expected" ? "expected outputs" : "baseline's");
+  if (data_sets > 1) {
+    text += is_match ? fmt::format(" on {} of {} data sets", check.data_sets_checked, data_sets)
+                     : fmt::format(" on data set {}", check.data_set);
   }
+  if (check.outputs.empty()) return text;
+  const auto worst = std::ranges::max_element(check.outputs, {}, [](const OutputError& output) {
+    return std::tuple(output.problem.has_value(), output.mismatches, output.max_abs_error);
+  });
+  return fmt::format("{}. {}{}", text, check.outputs.size() > 1 ? "The furthest output, " : "",
+                     output_summary(*worst));
+}
+
+void add_curve(const std::vector<Point>& points, const std::string& caption, Section& section) {
   if (points.size() < 2) return;
   const auto [least, most] = std::ranges::minmax(points, {}, &Point::y);
   // Sizes and figures share the kind of scale, so that linear growth is a straight line.
@@ -65,42 +57,122 @@ void add_curve(const Json& sweep, const char* key, double factor, std::string ca
     return Scale{is_log ? low / 1.15 : 0, high * (is_log ? 1.15 : 1.05), is_log};
   };
   Plot plot(scale(points.front().x, points.back().x), scale(least.y, most.y));
-  plot.line(points);
-  plot.points(points);
-  section.add(plot.figure(std::move(caption) + (is_log ? ", on logarithmic scales." : ".")));
+  plot.draw(Plot::Mark::kLine, points);
+  plot.draw(Plot::Mark::kPoints, points);
+  section.add(plot.figure(caption + (is_log ? ", on logarithmic scales." : ".")));
 }
 
-Section sweep_section(const Json& sweep, Medium medium) {
-  const std::string axis = sweep.at("axis");
-  const TimeScale time(sweep.at("p50_ms").at(0));
-  Section section{fmt::format("growth with {} (from {})", axis, text_of(sweep.at("labels").at(0)))};
-  if (medium == Medium::kPage) {
-    add_curve(sweep, "p50_ms", time.in_unit(1),
-              fmt::format("p50 in {} against {}", time.unit(), axis), section);
-    add_curve(sweep, "peak_bytes", 1.0 / (1 << 20), "The working set's peak in MiB against " + axis,
-              section);
+}  // namespace
+
+std::string verdict_text(const ComparedCase& one, Objective objective) {
+  std::string text = name_of(one.verdict);
+  if (objective == Objective::kMemory || objective == Objective::kCpuTime) {
+    if (one.verdict == Verdict::kFaster) text = "lower";
+    if (one.verdict == Verdict::kSlower) text = "higher";
   }
+  return text + (one.outputs.match == false ? ", WRONG" : "");
+}
+
+Section outputs_section(const NamedCases& cases) {
+  Section section{"outputs"};
+  for (const auto& [name, one, run] : cases) {
+    if (one.has_failed()) continue;
+    const auto& [match, check] = one.outputs;
+    if (!check.skipped) {
+      section.field(name, check_text(check, match == true, run.input_plan.data_sets),
+                    match == true ? Field::Style::kPlain : Field::Style::kAlert);
+    } else if (&run != &cases.front().run) {
+      section.field(name, "not compared: " + *check.skipped);
+    }
+  }
+  return section;
+}
+
+Section objective_section(const NamedCases& cases, Objective objective) {
+  Section section{"what the ratio is about: "};
+  const auto about = [&](const char* figure, const auto& text_of) {
+    section.title += figure;
+    for (const NamedCase& one : cases) section.field(one.name, text_of(one.run));
+  };
+  if (objective == Objective::kThroughput) {
+    about("mean time per inference",
+          [](const Run& run) { return duration_text(run.latency.mean_ms); });
+  } else if (objective == Objective::kCpuTime) {
+    about("CPU time per inference",
+          [](const Run& run) { return duration_text(run.conditions.per_inference.cpu_ms); });
+  } else if (objective == Objective::kMemory) {
+    about("memory, with the runtime", [](const Run& run) {
+      return mebibytes(run.processes.empty() ? std::nullopt : run.processes[0].footprint_bytes) +
+             " MiB";
+    });
+  }
+  return section;
+}
+
+Section differences_section(const NamedCases& cases, const std::vector<Difference>& differences) {
+  Section section{"settings that differ"};
+  for (const auto& [setting, values] : differences) {
+    Row texts;
+    for (const SettingValue& value : values) texts.push_back(value.text());
+    if (!setting.starts_with("runtime")) section.field(setting, joined(texts, " | "));
+  }
+  const auto has_other_runtime = [&](const NamedCase& one) {
+    const auto& runtime = one.run.system.runtime;
+    return runtime && runtime.get() != cases.front().run.system.runtime.get();
+  };
+  if (std::ranges::none_of(cases, has_other_runtime)) return section;
+  for (const NamedCase& one : cases) {
+    if (const auto& runtime = one.run.system.runtime) {
+      section.field(one.name, fmt::format("{} ({})", runtime_text(*runtime), runtime->build));
+    }
+  }
+  return section;
+}
+
+Section calls_section(const NamedCases& cases) {
+  Table table{{{"", "per second", "CPU time each", "deadlines"}}};
+  bool is_like_an_app = false;
+  for (const auto& [name, one, run] : cases) {
+    is_like_an_app = is_like_an_app || run.pacing || run.config.asked.schedule.callers > 1;
+    table.rows.push_back({name, text_or(run.throughput.inferences_per_second, amount_text),
+                          duration_text(run.conditions.per_inference.cpu_ms),
+                          text_or(run.pacing, missed_text, "-")});
+  }
+  if (!is_like_an_app) return {};
+  return {"calls (the verdict is about the latency of each)", {std::move(table)}};
+}
+
+Section sweep_section(const Sweep& sweep, Medium medium) {
+  const TimeScale time(sweep.p50_ms.at(0));
   Table table{{{"size", "p50 " + time.unit(), "peak MiB"}}, 0};
-  for (std::size_t i = 0; i < sweep.at("sizes").size(); ++i) {
-    table.rows.push_back({sweep.at("sizes").at(i).dump(), time.number(sweep.at("p50_ms").at(i)),
-                          mebibytes(sweep.at("peak_bytes").at(i))});
+  std::vector<Point> times;
+  std::vector<Point> peaks;
+  for (std::size_t i = 0; i < sweep.sizes.size(); ++i) {
+    const auto size = static_cast<double>(sweep.sizes[i]);
+    const auto& ms = sweep.p50_ms.at(i);
+    const auto& bytes = sweep.peak_bytes.at(i);
+    table.rows.push_back({std::to_string(sweep.sizes[i]), time.number(ms), mebibytes(bytes)});
+    if (ms) times.push_back({size, *ms * time.per_ms});
+    if (bytes) peaks.push_back({size, static_cast<double>(*bytes) / (1 << 20)});
   }
-  Row& growth = table.rows.emplace_back(Row{"~"});
-  for (const char* key : {"time_exponent", "memory_exponent"}) {
-    growth.push_back(
-        sweep.at(key).is_null() ? "" : fmt::format("size^{:.2f}", sweep.at(key).get<double>()));
+  table.rows.push_back({"~", if_any(sweep.time_exponent, "size^{:.2f}"),
+                        if_any(sweep.memory_exponent, "size^{:.2f}")});
+  Section section{fmt::format("growth with {} (from {})", sweep.axis, sweep.labels.at(0))};
+  if (medium == Medium::kPage) {
+    add_curve(times, fmt::format("p50 in {} against {}", time.unit(), sweep.axis), section);
+    add_curve(peaks, "The working set's peak in MiB against " + sweep.axis, section);
   }
   section.add(std::move(table));
   return section;
 }
 
-Section operator_difference_section(const Json& difference, const Json& cases, Medium medium) {
-  const auto& operators = list_at(difference, "operators");
+Section operator_difference_section(const NamedCases& cases, const OperatorDifferences& difference,
+                                    Medium medium) {
   double before = 0;
   double after = 0;
-  for (const Json& one : operators) {
-    before += one.at("baseline_ms").get<double>();
-    after += one.at("case_ms").get<double>();
+  for (const OperatorChange& one : difference.operators) {
+    before += one.baseline_ms;
+    after += one.case_ms;
   }
   const TimeScale scale(std::min(before, after));
   const auto row_of = [&](std::string name, double from, double to) {
@@ -109,147 +181,31 @@ Section operator_difference_section(const Json& difference, const Json& cases, M
   };
   Table table{{{"", "baseline", "this case", "difference"}}};
   std::vector<Bar> bars;
-  for (const Json& one :
-       std::span(operators).first(std::min(operators.size(), kMostDifferingOperators))) {
-    table.rows.push_back(row_of(one.at("operator"), one.at("baseline_ms"), one.at("case_ms")));
-    const double change = one.at("difference_ms");
-    bars.push_back({one.at("operator"), table.rows.back().back() + " " + scale.unit(),
-                    std::min(change, 0.0), std::max(change, 0.0), std::nullopt,
+  for (const auto& [op, from, to, change] :
+       first_of(difference.operators, kMostDifferingOperators)) {
+    table.rows.push_back(row_of(op, from, to));
+    bars.push_back({op,
+                    table.rows.back().back() + " " + scale.unit(),
+                    std::min(change, 0.0),
+                    std::max(change, 0.0),
+                    {},
                     change < 0 ? Bar::Tone::kGood : Bar::Tone::kBad});
   }
   table.rows.push_back(row_of("all operators", before, after));
   Section section{fmt::format("operators of '{}' ({} per inference, one profile each)",
-                              string_at(difference, "label"), scale.unit())};
+                              difference.label, scale.unit())};
   if (medium == Medium::kPage) {
     section.add(bar_figure("Time saved (left) or added (right) against the baseline.", bars, 0));
   }
   section.add(std::move(table));
-  for (const Json& one_case : cases) {
-    const bool is_baseline = &one_case == &cases.front();
-    if (!is_baseline && one_case.at("label") != difference.at("label")) continue;
-    const Json& profile = one_case.at("profile");
+  for (const auto& [name, one, run] : cases) {
+    const bool is_baseline = &run == &cases.front().run;
+    if (!is_baseline && one.label != difference.label) continue;
+    const ProfileResult& profile = run.profile.value();
     section.field(is_baseline ? "baseline" : "this case",
                   fmt::format("inserted: {}; {}", inserted_text(profile), overhead_text(profile)));
   }
   return section;
-}
-
-}  // namespace
-
-std::string verdict_text(const Json& one_case, const Json& report) {
-  std::string text = one_case.at("verdict");
-  const Json& objective = report.at("comparison").at("objective");
-  if (objective == "memory" || objective == "cpu-time") {
-    if (text == "faster") text = "lower";
-    if (text == "slower") text = "higher";
-  }
-  return text + (one_case.at("outputs_match") == false ? ", WRONG" : "");
-}
-
-Section outputs_section(const Json& cases, const Row& names) {
-  Section section{"outputs"};
-  for (std::size_t i = 0; i < cases.size(); ++i) {
-    const Json& check = cases[i].at("output_check");
-    if (cases[i].at("status") == "failed" || (i == 0 && check.at("skipped").is_string())) continue;
-    if (check.at("skipped").is_string()) {
-      section.field(names.at(i), "not compared: " + text_of(check.at("skipped")));
-      continue;
-    }
-    std::string text =
-        fmt::format("{} the {}", cases[i].at("outputs_match") == true ? "match" : "DO NOT match",
-                    check.at("reference") == "expected" ? "expected outputs" : "baseline's");
-    const Json& sets = optional_at(optional_at(cases[i], "input_plan"), "data_sets");
-    if (sets > 1 && check.contains("data_set")) {
-      text += cases[i].at("outputs_match") == true
-                  ? fmt::format(" on {} of {} data sets", check.at("data_sets_checked").dump(),
-                                sets.dump())
-                  : fmt::format(" on data set {}", check.at("data_set").dump());
-    }
-    const auto worst = std::ranges::max_element(check.at("outputs"), {}, [](const Json& output) {
-      return std::tuple(output.at("problem").is_string(), output.at("mismatches"),
-                        output.at("max_abs_error"));
-    });
-    if (worst != check.at("outputs").end()) {
-      const bool is_one_of_many = check.at("outputs").size() > 1;
-      text += fmt::format(". {}{}", is_one_of_many ? "The furthest output, " : "",
-                          output_summary(*worst));
-    }
-    section.field(
-        names.at(i), text,
-        cases[i].at("outputs_match") == true ? Field::Style::kPlain : Field::Style::kAlert);
-  }
-  return section;
-}
-
-Section differences_section(const Json& report, const Row& names) {
-  const Json& cases = report.at("cases");
-  Section section{"settings that differ"};
-  for (const Json& difference : report.at("differences")) {
-    const std::string setting = difference.at("setting");
-    if (setting.starts_with("runtime")) continue;
-    Row values;
-    for (const Json& value : difference.at("values")) values.push_back(text_of(value));
-    section.field(setting, fmt::format("{}", fmt::join(values, " | ")));
-  }
-  const auto runtime_of = [](const Json& c) { return c.at("system").at("runtime"); };
-  const bool has_one_runtime = std::ranges::all_of(cases, [&](const Json& c) {
-    return runtime_of(c).is_null() || runtime_of(c) == runtime_of(cases.front());
-  });
-  for (std::size_t i = 0; i < cases.size() && !has_one_runtime; ++i) {
-    const Json runtime = runtime_of(cases[i]);
-    if (runtime.is_null()) continue;
-    section.field(names.at(i),
-                  fmt::format("{} {} ({})", text_of(runtime.at("name")),
-                              text_of(runtime.at("version")), text_of(runtime.at("build"))));
-  }
-  return section;
-}
-
-Section objective_section(const Json& report, const Row& names) {
-  static const std::map<std::string, std::pair<const char*, const char*>> kFigures{
-      {"throughput", {"mean time per inference", "/latency/mean_ms"}},
-      {"cpu-time", {"CPU time per inference", "/conditions/per_inference/cpu_ms"}},
-      {"memory", {"memory, with the runtime", "/processes/0/footprint_bytes"}}};
-  const auto figure = kFigures.find(report.at("comparison").at("objective"));
-  if (figure == kFigures.end()) return {};
-  const auto& [title, place] = figure->second;
-  Section section{fmt::format("what the ratio is about: {}", title)};
-  for (std::size_t i = 0; i < names.size(); ++i) {
-    const Json value = value_at(report.at("cases").at(i), place);
-    section.field(names[i],
-                  figure->first == "memory" ? mebibytes(value) + " MiB" : duration_text(value));
-  }
-  return section;
-}
-
-Section calls_section(const Json& cases, const Row& names) {
-  const auto is_like_an_app = [](const Json& one) {
-    return optional_at(one, "pacing").is_object() ||
-           optional_at(one.at("config"), "concurrency") > 1;
-  };
-  if (std::ranges::none_of(cases, is_like_an_app)) return {};
-  Table table{{{"", "per second", "CPU time each", "deadlines"}}};
-  for (std::size_t i = 0; i < cases.size(); ++i) {
-    const Json& one = cases.at(i);
-    const Json& pacing = optional_at(one, "pacing");
-    table.rows.push_back(
-        {names.at(i),
-         amount_text(optional_at(optional_at(one, "throughput"), "inferences_per_second")),
-         duration_text(value_at(one, "/conditions/per_inference/cpu_ms")),
-         pacing.is_null() ? "-" : missed_text(one)});
-  }
-  return {"calls (the verdict is about the latency of each)", {std::move(table)}};
-}
-
-void add_sweeps(const Json& report, Medium medium, Document& document) {
-  for (const Json& sweep : list_at(report, "sweeps"))
-    document.push_back(sweep_section(sweep, medium));
-}
-
-void add_operator_differences(const Json& report, Medium medium, Document& document) {
-  for (const Json& difference : list_at(report, "operator_differences")) {
-    document.push_back(operator_difference_section(difference, report.at("cases"), medium));
-  }
 }
 
 }  // namespace ort_runner

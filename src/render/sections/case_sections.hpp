@@ -1,24 +1,29 @@
 #pragma once
 
-#include "core/json.hpp"
 #include "render/document.hpp"
+#include "result/comparison.hpp"
 
-// What sets the cases of a comparison apart. `names` has what each case is called.
+// What sets the cases of a comparison apart.
 namespace ort_runner {
 
+struct NamedCase {
+  std::string name;  // its label, or its number where the labels are too long
+  const ComparedCase& compared;
+  const Run& run;
+};
+using NamedCases = std::vector<NamedCase>;
+
 // In words that suit the objective, and marked if the outputs do not match.
-std::string verdict_text(const Json& one_case, const Json& report);
+std::string verdict_text(const ComparedCase& one, Objective objective);
 
-Section outputs_section(const Json& cases, const Row& names);
+Section outputs_section(const NamedCases& cases);
 // The figure that tune made smallest, where the table of cases lacks it.
-Section objective_section(const Json& report, const Row& names);
-
-Section differences_section(const Json& report, const Row& names);
-
+Section objective_section(const NamedCases& cases, Objective objective);
+Section differences_section(const NamedCases& cases, const std::vector<Difference>& differences);
 // For cases that were paced, or called from several threads.
-Section calls_section(const Json& cases, const Row& names);
-
-void add_sweeps(const Json& report, Medium medium, Document& document);
-void add_operator_differences(const Json& report, Medium medium, Document& document);
+Section calls_section(const NamedCases& cases);
+Section sweep_section(const Sweep& sweep, Medium medium);
+Section operator_difference_section(const NamedCases& cases, const OperatorDifferences& difference,
+                                    Medium medium);
 
 }  // namespace ort_runner

@@ -1,10 +1,5 @@
 #include "render/sections/compare_sections.hpp"
 
-#include <fmt/ranges.h>
-
-#include <algorithm>
-
-#include "analysis/limits.hpp"
 #include "render/sections/case_charts.hpp"
 #include "render/sections/case_sections.hpp"
 #include "render/sections/explanation_sections.hpp"
@@ -15,172 +10,162 @@ namespace ort_runner {
 namespace {
 
 // By the smallest value, so that none is rounded to nothing.
-template <class Figure>
-TimeScale scale_of(const Json& cases, const Figure& figure) {
+TimeScale scale_of(const NamedCases& cases, const auto& time_of) {
   std::optional<double> least;
-  for (const Json& one_case : cases) {
-    const Json value = figure(one_case);
-    if (value.is_number()) {
-      least = std::min(least.value_or(value.get<double>()), value.get<double>());
-    }
+  for (const NamedCase& one : cases) {
+    if (const auto ms = time_of(one.run)) least = std::min(least.value_or(*ms), *ms);
   }
-  return TimeScale(least.value_or(1));
+  return TimeScale(least);
 }
 
-std::string ratio_or_none(const Json& ratio) { return ratio.is_null() ? "n/a" : ratio_text(ratio); }
-
-Table cases_table(const Json& report, const Row& names) {
-  const Json& cases = report.at("cases");
-  const TimeScale time = scale_of(cases, [](const Json& c) { return c.at("p50_ms"); });
+Table cases_table(const NamedCases& cases, Objective objective) {
+  const TimeScale time = scale_of(cases, [](const Run& run) { return run.latency.p50_ms; });
   const TimeScale load = scale_of(cases, median_load_ms);
   Table table{{{"", "p50", "p99", "load", "memory", "ratio", "95%", "verdict"},
                {"", time.unit(), time.unit(), load.unit(), "MiB", "", "interval"}},
               1,
               2};
-  for (std::size_t i = 0; i < cases.size(); ++i) {
-    const Json& c = cases.at(i);
-    if (c.at("status") == "failed") {
-      table.rows.push_back({names[i], "-", "-", "-", "-", "-", "-", "failed"});
+  for (const auto& [name, one, run] : cases) {
+    if (one.has_failed()) {
+      table.rows.push_back({name, "-", "-", "-", "-", "-", "-", "failed"});
       continue;
     }
-    const bool has_interval = i > 0 && c.at("ratio_low").is_number();
+    const bool has_interval = &run != &cases.front().run && one.ratio_low;
     table.rows.push_back(
-        {names[i], time.number(c.at("p50_ms")), time.number(c.at("p99_ms")),
-         load.number(median_load_ms(c)), mebibytes(model_bytes(c)), ratio_or_none(c.at("ratio")),
-         has_interval ? ratio_text(c.at("ratio_low")) + "-" + ratio_text(c.at("ratio_high")) : "",
-         verdict_text(c, report)});
+        {name, time.number(one.p50_ms), time.number(one.p99_ms), load.number(median_load_ms(run)),
+         mebibytes(run.memory.model_bytes()), text_or(one.ratio, ratio_text),
+         has_interval ? ratio_text(*one.ratio_low) + "-" + ratio_text(one.ratio_high.value()) : "",
+         verdict_text(one, objective)});
   }
   return table;
 }
 
 // Also says what the cases are called: by their labels, or by number where those are too long.
-Section table_section(const Json& report, Medium medium, Row& names) {
-  const Json& cases = report.at("cases");
+Section table_section(const Comparison& comparison, Kind kind, Medium medium, NamedCases& cases) {
+  const Objective objective = comparison.judging.objective;
   std::size_t processes = 1;
-  for (const Json& one_case : cases) {
-    processes = std::max(processes, list_at(one_case, "processes").size());
-    names.push_back(one_case.at("label"));
+  for (const ComparedCase& one : comparison.cases) {
+    processes = std::max(processes, one.run.processes.size());
+    cases.push_back({one.label, one, one.run});
   }
   Section section{fmt::format("{} (up to {} fresh process{} each)",
-                              report.at("kind") == "tune" ? "confirmation" : "compare", processes,
+                              kind == Kind::kTune ? "confirmation" : "compare", processes,
                               processes == 1 ? "" : "es")};
-  if (medium == Medium::kTerminal && !fits_terminal(cases_table(report, names))) {
-    for (std::size_t i = 0; i < names.size(); ++i) {
+  if (medium == Medium::kTerminal && !fits_terminal(cases_table(cases, objective))) {
+    for (std::size_t i = 0; i < cases.size(); ++i) {
       const std::string number = fmt::format("#{}", i + 1);
-      section.field(number, std::exchange(names[i], number));
+      section.field(number, std::exchange(cases[i].name, number));
     }
   }
-  if (medium == Medium::kPage && cases.size() > 1) section.add(ratio_figure(report));
-  section.add(cases_table(report, names));
-  if (!list_at(cases.at(0), "shapes").empty() &&
-      report.at("comparison").at("objective") == "latency") {
+  if (medium == Medium::kPage && cases.size() > 1)
+    section.add(ratio_figure(comparison.cases, objective));
+  section.add(cases_table(cases, objective));
+  if (!cases.at(0).run.shapes.empty() && objective == Objective::kLatency) {
     section.field("ratio", "of the mean of the shapes' own p50s; the columns pool all shapes");
   }
-  for (std::size_t i = 0; i < cases.size(); ++i) {
-    if (cases.at(i).at("status") != "failed") continue;
-    const Json& error = cases.at(i).at("error");
-    section.alert(names[i], fmt::format("failed in the phase {}: {}", string_at(error, "phase"),
-                                        one_line(string_at(error, "message"))));
+  for (const auto& [name, one, run] : cases) {
+    if (!one.has_failed()) continue;
+    const auto& [phase, message] = run.outcome.error.value();
+    section.alert(name, fmt::format("failed in the phase {}: {}", phase, one_line(message)));
   }
   return section;
 }
 
-Section trials_section(const Json& report) {
+Section trials_section(const Comparison& comparison) {
+  if (!comparison.trials) return {};
   Section section{fmt::format("search ({}; rough ratios to the defaults)",
-                              string_at(report.at("comparison"), "objective"))};
-  for (const Json& trial : list_at(report, "trials")) {
-    const std::string outcome = trial.at("outcome");
-    section.field(ratio_or_none(trial.at("ratio")),
-                  fmt::format("{}{}", fmt::join(trial.at("flags").get<Row>(), " "),
-                              outcome == "dropped" ? "" : " (" + outcome + ")"));
+                              name_of(comparison.judging.objective))};
+  for (const auto& [flags, processes, ratio, outcome] : *comparison.trials) {
+    section.field(text_or(ratio, ratio_text),
+                  joined(flags, " ") + (outcome == "dropped" ? "" : " (" + outcome + ")"));
   }
   return section;
+}
+
+// Against the first case that the same provider loaded without the help of a compiled model.
+void add_saving(const NamedCase& compiled, const NamedCases& cases, Section& section) {
+  const auto& after = compiled.run.cold_start.median.session_creation_ms;
+  const auto plain = std::ranges::find_if(cases, [&](const NamedCase& one) {
+    return !one.run.model.compiled_for && one.run.cold_start.median.session_creation_ms &&
+           one.run.config.asked.session.provider == compiled.run.config.asked.session.provider;
+  });
+  if (!after || plain == cases.end()) return;
+  const double before = plain->run.cold_start.median.session_creation_ms.value();
+  section.field(
+      compiled.name,
+      fmt::format("is compiled, and loads in {} against {}: it {} {} at each start",
+                  time_text(*after), time_text(before), before >= *after ? "saves" : "loses",
+                  time_text(std::abs(before - *after))));
 }
 
 // Where --repeat asked for a distribution, or where a model was compiled to shorten it.
-Section cold_starts_section(const Json& cases, const Row& names) {
-  const auto first_result = [](const Json& one_case, const char* which) {
-    return value_at(one_case, fmt::format("/cold_start{}/first_result_ms", which));
+Section cold_starts_section(const NamedCases& cases) {
+  const auto is_compiled = [](const NamedCase& one) {
+    return one.run.model.compiled_for.has_value();
   };
-  const auto is_compiled = [](const Json& c) { return c.at("model").contains("compiled_for"); };
-  if (optional_at(cases.at(0).at("config"), "repeat") < 3 &&
+  if (cases.at(0).run.config.asked.schedule.processes < 3 &&
       std::ranges::none_of(cases, is_compiled)) {
     return {};
   }
-  const TimeScale scale = scale_of(cases, [&](const Json& c) { return first_result(c, ""); });
+  const TimeScale scale =
+      scale_of(cases, [](const Run& run) { return run.cold_start.median.first_result_ms; });
+  const auto total = [&](const ColdStartSteps& steps) {
+    return scale.number(steps.first_result_ms);
+  };
   Table table{{{"", "fastest", "median", "slowest"}}};
-  for (std::size_t i = 0; i < cases.size(); ++i) {
-    Row& row = table.rows.emplace_back(Row{names[i]});
-    for (const char* which : {"/fastest", "", "/slowest"}) {
-      row.push_back(scale.number(first_result(cases.at(i), which)));
-    }
+  for (const NamedCase& one : cases) {
+    const auto& [middle, fastest, slowest] = one.run.cold_start;
+    table.rows.push_back(
+        {one.name, text_or(fastest, total), total(middle), text_or(slowest, total)});
   }
   Section section{fmt::format("cold start ({} to the first result)", scale.unit()),
                   {std::move(table)}};
-  const Json before = value_at(cases.at(0), "/cold_start/session_creation_ms");
-  for (std::size_t i = 1; i < cases.size() && before.is_number(); ++i) {
-    const Json after = value_at(cases.at(i), "/cold_start/session_creation_ms");
-    if (!is_compiled(cases.at(i)) || is_compiled(cases.at(0)) || after.is_null()) continue;
-    const double saved = before.get<double>() - after.get<double>();
-    section.field(names[i],
-                  fmt::format("is compiled, and loads in {} against {}: it {} {} at each start",
-                              duration_text(after), duration_text(before),
-                              saved >= 0 ? "saves" : "loses", time_text(std::abs(saved))));
+  for (const NamedCase& one : cases) {
+    if (is_compiled(one)) add_saving(one, cases, section);
   }
   return section;
 }
 
-void add_timing_of_cases(const Json& cases, const Row& names, Document& document) {
-  Section endurance{"sustained"};
-  for (std::size_t i = 0; i < cases.size(); ++i) {
-    const std::string text = endurance_text(cases.at(i));
-    if (!text.empty()) endurance.field(names[i], text);
-    document.push_back(shapes_section(cases.at(i)));
-    document.back().title += " of " + names[i];
-  }
-  document.push_back(std::move(endurance));
-}
-
-void add_best(const Json& report, Document& document) {
-  const Json& best = optional_at(report, "best");
-  if (list_at(best, "flags").empty()) return;
-  document.push_back({"flags", {Code{best.at("label")}}});
-  for (const auto& [key, title] :
-       {std::pair("cpp", "C++"), std::pair("python", "Python"), std::pair("java", "Java")}) {
-    document.push_back({title, {Code{std::string(trim(string_at(best.at("code"), key)))}}});
-  }
+void add_best(const Best& best, Document& document) {
+  if (best.flags.empty()) return;
+  document.push_back({"flags", {Code{best.label}}});
+  document.push_back({"C++", {Code{std::string(trim(best.code.cpp))}}});
+  document.push_back({"Python", {Code{std::string(trim(best.code.python))}}});
+  document.push_back({"Java", {Code{std::string(trim(best.code.java))}}});
 }
 
 }  // namespace
 
-Document comparison_document(const Json& report, Medium medium) {
-  const Json& cases = report.at("cases");
-  const Json& baseline = cases.at(0);
-  Row names;
+Document comparison_document(const Comparison& comparison, Kind kind, Medium medium) {
+  NamedCases cases;
   Document document;
-  if (medium == Medium::kTerminal) document.push_back(trials_section(report));
-  document.push_back(table_section(report, medium, names));
-  document.push_back(objective_section(report, names));
-  if (medium == Medium::kTerminal) document.push_back({"", {Paragraph{report.at("conclusion")}}});
-  document.push_back(calls_section(cases, names));
-  document.push_back(cold_starts_section(cases, names));
-  add_timing_of_cases(cases, names, document);
-  document.push_back(outputs_section(cases, names));
-  if (report.at("kind") != "tune") document.push_back(differences_section(report, names));
-  add_best(report, document);
-  add_sweeps(report, medium, document);
-  if (medium == Medium::kPage) add_case_charts(cases, document);
-  add_operator_differences(report, medium, document);
+  if (medium == Medium::kTerminal) document.push_back(trials_section(comparison));
+  document.push_back(table_section(comparison, kind, medium, cases));
+  document.push_back(objective_section(cases, comparison.judging.objective));
+  if (medium == Medium::kTerminal) document.push_back({"", {Paragraph{comparison.conclusion}}});
+  document.push_back(calls_section(cases));
+  document.push_back(cold_starts_section(cases));
+  Section endurance{"sustained"};
   Section advice{"advice"};
-  // A case that holds its own needs none.
-  for (std::size_t i = 0; i < cases.size(); ++i) {
-    if (cases.at(i).at("verdict") == "slower") add_advice(cases.at(i), names[i], advice);
+  for (const auto& [name, one, run] : cases) {
+    document.emplace_back(shapes_section(run)).title += " of " + name;
+    if (run.endurance) endurance.field(name, endurance_text(run));
+    // A case that holds its own needs none.
+    if (one.verdict == Verdict::kSlower) add_advice(run, name, advice);
+  }
+  document.push_back(std::move(endurance));
+  document.push_back(outputs_section(cases));
+  if (kind != Kind::kTune) document.push_back(differences_section(cases, comparison.differences));
+  if (comparison.best) add_best(*comparison.best, document);
+  for (const Sweep& sweep : comparison.sweeps) document.push_back(sweep_section(sweep, medium));
+  if (medium == Medium::kPage) add_case_charts(comparison.cases, document);
+  for (const OperatorDifferences& difference : comparison.operator_differences) {
+    document.push_back(operator_difference_section(cases, difference, medium));
   }
   document.push_back(std::move(advice));
   if (medium == Medium::kTerminal) return document;
-  document.push_back(trials_section(report));
-  document.push_back(conditions_section(baseline));
-  document.back().title += " of the baseline";
+  document.push_back(trials_section(comparison));
+  document.emplace_back(conditions_section(cases.at(0).run.conditions)).title += " of the baseline";
   return document;
 }
 

@@ -1,8 +1,5 @@
 #include "render/sections/explanation_sections.hpp"
 
-#include <fmt/ranges.h>
-
-#include "core/tensor.hpp"
 #include "platform/machine/cpus.hpp"
 #include "render/charts.hpp"
 #include "render/units.hpp"
@@ -13,75 +10,75 @@ namespace {
 constexpr std::size_t kMostMetadataEntries = 30;
 constexpr std::size_t kLongestMetadata = 300;
 
-std::span<const Json> first_of(const Json& object, const char* key, std::size_t count) {
-  const auto& list = list_at(object, key);
-  return std::span(list).first(std::min(count, list.size()));
+const char* at_which_shape(const Run& run) {
+  return run.shapes.empty() ? "" : " at the first shape";
 }
 
-std::string joined_strings(const Json& list) {
-  return fmt::format("{}", fmt::join(list.get<Row>(), ", "));
+std::string authors_text(std::string_view text) {
+  return shortened(printable(text), kLongestMetadata);
 }
 
-void add_compute(const Json& run, Section& section) {
-  const Json& compute = optional_at(run, "compute");
-  const Json& counted = optional_at(compute, "macs_at_least");
-  if (counted.is_null() || compute.at("macs") == 0) return;
-  const std::string which = list_at(run, "shapes").empty() ? "" : " at the first shape";
-  if (compute.at("macs").is_null()) {
-    section.field("MACs", fmt::format("{}{}; {}",
-                                      counted == 0 ? "unknown" : "at least " + amount_text(counted),
-                                      which, string_at(run.at("unavailable"), "compute.macs")));
-    return;
+void add_compute(const Run& run, Section& section) {
+  const auto& [macs, counted, per_second] = run.compute;
+  if (!counted || (macs && macs->value == 0)) return;
+  const std::string amount = amount_text(counted->value);
+  section.field(
+      "MACs", macs ? fmt::format("{} multiply-accumulates{}, {} a second", amount,
+                                 at_which_shape(run), text_or(per_second, amount_text))
+                   : fmt::format("{}{}; {}", counted->value == 0 ? "unknown" : "at least " + amount,
+                                 at_which_shape(run), macs.reason));
+}
+
+void add_weights_and_work(const Run& run, Medium medium, Section& section) {
+  const WeightsResult& weights = run.model.weights;
+  if (weights.parameters && weights.parameters->value > 0) {
+    Row types;
+    for (const WeightsOfType& type : weights.by_type) {
+      types.push_back(bytes_text(type.size_bytes) + " " + type.dtype);
+    }
+    section.field("parameters", amount_text(weights.parameters->value) + ": " + list_text(types));
   }
-  section.field("MACs", fmt::format("{} multiply-accumulates{}, {} a second", amount_text(counted),
-                                    which, amount_text(compute.at("macs_per_second"))));
+  add_compute(run, section);
+  const bool is_brief = medium == Medium::kTerminal && !run.profile;
+  std::string label = "largest";
+  for (const LargeWeight& tensor : first_of(weights.largest, is_brief ? 1 : 5)) {
+    section.field(medium == Medium::kTerminal ? std::exchange(label, "") : label,
+                  fmt::format("{} {} {}", bytes_text(tensor.size_bytes), authors_text(tensor.name),
+                              shape_text(tensor.shape)));
+  }
 }
 
-void add_metadata(const Json& model, Section& section) {
+void add_metadata(const ModelResult& model, Section& section) {
   const auto add = [&](const std::string& label, const std::string& text) {
-    if (trim(text).empty()) return;
-    section.field(shortened(printable(label), kLongestMetadata),
-                  shortened(printable(text), kLongestMetadata));
+    if (!trim(text).empty()) section.field(authors_text(label), authors_text(text));
   };
-  add("graph", model.at("graph_name"));
-  add("producer", string_at(model, "producer_name") + " " + string_at(model, "producer_version"));
-  add("description", model.at("description"));
+  add("graph", model.graph_name);
+  add("producer", model.producer_name + " " + model.producer_version);
+  add("description", model.description);
   std::size_t count = 0;
-  for (const auto& [key, value] : model.at("metadata").items()) {
+  for (const auto& [key, value] : model.metadata) {
     if (++count <= kMostMetadataEntries) add("metadata: " + key, value);
   }
 }
 
-std::string range_text(const Json& readings, std::string_view unit) {
-  const double least = readings.at("min");
-  const double most = readings.at("max");
-  if (least == most) return fmt::format("{:.0f} {}", most, unit);
-  return fmt::format("{:.0f} to {:.0f} {}", least, most, unit);
-}
-
 // Returns whether any cluster's clock is known.
-bool add_cpus(const Json& conditions, Section& section) {
-  const Json& quota = conditions.at("cpu_quota");
-  section.field(
-      "CPUs",
-      fmt::format("{} ({}{})", count_text(conditions.at("usable_cpus"), "usable CPU"),
-                  cpu_set_text(conditions.at("affinity")),
-                  quota.is_null() ? "" : fmt::format("; a quota of {:g}", quota.get<double>())));
+bool add_cpus(const ConditionsResult& conditions, Section& section) {
+  section.field("CPUs", fmt::format("{} ({}{})", count_text(conditions.usable_cpus, "usable CPU"),
+                                    cpu_set_text(conditions.affinity),
+                                    if_any(conditions.cpu_quota, "; a quota of {:g}")));
   bool has_clock = false;
-  const auto& clusters = list_at(conditions, "clusters");
-  for (const Json& cluster : clusters) {
+  for (const auto& [cpus, governor, top_mhz, mhz] : conditions.clusters) {
     Row parts;
-    if (cluster.at("governor").is_string()) parts.push_back(cluster.at("governor"));
-    if (cluster.at("frequency_mhz").is_object()) {
-      parts.push_back(range_text(cluster.at("frequency_mhz"), "MHz"));
+    if (governor) parts.push_back(*governor);
+    if (mhz) {
+      parts.push_back(mhz->least == mhz->most
+                          ? fmt::format("{:.0f} MHz", mhz->most)
+                          : fmt::format("{:.0f} to {:.0f} MHz", mhz->least, mhz->most));
     }
-    if (cluster.at("top_frequency_mhz").is_number()) {
-      parts.push_back(
-          fmt::format("at most {:.0f} MHz", cluster.at("top_frequency_mhz").get<double>()));
-    }
+    if (top_mhz) parts.push_back(fmt::format("at most {:.0f} MHz", *top_mhz));
     has_clock = has_clock || !parts.empty();
-    if (parts.empty() && clusters.size() == 1) continue;
-    section.field("cluster " + cpu_set_text(cluster.at("cpus")),
+    if (parts.empty() && conditions.clusters.size() == 1) continue;
+    section.field("cluster " + cpu_set_text(cpus),
                   parts.empty() ? "clock unknown" : list_text(parts));
   }
   return has_clock;
@@ -89,153 +86,119 @@ bool add_cpus(const Json& conditions, Section& section) {
 
 }  // namespace
 
-std::string overhead_text(const Json& profile) {
-  const double with = profile.at("profiled_p50_ms");
-  const double without = profile.at("unprofiled_p50_ms");
+std::string overhead_text(const ProfileResult& profile) {
+  const double with = profile.profiled_p50_ms;
+  const double without = profile.unprofiled_p50_ms;
   const std::string both =
       fmt::format("p50 {} with the profiler and {} without", time_text(with), time_text(without));
-  const Json& is_clear = profile.at("overhead_is_clear");
-  if (is_clear == false) return both + ", which is within their noise";
+  if (profile.overhead_is_clear == false) return both + ", which is within their noise";
   std::string_view remark =
       with > 1.2 * without ? ", so small nodes look larger than they are" : "";
-  if (is_clear.is_null()) remark = ", from too few inferences to tell it from noise";
+  if (!profile.overhead_is_clear) remark = ", from too few inferences to tell it from noise";
   return fmt::format("{} ({:+.0f}%){}", both, ((with / without) - 1) * 100, remark);
 }
 
-std::string inserted_text(const Json& profile) {
-  const Json& inserted = profile.at("inserted");
-  const std::uint64_t copies = inserted.at("copies");
-  if (inserted.at("casts") == 0 && inserted.at("transposes") == 0 && copies == 0) {
-    return "no casts, transposes or copies";
-  }
-  return fmt::format("{}, {}, {} {} ({} of the time)", count_text(inserted.at("casts"), "cast"),
-                     count_text(inserted.at("transposes"), "transpose"), copies,
-                     copies == 1 ? "copy" : "copies", percent_text(inserted.at("share")));
+std::string inserted_text(const ProfileResult& profile) {
+  const auto& [casts, transposes, copies, time_ms, share] = profile.inserted;
+  if (casts == 0 && transposes == 0 && copies == 0) return "no casts, transposes or copies";
+  return fmt::format("{}, {}, {} {} ({} of the time)", count_text(casts, "cast"),
+                     count_text(transposes, "transpose"), copies, copies == 1 ? "copy" : "copies",
+                     percent_text(share));
 }
 
-Section operators_section(const Json& run, Medium medium) {
-  const Json& profile = optional_at(run, "profile");
-  if (profile.is_null()) return {};
-  const TimeScale scale(profile.at("node_time_ms"));
+Section operators_section(const Run& run, Medium medium) {
+  if (!run.profile) return {};
+  const ProfileResult& profile = *run.profile;
+  const TimeScale scale(profile.node_time_ms);
   Section section{fmt::format("operators (per inference{}; {} profiled, warm-up excluded)",
-                              list_at(run, "shapes").empty() ? "" : " at the first shape",
-                              profile.at("inferences").dump())};
-  const auto shown = first_of(profile, "operators", medium == Medium::kTerminal ? 8 : 20);
+                              at_which_shape(run), profile.inferences)};
+  const auto shown = first_of(profile.operators, medium == Medium::kTerminal ? 8 : 20);
   Table table{{{"", "provider", "nodes", "share", scale.unit()}}, 2};
   std::vector<Bar> bars;
-  double rest = profile.at("node_time_ms");
-  for (const Json& one : shown) {
-    table.rows.push_back({one.at("operator"), joined_strings(one.at("providers")),
-                          one.at("nodes").dump(), percent_text(one.at("share")),
-                          scale.number(one.at("time_ms"))});
-    bars.push_back({fmt::format("{} x{} ({})", table.rows.back()[0], table.rows.back()[2],
-                                table.rows.back()[1]),
-                    percent_text(one.at("share")) + ", " + duration_text(one.at("time_ms")), 0,
-                    one.at("share")});
-    rest -= one.at("time_ms").get<double>();
+  double rest = profile.node_time_ms;
+  for (const OperatorResult& one : shown) {
+    const std::string providers = joined(one.providers, ", ");
+    table.rows.push_back({one.op, providers, std::to_string(one.nodes), percent_text(one.share),
+                          scale.number(one.time_ms)});
+    bars.push_back({fmt::format("{} x{} ({})", one.op, one.nodes, providers),
+                    percent_text(one.share) + ", " + time_text(one.time_ms), 0, one.share});
+    rest -= one.time_ms;
   }
   if (medium == Medium::kPage) {
     section.add(bar_figure("Each operator type's share of the time in nodes.", bars));
   } else {
     section.add(std::move(table));
   }
-  if (const std::size_t more = profile.at("operators").size() - shown.size(); more > 0) {
-    section.field("the rest", fmt::format("{}, {}", count_text(more, "operator type"),
-                                          time_text(std::max(rest, 0.0))));
+  if (const std::size_t more = profile.operators.size() - shown.size(); more > 0) {
+    section.field("the rest",
+                  count_text(more, "operator type") + ", " + time_text(std::max(rest, 0.0)));
   }
   section.field("inserted", inserted_text(profile));
   section.field("overhead", overhead_text(profile));
   return section;
 }
 
-Section nodes_section(const Json& run, Medium medium) {
-  const Json& profile = optional_at(run, "profile");
-  if (profile.is_null()) return {};
-  const auto shown = first_of(profile, "nodes", medium == Medium::kTerminal ? 5 : 15);
-  if (shown.empty()) return {};
-  const TimeScale scale(shown.front().at("time_ms"));
+Section nodes_section(const Run& run, Medium medium) {
+  if (!run.profile || run.profile->nodes.empty()) return {};
+  const TimeScale scale(run.profile->nodes.front().time_ms);
   Table table{.rows = {{"", "share", scale.unit()}}, .remarks = {""}};
-  for (const Json& node : shown) {
-    table.rows.push_back(
-        {node.at("name"), percent_text(node.at("share")), scale.number(node.at("time_ms"))});
-    const Json& calls = node.at("calls");
-    table.remarks.push_back(fmt::format(
-        "{} on {}{}: {} -> {}", string_at(node, "operator"), string_at(node, "provider"),
-        calls == 1 ? "" : ", " + amount_text(calls) + " calls", list_text(node.at("input_shapes")),
-        list_text(node.at("output_shapes"))));
+  for (const NodeResult& node :
+       first_of(run.profile->nodes, medium == Medium::kTerminal ? 5 : 15)) {
+    table.rows.push_back({node.name, percent_text(node.share), scale.number(node.time_ms)});
+    table.remarks.push_back(
+        fmt::format("{} on {}{}: {} -> {}", node.op, node.provider,
+                    node.calls == 1 ? "" : ", " + amount_text(node.calls) + " calls",
+                    list_text(node.input_shapes), list_text(node.output_shapes)));
   }
   return {"costliest nodes", {std::move(table)}};
 }
 
-Section model_section(const Json& run, Medium medium) {
+Section model_section(const Run& run, Medium medium) {
   Section section{"model"};
-  if (const Json& maker = optional_at(run.at("model"), "compiled_for"); maker.is_string()) {
-    section.field("compiled", fmt::format("for {}, which hides its weights and its work",
-                                          maker.get<std::string>()));
-    if (medium != Medium::kTerminal) add_metadata(run.at("model"), section);
-    return section;
+  if (const auto& maker = run.model.compiled_for) {
+    section.field("compiled", fmt::format("for {}, which hides its weights and its work", *maker));
+  } else {
+    add_weights_and_work(run, medium, section);
   }
-  const Json& weights = optional_at(run.at("model"), "weights");
-  if (!weights.is_null() && weights.at("parameters") > 0) {
-    Row types;
-    for (const Json& type : list_at(weights, "by_type")) {
-      types.push_back(bytes_text(type.at("size_bytes")) + " " + string_at(type, "dtype"));
-    }
-    section.field("parameters", amount_text(weights.at("parameters")) + ": " + list_text(types));
-  }
-  add_compute(run, section);
-  const bool is_brief = medium == Medium::kTerminal && optional_at(run, "profile").is_null();
-  std::string label = "largest";
-  for (const Json& tensor : first_of(weights, "largest", is_brief ? 1 : 5)) {
-    section.field(medium == Medium::kTerminal ? std::exchange(label, "") : label,
-                  fmt::format("{} {} {}", bytes_text(tensor.at("size_bytes")),
-                              shortened(printable(string_at(tensor, "name")), kLongestMetadata),
-                              shape_text(tensor.at("shape"))));
-  }
-  if (medium != Medium::kTerminal) add_metadata(run.at("model"), section);
+  if (medium != Medium::kTerminal) add_metadata(run.model, section);
   return section;
 }
 
-Section conditions_section(const Json& run) {
-  const Json& conditions = optional_at(run, "conditions");
-  if (conditions.is_null()) return {};
+Section conditions_section(const ConditionsResult& conditions) {
   Section section{"conditions"};
   Row unknown;
   if (!add_cpus(conditions, section)) unknown = {"governor", "frequency"};
-  const auto add = [&](const std::string& label, const char* key, const auto& text_of_value) {
-    if (conditions.at(key).is_null()) return unknown.push_back(label);
-    section.field(label, text_of_value(conditions.at(key)));
+  const auto add = [&](const std::string& label, const auto& reading, const auto& text_of) {
+    if (!reading) return unknown.push_back(label);
+    section.field(label, text_of(*reading));
   };
-  add("temperature", "temperature_celsius", [&](const Json& celsius) {
+  add("temperature", conditions.temperature_celsius, [&](const Readings& celsius) {
     return fmt::format("{:.0f} C at the start, {:.0f} C at the end, at most {:.0f} C ({})",
-                       celsius.at("start").get<double>(), celsius.at("end").get<double>(),
-                       celsius.at("max").get<double>(),
-                       string_at(conditions, "temperature_sensor"));
+                       celsius.first, celsius.last, celsius.most,
+                       conditions.temperature_sensor.value());
   });
-  add("battery", "battery_percent", [&](const Json& percent) {
-    return fmt::format("{}%, {}", percent.dump(), string_at(conditions, "battery_status"));
+  add("battery", conditions.battery_percent, [&](std::uint64_t percent) {
+    return fmt::format("{}%, {}", percent, conditions.battery_status.value());
   });
-  add("other load", "other_load_cpus",
-      [](const Json& load) { return fmt::format("{:.1f} CPUs", load.get<double>()); });
-  if (const Json& each = conditions.at("per_inference"); each.at("cpu_ms").is_number()) {
-    const auto sum = [&](const char* a, const char* b) {
-      return amount_text(each.at(a).get<double>() + each.at(b).get<double>());
-    };
-    section.field("CPU time",
-                  fmt::format("{} per inference, {} context switches, {} page faults",
-                              duration_text(each.at("cpu_ms")),
-                              sum("voluntary_context_switches", "involuntary_context_switches"),
-                              sum("minor_page_faults", "major_page_faults")));
+  add("other load", conditions.other_load_cpus,
+      [](double load) { return fmt::format("{:.1f} CPUs", load); });
+  if (const auto& [cpu_ms, voluntary, involuntary, minor_faults, major_faults] =
+          conditions.per_inference;
+      cpu_ms) {
+    section.field(
+        "CPU time",
+        fmt::format("{} per inference, {} context switches, {} page faults", time_text(*cpu_ms),
+                    amount_text(voluntary.value() + involuntary.value()),
+                    amount_text(minor_faults.value() + major_faults.value())));
   }
   if (!unknown.empty()) section.field("unknown", list_text(unknown));
   return section;
 }
 
-void add_advice(const Json& run, const std::string& about, Section& section) {
-  for (const Json& advice : list_at(run, "advice")) {
-    section.field(about.empty() ? string_at(advice, "code") : about,
-                  string_at(advice, "message") + " To test that:");
-    section.add(ShellCommand{advice.at("command")});
+void add_advice(const Run& run, const std::string& about, Section& section) {
+  for (const Advice& advice : run.advice) {
+    section.field(about.empty() ? advice.code : about, advice.message + " To test that:");
+    section.add(ShellCommand{advice.command});
   }
 }
 

@@ -1,21 +1,21 @@
 #pragma once
 
-#include "core/json.hpp"
 #include "render/document.hpp"
+#include "result/run.hpp"
 
 // Why a run's latency is what it is. Each is empty where the run has no such figures.
 namespace ort_runner {
 
-Section operators_section(const Json& run, Medium medium);
-Section nodes_section(const Json& run, Medium medium);
-Section model_section(const Json& run, Medium medium);
-Section conditions_section(const Json& run);
+Section operators_section(const Run& run, Medium medium);
+Section nodes_section(const Run& run, Medium medium);
+Section model_section(const Run& run, Medium medium);
+Section conditions_section(const ConditionsResult& conditions);
 
 // `about` is the label of its lines.
-void add_advice(const Json& run, const std::string& about, Section& section);
+void add_advice(const Run& run, const std::string& about, Section& section);
 
 // "6 casts, 0 transposes, 0 copies (12.0% of the time)"
-std::string inserted_text(const Json& profile);
-std::string overhead_text(const Json& profile);
+std::string inserted_text(const ProfileResult& profile);
+std::string overhead_text(const ProfileResult& profile);
 
 }  // namespace ort_runner

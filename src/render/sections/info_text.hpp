@@ -1,15 +1,10 @@
 #pragma once
 
-#include <string>
-
-#include "core/json.hpp"
+#include "result/result.hpp"
 
 namespace ort_runner {
 
-// Renders info_json().
-std::string info_text(const Json& info);
-
-// Renders signature_json().
-std::string signature_text(const Json& signature);
+std::string info_text(const Info& info);
+std::string signature_text(const Signature& signature);
 
 }  // namespace ort_runner

@@ -1,26 +1,21 @@
 #pragma once
 
-#include <string>
-#include <string_view>
-
-#include "core/json.hpp"
 #include "render/document.hpp"
+#include "result/run.hpp"
 
 namespace ort_runner {
 
-// A report of kind "run". In a terminal, most warnings stand beside the figures that they qualify.
-// The other warnings, the error and the gates are not part of it.
-Document run_document(const Json& report, Medium medium);
-
-bool is_shown_beside_figures(std::string_view warning_code);
+// In a terminal, most warnings stand beside the figures that they qualify. The other warnings, the
+// error and the gates are not part of it.
+Document run_document(const Run& run, Medium medium);
 
 // The result in a sentence.
-std::string run_verdict(const Json& report);
+std::string run_verdict(const Run& run);
 
-// A row for each of a report's inputs, with its reason.
-Table inputs_table(const Json& inputs);
+std::string model_name(const Run& run);
+std::string runtime_text(const RuntimeResult& runtime);
 
-// The device, the time and the command, for a reader who was not there.
-Section origin_section(const Json& report);
+// A row for each input, with its reason.
+Table inputs_table(const std::vector<InputResult>& inputs);
 
 }  // namespace ort_runner

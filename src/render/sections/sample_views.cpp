@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <cmath>
 
-#include "analysis/statistics/series.hpp"
+#include "analysis/statistics/quantiles.hpp"
 #include "render/charts.hpp"
 #include "render/units.hpp"
 
@@ -14,8 +14,6 @@ constexpr std::size_t kTextBins = 6;
 constexpr std::size_t kTextBarWidth = 36;
 constexpr std::size_t kPageBins = 60;
 constexpr std::size_t kOutliersPerStretch = 4;
-
-std::vector<double> samples_in(const Json& run) { return run.at("latency").at("samples_ms"); }
 
 // Beyond Tukey's outer fence, and by a margin that matters.
 double outlier_fence(std::span<const double> samples) {
@@ -41,29 +39,27 @@ double bin_start(const Scale& scale, std::size_t bin, std::size_t bins) {
 }
 
 // The processes follow each other without their gaps.
-std::vector<double> timeline_ms(const Json& run, std::span<const double> samples) {
-  const Json& config = run.at("config");
-  const auto callers = std::max<std::int64_t>(config.value("concurrency", std::int64_t{1}), 1);
-  const auto rate = config.value("rate_hz", Json()).get<std::optional<double>>();
-  std::vector<double> all;
+Times timeline_ms(const Run& run) {
+  const Schedule& schedule = run.config.asked.schedule;
+  const std::span<const double> samples = run.latency.samples_ms;
+  const auto callers = std::max<std::int64_t>(schedule.callers, 1);
+  Times all;
   const auto add = [&](std::size_t count, std::optional<double> seconds) {
     const auto own = samples.subspan(all.size(), std::min(count, samples.size() - all.size()));
     const double start = all.empty() ? 0 : all.back();
-    for (const double end : end_times_ms(own, callers, rate, seconds)) all.push_back(start + end);
+    for (const double end : end_times_ms(own, callers, schedule.rate_hz, seconds)) {
+      all.push_back(start + end);
+    }
   };
-  for (const Json& process : list_at(run, "processes")) {
-    const Json duration = process.value("duration_ms", Json());
-    add(process.at("sample_count"),
-        duration.is_null() ? std::nullopt : std::optional(duration.get<double>() / 1000));
-  }
+  for (const ProcessResult& one : run.processes) add(one.sample_count, one.duration_ms / 1000);
   add(samples.size(), std::nullopt);
   return all;
 }
 
 }  // namespace
 
-std::string text_histogram(const Json& run) {
-  const std::vector<double> samples = samples_in(run);
+std::string text_histogram(const Run& run) {
+  const Times& samples = run.latency.samples_ms;
   if (samples.size() < 10) return "";
   const auto [least, most] = std::ranges::minmax(samples);
   const double fence = outlier_fence(samples);
@@ -72,7 +68,7 @@ std::string text_histogram(const Json& run) {
   if (top <= least) return "";
   const Scale scale{least, top, least > 0 && top > 10 * least};
   const std::vector<std::size_t> counts = bin_counts(samples, scale, kTextBins);
-  const TimeUnit unit(run.at("latency").at("p50_ms"));
+  const TimeUnit unit(run.latency.p50_ms.value());
   const double step = (bin_start(scale, 1, kTextBins) - least) * unit.per_ms;
   int decimals = unit.decimals;
   while (decimals < 4 && step * std::pow(10, decimals) < 1) ++decimals;
@@ -90,11 +86,11 @@ std::string text_histogram(const Json& run) {
   return text;
 }
 
-void add_timeline(const Json& run, const std::string& name, std::size_t detail, Section& section) {
-  const std::vector<double> samples = samples_in(run);
+void add_timeline(const Run& run, const std::string& name, std::size_t detail, Section& section) {
+  const Times& samples = run.latency.samples_ms;
   if (samples.size() < 2) return;
-  const std::vector<double> ends = timeline_ms(run, samples);
-  const TimeUnit unit(run.at("latency").at("p50_ms"));
+  const Times ends = timeline_ms(run);
+  const TimeUnit unit(run.latency.p50_ms.value());
   const TimeUnit clock(ends.back());
   const auto point = [&](std::size_t at, double ms) {
     return Point{ends[at] * clock.per_ms, ms * unit.per_ms};
@@ -103,18 +99,18 @@ void add_timeline(const Json& run, const std::string& name, std::size_t detail, 
   Plot plot({0, ends.back() * clock.per_ms}, scale_over(least * unit.per_ms, most * unit.per_ms));
 
   const double fence = outlier_fence(samples);
-  std::vector<Point> lows;
   std::vector<Point> middles;
-  std::vector<Point> highs;
+  std::vector<Point> band;
   std::vector<Point> outliers;
   const std::size_t stretches = std::min(detail, samples.size());
   for (std::size_t i = 0; i < stretches; ++i) {
     const auto own = stretch_of(samples, i, stretches);
     const auto first = static_cast<std::size_t>(own.data() - samples.data());
     const std::size_t centre = first + (own.size() / 2);
-    lows.push_back(point(centre, std::ranges::min(own)));
     middles.push_back(point(centre, median(own)));
-    highs.push_back(point(centre, quantile(own, 0.9)));
+    // The outline runs along the top, and back along the bottom.
+    band.insert(band.begin() + (std::ssize(band) / 2),
+                {point(centre, quantile(own, 0.9)), point(centre, std::ranges::min(own))});
     std::vector<Point> far;
     for (std::size_t at = first; at < first + own.size(); ++at) {
       if (samples[at] > fence) far.push_back(point(at, samples[at]));
@@ -124,9 +120,9 @@ void add_timeline(const Json& run, const std::string& name, std::size_t detail, 
     outliers.insert(outliers.end(), far.begin(), kept);
   }
   const bool is_thinned = stretches < samples.size();
-  if (is_thinned) plot.band(highs, lows);
-  plot.line(middles);
-  plot.outliers(outliers);
+  if (is_thinned) plot.draw(Plot::Mark::kBand, band);
+  plot.draw(Plot::Mark::kLine, middles);
+  plot.draw(Plot::Mark::kOutliers, outliers);
   section.add(plot.figure(fmt::format(
       "{} in {}, against measuring time in {}. {} The slowest took {}.", name, unit.name,
       clock.name,
@@ -137,10 +133,10 @@ void add_timeline(const Json& run, const std::string& name, std::size_t detail, 
       time_text(most))));
 }
 
-void add_distribution(const Json& run, Section& section) {
-  const std::vector<double> samples = samples_in(run);
+void add_distribution(const Run& run, Section& section) {
+  const Times& samples = run.latency.samples_ms;
   if (samples.size() < 2) return;
-  const TimeUnit unit(run.at("latency").at("p50_ms"));
+  const TimeUnit unit(run.latency.p50_ms.value());
   const auto [least, most] = std::ranges::minmax(samples);
   const Scale scale = scale_over(least, most);
   const std::vector<std::size_t> counts = bin_counts(samples, scale, kPageBins);

@@ -1,17 +1,17 @@
 #pragma once
 
-#include "core/json.hpp"
 #include "render/document.hpp"
+#include "result/run.hpp"
 
 // Pictures of the samples of a run, or of a case in a comparison. Their size does not grow with
 // the number of samples.
 namespace ort_runner {
 
 // A few rows of text; empty for too few samples.
-std::string text_histogram(const Json& run);
+std::string text_histogram(const Run& run);
 
 // `detail` is how many stretches the run is cut into, and bounds the outliers that are drawn.
-void add_timeline(const Json& run, const std::string& name, std::size_t detail, Section& section);
-void add_distribution(const Json& run, Section& section);
+void add_timeline(const Run& run, const std::string& name, std::size_t detail, Section& section);
+void add_distribution(const Run& run, Section& section);
 
 }  // namespace ort_runner

@@ -1,119 +1,97 @@
 #include "render/sections/timing_sections.hpp"
 
-#include <algorithm>
-
-#include "analysis/statistics/series.hpp"
+#include "analysis/statistics/quantiles.hpp"
 #include "render/sections/sample_views.hpp"
 #include "render/units.hpp"
 
 namespace ort_runner {
 namespace {
 
-void add_interval(const Json& latency, const TimeScale& scale, Section& section) {
-  if (optional_at(latency, "p50_low_ms").is_null()) return;
-  section.field(
-      "p50 interval",
-      fmt::format("{} to {} (95%); {} can differ by more", scale.number(latency.at("p50_low_ms")),
-                  scale.text(latency.at("p50_high_ms")),
-                  latency.at("p50_interval_spans_processes") ? "a later run" : "another process"));
-}
-
-void add_calling_pattern(const Json& run, Medium medium, Section& section) {
-  const Json& pacing = optional_at(run, "pacing");
-  const Json& throughput = optional_at(run, "throughput");
-  const std::int64_t callers = run.at("config").value("concurrency", std::int64_t{1});
-  const bool is_wanted = callers > 1 || medium != Medium::kTerminal;
-  if (is_wanted && optional_at(throughput, "inferences_per_second").is_number()) {
-    section.field(
-        "throughput",
-        fmt::format("{} inferences a second{}", amount_text(throughput.at("inferences_per_second")),
-                    callers == 1
-                        ? ""
-                        : fmt::format(" from {} callers, {:.1f} in flight on average", callers,
-                                      throughput.at("mean_in_flight").get<double>())));
+void add_calling_pattern(const Run& run, Medium medium, Section& section) {
+  const Schedule& schedule = run.config.asked.schedule;
+  const auto& [per_second, in_flight] = run.throughput;
+  if (per_second && (schedule.callers > 1 || medium != Medium::kTerminal)) {
+    std::string text = amount_text(*per_second) + " inferences a second";
+    if (schedule.callers != 1) {
+      text += fmt::format(" from {} callers, {:.1f} in flight on average", schedule.callers,
+                          in_flight.value());
+    }
+    section.field("throughput", text);
   }
-  if (pacing.is_null()) return;
+  if (!run.pacing) return;
+  const Pacing& pacing = *run.pacing;
   section.field("deadlines",
-                fmt::format("{}; at {:g} Hz a call has {}", missed_text(run),
-                            run.at("config").at("rate_hz").get<double>(),
-                            duration_text(pacing.at("period_ms"))),
-                pacing.at("missed_deadlines") > 0 ? Field::Style::kAlert : Field::Style::kPlain);
-  section.field("response", fmt::format("p50 {}, p99 {}, max {} from the scheduled start",
-                                        duration_text(pacing.at("response_p50_ms")),
-                                        duration_text(pacing.at("response_p99_ms")),
-                                        duration_text(pacing.at("response_max_ms"))));
+                fmt::format("{}; at {:g} Hz a call has {}", missed_text(pacing),
+                            schedule.rate_hz.value(), time_text(pacing.period_ms)),
+                pacing.missed_deadlines > 0 ? Field::Style::kAlert : Field::Style::kPlain);
+  section.field("response",
+                fmt::format("p50 {}, p99 {}, max {} from the scheduled start",
+                            time_text(pacing.response_p50_ms), time_text(pacing.response_p99_ms),
+                            time_text(pacing.response_max_ms)));
 }
 
-std::string change_cost_text(const Json& shape, const TimeScale& scale) {
-  const Json& cost = shape.at("change_cost_ms");
-  if (cost.is_null()) return "n/a";
-  const Json& low = shape.at("change_cost_low_ms");
-  const bool is_clear = low.is_number() && (low > 0 || shape.at("change_cost_high_ms") < 0);
-  return fmt::format("{}{}{}", is_clear ? "" : "~", cost >= 0 ? "+" : "", scale.number(cost));
+std::string change_cost_text(const ShapeResult& shape, const TimeScale& scale) {
+  const auto& cost = shape.change_cost_ms;
+  if (!cost) return "n/a";
+  const bool is_clear =
+      shape.change_cost_low_ms.value_or(0) > 0 || shape.change_cost_high_ms.value_or(0) < 0;
+  return fmt::format("{}{}{}", is_clear ? "" : "~", *cost >= 0 ? "+" : "", scale.number(cost));
 }
 
 }  // namespace
 
-Json median_load_ms(const Json& run) {
-  std::vector<double> loads;
-  for (const Json& process : list_at(run, "processes")) {
-    loads.push_back(process.at("load_ms"));
-  }
-  return loads.empty() ? run.at("load_ms") : Json(median(loads));
+std::optional<double> median_load_ms(const Run& run) {
+  Times loads;
+  for (const ProcessResult& process : run.processes) loads.push_back(process.load_ms);
+  return loads.empty() ? run.load_ms.get() : median(loads);
 }
 
-std::string endurance_text(const Json& run) {
-  const Json& endurance = optional_at(run, "endurance");
-  if (endurance.is_null()) return "";
-  const Json& parted = endurance.at("parted_at_ms");
-  return fmt::format(
-      "p50 {}, against a burst of {}{}{}; {}", duration_text(endurance.at("sustained_p50_ms")),
-      duration_text(endurance.at("burst_p50_ms")),
-      list_at(run, "processes").size() > 1 ? " in the first process" : "",
-      list_at(run, "shapes").empty() ? "" : " (scaled to the first shape)",
-      parted.is_null() ? "no slowdown in " + duration_text(endurance.at("duration_ms"))
-                       : "they parted after " + duration_text(parted));
+std::string endurance_text(const Run& run) {
+  if (!run.endurance) return "";
+  const auto& [duration, burst, sustained, parted] = *run.endurance;
+  return fmt::format("p50 {}, against a burst of {}{}{}; {} {}", time_text(sustained),
+                     time_text(burst), run.processes.size() > 1 ? " in the first process" : "",
+                     run.shapes.empty() ? "" : " (scaled to the first shape)",
+                     parted ? "they parted after" : "no slowdown in",
+                     time_text(parted.value_or(duration)));
 }
 
-std::string missed_text(const Json& run) {
-  const Json& pacing = run.at("pacing");
-  const Json& unstarted = pacing.at("calls_not_started");
-  return fmt::format(
-      "{} of {} missed{}", pacing.at("missed_deadlines").dump(), pacing.at("calls_due").dump(),
-      unstarted > 0 ? fmt::format(", {} of them never started", unstarted.dump()) : "");
+std::string missed_text(const Pacing& pacing) {
+  const std::int64_t unstarted = pacing.calls_not_started;
+  return fmt::format("{} of {} missed{}", pacing.missed_deadlines, pacing.calls_due,
+                     unstarted > 0 ? fmt::format(", {} of them never started", unstarted) : "");
 }
 
-std::string latency_title(const Json& run) {
-  const Json& latency = run.at("latency");
-  return fmt::format("latency ({}, {})", TimeScale(latency.at("p50_ms")).unit(),
-                     count_text(latency.at("sample_count"), "iteration"));
-}
-
-void add_latency(const Json& run, Medium medium, Section& section) {
-  const Json& latency = run.at("latency");
-  if (latency.at("sample_count") == 0) return;
-  const TimeScale scale(latency.at("p50_ms"));
-  Table table{std::vector<Row>(2), 0};
-  for (const std::string name : {"p50", "p90", "p95", "p99", "mean", "stddev", "min", "max"}) {
-    table.rows[0].push_back(fmt::format("{:>6}", name));
-    table.rows[1].push_back(scale.number(latency.at(name + "_ms")));
+void add_latency(const Run& run, Medium medium, Section& section) {
+  const Latency& latency = run.latency;
+  const TimeScale scale(latency.p50_ms);
+  Table table{
+      {{"   p50", "   p90", "   p95", "   p99", "  mean", "stddev", "   min", "   max"}, {}}, 0};
+  for (const auto& ms : {latency.p50_ms, latency.p90_ms, latency.p95_ms, latency.p99_ms,
+                         latency.mean_ms, latency.stddev_ms, latency.min_ms, latency.max_ms}) {
+    table.rows[1].push_back(scale.number(ms));
   }
   section.add(std::move(table));
-  add_interval(latency, scale, section);
-  if (const auto& processes = list_at(run, "processes"); processes.size() > 1) {
-    const auto [fastest, slowest] =
-        std::ranges::minmax_element(processes, {}, [](const Json& p) { return p.at("p50_ms"); });
+  if (latency.p50_low_ms) {
+    section.field(
+        "p50 interval",
+        fmt::format("{} to {} (95%); {} can differ by more", scale.number(latency.p50_low_ms),
+                    scale.text(latency.p50_high_ms),
+                    latency.p50_interval_spans_processes ? "a later run" : "another process"));
+  }
+  if (run.processes.size() > 1) {
+    const auto [fastest, slowest] = std::ranges::minmax(run.processes, {}, &ProcessResult::p50_ms);
     section.field("processes", fmt::format("{}, pooled above; their own p50s span {} to {}",
-                                           processes.size(), scale.number(fastest->at("p50_ms")),
-                                           scale.text(slowest->at("p50_ms"))));
+                                           run.processes.size(), scale.number(fastest.p50_ms),
+                                           scale.text(slowest.p50_ms)));
   }
   add_calling_pattern(run, medium, section);
-  if (const std::string text = endurance_text(run); !text.empty()) section.field("sustained", text);
-  if (const Json& warmup = latency.at("warmup_ms"); !warmup.empty()) {
+  if (run.endurance) section.field("sustained", endurance_text(run));
+  if (!latency.warmup_ms.empty()) {
     section.field("warm-up", fmt::format("first {}, mean {} ({}, excluded)",
-                                         scale.text(latency.at("warmup_first_ms")),
-                                         scale.text(latency.at("warmup_mean_ms")),
-                                         count_text(warmup.size(), "iteration")));
+                                         scale.text(latency.warmup_first_ms),
+                                         scale.text(latency.warmup_mean_ms),
+                                         count_text(latency.warmup_ms.size(), "iteration")));
   }
   if (medium == Medium::kPage) return add_timeline(run, "Latency", 500, section);
   if (std::string histogram = text_histogram(run); !histogram.empty()) {
@@ -121,54 +99,49 @@ void add_latency(const Json& run, Medium medium, Section& section) {
   }
 }
 
-Section shapes_section(const Json& run) {
-  const auto& shapes = list_at(run, "shapes");
-  if (shapes.empty() || run.at("latency").at("sample_count") == 0) return {};
-  const TimeScale scale(run.at("latency").at("min_ms"));
-  Section section{fmt::format("shapes ({})", scale.unit())};
+Section shapes_section(const Run& run) {
+  if (run.shapes.empty() || run.latency.sample_count == 0) return {};
+  const TimeScale scale(run.latency.min_ms);
   Table table{{{"", "samples", "first", "p50", "p99", "repeated", "change"}}};
-  for (const Json& shape : shapes) {
-    table.rows.push_back({sizes_text(shape.at("dims")), shape.at("sample_count").dump(),
-                          scale.number(shape.at("first_ms")), scale.number(shape.at("p50_ms")),
-                          scale.number(shape.at("p99_ms")),
-                          scale.number(shape.at("repeated_p50_ms")),
+  for (const ShapeResult& shape : run.shapes) {
+    table.rows.push_back({sizes_text(shape.dims), std::to_string(shape.sample_count),
+                          scale.number(shape.first_ms), scale.number(shape.p50_ms),
+                          scale.number(shape.p99_ms), scale.number(shape.repeated_p50_ms),
                           change_cost_text(shape, scale)});
   }
-  section.add(std::move(table));
-  section.field("change",
-                "what a call costs more after another shape than after its own (repeated); ~ marks "
-                "one that may be noise");
-  return section;
+  return {
+      fmt::format("shapes ({})", scale.unit()),
+      {std::move(table),
+       Field{"change",
+             "what a call costs more after another shape than after its own (repeated); ~ marks "
+             "one that may be noise"}}};
 }
 
-Section cold_start_section(const Json& run) {
-  const Json& cold = optional_at(run, "cold_start");
-  if (optional_at(cold, "first_result_ms").is_null()) return {};
-  const bool has_spread = cold.contains("fastest");
-  const TimeScale scale(cold.at("first_result_ms"));
-  Section section{fmt::format(
-      "cold start ({}{})", scale.unit(),
-      has_spread ? fmt::format(", {} fresh processes", run.at("processes").size()) : "")};
+Section cold_start_section(const Run& run) {
+  const ColdStart& cold = run.cold_start;
+  if (!cold.median.first_result_ms) return {};
+  const TimeScale scale(cold.median.first_result_ms);
   Table table{{{"library", "set-up", "session", "1st inference", "first result"}}, 0};
-  const auto add_row = [&](const Json& steps, const char* label) {
+  const auto add_row = [&](const ColdStartSteps& steps, const char* label) {
     Row& row = table.rows.emplace_back();
-    if (has_spread) row.emplace_back(label);
-    for (const char* step : {"library_load_ms", "runtime_setup_ms", "session_creation_ms",
-                             "first_inference_ms", "first_result_ms"}) {
+    if (cold.fastest) row.emplace_back(label);
+    for_each_member(steps, [&](const FieldInfo&, const Reading<double>& ms) {
       // A step can be a thousandth of the whole.
-      const double value = scale.in_unit(steps.at(step));
-      row.push_back(value < 1 ? fmt::format("{:.2g}", value) : scale.number(steps.at(step)));
-    }
+      const double value = ms.value() * scale.per_ms;
+      row.push_back(value < 1 ? fmt::format("{:.2g}", value) : scale.number(ms));
+    });
   };
-  if (has_spread) {
+  if (cold.fastest) {
     table.text_columns = 1;
     table.rows[0].insert(table.rows[0].begin(), "");
-    add_row(cold.at("fastest"), "fastest");
+    add_row(*cold.fastest, "fastest");
   }
-  if (list_at(run, "processes").size() != 2) add_row(cold, "median");
-  if (has_spread) add_row(cold.at("slowest"), "slowest");
-  section.add(std::move(table));
-  return section;
+  if (run.processes.size() != 2) add_row(cold.median, "median");
+  if (cold.fastest) add_row(cold.slowest.value(), "slowest");
+  return {
+      fmt::format("cold start ({}{})", scale.unit(),
+                  cold.fastest ? fmt::format(", {} fresh processes", run.processes.size()) : ""),
+      {std::move(table)}};
 }
 
 }  // namespace ort_runner

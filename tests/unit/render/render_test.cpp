@@ -1,29 +1,57 @@
 #include "render/render.hpp"
 
-#include "core/text.hpp"
+#include "core/json.hpp"
 #include "render/charts.hpp"
-#include "report/compare_report.hpp"
-#include "report/run_report.hpp"
+#include "result/result_json.hpp"
 #include "unit/support/support.hpp"
 
 namespace ort_runner::test {
 namespace {
 
-Json full_run(std::int64_t size) {
-  Record record{.runtime = RuntimeInfo{},
-                .runtime_setup_ms = 1,
-                .load = LoadResult{},
-                .warmup_ms = {3, 2},
-                .processes = {{.warmup_count = 2, .sample_count = 12, .usage = {.seconds = 20}}},
-                .work = Work{1e6},
-                .profile = Profile{5, {{"n", "ConvInteger", "cpu", 1, 1}}, {2}, {1}}};
-  record.measured.inputs.dims["n"] = size;
-  record.measured.schedule.rate_hz = 10;
-  record.plan = {.further_sets = {{}}, .cycle = {{{"m", 1}}, {{"m", 2}}}};
-  for (int i = 0; i < 12; ++i) record.samples_ms.push_back(1 + (i * 100));
-  record.delays_ms = record.shape_change_ms = record.samples_ms;
-  record.conditions.clusters = {{{0}, "ondemand", 2, Readings{}}};
-  return run_report(record, {"ort_runner"});
+// Gives every field a value and every list two items, so that every section has something to show.
+template <class T>
+void fill_fields(T& value, int& number) {
+  if constexpr (kIsA<T, std::optional> || kIsA<T, Reading>) {
+    fill_fields(value.emplace(), number);
+  } else if constexpr (kIsA<T, std::vector>) {
+    for (int i = 0; i < 2; ++i) fill_fields(value.emplace_back(), number);
+  } else if constexpr (std::is_same_v<T, Case>) {
+    value.schedule.rate_hz = 10;
+  } else if constexpr (Described<T>) {
+    for_each_member(value, [&](const FieldInfo&, auto& member) { fill_fields(member, number); });
+  } else if constexpr (std::is_arithmetic_v<T>) {
+    value = static_cast<T>(++number);
+  } else if constexpr (std::is_same_v<T, std::string>) {
+    value = "text";
+  }
+}
+
+template <class T>
+T with_every_field() {
+  T value;
+  int number = 0;
+  fill_fields(value, number);
+  return value;
+}
+
+std::vector<Result> full_results() {
+  auto run = with_every_field<Run>();
+  run.latency.samples_ms = {1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 900};
+  auto comparison = with_every_field<Comparison>();
+  comparison.cases.at(1).outputs.check.skipped.reset();
+  return {{kSchemaVersion, Kind::kRun, "today", {"ort_runner"}, run},
+          {kSchemaVersion, Kind::kCompare, "today", {"ort_runner"}, comparison}};
+}
+
+TEST(Render, ASavedReportLooksLikeTheLiveOne) {
+  const TemporaryFolder folder;
+  for (const Result& live : full_results()) {
+    const Result saved = read_report(folder.write("report.json", json_text(live)));
+    for (int format = 0; format <= static_cast<int>(Format::kJson); ++format) {
+      const RenderOptions options{static_cast<Format>(format)};
+      EXPECT_EQ(render(saved, options), render(live, options));
+    }
+  }
 }
 
 void list_places(const Json& value, const Json::json_pointer& place,
@@ -33,33 +61,59 @@ void list_places(const Json& value, const Json::json_pointer& place,
   for (const auto& item : value.items()) list_places(item.value(), place / item.key(), places);
 }
 
+bool is_refused(const std::string& path, Format format) {
+  try {
+    return render(read_report(path), {format}).empty();
+  } catch (const Error&) {
+    return true;
+  } catch (const std::bad_optional_access&) {
+    return true;
+  } catch (const std::out_of_range&) {
+    return true;
+  }
+}
+
 // It matters most under the sanitizers.
 TEST(Render, AnEditedReportIsShownOrRefused) {
-  std::vector<ComparedRun> runs{
-      {"a", {}, full_run(1), {.verdict = Verdict::kBaseline}},
-      {"b", {}, full_run(20), {Ratio{2, Interval{1, 3}}, Verdict::kSlower}}};
-  for (ComparedRun& run : runs) run.standing.outputs.skipped = "no outputs";
+  const TemporaryFolder folder;
   std::mt19937 random(3);
-  for (Json report : {full_run(1), compare_report(runs, {}, {})}) {
+  for (const Result& result : full_results()) {
+    Json report = Json::parse(json_text(result));
     report.erase("documentation");
     std::vector<Json::json_pointer> places;
     list_places(report, Json::json_pointer(), places);
     int refused = 0;
     for (int trial = 0; trial < 200; ++trial) {
       Json& value = report.at(places[random() % places.size()]);
-      const Json huge = value.is_number_float() ? Json(1e300) : Json(INT64_MAX);
-      const std::array<Json, 8> edits{nullptr,        -1,  0, huge, "x", Json::array(),
-                                      Json::object(), true};
+      const std::array<Json, 8> edits{nullptr, -1, 0, 1e300, INT64_MAX, "x", Json::array(), true};
       Json kept = std::exchange(value, edits.at(random() % edits.size()));
-      try {
-        render(report, {static_cast<Format>(trial % 4)});
-      } catch (const Json::exception&) {
-        ++refused;
-      }
+      const std::string path = folder.write("report.json", report.dump());
+      if (is_refused(path, static_cast<Format>(trial % 4))) ++refused;
       value = std::move(kept);
     }
-    EXPECT_THAT(refused, AllOf(testing::Gt(0), testing::Lt(100)));
+    EXPECT_THAT(refused, AllOf(testing::Gt(0), testing::Lt(150)));
   }
+}
+
+TEST(Render, ACompiledCaseIsSetAgainstTheFirstPlainOneOfItsProvider) {
+  Comparison comparison;
+  const auto add = [&](const char* label, const char* provider, double session_ms) -> auto& {
+    ComparedCase& one = comparison.cases.emplace_back();
+    one.label = label;
+    one.run.config.asked.session.provider = provider;
+    one.run.cold_start.median.session_creation_ms = session_ms;
+    return one.run;
+  };
+  add("compiled", "qnn", 20).model.compiled_for = "qnn";
+  add("on the CPU", "cpu", 5);
+  add("plain", "qnn", 300);
+  add("later", "qnn", 400);
+  add("alone", "nnapi", 30).model.compiled_for = "nnapi";
+  const std::string text =
+      render({.kind = Kind::kCompare, .body = comparison}, {Format::kMarkdown});
+  EXPECT_THAT(text, HasSubstr("**compiled:** is compiled, and loads in 20.0 ms against 300.0 ms: "
+                              "it saves 280.0 ms at each start"));
+  EXPECT_THAT(text, Not(HasSubstr("**alone:** is compiled")));
 }
 
 TEST(Terminal, FitsWideCharactersAndLongWords) {
