@@ -8,34 +8,19 @@
 namespace ort_runner::test {
 namespace {
 
-TEST(Latency, KnownAnswers) {
-  const auto summary = summarize(std::vector<double>{50, 15, 40, 20, 35}).value();
-  EXPECT_THAT(summary.percentiles, ElementsAre(35, 50, 50, 50));
-  EXPECT_EQ(summary.mean, 32);
-  EXPECT_NEAR(summary.stddev.value(), 14.4049, 1e-4);
-  EXPECT_EQ(summary.min, 15);
-  EXPECT_EQ(summary.max, 50);
-}
-
 TEST(Latency, NearestRankAtEveryCount) {
   std::mt19937 random(7);
   for (int count = 1; count <= 210; ++count) {
     std::vector<double> samples(count);
     std::iota(samples.begin(), samples.end(), 1);
     std::ranges::shuffle(samples, random);
-    const auto summary = summarize(samples).value();
     for (std::size_t i = 0; i < kPercentiles.size(); ++i) {
-      const double rank = summary.percentiles[i];
+      const double rank = quantile(samples, kPercentiles[i] / 100.0);
       EXPECT_GE(rank * 100, kPercentiles[i] * count);
       EXPECT_LT((rank - 1) * 100, kPercentiles[i] * count);
       EXPECT_EQ(rank == count, std::cmp_less(count, samples_needed(kPercentiles[i])));
     }
   }
-}
-
-TEST(Latency, TooLittleDataGivesNoFigure) {
-  EXPECT_FALSE(summarize({}));
-  EXPECT_FALSE(summarize(std::vector<double>{1}).value().stddev);
 }
 
 MemorySnapshot snapshot(std::uint64_t anonymous, std::uint64_t library, std::uint64_t model_file,
@@ -55,32 +40,32 @@ MemorySnapshots whole_run() {
 }
 
 TEST(Memory, ChargesTheModelOnlyForItsOwn) {
-  const MemoryFigures figures = attribute_memory(whole_run());
-  EXPECT_EQ(figures.runtime, 30);
-  EXPECT_EQ(figures.inputs, 5);
-  EXPECT_EQ(figures.weights_pss, 100);
-  EXPECT_EQ(figures.load_peak, 200);
-  EXPECT_EQ(figures.working_set_pss, 3);
-  EXPECT_EQ(figures.working_set_peak, 16);
-  EXPECT_EQ(figures.allocator_slack, 90);
-  EXPECT_EQ(figures.peak_rss, 300);
+  const Memory figures = memory_of({.memory = whole_run()});
+  EXPECT_EQ(figures.runtime_bytes.get(), 30);
+  EXPECT_EQ(figures.inputs_bytes.get(), 5);
+  EXPECT_EQ(figures.weights.pss_bytes.get(), 100);
+  EXPECT_EQ(figures.load_peak_bytes.get(), 200);
+  EXPECT_EQ(figures.working_set.pss_bytes.get(), 3);
+  EXPECT_EQ(figures.working_set.peak_bytes.get(), 16);
+  EXPECT_EQ(figures.allocator_slack_bytes.get(), 90);
+  EXPECT_EQ(figures.peak_rss_bytes.get(), 300);
 }
 
 TEST(Memory, MappedWeightsAreWeightsThoughTheRunPagesThemIn) {
   MemorySnapshots snapshots = whole_run();
   snapshots.loaded->trimmed.model_file_mapped = 64;
   snapshots.ran = snapshot(118, 30, 64, 225);
-  EXPECT_EQ(attribute_memory(snapshots).weights_pss, 164);
-  EXPECT_EQ(attribute_memory(snapshots).weights_private_dirty, 100);
-  EXPECT_EQ(attribute_memory(snapshots).working_set_peak, 16);
+  EXPECT_EQ(memory_of({.memory = snapshots}).weights.pss_bytes.get(), 164);
+  EXPECT_EQ(memory_of({.memory = snapshots}).weights.private_dirty_bytes.get(), 100);
+  EXPECT_EQ(memory_of({.memory = snapshots}).working_set.peak_bytes.get(), 16);
   snapshots.ran.reset();
-  EXPECT_EQ(attribute_memory(snapshots).weights_pss, std::nullopt);
+  EXPECT_EQ(memory_of({.memory = snapshots}).weights.pss_bytes.get(), std::nullopt);
 }
 
 TEST(Memory, APeakThatWasNotResetIsUnknown) {
   MemorySnapshots snapshots = whole_run();
   snapshots.ran->peak_was_reset = false;
-  EXPECT_EQ(attribute_memory(snapshots).working_set_peak, std::nullopt);
+  EXPECT_EQ(memory_of({.memory = snapshots}).working_set.peak_bytes.get(), std::nullopt);
 }
 
 std::vector<std::string> codes(const Record& record) {
@@ -90,14 +75,14 @@ std::vector<std::string> codes(const Record& record) {
 }
 
 TEST(Warnings, EachNeedsItsEvidence) {
-  Record record{.runtime = RuntimeInfo{.build = "build type=Release"},
-                .samples_ms = std::vector<double>(100, 1),
-                .memory = whole_run()};
+  Record record;
+  record.add({.runtime = RuntimeInfo{.build = "build type=Release"}, .samples = Samples(100, {1}), .memory = whole_run()});
   EXPECT_THAT(codes(record), IsEmpty());
-  record.runtime->build = "ORT Build Info: build type=Debug";
-  record.samples_ms.pop_back();
-  record.memory.ran->trimmed.swapped = 4096;
-  record.memory.ran->heap_returned = false;
+  ProcessRecord& process = record.processes.front();
+  process.runtime->build = "ORT Build Info: build type=Debug";
+  process.samples.pop_back();
+  process.memory.ran->trimmed.swapped = 4096;
+  process.memory.ran->heap_returned = false;
   EXPECT_THAT(codes(record),
               ElementsAre("debug_runtime", "few_samples", "memory_swapped", "heap_not_returned"));
 }

@@ -20,20 +20,20 @@ std::vector<NamedTensor> outputs(
   return tensors;
 }
 
-OutputCheck check(const std::vector<float>& reference, const std::vector<float>& actual,
+CheckedOutputs check(const std::vector<float>& reference, const std::vector<float>& actual,
                   Precision precision = Precision::kFull, const Tolerances& given = {}) {
   return check_outputs(outputs({{"y", reference}}), outputs({{"y", actual}}), precision, given);
 }
 
 TEST(OutputCheck, KnownAnswers) {
-  const OutputError error = check({4, 3, 0, 0}, {3, 4, 0, 0}).outputs.at(0);
+  const OutputError error = check({4, 3, 0, 0}, {3, 4, 0, 0}).check.outputs.at(0);
   EXPECT_EQ(error.mismatches, 2);
-  EXPECT_EQ(error.max_absolute, 1);
-  EXPECT_NEAR(error.max_relative.value(), 1.0 / 3, 1e-9);
-  EXPECT_NEAR(error.cosine.value(), 24.0 / 25, 1e-9);
-  EXPECT_EQ(error.top_1, 0);
+  EXPECT_EQ(error.max_abs_error, 1);
+  EXPECT_NEAR(error.max_rel_error.value(), 1.0 / 3, 1e-9);
+  EXPECT_NEAR(error.cosine_similarity.value(), 24.0 / 25, 1e-9);
+  EXPECT_EQ(error.top_1_agreement, 0);
   EXPECT_EQ(error.k, 2);
-  EXPECT_EQ(error.top_k, 1);
+  EXPECT_EQ(error.top_k_agreement, 1);
 }
 
 TEST(OutputCheck, TolerancesFollowThePrecisionUnlessGiven) {
@@ -44,11 +44,11 @@ TEST(OutputCheck, TolerancesFollowThePrecisionUnlessGiven) {
 }
 
 TEST(OutputCheck, NoToleranceExcusesANonFiniteValue) {
-  const OutputCheck result =
+  const CheckedOutputs result =
       check({1, 1, NAN}, {INFINITY, NAN, NAN}, Precision::kFull, {1e30, 1e30});
-  EXPECT_EQ(result.outputs.at(0).mismatches, 2);
-  EXPECT_EQ(result.outputs.at(0).nans, 2);
-  EXPECT_EQ(result.outputs.at(0).infinities, 1);
+  EXPECT_EQ(result.check.outputs.at(0).mismatches, 2);
+  EXPECT_EQ(result.check.outputs.at(0).nans, 2);
+  EXPECT_EQ(result.check.outputs.at(0).infinities, 1);
 }
 
 TEST(OutputCheck, IntegersMustBeEqualToTheLastBit) {

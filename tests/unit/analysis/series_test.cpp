@@ -37,8 +37,15 @@ std::map<std::string, std::string> trust_warnings(const Record& record) {
 }
 
 template <class Level>
+Record record_shaped(const Level& level, std::size_t sets = 1) {
+  ProcessRecord process{.warmup = Samples(3, {1})};
+  for (const double ms : shaped(100, level)) process.samples.push_back({ms, process.samples.size() % sets});
+  return {.processes = {process}};
+}
+
+template <class Level>
 auto warnings_for(const Level& level) {
-  return trust_warnings({.warmup_ms = {1, 1, 1}, .samples_ms = shaped(100, level)});
+  return trust_warnings(record_shaped(level));
 }
 
 auto only(const char* code, const char* part) {
@@ -72,19 +79,15 @@ TEST(MedianInterval, OfProcessesThatHardlyOverlapIsNotSetByAnOutlier) {
   EXPECT_NEAR(interval.value().low, 0.97, 0.01);
 }
 
-TEST(Series, SetsTakeTurnsFromTheFirstWarmupOn) {
-  const std::vector<double> warmup{1, 20};
-  const std::vector<double> samples{300, 1, 20, 300, 1};
-  const Series series{warmup, samples, std::nullopt, 3};
-  EXPECT_THAT(series.of_set(2), ElementsAre(300, 300));
-  EXPECT_THAT(series.levelled(), testing::Each(testing::DoubleEq(1)));
+TEST(Series, LevellingLeavesWhatIsNotTheDatasDoing) {
+  EXPECT_THAT(levelled(Samples{{300, 2}, {1, 0}, {20, 1}, {600, 2}, {1, 0}}), ElementsAre(1, 1, 1, 2, 1));
 }
 
 TEST(Endurance, AStepFrom200To400) {
   const auto samples = shaped(300, [](std::size_t i) { return i < 150 ? 200 : 400; });
   const auto found = burst_and_sustained(samples, end_times_ms(samples, 1, {}, {})).value();
-  EXPECT_NEAR(found.burst, 200, 6);
-  EXPECT_NEAR(found.sustained, 400, 12);
+  EXPECT_NEAR(found.burst_p50_ms, 200, 6);
+  EXPECT_NEAR(found.sustained_p50_ms, 400, 12);
   EXPECT_NEAR(found.parted_at_ms.value(), 30'000, 500);
 
   const auto steady = shaped(300, [](std::size_t) { return 200; });
@@ -118,15 +121,16 @@ TEST(TrustWarnings, ALongRunNeedsLessDrift) {
 }
 
 TEST(TrustWarnings, BigAndLittleCoresAreNamedButShapesAreNoPeaks) {
-  Record record{.samples_ms = shaped(100, [](std::size_t i) { return i % 2 == 0 ? 1 : 3; })};
+  const auto level = [](std::size_t i) { return i % 2 == 0 ? 1 : 3; };
+  Record record = record_shaped(level);
   record.conditions.clusters.resize(3);
   EXPECT_THAT(trust_warnings(record), only("two_peaks", "--cpus big"));
-  record.plan.further_sets.resize(1);
-  EXPECT_THAT(trust_warnings(record), IsEmpty());
+  EXPECT_THAT(trust_warnings(record_shaped(level, 2)), IsEmpty());
 }
 
 TEST(TrustWarnings, TheRuntimesDefaultIgnoresAQuota) {
-  Record record{.device = {.usable_cpus = 2}, .load = LoadResult{.session_threads = 32}};
+  Record record{.processes = {{.load = LoadResult{.session_threads = 32}}}};
+  record.device.usable_cpus = 2;
   record.conditions = {.cpu_quota = 2, .throttling = Throttling{7, 350}};
   const auto found = trust_warnings(record);
   EXPECT_THAT(found.at("too_many_threads"), AllOf(HasSubstr("default"), HasSubstr("--threads 2")));
@@ -134,10 +138,11 @@ TEST(TrustWarnings, TheRuntimesDefaultIgnoresAQuota) {
 }
 
 TEST(TrustWarnings, OtherLoadMattersWhereItCrowdsTheRun) {
-  Record record{.device = {.usable_cpus = 16}, .load = LoadResult{.session_threads = 4}};
+  Record record{.processes = {{.load = LoadResult{.session_threads = 4}}}};
+  record.device.usable_cpus = 16;
   record.conditions = {.cpus = CpuSet(16), .watched_s = 1, .others_cpu_s = 1};
   EXPECT_THAT(trust_warnings(record), IsEmpty());
-  record.load->session_threads = 16;
+  record.processes[0].load->session_threads = 16;
   EXPECT_THAT(trust_warnings(record), only("busy_machine", "1.0 of the 16 CPUs"));
 }
 

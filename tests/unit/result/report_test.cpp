@@ -1,30 +1,27 @@
+#include "analysis/run/run_result.hpp"
 #include "experiment/trace.hpp"
 #include "platform/file.hpp"
 #include "render/console.hpp"
 #include "render/render.hpp"
-#include "report/run_report.hpp"
 #include "result/json_text.hpp"
 #include "result/output_folder.hpp"
+#include "result/result_json.hpp"
 #include "unit/support/support.hpp"
 
 namespace ort_runner::test {
 namespace {
 
-// Its memory is filled in as JSON: the renderer must work from a saved report alone.
-Json sample_report() {
-  Record record{.runtime = RuntimeInfo{.version = "1.30.0"},
+Result sample_report() {
+  ProcessRecord process{.runtime = RuntimeInfo{.version = "1.30.0"},
                 .load = LoadResult{.load_ms = 1250, .session_threads = 4},
-                .warmup_ms = {30, 10}};
+                .warmup = {{30}, {10}}};
+  for (int i = 0; i < 20; ++i) process.samples.push_back({1.0 + (i * 7 % 20)});
+  Record record{.processes = {process}, .conditions = {.cpus = {0, 1, 2, 3}}};
   record.model.file.path = "/models/net\x1b.onnx";
-  for (int i = 0; i < 20; ++i) record.samples_ms.push_back(1 + (i * 7 % 20));
   record.device.usable_cpus = 4;
-  record.conditions.cpus = {0, 1, 2, 3};
-  Json report = Json::parse(json_text(run_report(record, {})));
-  report["memory"].merge_patch(R"({
-    "weights": {"pss_bytes": 104857600, "private_dirty_bytes": 52428800, "mapped_bytes": 0},
-    "working_set": {"pss_bytes": 524288, "private_dirty_bytes": 524288},
-    "peak_rss_bytes": 209715200})"_json);
-  return report;
+  Run run = run_of(record);
+  run.memory = {.weights = {100U << 20U, 50U << 20U, 0U}, .working_set = {1U << 19U, 1U << 19U}, .peak_rss_bytes = 200U << 20U};
+  return {.body = run};
 }
 
 TEST(RunText, ReadsExactlySo) {
@@ -64,16 +61,19 @@ conditions
 }
 
 TEST(RunReport, AReadingThatWasNotTakenIsNullWithAReason) {
-  const Json report = run_report({.failure = Failure{"load", "no"}}, {});
+  Record record;
+  record.add({.failure = Failure{Phase::kLoad}});
+  const Result result{.body = run_of(record)};
+  const Json report = Json::parse(json_text(result));
   EXPECT_EQ(report.at("status"), "failed");
   EXPECT_TRUE(report.at("latency").at("p50_ms").is_null());
   EXPECT_EQ(report.at("unavailable").at("memory.weights.pss_bytes"),
             "the run ended in the phase 'load'");
-  EXPECT_EQ(render(report, {.is_live = true}), "");
+  EXPECT_EQ(render(result, {.is_live = true}), "");
 }
 
 TEST(JsonText, KeepsNumbersOnOneLineAndSurvivesAnyBytes) {
-  EXPECT_EQ(json_text({{"a\xff", {1, 2.5}}, {"b", Json::array({"\x1b"})}, {"c", Json::object()}}),
+  EXPECT_EQ(indented_text({{"a\xff", {1, 2.5}}, {"b", Json::array({"\x1b"})}, {"c", Json::object()}}),
             "{\n  \"a\\ufffd\": [1,2.5],\n  \"b\": [\n    \"\\u001b\"\n  ],\n  \"c\": {}\n}\n");
 }
 

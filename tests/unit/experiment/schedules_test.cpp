@@ -1,0 +1,145 @@
+#include "analysis/comparing/comparison.hpp"
+#include "analysis/comparing/saved_runs.hpp"
+#include "analysis/run/run_result.hpp"
+#include "experiment/prepare.hpp"
+#include "experiment/run.hpp"
+#include "experiment/tune.hpp"
+#include "platform/interrupts.hpp"
+#include "result/result_json.hpp"
+#include "unit/support/scripted_worker.hpp"
+
+namespace ort_runner::test {
+namespace {
+
+using Call = Script::Call;
+
+struct Schedules : ScriptedLab {
+  ort_runner::Run run(const std::string& flags, std::size_t shapes = 1) {
+    Record record = prepare(options_of("", flags).measured);
+    record.plan.further_sets.resize(shapes - 1, record.plan.recipes());
+    for (std::size_t i = 0; shapes > 1 && i < shapes; ++i) record.plan.cycle.push_back({{"n", static_cast<std::int64_t>(i)}});
+    measure(record, lab);
+    finish_repeats(record, lab);
+    return run_of(record);
+  }
+
+  ort_runner::Run saved(const ort_runner::Run& measured) const {
+    return *read_report(folder.write("run.json", json_text(Result{kSchemaVersion, Kind::kRun, "", {}, measured}))).run();
+  }
+
+  Comparison compared(const std::string& flags) {
+    const Options options = options_of("compare", flags);
+    return comparison_of(compare(list_cases(options), options.comparison, lab).cases, options.comparison);
+  }
+
+  Comparison tuned(const std::string& flags) {
+    const Options options = options_of("tune", flags);
+    const auto with_flags = [&](const Words& more) { return case_with(options, more); };
+    auto [trials, confirmation] = tune({with_flags, options.given_flags, options.comparison}, {.usable_cpus = 4}, lab);
+    return tuning_of(std::move(confirmation.cases), std::move(trials), options.comparison);
+  }
+};
+
+TEST_F(Schedules, ARunCountsItsSamplesAndNothingElse) {
+  script.ms = [](const Call& call) { return call.number < 3 ? 500 : call.number - 2; };
+  const auto result = run("--max-p99 98ms");
+  EXPECT_EQ(result.latency.sample_count, 100);
+  EXPECT_EQ(result.latency.p50_ms.value(), 50);
+  EXPECT_EQ(result.latency.max_ms.value(), 100);
+  EXPECT_EQ(result.latency.mean_ms.value(), 50.5);
+  EXPECT_NEAR(result.latency.stddev_ms.value(), 29.0115, 1e-4);
+  EXPECT_EQ(result.cold_start.median.first_result_ms.value(), 20 + 5 + 100 + 500);
+  EXPECT_NEAR(result.throughput.inferences_per_second.value(), 1000 / 50.5, 1e-9);
+  EXPECT_THAT(result.outcome.gate_failures, ElementsAre("--max-p99 98.0 ms: p99 is 99.0 ms"));
+  EXPECT_EQ(script.loaded.size(), 1);
+}
+
+TEST_F(Schedules, EachShapeKeepsItsOwnSamplesAcrossProcesses) {
+  script.ms = [](const Call& call) { return (10 * static_cast<int>(call.set)) + 1 + call.process; };
+  const auto result = run("--repeat 3 --iterations 6 --warmup 1", 3);
+  ASSERT_EQ(result.shapes.size(), 3);
+  EXPECT_EQ(result.shapes[2].sample_count, 6);
+  EXPECT_EQ(result.shapes[2].first_ms.value(), 21);
+  EXPECT_EQ(result.shapes[2].p50_ms.value(), 22);
+  EXPECT_EQ(result.shapes[2].change_cost_ms.value(), 0);
+  EXPECT_EQ(result.cold_start.slowest.value().first_inference_ms.value(), 3);
+}
+
+TEST_F(Schedules, AFailureKeepsWhatCameBeforeIt) {
+  script.ms = [](const Call& call) { return call.process == 1 && call.number == 7 ? throw run_failed("gone") : 2; };
+  const auto result = run("--repeat 5 --iterations 10 --max-p50 1ms");
+  EXPECT_EQ(result.outcome.status, Status::kFailed);
+  EXPECT_EQ(result.outcome.error.value().phase, "measure");
+  EXPECT_EQ(result.processes.size(), 1);
+  EXPECT_EQ(result.latency.sample_count, 14);
+  EXPECT_THAT(result.outcome.gate_failures, IsEmpty());
+}
+
+TEST_F(Schedules, AClearComparisonStopsAtItsFirstLook) {
+  script.ms = [](const Call& call) { return call.session.threads == 1 ? 2 : 3; };
+  const Comparison result = compared("--vary threads=1,2 --fail-if-slower 10%");
+  EXPECT_NEAR(result.cases[1].ratio.value(), 1.5, 1e-9);
+  EXPECT_EQ(result.cases[1].verdict, Verdict::kSlower);
+  EXPECT_EQ(result.cases[1].outputs.match, true);
+  EXPECT_THAT(result.outcome.gate_failures, ElementsAre(HasSubstr("'threads=2' is 50.0% slower")));
+  std::string order;
+  for (const SessionSettings& session : script.loaded) order += std::to_string(session.threads.value());
+  EXPECT_EQ(order, "122121121221");
+}
+
+TEST_F(Schedules, AMachineThatSlowsDownFavoursNoCase) {
+  script.ms = [](const Call& call) { return std::pow(1.05, call.process); };
+  const Comparison result = compared("--vary threads=1,2 --repeat 20 --iterations 5");
+  EXPECT_NEAR(result.cases[1].ratio.value(), 1, 1e-6);
+  EXPECT_EQ(result.cases[1].run.processes.size(), 20);
+}
+
+TEST_F(Schedules, ACaseThatFailsOrDiffersCostsTheOthersNothing) {
+  script.ms = [](const Call& call) { return call.session.threads == 2 && call.process > 3 ? throw run_failed("gone") : 1; };
+  script.output = [](const SessionSettings& session) { return session.threads == 3 ? 2 : 1; };
+  const Comparison result = compared("--vary threads=1,2,3");
+  EXPECT_EQ(result.outcome.error.value().message, "threads=2: gone");
+  EXPECT_FALSE(result.cases[1].ratio);
+  EXPECT_EQ(result.cases[2].verdict, Verdict::kSame);
+  EXPECT_EQ(result.cases[2].outputs.match, false);
+}
+
+TEST_F(Schedules, SavedShapesAreScoredAsLiveOnesAre) {
+  const auto with_largest_at = [&](double ms) {
+    script.ms = [ms](const Call& call) { return call.set == 2 ? ms : 1; };
+    return ComparedCase{.run = saved(run("--repeat 3 --iterations 9", 3))};
+  };
+  const Comparison result = compare_saved_runs({with_largest_at(4), with_largest_at(22)}, {}, {});
+  EXPECT_NEAR(result.cases[1].ratio.value(), (1 + 1 + 22.0) / (1 + 1 + 4), 1e-9);
+}
+
+TEST_F(Schedules, TuneCombinesGainsAndRefusesWrongOutputs) {
+  script.ms = [](const Call& call) {
+    const SessionSettings& session = call.session;
+    if (session.graph_optimization_level == "basic") return 1.0;
+    return 10 * (session.threads == 2 ? 0.5 : 1) * (session.disable_mem_pattern ? 0.8 : 1);
+  };
+  script.output = [](const SessionSettings& session) { return session.graph_optimization_level == "basic" ? 2 : 1; };
+  const Comparison result = tuned("");
+  EXPECT_THAT(result.best.value().flags, ElementsAre("--threads", "2", "--disable-mem-pattern"));
+  EXPECT_NEAR(result.best.value().ratio.value(), 0.4, 1e-9);
+  EXPECT_EQ(result.best.value().code.python,
+            "options = ort.SessionOptions()\noptions.intra_op_num_threads = 2\noptions.enable_mem_pattern = False\n");
+  EXPECT_NEAR(script.seconds, 60, 1);
+}
+
+TEST_F(Schedules, TuneDoesNotAdviseALuckyLeader) {
+  // In the search's share of the budget only.
+  script.ms = [&](const Call& call) { return call.session.threads == 1 && script.seconds < 20 ? 5 : 10; };
+  EXPECT_THAT(tuned("").best.value().flags, IsEmpty());
+}
+
+TEST_F(Schedules, AnInterruptedSearchHasNoResult) {
+  script.ms = [](const Call& call) { return call.process == 2 ? throw Interrupted(2) : 10; };
+  const Comparison result = tuned("");
+  EXPECT_EQ(result.outcome.status, Status::kInterrupted);
+  EXPECT_EQ(script.loaded.size(), 3);
+}
+
+}  // namespace
+}  // namespace ort_runner::test
