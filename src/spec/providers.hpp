@@ -13,7 +13,7 @@ struct Provider {
   bool memory_is_in_process;
   bool compiles = false;  // whole partitions of the graph, rather than bring a kernel for each node
   bool needs_static_shapes = false;
-  std::string_view package = {};  // on PyPI, with the provider's plugin
+  std::string_view package;  // on PyPI, with the provider's plugin
 };
 
 inline constexpr auto kProviders = std::to_array<Provider>({

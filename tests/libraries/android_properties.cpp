@@ -24,6 +24,7 @@ extern "C" int __system_property_get(const char* name, char* value) {
   return std::snprintf(value, 92, "%s", found != nullptr ? found : "");
 }
 
+// NOLINTBEGIN(readability-inconsistent-declaration-parameter-name): glibc's are reserved
 // M_DECAY_TIME is -100, and M_PURGE, which works from Android 10 on, is -101.
 extern "C" int mallopt(int option, int value) noexcept {
   if (std::getenv("SHOW_MALLOPT") != nullptr)
@@ -40,6 +41,7 @@ extern "C" int sched_getaffinity(pid_t process, std::size_t size, cpu_set_t* mas
   if (const int parked = number_in("PARKED_CPU", -1); parked >= 0) CPU_CLR(parked, mask);
   return result;
 }
+// NOLINTEND(readability-inconsistent-declaration-parameter-name)
 
 // SELinux lets a shell open none of its descriptors again.
 extern "C" int open64(const char* path, int flags, ...) {  // NOLINT(*-variadic-*)
