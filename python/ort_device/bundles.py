@@ -2,14 +2,19 @@
 
 from __future__ import annotations
 
+import json
 import os
 from dataclasses import dataclass
 from pathlib import Path
 
 from ort_device import releases, settings
-from ort_device.errors import UsageError
+from ort_device.errors import DeviceError, UsageError
+from ort_device.flags import Flag, FlagTable
 
 BUILD, PREBUILT = "build", "prebuilt"
+MANIFEST = "bundle.json"
+# That release's manifest has no "flags". This is what it would have said, so it never changes.
+FIRST_RELEASE_FLAGS = Path(__file__).with_name("first_release_flags.json")
 
 
 @dataclass(frozen=True)
@@ -20,6 +25,20 @@ class Bundle:
 
     def environment(self) -> dict[str, str]:
         return {"ORT_RUNNER_BUNDLE_SOURCE": self.source, "ORT_DISABLE_TELEMETRY": "1"}
+
+    def flags(self) -> FlagTable:
+        file = self.folder / MANIFEST
+        try:
+            manifest = json.loads(file.read_bytes()) if file.exists() else {}
+            rows = manifest.get("flags") or json.loads(FIRST_RELEASE_FLAGS.read_bytes())
+            return {
+                flag: Flag(row["takes_value"], row["untimed"], row.get("role"))
+                for flag, row in rows.items()
+            }
+        except (ValueError, KeyError, TypeError, AttributeError):
+            raise DeviceError(
+                f"{file} is damaged. Delete {self.folder}, then fetch or build the bundle again."
+            ) from None
 
 
 def own_build(target: str) -> Bundle | None:

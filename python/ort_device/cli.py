@@ -11,7 +11,6 @@ from ort_device import __version__, adb, bundles, interrupts, releases, run, tar
 from ort_device.console import say, table
 from ort_device.device import read_properties
 from ort_device.errors import DeviceError, UsageError
-from ort_device.flags import CommandLine
 
 RUN_HELP = """\
 Measures a model on a device and brings the results back.
@@ -97,7 +96,7 @@ def _run(arguments: Sequence[str], build: run.Builder | None) -> int:
         return 0
     if len(rest) < 2 or rest[0].startswith("-"):
         parser.error("give a TARGET, then a MODEL or a flag such as --info")
-    return run.run(run.Request(rest[0], CommandLine(rest[1:]), build, **vars(options)))
+    return run.run(run.Request(rest[0], rest[1:], build, **vars(options)))
 
 
 def _list() -> int:

@@ -3,52 +3,33 @@
 from __future__ import annotations
 
 import shlex
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
-from enum import Enum, auto
+from enum import Enum
 
 from ort_device.errors import UsageError
 
 
 class Role(Enum):
-    MODEL = auto()  # read, together with its external data
-    READ = auto()  # a file or a folder
-    NAMED_READ = auto()  # NAME=FILE
-    WRITTEN = auto()
-    OUTPUT_DIR = auto()
-    CASE = auto()  # more flags, in one word
-    VARIATION = auto()  # NAME=a,b,c, where NAME may be one of these flags
+    MODEL = "model"  # read, together with its external data
+    READ = "read"  # a file or a folder
+    NAMED_READ = "named_read"  # NAME=FILE
+    WRITTEN = "written"
+    OUTPUT_DIR = "output_dir"
+    CASE = "case"  # more flags, in one word
+    VARIATION = "variation"  # NAME=a,b,c, where NAME may be a flag with a role
 
 
-# --python is not among them: it names a program on the device.
-FILE_FLAGS = {
-    "--model": Role.MODEL,
-    "--inputs": Role.READ,
-    "--report": Role.READ,
-    "--input": Role.NAMED_READ,
-    "--ort-dylib": Role.READ,
-    "--tract-dylib": Role.READ,
-    "--provider-library": Role.READ,
-    "--custom-ops": Role.READ,
-    "--optimized-model-path": Role.WRITTEN,
-    "--compiled-model-path": Role.WRITTEN,
-    "--save-inputs": Role.WRITTEN,
-    "--save-outputs": Role.WRITTEN,
-    "--output-dir": Role.OUTPUT_DIR,
-    "--case": Role.CASE,
-    "--vary": Role.VARIATION,
-}
-UNTIMED = {"--list-io", "--info", "--version", "-V", "--help", "-h"}
-# Any other flag is taken to have a value; a word that is no flag's value is a model.
-WITHOUT_VALUE = UNTIMED | {
-    "--fix-dims",
-    "--disable-cpu-arena",
-    "--disable-mem-pattern",
-    "--profile",
-    "--io-binding",
-    "--allow-emulation",
-    "--fail-on-mismatch",
-}
+@dataclass(frozen=True)
+class Flag:
+    """A row of "flags" in bundle.json. The defaults get a mistyped flag to ort_runner's error."""
+
+    takes_value: bool = True
+    untimed: bool = False
+    role: str | None = None
+
+
+FlagTable = Mapping[str, Flag]
 SUBCOMMANDS = {"compare", "tune", "show"}
 TRACT_LIBRARY = "libtract.so"
 
@@ -66,33 +47,6 @@ class Argument:
         return [word for word in (self.flag, self.value) if word is not None]
 
 
-def _split(words: Sequence[str]) -> Iterator[Argument]:
-    left = list(reversed(words))
-    if left and left[-1] in SUBCOMMANDS:
-        yield Argument(None, left.pop())
-    while left:
-        word = left.pop()
-        flag, equals, value = word.partition("=")
-        if word == "--":
-            yield from (Argument(None, path, Role.MODEL) for path in reversed(left))
-            return
-        if not word.startswith("-"):
-            yield Argument(None, word, Role.MODEL)
-        elif equals:
-            yield Argument(flag, value, FILE_FLAGS.get(flag), joined=True)
-        elif word in WITHOUT_VALUE or not left or (left[-1].startswith("--") and word != "--case"):
-            yield Argument(word, None)
-        else:
-            yield Argument(word, left.pop(), FILE_FLAGS.get(word))
-
-
-def case_words(text: str) -> list[str]:
-    try:
-        return shlex.split(text)
-    except ValueError as error:
-        raise UsageError(f"--case {text}: {error}") from None
-
-
 def variation(text: str) -> tuple[str, str, list[str]]:
     """Splits `dim:seq=16,64` into its flag, the text before the values, and the values."""
     target, _, values = text.partition("=")
@@ -101,9 +55,51 @@ def variation(text: str) -> tuple[str, str, list[str]]:
 
 
 class CommandLine:
-    def __init__(self, words: Sequence[str]) -> None:
+    def __init__(self, words: Sequence[str], table: FlagTable) -> None:
         self.words = list(words)
-        self.arguments = list(_split(words))
+        self._table = table
+        self.arguments = list(self._split())
+
+    def _row(self, flag: str) -> Flag:
+        return self._table.get(flag, Flag())
+
+    def role(self, flag: str) -> Role | None:
+        name = self._row(flag).role
+        try:
+            return Role(name) if name else None
+        except ValueError:
+            raise UsageError(
+                f"the bundle is newer than this ort_device, which cannot handle {flag}. "
+                "Install ort_device from the bundle's release."
+            ) from None
+
+    def _split(self) -> Iterator[Argument]:
+        """A word that is no flag's value is a model."""
+        left = list(reversed(self.words))
+        if left and left[-1] in SUBCOMMANDS:
+            yield Argument(None, left.pop())
+        while left:
+            word = left.pop()
+            flag, equals, value = word.partition("=")
+            if word == "--":
+                yield from (Argument(None, path, Role.MODEL) for path in reversed(left))
+                return
+            role = self.role(flag)
+            has_value = left and (role is Role.CASE or not left[-1].startswith("--"))
+            if not word.startswith("-"):
+                yield Argument(None, word, Role.MODEL)
+            elif equals:
+                yield Argument(flag, value, role, joined=True)
+            elif has_value and self._row(flag).takes_value:
+                yield Argument(flag, left.pop(), role)
+            else:
+                yield Argument(flag, None)
+
+    def case(self, text: str) -> CommandLine:
+        try:
+            return CommandLine(shlex.split(text), self._table)
+        except ValueError as error:
+            raise UsageError(f"--case {text}: {error}") from None
 
     def values(self, flag: str) -> list[str]:
         """Every value that the flag has, in any case of a comparison."""
@@ -114,7 +110,7 @@ class CommandLine:
             if argument.flag == flag:
                 found.append(argument.value)
             elif argument.role is Role.CASE:
-                found += CommandLine(case_words(argument.value)).values(flag)
+                found += self.case(argument.value).values(flag)
             elif argument.role is Role.VARIATION and variation(argument.value)[0] == flag:
                 found += variation(argument.value)[2]
         return found
@@ -126,5 +122,6 @@ class CommandLine:
         return not self.values("--tract-dylib") and any("tract" in c.lower() for c in choices)
 
     def may_run_emulated(self) -> bool:
-        allowing = UNTIMED | {"--allow-emulation"}
-        return self.words[:1] == ["show"] or any(a.flag in allowing for a in self.arguments)
+        flags = [argument.flag for argument in self.arguments if argument.flag]
+        untimed = self.words[:1] == ["show"] or any(self._row(flag).untimed for flag in flags)
+        return untimed or "--allow-emulation" in flags

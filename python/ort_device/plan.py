@@ -12,7 +12,7 @@ from pathlib import Path, PureWindowsPath
 from ort_device import external_data
 from ort_device.console import say
 from ort_device.errors import UsageError
-from ort_device.flags import FILE_FLAGS, CommandLine, Role, case_words, variation
+from ort_device.flags import CommandLine, Role, variation
 from ort_device.memo import path_key, remembered
 
 ON_DEVICE = "device:"
@@ -76,8 +76,9 @@ def _require_writable(folder: Path, flag: str) -> None:
 
 
 class _Planner:
-    def __init__(self, root: str, run_folder: str) -> None:
+    def __init__(self, command: CommandLine, root: str, run_folder: str) -> None:
         self.plan = Plan()
+        self._command = command
         self._root, self._run_folder = root, run_folder
 
     def device_words(self, command: CommandLine) -> list[str]:
@@ -91,7 +92,7 @@ class _Planner:
 
     def _varied(self, text: str) -> str:
         flag, head, values = variation(text)
-        role = FILE_FLAGS.get(flag)
+        role = self._command.role(flag)
         if role is None:
             return text
         # In `input:x=a.npy,b.npy` the name has been split off already.
@@ -102,7 +103,7 @@ class _Planner:
 
     def device_value(self, flag: str, role: Role, value: str) -> str:
         if role is Role.CASE:
-            return shlex.join(self.device_words(CommandLine(case_words(value))))
+            return shlex.join(self.device_words(self._command.case(value)))
         if role is Role.VARIATION:
             return self._varied(value)
         if role is Role.NAMED_READ:
@@ -149,7 +150,7 @@ class _Planner:
 
 
 def make_plan(command: CommandLine, root: str, run_folder: str) -> Plan:
-    planner = _Planner(root, run_folder)
+    planner = _Planner(command, root, run_folder)
     planner.plan.words = planner.device_words(command)
     _require_writable(planner.plan.output_dir, "--output-dir")
     return planner.plan

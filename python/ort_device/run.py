@@ -33,7 +33,7 @@ Builder = Callable[[str], None]  # brings the build of a target up to date
 @dataclass(frozen=True)
 class Request:
     target: str
-    command: CommandLine
+    words: list[str]  # for ort_runner
     build: Builder | None
     serial: str | None
     all_devices: bool
@@ -74,9 +74,10 @@ def _bundle(request: Request, target: str, where: str) -> bundles.Bundle:
 
 def _prepare(request: Request, device: Device) -> Session:
     name = device.link.name
-    guard_against_emulation(name, device.emulation, request.command.may_run_emulated())
     bundle = _bundle(request, device.target, f"{name} ({device.description})")
-    session = Session(device, bundle, request.command, request.qnn_libs)
+    command = CommandLine(request.words, bundle.flags())
+    guard_against_emulation(name, device.emulation, command.may_run_emulated())
+    session = Session(device, bundle, command, request.qnn_libs)
     session.prepare()
     return session
 
@@ -117,7 +118,8 @@ def _prepare_all(request: Request) -> tuple[list[summary.Row], dict[str, Session
 
 
 def _run_on_all(request: Request) -> int:
-    form = ["human", *request.command.values("--output-format")][-1].lower()
+    # No bundle is chosen yet, and finding a named flag's value needs no table.
+    form = ["human", *CommandLine(request.words, {}).values("--output-format")][-1].lower()
     if form in ("markdown", "csv", "html"):
         raise UsageError(
             f"--all-devices prints human or json, not {form}. Each device's report comes back to "
@@ -168,7 +170,10 @@ def run(request: Request) -> int:
         with ssh.connect(target) as link:
             return _run_on_one(request, probe_board(link, request.remote_dir))
     where = "this computer"
-    guard_against_emulation(where, local.emulation(target), request.command.may_run_emulated())
+    emulation = local.emulation(target)
     if request.qnn_libs or request.remote_dir:
         raise UsageError(f"--qnn-libs and --remote-dir are for devices; {target} is {where}")
-    local.become_runner(target, _bundle(request, target, where), request.command.words)
+    bundle = _bundle(request, target, where)
+    command = CommandLine(request.words, bundle.flags())
+    guard_against_emulation(where, emulation, command.may_run_emulated())
+    local.become_runner(target, bundle, request.words)

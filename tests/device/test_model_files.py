@@ -5,8 +5,8 @@ import pytest
 from onnx import TensorProto, helper
 
 from ort_device import external_data, memo
-from ort_device.flags import CommandLine
 from ort_device.plan import files_under, make_plan
+from tests.device.rigs.host import command_line
 from tests.device.rigs.models import save_matmul
 
 
@@ -58,7 +58,7 @@ def model_with_data_everywhere():
 
 
 def sent(*words):
-    (files,) = make_plan(CommandLine(words), "/device", "/device/run").folders.values()
+    (files,) = make_plan(command_line(*words), "/device", "/device/run").folders.values()
     return files
 
 

@@ -1,13 +1,10 @@
-import re
-import subprocess
-
 import pytest
 
 from ort_device import flags, ssh, targets
 from ort_device.errors import DeviceError
 from ort_device.live import MarkFilter
 from ort_device.plan import make_plan
-from tests.device.rigs.host import REAL_BUNDLE
+from tests.device.rigs.host import command_line
 
 ARM = {"ro.product.cpu.abilist": "arm64-v8a,armeabi-v7a,armeabi"}
 
@@ -25,22 +22,13 @@ ARM = {"ro.product.cpu.abilist": "arm64-v8a,armeabi-v7a,armeabi"}
     ],
 )
 def test_models_are_told_from_values(words, models):
-    arguments = flags.CommandLine(words.split()).arguments
+    arguments = command_line(*words.split()).arguments
     assert [a.value for a in arguments if a.role is flags.Role.MODEL] == models
-
-
-def test_the_flag_tables_keep_up_with_ort_runner():
-    usage = subprocess.check_output([REAL_BUNDLE / "ort_runner", "--help"], text=True)
-    declared = re.findall(r"^ {0,10}(?:-\w, *)?(--[\w-]+)(?: (\S+))?", usage, re.MULTILINE)
-    switches = {flag for flag, value in declared if not value}
-    paths = {flag for flag, value in declared if re.search("PATH|FILE|DIR|LIB", value)}
-    assert {"--profile", "--list-io"} <= switches <= flags.WITHOUT_VALUE
-    assert {"--model", "--inputs"} <= paths <= {*flags.FILE_FLAGS, "--python"}
 
 
 def test_a_file_that_is_on_the_device_is_not_sent(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
-    plan = make_plan(flags.CommandLine(["--ort-dylib=device:/usr/lib/x.so"]), "/r", "/r/run")
+    plan = make_plan(command_line("--ort-dylib=device:/usr/lib/x.so"), "/r", "/r/run")
     assert (plan.words, plan.folders) == (["--ort-dylib=/usr/lib/x.so"], {})
 
 

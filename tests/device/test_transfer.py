@@ -67,7 +67,7 @@ def test_tract_travels_only_for_a_run_that_uses_it(remote):
         (bundle / "libtract.so").write_text("large")
     assert "libtract.so" in remote.run("--engine", "tract").stdout
     other = remote.run("--engine", "python", "--python", "/opt/tract/python").stdout
-    assert other == "ort_runner\n--engine python --python /opt/tract/python\n"
+    assert other == "bundle.json\nort_runner\n--engine python --python /opt/tract/python\n"
     again = remote.run("compare", "--vary", "engine=ort,tract")
     assert "libtract.so" in again.stdout
     assert "sending" not in again.stderr

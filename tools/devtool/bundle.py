@@ -9,18 +9,18 @@ from pathlib import Path
 from typing import Union
 
 from devtool import elf, maven, tract
-from devtool.build import HOST_TARGET
+from devtool.build import HOST_TARGET, describe_flags
 from devtool.common import PINS, ROOT, DevError
 from devtool.cross import compile_program
 from devtool.ndk import find_ndk
 from devtool.runtimes import LIBRARY, official_runtime
 from devtool.toolchain import environment
 from ort_device import __version__, qnn
+from ort_device.bundles import MANIFEST
 from ort_device.releases import PROGRAM
 from ort_device.targets import ANDROID_ABIS
 
 DIST = ROOT / "dist"
-MANIFEST = "bundle.json"
 QNN_PLUGIN = "libonnxruntime_providers_qnn.so"
 # The conda-forge packages whose code is in the program.
 LINKED = ("cli11", "fmt", "nlohmann_json", "xxhash", "zlib")
@@ -116,6 +116,7 @@ def bundle_files(target: str, program: Path, for_release: bool = False) -> Files
         "onnxruntime": PINS["onnxruntime"]["version"],
         "requires": _requirements(target, program),
         "files": sorted([*files, MANIFEST]),
+        "flags": describe_flags(),
     }
     return files
 

@@ -8,7 +8,7 @@ from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
 from devtool.browser import browser_settings
-from devtool.build import clang, compile_preset, gcc, runtime_headers
+from devtool.build import DESCRIBE_FLAGS, clang, compile_preset, gcc, runtime_headers
 from devtool.bundle import build_dist
 from devtool.common import ROOT, call, say
 from devtool.runtimes import test_settings
@@ -20,7 +20,7 @@ UNIT_TEST_SECONDS = 900  # They take minutes under qemu-user on a busy machine.
 
 
 def _cpp_files(*suffixes: str) -> list[Path]:
-    folders = (ROOT / name for name in ("src", "tests", "bench"))
+    folders = (ROOT / name for name in ("src", "tests", "bench", "tools"))
     return sorted(p for folder in folders for p in folder.rglob("*") if p.suffix in suffixes)
 
 
@@ -71,7 +71,7 @@ def check() -> None:
     call([python(), "-m", "ruff", "check"])
     call([python(), "-m", "mypy"])
     say("unit tests under ASan and UBSan")
-    built = compile_preset("sanitize", clang())
+    built = compile_preset("sanitize", clang(), "all", DESCRIBE_FLAGS)
     run_unit_tests(built, SANITIZER_SETTINGS)
     say("clang-tidy")
     _clang_tidy(built)

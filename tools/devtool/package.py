@@ -10,6 +10,7 @@ from devtool import bundle
 from devtool.common import PINS, ROOT, say
 from devtool.toolchain import sha256_of
 from ort_device import __version__
+from ort_device.bundles import MANIFEST
 from ort_device.targets import TARGETS
 
 CHECKSUMS = "SHA256SUMS"
@@ -21,7 +22,7 @@ def zip_name(target: str) -> str:
 
 def write_zip(folder: Path, destination: Path) -> Path:
     """Packs the bundle in `folder`, and nothing else that lies there."""
-    manifest = json.loads((folder / bundle.MANIFEST).read_bytes())
+    manifest = json.loads((folder / MANIFEST).read_bytes())
     file = destination / zip_name(manifest["target"])
     partial = file.with_suffix(".partial")
     with zipfile.ZipFile(partial, "w", zipfile.ZIP_DEFLATED, strict_timestamps=False) as archive:

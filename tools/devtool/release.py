@@ -10,6 +10,7 @@ from devtool import bundle, maven, pinning
 from devtool.common import PINS, ROOT, DevError, call, output_of
 from devtool.package import CHECKSUMS, zip_name
 from ort_device import __version__
+from ort_device.bundles import MANIFEST
 from ort_device.targets import LINUX_MACHINES, TARGETS
 
 
@@ -42,7 +43,7 @@ def _check_and_package() -> None:
 def _notes() -> str:
     lines = ["Unzip the file for your device and run `ort_runner`, or use `ort_device`.", ""]
     for target in LINUX_MACHINES:
-        needs = json.loads((bundle.DIST / target / bundle.MANIFEST).read_bytes())["requires"]
+        needs = json.loads((bundle.DIST / target / MANIFEST).read_bytes())["requires"]
         lines.append(
             f"- {target}: the program needs glibc {needs['program_glibc']}, its ONNX Runtime "
             f"glibc {needs['library_glibc']} and GLIBCXX_{needs['library_glibcxx']}."

@@ -10,10 +10,16 @@ from pathlib import Path
 from typing import Any
 
 from devtool.common import ROOT
+from ort_device.bundles import BUILD, MANIFEST, Bundle
+from ort_device.flags import CommandLine
 from ort_device.targets import TARGETS
 from tests.device.rigs.common import write_script
 
 REAL_BUNDLE = ROOT / "dist/linux-x64"
+
+
+def command_line(*words: str) -> CommandLine:
+    return CommandLine(words, Bundle(REAL_BUNDLE, BUILD, "").flags())
 
 
 class Host:
@@ -42,10 +48,12 @@ class Host:
         for target in TARGETS:
             (self.dist / target).symlink_to(REAL_BUNDLE)
 
-    def use_script_as_runner(self, body: str) -> None:
-        """For seeing what a program on the device is given."""
+    def use_script_as_runner(self, body: str, manifest: object = None) -> None:
+        """For seeing what a program on the device is given. By default, with the real manifest."""
+        text = (REAL_BUNDLE / MANIFEST).read_text() if manifest is None else json.dumps(manifest)
         for target in TARGETS:
             write_script(self.dist / target / "ort_runner", body)
+            (self.dist / target / MANIFEST).write_text(text)
 
     def start(self, *arguments: str | Path, **environment: str) -> subprocess.Popen[str]:
         return subprocess.Popen(
