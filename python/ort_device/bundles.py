@@ -6,6 +6,7 @@ import json
 import os
 from dataclasses import dataclass
 from pathlib import Path
+from typing import Any
 
 from ort_device import releases, settings
 from ort_device.errors import DeviceError, UsageError
@@ -15,6 +16,14 @@ BUILD, PREBUILT = "build", "prebuilt"
 MANIFEST = "bundle.json"
 # That release's manifest has no "flags". This is what it would have said, so it never changes.
 FIRST_RELEASE_FLAGS = Path(__file__).with_name("first_release_flags.json")
+
+
+def _table(rows: dict[str, Any]) -> FlagTable:
+    return {name: Flag(r["takes_value"], r["untimed"], r.get("role")) for name, r in rows.items()}
+
+
+def first_release_flags() -> FlagTable:
+    return _table(json.loads(FIRST_RELEASE_FLAGS.read_bytes()))
 
 
 @dataclass(frozen=True)
@@ -30,11 +39,7 @@ class Bundle:
         file = self.folder / MANIFEST
         try:
             manifest = json.loads(file.read_bytes()) if file.exists() else {}
-            rows = manifest.get("flags") or json.loads(FIRST_RELEASE_FLAGS.read_bytes())
-            return {
-                flag: Flag(row["takes_value"], row["untimed"], row.get("role"))
-                for flag, row in rows.items()
-            }
+            return _table(manifest["flags"]) if manifest.get("flags") else first_release_flags()
         except (ValueError, KeyError, TypeError, AttributeError):
             raise DeviceError(
                 f"{file} is damaged. Delete {self.folder}, then fetch or build the bundle again."

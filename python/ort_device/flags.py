@@ -121,7 +121,13 @@ class CommandLine:
         )
         return not self.values("--tract-dylib") and any("tract" in c.lower() for c in choices)
 
+    def _flags(self) -> list[str]:
+        return [argument.flag for argument in self.arguments if argument.flag]
+
+    def is_all_known(self) -> bool:
+        return all(flag in self._table for flag in self._flags())
+
     def may_run_emulated(self) -> bool:
-        flags = [argument.flag for argument in self.arguments if argument.flag]
+        flags = self._flags()
         untimed = self.words[:1] == ["show"] or any(self._row(flag).untimed for flag in flags)
         return untimed or "--allow-emulation" in flags

@@ -64,19 +64,27 @@ def _labelled_stderr(label: str) -> Sink:
     return write
 
 
-def _bundle(request: Request, target: str, where: str) -> bundles.Bundle:
+def _bundle(
+    request: Request, target: str, name: str, emulation: str | None, detail: str = ""
+) -> tuple[bundles.Bundle, CommandLine]:
+    """The bundle and its reading of the command, unless that would time an emulator."""
+    # Released flags keep their meaning, so most refusals need not wait for a download or a build.
+    early = CommandLine(request.words, bundles.first_release_flags())
+    if early.is_all_known() and not early.may_run_emulated():
+        guard_against_emulation(name, emulation, allowed=False)
     if request.build and request.source == bundles.BUILD:
         request.build(target)
     bundle = bundles.choose(target, request.source, request.release_url)
-    say(f"{where}: {target}, source {bundle.source} ({bundle.label})")
-    return bundle
+    command = CommandLine(request.words, bundle.flags())
+    guard_against_emulation(name, emulation, command.may_run_emulated())
+    say(f"{name}{detail}: {target}, source {bundle.source} ({bundle.label})")
+    return bundle, command
 
 
 def _prepare(request: Request, device: Device) -> Session:
-    name = device.link.name
-    bundle = _bundle(request, device.target, f"{name} ({device.description})")
-    command = CommandLine(request.words, bundle.flags())
-    guard_against_emulation(name, device.emulation, command.may_run_emulated())
+    bundle, command = _bundle(
+        request, device.target, device.link.name, device.emulation, f" ({device.description})"
+    )
     session = Session(device, bundle, command, request.qnn_libs)
     session.prepare()
     return session
@@ -170,10 +178,7 @@ def run(request: Request) -> int:
         with ssh.connect(target) as link:
             return _run_on_one(request, probe_board(link, request.remote_dir))
     where = "this computer"
-    emulation = local.emulation(target)
     if request.qnn_libs or request.remote_dir:
         raise UsageError(f"--qnn-libs and --remote-dir are for devices; {target} is {where}")
-    bundle = _bundle(request, target, where)
-    command = CommandLine(request.words, bundle.flags())
-    guard_against_emulation(where, emulation, command.may_run_emulated())
+    bundle, _ = _bundle(request, target, where, local.emulation(target))
     local.become_runner(target, bundle, request.words)

@@ -47,9 +47,9 @@ def test_flags_that_only_the_manifest_knows(board, board_host):
 
 def test_a_flag_that_measures_nothing_may_run_emulated(phone, phone_host):
     phone.set_properties({"ro.kernel.qemu": "1"})
-    phone_host.use_script_as_runner("echo ran", manifest_with())
+    phone_host.use_script_as_runner("echo ran", manifest_with(notes="written"))
     assert phone_host.run("run", "android", "--dry").stdout == "ran\n"
-    assert "refusing" in phone_host.run("run", "android", "--profile").stderr
+    assert "refusing" in phone_host.run("run", "android", "--notes=n").stderr
 
 
 def test_a_later_role_stops_only_the_runs_that_need_it(lone_host):
