@@ -15,6 +15,9 @@ FOLDER = "ort_runner"
 BOARD_FACTS = """
 uname -s; uname -m; getconf LONG_BIT 2>/dev/null || echo
 printf '%s\\n' "${XDG_CACHE_HOME:-$HOME/.cache}"
+plugins=${ORT_RUNNER_PLUGIN_PATH-$(python3 -c '
+import sys; print(":".join(p for p in sys.path if p.startswith("/")))' 2>/dev/null || true)}
+printf '%s\\n' "$plugins"
 head -n 40 /proc/cpuinfo 2>/dev/null || true
 """
 
@@ -27,6 +30,7 @@ class Device:
     root: str  # Everything that this tool writes on the device lies below it.
     emulation: str | None
     properties: targets.Properties = field(default_factory=dict)
+    environment: dict[str, str] = field(default_factory=dict)  # for ort_runner
 
 
 def _root(chosen: str | None, default: str) -> str:
@@ -54,10 +58,13 @@ def phone_identity(phone: Device) -> tuple[str | None, str]:
 
 
 def probe_board(link: Transport, remote_dir: str | None) -> Device:
-    system, machine, word_bits, cache, cpuinfo = link.shell(BOARD_FACTS).split("\n", 4)
+    system, machine, word_bits, cache, plugins, cpuinfo = link.shell(BOARD_FACTS).split("\n", 5)
     target = targets.linux_target(link.name, system, machine, word_bits)
     emulation = targets.linux_emulation(machine, cpuinfo)
-    return Device(link, target, f"{system} {machine}", _root(remote_dir, cache), emulation)
+    # Set even if empty, or ort_runner would have pip install into the bundle, which is mirrored.
+    environment = {"ORT_RUNNER_PLUGIN_PATH": plugins}
+    root = _root(remote_dir, cache)
+    return Device(link, target, f"{system} {machine}", root, emulation, environment=environment)
 
 
 def guard_against_emulation(name: str, emulation: str | None, allowed: bool) -> None:

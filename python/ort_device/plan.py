@@ -79,6 +79,8 @@ class _Planner:
     def __init__(self, command: CommandLine, root: str, run_folder: str) -> None:
         self.plan = Plan()
         self._command = command
+        self._read: dict[Path, str] = {}  # a real path -> what names it
+        self._to_write: list[tuple[str, Path]] = []
         self._root, self._run_folder = root, run_folder
 
     def device_words(self, command: CommandLine) -> list[str]:
@@ -129,6 +131,7 @@ class _Planner:
             raise UsageError(f"{flag}: {path} is a folder; name a file")
         _require_writable(path.parent, flag)
         self.plan.written.append(path)
+        self._to_write.append((flag, path))
         return f"{self._run_folder}/{WRITTEN}/{len(self.plan.written) - 1}/{path.name}"
 
     def _sent(self, flag: str, role: Role, path: Path) -> str:
@@ -140,6 +143,8 @@ class _Planner:
         elif path.is_file():
             path = path.parent.resolve() / path.name
             files = _model_files(path) if role is Role.MODEL else {path.name: path}
+            owner = "the model" if role is Role.MODEL else flag
+            self._read.update({file.resolve(): owner for file in files.values()})
         else:
             problem = "is not a file" if path.exists() else "does not exist"
             raise UsageError(f"{flag}: {path} {problem} on this computer")
@@ -148,9 +153,29 @@ class _Planner:
         self.plan.folders.setdefault(folder, {}).update(files)
         return f"{self._root}/{folder}/{path.name}"
 
+    def refuse_overwriting(self) -> None:
+        """ort_runner cannot see this: on the device, each of these files has its own folder."""
+        owners = dict(self._read)
+        for flag, path in self._to_write:
+            owner = owners.setdefault(path.resolve(), flag)
+            if owner != flag:
+                raise UsageError(f"{flag} {path} would overwrite a file of {owner}; name another")
+
+
+def _warn_of_a_stranded_context(command: CommandLine) -> None:
+    entries = dict(entry.partition("=")[::2] for entry in command.values("--session-config"))
+    is_named = "ep.context_file_path" in entries or command.values("--compiled-model-path")
+    if entries.get("ep.context_enable") == "1" and not is_named:
+        say(
+            "warning: ep.context_enable=1 leaves the compiled model on the device; "
+            "--compiled-model-path FILE brings it back"
+        )
+
 
 def make_plan(command: CommandLine, root: str, run_folder: str) -> Plan:
     planner = _Planner(command, root, run_folder)
     planner.plan.words = planner.device_words(command)
+    planner.refuse_overwriting()
+    _warn_of_a_stranded_context(command)
     _require_writable(planner.plan.output_dir, "--output-dir")
     return planner.plan

@@ -81,6 +81,13 @@ def _local_path(folder: Path, name: str) -> Path:
     return folder / name
 
 
+def _is_unfinished(name: str, requested: Path | None) -> bool:
+    """ort_runner writes under a hidden name or in a hidden folder, and then renames."""
+    if requested and "/" not in name and name.startswith(requested.stem):
+        return False  # the user chose a hidden name, and side files are named after it
+    return any(part.startswith(".") for part in name.split("/"))
+
+
 def collect(
     device: Device, run_folder: str, output_dir: Path, written: Sequence[Path] = ()
 ) -> list[Path]:
@@ -89,11 +96,16 @@ def collect(
         f"[ -d {quote(run_folder)} ] || exit 0\ncd {quote(run_folder)}{FUNCTIONS}\nlist_files ."
     )
     pattern = rf"^(\d+) \d+ \./((?:{OUTPUT}|{WRITTEN}/(\d+))/(.+))$"
+    found = [
+        (written[int(number)] if number and written else None, size, remote, number, name)
+        for size, remote, number, name in sorted(re.findall(pattern, listing, re.MULTILINE))
+    ]
+    # A model goes last, so that it is never here without its side files.
+    found.sort(key=lambda file: file[0] is not None and file[0].name == file[-1])
     arrived = []
-    for size, remote, number, name in sorted(re.findall(pattern, listing, re.MULTILINE)):
-        requested = written[int(number)] if number and written else None
-        if name.rpartition("/")[2].startswith(".") and not (requested and requested.name == name):
-            continue  # ort_runner had not finished it
+    for requested, size, remote, number, name in found:
+        if _is_unfinished(name, requested):
+            continue
         if requested:
             folder = requested.parent
         else:  # An earlier run's flags are unknown, and their files may have been written since.
@@ -101,5 +113,8 @@ def collect(
         local = _local_path(folder, name)
         arrived.append(_pull(device, f"{run_folder}/{remote}", int(size), local, bool(requested)))
         say(f"saved {arrived[-1]} (from {device.link.name})")
+    for missing in (path for path in dict.fromkeys(written) if path not in arrived):
+        earlier = "; the file of that name is an earlier one" if missing.exists() else ""
+        say(f"{missing} was not written{earlier}")
     device.link.shell(f"rm -rf {quote(run_folder)}")
     return arrived

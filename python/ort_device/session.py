@@ -37,7 +37,7 @@ class Session:
         self._run_folder = f"{device.root}/{results.RUNS}/{secrets.token_hex(4)}"
         self._plan = make_plan(command, device.root, self._run_folder)
         self._written = self._plan.written
-        self._environment = bundle.environment()
+        self._environment = {**device.environment, **bundle.environment()}
 
         files = {n: f for n, f in files_under(bundle.folder).items() if not qnn.is_library(n)}
         folder = f"bundles/{device.target}-{bundle.source}"

@@ -39,7 +39,7 @@ def test_adb_is_found_in_the_sdk_that_has_the_ndk(lone_host, tmp_path):
 
 def test_the_target_that_the_board_needs_is_built(board, board_host):
     result = posing_as(board_host, DEV).run("run", board.address, "--info")
-    assert (result.stdout.split(), result.returncode) == (["linux-x64"], 0), result.stderr
+    assert (result.stdout.split()[:1], result.returncode) == (["linux-x64"], 0), result.stderr
 
 
 @pytest.mark.parametrize(

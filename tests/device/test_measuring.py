@@ -4,14 +4,16 @@ import json
 import os
 import shlex
 import signal
+import sys
 
 import numpy as np
 import onnx
 import pytest
 
-from tests.device.rigs.common import wait_until
+from tests.device.rigs.common import wait_until, write_script
 from tests.device.rigs.host import finish
 from tests.device.rigs.models import save_matmul
+from tests.program.models import quantised_convs
 
 HOSTILE = "a b'; touch x; $(id).onnx"
 
@@ -66,6 +68,33 @@ def test_a_comparison_sends_every_model_that_it_names(real):
         paths = [case["model"]["path"] for case in json.loads(result.stdout)["cases"]]
         assert [os.path.basename(path) for path in paths] == names
         assert len(set(paths)) == 2
+
+
+def test_a_model_compiled_on_a_board_runs_there_with_its_side_file(board, board_host, monkeypatch):
+    """The plugin is found where the board's own Python has it."""
+    board_host.use_real_runner()
+    monkeypatch.chdir(board_host.cwd)
+    os.rename(quantised_convs(), "m.onnx")
+    qnn = ("--provider", "qnn", "--allow-emulation", "--warmup", "0", "--iterations", "1")
+
+    def run(*words):
+        return board_host.run("run", board.address, *words)
+
+    # A plugin put into the bundle's folder would be deleted by the next run.
+    assert "pip install onnxruntime-qnn\n" in run("m.onnx", *qnn).stderr
+    python = write_script(board.folder / "overrides/python3", f'exec {sys.executable} "$@"')
+    try:
+        saving = ("--compiled-model-path", "npu/c.onnx", "--save-outputs", "plain.npz")
+        apart = ("--session-config", "ep.context_embed_mode=0")
+        assert (result := run("m.onnx", *qnn, *saving, *apart)).returncode == 0, result.stderr
+        result = run("npu/c.onnx", *qnn, "--save-outputs", "compiled.npz")
+        assert result.returncode == 0, result.stderr
+    finally:
+        python.unlink()
+    assert sorted(file.suffix for file in board_host.cwd.glob("npu/*")) == [".bin", ".onnx"]
+    assert board_host.reports()[-1]["model"]["compiled_for"] == "qnn"
+    plain, compiled = (np.load(board_host.cwd / f"{n}.npz")["y"] for n in ("plain", "compiled"))
+    assert np.array_equal(plain, compiled)
 
 
 def test_a_failed_run_brings_its_report_back(real):

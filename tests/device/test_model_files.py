@@ -5,6 +5,7 @@ import pytest
 from onnx import TensorProto, helper
 
 from ort_device import external_data, memo
+from ort_device.errors import UsageError
 from ort_device.plan import files_under, make_plan
 from tests.device.rigs.host import command_line
 from tests.device.rigs.models import save_matmul
@@ -124,6 +125,38 @@ def test_a_model_cannot_make_other_files_travel(tmp_path, capsys):
     warnings = capsys.readouterr().err
     assert warnings.count("outside the model's folder") == 3
     assert "\\x1b[2Jgone is missing" in warnings
+
+
+@pytest.mark.parametrize(
+    ("words", "what"),
+    [
+        ("m.onnx --compiled-model-path m.onnx", "model"),
+        ("--optimized-model-path link m.onnx", "model"),
+        ("m.onnx --save-outputs w.bin", "model"),
+        ("m.onnx --inputs x.npz --save-outputs ./x.npz", "--inputs"),
+        ("m.onnx --save-inputs new.npz --save-outputs new.npz", "--save-inputs"),
+    ],
+)
+def test_a_file_that_comes_back_replaces_none_that_the_run_uses(tmp_path, words, what):
+    save_matmul(tmp_path / "m.onnx", external="w.bin")
+    (tmp_path / "link").symlink_to("m.onnx")
+    (tmp_path / "x.npz").touch()
+    with pytest.raises(UsageError, match=f"would overwrite a file of (the )?{what}"):
+        make_plan(command_line(*words.split()), "/device", "/device/run")
+
+
+@pytest.mark.parametrize(
+    ("more", "warns"),
+    [
+        ("", True),
+        ("--compiled-model-path c.onnx", False),
+        ("--session-config ep.context_file_path=c.onnx", False),
+    ],
+)
+def test_a_compiled_model_that_would_stay_on_the_device_is_announced(tmp_path, capsys, more, warns):
+    save_matmul(tmp_path / "m.onnx")
+    sent("m.onnx", "--session-config", "ep.context_enable=1", *more.split())
+    assert ("--compiled-model-path FILE" in capsys.readouterr().err) == warns
 
 
 def test_links_in_a_folder_are_followed_but_not_in_circles(tmp_path):

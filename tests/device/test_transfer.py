@@ -1,6 +1,7 @@
 """What reaches the device and what comes back, seen by a script in ort_runner's place."""
 
 import os
+import re
 import shutil
 import signal
 import subprocess
@@ -59,6 +60,24 @@ def test_a_compiled_model_comes_back_and_can_be_sent_again(remote):
     """)
     assert remote.run("m.onnx", "--compiled-model-path", "new/c.onnx").returncode == 0
     assert remote.run("new/c.onnx").stdout == "context\n"
+
+
+def test_a_file_that_was_not_finished_leaves_the_earlier_one_and_is_named(remote):
+    remote.host.use_script_as_runner('mkdir "${2%/*}/.scratch"; echo half > "${2%/*}/.scratch/c"')
+    (remote.host.cwd / "c").write_text("earlier")
+    result = remote.run("--compiled-model-path", "c", "--save-outputs", "y.npz")
+    assert "c was not written; the file of that name is an earlier one\n" in result.stderr
+    assert "y.npz was not written\n" in result.stderr
+    assert os.listdir(remote.host.cwd) == ["c"]
+    assert (remote.host.cwd / "c").read_text() == "earlier"
+
+
+@pytest.mark.parametrize("stem", ["c", ".c"])
+def test_a_model_arrives_after_the_files_that_it_needs(board, board_host, stem):
+    board_host.use_script_as_runner('echo 1 > "$2"; echo context > "${2%.onnx}_qnn.bin"')
+    result = board_host.run("run", board.address, "--compiled-model-path", f"{stem}.onnx")
+    assert re.findall(r"saved (\S+)", result.stderr) == [f"{stem}_qnn.bin", f"{stem}.onnx"]
+    assert "not written" not in result.stderr
 
 
 def test_tract_travels_only_for_a_run_that_uses_it(remote):
