@@ -61,6 +61,7 @@ void save_optimized_model(const Record& record, const Lab& lab) {
 }
 
 void save_compiled_model(Record& record, const Lab& lab) {
+  std::string_view step = "save";
   const auto save_as = [&](const fs::path& path) {
     load_aside(record, lab, [&](LoadRequest& request) {
       KeyValues& config = request.settings.session_config;
@@ -70,6 +71,7 @@ void save_compiled_model(Record& record, const Lab& lab) {
     });
     if (!fs::exists(path) || !read_model(path).compiled_for) return false;
     // Some providers write a file that they cannot read.
+    step = "load back";
     load_aside(record, lab, [&](LoadRequest& request) { request.model_path = path; });
     return true;
   };
@@ -80,10 +82,10 @@ void save_compiled_model(Record& record, const Lab& lab) {
   try {
     if (!record.model.compiled_for && provider_named(provider).compiles && save_whole(named, save_as)) return;
   } catch (const Error& error) {
-    throw run_failed(
-        "cannot save the compiled model: {}\nCheck that the disk has room, or keep the context in "
-        "a file of its own with --session-config ep.context_embed_mode=0.",
-        split(error.what(), '\n').front());
+    const bool may_split = !record.measured.session.session_config.contains("ep.context_embed_mode");
+    throw run_failed("cannot {} the compiled model: {}\n{}", step, split(error.what(), '\n').front(),
+        may_split ? "Check that the disk has room, or keep the context in a file of its own with --session-config ep.context_embed_mode=0."
+                  : "Check that the disk has room, or try another version of the provider.");
   }
   record.warnings.push_back(
       {"nothing_compiled",
