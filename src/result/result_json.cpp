@@ -24,6 +24,26 @@ std::string path_of(const std::string& owner, std::string_view key) {
 
 // `path` starts at the run, whose `reasons` it adds to.
 template <class T>
+Json written(const T& value, const std::string& path, Json& reasons);
+
+template <class T>
+Json written_fields(const T& value, const std::string& path, Json& reasons) {
+  constexpr bool kIsRun = std::is_same_v<T, Run>;
+  Json json = Json::object();
+  Json own = Json::object();
+  for_each_member(value, [&](const FieldInfo& field, const auto& member) {
+    Json part = written(member, path_of(kIsRun ? "" : path, field.key), kIsRun ? own : reasons);
+    if (*field.key == '\0') {
+      for (const auto& [key, inner] : part.items()) json[key] = std::move(inner);
+    } else if (!part.is_null() || !field.is_left_out_if_null) {
+      json[field.key] = std::move(part);
+    }
+  });
+  if (kIsRun) json["unavailable"] = std::move(own);
+  return json;
+}
+
+template <class T>
 Json written(const T& value, const std::string& path, Json& reasons) {
   if constexpr (MayBeNull<T>) {
     if constexpr (kIsA<T, Reading>) {
@@ -37,19 +57,7 @@ Json written(const T& value, const std::string& path, Json& reasons) {
     for (const auto& item : value) list.push_back(written(item, of_items, reasons));
     return list;
   } else if constexpr (HasFields<T>) {
-    constexpr bool kIsRun = std::is_same_v<T, Run>;
-    Json json = Json::object();
-    Json own = Json::object();
-    for_each_member(value, [&](const FieldInfo& field, const auto& member) {
-      Json part = written(member, path_of(kIsRun ? "" : path, field.key), kIsRun ? own : reasons);
-      if (*field.key == '\0') {
-        for (const auto& [key, inner] : part.items()) json[key] = std::move(inner);
-      } else if (!part.is_null() || !field.is_left_out_if_null) {
-        json[field.key] = std::move(part);
-      }
-    });
-    if (kIsRun) json["unavailable"] = std::move(own);
-    return json;
+    return written_fields(value, path, reasons);
   } else if constexpr (std::is_enum_v<T>) {
     return name_of(value);
   } else if constexpr (std::is_same_v<T, Count>) {
@@ -99,6 +107,20 @@ bool has_room_for(const Json& json) {
 
 // Throws Malformed or Json::exception.
 template <class T>
+void read_into(T& value, const Json& json, const std::string& path, const Json& reasons);
+
+template <class T>
+void read_fields(T& value, const Json& json, const std::string& path, const Json& reasons) {
+  static const Json kNull;
+  constexpr bool kIsRun = std::is_same_v<T, Run>;
+  for_each_member(value, [&](const FieldInfo& field, auto& member) {
+    const Json& part = json.contains(field.key) ? json.at(field.key) : kNull;
+    read_into(member, *field.key == '\0' ? json : part, path_of(kIsRun ? "" : path, field.key),
+              kIsRun ? json.at("unavailable") : reasons);
+  });
+}
+
+template <class T>
 void read_into(T& value, const Json& json, const std::string& path, const Json& reasons) {
   const auto require = [&](bool holds) {
     if (!holds) throw Malformed(fmt::format("'{}' is missing, or of another kind", path));
@@ -113,14 +135,8 @@ void read_into(T& value, const Json& json, const std::string& path, const Json& 
     const std::string of_items = path + "[]";
     for (const Json& item : json) read_into(value.emplace_back(), item, of_items, reasons);
   } else if constexpr (HasFields<T>) {
-    static const Json kNull;
-    constexpr bool kIsRun = std::is_same_v<T, Run>;
     require(json.is_object());
-    for_each_member(value, [&](const FieldInfo& field, auto& member) {
-      const Json& part = json.contains(field.key) ? json.at(field.key) : kNull;
-      read_into(member, *field.key == '\0' ? json : part, path_of(kIsRun ? "" : path, field.key),
-                kIsRun ? json.at("unavailable") : reasons);
-    });
+    read_fields(value, json, path, reasons);
   } else if constexpr (std::is_enum_v<T>) {
     const auto& names = names_of(value);
     const auto found = std::ranges::find(names, json.is_string() ? json.get<std::string>() : "");

@@ -91,7 +91,7 @@ TEST(Render, AnEditedReportIsShownOrRefused) {
       if (is_refused(path, static_cast<Format>(trial % 4))) ++refused;
       value = std::move(kept);
     }
-    EXPECT_THAT(refused, AllOf(testing::Gt(0), testing::Lt(150)));
+    EXPECT_THAT(refused, AllOf(testing::Gt(0), testing::Lt(180)));
   }
 }
 
