@@ -2,16 +2,10 @@
 
 #include <fmt/format.h>
 
-#include <utility>
-
 #define XXH_INLINE_ALL
 #include <xxhash.h>
 
 namespace ort_runner {
-
-std::string content_hash(std::span<const char> bytes) {
-  return content_hash_of_stream([&] { return std::exchange(bytes, {}); });
-}
 
 std::string content_hash_of_stream(const std::function<std::span<const char>()>& next_piece) {
   XXH3_state_t state{};

@@ -8,10 +8,7 @@
 
 namespace ort_runner {
 
-// "xxh128:" and the digest that `xxhsum -H2` prints.
-std::string content_hash(std::span<const char> bytes);
-
-// The same for data that arrives in pieces; an empty piece ends it.
+// "xxh128:" and the digest that `xxhsum -H2` prints, of pieces up to an empty one.
 std::string content_hash_of_stream(const std::function<std::span<const char>()>& next_piece);
 
 // Gives each name its own stream of random numbers under one seed.

@@ -64,4 +64,7 @@ struct NamedTensor {
   std::vector<Tensor> rest;
 };
 
+// The inputs of one inference, in the model's order.
+using DataSet = std::vector<NamedTensor>;
+
 }  // namespace ort_runner

@@ -9,6 +9,8 @@
 #include "core/conditions.hpp"
 #include "core/error.hpp"
 #include "core/readings.hpp"
+#include "engine/value.hpp"
+#include "platform/file.hpp"
 #include "platform/machine/process_memory.hpp"
 #include "spec/input_plan.hpp"
 
@@ -52,64 +54,99 @@ class Session {
  public:
   virtual ~Session() = default;
 
-  virtual const LoadResult& load_result() const = 0;
-
-  // The same model for another thread, with inputs and outputs of its own. Null where that is not
-  // how the engine does it.
+  // The same model for another thread. Null where that is not how the engine does it.
   virtual std::unique_ptr<Session> another_caller() const { return nullptr; }
 
-  // Replaces what was bound before. The tensors are used in place, so they must outlive the runs.
-  virtual void bind(std::span<NamedTensor> inputs, const std::vector<std::string>& outputs) = 0;
+  // Whatever must be done before a run on these values, outside the timer. It may leave the last
+  // run's outputs in `outputs`.
+  virtual void bind(const Values& /*inputs*/, Values& /*outputs*/) {}
 
-  // One inference and nothing else: this is what the timer surrounds.
-  virtual void run() = 0;
+  // One inference and nothing else: this is what the timer surrounds. `outputs` must be empty.
+  virtual void run(const Values& inputs, Values& outputs) = 0;
+
+  // Fills `outputs` outside the timer, where the last run wrote to memory that was bound instead.
+  virtual void collect(Values& /*outputs*/) {}
 
   // For a session in another process, where each run() would cost a round trip: runs the timing
   // loop there, with the data sets taking turns. It ends early after an inference that overruns.
-  virtual std::optional<BatchCost> run_batch_remotely(const Batch&) { return std::nullopt; }
-
-  // The shapes of the last run's outputs, in the order given to bind(). Empty for a non-tensor.
-  virtual std::vector<std::optional<Shape>> output_shapes() const = 0;
-
-  // Copies of the last run's outputs, as plain tensors. The parts of a container are named "y/0",
-  // "y/0/keys" and "y/0/values"; an empty sequence or optional has none.
-  virtual std::vector<NamedTensor> copy_outputs() const = 0;
-
-  // Must come between two runs, so that no run pays for freeing the one before it.
-  virtual void release_outputs() = 0;
+  virtual std::optional<BatchCost> run_batch_remotely(const Batch&,
+                                                      std::span<const Values> /*sets*/,
+                                                      Values& /*outputs*/) {
+    return std::nullopt;
+  }
 
   // Empty if there is no arena, or the runtime does not tell.
   virtual std::optional<ArenaUse> arena_use() const { return std::nullopt; }
 
   // Returns the path of the trace. Later runs are not profiled.
   virtual std::string end_profile() = 0;
+
+  LoadResult loaded;  // of the first caller
 };
 
-// An inference runtime. It must outlive its sessions.
-class Engine {
+// One thread's way into a model.
+struct Caller {
+  // Frees the last outputs too, so that no run pays for the one before it.
+  void prepare(const Values& inputs) {
+    session->bind(inputs, outputs);
+    outputs.release();
+  }
+
+  // Where no timer runs.
+  void run(const Values& inputs) {
+    prepare(inputs);
+    session->run(inputs, outputs);
+    session->collect(outputs);
+  }
+
+  std::unique_ptr<Session> session;
+  Values outputs;
+};
+
+// What loading needs beside the request.
+struct LoadData {
+  std::optional<std::string_view> model;  // its bytes, in place of the request's file
+  std::span<const DataSet> sets;          // for an engine that optimises for their shapes
+};
+
+// An inference runtime. It holds one model at a time, and must outlive its sessions and values.
+class Engine : public ValueOwner {
  public:
-  virtual ~Engine() = default;
-
-  virtual const RuntimeInfo& info() const = 0;
-
   // Where the model runs.
   virtual MeteredProcess process() { return {}; }
 
-  // Announces the data sets that sessions will be bound to. An engine that cannot use them in
-  // place copies them now, so that the copies are neither timed nor charged to the model.
-  virtual void take_inputs(std::span<const std::vector<NamedTensor>>) {}
+  // Leaves out an optional that is absent. The data must outlive the values.
+  Values make_values(DataSet& set);
+
+  // Empty for what is not a tensor.
+  virtual std::optional<Shape> shape_of(Value value) = 0;
+
+  // Appends copies, as plain tensors. The parts of a container are named "y/0", "y/0/keys" and
+  // "y/0/values"; an empty sequence or optional has none.
+  virtual void copy_tensors(const std::string& name, Value value,
+                            std::vector<NamedTensor>& copies) = 0;
 
   // Throws if the placement is known, and the chosen provider has no node in it.
-  virtual std::unique_ptr<Session> load(const LoadRequest& request) = 0;
+  virtual std::unique_ptr<Session> load(const LoadRequest& request, const LoadData& data) = 0;
 
-  // Loads and runs a built-in model of one node, whatever model the request names.
-  virtual std::unique_ptr<Session> run_tiny_model(const LoadRequest& request) = 0;
+  RuntimeInfo info;
+
+ private:
+  // The data is used in place where the engine can. Any copy is made now, and so is neither timed
+  // nor charged to the model.
+  virtual Value make_value(NamedTensor& input) = 0;
 };
+
+// `sample_buffer` is the memory that a timing loop in another process writes to.
+std::unique_ptr<Engine> open_engine(const RuntimeSettings& settings,
+                                    const Descriptor& sample_buffer);
 
 std::unique_ptr<Engine> open_onnxruntime(const RuntimeSettings& settings);
 std::unique_ptr<Engine> open_tract(const RuntimeSettings& settings);
+std::unique_ptr<Engine> open_python(const RuntimeSettings& settings,
+                                    const Descriptor& sample_buffer);
 
-// `sample_buffer` is the descriptor that the remote timing loop writes to.
-std::unique_ptr<Engine> open_python(const RuntimeSettings& settings, int sample_buffer);
+// Loads and runs a built-in model of one node, whatever model the request names.
+Caller run_tiny_model(Engine& engine, const LoadRequest& request);
 
 }  // namespace ort_runner

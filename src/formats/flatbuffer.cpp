@@ -15,16 +15,6 @@ void Buffer::spend(std::uint64_t bytes) {
   budget_ -= bytes;
 }
 
-std::uint64_t Vector::element(std::uint32_t index) const {
-  return buffer_->follow(first_ + (std::uint64_t{4} * index));
-}
-
-Table Vector::table(std::uint32_t index) const { return {*buffer_, element(index)}; }
-
-std::string_view Vector::string(std::uint32_t index) const {
-  return buffer_->string_at(element(index));
-}
-
 std::optional<std::uint64_t> Table::field(unsigned slot) const {
   const auto distance = static_cast<std::uint64_t>(buffer_->read<std::int32_t>(position_));
   const std::uint64_t vtable = position_ - distance;
@@ -44,11 +34,15 @@ std::string_view Table::string(unsigned slot) const {
   return at ? buffer_->string_at(buffer_->follow(*at)) : std::string_view();
 }
 
-Vector Table::vector(unsigned slot) const {
-  const auto at = field(slot);
-  if (!at) return {*buffer_, 0, 0};
-  const std::uint64_t start = buffer_->follow(*at);
-  return {*buffer_, start + 4, buffer_->read<std::uint32_t>(start)};
+std::vector<Table> Table::tables(unsigned slot) const {
+  return list<Table>(slot, 4,
+                     [&](std::uint64_t at) { return Table(*buffer_, buffer_->follow(at)); });
+}
+
+std::vector<std::string> Table::strings(unsigned slot) const {
+  return list<std::string>(slot, 4, [&](std::uint64_t at) {
+    return std::string(buffer_->string_at(buffer_->follow(at)));
+  });
 }
 
 }  // namespace ort_runner::flatbuffer

@@ -2,7 +2,9 @@
 
 #include <cstdint>
 #include <optional>
+#include <string>
 #include <string_view>
+#include <vector>
 
 #include "core/bytes.hpp"
 
@@ -36,30 +38,7 @@ class Buffer {
   std::uint64_t budget_;
 };
 
-// A vector of tables, strings or numbers.
-class Vector {
- public:
-  Vector(Buffer& buffer, std::uint64_t first, std::uint32_t size)
-      : buffer_(&buffer), first_(first), size_(size) {}
-
-  std::uint32_t size() const { return size_; }
-  Table table(std::uint32_t index) const;
-  std::string_view string(std::uint32_t index) const;
-
-  template <class T>
-  T scalar(std::uint32_t index) const {
-    return buffer_->read<T>(first_ + (std::uint64_t{sizeof(T)} * index));
-  }
-
- private:
-  std::uint64_t element(std::uint32_t index) const;
-
-  Buffer* buffer_;
-  std::uint64_t first_;
-  std::uint32_t size_;
-};
-
-// Absent fields read as 0, "" or an empty vector.
+// Absent fields read as 0, "" or an empty list.
 class Table {
  public:
   Table(Buffer& buffer, std::uint64_t position) : buffer_(&buffer), position_(position) {}
@@ -72,10 +51,27 @@ class Table {
 
   std::optional<Table> table(unsigned slot) const;
   std::string_view string(unsigned slot) const;
-  Vector vector(unsigned slot) const;
+  std::vector<Table> tables(unsigned slot) const;
+  std::vector<std::string> strings(unsigned slot) const;
+
+  template <class T>
+  std::vector<T> scalars(unsigned slot) const {
+    return list<T>(slot, sizeof(T), [&](std::uint64_t at) { return buffer_->read<T>(at); });
+  }
 
  private:
   std::optional<std::uint64_t> field(unsigned slot) const;
+
+  // It grows as it is read, since a damaged file can claim any size.
+  template <class T>
+  std::vector<T> list(unsigned slot, std::uint64_t width, const auto& read_item) const {
+    std::vector<T> items;
+    const auto at = field(slot);
+    const std::uint64_t start = at ? buffer_->follow(*at) : 0;
+    const std::uint32_t size = at ? buffer_->read<std::uint32_t>(start) : 0;
+    while (items.size() < size) items.push_back(read_item(start + 4 + (width * items.size())));
+    return items;
+  }
 
   Buffer* buffer_;
   std::uint64_t position_;

@@ -1,10 +1,6 @@
 #include "formats/npz_writer.hpp"
 
-#include <fcntl.h>
-#include <unistd.h>
 #include <zlib.h>
-
-#include <cstdio>
 
 #include "core/bytes.hpp"
 #include "core/error.hpp"
@@ -28,7 +24,7 @@ std::string packed(Numbers... numbers) {
 // Stored entries, always in zip64 form, so that no size is a special case.
 class ZipWriter {
  public:
-  explicit ZipWriter(int file) : file_(file) {}
+  explicit ZipWriter(StagedFile& file) : file_(file) {}
 
   void add(const std::string& array, const Tensor& tensor) {
     const std::string name = array + ".npy";
@@ -70,11 +66,11 @@ class ZipWriter {
   static constexpr U32 kSeeZip64 = 0xFFFFFFFF;
 
   void write(std::string_view bytes) {
-    if (!write_all(file_, bytes)) throw Malformed(system_reason());
+    file_.append(bytes);
     offset_ += bytes.size();
   }
 
-  int file_;
+  StagedFile& file_;
   U64 offset_ = 0;
   U64 entries_ = 0;
   std::string directory_;
@@ -93,11 +89,9 @@ std::string part_name(const NamedTensor& value, std::size_t part) {
 }  // namespace
 
 void write_npz(const std::string& path, std::span<const NamedTensor> tensors) {
-  const std::string partial = fmt::format("{}.{}.partial", path, ::getpid());
   try {
-    const Descriptor file(::open(partial.c_str(), O_WRONLY | O_CREAT | O_TRUNC | O_CLOEXEC, 0666));
-    if (!file) throw Malformed(system_reason());
-    ZipWriter zip(file.get());
+    StagedFile file(path);
+    ZipWriter zip(file);
     for (const NamedTensor& value : tensors) {
       if (value.container == Container::kAbsent) continue;
       zip.add(part_name(value, 0), value.tensor);
@@ -106,9 +100,8 @@ void write_npz(const std::string& path, std::span<const NamedTensor> tensors) {
       }
     }
     zip.finish();
-    if (std::rename(partial.c_str(), path.c_str()) != 0) throw Malformed(system_reason());
+    file.move_to(path);
   } catch (const Malformed& problem) {
-    ::unlink(partial.c_str());
     throw run_failed("cannot write '{}': {}", path, problem.what());
   }
 }

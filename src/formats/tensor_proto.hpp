@@ -13,6 +13,7 @@ struct TensorHeader {
   ElementType type = ElementType::kUndefined;
   Shape shape;
   bool is_external = false;
+  std::vector<std::string_view> external_data;  // encoded entries, each a key and a value
 };
 
 // Reads none of the data.

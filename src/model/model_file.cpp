@@ -1,7 +1,5 @@
 #include "model/model_file.hpp"
 
-#include <unistd.h>
-
 #include <filesystem>
 
 #include "core/bytes.hpp"
@@ -84,7 +82,7 @@ void check_external_data(ModelInfo& model) {
           "that file along with the model, under the same name.",
           data.path, error.message());
     }
-    if (::access(data.path.c_str(), R_OK) != 0) {
+    if (!is_readable(data.path)) {
       throw bad_input("cannot read the external data file '{}': {}. Check its permissions.",
                       data.path, system_reason());
     }

@@ -5,6 +5,7 @@
 #include "core/text.hpp"
 #include "formats/onnx_fields.hpp"
 #include "formats/protobuf.hpp"
+#include "formats/tensor_proto.hpp"
 #include "model/onnx_types.hpp"
 #include "model/parsed_model.hpp"
 #include "spec/providers.hpp"
@@ -180,24 +181,12 @@ class OnnxParser {
   // Returns the tensor's name.
   std::string read_tensor(std::string_view message, bool is_weight = true,
                           std::string_view known_as = "") {
-    std::string name;
-    Shape shape;
-    ElementType type = ElementType::kUndefined;
-    bool is_external = false;
-    std::map<std::string_view, std::string_view> external;
-    for (Reader reader(message); const auto field = reader.next();) {
-      switch (field->number()) {
-        case onnx::tensor::kName: name = field->bytes(); break;
-        case onnx::tensor::kDims: field->append_integers(shape); break;
-        case onnx::tensor::kDataType: type = static_cast<ElementType>(field->integer()); break;
-        case onnx::tensor::kDataLocation: is_external = field->integer() == 1; break;
-        case onnx::tensor::kExternalData: external.insert(parse_entry(field->bytes())); break;
-        default: break;
-      }
-    }
+    const auto [name, type, shape, is_external, entries] = parse_tensor_header(message);
     note_float_type(type, model_.info);
     if (is_weight) model_.info.weights.add(known_as.empty() ? name : known_as, type, shape);
     if (is_external) {
+      std::map<std::string_view, std::string_view> external;
+      for (const std::string_view entry : entries) external.insert(parse_entry(entry));
       const std::uint64_t offset = leading_number(external["offset"]).value_or(0);
       const std::uint64_t length = byte_size(type, shape).value_or(0);
       if (offset > std::numeric_limits<std::uint64_t>::max() - length) {

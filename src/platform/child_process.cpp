@@ -12,10 +12,16 @@
 
 #include "core/clock.hpp"
 #include "core/error.hpp"
+#include "core/text.hpp"
 #include "platform/interrupts.hpp"
 
 namespace ort_runner {
 namespace {
+
+constexpr std::size_t kPipeCapacity = std::size_t{64} * 1024;
+
+// Enough to empty a pipe of large pages, and no more: a child may print without end.
+constexpr int kMostReads = 16;
 
 // `sources[i]` becomes descriptor i. Runs between fork and exec, so it allocates nothing.
 [[noreturn]] void become_child(pid_t parent, std::vector<int>& sources, char* const* arguments) {
@@ -36,20 +42,30 @@ namespace {
 
 }  // namespace
 
-ChildProcess::ChildProcess(const std::vector<std::string>& command, const std::vector<int>& passed,
-                           Group group)
-    : group_(group) {
+Channel ChildProcess::channel_to_parent() {
+  ::fcntl(kChannel, F_SETFD, FD_CLOEXEC);
+  return Channel(Descriptor(kChannel));
+}
+
+ChildProcess::ChildProcess(const std::vector<std::string>& command, LogLine log,
+                           const Descriptor& memory, Group group)
+    : log_(std::move(log)), group_(group) {
   std::array<int, 2> ends{};
-  if (::pipe2(ends.data(), O_CLOEXEC) != 0) {
-    throw run_failed("cannot make a pipe: {}", system_reason());
+  std::array<int, 2> sockets{};
+  if (::pipe2(ends.data(), O_CLOEXEC) != 0 ||
+      ::socketpair(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0, sockets.data()) != 0) {
+    throw run_failed("cannot make a connection to another process: {}", system_reason());
   }
+  channel_ = Channel(Descriptor(sockets[0]));
+  const Descriptor child_socket(sockets[1]);
   output_ = Descriptor(ends[0]);
   const Descriptor child_output(ends[1]);
   ::fcntl(output_.get(), F_SETFL, O_NONBLOCK);
   const Descriptor no_input(::open("/dev/null", O_RDONLY | O_CLOEXEC));
 
-  std::vector<int> sources{no_input.get(), child_output.get(), child_output.get()};
-  sources.insert(sources.end(), passed.begin(), passed.end());
+  std::vector<int> sources{no_input.get(), child_output.get(), child_output.get(),
+                           child_socket.get()};
+  if (memory) sources.push_back(memory.get());
   std::vector<char*> arguments;
   arguments.reserve(command.size() + 1);
   for (const std::string& word : command) arguments.push_back(const_cast<char*>(word.c_str()));
@@ -85,26 +101,41 @@ ExitStatus ChildProcess::end() {
   return *status_;
 }
 
-SocketPair::SocketPair() {
-  std::array<int, 2> ends{};
-  if (::socketpair(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0, ends.data()) != 0) {
-    throw run_failed("cannot make a connection to another process: {}", system_reason());
+bool ChildProcess::wait(double timeout_s) {
+  const bool is_ready = wait_for_input({&channel_.descriptor(), &output_}, timeout_s);
+  forward_output();
+  return is_ready;
+}
+
+ExitStatus ChildProcess::finish() {
+  const ExitStatus status = end();
+  forward_output();
+  if (!unfinished_line_.empty()) log_(std::exchange(unfinished_line_, {}));
+  return status;
+}
+
+void ChildProcess::forward_output() {
+  std::array<char, kPipeCapacity> buffer;  // NOLINT(*-member-init): read() fills it
+  for (int reads = 0; reads < kMostReads; ++reads) {
+    const ssize_t count = ::read(output_.get(), buffer.data(), buffer.size());
+    if (count == 0) output_ = Descriptor();
+    if (count <= 0) return;
+    std::string text = unfinished_line_.append(buffer.data(), static_cast<std::size_t>(count));
+    if (text.size() > 2 * kPipeCapacity) text += '\n';
+    auto lines = split(text, '\n');
+    unfinished_line_ = lines.back();
+    lines.pop_back();
+    for (const std::string_view line : lines) log_(line);
   }
-  ours = Descriptor(ends[0]);
-  theirs = Descriptor(ends[1]);
 }
 
 std::string output_of(const std::vector<std::string>& command, double timeout_s) {
-  const ChildProcess child(command, {});
   std::string text;
-  std::array<char, 4096> buffer{};
+  ChildProcess child(command, [&](std::string_view line) { text.append(line) += '\n'; });
   for (const auto start = Clock::now(); seconds_since(start) < timeout_s;) {
-    pollfd watched{child.output(), POLLIN, 0};
-    wait_for_input({&watched, 1}, timeout_s - seconds_since(start));
-    const ssize_t count = ::read(child.output(), buffer.data(), buffer.size());
-    if (count == 0) break;
-    if (count > 0) text.append(buffer.data(), static_cast<std::size_t>(count));
+    if (child.wait(timeout_s - seconds_since(start)) && child.has_exited()) break;
   }
+  child.finish();
   return text;
 }
 

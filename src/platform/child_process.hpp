@@ -1,26 +1,23 @@
 #pragma once
 
-#include <sys/types.h>
-
 #include <cstdint>
+#include <functional>
 #include <optional>
 #include <string>
 #include <vector>
 
-#include "platform/file.hpp"
+#include "platform/channel.hpp"
+#include "platform/process.hpp"
 
 namespace ort_runner {
 
-struct ExitStatus {
-  int code = 0;
-  int signal = 0;  // not 0 when a signal ended the process
-};
+using LogLine = std::function<void(std::string_view)>;
 
-// A program that outlives neither this object nor this process.
+// A program with a channel to this process. It outlives neither this object nor this process.
 class ChildProcess {
  public:
-  // The child finds `passed` as its descriptors 3, 4, ...
-  static constexpr int kFirstPassed = 3;
+  // The child's descriptor for the channel. That of the shared memory is the next.
+  static constexpr int kChannel = 3;
 
   // The exit code of a child whose program could not be started.
   static constexpr int kNotStarted = 127;
@@ -28,15 +25,20 @@ class ChildProcess {
   // A child in this process's group ends with the group, whatever it has started itself.
   enum class Group : std::uint8_t { kOwn, kParents };
 
-  // A program's name without a slash is looked for on PATH.
-  ChildProcess(const std::vector<std::string>& command, const std::vector<int>& passed,
-               Group group = Group::kOwn);
-  ChildProcess(const ChildProcess&) = delete;
-  ChildProcess& operator=(const ChildProcess&) = delete;
+  // For the child, to take once.
+  static Channel channel_to_parent();
+  static Descriptor memory_of_parent() { return Descriptor(kChannel + 1); }
+
+  // A program's name without a slash is looked for on PATH. `log` gets each line that it prints.
+  ChildProcess(const std::vector<std::string>& command, LogLine log,
+               const Descriptor& memory = Descriptor(), Group group = Group::kOwn);
   ~ChildProcess() { end(); }
 
-  // Its stdout and stderr, merged. Reading never blocks.
-  int output() const { return output_.get(); }
+  const Channel& channel() const { return channel_; }
+
+  // Whether the channel has something to read, or has closed. It returns early when the child
+  // prints. Throws Interrupted.
+  bool wait(double timeout_s);
 
   bool has_exited() const;
 
@@ -44,19 +46,19 @@ class ChildProcess {
   // its own status.
   ExitStatus end();
 
+  // The same, and logs its last words.
+  ExitStatus finish();
+
  private:
+  void forward_output();
+
+  LogLine log_;
   Group group_;
-  pid_t pid_ = -1;
-  Descriptor output_;
+  int pid_ = -1;
+  Channel channel_;
+  Descriptor output_;  // its stdout and stderr, until it closes them
+  std::string unfinished_line_;
   std::optional<ExitStatus> status_;
-};
-
-// A connection to a child that is yet to be started.
-struct SocketPair {
-  SocketPair();
-
-  Descriptor ours;
-  Descriptor theirs;
 };
 
 // What a program prints within the time. Empty if it cannot be started.

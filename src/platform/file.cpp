@@ -11,10 +11,8 @@
 #include <fstream>
 #include <limits>
 #include <sstream>
-#include <system_error>
 #include <vector>
 
-#include "core/error.hpp"
 #include "core/hash.hpp"
 #include "core/text.hpp"
 #include "platform/interrupts.hpp"
@@ -25,6 +23,24 @@
 #endif
 
 namespace ort_runner {
+namespace {
+
+Descriptor anonymous_file() {
+  constexpr unsigned kCloseOnExec = 1;
+  Descriptor file(static_cast<int>(::syscall(__NR_memfd_create, "ort_runner", kCloseOnExec)));
+  if (file || errno != ENOSYS) return file;
+  // Kernels before 3.17, which Android 7 phones still have.
+  std::string path = std::filesystem::temp_directory_path() / "ort_runner.XXXXXX";
+  file = Descriptor(::mkostemp(path.data(), O_CLOEXEC));
+  if (file) ::unlink(path.c_str());
+  return file;
+}
+
+Descriptor create_new(const std::filesystem::path& path) {
+  return Descriptor(::open(path.c_str(), O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0666));
+}
+
+}  // namespace
 
 Descriptor::~Descriptor() {
   if (number_ >= 0) ::close(number_);
@@ -60,29 +76,62 @@ MappedFile::~MappedFile() { ::munmap(address_, size_); }
 
 void MappedFile::release_pages() const { ::madvise(address_, size_, MADV_DONTNEED); }
 
-ScratchFolder::ScratchFolder(const std::filesystem::path& parent) {
-  std::string name = parent / ".ort_runner-XXXXXX";
-  if (::mkdtemp(name.data()) == nullptr) {
-    throw run_failed("cannot write in '{}': {}", parent.string(), system_reason());
+SharedMemory::SharedMemory(std::size_t size, Descriptor inherited)
+    : file_(std::move(inherited)), size_(size) {
+  if (!file_) {
+    file_ = anonymous_file();
+    if (!file_ || ::ftruncate(file_.get(), static_cast<off_t>(size)) != 0) {
+      throw run_failed("cannot make shared memory: {}", system_reason());
+    }
   }
-  path_ = name;
+  address_ =
+      ::mmap(nullptr, size, PROT_READ | PROT_WRITE, MAP_SHARED | MAP_POPULATE, file_.get(), 0);
+  if (address_ == MAP_FAILED) throw run_failed("cannot map shared memory: {}", system_reason());
 }
 
-ScratchFolder::~ScratchFolder() {
+SharedMemory::~SharedMemory() { ::munmap(address_, size_); }
+
+bool WriteError::is_disk_full() const {
+  return reason.value() == ENOSPC || reason.value() == EDQUOT;
+}
+
+StagedFile::StagedFile(std::filesystem::path wanted) : wanted_(std::move(wanted)) {
+  std::string name = wanted_.parent_path() / ".ort_runner-XXXXXX";
+  if (::mkdtemp(name.data()) == nullptr) fail();
+  folder_ = name;
+}
+
+StagedFile::~StagedFile() {
+  file_ = Descriptor();  // NFS keeps the folder of a file that is open
   std::error_code ignored;
-  std::filesystem::remove_all(path_, ignored);
+  std::filesystem::remove_all(folder_, ignored);
 }
 
-Descriptor anonymous_file() {
-  constexpr unsigned kCloseOnExec = 1;
-  Descriptor file(static_cast<int>(::syscall(__NR_memfd_create, "ort_runner", kCloseOnExec)));
-  if (file || errno != ENOSYS) return file;
-  // Kernels before 3.17, which Android 7 phones still have.
-  std::string path = std::filesystem::temp_directory_path() / "ort_runner.XXXXXX";
-  file = Descriptor(::mkostemp(path.data(), O_CLOEXEC));
-  if (file) ::unlink(path.c_str());
-  return file;
+void StagedFile::append(std::string_view bytes) {
+  if (!file_) file_ = create_new(path());
+  if (!file_ || !write_all(file_.get(), bytes)) fail();
 }
+
+void StagedFile::move_to(const std::filesystem::path& target) const {
+  const auto move = [&](const std::filesystem::path& from, const std::filesystem::path& to) {
+    if (::rename(from.c_str(), to.c_str()) != 0) fail();
+  };
+  const std::vector<std::filesystem::path> files(std::filesystem::directory_iterator(folder_), {});
+  for (const auto& file : files) {
+    if (file != path()) move(file, target.parent_path() / file.filename());
+  }
+  move(path(), target);
+}
+
+bool StagedFile::move_to_new(const std::filesystem::path& target) const {
+  // Creating the name claims it, which a rename alone would not.
+  const bool is_claimed = static_cast<bool>(create_new(target));
+  if (!is_claimed && errno != EEXIST) fail();
+  if (is_claimed) move_to(target);
+  return is_claimed;
+}
+
+void StagedFile::fail() const { throw WriteError(wanted_, {errno, std::generic_category()}); }
 
 std::string system_reason() { return std::generic_category().message(errno); }
 
@@ -106,14 +155,7 @@ bool write_all(int descriptor, std::string_view bytes) {
   return true;
 }
 
-bool read_all(int descriptor, std::span<char> bytes) {
-  while (!bytes.empty()) {
-    const ssize_t count = ::read(descriptor, bytes.data(), bytes.size());
-    if (count == 0 || (count < 0 && errno != EINTR)) return false;
-    if (count > 0) bytes = bytes.subspan(static_cast<std::size_t>(count));
-  }
-  return true;
-}
+bool is_readable(const std::string& path) { return ::access(path.c_str(), R_OK) == 0; }
 
 std::optional<std::string> hash_file(const std::string& path) {
   std::ifstream file(path, std::ios::binary);

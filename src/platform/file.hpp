@@ -3,10 +3,12 @@
 #include <cstdint>
 #include <filesystem>
 #include <optional>
-#include <span>
 #include <string>
 #include <string_view>
+#include <system_error>
 #include <utility>
+
+#include "core/error.hpp"
 
 namespace ort_runner {
 
@@ -49,22 +51,56 @@ class MappedFile {
   std::size_t size_ = 0;
 };
 
-// A new, hidden folder inside another. It goes with this object, along with all that is in it.
-class ScratchFolder {
+// Memory that a child process can map too. Using it takes no page fault.
+class SharedMemory {
  public:
-  explicit ScratchFolder(const std::filesystem::path& parent);
-  ScratchFolder(const ScratchFolder&) = delete;
-  ScratchFolder& operator=(const ScratchFolder&) = delete;
-  ~ScratchFolder();
+  // Without a descriptor, it is new and holds zeros.
+  explicit SharedMemory(std::size_t size, Descriptor inherited = Descriptor());
+  ~SharedMemory();
 
-  const std::filesystem::path& path() const { return path_; }
+  void* address() const { return address_; }
+  const Descriptor& descriptor() const { return file_; }
 
  private:
-  std::filesystem::path path_;
+  Descriptor file_;
+  std::size_t size_;
+  void* address_ = nullptr;
 };
 
-// An empty file in memory, without a name. False, with errno set, if there is none to be had.
-Descriptor anonymous_file();
+struct WriteError : Error {
+  WriteError(const std::filesystem::path& path, std::error_code why)
+      : Error(run_failed("cannot write '{}': {}", path.string(), why.message())), reason(why) {}
+
+  bool is_disk_full() const;
+
+  std::error_code reason;
+};
+
+// A file that appears whole or not at all. Until then it lies in a hidden folder, which goes with
+// this object. Everything throws WriteError.
+class StagedFile {
+ public:
+  // It gets this path's file name, and can be moved to anywhere in this path's folder.
+  explicit StagedFile(std::filesystem::path wanted);
+  ~StagedFile();
+
+  // For others to read or write. Files that they put beside it are moved along with it.
+  std::filesystem::path path() const { return folder_ / wanted_.filename(); }
+
+  void append(std::string_view bytes);
+
+  void move_to(const std::filesystem::path& target) const;
+
+  // Returns false, and moves nothing, if the name is taken.
+  bool move_to_new(const std::filesystem::path& target) const;
+
+ private:
+  [[noreturn]] void fail() const;
+
+  std::filesystem::path wanted_;
+  std::filesystem::path folder_;
+  Descriptor file_;
+};
 
 // The message for the current errno.
 std::string system_reason();
@@ -77,8 +113,8 @@ std::string read_word(const std::filesystem::path& path);
 // Returns false, with errno set, if not every byte was written.
 bool write_all(int descriptor, std::string_view bytes);
 
-// Returns false if the descriptor ends or fails before `bytes` is full.
-bool read_all(int descriptor, std::span<char> bytes);
+// On false, system_reason() says why.
+bool is_readable(const std::string& path);
 
 // Empty if it cannot be read, or on an interrupt: gigabytes would keep the user waiting.
 std::optional<std::string> hash_file(const std::string& path);

@@ -1,9 +1,12 @@
 #include "platform/interrupts.hpp"
 
+#include <poll.h>
+
 #include <algorithm>
 #include <array>
 #include <cmath>
 #include <csignal>
+#include <vector>
 
 namespace ort_runner {
 namespace {
@@ -45,7 +48,12 @@ bool is_interrupted() {
          });
 }
 
-void wait_for_input(std::span<pollfd> descriptors, double timeout_s) {
+bool wait_for_input(std::initializer_list<const Descriptor*> sources, double timeout_s) {
+  std::vector<pollfd> descriptors;
+  descriptors.reserve(sources.size());
+  for (const Descriptor* source : sources) {
+    descriptors.push_back({source->get(), POLLIN, 0});
+  }
   double whole = 0;
   const double fraction = std::modf(std::max(timeout_s, 0.0), &whole);
   const timespec timeout{static_cast<time_t>(whole), static_cast<long>(fraction * 1e9)};
@@ -56,6 +64,7 @@ void wait_for_input(std::span<pollfd> descriptors, double timeout_s) {
   constexpr timespec kNow{};
   ::ppoll(nullptr, 0, &kNow, &none);
   if (received_signal != 0) throw Interrupted(received_signal);
+  return !descriptors.empty() && descriptors.front().revents != 0;
 }
 
 }  // namespace ort_runner

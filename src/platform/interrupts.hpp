@@ -1,9 +1,9 @@
 #pragma once
 
-#include <poll.h>
-
 #include <exception>
-#include <span>
+#include <initializer_list>
+
+#include "platform/file.hpp"
 
 namespace ort_runner {
 
@@ -25,7 +25,8 @@ void defer_interrupts();
 // Whether one has arrived, delivered or not.
 bool is_interrupted();
 
-// Waits until a descriptor is ready or the time is up. Throws Interrupted.
-void wait_for_input(std::span<pollfd> descriptors, double timeout_s);
+// Waits until a source that is open can be read, or the time is up. Returns whether the first
+// one can. Throws Interrupted.
+bool wait_for_input(std::initializer_list<const Descriptor*> sources, double timeout_s);
 
 }  // namespace ort_runner

@@ -1,5 +1,6 @@
 #include "platform/shared_library.hpp"
 
+#include <dlfcn.h>
 #include <elf.h>
 #include <fcntl.h>
 #include <fmt/format.h>
@@ -23,6 +24,15 @@ std::optional<std::string> read_header(const std::string& path) {
 }
 
 }  // namespace
+
+SharedLibrary::SharedLibrary(const std::string& path)
+    : handle_(::dlopen(path.c_str(), RTLD_NOW | RTLD_LOCAL)) {
+  if (handle_ == nullptr) failure_ = ::dlerror();
+}
+
+Symbol SharedLibrary::symbol(const std::string& name) const {
+  return {handle_ != nullptr ? ::dlsym(handle_, name.c_str()) : nullptr};
+}
 
 std::optional<std::string> elf_architecture(std::string_view header) {
   if (!header.starts_with(ELFMAG) || header.size() < kMachineOffset + 2) return std::nullopt;

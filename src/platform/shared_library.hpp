@@ -6,6 +6,31 @@
 
 namespace ort_runner {
 
+// The address of a function, which takes the type of whatever it is assigned to. It may be null.
+struct Symbol {
+  template <class Function>
+  operator Function*() const {
+    return reinterpret_cast<Function*>(address);
+  }
+
+  void* address;
+};
+
+// It is never closed: a runtime's exit handlers race its threads.
+class SharedLibrary {
+ public:
+  explicit SharedLibrary(const std::string& path);
+
+  // The loader's words, if it failed. There are no symbols then.
+  const std::optional<std::string>& failure() const { return failure_; }
+
+  Symbol symbol(const std::string& name) const;
+
+ private:
+  void* handle_;
+  std::optional<std::string> failure_;
+};
+
 // The processor that an ELF file is built for: "x86-64", "aarch64". Empty if it is not ELF.
 std::optional<std::string> elf_architecture(std::string_view header);
 std::optional<std::string> file_architecture(const std::string& path);

@@ -1,12 +1,11 @@
 #include "render/console.hpp"
 
 #include <fmt/format.h>
-#include <unistd.h>
 
 #include <algorithm>
 
 #include "core/text.hpp"
-#include "platform/file.hpp"
+#include "platform/process.hpp"
 
 namespace ort_runner {
 namespace {
@@ -17,7 +16,7 @@ constexpr std::size_t kBarWidth = 24;
 
 ProgressMode resolve(ProgressMode mode) {
   if (mode != ProgressMode::kAuto) return mode;
-  return ::isatty(STDERR_FILENO) != 0 ? ProgressMode::kBar : ProgressMode::kLines;
+  return is_terminal(Stream::kErr) ? ProgressMode::kBar : ProgressMode::kLines;
 }
 
 std::string time_left(double fraction, double seconds) {
@@ -30,8 +29,8 @@ std::string time_left(double fraction, double seconds) {
 }  // namespace
 
 Console::Console(ProgressMode mode)
-    : Console(resolve(mode), [](std::string_view text) { write_all(STDERR_FILENO, text); }) {
-  wraps_ = ::isatty(STDERR_FILENO) != 0;
+    : Console(resolve(mode), [](std::string_view text) { write_to(Stream::kErr, text); }) {
+  wraps_ = is_terminal(Stream::kErr);
 }
 
 Console::Console(ProgressMode mode, Write write) : mode_(mode), write_(std::move(write)) {}

@@ -1,11 +1,7 @@
 #include "result/output_folder.hpp"
 
-#include <fcntl.h>
-#include <unistd.h>
-
 #include <algorithm>
 #include <array>
-#include <cerrno>
 #include <ctime>
 
 #include "core/error.hpp"
@@ -19,24 +15,12 @@ namespace fs = std::filesystem;
 constexpr const char* kReports = "reports";
 constexpr const char* kTraces = "ort_profiler";
 
-bool is_disk_full(int error) { return error == ENOSPC || error == EDQUOT; }
-
-Descriptor create_new(const fs::path& path) {
-  return Descriptor(::open(path.c_str(), O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0666));
-}
-
-// Unique across containers that share the folder, where process ids repeat.
-fs::path temporary_name(const fs::path& folder) {
-  const auto now = std::chrono::system_clock::now().time_since_epoch().count();
-  return folder / fmt::format(".ort_runner-{}-{}.tmp", ::getpid(), now);
-}
-
 std::optional<std::string> prepare(const fs::path& root, bool with_traces) {
   for (const char* name : {kReports, kTraces}) {
     if (name == kTraces && !with_traces) continue;
     std::error_code error;
     fs::create_directories(root / name, error);
-    if (is_disk_full(error.value())) continue;
+    if (WriteError(root, error).is_disk_full()) continue;
     if (auto problem = error ? error.message() : why_unwritable(root / name)) return problem;
   }
   return std::nullopt;
@@ -46,10 +30,9 @@ std::optional<std::string> prepare(const fs::path& root, bool with_traces) {
 
 std::string utc_text(std::chrono::system_clock::time_point time, const char* strftime_format) {
   const std::time_t seconds = std::chrono::system_clock::to_time_t(time);
-  std::tm parts{};
-  ::gmtime_r(&seconds, &parts);
   std::array<char, 64> text{};
-  return {text.data(), std::strftime(text.data(), text.size(), strftime_format, &parts)};
+  return {text.data(),
+          std::strftime(text.data(), text.size(), strftime_format, std::gmtime(&seconds))};
 }
 
 std::string report_stem(const std::string& model_path, std::chrono::system_clock::time_point time) {
@@ -64,11 +47,11 @@ std::string report_stem(const std::string& model_path, std::chrono::system_clock
 }
 
 std::optional<std::string> why_unwritable(const fs::path& folder) {
-  const fs::path probe = temporary_name(folder);
-  if (!create_new(probe)) {
-    return is_disk_full(errno) ? std::nullopt : std::optional(system_reason());
+  try {
+    StagedFile(folder / "probe").append("");
+  } catch (const WriteError& error) {
+    if (!error.is_disk_full()) return error.reason.message();
   }
-  ::unlink(probe.c_str());
   return std::nullopt;
 }
 
@@ -90,26 +73,22 @@ fs::path OutputFolder::traces() const { return root_ / kTraces; }
 
 fs::path OutputFolder::save_report(const std::string& stem, std::string_view text) const {
   const fs::path folder = root_ / kReports;
-  const fs::path temporary = temporary_name(folder);
-  const auto failed = [&](const std::string& reason) {
-    ::unlink(temporary.c_str());
-    return run_failed(
+  try {
+    std::error_code error;
+    fs::create_directories(folder, error);
+    if (error) throw WriteError(folder, error);
+    fs::path path = folder / (stem + ".json");
+    StagedFile file(path);
+    file.append(text);
+    for (int number = 2; !file.move_to_new(path); ++number) {
+      path = folder / fmt::format("{}-{}.json", stem, number);
+    }
+    return path;
+  } catch (const WriteError& error) {
+    throw run_failed(
         "the report could not be saved in '{}': {}. Free some space, or name another "
         "folder with --output-dir.",
-        folder.string(), reason);
-  };
-  std::error_code error;
-  fs::create_directories(folder, error);
-  if (error) throw failed(error.message());
-  const Descriptor file = create_new(temporary);
-  if (!file || !write_all(file.get(), text)) throw failed(system_reason());
-
-  // Creating the name claims it, which a rename alone would not.
-  for (int attempt = 1;; ++attempt) {
-    fs::path path =
-        folder / (attempt == 1 ? stem + ".json" : fmt::format("{}-{}.json", stem, attempt));
-    if (create_new(path) && ::rename(temporary.c_str(), path.c_str()) == 0) return path;
-    if (errno != EEXIST) throw failed(system_reason());
+        folder.string(), error.reason.message());
   }
 }
 

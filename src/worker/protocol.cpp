@@ -27,20 +27,15 @@ std::vector<NamedTensor> tensors_from_message(const Json& message) {
   return tensors;
 }
 
-bool send_message(int socket, const Json& message) {
+bool send_message(const Channel& channel, const Json& message) {
   std::string body;
   Json::to_cbor(message, body);
-  const std::size_t size = body.size();
-  body.insert(0, reinterpret_cast<const char*>(&size), sizeof size);
-  return write_all(socket, body);
+  return channel.send(std::move(body));
 }
 
-std::optional<Json> receive_message(int socket) {
-  std::size_t size = 0;
-  if (!read_all(socket, {reinterpret_cast<char*>(&size), sizeof size})) return std::nullopt;
-  std::string body(size, '\0');
-  if (!read_all(socket, body)) return std::nullopt;
-  return Json::from_cbor(body);
+std::optional<Json> receive_message(const Channel& channel) {
+  const auto body = channel.receive();
+  return body ? std::optional<Json>(std::in_place, Json::from_cbor(*body)) : std::nullopt;
 }
 
 }  // namespace ort_runner

@@ -1,7 +1,6 @@
 #pragma once
 
 #include <algorithm>
-#include <array>
 #include <atomic>
 #include <cstdint>
 
@@ -14,21 +13,21 @@ namespace ort_runner {
 // Each inference has a slot of its own, so several threads need no lock.
 class SampleBuffer {
  public:
-  static constexpr std::size_t kCapacity = 1U << 16;
+  // As many as fit in 1 MiB. A limit on the size of files holds for this memory too.
+  static constexpr std::size_t kCapacity = 43'690;
 
-  static SampleBuffer create();
-  explicit SampleBuffer(Descriptor memory);
-  SampleBuffer(const SampleBuffer&) = delete;
-  SampleBuffer& operator=(const SampleBuffer&) = delete;
-  ~SampleBuffer();
+  static SampleBuffer create() { return SampleBuffer(Descriptor()); }
+  explicit SampleBuffer(Descriptor memory) : memory_(kCapacity * sizeof(Slot), std::move(memory)) {}
 
-  int descriptor() const { return memory_.get(); }
+  const Descriptor& descriptor() const { return memory_.descriptor(); }
 
-  // `delay_ns` is how long after its scheduled time the inference started.
-  void put(std::size_t slot, std::int64_t duration_ns, std::int64_t delay_ns) {
-    (*slots_)[slot].delay_ns = delay_ns;
-    (*slots_)[slot].duration_ns.store(std::max<std::int64_t>(duration_ns, 1),
-                                      std::memory_order_release);
+  // `delay_ns` is how long after its scheduled time the inference started, and `set` the index of
+  // the data set that it ran on.
+  void put(std::size_t slot, std::int64_t duration_ns, std::int64_t delay_ns, std::size_t set) {
+    slots_[slot].delay_ns = delay_ns;
+    slots_[slot].set = set;
+    slots_[slot].duration_ns.store(std::max<std::int64_t>(duration_ns, 1),
+                                   std::memory_order_release);
   }
 
   // How many slots are filled without a gap. `known` of them were before.
@@ -38,24 +37,25 @@ class SampleBuffer {
   }
 
   std::int64_t duration_ns(std::size_t slot) const {
-    return (*slots_)[slot].duration_ns.load(std::memory_order_acquire);
+    return slots_[slot].duration_ns.load(std::memory_order_acquire);
   }
-  std::int64_t delay_ns(std::size_t slot) const { return (*slots_)[slot].delay_ns; }
+  std::int64_t delay_ns(std::size_t slot) const { return slots_[slot].delay_ns; }
+  std::size_t set(std::size_t slot) const { return static_cast<std::size_t>(slots_[slot].set); }
 
   void clear() {
-    for (std::size_t slot = filled(); slot-- > 0;) (*slots_)[slot].duration_ns = 0;
+    for (std::size_t slot = filled(); slot-- > 0;) slots_[slot].duration_ns = 0;
   }
 
  private:
-  // engine/python_host.py writes this layout too.
+  // engine/python/python_host.py writes this layout too.
   struct Slot {
     std::atomic<std::int64_t> duration_ns;  // 0 while the slot is empty
     std::int64_t delay_ns;
+    std::uint64_t set;
   };
-  using Slots = std::array<Slot, kCapacity>;
 
-  Descriptor memory_;
-  Slots* slots_;
+  SharedMemory memory_;
+  Slot* slots_ = static_cast<Slot*>(memory_.address());
 };
 
 }  // namespace ort_runner

@@ -1,14 +1,14 @@
 #include "worker/server.hpp"
 
-#include <fcntl.h>
-#include <unistd.h>
-
 #include <cstdio>
 
 #include "core/clock.hpp"
+#include "formats/npz_writer.hpp"
+#include "inputs/data/data_source.hpp"
+#include "platform/child_process.hpp"
 #include "platform/machine/cpus.hpp"
 #include "platform/machine/process_memory.hpp"
-#include "worker/data_sets.hpp"
+#include "worker/output_faults.hpp"
 #include "worker/protocol.hpp"
 
 namespace ort_runner {
@@ -27,29 +27,23 @@ SessionSettings primer_settings(const SessionSettings& model) {
   return primer;
 }
 
-std::unique_ptr<Engine> open_engine(const RuntimeSettings& settings) {
-  if (settings.engine == "tract") return open_tract(settings);
-  if (settings.engine == "python") return open_python(settings, kWorkerSampleBuffer);
-  return open_onnxruntime(settings);
-}
-
 class Server {
  public:
   Json handle(const std::string& command, const Json& argument) {
     if (command == "start") return start(argument.get<RuntimeSettings>());
     if (command == "probe") return probe(argument.get<LoadRequest>());
     if (command == "prime") return prime(argument.get<SessionSettings>());
-    if (command == "inputs") return prepare_inputs(argument.get<std::vector<DataSets::Recipes>>());
+    if (command == "inputs") return prepare_inputs(argument.get<DataSource::Recipes>());
     if (command == "load") return load(argument.get<LoadCommand>());
     if (command == "time") return time(argument.get<Batch>());
     if (command == "try") return try_once();
     if (command == "inspect") return inspect(argument.get<std::optional<std::string>>());
     if (command == "save_inputs") return save_inputs(argument.get<std::string>());
     if (command == "outputs") return output_shapes();
-    if (command == "arena") return session().arena_use();
-    if (command == "fetch_outputs") return fetch_outputs(argument);
+    if (command == "arena") return caller().session->arena_use();
+    if (command == "fetch_outputs") return tensors_to_message(outputs_of(argument));
     if (command == "memory") return read_memory();
-    if (command == "end_profile") return session().end_profile();
+    if (command == "end_profile") return caller().session->end_profile();
     if (command == "unload") return unload();
     throw run_failed("the worker has no command '{}'", command);
   }
@@ -57,13 +51,14 @@ class Server {
  private:
   Json start(const RuntimeSettings& settings) {
     if (!settings.cpus.empty()) confine_to_cpus(settings.cpus);
-    engine_ = open_engine(settings);
+    engine_ = open_engine(settings, samples_.descriptor());
     meter_.set_process(engine_->process());
-    return engine_->info();
+    return engine_->info;
   }
 
   Json probe(const LoadRequest& request) {
-    hold(engine_->run_tiny_model(request));
+    unload();
+    callers_.push_back(run_tiny_model(*engine_, request));
     return {};
   }
 
@@ -71,59 +66,75 @@ class Server {
   // fixed cost, just as the later readings do.
   Json prime(const SessionSettings& settings) {
     const auto start = Clock::now();
-    hold(engine_->run_tiny_model({.settings = primer_settings(settings)}));
+    probe({.settings = primer_settings(settings)});
     return ms_since(start);
   }
 
-  Json prepare_inputs(const std::vector<DataSets::Recipes>& sets) {
-    inputs_.make(sets);
-    if (engine_) engine_->take_inputs(inputs_.all());
-    return inputs_.hashes();
+  // All of them are kept, since no time may go into making one when its turn comes.
+  Json prepare_inputs(DataSource::Recipes recipes) {
+    inputs_.clear();
+    sets_.clear();
+    for (DataSource source(std::move(recipes)); auto set = source.next();) {
+      sets_.push_back(std::move(*set));
+      if (engine_) inputs_.push_back(engine_->make_values(sets_.back()));
+    }
+    std::vector<std::string> hashes;
+    std::ranges::transform(sets_.at(0), std::back_inserter(hashes), content_hash_of);
+    return hashes;
   }
 
   Json time(const Batch& batch) {
     while (std::ssize(callers_) < batch.callers) {
-      auto caller = session().another_caller();
-      if (!caller) break;
-      inputs_.bind(0, *caller, outputs_);
-      callers_.push_back(std::move(caller));
+      auto session = caller().session->another_caller();
+      if (!session) break;
+      add_caller(std::move(session));
     }
     const auto callers = std::span(callers_).first(
         std::min(callers_.size(), static_cast<std::size_t>(batch.callers)));
     last_run_is_known_ = inputs_.size() == 1 && batch.callers == 1;
-    if (inputs_.size() == 1) return run_batch(callers, batch, samples_);
-    return run_batch(callers, batch, samples_, [&](Session& caller, std::int64_t turn) {
-      inputs_.bind(static_cast<std::size_t>(turn / batch.turn_length) % inputs_.size(), caller,
-                   outputs_);
-    });
-  }
-
-  void run_set(std::size_t set) {
-    inputs_.bind(set, session(), outputs_);
-    session().run();
+    return run_batch(callers, inputs_, batch, samples_);
   }
 
   Json output_shapes() {
-    if (!last_run_is_known_) run_set(0);
-    return session().output_shapes();
+    if (!last_run_is_known_) caller().run(inputs_.at(0));
+    std::vector<std::optional<Shape>> shapes;
+    for (const Value output : caller().outputs.all()) {
+      shapes.push_back(output == Value() ? std::nullopt : engine_->shape_of(output));
+    }
+    return shapes;
   }
 
   Json try_once() {
     try {
-      run_set(0);
-      session().release_outputs();
+      caller().run(inputs_.at(0));
+      caller().outputs.release();
       return {};
     } catch (const Error& error) {
       return error.brief();
     }
   }
 
+  std::vector<NamedTensor> outputs_of(std::size_t set) {
+    caller().run(inputs_.at(set));
+    std::vector<NamedTensor> copies;
+    for (std::size_t i = 0; i < outputs_.size(); ++i) {
+      engine_->copy_tensors(outputs_[i], caller().outputs.all()[i], copies);
+    }
+    return copies;
+  }
+
   Json inspect(const std::optional<std::string>& save_path) {
-    return inputs_.inspect_outputs(session(), outputs_, save_path);
+    std::vector<OutputFault> faults;
+    for (std::size_t set = 0; set < inputs_.size(); ++set) {
+      const std::vector<NamedTensor> tensors = outputs_of(set);
+      if (set == 0 && save_path) write_npz(*save_path, tensors);
+      add_faults(outputs_, tensors, faults);
+    }
+    return faults;
   }
 
   Json save_inputs(const std::string& path) {
-    inputs_.save(path);
+    write_npz(path, sets_.at(0));
     return {};
   }
 
@@ -131,19 +142,13 @@ class Server {
     unload();
     meter_.set_model_files(command.model_files);
     meter_.reset_peak();
-    hold(engine_->load(command.request));
     outputs_ = command.outputs;
-    inputs_.bind(0, session(), outputs_);
-    return session().load_result();
-  }
-
-  Json fetch_outputs(std::size_t set) {
-    run_set(set);
-    return tensors_to_message(session().copy_outputs());
+    add_caller(engine_->load(command.request, {.sets = sets_}));
+    return caller().session->loaded;
   }
 
   Json read_memory() {
-    for (const auto& caller : callers_) caller->release_outputs();
+    for (Caller& each : callers_) each.outputs.release();
     return meter_.end_phase();
   }
 
@@ -152,19 +157,20 @@ class Server {
     return {};
   }
 
-  void hold(std::unique_ptr<Session> loaded) {
-    callers_.clear();
-    callers_.push_back(std::move(loaded));
+  void add_caller(std::unique_ptr<Session> session) {
+    callers_.push_back({std::move(session), Values(*engine_, outputs_)});
+    if (!inputs_.empty()) callers_.back().prepare(inputs_.front());
   }
 
-  Session& session() { return *callers_.at(0); }
+  Caller& caller() { return callers_.at(0); }
 
-  SampleBuffer samples_{Descriptor(kWorkerSampleBuffer)};
+  SampleBuffer samples_{ChildProcess::memory_of_parent()};
   MemoryMeter meter_;
   std::unique_ptr<Engine> engine_;
-  DataSets inputs_;
+  std::vector<DataSet> sets_;
+  std::vector<Values> inputs_;  // the same, as the engine takes them
   std::vector<std::string> outputs_;
-  std::vector<std::unique_ptr<Session>> callers_;  // of one loaded model
+  std::vector<Caller> callers_;    // of one loaded model
   bool last_run_is_known_ = true;  // it was the first caller's, on the first data set
 };
 
@@ -180,27 +186,21 @@ Json reply_to(Server& server, const Json& request) {
   }
 }
 
-// When memory runs out, the kernel should pick this process, and leave the parent to report it.
-void volunteer_for_oom_killer() {
-  const Descriptor file(::open("/proc/self/oom_score_adj", O_WRONLY | O_CLOEXEC));
-  write_all(file.get(), "1000");
-}
-
 }  // namespace
 
 void serve_as_worker() {
-  volunteer_for_oom_killer();
+  volunteer_for_oom_killer();  // which leaves the parent to report it
   set_allocator_as_in_an_app();
-  ::fcntl(kWorkerSocket, F_SETFD, FD_CLOEXEC);
+  const Channel parent = ChildProcess::channel_to_parent();
   Server server;
-  while (const auto request = receive_message(kWorkerSocket)) {
+  while (const auto request = receive_message(parent)) {
     const Json reply = reply_to(server, *request);
     // Whatever the runtime printed must reach the parent before the reply does.
     std::fflush(nullptr);
-    if (!send_message(kWorkerSocket, reply)) break;
+    if (!send_message(parent, reply)) break;
   }
   // No destructors: the runtime's have been seen to abort on Android.
-  ::_exit(0);
+  exit_at_once({});
 }
 
 }  // namespace ort_runner

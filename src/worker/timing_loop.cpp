@@ -9,7 +9,7 @@
 namespace ort_runner {
 namespace {
 
-using Callers = std::span<const std::unique_ptr<Session>>;
+using Callers = std::span<Caller>;
 
 Clock::duration duration_of(std::optional<double> seconds) {
   if (!seconds) return Clock::duration::max();
@@ -23,11 +23,11 @@ Clock::duration timeout_of(const Batch& batch) {
 // A range of a batch's slots. Whichever caller is free takes the next one.
 class Stretch {
  public:
-  Stretch(const Batch& batch, std::int64_t first, std::int64_t end, SampleBuffer& samples,
-          const BindTurn& bind_turn)
+  Stretch(const Batch& batch, std::int64_t first, std::int64_t end, std::span<const Values> sets,
+          SampleBuffer& samples)
       : batch_(batch),
+        sets_(sets),
         samples_(samples),
-        bind_turn_(bind_turn),
         is_measured_(first >= batch.warmup),
         first_(first),
         end_(end),
@@ -37,8 +37,8 @@ class Stretch {
     std::vector<std::future<void>> others;
     others.reserve(callers.size());
     try {
-      for (const auto& caller : callers.subspan(1)) {
-        others.push_back(std::async(std::launch::async, [&] { join_in(*caller); }));
+      for (Caller& caller : callers.subspan(1)) {
+        others.push_back(std::async(std::launch::async, [&] { join_in(caller); }));
       }
     } catch (const std::system_error& error) {
       next_ = end_;
@@ -51,7 +51,7 @@ class Stretch {
     const Usage before = own_usage();
     begin_ = Clock::now();
     has_begun_ = true;
-    call(*callers.front());
+    call(callers.front());
     for (auto& other : others) other.get();
     Usage used = own_usage();
     used.add(before, -1);
@@ -59,26 +59,29 @@ class Stretch {
   }
 
  private:
-  void join_in(Session& session) {
+  void join_in(Caller& caller) {
     ++ready_;
     while (!has_begun_) std::this_thread::yield();
-    call(session);
+    call(caller);
   }
 
-  void call(Session& session) {
+  void call(Caller& caller) {
+    Session& session = *caller.session;
     const auto timeout = timeout_of(batch_);
     const auto duration = duration_of(is_measured_ ? batch_.duration_s : std::nullopt);
     const bool is_paced = is_measured_ && batch_.period_s > 0;
     try {
       for (std::int64_t slot = 0; (slot = next_++) < end_;) {
-        session.release_outputs();
-        if (bind_turn_) bind_turn_(session, batch_.first_turn + slot);
+        const std::int64_t turn = (batch_.first_turn + slot) / batch_.turn_length;
+        const auto set = static_cast<std::size_t>(turn) % sets_.size();
+        const Values& inputs = sets_[set];
+        caller.prepare(inputs);
         const auto due = is_paced ? wait_until_due(slot) : begin_;
         const auto start = Clock::now();
-        session.run();
+        session.run(inputs, caller.outputs);
         const auto end = Clock::now();
         samples_.put(static_cast<std::size_t>(slot), std::chrono::nanoseconds(end - start).count(),
-                     is_paced ? std::chrono::nanoseconds(start - due).count() : 0);
+                     is_paced ? std::chrono::nanoseconds(start - due).count() : 0, set);
         // The parent looks only now and then, so it can miss an inference that overran and ended.
         if (end - start > timeout) throw iteration_timeout_error(batch_.timeout_s);
         if (end - begin_ >= duration) next_ = end_;
@@ -98,8 +101,8 @@ class Stretch {
   }
 
   const Batch& batch_;
+  std::span<const Values> sets_;
   SampleBuffer& samples_;
-  const BindTurn& bind_turn_;
   bool is_measured_;
   std::int64_t first_;
   std::int64_t end_;
@@ -111,9 +114,10 @@ class Stretch {
 
 }  // namespace
 
-BatchCost run_batch(Callers callers, const Batch& batch, SampleBuffer& samples,
-                    const BindTurn& bind_turn) {
-  if (const auto cost = callers.front()->run_batch_remotely(batch)) {
+BatchCost run_batch(Callers callers, std::span<const Values> sets, const Batch& batch,
+                    SampleBuffer& samples) {
+  Caller& leader = callers.front();
+  if (const auto cost = leader.session->run_batch_remotely(batch, sets, leader.outputs)) {
     for (std::size_t slot = samples.filled(); slot-- > 0;) {
       if (std::chrono::nanoseconds(samples.duration_ns(slot)) > timeout_of(batch)) {
         throw iteration_timeout_error(batch.timeout_s);
@@ -122,7 +126,7 @@ BatchCost run_batch(Callers callers, const Batch& batch, SampleBuffer& samples,
     return *cost;
   }
   const auto run = [&](std::int64_t first, std::int64_t end, Callers these) {
-    return first < end ? Stretch(batch, first, end, samples, bind_turn).run(these) : Usage();
+    return first < end ? Stretch(batch, first, end, sets, samples).run(these) : Usage();
   };
   // The very first inference belongs to the cold start, which has no company.
   const std::int64_t alone = std::min<std::int64_t>(batch.warmup, batch.first_turn == 0 ? 1 : 0);
@@ -130,6 +134,7 @@ BatchCost run_batch(Callers callers, const Batch& batch, SampleBuffer& samples,
   cost.warmup_cpu_seconds = run(0, alone, callers.first(1)).cpu_seconds;
   cost.warmup_cpu_seconds += run(alone, batch.warmup, callers).cpu_seconds;
   cost.measured = run(batch.warmup, batch.warmup + batch.iterations, callers);
+  for (Caller& caller : callers) caller.session->collect(caller.outputs);
   return cost;
 }
 

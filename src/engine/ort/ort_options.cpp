@@ -5,6 +5,7 @@
 #include "core/error.hpp"
 #include "engine/providers/placement_log.hpp"
 #include "platform/shared_library.hpp"
+#include "spec/settings.hpp"
 
 namespace ort_runner {
 namespace {
@@ -28,14 +29,7 @@ GraphOptimizationLevel optimization_level(const OrtLibrary& ort, const std::stri
 }  // namespace
 
 KeyValues config_entries(const LoadRequest& request) {
-  const SessionSettings& settings = request.settings;
-  KeyValues entries = settings.session_config;
-  if (settings.intra_op_spinning) {
-    entries["session.intra_op.allow_spinning"] = *settings.intra_op_spinning ? "1" : "0";
-  }
-  if (settings.inter_op_spinning) {
-    entries["session.inter_op.allow_spinning"] = *settings.inter_op_spinning ? "1" : "0";
-  }
+  KeyValues entries = session_entries({.session = request.settings});
   if (records_placement(request)) entries["session.record_ep_graph_assignment_info"] = "1";
   // The runtime would go by the file's extension.
   entries.emplace("session.load_model_format",

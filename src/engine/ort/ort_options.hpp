@@ -5,7 +5,7 @@
 
 namespace ort_runner {
 
-// The user's --session-config, and the entries that other settings come down to.
+// Those that the settings come down to, and those that this program needs.
 KeyValues config_entries(const LoadRequest& request);
 
 // Absolute. Throws unless the file is a library for this processor.

@@ -53,9 +53,8 @@ void append_tensorrt(const OrtLibrary& ort, KeyValues all, OrtSessionOptions* op
 }
 
 void append_nnapi(const OrtLibrary& ort, const KeyValues& given, OrtSessionOptions* options) {
-  using Append = OrtStatus* (*)(OrtSessionOptions*, std::uint32_t);
-  const auto append =
-      reinterpret_cast<Append>(ort.symbol("OrtSessionOptionsAppendExecutionProvider_Nnapi"));
+  OrtStatus* (*const append)(OrtSessionOptions*, std::uint32_t) =
+      ort.symbol("OrtSessionOptionsAppendExecutionProvider_Nnapi");
   if (append == nullptr) throw run_failed("the library does not export NNAPI's entry point");
   ort.check(append(options, nnapi_flags(given)));
 }

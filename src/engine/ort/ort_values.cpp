@@ -68,23 +68,21 @@ OrtHandle<OrtMemoryInfo> cpu_memory(const OrtLibrary& ort) {
                     OrtMemTypeDefault);
 }
 
-const OrtValue* make_value(const OrtLibrary& ort, NamedTensor& input,
-                           std::vector<OrtHandle<OrtValue>>& owned) {
-  using Parts = std::vector<const OrtValue*>;
-  const auto keep = [&](OrtHandle<OrtValue> value) {
-    return owned.emplace_back(std::move(value)).get();
+OrtHandle<OrtValue> make_ort_value(const OrtLibrary& ort, NamedTensor& input) {
+  auto first = tensor_value(ort, input.tensor);
+  if (input.container == Container::kNone) return first;
+  // A container copies its parts, or shares in their ownership.
+  const auto join = [&](const std::vector<const OrtValue*>& items, ONNXType kind) {
+    return ort.create(ort->ReleaseValue, ort->CreateValue, items.data(), items.size(), kind);
   };
-  const auto join = [&](const Parts& parts, ONNXType kind) {
-    return keep(ort.create(ort->ReleaseValue, ort->CreateValue, parts.data(), parts.size(), kind));
-  };
-  Parts parts{keep(tensor_value(ort, input.tensor))};
-  for (Tensor& tensor : input.rest) parts.push_back(keep(tensor_value(ort, tensor)));
-  switch (input.container) {
-    case Container::kSequence: return join(parts, ONNX_TYPE_SEQUENCE);
-    case Container::kMap: return join(parts, ONNX_TYPE_MAP);
-    case Container::kSequenceOfMaps: return join({join(parts, ONNX_TYPE_MAP)}, ONNX_TYPE_SEQUENCE);
-    default: return parts.front();
-  }
+  std::vector<OrtHandle<OrtValue>> rest;
+  std::vector<const OrtValue*> parts{first.get()};
+  for (Tensor& tensor : input.rest)
+    parts.push_back(rest.emplace_back(tensor_value(ort, tensor)).get());
+  if (input.container == Container::kSequence) return join(parts, ONNX_TYPE_SEQUENCE);
+  auto map = join(parts, ONNX_TYPE_MAP);
+  return input.container == Container::kMap ? std::move(map)
+                                            : join({map.get()}, ONNX_TYPE_SEQUENCE);
 }
 
 std::optional<Shape> tensor_shape(const OrtLibrary& ort, const OrtValue* value) {

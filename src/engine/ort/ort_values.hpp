@@ -11,9 +11,8 @@ namespace ort_runner {
 OrtAllocator* default_allocator(const OrtLibrary& ort);
 OrtHandle<OrtMemoryInfo> cpu_memory(const OrtLibrary& ort);
 
-// Numeric data is used in place. The value and its parts are added to `owned`.
-const OrtValue* make_value(const OrtLibrary& ort, NamedTensor& input,
-                           std::vector<OrtHandle<OrtValue>>& owned);
+// Numeric data is used in place.
+OrtHandle<OrtValue> make_ort_value(const OrtLibrary& ort, NamedTensor& input);
 
 // Empty unless the value is a tensor.
 std::optional<Shape> tensor_shape(const OrtLibrary& ort, const OrtValue* value);

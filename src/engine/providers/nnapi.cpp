@@ -1,9 +1,8 @@
 #include "engine/providers/nnapi.hpp"
 
-#include <dlfcn.h>
-
 #include "core/error.hpp"
 #include "core/text.hpp"
+#include "platform/shared_library.hpp"
 
 namespace ort_runner {
 namespace {
@@ -13,10 +12,10 @@ constexpr std::uint32_t kCpuDisabled = 4;
 // Their names, if Android lists its drivers (from version 10 on) and all of them are the CPU.
 std::optional<std::vector<std::string>> drivers_without_accelerator() {
   constexpr std::int32_t kCpuType = 2;
-  void* library = ::dlopen("libneuralnetworks.so", RTLD_NOW | RTLD_LOCAL);
+  const SharedLibrary library("libneuralnetworks.so");
   const auto call = [&]<class... Args>(const char* name, Args... args) {
-    void* function = library != nullptr ? ::dlsym(library, name) : nullptr;
-    return function != nullptr && reinterpret_cast<int (*)(Args...)>(function)(args...) == 0;
+    int (*const function)(Args...) = library.symbol(name);
+    return function != nullptr && function(args...) == 0;
   };
   std::uint32_t count = 0;
   if (!call("ANeuralNetworks_getDeviceCount", &count)) return std::nullopt;

@@ -1,6 +1,7 @@
 #include "engine/providers/placement_log.hpp"
 
 #include "core/text.hpp"
+#include "platform/process.hpp"
 #include "spec/providers.hpp"
 
 namespace ort_runner {
@@ -26,6 +27,23 @@ void PlacementLog::read(std::string_view message) {
     placement_.push_back({flag_name_of_provider(name), nodes});
     nodes_to_come_ = is_list ? nodes : 0;
   }
+}
+
+RuntimeLog::RuntimeLog(const std::optional<std::string>& least_shown)
+    : level_(static_cast<int>(std::ranges::find(kLogSeverities, least_shown.value_or("warning")) -
+                              kLogSeverities.begin())) {}
+
+bool RuntimeLog::add(int level, std::string_view message) {
+  const std::scoped_lock lock(mutex_);
+  placement_.read(message);
+  if (level < level_) return false;
+  write_to(Stream::kErr, fmt::format("[{}] {}\n", kLogSeverities.at(level), trim(message)));
+  return true;
+}
+
+std::vector<Placement> RuntimeLog::take_placement() {
+  const std::scoped_lock lock(mutex_);
+  return std::exchange(placement_, {}).placement();
 }
 
 bool records_placement(const LoadRequest& request) {

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <mutex>
 #include <string_view>
 #include <vector>
 
@@ -18,6 +19,27 @@ class PlacementLog {
  private:
   std::vector<Placement> placement_;
   std::int64_t nodes_to_come_ = 0;
+};
+
+// ONNX Runtime's log, from any thread. It goes to stderr on every platform; left alone, Android
+// would send it to logcat.
+class RuntimeLog {
+ public:
+  explicit RuntimeLog(const std::optional<std::string>& least_shown);
+
+  // The runtime's number for the least severe message to show.
+  int level() const { return level_; }
+
+  // Returns whether it was shown.
+  bool add(int level, std::string_view message);
+
+  // What was logged since the last call of this.
+  std::vector<Placement> take_placement();
+
+ private:
+  int level_;
+  std::mutex mutex_;
+  PlacementLog placement_;
 };
 
 // The runtime's own record (1.24 on) costs an inference nothing, but it is taken before the last

@@ -15,6 +15,9 @@ struct ProviderSource {
   std::string_view flag_for_other_build;
 };
 
+// The user's provider options, and a value wherever the provider's own default would mislead.
+KeyValues provider_options_with_defaults(const SessionSettings& settings, std::int64_t usable_cpus);
+
 // Settles the options and the plugin of the request's provider, and has `append` add it to the
 // session's options. Throws wherever the runtime would go on with the CPU, or with a stand-in for
 // the accelerator, under the provider's name.

@@ -1,10 +1,10 @@
 #include "engine/providers/qnn.hpp"
 
 #include <fmt/ranges.h>
-#include <unistd.h>
 
 #include <algorithm>
 #include <cstdlib>
+#include <filesystem>
 
 #include "core/android.hpp"
 #include "core/text.hpp"
@@ -57,13 +57,14 @@ std::string advice_for(const std::string& family, const KeyValues& properties) {
 }  // namespace
 
 bool finds_qnn_library(const std::string& name) {
-  if (contains(name, "/")) return ::access(name.c_str(), F_OK) == 0;
+  std::error_code hidden;
+  if (contains(name, "/")) return std::filesystem::exists(name, hidden);
   const bool is_for_dsp = name.ends_with("Skel.so");
   const char* variable = std::getenv(is_for_dsp ? "ADSP_LIBRARY_PATH" : "LD_LIBRARY_PATH");
   auto folders = split(variable != nullptr ? variable : "", is_for_dsp ? ';' : ':');
   folders.insert(folders.end(), {"/vendor/lib64", "/system/lib64", "/vendor/lib/rfsa/adsp"});
   return std::ranges::any_of(folders, [&](std::string_view folder) {
-    return !folder.empty() && ::access(fmt::format("{}/{}", folder, name).c_str(), F_OK) == 0;
+    return !folder.empty() && std::filesystem::exists(fmt::format("{}/{}", folder, name), hidden);
   });
 }
 

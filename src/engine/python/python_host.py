@@ -80,19 +80,6 @@ def receive_tensor(described: dict[str, Any]) -> Any:
     return receive(room[start : start + size]).view(dtype).reshape(shape)
 
 
-def receive_feed(inputs: list[dict[str, Any]]) -> dict[str, Any]:
-    feed: dict[str, Any] = {}
-    for described in inputs:
-        name, container = described["name"], described["container"]
-        tensors = [receive_tensor(tensor) for tensor in described["tensors"]]
-        if container in ("tensor", "sequence"):
-            feed[name] = tensors[0] if container == "tensor" else tensors
-        else:
-            mapping = dict(zip(*(tensor.ravel().tolist() for tensor in tensors)))
-            feed[name] = mapping if container == "map" else [mapping]
-    return feed
-
-
 def plain_tensors(name: str, value: Any) -> Iterator[tuple[str, Any]]:
     if isinstance(value, np.ndarray):
         yield name, value
@@ -123,28 +110,34 @@ class Caller:
 
     def __init__(self, host: Host) -> None:
         self.host = host
-        self.bindings: dict[int, Any] = {}
-        self.outputs: list[Any] = []
+        self.bindings: dict[tuple[int, ...], Any] = {}
+        self.binding: Any = None
+        self.outputs: list[Any] | None = None
 
     def prepare(self, feed: dict[str, Any]) -> tuple[Any, tuple[Any, ...]]:
         """Returns the call that makes one inference, and its arguments."""
-        host, self.outputs = self.host, []
+        host, self.outputs = self.host, None
         if not host.io_binding:
             return host.session.run, (host.names, feed, host.run_options)
-        if id(feed) not in self.bindings:
+        key = tuple(map(id, feed.values()))
+        if key not in self.bindings:
             # The first run allocates the outputs, and the binding keeps them for the later ones.
-            self.bindings[id(feed)] = binding = host.session.io_binding()
+            self.bindings[key] = binding = host.session.io_binding()
             for name, array in feed.items():
                 binding.bind_cpu_input(name, array)
             for name in host.names:
                 binding.bind_output(name)
-        return host.session.run_with_iobinding, (self.bindings[id(feed)], host.run_options)
+        self.binding = self.bindings[key]
+        return host.session.run_with_iobinding, (self.binding, host.run_options)
 
 
 class Stretch:
     """A range of a batch's slots, as in worker/timing_loop.cpp."""
 
-    def __init__(self, host: Host, batch: dict[str, Any], first: int, end: int) -> None:
+    def __init__(
+        self, host: Host, batch: dict[str, Any], sets: list[dict[str, Any]], first: int, end: int
+    ) -> None:
+        self.sets = sets
         self.host, self.batch, self.first, self.end = host, batch, first, end
         self.slots = itertools.count(first)
         self.is_over = False
@@ -165,7 +158,7 @@ class Stretch:
         return {name: count - self.before[name] for name, count in usage().items()}
 
     def call(self, caller: Caller, ready: threading.Barrier) -> None:
-        batch, sets, samples = self.batch, self.host.sets, self.host.samples
+        batch, sets, samples = self.batch, self.sets, self.host.samples
         is_measured = self.first >= batch["warmup"]
         timeout = batch["timeout_s"] * 1e9 or math.inf
         duration = batch["duration_s"] * 1e9 if is_measured and batch["duration_s"] else math.inf
@@ -175,7 +168,8 @@ class Stretch:
         try:
             while not self.is_over and (slot := next(self.slots)) < self.end:
                 turn = (batch["first_turn"] + slot) // batch["turn_length"]
-                run, arguments = caller.prepare(sets[turn % len(sets)])
+                which = turn % len(sets)
+                run, arguments = caller.prepare(sets[which])
                 if period:
                     due = int(
                         self.begin + batch["first_due_s"] * 1e9 + (slot - self.first) * period
@@ -184,8 +178,9 @@ class Stretch:
                 start = clock()
                 caller.outputs = run(*arguments)
                 end = clock()
-                samples[2 * slot + 1] = start - due if period else 0
-                samples[2 * slot] = max(end - start, 1)
+                samples[3 * slot + 1] = start - due if period else 0
+                samples[3 * slot + 2] = which
+                samples[3 * slot] = max(end - start, 1)
                 if end - start > timeout or end - self.begin >= duration:
                     self.host.overran |= end - start > timeout
                     break
@@ -197,14 +192,14 @@ class Host:
     def __init__(self) -> None:
         shared = mmap.mmap(SAMPLE_BUFFER, 0)
         shared[:] = shared[:]  # so that recording a sample takes no page fault
-        self.samples = memoryview(shared).cast("q")  # a duration and a delay for each
+        self.samples = memoryview(shared).cast("q")  # a duration, a delay and a set for each
         self.run_options = ort.RunOptions()
         self.options: Any = None
         self.providers: list[Any] | None = None
         self.io_binding = False
         self.session: Any = None
-        self.sets: list[dict[str, Any]] = []
-        self.feed: dict[str, Any] = {}
+        self.values: dict[int, Any] = {}
+        self.numbers = itertools.count(1)
         self.names: list[str] = []
         self.callers = [Caller(self)]
         self.overran = False
@@ -220,18 +215,31 @@ class Host:
             LIBC.malloc_trim(0)
         return can_trim
 
-    def take_inputs(self, sets: list[list[dict[str, Any]]]) -> None:
-        self.sets, self.feed = [], {}
-        self.sets = [receive_feed(inputs) for inputs in sets]
+    def keep(self, value: Any) -> int:
+        """Returns the number by which ort_runner knows the value until it releases it."""
+        number = next(self.numbers)
+        self.values[number] = value
+        return number
 
-    def set_options(self, settings: dict[str, Any]) -> None:
+    def release(self, number: int) -> None:
+        del self.values[number]
+
+    def make_value(self, container: str, tensors: list[dict[str, Any]]) -> int:
+        arrays = [receive_tensor(tensor) for tensor in tensors]
+        if container in ("tensor", "sequence"):
+            return self.keep(arrays[0] if container == "tensor" else arrays)
+        mapping = dict(zip(*(array.ravel().tolist() for array in arrays)))
+        return self.keep(mapping if container == "map" else [mapping])
+
+    def set_options(self, request: dict[str, Any]) -> None:
+        settings = {**request, **request["settings"]}
         self.providers = ["CPUExecutionProvider"]
         self.io_binding = settings["io_binding"]
         self.options = options = ort.SessionOptions()
         run_level = self.run_options.log_severity_level
         options.log_severity_level = 0 if settings["logs_placement"] else run_level
-        options.enable_cpu_mem_arena = settings["cpu_arena"]
-        options.enable_mem_pattern = settings["mem_pattern"]
+        options.enable_cpu_mem_arena = not settings["disable_cpu_arena"]
+        options.enable_mem_pattern = not settings["disable_mem_pattern"]
         options.enable_profiling = settings["profile_prefix"] is not None
         for key, attribute in (
             ("threads", "intra_op_num_threads"),
@@ -243,12 +251,12 @@ class Host:
                 setattr(options, attribute, settings[key])
         if mode := settings["execution_mode"]:
             options.execution_mode = getattr(ort.ExecutionMode, f"ORT_{mode.upper()}")
-        if level := settings["optimization_level"]:
+        if level := settings["graph_optimization_level"]:
             name = "ORT_DISABLE_ALL" if level == "disable" else f"ORT_ENABLE_{level.upper()}"
             if not hasattr(ort.GraphOptimizationLevel, name):
                 raise ValueError(f"this package has no --graph-optimization-level {level}")
             options.graph_optimization_level = getattr(ort.GraphOptimizationLevel, name)
-        for key, value in settings["config_entries"].items():
+        for key, value in settings["session_config"].items():
             options.add_session_config_entry(key, value)
         for axis, size in settings["fixed_dims"].items():
             options.add_free_dimension_override_by_name(axis, size)
@@ -290,20 +298,32 @@ class Host:
         self.callers, self.session = [Caller(self)], None
         gc.collect()
 
-    def bind(self, inputs: int | list[dict[str, Any]], outputs: list[str]) -> None:
-        self.release_outputs()
-        self.names = outputs
-        self.feed = self.sets[inputs] if isinstance(inputs, int) else receive_feed(inputs)
+    def feed_of(self, numbers: dict[str, int]) -> dict[str, Any]:
+        return {name: self.values[number] for name, number in numbers.items()}
 
-    def run(self) -> None:
-        run, arguments = self.callers[0].prepare(self.feed)
+    def take_outputs(self) -> list[int]:
+        """Keeps those of the first caller's last run, and frees the rest."""
+        first = self.callers[0]
+        outputs = first.binding.get_outputs() if first.binding else first.outputs
+        for caller in self.callers:
+            caller.binding = caller.outputs = None
+        return [self.keep(output) for output in outputs or []]
+
+    def run(self, feed: dict[str, int], names: list[str]) -> dict[str, Any]:
+        self.names = names
+        run, arguments = self.callers[0].prepare(self.feed_of(feed))
         self.callers[0].outputs = run(*arguments)
+        return {"outputs": self.take_outputs()}
 
-    def time(self, batch: dict[str, Any]) -> dict[str, Any]:
+    def time(
+        self, batch: dict[str, Any], feeds: list[dict[str, int]], names: list[str]
+    ) -> dict[str, Any]:
+        self.names = names
+        sets = [self.feed_of(feed) for feed in feeds]
         self.callers += [Caller(self) for _ in range(len(self.callers), batch["callers"])]
 
         def run(first: int, end: int, callers: int) -> dict[str, float]:
-            stretch = Stretch(self, batch, first, first if self.overran else end)
+            stretch = Stretch(self, batch, sets, first, first if self.overran else end)
             return stretch.run(self.callers[:callers])
 
         warmup = batch["warmup"]
@@ -312,33 +332,26 @@ class Host:
         return {
             "measured": run(warmup, warmup + batch["iterations"], batch["callers"]),
             "warmup_cpu_seconds": sum(used["cpu_seconds"] for used in warming),
+            "outputs": self.take_outputs(),
         }
 
-    def last_outputs(self) -> list[Any]:
-        caller = self.callers[0]
-        if not self.io_binding:
-            return caller.outputs
-        return list(caller.bindings[id(self.feed)].copy_outputs_to_cpu())
+    def look_at(self, number: int) -> Any:
+        value = self.values[number]
+        return value.numpy() if isinstance(value, ort.OrtValue) else value
 
-    def output_shapes(self) -> list[tuple[int, ...] | None]:
-        return [one.shape if isinstance(one, np.ndarray) else None for one in self.last_outputs()]
+    def shape_of(self, number: int) -> tuple[int, ...] | None:
+        value = self.look_at(number)
+        return value.shape if isinstance(value, np.ndarray) else None
 
-    def copy_outputs(self) -> list[dict[str, Any]]:
+    def copy_tensors(self, output: str, number: int) -> list[dict[str, Any]]:
         described = []
-        for output, value in zip(self.names, self.last_outputs()):
-            for name, array in plain_tensors(output, value):
-                flat, is_text = array.ravel(), array.dtype == object
-                kind, strings = ("string", flat.tolist()) if is_text else (array.dtype.name, [])
-                described.append(
-                    {"name": name, "type": kind, "shape": array.shape, "strings": strings}
-                )
-                if not is_text:
-                    self.after_reply.append(flat.view(np.uint8))
+        for name, array in plain_tensors(output, self.look_at(number)):
+            flat, is_text = array.ravel(), array.dtype == object
+            kind, strings = ("string", flat.tolist()) if is_text else (array.dtype.name, [])
+            described.append({"name": name, "type": kind, "shape": array.shape, "strings": strings})
+            if not is_text:
+                self.after_reply.append(flat.view(np.uint8))
         return described
-
-    def release_outputs(self) -> None:
-        for caller in self.callers:
-            caller.outputs = []
 
     def end_profile(self) -> str:
         return str(self.session.end_profiling())

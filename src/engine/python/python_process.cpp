@@ -1,12 +1,5 @@
 #include "engine/python/python_process.hpp"
 
-#include <poll.h>
-#include <unistd.h>
-
-#include <array>
-#include <csignal>
-#include <cstdlib>
-
 #include "core/text.hpp"
 
 namespace ort_runner {
@@ -20,23 +13,17 @@ constexpr const char* kDefaultPython = "python3";
 // The script comes through the socket, which keeps it out of `ps`. `-c` puts the working directory
 // first on the path, where a file of the user's could pass for numpy or onnxruntime.
 std::vector<std::string> prepare_command(const RuntimeSettings& settings) {
-  ::setenv("ORT_DISABLE_TELEMETRY", "1", 1);
   // numpy computes nothing here, but the threads of its BLAS would spin beside the first
   // inferences.
-  ::setenv("OPENBLAS_NUM_THREADS", "1", 0);
+  set_environment("OPENBLAS_NUM_THREADS", "1", IfSet::kKeep);
   return {settings.python.value_or(kDefaultPython), "-B", "-u", "-c",
           fmt::format("import sys; sys.path[:] = filter(None, sys.path); "
                       "exec(open({}, 'rb', closefd=False).read({}))",
-                      ChildProcess::kFirstPassed, std::string_view(kPythonHost).size())};
-}
-
-int level_named(const std::optional<std::string>& name) {
-  return static_cast<int>(std::ranges::find(kLogSeverities, name.value_or("warning")) -
-                          kLogSeverities.begin());
+                      ChildProcess::kChannel, std::string_view(kPythonHost).size())};
 }
 
 struct LogMessage {
-  std::size_t level;
+  int level;
   std::string_view text;
 };
 
@@ -47,16 +34,15 @@ std::optional<LogMessage> parse_log_line(std::string_view line) {
   const auto level = std::string_view("VIWEF").find(line[mark - 1]);
   const auto end = line.find("] ", mark);
   if (level == std::string_view::npos || end == std::string_view::npos) return std::nullopt;
-  return LogMessage{level, line.substr(end + 2)};
+  return LogMessage{static_cast<int>(level), line.substr(end + 2)};
 }
 
 }  // namespace
 
-PythonProcess::PythonProcess(const RuntimeSettings& settings, int sample_buffer)
-    : process_(prepare_command(settings), {sockets_.theirs.get(), sample_buffer},
-               ChildProcess::Group::kParents),
-      log_level_(level_named(settings.log_severity)) {
-  sockets_.theirs = Descriptor();
+PythonProcess::PythonProcess(const RuntimeSettings& settings, const Descriptor& sample_buffer)
+    : child_(prepare_command(settings), std::bind_front(&PythonProcess::read_line, this),
+             sample_buffer, ChildProcess::Group::kParents),
+      log_(settings.log_severity) {
   const auto unusable = [&](std::string_view problem) {
     return run_failed(
         "the Python interpreter '{}' ({}) {}\nName with --python one of version 3.8 or "
@@ -64,11 +50,10 @@ PythonProcess::PythonProcess(const RuntimeSettings& settings, int sample_buffer)
         settings.python.value_or(kDefaultPython),
         settings.python ? "from --python" : "looked for on PATH", problem);
   };
-  write_all(sockets_.ours.get(), kPythonHost);
+  child_.channel().write(kPythonHost);
   const auto reply = await_reply();
   if (!reply) {
-    const ExitStatus status = process_.end();
-    read_output();
+    const ExitStatus status = child_.finish();
     if (status.code == ChildProcess::kNotStarted && last_line_.empty()) {
       throw unusable("does not exist, or is not a program.");
     }
@@ -89,12 +74,9 @@ Json PythonProcess::call(std::string_view command, const Json& arguments,
     throw bad_input(
         "Python takes only UTF-8, and a path, name or string here is not. Use --engine ort.");
   }
-  const int socket = sockets_.ours.get();
-  const std::uint64_t size = request.size();
-  request.insert(0, reinterpret_cast<const char*>(&size), sizeof size);
-  if (!write_all(socket, request)) die_alike();
+  if (!child_.channel().send(std::move(request))) die_alike();
   for (const auto bytes : data) {
-    if (!write_all(socket, {bytes.data(), bytes.size()})) die_alike();
+    if (!child_.channel().write({bytes.data(), bytes.size()})) die_alike();
   }
   auto reply = await_reply();
   if (!reply) die_alike();
@@ -103,73 +85,31 @@ Json PythonProcess::call(std::string_view command, const Json& arguments,
 }
 
 void PythonProcess::receive(std::span<char> bytes) {
-  if (!read_all(sockets_.ours.get(), bytes)) die_alike();
-}
-
-std::vector<Placement> PythonProcess::take_placement() {
-  return std::exchange(placement_log_, {}).placement();
+  if (!child_.channel().read(bytes)) die_alike();
 }
 
 // It sleeps without a deadline, which takes nothing from the timing; the parent has one.
 std::optional<Json> PythonProcess::await_reply() {
-  const int socket = sockets_.ours.get();
-  for (bool has_reply = false; !has_reply;) {
-    std::array<pollfd, 2> watched{
-        {{socket, POLLIN, 0}, {output_is_open_ ? process_.output() : -1, POLLIN, 0}}};
-    ::poll(watched.data(), watched.size(), -1);
-    has_reply = watched[0].revents != 0;
-    read_output();
+  constexpr double kDaySeconds = 86'400;
+  while (!child_.wait(kDaySeconds)) {
   }
-  std::uint64_t size = 0;
-  if (!read_all(socket, {reinterpret_cast<char*>(&size), sizeof size})) return std::nullopt;
-  std::string body(static_cast<std::size_t>(size), '\0');
-  if (!read_all(socket, body)) return std::nullopt;
-  return Json::parse(body);
-}
-
-void PythonProcess::read_output() {
-  std::array<char, 4096> buffer{};
-  ssize_t count = 0;
-  while ((count = ::read(process_.output(), buffer.data(), buffer.size())) > 0) {
-    for (const char byte : std::string_view(buffer.data(), static_cast<std::size_t>(count))) {
-      if (byte == '\n') {
-        log(std::exchange(unfinished_line_, {}));
-      } else {
-        unfinished_line_ += byte;
-      }
-    }
-  }
-  if (count == 0) output_is_open_ = false;
+  const auto reply = child_.channel().receive();
+  return reply ? std::optional<Json>(std::in_place, Json::parse(*reply)) : std::nullopt;
 }
 
 // The package has no hook for its log, so the placement is read from what it prints.
-void PythonProcess::log(std::string_view line) {
+void PythonProcess::read_line(std::string_view line) {
   constexpr std::string_view kEndOfColour = "\x1b[m";
   if (line.ends_with(kEndOfColour)) line.remove_suffix(kEndOfColour.size());
   if (const auto message = parse_log_line(line)) {
-    placement_log_.read(message->text);
-    hides_message_ = std::cmp_less(message->level, log_level_);
-    if (hides_message_) return;
-    write_all(STDERR_FILENO,
-              fmt::format("[{}] {}\n", kLogSeverities.at(message->level), trim(message->text)));
+    hides_message_ = !log_.add(message->level, message->text);
     return;
   }
   // The later lines of a message are indented, or close a brace.
   hides_message_ = hides_message_ && line.find_first_of(" \t}") == 0;
   if (hides_message_ || line.empty()) return;
   last_line_ = line;
-  write_all(STDERR_FILENO, last_line_ + '\n');
-}
-
-void PythonProcess::die_alike() {
-  const ExitStatus status = process_.end();
-  read_output();
-  log(unfinished_line_);
-  if (status.signal != 0) {
-    std::signal(status.signal, SIG_DFL);
-    std::raise(status.signal);
-  }
-  ::_exit(status.code);
+  write_to(Stream::kErr, last_line_ + '\n');
 }
 
 }  // namespace ort_runner

@@ -17,12 +17,10 @@ namespace ort_runner {
 // crash as it does with any other engine.
 class PythonProcess {
  public:
-  PythonProcess(const RuntimeSettings& settings, int sample_buffer);
+  PythonProcess(const RuntimeSettings& settings, const Descriptor& sample_buffer);
 
   const Json& greeting() const { return greeting_; }
-
-  // The runtime's number for the least severe message to show.
-  int log_level() const { return log_level_; }
+  RuntimeLog& log() { return log_; }
 
   // `data` follows the request as raw bytes. Throws an exception in Python as an Error.
   Json call(std::string_view command, const Json& arguments = Json::object(),
@@ -31,23 +29,15 @@ class PythonProcess {
   // Reads raw bytes that follow a reply.
   void receive(std::span<char> bytes);
 
-  // What was logged since the last call of this.
-  std::vector<Placement> take_placement();
-
  private:
   std::optional<Json> await_reply();
-  void read_output();
-  void log(std::string_view line);
-  [[noreturn]] void die_alike();
+  void read_line(std::string_view line);
+  [[noreturn]] void die_alike() { exit_at_once(child_.finish()); }
 
-  SocketPair sockets_;
-  ChildProcess process_;
-  int log_level_;
+  ChildProcess child_;
+  RuntimeLog log_;
   Json greeting_;
-  PlacementLog placement_log_;
-  std::string unfinished_line_;
   std::string last_line_;
-  bool output_is_open_ = true;
   bool hides_message_ = false;
 };
 

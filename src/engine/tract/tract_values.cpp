@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <array>
+#include <map>
 
 #include "core/error.hpp"
 
@@ -72,8 +73,7 @@ View view_of(const TractLibrary& tract, TractObject* tensor) {
 }
 
 // One axis's size in each data set.
-Shape sizes_of(std::span<const std::vector<NamedTensor>> sets, std::size_t input,
-               std::size_t axis) {
+Shape sizes_of(std::span<const DataSet> sets, std::size_t input, std::size_t axis) {
   Shape sizes;
   for (const auto& set : sets) {
     const Shape& shape = set.at(input).tensor.shape();
@@ -87,22 +87,18 @@ Shape sizes_of(std::span<const std::vector<NamedTensor>> sets, std::size_t input
 
 }  // namespace
 
-TractInputs copy_to_tract(const TractLibrary& tract, std::span<const NamedTensor> inputs) {
-  TractInputs copies;
-  for (const NamedTensor& input : inputs) {
-    const TractType* type = type_of(input);
-    if (type == nullptr) continue;
-    const Shape& shape = input.tensor.shape();
-    std::vector<std::size_t> sizes(shape.begin(), shape.end());
-    sizes.push_back(0);  // tract must not get a null pointer, even for a scalar
-    copies[input.name] = tract.create(tract->tensor_destroy, tract->tensor_from_bytes, type->code,
-                                      shape.size(), sizes.data(), input.tensor.bytes().data());
-  }
-  return copies;
+TractHandle copy_to_tract(const TractLibrary& tract, const NamedTensor& input) {
+  const TractType* type = type_of(input);
+  if (type == nullptr) return {};
+  const Shape& shape = input.tensor.shape();
+  std::vector<std::size_t> sizes(shape.begin(), shape.end());
+  sizes.push_back(0);  // tract must not get a null pointer, even for a scalar
+  return tract.create(tract->tensor_destroy, tract->tensor_from_bytes, type->code, shape.size(),
+                      sizes.data(), input.tensor.bytes().data());
 }
 
-std::map<std::string, std::string> tract_facts(std::span<const std::vector<NamedTensor>> sets) {
-  std::map<std::string, std::string> facts;
+std::vector<std::string> tract_facts(std::span<const DataSet> sets) {
+  std::vector<std::string> facts;
   std::map<Shape, std::size_t> symbols;
   for (std::size_t i = 0; !sets.empty() && i < sets.front().size(); ++i) {
     const NamedTensor& input = sets.front()[i];
@@ -114,7 +110,7 @@ std::map<std::string, std::string> tract_facts(std::span<const std::vector<Named
                            : "sequence, map or optional",
                        input.name);
     }
-    std::string& fact = facts[input.name];
+    std::string& fact = facts.emplace_back();
     for (std::size_t axis = 0; axis < input.tensor.shape().size(); ++axis) {
       const Shape sizes = sizes_of(sets, i, axis);
       fact += std::ranges::min(sizes) == std::ranges::max(sizes)

@@ -1,6 +1,5 @@
 #pragma once
 
-#include <map>
 #include <span>
 #include <vector>
 
@@ -10,15 +9,13 @@
 // Between this program's tensors and tract's.
 namespace ort_runner {
 
-// tract's own copy of one data set. It lacks the inputs that tract has no type for.
-using TractInputs = std::map<std::string, TractHandle>;
-
-TractInputs copy_to_tract(const TractLibrary& tract, std::span<const NamedTensor> inputs);
+// Null for a type that tract lacks.
+TractHandle copy_to_tract(const TractLibrary& tract, const NamedTensor& input);
 
 // Each input's shape and type as tract reads them: "1,3,224,224,f32". An axis on which the data
 // sets differ gets a symbol, the same for axes that always agree. Throws for a type that tract
 // lacks.
-std::map<std::string, std::string> tract_facts(std::span<const std::vector<NamedTensor>> sets);
+std::vector<std::string> tract_facts(std::span<const DataSet> sets);
 
 Shape shape_in_tract(const TractLibrary& tract, TractObject* tensor);
 Tensor copy_from_tract(const TractLibrary& tract, TractObject* tensor);

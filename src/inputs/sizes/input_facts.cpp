@@ -1,6 +1,6 @@
 #include "inputs/sizes/input_facts.hpp"
 
-#include "inputs/data/make_inputs.hpp"
+#include "inputs/data/data_source.hpp"
 
 namespace ort_runner {
 

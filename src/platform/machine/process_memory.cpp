@@ -24,6 +24,10 @@ bool bionic_mallopt(int option, int value) {
   return mallopt != nullptr && reinterpret_cast<int (*)(int, int)>(mallopt)(option, value) == 1;
 }
 
+std::string proc_file(const MeteredProcess& process, const char* name) {
+  return fmt::format("/proc/{}/{}", process.id ? std::to_string(*process.id) : "self", name);
+}
+
 }  // namespace
 
 void set_allocator_as_in_an_app() {
@@ -51,16 +55,14 @@ void MemoryMeter::set_model_files(const std::vector<std::string>& paths) {
 }
 
 void MemoryMeter::reset_peak() {
-  const std::string path = process_.proc_folder + "/clear_refs";
-  const Descriptor file(::open(path.c_str(), O_WRONLY | O_CLOEXEC));
+  const Descriptor file(::open(proc_file(process_, "clear_refs").c_str(), O_WRONLY | O_CLOEXEC));
   peak_was_reset_ = file && write_all(file.get(), "5");
 }
 
 std::optional<MemorySnapshot> MemoryMeter::end_phase() {
-  const auto peak =
-      find_kilobytes(read_text(process_.proc_folder + "/status").value_or(""), "VmHWM");
+  const auto peak = find_kilobytes(read_text(proc_file(process_, "status")).value_or(""), "VmHWM");
   const auto read_usage = [&]() -> std::optional<MemoryUsage> {
-    const auto smaps = read_text(process_.proc_folder + "/smaps");
+    const auto smaps = read_text(proc_file(process_, "smaps"));
     return smaps ? std::optional(parse_smaps(*smaps, model_files_)) : std::nullopt;
   };
   const auto held = read_usage();
@@ -75,7 +77,7 @@ std::optional<MemorySnapshot> MemoryMeter::end_phase() {
 }
 
 std::optional<std::int64_t> thread_count(const MeteredProcess& process) {
-  const std::string status = read_text(process.proc_folder + "/status").value_or("");
+  const std::string status = read_text(proc_file(process, "status")).value_or("");
   return leading_number(find_field(status, "Threads").value_or(""));
 }
 

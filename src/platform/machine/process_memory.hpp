@@ -19,7 +19,7 @@ bool return_free_heap();
 
 // This process, unless told otherwise.
 struct MeteredProcess {
-  std::string proc_folder = "/proc/self";
+  std::optional<std::int64_t> id;
   std::function<bool()> trim_heap = return_free_heap;
 };
 

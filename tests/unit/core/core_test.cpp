@@ -50,6 +50,9 @@ TEST(Tensor, IsAlignedForVectorKernels) {
 }
 
 TEST(Hash, IsThePublishedOneWhateverThePieces) {
+  const auto content_hash = [](std::span<const char> bytes) {
+    return content_hash_of_stream([&] { return std::exchange(bytes, {}); });
+  };
   EXPECT_EQ(content_hash({}), "xxh128:99aa06d3014798d86001c324468d497f");
   const std::string text(1000, 'x');
   std::span<const char> rest(text);

@@ -1,6 +1,8 @@
+#include "engine/messages.hpp"
+#include "engine/ort/ort_options.hpp"
 #include "engine/providers/nnapi.hpp"
 #include "engine/providers/placement_log.hpp"
-#include "engine/providers/provider_options.hpp"
+#include "engine/providers/provider_choice.hpp"
 #include "unit/support/support.hpp"
 
 namespace ort_runner::test {
@@ -50,6 +52,24 @@ TEST(ProviderOptions, NnapiAvoidsTheReferenceDriverUnlessAsked) {
   EXPECT_EQ(flags({{"use_fp16", "1"}, {"cpu_disabled", "0"}}), 1);
   EXPECT_EQ(flags({{"cpu_only", "1"}}), 8);
   EXPECT_THAT(error_of([&] { flags({{"fp16", "1"}}); }), HasSubstr("use_fp16"));
+}
+
+TEST(Messages, CarryEachRowUnderItsMembersName) {
+  const Json sent = SessionSettings{.threads = 3, .disable_mem_pattern = true, .custom_ops = {"a"}};
+  EXPECT_EQ(sent.at("threads"), 3);
+  EXPECT_EQ(sent.at("execution_mode"), nullptr);
+  const auto received = sent.get<SessionSettings>();
+  EXPECT_TRUE(received.disable_mem_pattern);
+  EXPECT_EQ(Json(received), sent);
+  EXPECT_THAT(Json(RuntimeSettings{.cpus = {1, 4}}).get<RuntimeSettings>().cpus, ElementsAre(1, 4));
+}
+
+TEST(ConfigEntries, FollowFromTheTable) {
+  const KeyValues entries =
+      config_entries({.settings = {.intra_op_spinning = false, .session_config = {{"a", "b"}}}});
+  EXPECT_EQ(entries, (KeyValues{{"a", "b"},
+                                {"session.intra_op.allow_spinning", "0"},
+                                {"session.load_model_format", "ONNX"}}));
 }
 
 }  // namespace

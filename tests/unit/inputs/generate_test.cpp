@@ -2,7 +2,7 @@
 
 #include <set>
 
-#include "core/hash.hpp"
+#include "inputs/data/data_source.hpp"
 #include "unit/support/support.hpp"
 
 namespace ort_runner::test {
@@ -10,11 +10,20 @@ namespace {
 
 using enum ElementType;
 
+TEST(DataSource, MakesASetOnlyWhenItIsAskedFor) {
+  const InputRecipe made{.name = "x", .type = kInt32, .shape = {2}, .fill = Fill::kOnes};
+  const InputRecipe missing{.name = "x", .type = kInt32, .file = "/no/such.npy"};
+  DataSource source({{made}, {missing}});
+  EXPECT_THAT(elements<std::int32_t>(source.next().value().at(0).tensor), ElementsAre(1, 1));
+  EXPECT_THAT(error_of([&] { source.next(); }), HasSubstr("such.npy"));
+  EXPECT_FALSE(source.next());
+}
+
 // These bytes are a promise: every platform and every release must give them for this seed.
 TEST(Generate, ASeedFixesTheBytes) {
   const auto hash = [](ElementType type) {
-    return content_hash(
-        generate({.name = "x", .type = type, .shape = {100}, .seed = 42, .int_max = 15}).bytes());
+    return content_hash_of(
+        generate_input({.name = "x", .type = type, .shape = {100}, .seed = 42, .int_max = 15}));
   };
   EXPECT_EQ(hash(kFloat32), "xxh128:64651b47192646f2f84f211ecbe97bfc");
   EXPECT_EQ(hash(kFloat16), "xxh128:1688ebaedfd0c6f556d53aa6f92f141e");

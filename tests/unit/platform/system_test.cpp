@@ -77,8 +77,10 @@ TEST(SharedLibrary, NamesTheProblem) {
   EXPECT_EQ(library_problem(own_executable()), std::nullopt);
 }
 
+void ignore_line(std::string_view) {}
+
 ExitStatus status_of(const std::string& script) {
-  ChildProcess child({"/bin/sh", "-c", script}, {});
+  ChildProcess child({"/bin/sh", "-c", script}, ignore_line);
   while (!child.has_exited()) wait_for_input({}, 0.001);
   return child.end();
 }
@@ -87,7 +89,46 @@ TEST(ChildProcess, TellsAnExitCodeFromASignal) {
   EXPECT_EQ(status_of("exit 9").code, 9);
   EXPECT_EQ(status_of("exit 9").signal, 0);
   EXPECT_EQ(status_of("kill -TERM $$").signal, SIGTERM);
-  EXPECT_EQ(ChildProcess({"/bin/sh", "-c", "sleep 100"}, {}).end().signal, SIGKILL);
+  EXPECT_EQ(ChildProcess({"/bin/sh", "-c", "sleep 100"}, ignore_line).end().signal, SIGKILL);
+}
+
+TEST(ChildProcess, KeepsMessagesApartFromWhatItPrints) {
+  std::vector<std::string> lines;
+  ChildProcess child({"/bin/sh", "-c", "echo one; printf two >&2; cat <&3 >&3"},
+                     [&](std::string_view line) { lines.emplace_back(line); });
+  const std::string message("a\0b", 3);
+  ASSERT_TRUE(child.channel().send(message));
+  while (!child.wait(1)) {
+  }
+  EXPECT_THAT(lines, ElementsAre("one"));
+  EXPECT_EQ(child.channel().receive(), message);
+  EXPECT_TRUE(child.finish().was_killed());
+  EXPECT_THAT(lines, ElementsAre("one", "two"));
+  EXPECT_EQ(child.channel().receive(), std::nullopt);
+}
+
+TEST(ChildProcess, ItsOutputEndsWithItAndNotWithItsChannel) {
+  EXPECT_EQ(output_of({"/bin/sh", "-c", "exec 3>&-; sleep 0.05; echo late"}, 30), "late\n");
+  EXPECT_EQ(output_of({"/no/such/program"}, 30), "");
+}
+
+TEST(StagedFile, AppearsWholeOrNotAtAll) {
+  const TemporaryFolder folder;
+  const std::string target = folder.write("model", "earlier");
+  StagedFile(target).append("half");
+  EXPECT_EQ(read_text(target), "earlier");
+  {
+    StagedFile file(target);
+    file.append("whole");
+    std::ofstream(file.path().string() + ".data") << "weights";
+    EXPECT_FALSE(file.move_to_new(target));
+    file.move_to(target);
+  }
+  EXPECT_EQ(read_text(target), "whole");
+  EXPECT_EQ(read_text(target + ".data"), "weights");
+  EXPECT_EQ(std::distance(std::filesystem::directory_iterator(folder.path()), {}), 2);
+  EXPECT_THAT(error_of([&] { StagedFile(target + "/below").append(""); }),
+              HasSubstr("model/below"));
 }
 
 }  // namespace

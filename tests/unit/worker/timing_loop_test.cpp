@@ -10,45 +10,55 @@ namespace {
 
 using namespace std::chrono_literals;
 
-// Notes each call, and how many samples had been recorded by then.
-class ScriptedSession final : public Session {
- public:
-  explicit ScriptedSession(const SampleBuffer& samples) : samples_(samples) {}
+// Notes each call, and how many samples had been recorded by then. Its output is its input.
+struct ScriptedSession final : Session, ValueOwner {
+  explicit ScriptedSession(const SampleBuffer& buffer) : samples(buffer) {}
 
-  const LoadResult& load_result() const override { return result_; }
-  void bind(std::span<NamedTensor>, const std::vector<std::string>&) override {}
-  std::vector<std::optional<Shape>> output_shapes() const override { return {}; }
-  std::vector<NamedTensor> copy_outputs() const override { return {}; }
   std::string end_profile() override { return ""; }
-  void release_outputs() override { calls += "free "; }
+  void bind(const Values&, Values&) override { calls += "bind "; }
+  void collect(Values&) override { calls += "collect"; }
+  void release(Value) override { calls += "free "; }
 
-  void run() override {
-    calls += fmt::format("run{} ", samples_.filled());
+  void run(const Values& inputs, Values& outputs) override {
+    calls += fmt::format("run{} ", samples.filled());
+    seen.push_back(outputs.all()[0] = inputs.all()[0]);
     std::this_thread::sleep_for(2ms);
   }
 
+  const SampleBuffer& samples;
   std::string calls;
-
- private:
-  const SampleBuffer& samples_;
-  LoadResult result_;
+  std::vector<Value> seen;
 };
 
-struct TimingLoop : testing::Test {
-  void run(const Batch& batch, const BindTurn& bind_turn = nullptr) {
-    while (std::ssize(callers) < batch.callers) {
-      callers.push_back(std::make_unique<ScriptedSession>(samples));
+struct TimingLoop : testing::Test, ValueOwner {
+  void release(Value) override {}
+
+  // The value of data set i is i + 1.
+  void run(const Batch& batch, std::size_t set_count = 1) {
+    std::vector<Values> sets;
+    while (sets.size() < set_count) {
+      sets.push_back({*this, {}});
+      sets.back().add("x", Value{sets.size()});
     }
-    run_batch(callers, batch, samples, bind_turn);
+    while (std::ssize(callers) < batch.callers) {
+      auto session = std::make_unique<ScriptedSession>(samples);
+      Values outputs(*session, {"y"});
+      callers.push_back({std::move(session), std::move(outputs)});
+    }
+    run_batch(callers, sets, batch, samples);
+  }
+
+  ScriptedSession& script(std::size_t caller) {
+    return dynamic_cast<ScriptedSession&>(*callers.at(caller).session);
   }
 
   SampleBuffer samples = SampleBuffer::create();
-  std::vector<std::unique_ptr<Session>> callers;
+  std::vector<Caller> callers;
 };
 
 TEST_F(TimingLoop, RecordsEachInferenceAtOnceAndKeepsTheLastOutputs) {
   run({.warmup = 1, .iterations = 2});
-  EXPECT_EQ(dynamic_cast<ScriptedSession&>(*callers[0]).calls, "free run0 free run1 free run2 ");
+  EXPECT_EQ(script(0).calls, "bind run0 bind free run1 bind free run2 collect");
   for (const int slot : {0, 1, 2}) EXPECT_GE(samples.duration_ns(slot), 2'000'000);
 }
 
@@ -69,11 +79,22 @@ TEST_F(TimingLoop, ABacklogGrowsFromTheScheduledStarts) {
 }
 
 TEST_F(TimingLoop, CallersShareTheTurnsAndTakeEachOnce) {
-  std::array<std::atomic<int>, 50> taken{};
-  run({.warmup = 10, .iterations = 30, .callers = 4, .first_turn = 10},
-      [&](Session&, std::int64_t turn) { ++taken.at(turn); });
+  run({.warmup = 10, .iterations = 30, .callers = 4, .first_turn = 10}, 50);
   EXPECT_EQ(samples.filled(), 40);
+  std::array<int, 50> taken{};
+  for (std::size_t caller = 0; caller < 4; ++caller) {
+    for (const Value value : script(caller).seen) ++taken.at(static_cast<std::size_t>(value) - 1);
+  }
   for (std::size_t turn = 0; turn < taken.size(); ++turn) EXPECT_EQ(taken[turn], turn < 10 ? 0 : 1);
+}
+
+TEST_F(TimingLoop, ASampleKnowsItsDataSet) {
+  run({.warmup = 1, .iterations = 5, .first_turn = 3, .turn_length = 2}, 3);
+  const std::array<std::size_t, 6> expected{1, 2, 2, 0, 0, 1};
+  for (std::size_t slot = 0; slot < expected.size(); ++slot) {
+    EXPECT_EQ(samples.set(slot), expected[slot]);
+    EXPECT_EQ(script(0).seen.at(slot), Value{expected[slot] + 1});
+  }
 }
 
 TEST_F(TimingLoop, TheNextBatchInheritsTheBacklog) {
@@ -84,7 +105,7 @@ TEST_F(TimingLoop, TheNextBatchInheritsTheBacklog) {
   BatchPlanner planner(request, {warmup, times, delays});
   const Batch first = planner.next().value();
   EXPECT_EQ(first.first_due_s, 0.001);
-  for (int slot = 0; slot < first.iterations; ++slot) samples.put(slot, 2'000'000, 7'000'000);
+  for (int slot = 0; slot < first.iterations; ++slot) samples.put(slot, 2'000'000, 7'000'000, 0);
   planner.collect(samples, {});
   const Batch second = planner.next().value();
   EXPECT_EQ(first.iterations + second.iterations, 70'000);

@@ -1,0 +1,41 @@
+#include "engine/engine.hpp"
+
+#include "core/clock.hpp"
+#include "model/tiny_model.hpp"
+#include "platform/process.hpp"
+
+namespace ort_runner {
+
+Values Engine::make_values(DataSet& set) {
+  Values values(*this, {});
+  for (NamedTensor& input : set) {
+    if (input.container != Container::kAbsent) values.add(input.name, make_value(input));
+  }
+  return values;
+}
+
+std::unique_ptr<Engine> open_engine(const RuntimeSettings& settings,
+                                    const Descriptor& sample_buffer) {
+  // Official builds of ONNX Runtime report to Microsoft from the moment they are loaded.
+  set_environment("ORT_DISABLE_TELEMETRY", "1", IfSet::kReplace);
+  const auto start = Clock::now();
+  auto engine = [&] {
+    if (settings.engine == "tract") return open_tract(settings);
+    return settings.engine == "python" ? open_python(settings, sample_buffer)
+                                       : open_onnxruntime(settings);
+  }();
+  engine->info.load_ms = ms_since(start);
+  return engine;
+}
+
+Caller run_tiny_model(Engine& engine, const LoadRequest& request) {
+  TinyModel tiny = make_tiny_model();
+  DataSet set;
+  set.push_back(std::move(tiny.input));
+  Caller caller{engine.load(request, {tiny.bytes, {&set, 1}}), Values(engine, {tiny.output})};
+  caller.run(engine.make_values(set));
+  caller.outputs.release();
+  return caller;
+}
+
+}  // namespace ort_runner

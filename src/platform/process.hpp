@@ -1,0 +1,39 @@
+#pragma once
+
+#include <cstdint>
+#include <string>
+#include <string_view>
+
+namespace ort_runner {
+
+struct ExitStatus {
+  int code = 0;
+  int signal = 0;  // not 0 when a signal ended the process
+
+  // As the system does when it is out of memory.
+  bool was_killed() const;
+  std::string signal_name() const;
+};
+
+// Undoes what a parent can leave behind. It comes before anything is opened.
+void prepare_process();
+
+std::int64_t process_id();
+
+enum class IfSet : std::uint8_t { kReplace, kKeep };
+void set_environment(const char* name, const char* value, IfSet if_set);
+
+// Makes this process the one that the system picks when memory runs out.
+void volunteer_for_oom_killer();
+
+// Runs no destructor and no exit handler.
+[[noreturn]] void exit_at_once(ExitStatus status);
+
+enum class Stream : std::uint8_t { kOut = 1, kErr = 2 };
+
+// On false, system_reason() says why. A reader that has gone, such as `head` or a closed terminal,
+// is no failure.
+bool write_to(Stream stream, std::string_view text);
+bool is_terminal(Stream stream);
+
+}  // namespace ort_runner

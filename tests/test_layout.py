@@ -1,0 +1,38 @@
+"""The rules of src/ that the compiler does not enforce."""
+
+import re
+from pathlib import Path
+
+SRC = Path(__file__).resolve().parents[1] / "src"
+MOST_FILES = 30
+# Standard C++ headers have no extension, but these two are there for the system's own numbers.
+SYSTEM_HEADER = (
+    r"#\s*include <(?!fmt/|(?:zlib|xxhash|onnxruntime_c_api)\.h>)(.*\.h|csignal|cerrno)>"
+)
+
+
+def sources(*folders):
+    found = {path for folder in folders for path in (SRC / folder).rglob("*.[ch]pp")}
+    assert found
+    return found
+
+
+def lines_matching(pattern, paths):
+    return [
+        f"{path.relative_to(SRC)}:{number}: {line.strip()}"
+        for path in sorted(paths)
+        for number, line in enumerate(path.read_text(encoding="utf-8").splitlines(), 1)
+        if re.search(pattern, line)
+    ]
+
+
+def test_only_the_platforms_own_sources_include_system_headers():
+    private = {path for path in sources("platform") if path.suffix == ".cpp"}
+    assert lines_matching(SYSTEM_HEADER, private)
+    assert lines_matching(SYSTEM_HEADER, sources(".") - private) == []
+
+
+def test_no_folder_is_crowded():
+    folders = {path.parent for path in sources(".")}
+    counts = {folder: sum(path.is_file() for path in folder.iterdir()) for folder in folders}
+    assert {folder: count for folder, count in counts.items() if count > MOST_FILES} == {}
