@@ -36,3 +36,17 @@ def test_no_folder_is_crowded():
     folders = {path.parent for path in sources(".")}
     counts = {folder: sum(path.is_file() for path in folder.iterdir()) for folder in folders}
     assert {folder: count for folder, count in counts.items() if count > MOST_FILES} == {}
+
+
+def test_analysis_and_rendering_know_no_json():
+    pattern = r'#\s*include (<nlohmann/|"core/json)|\bJson\b'
+    assert lines_matching(pattern, sources("analysis", "render")) == []
+
+
+def test_only_the_engines_test_an_engines_name():
+    table = (SRC / "spec/engines.hpp").read_text(encoding="utf-8")
+    names = re.findall(r'^ +\{("\w+"),', table, re.MULTILINE)
+    assert names
+    name = f"({'|'.join(names)})"
+    compared = rf"[=!]= *{name}|{name} *[=!]=|\bengine *[=!]= *\""
+    assert lines_matching(compared, sources(".") - sources("engine")) == []

@@ -18,11 +18,14 @@ Words failures_of_cases(const Comparison& comparison) {
 void gate_speed(const ComparedCase& rival, double allowed, Outcome& outcome) {
   if (rival.ratio_low > 1 && rival.ratio > 1 + allowed) {
     outcome.gate_failures.push_back(fmt::format("--fail-if-slower {:g}%: '{}' is {:.1f}% slower",
-                                                allowed * 100, rival.label, (*rival.ratio - 1) * 100));
+                                                allowed * 100, rival.label,
+                                                (*rival.ratio - 1) * 100));
   } else if (!rival.ratio_high || rival.ratio_high > 1 + allowed) {
-    outcome.warnings.push_back({"gate_undecided",
+    outcome.warnings.push_back(
+        {"gate_undecided",
          fmt::format("--fail-if-slower passes '{}', but the samples do not rule out "
-                     "that it is over {:g}% slower. Measure for longer.", rival.label, allowed * 100)});
+                     "that it is over {:g}% slower. Measure for longer.",
+                     rival.label, allowed * 100)});
   }
 }
 
@@ -53,12 +56,14 @@ void apply_gates(Comparison& comparison) {
   outcome.gate_failures = failures_of_cases(comparison);
   for (const ComparedCase& one : comparison.cases) {
     if (judging.fail_on_mismatch && one.outputs.match == false) {
-      outcome.gate_failures.push_back(fmt::format("--fail-on-mismatch: the outputs of '{}' do not match", one.label));
+      outcome.gate_failures.push_back(
+          fmt::format("--fail-on-mismatch: the outputs of '{}' do not match", one.label));
     }
     if (one.verdict == Verdict::kBaseline || one.has_failed()) continue;
     if (judging.fail_on_mismatch && !one.outputs.match) {
-      outcome.warnings.push_back({"gate_undecided", fmt::format("--fail-on-mismatch could not check '{}': {}.", one.label,
-                                                                one.outputs.check.skipped.value_or(""))});
+      outcome.warnings.push_back(
+          {"gate_undecided", fmt::format("--fail-on-mismatch could not check '{}': {}.", one.label,
+                                         one.outputs.check.skipped.value_or(""))});
     }
     if (judging.fail_if_slower) gate_speed(one, *judging.fail_if_slower, outcome);
   }

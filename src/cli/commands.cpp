@@ -13,8 +13,8 @@
 #include "model/model_file.hpp"
 #include "platform/interrupts.hpp"
 #include "platform/machine/device.hpp"
-#include "render/sections/info_text.hpp"
 #include "render/render.hpp"
+#include "render/sections/info_text.hpp"
 #include "result/result_json.hpp"
 
 namespace ort_runner {
@@ -92,7 +92,8 @@ int show_report(const Options& options, Console& console) {
   Result result = read_report(path);
   if (has_limits) apply_limits(limits, result);
   try {
-    print(options.format == Format::kJson ? saved_json_text(path, result) : render(result, {options.format, wants_colour()}));
+    print(options.format == Format::kJson ? saved_json_text(path, result)
+                                          : render(result, {options.format, wants_colour()}));
   } catch (const Error&) {
     throw;
   } catch (const std::exception&) {
@@ -100,7 +101,8 @@ int show_report(const Options& options, Console& console) {
   }
   if (!has_limits) return 0;
   const int exit_code = report_gates(result.outcome(), console);
-  if (result.outcome().status != Status::kOk) throw run_failed("the run did not finish, so it meets no gate");
+  if (result.outcome().status != Status::kOk)
+    throw run_failed("the run did not finish, so it meets no gate");
   return exit_code;
 }
 

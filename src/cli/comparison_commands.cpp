@@ -42,11 +42,17 @@ int compare_reports(const Options& options, Console& console) {
   for (const std::string& path : options.models) {
     Result saved = read_report(path);
     if (saved.kind != Kind::kRun) {
-      throw bad_input("'{}' is a report of kind \"{}\"; only those of plain runs can be compared", path, name_of(saved.kind));
+      throw bad_input("'{}' is a report of kind \"{}\"; only those of plain runs can be compared",
+                      path, name_of(saved.kind));
     }
-    cases.push_back({.label = labels[cases.size()], .flags = {path}, .run = std::get<Run>(std::move(saved.body))});
+    cases.push_back({.label = labels[cases.size()],
+                     .flags = {path},
+                     .run = std::get<Run>(std::move(saved.body))});
   }
-  return Publisher(options, console).publish(Kind::kCompare, compare_saved_runs(std::move(cases), options.comparison, options.measured.limits), {});
+  return Publisher(options, console)
+      .publish(Kind::kCompare,
+               compare_saved_runs(std::move(cases), options.comparison, options.measured.limits),
+               {});
 }
 
 }  // namespace
@@ -86,8 +92,11 @@ int run_tune(const Options& options, Console& console) {
   CompareSettings settings = settings_for(options, kUsualTuneCases);
   settings.trusts_baseline = true;
   const Machine machine{describe_device().usable_cpus, cpu_clusters("/", allowed_cpus())};
-  auto [trials, confirmation] = tune({with_flags, options.given_flags, settings}, machine, {console});
-  return publisher.publish(Kind::kTune, tuning_of(std::move(confirmation.cases), std::move(trials), settings), confirmation.interrupt);
+  auto [trials, confirmation] =
+      tune({with_flags, options.given_flags, settings}, machine, {console});
+  return publisher.publish(Kind::kTune,
+                           tuning_of(std::move(confirmation.cases), std::move(trials), settings),
+                           confirmation.interrupt);
 }
 
 }  // namespace ort_runner

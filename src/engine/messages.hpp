@@ -1,7 +1,7 @@
 #pragma once
 
-#include "core/json.hpp"
 #include "engine/engine.hpp"
+#include "spec/settings_json.hpp"
 
 // What travels to a worker, and from there to Python, in the same form.
 namespace ort_runner {

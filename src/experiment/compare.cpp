@@ -70,23 +70,27 @@ void check_cases(const std::vector<LabelledCase>& cases) {
   }
 }
 
-Compared compare(const std::vector<LabelledCase>& cases, const CompareSettings& settings, const Lab& lab, std::string_view activity) {
+Compared compare(const std::vector<LabelledCase>& cases, const CompareSettings& settings,
+                 const Lab& lab, std::string_view activity) {
   Contest contest(settings, cases.size(), lab);
   for (const LabelledCase& entrant : cases) {
     contest.enter(entrant);
     if (contest.is_interrupted()) break;
     if (contest.is_running(0) || cases.size() < 3) continue;
     Compared others = compare({cases.begin() + 1, cases.end()}, settings, lab, activity);
-    others.cases.emplace_back(contest.contenders().front().result()).run.outcome.warnings.push_back(
-        {"baseline_replaced", "It failed at once, so the next case is the baseline."});
+    others.cases.emplace_back(contest.contenders().front().result())
+        .run.outcome.warnings.push_back(
+            {"baseline_replaced", "It failed at once, so the next case is the baseline."});
     return others;
   }
   const std::vector<Ratio> ratios = run_rounds(contest, settings, lab.console, activity);
   lab.console.clear();
   Compared compared{.interrupt = contest.interrupt()};
-  for (const Contender& contender : contest.contenders()) compared.cases.push_back(contender.result());
+  for (const Contender& contender : contest.contenders())
+    compared.cases.push_back(contender.result());
   const std::vector<std::size_t> rivals = rivals_of(contest);
-  for (std::size_t i = 0; i < rivals.size(); ++i) set_ratio(compared.cases[rivals[i]], ratios[i], settings.margin);
+  for (std::size_t i = 0; i < rivals.size(); ++i)
+    set_ratio(compared.cases[rivals[i]], ratios[i], settings.margin);
   return compared;
 }
 

@@ -17,6 +17,7 @@ struct Compared {
 
 // Runs rounds until every verdict is clear or the budget is spent. A case that fails or is
 // interrupted says so in its outcome; after an interrupt, those that never started are left out.
-Compared compare(const std::vector<LabelledCase>& cases, const CompareSettings& settings, const Lab& lab, std::string_view activity = "comparing");
+Compared compare(const std::vector<LabelledCase>& cases, const CompareSettings& settings,
+                 const Lab& lab, std::string_view activity = "comparing");
 
 }  // namespace ort_runner

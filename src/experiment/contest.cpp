@@ -28,8 +28,7 @@ ComparedCase Contender::result() const {
   return {.label = label, .flags = flags, .outputs = outputs, .run = run_of(record)};
 }
 
-Contest::Contest(const CompareSettings& settings, std::size_t expected_cases,
-                 const Lab& lab)
+Contest::Contest(const CompareSettings& settings, std::size_t expected_cases, const Lab& lab)
     : settings_(settings),
       lab_(lab),
       judge_(settings),
@@ -42,12 +41,16 @@ Contest::Contest(const CompareSettings& settings, std::size_t expected_cases,
 void Contest::enter(const LabelledCase& entrant) {
   const double start = lab_.seconds();
   const Record* baseline = contenders_.empty() ? nullptr : &contenders_.front().record;
-  Contender contender{entrant.label, entrant.flags, prepare(entrant.measured, baseline), not_checked("the case did not get that far")};
+  Contender contender{entrant.label, entrant.flags, prepare(entrant.measured, baseline),
+                      not_checked("the case did not get that far")};
   Record& record = contender.record;
   set_length(record);
   const Console::Subtask quiet(lab_.console);
-  measure(record, lab_, {.follows_another = baseline != nullptr || settings_.follows_another,
-                         .afterwards = [&](Worker& worker) { contender.outputs = judge_.check(worker, record, baseline); }});
+  measure(record, lab_,
+          {.follows_another = baseline != nullptr || settings_.follows_another,
+           .afterwards = [&](Worker& worker) {
+             contender.outputs = judge_.check(worker, record, baseline);
+           }});
   for (const ProcessRecord& first : record.finished()) {
     // A model that is slow to start gets a slice in proportion, and so do its rivals.
     double start_ms = first.load.value().load_ms;
@@ -67,7 +70,9 @@ void Contest::run_round(std::span<const std::size_t> chosen) {
     const double start = lab_.seconds();
     Record& record = contenders_[chosen[place]].record;
     set_length(record);
-    record.add(timed_process(record, lab_, {.follows_another = true, .reads_memory = settings_.objective == Objective::kMemory}));
+    record.add(timed_process(
+        record, lab_,
+        {.follows_another = true, .reads_memory = settings_.objective == Objective::kMemory}));
     note_process(contenders_[chosen[place]], start);
   }
 }
@@ -83,7 +88,8 @@ std::vector<double> Contest::log_ratios(std::size_t contender) const {
 
 double Contest::round_seconds(std::span<const std::size_t> chosen) const {
   double total = 0;
-  for (const std::size_t index : chosen) total += is_running(index) ? contenders_[index].last_seconds : 0;
+  for (const std::size_t index : chosen)
+    total += is_running(index) ? contenders_[index].last_seconds : 0;
   return total;
 }
 

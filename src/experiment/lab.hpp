@@ -12,15 +12,22 @@ namespace ort_runner {
 struct Lab {
   Console& console;
   std::filesystem::path traces;  // the folder for --profile
-  std::function<std::unique_ptr<Worker>(double timeout_s, WorkerEvents)> start_worker = start_worker_process;
+  std::function<std::unique_ptr<Worker>(double timeout_s, WorkerEvents)> start_worker =
+      start_worker_process;
   std::function<double()> seconds = [start = Clock::now()] { return seconds_since(start); };
 
   // Progress through that schedule, and no log: only a case's first process shows that.
   WorkerEvents events(std::string_view activity = "", const Schedule& schedule = {}) const {
     const auto iterations = static_cast<double>(schedule.iterations.value_or(kMaxIterations));
-    return {.waiting = [this](std::string_view step, double spent) { console.waiting(step, spent); },
-            .timed = [this, activity, iterations, duration = schedule.duration_s](std::int64_t done, double spent) {
-              console.advance(activity, std::max(static_cast<double>(done) / iterations, duration ? spent / *duration : 0), spent);
+    return {
+        .waiting = [this](std::string_view step, double spent) { console.waiting(step, spent); },
+        .timed =
+            [this, activity, iterations, duration = schedule.duration_s](std::int64_t done,
+                                                                         double spent) {
+              console.advance(activity,
+                              std::max(static_cast<double>(done) / iterations,
+                                       duration ? spent / *duration : 0),
+                              spent);
             }};
   }
 };

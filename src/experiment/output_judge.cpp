@@ -38,7 +38,8 @@ std::optional<std::vector<NamedTensor>> expected_outputs(const Prepared& record,
 
 }  // namespace
 
-CheckedOutputs OutputJudge::check(Worker& worker, const Prepared& record, const Prepared* baseline) {
+CheckedOutputs OutputJudge::check(Worker& worker, const Prepared& record,
+                                  const Prepared* baseline) {
   if (baseline == nullptr) keep_outputs(worker, record);
   CheckedOutputs result = check_set(worker, record, baseline, 0);
   std::size_t checked = result.match ? 1 : 0;
@@ -60,14 +61,14 @@ void OutputJudge::keep_outputs(Worker& worker, const Prepared& baseline) {
     }
   }
   const CheckedOutputs again = check_outputs(baseline_outputs_.front(), worker.fetch_outputs(0),
-                                          baseline.model.precision, settings_.tolerances);
+                                             baseline.model.precision, settings_.tolerances);
   if (again.match == true) return;
   baseline_outputs_.clear();
   why_none_ = "the baseline's outputs change from one inference to the next";
 }
 
-CheckedOutputs OutputJudge::check_set(Worker& worker, const Prepared& record, const Prepared* baseline,
-                                   std::size_t set) const {
+CheckedOutputs OutputJudge::check_set(Worker& worker, const Prepared& record,
+                                      const Prepared* baseline, std::size_t set) const {
   const Precision precision =
       std::max(record.model.precision, (baseline != nullptr ? *baseline : record).model.precision);
   const auto against = [&](std::span<const NamedTensor> reference, const char* name) {

@@ -4,8 +4,8 @@
 #include <string>
 #include <vector>
 
-#include "result/record.hpp"
 #include "result/comparison.hpp"
+#include "result/record.hpp"
 #include "worker/worker.hpp"
 
 namespace ort_runner {
@@ -22,7 +22,7 @@ class OutputJudge {
  private:
   void keep_outputs(Worker& worker, const Prepared& baseline);
   CheckedOutputs check_set(Worker& worker, const Prepared& record, const Prepared* baseline,
-                        std::size_t set) const;
+                           std::size_t set) const;
 
   CompareSettings settings_;
   std::vector<std::vector<NamedTensor>> baseline_outputs_;  // by data set

@@ -100,8 +100,8 @@ void move_compiling_to_its_own_pass(Case& measured) {
 // What the provider needs, where the user has not said otherwise.
 void complete(Case& measured) {
   SessionSettings& session = measured.session;
-  measured.fix_dims |=
-      provider_named(session.provider).needs_static_shapes || engine_named(measured.runtime.engine).fixes_every_axis;
+  measured.fix_dims |= provider_named(session.provider).needs_static_shapes ||
+                       engine_named(measured.runtime.engine).fixes_every_axis;
   // XNNPACK has threads of its own, from which the runtime's idle ones would take the cores.
   if (session.provider == "xnnpack" && !session.intra_op_spinning &&
       !session.session_config.contains("session.intra_op.allow_spinning")) {
@@ -135,7 +135,8 @@ AxisSizes dims_to_fix(const Prepared& record) {
 }
 
 Record prepare(const Case& measured, const Prepared* baseline) {
-  Record record{{std::chrono::system_clock::now(), measured, describe_device(), read_model(measured.model)}};
+  Record record{
+      {std::chrono::system_clock::now(), measured, describe_device(), read_model(measured.model)}};
   record.conditions = standing_conditions("/", allowed_cpus(), measured.runtime.cpus);
   record.warnings = check_device(record.device, measured);
   std::ranges::move(check_engine(measured, record.model), std::back_inserter(record.warnings));

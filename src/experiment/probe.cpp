@@ -9,8 +9,10 @@ constexpr double kProbeTimeoutSeconds = 30;
 std::unique_ptr<Worker> probing_worker(const Case& settings, const Lab& lab) {
   const double asked = settings.schedule.load_timeout_s;
   WorkerEvents events = lab.events();
-  if (settings.runtime.log_severity) events.log = [&](std::string_view line) { lab.console.message("runtime", line); };
-  return lab.start_worker(asked == Schedule().load_timeout_s ? kProbeTimeoutSeconds : asked, events);
+  if (settings.runtime.log_severity)
+    events.log = [&](std::string_view line) { lab.console.message("runtime", line); };
+  return lab.start_worker(asked == Schedule().load_timeout_s ? kProbeTimeoutSeconds : asked,
+                          events);
 }
 
 }  // namespace
@@ -26,7 +28,9 @@ std::vector<ProviderResult> probe_providers(const Case& settings, const Lab& lab
     try {
       const auto worker = probing_worker(settings, lab);
       worker->start(settings.runtime);
-      worker->probe({.settings = name == settings.session.provider ? settings.session : SessionSettings{.provider = name},
+      worker->probe({.settings = name == settings.session.provider
+                                     ? settings.session
+                                     : SessionSettings{.provider = name},
                      .allow_emulation = settings.allow_emulation,
                      .logs_placement = true});
       results.push_back({name, true});

@@ -30,15 +30,20 @@ void Process::load(const Workload& workload, bool reads_memory) {
   record.runtime = worker->start(workload.runtime);
   record.setup_ms = worker->prime(workload.request.settings);
   record.memory.runtime = end_phase(Phase::kInputs);
-  if (!workload.step.data_sets.empty()) record.input_hashes = worker->make_inputs(workload.step.data_sets);
+  if (!workload.step.data_sets.empty())
+    record.input_hashes = worker->make_inputs(workload.step.data_sets);
   record.memory.inputs = end_phase(Phase::kLoad);
   record.load = worker->load(workload);
   if (reads_memory) record.arena_loaded = worker->read_arena();
   record.memory.loaded = end_phase(Phase::kLoad);
 }
 
-Samples Process::run_aside(std::int64_t iterations, std::int64_t callers, std::int64_t turn_length) const {
-  const Schedule schedule{.warmup = 0, .iterations = iterations, .iteration_timeout_s = iteration_timeout_s, .callers = callers};
+Samples Process::run_aside(std::int64_t iterations, std::int64_t callers,
+                           std::int64_t turn_length) const {
+  const Schedule schedule{.warmup = 0,
+                          .iterations = iterations,
+                          .iteration_timeout_s = iteration_timeout_s,
+                          .callers = callers};
   Samples samples;
   worker->time({schedule, turn_length}, {samples, samples});
   return samples;
@@ -47,7 +52,8 @@ Samples Process::run_aside(std::int64_t iterations, std::int64_t callers, std::i
 Failure failure_of(const std::exception& exception, Phase phase) {
   const auto* error = dynamic_cast<const Error*>(&exception);
   const auto* interrupt = dynamic_cast<const Interrupted*>(&exception);
-  return {phase, error != nullptr ? *error : Error(Cause::kOther, exception.what()), interrupt != nullptr ? interrupt->signal() : 0};
+  return {phase, error != nullptr ? *error : Error(Cause::kOther, exception.what()),
+          interrupt != nullptr ? interrupt->signal() : 0};
 }
 
 }  // namespace ort_runner

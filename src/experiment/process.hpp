@@ -16,7 +16,8 @@ struct Process {
   void load(const Workload& workload, bool reads_memory = false);
 
   // Inferences that are not samples: back to back, with the case's timeout.
-  Samples run_aside(std::int64_t iterations, std::int64_t callers = 1, std::int64_t turn_length = 1) const;
+  Samples run_aside(std::int64_t iterations, std::int64_t callers = 1,
+                    std::int64_t turn_length = 1) const;
 
   std::unique_ptr<Worker> worker;
   double iteration_timeout_s;

@@ -28,13 +28,17 @@ ProcessRecord first_process(Record& record, const Lab& lab, const ProcessOptions
     if (!process.failure) return process;
     Failure& failure = *process.failure;
     const std::size_t done = process.warmup.size() + process.samples.size();
-    if (record.measured.io_binding && done >= record.plan.set_count() && failure.error.cause() == Cause::kInputsRejected) {
+    if (record.measured.io_binding && done >= record.plan.set_count() &&
+        failure.error.cause() == Cause::kInputsRejected) {
       failure.error = run_failed(
           "{}\nIt ran once, so an output's shape may change from call to call. Leave out "
-          "--io-binding.", split(failure.error.what(), '\n').front());
+          "--io-binding.",
+          split(failure.error.what(), '\n').front());
     }
     try {
-      if (done < searched || !may_blame_inputs(record, failure, done) || !search_inputs(record, done, failure.error, lab)) return process;
+      if (done < searched || !may_blame_inputs(record, failure, done) ||
+          !search_inputs(record, done, failure.error, lab))
+        return process;
     } catch (const std::exception& error) {
       failure = failure_of(error, failure.phase);
       return process;
@@ -63,7 +67,8 @@ void measure(Record& record, const Lab& lab, ProcessOptions options) {
     }
   };
   Conditions& conditions = record.conditions;
-  if (!record.failure && !conditions.other_load()) conditions.load_afterwards = present_load(conditions.cpus);
+  if (!record.failure && !conditions.other_load())
+    conditions.load_afterwards = present_load(conditions.cpus);
   const Case& measured = record.measured;
   pass(!record.failure, Phase::kLoad, complete_placement);
   pass(!record.failure && measured.optimized_model_path, Phase::kOptimize, save_optimized_model);
@@ -87,7 +92,10 @@ void finish_repeats(Record& record, const Lab& lab) {
       const Console::Subtask without_progress(lab.console);
       record.add(timed_process(record, lab, {.follows_another = true}));
     }
-    lab.console.advance("repeating", static_cast<double>(record.processes.size() - 1) / static_cast<double>(wanted - 1), lab.seconds() - start);
+    lab.console.advance(
+        "repeating",
+        static_cast<double>(record.processes.size() - 1) / static_cast<double>(wanted - 1),
+        lab.seconds() - start);
   }
   lab.console.clear();
 }

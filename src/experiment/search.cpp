@@ -51,8 +51,8 @@ class Trials {
   void check_budget() {
     if (is_out_of_time()) throw GiveUp();
     if (seconds() < 1) return;
-    lab_.console.advance("searching for inputs", seconds() / record_.measured.schedule.search_budget_s,
-                     seconds());
+    lab_.console.advance("searching for inputs",
+                         seconds() / record_.measured.schedule.search_budget_s, seconds());
   }
 
  private:
@@ -65,7 +65,8 @@ class Trials {
     request.settings.provider = "cpu";
     request.settings.provider_options.clear();
     request.settings.provider_library.reset();
-    if (engine_named(workload.runtime.engine).fixes_every_axis) workload.runtime.engine = kEngines.front().name;
+    if (engine_named(workload.runtime.engine).fixes_every_axis)
+      workload.runtime.engine = kEngines.front().name;
     const WorkerEvents events{.waiting = [this](std::string_view, double) { check_budget(); }};
     try {
       Process process(lab_, {.load_timeout_s = 0}, events);
@@ -115,12 +116,15 @@ class Search {
       complaint_ = trials_(record_.plan);
       const std::string& provider = record_.measured.session.provider;
       if (!complaint_ && provider != "cpu" && error.cause() == Cause::kInputsRejected) {
-        throw run_failed("{}\nThe CPU runs the same inputs, so {} is at fault. Try other --provider-option values, or another --provider.", error.brief(), provider);
+        throw run_failed(
+            "{}\nThe CPU runs the same inputs, so {} is at fault. Try other --provider-option "
+            "values, or another --provider.",
+            error.brief(), provider);
       }
       if (!complaint_) return false;
-      lab_.console.message("note",
-                       fmt::format("the model rejects the planned inputs; searching for up to {} s",
-                                   record_.measured.schedule.search_budget_s));
+      lab_.console.message(
+          "note", fmt::format("the model rejects the planned inputs; searching for up to {} s",
+                              record_.measured.schedule.search_budget_s));
       look();
     } catch (const GiveUp&) {
       if (!complaint_) return false;

@@ -18,7 +18,8 @@ constexpr std::int64_t kMostProfiledRuns = 100;
 constexpr std::int64_t kMostProfiledEvents = 200'000;
 
 // Only loads, as `change` says.
-LoadResult load_aside(const Record& record, const Lab& lab, const std::function<void(LoadRequest&)>& change) {
+LoadResult load_aside(const Record& record, const Lab& lab,
+                      const std::function<void(LoadRequest&)>& change) {
   Workload workload = workload_of(record);
   workload.step.data_sets.clear();
   change(workload.request);
@@ -41,8 +42,11 @@ bool save_whole(const fs::path& named, const std::function<bool(const fs::path&)
 }  // namespace
 
 void complete_placement(Record& record, const Lab& lab) {
-  if (!record.placement.empty() || !engine_named(record.measured.runtime.engine).is_onnxruntime) return;
-  record.placement = load_aside(record, lab, [](LoadRequest& request) { request.logs_placement = true; }).placement;
+  if (!record.placement.empty() || !engine_named(record.measured.runtime.engine).is_onnxruntime)
+    return;
+  record.placement = load_aside(record, lab, [](LoadRequest& request) {
+                       request.logs_placement = true;
+                     }).placement;
 }
 
 void save_inputs(const Record& record, const Lab& lab) {
@@ -80,11 +84,16 @@ void save_compiled_model(Record& record, const Lab& lab) {
   std::string why_not = fmt::format("the provider {} has no compiled form to save", provider);
   if (record.model.compiled_for) why_not = "the model is compiled already";
   try {
-    if (!record.model.compiled_for && provider_named(provider).compiles && save_whole(named, save_as)) return;
+    if (!record.model.compiled_for && provider_named(provider).compiles &&
+        save_whole(named, save_as))
+      return;
   } catch (const Error& error) {
-    const bool may_split = !record.measured.session.session_config.contains("ep.context_embed_mode");
-    throw run_failed("cannot {} the compiled model: {}\n{}", step, split(error.what(), '\n').front(),
-        may_split ? "Check that the disk has room, or keep the context in a file of its own with --session-config ep.context_embed_mode=0."
+    const bool may_split =
+        !record.measured.session.session_config.contains("ep.context_embed_mode");
+    throw run_failed(
+        "cannot {} the compiled model: {}\n{}", step, split(error.what(), '\n').front(),
+        may_split ? "Check that the disk has room, or keep the context in a file of its own with "
+                    "--session-config ep.context_embed_mode=0."
                   : "Check that the disk has room, or try another version of the provider.");
   }
   record.warnings.push_back(
@@ -97,12 +106,15 @@ void take_profile(Record& record, const Lab& lab) {
   for (const Placement& part : record.placement) nodes += part.nodes;
   const auto most = std::clamp<std::int64_t>(kMostProfiledEvents / nodes, 1, kMostProfiledRuns);
   const std::int64_t warmup = std::min(record.measured.schedule.warmup, most);
-  const std::int64_t runs = warmup + std::min<std::int64_t>(std::ssize(record.first().samples), most);
+  const std::int64_t runs =
+      warmup + std::min<std::int64_t>(std::ssize(record.first().samples), most);
   Workload workload = workload_of(record);
   // Only the first data set, so that a node's time belongs to the shapes beside it.
   workload.step.data_sets.resize(1);
   // The runtime adds a time to the name, but only to the second in older versions.
-  workload.request.profile_prefix = lab.traces / fmt::format("{}-{}", report_stem(record.measured.model, record.started), process_id());
+  workload.request.profile_prefix =
+      lab.traces /
+      fmt::format("{}-{}", report_stem(record.measured.model, record.started), process_id());
   Process process(lab, record.measured.schedule, lab.events("profiling", {.iterations = runs}));
   process.load(workload);
   const auto times = [&] {
@@ -115,7 +127,8 @@ void take_profile(Record& record, const Lab& lab) {
   const Times unprofiled_ms = times();
   process.worker->unload();
 
-  Profile& profile = record.profile.emplace(summarize_trace(read_trace(path), static_cast<std::size_t>(warmup)));
+  Profile& profile =
+      record.profile.emplace(summarize_trace(read_trace(path), static_cast<std::size_t>(warmup)));
   profile.path = path;
   profile.profiled_ms = profiled_ms;
   profile.unprofiled_ms = unprofiled_ms;

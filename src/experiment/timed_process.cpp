@@ -26,8 +26,10 @@ class TimedProcess {
       measure(process_.emplace(lab_, case_.schedule, events()));
     } catch (const std::exception& error) {
       if (!process_) return {.failure = failure_of(error, Phase::kRuntime)};
-      const bool is_warming_up = process_->phase == Phase::kMeasure && std::ssize(process_->record.warmup) < warmup_count();
-      process_->record.failure = failure_of(error, is_warming_up ? Phase::kWarmup : process_->phase);
+      const bool is_warming_up = process_->phase == Phase::kMeasure &&
+                                 std::ssize(process_->record.warmup) < warmup_count();
+      process_->record.failure =
+          failure_of(error, is_warming_up ? Phase::kWarmup : process_->phase);
     }
     return std::move(process_.value().record);
   }
@@ -39,7 +41,8 @@ class TimedProcess {
     // Accelerators log at their session's level in every inference. The CPU does so only when a
     // tensor's size changes while the inputs' shapes stay the same.
     const bool is_on_cpu = case_.session.provider == "cpu";
-    workload.request.logs_placement = is_on_cpu && case_.inputs.archives.empty() && record_.plan.dependences.empty();
+    workload.request.logs_placement =
+        is_on_cpu && case_.inputs.archives.empty() && record_.plan.dependences.empty();
     process.load(workload, options_.reads_memory);
     if (is_first) record_.placement = process.record.load.value().placement;
     // Now, since no sample may be taken on an accelerator that has no node.
@@ -78,7 +81,8 @@ class TimedProcess {
         return seconds >= kShortestPreciseSeconds && reached && *reached <= *precision;
       };
     }
-    ConditionWatch& watch = watch_.emplace(record_.conditions, "/", !record_.device.android_properties.empty());
+    ConditionWatch& watch =
+        watch_.emplace(record_.conditions, "/", !record_.device.android_properties.empty());
     const BatchCost cost = process.worker->time(request, {own.warmup, own.samples});
     watch.finish(cost.warmup_cpu_seconds + cost.measured.cpu_seconds);
     watch_.reset();
@@ -103,7 +107,8 @@ class TimedProcess {
     ProcessRecord& own = process.record;
     // Each shape runs twice in a row, and the first of the two pays for the change.
     if (const std::int64_t round = 2 * std::ssize(record_.plan.cycle); round > 0) {
-      const auto rounds = std::clamp<std::int64_t>(std::ssize(own.samples) / round, kFewestShapeRounds, kMostShapeRounds);
+      const auto rounds = std::clamp<std::int64_t>(std::ssize(own.samples) / round,
+                                                   kFewestShapeRounds, kMostShapeRounds);
       // The first round follows the memory readings, which leave the heap and the caches cold.
       const Samples pairs = process.run_aside((rounds + 1) * round, 1, 2);
       own.shape_changes.assign(pairs.begin() + static_cast<std::ptrdiff_t>(round), pairs.end());
@@ -130,7 +135,8 @@ class TimedProcess {
     if (case_.runtime.log_severity || ++log_lines_ <= kLogLinesShownByDefault) {
       lab_.console.message("runtime", line);
     } else if (log_lines_ == kLogLinesShownByDefault + 1) {
-      lab_.console.message("runtime", "more messages follow; --log-severity warning shows them all");
+      lab_.console.message("runtime",
+                           "more messages follow; --log-severity warning shows them all");
     }
   }
 

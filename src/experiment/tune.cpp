@@ -30,7 +30,8 @@ Words providers_to_try(const TuneRequest& request, const Case& defaults, const L
   if (request.given_flags.contains("--provider")) return providers;
   for (const auto& [name, available, reason] : probe_providers(defaults, lab)) {
     // Memory outside the process would look like memory saved.
-    const bool is_comparable = request.settings.objective != Objective::kMemory || provider_named(name).memory_is_in_process;
+    const bool is_comparable = request.settings.objective != Objective::kMemory ||
+                               provider_named(name).memory_is_in_process;
     if (available && name != "cpu" && is_comparable) providers.push_back(name);
   }
   return providers;
@@ -44,8 +45,7 @@ LabelledCase case_of(const TuneRequest& request, const std::vector<std::string>&
 // Tries each change on its own, keeps halving the field, and then tries the best of them together.
 class SettingsSearch {
  public:
-  SettingsSearch(const TuneRequest& request, std::vector<Change> changes,
-                 const Lab& lab)
+  SettingsSearch(const TuneRequest& request, std::vector<Change> changes, const Lab& lab)
       : request_(request),
         changes_(std::move(changes)),
         console_(lab.console),
@@ -193,7 +193,10 @@ TuneResult tune(const TuneRequest& request, Machine machine, const Lab& lab) {
   const double start = lab.seconds();
   const LabelledCase defaults = case_of(request, {});
   machine.providers = providers_to_try(request, defaults.measured, lab);
-  SettingsSearch search(request, changes_to_try(defaults.measured, request.given_flags, machine, request.settings.objective), lab);
+  SettingsSearch search(
+      request,
+      changes_to_try(defaults.measured, request.given_flags, machine, request.settings.objective),
+      lab);
   search.run();
   lab.console.clear();
   const auto winner = search.winner();
@@ -212,7 +215,8 @@ TuneResult tune(const TuneRequest& request, Machine machine, const Lab& lab) {
   settings.fewest_rounds = kFewestConfirmingRounds;
   settings.most_rounds = kMostConfirmingRounds;
   settings.follows_another = true;
-  return {search.trials(), compare({defaults, case_of(request, *winner)}, settings, lab, "confirming")};
+  return {search.trials(),
+          compare({defaults, case_of(request, *winner)}, settings, lab, "confirming")};
 }
 
 }  // namespace ort_runner

@@ -2,6 +2,8 @@
 
 #include <fmt/format.h>
 
+#include <algorithm>
+
 #include "core/bytes.hpp"
 #include "formats/onnx_fields.hpp"
 #include "formats/protobuf.hpp"

@@ -7,7 +7,8 @@
 namespace ort_runner {
 
 enum class Verdict : std::uint8_t { kBaseline, kFaster, kSlower, kSame, kUndecided };
-inline constexpr std::array<std::string_view, 5> kVerdictNames{"baseline", "faster", "slower", "same", "undecided"};
+inline constexpr std::array<std::string_view, 5> kVerdictNames{"baseline", "faster", "slower",
+                                                               "same", "undecided"};
 constexpr const auto& names_of(Verdict) { return kVerdictNames; }
 
 constexpr const auto& names_of(Objective) { return kObjectiveNames; }

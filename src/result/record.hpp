@@ -92,7 +92,8 @@ struct Record : Prepared {
 
   // Those that took all their samples.
   std::span<const ProcessRecord> finished() const {
-    return {processes.begin(), std::ranges::find_if(processes, [](const auto& p) { return !p.usage; })};
+    return {processes.begin(),
+            std::ranges::find_if(processes, [](const auto& p) { return !p.usage; })};
   }
 
   std::size_t sample_count() const {

@@ -80,7 +80,8 @@ struct PlannedInput {
 struct ValueDependence {
   FIELD(std::string, node, "The node's name, or its first output's.");
   FIELD_AS(std::string, op_type, "operator", "Its operator.");
-  FIELD(std::optional<std::string>, branch, "For an If, the branch that was timed; null where that is not known.");
+  FIELD(std::optional<std::string>, branch,
+        "For an If, the branch that was timed; null where that is not known.");
 };
 
 struct InputPlan {

@@ -2,10 +2,6 @@
 
 namespace ort_runner {
 
-NLOHMANN_JSON_SERIALIZE_ENUM(Fill, {{Fill::kRandom, kFillNames[0]},
-                                    {Fill::kOnes, kFillNames[1]},
-                                    {Fill::kZeros, kFillNames[2]}})
-
 void to_json(Json& json, const Case& measured) {
   for_each_setting(measured, [&]<class T>(const Setting& row, const T& member) {
     Json& value = json[row.key];

@@ -41,7 +41,8 @@ std::optional<Batch> BatchPlanner::next() {
   if (schedule.rate_hz) {
     batch.first_due_s = batch.period_s = 1 / *schedule.rate_hz;
     // A backlog carries over, and the gap between two batches is not the model's to answer for.
-    if (done_ > 0) batch.first_due_s -= (sink_.samples.back().delay_ms + sink_.samples.back().ms) / 1000;
+    if (done_ > 0)
+      batch.first_due_s -= (sink_.samples.back().delay_ms + sink_.samples.back().ms) / 1000;
   }
   return batch;
 }
@@ -51,7 +52,9 @@ void BatchPlanner::collect(SampleBuffer& samples, const BatchCost& cost) {
   for (std::size_t slot = 0, filled = samples.filled(); slot < filled; ++slot) {
     const bool is_warmup = warmed_ < request_.schedule.warmup;
     ++(is_warmup ? warmed_ : done_);
-    (is_warmup ? sink_.warmup : sink_.samples).push_back({milliseconds(samples.duration_ns(slot)), samples.set(slot), milliseconds(samples.delay_ns(slot))});
+    (is_warmup ? sink_.warmup : sink_.samples)
+        .push_back({milliseconds(samples.duration_ns(slot)), samples.set(slot),
+                    milliseconds(samples.delay_ns(slot))});
   }
   samples.clear();
   cost_.measured.add(cost.measured);

@@ -9,15 +9,23 @@ namespace {
 
 class WorkerProcess final : public Worker {
  public:
-  WorkerProcess(double timeout_s, WorkerEvents events) : timeout_s_(timeout_s), events_(std::move(events)) {}
+  WorkerProcess(double timeout_s, WorkerEvents events)
+      : timeout_s_(timeout_s), events_(std::move(events)) {}
 
-  RuntimeInfo start(const RuntimeSettings& settings) override { return call("loading the runtime", "start", settings); }
+  RuntimeInfo start(const RuntimeSettings& settings) override {
+    return call("loading the runtime", "start", settings);
+  }
   void probe(const LoadRequest& request) override { call("trying the provider", "probe", request); }
-  double prime(const SessionSettings& settings) override { return call("starting the runtime", "prime", settings); }
-  Words make_inputs(const DataRecipes& sets) override { return call("making the inputs", "inputs", sets); }
+  double prime(const SessionSettings& settings) override {
+    return call("starting the runtime", "prime", settings);
+  }
+  Words make_inputs(const DataRecipes& sets) override {
+    return call("making the inputs", "inputs", sets);
+  }
 
   LoadResult load(const Workload& workload) override {
-    return call("loading the model", "load", LoadCommand{workload.request, workload.step.outputs, workload.files});
+    return call("loading the model", "load",
+                LoadCommand{workload.request, workload.step.outputs, workload.files});
   }
 
   BatchCost time(const TimingRequest& request, SampleSink sink) override {
@@ -44,17 +52,27 @@ class WorkerProcess final : public Worker {
     return planner.cost();
   }
 
-  std::vector<std::optional<Shape>> output_shapes() override { return call("reading the outputs", "outputs"); }
-  std::optional<std::string> try_inputs() override { return call("trying inputs", "try").get<std::optional<std::string>>(); }
+  std::vector<std::optional<Shape>> output_shapes() override {
+    return call("reading the outputs", "outputs");
+  }
+  std::optional<std::string> try_inputs() override {
+    return call("trying inputs", "try").get<std::optional<std::string>>();
+  }
   std::vector<OutputFault> inspect_outputs(const std::optional<std::string>& save_path) override {
     return call("checking the outputs", "inspect", save_path);
   }
-  void save_inputs(const std::string& path) override { call("saving the inputs", "save_inputs", path); }
+  void save_inputs(const std::string& path) override {
+    call("saving the inputs", "save_inputs", path);
+  }
   std::vector<NamedTensor> fetch_outputs(std::size_t set) override {
     return tensors_from_message(call("reading the outputs", "fetch_outputs", set));
   }
-  std::optional<MemorySnapshot> read_memory() override { return call("reading memory", "memory").get<std::optional<MemorySnapshot>>(); }
-  std::optional<ArenaUse> read_arena() override { return call("reading memory", "arena").get<std::optional<ArenaUse>>(); }
+  std::optional<MemorySnapshot> read_memory() override {
+    return call("reading memory", "memory").get<std::optional<MemorySnapshot>>();
+  }
+  std::optional<ArenaUse> read_arena() override {
+    return call("reading memory", "arena").get<std::optional<ArenaUse>>();
+  }
   std::string end_profile() override { return call("writing the trace", "end_profile"); }
   void unload() override { call("unloading the model", "unload"); }
 
@@ -63,8 +81,10 @@ class WorkerProcess final : public Worker {
     const auto start = Clock::now();
     const auto check_deadline = [&] {
       if (timeout_s_ > 0 && seconds_since(start) > timeout_s_) {
-        throw error_of_cause(Cause::kTimeout,
-            "timeout: {} took longer than {} s. Raise --load-timeout (0 turns it off).", activity, timeout_s_);
+        throw error_of_cause(
+            Cause::kTimeout,
+            "timeout: {} took longer than {} s. Raise --load-timeout (0 turns it off).", activity,
+            timeout_s_);
       }
     };
     Json result = connection_.call(command, argument, [&] {

@@ -55,7 +55,8 @@ Outcome outcome_of_cases(const Cases& cases) {
   Outcome outcome{.warnings = likely_causes(cases)};
   add_warnings_of_cases(cases, outcome.warnings);
   // An interrupt, or else the first failure.
-  const auto worst = std::ranges::max_element(cases, {}, [](const auto& one) { return one.run.outcome.status; });
+  const auto worst =
+      std::ranges::max_element(cases, {}, [](const auto& one) { return one.run.outcome.status; });
   outcome.status = worst->run.outcome.status;
   outcome.error = worst->run.outcome.error;
   if (worst->has_failed() && outcome.error) outcome.error->message.insert(0, worst->label + ": ");
@@ -77,30 +78,34 @@ Comparison comparison_of(Cases cases, const CompareSettings& settings) {
     one.p50_ms = one.run.latency.p50_ms;
     one.p99_ms = one.run.latency.p99_ms;
     if (!one.ratio) one.verdict = Verdict::kUndecided;
-    if (const auto doubt = doubt_about_match(one.outputs)) one.run.outcome.warnings.push_back({"loose_tolerance", *doubt});
+    if (const auto doubt = doubt_about_match(one.outputs))
+      one.run.outcome.warnings.push_back({"loose_tolerance", *doubt});
   }
   ComparedCase& baseline = cases.front();
   if (baseline.p50_ms) baseline.ratio = baseline.ratio_low = baseline.ratio_high = 1;
   baseline.verdict = Verdict::kBaseline;
-  Comparison comparison{.outcome = outcome_of_cases(cases),
-                        .conclusion = compare_conclusion(cases, settings.margin),
-                        .system = baseline.run.system,
-                        .judging = {settings.objective, settings.margin, settings.time_budget_s * 1000,
-                                    settings.fail_if_slower, settings.fail_on_mismatch},
-                        .differences = differing_settings(cases),
-                        .operator_differences = operator_differences(cases),
-                        .sweeps = size_sweeps(cases)};
+  Comparison comparison{
+      .outcome = outcome_of_cases(cases),
+      .conclusion = compare_conclusion(cases, settings.margin),
+      .system = baseline.run.system,
+      .judging = {settings.objective, settings.margin, settings.time_budget_s * 1000,
+                  settings.fail_if_slower, settings.fail_on_mismatch},
+      .differences = differing_settings(cases),
+      .operator_differences = operator_differences(cases),
+      .sweeps = size_sweeps(cases)};
   comparison.cases = std::move(cases);
   apply_gates(comparison);
   return comparison;
 }
 
-Comparison tuning_of(Cases cases, std::vector<SettingTrial> trials, const CompareSettings& settings) {
+Comparison tuning_of(Cases cases, std::vector<SettingTrial> trials,
+                     const CompareSettings& settings) {
   Comparison tuning = comparison_of(std::move(cases), settings);
   const ComparedCase& last = tuning.cases.back();
   const bool is_confirmed = last.verdict == Verdict::kFaster && last.outputs.match != false;
   const ComparedCase& best = is_confirmed ? last : tuning.cases.front();
-  tuning.best = {best.label, best.flags, best.ratio, best.ratio_low, best.ratio_high, session_code(best.run.config)};
+  tuning.best = {best.label,     best.flags,      best.ratio,
+                 best.ratio_low, best.ratio_high, session_code(best.run.config)};
   tuning.outcome.gate_failures = best.run.outcome.gate_failures;
   tuning.trials = std::move(trials);
   tuning.conclusion = tune_conclusion(tuning);

@@ -10,7 +10,8 @@ namespace {
 std::string quoted_label(const ComparedCase& one) { return fmt::format("'{}'", one.label); }
 
 std::string interval_of(const ComparedCase& one) {
-  return fmt::format("95% interval {} to {}", ratio_text(one.ratio_low.value()), ratio_text(one.ratio_high.value()));
+  return fmt::format("95% interval {} to {}", ratio_text(one.ratio_low.value()),
+                     ratio_text(one.ratio_high.value()));
 }
 
 std::string standing_of(const ComparedCase& rival, const std::string& baseline, double margin) {
@@ -31,7 +32,8 @@ std::string count_of_verdicts(const std::vector<const ComparedCase*>& rivals) {
   std::map<Verdict, int> counts;
   for (const ComparedCase* rival : rivals) ++counts[rival->verdict];
   Words parts;
-  for (const auto& [verdict, count] : counts) parts.push_back(fmt::format("{} {}", count, name_of(verdict)));
+  for (const auto& [verdict, count] : counts)
+    parts.push_back(fmt::format("{} {}", count, name_of(verdict)));
   return list_text(parts);
 }
 
@@ -55,7 +57,8 @@ std::string compare_conclusion(const Cases& cases, double margin) {
   const ComparedCase& leader = **std::ranges::min_element(rivals, {}, [](const ComparedCase* one) {
     return std::pair(one->verdict != Verdict::kFaster, one->ratio);
   });
-  std::string text = fmt::format("{} {}", quoted_label(leader), standing_of(leader, baseline, margin));
+  std::string text =
+      fmt::format("{} {}", quoted_label(leader), standing_of(leader, baseline, margin));
   if (rivals.size() > 1) {
     text = fmt::format("Of {} cases ({}), the {} {}", rivals.size(), count_of_verdicts(rivals),
                        leader.ratio < 1 ? "leader" : "closest", text);
@@ -66,19 +69,24 @@ std::string compare_conclusion(const Cases& cases, double margin) {
 
 std::string tune_conclusion(const Comparison& tuning) {
   // By Objective.
-  static constexpr std::array kScores{"p50", "p99", "mean time per inference", "CPU time per inference", "memory"};
+  static constexpr std::array kScores{"p50", "p99", "mean time per inference",
+                                      "CPU time per inference", "memory"};
   const ComparedCase& defaults = tuning.cases.front();
   const ComparedCase& last = tuning.cases.back();
-  if (tuning.outcome.status == Status::kInterrupted) return "The search was interrupted, so it has no result.";
+  if (tuning.outcome.status == Status::kInterrupted)
+    return "The search was interrupted, so it has no result.";
   if (defaults.has_failed()) return "The model does not run with the defaults.";
   const Objective objective = tuning.judging.objective;
   const std::string_view score = kScores.at(static_cast<std::size_t>(objective));
   if (!tuning.best.value().flags.empty()) {
-    const std::string p50 = fmt::format(", and its p50 about {:.2f} times", last.p50_ms.value() / defaults.p50_ms.value());
+    const std::string p50 = fmt::format(", and its p50 about {:.2f} times",
+                                        last.p50_ms.value() / defaults.p50_ms.value());
     return fmt::format("Use {}: on fresh samples, its {} is {:.2f} times the defaults' ({}){}.",
-        last.label, score, last.ratio.value(), interval_of(last), objective == Objective::kLatency ? "" : p50);
+                       last.label, score, last.ratio.value(), interval_of(last),
+                       objective == Objective::kLatency ? "" : p50);
   }
-  if (last.verdict == Verdict::kUndecided && last.ratio_low && last.ratio < 1 / (1 + tuning.judging.margin)) {
+  if (last.verdict == Verdict::kUndecided && last.ratio_low &&
+      last.ratio < 1 / (1 + tuning.judging.margin)) {
     return fmt::format(
         "Keep the defaults for now: {} may be better ({}), and a larger --time-budget could tell.",
         quoted_label(last), interval_of(last));
@@ -89,8 +97,10 @@ std::string tune_conclusion(const Comparison& tuning) {
     return "Nothing was tried: the other settings did not fit in the --time-budget.";
   }
   const std::string evidence =
-      tuning.cases.size() == 1 ? fmt::format("no setting lowered the {}", score)
-                        : fmt::format("{} led the search, but fresh samples did not confirm it", quoted_label(last));
+      tuning.cases.size() == 1
+          ? fmt::format("no setting lowered the {}", score)
+          : fmt::format("{} led the search, but fresh samples did not confirm it",
+                        quoted_label(last));
   if (untried > 0) {
     return fmt::format("Keep the defaults for now: {}, and {} did not fit in the --time-budget.",
                        evidence, count_text(untried, "setting"));

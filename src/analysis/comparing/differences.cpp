@@ -45,8 +45,10 @@ std::string labels_where(const Cases& cases, const Test& test) {
 void add_thread_causes(const Cases& cases, std::vector<Warning>& causes) {
   const auto has_intra = [](const Config& c) { return c.asked.session.threads > 1; };
   const auto has_inter = [](const Config& c) { return c.asked.session.inter_op_threads > 1; };
-  const std::string intra = labels_where(cases, [&](const Config& c) { return has_intra(c) && !has_inter(c); });
-  const std::string inter = labels_where(cases, [&](const Config& c) { return has_inter(c) && !has_intra(c); });
+  const std::string intra =
+      labels_where(cases, [&](const Config& c) { return has_intra(c) && !has_inter(c); });
+  const std::string inter =
+      labels_where(cases, [&](const Config& c) { return has_inter(c) && !has_intra(c); });
   if (!intra.empty() && !inter.empty()) {
     causes.push_back(
         {"intra_against_inter",
@@ -56,14 +58,19 @@ void add_thread_causes(const Cases& cases, std::vector<Warning>& causes) {
              "with --execution-mode parallel.",
              intra, inter)});
   }
-  const auto lacks_threads = [](const Config& c) { return !engine_named(c.asked.runtime.engine).has_threads; };
+  const auto lacks_threads = [](const Config& c) {
+    return !engine_named(c.asked.runtime.engine).has_threads;
+  };
   const std::string threaded = labels_where(cases, [&](const Config& c) {
     return !lacks_threads(c) && (has_intra(c) || c.effective.session_threads > 1);
   });
-  const auto single = std::ranges::find_if(cases, [&](const auto& one) { return !one.has_failed() && lacks_threads(one.run.config); });
+  const auto single = std::ranges::find_if(
+      cases, [&](const auto& one) { return !one.has_failed() && lacks_threads(one.run.config); });
   if (!threaded.empty() && single != cases.end()) {
-    causes.push_back({"tract_one_thread",
-         fmt::format("{} runs on one thread, and {} on more. Add --threads 1 to compare like with like.",
+    causes.push_back(
+        {"tract_one_thread",
+         fmt::format(
+             "{} runs on one thread, and {} on more. Add --threads 1 to compare like with like.",
              single->run.config.asked.runtime.engine, threaded)});
   }
 }
@@ -88,7 +95,8 @@ void add_runtime_causes(const Cases& cases, std::vector<Warning>& causes) {
         {"runtime_version_differs", fmt::format("The ONNX Runtime versions differ ({}).",
                                                 list_text({versions.begin(), versions.end()}))});
   }
-  const std::string cold = labels_where(cases, [](const Config& c) { return c.asked.schedule.warmup == 0; });
+  const std::string cold =
+      labels_where(cases, [](const Config& c) { return c.asked.schedule.warmup == 0; });
   if (!cold.empty()) {
     causes.push_back({"cold_first_run",
                       fmt::format("There is no warm-up in {}, so a cold first run is among the "
@@ -127,7 +135,8 @@ AxisSizes sizes_set_by(const InputSettings& inputs) {
   return sizes;
 }
 
-Sweep sweep_of(const std::string& setting, const std::map<std::int64_t, const ComparedCase*>& by_size) {
+Sweep sweep_of(const std::string& setting,
+               const std::map<std::int64_t, const ComparedCase*>& by_size) {
   const std::string name = setting.substr(setting.find(':') + 1);
   Sweep sweep{setting.starts_with("shapes:") ? "the elements of " + name : name};
   for (const auto& [size, one] : by_size) {
@@ -139,7 +148,8 @@ Sweep sweep_of(const std::string& setting, const std::map<std::int64_t, const Co
   sweep.time_exponent = growth_exponent(sweep.sizes, sweep.p50_ms);
   // Below this, the readings are mostly the allocator's noise.
   constexpr std::uint64_t kLeastTellingBytes = 1 << 20;
-  if (sweep.peak_bytes.back() >= kLeastTellingBytes) sweep.memory_exponent = growth_exponent(sweep.sizes, sweep.peak_bytes);
+  if (sweep.peak_bytes.back() >= kLeastTellingBytes)
+    sweep.memory_exponent = growth_exponent(sweep.sizes, sweep.peak_bytes);
   return sweep;
 }
 
@@ -161,12 +171,15 @@ std::vector<Difference> differing_settings(const Cases& cases) {
       if (!cases[i].has_failed()) seen.insert(value);
     }
     all.merge(asked_of(cases[i]));
-    for (const auto& [name, value] : all) values.try_emplace(name, cases.size()).first->second[i] = value;
+    for (const auto& [name, value] : all)
+      values.try_emplace(name, cases.size()).first->second[i] = value;
   }
   for (const auto& [name, seen] : seen_in_those_that_ran) {
     if (seen.size() < 2) values.erase(name);
   }
-  std::erase_if(values, [](const auto& entry) { return std::ranges::count(entry.second, entry.second.front()) == std::ssize(entry.second); });
+  std::erase_if(values, [](const auto& entry) {
+    return std::ranges::count(entry.second, entry.second.front()) == std::ssize(entry.second);
+  });
   if (values.contains("model")) values.erase("model_hash");
   std::vector<Difference> differences;
   differences.reserve(values.size());
@@ -191,7 +204,8 @@ std::vector<OperatorDifferences> operator_differences(const Cases& cases) {
     for (const OperatorResult& one : rival.run.profile->operators) times[one.op][1] = one.time_ms;
     auto& changes = all.emplace_back(OperatorDifferences{rival.label}).operators;
     for (const auto& [op, ms] : times) changes.push_back({op, ms[0], ms[1], ms[1] - ms[0]});
-    std::ranges::stable_sort(changes, std::greater(), [](const auto& change) { return std::abs(change.difference_ms); });
+    std::ranges::stable_sort(changes, std::greater(),
+                             [](const auto& change) { return std::abs(change.difference_ms); });
   }
   return all;
 }

@@ -66,7 +66,8 @@ void compare_numbers(const Tensor& reference, const Tensor& actual, OutputError&
     got_squares += got * got;
   }
   const double lengths = std::sqrt(wanted_squares) * std::sqrt(got_squares);
-  if (lengths > 0 && std::isfinite(lengths)) error.cosine_similarity = std::clamp(dot / lengths, -1.0, 1.0);
+  if (lengths > 0 && std::isfinite(lengths))
+    error.cosine_similarity = std::clamp(dot / lengths, -1.0, 1.0);
 }
 
 std::vector<std::size_t> top_of_row(const Tensor& tensor, std::size_t start, std::size_t width,
@@ -137,8 +138,8 @@ OutputError compare_output(const Tensor& reference, const NamedTensor& output, P
 }  // namespace
 
 CheckedOutputs check_outputs(std::span<const NamedTensor> reference,
-                          std::span<const NamedTensor> actual, Precision precision,
-                          const Tolerances& given) {
+                             std::span<const NamedTensor> actual, Precision precision,
+                             const Tolerances& given) {
   std::map<std::string_view, const Tensor*> by_name;
   for (const NamedTensor& output : reference) by_name[output.name] = &output.tensor;
   std::vector<std::pair<const Tensor*, const NamedTensor*>> pairs;

@@ -16,14 +16,16 @@ std::vector<double> log_scores(const Run& run, Objective objective) {
   std::vector<double> scores;
   if (run.outcome.status != Status::kOk) return scores;
   for (const ProcessRecord& process : processes_of(run)) {
-    if (const auto score = log_score(process, run.shapes.size(), objective)) scores.push_back(*score);
+    if (const auto score = log_score(process, run.shapes.size(), objective))
+      scores.push_back(*score);
   }
   return scores;
 }
 
 void add_doubts(Comparison& comparison) {
   std::vector<Warning>& warnings = comparison.outcome.warnings;
-  warnings.push_back({"not_interleaved",
+  warnings.push_back(
+      {"not_interleaved",
        "These runs were made at different times. The intervals allow for the spread between "
        "processes, not for a change in the machine's load or temperature in between."});
   static const std::set<std::string> kOfDevice{"device", "cpu", "os", "usable_cpus"};
@@ -44,12 +46,16 @@ void add_doubts(Comparison& comparison) {
                         fmt::format("The runs had different settings: {}.", list_text(settings))});
   }
   const Cases& cases = comparison.cases;
-  if (std::ranges::any_of(cases, [&](const auto& one) { return input_shapes(one) != input_shapes(cases.front()); })) {
+  if (std::ranges::any_of(cases, [&](const auto& one) {
+        return input_shapes(one) != input_shapes(cases.front());
+      })) {
     warnings.push_back(
         {"inputs_differ",
          "The runs had inputs of different shapes, so they may not have done the same work."});
   }
-  if (std::ranges::any_of(cases, [](const auto& one) { return !one.has_failed() && one.run.processes.size() < 3; })) {
+  if (std::ranges::any_of(cases, [](const auto& one) {
+        return !one.has_failed() && one.run.processes.size() < 3;
+      })) {
     warnings.push_back({"few_processes",
                         "A run of fewer than three processes does not show how much it varies. "
                         "Save runs with --repeat 10."});
@@ -68,7 +74,8 @@ Comparison compare_saved_runs(Cases cases, const CompareSettings& settings, cons
     one.outputs = not_checked("reports do not keep outputs");
     const std::vector<double> scores = log_scores(one.run, settings.objective);
     if (baseline.empty() || scores.empty()) continue;
-    set_ratio(one, unpaired_ratio(baseline, scores, final_alpha(cases.size() - 1)), settings.margin);
+    set_ratio(one, unpaired_ratio(baseline, scores, final_alpha(cases.size() - 1)),
+              settings.margin);
   }
   Comparison comparison = comparison_of(std::move(cases), settings);
   add_doubts(comparison);

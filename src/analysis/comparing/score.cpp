@@ -18,10 +18,12 @@ double mean_p50_of_shapes(const Samples& samples, std::size_t shapes) {
 double score_of(const ProcessRecord& process, std::size_t shapes, Objective objective) {
   const Times times = times_of(process.samples);
   switch (objective) {
-    case Objective::kLatency: return shapes > 1 ? mean_p50_of_shapes(process.samples, shapes) : median(times);
+    case Objective::kLatency:
+      return shapes > 1 ? mean_p50_of_shapes(process.samples, shapes) : median(times);
     case Objective::kTail: return quantile(times, 0.99);
     case Objective::kThroughput: return mean_of(times);
-    case Objective::kCpuTime: return process.usage.value().cpu_seconds / static_cast<double>(times.size());
+    case Objective::kCpuTime:
+      return process.usage.value().cpu_seconds / static_cast<double>(times.size());
     case Objective::kMemory: break;
   }
   return static_cast<double>(footprint_of(process).value_or(0));
@@ -29,8 +31,10 @@ double score_of(const ProcessRecord& process, std::size_t shapes, Objective obje
 
 }  // namespace
 
-std::optional<double> log_score(const ProcessRecord& process, std::size_t shapes, Objective objective) {
-  const double score = process.failure || process.samples.empty() ? 0 : score_of(process, shapes, objective);
+std::optional<double> log_score(const ProcessRecord& process, std::size_t shapes,
+                                Objective objective) {
+  const double score =
+      process.failure || process.samples.empty() ? 0 : score_of(process, shapes, objective);
   return score > 0 ? std::optional(std::log(score)) : std::nullopt;
 }
 

@@ -7,6 +7,7 @@
 namespace ort_runner {
 
 // Less is better. Empty if the process lacks what it takes. `shapes` is 1 without a cycle.
-std::optional<double> log_score(const ProcessRecord& process, std::size_t shapes, Objective objective);
+std::optional<double> log_score(const ProcessRecord& process, std::size_t shapes,
+                                Objective objective);
 
 }  // namespace ort_runner

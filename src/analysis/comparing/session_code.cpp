@@ -17,7 +17,8 @@ using Statement = std::array<std::string, 3>;
 std::string literal(const std::string& text) { return setting_value(text).json; }
 
 template <class... Args>
-Statement statement(std::string_view cpp, std::string_view python, std::string_view java, const Args&... args) {
+Statement statement(std::string_view cpp, std::string_view python, std::string_view java,
+                    const Args&... args) {
   return {fmt::format(fmt::runtime(cpp), args...), fmt::format(fmt::runtime(python), args...),
           fmt::format(fmt::runtime(java), args...)};
 }
@@ -40,14 +41,18 @@ void add_settings(const Config& config, std::vector<Statement>& code) {
   for (const auto& [row, values] : given_settings(config.asked)) {
     for (const std::string& value : row.code.front().empty() ? Words() : values) {
       std::string capitals = value;
-      std::ranges::transform(value, capitals.begin(), [](unsigned char c) { return std::toupper(c); });
-      code.push_back(statement(row.code[0], row.code[1], row.code[2], row.file == FileRole::kNone ? value : literal(value), capitals));
+      std::ranges::transform(value, capitals.begin(),
+                             [](unsigned char c) { return std::toupper(c); });
+      code.push_back(statement(row.code[0], row.code[1], row.code[2],
+                               row.file == FileRole::kNone ? value : literal(value), capitals));
     }
   }
-  if (const auto& level = config.asked.session.graph_optimization_level) code.push_back(optimization_level(*level));
+  if (const auto& level = config.asked.session.graph_optimization_level)
+    code.push_back(optimization_level(*level));
   for (const auto& [key, value] : session_entries(config.asked)) {
-    code.push_back(statement("options.AddConfigEntry({}, {});", "options.add_session_config_entry({}, {})",
-                   "options.addConfigEntry({}, {});", literal(key), literal(value)));
+    code.push_back(statement("options.AddConfigEntry({}, {});",
+                             "options.add_session_config_entry({}, {})",
+                             "options.addConfigEntry({}, {});", literal(key), literal(value)));
   }
   for (const auto& [name, size] : config.effective.fixed_dims) {
     code.push_back(statement(

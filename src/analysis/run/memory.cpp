@@ -12,10 +12,11 @@ std::uint64_t growth(std::uint64_t before, std::uint64_t after) {
 
 // The phase's high-water mark above its start. The mark also counts file pages, which only
 // accumulate, so those at the phase's end are taken off.
-Reading<std::uint64_t> phase_peak(const MemorySnapshot& start, const MemorySnapshot& end, std::uint64_t file_pages) {
+Reading<std::uint64_t> phase_peak(const MemorySnapshot& start, const MemorySnapshot& end,
+                                  std::uint64_t file_pages) {
   if (!end.peak_was_reset) {
- return {std::nullopt, "the peak cannot be reset: /proc/self/clear_refs is not writable"};
-}
+    return {std::nullopt, "the peak cannot be reset: /proc/self/clear_refs is not writable"};
+  }
   const std::uint64_t peak = std::max(growth(file_pages, end.peak_rss), end.held.anonymous_rss);
   return growth(start.trimmed.anonymous_rss, peak);
 }

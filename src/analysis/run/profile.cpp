@@ -107,7 +107,8 @@ ProfileResult profile_result(const Profile& profile) {
     total.time_ms += node.time_ms;
     ++total.nodes;
     const auto place = std::ranges::lower_bound(total.providers, node.provider);
-    if (place == total.providers.end() || *place != node.provider) total.providers.insert(place, node.provider);
+    if (place == total.providers.end() || *place != node.provider)
+      total.providers.insert(place, node.provider);
     if (result.nodes.size() < kMostListedNodes) result.nodes.push_back(std::move(node));
   }
   for (auto& [name, total] : by_name) result.operators.push_back(std::move(total));

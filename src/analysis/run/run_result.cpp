@@ -31,8 +31,9 @@ Compute compute_of(const Record& record) {
   const Work& work = *record.work;
   Compute compute{.macs_at_least = Count{work.macs}};
   if (!work.uncounted.empty()) {
-    explain_gaps(compute, fmt::format("the work of {} cannot be told from the graph, starting with {}",
-                                      count_text(work.uncounted.size(), "node"), work.uncounted.front()));
+    explain_gaps(compute,
+                 fmt::format("the work of {} cannot be told from the graph, starting with {}",
+                             count_text(work.uncounted.size(), "node"), work.uncounted.front()));
     return compute;
   }
   compute.macs = compute.macs_at_least;
@@ -43,7 +44,10 @@ Compute compute_of(const Record& record) {
 }
 
 Config config_of(const Record& record) {
-  Config config{record.measured, {.dims = record.plan.axis_sizes, .fixed_dims = record.fixed_dims, .environment = record.device.thread_environment}};
+  Config config{record.measured,
+                {.dims = record.plan.axis_sizes,
+                 .fixed_dims = record.fixed_dims,
+                 .environment = record.device.thread_environment}};
   if (const auto& load = record.first().load) {
     config.effective.provider_options = load->provider.options;
     config.effective.provider_library = load->provider.plugin;
@@ -70,17 +74,21 @@ Run run_of(const Record& record) {
   run.system.emulated |= first.load && first.load->provider.emulation;
   for (const auto& [name, type] : record.model.outputs) {
     const std::size_t index = run.outputs.size();
-    run.outputs.push_back({name, type_name(type), index < first.output_shapes.size() ? first.output_shapes[index] : std::nullopt});
+    run.outputs.push_back(
+        {name, type_name(type),
+         index < first.output_shapes.size() ? first.output_shapes[index] : std::nullopt});
   }
   for (const auto& [provider, nodes, operators] : record.placement) {
-    run.placement.push_back({provider, nodes, operators.empty() ? std::nullopt : std::optional(operators)});
+    run.placement.push_back(
+        {provider, nodes, operators.empty() ? std::nullopt : std::optional(operators)});
   }
   if (record.profile) {
     run.profile_path = record.profile->path;
     run.profile = profile_result(*record.profile);
   }
   add_timing(record, run);
-  explain_gaps(run, record.failure ? fmt::format("the run ended in the phase '{}'", name_of(record.failure->phase))
+  explain_gaps(run, record.failure ? fmt::format("the run ended in the phase '{}'",
+                                                 name_of(record.failure->phase))
                                    : "there were too few samples");
   if (!record.failure) run.outcome.gate_failures = limit_failures(run, record.measured.limits);
   return run;

@@ -6,14 +6,17 @@ namespace ort_runner {
 namespace {
 
 FileResult file_result(const ModelFile& file) {
-  return {file.path, file.size_bytes, {file.content_hash, "the run was interrupted, or the file is gone"}};
+  return {file.path,
+          file.size_bytes,
+          {file.content_hash, "the run was interrupted, or the file is gone"}};
 }
 
 DeclaredValue declared_value(const std::string& name, const ValueType& type) {
   DeclaredValue value{name, type_name(type), declared_shape(type)};
   if (!type.axes) return value;
   AxisNames& names = value.symbolic_dims.emplace();
-  for (const Axis& axis : *type.axes) names.push_back(axis.name.empty() ? std::nullopt : std::optional(axis.name));
+  for (const Axis& axis : *type.axes)
+    names.push_back(axis.name.empty() ? std::nullopt : std::optional(axis.name));
   return value;
 }
 
@@ -27,7 +30,8 @@ WeightsResult weights_result(const Record& record) {
     result.by_type.push_back({std::string(type_name(type)), total.elements, total.bytes});
   }
   for (const WeightTensor& tensor : record.model.weights.largest) {
-    result.largest.push_back({tensor.name, std::string(type_name(tensor.type)), tensor.shape, tensor.bytes});
+    result.largest.push_back(
+        {tensor.name, std::string(type_name(tensor.type)), tensor.shape, tensor.bytes});
   }
   if (!record.model.compiled_for) {
     result.parameters = parameters;
@@ -66,7 +70,8 @@ SystemResult system_result(const DeviceInfo& device, const std::optional<Runtime
                       .android_properties = device.android_properties,
                       .ort_runner_version = ORT_RUNNER_VERSION,
                       .bundle_source = device.bundle_source};
-  if (runtime) system.runtime = RuntimeResult{runtime->name, runtime->version, runtime->path, runtime->build};
+  if (runtime)
+    system.runtime = RuntimeResult{runtime->name, runtime->version, runtime->path, runtime->build};
   return system;
 }
 
@@ -86,7 +91,8 @@ ModelResult model_result(const Record& record) {
                      .metadata = model.metadata,
                      .compiled_for = model.compiled_for,
                      .weights = weights_result(record)};
-  for (const ModelFile& file : model.external_data) result.external_data.push_back(file_result(file));
+  for (const ModelFile& file : model.external_data)
+    result.external_data.push_back(file_result(file));
   return result;
 }
 
@@ -94,7 +100,8 @@ ConditionsResult conditions_result(const Record& record) {
   const Conditions& seen = record.conditions;
   // Sensors are only read around the timing.
   const auto if_timed = [&](const char* reason) { return record.finished().empty() ? "" : reason; };
-  const auto part = [&]<class Whole, class T>(const std::optional<Whole>& whole, T Whole::* member, const char* reason) {
+  const auto part = [&]<class Whole, class T>(const std::optional<Whole>& whole, T Whole::* member,
+                                              const char* reason) {
     return whole ? Reading<T>(*whole.*member) : Reading<T>(std::nullopt, if_timed(reason));
   };
   constexpr const char* kNoQuota = "no control group sets a quota and counts its throttling";
@@ -111,11 +118,16 @@ ConditionsResult conditions_result(const Record& record) {
       .temperature_sensor = {seen.hottest_sensor, if_timed(kNoSensor)},
       .battery_percent = part(seen.battery, &Battery::percent, kNoBattery),
       .battery_status = part(seen.battery, &Battery::status, kNoBattery),
-      .other_load_cpus = {seen.other_load(), record.failure ? "" : "/proc/stat cannot be read, or does not count"},
+      .other_load_cpus = {seen.other_load(),
+                          record.failure ? "" : "/proc/stat cannot be read, or does not count"},
       .per_inference = usage_per_inference(record)};
   for (const Cluster& cluster : seen.clusters) {
-    result.clusters.push_back({cluster.cpus, {cluster.governor, kNoScaling}, {cluster.top_mhz, kNoScaling},
-         {cluster.mhz, if_timed("the system does not show it, or the run did not use this cluster")}});
+    result.clusters.push_back(
+        {cluster.cpus,
+         {cluster.governor, kNoScaling},
+         {cluster.top_mhz, kNoScaling},
+         {cluster.mhz,
+          if_timed("the system does not show it, or the run did not use this cluster")}});
   }
   return result;
 }
@@ -135,9 +147,12 @@ std::vector<InputResult> input_results(const InputPlan& plan, const Words& hashe
 
 Signature signature_of(const ModelInfo& model, const InputPlan& plan) {
   Signature signature{.planned_inputs = input_results(plan)};
-  for (const auto& [name, type] : model.inputs) signature.inputs.push_back({declared_value(name, type)});
-  for (const auto& [name, type] : model.outputs) signature.outputs.push_back(declared_value(name, type));
-  for (std::size_t i = 0; i < plan.inputs.size(); ++i) signature.inputs.at(i).reason = plan.inputs[i].reason;
+  for (const auto& [name, type] : model.inputs)
+    signature.inputs.push_back({declared_value(name, type)});
+  for (const auto& [name, type] : model.outputs)
+    signature.outputs.push_back(declared_value(name, type));
+  for (std::size_t i = 0; i < plan.inputs.size(); ++i)
+    signature.inputs.at(i).reason = plan.inputs[i].reason;
   return signature;
 }
 

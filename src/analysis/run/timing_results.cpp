@@ -18,7 +18,8 @@ Reading<double> quantile_of_any(std::span<const double> values, double share) {
   return values.empty() ? Reading<double>() : quantile(values, share);
 }
 
-void set_interval(const Record& record, const std::optional<Interval>& interval, Reading<double>& low, Reading<double>& high) {
+void set_interval(const Record& record, const std::optional<Interval>& interval,
+                  Reading<double>& low, Reading<double>& high) {
   low.reason = high.reason = record.finished().empty() ? "" : "an interval needs 10 samples";
   if (!interval) return;
   low = interval->low;
@@ -26,21 +27,24 @@ void set_interval(const Record& record, const std::optional<Interval>& interval,
 }
 
 // The process's first inference, on any data set or on that one.
-Reading<double> first_inference_ms(const ProcessRecord& process, std::optional<std::size_t> set = {}) {
+Reading<double> first_inference_ms(const ProcessRecord& process,
+                                   std::optional<std::size_t> set = {}) {
   for (const Samples* samples : {&process.warmup, &process.samples}) {
-    const auto first = std::ranges::find_if(*samples, [&](const Sample& s) { return !set || s.set == *set; });
+    const auto first =
+        std::ranges::find_if(*samples, [&](const Sample& s) { return !set || s.set == *set; });
     if (first != samples->end()) return first->ms;
   }
   return {};
 }
 
 ColdStartSteps cold_start_steps(const ProcessRecord& process) {
-  ColdStartSteps steps{.runtime_setup_ms = process.setup_ms, .first_inference_ms = first_inference_ms(process)};
+  ColdStartSteps steps{.runtime_setup_ms = process.setup_ms,
+                       .first_inference_ms = first_inference_ms(process)};
   if (process.runtime) steps.library_load_ms = process.runtime->load_ms;
   if (process.load) steps.session_creation_ms = process.load->load_ms;
-  if (steps.first_inference_ms) {
-    steps.first_result_ms = steps.library_load_ms.value_or(0) + steps.runtime_setup_ms.value_or(0) +
-                            steps.session_creation_ms.value_or(0) + *steps.first_inference_ms;
+  if (process.runtime && process.setup_ms && process.load && steps.first_inference_ms) {
+    steps.first_result_ms = process.runtime->load_ms + *process.setup_ms + process.load->load_ms +
+                            *steps.first_inference_ms;
   }
   return steps;
 }
@@ -50,11 +54,14 @@ ColdStart cold_start_of(const Record& record) {
   std::map<std::string_view, Times> by_step;
   for (const ProcessRecord& process : record.finished()) {
     const ColdStartSteps steps = cold_start_steps(process);
-    for_each_member(steps, [&](const FieldInfo& step, const auto& ms) { by_step[step.key].push_back(ms.value()); });
+    for_each_member(steps, [&](const FieldInfo& step, const auto& ms) {
+      by_step[step.key].push_back(ms.value());
+    });
   }
   const auto at = [&](double share) {
     ColdStartSteps steps;
-    for_each_member(steps, [&](const FieldInfo& step, auto& ms) { ms = quantile(by_step[step.key], share); });
+    for_each_member(
+        steps, [&](const FieldInfo& step, auto& ms) { ms = quantile(by_step[step.key], share); });
     return steps;
   };
   return {at(0.5), at(0), at(1)};
@@ -64,9 +71,9 @@ ProcessResult process_result(const ProcessRecord& process) {
   const ColdStartSteps steps = cold_start_steps(process);
   const Usage& usage = process.usage.value();
   return {.round = process.round,
-          .runtime_load_ms = steps.library_load_ms.value_or(0),
-          .runtime_setup_ms = steps.runtime_setup_ms.value_or(0),
-          .load_ms = steps.session_creation_ms.value_or(0),
+          .runtime_load_ms = steps.library_load_ms.value(),
+          .runtime_setup_ms = steps.runtime_setup_ms.value(),
+          .load_ms = steps.session_creation_ms.value(),
           .first_inference_ms = steps.first_inference_ms.value(),
           .first_result_ms = steps.first_result_ms.value(),
           .warmup_count = process.warmup.size(),
@@ -104,7 +111,8 @@ Latency latency_of(const Record& record) {
     latency.max_ms = std::ranges::max(all);
     latency.stddev_ms.reason = "it needs two samples";
   }
-  if (all.size() > 1) latency.stddev_ms = std::sqrt(squares_about_mean(all) / static_cast<double>(all.size() - 1));
+  if (all.size() > 1)
+    latency.stddev_ms = std::sqrt(squares_about_mean(all) / static_cast<double>(all.size() - 1));
   if (!latency.warmup_ms.empty()) {
     latency.warmup_first_ms = latency.warmup_ms.front();
     latency.warmup_mean_ms = mean_of(latency.warmup_ms);
@@ -139,8 +147,13 @@ std::optional<Pacing> pacing_of(const Record& record) {
     }
   }
   const auto late = std::ranges::count_if(responses, [&](double ms) { return ms > period; });
-  return Pacing{period, std::ssize(responses) + unstarted, unstarted, late + unstarted,
-                median(responses), quantile(responses, 0.99), quantile(responses, 1)};
+  return Pacing{period,
+                std::ssize(responses) + unstarted,
+                unstarted,
+                late + unstarted,
+                median(responses),
+                quantile(responses, 0.99),
+                quantile(responses, 1)};
 }
 
 std::optional<Endurance> endurance_of(const Record& record) {
@@ -175,7 +188,8 @@ std::vector<ShapeResult> shapes_of(const Record& record) {
                       .repeated_p50_ms = quantile_of_any(repeated[set], 0.5),
                       .change_cost_ms = quantile_of_any(costs[set], 0.5)};
     set_interval(record, median_interval(samples[set]), shape.p50_low_ms, shape.p50_high_ms);
-    set_interval(record, median_interval(costs[set]), shape.change_cost_low_ms, shape.change_cost_high_ms);
+    set_interval(record, median_interval(costs[set]), shape.change_cost_low_ms,
+                 shape.change_cost_high_ms);
     shapes.push_back(std::move(shape));
   }
   return shapes;
@@ -189,7 +203,8 @@ void add_timing(const Record& record, Run& run) {
   run.runtime_setup_ms = first.runtime_setup_ms;
   run.load_ms = first.session_creation_ms;
   run.cold_start = cold_start_of(record);
-  for (const ProcessRecord& process : record.finished()) run.processes.push_back(process_result(process));
+  for (const ProcessRecord& process : record.finished())
+    run.processes.push_back(process_result(process));
   run.throughput = throughput_of(record);
   run.pacing = pacing_of(record);
   run.endurance = endurance_of(record);
@@ -203,15 +218,20 @@ std::vector<ProcessRecord> processes_of(const Run& run) {
   std::vector<ProcessRecord> processes;
   std::size_t next = 0;
   for (const ProcessResult& saved : run.processes) {
-    ProcessRecord process{.usage = Usage{saved.duration_ms / 1000, saved.cpu_ms / 1000 * static_cast<double>(saved.sample_count)},
-                          .round = saved.round};
-    if (saved.sample_count > latency.samples_ms.size() - next || (!latency.sample_sets.empty() && latency.sample_sets.size() != latency.samples_ms.size())) {
-      throw bad_input("one of the reports was changed after it was saved: its counts of samples disagree");
+    ProcessRecord process{
+        .usage = Usage{saved.duration_ms / 1000,
+                       saved.cpu_ms / 1000 * static_cast<double>(saved.sample_count)},
+        .round = saved.round};
+    if (saved.sample_count > latency.samples_ms.size() - next ||
+        (!latency.sample_sets.empty() && latency.sample_sets.size() != latency.samples_ms.size())) {
+      throw bad_input(
+          "one of the reports was changed after it was saved: its counts of samples disagree");
     }
     for (std::size_t i = 0; i < saved.sample_count; ++i, ++next) {
       // The first release names no sets: they took turns from the first warm-up on.
-      process.samples.push_back({latency.samples_ms.at(next),
-           latency.sample_sets.empty() ? (saved.warmup_count + i) % sets : latency.sample_sets.at(next)});
+      process.samples.push_back({latency.samples_ms.at(next), latency.sample_sets.empty()
+                                                                  ? (saved.warmup_count + i) % sets
+                                                                  : latency.sample_sets.at(next)});
     }
     processes.push_back(std::move(process));
   }

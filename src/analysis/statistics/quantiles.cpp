@@ -80,7 +80,7 @@ std::span<const double> stretch_of(std::span<const double> values, std::size_t i
 }
 
 Times end_times_ms(std::span<const double> samples_ms, std::int64_t callers,
-                                 std::optional<double> rate_hz, std::optional<double> seconds) {
+                   std::optional<double> rate_hz, std::optional<double> seconds) {
   const double period = rate_hz > 0 ? 1000 / *rate_hz : 0;
   Times ends;
   ends.reserve(samples_ms.size());

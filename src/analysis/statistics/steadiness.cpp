@@ -114,7 +114,8 @@ std::optional<Endurance> burst_and_sustained(std::span<const double> samples,
                    median(samples.last(std::max(last, kFewestInEach)))};
   if (result.sustained_p50_ms > result.burst_p50_ms * kPartedRatio) {
     // A quarter of the way up: above the burst's own noise, yet early on a slow climb.
-    const double level = result.burst_p50_ms * std::pow(result.sustained_p50_ms / result.burst_p50_ms, 0.25);
+    const double level =
+        result.burst_p50_ms * std::pow(result.sustained_p50_ms / result.burst_p50_ms, 0.25);
     result.parted_at_ms = ends_ms[std::max<std::size_t>(best_cut(samples, level, true), 1) - 1];
   }
   return result;

@@ -56,13 +56,12 @@ std::optional<Advice> slow_fp16(const Record& record) {
     return node.inserted && node.op == "Cast" && node.provider == "cpu";
   });
   if (casts.nodes == 0) return std::nullopt;
-  return Advice{
-      "slow_fp16",
-      fmt::format("The CPU provider lacks float16 kernels for this model, so it inserted "
-                  "{} ({:.0f}% of the time) and computes in float32. The float32 model "
-                  "may be faster here.",
-                  count_text(casts.nodes, "cast"), casts.share * 100),
-      against_float32(record)};
+  return Advice{"slow_fp16",
+                fmt::format("The CPU provider lacks float16 kernels for this model, so it inserted "
+                            "{} ({:.0f}% of the time) and computes in float32. The float32 model "
+                            "may be faster here.",
+                            count_text(casts.nodes, "cast"), casts.share * 100),
+                against_float32(record)};
 }
 
 std::optional<Advice> cpu_fallback(const Record& record) {
@@ -83,8 +82,7 @@ std::optional<Advice> cpu_fallback(const Record& record) {
     const OperatorResult on_cpu = time_where(*record.profile, [](const NodeResult& node) {
       return node.provider == "cpu" || plumbing_kind(node.op) == "copies";
     });
-    cost = fmt::format(", for {:.0f}% of the time with the copies",
-                       on_cpu.share * 100);
+    cost = fmt::format(", for {:.0f}% of the time with the copies", on_cpu.share * 100);
   }
   return Advice{
       "cpu_fallback",

@@ -140,7 +140,7 @@ Message precision_not_reached(const Record& record) {
         reached ? fmt::format("p50 is known to {:.2f}%", *reached * 100)
                 : "that is too few for an interval",
         record.measured.schedule.iterations == std::ssize(process.samples) ? "--iterations"
-                                                                             : "--duration");
+                                                                           : "--duration");
   }
   return std::nullopt;
 }

@@ -37,7 +37,8 @@ Message default_dims(const Record& record) {
 }
 
 Message unfixed_dims(const Record& record) {
-  if (!record.measured.fix_dims || engine_named(record.measured.runtime.engine).fixes_every_axis) return std::nullopt;
+  if (!record.measured.fix_dims || engine_named(record.measured.runtime.engine).fixes_every_axis)
+    return std::nullopt;
   if (record.model.format == ModelFormat::kOrt) {
     return "--fix-dims has no effect on an .ort model, whose graph is already optimised.";
   }
@@ -171,7 +172,8 @@ Message emulated_provider(const Record& record) {
 }
 
 Message debug_runtime(const Record& record) {
-  if (!record.first().runtime || !contains(record.first().runtime->build, "build type=Debug")) return std::nullopt;
+  if (!record.first().runtime || !contains(record.first().runtime->build, "build type=Debug"))
+    return std::nullopt;
   return "This is a debug build of ONNX Runtime, many times slower than a release. Name a release "
          "build with --ort-dylib, or with --python for that engine.";
 }
@@ -205,7 +207,7 @@ bool converts_only_ends_on_cpu(const Record& record) {
 std::vector<Warning> warnings_about(const Record& record) {
   return run_checks(record, {
                                 {"emulated", emulated_provider},
-{"debug_runtime", debug_runtime},
+                                {"debug_runtime", debug_runtime},
                                 {"verbose_log", verbose_log},
                                 {"unused_flag", unused_session_flag},
                                 {"default_dims", default_dims},

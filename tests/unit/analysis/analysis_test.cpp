@@ -76,7 +76,9 @@ std::vector<std::string> codes(const Record& record) {
 
 TEST(Warnings, EachNeedsItsEvidence) {
   Record record;
-  record.add({.runtime = RuntimeInfo{.build = "build type=Release"}, .samples = Samples(100, {1}), .memory = whole_run()});
+  record.add({.runtime = RuntimeInfo{.build = "build type=Release"},
+              .samples = Samples(100, {1}),
+              .memory = whole_run()});
   EXPECT_THAT(codes(record), IsEmpty());
   ProcessRecord& process = record.processes.front();
   process.runtime->build = "ORT Build Info: build type=Debug";

@@ -21,7 +21,7 @@ std::vector<NamedTensor> outputs(
 }
 
 CheckedOutputs check(const std::vector<float>& reference, const std::vector<float>& actual,
-                  Precision precision = Precision::kFull, const Tolerances& given = {}) {
+                     Precision precision = Precision::kFull, const Tolerances& given = {}) {
   return check_outputs(outputs({{"y", reference}}), outputs({{"y", actual}}), precision, given);
 }
 

@@ -39,7 +39,8 @@ std::map<std::string, std::string> trust_warnings(const Record& record) {
 template <class Level>
 Record record_shaped(const Level& level, std::size_t sets = 1) {
   ProcessRecord process{.warmup = Samples(3, {1})};
-  for (const double ms : shaped(100, level)) process.samples.push_back({ms, process.samples.size() % sets});
+  for (const double ms : shaped(100, level))
+    process.samples.push_back({ms, process.samples.size() % sets});
   return {.processes = {process}};
 }
 
@@ -80,7 +81,8 @@ TEST(MedianInterval, OfProcessesThatHardlyOverlapIsNotSetByAnOutlier) {
 }
 
 TEST(Series, LevellingLeavesWhatIsNotTheDatasDoing) {
-  EXPECT_THAT(levelled(Samples{{300, 2}, {1, 0}, {20, 1}, {600, 2}, {1, 0}}), ElementsAre(1, 1, 1, 2, 1));
+  EXPECT_THAT(levelled(Samples{{300, 2}, {1, 0}, {20, 1}, {600, 2}, {1, 0}}),
+              ElementsAre(1, 1, 1, 2, 1));
 }
 
 TEST(Endurance, AStepFrom200To400) {

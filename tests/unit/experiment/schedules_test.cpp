@@ -17,25 +17,31 @@ struct Schedules : ScriptedLab {
   ort_runner::Run run(const std::string& flags, std::size_t shapes = 1) {
     Record record = prepare(options_of("", flags).measured);
     record.plan.further_sets.resize(shapes - 1, record.plan.recipes());
-    for (std::size_t i = 0; shapes > 1 && i < shapes; ++i) record.plan.cycle.push_back({{"n", static_cast<std::int64_t>(i)}});
+    for (std::size_t i = 0; shapes > 1 && i < shapes; ++i)
+      record.plan.cycle.push_back({{"n", static_cast<std::int64_t>(i)}});
     measure(record, lab);
     finish_repeats(record, lab);
     return run_of(record);
   }
 
   ort_runner::Run saved(const ort_runner::Run& measured) const {
-    return *read_report(folder.write("run.json", json_text(Result{kSchemaVersion, Kind::kRun, "", {}, measured}))).run();
+    return *read_report(
+                folder.write("run.json",
+                             json_text(Result{kSchemaVersion, Kind::kRun, "", {}, measured})))
+                .run();
   }
 
   Comparison compared(const std::string& flags) {
     const Options options = options_of("compare", flags);
-    return comparison_of(compare(list_cases(options), options.comparison, lab).cases, options.comparison);
+    return comparison_of(compare(list_cases(options), options.comparison, lab).cases,
+                         options.comparison);
   }
 
   Comparison tuned(const std::string& flags) {
     const Options options = options_of("tune", flags);
     const auto with_flags = [&](const Words& more) { return case_with(options, more); };
-    auto [trials, confirmation] = tune({with_flags, options.given_flags, options.comparison}, {.usable_cpus = 4}, lab);
+    auto [trials, confirmation] =
+        tune({with_flags, options.given_flags, options.comparison}, {.usable_cpus = 4}, lab);
     return tuning_of(std::move(confirmation.cases), std::move(trials), options.comparison);
   }
 };
@@ -66,7 +72,9 @@ TEST_F(Schedules, EachShapeKeepsItsOwnSamplesAcrossProcesses) {
 }
 
 TEST_F(Schedules, AFailureKeepsWhatCameBeforeIt) {
-  script.ms = [](const Call& call) { return call.process == 1 && call.number == 7 ? throw run_failed("gone") : 2; };
+  script.ms = [](const Call& call) {
+    return call.process == 1 && call.number == 7 ? throw run_failed("gone") : 2;
+  };
   const auto result = run("--repeat 5 --iterations 10 --max-p50 1ms");
   EXPECT_EQ(result.outcome.status, Status::kFailed);
   EXPECT_EQ(result.outcome.error.value().phase, "measure");
@@ -83,7 +91,8 @@ TEST_F(Schedules, AClearComparisonStopsAtItsFirstLook) {
   EXPECT_EQ(result.cases[1].outputs.match, true);
   EXPECT_THAT(result.outcome.gate_failures, ElementsAre(HasSubstr("'threads=2' is 50.0% slower")));
   std::string order;
-  for (const SessionSettings& session : script.loaded) order += std::to_string(session.threads.value());
+  for (const SessionSettings& session : script.loaded)
+    order += std::to_string(session.threads.value());
   EXPECT_EQ(order, "122121121221");
 }
 
@@ -95,7 +104,9 @@ TEST_F(Schedules, AMachineThatSlowsDownFavoursNoCase) {
 }
 
 TEST_F(Schedules, ACaseThatFailsOrDiffersCostsTheOthersNothing) {
-  script.ms = [](const Call& call) { return call.session.threads == 2 && call.process > 3 ? throw run_failed("gone") : 1; };
+  script.ms = [](const Call& call) {
+    return call.session.threads == 2 && call.process > 3 ? throw run_failed("gone") : 1;
+  };
   script.output = [](const SessionSettings& session) { return session.threads == 3 ? 2 : 1; };
   const Comparison result = compared("--vary threads=1,2,3");
   EXPECT_EQ(result.outcome.error.value().message, "threads=2: gone");
@@ -119,18 +130,23 @@ TEST_F(Schedules, TuneCombinesGainsAndRefusesWrongOutputs) {
     if (session.graph_optimization_level == "basic") return 1.0;
     return 10 * (session.threads == 2 ? 0.5 : 1) * (session.disable_mem_pattern ? 0.8 : 1);
   };
-  script.output = [](const SessionSettings& session) { return session.graph_optimization_level == "basic" ? 2 : 1; };
+  script.output = [](const SessionSettings& session) {
+    return session.graph_optimization_level == "basic" ? 2 : 1;
+  };
   const Comparison result = tuned("");
   EXPECT_THAT(result.best.value().flags, ElementsAre("--threads", "2", "--disable-mem-pattern"));
   EXPECT_NEAR(result.best.value().ratio.value(), 0.4, 1e-9);
   EXPECT_EQ(result.best.value().code.python,
-            "options = ort.SessionOptions()\noptions.intra_op_num_threads = 2\noptions.enable_mem_pattern = False\n");
+            "options = ort.SessionOptions()\noptions.intra_op_num_threads = "
+            "2\noptions.enable_mem_pattern = False\n");
   EXPECT_NEAR(script.seconds, 60, 1);
 }
 
 TEST_F(Schedules, TuneDoesNotAdviseALuckyLeader) {
   // In the search's share of the budget only.
-  script.ms = [&](const Call& call) { return call.session.threads == 1 && script.seconds < 20 ? 5 : 10; };
+  script.ms = [&](const Call& call) {
+    return call.session.threads == 1 && script.seconds < 20 ? 5 : 10;
+  };
   EXPECT_THAT(tuned("").best.value().flags, IsEmpty());
 }
 

@@ -13,14 +13,16 @@ namespace {
 
 Result sample_report() {
   ProcessRecord process{.runtime = RuntimeInfo{.version = "1.30.0"},
-                .load = LoadResult{.load_ms = 1250, .session_threads = 4},
-                .warmup = {{30}, {10}}};
+                        .load = LoadResult{.load_ms = 1250, .session_threads = 4},
+                        .warmup = {{30}, {10}}};
   for (int i = 0; i < 20; ++i) process.samples.push_back({1.0 + (i * 7 % 20)});
   Record record{.processes = {process}, .conditions = {.cpus = {0, 1, 2, 3}}};
   record.model.file.path = "/models/net\x1b.onnx";
   record.device.usable_cpus = 4;
   Run run = run_of(record);
-  run.memory = {.weights = {100U << 20U, 50U << 20U, 0U}, .working_set = {1U << 19U, 1U << 19U}, .peak_rss_bytes = 200U << 20U};
+  run.memory = {.weights = {100U << 20U, 50U << 20U, 0U},
+                .working_set = {1U << 19U, 1U << 19U},
+                .peak_rss_bytes = 200U << 20U};
   return {.body = run};
 }
 
@@ -73,8 +75,9 @@ TEST(RunReport, AReadingThatWasNotTakenIsNullWithAReason) {
 }
 
 TEST(JsonText, KeepsNumbersOnOneLineAndSurvivesAnyBytes) {
-  EXPECT_EQ(indented_text({{"a\xff", {1, 2.5}}, {"b", Json::array({"\x1b"})}, {"c", Json::object()}}),
-            "{\n  \"a\\ufffd\": [1,2.5],\n  \"b\": [\n    \"\\u001b\"\n  ],\n  \"c\": {}\n}\n");
+  EXPECT_EQ(
+      indented_text({{"a\xff", {1, 2.5}}, {"b", Json::array({"\x1b"})}, {"c", Json::object()}}),
+      "{\n  \"a\\ufffd\": [1,2.5],\n  \"b\": [\n    \"\\u001b\"\n  ],\n  \"c\": {}\n}\n");
 }
 
 TEST(OutputFolder, NeverReplacesAReport) {

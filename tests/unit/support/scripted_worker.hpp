@@ -62,13 +62,16 @@ class ScriptedWorker final : public Worker {
   std::vector<NamedTensor> fetch_outputs(std::size_t) override {
     std::vector<NamedTensor> outputs;
     outputs.push_back({"y", Tensor(ElementType::kFloat32, {2})});
-    std::ranges::copy(bytes_of(script_.output(session_)) + bytes_of(-1.0F), outputs[0].tensor.bytes().begin());
+    std::ranges::copy(bytes_of(script_.output(session_)) + bytes_of(-1.0F),
+                      outputs[0].tensor.bytes().begin());
     return outputs;
   }
 
   std::vector<std::optional<Shape>> output_shapes() override { return {Shape{2}}; }
   std::optional<std::string> try_inputs() override { return std::nullopt; }
-  std::vector<OutputFault> inspect_outputs(const std::optional<std::string>&) override { return {}; }
+  std::vector<OutputFault> inspect_outputs(const std::optional<std::string>&) override {
+    return {};
+  }
   void save_inputs(const std::string&) override {}
   std::optional<MemorySnapshot> read_memory() override { return std::nullopt; }
   std::optional<ArenaUse> read_arena() override { return std::nullopt; }
@@ -78,7 +81,8 @@ class ScriptedWorker final : public Worker {
  private:
   void run(const Batch& batch, SampleBuffer& slots, Usage& measured) {
     for (std::int64_t slot = 0; slot < batch.warmup + batch.iterations; ++slot) {
-      const auto set = static_cast<std::size_t>((batch.first_turn + slot) / batch.turn_length) % sets_;
+      const auto set =
+          static_cast<std::size_t>((batch.first_turn + slot) / batch.turn_length) % sets_;
       const double ms = script_.ms({session_, process_, calls_++, set});
       slots.put(static_cast<std::size_t>(slot), std::llround(ms * 1e6), 0, set);
       script_.seconds += ms / 1000;
@@ -98,16 +102,19 @@ class ScriptedWorker final : public Worker {
 struct ScriptedLab : testing::Test {
   // Of a command on a model that only scripted workers will ever load.
   Options options_of(const std::string& command, const std::string& flags) const {
-    return parse_options(split_words(fmt::format("ort_runner {} '{}' --allow-emulation {}", command, model, flags)));
+    return parse_options(
+        split_words(fmt::format("ort_runner {} '{}' --allow-emulation {}", command, model, flags)));
   }
 
   TemporaryFolder folder;
   std::string model = folder.write("model.onnx", make_tiny_model().bytes);
   Script script;
   Console console{ProgressMode::kOff};
-  Lab lab{.console = console,
-          .start_worker = [this](double, const WorkerEvents&) { return std::make_unique<ScriptedWorker>(script); },
-          .seconds = [this] { return script.seconds; }};
+  Lab lab{
+      .console = console,
+      .start_worker =
+          [this](double, const WorkerEvents&) { return std::make_unique<ScriptedWorker>(script); },
+      .seconds = [this] { return script.seconds; }};
 };
 
 }  // namespace ort_runner::test

@@ -98,11 +98,9 @@ TEST_F(TimingLoop, ASampleKnowsItsDataSet) {
 }
 
 TEST_F(TimingLoop, TheNextBatchInheritsTheBacklog) {
-  std::vector<double> warmup;
-  std::vector<double> times;
-  std::vector<double> delays;
+  Samples taken;
   const TimingRequest request{{.warmup = 0, .iterations = 70'000, .rate_hz = 1000}};
-  BatchPlanner planner(request, {warmup, times, delays});
+  BatchPlanner planner(request, {taken, taken});
   const Batch first = planner.next().value();
   EXPECT_EQ(first.first_due_s, 0.001);
   for (int slot = 0; slot < first.iterations; ++slot) samples.put(slot, 2'000'000, 7'000'000, 0);
