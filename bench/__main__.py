@@ -9,7 +9,7 @@ from bench import harness
 BENCHMARKS: tuple[str, ...] = ("timer", "memory", "startup", "own_memory", "scaling")
 BENCHMARKS += ("backend", "real_models", "graph_size")
 BENCHMARKS += ("quiet_runs", "show")
-BENCHMARKS += ("verdicts", "tuning", "engines", "device_overhead")
+BENCHMARKS += ("verdicts", "process_spread", "planted", "tuning", "engines", "device_overhead")
 
 
 def main() -> int:

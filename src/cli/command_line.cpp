@@ -31,6 +31,9 @@ void check_combinations(const Options& options, const Case& measured) {
                       shapes / *schedule.rate_hz);
     }
   }
+  if (measured.limits.missed && !schedule.rate_hz) {
+    throw bad_input("--max-missed needs deadlines. Give the pace of the calls with --rate.");
+  }
   if (options.command != kRun && measured.schedule.precision) {
     throw bad_input(
         "--precision is for a plain run. A comparison goes on until it is clear, or "
@@ -151,6 +154,7 @@ Options parse_options(const Words& command_line) {
     settings.fewest_rounds = settings.most_rounds;
     settings.stops_when_clear = false;
   }
+  options.comparison.strict = options.measured.limits.strict;
   // The cases of a comparison are finished one by one.
   if (options.command == kRun) options.measured = finished_case(options);
   return options;

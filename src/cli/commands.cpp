@@ -1,6 +1,6 @@
 #include "cli/commands.hpp"
 
-#include "analysis/gates.hpp"
+#include "analysis/gates/gates.hpp"
 #include "analysis/run/run_result.hpp"
 #include "analysis/run/setup_results.hpp"
 #include "cli/command_line.hpp"
@@ -72,6 +72,10 @@ int run_and_report(const Options& options, Console& console) {
     record.warnings.push_back(
         {"unused_flag", "--cooldown has no effect without --repeat, compare or tune."});
   }
+  if (const Limits& limits = options.measured.limits; limits.strict && !limits.has_gates()) {
+    record.warnings.push_back(
+        {"unused_flag", "--strict has no effect without a gate, such as --max-p50."});
+  }
   for (const Warning& warning : record.warnings) console.message("warning", warning.message);
   const std::size_t warnings_shown = record.warnings.size();
   defer_interrupts();
@@ -91,6 +95,8 @@ int show_report(const Options& options, Console& console) {
   const bool has_limits = limits != Limits();
   Result result = read_report(path);
   if (has_limits) apply_limits(limits, result);
+  if (has_limits && result.outcome().gates.empty())
+    throw bad_input("--strict needs a gate, and the report has none. Add one, such as --max-p50.");
   try {
     print(options.format == Format::kJson ? saved_json_text(path, result)
                                           : render(result, {options.format, wants_colour()}));

@@ -62,6 +62,7 @@ struct Sample {
 };
 
 using Samples = std::vector<Sample>;
+using SetList = std::vector<std::size_t>;
 
 // A process's memory, split by who is responsible for it.
 struct MemoryUsage {

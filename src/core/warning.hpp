@@ -37,6 +37,7 @@ inline constexpr auto kWarningKinds = std::to_array<WarningKind>({
   {"mixed_shapes", Beside::kLatency}, {"throttled", Beside::kLatency},
   {"busy_machine", Beside::kLatency}, {"short_warmup", Beside::kLatency},
   {"drift", Beside::kLatency}, {"two_peaks", Beside::kLatency},
+  {"sampled_sets", Beside::kLatency},
   {"precision_not_reached", Beside::kLatency}, {"memory_shared", Beside::kMemory},
   {"memory_incomplete", Beside::kMemory}, {"memory_swapped", Beside::kMemory},
   {"heap_not_returned", Beside::kMemory}});

@@ -39,6 +39,7 @@ struct Batch {
   // The data sets take turns of this many inferences, and this many came before the batch.
   std::int64_t first_turn = 0;
   std::int64_t turn_length = 1;
+  SetList order;  // of the turns; empty for all sets, from the first to the last
   // With a period, iteration i is due at first_due_s + i * period_s after the warm-up's end.
   double period_s = 0;
   double first_due_s = 0;

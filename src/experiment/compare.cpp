@@ -3,7 +3,8 @@
 #include <numeric>
 #include <set>
 
-#include "analysis/comparing/comparison.hpp"
+#include "analysis/comparing/shape_ratios.hpp"
+#include "analysis/gates/gates.hpp"
 #include "experiment/prepare.hpp"
 
 namespace ort_runner {
@@ -30,9 +31,28 @@ std::vector<std::vector<double>> log_ratios_of(const Contest& contest,
   return all;
 }
 
-// Returns the rivals' ratios.
-std::vector<Ratio> run_rounds(Contest& contest, const CompareSettings& settings, Console& console,
-                              std::string_view activity) {
+// With the rivals' ratios, whose intervals miss with the chance `alpha`.
+Cases judged_cases(const Contest& contest, double alpha, const CompareSettings& settings) {
+  Cases cases;
+  for (const Contender& contender : contest.contenders()) cases.push_back(contender.result());
+  const Scores& baseline = contest.contenders().front().scores;
+  for (const std::size_t index : rivals_of(contest)) {
+    const RatioOn ratio_on = [&](const SetList& sets, double chance) {
+      return paired_ratio(paired_logs(baseline, contest.contenders()[index].scores, sets), chance);
+    };
+    ComparedCase& rival = cases[index];
+    set_ratio(rival, ratio_on({}, alpha), settings.margin);
+    if (!have_same_shapes(cases.front().run, rival.run)) continue;
+    rival.shape_ratios =
+        shape_ratios(cases.front().run, baseline.begin()->second, ratio_on, alpha, settings);
+  }
+  return cases;
+}
+
+Cases run_rounds(Contest& contest, const CompareSettings& settings, Console& console,
+                 std::string_view activity) {
+  const std::size_t fewest =
+      std::max(settings.fewest_rounds, settings.fail_if_slower ? kFewestForSpread : 1);
   std::vector<std::size_t> everyone(contest.contenders().size());
   std::iota(everyone.begin(), everyone.end(), 0);
   const auto share_done = [&](double more_seconds) {
@@ -40,18 +60,24 @@ std::vector<Ratio> run_rounds(Contest& contest, const CompareSettings& settings,
       return static_cast<double>(contest.rounds()) / static_cast<double>(rounds);
     };
     return std::clamp((contest.seconds() + more_seconds) / settings.time_budget_s,
-                      share_of(settings.most_rounds), share_of(settings.fewest_rounds));
+                      share_of(std::max(settings.most_rounds, fewest)), share_of(fewest));
   };
   while (!contest.is_interrupted() && !rivals_of(contest).empty() &&
          share_done(contest.round_seconds(everyone) / 2) < 1) {
     contest.run_round(everyone);
     console.advance(activity, share_done(0), contest.seconds());
-    if (!settings.stops_when_clear) continue;
-    if (auto ratios = early_result(log_ratios_of(contest, rivals_of(contest)), settings)) {
-      return *ratios;
-    }
+    const auto log_ratios = log_ratios_of(contest, rivals_of(contest));
+    const auto alpha =
+        settings.stops_when_clear ? alpha_if_clear(log_ratios, settings) : std::nullopt;
+    if (!alpha) continue;
+    Cases cases = judged_cases(contest, *alpha, settings);
+    const auto is_open = [&](const ComparedCase& one) {
+      return one.ratio && settings.fail_if_slower && !is_speed_clear(one, *settings.fail_if_slower);
+    };
+    if (std::ranges::none_of(cases, is_open)) return cases;
   }
-  return final_result(log_ratios_of(contest, rivals_of(contest)));
+  return judged_cases(contest, final_alpha(std::max<std::size_t>(rivals_of(contest).size(), 1)),
+                      settings);
 }
 
 }  // namespace
@@ -83,15 +109,9 @@ Compared compare(const std::vector<LabelledCase>& cases, const CompareSettings& 
             {"baseline_replaced", "It failed at once, so the next case is the baseline."});
     return others;
   }
-  const std::vector<Ratio> ratios = run_rounds(contest, settings, lab.console, activity);
+  Cases judged = run_rounds(contest, settings, lab.console, activity);
   lab.console.clear();
-  Compared compared{.interrupt = contest.interrupt()};
-  for (const Contender& contender : contest.contenders())
-    compared.cases.push_back(contender.result());
-  const std::vector<std::size_t> rivals = rivals_of(contest);
-  for (std::size_t i = 0; i < rivals.size(); ++i)
-    set_ratio(compared.cases[rivals[i]], ratios[i], settings.margin);
-  return compared;
+  return {std::move(judged), contest.interrupt()};
 }
 
 }  // namespace ort_runner

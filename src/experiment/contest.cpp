@@ -1,7 +1,6 @@
 #include "experiment/contest.hpp"
 
 #include "analysis/comparing/output_check.hpp"
-#include "analysis/comparing/score.hpp"
 #include "analysis/run/run_result.hpp"
 #include "analysis/statistics/series.hpp"
 #include "experiment/prepare.hpp"
@@ -21,6 +20,8 @@ constexpr double kFewestPacedSamples = 3;
 constexpr double kWantedSamples = 20;
 constexpr double kWantedSliceFactor = 4;
 constexpr std::int64_t kMostSamplesPerProcess = 2000;
+// Whole passes over the data sets are timed if this many rounds of them fit in the budget.
+constexpr double kRoundsOfPasses = 4;
 
 }  // namespace
 
@@ -36,7 +37,8 @@ Contest::Contest(const CompareSettings& settings, std::size_t expected_cases, co
           std::clamp(settings.time_budget_s / kSlicesPerCase / static_cast<double>(expected_cases),
                      kShortestSliceSeconds, kLongestSliceSeconds) *
           (settings.objective == Objective::kTail ? kTailSliceFactor : 1)),
-      slice_s_(planned_slice_s_) {}
+      slice_s_(planned_slice_s_),
+      pass_s_(settings.time_budget_s / kRoundsOfPasses / static_cast<double>(expected_cases)) {}
 
 void Contest::enter(const LabelledCase& entrant) {
   const double start = lab_.seconds();
@@ -44,10 +46,14 @@ void Contest::enter(const LabelledCase& entrant) {
   Contender contender{entrant.label, entrant.flags, prepare(entrant.measured, baseline),
                       not_checked("the case did not get that far")};
   Record& record = contender.record;
+  if (baseline != nullptr && baseline->plan.set_count() == record.plan.set_count())
+    record.pass = baseline->pass;
   set_length(record);
   const Console::Subtask quiet(lab_.console);
   measure(record, lab_,
           {.follows_another = baseline != nullptr || settings_.follows_another,
+           .first_pass_s =
+               record.measured.schedule.length_is_given ? std::nullopt : std::optional(pass_s_),
            .afterwards = [&](Worker& worker) {
              contender.outputs = judge_.check(worker, record, baseline);
            }});
@@ -78,12 +84,7 @@ void Contest::run_round(std::span<const std::size_t> chosen) {
 }
 
 std::vector<double> Contest::log_ratios(std::size_t contender) const {
-  const auto& baseline = contenders_.front().log_scores;
-  std::vector<double> values;
-  for (const auto& [round, score] : contenders_[contender].log_scores) {
-    if (baseline.contains(round)) values.push_back(score - baseline.at(round));
-  }
-  return values;
+  return paired_logs(contenders_.front().scores, contenders_[contender].scores);
 }
 
 double Contest::round_seconds(std::span<const std::size_t> chosen) const {
@@ -108,11 +109,11 @@ void Contest::note_process(Contender& contender, double start) {
   process.round = static_cast<std::int64_t>(round_);
   if (record.is_interrupted()) interrupt_ = record.failure;
   if (record.failure) return;
-  contender.last_seconds = lab_.seconds() - start;
+  // Checking thousands of data sets in a case's first process must not cost it its rounds.
+  contender.last_seconds = (record.pass.empty() ? lab_.seconds() : process.timed_at_s) - start;
   seconds_ += contender.last_seconds;
-  if (const auto score = log_score(process, record.plan.shape_count(), settings_.objective)) {
-    contender.log_scores[process.round] = *score;
-  }
+  if (auto score = score_of(process, settings_.objective))
+    contender.scores[process.round] = std::move(*score);
 }
 
 }  // namespace ort_runner

@@ -5,6 +5,7 @@
 #include <span>
 #include <vector>
 
+#include "analysis/comparing/score.hpp"
 #include "experiment/lab.hpp"
 #include "experiment/output_judge.hpp"
 
@@ -15,8 +16,8 @@ struct Contender {
   std::vector<std::string> flags;
   Record record;
   CheckedOutputs outputs;
-  std::map<std::int64_t, double> log_scores;  // by round
-  double last_seconds = 0;                    // of its last process
+  Scores scores;
+  double last_seconds = 0;  // of its last process
 
   ComparedCase result() const;
 };
@@ -60,6 +61,7 @@ class Contest {
   std::vector<Contender> contenders_;
   double planned_slice_s_;
   double slice_s_;
+  double pass_s_;
   double seconds_ = 0;
   std::size_t round_ = 0;
   std::optional<Failure> interrupt_;

@@ -1,6 +1,7 @@
 #include "experiment/timed_process.hpp"
 
 #include "analysis/statistics/series.hpp"
+#include "experiment/pass_order.hpp"
 #include "experiment/side_passes.hpp"
 #include "platform/interrupts.hpp"
 #include "platform/machine/condition_watch.hpp"
@@ -69,12 +70,25 @@ class TimedProcess {
     return std::min(case_.schedule.warmup * case_.schedule.callers * shapes, kMaxIterations);
   }
 
+  void plan_pass(TimingRequest& request) const {
+    const Schedule& schedule = case_.schedule;
+    const std::size_t sets = record_.plan.set_count();
+    request.pass = record_.pass;
+    if (sets == 1 || !record_.plan.cycle.empty() || !request.pass.empty()) return;
+    request.first_pass_s = options_.first_pass_s ? options_.first_pass_s : schedule.duration_s;
+    request.pass = spread_order(sets);
+    if (schedule.length_is_given)
+      request.pass.resize(std::min(sets, static_cast<std::size_t>(schedule.most_calls())));
+    if (!request.first_pass_s) std::ranges::sort(request.pass);
+  }
+
   void time(Process& process) {
     process.phase = Phase::kMeasure;
     ProcessRecord& own = process.record;
     TimingRequest request{case_.schedule};
     request.schedule.warmup = warmup_count();
     request.fewest = static_cast<std::int64_t>(record_.plan.shape_count());
+    plan_pass(request);
     if (const auto precision = request.schedule.precision) {
       request.is_enough = [&, precision](double seconds) {
         const auto reached = precision_of(own.samples, record_.plan.set_count());
@@ -87,6 +101,9 @@ class TimedProcess {
     watch.finish(cost.warmup_cpu_seconds + cost.measured.cpu_seconds);
     watch_.reset();
     own.usage = cost.measured;
+    own.timed_at_s = lab_.seconds();
+    record_.pass = request.pass;
+    record_.pass.resize(std::min(request.pass.size(), own.samples.size()));
   }
 
   void read_memory(Process& process) const {

@@ -1,6 +1,7 @@
 #include "render/render.hpp"
 
 #include "render/sections/compare_sections.hpp"
+#include "render/sections/gate_sections.hpp"
 #include "render/sections/run_sections.hpp"
 #include "render/units.hpp"
 #include "result/result_json.hpp"
@@ -20,7 +21,9 @@ Section verdict_section(const Result& result, Medium medium) {
     section.alert(name_of(outcome.status),
                   fmt::format("{} [phase: {}]", one_line(error->message), error->phase));
   }
-  for (const std::string& failure : outcome.gate_failures) section.alert("gate", failure);
+  // A report of the first release has only the gates that failed.
+  for (const std::string& failure : outcome.gates.empty() ? outcome.gate_failures : Words())
+    section.alert("gate", failure);
   const bool has_notes =
       medium == Medium::kTerminal && run != nullptr && run->latency.sample_count > 0;
   for (const auto& [code, message] : outcome.warnings) {
@@ -55,6 +58,8 @@ std::string render(const Result& result, const RenderOptions& options) {
   Document document = run != nullptr
                           ? run_document(*run, medium)
                           : comparison_document(result.comparison(), result.kind, medium);
+  document.insert(medium == Medium::kTerminal ? document.end() : document.begin(),
+                  gates_section(result.outcome()));
   if (medium != Medium::kTerminal || !options.is_live) {
     document.insert(document.begin(), verdict_section(result, medium));
   }

@@ -48,6 +48,15 @@ struct CheckedOutputs {
   FIELD_AS(OutputCheck, check, "output_check", "The comparison of outputs.");
 };
 
+struct ShapeRatio {
+  FIELD(std::string, shape, "The sizes, a range of neighbouring ones, or one data set that stands out.");
+  FIELD(std::size_t, data_sets, "How many data sets it covers.");
+  FIELD(Verdict, verdict, "As for the whole case.");
+  FIELD(double, ratio, "The mean of their p50s, over the baseline's.");
+  FIELD(std::optional<double>, ratio_low, "The lower end of the 95% interval, which holds for all shapes and cases together.");
+  FIELD(std::optional<double>, ratio_high, "The upper end.");
+};
+
 struct ComparedCase {
   FIELD(std::string, label, "Its name in the output.");
   FIELD(Words, flags, "The arguments that set it apart.");
@@ -55,8 +64,9 @@ struct ComparedCase {
   FIELD(std::optional<double>, p50_ms, "The median of the samples of all its processes.");
   FIELD(std::optional<double>, p99_ms, "Their 99th percentile.");
   FIELD(std::optional<double>, ratio, "Its score over the baseline's: the trimmed geometric mean over rounds, so not exactly the quotient of the two p50_ms. Null if either case failed.");
-  FIELD(std::optional<double>, ratio_low, "The lower end of the 95% interval, which holds for all cases together. Null with fewer than three processes.");
+  FIELD(std::optional<double>, ratio_low, "The lower end of the 95% interval, which holds for all cases together. Null with fewer than three processes, unless saved runs differ by more than processes ever do; it is then the ratio over that factor.");
   FIELD(std::optional<double>, ratio_high, "The upper end.");
+  FIELD(std::vector<ShapeRatio>, shape_ratios, "With several shapes or data sets, the same for each shape. --fail-if-slower applies to these too.");
   FIELD_AS(CheckedOutputs, outputs, "", "");
   FIELD_AS(Run, run, "", "");
 
@@ -71,6 +81,7 @@ struct Judging {
   FIELD(double, time_budget_ms, "The time that measuring was allowed.");
   FIELD(std::optional<double>, fail_if_slower, "The slowdown that fails the gate, as a share; null for no gate.");
   FIELD(bool, fail_on_mismatch, "Whether outputs that do not match fail the gate.");
+  FIELD(std::optional<bool>, strict, "Whether a gate that is not settled counts as not met.");
 };
 
 struct Difference {

@@ -118,11 +118,13 @@ struct Memory {
   FIELD(Reading<std::uint64_t>, load_peak_bytes, "The most that loading added at any moment.");
   FIELD(Reading<std::uint64_t>, peak_rss_bytes, "The whole process's largest resident size, everything included.");
 
-  // Weights plus the working set's peak.
+  // Weights plus the working set's peak. PSS alone would shrink when another process maps the file.
   std::optional<std::uint64_t> model_bytes() const {
     if (!weights.pss_bytes || !working_set.peak_bytes) return std::nullopt;
-    return *weights.pss_bytes + *working_set.peak_bytes;
+    const std::uint64_t unshared = weights.private_dirty_bytes.value_or(0) + weights.mapped_resident_bytes.value_or(0);
+    return std::max(*weights.pss_bytes, unshared) + *working_set.peak_bytes;
   }
+  std::optional<std::uint64_t> largest_need() const { const auto running = model_bytes(); if (!running || !load_peak_bytes || !inputs_bytes) return std::nullopt; return std::max(*load_peak_bytes, *running + *inputs_bytes); }
 };
 // clang-format on
 

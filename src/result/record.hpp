@@ -41,12 +41,13 @@ struct Prepared {
 struct ProcessRecord {
   std::optional<RuntimeInfo> runtime;
   std::optional<double> setup_ms;
-  Words input_hashes;
+  std::vector<Words> input_hashes;  // by data set
   std::optional<LoadResult> load;
   Samples warmup;
   Samples samples;
   std::optional<Usage> usage;  // of its samples, once it has taken them all
   std::int64_t round = 0;
+  double timed_at_s = 0;  // when it took its last sample, by the schedule's clock
 
   // These are read in a case's first process, and memory in any whose score it is.
   MemorySnapshots memory;
@@ -72,6 +73,7 @@ struct Profile {
 struct Record : Prepared {
   std::vector<ProcessRecord> processes;  // only the last one can have failed
   Conditions conditions;
+  SetList pass;  // the data sets that each process times, once the first one has settled that
 
   // From passes of their own.
   std::vector<Placement> placement;

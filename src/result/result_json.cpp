@@ -194,9 +194,13 @@ Result read_report(const std::string& path) {
 
 std::string saved_json_text(const std::string& path, const Result& result) {
   Json json = read_report_json(path);
-  json["gate_failures"] = result.outcome().gate_failures;
+  const auto set_gates = [](Json& owner, const Outcome& outcome) {
+    owner["gate_failures"] = outcome.gate_failures;
+    if (owner.contains("gates") || !outcome.gates.empty()) owner["gates"] = written(outcome.gates);
+  };
+  set_gates(json, result.outcome());
   for (std::size_t i = 0; result.run() == nullptr && i < result.comparison().cases.size(); ++i) {
-    json["cases"][i]["gate_failures"] = result.comparison().cases[i].run.outcome.gate_failures;
+    set_gates(json["cases"][i], result.comparison().cases[i].run.outcome);
   }
   return indented_text(json);
 }

@@ -11,7 +11,21 @@ enum class Status : std::uint8_t { kOk, kFailed, kInterrupted };
 inline constexpr std::array<std::string_view, 3> kStatusNames{"ok", "failed", "interrupted"};
 constexpr const auto& names_of(Status) { return kStatusNames; }
 
+enum class GateOutcome : std::uint8_t { kPassed, kFailed, kNotSettled };
+inline constexpr std::array<std::string_view, 3> kGateOutcomeNames{"passed", "failed",
+                                                                   "not settled"};
+constexpr const auto& names_of(GateOutcome) { return kGateOutcomeNames; }
+
 // clang-format off
+struct Gate {
+  FIELD(std::string, flag, "With its limit.");
+  FIELD(GateOutcome, outcome, "'passed', 'failed', or 'not settled' where the measurement cannot tell.");
+  FIELD(std::string, message, "The figure that decides it, or why none does.");
+  FIELD(std::optional<std::string>, label, "In a comparison, the case that it is about.");
+
+  std::string text() const { return flag + ": " + message; }
+};
+
 struct ErrorResult {
   FIELD(std::string, phase, "Where: runtime, inputs, load, warmup, measure, memory, outputs, optimize, compile or profile.");
   FIELD(std::string, message, "The cause and the next step.");
@@ -22,7 +36,8 @@ struct Outcome {
   FIELD(Status, status, "'ok', 'failed' or 'interrupted'. Unless it is 'ok', the figures may be partial. A comparison fails if any case does, and the other cases' figures hold all the same.");
   FIELD(std::optional<ErrorResult>, error, "What ended the run; null when the status is 'ok'.");
   FIELD(std::vector<Warning>, warnings, "What qualifies the figures. Read these first.");
-  FIELD(Words, gate_failures, "Each --max-... or --fail-... that was not met. Any of them gives exit code 3.");
+  FIELD(std::vector<Gate>, gates, "The outcome of each --max-... or --fail-... flag.");
+  FIELD(Words, gate_failures, "Each gate that failed and, with --strict, each that is not settled. Any of them gives exit code 3.");
 };
 
 struct Run {

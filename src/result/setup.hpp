@@ -116,8 +116,16 @@ struct InputSearch {
   FIELD(std::string, first_error, "What the planned inputs had caused.");
 };
 
+struct DataSetResult {
+  FIELD(std::string, name, "Its file or folder or, for a --dim with several sizes, those sizes.");
+  FIELD(std::vector<Shape>, shapes, "Those of its inputs, in the order of 'inputs'.");
+  FIELD(std::optional<std::string>, content_hash, "A hash of its inputs' hashes, whatever their names and order; null if it was never made.");
+};
+
 struct InputPlanResult {
-  FIELD(std::size_t, data_sets, "How many sets of inputs took turns, one inference each, from the first warm-up on.");
+  FIELD(std::size_t, data_sets, "How many sets of inputs there are. They take turns, one inference each; latency.sample_sets has their order.");
+  FIELD(std::optional<std::size_t>, data_sets_timed, "How many of them have samples. Where time allowed no whole pass, those are spread across the range.");
+  FIELD(std::vector<DataSetResult>, sets, "Each of them; empty if there is only one.");
   FIELD(std::vector<ValueDependence>, value_dependent_nodes, "The nodes whose work depends on the values of the inputs. Not looked for with --inputs.");
   FIELD(std::optional<InputSearch>, search, "The search that followed when the planned inputs did not run, in a process of its own; else null.");
 };

@@ -152,7 +152,14 @@ struct Limits {
           "The gate on p99; null for none.", .flag = "--max-p99", .key = "max_p99_ms", .effect = Effect::kNone, .commands = kEveryCommand);
   SETTING(std::optional<std::uint64_t>, memory_bytes, {}, kGates, "SIZE", "The most that weights and the working set's peak may be together",
           "The gate on weights plus the working set's peak; null for none.", .flag = "--max-memory", .key = "max_memory_bytes", .effect = Effect::kNone, .commands = kEveryCommand);
+  SETTING(std::optional<std::uint64_t>, peak_memory_bytes, {}, kGates, "SIZE", "The most that the model may need at any time: while loading, or running with its inputs",
+          "The gate on the larger of the peak while loading, and inputs, weights and the working set's peak; null for none.", .flag = "--max-peak-memory", .key = "max_peak_memory_bytes", .effect = Effect::kNone, .commands = kEveryCommand);
+  SETTING(std::optional<double>, missed, {}, kGates, "PERCENT", "The most of --rate's deadlines that may be missed",
+          "The gate on missed deadlines, as a share of the calls that were due; null for none.", .flag = "--max-missed", .key = "max_missed", .effect = Effect::kNone, .commands = kEveryCommand);
+  SETTING(bool, strict, false, kGates, "", "Exit 3 also for a gate that is not settled, as on a guessed or toy size",
+          "Whether a gate that is not settled was to count as not met.", .effect = Effect::kNone, .commands = kEveryCommand, .is_for_all_cases = true);
 
+  bool has_gates() const { return *this != Limits{.strict = strict}; }
   bool operator==(const Limits&) const = default;
 };
 

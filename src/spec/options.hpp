@@ -36,6 +36,7 @@ struct CompareSettings {
           "", .commands = kCompare, .is_for_all_cases = true);
   SETTING(bool, fail_on_mismatch, false, kComparing, "", "Exit 3 if a case's outputs do not match",
           "", .commands = kCompare, .is_for_all_cases = true);
+  bool strict = false;           // as in Limits
   bool trusts_baseline = false;  // so that the others need match it, and not the expected outputs
   // Rounds beyond the fewest must fit in the time budget. The most keep a report small enough.
   std::size_t fewest_rounds = 1;

@@ -12,32 +12,41 @@ constexpr std::int64_t kSamplesAtFirstLook = 30;
 BatchPlanner::BatchPlanner(const TimingRequest& request, SampleSink sink)
     : request_(request),
       sink_(sink),
-      iterations_(request.schedule.most_calls()),
+      iterations_(std::min(in_whole_passes(request.schedule.most_calls()), kMaxIterations)),
       next_look_(request.is_enough ? kSamplesAtFirstLook : kMaxIterations) {}
+
+std::int64_t BatchPlanner::in_whole_passes(std::int64_t count) const {
+  const auto length = std::max<std::int64_t>(std::ssize(request_.pass), 1);
+  return (count + length - 1) / length * length;
+}
 
 std::optional<Batch> BatchPlanner::next() {
   constexpr auto kCapacity = static_cast<std::int64_t>(SampleBuffer::kCapacity);
   const Schedule& schedule = request_.schedule;
   const double seconds = cost_.measured.seconds;
-  const bool is_out_of_time = schedule.duration_s && seconds >= *schedule.duration_s;
-  if (done_ == iterations_ || (is_out_of_time && done_ >= request_.fewest)) {
-    return std::nullopt;
-  }
-  if (done_ >= next_look_) {
-    if (request_.is_enough(seconds)) return std::nullopt;
+  std::optional<double> limit_s = schedule.duration_s;
+  const bool is_out_of_time = done_ > 0 && limit_s && seconds >= *limit_s;
+  if (done_ >= next_look_ && !is_out_of_time && !is_precise_) {
+    is_precise_ = request_.is_enough(seconds);
     next_look_ = done_ + (done_ / 2);
   }
+  std::int64_t end = std::min(iterations_, next_look_);
+  if (is_out_of_time || is_precise_) {
+    end = std::min(iterations_, in_whole_passes(std::max(done_, request_.fewest)));
+    limit_s = done_ < std::ssize(request_.pass) ? request_.first_pass_s : std::nullopt;
+  }
+  if (done_ >= end || (done_ > 0 && limit_s && seconds >= *limit_s)) return std::nullopt;
   Batch batch{.warmup = std::min(schedule.warmup - warmed_, kCapacity),
               .timeout_s = schedule.iteration_timeout_s,
               .callers = schedule.callers,
               .first_turn = warmed_ + done_,
-              .turn_length = request_.turn_length};
-  batch.iterations = std::min(std::min(iterations_, next_look_) - done_, kCapacity - batch.warmup);
-  if (done_ > 0 && is_out_of_time) {
-    batch.iterations = std::min(batch.iterations, request_.fewest - done_);
-  } else if (schedule.duration_s) {
-    batch.duration_s = *schedule.duration_s - seconds;
-  }
+              .turn_length = request_.turn_length,
+              .order = request_.pass};
+  // A pass starts at its first set, wherever the warm-up ended.
+  if (!request_.pass.empty() && batch.warmup > 0) return batch;
+  batch.first_turn += in_whole_passes(warmed_) - warmed_;
+  batch.iterations = std::min(end - done_, kCapacity - batch.warmup);
+  if (limit_s) batch.duration_s = *limit_s - seconds;
   if (schedule.rate_hz) {
     batch.first_due_s = batch.period_s = 1 / *schedule.rate_hz;
     // A backlog carries over, and the gap between two batches is not the model's to answer for.

@@ -21,6 +21,10 @@ struct TimingRequest {
   Schedule schedule;
   std::int64_t turn_length = 1;
   std::int64_t fewest = 1;  // samples that are taken even after the duration is over
+  // Data sets that are timed in whole passes, in this order. The count is rounded up, and a pass is
+  // finished after the duration; only the first is left unfinished, after `first_pass_s`.
+  SetList pass;
+  std::optional<double> first_pass_s;
   // Asked between batches, which then start short and grow. True ends the run.
   std::function<bool(double seconds)> is_enough;
 };
@@ -39,12 +43,15 @@ class BatchPlanner {
   const BatchCost& cost() const { return cost_; }
 
  private:
+  std::int64_t in_whole_passes(std::int64_t count) const;
+
   const TimingRequest& request_;
   SampleSink sink_;
   std::int64_t iterations_;
   std::int64_t warmed_ = 0;
   std::int64_t done_ = 0;
   std::int64_t next_look_;
+  bool is_precise_ = false;
   BatchCost cost_;
 };
 

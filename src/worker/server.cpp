@@ -78,8 +78,9 @@ class Server {
       sets_.push_back(std::move(*set));
       if (engine_) inputs_.push_back(engine_->make_values(sets_.back()));
     }
-    std::vector<std::string> hashes;
-    std::ranges::transform(sets_.at(0), std::back_inserter(hashes), content_hash_of);
+    std::vector<Words> hashes;
+    for (const DataSet& set : sets_)
+      std::ranges::transform(set, std::back_inserter(hashes.emplace_back()), content_hash_of);
     return hashes;
   }
 

@@ -73,7 +73,10 @@ class Stretch {
     try {
       for (std::int64_t slot = 0; (slot = next_++) < end_;) {
         const std::int64_t turn = (batch_.first_turn + slot) / batch_.turn_length;
-        const auto set = static_cast<std::size_t>(turn) % sets_.size();
+        const SetList& order = batch_.order;
+        const auto place =
+            static_cast<std::size_t>(turn) % (order.empty() ? sets_.size() : order.size());
+        const std::size_t set = order.empty() ? place : order[place];
         const Values& inputs = sets_[set];
         caller.prepare(inputs);
         const auto due = is_paced ? wait_until_due(slot) : begin_;

@@ -19,7 +19,7 @@ class WorkerProcess final : public Worker {
   double prime(const SessionSettings& settings) override {
     return call("starting the runtime", "prime", settings);
   }
-  Words make_inputs(const DataRecipes& sets) override {
+  std::vector<Words> make_inputs(const DataRecipes& sets) override {
     return call("making the inputs", "inputs", sets);
   }
 

@@ -46,8 +46,8 @@ class Worker {
   // Pays the runtime's one-time costs on a tiny model. Returns the milliseconds that took.
   virtual double prime(const SessionSettings& settings) = 0;
 
-  // Returns the content hash of each input of the first data set.
-  virtual std::vector<std::string> make_inputs(const DataRecipes& sets) = 0;
+  // Returns the content hash of each input of each data set.
+  virtual std::vector<Words> make_inputs(const DataRecipes& sets) = 0;
 
   virtual LoadResult load(const Workload& workload) = 0;
 

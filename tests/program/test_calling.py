@@ -145,7 +145,7 @@ def test_a_fast_shape_hides_no_slow_one(runner):
 def test_several_lists_multiply_and_a_comparison_shares_them(runner):
     sizes = ("--dim", "batch=1,2", "--dim", "seq=4,8", "--repeat", 1)
     result = runner("compare", layer(), "model.onnx", *sizes)
-    assert result.out.count("batch=2") == 4
+    assert result.out.count("batch=2") == 6
     for case in result.report["cases"]:
         assert [tuple(shape["dims"].values()) for shape in case["shapes"]] == [
             (1, 4),

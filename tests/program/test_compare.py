@@ -271,7 +271,7 @@ def saved(report, path, p50s, **system):
 def test_saved_reports_claim_only_what_their_processes_support(runner):
     run = runner(LARGE_REDUCE, "--threads", 1)
     old = saved(run.report, "old.json", [1.0, 1.01, 0.99, 1.0])
-    single = runner("compare", saved(run.report, "a.json", [1]), saved(run.report, "b.json", [5]))
+    single = runner("compare", saved(run.report, "a.json", [1]), saved(run.report, "b.json", [2]))
     assert column(single, "verdict") == ["baseline", "undecided"]
     assert "--repeat" in single.warnings["few_processes"]
 
@@ -293,7 +293,7 @@ def test_files_that_are_no_run_reports(runner):
         (whole.read_text()[:999], "cut short"),
         ("[1]", "not an ort_runner report"),
         (json.dumps(report | {"schema_version": 2}), "newer"),
-        (json.dumps(report | {"kind": "tune"}), "plain runs"),
+        (runner("compare", "model.onnx", "model.onnx", *ONCE).saved[0].read_text(), "plain runs"),
         (json.dumps(report | {"latency": 1}), "changed after it was saved"),
     ):
         Path("bad.json").write_text(text)

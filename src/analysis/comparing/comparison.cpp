@@ -5,7 +5,7 @@
 #include "analysis/comparing/conclusion.hpp"
 #include "analysis/comparing/differences.hpp"
 #include "analysis/comparing/session_code.hpp"
-#include "analysis/gates.hpp"
+#include "analysis/gates/gates.hpp"
 
 namespace ort_runner {
 namespace {
@@ -65,14 +65,6 @@ Outcome outcome_of_cases(const Cases& cases) {
 
 }  // namespace
 
-void set_ratio(ComparedCase& rival, const Ratio& ratio, double margin) {
-  rival.verdict = verdict_of(ratio, margin);
-  rival.ratio = ratio.value;
-  if (!ratio.interval) return;
-  rival.ratio_low = ratio.interval->low;
-  rival.ratio_high = ratio.interval->high;
-}
-
 Comparison comparison_of(Cases cases, const CompareSettings& settings) {
   for (ComparedCase& one : cases) {
     one.p50_ms = one.run.latency.p50_ms;
@@ -89,7 +81,7 @@ Comparison comparison_of(Cases cases, const CompareSettings& settings) {
       .conclusion = compare_conclusion(cases, settings.margin),
       .system = baseline.run.system,
       .judging = {settings.objective, settings.margin, settings.time_budget_s * 1000,
-                  settings.fail_if_slower, settings.fail_on_mismatch},
+                  settings.fail_if_slower, settings.fail_on_mismatch, settings.strict},
       .differences = differing_settings(cases),
       .operator_differences = operator_differences(cases),
       .sweeps = size_sweeps(cases)};
@@ -106,7 +98,7 @@ Comparison tuning_of(Cases cases, std::vector<SettingTrial> trials,
   const ComparedCase& best = is_confirmed ? last : tuning.cases.front();
   tuning.best = {best.label,     best.flags,      best.ratio,
                  best.ratio_low, best.ratio_high, session_code(best.run.config)};
-  tuning.outcome.gate_failures = best.run.outcome.gate_failures;
+  apply_gates(tuning);
   tuning.trials = std::move(trials);
   tuning.conclusion = tune_conclusion(tuning);
   return tuning;

@@ -4,9 +4,6 @@
 
 namespace ort_runner {
 
-// Gives a rival its ratio, and the verdict that follows.
-void set_ratio(ComparedCase& rival, const Ratio& ratio, double margin);
-
 // All that follows from measured cases. The first is the baseline.
 Comparison comparison_of(Cases cases, const CompareSettings& settings);
 

@@ -4,12 +4,18 @@
 
 #include <algorithm>
 
+#include "analysis/statistics/ratio.hpp"
+
 namespace ort_runner {
 namespace {
 
 std::string quoted_label(const ComparedCase& one) { return fmt::format("'{}'", one.label); }
 
 std::string interval_of(const ComparedCase& one) {
+  if (one.run.processes.size() < kFewestForSpread &&
+      one.ratio_high == one.ratio.value() * kProcessFactor) {
+    return fmt::format("processes of one model differ by less than {:g} times", kProcessFactor);
+  }
   return fmt::format("95% interval {} to {}", ratio_text(one.ratio_low.value()),
                      ratio_text(one.ratio_high.value()));
 }
@@ -26,6 +32,20 @@ std::string standing_of(const ComparedCase& rival, const std::string& baseline, 
     return fmt::format("cannot be judged against {}: an interval needs three processes", baseline);
   }
   return fmt::format("could not be told apart from {} ({})", baseline, interval_of(rival));
+}
+
+// Where the ratio of the whole would hide it.
+std::string slowest_shape_of(const ComparedCase& rival) {
+  constexpr double kFarWorse = 1.2;
+  const ShapeRatio* worst = nullptr;
+  for (const ShapeRatio& shape : rival.shape_ratios) {
+    if (shape.verdict == Verdict::kSlower && (worst == nullptr || shape.ratio > worst->ratio))
+      worst = &shape;
+  }
+  if (worst == nullptr ||
+      (rival.verdict == Verdict::kSlower && worst->ratio < rival.ratio.value() * kFarWorse))
+    return "";
+  return fmt::format("; at {} it takes {:.2f} times as long", worst->shape, worst->ratio);
 }
 
 std::string count_of_verdicts(const std::vector<const ComparedCase*>& rivals) {
@@ -58,7 +78,8 @@ std::string compare_conclusion(const Cases& cases, double margin) {
     return std::pair(one->verdict != Verdict::kFaster, one->ratio);
   });
   std::string text =
-      fmt::format("{} {}", quoted_label(leader), standing_of(leader, baseline, margin));
+      fmt::format("{} {}", quoted_label(leader), standing_of(leader, baseline, margin)) +
+      slowest_shape_of(leader);
   if (rivals.size() > 1) {
     text = fmt::format("Of {} cases ({}), the {} {}", rivals.size(), count_of_verdicts(rivals),
                        leader.ratio < 1 ? "leader" : "closest", text);

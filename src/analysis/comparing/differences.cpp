@@ -5,6 +5,9 @@
 #include <algorithm>
 #include <cmath>
 #include <map>
+#include <set>
+
+#include "analysis/comparing/shape_ratios.hpp"
 
 namespace ort_runner {
 namespace {
@@ -155,12 +158,6 @@ Sweep sweep_of(const std::string& setting,
 
 }  // namespace
 
-std::multiset<Shape> input_shapes(const ComparedCase& one) {
-  std::multiset<Shape> shapes;
-  for (const InputResult& input : one.run.inputs) shapes.insert(input.shape);
-  return shapes;
-}
-
 std::vector<Difference> differing_settings(const Cases& cases) {
   std::map<std::string, std::vector<SettingValue>> values;
   std::map<std::string, std::set<SettingValue>> seen_in_those_that_ran;
@@ -224,7 +221,7 @@ std::vector<Sweep> size_sweeps(const Cases& cases) {
   std::vector<Sweep> sweeps;
   for (const auto& [key, by_size] : groups) {
     // A misspelt axis changes no input.
-    if (input_shapes(*by_size.begin()->second) == input_shapes(*by_size.rbegin()->second)) continue;
+    if (have_same_shapes(by_size.begin()->second->run, by_size.rbegin()->second->run)) continue;
     sweeps.push_back(sweep_of(key.first, by_size));
   }
   return sweeps;

@@ -1,14 +1,9 @@
 #pragma once
 
-#include <set>
-
 #include "result/comparison.hpp"
 
 // What sets the cases of a comparison apart.
 namespace ort_runner {
-
-// Whatever their names and order.
-std::multiset<Shape> input_shapes(const ComparedCase& one);
 
 std::vector<Difference> differing_settings(const Cases& cases);
 

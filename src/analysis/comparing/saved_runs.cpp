@@ -2,24 +2,92 @@
 
 #include <fmt/format.h>
 
+#include <cmath>
+
 #include "analysis/comparing/comparison.hpp"
-#include "analysis/comparing/differences.hpp"
 #include "analysis/comparing/output_check.hpp"
-#include "analysis/comparing/score.hpp"
-#include "analysis/gates.hpp"
+#include "analysis/comparing/shape_ratios.hpp"
+#include "analysis/gates/gates.hpp"
 #include "analysis/run/timing_results.hpp"
 
 namespace ort_runner {
 namespace {
 
-std::vector<double> log_scores(const Run& run, Objective objective) {
-  std::vector<double> scores;
+// One slow sample can be a stall, and the median of this many cannot.
+constexpr std::size_t kTellingSamples = 5;
+
+Scores scores_of(const Run& run, Objective objective) {
+  Scores scores;
   if (run.outcome.status != Status::kOk) return scores;
+  // With one data set, the report has each process's score already.
+  if (run.input_plan.data_sets < 2 && objective == Objective::kLatency) {
+    for (const ProcessResult& process : run.processes) {
+      if (process.p50_ms > 0)
+        scores[std::ssize(scores)] = {
+            {{0, process.p50_ms}}, process.sample_count, std::log(process.p50_ms)};
+    }
+    return scores;
+  }
   for (const ProcessRecord& process : processes_of(run)) {
-    if (const auto score = log_score(process, run.shapes.size(), objective))
-      scores.push_back(*score);
+    if (auto score = score_of(process, objective)) scores[std::ssize(scores)] = std::move(*score);
   }
   return scores;
+}
+
+// Generated data follows the inputs' names and types, so there only the flags tell.
+bool have_same_data(const Run& baseline, const Run& rival) {
+  const auto is_generated = [](const Run& run) {
+    return std::ranges::none_of(run.inputs, &InputResult::is_read);
+  };
+  if (is_generated(baseline) && is_generated(rival) &&
+      baseline.config.asked.inputs == rival.config.asked.inputs)
+    return true;
+  const auto& first = baseline.input_plan.sets;
+  const auto& second = rival.input_plan.sets;
+  return std::ranges::is_permutation(baseline.inputs, rival.inputs, {}, &InputResult::content_hash,
+                                     &InputResult::content_hash) &&
+         (first.empty() || second.empty() ||
+          std::ranges::equal(first, second, {}, &DataSetResult::content_hash,
+                             &DataSetResult::content_hash));
+}
+
+void judge_saved(const Run& first, Scores baseline, ComparedCase& rival, double alpha,
+                 const CompareSettings& settings) {
+  Scores own = scores_of(rival.run, settings.objective);
+  if (baseline.empty() || own.empty()) return;
+  std::vector<Warning>& warnings = rival.run.outcome.warnings;
+  const std::size_t sets = first.input_plan.data_sets;
+  const std::size_t common =
+      have_same_shapes(first, rival.run) ? keep_common_sets(baseline, own) : 0;
+  if (common == 0) {
+    warnings.push_back({"inputs_differ",
+                        "Its inputs had other shapes than the baseline's, so the two may not have "
+                        "done the same work. Save both runs with the same inputs."});
+  } else if (!have_same_data(first, rival.run)) {
+    warnings.push_back(
+        {"inputs_differ",
+         "Its inputs held other data than the baseline's, as their hashes show, so the two may not "
+         "have done the same work. Save both runs with the same inputs."});
+  } else if (common < sets) {
+    warnings.push_back(
+        {"sampled_sets",
+         fmt::format("The ratio covers only the {} of {} data sets that both runs timed.", common,
+                     sets)});
+  }
+  const RatioOn ratio_on = [&](const SetList& chosen, double chance) {
+    Ratio ratio = unpaired_ratio(logs_of(baseline, chosen), logs_of(own, chosen), chance);
+    const auto is_telling = [&](const Scores& side) {
+      const Score& score = side.begin()->second;
+      return score.fewest_samples * (chosen.empty() ? score.by_set.size() : 1) >= kTellingSamples;
+    };
+    const bool is_far = std::max(ratio.value, 1 / ratio.value) > kProcessFactor;
+    if (!ratio.interval && is_far && is_telling(baseline) && is_telling(own))
+      ratio.interval = {ratio.value / kProcessFactor, ratio.value * kProcessFactor};
+    return ratio;
+  };
+  set_ratio(rival, ratio_on({}, alpha), settings.margin);
+  if (common > 0)
+    rival.shape_ratios = shape_ratios(first, own.begin()->second, ratio_on, alpha, settings);
 }
 
 void add_doubts(Comparison& comparison) {
@@ -46,13 +114,6 @@ void add_doubts(Comparison& comparison) {
                         fmt::format("The runs had different settings: {}.", list_text(settings))});
   }
   const Cases& cases = comparison.cases;
-  if (std::ranges::any_of(cases, [&](const auto& one) {
-        return input_shapes(one) != input_shapes(cases.front());
-      })) {
-    warnings.push_back(
-        {"inputs_differ",
-         "The runs had inputs of different shapes, so they may not have done the same work."});
-  }
   if (std::ranges::any_of(cases, [](const auto& one) {
         return !one.has_failed() && one.run.processes.size() < 3;
       })) {
@@ -65,17 +126,14 @@ void add_doubts(Comparison& comparison) {
 }  // namespace
 
 Comparison compare_saved_runs(Cases cases, const CompareSettings& settings, const Limits& limits) {
-  const std::vector<double> baseline = log_scores(cases.front().run, settings.objective);
+  const Scores baseline = scores_of(cases.front().run, settings.objective);
   for (ComparedCase& one : cases) {
-    Outcome& outcome = one.run.outcome;
     // A run that ended early is a failed row here, not an interrupt of this command.
-    if (outcome.status == Status::kInterrupted) outcome.status = Status::kFailed;
-    outcome.gate_failures = limit_failures(one.run, limits);
+    if (one.run.outcome.status == Status::kInterrupted) one.run.outcome.status = Status::kFailed;
     one.outputs = not_checked("reports do not keep outputs");
-    const std::vector<double> scores = log_scores(one.run, settings.objective);
-    if (baseline.empty() || scores.empty()) continue;
-    set_ratio(one, unpaired_ratio(baseline, scores, final_alpha(cases.size() - 1)),
-              settings.margin);
+    if (&one != &cases.front())
+      judge_saved(cases.front().run, baseline, one, final_alpha(cases.size() - 1), settings);
+    apply_limits(limits, one.run);
   }
   Comparison comparison = comparison_of(std::move(cases), settings);
   add_doubts(comparison);

@@ -8,34 +8,78 @@
 namespace ort_runner {
 namespace {
 
-// The median of pooled shapes would be that of whichever one lies in the middle.
-double mean_p50_of_shapes(const Samples& samples, std::size_t shapes) {
-  Times medians;
-  for (const auto& [set, times] : times_by_set(samples)) medians.push_back(median(times));
-  return medians.size() < shapes ? 0 : mean_of(medians);
+double pooled_score(const ProcessRecord& process, Objective objective) {
+  const Times times = times_of(process.samples);
+  if (objective == Objective::kTail) return quantile(times, 0.99);
+  if (objective == Objective::kThroughput) return mean_of(times);
+  if (objective == Objective::kMemory)
+    return static_cast<double>(footprint_of(process).value_or(0));
+  return process.usage.value().cpu_seconds / static_cast<double>(times.size());
 }
 
-double score_of(const ProcessRecord& process, std::size_t shapes, Objective objective) {
-  const Times times = times_of(process.samples);
-  switch (objective) {
-    case Objective::kLatency:
-      return shapes > 1 ? mean_p50_of_shapes(process.samples, shapes) : median(times);
-    case Objective::kTail: return quantile(times, 0.99);
-    case Objective::kThroughput: return mean_of(times);
-    case Objective::kCpuTime:
-      return process.usage.value().cpu_seconds / static_cast<double>(times.size());
-    case Objective::kMemory: break;
-  }
-  return static_cast<double>(footprint_of(process).value_or(0));
+void total_up(Score& score) {
+  double sum = 0;
+  for (const auto& [set, value] : score.by_set) sum += value;
+  score.log_of_all = std::log(sum / static_cast<double>(score.by_set.size()));
+}
+
+double log_on(const Score& score, const SetList& sets) {
+  double sum = 0;
+  for (const std::size_t set : sets) sum += score.by_set.at(set);
+  return sets.empty() ? score.log_of_all : std::log(sum / static_cast<double>(sets.size()));
 }
 
 }  // namespace
 
-std::optional<double> log_score(const ProcessRecord& process, std::size_t shapes,
-                                Objective objective) {
-  const double score =
-      process.failure || process.samples.empty() ? 0 : score_of(process, shapes, objective);
-  return score > 0 ? std::optional(std::log(score)) : std::nullopt;
+std::optional<Score> score_of(const ProcessRecord& process, Objective objective) {
+  if (process.failure || process.samples.empty()) return std::nullopt;
+  Score score{.fewest_samples = process.samples.size()};
+  if (objective == Objective::kLatency) {
+    for (const auto& [set, times] : times_by_set(process.samples)) {
+      score.by_set[set] = median(times);
+      score.fewest_samples = std::min(score.fewest_samples, times.size());
+    }
+  } else {
+    score.by_set[0] = pooled_score(process, objective);
+  }
+  if (std::ranges::any_of(score.by_set, [](const auto& entry) { return entry.second <= 0; }))
+    return std::nullopt;
+  total_up(score);
+  return score;
+}
+
+std::size_t keep_common_sets(Scores& baseline, Scores& rival) {
+  std::map<std::size_t, std::size_t> counts;
+  for (const Scores* side : {&baseline, &rival}) {
+    for (const auto& [round, score] : *side) {
+      for (const auto& [set, value] : score.by_set) ++counts[set];
+    }
+  }
+  std::erase_if(counts,
+                [&](const auto& entry) { return entry.second < baseline.size() + rival.size(); });
+  if (counts.empty()) return 0;
+  for (Scores* side : {&baseline, &rival}) {
+    for (auto& [round, score] : *side) {
+      std::erase_if(score.by_set, [&](const auto& entry) { return !counts.contains(entry.first); });
+      total_up(score);
+    }
+  }
+  return counts.size();
+}
+
+std::vector<double> logs_of(const Scores& scores, const SetList& sets) {
+  std::vector<double> logs;
+  for (const auto& [round, score] : scores) logs.push_back(log_on(score, sets));
+  return logs;
+}
+
+std::vector<double> paired_logs(const Scores& baseline, const Scores& rival, const SetList& sets) {
+  std::vector<double> logs;
+  for (const auto& [round, score] : rival) {
+    if (baseline.contains(round))
+      logs.push_back(log_on(score, sets) - log_on(baseline.at(round), sets));
+  }
+  return logs;
 }
 
 }  // namespace ort_runner

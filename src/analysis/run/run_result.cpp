@@ -1,8 +1,9 @@
 #include "analysis/run/run_result.hpp"
 
-#include "analysis/gates.hpp"
+#include "analysis/gates/gates.hpp"
 #include "analysis/run/memory.hpp"
 #include "analysis/run/profile.hpp"
+#include "analysis/run/set_groups.hpp"
 #include "analysis/run/setup_results.hpp"
 #include "analysis/run/timing_results.hpp"
 #include "analysis/statistics/series.hpp"
@@ -67,8 +68,11 @@ Run run_of(const Record& record) {
           .model = model_result(record),
           .compute = compute_of(record),
           .config = config_of(record),
-          .inputs = input_results(record.plan, first.input_hashes),
-          .input_plan = {record.plan.set_count(), record.plan.dependences, record.search},
+          .inputs = input_results(
+              record.plan, first.input_hashes.empty() ? Words() : first.input_hashes.front()),
+          .input_plan = {record.plan.set_count(), times_by_set(record).size(),
+                         data_set_results(record.plan, first.input_hashes), record.plan.dependences,
+                         record.search},
           .runtime_log = first.log,
           .memory = memory_of(first)};
   run.system.emulated |= first.load && first.load->provider.emulation;
@@ -90,7 +94,7 @@ Run run_of(const Record& record) {
   explain_gaps(run, record.failure ? fmt::format("the run ended in the phase '{}'",
                                                  name_of(record.failure->phase))
                                    : "there were too few samples");
-  if (!record.failure) run.outcome.gate_failures = limit_failures(run, record.measured.limits);
+  apply_limits(record.measured.limits, run);
   return run;
 }
 

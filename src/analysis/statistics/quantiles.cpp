@@ -21,8 +21,9 @@ Interval spread_of_medians(std::span<const double> samples,
   for (const auto block : blocks) squares += std::pow(median(block) - middle, 2);
   const auto parts = static_cast<double>(blocks.size());
   const double reach = t_bound(0.05, blocks.size() - 1) * std::sqrt(squares / (parts - 1) / parts);
-  const double lowest = std::ranges::min(samples);
-  return {lowest > 0 ? middle * std::exp(-reach / middle) : middle - reach, middle + reach};
+  const auto [lowest, highest] = std::ranges::minmax(samples);
+  return {std::max(lowest > 0 ? middle * std::exp(-reach / middle) : middle - reach, lowest),
+          std::min(middle + reach, highest)};
 }
 
 // P(|T| <= sqrt(freedom) * tan(angle)), by the finite series for whole degrees of freedom.

@@ -40,7 +40,8 @@ Times end_times_ms(std::span<const double> samples_ms, std::int64_t callers,
 
 // The 95% interval of the median of samples that are not independent. It asks how much the share
 // of samples below the median varies between blocks, and reads the interval off the samples at that
-// distance from the middle. Blocks that hardly overlap get a t interval of their own medians.
+// distance from the middle. Blocks that hardly overlap get a t interval of their own medians,
+// cut off at the fastest and the slowest sample.
 // Without `blocks`, these are a few equal stretches. Needs 10 samples.
 std::optional<Interval> median_interval(std::span<const double> samples,
                                         std::vector<std::span<const double>> blocks = {});

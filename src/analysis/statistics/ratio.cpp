@@ -6,7 +6,6 @@
 namespace ort_runner {
 namespace {
 
-constexpr std::size_t kFewestForSpread = 3;
 constexpr std::size_t kFirstLook = 6;
 constexpr double kEarlyAlpha = 0.01;
 constexpr double kFinalAlpha = 0.04;
@@ -115,24 +114,14 @@ double final_alpha(std::size_t comparisons) {
   return kFinalAlpha / static_cast<double>(comparisons);
 }
 
-std::optional<std::vector<Ratio>> early_result(std::span<const std::vector<double>> log_ratios,
-                                               const CompareSettings& settings) {
-  std::vector<Ratio> ratios;
+std::optional<double> alpha_if_clear(std::span<const std::vector<double>> log_ratios,
+                                     const CompareSettings& settings) {
+  std::optional<double> alpha;
   for (const std::vector<double>& values : log_ratios) {
-    const auto alpha = early_alpha(values.size(), log_ratios.size());
-    if (!alpha) return std::nullopt;
-    ratios.push_back(paired_ratio(values, *alpha));
-    if (!is_clear(ratios.back(), settings)) return std::nullopt;
+    alpha = early_alpha(values.size(), log_ratios.size());
+    if (!alpha || !is_clear(paired_ratio(values, *alpha), settings)) return std::nullopt;
   }
-  return ratios;
-}
-
-std::vector<Ratio> final_result(std::span<const std::vector<double>> log_ratios) {
-  std::vector<Ratio> ratios;
-  for (const std::vector<double>& values : log_ratios) {
-    ratios.push_back(paired_ratio(values, final_alpha(log_ratios.size())));
-  }
-  return ratios;
+  return alpha;
 }
 
 std::vector<std::size_t> balanced_order(std::size_t count, std::size_t round) {

@@ -17,6 +17,12 @@ struct Ratio {
   std::optional<Interval> interval;  // empty when there are too few processes
 };
 
+inline constexpr std::size_t kFewestForSpread = 3;
+
+// No two processes of one model differ by this much. bench/process_spread.py measures by how much
+// they do.
+inline constexpr double kProcessFactor = 3;
+
 // The mean without the lowest and the highest fifth, which a disturbed process cannot drag far.
 double trimmed_mean(std::span<const double> values);
 
@@ -31,17 +37,24 @@ Ratio unpaired_ratio(std::span<const double> baseline, std::span<const double> o
 
 Verdict verdict_of(const Ratio& ratio, double margin);
 
+// Gives a case or a shape its ratio, and the verdict that follows.
+void set_ratio(auto& judged, const Ratio& ratio, double margin) {
+  judged.verdict = verdict_of(ratio, margin);
+  judged.ratio = ratio.value;
+  if (!ratio.interval) return;
+  judged.ratio_low = ratio.interval->low;
+  judged.ratio_high = ratio.interval->high;
+}
+
 // The 5% chance that any interval of a comparison misses is divided among its cases, and among the
 // times that it looks at them: 1% over all early looks, however many, and 4% for the last.
 std::optional<double> early_alpha(std::size_t rounds, std::size_t comparisons);
 double final_alpha(std::size_t comparisons);
 
-// The ratios, if this round has an early look and every one of them is clear at it. Each list of
-// log ratios has a value for each round.
-std::optional<std::vector<Ratio>> early_result(std::span<const std::vector<double>> log_ratios,
-                                               const CompareSettings& settings);
-
-std::vector<Ratio> final_result(std::span<const std::vector<double>> log_ratios);
+// That of this round's early look, if it has one and every ratio is clear at it. Each list of log
+// ratios has a value for each round.
+std::optional<double> alpha_if_clear(std::span<const std::vector<double>> log_ratios,
+                                     const CompareSettings& settings);
 
 // The order of `count` cases in one round. Over the rounds, each takes each place equally often,
 // and comes before each other one as often as after it.

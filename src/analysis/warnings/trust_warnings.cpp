@@ -127,6 +127,18 @@ std::optional<Warning> unsteadiness_of_most(const Record& record) {
   return std::nullopt;
 }
 
+Message sampled_sets(const Record& record) {
+  if (record.pass.empty() || record.pass.size() == record.plan.set_count()) return std::nullopt;
+  const Schedule& schedule = record.measured.schedule;
+  const char* limit =
+      schedule.iterations == std::ssize(record.pass) ? "--iterations" : "--duration";
+  return fmt::format(
+      "Only {} of the {} data sets were timed, spread across their range, since a whole pass did "
+      "not fit. Raise {} to time them all.",
+      record.pass.size(), record.plan.set_count(),
+      schedule.length_is_given || schedule.precision ? limit : "--time-budget");
+}
+
 Message precision_not_reached(const Record& record) {
   const auto& wanted = record.measured.schedule.precision;
   if (!wanted || record.failure) return std::nullopt;
@@ -157,6 +169,7 @@ std::vector<Warning> warnings_about_trust(const Record& record) {
   auto warnings = run_checks(record, {{"too_many_threads", too_many_threads},
                                       {"throttled", throttled},
                                       {"busy_machine", busy_machine},
+                                      {"sampled_sets", sampled_sets},
                                       {"precision_not_reached", precision_not_reached}});
   if (auto warning = unsteadiness_of_most(record)) warnings.push_back(std::move(*warning));
   return warnings;

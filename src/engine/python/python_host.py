@@ -163,12 +163,13 @@ class Stretch:
         timeout = batch["timeout_s"] * 1e9 or math.inf
         duration = batch["duration_s"] * 1e9 if is_measured and batch["duration_s"] else math.inf
         period = batch["period_s"] * 1e9 if is_measured else 0
+        order = batch["order"] or range(len(sets))
         clock, due = time.perf_counter_ns, 0
         ready.wait()
         try:
             while not self.is_over and (slot := next(self.slots)) < self.end:
                 turn = (batch["first_turn"] + slot) // batch["turn_length"]
-                which = turn % len(sets)
+                which = order[turn % len(order)]
                 run, arguments = caller.prepare(sets[which])
                 if period:
                     due = int(

@@ -1,4 +1,5 @@
 #include "render/render.hpp"
+#include "render/sections/gate_sections.hpp"
 #include "render/sections/timing_sections.hpp"
 #include "render/units.hpp"
 #include "result/result_json.hpp"
@@ -45,7 +46,13 @@ void add_csv_row(const Result& result, const ComparedCase* one, const Run& run,
                         .p50_high_ms = shape->p50_high_ms};
   }
   const Run& figures = shape != nullptr ? of_shape : run;
-  const ComparedCase* judged = shape != nullptr ? nullptr : one;
+  const auto of_ratio = [&](const auto& part) -> std::string {
+    if (one == nullptr) return "";
+    if (shape == nullptr) return csv_cell(part(*one));
+    const auto own =
+        std::ranges::find(one->shape_ratios, sizes_text(shape->dims), &ShapeRatio::shape);
+    return own == one->shape_ratios.end() ? "" : csv_cell(part(*own));
+  };
   const Case& asked = run.config.asked;
   Row codes;
   for (const Warning& warning : run.outcome.warnings) codes.push_back(warning.code.name());
@@ -67,10 +74,10 @@ void add_csv_row(const Result& result, const ComparedCase* one, const Run& run,
       {"min_ms", csv_cell(figures.latency.min_ms)},
       {"max_ms", csv_cell(figures.latency.max_ms)},
       {"sample_count", csv_cell(figures.latency.sample_count)},
-      {"verdict", judged != nullptr ? csv_cell(name_of(judged->verdict)) : ""},
-      {"ratio", of(judged, &ComparedCase::ratio)},
-      {"ratio_low", of(judged, &ComparedCase::ratio_low)},
-      {"ratio_high", of(judged, &ComparedCase::ratio_high)},
+      {"verdict", of_ratio([](const auto& held) { return name_of(held.verdict); })},
+      {"ratio", of_ratio([](const auto& held) { return held.ratio; })},
+      {"ratio_low", of_ratio([](const auto& held) { return held.ratio_low; })},
+      {"ratio_high", of_ratio([](const auto& held) { return held.ratio_high; })},
       {"outputs_match", one != nullptr ? csv_cell(one->outputs.match) : ""},
       {"inferences_per_second", csv_cell(figures.throughput.inferences_per_second)},
       {"missed_deadlines", of(figures.pacing, &Pacing::missed_deadlines)},
@@ -94,7 +101,11 @@ void add_csv_row(const Result& result, const ComparedCase* one, const Run& run,
       {"created_at", csv_cell(result.created_at)},
       {"warnings", csv_cell(joined(codes, " "))},
       {"error", of(run.outcome.error, &ErrorResult::message)},
-      {"change_cost_ms", of(shape, &ShapeResult::change_cost_ms)}};
+      {"change_cost_ms", of(shape, &ShapeResult::change_cost_ms)},
+      {"gates", csv_cell(shape != nullptr ? ""
+                                          : gates_text(result.outcome(),
+                                                       one != nullptr ? std::optional(one->label)
+                                                                      : std::nullopt))}};
   Row headings;
   Row cells;
   for (const auto& [heading, cell] : columns) {

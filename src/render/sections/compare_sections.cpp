@@ -3,6 +3,7 @@
 #include "render/sections/case_charts.hpp"
 #include "render/sections/case_sections.hpp"
 #include "render/sections/explanation_sections.hpp"
+#include "render/sections/gate_sections.hpp"
 #include "render/sections/timing_sections.hpp"
 #include "render/units.hpp"
 
@@ -60,8 +61,11 @@ Section table_section(const Comparison& comparison, Kind kind, Medium medium, Na
   if (medium == Medium::kPage && cases.size() > 1)
     section.add(ratio_figure(comparison.cases, objective));
   section.add(cases_table(cases, objective));
-  if (!cases.at(0).run.shapes.empty() && objective == Objective::kLatency) {
-    section.field("ratio", "of the mean of the shapes' own p50s; the columns pool all shapes");
+  const Run& baseline = cases.at(0).run;
+  if ((!baseline.shapes.empty() || !baseline.input_plan.sets.empty()) &&
+      objective == Objective::kLatency) {
+    section.field("ratio", fmt::format("of the mean of the {0}' own p50s; the columns pool all {0}",
+                                       baseline.shapes.empty() ? "data sets" : "shapes"));
   }
   for (const auto& [name, one, run] : cases) {
     if (!one.has_failed()) continue;
@@ -143,6 +147,7 @@ Document comparison_document(const Comparison& comparison, Kind kind, Medium med
   document.push_back(table_section(comparison, kind, medium, cases));
   document.push_back(objective_section(cases, comparison.judging.objective));
   if (medium == Medium::kTerminal) document.push_back({"", {Paragraph{comparison.conclusion}}});
+  for (const NamedCase& one : cases) document.push_back(shape_ratios_section(one));
   document.push_back(calls_section(cases));
   document.push_back(cold_starts_section(cases));
   Section endurance{"sustained"};

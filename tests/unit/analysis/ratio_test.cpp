@@ -88,21 +88,24 @@ Simulation simulate(std::size_t rivals, double true_ratio, std::size_t most_roun
   Simulation result;
   for (int trial = 0; trial < kTrials; ++trial) {
     std::vector<std::vector<double>> log_ratios(rivals);
-    std::optional<std::vector<Ratio>> ratios;
-    while (!ratios && log_ratios.front().size() < most_rounds) {
+    std::optional<double> alpha;
+    while (!alpha && log_ratios.front().size() < most_rounds) {
       const double baseline = noise();
       for (auto& values : log_ratios) values.push_back(std::log(true_ratio) + noise() - baseline);
-      ratios = early_result(log_ratios, {});
+      alpha = alpha_if_clear(log_ratios, {});
     }
-    if (!ratios) ratios = final_result(log_ratios);
+    std::vector<Ratio> ratios;
+    ratios.reserve(rivals);
+    for (const auto& values : log_ratios)
+      ratios.push_back(paired_ratio(values, alpha.value_or(final_alpha(rivals))));
     const auto misses = [&](const Ratio& r) {
       return r.interval->low > true_ratio || r.interval->high < true_ratio;
     };
     const auto claims = [](const Ratio& r) {
       return verdict_of(r, 0.02) == Verdict::kFaster || verdict_of(r, 0.02) == Verdict::kSlower;
     };
-    result.with_a_miss += std::ranges::any_of(*ratios, misses) ? 1.0 / kTrials : 0;
-    result.with_a_claim += std::ranges::any_of(*ratios, claims) ? 1.0 / kTrials : 0;
+    result.with_a_miss += std::ranges::any_of(ratios, misses) ? 1.0 / kTrials : 0;
+    result.with_a_claim += std::ranges::any_of(ratios, claims) ? 1.0 / kTrials : 0;
     result.mean_rounds += static_cast<double>(log_ratios.front().size()) / kTrials;
   }
   return result;
@@ -126,8 +129,8 @@ TEST(EarlyStopping, FindsRealDifferencesAndStopsSoonerForLargeOnes) {
 
 TEST(EarlyStopping, WaitsUntilAGateIsSettled) {
   const std::vector<std::vector<double>> slower{{0.09, 0.1, 0.11, 0.09, 0.1, 0.11}};
-  EXPECT_TRUE(early_result(slower, {}));
-  EXPECT_FALSE(early_result(slower, {.fail_if_slower = 0.1}));
+  EXPECT_TRUE(alpha_if_clear(slower, {}));
+  EXPECT_FALSE(alpha_if_clear(slower, {.fail_if_slower = 0.1}));
 }
 
 }  // namespace

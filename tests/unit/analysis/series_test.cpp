@@ -77,7 +77,7 @@ TEST(MedianInterval, OfProcessesThatHardlyOverlapIsNotSetByAnOutlier) {
   const std::span<const double> all(samples);
   const auto interval = median_interval(all, {all.first(20), all.subspan(20, 20), all.last(20)});
   EXPECT_NEAR(interval.value().high, 1.02 + (4.303 * 0.02 / std::sqrt(3)), 1e-4);
-  EXPECT_NEAR(interval.value().low, 0.97, 0.01);
+  EXPECT_EQ(interval.value().low, 1);
 }
 
 TEST(Series, LevellingLeavesWhatIsNotTheDatasDoing) {

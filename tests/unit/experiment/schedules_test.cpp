@@ -4,6 +4,7 @@
 #include "experiment/prepare.hpp"
 #include "experiment/run.hpp"
 #include "experiment/tune.hpp"
+#include "formats/npz_writer.hpp"
 #include "platform/interrupts.hpp"
 #include "result/result_json.hpp"
 #include "unit/support/scripted_worker.hpp"
@@ -16,12 +17,23 @@ using Call = Script::Call;
 struct Schedules : ScriptedLab {
   ort_runner::Run run(const std::string& flags, std::size_t shapes = 1) {
     Record record = prepare(options_of("", flags).measured);
-    record.plan.further_sets.resize(shapes - 1, record.plan.recipes());
+    if (shapes > 1) record.plan.further_sets.resize(shapes - 1, record.plan.recipes());
     for (std::size_t i = 0; shapes > 1 && i < shapes; ++i)
       record.plan.cycle.push_back({{"n", static_cast<std::int64_t>(i)}});
     measure(record, lab);
     finish_repeats(record, lab);
     return run_of(record);
+  }
+
+  // A flag for data sets of the one shape that the model takes.
+  std::string data_sets(std::size_t count) const {
+    std::vector<NamedTensor> set;
+    set.push_back(make_tiny_model().input);
+    const std::string path = folder.path() / "set.npz";
+    write_npz(path, set);
+    std::string flags;
+    for (std::size_t i = 0; i < count; ++i) flags += " --inputs " + path;
+    return flags;
   }
 
   ort_runner::Run saved(const ort_runner::Run& measured) const {
@@ -122,6 +134,75 @@ TEST_F(Schedules, SavedShapesAreScoredAsLiveOnesAre) {
   };
   const Comparison result = compare_saved_runs({with_largest_at(4), with_largest_at(22)}, {}, {});
   EXPECT_NEAR(result.cases[1].ratio.value(), (1 + 1 + 22.0) / (1 + 1 + 4), 1e-9);
+}
+
+TEST_F(Schedules, DataSetsAreTimedInWholePasses) {
+  EXPECT_EQ(run(data_sets(300)).input_plan.data_sets_timed, 300);
+  EXPECT_EQ(run(data_sets(3) + " --iterations 10").latency.sample_count, 12);
+  EXPECT_EQ(run(data_sets(30) + " --duration 40ms").latency.sample_count, 60);
+  EXPECT_THAT(run(data_sets(3) + " --iterations 3 --warmup 2").latency.sample_sets,
+              ElementsAre(0, 1, 2));
+}
+
+TEST_F(Schedules, WithoutTimeForAPassEveryProcessTakesOneSampleAcrossTheRange) {
+  EXPECT_THAT(run(data_sets(80) + " --iterations 3").latency.sample_sets, ElementsAre(20, 40, 60));
+  script.ms = [](const Call& call) { return call.process < 2 ? 10 : 1; };
+  const auto result = run(data_sets(80) + " --duration 25ms --repeat 2");
+  EXPECT_EQ(result.input_plan.data_sets_timed, 3);
+  EXPECT_EQ(result.processes[1].sample_count, 27);
+  EXPECT_THAT(result.outcome.warnings,
+              testing::Contains(
+                  testing::Field(&Warning::message, HasSubstr("Only 3 of the 80 data sets"))));
+}
+
+TEST_F(Schedules, TwiceTheWorkIsTwiceOnSortedSetsWhateverTheBudget) {
+  script.ms = [](const Call& call) {
+    return static_cast<double>(call.set + 1) * (call.session.threads == 1 ? 0.1 : 0.2);
+  };
+  const Comparison whole = compared("--vary threads=1,2" + data_sets(300));
+  const Comparison sampled = compared("--vary threads=1,2 --time-budget 5" + data_sets(300));
+  EXPECT_NEAR(whole.cases[1].ratio.value(), 2, 1e-9);
+  EXPECT_EQ(whole.cases[1].run.input_plan.data_sets_timed, 300);
+  EXPECT_NEAR(sampled.cases[1].ratio.value(), 2, 1e-9);
+  EXPECT_LT(sampled.cases[1].run.input_plan.data_sets_timed, 50);
+}
+
+TEST_F(Schedules, OneSlowDataSetFailsTheGateThatTheWholePasses) {
+  script.ms = [](const Call& call) { return call.set == 90 && call.session.threads == 2 ? 6 : 1; };
+  const Comparison result = compared("--vary threads=1,2 --fail-if-slower 20%" + data_sets(100));
+  EXPECT_NEAR(result.cases[1].ratio.value(), 1.05, 1e-9);
+  EXPECT_THAT(result.outcome.gate_failures,
+              ElementsAre(HasSubstr("500.0% slower at data set 90 (set.npz)")));
+}
+
+TEST_F(Schedules, AGateGetsItsThreeRoundsAndStrictFailsWhatTheyLeaveOpen) {
+  script.ms = [](const Call& call) { return call.process == 2 ? 1.5 : 1; };
+  const std::string flags = "--vary threads=1,2 --fail-if-slower 5% --time-budget 1ms";
+  const Comparison lenient = compared(flags);
+  EXPECT_EQ(lenient.cases[1].run.processes.size(), 3);
+  EXPECT_EQ(lenient.outcome.gates.at(0).outcome, GateOutcome::kNotSettled);
+  EXPECT_THAT(lenient.outcome.gate_failures, IsEmpty());
+  script.loaded.clear();
+  EXPECT_THAT(compared(flags + " --strict").outcome.gate_failures,
+              ElementsAre(HasSubstr("is not settled")));
+}
+
+TEST_F(Schedules, SingleProcessesDecideOnlyWhatIsFarApart) {
+  const auto at = [&](double ms) {
+    script.ms = [ms](const Call&) { return ms; };
+    return ComparedCase{.run = saved(run(""))};
+  };
+  const Comparison result =
+      compare_saved_runs({at(1), at(12), at(1.5)}, {.fail_if_slower = 0.1}, {});
+  EXPECT_EQ(result.outcome.gates.at(0).outcome, GateOutcome::kFailed);
+  EXPECT_EQ(result.outcome.gates.at(1).outcome, GateOutcome::kNotSettled);
+}
+
+TEST_F(Schedules, TheIntervalOfThreeProcessesStaysWithinTheSamples) {
+  script.ms = [](const Call& call) { return 10 + call.process; };
+  const Latency latency = run("--repeat 3").latency;
+  EXPECT_EQ(latency.p50_low_ms.value(), 10);
+  EXPECT_EQ(latency.p50_high_ms.value(), 12);
 }
 
 TEST_F(Schedules, TuneCombinesGainsAndRefusesWrongOutputs) {

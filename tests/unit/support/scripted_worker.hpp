@@ -32,9 +32,9 @@ class ScriptedWorker final : public Worker {
     if (request.settings.provider != "cpu") throw run_failed("there is none");
   }
   double prime(const SessionSettings&) override { return 5; }
-  Words make_inputs(const DataRecipes& sets) override {
+  std::vector<Words> make_inputs(const DataRecipes& sets) override {
     sets_ = sets.size();
-    return {"hash"};
+    return std::vector<Words>(sets_, {"hash"});
   }
   LoadResult load(const Workload& workload) override {
     process_ = static_cast<int>(script_.loaded.size());
@@ -81,8 +81,9 @@ class ScriptedWorker final : public Worker {
  private:
   void run(const Batch& batch, SampleBuffer& slots, Usage& measured) {
     for (std::int64_t slot = 0; slot < batch.warmup + batch.iterations; ++slot) {
-      const auto set =
-          static_cast<std::size_t>((batch.first_turn + slot) / batch.turn_length) % sets_;
+      const auto turn = static_cast<std::size_t>((batch.first_turn + slot) / batch.turn_length);
+      const std::size_t set =
+          batch.order.empty() ? turn % sets_ : batch.order[turn % batch.order.size()];
       const double ms = script_.ms({session_, process_, calls_++, set});
       slots.put(static_cast<std::size_t>(slot), std::llround(ms * 1e6), 0, set);
       script_.seconds += ms / 1000;

@@ -1,0 +1,161 @@
+#include "analysis/gates/gates.hpp"
+
+#include <fmt/format.h>
+
+#include "analysis/gates/limit_gates.hpp"
+
+namespace ort_runner {
+namespace {
+
+// What a gate on this run would not be about: the sizes that its user has.
+std::optional<std::string> doubt_about_sizes(const Run& run) {
+  for (const auto& [code, message] : run.outcome.warnings) {
+    if (code.is("unknown_dim")) return "a --dim was ignored";
+    if (code.is("guessed_dims")) return "a size was guessed";
+    if (code.name() == "toy_size") return "a toy size was timed";
+  }
+  return std::nullopt;
+}
+
+void unsettle(Gate& gate, const std::optional<std::string>& doubt) {
+  if (!doubt || gate.outcome != GateOutcome::kPassed) return;
+  gate.outcome = GateOutcome::kNotSettled;
+  gate.message += ", but " + *doubt;
+}
+
+void list_failures(bool is_strict, Outcome& outcome) {
+  outcome.gate_failures.clear();
+  for (const Gate& gate : outcome.gates) {
+    if (gate.outcome == GateOutcome::kFailed) outcome.gate_failures.push_back(gate.text());
+    if (gate.outcome == GateOutcome::kNotSettled && is_strict) {
+      outcome.gate_failures.push_back(
+          fmt::format("{} is not settled: {}", gate.flag, gate.message));
+    }
+  }
+}
+
+std::string change_text(double ratio) {
+  return ratio < 1 ? fmt::format("takes {:.1f}% less time", (1 - ratio) * 100)
+                   : fmt::format("is {:.1f}% slower", (ratio - 1) * 100);
+}
+
+Gate speed_gate(const ComparedCase& rival, double allowed) {
+  Gate gate{fmt::format("--fail-if-slower {:g}%", allowed * 100), GateOutcome::kNotSettled,
+            fmt::format("'{}' has no ratio", rival.label), rival.label};
+  if (!rival.ratio) return gate;
+  std::vector<ShapeRatio> parts{
+      {"", 0, rival.verdict, *rival.ratio, rival.ratio_low, rival.ratio_high}};
+  std::ranges::copy(rival.shape_ratios, std::back_inserter(parts));
+  const ShapeRatio& worst = *std::ranges::max_element(parts, {}, [&](const ShapeRatio& part) {
+    const GateOutcome outcome = speed_outcome(part, allowed);
+    return std::tuple(outcome == GateOutcome::kFailed, outcome == GateOutcome::kNotSettled,
+                      part.ratio);
+  });
+  gate.outcome = speed_outcome(worst, allowed);
+  gate.message = fmt::format("'{}' {}{}{}", rival.label, change_text(worst.ratio),
+                             worst.shape.empty() ? "" : " at ", worst.shape);
+  if (gate.outcome == GateOutcome::kPassed && parts.size() > 1)
+    gate.message += ", and no shape does worse";
+  if (gate.outcome != GateOutcome::kNotSettled) return gate;
+  gate.message +=
+      worst.ratio_high
+          ? fmt::format(", and the samples do not rule out {:.1f}% slower. Measure for longer",
+                        (*worst.ratio_high - 1) * 100)
+          : ", and an interval needs three processes. Save the runs with --repeat 10";
+  return gate;
+}
+
+Gate output_gate(const ComparedCase& one) {
+  const auto& [match, check] = one.outputs;
+  if (!match) {
+    return {"--fail-on-mismatch", GateOutcome::kNotSettled,
+            fmt::format("the outputs of '{}' were not checked: {}", one.label,
+                        check.skipped.value_or("")),
+            one.label};
+  }
+  return {"--fail-on-mismatch", *match ? GateOutcome::kPassed : GateOutcome::kFailed,
+          fmt::format("the outputs of '{}' {}", one.label, *match ? "match" : "do not match"),
+          one.label};
+}
+
+std::vector<Gate> gates_of_difference(const Comparison& comparison, const ComparedCase& one) {
+  const Judging& judging = comparison.judging;
+  const bool is_rival = one.verdict != Verdict::kBaseline;
+  std::vector<Gate> gates;
+  if (judging.fail_on_mismatch && (is_rival || one.outputs.match))
+    gates.push_back(output_gate(one));
+  if (judging.fail_if_slower && is_rival) gates.push_back(speed_gate(one, *judging.fail_if_slower));
+  const bool has_other_inputs = std::ranges::any_of(
+      one.run.outcome.warnings, [](const Warning& w) { return w.code.is("inputs_differ"); });
+  for (Gate& gate : gates) {
+    if (has_other_inputs) unsettle(gate, "its inputs are not the baseline's");
+    unsettle(gate, doubt_about_sizes(one.run));
+    unsettle(gate, doubt_about_sizes(comparison.cases.front().run));
+  }
+  return gates;
+}
+
+}  // namespace
+
+bool is_speed_clear(const ComparedCase& rival, double allowed) {
+  const auto is_above = [&](const auto& judged) { return judged.ratio_low > 1 + allowed; };
+  const auto passes = [&](const auto& judged) {
+    return speed_outcome(judged, allowed) == GateOutcome::kPassed;
+  };
+  return is_above(rival) || std::ranges::any_of(rival.shape_ratios, is_above) ||
+         (passes(rival) && std::ranges::all_of(rival.shape_ratios, passes));
+}
+
+void apply_limits(const Limits& limits, Run& run) {
+  const bool has_finished = run.outcome.status == Status::kOk;
+  run.outcome.gates = limit_gates(run, limits);
+  for (Gate& gate : run.outcome.gates) {
+    unsettle(gate, doubt_about_sizes(run));
+    if (!has_finished) gate = {gate.flag, GateOutcome::kNotSettled, "the run did not finish"};
+  }
+  // One that did not finish has an exit code of its own.
+  list_failures(limits.strict && has_finished, run.outcome);
+}
+
+void apply_gates(Comparison& comparison) {
+  Outcome& outcome = comparison.outcome;
+  outcome.gates.clear();
+  std::erase_if(outcome.warnings, [](const Warning& w) { return w.code.is("gate_undecided"); });
+  const bool is_strict = comparison.judging.strict.value_or(false);
+  for (const ComparedCase& one : comparison.cases) {
+    if (comparison.best && one.label != comparison.best->label) continue;
+    for (Gate gate : one.run.outcome.gates) {
+      if (!comparison.best) gate.message += fmt::format(" in '{}'", one.label);
+      gate.label = one.label;
+      outcome.gates.push_back(std::move(gate));
+    }
+    for (const Gate& gate : gates_of_difference(comparison, one)) {
+      outcome.gates.push_back(gate);
+      if (gate.outcome != GateOutcome::kNotSettled || is_strict || one.has_failed()) continue;
+      outcome.warnings.push_back(
+          {"gate_undecided", fmt::format("{} is not settled: {}. Without --strict, that passes.",
+                                         gate.flag, gate.message)});
+    }
+  }
+  list_failures(is_strict, outcome);
+}
+
+void apply_limits(const Limits& limits, Result& result) {
+  const auto apply = [&](Run& run) {
+    Limits chosen = limits.has_gates() ? limits : run.config.asked.limits;
+    chosen.strict = limits.strict;
+    apply_limits(chosen, run);
+  };
+  if (Run* run = std::get_if<Run>(&result.body)) return apply(*run);
+  auto& comparison = std::get<Comparison>(result.body);
+  for (ComparedCase& one : comparison.cases) apply(one.run);
+  Judging& judging = comparison.judging;
+  judging.strict = limits.strict;
+  if (limits.has_gates()) {
+    judging.fail_if_slower.reset();
+    judging.fail_on_mismatch = false;
+  }
+  apply_gates(comparison);
+}
+
+}  // namespace ort_runner

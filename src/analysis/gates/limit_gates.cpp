@@ -1,0 +1,140 @@
+#include "analysis/gates/limit_gates.hpp"
+
+#include <fmt/format.h>
+
+#include "analysis/run/set_groups.hpp"
+#include "analysis/run/timing_results.hpp"
+#include "analysis/statistics/series.hpp"
+
+namespace ort_runner {
+namespace {
+
+constexpr std::size_t kMostShapeLines = 8;
+
+struct GatedFigure {
+  std::string name;
+  std::optional<double> value;
+  std::string doubt;  // why it may be too low
+};
+
+template <class Limit>
+Gate gate_on(std::string_view flag, Limit limit, const GatedFigure& figure, const auto& text) {
+  Gate gate{fmt::format("{} {}", flag, text(limit)), GateOutcome::kFailed,
+            figure.name + " was not measured"};
+  if (!figure.value) return gate;
+  gate.message = fmt::format("{} is {}", figure.name, text(static_cast<Limit>(*figure.value)));
+  if (*figure.value > static_cast<double>(limit)) return gate;
+  gate.outcome = figure.doubt.empty() ? GateOutcome::kPassed : GateOutcome::kNotSettled;
+  if (!figure.doubt.empty()) gate.message += ", but " + figure.doubt;
+  return gate;
+}
+
+// Pooled, a fast shape would hide a slow one. Empty unless there are several.
+std::vector<std::pair<std::string, Times>> times_by_shape(const Run& run) {
+  if (run.input_plan.data_sets < 2) return {};
+  TimesBySet by_set;
+  for (const ProcessRecord& process : processes_of(run)) {
+    for (const Sample& sample : process.samples) by_set[sample.set].push_back(sample.ms);
+  }
+  SetList timed;
+  for (const auto& [set, times] : by_set) timed.push_back(set);
+  std::vector<std::pair<std::string, Times>> shapes;
+  for (const auto& [name, sets] : groups_by_shape(run, timed)) {
+    Times& times = shapes.emplace_back(name, Times()).second;
+    for (const std::size_t set : sets) std::ranges::copy(by_set[set], std::back_inserter(times));
+  }
+  if (shapes.size() < 2) shapes.clear();
+  return shapes;
+}
+
+// Without an interval, only the slowest sample bounds p50.
+std::string doubt_about_p50(std::optional<double> high_ms, double slowest_ms, double limit_ms) {
+  if (high_ms.value_or(slowest_ms) <= limit_ms) return "";
+  return high_ms ? fmt::format("its interval reaches {}. Measure for longer", time_text(*high_ms))
+                 : "there are too few samples for an interval. Measure for longer";
+}
+
+// For several shapes: each that fails, or else the one that comes closest.
+void add_time_gates(const Run& run, int percentile, double limit_ms, std::vector<Gate>& gates) {
+  const std::string name = fmt::format("p{}", percentile);
+  const Latency& latency = run.latency;
+  const bool is_p50 = percentile == 50;
+  std::vector<GatedFigure> figures;
+  for (const auto& [shape, times] : times_by_shape(run)) {
+    const auto interval = median_interval(times);
+    figures.push_back(
+        {fmt::format("{} at {}", name, shape), quantile(times, percentile / 100.0),
+         is_p50 ? doubt_about_p50(interval ? std::optional(interval->high) : std::nullopt,
+                                  std::ranges::max(times), limit_ms)
+                : ""});
+  }
+  if (figures.empty()) {
+    figures.push_back(
+        {name, is_p50 ? latency.p50_ms : latency.p99_ms,
+         is_p50 ? doubt_about_p50(latency.p50_high_ms, latency.max_ms.value_or(0), limit_ms) : ""});
+  }
+  const auto fails = [&](const GatedFigure& figure) { return figure.value > limit_ms; };
+  const auto failing = static_cast<std::size_t>(std::ranges::count_if(figures, fails));
+  if (failing == 0 || failing > kMostShapeLines) {
+    figures = {std::ranges::max(figures, {}, [&](const GatedFigure& figure) {
+      return std::pair(failing == 0 && !figure.doubt.empty(), figure.value);
+    })};
+  }
+  for (GatedFigure& figure : figures) {
+    if (failing > 0 && !fails(figure)) continue;
+    if (latency.sample_count < samples_needed(percentile))
+      figure.doubt =
+          fmt::format("it needs {} samples. Measure for longer", samples_needed(percentile));
+    if (run.system.emulated) figure.doubt = "that is an emulator's";
+    gates.push_back(gate_on("--max-" + name, limit_ms, figure, time_text));
+    if (failing > kMostShapeLines)
+      gates.back().message += fmt::format(", and {} more shapes fail", failing - 1);
+  }
+}
+
+GatedFigure memory_figure(const Run& run, const char* name, std::optional<std::uint64_t> bytes) {
+  GatedFigure figure{name};
+  if (bytes) figure.value = static_cast<double>(*bytes);
+  for (const auto& [code, message] : run.outcome.warnings) {
+    if (code.is("memory_incomplete")) figure.doubt = "the provider keeps more outside the process";
+    if (code.is("memory_swapped")) figure.doubt = "more was swapped out";
+  }
+  return figure;
+}
+
+GatedFigure missed_figure(const Run& run, double limit) {
+  GatedFigure figure{"the share of missed deadlines"};
+  if (!run.pacing || run.pacing->calls_due <= 0) return figure;
+  const auto due = static_cast<double>(run.pacing->calls_due);
+  figure.value = static_cast<double>(run.pacing->missed_deadlines) / due;
+  if (limit > 0 && due * limit < 1)
+    figure.doubt = fmt::format("{:g} calls are too few to show it. Measure for longer", due);
+  if (run.system.emulated) figure.doubt = "that is an emulator's";
+  return figure;
+}
+
+}  // namespace
+
+std::vector<Gate> limit_gates(const Run& run, const Limits& limits) {
+  std::vector<Gate> gates;
+  if (limits.p50_ms) add_time_gates(run, 50, *limits.p50_ms, gates);
+  if (limits.p99_ms) add_time_gates(run, 99, *limits.p99_ms, gates);
+  if (const auto& limit = limits.memory_bytes) {
+    gates.push_back(gate_on("--max-memory", *limit,
+                            memory_figure(run, "memory", run.memory.model_bytes()), bytes_text));
+  }
+  if (const auto& limit = limits.peak_memory_bytes) {
+    const auto need = run.memory.largest_need();
+    const char* name = need && need == run.memory.load_peak_bytes.get() ? "the peak while loading"
+                                                                        : "memory with the inputs";
+    gates.push_back(
+        gate_on("--max-peak-memory", *limit, memory_figure(run, name, need), bytes_text));
+  }
+  if (const auto& limit = limits.missed) {
+    const auto percent = [](double share) { return fmt::format("{:.3g}%", share * 100); };
+    gates.push_back(gate_on("--max-missed", *limit, missed_figure(run, *limit), percent));
+  }
+  return gates;
+}
+
+}  // namespace ort_runner

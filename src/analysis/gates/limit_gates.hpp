@@ -1,0 +1,10 @@
+#pragma once
+
+#include "result/run.hpp"
+
+namespace ort_runner {
+
+// The --max-... flags against one run's figures. One that is missing meets none.
+std::vector<Gate> limit_gates(const Run& run, const Limits& limits);
+
+}  // namespace ort_runner
