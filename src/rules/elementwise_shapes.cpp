@@ -162,6 +162,34 @@ void item_of_scan(Step& s) {
   shape.erase(shape.begin() + static_cast<std::ptrdiff_t>(*axis));
 }
 
+void scan(Step& s) {
+  const double own = s.number("own_inputs", 0);
+  const double scanned = s.number("num_scan_inputs", 0);
+  // Opset 8 has a batch axis, and starts with lengths, which may be absent.
+  if (scanned < 1 || scanned > own || own > static_cast<double>(s.input_count()) || !s.has(0))
+    return;
+  const auto body = static_cast<std::size_t>(own);
+  const std::size_t states = body - static_cast<std::size_t>(scanned);
+  const Quantity steps = s.in(states).size(s.number("scan_input_axes", 0));
+  s.at_least(steps, {1});
+  for (std::size_t i = 0; i < s.node().outputs.size(); ++i) {
+    const Facts& result = s.in(body + i);
+    if (!result.shape) continue;
+    Quantities shape = *result.shape;
+    if (i >= states) {
+      const Facts stacked{.shape = Quantities(shape.size() + 1)};
+      const auto axis = stacked.axis(s.number("scan_output_axes", 0, i - states));
+      if (!axis) continue;
+      shape.insert(shape.begin() + static_cast<std::ptrdiff_t>(*axis), steps);
+    }
+    for (std::size_t axis = 0; i < states && axis < std::min(shape.size(), s.in(i).rank());
+         ++axis) {
+      s.agree((*s.in(i).shape)[axis], shape[axis]);
+    }
+    s.out(i).shape = std::move(shape);
+  }
+}
+
 using Q = const Quantity&;
 
 constexpr auto kRules = std::to_array<ShapeRule>({
@@ -225,6 +253,7 @@ constexpr auto kRules = std::to_array<ShapeRule>({
      "ReduceSum ReduceSumSquare ArgMax ArgMin",
      reduce},
     {"If", choose_branch},
+    {"Scan", scan},
     {"$Item", item_of_scan},
     {"$Iteration",
      [](Step& s) {

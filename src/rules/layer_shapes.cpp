@@ -108,6 +108,28 @@ void recurrent(Step& s) {
   s.out(1).shape = s.out(2).shape = state;
 }
 
+Quantity bins(const Quantity& length, bool is_one_sided) {
+  return is_one_sided ? rounded_down(length / Quantity{2}) + kOne : length;
+}
+
+void short_transform(Step& s) {
+  const Quantity frame = s.has(2) ? s.in(2).size(0) : s.in(3).scalar();
+  s.at_least(s.in(0).size(1), frame);
+  const Quantity hops = rounded_down((s.in(0).size(1) - frame) / s.in(1).scalar());
+  s.out().shape = {s.in(0).size(0), hops + kOne, bins(frame, s.number("onesided", 1) != 0), {2}};
+}
+
+void transform(Step& s) {
+  // The default axis changed between opsets; the two agree on a plain batch of signals.
+  const double fallback = s.in(0).rank() == 3 ? 1 : kNotKnown;
+  const auto axis = s.in(0).axis(s.has(2) ? s.in(2).scalar().value : s.number("axis", fallback));
+  if (!axis || s.number("inverse", 0) != 0) return;
+  Quantities shape = *s.in(0).shape;
+  shape[*axis] = bins(s.has(1) ? s.in(1).scalar() : shape[*axis], s.number("onesided", 0) != 0);
+  shape.back() = {2};
+  s.out().shape = std::move(shape);
+}
+
 void einsum(Step& s) {
   std::string equation(s.text("equation"));
   std::erase(equation, ' ');
@@ -221,8 +243,8 @@ constexpr auto kRules = std::to_array<ShapeRule>({
      }},
     {"LSTM GRU RNN ms.DynamicQuantizeLSTM", recurrent},
     {"Einsum", einsum},
-    {"STFT",
-     [](Step& s) { s.at_least(s.in(0).size(1), s.has(2) ? s.in(2).size(0) : s.in(3).scalar()); }},
+    {"STFT", short_transform},
+    {"DFT", transform},
     {"Attention", attention},
     {"ms.Attention ms.QAttention", fused_attention},
     {"ms.MultiHeadAttention", multi_head_attention},

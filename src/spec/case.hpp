@@ -25,6 +25,9 @@ inline constexpr std::size_t kMostCycledShapes = 64;
 enum class Fill : std::uint8_t { kRandom, kOnes, kZeros };
 inline constexpr std::array<std::string_view, 3> kFillNames{"random", "ones", "zeros"};
 
+enum class Sizes : std::uint8_t { kSmallest, kTypical };
+inline constexpr std::array<std::string_view, 2> kSizesNames{"smallest", "typical"};
+
 // In the order of the runtime's own levels.
 inline constexpr std::array<std::string_view, 5> kLogSeverities{"verbose", "info", "warning",
                                                                 "error", "fatal"};
@@ -35,6 +38,8 @@ struct InputSettings {
           "From --dim: the size of each axis.", .flag = "--dim");
   SETTING(AxisCycles, dim_cycles, {}, kInputs, "", "",
           "The axes that --dim gave several sizes. config.dims has the first of each.", .flag = "-");
+  SETTING(Sizes, sizes, Sizes::kSmallest, kInputs, choices_of(kSizesNames), "Open axes that neither a flag nor the model sizes: the least that runs, or what is typical of their role (smallest)",
+          "How open axes without a given or stated size were sized: smallest or typical.");
   SETTING(std::int64_t, default_dim, 1, kInputs, "N", "Size of every other open axis (1)",
           "The size of open axes that nothing else set.", .least = 1);
   SETTING(Shapes, shapes, {}, kInputs, "INPUT=1x3x224x224", "Whole shape of one input, for unnamed axes or an unknown rank (repeatable)",

@@ -2,11 +2,13 @@
 
 #include <cstdint>
 #include <limits>
+#include <map>
 #include <optional>
 #include <string>
 #include <vector>
 
 #include "core/signature.hpp"
+#include "spec/axis_role.hpp"
 #include "spec/case.hpp"
 
 namespace ort_runner {
@@ -66,6 +68,37 @@ struct InputRecipe {
   bool operator==(const InputRecipe&) const = default;
 };
 
+enum class SizeOrigin : std::uint8_t {
+  kDefault,
+  kGiven,     // by a flag or a file
+  kDerived,   // its name is an expression
+  kRequired,  // the graph takes no other, at the sizes of the other axes
+  kGuessed,
+  kStated,
+  kTypical,
+};
+
+struct OpenAxis {
+  std::size_t position = 0;
+  AxisRole role = AxisRole::kUnknown;
+  SizeOrigin origin = SizeOrigin::kDefault;
+  bool is_toy = false;
+};
+
+struct StatedSize {
+  AxisRole role = AxisRole::kUnknown;
+  Shape sizes;         // an image's height and width, or one length
+  std::string source;  // "imgsz in the model's metadata"
+};
+
+// What a model and its surroundings say about the sizes of its open axes.
+struct StatedSizes {
+  std::string twin;                 // a model of the same comparison that has fixed sizes
+  Shapes twin_shapes;               // as it declares them, by the names of this model's inputs
+  std::vector<StatedSize> by_role;  // the most trusted first
+  Words damaged_files;
+};
+
 struct PlannedInput {
   InputRecipe recipe;
   ValueType declared;
@@ -74,6 +107,7 @@ struct PlannedInput {
   std::optional<std::string> content_hash;
   std::vector<std::size_t> guessed_axes;  // positions whose size was chosen to make the model run
   bool values_guessed = false;            // from the input's name, or by trying
+  std::vector<OpenAxis> open_axes;
 };
 
 // A node whose amount of work depends on the values of the inputs.
@@ -91,6 +125,7 @@ struct InputPlan {
   std::vector<std::vector<InputRecipe>> further_sets;
   std::vector<ValueDependence> dependences;
   std::vector<AxisSizes> cycle;  // where --dim made the data sets: the sizes that set each apart
+  StatedSizes stated;
 
   std::size_t set_count() const { return further_sets.size() + 1; }
 

@@ -1,6 +1,6 @@
 #include "analysis/warnings/input_warnings.hpp"
 
-#include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <algorithm>
 #include <set>
@@ -18,25 +18,90 @@ bool has_generated_inputs(const Record& record) {
                              [](const auto& input) { return !input.recipe.is_read(); });
 }
 
-Message guessed_dims(const Record& record) {
-  std::vector<std::string> axes;
+// Some open axes, as a message names them.
+struct AxisList {
+  Words sizes;       // "height=32"
+  std::string flag;  // that sets the first of them, with N for the size that only the user knows
+};
+
+AxisList axes_where(const InputPlan& plan, const auto& is_meant) {
+  AxisList list;
   std::set<std::string> seen;
-  for (const PlannedInput& input : record.plan.inputs) {
-    for (const std::size_t position : input.guessed_axes) {
-      std::string label = input.declared.axes ? input.declared.axes->at(position).name : "";
-      if (!record.plan.axis_sizes.contains(label)) {
-        label = fmt::format("axis {} of {}", position, input.recipe.name);
+  for (const PlannedInput& input : plan.inputs) {
+    Words pattern;
+    for (const std::int64_t size : input.recipe.shape) pattern.push_back(std::to_string(size));
+    std::string dim_flag;
+    bool needs_shape = false;
+    for (const OpenAxis& axis : input.open_axes) {
+      if (!is_meant(axis)) continue;
+      std::string label = input.declared.axes ? input.declared.axes->at(axis.position).name : "";
+      if (label == "?" || !plan.axis_sizes.contains(label)) {
+        label = fmt::format("axis {} of {}", axis.position, input.recipe.name);
+        needs_shape = true;
+      } else if (!seen.contains(label)) {
+        dim_flag +=
+            fmt::format("{}--dim {}", dim_flag.empty() ? "" : " ", shell_word(label + "=N"));
       }
-      if (seen.insert(label).second) {
-        axes.push_back(fmt::format("{}={}", label, input.recipe.shape[position]));
-      }
+      if (seen.insert(label).second) list.sizes.push_back(label + "=" + pattern.at(axis.position));
+      pattern.at(axis.position) = "N";
     }
+    if (!list.flag.empty()) continue;
+    list.flag = needs_shape ? "--shape " + shell_word(fmt::format("{}={}", input.recipe.name,
+                                                                  fmt::join(pattern, "x")))
+                            : dim_flag;
   }
-  if (axes.empty()) return std::nullopt;
+  return list;
+}
+
+Message toy_size(const Record& record) {
+  const AxisList toys = axes_where(record.plan, [](const OpenAxis& axis) { return axis.is_toy; });
+  if (toys.sizes.empty()) return std::nullopt;
+  const bool is_typical = record.measured.inputs.sizes == Sizes::kTypical;
   return fmt::format(
-      "These sizes are a guess, since the default does not suit the model: {}. Set real ones with "
-      "--dim or --shape.",
-      list_text(axes));
+      "Timed at a toy size, which says little about real work: {}. Give your sizes, as in {}{}",
+      list_text(toys.sizes), toys.flag, is_typical ? "" : ", or use --sizes typical.");
+}
+
+Message default_dims(const Record& record) {
+  const bool is_one = record.measured.inputs.default_dim == 1;
+  const AxisList left = axes_where(record.plan, [&](const OpenAxis& axis) {
+    const bool is_real = is_one && role_facts(axis.role).size == 1;
+    return axis.origin == SizeOrigin::kDefault && !axis.is_toy && !is_real;
+  });
+  if (left.sizes.empty()) return std::nullopt;
+  return fmt::format("Left at the default size: {}. Set real sizes, as in {}",
+                     list_text(left.sizes), left.flag);
+}
+
+Message guessed_dims(const Record& record) {
+  const AxisList guessed = axes_where(
+      record.plan, [](const OpenAxis& axis) { return axis.origin == SizeOrigin::kGuessed; });
+  if (guessed.sizes.empty()) return std::nullopt;
+  return fmt::format(
+      "These sizes are a guess, chosen only because they run: {}. Set real ones, as in {}",
+      list_text(guessed.sizes), guessed.flag);
+}
+
+Message typical_sizes(const Record& record) {
+  const AxisList typical = axes_where(
+      record.plan, [](const OpenAxis& axis) { return axis.origin == SizeOrigin::kTypical; });
+  if (typical.sizes.empty()) return std::nullopt;
+  return fmt::format(
+      "These sizes are typical of their role, and yours may differ: {}. Set yours, as in {}",
+      list_text(typical.sizes), typical.flag);
+}
+
+Message damaged_config(const Record& record) {
+  const Words& files = record.plan.stated.damaged_files;
+  const AxisList unstated = axes_where(record.plan, [](const OpenAxis& axis) {
+    return axis.is_toy || axis.origin == SizeOrigin::kGuessed ||
+           axis.origin == SizeOrigin::kTypical;
+  });
+  if (files.empty() || unstated.sizes.empty()) return std::nullopt;
+  return fmt::format(
+      "No size was read from {} beside the model: it does not hold a JSON object. Mend it, or give "
+      "the sizes with --dim or --shape.",
+      list_text(files));
 }
 
 Message value_dependent(const Record& record) {
@@ -103,7 +168,11 @@ Message weights_as_inputs(const Record& record) {
 
 std::vector<Warning> warnings_about_inputs(const Record& record) {
   return run_checks(record, {
+                                {"toy_size", toy_size},
+                                {"default_dims", default_dims},
                                 {"guessed_dims", guessed_dims},
+                                {"typical_sizes", typical_sizes},
+                                {"damaged_config", damaged_config},
                                 {"value_dependent", value_dependent},
                                 {"empty_output", empty_output},
                                 {"nonfinite_output", nonfinite_output},

@@ -2,8 +2,6 @@
 
 #include <fmt/ranges.h>
 
-#include <set>
-
 #include "analysis/statistics/quantiles.hpp"
 #include "analysis/warnings/checks.hpp"
 #include "analysis/warnings/device_warnings.hpp"
@@ -12,29 +10,6 @@
 
 namespace ort_runner {
 namespace {
-
-Message default_dims(const Record& record) {
-  std::vector<std::string> axes;
-  std::set<std::string> seen;
-  std::string example;
-  for (const PlannedInput& input : record.plan.inputs) {
-    for (const std::size_t position : input.default_axes) {
-      const std::string name = input.declared.axes ? input.declared.axes->at(position).name : "";
-      std::string label =
-          name.empty() ? fmt::format("axis {} of {}", position, input.recipe.name) : name;
-      if (example.empty()) {
-        example = name.empty()
-                      ? "--shape " + shell_word(fmt::format("{}={}", input.recipe.name,
-                                                            fmt::join(input.recipe.shape, "x")))
-                      : "--dim " + shell_word(name + "=N");
-      }
-      if (seen.insert(label).second) axes.push_back(std::move(label));
-    }
-  }
-  if (axes.empty()) return std::nullopt;
-  return fmt::format("Left at the default size {}: {}. Set real sizes, as in {}",
-                     record.measured.inputs.default_dim, list_text(axes), example);
-}
 
 Message unfixed_dims(const Record& record) {
   if (!record.measured.fix_dims || engine_named(record.measured.runtime.engine).fixes_every_axis)
@@ -210,7 +185,6 @@ std::vector<Warning> warnings_about(const Record& record) {
                                 {"debug_runtime", debug_runtime},
                                 {"verbose_log", verbose_log},
                                 {"unused_flag", unused_session_flag},
-                                {"default_dims", default_dims},
                                 {"unfixed_dims", unfixed_dims},
                                 {"partial_placement", partial_placement},
                                 {"incomplete_run", incomplete_run},

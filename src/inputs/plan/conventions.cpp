@@ -3,39 +3,36 @@
 #include <fmt/format.h>
 
 #include <algorithm>
-#include <cctype>
+#include <cmath>
 
-#include "core/text.hpp"
+#include "inputs/sizes/name_words.hpp"
 
 namespace ort_runner {
 namespace {
 
 using Inputs = std::vector<PlannedInput>;
 
-// "attentionMask:0" gives " attention mask ", so that whole words can be looked for.
-std::string words_of(std::string_view name) {
-  std::string words = " ";
-  bool after_lower = false;
-  for (const unsigned char c : name) {
-    const bool is_letter = std::isalpha(c) != 0;
-    if (words.back() != ' ' && (!is_letter || (after_lower && std::isupper(c) != 0))) words += ' ';
-    if (is_letter) words += static_cast<char>(std::tolower(c));
-    after_lower = std::islower(c) != 0;
-  }
-  return words.back() == ' ' ? words : words + ' ';
-}
-
-bool has_any(const std::string& words, std::string_view wanted) {
-  return std::ranges::any_of(split(wanted, ','), [&](std::string_view word) {
-    return contains(words, fmt::format(" {} ", word));
-  });
-}
-
 Demand all_of(Domain domain, std::string why) { return {{{std::move(domain)}}, std::move(why)}; }
 
-// The longest open axis but the batch, or else the second one.
+const OpenAxis* sequence_axis(const PlannedInput& input) {
+  const auto axis = std::ranges::find_if(
+      input.open_axes, [](const OpenAxis& open) { return role_facts(open.role).is_sequence; });
+  return axis == input.open_axes.end() ? nullptr : &*axis;
+}
+
+bool has_steps(const PlannedInput& input) {
+  return input.recipe.shape.size() > 1 || sequence_axis(input) != nullptr;
+}
+
+bool is_list(const InputRecipe& input) {
+  return input.shape.size() <= 1 || (input.shape.size() == 2 && input.shape[1] == 1);
+}
+
+// Where no axis is known to be a sequence: the longest open one but the batch, or else the second.
 double time_steps(const PlannedInput& input) {
   const Shape& shape = input.recipe.shape;
+  if (const OpenAxis* axis = sequence_axis(input))
+    return static_cast<double>(shape[axis->position]);
   std::optional<std::int64_t> longest;
   for (std::size_t i = 1; input.declared.axes && i < shape.size(); ++i) {
     if (input.declared.axes->at(i).is_open()) longest = std::max(longest.value_or(0), shape[i]);
@@ -45,13 +42,15 @@ double time_steps(const PlannedInput& input) {
 
 std::optional<Demand> length_of_sibling(const InputRecipe& input, const Inputs& all) {
   const PlannedInput* described = nullptr;
-  std::ptrdiff_t longest_prefix = -1;
+  std::pair<std::ptrdiff_t, bool> best{-1, false};
   for (const PlannedInput& other : all) {
     const std::string& name = other.recipe.name;
-    const auto prefix = std::ranges::mismatch(name, input.name).in1 - name.begin();
-    if (other.recipe.shape.size() < 2 || name == input.name || prefix <= longest_prefix) continue;
+    const std::pair<std::ptrdiff_t, bool> likeness{
+        std::ranges::mismatch(name, input.name).in1 - name.begin(),
+        sequence_axis(other) != nullptr};
+    if (!has_steps(other) || name == input.name || likeness <= best) continue;
     described = &other;
-    longest_prefix = prefix;
+    best = likeness;
   }
   if (described == nullptr) return std::nullopt;
   return all_of(exactly(time_steps(*described)),
@@ -95,19 +94,18 @@ std::optional<Demand> convention_for(const InputRecipe& input, const Inputs& all
   if (input.type == ElementType::kString) return std::nullopt;
   const std::string words = words_of(input.name);
   const bool is_float = element_kind(input.type) == ElementKind::kFloat;
-  const bool is_list = input.shape.size() <= 1 || (input.shape.size() == 2 && input.shape[1] == 1);
   if (has_any(words, "padding mask") && input.type == ElementType::kBool) {
     return all_of(exactly(0), "a mask of padding");
   }
   if (has_any(words, "mask,masks")) return all_of(exactly(1), "a mask");
-  if (is_list && has_any(words, "sr,sample rate,sampling rate,samplerate")) {
+  if (is_list(input) && has_any(words, "sr,sample rate,sampling rate,samplerate")) {
     return all_of(exactly(16000), "a sample rate");
   }
   if (!is_float && has_any(words, "position,positions,pos ids")) return positions(input, all);
   if (has_any(words, "size,sizes,shape")) {
     if (auto size = size_of_image(input, all)) return size;
   }
-  if (is_list && !has_any(words, "penalty,scale") &&
+  if (is_list(input) && !has_any(words, "penalty,scale") &&
       has_any(words, "len,lens,length,lengths,seqlen,seqlens")) {
     return length_of_sibling(input, all);
   }
@@ -116,6 +114,36 @@ std::optional<Demand> convention_for(const InputRecipe& input, const Inputs& all
     return all_of(exactly(1), "a neutral scale");
   }
   return std::nullopt;
+}
+
+std::optional<Demand> length_near(const InputRecipe& input, const Demand& wish, const Inputs& all) {
+  const auto wished = common_domain(wish.values);
+  if (!wished || !is_list(input) || element_kind(input.type) == ElementKind::kFloat)
+    return std::nullopt;
+  // Models round the number of frames and their lengths differently, by up to a frame.
+  const double slack = wished->high - wished->low + 1;
+  if (slack <= 1 || !std::isfinite(slack)) return std::nullopt;
+  for (const PlannedInput& other : all) {
+    if (other.recipe.name == input.name || !has_steps(other)) continue;
+    const double steps = time_steps(other);
+    if (steps < wished->low - slack || steps > wished->high + slack) continue;
+    return all_of(exactly(steps), fmt::format("the length of '{}'", other.recipe.name));
+  }
+  return std::nullopt;
+}
+
+std::optional<Demand> cache_switch(const InputRecipe& input, const Inputs& all) {
+  const auto is_asked_for = [](const PlannedInput& other) {
+    return std::ranges::any_of(other.open_axes, [&](const OpenAxis& axis) {
+      return axis.role == AxisRole::kCache && other.recipe.shape[axis.position] > 0 &&
+             (axis.origin == SizeOrigin::kGiven || axis.origin == SizeOrigin::kTypical);
+    });
+  };
+  if (input.type != ElementType::kBool || !has_any(words_of(input.name), "use cache,use past") ||
+      std::ranges::none_of(all, is_asked_for)) {
+    return std::nullopt;
+  }
+  return all_of(exactly(1), "has the cache read, going by its name");
 }
 
 std::optional<Demand> factor_for(const InputRecipe& input, Role role, const Inputs& all) {

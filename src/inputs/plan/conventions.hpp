@@ -9,6 +9,14 @@ namespace ort_runner {
 std::optional<Demand> convention_for(const InputRecipe& input,
                                      const std::vector<PlannedInput>& all);
 
+// Where the graph divides a length into frames, `wish` is a range of lengths. This is the one that
+// the data has.
+std::optional<Demand> length_near(const InputRecipe& input, const Demand& wish,
+                                  const std::vector<PlannedInput>& all);
+
+// True for the switch of a merged decoder, once its cache has a size that was asked for.
+std::optional<Demand> cache_switch(const InputRecipe& input, const std::vector<PlannedInput>& all);
+
 // What an input that multiplies other data is likely to be, going by its type and shape.
 std::optional<Demand> factor_for(const InputRecipe& input, Role role,
                                  const std::vector<PlannedInput>& all);

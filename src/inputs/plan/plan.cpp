@@ -85,11 +85,11 @@ void check_size(const InputPlan& plan, std::uint64_t available_bytes) {
 
 InputPlan plan_inputs(const std::vector<ValueInfo>& inputs, const InputSettings& settings,
                       std::uint64_t available_bytes, std::vector<Warning>& warnings,
-                      const Graph& graph) {
+                      const Graph& graph, const StatedSizes& stated) {
   std::vector<PlannedInput> started = start_inputs(inputs, settings, warnings);
   InputPlan plan;
   if (settings.archives.empty()) {
-    Planner planner(graph, std::move(started), settings);
+    Planner planner(graph, std::move(started), settings, stated);
     plan = planner.plan({planner.fitted_sizes()});
   } else {
     plan = plan_data_files(started, settings, warnings);

@@ -14,7 +14,7 @@ namespace ort_runner {
 // Allocates no large tensor. The graph is not needed with --inputs.
 InputPlan plan_inputs(const std::vector<ValueInfo>& inputs, const InputSettings& settings,
                       std::uint64_t available_bytes, std::vector<Warning>& warnings,
-                      const Graph& graph = {});
+                      const Graph& graph = {}, const StatedSizes& stated = {});
 
 // Each input with its type and container. The axes of what a container holds become its own.
 // Refuses a type that cannot be fed, and checks --dim and --shape against the inputs.

@@ -5,6 +5,8 @@
 #include "core/text.hpp"
 #include "inputs/plan/overrides.hpp"
 #include "inputs/plan/value_choice.hpp"
+#include "inputs/sizes/axis_roles.hpp"
+#include "inputs/sizes/real_sizes.hpp"
 #include "inputs/sizes/shapes.hpp"
 #include "rules/uses.hpp"
 
@@ -14,23 +16,36 @@ namespace {
 // A chosen value can settle a shape, and that shape the range of another input.
 constexpr int kMostRounds = 4;
 
+std::string size_reason(const AxisVariable& variable) {
+  using enum SizeOrigin;
+  switch (variable.origin) {
+    case kRequired: return fmt::format("is required ({})", variable.why);
+    case kGuessed:
+      return fmt::format("is a guess ({})",
+                         variable.why.empty() ? "found by trying" : variable.why);
+    case kStated:
+    case kTypical: return "is " + variable.why;
+    default: return "";
+  }
+}
+
 void explain_sizes(const AxisTable& sizes, std::vector<PlannedInput>& inputs) {
   std::set<std::pair<std::size_t, std::size_t>> explained;
   for (const AxisSlot& slot : sizes.slots()) {
     const AxisVariable& variable = sizes.variables()[slot.variable];
-    if (variable.origin != AxisVariable::Origin::kGuessed) continue;
-    if (!explained.emplace(slot.input, slot.variable).second) continue;
-    inputs[slot.input].reason +=
-        fmt::format("; {}={} is a guess ({})", variable.label, variable.size,
-                    variable.why.empty() ? "found by trying" : variable.why);
+    const std::string reason = size_reason(variable);
+    if (reason.empty() || !explained.emplace(slot.input, slot.variable).second) continue;
+    inputs[slot.input].reason += fmt::format("; {}={} {}", variable.label, variable.size, reason);
   }
 }
 
 }  // namespace
 
-Planner::Planner(const Graph& graph, std::vector<PlannedInput> inputs, InputSettings settings)
+Planner::Planner(const Graph& graph, std::vector<PlannedInput> inputs, InputSettings settings,
+                 StatedSizes stated)
     : graph_(graph),
       inputs_(std::move(inputs)),
+      stated_(std::move(stated)),
       inference_(graph),
       fitter_(graph, inputs_, steering_, inference_) {
   for (PlannedInput& input : inputs_) {
@@ -50,18 +65,56 @@ Planner::Planner(const Graph& graph, std::vector<PlannedInput> inputs, InputSett
       given_values_[i] = std::move(*values);
     }
   }
-  steering_ = given_values_;
-  if (!graph.branches.empty() && !flag_sizes_.variables().empty()) {
-    std::vector<PlannedInput> draft = inputs_;
-    KnownValues known = given_values_;
-    steering_.merge(choose_all(flag_sizes_, draft, known));
-  }
+  steer(flag_sizes_);
+  choose_sizes(settings);
 }
 
-AxisTable Planner::fitted_sizes() {
-  AxisTable sizes = flag_sizes_;
-  fitter_.fit(sizes);
-  return sizes;
+void Planner::steer(const AxisTable& sizes) {
+  steering_ = given_values_;
+  if (graph_.branches.empty() || sizes.variables().empty()) return;
+  std::vector<PlannedInput> draft = inputs_;
+  sizes.apply(draft);
+  KnownValues known = given_values_;
+  steering_.merge(choose_all(sizes, draft, known));
+}
+
+void Planner::choose_sizes(const InputSettings& settings) {
+  const bool is_typical = settings.sizes == Sizes::kTypical;
+  fitted_sizes_ = flag_sizes_;
+  std::optional<Conflict> left = fitter_.fit(fitted_sizes_);
+  const auto roles = find_roles(graph_, inputs_, fitted_sizes_, steering_, inference_);
+  const auto in_both = [&](std::size_t i, const auto& change) {
+    change(fitted_sizes_.variable(i));
+    if (i < flag_sizes_.variables().size()) change(flag_sizes_.variable(i));
+  };
+  for (std::size_t i = 0; i < roles.size(); ++i) {
+    in_both(i, [&](AxisVariable& variable) { variable.role = roles[i]; });
+  }
+  if (!graph_.branches.empty() && std::ranges::count(roles, AxisRole::kCache) > 0) {
+    // The size of a cache may switch a decoder to its other branch, which needs other sizes.
+    AxisTable asked = flag_sizes_;
+    for (std::size_t i = 0; is_typical && i < asked.variables().size(); ++i) {
+      if (roles[i] == AxisRole::kCache && asked.variables()[i].origin == SizeOrigin::kDefault) {
+        asked.variable(i).origin = SizeOrigin::kTypical;
+      }
+    }
+    steer(asked);
+    fitted_sizes_ = flag_sizes_;
+    left = fitter_.fit(fitted_sizes_);
+  }
+
+  // With a --default-dim, the user has given a size to every axis.
+  const bool is_unsized = is_typical || settings.default_dim == 1;
+  StatedSizes stated = stated_;
+  if (!is_unsized) stated.by_role.clear();
+  SizeGrower grower(fitter_, fitted_sizes_, left);
+  grower.take_stated(wishes_of(stated, fitted_sizes_, inputs_));
+  if (is_typical) grower.take_typical();
+  const std::vector<std::int64_t> toys =
+      is_unsized ? grower.largest_toys() : std::vector<std::int64_t>();
+  for (std::size_t i = 0; i < toys.size(); ++i) {
+    in_both(i, [&](AxisVariable& variable) { variable.largest_toy = toys[i]; });
+  }
 }
 
 Demands Planner::demands_on(std::size_t input, std::vector<Demands>& all) const {
@@ -105,7 +158,7 @@ KnownValues Planner::choose_all(const AxisTable& sizes, std::vector<PlannedInput
 }
 
 InputPlan Planner::plan(const Candidate& candidate) {
-  InputPlan plan{.inputs = inputs_};
+  InputPlan plan{.inputs = inputs_, .stated = stated_};
   candidate.sizes.apply(plan.inputs);
   KnownValues known = given_values_;
   for (const auto& [index, domain] : candidate.values) {

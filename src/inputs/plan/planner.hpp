@@ -17,13 +17,14 @@ struct Candidate {
 class Planner {
  public:
   // The graph must outlive it. The inputs come from start_inputs().
-  Planner(const Graph& graph, std::vector<PlannedInput> inputs, InputSettings settings);
+  Planner(const Graph& graph, std::vector<PlannedInput> inputs, InputSettings settings,
+          StatedSizes stated = {});
   Planner(const Planner&) = delete;
   Planner& operator=(const Planner&) = delete;
 
-  // As the flags have them, and then as the graph needs them.
+  // As the flags have them; and then as the graph needs them, as stated, or as is typical.
   const AxisTable& flag_sizes() const { return flag_sizes_; }
-  AxisTable fitted_sizes();
+  const AxisTable& fitted_sizes() const { return fitted_sizes_; }
 
   InputPlan plan(const Candidate& candidate);
 
@@ -35,6 +36,9 @@ class Planner {
   bool is_given(std::size_t input) const { return is_given_[input]; }
 
  private:
+  void steer(const AxisTable& sizes);
+  void choose_sizes(const InputSettings& settings);
+
   // Returns the values that pick branches.
   KnownValues choose_all(const AxisTable& sizes, std::vector<PlannedInput>& inputs,
                          KnownValues& known);
@@ -43,7 +47,9 @@ class Planner {
   const Graph& graph_;
   std::vector<PlannedInput> inputs_;
   std::vector<bool> is_given_;
+  StatedSizes stated_;
   AxisTable flag_sizes_;
+  AxisTable fitted_sizes_;
   KnownValues given_values_;
   KnownValues steering_;
   Inference inference_;

@@ -41,9 +41,12 @@ PlannedInput redirect(PlannedInput planned, const ValueInfo& input) {
   if (planned.recipe.origin_type) {
     planned.reason += ", converted from " + type_name(*planned.recipe.origin_type);
   }
-  std::erase_if(planned.default_axes, [&](std::size_t axis) {
+  const auto is_fixed = [&](std::size_t axis) {
     return !input.type.axes || !input.type.axes->at(axis).is_open();
-  });
+  };
+  std::erase_if(planned.default_axes, is_fixed);
+  std::erase_if(planned.guessed_axes, is_fixed);
+  std::erase_if(planned.open_axes, [&](const OpenAxis& axis) { return is_fixed(axis.position); });
   return planned;
 }
 

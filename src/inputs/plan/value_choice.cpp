@@ -141,6 +141,9 @@ Role choose_values(const Demands& demands, const std::vector<PlannedInput>& all,
     const auto both = preferred ? intersect(allowed, preferred->values) : std::nullopt;
     return both && set_values(*both, preferred->why, input);
   };
+  if (adopt(cache_switch(recipe, all))) return Role::kCondition;
+  if (wish && wish->role != Role::kCondition && adopt(length_near(recipe, *wish, all)))
+    return wish->role;
   if (adopt(wish)) return wish->role;
 
   auto convention = convention_for(recipe, all);

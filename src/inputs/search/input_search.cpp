@@ -5,16 +5,15 @@
 #include <cctype>
 
 #include "core/text.hpp"
+#include "inputs/sizes/real_sizes.hpp"
 #include "rules/uses.hpp"
 
 namespace ort_runner {
 namespace {
 
-// Small sizes, and those that images, spectrograms and audio come in.
-constexpr auto kCommonSizes = std::to_array<std::int64_t>(
-    {2,   3,   4,   5,   6,   7,   8,   9,   10,   12,   14,   16,   20,   24,   28,
-     32,  40,  48,  56,  64,  80,  96,  100, 112,  128,  160,  192,  224,  256,  299,
-     320, 384, 400, 416, 480, 512, 640, 768, 1024, 1536, 2048, 3000, 4096, 8000, 16000});
+constexpr auto kRetreatSizes = std::to_array<std::int64_t>(
+    {80000, 48000, 16000, 4096, 1536, 512, 384, 320, 256, 224, 128, 100, 64, 48, 32, 16});
+constexpr std::size_t kMostRetreatingAxes = 4;
 constexpr std::int64_t kLargestLearnt = 1 << 20;
 constexpr std::uint64_t kMostGrowth = std::uint64_t{1} << 24;
 
@@ -186,6 +185,30 @@ bool InputSearcher::vary_values(const Lead& lead, const Attempt& attempt) {
   });
 }
 
+std::optional<Candidate> InputSearcher::retreat() {
+  const AxisTable& planned = planner_.fitted_sizes();
+  std::vector<std::vector<std::size_t>> groups(1);
+  for (std::size_t i = 0; i < planned.variables().size(); ++i) {
+    if (!planned.variables()[i].is_preferred()) continue;
+    groups.front().push_back(i);
+    if (groups.size() <= kMostRetreatingAxes) groups.push_back({i});
+  }
+  // One axis that is too long should not shorten the others.
+  std::ranges::rotate(groups, groups.begin() + 1);
+  for (const std::int64_t size : kRetreatSizes) {
+    for (const auto& group : groups) {
+      Candidate lowered{planned};
+      for (const std::size_t i : group) {
+        if (planned.variables()[i].size > size)
+          lowered.sizes.set(i, size, SizeOrigin::kGuessed, "");
+      }
+      lowered.sizes.derive();
+      if (!lowered.sizes.changes_from(planned).empty() && works(lowered)) return lowered;
+    }
+  }
+  return std::nullopt;
+}
+
 // Takes back each change that turns out not to matter.
 Candidate InputSearcher::simplified(Candidate found, const Candidate& start) {
   for (const auto& [input, domain] : std::map(found.values)) {
@@ -195,7 +218,8 @@ Candidate InputSearcher::simplified(Candidate found, const Candidate& start) {
   }
   for (std::size_t i = 0; i < start.sizes.variables().size(); ++i) {
     const AxisVariable& first = start.sizes.variables()[i];
-    if (found.sizes.variables()[i].origin != AxisVariable::Origin::kGuessed) continue;
+    const SizeOrigin origin = found.sizes.variables()[i].origin;
+    if (origin != SizeOrigin::kGuessed && origin != SizeOrigin::kRequired) continue;
     Candidate plainer = found;
     plainer.sizes = found.sizes.with({i}, first.size, first.origin);
     plainer.sizes.variable(i).why = first.why;

@@ -23,6 +23,9 @@ class InputSearcher {
   std::optional<Candidate> search(const Candidate& start, const std::string& complaint,
                                   std::size_t most_trials);
 
+  // Where stated or typical sizes failed: the largest smaller ones that run.
+  std::optional<Candidate> retreat();
+
   // Whether a candidate runs once the graph has had its say on the sizes that are still open.
   bool works(Candidate& candidate);
 

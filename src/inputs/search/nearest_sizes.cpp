@@ -7,7 +7,7 @@
 namespace ort_runner {
 namespace {
 
-using enum AxisVariable::Origin;
+using enum SizeOrigin;
 using Works = std::function<bool(std::int64_t)>;
 
 constexpr std::int64_t kNearbySizes = 128;
@@ -54,7 +54,7 @@ std::vector<std::size_t> given_variables(const Planner& planner) {
   }
   std::vector<std::size_t> given;
   for (std::size_t i = 0; i < sizes.variables().size(); ++i) {
-    if (!sizes.variables()[i].is_movable() && !of_files.contains(i)) given.push_back(i);
+    if (sizes.variables()[i].origin == kGiven && !of_files.contains(i)) given.push_back(i);
   }
   return given;
 }

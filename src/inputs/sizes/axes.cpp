@@ -8,11 +8,12 @@
 #include "core/text.hpp"
 #include "formats/elements.hpp"
 #include "inputs/sizes/expression.hpp"
+#include "inputs/sizes/name_words.hpp"
 
 namespace ort_runner {
 namespace {
 
-using enum AxisVariable::Origin;
+using enum SizeOrigin;
 
 std::string position_label(std::size_t position, const std::string& input) {
   return fmt::format("axis {} of {}", position, input);
@@ -20,13 +21,19 @@ std::string position_label(std::size_t position, const std::string& input) {
 
 }  // namespace
 
+bool AxisVariable::name_says_batch() const {
+  // The label of an unnamed axis holds its input's name.
+  return !label.starts_with("axis ") && has_any(words_of(label), "batch,batchsize,bs");
+}
+
 AxisTable::AxisTable(const std::vector<PlannedInput>& inputs, const InputSettings& settings) {
   for (std::size_t input = 0; input < inputs.size(); ++input) {
     const PlannedInput& planned = inputs[input];
     const Shape& shape = planned.recipe.shape;
     for (std::size_t position = 0; position < shape.size(); ++position) {
-      const Axis axis = planned.declared.axes ? planned.declared.axes->at(position) : Axis();
+      Axis axis = planned.declared.axes ? planned.declared.axes->at(position) : Axis();
       if (!axis.is_open()) continue;
+      if (axis.name == "?") axis.name.clear();  // an exporter's way to give no name
       const bool is_default = std::ranges::count(planned.default_axes, position) > 0;
       std::size_t variable = variables_.size();
       if (!axis.name.empty()) variable = named_.emplace(axis.name, variable).first->second;
@@ -97,7 +104,7 @@ void AxisTable::derive() {
 }
 
 AxisTable AxisTable::with(const std::vector<std::size_t>& changed, std::int64_t size,
-                          AxisVariable::Origin origin) const {
+                          SizeOrigin origin) const {
   AxisTable table = *this;
   for (const std::size_t index : changed) {
     table.variables_[index].size = size;
@@ -105,6 +112,13 @@ AxisTable AxisTable::with(const std::vector<std::size_t>& changed, std::int64_t 
   }
   table.derive();
   return table;
+}
+
+void AxisTable::set(std::size_t index, std::int64_t size, SizeOrigin origin, std::string why) {
+  AxisVariable& variable = variables_.at(index);
+  variable.size = size;
+  variable.origin = origin;
+  variable.why = std::move(why);
 }
 
 std::size_t AxisTable::split(std::size_t slot, const std::string& input_name) {
@@ -115,12 +129,20 @@ std::size_t AxisTable::split(std::size_t slot, const std::string& input_name) {
 }
 
 void AxisTable::apply(std::vector<PlannedInput>& inputs) const {
-  for (PlannedInput& input : inputs) input.default_axes = input.guessed_axes = {};
+  for (PlannedInput& input : inputs) {
+    input.default_axes = input.guessed_axes = {};
+    input.open_axes.clear();
+  }
   for (const auto& [input, position, index] : slots_) {
     const AxisVariable& variable = variables_[index];
     inputs[input].recipe.shape[position] = variable.size;
     if (variable.origin == kDefault) inputs[input].default_axes.push_back(position);
-    if (variable.origin == kGuessed) inputs[input].guessed_axes.push_back(position);
+    if (variable.origin == kGuessed || variable.origin == kRequired) {
+      inputs[input].guessed_axes.push_back(position);
+    }
+    const bool is_unchosen = variable.origin == kDefault || variable.origin == kGuessed;
+    inputs[input].open_axes.push_back({position, variable.role, variable.origin,
+                                       is_unchosen && variable.size <= variable.largest_toy});
   }
 }
 

@@ -9,18 +9,23 @@ namespace ort_runner {
 
 // One size, shared by the open axes that have one name.
 struct AxisVariable {
-  enum class Origin : std::uint8_t { kDefault, kGiven, kDerived, kGuessed };
-
   std::string label;  // the name, or "axis 2 of x"
   std::int64_t size = 1;
-  Origin origin = Origin::kDefault;
+  SizeOrigin origin = SizeOrigin::kDefault;
   bool is_leading = false;  // the first of several axes, which is most often the batch
   bool is_pinned = false;   // the graph takes exactly this size
   std::string expression;   // of a derived one
   std::uint64_t operands = 0;
-  std::string why;  // of a guessed one
+  std::string why;  // it has this size, unless that is given or the default
+  AxisRole role = AxisRole::kUnknown;
+  std::int64_t largest_toy = 0;
 
-  bool is_movable() const { return origin != Origin::kGiven; }
+  // Stated and typical sizes yield to the runtime alone.
+  bool is_preferred() const {
+    return origin == SizeOrigin::kStated || origin == SizeOrigin::kTypical;
+  }
+  bool is_movable() const { return origin != SizeOrigin::kGiven && !is_preferred(); }
+  bool name_says_batch() const;
 };
 
 // An open axis of an input.
@@ -48,14 +53,18 @@ class AxisTable {
 
   // A copy in which these variables have another size, as a guess unless it is said.
   AxisTable with(const std::vector<std::size_t>& changed, std::int64_t size,
-                 AxisVariable::Origin origin = AxisVariable::Origin::kGuessed) const;
+                 SizeOrigin origin = SizeOrigin::kGuessed) const;
+
+  // Changes in place. Derived sizes are stale until derive().
+  void set(std::size_t index, std::int64_t size, SizeOrigin origin, std::string why);
+  void derive();
 
   AxisVariable& variable(std::size_t index) { return variables_.at(index); }
 
   // Frees a slot from the others of its name, and returns its new variable.
   std::size_t split(std::size_t slot, const std::string& input_name);
 
-  // Sets each input's shape, default axes and guessed axes.
+  // Sets each input's shape, and what it says of its open axes.
   void apply(std::vector<PlannedInput>& inputs) const;
 
   // "height=32, width=32": the variables whose sizes differ from those in `before`.
@@ -63,7 +72,6 @@ class AxisTable {
 
  private:
   void find_expressions(const InputSettings& settings);
-  void derive();
 
   std::vector<AxisVariable> variables_;
   std::vector<AxisSlot> slots_;

@@ -32,6 +32,7 @@ void set_cycled_shape(InputPlan& plan, std::size_t position, InputPlan planned) 
   if (position == 0) {
     if (plan.inputs.empty()) plan.axis_sizes = planned.axis_sizes;
     plan.inputs = std::move(planned.inputs);
+    plan.stated = std::move(planned.stated);
     plan.dependences = std::move(planned.dependences);
   } else {
     plan.further_sets.at(position - 1) = planned.recipes();

@@ -8,7 +8,7 @@ namespace ort_runner {
 namespace {
 
 using enum Conflict::Kind;
-using enum AxisVariable::Origin;
+using enum SizeOrigin;
 
 // Nodes visited beyond one pass, which takes about a second at most.
 constexpr std::size_t kWorkBudget = 4'000'000;
@@ -27,8 +27,19 @@ bool guesses_too_much(const AxisTable& table) {
   return std::ranges::any_of(table.slots(), [&](const AxisSlot& slot) {
     const AxisVariable& variable = table.variables()[slot.variable];
     double& count = elements.emplace(slot.input, 1).first->second;
-    return variable.origin == kGuessed &&
+    return (variable.origin == kGuessed || variable.origin == kRequired) &&
            (count *= static_cast<double>(variable.size)) > kMostGuessedElements;
+  });
+}
+
+// A batch may follow another batch, but must not take up what another axis has too much of.
+bool grows_a_batch(const AxisTable& before, const AxisTable& after) {
+  std::int64_t largest = 1;
+  for (const AxisVariable& variable : before.variables()) {
+    if (variable.role == AxisRole::kBatch) largest = std::max(largest, variable.size);
+  }
+  return std::ranges::any_of(after.variables(), [&](const AxisVariable& variable) {
+    return variable.role == AxisRole::kBatch && variable.size > largest;
   });
 }
 
@@ -84,9 +95,36 @@ std::optional<Conflict> SizeFitter::fit_leniently(AxisTable& table) {
   return climb(table);
 }
 
+void SizeFitter::renew_budget() {
+  work_limit_ = inference_.work() + graph_.nodes.size() + kWorkBudget;
+}
+
+void SizeFitter::tolerate(const Conflict& broadcast) {
+  true_broadcasts_.insert(broadcast.place);
+  is_lenient_ = true_broadcasts_.size() > kMostTrueBroadcasts;
+}
+
+bool SizeFitter::follow(AxisTable& table, const std::optional<Conflict>& left) {
+  is_lenient_ = false;
+  true_broadcasts_.clear();
+  while (const auto conflict = first_conflict(table)) {
+    if (left && conflict->place >= left->place) break;
+    const bool is_tie = conflict->kind == kEqual || conflict->kind == kBroadcast;
+    auto matched = is_tie ? match(table, *conflict, false) : std::nullopt;
+    if (matched && !grows_a_batch(table, *matched)) {
+      table = std::move(*matched);
+    } else if (conflict->kind == kBroadcast) {
+      tolerate(*conflict);
+    } else {
+      return false;
+    }
+  }
+  return true;
+}
+
 std::optional<Conflict> SizeFitter::climb(AxisTable& table) {
   if (table.variables().empty()) return std::nullopt;
-  work_limit_ = inference_.work() + graph_.nodes.size() + kWorkBudget;
+  renew_budget();
   true_broadcasts_.clear();
   moved_.clear();
   while (const auto conflict = first_conflict(table)) {
@@ -99,8 +137,7 @@ std::optional<Conflict> SizeFitter::climb(AxisTable& table) {
       }
       table = std::move(*cured);
     } else if (conflict->kind == kBroadcast) {
-      true_broadcasts_.insert(conflict->place);
-      is_lenient_ = true_broadcasts_.size() > kMostTrueBroadcasts;
+      tolerate(*conflict);
     } else {
       return conflict;
     }
@@ -110,9 +147,10 @@ std::optional<Conflict> SizeFitter::climb(AxisTable& table) {
     if (std::ranges::any_of(group,
                             [&](std::size_t i) { return table.variables()[i].size != size; }))
       continue;
-    table = table.with(group, round_off(size, [&](std::int64_t other) {
-                         return has_budget() && !first_conflict(table.with(group, other));
-                       }));
+    const auto works = [&](std::int64_t other) {
+      return has_budget() && !first_conflict(table.with(group, other));
+    };
+    table = table.with(group, round_off(size, works));
   }
   return std::nullopt;
 }
@@ -154,9 +192,13 @@ std::optional<AxisTable> SizeFitter::match(const AxisTable& table, const Conflic
     AxisTable changed = table;
     const std::size_t variable =
         alone ? changed.split(axis.slot, inputs_[slot.input].recipe.name) : slot.variable;
-    changed = changed.with({variable}, to_integer(other.value));
-    changed.variable(variable).is_pinned =
-        other.variables == 0 && (conflict.kind == kEqual || conflict.kind == kBroadcast);
+    const bool is_tie = conflict.kind == kEqual || conflict.kind == kBroadcast;
+    // A size that is matched to one that depends on it is only one of many that fit.
+    const bool is_required = is_tie && (alone || (other.variables & AxisTable::bit(variable)) == 0);
+    changed.set(variable, to_integer(other.value), is_required ? kRequired : kGuessed,
+                conflict_text(graph_, conflict));
+    changed.derive();
+    changed.variable(variable).is_pinned = is_tie && other.variables == 0;
     if (outcome(changed, conflict) == Outcome::kCured) return changed;
   }
   return std::nullopt;

@@ -21,6 +21,14 @@ class SizeFitter {
   // The same, but a size of 1 may broadcast.
   std::optional<Conflict> fit_leniently(AxisTable& table);
 
+  // Moves only axes that must equal another size. True if no conflict is left, or none before the
+  // one that fit() could not cure either.
+  bool follow(AxisTable& table, const std::optional<Conflict>& left);
+
+  // A fit renews it by itself.
+  void renew_budget();
+  bool has_budget() const { return inference_.work() < work_limit_; }
+
   // Called before each pass over the graph. It may throw, to keep to a deadline.
   std::function<void()> on_pass;
 
@@ -35,7 +43,7 @@ class SizeFitter {
   std::optional<AxisTable> match(const AxisTable& table, const Conflict& conflict, bool alone);
   std::optional<std::int64_t> size_for(const AxisTable& table, const Group& group,
                                        const Conflict& conflict);
-  bool has_budget() const { return inference_.work() < work_limit_; }
+  void tolerate(const Conflict& broadcast);
 
   const Graph& graph_;
   const std::vector<PlannedInput>& inputs_;

@@ -1,0 +1,133 @@
+#include "inputs/sizes/real_sizes.hpp"
+
+#include <algorithm>
+
+namespace ort_runner {
+namespace {
+
+// A size this many times below that of its role is a toy.
+constexpr std::int64_t kToyFactor = 4;
+constexpr std::int64_t kLongestPeriod = 1024;
+
+}  // namespace
+
+bool SizeGrower::is_open(std::size_t variable) const {
+  const AxisVariable& axis = table_.variables()[variable];
+  return axis.origin == SizeOrigin::kDefault || axis.origin == SizeOrigin::kGuessed;
+}
+
+std::int64_t SizeGrower::size_of(const Group& group) const {
+  std::int64_t size = 1;
+  for (const std::size_t i : group) size = std::max(size, table_.variables()[i].size);
+  return size;
+}
+
+const RoleFacts& SizeGrower::role_of(const Group& group) const {
+  return role_facts(table_.variables()[group.front()].role);
+}
+
+std::vector<SizeGrower::Group> SizeGrower::open_by_role() const {
+  std::vector<Group> groups(kAxisRoles.size());
+  for (std::size_t i = 0; i < table_.variables().size(); ++i) {
+    const AxisRole role = table_.variables()[i].role;
+    if (is_open(i) && role_facts(role).size > 1)
+      groups[static_cast<std::size_t>(role)].push_back(i);
+  }
+  std::erase(groups, Group());
+  return groups;
+}
+
+std::optional<AxisTable> SizeGrower::tried(const std::vector<SizeWish>& wishes, SizeOrigin origin) {
+  AxisTable changed = table_;
+  for (const auto& [variable, size, why] : wishes) changed.set(variable, size, origin, why);
+  changed.derive();
+  return fitter_.follow(changed, left_) ? std::optional(std::move(changed)) : std::nullopt;
+}
+
+std::optional<AxisTable> SizeGrower::tried(const Group& group, std::int64_t size) {
+  if (!fitter_.has_budget()) return std::nullopt;
+  const RoleFacts& role = role_of(group);
+  const std::string why = fmt::format(
+      "{}typical of {}", size == role.size ? "" : "the nearest that fits to what is ", role.noun);
+  std::vector<SizeWish> wishes;
+  wishes.reserve(group.size());
+  for (const std::size_t i : group) wishes.push_back({i, size, why});
+  return tried(wishes, SizeOrigin::kTypical);
+}
+
+bool SizeGrower::take(std::optional<AxisTable> table) {
+  if (table) table_ = std::move(*table);
+  return table.has_value();
+}
+
+void SizeGrower::take_stated(const std::vector<SizeWish>& wishes) {
+  fitter_.renew_budget();
+  std::vector<SizeWish> open = wishes;
+  std::erase_if(open, [&](const SizeWish& wish) { return !is_open(wish.variable); });
+  if (open.empty() || take(tried(open, SizeOrigin::kStated))) return;
+  for (const SizeWish& wish : open) {
+    if (fitter_.has_budget() && is_open(wish.variable)) take(tried({wish}, SizeOrigin::kStated));
+  }
+}
+
+bool SizeGrower::take_near(const Group& group) {
+  const std::int64_t least = size_of(group);
+  const std::int64_t wanted = std::max(role_of(group).size, least);
+  if (take(tried(group, wanted))) return true;
+  // The sizes that fit are often multiples of the least, or follow it at even steps.
+  const auto in_steps_of = [&](std::int64_t step) {
+    const std::int64_t size = least + ((wanted - least + (step / 2)) / step * step);
+    return size != wanted && size != least && take(tried(group, size));
+  };
+  if (in_steps_of(least)) return true;
+  for (std::int64_t step = 1; least > 1 && step <= std::min(least, kLongestPeriod); ++step) {
+    if (tried(group, least + step)) return in_steps_of(step);
+  }
+  return false;
+}
+
+bool SizeGrower::take_below(const Group& group) {
+  const std::int64_t least = size_of(group);
+  for (auto size = kCommonSizes.rbegin(); size != kCommonSizes.rend() && *size >= least; ++size) {
+    if (*size < role_of(group).size && take(tried(group, *size))) return true;
+  }
+  return false;
+}
+
+void SizeGrower::take_typical() {
+  fitter_.renew_budget();
+  // One side of an image may be free while the other is bounded, as in a line of text.
+  for (const auto step : {&SizeGrower::take_near, &SizeGrower::take_below}) {
+    for (Group group : open_by_role()) {
+      std::erase_if(group, [&](std::size_t i) { return !is_open(i); });
+      if (group.empty() || (this->*step)(group) || group.size() == 1) continue;
+      for (const std::size_t i : group) {
+        if (is_open(i)) (this->*step)({i});
+      }
+    }
+  }
+}
+
+std::vector<std::int64_t> SizeGrower::largest_toys() {
+  fitter_.renew_budget();
+  std::vector<std::int64_t> largest;
+  largest.reserve(table_.variables().size());
+  for (const AxisVariable& variable : table_.variables()) {
+    largest.push_back(role_facts(variable.role).size / kToyFactor);
+  }
+  const auto can_grow = [&](const Group& group) {
+    // The graph is asked only where it has already refused a size.
+    return size_of(group) == 1 || tried(group, role_of(group).size) ||
+           tried(group, size_of(group) * kToyFactor);
+  };
+  for (Group group : open_by_role()) {
+    std::erase_if(group, [&](std::size_t i) { return size_of({i}) > largest[i]; });
+    if (group.empty() || can_grow(group)) continue;
+    for (const std::size_t i : group) {
+      if (group.size() == 1 || !can_grow({i})) largest[i] = 0;
+    }
+  }
+  return largest;
+}
+
+}  // namespace ort_runner

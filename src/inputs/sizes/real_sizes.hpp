@@ -1,0 +1,50 @@
+#pragma once
+
+#include <array>
+
+#include "inputs/sizes/size_fitter.hpp"
+#include "inputs/sizes/stated_sizes.hpp"
+
+// From the smallest sizes that the graph accepts to those of real work.
+namespace ort_runner {
+
+// Small sizes, and those that images, spectrograms and audio come in.
+inline constexpr auto kCommonSizes = std::to_array<std::int64_t>(
+    {2,   3,   4,   5,   6,   7,   8,   9,   10,   12,   14,   16,   20,   24,   28,
+     32,  40,  48,  56,  64,  80,  96,  100, 112,  128,  160,  192,  224,  256,  299,
+     320, 384, 400, 416, 480, 512, 640, 768, 1024, 1536, 2048, 3000, 4096, 8000, 16000});
+
+// Each step changes the table only where the graph accepts that.
+class SizeGrower {
+ public:
+  // `table` comes from the fitter, with the conflict that was left, and has its roles.
+  SizeGrower(SizeFitter& fitter, AxisTable& table, std::optional<Conflict> left)
+      : fitter_(fitter), table_(table), left_(left) {}
+
+  void take_stated(const std::vector<SizeWish>& wishes);
+
+  // The size of each role, or the nearest one that fits.
+  void take_typical();
+
+  // For each variable, the size up to which it is a toy: 0 unless the graph takes a far larger one.
+  std::vector<std::int64_t> largest_toys();
+
+ private:
+  using Group = std::vector<std::size_t>;
+
+  bool is_open(std::size_t variable) const;
+  std::vector<Group> open_by_role() const;
+  std::optional<AxisTable> tried(const std::vector<SizeWish>& wishes, SizeOrigin origin);
+  std::optional<AxisTable> tried(const Group& group, std::int64_t size);
+  bool take_near(const Group& group);
+  bool take_below(const Group& group);
+  bool take(std::optional<AxisTable> table);
+  std::int64_t size_of(const Group& group) const;
+  const RoleFacts& role_of(const Group& group) const;
+
+  SizeFitter& fitter_;
+  AxisTable& table_;
+  std::optional<Conflict> left_;
+};
+
+}  // namespace ort_runner
