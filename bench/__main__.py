@@ -7,7 +7,7 @@ import sys
 from bench import harness
 
 BENCHMARKS: tuple[str, ...] = ("timer", "memory", "startup", "own_memory", "scaling")
-BENCHMARKS += ("backend", "real_models", "graph_size")
+BENCHMARKS += ("backend", "real_models", "typical_sizes", "graph_size")
 BENCHMARKS += ("quiet_runs", "show")
 BENCHMARKS += ("verdicts", "process_spread", "planted", "tuning", "engines", "device_overhead")
 

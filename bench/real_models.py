@@ -43,7 +43,7 @@ def check(name: str, model: Path, folder: Path) -> None:
         return
     report = reports[0]
     codes = {warning["code"] for warning in report["warnings"]}
-    notes = sorted(codes - {"default_dims", "no_warmup", "few_samples"})
+    notes = sorted(codes - {"default_dims", "toy_size", "no_warmup", "few_samples"})
     result = f"{[item['shape'] for item in report['inputs'][:4]]} {' '.join(notes)}"
     verdict(f"{name} runs, with finite outputs", result, "nonfinite_output" not in codes)
     if search := report["input_plan"]["search"]:

@@ -40,7 +40,8 @@ void window(Claims& c) {
     if ((*c.in(0).shape)[axis].variables != 0) open.push_back((*c.in(0).shape)[axis]);
   }
   AxisUse use = open.size() == 1 ? kWindow : kVolume;
-  if (open.size() == 2) use = c.number("strides", 1) >= kSmallestPatch ? kPatches : kPlane;
+  const double stride = std::min(c.number("strides", 1, 0), c.number("strides", 1, 1));
+  if (open.size() == 2) use = stride >= kSmallestPatch ? kPatches : kPlane;
   for (const Quantity& size : open) c.claim(size, use);
 }
 

@@ -21,7 +21,7 @@ bool has_generated_inputs(const Record& record) {
 // Some open axes, as a message names them.
 struct AxisList {
   Words sizes;       // "height=32"
-  std::string flag;  // that sets the first of them, with N for the size that only the user knows
+  std::string flag;  // that sets the first of them, without a size, which only the user knows
 };
 
 AxisList axes_where(const InputPlan& plan, const auto& is_meant) {
@@ -40,7 +40,7 @@ AxisList axes_where(const InputPlan& plan, const auto& is_meant) {
         needs_shape = true;
       } else if (!seen.contains(label)) {
         dim_flag +=
-            fmt::format("{}--dim {}", dim_flag.empty() ? "" : " ", shell_word(label + "=N"));
+            fmt::format("{}--dim {}", dim_flag.empty() ? "" : " ", shell_word(label + "=SIZE"));
       }
       if (seen.insert(label).second) list.sizes.push_back(label + "=" + pattern.at(axis.position));
       pattern.at(axis.position) = "N";

@@ -29,32 +29,24 @@ bool is_list(const InputRecipe& input) {
 }
 
 // Where no axis is known to be a sequence: the longest open one but the batch, or else the second.
-double time_steps(const PlannedInput& input) {
+std::size_t time_axis(const PlannedInput& input) {
+  if (const OpenAxis* axis = sequence_axis(input)) return axis->position;
   const Shape& shape = input.recipe.shape;
-  if (const OpenAxis* axis = sequence_axis(input))
-    return static_cast<double>(shape[axis->position]);
-  std::optional<std::int64_t> longest;
+  std::optional<std::size_t> longest;
   for (std::size_t i = 1; input.declared.axes && i < shape.size(); ++i) {
-    if (input.declared.axes->at(i).is_open()) longest = std::max(longest.value_or(0), shape[i]);
+    if (input.declared.axes->at(i).is_open() && (!longest || shape[i] > shape[*longest]))
+      longest = i;
   }
-  return static_cast<double>(longest.value_or(shape.at(1)));
+  return longest.value_or(1);
 }
 
-std::optional<Demand> length_of_sibling(const InputRecipe& input, const Inputs& all) {
-  const PlannedInput* described = nullptr;
-  std::pair<std::ptrdiff_t, bool> best{-1, false};
-  for (const PlannedInput& other : all) {
-    const std::string& name = other.recipe.name;
-    const std::pair<std::ptrdiff_t, bool> likeness{
-        std::ranges::mismatch(name, input.name).in1 - name.begin(),
-        sequence_axis(other) != nullptr};
-    if (!has_steps(other) || name == input.name || likeness <= best) continue;
-    described = &other;
-    best = likeness;
-  }
-  if (described == nullptr) return std::nullopt;
-  return all_of(exactly(time_steps(*described)),
-                fmt::format("the length of '{}'", described->recipe.name));
+double time_steps(const PlannedInput& input) {
+  return static_cast<double>(input.recipe.shape.at(time_axis(input)));
+}
+
+Demand length_of(const PlannedInput& described) {
+  return all_of(exactly(time_steps(described)),
+                fmt::format("the length of '{}'", described.recipe.name));
 }
 
 std::optional<Demand> size_of_image(const InputRecipe& input, const Inputs& all) {
@@ -90,6 +82,27 @@ Demand positions(const InputRecipe& input, const Inputs& all) {
 
 }  // namespace
 
+std::optional<std::pair<std::size_t, std::size_t>> axis_described_by(const InputRecipe& input,
+                                                                     const Inputs& all) {
+  const std::string words = words_of(input.name);
+  if (!is_list(input) || has_any(words, "penalty,scale") ||
+      !has_any(words, "len,lens,length,lengths,seqlen,seqlens")) {
+    return std::nullopt;
+  }
+  std::optional<std::pair<std::size_t, std::size_t>> described;
+  std::pair<std::ptrdiff_t, bool> best{-1, false};
+  for (std::size_t i = 0; i < all.size(); ++i) {
+    const std::string& name = all[i].recipe.name;
+    const std::pair<std::ptrdiff_t, bool> likeness{
+        std::ranges::mismatch(name, input.name).in1 - name.begin(),
+        sequence_axis(all[i]) != nullptr};
+    if (!has_steps(all[i]) || name == input.name || likeness <= best) continue;
+    described = {i, time_axis(all[i])};
+    best = likeness;
+  }
+  return described;
+}
+
 std::optional<Demand> convention_for(const InputRecipe& input, const Inputs& all) {
   if (input.type == ElementType::kString) return std::nullopt;
   const std::string words = words_of(input.name);
@@ -105,10 +118,7 @@ std::optional<Demand> convention_for(const InputRecipe& input, const Inputs& all
   if (has_any(words, "size,sizes,shape")) {
     if (auto size = size_of_image(input, all)) return size;
   }
-  if (is_list(input) && !has_any(words, "penalty,scale") &&
-      has_any(words, "len,lens,length,lengths,seqlen,seqlens")) {
-    return length_of_sibling(input, all);
-  }
+  if (const auto axis = axis_described_by(input, all)) return length_of(all[axis->first]);
   const bool is_small = element_count(input.shape).value_or(0) <= 4;
   if (is_float && is_small && has_any(words, "scale,scales,speed,temperature")) {
     return all_of(exactly(1), "a neutral scale");
@@ -127,7 +137,7 @@ std::optional<Demand> length_near(const InputRecipe& input, const Demand& wish, 
     if (other.recipe.name == input.name || !has_steps(other)) continue;
     const double steps = time_steps(other);
     if (steps < wished->low - slack || steps > wished->high + slack) continue;
-    return all_of(exactly(steps), fmt::format("the length of '{}'", other.recipe.name));
+    return length_of(other);
   }
   return std::nullopt;
 }

@@ -9,6 +9,10 @@ namespace ort_runner {
 std::optional<Demand> convention_for(const InputRecipe& input,
                                      const std::vector<PlannedInput>& all);
 
+// The input and the position of the axis whose length this input holds, going by its name.
+std::optional<std::pair<std::size_t, std::size_t>> axis_described_by(
+    const InputRecipe& input, const std::vector<PlannedInput>& all);
+
 // Where the graph divides a length into frames, `wish` is a range of lengths. This is the one that
 // the data has.
 std::optional<Demand> length_near(const InputRecipe& input, const Demand& wish,

@@ -3,6 +3,7 @@
 #include <set>
 
 #include "core/text.hpp"
+#include "inputs/plan/conventions.hpp"
 #include "inputs/plan/overrides.hpp"
 #include "inputs/plan/value_choice.hpp"
 #include "inputs/sizes/axis_roles.hpp"
@@ -15,6 +16,7 @@ namespace {
 
 // A chosen value can settle a shape, and that shape the range of another input.
 constexpr int kMostRounds = 4;
+constexpr std::int64_t kLongestLengthening = 1024;
 
 std::string size_reason(const AxisVariable& variable) {
   using enum SizeOrigin;
@@ -78,6 +80,42 @@ void Planner::steer(const AxisTable& sizes) {
   steering_.merge(choose_all(sizes, draft, known));
 }
 
+bool Planner::allows_length(const AxisTable& sizes, std::size_t input, std::int64_t length) {
+  describe_inputs(graph_, inputs_, sizes, steering_, inference_);
+  inference_.run();
+  std::vector<Demands> demands = find_demands(graph_, inference_);
+  const auto need = demands_on(input, demands).front();
+  return !need || intersect(need->values, ValuePattern{{exactly(static_cast<double>(length))}});
+}
+
+// The graph may accept data that is shorter than any length that it accepts.
+void Planner::lengthen_described_axes() {
+  std::vector<PlannedInput> draft = inputs_;
+  fitted_sizes_.apply(draft);
+  for (std::size_t i = 0; i < draft.size(); ++i) {
+    const auto axis = is_given_[i] ? std::nullopt : axis_described_by(draft[i].recipe, draft);
+    if (!axis) continue;
+    const auto slot = std::ranges::find(fitted_sizes_.slots(), *axis, [](const AxisSlot& one) {
+      return std::pair(one.input, one.position);
+    });
+    if (slot == fitted_sizes_.slots().end()) continue;
+    const std::size_t index = slot->variable;
+    const AxisVariable variable = fitted_sizes_.variables()[index];
+    if (!variable.is_unchosen() || allows_length(fitted_sizes_, i, variable.size)) continue;
+    for (std::int64_t size = 2 * variable.size; size > 0 && size <= kLongestLengthening;
+         size *= 2) {
+      AxisTable longer = fitted_sizes_;
+      longer.set(index, size, SizeOrigin::kGuessed,
+                 fmt::format("'{}' cannot be {}", draft[i].recipe.name, variable.size));
+      longer.derive();
+      if (fitter_.fit(longer) || !allows_length(longer, i, longer.variables()[index].size))
+        continue;
+      fitted_sizes_ = std::move(longer);
+      break;
+    }
+  }
+}
+
 void Planner::choose_sizes(const InputSettings& settings) {
   const bool is_typical = settings.sizes == Sizes::kTypical;
   fitted_sizes_ = flag_sizes_;
@@ -102,6 +140,8 @@ void Planner::choose_sizes(const InputSettings& settings) {
     fitted_sizes_ = flag_sizes_;
     left = fitter_.fit(fitted_sizes_);
   }
+
+  lengthen_described_axes();
 
   // With a --default-dim, the user has given a size to every axis.
   const bool is_unsized = is_typical || settings.default_dim == 1;

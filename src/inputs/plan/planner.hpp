@@ -37,6 +37,8 @@ class Planner {
 
  private:
   void steer(const AxisTable& sizes);
+  void lengthen_described_axes();
+  bool allows_length(const AxisTable& sizes, std::size_t input, std::int64_t length);
   void choose_sizes(const InputSettings& settings);
 
   // Returns the values that pick branches.

@@ -25,6 +25,18 @@ bool can_take(const PlannedInput& source, const ValueType& declared) {
          differ_only_in_precision(declared.element, source.recipe.type);
 }
 
+bool fixes_open_axis(const ValueType& twin, const ValueType& own) {
+  const auto is_as_open = [](const Axis& a, const Axis& b) { return a.is_open() || !b.is_open(); };
+  return twin.axes && own.axes && twin.axes->size() == own.axes->size() &&
+         !std::ranges::equal(*twin.axes, *own.axes, is_as_open);
+}
+
+bool could_share_a_shape(const ValueType& a, const ValueType& b) {
+  return a.axes && b.axes && std::ranges::equal(*a.axes, *b.axes, [](const Axis& x, const Axis& y) {
+           return x.is_open() || y.is_open() || x.size == y.size;
+         });
+}
+
 InputRecipe redirect(const InputRecipe& source, const ValueInfo& input) {
   InputRecipe recipe = origin_of(source);
   if (recipe.name != input.name) recipe.origin_name = std::exchange(recipe.name, input.name);
@@ -36,6 +48,8 @@ InputRecipe redirect(const InputRecipe& source, const ValueInfo& input) {
 
 PlannedInput redirect(PlannedInput planned, const ValueInfo& input) {
   planned.recipe = redirect(planned.recipe, input);
+  const bool takes_fixed_sizes = fixes_open_axis(planned.declared, input.type);
+  if (takes_fixed_sizes) planned.reason += "; at the sizes that are fixed in the baseline";
   planned.declared = input.type;
   planned.content_hash.reset();
   if (planned.recipe.origin_type) {
@@ -50,15 +64,15 @@ PlannedInput redirect(PlannedInput planned, const ValueInfo& input) {
   return planned;
 }
 
-// For each input, the position of the baseline's that feeds it. Empty if there are too few.
-std::optional<std::vector<std::size_t>> pair_inputs(const InputPlan& baseline,
+// For each input, the position of the other model's that it pairs with. Empty if there are too few.
+std::optional<std::vector<std::size_t>> pair_inputs(const Words& others,
                                                     const std::vector<ValueInfo>& inputs) {
   std::set<std::string_view> names;
   for (const ValueInfo& input : inputs) names.insert(input.name);
   std::map<std::string_view, std::size_t> by_name;
   std::vector<std::size_t> unnamed;
-  for (std::size_t i = baseline.inputs.size(); i-- > 0;) {
-    const std::string& name = baseline.inputs[i].recipe.name;
+  for (std::size_t i = others.size(); i-- > 0;) {
+    const std::string& name = others[i];
     by_name[name] = i;
     if (!names.contains(name)) unnamed.push_back(i);
   }
@@ -66,7 +80,7 @@ std::optional<std::vector<std::size_t>> pair_inputs(const InputPlan& baseline,
   for (const ValueInfo& input : inputs) {
     if (const auto found = by_name.find(input.name); found != by_name.end()) {
       sources.push_back(found->second);
-    } else if (inputs.size() == baseline.inputs.size() && !unnamed.empty()) {
+    } else if (inputs.size() == others.size() && !unnamed.empty()) {
       sources.push_back(unnamed.back());
       unnamed.pop_back();
     } else {
@@ -76,11 +90,67 @@ std::optional<std::vector<std::size_t>> pair_inputs(const InputPlan& baseline,
   return sources;
 }
 
+// For each of the model's inputs, the type of the twin's. Empty if they cannot take the same
+// shapes.
+std::vector<ValueType> types_in_twin(const ModelInfo& model, const ModelInfo& twin) {
+  Words names;
+  names.reserve(twin.inputs.size());
+  for (const ValueInfo& input : twin.inputs) names.push_back(input.name);
+  std::vector<ValueType> types;
+  for (const std::size_t i :
+       pair_inputs(names, model.inputs).value_or(std::vector<std::size_t>())) {
+    if (!could_share_a_shape(model.inputs[types.size()].type, twin.inputs[i].type)) return {};
+    types.push_back(twin.inputs[i].type);
+  }
+  return types;
+}
+
 }  // namespace
+
+void add_twin_sizes(const ModelInfo& model, const ModelInfo& twin, StatedSizes& stated) {
+  if (!stated.twin_shapes.empty()) return;
+  const std::vector<ValueType> types = types_in_twin(model, twin);
+  for (std::size_t i = 0; i < types.size(); ++i) {
+    if (!fixes_open_axis(types[i], model.inputs[i].type)) continue;
+    stated.twin = twin.file.path;
+    stated.twin_shapes[model.inputs[i].name] = declared_shape(types[i]).value_or(Shape());
+  }
+}
+
+void drop_dims_fixed_in(const ModelInfo& model, const ModelInfo& twin, AxisSizes& dims) {
+  const std::vector<ValueType> types = types_in_twin(model, twin);
+  AxisSizes fixed;
+  std::set<std::string> own_names;
+  for (std::size_t i = 0; i < types.size(); ++i) {
+    for (std::size_t at = 0; at < types[i].axes->size(); ++at) {
+      const Axis& own = model.inputs[i].type.axes->at(at);
+      if (own.is_open()) {
+        own_names.insert(own.name);
+      } else {
+        fixed[types[i].axes->at(at).name] = own.size;
+      }
+    }
+  }
+  for (const auto& [name, size] : fixed) {
+    const auto given = dims.find(name);
+    if (given != dims.end() && given->second == size && !own_names.contains(name))
+      dims.erase(given);
+  }
+}
+
+bool has_given_sizes(const InputPlan& plan, const InputSettings& settings) {
+  return std::ranges::all_of(settings.dims, [&](const auto& dim) {
+    const auto planned = plan.axis_sizes.find(dim.first);
+    return planned == plan.axis_sizes.end() || planned->second == dim.second;
+  });
+}
 
 std::optional<InputPlan> share_all_inputs(const InputPlan& baseline,
                                           const std::vector<ValueInfo>& inputs) {
-  const auto sources = pair_inputs(baseline, inputs);
+  Words names;
+  names.reserve(baseline.inputs.size());
+  for (const PlannedInput& input : baseline.inputs) names.push_back(input.recipe.name);
+  const auto sources = pair_inputs(names, inputs);
   if (!sources) return std::nullopt;
   InputPlan plan;
   plan.further_sets.resize(baseline.further_sets.size());

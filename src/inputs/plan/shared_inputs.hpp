@@ -8,6 +8,15 @@
 // Feeding one model's inputs to another, so that a comparison is of the models alone.
 namespace ort_runner {
 
+// States the sizes that `twin` fixes and `model` leaves open, unless an earlier twin has.
+void add_twin_sizes(const ModelInfo& model, const ModelInfo& twin, StatedSizes& stated);
+
+// A --dim that names an axis of the twin is not ignored by a model that fixes that very size.
+void drop_dims_fixed_in(const ModelInfo& model, const ModelInfo& twin, AxisSizes& dims);
+
+// False if a shared plan overrules a --dim.
+bool has_given_sizes(const InputPlan& plan, const InputSettings& settings);
+
 // A plan that feeds `inputs` the baseline's data, paired by name and then by position, and
 // converted where only the precision differs. Empty unless every one of them can take it.
 std::optional<InputPlan> share_all_inputs(const InputPlan& baseline,

@@ -144,11 +144,19 @@ Role choose_values(const Demands& demands, const std::vector<PlannedInput>& all,
   if (adopt(cache_switch(recipe, all))) return Role::kCondition;
   if (wish && wish->role != Role::kCondition && adopt(length_near(recipe, *wish, all)))
     return wish->role;
-  if (adopt(wish)) return wish->role;
 
   auto convention = convention_for(recipe, all);
   if (convention) convention->why += ", going by its name";
   const bool is_settled = is_exact(allowed);
+  // A length beyond the data would hide that the data is too short for the model.
+  if (!is_settled && convention && need && need->role == Role::kAmount &&
+      axis_described_by(recipe, all) &&
+      convention->values.domains.front().low < allowed.domains.front().low &&
+      set_values(convention->values, convention->why, input)) {
+    input.values_guessed = true;
+    return Role::kNone;
+  }
+  if (adopt(wish)) return wish->role;
   if (!is_settled && adopt(convention)) {
     input.values_guessed = true;
     return Role::kNone;

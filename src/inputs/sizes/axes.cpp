@@ -140,9 +140,9 @@ void AxisTable::apply(std::vector<PlannedInput>& inputs) const {
     if (variable.origin == kGuessed || variable.origin == kRequired) {
       inputs[input].guessed_axes.push_back(position);
     }
-    const bool is_unchosen = variable.origin == kDefault || variable.origin == kGuessed;
-    inputs[input].open_axes.push_back({position, variable.role, variable.origin,
-                                       is_unchosen && variable.size <= variable.largest_toy});
+    inputs[input].open_axes.push_back(
+        {position, variable.role, variable.origin,
+         variable.is_unchosen() && variable.size <= variable.largest_toy});
   }
 }
 

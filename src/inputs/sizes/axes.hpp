@@ -24,6 +24,9 @@ struct AxisVariable {
   bool is_preferred() const {
     return origin == SizeOrigin::kStated || origin == SizeOrigin::kTypical;
   }
+  bool is_unchosen() const {
+    return origin == SizeOrigin::kDefault || origin == SizeOrigin::kGuessed;
+  }
   bool is_movable() const { return origin != SizeOrigin::kGiven && !is_preferred(); }
   bool name_says_batch() const;
 };

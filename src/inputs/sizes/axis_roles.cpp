@@ -1,6 +1,7 @@
 #include "inputs/sizes/axis_roles.hpp"
 
 #include <algorithm>
+#include <cmath>
 
 #include "inputs/sizes/name_words.hpp"
 #include "rules/axis_uses.hpp"
@@ -12,9 +13,9 @@ namespace {
 constexpr std::int64_t kProbeSize = 2048;
 constexpr std::int64_t kMostColours = 3;
 constexpr std::int64_t kMostAudioChannels = 2;
-// From MFCCs to the bins of a short transform. Anything wider is an embedding.
+// From MFCCs to a filter bank. Anything wider is an embedding, or the odd bins of a transform.
 constexpr std::int64_t kFewestBands = 13;
-constexpr std::int64_t kMostBands = 257;
+constexpr std::int64_t kMostBands = 128;
 
 class RoleReader {
  public:
@@ -43,11 +44,11 @@ class RoleReader {
     settle([&](const AxisSlot& slot) { return by_use_or_name(slot); });
     find_new_tokens();
     for (const auto& [a, b] : ties_) {
-      const bool a_is_known = roles_[a] != AxisRole::kUnknown;
+      const bool a_is_known = roles_[a] != kUnknown;
       AxisRole& other = roles_[a_is_known ? b : a];
       // A mask that meets the new tokens may cover the cache as well.
       const AxisRole role = roles_[a_is_known ? a : b];
-      if (other == AxisRole::kUnknown) other = role == AxisRole::kNewTokens ? other : role;
+      if (other == kUnknown && role != kNewTokens) other = role;
     }
     settle([&](const AxisSlot& slot) { return by_shape(slot); });
     find_chunks();
@@ -119,7 +120,9 @@ class RoleReader {
   }
 
   AxisRole sequence(const AxisSlot& slot) const {
-    const bool has_bands = depth(slot) >= kFewestBands && depth(slot) <= kMostBands;
+    const double width = depth(slot);
+    const bool has_bands =
+        width >= kFewestBands && (width <= kMostBands || std::fmod(width, 2) == 1);
     return has_bands && is_float(slot.input) ? kFrames : kTokens;
   }
 
@@ -166,10 +169,9 @@ class RoleReader {
       return has_any(input, "len,lens,length,lengths") ? kUnknown : kAudio;
     }
     if (has_any(axis, "height,width") && shape_of(slot).size() > 2) return side(slot, false);
-    if (has_any(axis, "frames,time"))
-      return shape_of(slot).size() > 3 && depth(slot) > kMostBands ? kUnknown : sequence(slot);
     if (has_any(axis, "seq,seqlen,sequence,tokens")) return sequence(slot);
-    return kUnknown;
+    // The frames of a video are few, and each is a whole image.
+    return has_any(axis, "frames,time") && shape_of(slot).size() <= 3 ? sequence(slot) : kUnknown;
   }
 
   AxisRole by_shape(const AxisSlot& slot) const {

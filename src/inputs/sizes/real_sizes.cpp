@@ -12,8 +12,7 @@ constexpr std::int64_t kLongestPeriod = 1024;
 }  // namespace
 
 bool SizeGrower::is_open(std::size_t variable) const {
-  const AxisVariable& axis = table_.variables()[variable];
-  return axis.origin == SizeOrigin::kDefault || axis.origin == SizeOrigin::kGuessed;
+  return table_.variables()[variable].is_unchosen();
 }
 
 std::int64_t SizeGrower::size_of(const Group& group) const {
@@ -70,39 +69,39 @@ void SizeGrower::take_stated(const std::vector<SizeWish>& wishes) {
   }
 }
 
-bool SizeGrower::take_near(const Group& group) {
+std::optional<AxisTable> SizeGrower::near_typical(const Group& group) {
   const std::int64_t least = size_of(group);
   const std::int64_t wanted = std::max(role_of(group).size, least);
-  if (take(tried(group, wanted))) return true;
+  if (auto table = tried(group, wanted)) return table;
   // The sizes that fit are often multiples of the least, or follow it at even steps.
   const auto in_steps_of = [&](std::int64_t step) {
     const std::int64_t size = least + ((wanted - least + (step / 2)) / step * step);
-    return size != wanted && size != least && take(tried(group, size));
+    return size != wanted && size != least ? tried(group, size) : std::nullopt;
   };
-  if (in_steps_of(least)) return true;
+  if (auto table = in_steps_of(least)) return table;
   for (std::int64_t step = 1; least > 1 && step <= std::min(least, kLongestPeriod); ++step) {
     if (tried(group, least + step)) return in_steps_of(step);
   }
-  return false;
+  return std::nullopt;
 }
 
-bool SizeGrower::take_below(const Group& group) {
+std::optional<AxisTable> SizeGrower::below_typical(const Group& group) {
   const std::int64_t least = size_of(group);
   for (auto size = kCommonSizes.rbegin(); size != kCommonSizes.rend() && *size >= least; ++size) {
-    if (*size < role_of(group).size && take(tried(group, *size))) return true;
+    if (auto table = *size < role_of(group).size ? tried(group, *size) : std::nullopt) return table;
   }
-  return false;
+  return std::nullopt;
 }
 
 void SizeGrower::take_typical() {
   fitter_.renew_budget();
   // One side of an image may be free while the other is bounded, as in a line of text.
-  for (const auto step : {&SizeGrower::take_near, &SizeGrower::take_below}) {
+  for (const auto step : {&SizeGrower::near_typical, &SizeGrower::below_typical}) {
     for (Group group : open_by_role()) {
       std::erase_if(group, [&](std::size_t i) { return !is_open(i); });
-      if (group.empty() || (this->*step)(group) || group.size() == 1) continue;
+      if (group.empty() || take((this->*step)(group)) || group.size() == 1) continue;
       for (const std::size_t i : group) {
-        if (is_open(i)) (this->*step)({i});
+        if (is_open(i)) take((this->*step)({i}));
       }
     }
   }
@@ -117,8 +116,7 @@ std::vector<std::int64_t> SizeGrower::largest_toys() {
   }
   const auto can_grow = [&](const Group& group) {
     // The graph is asked only where it has already refused a size.
-    return size_of(group) == 1 || tried(group, role_of(group).size) ||
-           tried(group, size_of(group) * kToyFactor);
+    return size_of(group) == 1 || tried(group, size_of(group) * kToyFactor) || near_typical(group);
   };
   for (Group group : open_by_role()) {
     std::erase_if(group, [&](std::size_t i) { return size_of({i}) > largest[i]; });

@@ -36,8 +36,8 @@ class SizeGrower {
   std::vector<Group> open_by_role() const;
   std::optional<AxisTable> tried(const std::vector<SizeWish>& wishes, SizeOrigin origin);
   std::optional<AxisTable> tried(const Group& group, std::int64_t size);
-  bool take_near(const Group& group);
-  bool take_below(const Group& group);
+  std::optional<AxisTable> near_typical(const Group& group);
+  std::optional<AxisTable> below_typical(const Group& group);
   bool take(std::optional<AxisTable> table);
   std::int64_t size_of(const Group& group) const;
   const RoleFacts& role_of(const Group& group) const;
