@@ -10,6 +10,7 @@
 #include "experiment/prepare.hpp"
 #include "experiment/probe.hpp"
 #include "experiment/run.hpp"
+#include "inputs/sizes/stated_sizes.hpp"
 #include "model/model_file.hpp"
 #include "platform/interrupts.hpp"
 #include "platform/machine/device.hpp"
@@ -53,7 +54,7 @@ void list_io(const Options& options, Console& console) {
   std::vector<Warning> warnings;
   std::optional<std::string> problem;
   try {
-    plan = plan_for(model, options.measured.inputs, warnings);
+    plan = plan_for(model, options.measured.inputs, read_stated_sizes(model), warnings);
   } catch (const Error& error) {
     // The list is what the user needs in order to mend the flags.
     problem = fmt::format("a run would stop here: {}", error.what());

@@ -6,6 +6,7 @@
 #include "analysis/comparing/shape_ratios.hpp"
 #include "analysis/gates/gates.hpp"
 #include "experiment/prepare.hpp"
+#include "model/model_file.hpp"
 
 namespace ort_runner {
 namespace {
@@ -80,13 +81,25 @@ Cases run_rounds(Contest& contest, const CompareSettings& settings, Console& con
                       settings);
 }
 
+// Each model once, and none if all cases have the same.
+std::vector<ModelInfo> twins_in(const std::vector<LabelledCase>& cases) {
+  Words paths;
+  for (const LabelledCase& one : cases) {
+    if (std::ranges::count(paths, one.measured.model) == 0) paths.push_back(one.measured.model);
+  }
+  std::vector<ModelInfo> models;
+  if (paths.size() > 1) std::ranges::transform(paths, std::back_inserter(models), read_model);
+  return models;
+}
+
 }  // namespace
 
 void check_cases(const std::vector<LabelledCase>& cases) {
-  const Record baseline = prepare(cases.front().measured);
+  const std::vector<ModelInfo> twins = twins_in(cases);
+  const Record baseline = prepare(cases.front().measured, nullptr, twins);
   std::set<std::string> written;
   for (const auto& [label, flags, measured] : cases) {
-    if (&measured != &cases.front().measured) prepare(measured, &baseline);
+    if (&measured != &cases.front().measured) prepare(measured, &baseline, twins);
     for (const auto& path : {measured.optimized_model_path, measured.compiled_model_path,
                              measured.save_inputs, measured.save_outputs}) {
       if (path && !written.insert(*path).second) {
@@ -98,9 +111,10 @@ void check_cases(const std::vector<LabelledCase>& cases) {
 
 Compared compare(const std::vector<LabelledCase>& cases, const CompareSettings& settings,
                  const Lab& lab, std::string_view activity) {
+  const std::vector<ModelInfo> twins = twins_in(cases);
   Contest contest(settings, cases.size(), lab);
   for (const LabelledCase& entrant : cases) {
-    contest.enter(entrant);
+    contest.enter(entrant, twins);
     if (contest.is_interrupted()) break;
     if (contest.is_running(0) || cases.size() < 3) continue;
     Compared others = compare({cases.begin() + 1, cases.end()}, settings, lab, activity);

@@ -40,10 +40,10 @@ Contest::Contest(const CompareSettings& settings, std::size_t expected_cases, co
       slice_s_(planned_slice_s_),
       pass_s_(settings.time_budget_s / kRoundsOfPasses / static_cast<double>(expected_cases)) {}
 
-void Contest::enter(const LabelledCase& entrant) {
+void Contest::enter(const LabelledCase& entrant, std::span<const ModelInfo> twins) {
   const double start = lab_.seconds();
   const Record* baseline = contenders_.empty() ? nullptr : &contenders_.front().record;
-  Contender contender{entrant.label, entrant.flags, prepare(entrant.measured, baseline),
+  Contender contender{entrant.label, entrant.flags, prepare(entrant.measured, baseline, twins),
                       not_checked("the case did not get that far")};
   Record& record = contender.record;
   if (baseline != nullptr && baseline->plan.set_count() == record.plan.set_count())

@@ -30,7 +30,7 @@ class Contest {
 
   // Measures the case in full, memory and outputs included, as its process of the present round.
   // Throws only if the case cannot be prepared.
-  void enter(const LabelledCase& entrant);
+  void enter(const LabelledCase& entrant, std::span<const ModelInfo> twins = {});
 
   // Starts a round, and runs those of the chosen contenders that have not failed.
   void run_round(std::span<const std::size_t> chosen);

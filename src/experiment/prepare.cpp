@@ -8,6 +8,7 @@
 #include "inputs/plan/plan.hpp"
 #include "inputs/plan/shared_inputs.hpp"
 #include "inputs/sizes/shape_cycle.hpp"
+#include "inputs/sizes/stated_sizes.hpp"
 #include "model/model_file.hpp"
 #include "platform/machine/condition_watch.hpp"
 #include "platform/machine/cpus.hpp"
@@ -68,20 +69,27 @@ void check_cycle(const InputPlan& plan, const std::vector<Warning>& warnings) {
   }
 }
 
-void plan_beside(const Prepared* baseline, Prepared& record) {
-  const InputSettings& settings = record.measured.inputs;
+void plan_beside(const Prepared* baseline, std::span<const ModelInfo> twins, Prepared& record) {
+  InputSettings settings = record.measured.inputs;
   const bool shares = baseline != nullptr && baseline->measured.inputs == settings;
-  if (auto shared = shares ? share_all_inputs(baseline->plan, record.model.inputs) : std::nullopt) {
+  StatedSizes stated = read_stated_sizes(record.model);
+  for (const ModelInfo& twin : twins) {
+    add_twin_sizes(record.model, twin, stated);
+    drop_dims_fixed_in(record.model, twin, settings.dims);
+  }
+  auto shared = shares ? share_all_inputs(baseline->plan, record.model.inputs) : std::nullopt;
+  if (shared && has_given_sizes(*shared, settings)) {
     record.plan = std::move(*shared);
+    record.plan.stated = std::move(stated);
     return;
   }
-  record.plan = plan_for(record.model, settings, record.warnings);
+  record.plan = plan_for(record.model, settings, stated, record.warnings);
   if (!shares) return;
   if (record.plan.cycle.empty()) share_some_inputs(baseline->plan, record.plan);
-  record.warnings.push_back({"inputs_differ",
-                             "Its inputs do not have the baseline's names, types or shapes, so "
-                             "the two may not be doing the same work. Give both the same --dim, or "
-                             "put the model with fixed sizes first."});
+  record.warnings.push_back(
+      {"inputs_differ",
+       "Its inputs do not have the baseline's names, types or shapes, so "
+       "the two may not be doing the same work. Give both the same sizes with --dim or --shape."});
 }
 
 // Left among the session's settings, this would be timed as loading, and fail in a second process.
@@ -112,17 +120,17 @@ void complete(Case& measured) {
 
 }  // namespace
 
-InputPlan plan_for(const ModelInfo& model, const InputSettings& settings,
+InputPlan plan_for(const ModelInfo& model, const InputSettings& settings, const StatedSizes& stated,
                    std::vector<Warning>& warnings) {
   const Graph graph = settings.archives.empty() ? read_graph(model.file.path) : Graph();
   const std::uint64_t room = available_memory();
   InputPlan plan{.cycle = cycled_sizes(settings)};
-  if (plan.cycle.empty()) return plan_inputs(model.inputs, settings, room, warnings, graph);
+  if (plan.cycle.empty()) return plan_inputs(model.inputs, settings, room, warnings, graph, stated);
   for (std::size_t i = 0; i < plan.cycle.size(); ++i) {
     std::vector<Warning> repeated;
     set_cycled_shape(plan, i,
                      plan_inputs(model.inputs, settings_at(settings, plan.cycle[i]), room,
-                                 i == 0 ? warnings : repeated, graph));
+                                 i == 0 ? warnings : repeated, graph, stated));
   }
   check_cycle(plan, warnings);
   check_size(plan, room);
@@ -134,7 +142,7 @@ AxisSizes dims_to_fix(const Prepared& record) {
   return fixes ? record.plan.axis_sizes : AxisSizes();
 }
 
-Record prepare(const Case& measured, const Prepared* baseline) {
+Record prepare(const Case& measured, const Prepared* baseline, std::span<const ModelInfo> twins) {
   Record record{
       {std::chrono::system_clock::now(), measured, describe_device(), read_model(measured.model)}};
   record.conditions = standing_conditions("/", allowed_cpus(), measured.runtime.cpus);
@@ -143,7 +151,7 @@ Record prepare(const Case& measured, const Prepared* baseline) {
   check_external_data(record.model);
   complete(record.measured);
   check_written_paths(record.measured, record.model);
-  plan_beside(baseline, record);
+  plan_beside(baseline, twins, record);
   record.fixed_dims = dims_to_fix(record);
   return record;
 }

@@ -1,15 +1,19 @@
 #pragma once
 
+#include <span>
+
 #include "result/record.hpp"
 
 namespace ort_runner {
 
 // Reads the model and plans its inputs, without a runtime. Throws if the case cannot be measured.
 // With a baseline, it takes that record's inputs wherever the flags and the signature allow.
-Record prepare(const Case& measured, const Prepared* baseline = nullptr);
+// `twins` are the models of its comparison, whose fixed sizes its open axes take.
+Record prepare(const Case& measured, const Prepared* baseline = nullptr,
+               std::span<const ModelInfo> twins = {});
 
 // The planning alone, which reads no external data.
-InputPlan plan_for(const ModelInfo& model, const InputSettings& settings,
+InputPlan plan_for(const ModelInfo& model, const InputSettings& settings, const StatedSizes& stated,
                    std::vector<Warning>& warnings);
 
 // What --fix-dims makes of the record's plan.

@@ -145,7 +145,12 @@ class Search {
     // Where the graph blames a size that the user gave, no other change can help.
     if (conflict_) find_nearest_sizes(planner_, searcher_, std::ref(trials_), advice_);
     if (!advice_.empty()) return;
-    found_ = searcher_.search(start, *complaint_, kMostTrials);
+    // Small sizes make quick trials, so the planned ones come back only once something runs.
+    const bool was_planned = planner_.fitted_sizes().changes_from(start.sizes).empty();
+    found_ = !was_planned && searcher_.works(start)
+                 ? start
+                 : searcher_.search(start, *complaint_, kMostTrials);
+    if (found_) found_ = searcher_.regrown(*found_);
     if (!found_ && !conflict_) find_nearest_sizes(planner_, searcher_, std::ref(trials_), advice_);
   }
 
@@ -188,7 +193,8 @@ bool search_one_shape(Prepared& record, const Error& error, const Lab& lab) {
   if (!has_choices || record.measured.schedule.search_budget_s == 0) return false;
   const Graph graph = read_graph(record.model.file.path);
   std::vector<Warning> already_given;
-  Planner planner(graph, start_inputs(record.model.inputs, settings, already_given), settings);
+  Planner planner(graph, start_inputs(record.model.inputs, settings, already_given), settings,
+                  record.plan.stated);
   return Search(record, planner, lab).run(error);
 }
 
@@ -198,7 +204,7 @@ bool search_inputs(Prepared& record, std::size_t set, const Error& error, const 
   if (record.plan.cycle.empty()) return search_one_shape(record, error, lab);
   Prepared one{.measured = record.measured, .model = record.model};
   one.measured.inputs = settings_at(one.measured.inputs, record.plan.cycle.at(set));
-  one.plan = plan_for(one.model, one.measured.inputs, one.warnings);
+  one.plan = plan_for(one.model, one.measured.inputs, record.plan.stated, one.warnings);
   if (!search_one_shape(one, error, lab)) return false;
   set_cycled_shape(record.plan, set, std::move(one.plan));
   record.search = one.search;

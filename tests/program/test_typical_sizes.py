@@ -214,3 +214,11 @@ def test_a_scan_gets_its_whole_state_and_one_hop(runner):
     model = g.save(g.MatMul(frames, np.ones((400, 2), np.float32)))
     assert shapes(derived(runner, model)[0]) == [[1, 400]]
     assert shapes(derived(runner, model, *TYPICAL)[0]) == [[1, 160_080]]
+
+
+def test_a_search_for_values_keeps_the_typical_sizes(runner):
+    g = Graph()
+    picked = g.Gather(hidden(g, g.input("t", [5])), g.input("i", [200], INT))
+    result, _ = fed(runner, g.save(picked, conv(g, g.input("x", [1, 3, None, None]))), *TYPICAL)
+    assert result.report["input_plan"]["search"]["found"]
+    assert (shapes(result)[2], notes(result)) == ([1, 3, 512, 512], {"typical_sizes"})

@@ -101,7 +101,9 @@ void Planner::lengthen_described_axes() {
     if (slot == fitted_sizes_.slots().end()) continue;
     const std::size_t index = slot->variable;
     const AxisVariable variable = fitted_sizes_.variables()[index];
-    if (!variable.is_unchosen() || allows_length(fitted_sizes_, i, variable.size)) continue;
+    if (!variable.is_unchosen() || variable.size > kLongestLengthening ||
+        allows_length(fitted_sizes_, i, variable.size))
+      continue;
     for (std::int64_t size = 2 * variable.size; size > 0 && size <= kLongestLengthening;
          size *= 2) {
       AxisTable longer = fitted_sizes_;

@@ -11,9 +11,9 @@
 namespace ort_runner {
 namespace {
 
-constexpr auto kRetreatSizes = std::to_array<std::int64_t>(
+constexpr auto kLoweredSizes = std::to_array<std::int64_t>(
     {80000, 48000, 16000, 4096, 1536, 512, 384, 320, 256, 224, 128, 100, 64, 48, 32, 16});
-constexpr std::size_t kMostRetreatingAxes = 4;
+constexpr std::size_t kMostLoweredAlone = 4;
 constexpr std::int64_t kLargestLearnt = 1 << 20;
 constexpr std::uint64_t kMostGrowth = std::uint64_t{1} << 24;
 
@@ -185,28 +185,41 @@ bool InputSearcher::vary_values(const Lead& lead, const Attempt& attempt) {
   });
 }
 
-std::optional<Candidate> InputSearcher::retreat() {
-  const AxisTable& planned = planner_.fitted_sizes();
-  std::vector<std::vector<std::size_t>> groups(1);
-  for (std::size_t i = 0; i < planned.variables().size(); ++i) {
-    if (!planned.variables()[i].is_preferred()) continue;
-    groups.front().push_back(i);
-    if (groups.size() <= kMostRetreatingAxes) groups.push_back({i});
+Candidate InputSearcher::regrown(const Candidate& found) {
+  const auto& planned = planner_.fitted_sizes().variables();
+  Candidate grown = found;
+  std::vector<std::size_t> preferred;
+  for (std::size_t i = 0; i < planner_.flag_sizes().variables().size(); ++i) {
+    if (!planned[i].is_preferred()) continue;
+    preferred.push_back(i);
+    grown.sizes.set(i, planned[i].size, planned[i].origin, planned[i].why);
   }
+  const auto runs = [&](Candidate& candidate) {
+    candidate.sizes.derive();
+    return planner_.fitter().follow(candidate.sizes, std::nullopt) && !run(candidate);
+  };
+  if (preferred.empty()) return found;
+  planner_.fitter().renew_budget();
+  if (runs(grown)) return grown;
+
   // One axis that is too long should not shorten the others.
-  std::ranges::rotate(groups, groups.begin() + 1);
-  for (const std::int64_t size : kRetreatSizes) {
+  std::vector<std::vector<std::size_t>> groups;
+  for (const std::size_t i : preferred) {
+    if (groups.size() < kMostLoweredAlone) groups.push_back({i});
+  }
+  groups.push_back(preferred);
+  for (const std::int64_t size : kLoweredSizes) {
     for (const auto& group : groups) {
-      Candidate lowered{planned};
+      Candidate lowered = grown;
       for (const std::size_t i : group) {
-        if (planned.variables()[i].size > size)
-          lowered.sizes.set(i, size, SizeOrigin::kGuessed, "");
+        const std::int64_t least = found.sizes.variables()[i].size;
+        if (planned[i].size > size)
+          lowered.sizes.set(i, std::max(size, least), SizeOrigin::kGuessed, "");
       }
-      lowered.sizes.derive();
-      if (!lowered.sizes.changes_from(planned).empty() && works(lowered)) return lowered;
+      if (runs(lowered)) return lowered;
     }
   }
-  return std::nullopt;
+  return found;
 }
 
 // Takes back each change that turns out not to matter.

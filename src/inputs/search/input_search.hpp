@@ -23,8 +23,8 @@ class InputSearcher {
   std::optional<Candidate> search(const Candidate& start, const std::string& complaint,
                                   std::size_t most_trials);
 
-  // Where stated or typical sizes failed: the largest smaller ones that run.
-  std::optional<Candidate> retreat();
+  // A candidate that runs, with the stated and typical sizes back, or as near to them as will run.
+  Candidate regrown(const Candidate& found);
 
   // Whether a candidate runs once the graph has had its say on the sizes that are still open.
   bool works(Candidate& candidate);

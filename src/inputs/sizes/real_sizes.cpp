@@ -72,7 +72,7 @@ void SizeGrower::take_stated(const std::vector<SizeWish>& wishes) {
 std::optional<AxisTable> SizeGrower::near_typical(const Group& group) {
   const std::int64_t least = size_of(group);
   const std::int64_t wanted = std::max(role_of(group).size, least);
-  if (auto table = tried(group, wanted)) return table;
+  if (auto table = tried(group, wanted); table || wanted == least) return table;
   // The sizes that fit are often multiples of the least, or follow it at even steps.
   const auto in_steps_of = [&](std::int64_t step) {
     const std::int64_t size = least + ((wanted - least + (step / 2)) / step * step);
