@@ -58,7 +58,8 @@ def positions(page, *titles):
 
 @pytest.mark.parametrize("scheme", ["light", "dark"])
 def test_a_run(runner, view, scheme):
-    page = view(runner(hostile_model(), "--profile", "--output-format", "html").out, scheme)
+    flags = "--profile", "--default-dim", 2, "--output-format", "html"
+    page = view(runner(hostile_model(), *flags).out, scheme)
     assert positions(page, "verdict", "latency", "distribution", "memory", "operators") == [
         0,
         1,

@@ -63,7 +63,7 @@ def test_a_duration_replaces_the_count(runner, fault_ops):
 def test_too_few_samples_and_default_sizes_are_said_beside_the_figures(runner):
     result = runner(LARGE_REDUCE, "--dim", "hieght=8", "--iterations", 1)
     assert "Did you mean 'height'?" in result.err
-    assert "Left at the default size 1: batch, height, width" in result.out
+    assert "real work: height=1, width=1." in " ".join(result.out.split())
     assert "Too few samples for p50" in result.out
     assert result.report["latency"]["stddev_ms"] is None
 

@@ -129,7 +129,7 @@ def compared(runner, open_first, *flags):
     pair = [image_model(path="open.onnx", imgsz="64"), image_model([2, 3, 24, 40], "fix.onnx", "y")]
     step = 1 if open_first else -1
     report = runner("compare", *pair[::step], "--repeat", 1, "--iterations", 1, *flags).report
-    runs = [case["run"] for case in report["cases"]][::step]
+    runs = report["cases"][::step]
     return *runs, {warning["code"] for run in (report, *runs) for warning in run["warnings"]}
 
 

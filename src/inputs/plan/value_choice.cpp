@@ -70,6 +70,23 @@ bool is_wide_index(const ValuePattern& pattern) {
   });
 }
 
+// A length beyond the data would hide that the data is too short for the model.
+bool is_too_short(const Demand& length, const Demand& need) {
+  return need.role == Role::kAmount && !is_exact(need.values) &&
+         length.values.domains.front().low < need.values.domains.front().low;
+}
+
+// The plain fill stays where it meets the need anyway.
+void keep_within(const Demand& need, PlannedInput& input) {
+  PlannedInput narrowed = input;
+  if (!set_values(need.values, need.why, narrowed)) return;
+  const bool is_plain =
+      narrowed.recipe.values == ValuePattern{{made_finite({}, input.recipe.type)}};
+  if (!is_plain || (need.values.domains.front().whole && is_wide_index(need.values))) {
+    input = std::move(narrowed);
+  }
+}
+
 // A map's first domain lists its keys, and the second is for its values.
 void choose_keys(const std::optional<Demand>& need, PlannedInput& input) {
   InputRecipe& recipe = input.recipe;
@@ -148,10 +165,7 @@ Role choose_values(const Demands& demands, const std::vector<PlannedInput>& all,
   auto convention = convention_for(recipe, all);
   if (convention) convention->why += ", going by its name";
   const bool is_settled = is_exact(allowed);
-  // A length beyond the data would hide that the data is too short for the model.
-  if (!is_settled && convention && need && need->role == Role::kAmount &&
-      axis_described_by(recipe, all) &&
-      convention->values.domains.front().low < allowed.domains.front().low &&
+  if (convention && need && is_too_short(*convention, *need) && axis_described_by(recipe, all) &&
       set_values(convention->values, convention->why, input)) {
     input.values_guessed = true;
     return Role::kNone;
@@ -170,12 +184,7 @@ Role choose_values(const Demands& demands, const std::vector<PlannedInput>& all,
     }
   }
 
-  PlannedInput narrowed = input;
-  if (!need || !set_values(allowed, need->why, narrowed)) return Role::kNone;
-  const bool is_plain = narrowed.recipe.values == ValuePattern{{made_finite({}, recipe.type)}};
-  if (!is_plain || (need->values.domains.front().whole && is_wide_index(allowed))) {
-    input = std::move(narrowed);
-  }
+  if (need) keep_within(*need, input);
   return Role::kNone;
 }
 

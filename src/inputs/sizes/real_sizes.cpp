@@ -1,5 +1,7 @@
 #include "inputs/sizes/real_sizes.hpp"
 
+#include <fmt/format.h>
+
 #include <algorithm>
 
 namespace ort_runner {

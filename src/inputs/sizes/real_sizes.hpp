@@ -18,7 +18,8 @@ inline constexpr auto kCommonSizes = std::to_array<std::int64_t>(
 class SizeGrower {
  public:
   // `table` comes from the fitter, with the conflict that was left, and has its roles.
-  SizeGrower(SizeFitter& fitter, AxisTable& table, std::optional<Conflict> left)
+  // Everything must outlive it.
+  SizeGrower(SizeFitter& fitter, AxisTable& table, const std::optional<Conflict>& left)
       : fitter_(fitter), table_(table), left_(left) {}
 
   void take_stated(const std::vector<SizeWish>& wishes);
@@ -44,7 +45,7 @@ class SizeGrower {
 
   SizeFitter& fitter_;
   AxisTable& table_;
-  std::optional<Conflict> left_;
+  const std::optional<Conflict>& left_;
 };
 
 }  // namespace ort_runner
