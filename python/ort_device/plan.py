@@ -17,6 +17,7 @@ from ort_device.memo import path_key, remembered
 
 ON_DEVICE = "device:"
 MOST_FILES_IN_A_FOLDER = 10_000
+CONFIGURATION = ("preprocessor_config.json", "processor_config.json", "config.json")
 # Below a run's folder on the device.
 OUTPUT, WRITTEN = "out", "written"
 
@@ -62,6 +63,17 @@ def _model_files(model: Path) -> Files:
         else:
             say(f"warning: the model's external data {model.parent / name} is missing")
     return files
+
+
+def _with_configuration(model: Path) -> tuple[str, Files]:
+    """The model's name on the device, and its files with those that can state its sizes."""
+    is_hub_export = model.parent.name == "onnx"
+    below = "onnx/" if is_hub_export else ""
+    stating = {below + name: model.parent / name for name in (f"{model.name}.json", *CONFIGURATION)}
+    if is_hub_export:
+        stating |= {name: model.parent.parent / name for name in CONFIGURATION}
+    files = {below + name: file for name, file in _model_files(model).items()}
+    return below + model.name, files | {n: file for n, file in stating.items() if file.is_file()}
 
 
 def _require_writable(folder: Path, flag: str) -> None:
@@ -137,12 +149,15 @@ class _Planner:
     def _sent(self, flag: str, role: Role, path: Path) -> str:
         if path.is_dir() and role is Role.READ:
             path = path.resolve()
+            sent_as = path.name
             files = {f"{path.name}/{name}": file for name, file in files_under(path).items()}
             if not files:
                 raise UsageError(f"{flag}: the folder {path} holds no files")
         elif path.is_file():
             path = path.parent.resolve() / path.name
-            files = _model_files(path) if role is Role.MODEL else {path.name: path}
+            sent_as, files = path.name, {path.name: path}
+            if role is Role.MODEL:
+                sent_as, files = _with_configuration(path)
             owner = "the model" if role is Role.MODEL else flag
             self._read.update({file.resolve(): owner for file in files.values()})
         else:
@@ -151,7 +166,7 @@ class _Planner:
         # A folder for each local path: equal names cannot collide, and an edit replaces the copy.
         folder = f"files/{path_key(path)}"
         self.plan.folders.setdefault(folder, {}).update(files)
-        return f"{self._root}/{folder}/{path.name}"
+        return f"{self._root}/{folder}/{sent_as}"
 
     def refuse_overwriting(self) -> None:
         """ort_runner cannot see this: on the device, each of these files has its own folder."""

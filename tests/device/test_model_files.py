@@ -181,3 +181,13 @@ def test_a_file_is_read_again_only_while_young_or_after_a_change(tmp_path, monke
     file.write_text("three")
     assert memo.remembered(content, file) == "three"
     assert reads == ["one", "one", "three"]
+
+
+def test_files_that_state_sizes_travel_in_the_layout_that_they_have(tmp_path):
+    save_matmul(tmp_path / "net/onnx/model.onnx")
+    for name in ("config.json", "tokenizer.json", "onnx/model.onnx.json"):
+        (tmp_path / "net" / name).write_text("{}")
+    plan = make_plan(command_line("net/onnx/model.onnx"), "/root", "/run")
+    ((folder, files),) = plan.folders.items()
+    assert set(files) == {"config.json", "onnx/model.onnx", "onnx/model.onnx.json"}
+    assert plan.words == [f"/root/{folder}/onnx/model.onnx"]

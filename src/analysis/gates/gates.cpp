@@ -9,10 +9,14 @@ namespace {
 
 // What a gate on this run would not be about: the sizes that its user has.
 std::optional<std::string> doubt_about_sizes(const Run& run) {
+  // The first release also warned of a batch of 1, which is a real size.
+  const bool is_left_at_one = run.config.asked.inputs.default_dim == 1 &&
+      std::ranges::any_of(run.inputs, [](const InputResult& input) { return !input.default_axes.empty() && input.default_axes.back() > 0; });
   for (const auto& [code, message] : run.outcome.warnings) {
     if (code.is("unknown_dim")) return "a --dim was ignored";
     if (code.is("guessed_dims")) return "a size was guessed";
-    if (code.name() == "toy_size") return "a toy size was timed";
+    if (code.is("toy_size")) return "a toy size was timed";
+    if (code.is("default_dims") && is_left_at_one) return "a size was left at 1";
   }
   return std::nullopt;
 }
