@@ -20,9 +20,10 @@ std::unique_ptr<Engine> open_engine(const RuntimeSettings& settings,
   set_environment("ORT_DISABLE_TELEMETRY", "1", IfSet::kReplace);
   const auto start = Clock::now();
   auto engine = [&] {
+    if (settings.engine == "ort") return open_onnxruntime(settings);
     if (settings.engine == "tract") return open_tract(settings);
-    return settings.engine == "python" ? open_python(settings, sample_buffer)
-                                       : open_onnxruntime(settings);
+    if (settings.engine == "python") return open_python(settings, sample_buffer);
+    throw run_failed("this build cannot open the engine {}", settings.engine);
   }();
   engine->info.load_ms = ms_since(start);
   return engine;

@@ -33,7 +33,7 @@ ProcessRecord first_process(Record& record, const Lab& lab, const ProcessOptions
       failure.error = run_failed(
           "{}\nIt ran once, so an output's shape may change from call to call. Leave out "
           "--io-binding.",
-          split(failure.error.what(), '\n').front());
+          failure.error.brief());
     }
     try {
       if (done < searched || !may_blame_inputs(record, failure, done) ||

@@ -91,7 +91,7 @@ void save_compiled_model(Record& record, const Lab& lab) {
     const bool may_split =
         !record.measured.session.session_config.contains("ep.context_embed_mode");
     throw run_failed(
-        "cannot {} the compiled model: {}\n{}", step, split(error.what(), '\n').front(),
+        "cannot {} the compiled model: {}\n{}", step, error.brief(),
         may_split ? "Check that the disk has room, or keep the context in a file of its own with "
                     "--session-config ep.context_embed_mode=0."
                   : "Check that the disk has room, or try another version of the provider.");

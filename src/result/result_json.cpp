@@ -154,6 +154,12 @@ void read_into(T& value, const Json& json, const std::string& path, const Json& 
   }
 }
 
+void check_figures(const Run& run) {
+  const Latency& latency = run.latency;
+  if (latency.sample_count > 0 && (!latency.p50_ms || !latency.p99_ms || !run.load_ms))
+    throw Malformed("it has samples without their figures");
+}
+
 }  // namespace
 
 std::string json_text(const Result& result) {
@@ -182,6 +188,11 @@ Result read_report(const std::string& path) {
     std::visit([&](auto& body) { read_into(body, json, "", Json::object()); }, result.body);
     if (result.run() == nullptr && result.comparison().cases.empty())
       throw Malformed("it has no cases");
+    if (result.run() != nullptr) {
+      check_figures(*result.run());
+    } else {
+      for (const ComparedCase& one : result.comparison().cases) check_figures(one.run);
+    }
   } catch (const std::exception& error) {
     throw bad_input("the report '{}' was changed after it was saved, or is not ort_runner's: {}",
                     path,

@@ -24,9 +24,11 @@ inline constexpr std::size_t kMostCycledShapes = 64;
 
 enum class Fill : std::uint8_t { kRandom, kOnes, kZeros };
 inline constexpr std::array<std::string_view, 3> kFillNames{"random", "ones", "zeros"};
+constexpr const auto& names_of(Fill) { return kFillNames; }
 
 enum class Sizes : std::uint8_t { kSmallest, kTypical };
 inline constexpr std::array<std::string_view, 2> kSizesNames{"smallest", "typical"};
+constexpr const auto& names_of(Sizes) { return kSizesNames; }
 
 // In the order of the runtime's own levels.
 inline constexpr std::array<std::string_view, 5> kLogSeverities{"verbose", "info", "warning",

@@ -294,6 +294,7 @@ def test_files_that_are_no_run_reports(runner):
         ("[1]", "not an ort_runner report"),
         (json.dumps(report | {"schema_version": 2}), "newer"),
         (runner("compare", "model.onnx", "model.onnx", *ONCE).saved[0].read_text(), "plain runs"),
+        (json.dumps(report | {"load_ms": None}), "samples without their figures"),
         (json.dumps(report | {"latency": 1}), "changed after it was saved"),
     ):
         Path("bad.json").write_text(text)

@@ -1,0 +1,31 @@
+#include "analysis/comparing/session_code.hpp"
+#include "spec/settings_json.hpp"
+#include "unit/support/support.hpp"
+
+namespace ort_runner {
+extern const char* const kPythonHost;
+}
+
+namespace ort_runner::test {
+namespace {
+
+TEST(SettingsTable, EverySessionSettingReachesTheSnippetsAndThePythonEngine) {
+  for (const Setting& row : settings_of(kRun)) {
+    if (row.group != Group::kSession) continue;
+    Options options;
+    const bool has_choices = contains(row.value, "|") || row.value == "K=V";
+    apply_setting(row, has_choices ? split(row.value, '|').front() : "2", options);
+    EXPECT_NE(session_code({options.measured}).java, session_code({}).java) << row.flag;
+    EXPECT_TRUE(!row.config_entry.empty() ||
+                contains(kPythonHost, fmt::format("\"{}\"", row.member)))
+        << row.flag;
+  }
+}
+
+TEST(SettingsTable, AnUnknownChoiceInAReportIsNotTakenForTheDefault) {
+  EXPECT_EQ(Json({{"fill", "ones"}}).get<Case>().inputs.fill, Fill::kOnes);
+  EXPECT_THROW(Json({{"fill", "twos"}}).get<Case>(), std::out_of_range);
+}
+
+}  // namespace
+}  // namespace ort_runner::test
