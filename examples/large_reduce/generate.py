@@ -1,4 +1,6 @@
-"""Writes large_reduce.onnx: the mean of a float32 tensor of any size.
+"""Writes large_reduce.onnx: the mean square of a float32 tensor of any size.
+
+The squares are as large as the input, so the working set follows the axes.
 
 Run: ./dev python examples/large_reduce/generate.py
 """
@@ -11,7 +13,10 @@ from onnx import TensorProto, helper
 
 def write(folder: Path) -> None:
     graph = helper.make_graph(
-        [helper.make_node("ReduceMean", ["data"], ["mean"], keepdims=0)],
+        [
+            helper.make_node("Mul", ["data", "data"], ["squares"]),
+            helper.make_node("ReduceMean", ["squares"], ["mean"], keepdims=0),
+        ],
         "large_reduce",
         [helper.make_tensor_value_info("data", TensorProto.FLOAT, ["batch", "height", "width"])],
         [helper.make_tensor_value_info("mean", TensorProto.FLOAT, [])],

@@ -77,13 +77,12 @@ int run_and_report(const Options& options, Console& console) {
     record.warnings.push_back(
         {"unused_flag", "--strict has no effect without a gate, such as --max-p50."});
   }
-  for (const Warning& warning : record.warnings) console.message("warning", warning.message);
-  const std::size_t warnings_shown = record.warnings.size();
+  const std::vector<Warning> warned = publisher.warn_early(record.warnings);
   defer_interrupts();
   const Lab lab{console, publisher.traces()};
   measure(record, lab);
   finish_repeats(record, lab);
-  return publisher.publish(Kind::kRun, run_of(record), record.failure, warnings_shown);
+  return publisher.publish(Kind::kRun, run_of(record), record.failure, warned);
 }
 
 int show_report(const Options& options, Console& console) {

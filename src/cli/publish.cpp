@@ -1,5 +1,6 @@
 #include "cli/publish.hpp"
 
+#include <algorithm>
 #include <cstdlib>
 
 #include "platform/file.hpp"
@@ -29,8 +30,34 @@ bool wants_colour() {
   return is_terminal(Stream::kOut) && variable("NO_COLOR").empty() && variable("TERM") != "dumb";
 }
 
+std::vector<Warning> Publisher::warn_early(std::vector<Warning> warnings) const {
+  std::erase_if(warnings, [&](const Warning& warning) {
+    return options_.format == Format::kHuman && warning.code.place() != Beside::kNothing;
+  });
+  for (const Warning& warning : warnings) console_.message("warning", warning.message);
+  return warnings;
+}
+
+// On a terminal the headline comes first, then the warnings that the text lacks, then the figures.
+void Publisher::print_with_warnings(const Result& result, std::string_view text,
+                                    const std::vector<Warning>& warned) const {
+  const bool is_human = options_.format == Format::kHuman;
+  const std::size_t headline_size = is_human ? text.find("\n\n") + 2 : 0;
+  console_.clear();
+  print(text.substr(0, headline_size));
+  // A script that keeps stderr apart finds all of a comparison's warnings there.
+  const bool may_leave_out = is_human && (result.run() != nullptr || streams_are_joined());
+  for (const Warning& warning : result.outcome().warnings) {
+    if (std::ranges::find(warned, warning) != warned.end()) continue;
+    if (!may_leave_out || !is_in_live_text(result, warning))
+      console_.message("warning", warning.message);
+  }
+  print(text.substr(headline_size));
+}
+
 int Publisher::publish(Kind kind, std::variant<Run, Comparison> body,
-                       const std::optional<Failure>& failure, std::size_t warnings_shown) const {
+                       const std::optional<Failure>& failure,
+                       const std::vector<Warning>& warned) const {
   const Result result{kSchemaVersion, kind, utc_text(started_, "%Y-%m-%dT%H:%M:%SZ"),
                       options_.command_line, std::move(body)};
   const bool is_run = kind == Kind::kRun;
@@ -45,12 +72,11 @@ int Publisher::publish(Kind kind, std::variant<Run, Comparison> body,
   }
   const bool is_human = options_.format == Format::kHuman;
   const Outcome& outcome = result.outcome();
-  for (const Warning& warning : std::span(outcome.warnings).subspan(warnings_shown)) {
-    if (!is_run || !is_human || warning.code.place() == Beside::kNothing)
-      console_.message("warning", warning.message);
-  }
-  print(options_.format == Format::kJson ? text
-                                         : render(result, {options_.format, wants_colour(), true}));
+  print_with_warnings(result,
+                      options_.format == Format::kJson
+                          ? text
+                          : render(result, {options_.format, wants_colour(), true}),
+                      warned);
   if (const auto& error = outcome.error) {
     console_.message("error",
                      error->message + (is_run ? fmt::format(" [phase: {}]", error->phase) : ""));

@@ -25,12 +25,18 @@ class Publisher {
 
   std::filesystem::path traces() const { return folder_.traces(); }
 
+  // Before a run: prints and returns those that will not stand beside its figures.
+  std::vector<Warning> warn_early(std::vector<Warning> warnings) const;
+
   // Saves the report and then prints it, in that order since the terminal may be gone. Returns the
-  // exit code. The first `warnings_shown` warnings came before the measurement.
+  // exit code. `warned` are the warnings that came early.
   int publish(Kind kind, std::variant<Run, Comparison> body, const std::optional<Failure>& failure,
-              std::size_t warnings_shown = 0) const;
+              const std::vector<Warning>& warned = {}) const;
 
  private:
+  void print_with_warnings(const Result& result, std::string_view text,
+                           const std::vector<Warning>& warned) const;
+
   const Options& options_;
   Console& console_;
   OutputFolder folder_;

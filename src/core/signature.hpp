@@ -62,6 +62,14 @@ struct WeightTensor {
   std::uint64_t bytes = 0;
 };
 
+// Where the values of a float32 weight lie.
+struct StoredFloats {
+  std::string name;
+  std::string location;  // of its external data, as the model spells it; empty for the model's file
+  std::uint64_t offset = 0;
+  std::uint64_t count = 0;
+};
+
 // The tensors that a model's files store: initializers and constants, in subgraphs too.
 struct Weights {
   struct Total {
@@ -71,15 +79,26 @@ struct Weights {
 
   std::map<ElementType, Total> by_type;
   std::vector<WeightTensor> largest;  // a few, the largest first
+  std::vector<StoredFloats> floats;
 
   void add(std::string_view name, ElementType type, const Shape& shape);
+};
+
+// Among a model's float32 weights, estimated from a sample of each.
+struct Denormals {
+  double share = 0;
+  std::string most_in;  // the weight that has the most
 };
 
 // The arithmetic in a model's convolutions and matrix products, for one inference.
 struct Work {
   double macs = 0;
   std::vector<std::string> uncounted;  // the nodes that are missing from `macs`
-  double packed_parameters = 0;        // those beyond one for each stored element
+  double packed_parameters = 0;        // those beyond one for each stored element, less scales
+  double unpacking_macs = 0;           // those of MatMulNBits nodes that do not compute in int8
+  // The elements that loading may add to the stored weights.
+  std::map<std::string, double> derived_elements;  // made from constants alone, by operator
+  double tied_elements = 0;                        // of weights that unlike operators share
 };
 
 // What a model says about itself, without its graph or its weights.

@@ -105,6 +105,11 @@ std::string bytes_text(std::uint64_t bytes) {
   return fmt::format("{:.1f} {}", value, kUnits.at(unit));
 }
 
+std::string memory_text(std::uint64_t bytes) {
+  const double size = static_cast<double>(bytes) / (1 << 20);
+  return size < 0.05 ? "under 0.1 MiB" : fmt::format("{:.1f} MiB", size);
+}
+
 std::string time_text(double milliseconds) {
   const TimeUnit unit(milliseconds);
   return fmt::format("{:.{}f} {}", milliseconds * unit.per_ms, unit.decimals, unit.name);

@@ -38,6 +38,9 @@ std::string shell_word(std::string_view text);
 // "512 B", "3.5 KiB", "64.1 MiB"
 std::string bytes_text(std::uint64_t bytes);
 
+// For what a process holds, which has this one unit everywhere: "1536.0 MiB", "under 0.1 MiB"
+std::string memory_text(std::uint64_t bytes);
+
 // A unit and precision that give a typical time three significant digits.
 struct TimeUnit {
   explicit TimeUnit(double typical_ms) {

@@ -41,7 +41,7 @@ inline constexpr auto kWarningKinds = std::to_array<WarningKind>({
   {"sampled_sets", Beside::kLatency},
   {"precision_not_reached", Beside::kLatency}, {"memory_shared", Beside::kMemory},
   {"memory_incomplete", Beside::kMemory}, {"memory_swapped", Beside::kMemory},
-  {"heap_not_returned", Beside::kMemory}});
+  {"heap_not_returned", Beside::kMemory}, {"large_weights", Beside::kMemory}});
 // clang-format on
 
 class WarningCode {

@@ -4,6 +4,7 @@
 #include "experiment/search.hpp"
 #include "experiment/side_passes.hpp"
 #include "inputs/sizes/planned_work.hpp"
+#include "model/denormals.hpp"
 #include "model/model_file.hpp"
 #include "platform/file.hpp"
 #include "platform/machine/cpu_load.hpp"
@@ -82,6 +83,7 @@ void measure(Record& record, const Lab& lab, ProcessOptions options) {
   // Hashing reads every byte, so doing it first would warm the cache for the timed load.
   record.model.file.content_hash = hash_file(record.model.file.path);
   for (ModelFile& data : record.model.external_data) data.content_hash = hash_file(data.path);
+  if (!record.failure) record.denormals = find_denormals(record.model);
 }
 
 void finish_repeats(Record& record, const Lab& lab) {

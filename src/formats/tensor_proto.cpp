@@ -59,6 +59,8 @@ TensorHeader parse_tensor_header(std::string_view message) {
       case onnx::tensor::kDataType: header.type = static_cast<ElementType>(field->integer()); break;
       case onnx::tensor::kDataLocation: header.is_external = field->integer() == 1; break;
       case onnx::tensor::kExternalData: header.external_data.push_back(field->bytes()); break;
+      case onnx::tensor::kRawData:
+      case onnx::tensor::kFloatData: header.data = field->fixed_bytes(); break;
       default: break;
     }
     if (header.shape.size() > kMaxRank) throw Malformed("a tensor has too many axes");

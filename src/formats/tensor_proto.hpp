@@ -14,6 +14,7 @@ struct TensorHeader {
   Shape shape;
   bool is_external = false;
   std::vector<std::string_view> external_data;  // encoded entries, each a key and a value
+  std::string_view data;                        // raw bytes, or packed floats
 };
 
 // Reads none of the data.

@@ -181,9 +181,12 @@ class OnnxParser {
   // Returns the tensor's name.
   std::string read_tensor(std::string_view message, bool is_weight = true,
                           std::string_view known_as = "") {
-    const auto [name, type, shape, is_external, entries] = parse_tensor_header(message);
+    const auto [name, type, shape, is_external, entries, data] = parse_tensor_header(message);
     note_float_type(type, model_.info);
-    if (is_weight) model_.info.weights.add(known_as.empty() ? name : known_as, type, shape);
+    const std::string_view weight = known_as.empty() ? name : known_as;
+    if (is_weight) model_.info.weights.add(weight, type, shape);
+    const bool has_floats = is_weight && type == ElementType::kFloat32;
+    if (has_floats) note_floats(weight, bytes_, data, model_.info);
     if (is_external) {
       std::map<std::string_view, std::string_view> external;
       for (const std::string_view entry : entries) external.insert(parse_entry(entry));
@@ -194,6 +197,11 @@ class OnnxParser {
       }
       std::uint64_t& needed = model_.external_sizes[std::string(external["location"])];
       needed = std::max(needed, offset + length);
+      if (has_floats) {
+        model_.info.weights.floats.push_back({std::string(weight),
+                                              std::string(external["location"]), offset,
+                                              length / sizeof(float)});
+      }
     }
     report_passed(bytes_, message, passed_);
     return name;

@@ -69,22 +69,26 @@ std::vector<ValueInfo> read_values(const std::vector<std::string>& names,
 }
 
 // Those of subgraphs too. The format has turned constants into initializers.
-void note_weights(const Table& graph, int depth, ModelInfo& info) {
+void note_weights(std::string_view file, const Table& graph, int depth, ModelInfo& info) {
   if (depth > kMaxNesting) throw Malformed("subgraphs are nested too deeply");
   for (const Table& tensor : graph.tables(fbs::graph::kInitializers)) {
     const auto type = static_cast<ElementType>(tensor.scalar<std::int32_t>(fbs::tensor::kType));
     note_float_type(type, info);
     info.weights.add(tensor.string(fbs::tensor::kName), type, ort_tensor_shape(tensor));
+    if (type == ElementType::kFloat32) {
+      note_floats(tensor.string(fbs::tensor::kName), file, tensor.string(fbs::tensor::kRawData),
+                  info);
+    }
   }
   for (const Table& node : graph.tables(fbs::graph::kNodes)) {
     for (const Table& attribute : node.tables(fbs::node::kAttributes)) {
       const auto inner = attribute.table(fbs::attribute::kGraph);
-      if (inner) note_weights(*inner, depth + 1, info);
+      if (inner) note_weights(file, *inner, depth + 1, info);
     }
   }
 }
 
-void read_graph(const Table& table, ModelInfo& info) {
+void read_graph(std::string_view file, const Table& table, ModelInfo& info) {
   std::map<std::string_view, Table> described;
   for (const Table& value : table.tables(fbs::graph::kNodeArgs)) {
     described.emplace(value.string(fbs::named::kName), value);
@@ -100,7 +104,7 @@ void read_graph(const Table& table, ModelInfo& info) {
   for (const Table& dense : table.tables(fbs::graph::kInitializers)) {
     weights.emplace(dense.string(fbs::named::kName));
   }
-  note_weights(table, 0, info);
+  note_weights(file, table, 0, info);
   for (const Table& sparse : table.tables(fbs::graph::kSparseInitializers)) {
     weights.emplace(required(sparse.table(fbs::pair::kFirst)).string(fbs::named::kName));
   }
@@ -132,7 +136,7 @@ ParsedModel parse_ort(std::string_view bytes) {
   for (const Table& entry : table.tables(fbs::model::kMetadata)) {
     info.metadata.emplace(entry.string(fbs::pair::kFirst), entry.string(fbs::pair::kSecond));
   }
-  read_graph(required(table.table(fbs::model::kGraph)), info);
+  read_graph(bytes, required(table.table(fbs::model::kGraph)), info);
   return {std::move(info), {}};
 }
 

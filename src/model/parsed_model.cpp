@@ -26,6 +26,15 @@ void note_operator(std::string_view op_type, ModelInfo& info) {
   }
 }
 
+void note_floats(std::string_view name, std::string_view file, std::string_view data,
+                 ModelInfo& info) {
+  // A list that is not packed shows as one number too.
+  if (data.size() <= sizeof(float)) return;
+  info.weights.floats.push_back({std::string(name), "",
+                                 static_cast<std::uint64_t>(data.data() - file.data()),
+                                 data.size() / sizeof(float)});
+}
+
 void add_opset(std::string_view domain, std::int64_t version, ModelInfo& info) {
   info.opsets[std::string(domain.empty() ? "ai.onnx" : domain)] = version;
 }

@@ -42,6 +42,10 @@ void drop_weights_from_inputs(const std::set<std::string>& weights, ModelInfo& i
 void note_float_type(ElementType type, ModelInfo& info);
 void note_operator(std::string_view op_type, ModelInfo& info);
 
+// `data` is a part of `file`, and is not read.
+void note_floats(std::string_view name, std::string_view file, std::string_view data,
+                 ModelInfo& info);
+
 // ONNX's own operators have two spellings of their domain.
 void add_opset(std::string_view domain, std::int64_t version, ModelInfo& info);
 

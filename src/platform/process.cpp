@@ -1,6 +1,7 @@
 #include "platform/process.hpp"
 
 #include <fcntl.h>
+#include <sys/stat.h>
 #include <unistd.h>
 
 #include <cerrno>
@@ -50,5 +51,12 @@ bool write_to(Stream stream, std::string_view text) {
 }
 
 bool is_terminal(Stream stream) { return ::isatty(static_cast<int>(stream)) != 0; }
+
+bool streams_are_joined() {
+  struct stat out{};
+  struct stat err{};
+  return ::fstat(STDOUT_FILENO, &out) == 0 && ::fstat(STDERR_FILENO, &err) == 0 &&
+         out.st_dev == err.st_dev && out.st_ino == err.st_ino;
+}
 
 }  // namespace ort_runner

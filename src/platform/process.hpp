@@ -36,4 +36,7 @@ enum class Stream : std::uint8_t { kOut = 1, kErr = 2 };
 bool write_to(Stream stream, std::string_view text);
 bool is_terminal(Stream stream);
 
+// Whether both go to the same terminal, pipe or file.
+bool streams_are_joined();
+
 }  // namespace ort_runner

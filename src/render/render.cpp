@@ -2,6 +2,7 @@
 
 #include "render/sections/compare_sections.hpp"
 #include "render/sections/gate_sections.hpp"
+#include "render/sections/headline.hpp"
 #include "render/sections/run_sections.hpp"
 #include "render/units.hpp"
 #include "result/result_json.hpp"
@@ -9,25 +10,29 @@
 namespace ort_runner {
 namespace {
 
+bool is_among_figures(const Result& result, const Warning& warning) {
+  return result.run() != nullptr && is_noted_in_terminal(*result.run(), warning);
+}
+
 // All that must be read before any figure.
-Section verdict_section(const Result& result, Medium medium) {
-  const Run* run = result.run();
+Section verdict_section(const Result& result, Medium medium, bool is_live) {
   const Outcome& outcome = result.outcome();
-  Section section{medium == Medium::kTerminal ? "read first" : "verdict"};
-  if (medium != Medium::kTerminal) {
-    section.add(Paragraph{run != nullptr ? run_verdict(*run) : result.comparison().conclusion});
-  }
-  if (const auto& error = outcome.error) {
+  const bool is_terminal = medium == Medium::kTerminal;
+  const bool has_stderr = is_terminal && is_live;
+  Section section{is_terminal ? "read first" : "verdict"};
+  if (!is_terminal) section.add(Paragraph{headline(result)});
+  if (const auto& error = outcome.error; error && !has_stderr) {
     section.alert(name_of(outcome.status),
                   fmt::format("{} [phase: {}]", one_line(error->message), error->phase));
   }
   // A report of the first release has only the gates that failed.
-  for (const std::string& failure : outcome.gates.empty() ? outcome.gate_failures : Words())
-    section.alert("gate", failure);
-  const bool has_notes =
-      medium == Medium::kTerminal && run != nullptr && run->latency.sample_count > 0;
-  for (const auto& [code, message] : outcome.warnings) {
-    if (!has_notes || code.place() == Beside::kNothing) section.alert("warning", message);
+  if (!has_stderr && outcome.gates.empty()) {
+    for (const std::string& failure : outcome.gate_failures) section.alert("gate", failure);
+  }
+  for (const Warning& warning : outcome.warnings) {
+    if (warning.code.is("gate_undecided") && !outcome.gates.empty()) continue;
+    if (is_terminal && is_among_figures(result, warning)) continue;
+    if (!has_stderr || voids_figures(warning)) section.alert("warning", warning.message);
   }
   return section;
 }
@@ -48,6 +53,10 @@ Section origin_section(const Result& result) {
 
 }  // namespace
 
+bool is_in_live_text(const Result& result, const Warning& warning) {
+  return voids_figures(warning) || is_among_figures(result, warning);
+}
+
 std::string render(const Result& result, const RenderOptions& options) {
   if (options.format == Format::kJson) return json_text(result);
   if (options.format == Format::kCsv) return csv_text(result);
@@ -58,12 +67,12 @@ std::string render(const Result& result, const RenderOptions& options) {
   Document document = run != nullptr
                           ? run_document(*run, medium)
                           : comparison_document(result.comparison(), result.kind, medium);
-  document.insert(medium == Medium::kTerminal ? document.end() : document.begin(),
-                  gates_section(result.outcome()));
-  if (medium != Medium::kTerminal || !options.is_live) {
-    document.insert(document.begin(), verdict_section(result, medium));
+  document.insert(document.begin(), gates_section(result.outcome()));
+  document.insert(document.begin(), verdict_section(result, medium, options.is_live));
+  if (medium == Medium::kTerminal) {
+    document.insert(document.begin(), {"", {Paragraph{headline(result)}}});
+    return terminal_text(document, options.with_colour);
   }
-  if (medium == Medium::kTerminal) return terminal_text(document, options.with_colour);
   document.push_back(origin_section(result));
   const std::string title =
       (run != nullptr ? "" : name_of(result.kind) + ": ") + model_name(result.first_run());

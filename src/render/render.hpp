@@ -14,6 +14,9 @@ struct RenderOptions {
 // Throws std::bad_optional_access or std::out_of_range if an edited report contradicts itself.
 std::string render(const Result& result, const RenderOptions& options = {});
 
+// Whether the human format of a live run shows it.
+bool is_in_live_text(const Result& result, const Warning& warning);
+
 // A row for each run or case, and one for each shape of a cycle.
 std::string csv_text(const Result& result);
 

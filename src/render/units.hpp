@@ -2,6 +2,7 @@
 
 #include <fmt/ranges.h>
 
+#include <cmath>
 #include <span>
 
 #include "core/text.hpp"
@@ -23,14 +24,28 @@ std::string if_any(const std::optional<T>& value, fmt::format_string<const T&> f
 struct TimeScale : TimeUnit {
   explicit TimeScale(const std::optional<double>& typical_ms) : TimeUnit(typical_ms.value_or(1)) {}
 
+  // The same unit, with the decimals that a much shorter time needs.
+  TimeScale fitted_to(const std::optional<double>& ms) const {
+    constexpr int kMostDecimals = 6;
+    TimeScale finer = *this;
+    const double value = std::abs(ms.value_or(0)) * per_ms;
+    while (value > 0 && finer.decimals < kMostDecimals && value * std::pow(10, finer.decimals) < 10)
+      ++finer.decimals;
+    return finer;
+  }
+
   std::string unit() const { return std::string(name); }
-  std::string text(const std::optional<double>& ms) const { return number(ms) + " " + unit(); }
+  // On its own, a time has the decimals that suit it.
+  std::string text(const std::optional<double>& ms) const {
+    if (!ms) return "n/a";
+    TimeScale own = *this;
+    own.decimals = *ms * per_ms < 10 ? 2 : 1;
+    return own.fitted_to(ms).number(ms) + " " + unit();
+  }
   std::string number(const std::optional<double>& ms) const {
     return ms ? fmt::format("{:.{}f}", *ms * per_ms, decimals) : "n/a";
   }
 };
-
-inline std::string duration_text(const std::optional<double>& ms) { return text_or(ms, time_text); }
 
 inline std::string mebibytes(const std::optional<std::uint64_t>& bytes) {
   return bytes ? fmt::format("{:.1f}", static_cast<double>(*bytes) / (1 << 20)) : "n/a";

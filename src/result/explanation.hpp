@@ -8,7 +8,7 @@ namespace ort_runner {
 
 // clang-format off
 struct Advice {
-  FIELD(std::string, code, "slow_int8, slow_fp16, cpu_fallback, io_quantization or large_arena.");
+  FIELD(std::string, code, "slow_int8, slow_int4, slow_fp16, denormal_weights, cpu_fallback, io_quantization or large_arena.");
   FIELD(std::string, message, "The evidence, and what it suggests.");
   FIELD(Words, command, "The command that would test it, one word each. A name in capitals is for you to replace.");
 };

@@ -78,6 +78,7 @@ struct Record : Prepared {
   // From passes of their own.
   std::vector<Placement> placement;
   std::optional<Work> work;
+  Denormals denormals;
   std::optional<Profile> profile;
 
   std::optional<Failure> failure;  // of a process, or of such a pass

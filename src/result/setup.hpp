@@ -55,7 +55,7 @@ struct LargeWeight {
 };
 
 struct WeightsResult {
-  FIELD(Reading<Count>, parameters, "Their elements. The packed weights of MatMulNBits count one by one.");
+  FIELD(Reading<Count>, parameters, "Their elements. The packed weights of MatMulNBits count one by one, and the scales of quantised blocks not at all.");
   FIELD(Reading<std::uint64_t>, size_bytes, "Their size as stored; memory.weights has what they take once loaded.");
   FIELD(std::vector<WeightsOfType>, by_type, "The same for each element type.");
   FIELD(std::vector<LargeWeight>, largest, "The five largest tensors.");

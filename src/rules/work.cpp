@@ -4,11 +4,14 @@
 #include <array>
 
 #include "rules/rule_index.hpp"
+#include "rules/weight_tally.hpp"
 
 namespace ort_runner {
 namespace {
 
 using MacRule = Rule<double(const NodeView&)>;
+
+constexpr double kInt8Accuracy = 4;
 
 double results(const NodeView& n) { return n.result().count().value; }
 
@@ -97,12 +100,9 @@ Work count_work(const Graph& graph, const Inference& inference) {
     if (value != kNoValue) is_constant[value] = true;
   }
   Work work;
+  WeightTally weights(graph);
   for (const Node& node : graph.nodes) {
     const NodeView view(node, inference.facts());
-    if (node.op == "ms.MatMulNBits" || node.op == "ms.MatMulBnb4") {
-      const double more = (view.number("K", 0) * view.number("N", 0)) - view.in(1).count().value;
-      if (more > 0) work.packed_parameters += more;
-    }
     const bool folds = !node.op.starts_with("Random") && !node.op.starts_with('$') &&
                        std::ranges::all_of(node.inputs, [&](ValueId input) {
                          return input == kNoValue || is_constant[input];
@@ -110,12 +110,16 @@ Work count_work(const Graph& graph, const Inference& inference) {
     for (const ValueId output : node.outputs) {
       if (output != kNoValue) is_constant[output] = folds;
     }
+    weights.add(view, folds, work);
     auto* const rule = kIndex.find(node.op);
     const std::optional<bool> runs = inference.runs(node);
     if (folds || runs == false || (rule == nullptr && !sounds_like_a_product(node.op))) continue;
     const double macs = rule != nullptr && runs && !node.repeats ? rule(view) : kNotKnown;
     if (macs >= 0) {
       work.macs += macs;
+      if (node.op == "ms.MatMulNBits" && view.number("accuracy_level", 0) != kInt8Accuracy) {
+        work.unpacking_macs += macs;
+      }
     } else {
       work.uncounted.push_back(node_text(node));
     }

@@ -3,6 +3,7 @@
 import json
 import os
 import shutil
+import subprocess
 from pathlib import Path
 
 import onnxruntime_ep_webgpu
@@ -61,6 +62,17 @@ def test_an_emulator_is_timed_only_on_request_and_then_marked(runner, pose_as):
     assert allowed.out.index("EMULATED") < allowed.out.index("p50")
     assert allowed.report["system"]["emulated"] is True
     assert "Android emulator" in allowed.warnings["emulated"]
+    assert (allowed.out + allowed.err).count("EMULATED") == 1
+
+
+@pytest.mark.parametrize("command", [("compare", "--vary", "threads=1,2"), ("tune",)])
+def test_emulation_stands_above_a_comparisons_table(runner, pose_as, command):
+    pose_as("Emulator")
+    flags = (*command, models.relu(), "--allow-emulation", "--time-budget", 1)
+    apart = runner(*flags)
+    assert apart.out.index("EMULATED") < apart.out.index("verdict")
+    assert apart.warnings["emulated"] in apart.err
+    assert runner(*flags, stderr=subprocess.STDOUT).out.count("EMULATED") == 1
 
 
 def test_qnn_is_not_in_this_build(runner, pose_as):

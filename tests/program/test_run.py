@@ -26,7 +26,7 @@ def test_the_readme_example(runner, each_runtime):
     assert report["inputs"][0]["declared_shape"] == [-1, -1, -1]
     assert report["inputs"][0]["shape"] == [1, 64, 32]
     assert report["outputs"][0].items() >= {"name": "mean", "dtype": "float32", "shape": []}.items()
-    assert report["placement"] == [{"provider": "cpu", "nodes": 1, "operators": None}]
+    assert report["placement"] == [{"provider": "cpu", "nodes": 2, "operators": None}]
     assert re.fullmatch(r"large_reduce-\d{8}T\d{6}Z\.json", result.saved[0].name)
     for word in ("generated", "[1, 64, 32]", "p50", "stddev", "warm-up", "working set", "peak RSS"):
         assert word in result.out

@@ -9,6 +9,7 @@
 #include "analysis/statistics/series.hpp"
 #include "analysis/warnings/advice.hpp"
 #include "analysis/warnings/input_warnings.hpp"
+#include "analysis/warnings/memory_warnings.hpp"
 #include "analysis/warnings/trust_warnings.hpp"
 #include "analysis/warnings/warnings.hpp"
 
@@ -21,7 +22,8 @@ Outcome outcome_of(const Record& record) {
     outcome.status = record.is_interrupted() ? Status::kInterrupted : Status::kFailed;
     outcome.error = {name_of(record.failure->phase), record.failure->error.what()};
   }
-  for (const auto checks : {warnings_about, warnings_about_inputs, warnings_about_trust}) {
+  for (const auto checks :
+       {warnings_about, warnings_about_memory, warnings_about_inputs, warnings_about_trust}) {
     std::ranges::copy(checks(record), std::back_inserter(outcome.warnings));
   }
   return outcome;

@@ -13,6 +13,9 @@ namespace {
 constexpr const char* kFloatModel = "FLOAT32_MODEL.onnx";
 
 constexpr double kTellingShare = 0.25;
+// One such value slows a whole vector of them, many times over.
+constexpr double kTellingDenormalShare = 0.001;
+constexpr const char* kZeroDenormals = "session.set_denormal_as_zero";
 constexpr double kArenaRatio = 1.5;
 constexpr std::uint64_t kArenaExcessBytes = 8 << 20;
 
@@ -48,6 +51,41 @@ std::optional<Advice> slow_int8(const Record& record) {
                             "model may be faster here.",
                             converting),
                 against_float32(record)};
+}
+
+bool uses_cpu_provider(const Record& record) {
+  return record.measured.session.provider == "cpu" &&
+         engine_named(record.measured.runtime.engine).is_onnxruntime;
+}
+
+std::optional<Advice> slow_int4(const Record& record) {
+  if (!uses_cpu_provider(record) || !record.work || record.work->unpacking_macs == 0)
+    return std::nullopt;
+  const double share = record.work->unpacking_macs / record.work->macs;
+  if (share < kTellingShare) return std::nullopt;
+  return Advice{
+      "slow_int4",
+      fmt::format("MatMulNBits does {:.0f}% of the work without accuracy_level=4, so it unpacks "
+                  "its weights to floats in every inference. Quantised with that level, it "
+                  "computes in int8, which is often much faster and slightly less exact.",
+                  share * 100),
+      comparison(record, {record.measured.model, "LEVEL_4_MODEL.onnx"})};
+}
+
+std::optional<Advice> denormal_weights(const Record& record) {
+  const auto& [share, most_in] = record.denormals;
+  const KeyValues& config = record.measured.session.session_config;
+  const bool are_zeroed = config.contains(kZeroDenormals) && config.at(kZeroDenormals) == "1";
+  if (!uses_cpu_provider(record) || share < kTellingDenormalShare || are_zeroed) {
+    return std::nullopt;
+  }
+  return Advice{"denormal_weights",
+                fmt::format("About {:.{}f}% of the float32 weights are denormal, with the most in "
+                            "'{}', and many CPUs are far slower on such values. Set them to zero "
+                            "in the model, or use --session-config {}=1.",
+                            share * 100, share < 0.1 ? 1 : 0, most_in, kZeroDenormals),
+                comparison(record, {record.measured.model, "--vary",
+                                    fmt::format("session-config:{}=0,1", kZeroDenormals)})};
 }
 
 std::optional<Advice> slow_fp16(const Record& record) {
@@ -106,7 +144,7 @@ std::optional<Advice> large_arena(const Record& record) {
                 fmt::format("The arena keeps {} between inferences, though its tensors never "
                             "needed more than {} at once. Without it the memory is returned, "
                             "usually at some cost in speed.",
-                            bytes_text(*kept), bytes_text(*needed)),
+                            memory_text(*kept), memory_text(*needed)),
                 comparison(record, {record.measured.model, "--vary", "disable-cpu-arena=off,on"})};
 }
 
@@ -114,7 +152,8 @@ std::optional<Advice> large_arena(const Record& record) {
 
 std::vector<Advice> advice_about(const Record& record) {
   std::vector<Advice> all;
-  for (const auto check : {slow_int8, slow_fp16, cpu_fallback, large_arena}) {
+  for (const auto check :
+       {slow_int8, slow_int4, slow_fp16, denormal_weights, cpu_fallback, large_arena}) {
     if (auto advice = check(record)) all.push_back(std::move(*advice));
   }
   return all;

@@ -6,7 +6,7 @@
 #include "analysis/warnings/checks.hpp"
 #include "analysis/warnings/device_warnings.hpp"
 #include "core/text.hpp"
-#include "spec/providers.hpp"
+#include "spec/engines.hpp"
 
 namespace ort_runner {
 namespace {
@@ -92,34 +92,6 @@ Message no_warmup(const Record& record) {
   return "There was no warm-up, so the samples include the slow first inferences.";
 }
 
-Message memory_incomplete(const Record& record) {
-  const std::string& provider = record.measured.session.provider;
-  if (!record.first().load || provider_named(provider).memory_is_in_process) return std::nullopt;
-  return fmt::format(
-      "These figures are incomplete: {} keeps memory in its driver or device, outside "
-      "this process. They also count the provider's own set-up as weights.",
-      provider);
-}
-
-Message memory_swapped(const Record& record) {
-  const auto& ran = record.first().memory.ran;
-  if (!ran || ran->trimmed.swapped == 0) return std::nullopt;
-  return fmt::format(
-      "{} was swapped out, so the memory figures are too low and the latency may be "
-      "too high. Free some memory and run again.",
-      bytes_text(ran->trimmed.swapped));
-}
-
-Message memory_shared(const Record& record) {
-  const auto& ran = record.first().memory.ran;
-  if (!ran || ran->trimmed.model_file_pss >= ran->trimmed.model_file_rss / 10 * 9) {
-    return std::nullopt;
-  }
-  return fmt::format(
-      "Another process has the model's files mapped, so PSS counts only {} of their {}.",
-      bytes_text(ran->trimmed.model_file_pss), bytes_text(ran->trimmed.model_file_rss));
-}
-
 Message unused_session_flag(const Record& record) {
   const SessionSettings& session = record.measured.session;
   if ((session.inter_op_threads || session.inter_op_spinning) &&
@@ -133,11 +105,6 @@ Message unused_session_flag(const Record& record) {
     return "The --session-config for spinning is ignored: the spinning flag replaces it.";
   }
   return std::nullopt;
-}
-
-Message heap_not_returned(const Record& record) {
-  if (!record.first().memory.ran || record.first().memory.ran->heap_returned) return std::nullopt;
-  return "This system cannot return free heap on request, so the figures may be too high.";
 }
 
 Message emulated_provider(const Record& record) {
@@ -192,10 +159,6 @@ std::vector<Warning> warnings_about(const Record& record) {
                                 {"no_warmup", no_warmup},
                                 {"few_samples", few_samples},
                                 {"sample_limit", sample_limit},
-                                {"memory_incomplete", memory_incomplete},
-                                {"memory_swapped", memory_swapped},
-                                {"memory_shared", memory_shared},
-                                {"heap_not_returned", heap_not_returned},
                             });
 }
 

@@ -1,5 +1,7 @@
 #include "render/render.hpp"
 #include "render/sections/gate_sections.hpp"
+#include "render/sections/run_sections.hpp"
+#include "render/sections/tensor_lists.hpp"
 #include "render/sections/timing_sections.hpp"
 #include "render/units.hpp"
 #include "result/result_json.hpp"
@@ -33,6 +35,12 @@ std::string csv_cell(const T& value) {
   }
 }
 
+// The row that pools the shapes of a cycle has none, which tells it from theirs.
+std::string shape_cell(const Run& run, const ShapeResult* shape) {
+  if (shape != nullptr) return csv_cell(sizes_text(shape->dims));
+  return run.shapes.empty() ? csv_cell(input_sizes_text({&run}, Detail::kFull)) : "";
+}
+
 // Adds a line, and before the first one the headings. `one` is null outside a comparison.
 void add_csv_row(const Result& result, const ComparedCase* one, const Run& run,
                  const ShapeResult* shape, std::string& text) {
@@ -61,9 +69,9 @@ void add_csv_row(const Result& result, const ComparedCase* one, const Run& run,
   };
   // Later releases add only at the end.
   const std::vector<std::pair<std::string, std::string>> columns{
-      {"label", of(one, &ComparedCase::label)},
+      {"label", csv_cell(one != nullptr ? one->label : model_name(run))},
       {"status", csv_cell(name_of(run.outcome.status))},
-      {"shape", shape != nullptr ? csv_cell(sizes_text(shape->dims)) : ""},
+      {"shape", shape_cell(run, shape)},
       {"p50_ms", csv_cell(figures.latency.p50_ms)},
       {"p50_low_ms", csv_cell(figures.latency.p50_low_ms)},
       {"p50_high_ms", csv_cell(figures.latency.p50_high_ms)},
@@ -105,7 +113,10 @@ void add_csv_row(const Result& result, const ComparedCase* one, const Run& run,
       {"gates", csv_cell(shape != nullptr ? ""
                                           : gates_text(result.outcome(),
                                                        one != nullptr ? std::optional(one->label)
-                                                                      : std::nullopt))}};
+                                                                      : std::nullopt))},
+      {"inputs_bytes", csv_cell(figures.memory.inputs_bytes)},
+      {"load_peak_bytes", csv_cell(figures.memory.load_peak_bytes)},
+      {"data_sets", csv_cell(shape != nullptr ? std::size_t{1} : run.input_plan.data_sets)}};
   Row headings;
   Row cells;
   for (const auto& [heading, cell] : columns) {

@@ -25,23 +25,19 @@ Figure ratio_figure(const std::vector<ComparedCase>& cases, Objective objective)
       bars, 1, true);
 }
 
-void add_case_charts(const std::vector<ComparedCase>& cases, Document& document) {
+void add_case_charts(const std::vector<ComparedCase>& cases, const TimeScale& scale,
+                     Document& document) {
   Section over_time{"latency over time"};
   std::vector<Bar> spreads;
-  std::vector<Bar> sizes;
   for (const ComparedCase& one : cases) {
     const Latency& latency = one.run.latency;
     if (latency.sample_count == 0) continue;
     // All cases together get as much detail as a few single runs.
-    add_timeline(one.run, one.label, std::clamp<std::size_t>(4000 / cases.size(), 1, 300),
+    add_timeline(one.run, one.label, scale, std::clamp<std::size_t>(4000 / cases.size(), 1, 300),
                  over_time);
     spreads.push_back({one.label,
-                       duration_text(latency.p50_ms) + ", p99 " + duration_text(latency.p99_ms),
+                       scale.text(latency.p50_ms) + ", p99 " + scale.text(latency.p99_ms),
                        latency.min_ms.value(), latency.p99_ms.value(), latency.p50_ms.get()});
-    if (const auto bytes = one.run.memory.model_bytes()) {
-      sizes.push_back({one.label, bytes_text(*bytes), 0, static_cast<double>(*bytes),
-                       static_cast<double>(one.run.memory.weights.pss_bytes.value())});
-    }
   }
   document.push_back(std::move(over_time));
   if (spreads.empty()) return;
@@ -49,9 +45,6 @@ void add_case_charts(const std::vector<ComparedCase>& cases, Document& document)
                       {bar_figure("From the fastest sample to p99 on a logarithmic scale, with p50 "
                                   "marked.",
                                   spreads, std::nullopt, true)}});
-  if (sizes.empty()) return;
-  document.push_back(
-      {"memory", {bar_figure("Weights up to the mark, and then the working set's peak.", sizes)}});
 }
 
 }  // namespace ort_runner

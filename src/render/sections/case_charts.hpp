@@ -1,6 +1,7 @@
 #pragma once
 
 #include "render/document.hpp"
+#include "render/units.hpp"
 #include "result/comparison.hpp"
 
 // The charts of a comparison's page.
@@ -8,7 +9,8 @@ namespace ort_runner {
 
 Figure ratio_figure(const std::vector<ComparedCase>& cases, Objective objective);
 
-// Latency over time, the distributions and memory.
-void add_case_charts(const std::vector<ComparedCase>& cases, Document& document);
+// Latency over time, and the distributions.
+void add_case_charts(const std::vector<ComparedCase>& cases, const TimeScale& scale,
+                     Document& document);
 
 }  // namespace ort_runner

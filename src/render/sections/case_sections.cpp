@@ -88,7 +88,7 @@ Section outputs_section(const NamedCases& cases) {
   return section;
 }
 
-Section objective_section(const NamedCases& cases, Objective objective) {
+Section objective_section(const NamedCases& cases, Objective objective, const TimeScale& time) {
   Section section{"what the ratio is about: "};
   const auto about = [&](const char* figure, const auto& text_of) {
     section.title += figure;
@@ -96,10 +96,10 @@ Section objective_section(const NamedCases& cases, Objective objective) {
   };
   if (objective == Objective::kThroughput) {
     about("mean time per inference",
-          [](const Run& run) { return duration_text(run.latency.mean_ms); });
+          [&](const Run& run) { return time.text(run.latency.mean_ms); });
   } else if (objective == Objective::kCpuTime) {
     about("CPU time per inference",
-          [](const Run& run) { return duration_text(run.conditions.per_inference.cpu_ms); });
+          [&](const Run& run) { return time.text(run.conditions.per_inference.cpu_ms); });
   } else if (objective == Objective::kMemory) {
     about("memory, with the runtime", [](const Run& run) {
       return mebibytes(run.processes.empty() ? std::nullopt : run.processes[0].footprint_bytes) +
@@ -129,21 +129,20 @@ Section differences_section(const NamedCases& cases, const std::vector<Differenc
   return section;
 }
 
-Section calls_section(const NamedCases& cases) {
+Section calls_section(const NamedCases& cases, const TimeScale& time) {
   Table table{{{"", "per second", "CPU time each", "deadlines"}}};
   bool is_like_an_app = false;
   for (const auto& [name, one, run] : cases) {
     is_like_an_app = is_like_an_app || run.pacing || run.config.asked.schedule.callers > 1;
     table.rows.push_back({name, text_or(run.throughput.inferences_per_second, amount_text),
-                          duration_text(run.conditions.per_inference.cpu_ms),
+                          time.text(run.conditions.per_inference.cpu_ms),
                           text_or(run.pacing, missed_text, "-")});
   }
   if (!is_like_an_app) return {};
   return {"calls (the verdict is about the latency of each)", {std::move(table)}};
 }
 
-Section sweep_section(const Sweep& sweep, Medium medium) {
-  const TimeScale time(sweep.p50_ms.at(0));
+Section sweep_section(const Sweep& sweep, const TimeScale& time, Medium medium) {
   Table table{{{"size", "p50 " + time.unit(), "peak MiB"}}, 0};
   std::vector<Point> times;
   std::vector<Point> peaks;
@@ -167,14 +166,14 @@ Section sweep_section(const Sweep& sweep, Medium medium) {
 }
 
 Section operator_difference_section(const NamedCases& cases, const OperatorDifferences& difference,
-                                    Medium medium) {
+                                    const TimeScale& time, Medium medium) {
   double before = 0;
   double after = 0;
   for (const OperatorChange& one : difference.operators) {
     before += one.baseline_ms;
     after += one.case_ms;
   }
-  const TimeScale scale(std::min(before, after));
+  const TimeScale scale = time.fitted_to(std::min(before, after));
   const auto row_of = [&](std::string name, double from, double to) {
     return Row{std::move(name), scale.number(from), scale.number(to),
                (to >= from ? "+" : "") + scale.number(to - from)};
@@ -202,8 +201,9 @@ Section operator_difference_section(const NamedCases& cases, const OperatorDiffe
     const bool is_baseline = &run == &cases.front().run;
     if (!is_baseline && one.label != difference.label) continue;
     const ProfileResult& profile = run.profile.value();
-    section.field(is_baseline ? "baseline" : "this case",
-                  fmt::format("inserted: {}; {}", inserted_text(profile), overhead_text(profile)));
+    section.field(
+        is_baseline ? "baseline" : "this case",
+        fmt::format("inserted: {}; {}", inserted_text(profile), overhead_text(profile, scale)));
   }
   return section;
 }

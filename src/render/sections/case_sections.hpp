@@ -1,6 +1,7 @@
 #pragma once
 
 #include "render/document.hpp"
+#include "render/units.hpp"
 #include "result/comparison.hpp"
 
 // What sets the cases of a comparison apart.
@@ -18,12 +19,12 @@ std::string verdict_text(const ComparedCase& one, Objective objective);
 
 Section outputs_section(const NamedCases& cases);
 // The figure that tune made smallest, where the table of cases lacks it.
-Section objective_section(const NamedCases& cases, Objective objective);
+Section objective_section(const NamedCases& cases, Objective objective, const TimeScale& time);
 Section differences_section(const NamedCases& cases, const std::vector<Difference>& differences);
 // For cases that were paced, or called from several threads.
-Section calls_section(const NamedCases& cases);
-Section sweep_section(const Sweep& sweep, Medium medium);
+Section calls_section(const NamedCases& cases, const TimeScale& time);
+Section sweep_section(const Sweep& sweep, const TimeScale& time, Medium medium);
 Section operator_difference_section(const NamedCases& cases, const OperatorDifferences& difference,
-                                    Medium medium);
+                                    const TimeScale& time, Medium medium);
 
 }  // namespace ort_runner

@@ -1,27 +1,39 @@
 #include "render/sections/compare_sections.hpp"
 
+#include <set>
+
 #include "render/sections/case_charts.hpp"
 #include "render/sections/case_sections.hpp"
 #include "render/sections/explanation_sections.hpp"
 #include "render/sections/gate_sections.hpp"
+#include "render/sections/memory_sections.hpp"
 #include "render/sections/timing_sections.hpp"
 #include "render/units.hpp"
 
 namespace ort_runner {
 namespace {
 
-// By the smallest value, so that none is rounded to nothing.
-TimeScale scale_of(const NamedCases& cases, const auto& time_of) {
+// A scale goes by the smallest value, so that none is rounded to nothing.
+std::optional<double> least_of(const NamedCases& cases, const auto& time_of) {
   std::optional<double> least;
   for (const NamedCase& one : cases) {
     if (const auto ms = time_of(one.run)) least = std::min(least.value_or(*ms), *ms);
   }
-  return TimeScale(least);
+  return least;
+}
+
+TimeScale latency_scale_of(const NamedCases& cases) {
+  return TimeScale(least_of(cases, least_p50_ms));
+}
+
+TimeScale load_scale_of(const NamedCases& cases) {
+  return TimeScale(
+      least_of(cases, [](const Run& run) { return run.cold_start.median.first_result_ms; }));
 }
 
 Table cases_table(const NamedCases& cases, Objective objective) {
-  const TimeScale time = scale_of(cases, [](const Run& run) { return run.latency.p50_ms; });
-  const TimeScale load = scale_of(cases, median_load_ms);
+  const TimeScale time = latency_scale_of(cases);
+  const TimeScale load = load_scale_of(cases).fitted_to(least_of(cases, median_load_ms));
   Table table{{{"", "p50", "p99", "load", "memory", "ratio", "95%", "verdict"},
                {"", time.unit(), time.unit(), load.unit(), "MiB", "", "interval"}},
               1,
@@ -95,11 +107,12 @@ void add_saving(const NamedCase& compiled, const NamedCases& cases, Section& sec
   });
   if (!after || plain == cases.end()) return;
   const double before = plain->run.cold_start.median.session_creation_ms.value();
+  const TimeScale scale = load_scale_of(cases);
   section.field(
       compiled.name,
       fmt::format("is compiled, and loads in {} against {}: it {} {} at each start",
-                  time_text(*after), time_text(before), before >= *after ? "saves" : "loses",
-                  time_text(std::abs(before - *after))));
+                  scale.text(after), scale.text(before), before >= *after ? "saves" : "loses",
+                  scale.text(std::abs(before - *after))));
 }
 
 // Where --repeat asked for a distribution, or where a model was compiled to shorten it.
@@ -111,8 +124,7 @@ Section cold_starts_section(const NamedCases& cases) {
       std::ranges::none_of(cases, is_compiled)) {
     return {};
   }
-  const TimeScale scale =
-      scale_of(cases, [](const Run& run) { return run.cold_start.median.first_result_ms; });
+  const TimeScale scale = load_scale_of(cases);
   const auto total = [&](const ColdStartSteps& steps) {
     return scale.number(steps.first_result_ms);
   };
@@ -126,6 +138,23 @@ Section cold_starts_section(const NamedCases& cases) {
                   {std::move(table)}};
   for (const NamedCase& one : cases) {
     if (is_compiled(one)) add_saving(one, cases, section);
+  }
+  return section;
+}
+
+// A case that holds its own needs none, but what lies in a model's weights is worth knowing once
+// whatever the verdict.
+Section advice_section(const NamedCases& cases) {
+  Section section{"advice"};
+  std::set<std::pair<std::string, std::string>> given;
+  for (const auto& [name, one, run] : cases) {
+    for (const Advice& advice : run.advice) {
+      const bool is_about_weights = advice.code == "slow_int4" || advice.code == "denormal_weights";
+      if (is_about_weights ? given.emplace(run.model.file.path, advice.code).second
+                           : one.verdict == Verdict::kSlower) {
+        add_advice(advice, name, section);
+      }
+    }
   }
   return section;
 }
@@ -145,32 +174,32 @@ Document comparison_document(const Comparison& comparison, Kind kind, Medium med
   Document document;
   if (medium == Medium::kTerminal) document.push_back(trials_section(comparison));
   document.push_back(table_section(comparison, kind, medium, cases));
-  document.push_back(objective_section(cases, comparison.judging.objective));
-  if (medium == Medium::kTerminal) document.push_back({"", {Paragraph{comparison.conclusion}}});
+  const TimeScale time = latency_scale_of(cases);
+  document.push_back(objective_section(cases, comparison.judging.objective, time));
   for (const NamedCase& one : cases) document.push_back(shape_ratios_section(one));
-  document.push_back(calls_section(cases));
+  document.push_back(calls_section(cases, time));
   document.push_back(cold_starts_section(cases));
   Section endurance{"sustained"};
-  Section advice{"advice"};
   for (const auto& [name, one, run] : cases) {
-    document.emplace_back(shapes_section(run)).title += " of " + name;
-    if (run.endurance) endurance.field(name, endurance_text(run));
-    // A case that holds its own needs none.
-    if (one.verdict == Verdict::kSlower) add_advice(run, name, advice);
+    document.emplace_back(shapes_section(run, time)).title += " of " + name;
+    if (run.endurance) endurance.field(name, endurance_text(run, time));
   }
   document.push_back(std::move(endurance));
   document.push_back(outputs_section(cases));
   if (kind != Kind::kTune) document.push_back(differences_section(cases, comparison.differences));
   if (comparison.best) add_best(*comparison.best, document);
-  for (const Sweep& sweep : comparison.sweeps) document.push_back(sweep_section(sweep, medium));
-  if (medium == Medium::kPage) add_case_charts(comparison.cases, document);
+  for (const Sweep& sweep : comparison.sweeps)
+    document.push_back(sweep_section(sweep, time, medium));
+  if (medium == Medium::kPage) add_case_charts(comparison.cases, time, document);
+  document.push_back(memory_of_cases_section(cases, medium));
   for (const OperatorDifferences& difference : comparison.operator_differences) {
-    document.push_back(operator_difference_section(cases, difference, medium));
+    document.push_back(operator_difference_section(cases, difference, time, medium));
   }
-  document.push_back(std::move(advice));
+  document.push_back(advice_section(cases));
   if (medium == Medium::kTerminal) return document;
   document.push_back(trials_section(comparison));
-  document.emplace_back(conditions_section(cases.at(0).run.conditions)).title += " of the baseline";
+  document.emplace_back(conditions_section(cases.at(0).run.conditions, time)).title +=
+      " of the baseline";
   return document;
 }
 

@@ -2,6 +2,7 @@
 
 #include "platform/machine/cpus.hpp"
 #include "render/charts.hpp"
+#include "render/sections/timing_sections.hpp"
 #include "render/units.hpp"
 
 namespace ort_runner {
@@ -31,10 +32,12 @@ void add_compute(const Run& run, Section& section) {
 
 void add_weights_and_work(const Run& run, Medium medium, Section& section) {
   const WeightsResult& weights = run.model.weights;
+  // In the unit of the memory that they take, unless all of them would be lost in it.
+  const auto size_text = weights.size_bytes.value_or(0) >= 1 << 20 ? memory_text : bytes_text;
   if (weights.parameters && weights.parameters->value > 0) {
     Row types;
     for (const WeightsOfType& type : weights.by_type) {
-      types.push_back(bytes_text(type.size_bytes) + " " + type.dtype);
+      types.push_back(size_text(type.size_bytes) + " " + type.dtype);
     }
     section.field("parameters", amount_text(weights.parameters->value) + ": " + list_text(types));
   }
@@ -43,7 +46,7 @@ void add_weights_and_work(const Run& run, Medium medium, Section& section) {
   std::string label = "largest";
   for (const LargeWeight& tensor : first_of(weights.largest, is_brief ? 1 : 5)) {
     section.field(medium == Medium::kTerminal ? std::exchange(label, "") : label,
-                  fmt::format("{} {} {}", bytes_text(tensor.size_bytes), authors_text(tensor.name),
+                  fmt::format("{} {} {}", size_text(tensor.size_bytes), authors_text(tensor.name),
                               shape_text(tensor.shape)));
   }
 }
@@ -86,11 +89,11 @@ bool add_cpus(const ConditionsResult& conditions, Section& section) {
 
 }  // namespace
 
-std::string overhead_text(const ProfileResult& profile) {
+std::string overhead_text(const ProfileResult& profile, const TimeScale& scale) {
   const double with = profile.profiled_p50_ms;
   const double without = profile.unprofiled_p50_ms;
   const std::string both =
-      fmt::format("p50 {} with the profiler and {} without", time_text(with), time_text(without));
+      fmt::format("p50 {} with the profiler and {} without", scale.text(with), scale.text(without));
   if (profile.overhead_is_clear == false) return both + ", which is within their noise";
   std::string_view remark =
       with > 1.2 * without ? ", so small nodes look larger than they are" : "";
@@ -109,7 +112,7 @@ std::string inserted_text(const ProfileResult& profile) {
 Section operators_section(const Run& run, Medium medium) {
   if (!run.profile) return {};
   const ProfileResult& profile = *run.profile;
-  const TimeScale scale(profile.node_time_ms);
+  const TimeScale scale = latency_scale(run).fitted_to(profile.node_time_ms);
   Section section{fmt::format("operators (per inference{}; {} profiled, warm-up excluded)",
                               at_which_shape(run), profile.inferences)};
   const auto shown = first_of(profile.operators, medium == Medium::kTerminal ? 8 : 20);
@@ -121,7 +124,7 @@ Section operators_section(const Run& run, Medium medium) {
     table.rows.push_back({one.op, providers, std::to_string(one.nodes), percent_text(one.share),
                           scale.number(one.time_ms)});
     bars.push_back({fmt::format("{} x{} ({})", one.op, one.nodes, providers),
-                    percent_text(one.share) + ", " + time_text(one.time_ms), 0, one.share});
+                    percent_text(one.share) + ", " + scale.text(one.time_ms), 0, one.share});
     rest -= one.time_ms;
   }
   if (medium == Medium::kPage) {
@@ -131,16 +134,16 @@ Section operators_section(const Run& run, Medium medium) {
   }
   if (const std::size_t more = profile.operators.size() - shown.size(); more > 0) {
     section.field("the rest",
-                  count_text(more, "operator type") + ", " + time_text(std::max(rest, 0.0)));
+                  count_text(more, "operator type") + ", " + scale.text(std::max(rest, 0.0)));
   }
   section.field("inserted", inserted_text(profile));
-  section.field("overhead", overhead_text(profile));
+  section.field("overhead", overhead_text(profile, scale));
   return section;
 }
 
 Section nodes_section(const Run& run, Medium medium) {
   if (!run.profile || run.profile->nodes.empty()) return {};
-  const TimeScale scale(run.profile->nodes.front().time_ms);
+  const TimeScale scale = latency_scale(run).fitted_to(run.profile->nodes.front().time_ms / 10);
   Table table{.rows = {{"", "share", scale.unit()}}, .remarks = {""}};
   for (const NodeResult& node :
        first_of(run.profile->nodes, medium == Medium::kTerminal ? 5 : 15)) {
@@ -164,7 +167,7 @@ Section model_section(const Run& run, Medium medium) {
   return section;
 }
 
-Section conditions_section(const ConditionsResult& conditions) {
+Section conditions_section(const ConditionsResult& conditions, const TimeScale& scale) {
   Section section{"conditions"};
   Row unknown;
   if (!add_cpus(conditions, section)) unknown = {"governor", "frequency"};
@@ -187,7 +190,7 @@ Section conditions_section(const ConditionsResult& conditions) {
       cpu_ms) {
     section.field(
         "CPU time",
-        fmt::format("{} per inference, {} context switches, {} page faults", time_text(*cpu_ms),
+        fmt::format("{} per inference, {} context switches, {} page faults", scale.text(*cpu_ms),
                     amount_text(voluntary.value() + involuntary.value()),
                     amount_text(minor_faults.value() + major_faults.value())));
   }
@@ -195,11 +198,9 @@ Section conditions_section(const ConditionsResult& conditions) {
   return section;
 }
 
-void add_advice(const Run& run, const std::string& about, Section& section) {
-  for (const Advice& advice : run.advice) {
-    section.field(about.empty() ? advice.code : about, advice.message + " To test that:");
-    section.add(ShellCommand{advice.command});
-  }
+void add_advice(const Advice& advice, const std::string& label, Section& section) {
+  section.field(label, advice.message + " To test that:");
+  section.add(ShellCommand{advice.command});
 }
 
 }  // namespace ort_runner

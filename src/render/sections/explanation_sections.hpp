@@ -1,6 +1,7 @@
 #pragma once
 
 #include "render/document.hpp"
+#include "render/units.hpp"
 #include "result/run.hpp"
 
 // Why a run's latency is what it is. Each is empty where the run has no such figures.
@@ -9,13 +10,12 @@ namespace ort_runner {
 Section operators_section(const Run& run, Medium medium);
 Section nodes_section(const Run& run, Medium medium);
 Section model_section(const Run& run, Medium medium);
-Section conditions_section(const ConditionsResult& conditions);
+Section conditions_section(const ConditionsResult& conditions, const TimeScale& scale);
 
-// `about` is the label of its lines.
-void add_advice(const Run& run, const std::string& about, Section& section);
+void add_advice(const Advice& advice, const std::string& label, Section& section);
 
 // "6 casts, 0 transposes, 0 copies (12.0% of the time)"
 std::string inserted_text(const ProfileResult& profile);
-std::string overhead_text(const ProfileResult& profile);
+std::string overhead_text(const ProfileResult& profile, const TimeScale& scale);
 
 }  // namespace ort_runner

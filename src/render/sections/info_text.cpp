@@ -1,6 +1,7 @@
 #include "render/sections/info_text.hpp"
 
 #include "render/sections/run_sections.hpp"
+#include "render/sections/tensor_lists.hpp"
 #include "render/units.hpp"
 
 namespace ort_runner {

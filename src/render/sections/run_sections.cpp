@@ -2,31 +2,23 @@
 
 #include <filesystem>
 
-#include "render/charts.hpp"
 #include "render/sections/explanation_sections.hpp"
+#include "render/sections/headline.hpp"
+#include "render/sections/memory_sections.hpp"
 #include "render/sections/sample_views.hpp"
+#include "render/sections/tensor_lists.hpp"
 #include "render/sections/timing_sections.hpp"
 #include "render/units.hpp"
 
 namespace ort_runner {
 namespace {
 
-constexpr std::size_t kMostInputRows = 200;
-
 void add_notes(const Run& run, Medium medium, Beside place, Section& section) {
-  for (const auto& [code, message] : run.outcome.warnings) {
-    if (medium == Medium::kTerminal && code.place() == place) section.alert("note", message);
+  if (medium != Medium::kTerminal) return;
+  for (const Warning& warning : run.outcome.warnings) {
+    if (warning.code.place() == place && is_noted_in_terminal(run, warning))
+      section.alert("note", warning.message);
   }
-}
-
-std::string provider_text(const Run& run) {
-  const std::string& provider = run.config.asked.session.provider;
-  if (provider == "cpu") return provider;
-  Row parts;
-  for (const PlacementResult& part : run.placement) {
-    parts.push_back(fmt::format("{} on {}", count_text(part.nodes, "node"), part.provider));
-  }
-  return fmt::format("{} ({})", provider, joined(parts, ", "));
 }
 
 std::string threads_text(const Config& config) {
@@ -68,6 +60,12 @@ Field inputs_field(const Run& run) {
   return {"inputs", fmt::format("{} read from file, the other {} generated{}", read, made, seed)};
 }
 
+std::string outputs_text(const Run& run) {
+  if (run.input_plan.data_sets <= 1) return "as returned";
+  return run.shapes.empty() ? "as returned for the first data set"
+                            : "as returned at the first shape";
+}
+
 Section setup_section(const Run& run, Medium medium) {
   Section section{"run"};
   section.field("model", model_name(run));
@@ -75,48 +73,21 @@ Section setup_section(const Run& run, Medium medium) {
   section.field("provider", provider_text(run));
   section.field("threads", threads_text(run.config));
   if (run.config.asked.io_binding) section.field("binding", "inputs and outputs, beforehand");
-  section.field("load time", duration_text(run.load_ms));
+  section.field("load time", load_scale(run).text(run.load_ms));
   section.add(inputs_field(run));
   if (!run.inputs.empty()) section.add(inputs_table(run.inputs));
+  if (!run.outputs.empty()) {
+    section.field("outputs", outputs_text(run));
+    section.add(outputs_table(run.outputs));
+  }
   add_notes(run, medium, Beside::kRun, section);
   return section;
 }
 
-Figure memory_figure(const Memory& memory) {
-  std::vector<Bar> bars;
-  const auto add = [&](const char* label, const Reading<std::uint64_t>& bytes, Bar::Tone tone) {
-    if (bytes)
-      bars.push_back({label, bytes_text(*bytes), 0, static_cast<double>(*bytes), {}, tone});
-  };
-  add("weights", memory.weights.pss_bytes, Bar::Tone::kPlain);
-  add("working set, peak", memory.working_set.peak_bytes, Bar::Tone::kPlain);
-  add("working set, retained", memory.working_set.pss_bytes, Bar::Tone::kPlain);
-  add("inputs", memory.inputs_bytes, Bar::Tone::kUnsure);
-  add("runtime", memory.runtime_bytes, Bar::Tone::kUnsure);
-  add("whole process, peak", memory.peak_rss_bytes, Bar::Tone::kUnsure);
-  return bar_figure("The model's own share is its weights plus the working set's peak.", bars);
-}
-
 Section memory_section(const Run& run, Medium medium) {
-  const WeightsMemory& weights = run.memory.weights;
-  const WorkingSet& working_set = run.memory.working_set;
-  const auto& peak_rss = run.memory.peak_rss_bytes;
   Section section{medium == Medium::kPage ? "memory" : "memory (MiB)"};
-  if (!peak_rss) return {section.title, {Field{"not measured:", peak_rss.reason}}};
-  if (medium == Medium::kPage) return {section.title, {memory_figure(run.memory)}};
   add_notes(run, medium, Beside::kMemory, section);
-  section.add(
-      Table{{{"           ", "PSS", "private dirty", "peak"},
-             {"weights", mebibytes(weights.pss_bytes), mebibytes(weights.private_dirty_bytes)},
-             {"working set", mebibytes(working_set.pss_bytes),
-              mebibytes(working_set.private_dirty_bytes), mebibytes(working_set.peak_bytes)}}});
-  if (weights.mapped_bytes.value_or(0) > 0) {
-    section.field("mapped", fmt::format("{} of weights stay in their file; {} were touched",
-                                        mebibytes(weights.mapped_bytes),
-                                        mebibytes(weights.mapped_resident_bytes)));
-  }
-  section.field("peak RSS",
-                mebibytes(peak_rss) + " (the whole process, runtime and inputs included)");
+  add_memory(run.memory, medium, section);
   return section;
 }
 
@@ -126,46 +97,43 @@ Document run_document(const Run& run, Medium medium) {
   if (!run.load_ms) return {};
   const Section setup = setup_section(run, medium);
   if (run.latency.sample_count == 0) return {setup};
-  Section latency{fmt::format("latency ({}, {})", TimeScale(run.latency.p50_ms).unit(),
+  Section latency{fmt::format("latency ({}, {})", latency_scale(run).unit(),
                               count_text(run.latency.sample_count, "iteration"))};
   add_notes(run, medium, Beside::kLatency, latency);
   add_latency(run, medium, latency);
-  const Section shapes = shapes_section(run);
+  const Section shapes = shapes_section(run, latency_scale(run));
   const Section cold_start = cold_start_section(run);
   const Section memory = memory_section(run, medium);
   const Section model = model_section(run, medium);
-  const Section conditions = conditions_section(run.conditions);
+  const Section conditions = conditions_section(run.conditions, latency_scale(run));
   const Section operators = operators_section(run, medium);
   const Section nodes = nodes_section(run, medium);
   Section advice{"advice"};
-  add_advice(run, "", advice);
+  for (const Advice& one : run.advice) add_advice(one, one.code, advice);
   if (medium != Medium::kPage) {
     return {setup, latency,    shapes,    cold_start, memory,
             model, conditions, operators, nodes,      advice};
   }
   Section distribution{"distribution"};
-  add_distribution(run, distribution);
+  add_distribution(run, latency_scale(run), distribution);
   return {latency, distribution, shapes, memory, operators, nodes,
           advice,  cold_start,   setup,  model,  conditions};
 }
 
-std::string run_verdict(const Run& run) {
-  const Latency& latency = run.latency;
-  if (latency.sample_count == 0) return "The run ended before anything was measured.";
-  std::string times = duration_text(latency.p50_ms) + " and p99 " + duration_text(latency.p99_ms);
-  if (!run.shapes.empty()) {
-    const auto [fastest, slowest] = std::ranges::minmax_element(
-        run.shapes, {}, [](const ShapeResult& shape) { return shape.p50_ms.get(); });
-    times = fmt::format("{} at {} and {} at {},", duration_text(fastest->p50_ms),
-                        sizes_text(fastest->dims), duration_text(slowest->p50_ms),
-                        sizes_text(slowest->dims));
+bool is_noted_in_terminal(const Run& run, const Warning& warning) {
+  const Beside place = warning.code.place();
+  if (place == Beside::kNothing || voids_figures(warning) || !run.load_ms) return false;
+  return place == Beside::kRun || run.latency.sample_count > 0;
+}
+
+std::string provider_text(const Run& run) {
+  const std::string& provider = run.config.asked.session.provider;
+  if (provider == "cpu") return provider;
+  Row parts;
+  for (const PlacementResult& part : run.placement) {
+    parts.push_back(fmt::format("{} on {}", count_text(part.nodes, "node"), part.provider));
   }
-  const auto bytes = run.memory.model_bytes();
-  return fmt::format(
-      "{}p50 is {} over {} on {}{}.",
-      run.outcome.status == Status::kOk ? "" : "The run did not finish. Until then, ", times,
-      count_text(latency.sample_count, "inference"), provider_text(run),
-      bytes ? ", and the model needs " + bytes_text(*bytes) : "");
+  return fmt::format("{} ({})", provider, joined(parts, ", "));
 }
 
 std::string model_name(const Run& run) {
@@ -174,19 +142,6 @@ std::string model_name(const Run& run) {
 
 std::string runtime_text(const RuntimeResult& runtime) {
   return runtime.name + " " + runtime.version;
-}
-
-Table inputs_table(const std::vector<InputResult>& inputs) {
-  Table table{.text_columns = 3, .heading_rows = 0};
-  for (const InputResult& input : first_of(inputs, kMostInputRows)) {
-    table.rows.push_back({"  " + input.name, input.dtype, shape_text(input.shape)});
-    table.remarks.push_back(input.reason);
-  }
-  if (inputs.size() > kMostInputRows) {
-    table.rows.push_back({fmt::format("  and {} more", inputs.size() - kMostInputRows)});
-    table.remarks.emplace_back();
-  }
-  return table;
 }
 
 }  // namespace ort_runner

@@ -9,13 +9,10 @@ namespace ort_runner {
 // error and the gates are not part of it.
 Document run_document(const Run& run, Medium medium);
 
-// The result in a sentence.
-std::string run_verdict(const Run& run);
+bool is_noted_in_terminal(const Run& run, const Warning& warning);
 
+std::string provider_text(const Run& run);
 std::string model_name(const Run& run);
 std::string runtime_text(const RuntimeResult& runtime);
-
-// A row for each input, with its reason.
-Table inputs_table(const std::vector<InputResult>& inputs);
 
 }  // namespace ort_runner

@@ -58,7 +58,7 @@ Times timeline_ms(const Run& run) {
 
 }  // namespace
 
-std::string text_histogram(const Run& run) {
+std::string text_histogram(const Run& run, const TimeScale& unit) {
   const Times& samples = run.latency.samples_ms;
   if (samples.size() < 10) return "";
   const auto [least, most] = std::ranges::minmax(samples);
@@ -68,7 +68,6 @@ std::string text_histogram(const Run& run) {
   if (top <= least) return "";
   const Scale scale{least, top, least > 0 && top > 10 * least};
   const std::vector<std::size_t> counts = bin_counts(samples, scale, kTextBins);
-  const TimeUnit unit(run.latency.p50_ms.value());
   const double step = (bin_start(scale, 1, kTextBins) - least) * unit.per_ms;
   int decimals = unit.decimals;
   while (decimals < 4 && step * std::pow(10, decimals) < 1) ++decimals;
@@ -86,11 +85,11 @@ std::string text_histogram(const Run& run) {
   return text;
 }
 
-void add_timeline(const Run& run, const std::string& name, std::size_t detail, Section& section) {
+void add_timeline(const Run& run, const std::string& name, const TimeScale& unit,
+                  std::size_t detail, Section& section) {
   const Times& samples = run.latency.samples_ms;
   if (samples.size() < 2) return;
   const Times ends = timeline_ms(run);
-  const TimeUnit unit(run.latency.p50_ms.value());
   const TimeUnit clock(ends.back());
   const auto point = [&](std::size_t at, double ms) {
     return Point{ends[at] * clock.per_ms, ms * unit.per_ms};
@@ -130,13 +129,12 @@ void add_timeline(const Run& run, const std::string& name, std::size_t detail, S
                                "p90, and its {} slowest outliers as dots.",
                                stretches, kOutliersPerStretch)
                  : "Dots mark outliers.",
-      time_text(most))));
+      unit.text(most))));
 }
 
-void add_distribution(const Run& run, Section& section) {
+void add_distribution(const Run& run, const TimeScale& unit, Section& section) {
   const Times& samples = run.latency.samples_ms;
   if (samples.size() < 2) return;
-  const TimeUnit unit(run.latency.p50_ms.value());
   const auto [least, most] = std::ranges::minmax(samples);
   const Scale scale = scale_over(least, most);
   const std::vector<std::size_t> counts = bin_counts(samples, scale, kPageBins);

@@ -20,14 +20,15 @@ void add_calling_pattern(const Run& run, Medium medium, Section& section) {
   }
   if (!run.pacing) return;
   const Pacing& pacing = *run.pacing;
+  const TimeScale scale = latency_scale(run);
   section.field("deadlines",
                 fmt::format("{}; at {:g} Hz a call has {}", missed_text(pacing),
-                            schedule.rate_hz.value(), time_text(pacing.period_ms)),
+                            schedule.rate_hz.value(), scale.text(pacing.period_ms)),
                 pacing.missed_deadlines > 0 ? Field::Style::kAlert : Field::Style::kPlain);
   section.field("response",
                 fmt::format("p50 {}, p99 {}, max {} from the scheduled start",
-                            time_text(pacing.response_p50_ms), time_text(pacing.response_p99_ms),
-                            time_text(pacing.response_max_ms)));
+                            scale.text(pacing.response_p50_ms), scale.text(pacing.response_p99_ms),
+                            scale.text(pacing.response_max_ms)));
 }
 
 std::string change_cost_text(const ShapeResult& shape, const TimeScale& scale) {
@@ -40,17 +41,32 @@ std::string change_cost_text(const ShapeResult& shape, const TimeScale& scale) {
 
 }  // namespace
 
+std::optional<double> least_p50_ms(const Run& run) {
+  std::optional<double> least = run.latency.p50_ms;
+  for (const ShapeResult& shape : run.shapes) {
+    if (shape.p50_ms) least = std::min(least.value_or(*shape.p50_ms), *shape.p50_ms);
+  }
+  return least;
+}
+
+TimeScale latency_scale(const Run& run) { return TimeScale(least_p50_ms(run)); }
+
+TimeScale load_scale(const Run& run) {
+  const auto& whole = run.cold_start.median.first_result_ms;
+  return TimeScale(whole ? whole : run.load_ms);
+}
+
 std::optional<double> median_load_ms(const Run& run) {
   Times loads;
   for (const ProcessResult& process : run.processes) loads.push_back(process.load_ms);
   return loads.empty() ? run.load_ms.get() : median(loads);
 }
 
-std::string endurance_text(const Run& run) {
+std::string endurance_text(const Run& run, const TimeScale& scale) {
   if (!run.endurance) return "";
   const auto& [duration, burst, sustained, parted] = *run.endurance;
-  return fmt::format("p50 {}, against a burst of {}{}{}; {} {}", time_text(sustained),
-                     time_text(burst), run.processes.size() > 1 ? " in the first process" : "",
+  return fmt::format("p50 {}, against a burst of {}{}{}; {} {}", scale.text(sustained),
+                     scale.text(burst), run.processes.size() > 1 ? " in the first process" : "",
                      run.shapes.empty() ? "" : " (scaled to the first shape)",
                      parted ? "they parted after" : "no slowdown in",
                      time_text(parted.value_or(duration)));
@@ -64,7 +80,7 @@ std::string missed_text(const Pacing& pacing) {
 
 void add_latency(const Run& run, Medium medium, Section& section) {
   const Latency& latency = run.latency;
-  const TimeScale scale(latency.p50_ms);
+  const TimeScale scale = latency_scale(run);
   Table table{
       {{"   p50", "   p90", "   p95", "   p99", "  mean", "stddev", "   min", "   max"}, {}}, 0};
   for (const auto& ms : {latency.p50_ms, latency.p90_ms, latency.p95_ms, latency.p99_ms,
@@ -86,22 +102,21 @@ void add_latency(const Run& run, Medium medium, Section& section) {
                                            scale.text(slowest.p50_ms)));
   }
   add_calling_pattern(run, medium, section);
-  if (run.endurance) section.field("sustained", endurance_text(run));
+  if (run.endurance) section.field("sustained", endurance_text(run, scale));
   if (!latency.warmup_ms.empty()) {
     section.field("warm-up", fmt::format("first {}, mean {} ({}, excluded)",
                                          scale.text(latency.warmup_first_ms),
                                          scale.text(latency.warmup_mean_ms),
                                          count_text(latency.warmup_ms.size(), "iteration")));
   }
-  if (medium == Medium::kPage) return add_timeline(run, "Latency", 500, section);
-  if (std::string histogram = text_histogram(run); !histogram.empty()) {
+  if (medium == Medium::kPage) return add_timeline(run, "Latency", scale, 500, section);
+  if (std::string histogram = text_histogram(run, scale); !histogram.empty()) {
     section.add(Code{std::move(histogram)});
   }
 }
 
-Section shapes_section(const Run& run) {
+Section shapes_section(const Run& run, const TimeScale& scale) {
   if (run.shapes.empty() || run.latency.sample_count == 0) return {};
-  const TimeScale scale(run.latency.min_ms);
   Table table{{{"", "samples", "first", "p50", "p99", "repeated", "change"}}};
   for (const ShapeResult& shape : run.shapes) {
     table.rows.push_back({sizes_text(shape.dims), std::to_string(shape.sample_count),
@@ -120,15 +135,14 @@ Section shapes_section(const Run& run) {
 Section cold_start_section(const Run& run) {
   const ColdStart& cold = run.cold_start;
   if (!cold.median.first_result_ms) return {};
-  const TimeScale scale(cold.median.first_result_ms);
+  const TimeScale scale = load_scale(run);
   Table table{{{"library", "set-up", "session", "1st inference", "first result"}}, 0};
   const auto add_row = [&](const ColdStartSteps& steps, const char* label) {
     Row& row = table.rows.emplace_back();
     if (cold.fastest) row.emplace_back(label);
     for_each_member(steps, [&](const FieldInfo&, const Reading<double>& ms) {
       // A step can be a thousandth of the whole.
-      const double value = ms.value() * scale.per_ms;
-      row.push_back(value < 1 ? fmt::format("{:.2g}", value) : scale.number(ms));
+      row.push_back(scale.fitted_to(ms).number(ms.value()));
     });
   };
   if (cold.fastest) {

@@ -2,6 +2,7 @@
 
 #include "analysis/run/memory.hpp"
 #include "analysis/statistics/quantiles.hpp"
+#include "analysis/warnings/memory_warnings.hpp"
 #include "analysis/warnings/warnings.hpp"
 #include "unit/support/support.hpp"
 
@@ -70,7 +71,9 @@ TEST(Memory, APeakThatWasNotResetIsUnknown) {
 
 std::vector<std::string> codes(const Record& record) {
   std::vector<std::string> found;
-  for (const Warning& warning : warnings_about(record)) found.push_back(warning.code.name());
+  for (const auto checks : {warnings_about, warnings_about_memory}) {
+    for (const Warning& warning : checks(record)) found.push_back(warning.code.name());
+  }
   return found;
 }
 

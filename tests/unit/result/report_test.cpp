@@ -27,7 +27,10 @@ Result sample_report() {
 }
 
 TEST(RunText, ReadsExactlySo) {
-  EXPECT_EQ(render(sample_report()), R"(run
+  EXPECT_EQ(render(sample_report()),
+            R"(With no inputs, p50 is 10.0 ms and p99 20.0 ms over 20 inferences on cpu.
+
+run
   model        net\x1b.onnx
   runtime      ONNX Runtime 1.30.0
   provider     cpu
@@ -50,9 +53,11 @@ latency (ms, 20 iterations)
       12.1 - 20.0     #################################### 8
 
 memory (MiB)
-                 PSS  private dirty  peak
-  weights      100.0           50.0
-  working set    0.5            0.5   n/a
+                   PSS  private dirty  peak
+  weights        100.0           50.0
+  working set      0.5            0.5   n/a
+  inputs           n/a
+  while loading                         n/a
   peak RSS     200.0 (the whole process, runtime and inputs included)
 
 conditions
@@ -71,7 +76,7 @@ TEST(RunReport, AReadingThatWasNotTakenIsNullWithAReason) {
   EXPECT_TRUE(report.at("latency").at("p50_ms").is_null());
   EXPECT_EQ(report.at("unavailable").at("memory.weights.pss_bytes"),
             "the run ended in the phase 'load'");
-  EXPECT_EQ(render(result, {.is_live = true}), "");
+  EXPECT_EQ(render(result, {.is_live = true}), "The run ended before anything was measured.\n\n");
 }
 
 TEST(JsonText, KeepsNumbersOnOneLineAndSurvivesAnyBytes) {

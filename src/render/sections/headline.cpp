@@ -1,0 +1,83 @@
+#include "render/sections/headline.hpp"
+
+#include "render/sections/memory_sections.hpp"
+#include "render/sections/run_sections.hpp"
+#include "render/sections/tensor_lists.hpp"
+#include "render/sections/timing_sections.hpp"
+#include "render/units.hpp"
+
+namespace ort_runner {
+namespace {
+
+// "At batch=1", "On 300 data sets, the first at batch=1"
+std::string opening(const std::vector<const Run*>& runs) {
+  const Run& first = *runs.at(0);
+  const std::string sizes = input_sizes_text(runs, Detail::kBrief);
+  if (sizes.empty()) return "With no inputs";
+  if (first.input_plan.data_sets <= 1 || !first.shapes.empty()) return "At " + sizes;
+  return fmt::format("On {} data sets, the first at {}", first.input_plan.data_sets, sizes);
+}
+
+bool has_missed(const Run& run) { return run.pacing && run.pacing->missed_deadlines > 0; }
+
+std::string times_text(const Run& run) {
+  const TimeScale scale = latency_scale(run);
+  if (run.shapes.empty())
+    return scale.text(run.latency.p50_ms) + " and p99 " + scale.text(run.latency.p99_ms);
+  const auto [fastest, slowest] = std::ranges::minmax_element(
+      run.shapes, {}, [](const ShapeResult& shape) { return shape.p50_ms.get(); });
+  return fmt::format("{} at {} and {} at {},", scale.text(fastest->p50_ms),
+                     sizes_text(fastest->dims), scale.text(slowest->p50_ms),
+                     sizes_text(slowest->dims));
+}
+
+std::string need_text(const Memory& memory) {
+  const auto bytes = memory.model_bytes();
+  if (!bytes) return "";
+  const auto peak = notable_peak(memory);
+  return fmt::format(", and the model needs {}{}", memory_text(*bytes),
+                     peak ? fmt::format(" ({} {})", memory_text(peak->bytes), peak->when) : "");
+}
+
+std::string run_headline(const Run& run) {
+  if (run.latency.sample_count == 0) return "The run ended before anything was measured.";
+  const std::string count = fmt::format(
+      "{} on {}", count_text(run.latency.sample_count, "inference"), provider_text(run));
+  std::string text = opening({&run}) + ", ";
+  if (run.outcome.status != Status::kOk) text += "the run did not finish; until then, ";
+  if (std::ranges::any_of(run.outcome.warnings, voids_figures)) {
+    return text + count + " ran under emulation, so no figure holds for real hardware.";
+  }
+  if (has_missed(run)) {
+    text += fmt::format("{} of {} deadlines were missed at {:g} Hz; ",
+                        run.pacing.value().missed_deadlines, run.pacing.value().calls_due,
+                        run.config.asked.schedule.rate_hz.value());
+  }
+  return fmt::format("{}p50 is {} over {}{}.", text, times_text(run), count, need_text(run.memory));
+}
+
+std::string comparison_headline(const Comparison& comparison) {
+  std::vector<const Run*> measured;
+  Words late;
+  for (const ComparedCase& one : comparison.cases) {
+    if (one.run.latency.sample_count > 0) measured.push_back(&one.run);
+    if (!has_missed(one.run)) continue;
+    const Pacing& pacing = one.run.pacing.value();
+    late.push_back(
+        fmt::format("'{}' ({} of {})", one.label, pacing.missed_deadlines, pacing.calls_due));
+  }
+  if (measured.empty()) return comparison.conclusion;
+  std::string text = opening(measured);
+  if (std::ranges::any_of(comparison.outcome.warnings, voids_figures)) text += ", under emulation";
+  if (!late.empty()) text += ", with deadlines missed by " + list_text(late);
+  return text + ": " + comparison.conclusion;
+}
+
+}  // namespace
+
+std::string headline(const Result& result) {
+  return result.run() != nullptr ? run_headline(*result.run())
+                                 : comparison_headline(result.comparison());
+}
+
+}  // namespace ort_runner

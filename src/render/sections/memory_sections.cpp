@@ -1,0 +1,92 @@
+#include "render/sections/memory_sections.hpp"
+
+#include "render/charts.hpp"
+#include "render/units.hpp"
+
+namespace ort_runner {
+namespace {
+
+constexpr std::uint64_t kLeastNotableBytes = 1 << 20;
+
+Figure memory_figure(const Memory& memory) {
+  std::vector<Bar> bars;
+  const auto add = [&](const char* label, const Reading<std::uint64_t>& bytes, Bar::Tone tone) {
+    if (bytes)
+      bars.push_back({label, mebibytes(bytes) + " MiB", 0, static_cast<double>(*bytes), {}, tone});
+  };
+  add("weights", memory.weights.pss_bytes, Bar::Tone::kPlain);
+  add("working set, peak", memory.working_set.peak_bytes, Bar::Tone::kPlain);
+  add("working set, retained", memory.working_set.pss_bytes, Bar::Tone::kPlain);
+  add("while loading, peak", memory.load_peak_bytes, Bar::Tone::kPlain);
+  add("inputs", memory.inputs_bytes, Bar::Tone::kUnsure);
+  add("runtime", memory.runtime_bytes, Bar::Tone::kUnsure);
+  add("whole process, peak", memory.peak_rss_bytes, Bar::Tone::kUnsure);
+  return bar_figure(
+      "Once loaded, the model's own share is its weights plus the working set's peak.", bars);
+}
+
+Table memory_table(const Memory& memory) {
+  const WeightsMemory& weights = memory.weights;
+  const WorkingSet& working_set = memory.working_set;
+  return {{{"", "PSS", "private dirty", "peak"},
+           {"weights", mebibytes(weights.pss_bytes), mebibytes(weights.private_dirty_bytes)},
+           {"working set", mebibytes(working_set.pss_bytes),
+            mebibytes(working_set.private_dirty_bytes), mebibytes(working_set.peak_bytes)},
+           {"inputs", mebibytes(memory.inputs_bytes)},
+           {"while loading", "", "", mebibytes(memory.load_peak_bytes)}}};
+}
+
+}  // namespace
+
+std::optional<Peak> notable_peak(const Memory& memory) {
+  const auto largest = memory.largest_need();
+  if (!largest) return std::nullopt;
+  const std::uint64_t own = memory.model_bytes().value();
+  if (*largest < own + std::max(own / 10, kLeastNotableBytes)) return std::nullopt;
+  return Peak{*largest,
+              *largest == memory.load_peak_bytes.value() ? "while loading" : "with its inputs"};
+}
+
+void add_memory(const Memory& memory, Medium medium, Section& section) {
+  if (!memory.peak_rss_bytes) return section.field("not measured:", memory.peak_rss_bytes.reason);
+  if (medium == Medium::kPage) return section.add(memory_figure(memory));
+  section.add(memory_table(memory));
+  if (const WeightsMemory& weights = memory.weights; weights.mapped_bytes.value_or(0) > 0) {
+    section.field("mapped", fmt::format("{} of weights stay in their file; {} were touched",
+                                        mebibytes(weights.mapped_bytes),
+                                        mebibytes(weights.mapped_resident_bytes)));
+  }
+  if (const auto peak = notable_peak(memory)) {
+    section.field("largest need", fmt::format("{} {}", mebibytes(peak->bytes), peak->when));
+  }
+  section.field("peak RSS", mebibytes(memory.peak_rss_bytes) +
+                                " (the whole process, runtime and inputs included)");
+}
+
+Section memory_of_cases_section(const NamedCases& cases, Medium medium) {
+  Table table{{{"", "weights", "working", "inputs", "while", "largest"},
+               {"", "", "set", "", "loading", "need"}},
+              1,
+              2};
+  std::vector<Bar> bars;
+  for (const NamedCase& one : cases) {
+    const Memory& memory = one.run.memory;
+    if (!memory.peak_rss_bytes) continue;
+    table.rows.push_back({one.name, mebibytes(memory.weights.pss_bytes),
+                          mebibytes(memory.working_set.peak_bytes), mebibytes(memory.inputs_bytes),
+                          mebibytes(memory.load_peak_bytes), mebibytes(memory.largest_need())});
+    if (const auto bytes = memory.model_bytes()) {
+      bars.push_back({one.name, mebibytes(bytes) + " MiB", 0, static_cast<double>(*bytes),
+                      static_cast<double>(memory.weights.pss_bytes.value())});
+    }
+  }
+  if (table.rows.size() == table.heading_rows) return {};
+  Section section{"memory (MiB)"};
+  if (medium == Medium::kPage && !bars.empty()) {
+    section.add(bar_figure("Weights up to the mark, and then the working set's peak.", bars));
+  }
+  section.add(std::move(table));
+  return section;
+}
+
+}  // namespace ort_runner
