@@ -106,7 +106,7 @@ int show_report(const Options& options, Console& console) {
     throw bad_input("the report '{}' was changed after it was saved: its figures disagree", path);
   }
   if (!has_limits) return 0;
-  const int exit_code = report_gates(result.outcome(), console);
+  const int exit_code = report_gates(result.outcome(), options.format, console);
   if (result.outcome().status != Status::kOk)
     throw run_failed("the run did not finish, so it meets no gate");
   return exit_code;

@@ -49,7 +49,7 @@ void Publisher::print_with_warnings(const Result& result, std::string_view text,
   const bool may_leave_out = is_human && (result.run() != nullptr || streams_are_joined());
   for (const Warning& warning : result.outcome().warnings) {
     if (std::ranges::find(warned, warning) != warned.end()) continue;
-    if (!may_leave_out || !is_in_live_text(result, warning))
+    if (!may_leave_out || !(is_in_live_text(result, warning) || warning.code.is("gate_undecided")))
       console_.message("warning", warning.message);
   }
   print(text.substr(headline_size));
@@ -81,7 +81,7 @@ int Publisher::publish(Kind kind, std::variant<Run, Comparison> body,
     console_.message("error",
                      error->message + (is_run ? fmt::format(" [phase: {}]", error->phase) : ""));
   }
-  const int gate_code = report_gates(outcome, console_);
+  const int gate_code = report_gates(outcome, options_.format, console_);
   for (const auto& [label, file] :
        {std::pair("profile", is_run ? result.run()->profile_path : std::nullopt),
         {"report", path}}) {
@@ -96,8 +96,10 @@ int Publisher::publish(Kind kind, std::variant<Run, Comparison> body,
   return outcome.status != Status::kOk || !path ? exit_code_of(Cause::kOther) : gate_code;
 }
 
-int report_gates(const Outcome& outcome, Console& console) {
-  for (const std::string& failure : outcome.gate_failures) console.message("gate", failure);
+int report_gates(const Outcome& outcome, Format format, Console& console) {
+  if (format != Format::kHuman || !streams_are_joined()) {
+    for (const std::string& failure : outcome.gate_failures) console.message("gate", failure);
+  }
   return outcome.gate_failures.empty() ? 0 : kGateFailed;
 }
 

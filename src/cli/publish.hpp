@@ -43,8 +43,9 @@ class Publisher {
   std::chrono::system_clock::time_point started_ = std::chrono::system_clock::now();
 };
 
-// Prints those that failed, and returns the exit code that they call for.
-int report_gates(const Outcome& outcome, Console& console);
+// Prints those that failed, unless the reader of stderr has them in the text, and
+// returns the exit code that they call for.
+int report_gates(const Outcome& outcome, Format format, Console& console);
 
 inline int exit_code_of(Cause cause) { return cause == Cause::kBadInput ? 2 : 1; }
 

@@ -15,7 +15,11 @@ std::string opening(const std::vector<const Run*>& runs) {
   const std::string sizes = input_sizes_text(runs, Detail::kBrief);
   if (sizes.empty()) return "With no inputs";
   if (first.input_plan.data_sets <= 1 || !first.shapes.empty()) return "At " + sizes;
-  return fmt::format("On {} data sets, the first at {}", first.input_plan.data_sets, sizes);
+  const std::size_t sets = first.input_plan.data_sets;
+  const std::size_t timed =
+      first.input_plan.data_sets_timed.value_or(std::min(sets, first.latency.sample_count));
+  return fmt::format("On {}{} data sets, the first at {}",
+                     timed < sets ? fmt::format("{} of ", timed) : "", sets, sizes);
 }
 
 bool has_missed(const Run& run) { return run.pacing && run.pacing->missed_deadlines > 0; }
