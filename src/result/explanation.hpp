@@ -113,6 +113,7 @@ struct Memory {
   FIELD(WorkingSet, working_set, "What inference added: activations, outputs and the arena that holds them.");
   FIELD(Reading<std::uint64_t>, arena_peak_bytes, "The most that inferences' tensors held in the CPU arena at once, by the runtime's own count. The arena may keep far more.");
   FIELD(Reading<std::uint64_t>, inputs_bytes, "What making the inputs added. Not part of the model's share. tract holds them twice.");
+  FIELD(std::optional<std::uint64_t>, largest_set_bytes, "With several data sets, the largest one's share of inputs_bytes, since an app holds one at a time.");
   FIELD(Reading<std::uint64_t>, runtime_bytes, "The resident size before the model: program (or interpreter), runtime and an empty session.");
   FIELD(Reading<std::uint64_t>, allocator_slack_bytes, "Freed heap that the allocator kept: the larger of after loading and after running. It is in no other share, but an app that never trims holds it too.");
   FIELD(Reading<std::uint64_t>, load_peak_bytes, "The most that loading added at any moment.");
@@ -124,7 +125,13 @@ struct Memory {
     const std::uint64_t unshared = weights.private_dirty_bytes.value_or(0) + weights.mapped_resident_bytes.value_or(0);
     return std::max(*weights.pss_bytes, unshared) + *working_set.peak_bytes;
   }
-  std::optional<std::uint64_t> largest_need() const { const auto running = model_bytes(); if (!running || !load_peak_bytes || !inputs_bytes) return std::nullopt; return std::max(*load_peak_bytes, *running + *inputs_bytes); }
+
+  // While loading, or while running with one set of inputs.
+  std::optional<std::uint64_t> largest_need() const {
+    const auto running = model_bytes();
+    if (!running || !load_peak_bytes || !inputs_bytes) return std::nullopt;
+    return std::max(*load_peak_bytes, *running + largest_set_bytes.value_or(*inputs_bytes));
+  }
 };
 // clang-format on
 

@@ -13,9 +13,9 @@ from tests.program import models
 BRIEF = ("--iterations", 12, "--threads", 1)
 
 
-def rows_model(path="model.onnx"):
-    ends = [models.value("x", ["n", 8])], [models.value("y", ["n", 8])]
-    return models.save([models.node("Neg", ["x"], ["y"])], *ends, path=path)
+def rows_model(axis="n"):
+    ends = [models.value("x", [axis, 8])], [models.value("y", [axis, 8])]
+    return models.save([models.node("Neg", ["x"], ["y"])], *ends)
 
 
 def files(rows, seed=0):
@@ -53,11 +53,15 @@ def test_every_data_set_is_timed_or_the_output_says_which_were(runner, engine):
 
 
 @pytest.mark.parametrize(
-    ("shapes", "name"),
-    [(lambda: ["--dim", "n=16,64,256"], "n=16"), (lambda: files([16, 64, 256]), "x [16, 8]")],
+    ("axis", "shapes", "name"),
+    [
+        ("n", lambda: ["--dim", "n=16,64,256"], "n=16"),
+        ("n", lambda: files([16, 64, 256]), "n=16"),
+        (None, lambda: files([16, 64, 256]), "x [16, 8]"),
+    ],
 )
-def test_a_slow_shape_fails_gates_that_the_whole_would_pass(runner, shapes, name):
-    run = runner(rows_model(), *shapes(), *BRIEF)
+def test_a_slow_shape_fails_gates_that_the_whole_would_pass(runner, axis, shapes, name):
+    run = runner(rows_model(axis), *shapes(), *BRIEF)
     old = with_times(run.report, "old.json", [1, 4, 100])
     new = with_times(run.report, "new.json", [5, 4, 100])
     result = runner("compare", old, new, "--fail-if-slower", "20%", code=3)
@@ -128,3 +132,9 @@ def test_a_memory_gate_does_not_pass_because_another_process_maps_the_weights(ru
     with Path("weights").open("rb") as file, mmap.mmap(file.fileno(), 0, prot=mmap.PROT_READ) as m:
         assert len(m[::4096]) == 4096
         assert "memory_shared" in runner(*flags, "--max-memory", "12MiB", code=3).warnings
+
+
+def test_the_largest_need_counts_one_data_set_as_an_app_would_hold_it(runner):
+    flags = (rows_model(), *files([1 << 15] * 24), *BRIEF, "--iterations", 24)
+    result = runner(*flags, "--max-peak-memory", "12MiB")
+    assert result.report["memory"]["inputs_bytes"] > 20 << 20

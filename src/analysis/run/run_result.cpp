@@ -92,6 +92,10 @@ Run run_of(const Record& record) {
     run.profile_path = record.profile->path;
     run.profile = profile_result(*record.profile);
   }
+  if (const auto& all = run.memory.inputs_bytes; all && record.plan.set_count() > 1) {
+    run.memory.largest_set_bytes =
+        static_cast<std::uint64_t>(static_cast<double>(*all) * largest_share(record.plan));
+  }
   add_timing(record, run);
   explain_gaps(run, record.failure ? fmt::format("the run ended in the phase '{}'",
                                                  name_of(record.failure->phase))

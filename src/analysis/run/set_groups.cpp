@@ -3,6 +3,7 @@
 #include <fmt/ranges.h>
 
 #include <filesystem>
+#include <set>
 
 #include "core/hash.hpp"
 
@@ -30,6 +31,32 @@ double elements_of(const std::vector<Shape>& shapes) {
   return count;
 }
 
+using AxisPlace = std::pair<std::size_t, std::size_t>;  // an input, and one of its axes
+
+void add_differences(const std::vector<Shape>& first, const std::vector<Shape>& other,
+                     std::set<AxisPlace>& varying) {
+  for (std::size_t input = 0; input < std::min(first.size(), other.size()); ++input) {
+    const Shape& a = first[input];
+    const Shape& b = other[input];
+    for (std::size_t axis = 0; axis < std::max(a.size(), b.size()); ++axis) {
+      if (a.size() != b.size() || a[axis] != b[axis]) varying.insert({input, axis});
+    }
+  }
+}
+
+std::string group_name(const Run& run, const std::vector<Shape>& shapes,
+                       const std::set<AxisPlace>& varying) {
+  AxisSizes sizes;
+  for (const auto& [input, axis] : varying) {
+    if (input >= std::min(shapes.size(), run.inputs.size())) continue;
+    const AxisNames names = run.inputs[input].symbolic_dims.value_or(AxisNames());
+    if (axis >= std::min(names.size(), shapes[input].size()) || !names[axis])
+      return run.inputs[input].name + " " + shape_text(shapes[input]);
+    sizes.emplace(*names[axis], shapes[input][axis]);
+  }
+  return sizes_text(sizes);
+}
+
 }  // namespace
 
 std::vector<DataSetResult> data_set_results(const InputPlan& plan,
@@ -43,6 +70,19 @@ std::vector<DataSetResult> data_set_results(const InputPlan& plan,
     sets.push_back(std::move(result));
   }
   return sets;
+}
+
+double largest_share(const InputPlan& plan) {
+  double largest = 0;
+  double all = 0;
+  for (std::size_t set = 0; set < plan.set_count(); ++set) {
+    double bytes = 1;  // so that sets of strings, whose size is not known here, count alike
+    for (const InputRecipe& recipe : plan.recipes(set))
+      bytes += static_cast<double>(byte_size(recipe.type, recipe.shape).value_or(0));
+    largest = std::max(largest, bytes);
+    all += bytes;
+  }
+  return largest / all;
 }
 
 std::vector<SetGroup> groups_by_shape(const Run& run, const SetList& timed) {
@@ -59,17 +99,11 @@ std::vector<SetGroup> groups_by_shape(const Run& run, const SetList& timed) {
     }
   }
   if (by_size.empty()) return groups;
-  // Masks and the like only follow the first input that varies.
-  const std::vector<Shape>& smallest = by_size.begin()->first.second;
-  const std::vector<Shape>& largest = by_size.rbegin()->first.second;
-  const auto varying =
-      static_cast<std::size_t>(std::ranges::mismatch(smallest, largest).in1 - smallest.begin());
-  for (auto& [size, sets] : by_size) {
-    const bool is_named = varying < std::min(size.second.size(), run.inputs.size());
-    groups.push_back({is_named ? run.inputs[varying].name + " " + shape_text(size.second[varying])
-                               : "all data sets",
-                      std::move(sets)});
-  }
+  std::set<AxisPlace> varying;
+  for (const auto& [size, sets] : by_size)
+    add_differences(by_size.begin()->first.second, size.second, varying);
+  for (auto& [size, sets] : by_size)
+    groups.push_back({group_name(run, size.second, varying), std::move(sets)});
   return groups;
 }
 

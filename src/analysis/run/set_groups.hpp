@@ -10,8 +10,11 @@ namespace ort_runner {
 std::vector<DataSetResult> data_set_results(const InputPlan& plan,
                                             const std::vector<Words>& hashes = {});
 
+// The largest data set's share of the bytes of all.
+double largest_share(const InputPlan& plan);
+
 struct SetGroup {
-  std::string name;  // "seq=16", or "x [1, 16]" with the inputs whose shape varies
+  std::string name;  // "seq=16", or "x [1, 16]" where an axis that varies has no name
   SetList sets;
 };
 

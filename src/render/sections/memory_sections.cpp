@@ -56,6 +56,9 @@ void add_memory(const Memory& memory, Medium medium, Section& section) {
                                         mebibytes(weights.mapped_bytes),
                                         mebibytes(weights.mapped_resident_bytes)));
   }
+  if (memory.largest_set_bytes)
+    section.field("one data set", mebibytes(memory.largest_set_bytes) +
+                                      " at most; the inputs above are all of them");
   if (const auto peak = notable_peak(memory)) {
     section.field("largest need", fmt::format("{} {}", mebibytes(peak->bytes), peak->when));
   }
@@ -72,9 +75,10 @@ Section memory_of_cases_section(const NamedCases& cases, Medium medium) {
   for (const NamedCase& one : cases) {
     const Memory& memory = one.run.memory;
     if (!memory.peak_rss_bytes) continue;
-    table.rows.push_back({one.name, mebibytes(memory.weights.pss_bytes),
-                          mebibytes(memory.working_set.peak_bytes), mebibytes(memory.inputs_bytes),
-                          mebibytes(memory.load_peak_bytes), mebibytes(memory.largest_need())});
+    table.rows.push_back(
+        {one.name, mebibytes(memory.weights.pss_bytes), mebibytes(memory.working_set.peak_bytes),
+         mebibytes(memory.largest_set_bytes ? memory.largest_set_bytes : memory.inputs_bytes),
+         mebibytes(memory.load_peak_bytes), mebibytes(memory.largest_need())});
     if (const auto bytes = memory.model_bytes()) {
       bars.push_back({one.name, mebibytes(bytes) + " MiB", 0, static_cast<double>(*bytes),
                       static_cast<double>(memory.weights.pss_bytes.value())});
