@@ -8,6 +8,7 @@ from dataclasses import dataclass
 from enum import Enum
 
 from ort_device.errors import UsageError
+from ort_device.loose_words import whole_values
 
 
 class Role(Enum):
@@ -50,7 +51,7 @@ class Argument:
 def variation(text: str) -> tuple[str, str, list[str]]:
     """Splits `dim:seq=16,64` into its flag, the text before the values, and the values."""
     target, _, values = text.partition("=")
-    flag = "--" + target.partition(":")[0].lstrip("-").replace("_", "-")
+    flag = "--" + target.partition(":")[0].strip().lstrip("-").replace("_", "-")
     return flag, f"{target}=", [value.strip() for value in values.split(",")]
 
 
@@ -89,9 +90,13 @@ class CommandLine:
             if not word.startswith("-"):
                 yield Argument(None, word, Role.MODEL)
             elif equals:
-                yield Argument(flag, value, role, joined=True)
+                for each in whole_values(flag, value, left):
+                    yield Argument(flag, each, role, joined=True)
             elif has_value and self._row(flag).takes_value:
-                yield Argument(flag, left.pop(), role)
+                if left[-1] == "=" and len(left) > 1:
+                    left.pop()
+                for each in whole_values(flag, left.pop(), left):
+                    yield Argument(flag, each, role)
             else:
                 yield Argument(flag, None)
 

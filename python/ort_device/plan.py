@@ -18,6 +18,7 @@ from ort_device.memo import path_key, remembered
 ON_DEVICE = "device:"
 MOST_FILES_IN_A_FOLDER = 10_000
 CONFIGURATION = ("preprocessor_config.json", "processor_config.json", "config.json")
+NAMING_FOLDERS = 4  # as many as in a hub's models--OWNER--NAME/snapshots/REVISION/onnx/
 # Below a run's folder on the device.
 OUTPUT, WRITTEN = "out", "written"
 
@@ -124,7 +125,7 @@ class _Planner:
             name, equals, file = value.partition("=")
             if not equals:
                 raise UsageError(f"{flag} needs NAME=FILE, not '{value}'")
-            return f"{name}={self.device_value(flag, Role.READ, file)}"
+            return f"{name}={self.device_value(flag, Role.READ, file.strip())}"
         if not value:
             raise UsageError(f"{flag} was given an empty path")
         # The shell leaves a tilde after `=` alone.
@@ -165,8 +166,12 @@ class _Planner:
             raise UsageError(f"{flag}: {path} {problem} on this computer")
         # A folder for each local path: equal names cannot collide, and an edit replaces the copy.
         folder = f"files/{path_key(path)}"
-        self.plan.folders.setdefault(folder, {}).update(files)
-        return f"{self._root}/{folder}/{sent_as}"
+        # The report of a file that is just called "model" is named after the folders above it.
+        is_nameless = role is Role.MODEL and path.stem.lower() == "model"
+        parents = path.parts[1:-1][-NAMING_FOLDERS:] if is_nameless else ()
+        above = "".join(f"{name}/" for name in parents[: len(parents) - sent_as.count("/")])
+        self.plan.folders.setdefault(folder, {}).update({above + n: f for n, f in files.items()})
+        return f"{self._root}/{folder}/{above}{sent_as}"
 
     def refuse_overwriting(self) -> None:
         """ort_runner cannot see this: on the device, each of these files has its own folder."""

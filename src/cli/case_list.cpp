@@ -28,8 +28,9 @@ Setting run_setting(const std::string& name) {
     if (row.flag == "--" + name) return row;
     names.push_back(row.flag.substr(row.flag.rfind("--") + 2));
   }
-  throw bad_input("--vary: there is no run flag --{0}. Did you mean {1}, or dim:{0} for an axis?",
-                  name, nearest_name(name, names).value_or(""));
+  const auto meant = close_name(name, names);
+  throw bad_input("--vary: there is no run flag --{0}. Did you mean {1}dim:{0} for an axis?", name,
+                  meant ? *meant + ", or " : "");
 }
 
 // "threads=1,2", "dim:seq=16,64" or "fix-dims=off,on". The value "default" leaves the flag out.
@@ -46,6 +47,14 @@ Variants variants_of(std::string_view text, const Options& options) {
   if (key.empty() && row.value.find('=') != std::string::npos) {
     throw bad_input("--vary {}: name the key after a colon, as in {}:NAME=a,b", shell_word(text),
                     name);
+  }
+  try {
+    if (row.flag == "--dim" || row.value == "N") refuse_thousands(values);
+    if (row.takes_several && split_entries(text).size() > 1) {
+      throw bad_input("give each name a --vary of its own");
+    }
+  } catch (const Error& error) {
+    throw bad_input("--vary {}: {}", shell_word(text), error.what());
   }
   const bool is_set_for_all = options.given_flags.contains(
       key.empty() ? row.flag : fmt::format("{} {}", row.flag, target.substr(colon + 1)));

@@ -1,9 +1,13 @@
 #include "cli/command_line.hpp"
 
+#include <fmt/ranges.h>
+
 #include <CLI/CLI.hpp>
 
+#include "cli/loose_words.hpp"
 #include "core/error.hpp"
 #include "core/text.hpp"
+#include "spec/values.hpp"
 
 namespace ort_runner {
 namespace {
@@ -41,10 +45,39 @@ void check_combinations(const Options& options, const Case& measured) {
   }
 }
 
+// Several sizes are one list, and the user may have meant a second flag to add to the first.
+void doubt_repeated_dim(const InputSettings& before, const std::string& axis, Options& options) {
+  const auto sizes_in = [&](const InputSettings& inputs) {
+    const auto cycle = inputs.dim_cycles.find(axis);
+    const Shape sizes =
+        cycle == inputs.dim_cycles.end() ? Shape{inputs.dims.at(axis)} : cycle->second;
+    return fmt::format("{}", fmt::join(sizes, ","));
+  };
+  const std::string earlier = sizes_in(before);
+  const std::string later = sizes_in(options.measured.inputs);
+  if (earlier == later) return;
+  options.doubts.push_back(
+      fmt::format("--dim sets {} twice, so {} replaces {}. To measure them all, write --dim {}",
+                  axis, later, earlier, shell_word(fmt::format("{}={},{}", axis, earlier, later))));
+}
+
+void apply_entry(const Setting& row, const std::string& entry, Options& options) {
+  const bool is_dim = row.flag == "--dim";
+  const InputSettings before = is_dim ? options.measured.inputs : InputSettings();
+  apply_setting(row, entry, options);
+  const std::string key =
+      is_dim ? parse_named(entry).first : std::string(trim(split(entry, '=').front()));
+  options.given_flags.insert(row.flag);
+  const bool is_new = options.given_flags.insert(fmt::format("{} {}", row.flag, key)).second;
+  if (is_dim && !is_new) doubt_repeated_dim(before, key, options);
+}
+
 // `name` is how errors refer to the flag.
 void apply(const Setting& row, std::string_view name, const std::string& value, Options& options) {
   try {
-    apply_setting(row, value, options);
+    for (const std::string& entry : row.takes_several ? split_entries(value) : Words{value}) {
+      apply_entry(row, entry, options);
+    }
     if (options.command == kRun && options.models.size() > 1) {
       throw bad_input(
           "the model is already '{}'; quote a path with spaces, or use `ort_runner "
@@ -54,7 +87,19 @@ void apply(const Setting& row, std::string_view name, const std::string& value, 
   } catch (const Error& error) {
     throw bad_input("{} {}: {}", name, shell_word(value), error.what());
   }
-  options.given_flags.insert({row.flag, fmt::format("{} {}", row.flag, split(value, '=').front())});
+}
+
+Error unknown_flag_error(std::string_view flag, const Words& known) {
+  for (const auto& [command, name] : {std::pair(kRun, "a plain run"),
+                                      {kCompare, "`ort_runner compare`"},
+                                      {kTune, "`ort_runner tune`"}}) {
+    if (std::ranges::count(settings_of(command), flag, &Setting::flag) > 0) {
+      return bad_input("there is no flag {} here: it is for {}. See --help.", flag, name);
+    }
+  }
+  const auto meant = close_name(flag, known);
+  return bad_input("there is no flag {}. {}See --help.", flag,
+                   meant ? fmt::format("Did you mean {}? ", *meant) : "");
 }
 
 // What CLI11 leaves over is a bare path, or a mistake.
@@ -68,9 +113,9 @@ void read_leftovers(const Words& words, const std::vector<Setting>& rows, Option
     if (word == "--" && !flags_have_ended) {
       flags_have_ended = true;
     } else if (word.starts_with('-') && !flags_have_ended) {
-      const std::string_view name = split(word, '=').front();
-      throw bad_input("there is no flag {}. Did you mean {}? See --help.", name,
-                      nearest_name(name, names).value_or(""));
+      throw unknown_flag_error(split(word, '=').front(), names);
+    } else if (bare->flag == "--model" && lower_case(word).ends_with(".npz")) {
+      throw bad_input("'{}' holds data, not a model. Put it right after --inputs.", word);
     } else {
       apply(*bare, "the argument", word, options);
     }
@@ -94,7 +139,8 @@ void read_words(const Words& words, Options& options) {
     }
   }
   try {
-    app.parse(Words(words.rbegin(), words.rend()));
+    const Words regrouped = regroup_words(words, rows);
+    app.parse(Words(regrouped.rbegin(), regrouped.rend()));
   } catch (const CLI::ParseError& error) {
     throw bad_input("{}. See --help.", error.what());
   }

@@ -10,6 +10,7 @@
 #include "experiment/prepare.hpp"
 #include "experiment/probe.hpp"
 #include "experiment/run.hpp"
+#include "inputs/plan/defaults.hpp"
 #include "inputs/sizes/stated_sizes.hpp"
 #include "model/model_file.hpp"
 #include "platform/interrupts.hpp"
@@ -49,7 +50,8 @@ void print_info(const Options& options, Console& console) {
 }
 
 void list_io(const Options& options, Console& console) {
-  const ModelInfo model = read_model(options.measured.model);
+  ModelInfo model = read_model(options.measured.model);
+  take_given_defaults(options.measured.inputs, model);
   InputPlan plan;
   std::vector<Warning> warnings;
   std::optional<std::string> problem;
@@ -114,6 +116,7 @@ int show_report(const Options& options, Console& console) {
 
 int dispatch(const Options& options) {
   Console console(options.progress);
+  for (const std::string& doubt : options.doubts) console.message("warning", doubt);
   if ((options.list_io || options.info) && options.format != Format::kHuman &&
       options.format != Format::kJson) {
     throw bad_input("--list-io and --info have only the --output-format human and json");
@@ -141,6 +144,9 @@ int run_command_line(const std::vector<std::string>& command_line) {
     return dispatch(parse_options(command_line));
   } catch (const std::exception& exception) {
     Console(ProgressMode::kOff).message("error", exception.what());
+    if (const auto* interrupt = dynamic_cast<const Interrupted*>(&exception)) {
+      return kSignalExitBase + interrupt->signal();
+    }
     const auto* error = dynamic_cast<const Error*>(&exception);
     return exit_code_of(error != nullptr ? error->cause() : Cause::kOther);
   }

@@ -27,6 +27,23 @@ CompareSettings settings_for(const Options& options, std::size_t cases) {
   return settings;
 }
 
+// Saved reports are only judged, so whatever says how to measure comes too late.
+void warn_of_run_flags(const Options& options, Console& console) {
+  Words ignored;
+  for (const Setting& row : settings_of(kCompare)) {
+    const bool is_for_measuring =
+        row.group == Group::kComparing
+            ? row.flag == "--time-budget" || row.flag == "--atol" || row.flag == "--rtol"
+            : row.group != Group::kGates && row.group != Group::kOutput &&
+                  row.group != Group::kModel;
+    if (is_for_measuring && options.given_flags.contains(row.flag)) ignored.push_back(row.flag);
+  }
+  if (ignored.empty()) return;
+  console.message("warning", fmt::format("Saved reports are compared as they were measured, which "
+                                         "ignores {}. Give the models to measure them anew.",
+                                         list_text(ignored)));
+}
+
 int compare_reports(const Options& options, Console& console) {
   if (options.models.size() < 2 || !std::ranges::all_of(options.models, is_saved_report) ||
       !options.cases.empty() || !options.variations.empty()) {
@@ -59,7 +76,12 @@ int compare_reports(const Options& options, Console& console) {
 
 int run_compare(const Options& options, Console& console) {
   if (std::ranges::any_of(options.models, is_saved_report)) {
-    return compare_reports(options, console);
+    warn_of_run_flags(options, console);
+    try {
+      return compare_reports(options, console);
+    } catch (const std::logic_error&) {
+      throw bad_input("one of the reports was changed after it was saved: its figures disagree");
+    }
   }
   const std::vector<LabelledCase> cases = list_cases(options);
   check_cases(cases);

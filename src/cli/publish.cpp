@@ -12,7 +12,6 @@ namespace ort_runner {
 namespace {
 
 constexpr int kGateFailed = 3;
-constexpr int kSignalExitBase = 128;
 
 }  // namespace
 

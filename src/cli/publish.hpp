@@ -47,6 +47,8 @@ class Publisher {
 // returns the exit code that they call for.
 int report_gates(const Outcome& outcome, Format format, Console& console);
 
+inline constexpr int kSignalExitBase = 128;
+
 inline int exit_code_of(Cause cause) { return cause == Cause::kBadInput ? 2 : 1; }
 
 }  // namespace ort_runner

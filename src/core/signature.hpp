@@ -28,6 +28,9 @@ struct ValueType {
   ElementType element = ElementType::kUndefined;  // for a map, the key's type
   std::optional<std::vector<Axis>> axes;          // empty when the rank is unknown
   std::vector<ValueType> contained;               // at most one: what a container holds
+  bool has_default = false;  // an input for which the model has a value of its own
+
+  bool may_be_absent() const { return kind == ValueKind::kOptional || has_default; }
 };
 
 // "float32", "sequence<map<int64, float32>>"
@@ -119,9 +122,12 @@ struct ModelInfo {
   Precision precision = Precision::kFull;  // the lowest that it computes in
   std::vector<ValueInfo> inputs;           // without the weights that old exporters list as inputs
   std::vector<ValueInfo> outputs;
-  std::uint64_t weights_listed_as_inputs = 0;
+  std::vector<ValueInfo> inputs_with_defaults;  // those weights, which a run need not feed
   Weights weights;
   std::optional<std::string> compiled_for;  // the provider that made its EPContext nodes
+
+  // Before IR version 4, every weight had to be listed as an input, and none can be fed.
+  bool can_override_defaults() const { return ir_version >= 4; }
 };
 
 }  // namespace ort_runner

@@ -53,4 +53,14 @@ Tensor::Tensor(ElementType type, Shape shape) : type_(type), shape_(std::move(sh
 
 void Tensor::Free::operator()(char* data) const { ::operator delete(data, kAlignment); }
 
+std::string part_name(const std::string& name, Container container, std::size_t part) {
+  const char* side = part % 2 == 0 ? "keys" : "values";
+  switch (container) {
+    case Container::kSequence: return fmt::format("{}/{}", name, part);
+    case Container::kMap: return fmt::format("{}/{}", name, side);
+    case Container::kSequenceOfMaps: return fmt::format("{}/{}/{}", name, part / 2, side);
+    default: return name;
+  }
+}
+
 }  // namespace ort_runner

@@ -64,6 +64,9 @@ struct NamedTensor {
   std::vector<Tensor> rest;
 };
 
+// The name of one of a container's tensors in an archive: "x/0", "x/keys", "x/0/values".
+std::string part_name(const std::string& name, Container container, std::size_t part);
+
 // The inputs of one inference, in the model's order.
 using DataSet = std::vector<NamedTensor>;
 

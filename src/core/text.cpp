@@ -27,6 +27,40 @@ std::size_t edit_distance(std::string_view a, std::string_view b) {
   return row.back();
 }
 
+bool is_close(std::string_view typed, std::string_view known) {
+  const auto dashed = [](std::string_view name) {
+    std::string text =
+        "-" + lower_case(name.substr(std::min(name.find_first_not_of('-'), name.size())));
+    std::ranges::replace(text, '_', '-');
+    return text;
+  };
+  const std::string a = dashed(typed);
+  const std::string b = dashed(known);
+  const std::size_t letters = a.size() - 1;
+  if (letters < 3 || letters > (3 * b.size()) + 8) return false;
+  const auto shared = static_cast<std::size_t>(std::ranges::mismatch(a, b).in1 - a.begin()) - 1;
+  const std::size_t edits = edit_distance(a, b);
+  return contains(b, a) || contains(a + "-", b + "-") || a.starts_with(b) ||
+         (shared >= 4 && 3 * shared >= 2 * letters) ||
+         edits <= std::max<std::size_t>(letters / 4, 1) ||
+         (edits == 2 && std::ranges::is_permutation(a, b));
+}
+
+// Each run of digits becomes its length and itself, which sort as the number does.
+std::string natural_key(std::string_view text) {
+  constexpr std::string_view kDigits = "0123456789";
+  std::string key;
+  while (!text.empty()) {
+    const std::size_t start = std::min(text.find_first_of(kDigits), text.size());
+    const std::size_t end = std::min(text.find_first_not_of(kDigits, start), text.size());
+    const std::size_t first = std::min(text.find_first_not_of('0', start), end);
+    key += text.substr(0, start);
+    if (end > start) key += fmt::format("{:04}{}", end - first, text.substr(first, end - first));
+    text.remove_prefix(end);
+  }
+  return key;
+}
+
 }  // namespace
 
 std::string printable(std::string_view text) {
@@ -143,6 +177,15 @@ std::optional<std::string> nearest_name(std::string_view name,
   };
   if (candidates.empty()) return std::nullopt;
   return *std::ranges::min_element(candidates, {}, cost);
+}
+
+std::optional<std::string> close_name(std::string_view name, Words candidates) {
+  std::erase_if(candidates, [&](const std::string& known) { return !is_close(name, known); });
+  return nearest_name(name, candidates);
+}
+
+bool is_naturally_before(std::string_view a, std::string_view b) {
+  return std::pair(natural_key(a), a) < std::pair(natural_key(b), b);
 }
 
 std::string lower_case(std::string_view text) {

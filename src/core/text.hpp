@@ -75,6 +75,12 @@ std::string list_text(const std::vector<std::string>& items);
 std::optional<std::string> nearest_name(std::string_view name,
                                         const std::vector<std::string>& candidates);
 
+// The nearest of the candidates that `name` could be a slip for, or a short or a long form of.
+std::optional<std::string> close_name(std::string_view name, Words candidates);
+
+// An order in which "set2" comes before "set10".
+bool is_naturally_before(std::string_view a, std::string_view b);
+
 // Of ASCII letters only.
 std::string lower_case(std::string_view text);
 

@@ -33,7 +33,7 @@ std::string advice_for_load_error(std::string_view message, const std::string& p
         "This runtime has no kernel for that operator and type. Try another with {}.",
         runtime_flag);
   }
-  if (contains(message, "bad_alloc") || contains(message, "Failed to allocate")) {
+  if (is_allocation_failure(message)) {
     return "It does not fit in memory. Free some, or try a smaller or quantised model.";
   }
   if (provider != "cpu") {
@@ -46,6 +46,22 @@ std::string advice_for_load_error(std::string_view message, const std::string& p
 }
 
 }  // namespace
+
+bool is_allocation_failure(std::string_view message) {
+  const std::string text = lower_case(message);
+  return std::ranges::any_of(std::array{"bad_alloc", "bad allocation", "failed to allocate",
+                                        "unable to allocate", "memoryerror", "out of memory"},
+                             [&](const char* sign) { return contains(text, sign); });
+}
+
+Error allocation_error(std::string_view message) {
+  const std::string brief = fmt::format("the model ran out of memory: {}", message);
+  return {Cause::kOutOfMemory,
+          brief +
+              "\nUse smaller sizes (--dim, --shape, or --value for an input that holds a size), "
+              "try --disable-cpu-arena, or free some memory.",
+          brief};
+}
 
 void require_nodes_on(const std::string& provider, const std::vector<Placement>& placement) {
   if (provider == "cpu" || placement.empty()) return;
@@ -66,12 +82,18 @@ Error load_error(const LoadRequest& request, std::string_view version, std::stri
   // The model has loaded once already by the time that it is saved.
   if (request.optimized_model_path) {
     return run_failed(
-        "cannot save the optimised model: {}\nCheck that the disk has room. A graph that a "
-        "provider compiled, or one over 2 GB, cannot be saved this way.",
-        message);
+        "cannot save the optimised model: {}\n{}", message,
+        contains(message, "compiled nodes")
+            ? fmt::format("The provider {} compiles the graph, which {}.",
+                          request.settings.provider,
+                          provider_named(request.settings.provider).compiles
+                              ? "--compiled-model-path saves in place of --optimized-model-path"
+                              : "cannot be saved. Save it with --provider cpu")
+            : "Check that the disk has room. A graph over 2 GB needs external data.");
   }
-  return run_failed("ONNX Runtime {} cannot load the model: {}\n{}", version, message,
-                    advice_for_load_error(message, request.settings.provider, runtime_flag));
+  return error_of_cause(is_allocation_failure(message) ? Cause::kOutOfMemory : Cause::kOther,
+                        "ONNX Runtime {} cannot load the model: {}\n{}", version, message,
+                        advice_for_load_error(message, request.settings.provider, runtime_flag));
 }
 
 Error unavailable_error(std::string_view provider, const Error& reason) {
@@ -81,6 +103,7 @@ Error unavailable_error(std::string_view provider, const Error& reason) {
 }
 
 Error inference_error(std::string_view message) {
+  if (is_allocation_failure(message)) return allocation_error(message);
   const std::string brief = fmt::format("the model does not run on these inputs: {}", message);
   return {Cause::kInputsRejected,
           brief +

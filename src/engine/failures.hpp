@@ -7,6 +7,10 @@
 // The failures that several engines share.
 namespace ort_runner {
 
+// Going by a runtime's own message, since none of them has a code for it.
+bool is_allocation_failure(std::string_view message);
+Error allocation_error(std::string_view message);
+
 // Registering a provider proves nothing: the runtime moves whatever it declines to the CPU. An
 // empty placement is one that is not known.
 void require_nodes_on(const std::string& provider, const std::vector<Placement>& placement);

@@ -5,6 +5,8 @@
 #include "analysis/warnings/device_warnings.hpp"
 #include "analysis/warnings/engine_warnings.hpp"
 #include "core/text.hpp"
+#include "inputs/plan/data_files.hpp"
+#include "inputs/plan/defaults.hpp"
 #include "inputs/plan/plan.hpp"
 #include "inputs/plan/shared_inputs.hpp"
 #include "inputs/sizes/shape_cycle.hpp"
@@ -30,7 +32,8 @@ void check_written_paths(const Case& measured, const ModelInfo& model) {
   };
   taken[resolved(model.file.path)] = "the model";
   for (const ModelFile& file : model.external_data) taken[resolved(file.path)] = "the model";
-  for (const std::string& path : measured.inputs.archives) taken[resolved(path)] = "an input file";
+  for (const std::string& path : data_set_paths(measured.inputs))
+    taken[resolved(path)] = "an input file";
   for (const auto& [name, path] : measured.inputs.files) taken[resolved(path)] = "an input file";
   for (const auto& [flag, path] :
        {std::pair{"--optimized-model-path", measured.optimized_model_path},
@@ -146,6 +149,7 @@ Record prepare(const Case& measured, const Prepared* baseline, std::span<const M
   Record record{
       {std::chrono::system_clock::now(), measured, describe_device(), read_model(measured.model)}};
   record.conditions = standing_conditions("/", allowed_cpus(), measured.runtime.cpus);
+  take_given_defaults(measured.inputs, record.model);
   record.warnings = check_device(record.device, measured);
   std::ranges::move(check_engine(measured, record.model), std::back_inserter(record.warnings));
   check_external_data(record.model);

@@ -39,6 +39,36 @@ bool save_whole(const fs::path& named, const std::function<bool(const fs::path&)
   return true;
 }
 
+// The name for the weights of an optimised model, which must not replace those that it came from.
+std::string data_file_name(const fs::path& saved, const ModelInfo& source) {
+  const auto is_taken = [&](const fs::path& path) {
+    return std::ranges::any_of(source.external_data, [&](const ModelFile& data) {
+      std::error_code absent;
+      return fs::equivalent(data.path, path, absent);
+    });
+  };
+  fs::path path = saved;
+  do path += ".data";
+  while (is_taken(path));
+  return path.filename();
+}
+
+// Older runtimes keep pointing at the source's external data, by a path relative to the new model.
+void require_own_data(const fs::path& staged, const fs::path& folder, const ModelInfo& source) {
+  const fs::path source_folder = fs::path(source.file.path).parent_path();
+  for (const ModelFile& data : read_model(staged).external_data) {
+    const fs::path location = fs::path(data.path).lexically_relative(staged.parent_path());
+    std::error_code absent;
+    if (fs::exists(data.path) ||
+        fs::equivalent(folder / location, source_folder / location, absent))
+      continue;
+    throw run_failed(
+        "cannot save the optimised model there: this runtime leaves weights in '{}'. Save it in "
+        "that model's folder or as an .ort file, or use a newer runtime.",
+        (source_folder / location).string());
+  }
+}
+
 }  // namespace
 
 void complete_placement(Record& record, const Lab& lab) {
@@ -56,11 +86,20 @@ void save_inputs(const Record& record, const Lab& lab) {
 }
 
 void save_optimized_model(const Record& record, const Lab& lab) {
+  const fs::path named = record.measured.optimized_model_path.value();
+  const fs::path target = fs::weakly_canonical(fs::absolute(named));
+  const bool has_data = !record.model.external_data.empty() && !fs::is_other(named);
   const auto save_as = [&](const fs::path& path) {
-    load_aside(record, lab, [&](LoadRequest& request) { request.optimized_model_path = path; });
+    load_aside(record, lab, [&](LoadRequest& request) {
+      request.optimized_model_path = path;
+      if (!has_data) return;
+      request.settings.session_config.emplace(
+          "session.optimized_model_external_initializers_file_name",
+          data_file_name(target, record.model));
+    });
+    if (has_data) require_own_data(path, target.parent_path(), record.model);
     return true;
   };
-  const fs::path named = record.measured.optimized_model_path.value();
   fs::is_other(named) ? save_as(named) : save_whole(named, save_as);
 }
 

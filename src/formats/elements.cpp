@@ -113,6 +113,14 @@ std::uint64_t encode(ElementType type, double value) {
   return static_cast<std::uint64_t>(to_integer(std::nearbyint(value)));
 }
 
+std::uint64_t encode_or_keep_special(ElementType type, double value) {
+  if (std::isfinite(value) || element_kind(type) != ElementKind::kFloat || element_bits(type) < 16)
+    return encode(type, value);
+  if (element_bits(type) > 16) return encode_float(type, value);
+  if (is_nan(value)) return sign_bit(type) - 1;
+  return (small_float(type).largest + 1) | (value < 0 ? sign_bit(type) : 0);
+}
+
 double least_value(ElementType type) {
   if (type == kFloat8E8M0) return decode(type, 0);
   if (element_kind(type) == ElementKind::kFloat) return -greatest_value(type);

@@ -19,6 +19,9 @@ double decode(ElementType type, std::uint64_t bits);
 // The bits of the nearest finite value that the type has.
 std::uint64_t encode(ElementType type, double value);
 
+// The same, but an infinity or NaN stays one in a float type of 16 bits or more.
+std::uint64_t encode_or_keep_special(ElementType type, double value);
+
 inline double element_at(const Tensor& tensor, std::size_t index) {
   return decode(tensor.type(), bits_at(tensor, index));
 }

@@ -92,7 +92,9 @@ void read_descr(HeaderText& text, NpyHeader& header) {
   header.big_endian = code.starts_with('>');
   if (code.find_first_of("<>|=") == 0) code.remove_prefix(1);
   if (code.starts_with('O')) {
-    throw Malformed("it holds pickled Python objects, which are never loaded");
+    throw Malformed(
+        "it holds pickled Python objects, which are never loaded; array.astype(str) makes plain "
+        "strings of them");
   }
   if (const auto found = types_by_code().find(code); found != types_by_code().end()) {
     header.type = found->second;

@@ -9,7 +9,7 @@ namespace {
 
 constexpr std::string_view kExtension = ".npy";
 constexpr std::string_view kHowToSave =
-    "Save the inputs again with numpy.savez(path, name=array, ...), as plain numeric arrays.";
+    "Save the inputs again with numpy.savez(path, name=array, ...), as plain arrays.";
 
 // What zipping a folder by hand adds.
 bool is_clutter(std::string_view path) {

@@ -76,16 +76,6 @@ class ZipWriter {
   std::string directory_;
 };
 
-std::string part_name(const NamedTensor& value, std::size_t part) {
-  const char* side = part % 2 == 0 ? "keys" : "values";
-  switch (value.container) {
-    case Container::kSequence: return fmt::format("{}/{}", value.name, part);
-    case Container::kMap: return fmt::format("{}/{}", value.name, side);
-    case Container::kSequenceOfMaps: return fmt::format("{}/{}/{}", value.name, part / 2, side);
-    default: return value.name;
-  }
-}
-
 }  // namespace
 
 void write_npz(const std::string& path, std::span<const NamedTensor> tensors) {
@@ -94,9 +84,9 @@ void write_npz(const std::string& path, std::span<const NamedTensor> tensors) {
     ZipWriter zip(file);
     for (const NamedTensor& value : tensors) {
       if (value.container == Container::kAbsent) continue;
-      zip.add(part_name(value, 0), value.tensor);
+      zip.add(part_name(value.name, value.container, 0), value.tensor);
       for (std::size_t i = 0; i < value.rest.size(); ++i) {
-        zip.add(part_name(value, i + 1), value.rest[i]);
+        zip.add(part_name(value.name, value.container, i + 1), value.rest[i]);
       }
     }
     zip.finish();

@@ -1,5 +1,7 @@
 #include "formats/tensor_file.hpp"
 
+#include <algorithm>
+
 #include "core/bytes.hpp"
 #include "core/error.hpp"
 #include "formats/onnx_fields.hpp"
@@ -66,7 +68,37 @@ Tensor parse_one(std::string_view bytes, ElementType wanted) {
   return read_npy_data(reader_of(bytes), header);
 }
 
+Tensor read_raw(const InputRecipe& recipe) {
+  const MappedFile file(recipe.file.value_or(""), "input file");
+  Tensor tensor(recipe.type, recipe.shape);
+  if (tensor.strings().size() == 1) {
+    tensor.strings().front() = file.bytes();
+    return tensor;
+  }
+  if (file.bytes().size() != tensor.bytes().size()) {
+    throw bad_input("the input file '{}' changed its size during the run", *recipe.file);
+  }
+  std::ranges::transform(file.bytes(), tensor.bytes().begin(), [&](char byte) {
+    return recipe.type == ElementType::kBool && byte != 0 ? '\1' : byte;
+  });
+  return tensor;
+}
+
 }  // namespace
+
+bool describes_itself(const std::string& path, std::string_view bytes) {
+  const std::string name = lower_case(path);
+  if (is_npy(bytes) || name.ends_with(".npy") || name.ends_with(".npz") || name.ends_with(".pb")) {
+    return true;
+  }
+  // Raw data can pass for a message, but hardly for one whose data fills its shape.
+  try {
+    parse_tensor(bytes);
+    return true;
+  } catch (const Malformed&) {
+    return false;
+  }
+}
 
 Tensor read_tensor_file(const std::string& path, ElementType wanted) {
   return with_file(path, [&](std::string_view bytes) { return parse_one(bytes, wanted); });
@@ -88,9 +120,7 @@ FileHeader read_file_header(const std::string& path, const ValueType& declared) 
 }
 
 NamedTensor load_input_file(const InputRecipe& recipe) {
-  if (recipe.container == Container::kAbsent) {
-    return {recipe.name, Tensor(recipe.type, {0}), Container::kAbsent};
-  }
+  if (recipe.entry == kRawEntry) return {recipe.name, read_raw(recipe)};
   return with_file(recipe.file.value_or(""), [&](std::string_view bytes) {
     const auto messages = unwrap(bytes, recipe.entry);
     if (messages.empty()) throw Malformed("it holds no tensor");

@@ -81,7 +81,10 @@ class Flattener {
     scope.values.reserve(nested.nodes.size() + nested.constants.size());
     for (std::size_t i = 0; i < inputs.size(); ++i) scope.values[nested.inputs[i]] = inputs[i];
     for (const auto& [name, literal] : nested.constants) {
-      graph_.constants.emplace_back(scope.values[name] = new_value(), literal);
+      // The default of an input is that input, so that a value which is fed takes its place.
+      const bool is_default = scope.depth == 0 && graph_.inputs.contains(name);
+      if (!is_default) scope.values[name] = new_value();
+      graph_.constants.emplace_back(scope.values[name], literal);
     }
     for (const NestedNode& node : nested.nodes) {
       for (const std::string& name : node.outputs) scope.values[name] = new_value();

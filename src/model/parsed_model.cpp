@@ -1,6 +1,7 @@
 #include "model/parsed_model.hpp"
 
 #include <algorithm>
+#include <utility>
 
 #include "core/text.hpp"
 
@@ -8,8 +9,10 @@ namespace ort_runner {
 
 void drop_weights_from_inputs(const std::set<std::string>& weights, ModelInfo& info) {
   for (const ValueInfo& input : info.inputs) note_float_type(input.type.element, info);
-  info.weights_listed_as_inputs = std::erase_if(
-      info.inputs, [&](const ValueInfo& input) { return weights.contains(input.name); });
+  for (ValueInfo& input : std::exchange(info.inputs, {})) {
+    input.type.has_default = weights.contains(input.name);
+    (input.type.has_default ? info.inputs_with_defaults : info.inputs).push_back(std::move(input));
+  }
 }
 
 void note_float_type(ElementType type, ModelInfo& info) {

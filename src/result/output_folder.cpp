@@ -3,8 +3,10 @@
 #include <algorithm>
 #include <array>
 #include <ctime>
+#include <set>
 
 #include "core/error.hpp"
+#include "core/text.hpp"
 #include "platform/file.hpp"
 
 namespace ort_runner {
@@ -26,6 +28,24 @@ std::optional<std::string> prepare(const fs::path& root, bool with_traces) {
   return std::nullopt;
 }
 
+// A file that is just called "model" goes by the nearest folder whose name says more.
+std::string name_of_model(const fs::path& path) {
+  static const std::set<std::string> kGeneric{"model", "models", "onnx", "ort", "data"};
+  if (lower_case(path.stem().string()) != "model") return path.stem();
+  fs::path folder = fs::absolute(path).lexically_normal().parent_path();
+  for (; folder.has_relative_path(); folder = folder.parent_path()) {
+    // A hub's cache has models--OWNER--NAME/snapshots/REVISION/, and a model server NAME/VERSION/.
+    const std::string repository = folder.parent_path().parent_path().filename();
+    if (folder.parent_path().filename() == "snapshots" && repository.starts_with("models--")) {
+      return repository.substr(repository.rfind("--") + 2);
+    }
+    std::string name = folder.filename();
+    const bool is_version = name.find_first_not_of("0123456789") == std::string::npos;
+    if (!is_version && !kGeneric.contains(lower_case(name))) return name;
+  }
+  return path.stem();
+}
+
 }  // namespace
 
 std::string utc_text(std::chrono::system_clock::time_point time, const char* strftime_format) {
@@ -36,7 +56,7 @@ std::string utc_text(std::chrono::system_clock::time_point time, const char* str
 }
 
 std::string report_stem(const std::string& model_path, std::chrono::system_clock::time_point time) {
-  std::string name = fs::path(model_path).stem();
+  std::string name = name_of_model(model_path);
   // Leaves room for the rest within a file name's 255 bytes, and cuts between characters.
   std::size_t length = std::min<std::size_t>(name.size(), 160);
   while (length > 0 && (static_cast<unsigned char>(name[length]) & 0xC0) == 0x80) --length;

@@ -65,6 +65,19 @@ void choose_branch(Use& u) {
          Role::kCondition);
 }
 
+// The classes of a one-hot encoding that is made by comparing a value with each of them.
+std::optional<Domain> classes_in(const Facts& row, const Facts& compared) {
+  const double count = row.count().value;
+  const double span = row.most.value - row.least.value + 1;
+  if (span > 1 && span <= count) {
+    return Domain{.low = row.least.value, .high = row.most.value, .whole = true};
+  }
+  // The values of a long row are not read, but its shape gives it away.
+  const bool is_spread = compared.is_integer && compared.size(-1).is_fixed_at(1) &&
+                         count > kMostKeptIntegers && row.size(-1).value == count;
+  return is_spread && is_nan(span) ? std::optional(indices_below(count)) : std::nullopt;
+}
+
 void equal(Use& u) {
   for (const std::size_t input : {0, 1}) {
     const Facts& other = u.in(1 - input);
@@ -74,6 +87,8 @@ void equal(Use& u) {
       u.hint(input, {.words = other.literal->strings}, "is compared with this constant");
     } else if (u.in(input).count().value == 1 && other.count().value == 1) {
       u.hint(input, exactly(value), "is compared with this constant");
+    } else if (const auto classes = classes_in(other, u.in(input))) {
+      u.hint(input, *classes, "is compared with each of these classes");
     } else if (value > kDefaultIntFillMax || value < 0) {
       u.hint(input, {.low = value, .high = value + 1, .whole = true},
              fmt::format("is compared with {}", value));

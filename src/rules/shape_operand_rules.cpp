@@ -121,9 +121,16 @@ void unpool(Use& u) {
 void columns_to_image(Use& u) {
   u.need(2, exactly(1), "is the shape of a block");
   u.need_list(1, "is the shape of an image", [&](double i, double count) {
-    const auto axis = static_cast<std::size_t>(i);
-    const double blocks = i + 1 == count ? u.in(0).size(2).value : 1;
-    return ((blocks - 1) * u.number("strides", 1, axis)) + 1;
+    if (i + 1 < count) return 1.0;
+    const auto rank = static_cast<std::size_t>(count);
+    const auto padding = [&](std::size_t axis) {
+      return u.number("pads", 0, axis) + u.number("pads", 0, rank + axis);
+    };
+    double blocks = u.in(0).size(2).value;
+    for (std::size_t axis = 0; axis + 1 < rank; ++axis) {
+      blocks /= std::floor(padding(axis) / u.number("strides", 1, axis)) + 1;
+    }
+    return ((blocks - 1) * u.number("strides", 1, rank - 1)) + 1 - padding(rank - 1);
   });
 }
 

@@ -1,6 +1,7 @@
 #include "rules/uses.hpp"
 
 #include <algorithm>
+#include <set>
 
 #include "rules/rule_index.hpp"
 
@@ -109,13 +110,22 @@ std::vector<Demands> find_demands(const Graph& graph, const Inference& inference
 }
 
 std::vector<ValueDependence> find_dependences(const Graph& graph, const Inference& inference) {
+  static const std::set<std::string_view> kKeepsTruth{"Identity", "Cast", "Squeeze", "Unsqueeze",
+                                                      "Reshape"};
+  std::map<ValueId, std::string_view> input_behind;
+  for (const auto& [name, value] : graph.inputs) input_behind[value] = name;
   std::vector<ValueDependence> found;
   for (const Node& node : graph.nodes) {
+    const auto input = input_behind.find(node.inputs.empty() ? kNoValue : node.inputs.front());
+    if (input != input_behind.end() && !node.outputs.empty() && kKeepsTruth.contains(node.op)) {
+      input_behind[node.outputs.front()] = input->second;
+    }
     const NodeView view(node, inference.facts());
     if (!decides_work(view) || inference.runs(node) == false) continue;
     found.push_back({node.name, node.op.substr(node.op.rfind('.') + 1)});
     if (const Quantity condition = view.in(0).scalar(); node.op == "If" && condition.is_known()) {
       found.back().branch = condition.value != 0 ? "then_branch" : "else_branch";
+      if (input != input_behind.end()) found.back().input = input->second;
     }
   }
   return found;

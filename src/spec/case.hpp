@@ -37,7 +37,7 @@ inline constexpr std::array<std::string_view, 5> kLogSeverities{"verbose", "info
 // clang-format off
 struct InputSettings {
   SETTING(AxisSizes, dims, {}, kInputs, "NAME=N[,N...]", "Size of a named axis (repeatable); several sizes take turns from call to call",
-          "From --dim: the size of each axis.", .flag = "--dim");
+          "From --dim: the size of each axis.", .flag = "--dim", .takes_several = true);
   SETTING(AxisCycles, dim_cycles, {}, kInputs, "", "",
           "The axes that --dim gave several sizes. config.dims has the first of each.", .flag = "-");
   SETTING(Sizes, sizes, Sizes::kSmallest, kInputs, choices_of(kSizesNames), "Open axes that neither a flag nor the model sizes: the least that runs, or what is typical of their role (smallest)",
@@ -45,7 +45,7 @@ struct InputSettings {
   SETTING(std::int64_t, default_dim, 1, kInputs, "N", "Size of every other open axis (1)",
           "The size of open axes that nothing else set.", .least = 1);
   SETTING(Shapes, shapes, {}, kInputs, "INPUT=1x3x224x224", "Whole shape of one input, for unnamed axes or an unknown rank (repeatable)",
-          "From --shape: the shape of each input.", .flag = "--shape");
+          "From --shape: the shape of each input.", .flag = "--shape", .takes_several = true);
   SETTING(std::optional<Fill>, fill, {}, kInputs, choices_of(kFillNames), "Fill generated inputs this way, whatever the graph asks for",
           "How generated inputs are filled: random, ones or zeros.", .unset = R"("random")");
   SETTING(std::uint64_t, seed, 42, kInputs, "N", "Seed of the random values (42)", "The seed of random inputs.");
@@ -55,10 +55,10 @@ struct InputSettings {
   SETTING(KeyValues, values, {}, kInputs, "INPUT=V", "Fill one input with a value, or a list such as 0.6,1,0.8 (repeatable)",
           "From --value: the value for each input, as typed.", .flag = "--value");
   SETTING(KeyValues, ranges, {}, kInputs, "INPUT=LO..HI", "Fill one input with random values in a range (repeatable)",
-          "From --range: the range for each input, as typed.", .flag = "--range", .splits_at_last_sign = true);
-  SETTING(KeyValues, files, {}, kInputs, "INPUT=FILE.npy", "Read one input from a .npy or .pb file (repeatable)",
+          "From --range: the range for each input, as typed.", .flag = "--range", .splits_at_last_sign = true, .takes_several = true);
+  SETTING(KeyValues, files, {}, kInputs, "INPUT=FILE", "Read one input from a .npy, .pb or raw .bin file (repeatable)",
           "From --input: the file for each input.", .flag = "--input", .key = "input_files", .file = FileRole::kNamedRead);
-  SETTING(Words, archives, {}, kInputs, "FILE.npz|FOLDER", "Read every input from a numpy archive or ONNX test data (repeatable: the sets take turns)",
+  SETTING(Words, archives, {}, kInputs, "FILE.npz|FOLDER", "Read every input from numpy archives, a folder of them or ONNX test data (repeatable: the sets take turns)",
           "Every file or folder given to --inputs.", .flag = "--inputs", .key = "all_inputs", .file = FileRole::kRead);
 
   bool operator==(const InputSettings&) const = default;

@@ -52,7 +52,7 @@ struct InputRecipe {
   std::int64_t int_max = 0;
   ValuePattern values;
 
-  // ...or read from a .npy or .pb file.
+  // ...or read from a .npy, .pb or raw file.
   std::optional<std::string> file;
 
   Container container = Container::kNone;
@@ -60,7 +60,7 @@ struct InputRecipe {
   ElementType key_type = ElementType::kUndefined;  // of a map; the first domain lists its keys
 
   // Set where the data is that of another model's input: it is made under that input's name and
-  // type, and then converted.
+  // type, and then converted. A file of another type sets only the type.
   std::optional<std::string> origin_name;
   std::optional<ElementType> origin_type;
 
@@ -116,6 +116,8 @@ struct ValueDependence {
   FIELD_AS(std::string, op_type, "operator", "Its operator.");
   FIELD(std::optional<std::string>, branch,
         "For an If, the branch that was timed; null where that is not known.");
+  FIELD(std::optional<std::string>, input,
+        "For an If, the input that is its condition; null where the condition is computed.");
 };
 
 struct InputPlan {

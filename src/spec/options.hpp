@@ -74,6 +74,7 @@ struct Options {
   Command command = kRun;
   Words command_line;
   std::set<std::string> given_flags;  // "--dim", and with its key too: "--dim batch"
+  Words doubts;                       // warnings about the flags themselves
 };
 // clang-format on
 

@@ -50,6 +50,7 @@ struct Setting {
   std::int64_t most = std::numeric_limits<std::int64_t>::max();
   bool is_above_zero = false;
   bool splits_at_last_sign = false;  // of NAME=VALUE, where only the name can hold a "="
+  bool takes_several = false;        // entries in one value, with commas between them
   std::string_view unset;            // what the report has for the default, as JSON
   Effect effect = Effect::kWork;
   FileRole file = FileRole::kNone;

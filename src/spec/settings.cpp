@@ -52,7 +52,8 @@ void parse_into(T& member, const Setting& row, std::string_view text, InputSetti
     member = parse_cpus(text, cpu_clusters("/", allowed_cpus()));
   } else if constexpr (std::is_same_v<T, KeyValues>) {
     const auto [key, value] = row.splits_at_last_sign ? parse_named(text) : parse_key_value(text);
-    member[key] = parse_text(row, value);
+    // The text for an input of strings may start with a blank.
+    member[key] = parse_text(row, &member == &inputs.values ? value : trim(value));
   } else if constexpr (std::is_same_v<T, AxisSizes>) {
     const auto [name, list] = parse_named(text);
     const Shape sizes = parse_sizes(list);

@@ -35,10 +35,12 @@ T parse_whole(std::string_view text, T least, T most) {
 }
 
 std::pair<std::string, std::string> split_at(std::string_view text, std::size_t equals) {
-  if (equals == std::string_view::npos || equals == 0) {
+  const std::string_view name = trim(text.substr(0, equals));
+  if (equals == std::string_view::npos || name.empty()) {
     throw bad_input("expected a name, '=' and a value");
   }
-  return {std::string(text.substr(0, equals)), std::string(text.substr(equals + 1))};
+  const std::string_view value = text.substr(equals + 1);
+  return {std::string(name), std::string(text[equals - 1] == ' ' ? trim(value) : value)};
 }
 
 // The number at the start, if it is finite and not negative, and the rest of the text.
@@ -104,12 +106,37 @@ double parse_rate(std::string_view text) {
   throw bad_input("expected inferences a second, from 0.001 to 1000000, such as 30 or 29.97Hz");
 }
 
-std::vector<std::int64_t> parse_sizes(std::string_view text) {
-  std::vector<std::int64_t> sizes;
-  for (const std::string_view size : split(text, ',')) {
-    if (!sizes.empty() && size.size() == 3 && size.starts_with('0')) {
+void refuse_thousands(std::string_view list) {
+  const auto items = split(list, ',');
+  for (const std::string_view item : std::span(items).subspan(1)) {
+    if (item.size() == 3 && item.starts_with('0') &&
+        item.find_first_not_of("0123456789") == std::string_view::npos) {
       throw bad_input("a comma separates sizes, so write thousands without one");
     }
+  }
+}
+
+Words split_entries(std::string_view text) {
+  Words entries;
+  const std::size_t last_sign = text.rfind('=');
+  for (const std::string_view piece : split(text, ',')) {
+    // A name can hold commas too, as "Max(1,n)" does.
+    const bool is_named =
+        contains(piece, "=") ||
+        (!leading_number(piece) && std::cmp_less(piece.data() - text.data(), last_sign));
+    if (entries.empty() || (is_named && contains(entries.back(), "="))) {
+      entries.emplace_back(piece);
+    } else {
+      entries.back().append(",").append(piece);
+    }
+  }
+  return entries;
+}
+
+std::vector<std::int64_t> parse_sizes(std::string_view text) {
+  refuse_thousands(text);
+  std::vector<std::int64_t> sizes;
+  for (const std::string_view size : split(text, ',')) {
     sizes.push_back(parse_integer(size, 0, std::numeric_limits<std::int64_t>::max()));
   }
   return sizes;
@@ -136,7 +163,13 @@ Shape parse_shape(std::string_view text) {
 }
 
 std::size_t parse_choice(std::string_view text, std::span<const std::string_view> choices) {
-  const auto found = std::ranges::find(choices, lower_case(trim(text)));
+  static const std::map<std::string, std::string_view> kOtherNames{
+      {"md", "markdown"}, {"htm", "html"}, {"text", "human"}, {"txt", "human"}};
+  const std::string word = lower_case(trim(text));
+  auto found = std::ranges::find(choices, word);
+  if (found == choices.end() && kOtherNames.contains(word)) {
+    found = std::ranges::find(choices, kOtherNames.at(word));
+  }
   if (found == choices.end()) throw bad_input("expected one of {}", fmt::join(choices, ", "));
   return static_cast<std::size_t>(found - choices.begin());
 }

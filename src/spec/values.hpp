@@ -7,6 +7,7 @@
 #include <utility>
 
 #include "core/tensor.hpp"
+#include "core/text.hpp"
 #include "platform/machine/cpus.hpp"
 
 // Parsers for flag values. Each throws an Error that says what it expected.
@@ -28,12 +29,19 @@ double parse_rate(std::string_view text);
 // "16" or "16,64,256"
 std::vector<std::int64_t> parse_sizes(std::string_view text);
 
+// Throws for a list such as "512,1,024".
+void refuse_thousands(std::string_view list);
+
+// "a=1,2,b=3" gives "a=1,2" and "b=3".
+Words split_entries(std::string_view text);
+
 // "1x3x224x224" or "[1, 3, 224, 224]"; "scalar" or "[]" for no axes.
 Shape parse_shape(std::string_view text);
 
 // Returns the choice's position. Case does not matter.
 std::size_t parse_choice(std::string_view text, std::span<const std::string_view> choices);
 
+// Both drop the blanks around the name, and those after a "=" that has one before it.
 // "NAME=VALUE", split at the last "=", since names in a model can hold one.
 std::pair<std::string, std::string> parse_named(std::string_view text);
 

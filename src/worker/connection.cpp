@@ -2,6 +2,7 @@
 
 #include "core/clock.hpp"
 #include "core/text.hpp"
+#include "engine/failures.hpp"
 #include "worker/protocol.hpp"
 #include "worker/server.hpp"
 
@@ -12,6 +13,7 @@ namespace {
 constexpr double kTickSeconds = 0.25;
 
 Error death_error(ExitStatus status, const std::string& panic) {
+  if (is_allocation_failure(panic)) return allocation_error(panic);
   if (!panic.empty())
     return run_failed("the engine panicked: {}\nTry another version of it.", panic);
   if (status.was_killed()) {

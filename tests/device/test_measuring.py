@@ -170,3 +170,13 @@ def test_the_native_linux_target_runs_in_place(lone_host):
     result = lone_host.run("run", "linux-x64", "m.onnx")
     assert result.returncode == 0, result.stderr
     assert [report["system"]["bundle_source"] for report in lone_host.reports()] == ["build"]
+
+
+def test_a_report_from_a_device_is_named_after_the_models_folder(board, board_host):
+    board_host.use_real_runner()
+    (board_host.cwd / "encoder/onnx").mkdir(parents=True)
+    save_matmul(board_host.cwd / "encoder/onnx/model.onnx")
+    result = board_host.run("run", board.address, "encoder/onnx/model.onnx", "--iterations", "1")
+    assert result.returncode == 0, result.stderr
+    (report,) = board_host.cwd.glob("reports/*.json")
+    assert report.name.startswith("encoder-")

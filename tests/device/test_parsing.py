@@ -19,6 +19,10 @@ ARM = {"ro.product.cpu.abilist": "arm64-v8a,armeabi-v7a,armeabi"}
         ("compare a b", ["a", "b"]),
         ("--fix-dims -- -m", ["-m"]),
         ("--info --model", []),
+        ("compare --inputs 2.npz 1.NPZ a b", ["a", "b"]),
+        ("--inputs d/test_data_set_0 d/test_data_set_1/ m", ["m"]),
+        ("--dim a = 1, b=2 c=3 --threads = 2 m", ["m"]),
+        ("--value text= m", ["m"]),
     ],
 )
 def test_models_are_told_from_values(words, models):

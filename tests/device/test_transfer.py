@@ -201,3 +201,12 @@ def test_results_come_back_when_nobody_reads_stdout(remote):
     wait_until(lambda: process.poll() is not None, "the run")
     process.stderr.close()
     assert (process.returncode, remote.host.reports()) == (0, [7])
+
+
+def test_the_files_of_a_pattern_arrive_in_natural_order(remote):
+    remote.host.use_script_as_runner('while [ $# != 0 ]; do cat "${2#*=}"; shift 2; done')
+    names = ["s1.npz", "s10.npz", "s2.npz", "x.bin"]
+    for name in names:
+        (remote.host.cwd / name).write_text(f"{name} ")
+    result = remote.run("--inputs", *names[:3], "--input", "x", "=", "x.bin")
+    assert result.stdout.split() == ["s1.npz", "s2.npz", "s10.npz", "x.bin"], result.stderr

@@ -102,10 +102,10 @@ def test_every_way_of_saving_gives_the_same_inputs(feed, way):
     [
         ({"count": None, "cuont": 1}, ("missing:          count", "not in the model: cuont")),
         ({"label": 1}, ("not in the model: label",)),
-        ({"count": np.int32(7)}, ("int64 in the model", "int32 in 'in.npz'")),
+        ({"count": np.float32(7)}, ("int64 in the model", "float32 in 'in.npz'")),
         ({"count": np.array([7])}, ("[] in the model", "[1] in 'in.npz'")),
         ({"in/image é": np.ones((2, 4, 3), np.float32)}, ("[n, 3, 4]", "[2, 4, 3]")),
-        ({"count": np.array({}, object)}, ("pickled",)),
+        ({"count": np.array({}, object)}, ("pickled", "astype(str)")),
     ],
 )
 def test_a_mismatch_is_an_error_that_shows_both_sides(feed, change, both_sides):

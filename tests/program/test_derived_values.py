@@ -241,3 +241,20 @@ def test_narrow_types_mean_to_the_runtime_what_they_mean_here(runner, name):
     assert 3 < high <= 4
     again = runner(model, "--inputs", "fed.npz").report
     assert again["inputs"][0]["content_hash"] == result.report["inputs"][0]["content_hash"]
+
+
+@pytest.mark.parametrize(("first", "count"), [(0, 4), (0, 257), (1, 40), (0, 3000)])
+def test_a_value_that_is_compared_with_each_class_is_one_of_them(runner, first, count):
+    g = Graph()
+    hits = g.Equal(g.input("i", [2000, 1], INT), np.arange(first, first + count))
+    least, most = span(derived(runner, g.save(hits))[1]["i"])
+    assert first <= least <= first + count / 100
+    assert first + 0.7 * count <= most < first + count
+
+
+@pytest.mark.parametrize("pads", [[0, 1, 0, 1], [1, 1, 1, 1]])
+def test_an_image_is_smaller_than_its_columns_by_its_padding(runner, pads):
+    g = Graph()
+    operands = g.input("x", [1, 5, 15]), g.input("image", [2], INT), g.input("block", [2], INT)
+    _, arrays = derived(runner, g.save(g.Col2Im(*operands, pads=pads), opset=18))
+    assert np.prod(arrays["image"] + [pads[0] + pads[2], 2]) == 15

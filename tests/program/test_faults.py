@@ -148,3 +148,22 @@ def test_results_are_printed_when_the_report_cannot_be_written(runner):
     assert "p50" in result.out
     assert "could not be saved" in result.err
     assert list(Path("reports").iterdir()) == []
+
+
+@pytest.mark.parametrize("flags", [(), ("--disable-cpu-arena",), ("--engine", "tract")])
+def test_an_allocation_that_fails_is_not_blamed_on_the_inputs(runner, flags):
+    g = Graph()
+    petabytes = g.Expand(g.input("x", ["n"]), [2**25, 2**25, 1])
+    result = runner(g.save(g.ReduceSum(petabytes)), *flags, code=1)
+    assert "ran out of memory" in result.report["error"]["message"]
+    assert result.report["input_plan"]["search"] is None
+
+
+def test_ctrl_c_while_tune_looks_for_providers(runner):
+    Path("python").write_text("#!/bin/sh\ntouch started\nexec sleep 60\n")
+    Path("python").chmod(0o755)
+    process = runner.start("tune", models.relu(), "--engine", "python", "--python", "./python")
+    while not Path("started").exists() and process.poll() is None:
+        time.sleep(0.01)
+    process.send_signal(signal.SIGINT)
+    assert "Ctrl-C" in runner.finish(process, 130).err

@@ -23,13 +23,18 @@ def lookup():
 
 def test_flags_win_over_rules(runner):
     model = lookup()
-    flags = "--dim", "n=300", "--range", "x=-3..-2.5", "--value", "w=a=b,c", "--value", "b=7,255"
+    flags = "--dim", "n=300", "--range", "x=-3..-2.5", "--value", "w=a=b,c,d", "--value", "b=7,255"
     _, arrays = fed(runner, model, *flags, "--int-fill-max", 3)
     assert span(arrays["i"]) == (0, 3)
     assert -3 <= arrays["x"].min() < arrays["x"].max() < -2.5
-    assert (arrays["w"].tolist(), arrays["b"].tolist()) == (["a=b,c"] * 2, [7, 255])
+    assert (arrays["w"].tolist(), arrays["b"].tolist()) == (["a=b,c,d"] * 2, [7, 255])
     assert span(fed(runner, model, "--dim", "n=300", "--fill", "random")[1]["i"]) == (0, 15)
     assert fed(runner, model, "--value", "i=[4, 5]", "--fill", "ones")[1]["i"].tolist() == [4, 5]
+
+
+@pytest.mark.parametrize("fill", ["random", "ones", "zeros"])
+def test_the_report_has_the_fill_by_its_name(runner, fill):
+    assert fed(runner, models.relu(), "--fill", fill)[0].report["config"]["fill"] == fill
 
 
 def test_a_given_value_is_never_changed(runner):
@@ -64,7 +69,7 @@ def test_a_large_integer_is_not_rounded(runner):
     ],
 )
 def test_bad_overrides_are_refused_before_measuring(runner, flags, cause):
-    np.save("floats.npy", np.ones(2))
+    np.save("floats.npy", np.full(2, 0.5))
     result = runner(lookup(), *flags.split(), code=2)
     assert cause in result.err
     assert result.saved == []

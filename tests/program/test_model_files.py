@@ -124,3 +124,45 @@ def test_external_data_behind_links(runner):
         Path("blobs", name).rename(f"blobs/{blob}")
         Path("snapshot", name).symlink_to(f"../blobs/{blob}")
     assert runner("snapshot/m.onnx").report["status"] == "ok"
+
+
+def test_tract_reads_a_hubs_cache(runner):
+    model = models.matmul(path="made/model.onnx", location="w.bin", **EXTERNAL)
+    snapshot, blobs = Path("models--org--net/snapshots/9f/onnx"), Path("models--org--net/blobs")
+    for folder in (snapshot, blobs, Path("tmp")):
+        folder.mkdir(parents=True)
+    for name, blob in ((model.name, "1f"), ("w.bin", "2e")):
+        model.with_name(name).rename(blobs / blob)
+        (snapshot / name).symlink_to(f"../../../blobs/{blob}")
+    runner.environment["TMPDIR"] = str(runner.folder / "tmp")
+    flags = ("--engine", "tract", "--fill", "ones", "--save-outputs", "y.npz")
+    assert runner(snapshot / model.name, *flags).saved[0].name.startswith("net-")
+    assert (np.load("y.npz")["y"] == 32).all()
+    assert list(Path("tmp").iterdir()) == []
+
+    # Only the cache's own files are followed.
+    (blobs / "2e").rename("elsewhere")
+    (blobs / "2e").symlink_to("../../elsewhere")
+    assert "cp -rL" in runner(snapshot / model.name, *flags, code=1).err
+
+
+@pytest.mark.parametrize("saved", ["out/o.onnx", "out/o.ort", "net/o.onnx"])
+def test_an_optimised_model_needs_none_of_its_sources_files(runner, saved):
+    model = models.matmul(path="net/m.onnx", location="o.onnx.data", **EXTERNAL)
+    Path("out").mkdir()
+    source = Path("net/o.onnx.data")
+    before = source.stat().st_ino
+    runner(model, "--optimized-model-path", saved, "--iterations", 1)
+    assert source.stat().st_ino == before
+    source.unlink()
+    runner(saved, "--fill", "ones", "--save-outputs", "y.npz", "--iterations", 1)
+    assert (np.load("y.npz")["y"] == 32).all()
+
+
+def test_an_old_runtime_writes_no_optimised_model_that_lacks_its_weights(runner, oldest_runtime):
+    model = models.matmul(path="net/m.onnx", location="w.bin", **EXTERNAL)
+    flags = (model, "--ort-dylib", oldest_runtime, "--iterations", 1, "--optimized-model-path")
+    assert "in that model's folder" in runner(*flags, "o.onnx", code=1).err
+    assert not Path("o.onnx").exists()
+    runner(*flags, "net/o.onnx")
+    assert runner("net/o.onnx", "--iterations", 1).report["status"] == "ok"

@@ -105,6 +105,12 @@ def test_a_compiled_model_runs_like_any_other(runner, each_engine):
     assert result.report["model"]["compiled_for"] == "qnn"
     assert result.report["model"]["weights"]["parameters"] is None
     assert "add --provider qnn" in runner("compiled.onnx", *each_engine, code=1).err
+    assert "is compiled" in runner("compiled.onnx", "--engine", "tract", code=2).err
+
+
+def test_a_graph_that_was_compiled_is_saved_with_the_other_flag(runner):
+    flags = (*QNN, *BRIEF, "--optimized-model-path", "o.onnx")
+    assert "--compiled-model-path" in runner(models.quantised_convs(), *flags, code=1).err
 
 
 def test_compare_shows_the_start_that_compiling_saves(runner):

@@ -36,6 +36,16 @@ std::vector<Warning> check_engine(const Case& measured, const ModelInfo& model) 
   Words& refused = flags[Support::kRefused];
   if (!engine.is_onnxruntime && model.format == ModelFormat::kOrt)
     refused.emplace_back("a model in the .ort format");
+  if (!engine.is_onnxruntime && model.compiled_for) {
+    throw bad_input(
+        "the model is compiled for one of ONNX Runtime's providers, so {} cannot run it. Give it "
+        "the model that this one was compiled from, or use --engine {}.",
+        engine.name, kEngines.front().name);
+  }
+  for (const auto& [name, type] : model.inputs) {
+    if (!engine.is_onnxruntime && type.has_default)
+      refused.push_back(fmt::format("a value in place of the default of '{}'", name));
+  }
   if (!refused.empty()) {
     throw bad_input("--engine {} does not work with {}. Use --engine {} for that.", engine.name,
                     fmt::join(refused, ", "), kEngines.front().name);

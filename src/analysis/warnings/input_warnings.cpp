@@ -11,8 +11,6 @@
 namespace ort_runner {
 namespace {
 
-constexpr std::int64_t kFirstIrWithOptionalWeights = 4;
-
 bool has_generated_inputs(const Record& record) {
   return std::ranges::any_of(record.plan.inputs,
                              [](const auto& input) { return !input.recipe.is_read(); });
@@ -108,8 +106,12 @@ Message value_dependent(const Record& record) {
   if (record.plan.dependences.empty() || !has_generated_inputs(record)) return std::nullopt;
   std::vector<std::string> causes;
   std::map<std::string, std::vector<std::string>> others;
-  for (const auto& [node, op_type, branch] : record.plan.dependences) {
-    if (branch) {
+  for (const auto& [node, op_type, branch, input] : record.plan.dependences) {
+    if (branch && input) {
+      causes.push_back(
+          fmt::format("If '{}' (its {} was timed; --value {} times the other)", node, *branch,
+                      shell_word(*input + (*branch == "then_branch" ? "=false" : "=true"))));
+    } else if (branch) {
       causes.push_back(fmt::format("If '{}' (its {} was timed)", node, *branch));
     } else {
       others[op_type].push_back(node);
@@ -155,13 +157,11 @@ Message nonfinite_output(const Record& record) {
 
 Message weights_as_inputs(const Record& record) {
   const ModelInfo& model = record.model;
-  if (model.weights_listed_as_inputs == 0 || model.ir_version < kFirstIrWithOptionalWeights) {
-    return std::nullopt;
-  }
+  if (model.inputs_with_defaults.empty() || !model.can_override_defaults()) return std::nullopt;
   return fmt::format(
       "The model lists {} among its inputs, which blocks constant folding and may slow it down. "
       "Export it with keep_initializers_as_inputs=False.",
-      count_text(model.weights_listed_as_inputs, "weight"));
+      count_text(model.inputs_with_defaults.size(), "weight"));
 }
 
 }  // namespace

@@ -3,6 +3,7 @@
 #include "core/clock.hpp"
 #include "engine/engine.hpp"
 #include "engine/failures.hpp"
+#include "engine/tract/linked_model.hpp"
 #include "engine/tract/tract_values.hpp"
 #include "platform/file.hpp"
 
@@ -129,10 +130,17 @@ class TractEngine final : public Engine {
     if (const std::string& provider = request.settings.provider; provider != "cpu") {
       throw unavailable_error(provider, run_failed("tract runs only on the CPU here"));
     }
+    const LinkedModel model(data.model ? "" : request.model_path);
     try {
-      return std::make_unique<TractSession>(tract_, request.model_path, data);
+      return std::make_unique<TractSession>(tract_, model.path(), data);
     } catch (const Error& error) {
       if (data.model) throw;
+      if (contains(error.what(), "outside the model directory")) {
+        throw run_failed(
+            "tract {} cannot load the model: {}\nIf you trust that file, put it beside the model: "
+            "`cp -rL` copies a folder with what its links point to.",
+            info.version, error.what());
+      }
       throw run_failed(
           "tract {} cannot load the model: {}\ntract has fewer operators and types than ONNX "
           "Runtime. If the model runs with --engine ort, try a newer --tract-dylib.",

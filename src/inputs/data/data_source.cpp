@@ -8,21 +8,47 @@
 
 namespace ort_runner {
 
+namespace {
+
+NamedTensor load_from_archive(const NpzArchive& archive, const InputRecipe& recipe) {
+  const auto part = [&](std::size_t number) {
+    return archive.load(part_name(recipe.entry, recipe.container, number), recipe.type);
+  };
+  NamedTensor input{recipe.name, part(0), recipe.container};
+  const std::int64_t parts = recipe.key_type == ElementType::kUndefined ? recipe.items : 2;
+  for (std::size_t i = 1; std::cmp_less(i, parts); ++i) input.rest.push_back(part(i));
+  return input;
+}
+
+}  // namespace
+
+std::vector<Tensor*> tensors_of_values(NamedTensor& input) {
+  std::vector<Tensor*> tensors;
+  if (input.container == Container::kNone || input.container == Container::kSequence) {
+    tensors.push_back(&input.tensor);
+  }
+  for (Tensor& tensor : input.rest) tensors.push_back(&tensor);
+  return tensors;
+}
+
 DataSet make_inputs(const std::vector<InputRecipe>& recipes) {
   std::map<std::string, NpzArchive> archives;
   DataSet inputs;
   for (const InputRecipe& wanted : recipes) {
     const InputRecipe recipe = origin_of(wanted);
-    if (recipe.archive) {
+    if (recipe.container == Container::kAbsent) {
+      inputs.push_back({recipe.name, Tensor(recipe.type, {0}), Container::kAbsent});
+    } else if (recipe.archive) {
       const auto opened = archives.try_emplace(*recipe.archive, *recipe.archive).first;
-      inputs.push_back({recipe.name, opened->second.load(recipe.entry, recipe.type)});
+      inputs.push_back(load_from_archive(opened->second, recipe));
     } else if (recipe.file) {
       inputs.push_back(load_input_file(recipe));
     } else {
       inputs.push_back(generate_input(recipe));
     }
     inputs.back().name = wanted.name;
-    if (wanted.origin_type) inputs.back().tensor = convert(inputs.back().tensor, wanted.type);
+    if (!wanted.origin_type) continue;
+    for (Tensor* tensor : tensors_of_values(inputs.back())) *tensor = convert(*tensor, wanted.type);
   }
   return inputs;
 }

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <set>
 #include <string>
 #include <vector>
 
@@ -7,12 +8,16 @@
 
 namespace ort_runner {
 
-// Points each input at its array in the archive, which must hold every input and nothing else.
-// Only headers are read.
+// Without the folder that zipping may have put before them, which the inputs' names give away.
+std::set<std::string> names_in_archive(const std::string& path,
+                                       const std::set<std::string>& inputs);
+
+// Points each input at its arrays in the archive, which must hold every input that the model needs
+// and nothing else. Only headers are read.
 void match_archive(const std::string& path, const InputSettings& settings,
                    std::vector<PlannedInput>& inputs);
 
-// Points one input at a .npy or .pb file.
+// Points one input at a .npy, .pb or raw file.
 void match_file(const std::string& path, const InputSettings& settings, PlannedInput& input);
 
 }  // namespace ort_runner

@@ -34,6 +34,17 @@ Numbered numbered_entries(const std::string& folder, std::string_view prefix,
   return found;
 }
 
+// Hidden files are what a copy from macOS or an unfinished download leaves behind.
+Words archives_in(const std::string& folder) {
+  Words paths;
+  for (const auto& entry : fs::directory_iterator(folder)) {
+    const std::string name = lower_case(entry.path().filename().string());
+    if (name.ends_with(".npz") && !name.starts_with('.')) paths.push_back(entry.path());
+  }
+  std::ranges::sort(paths, is_naturally_before);
+  return paths;
+}
+
 // A tensor that carries an input's name goes to that input; the rest go by their numbers.
 Inputs match_folder(const std::string& folder, const InputSettings& settings, Inputs inputs) {
   const Numbered files = numbered_entries(folder, "input_", ".pb");
@@ -42,8 +53,7 @@ Inputs match_folder(const std::string& folder, const InputSettings& settings, In
   if (files.size() != inputs.size()) {
     throw bad_input(
         "'{}' holds {} named input_N.pb, but the model takes {}: {}. Give --inputs an .npz "
-        "archive, a "
-        "folder of such files, or a folder of test_data_set_N folders.",
+        "archive, or a folder of .npz archives, of input_N.pb files or of test_data_set_N folders.",
         folder, count_text(files.size(), "file"), count_text(inputs.size(), "input"),
         list_text(names));
   }
@@ -65,6 +75,28 @@ Inputs match_folder(const std::string& folder, const InputSettings& settings, In
 
 }  // namespace
 
+Words data_set_paths(const InputSettings& settings) {
+  Words paths;
+  for (const std::string& path : settings.archives) {
+    Words inside;
+    if (std::error_code absent; fs::is_directory(path, absent)) {
+      for (const auto& [number, folder] : numbered_entries(path, "test_data_set_", "")) {
+        inside.push_back(folder);
+      }
+      if (inside.empty() && numbered_entries(path, "input_", ".pb").empty())
+        inside = archives_in(path);
+    } else if (contains(path, "*") && !fs::exists(path, absent)) {
+      throw bad_input(
+          "there is no file '{}': the pattern matches nothing, or the shell did not expand it. "
+          "Give --inputs the folder itself.",
+          path);
+    }
+    if (inside.empty()) inside = {path};
+    paths.insert(paths.end(), inside.begin(), inside.end());
+  }
+  return paths;
+}
+
 InputPlan plan_data_files(const Inputs& inputs, const InputSettings& settings,
                           std::vector<Warning>& warnings) {
   if (!settings.files.empty() || !settings.values.empty() || !settings.ranges.empty()) {
@@ -74,15 +106,11 @@ InputPlan plan_data_files(const Inputs& inputs, const InputSettings& settings,
         "--input for each input that is read from a file.");
   }
   std::vector<Inputs> sets;
-  for (const std::string& path : settings.archives) {
-    if (std::error_code unreadable; !fs::is_directory(path, unreadable)) {
+  for (const std::string& path : data_set_paths(settings)) {
+    if (std::error_code unreadable; fs::is_directory(path, unreadable)) {
+      sets.push_back(match_folder(path, settings, inputs));
+    } else {
       match_archive(path, settings, sets.emplace_back(inputs));
-      continue;
-    }
-    Numbered folders = numbered_entries(path, "test_data_set_", "");
-    if (folders.empty()) folders[0] = path;
-    for (const auto& [number, folder] : folders) {
-      sets.push_back(match_folder(folder, settings, inputs));
     }
   }
   if (settings.fill || settings.int_fill_max) {

@@ -6,6 +6,9 @@
 
 namespace ort_runner {
 
+// One for each data set of --inputs, in order: an .npz archive, or a folder of input_N.pb files.
+Words data_set_paths(const InputSettings& settings);
+
 // Points every input at the files of --inputs: .npz archives, and folders of ONNX test data.
 InputPlan plan_data_files(const std::vector<PlannedInput>& inputs, const InputSettings& settings,
                           std::vector<Warning>& warnings);

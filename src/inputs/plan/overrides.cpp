@@ -5,6 +5,7 @@
 #include <cstdlib>
 
 #include "core/error.hpp"
+#include "core/json.hpp"
 #include "core/text.hpp"
 #include "formats/elements.hpp"
 #include "inputs/plan/archive_inputs.hpp"
@@ -22,7 +23,8 @@ Domain parse_number(std::string_view text, const InputRecipe& input, std::string
   const double value = std::strtod(word.c_str(), &end);
   const bool is_float = element_kind(input.type) == ElementKind::kFloat;
   if (word.empty() || *end != '\0' || !std::isfinite(value)) {
-    throw bad_input("{} for '{}': '{}' is not a finite number", flag, input.name, text);
+    throw bad_input("{} for '{}': '{}' is not a finite number{}", flag, input.name, text,
+                    contains(text, "=") ? ". Give the flag once for each input." : "");
   }
   if (value < least_value(input.type) || value > greatest_value(input.type) ||
       (!is_float && value != std::floor(value))) {
@@ -42,17 +44,36 @@ Domain parse_number(std::string_view text, const InputRecipe& input, std::string
   return domain;
 }
 
+// Text can hold commas, so they make a list only if that fills a fixed size. JSON always does.
+Words strings_in(std::string_view text, const ValueType& declared) {
+  const Json list = trim(text).starts_with("[\"") ? Json::parse(text, nullptr, false) : Json();
+  if (list.is_array() && std::ranges::all_of(list, &Json::is_string)) return list.get<Words>();
+  const auto items = split(text, ',');
+  const Shape shape = declared_shape(declared).value_or(Shape());
+  const bool fills =
+      element_count(shape) == items.size() || (!shape.empty() && shape.back() == std::ssize(items));
+  if (items.size() == 1 || !fills) return {std::string(text)};
+  Words strings;
+  for (const std::string_view item : items) strings.emplace_back(trim(item));
+  return strings;
+}
+
 void set_value(std::string_view text, InputSettings& settings, PlannedInput& input) {
   InputRecipe& recipe = input.recipe;
   input.reason = fmt::format("{} (--value)", text);
   if (recipe.type == ElementType::kString) {
-    recipe.values = {{{.words = {std::string(text)}}}};
-    return;
-  }
-  text = trim(text);
-  if (text.starts_with('[') && text.ends_with(']')) text = text.substr(1, text.size() - 2);
-  for (const std::string_view item : split(text, ',')) {
-    recipe.values.domains.push_back(parse_number(item, recipe, "--value"));
+    const Words strings = strings_in(text, input.declared);
+    for (const std::string& word : strings) recipe.values.domains.push_back({.words = {word}});
+    if (contains(text, ",")) input.reason += ", as " + count_text(strings.size(), "string");
+  } else if (input.declared.kind == ValueKind::kOptional && lower_case(trim(text)) == "none") {
+    recipe.container = Container::kAbsent;
+    input.reason = "left out (--value)";
+  } else {
+    text = trim(text);
+    if (text.starts_with('[') && text.ends_with(']')) text = text.substr(1, text.size() - 2);
+    for (const std::string_view item : split(text, ',')) {
+      recipe.values.domains.push_back(parse_number(item, recipe, "--value"));
+    }
   }
   const auto& axes = input.declared.axes;
   if (recipe.values.domains.size() > 1 && axes && axes->size() == 1 && axes->front().is_open() &&
@@ -103,7 +124,11 @@ std::vector<bool> apply_overrides(InputSettings& settings, std::vector<PlannedIn
                       name);
     }
     if (inputs[index].recipe.key_type != ElementType::kUndefined) {
-      throw bad_input("{} cannot set '{}', which is a map. Maps are always generated.", flag, name);
+      const Container container = inputs[index].recipe.container;
+      throw bad_input(
+          "{} cannot set '{}', which is a map. Give --inputs an .npz archive in which it is the "
+          "arrays '{}' and '{}'; --save-inputs writes an example.",
+          flag, name, part_name(name, container, 0), part_name(name, container, 1));
     }
     is_set[index] = true;
     return inputs[index];

@@ -1,6 +1,7 @@
 #include "inputs/plan/plan.hpp"
 
 #include "core/text.hpp"
+#include "inputs/plan/conversions.hpp"
 #include "inputs/plan/data_files.hpp"
 #include "inputs/plan/planner.hpp"
 #include "inputs/sizes/shapes.hpp"
@@ -95,6 +96,7 @@ InputPlan plan_inputs(const std::vector<ValueInfo>& inputs, const InputSettings&
     plan = plan_data_files(started, settings, warnings);
   }
   check_size(plan, available_bytes);
+  check_conversions(plan, warnings);
   return plan;
 }
 

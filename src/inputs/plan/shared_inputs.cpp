@@ -19,7 +19,9 @@ bool differ_only_in_precision(ElementType a, ElementType b) {
 }
 
 bool can_take(const PlannedInput& source, const ValueType& declared) {
-  if (!shape_fits(declared, source.recipe.shape)) return false;
+  const bool is_absent = source.recipe.container == Container::kAbsent;
+  if (is_absent && source.declared.has_default != declared.has_default) return false;
+  if (!is_absent && !shape_fits(declared, source.recipe.shape)) return false;
   if (type_name(declared) == type_name(source.declared)) return true;
   return declared.kind == ValueKind::kTensor && source.declared.kind == ValueKind::kTensor &&
          differ_only_in_precision(declared.element, source.recipe.type);
@@ -52,7 +54,7 @@ PlannedInput redirect(PlannedInput planned, const ValueInfo& input) {
   if (takes_fixed_sizes) planned.reason += "; at the sizes that are fixed in the baseline";
   planned.declared = input.type;
   planned.content_hash.reset();
-  if (planned.recipe.origin_type) {
+  if (planned.recipe.origin_type && !contains(planned.reason, ", converted from ")) {
     planned.reason += ", converted from " + type_name(*planned.recipe.origin_type);
   }
   const auto is_fixed = [&](std::size_t axis) {
@@ -205,7 +207,7 @@ Tensor convert(const Tensor& tensor, ElementType type) {
   Tensor converted(type, tensor.shape());
   std::ranges::fill(converted.bytes(), 0);
   for (std::size_t i = 0; i < tensor.count(); ++i) {
-    set_bits(converted, i, encode(type, element_at(tensor, i)));
+    set_bits(converted, i, encode_or_keep_special(type, element_at(tensor, i)));
   }
   return converted;
 }

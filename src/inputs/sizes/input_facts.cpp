@@ -34,6 +34,7 @@ void describe_inputs(const Graph& graph, const std::vector<PlannedInput>& inputs
       }
       facts.set_elements(std::move(elements));
     }
+    if (recipe.container == Container::kAbsent && inputs[i].declared.has_default) continue;
     if (const auto value = graph.inputs.find(recipe.name); value != graph.inputs.end()) {
       inference.set_input(value->second, std::move(facts));
     }

@@ -48,6 +48,56 @@ TEST(Options, MistakesNameTheFlag) {
   }
 }
 
+Case typed_case(std::string_view line) {
+  const auto words = split(line, ' ');
+  return case_of({words.begin(), words.end()});
+}
+
+TEST(Options, SizesAsPeopleTypeThem) {
+  for (const char* line :
+       {"m --dim a=1,b=2", "--dim a=1, b=2 m", "--dim a=1 b=2 m", "--dim=a=1,b=2 m",
+        "--dim a = 1 --dim b =2 m", "--dim a= 1, b = 2 m", "m --dim = a=1,b=2"}) {
+    EXPECT_EQ(typed_case(line).inputs.dims, (AxisSizes{{"a", 1}, {"b", 2}})) << line;
+    EXPECT_EQ(typed_case(line).model, "m") << line;
+  }
+  const InputSettings inputs =
+      case_of({"m", "--dim", " a = 1, 8 , Max(1,n)=3,2*b=4", "--shape", "x=[1, 3],0=2x2"}).inputs;
+  EXPECT_EQ(inputs.dims, (AxisSizes{{"a", 1}, {"Max(1,n)", 3}, {"2*b", 4}}));
+  EXPECT_EQ(inputs.dim_cycles, (AxisCycles{{"a", {1, 8}}}));
+  EXPECT_EQ(inputs.shapes, (Shapes{{"x", {1, 3}}, {"0", {2, 2}}}));
+}
+
+TEST(Options, OnlyTextKeepsItsBlanks) {
+  const Case given = case_of({"--value", "a= x", "--value", "b = x", "--value", "c=", "m",
+                              "--input", "d= f.npy", "--session-config", "k", "=", "1"});
+  EXPECT_EQ(given.inputs.values, (KeyValues{{"a", " x"}, {"b", "x"}, {"c", ""}}));
+  EXPECT_EQ(given.inputs.files, (KeyValues{{"d", "f.npy"}}));
+  EXPECT_EQ(given.session.session_config, (KeyValues{{"k", "1"}}));
+  EXPECT_EQ(case_of({"--model=-m.onnx"}).model, "-m.onnx");
+}
+
+TEST(Options, OnlyTheFilesOfOneFlagAreSorted) {
+  EXPECT_THAT(typed_case("--inputs z.npz --inputs 1.npz 10.npz 2.npz m").inputs.archives,
+              ElementsAre("z.npz", "1.npz", "2.npz", "10.npz"));
+  EXPECT_THAT(refusal({"m", "a.npz"}), HasSubstr("right after --inputs"));
+}
+
+TEST(Options, AFlagIsSuggestedOnlyIfItIsClose) {
+  const std::map<std::string, std::string> meant{{"--dmi", "--dim"},
+                                                 {"--iters", "--iterations"},
+                                                 {"--num_threads", "--threads"},
+                                                 {"--format", "--output-format"},
+                                                 {"--warmups", "--warmup"},
+                                                 {"-threads", "--threads"}};
+  for (const auto& [typed, flag] : meant) {
+    EXPECT_THAT(refusal({"m", typed}), HasSubstr("Did you mean " + flag + "?"));
+  }
+  for (const char* typed : {"--batch", "--gpu", "--verbose", "--runs", "--json", "-x", "--fp16"}) {
+    EXPECT_THAT(refusal({"m", typed}), testing::Not(HasSubstr("Did you mean")));
+  }
+  EXPECT_THAT(refusal({"m", "--vary", "a=1,2"}), HasSubstr("it is for `ort_runner compare`"));
+}
+
 TEST(Values, ShapesAsPeopleWriteThem) {
   for (const char* text :
        {"1x3x224", "1X3X224", "1,3,224", "[1, 3, 224]", "(1, 3, 224)", "1×3×224"}) {

@@ -26,6 +26,13 @@ TEST(Text, NearestNamePrefersTyposAndAbbreviations) {
   EXPECT_EQ(nearest_name("x", {}), std::nullopt);
 }
 
+TEST(Text, NumbersInNamesSortByValue) {
+  Words names{"set10", "set2b", "set02", "a99999999999999999999999", "set2", "set", "a3"};
+  std::ranges::sort(names, is_naturally_before);
+  EXPECT_EQ(names,
+            (Words{"a3", "a99999999999999999999999", "set", "set02", "set2", "set2b", "set10"}));
+}
+
 TEST(Text, SizesAndLongLists) {
   EXPECT_EQ(bytes_text(1023), "1023 B");
   EXPECT_EQ(bytes_text(3 << 19), "1.5 MiB");

@@ -96,6 +96,19 @@ TEST(OutputFolder, NeverReplacesAReport) {
   EXPECT_EQ(std::distance(std::filesystem::directory_iterator(first.parent_path()), {}), 2);
 }
 
+TEST(OutputFolder, AFileCalledModelGoesByItsFolder) {
+  const std::map<std::string, std::string> names{
+      {"/a/bert/model.onnx", "bert"},
+      {"/a/bert/onnx/../onnx/Model.ort", "bert"},
+      {"/served/bert/3/model.onnx", "bert"},
+      {"/hub/models--org--bert-base/snapshots/9f4b/onnx/model.onnx", "bert-base"},
+      {"/hub/models--org--painter/snapshots/9f4b/unet/model.onnx", "unet"},
+      {"/a/bert/model_int8.onnx", "model_int8"},
+      {"/models/model.onnx", "model"}};
+  for (const auto& [path, name] : names)
+    EXPECT_EQ(report_stem(path, {}), name + "-19700101T000000Z");
+}
+
 TEST(OutputFolder, NamesFitAnyFileSystem) {
   EXPECT_EQ(report_stem("/a/b c.v2.onnx", {}), "b c.v2-19700101T000000Z");
   EXPECT_EQ(report_stem(".a\nb.onnx", {}), "_a_b-19700101T000000Z");

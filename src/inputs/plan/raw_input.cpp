@@ -1,0 +1,75 @@
+#include "inputs/plan/raw_input.hpp"
+
+#include <fmt/ranges.h>
+
+#include <filesystem>
+#include <set>
+
+#include "core/error.hpp"
+
+namespace ort_runner {
+namespace {
+
+// With kOpenSize where neither the model nor a flag has a size.
+Shape known_sizes(const InputSettings& settings, const PlannedInput& input) {
+  if (const auto given = settings.shapes.find(input.recipe.name); given != settings.shapes.end()) {
+    return given->second;
+  }
+  Shape shape;
+  for (const Axis& axis : input.declared.axes.value_or(std::vector<Axis>(1))) {
+    const auto given = settings.dims.find(axis.name);
+    shape.push_back(axis.is_open() && given != settings.dims.end() ? given->second : axis.size);
+  }
+  return shape;
+}
+
+// The last open axis takes all the data, and the other open ones are 1.
+std::optional<Shape> stretched(Shape shape, ElementType type, std::uint64_t size) {
+  const auto last_open = std::ranges::find(shape.rbegin(), shape.rend(), kOpenSize);
+  std::ranges::replace(shape, kOpenSize, 1);
+  const std::uint64_t step = byte_size(type, shape).value_or(0);
+  if (last_open != shape.rend() && step > 0) *last_open = static_cast<std::int64_t>(size / step);
+  return byte_size(type, shape) == size ? std::optional(shape) : std::nullopt;
+}
+
+}  // namespace
+
+Shape raw_shape(const std::string& path, std::uint64_t size, const InputSettings& settings,
+                const PlannedInput& input) {
+  static const std::set<std::string> kRawExtensions{".bin", ".raw", ".dat"};
+  const std::string& name = input.recipe.name;
+  const ElementType type = input.recipe.type;
+  const Shape known = known_sizes(settings, input);
+  Shape smallest = known;
+  std::ranges::replace(smallest, kOpenSize, 1);
+  if (type == ElementType::kString && element_count(smallest) == 1) return smallest;
+
+  const bool is_bytes = type == ElementType::kUint8;
+  const bool is_row_of_bytes = is_bytes && known.size() <= 2;
+  const auto filled = stretched(known, type, size);
+  const bool is_named_raw =
+      kRawExtensions.contains(lower_case(std::filesystem::path(path).extension().string()));
+  // A row of bytes takes an encoded image or sound, as the file is.
+  if (filled && (is_row_of_bytes || (is_bytes && filled == smallest))) return *filled;
+  if (type == ElementType::kString || (!is_named_raw && !is_row_of_bytes)) {
+    throw bad_input(
+        "cannot read '{}' for the input '{}': it is not a .npy array or an ONNX TensorProto. Save "
+        "the decoded values with numpy.save(path, array), or end the name of raw data in .bin.",
+        path, name);
+  }
+  if (filled == smallest) return smallest;
+
+  const std::string problem = fmt::format(
+      "'{}' looks like raw data of {} bytes, and the input '{}' as {} {} takes {}.", path, size,
+      name, type_name(type), shape_text(smallest), byte_size(type, smallest).value_or(0));
+  const std::string convert = fmt::format(
+      "If it has another type, such as numpy's float64 or int64, write it with "
+      "array.astype('{}').tofile(path), or use numpy.save(path, array).",
+      type_name(type));
+  if (!filled) throw bad_input("{}\n{}", problem, convert);
+  // Twice the rows and twice the precision have the same size, so only the user can tell.
+  throw bad_input("{}\nIf it is {}, give its shape, as in --shape {}\n{}", problem, type_name(type),
+                  shell_word(fmt::format("{}={}", name, fmt::join(*filled, "x"))), convert);
+}
+
+}  // namespace ort_runner
