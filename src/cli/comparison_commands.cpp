@@ -90,7 +90,8 @@ int run_compare(const Options& options, Console& console) {
   const Publisher publisher(options, console, with_traces);
   defer_interrupts();
   const CompareSettings settings = settings_for(options, cases.size());
-  auto [measured, interrupt] = compare(cases, settings, {console, publisher.traces()});
+  auto [measured, interrupt] =
+      compare(cases, settings, {console, publisher.traces(), publisher.scratch()});
   return publisher.publish(Kind::kCompare, comparison_of(std::move(measured), settings), interrupt);
 }
 
@@ -114,8 +115,8 @@ int run_tune(const Options& options, Console& console) {
   CompareSettings settings = settings_for(options, kUsualTuneCases);
   settings.trusts_baseline = true;
   const Machine machine{describe_device().usable_cpus, cpu_clusters("/", allowed_cpus())};
-  auto [trials, confirmation] =
-      tune({with_flags, options.given_flags, settings}, machine, {console});
+  auto [trials, confirmation] = tune({with_flags, options.given_flags, settings}, machine,
+                                     {.console = console, .scratch = publisher.scratch()});
   return publisher.publish(Kind::kTune,
                            tuning_of(std::move(confirmation.cases), std::move(trials), settings),
                            confirmation.interrupt);

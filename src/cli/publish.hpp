@@ -24,6 +24,7 @@ class Publisher {
       : options_(options), console_(console), folder_(options.output_dir, with_traces) {}
 
   std::filesystem::path traces() const { return folder_.traces(); }
+  std::filesystem::path scratch() const { return folder_.reports(); }
 
   // Before a run: prints and returns those that will not stand beside its figures.
   std::vector<Warning> warn_early(std::vector<Warning> warnings) const;

@@ -32,7 +32,7 @@ ComparedCase Contender::result() const {
 Contest::Contest(const CompareSettings& settings, std::size_t expected_cases, const Lab& lab)
     : settings_(settings),
       lab_(lab),
-      judge_(settings),
+      judge_(settings, lab),
       planned_slice_s_(
           std::clamp(settings.time_budget_s / kSlicesPerCase / static_cast<double>(expected_cases),
                      kShortestSliceSeconds, kLongestSliceSeconds) *

@@ -11,7 +11,8 @@ namespace ort_runner {
 // What a schedule uses of the world. Tests put a scripted worker and its clock here.
 struct Lab {
   Console& console;
-  std::filesystem::path traces;  // the folder for --profile
+  std::filesystem::path traces;   // the folder for --profile
+  std::filesystem::path scratch;  // the folder for what is too large to keep in memory
   std::function<std::unique_ptr<Worker>(double timeout_s, WorkerEvents)> start_worker =
       start_worker_process;
   std::function<double()> seconds = [start = Clock::now()] { return seconds_since(start); };

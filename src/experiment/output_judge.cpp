@@ -1,16 +1,13 @@
 #include "experiment/output_judge.hpp"
 
 #include <filesystem>
+#include <set>
 
-#include "analysis/comparing/output_check.hpp"
 #include "formats/tensor_file.hpp"
 #include "inputs/plan/shared_inputs.hpp"
 
 namespace ort_runner {
 namespace {
-
-// Further data sets go unchecked once the parent holds this much, so that it crowds no model.
-constexpr std::size_t kMostKeptOutputBytes = 64 << 20;
 
 // Those beside the inputs, if all of them came from one ONNX test-data folder.
 std::optional<std::vector<NamedTensor>> expected_outputs(const Prepared& record, std::size_t set) {
@@ -36,57 +33,134 @@ std::optional<std::vector<NamedTensor>> expected_outputs(const Prepared& record,
   return outputs;
 }
 
+// "one generated input", "500 given data sets"
+std::string data_in_words(const InputPlan& plan, std::size_t sets) {
+  const auto is_read = [](const PlannedInput& input) { return input.recipe.is_read(); };
+  std::string_view noun = "generated input";
+  if (std::ranges::any_of(plan.inputs, is_read)) {
+    noun = std::ranges::all_of(plan.inputs, is_read) ? "given data set" : "partly generated input";
+  }
+  return sets == 1 ? fmt::format("one {}", noun) : count_text(sets, noun);
+}
+
+// Its file, the one folder of its files, or else its sizes.
+std::optional<std::string> source_of_set(const InputPlan& plan, std::size_t set) {
+  std::set<std::string> files;
+  std::set<std::string> folders;
+  for (const InputRecipe& input : plan.recipes(set)) {
+    if (!input.is_read()) continue;
+    const std::string path = input.archive.value_or(input.file.value_or(""));
+    files.insert(path);
+    if (path.ends_with(".pb")) folders.insert(std::filesystem::path(path).parent_path());
+  }
+  if (folders.size() == 1 && !folders.begin()->empty()) return *folders.begin();
+  if (!files.empty()) return list_text({files.begin(), files.end()});
+  return set < plan.cycle.size() ? std::optional(sizes_text(plan.cycle[set])) : std::nullopt;
+}
+
+CheckedOutputs with_its_data(CheckedOutputs outputs, const InputPlan& plan) {
+  OutputCheck& check = outputs.check;
+  if (check.data_sets_checked == 0) return outputs;
+  check.ran_on = data_in_words(plan, check.data_sets_checked);
+  check.data_set_source = source_of_set(plan, check.data_set);
+  return outputs;
+}
+
 }  // namespace
 
 CheckedOutputs OutputJudge::check(Worker& worker, const Prepared& record,
                                   const Prepared* baseline) {
+  const Precision precision =
+      std::max(record.model.precision, (baseline != nullptr ? *baseline : record).model.precision);
   if (baseline == nullptr) keep_outputs(worker, record);
-  CheckedOutputs result = check_set(worker, record, baseline, 0);
-  std::size_t checked = result.match ? 1 : 0;
-  for (; result.match == true && checked < record.plan.set_count(); ++checked) {
-    CheckedOutputs next = check_set(worker, record, baseline, checked);
-    if (!next.match) break;
-    if (next.match == false) result = std::move(next);
+  if (baseline == nullptr || !settings_.trusts_baseline) {
+    CheckedOutputs expected = against_expected(worker, record, precision);
+    // Where some data sets have no expected outputs, only the baseline's can show a match.
+    if (expected.match == false || expected.check.data_sets_checked == record.plan.set_count()) {
+      return expected;
+    }
   }
-  result.check.data_sets_checked = checked;
-  return result;
+  if (baseline == nullptr) return not_checked("it is the reference");
+  try {
+    return against_baseline(worker, record, *baseline, precision);
+  } catch (const std::system_error& error) {
+    return not_checked(
+        fmt::format("the baseline's outputs could not be read back ({})", error.code().message()));
+  }
 }
 
 void OutputJudge::keep_outputs(Worker& worker, const Prepared& baseline) {
-  std::size_t bytes = 0;
-  for (std::size_t set = 0; set < baseline.plan.set_count() && bytes < kMostKeptOutputBytes;
-       ++set) {
-    for (const NamedTensor& output : baseline_outputs_.emplace_back(worker.fetch_outputs(set))) {
-      bytes += output.tensor.bytes().size();
+  const double start = lab_->seconds();
+  const std::size_t sets = baseline.plan.set_count();
+  try {
+    OutputStore store(lab_->scratch);
+    for (std::size_t set = 0; set < sets; ++set) {
+      std::vector<NamedTensor> outputs = worker.fetch_outputs(set);
+      store.add(outputs);
+      outputs = with_maps_as_tensors(std::move(outputs));
+      survey_.add(outputs);
+      if (set == 0 || set + 1 == sets) {
+        survey_.add_repeat(outputs, with_maps_as_tensors(worker.fetch_outputs(set)),
+                           baseline.model.precision, settings_.tolerances);
+      }
+      show_wait(start);
     }
+    store.leave_memory();
+    baseline_outputs_.emplace(std::move(store));
+  } catch (const std::system_error& error) {
+    why_none_ = fmt::format(
+        "the baseline's outputs could not be kept in '{}' ({}); free some space, or name another "
+        "folder with --output-dir",
+        lab_->scratch.string(), error.code().message());
   }
-  const CheckedOutputs again = check_outputs(baseline_outputs_.front(), worker.fetch_outputs(0),
-                                             baseline.model.precision, settings_.tolerances);
-  if (again.match == true) return;
-  baseline_outputs_.clear();
-  why_none_ = "the baseline's outputs change from one inference to the next";
 }
 
-CheckedOutputs OutputJudge::check_set(Worker& worker, const Prepared& record,
-                                      const Prepared* baseline, std::size_t set) const {
-  const Precision precision =
-      std::max(record.model.precision, (baseline != nullptr ? *baseline : record).model.precision);
-  const auto against = [&](std::span<const NamedTensor> reference, const char* name) {
-    CheckedOutputs result =
-        check_outputs(reference, worker.fetch_outputs(set), precision, settings_.tolerances);
-    result.check.reference = name;
-    result.check.data_set = set;
-    return result;
-  };
-  if (baseline == nullptr || !settings_.trusts_baseline) {
-    if (const auto expected = expected_outputs(record, set)) return against(*expected, "expected");
+CheckedOutputs OutputJudge::against_expected(Worker& worker, const Prepared& record,
+                                             Precision precision) const {
+  const double start = lab_->seconds();
+  ReferenceSurvey survey;
+  for (std::size_t set = 0; set < record.plan.set_count(); ++set) {
+    if (const auto expected = expected_outputs(record, set)) survey.add(*expected);
   }
-  if (baseline == nullptr) return not_checked("it is the reference");
-  if (set >= baseline_outputs_.size()) return not_checked(why_none_);
-  if (!have_same_inputs(baseline->plan, record.plan, set)) {
-    return not_checked("its inputs differ from the baseline's");
+  OutputChecker checker(survey, precision, settings_.tolerances);
+  for (std::size_t set = 0; set < record.plan.set_count(); ++set) {
+    if (const auto expected = expected_outputs(record, set)) {
+      checker.add(set, *expected, with_maps_as_tensors(worker.fetch_outputs(set)));
+      show_wait(start);
+    }
   }
-  return against(baseline_outputs_[set], "baseline");
+  CheckedOutputs outputs = with_its_data(checker.result(), record.plan);
+  outputs.check.reference = "expected";
+  return outputs;
+}
+
+CheckedOutputs OutputJudge::against_baseline(Worker& worker, const Prepared& record,
+                                             const Prepared& baseline, Precision precision) const {
+  if (!baseline_outputs_) return not_checked(why_none_);
+  const double start = lab_->seconds();
+  OutputChecker checker(survey_, precision, settings_.tolerances);
+  std::uint64_t position = 0;
+  std::size_t shared = 0;
+  const std::size_t sets = std::min(record.plan.set_count(), baseline.plan.set_count());
+  for (std::size_t set = 0; set < sets; ++set) {
+    const auto reference = with_maps_as_tensors(baseline_outputs_->next(position));
+    if (!have_same_inputs(baseline.plan, record.plan, set)) continue;
+    checker.add(set, reference, with_maps_as_tensors(worker.fetch_outputs(set)));
+    ++shared;
+    show_wait(start);
+  }
+  baseline_outputs_->leave_memory();
+  if (shared == 0) return not_checked("its inputs differ from the baseline's");
+  CheckedOutputs outputs = with_its_data(checker.result(), record.plan);
+  if (outputs.match == true && shared < record.plan.set_count()) {
+    return not_checked(fmt::format("its inputs differ from the baseline's in {} of {} data sets",
+                                   record.plan.set_count() - shared, record.plan.set_count()));
+  }
+  return outputs;
+}
+
+void OutputJudge::show_wait(double start) const {
+  lab_->console.waiting("checking the outputs", lab_->seconds() - start);
 }
 
 }  // namespace ort_runner

@@ -2,30 +2,34 @@
 
 #include <optional>
 #include <string>
-#include <vector>
 
-#include "result/comparison.hpp"
+#include "analysis/comparing/output_check.hpp"
+#include "experiment/lab.hpp"
+#include "experiment/output_store.hpp"
 #include "result/record.hpp"
-#include "worker/worker.hpp"
 
 namespace ort_runner {
 
-// Holds each case's outputs against the expected ones, or else the baseline's.
+// Holds each case's outputs on every data set against the expected ones, or else the baseline's.
 class OutputJudge {
  public:
-  explicit OutputJudge(const CompareSettings& settings) : settings_(settings) {}
+  OutputJudge(const CompareSettings& settings, const Lab& lab) : settings_(settings), lab_(&lab) {}
 
-  // The baseline comes first, with no `baseline`. The result is about the first data set that does
-  // not match, or else the very first.
+  // The baseline comes first, with no `baseline`.
   CheckedOutputs check(Worker& worker, const Prepared& record, const Prepared* baseline);
 
  private:
   void keep_outputs(Worker& worker, const Prepared& baseline);
-  CheckedOutputs check_set(Worker& worker, const Prepared& record, const Prepared* baseline,
-                           std::size_t set) const;
+  CheckedOutputs against_expected(Worker& worker, const Prepared& record,
+                                  Precision precision) const;
+  CheckedOutputs against_baseline(Worker& worker, const Prepared& record, const Prepared& baseline,
+                                  Precision precision) const;
+  void show_wait(double start) const;
 
   CompareSettings settings_;
-  std::vector<std::vector<NamedTensor>> baseline_outputs_;  // by data set
+  const Lab* lab_;
+  ReferenceSurvey survey_;
+  std::optional<OutputStore> baseline_outputs_;
   std::string why_none_ = "the baseline gave no outputs";
 };
 

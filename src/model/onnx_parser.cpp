@@ -8,6 +8,7 @@
 #include "formats/tensor_proto.hpp"
 #include "model/onnx_types.hpp"
 #include "model/parsed_model.hpp"
+#include "model/precision_finder.hpp"
 #include "spec/providers.hpp"
 
 namespace ort_runner {
@@ -29,6 +30,13 @@ void append_value(std::string_view message, std::vector<ValueInfo>& values) {
   values.push_back(parse_value_info(message));
 }
 
+std::string_view name_of_value(std::string_view message) {
+  for (Reader reader(message); const auto field = reader.next();) {
+    if (field->number() == onnx::value_info::kName) return field->bytes();
+  }
+  return "";
+}
+
 class OnnxParser {
  public:
   OnnxParser(std::string_view bytes, const std::function<void(std::size_t)>& passed)
@@ -44,6 +52,7 @@ class OnnxParser {
     // The opsets follow the graph, so a file that was cut right after it is still valid protobuf.
     if (model_.info.opsets.empty()) throw Malformed("it names no opset");
     drop_weights_from_inputs(weights_, model_.info);
+    model_.info.precision = precision_.lowest(model_.info.inputs);
     return std::move(model_);
   }
 
@@ -79,6 +88,7 @@ class OnnxParser {
     for (Reader reader(message); const auto field = reader.next();) {
       if (field->number() == onnx::function::kNode) read_node(field->bytes(), 1);
       if (field->number() == onnx::function::kAttribute) read_attribute(field->bytes(), 1);
+      if (field->number() == onnx::function::kOutput) precision_.add_output(field->bytes());
     }
   }
 
@@ -95,6 +105,7 @@ class OnnxParser {
                                      : read_sparse_tensor(field->bytes());
         if (depth == 0) weights_.emplace(name);
       }
+      if (number == onnx::graph::kOutput) precision_.add_output(name_of_value(field->bytes()));
       if (depth > 0) continue;
       if (number == onnx::graph::kNode) ++info.node_count;
       if (number == onnx::graph::kName) info.graph_name = field->bytes();
@@ -105,16 +116,21 @@ class OnnxParser {
 
   void read_node(std::string_view message, int depth) {
     std::string_view op_type;
-    std::string_view output;
+    std::vector<std::string_view> inputs;
+    std::vector<std::string_view> outputs;
+    ElementType target = ElementType::kUndefined;
     for (Reader reader(message); const auto field = reader.next();) {
       if (field->number() == onnx::node::kOpType) op_type = field->bytes();
-      if (field->number() == onnx::node::kOutput) output = field->bytes();
+      if (field->number() == onnx::node::kInput) inputs.push_back(field->bytes());
+      if (field->number() == onnx::node::kOutput) outputs.push_back(field->bytes());
       if (field->number() == onnx::node::kAttribute) {
-        read_attribute(field->bytes(), depth, op_type == "Constant" ? output : "");
+        const bool is_constant = op_type == "Constant" && !outputs.empty();
+        target = read_attribute(field->bytes(), depth, is_constant ? outputs.back() : "")
+                     .value_or(target);
       }
     }
     if (op_type == "EPContext") read_compiled_node(message);
-    note_operator(op_type, model_.info);
+    precision_.add_node(op_type, inputs, outputs, target);
     report_passed(bytes_, message, passed_);
   }
 
@@ -141,21 +157,21 @@ class OnnxParser {
     }
   }
 
-  // Its tensor is a weight if it is the value of a `constant`.
-  void read_attribute(std::string_view message, int depth, std::string_view constant = "") {
+  // Its tensor is a weight if it is the value of a `constant`. Returns a Cast's target type.
+  std::optional<ElementType> read_attribute(std::string_view message, int depth,
+                                            std::string_view constant = "") {
+    std::optional<ElementType> target;
     bool is_cast_target = false;
     for (Reader reader(message); const auto field = reader.next();) {
       switch (field->number()) {
         case onnx::attribute::kName: is_cast_target = field->bytes() == "to"; break;
         case onnx::attribute::kInt:
-          if (is_cast_target) {
-            note_float_type(static_cast<ElementType>(field->integer()), model_.info);
-          }
+          if (is_cast_target) target = static_cast<ElementType>(field->integer());
           break;
         // An attribute holds one kind of value, and these lists can be megabytes long.
         case onnx::attribute::kFloats:
         case onnx::attribute::kInts:
-        case onnx::attribute::kStrings: return;
+        case onnx::attribute::kStrings: return target;
         case onnx::attribute::kTensor:
         case onnx::attribute::kTensors:
           read_tensor(field->bytes(), !constant.empty(), constant);
@@ -167,6 +183,7 @@ class OnnxParser {
         default: break;
       }
     }
+    return target;
   }
 
   std::string read_sparse_tensor(std::string_view message) {
@@ -182,8 +199,8 @@ class OnnxParser {
   std::string read_tensor(std::string_view message, bool is_weight = true,
                           std::string_view known_as = "") {
     const auto [name, type, shape, is_external, entries, data] = parse_tensor_header(message);
-    note_float_type(type, model_.info);
     const std::string_view weight = known_as.empty() ? name : known_as;
+    if (is_weight) precision_.add_weight(weight, type, shape);
     if (is_weight) model_.info.weights.add(weight, type, shape);
     const bool has_floats = is_weight && type == ElementType::kFloat32;
     if (has_floats) note_floats(weight, bytes_, data, model_.info);
@@ -210,6 +227,7 @@ class OnnxParser {
   std::string_view bytes_;
   const std::function<void(std::size_t)>& passed_;
   ParsedModel model_;
+  PrecisionFinder precision_;
   // Copies, since comparing views would bring the pages around every weight back into memory.
   std::set<std::string> weights_;
 };

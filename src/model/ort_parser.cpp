@@ -1,8 +1,10 @@
 #include <algorithm>
 
+#include "core/text.hpp"
 #include "formats/flatbuffer.hpp"
 #include "model/ort_fields.hpp"
 #include "model/parsed_model.hpp"
+#include "model/precision_finder.hpp"
 
 namespace ort_runner {
 namespace {
@@ -69,11 +71,12 @@ std::vector<ValueInfo> read_values(const std::vector<std::string>& names,
 }
 
 // Those of subgraphs too. The format has turned constants into initializers.
-void note_weights(std::string_view file, const Table& graph, int depth, ModelInfo& info) {
+void note_weights(std::string_view file, const Table& graph, int depth, ModelInfo& info,
+                  PrecisionFinder& precision) {
   if (depth > kMaxNesting) throw Malformed("subgraphs are nested too deeply");
   for (const Table& tensor : graph.tables(fbs::graph::kInitializers)) {
     const auto type = static_cast<ElementType>(tensor.scalar<std::int32_t>(fbs::tensor::kType));
-    note_float_type(type, info);
+    precision.add_weight(tensor.string(fbs::tensor::kName), type, ort_tensor_shape(tensor));
     info.weights.add(tensor.string(fbs::tensor::kName), type, ort_tensor_shape(tensor));
     if (type == ElementType::kFloat32) {
       note_floats(tensor.string(fbs::tensor::kName), file, tensor.string(fbs::tensor::kRawData),
@@ -81,11 +84,21 @@ void note_weights(std::string_view file, const Table& graph, int depth, ModelInf
     }
   }
   for (const Table& node : graph.tables(fbs::graph::kNodes)) {
+    ElementType target = ElementType::kUndefined;
     for (const Table& attribute : node.tables(fbs::node::kAttributes)) {
       const auto inner = attribute.table(fbs::attribute::kGraph);
-      if (inner) note_weights(file, *inner, depth + 1, info);
+      if (inner) note_weights(file, *inner, depth + 1, info, precision);
+      if (attribute.string(fbs::attribute::kName) == "to") {
+        target = static_cast<ElementType>(attribute.scalar<std::int64_t>(fbs::attribute::kInt));
+      }
     }
+    const Words inputs = node.strings(fbs::node::kInputs);
+    const Words outputs = node.strings(fbs::node::kOutputs);
+    precision.add_node(node.string(fbs::node::kOpType),
+                       std::vector<std::string_view>(inputs.begin(), inputs.end()),
+                       std::vector<std::string_view>(outputs.begin(), outputs.end()), target);
   }
+  for (const std::string& name : graph.strings(fbs::graph::kOutputs)) precision.add_output(name);
 }
 
 void read_graph(std::string_view file, const Table& table, ModelInfo& info) {
@@ -95,20 +108,19 @@ void read_graph(std::string_view file, const Table& table, ModelInfo& info) {
   }
   info.inputs = read_values(table.strings(fbs::graph::kInputs), described);
   info.outputs = read_values(table.strings(fbs::graph::kOutputs), described);
-  for (const Table& node : table.tables(fbs::graph::kNodes)) {
-    ++info.node_count;
-    note_operator(node.string(fbs::node::kOpType), info);
-  }
+  info.node_count = table.tables(fbs::graph::kNodes).size();
 
   std::set<std::string> weights;
   for (const Table& dense : table.tables(fbs::graph::kInitializers)) {
     weights.emplace(dense.string(fbs::named::kName));
   }
-  note_weights(file, table, 0, info);
+  PrecisionFinder precision;
+  note_weights(file, table, 0, info, precision);
   for (const Table& sparse : table.tables(fbs::graph::kSparseInitializers)) {
     weights.emplace(required(sparse.table(fbs::pair::kFirst)).string(fbs::named::kName));
   }
   drop_weights_from_inputs(weights, info);
+  info.precision = precision.lowest(info.inputs);
 }
 
 }  // namespace

@@ -1,31 +1,13 @@
 #include "model/parsed_model.hpp"
 
-#include <algorithm>
 #include <utility>
-
-#include "core/text.hpp"
 
 namespace ort_runner {
 
 void drop_weights_from_inputs(const std::set<std::string>& weights, ModelInfo& info) {
-  for (const ValueInfo& input : info.inputs) note_float_type(input.type.element, info);
   for (ValueInfo& input : std::exchange(info.inputs, {})) {
     input.type.has_default = weights.contains(input.name);
     (input.type.has_default ? info.inputs_with_defaults : info.inputs).push_back(std::move(input));
-  }
-}
-
-void note_float_type(ElementType type, ModelInfo& info) {
-  if (element_kind(type) != ElementKind::kFloat || element_bits(type) > 16) return;
-  Precision precision = Precision::kQuantised;
-  if (type == ElementType::kFloat16) precision = Precision::kHalf;
-  if (type == ElementType::kBfloat16) precision = Precision::kBfloat;
-  info.precision = std::max(info.precision, precision);
-}
-
-void note_operator(std::string_view op_type, ModelInfo& info) {
-  for (const std::string_view mark : {"uantize", "QLinear", "Integer", "NBits", "Bnb4"}) {
-    if (contains(op_type, mark)) info.precision = Precision::kQuantised;
   }
 }
 

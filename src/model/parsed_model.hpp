@@ -38,10 +38,6 @@ Shape ort_tensor_shape(const flatbuffer::Table& tensor);
 // A graph input that has an initializer is a weight, and the caller need not feed it.
 void drop_weights_from_inputs(const std::set<std::string>& weights, ModelInfo& info);
 
-// Each lowers the model's precision to what it implies.
-void note_float_type(ElementType type, ModelInfo& info);
-void note_operator(std::string_view op_type, ModelInfo& info);
-
 // `data` is a part of `file`, and is not read.
 void note_floats(std::string_view name, std::string_view file, std::string_view data,
                  ModelInfo& info);

@@ -91,8 +91,10 @@ OutputFolder::OutputFolder(const std::optional<std::string>& requested, bool wit
 
 fs::path OutputFolder::traces() const { return root_ / kTraces; }
 
+fs::path OutputFolder::reports() const { return root_ / kReports; }
+
 fs::path OutputFolder::save_report(const std::string& stem, std::string_view text) const {
-  const fs::path folder = root_ / kReports;
+  const fs::path folder = reports();
   try {
     std::error_code error;
     fs::create_directories(folder, error);

@@ -23,6 +23,7 @@ class OutputFolder {
   OutputFolder(const std::optional<std::string>& requested, bool with_traces);
 
   std::filesystem::path traces() const;
+  std::filesystem::path reports() const;
 
   // Returns the path. Never replaces a report, and never leaves half of one.
   std::filesystem::path save_report(const std::string& stem, std::string_view text) const;

@@ -68,7 +68,7 @@ void compute(void* state, OrtKernelContext* context) {
   void* data = nullptr;
   check(api->KernelContext_GetOutput(context, 0, &size, 1, &output));
   check(api->GetTensorMutableData(output, &data));
-  *static_cast<float*>(data) = 0;
+  *static_cast<float*>(data) = 1;
 }
 
 OrtCustomOp make_operator() {

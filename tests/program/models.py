@@ -39,7 +39,7 @@ def relu(**options):
 
 
 def matmul(width=64, **options):
-    weights = [weight("w", np.full((width, width), 0.5, np.float32))]
+    weights = [weight("w", np.tri(width, dtype=np.float32) + 0.5)]
     ends = [value("x", [1, width])], [value("y", [1, width])]
     return save([node("MatMul", ["x", "w"], ["y"])], *ends, weights, **options)
 

@@ -85,9 +85,9 @@ def test_inputs_are_shared_across_names_and_precisions(runner):
 
 
 def test_expected_outputs_judge_the_baseline_too(runner):
-    x = np.ones((2, 50), np.float32)
+    x = np.arange(100, dtype=np.float32).reshape(2, 50)
     Path("test_data_set_0").mkdir()
-    for name, array in (("input_0", x), ("output_0", x * 9)):
+    for name, array in (("input_0", x), ("output_0", x * x * 9)):
         Path(f"test_data_set_0/{name}.pb").write_bytes(models.weight("", array).SerializeToString())
     wrong, right = square("wrong.onnx", factor=2), square("right.onnx", factor=3)
     result = runner("compare", wrong, right, "--inputs", "test_data_set_0", *ONCE)
@@ -95,8 +95,8 @@ def test_expected_outputs_judge_the_baseline_too(runner):
 
 
 def test_every_data_set_is_checked_and_tune_goes_by_the_defaults(runner):
-    x = np.ones((2, 50), np.float32)
-    for number, y in enumerate((x * 9, x * 8)):
+    x = np.arange(100, dtype=np.float32).reshape(2, 50)
+    for number, y in enumerate((x * x * 9, x * x * 8)):
         folder = Path(f"data/test_data_set_{number}")
         folder.mkdir(parents=True)
         for name, array in (("input_0", x), ("output_0", y)):
@@ -104,7 +104,8 @@ def test_every_data_set_is_checked_and_tune_goes_by_the_defaults(runner):
     model = square("model.onnx", factor=3)
     result = runner("compare", model, model, "--inputs", "data", *ONCE)
     assert column(result, "outputs_match") == [False, False]
-    assert "on data set 1" in result.out
+    assert "on data set 1" in " ".join(result.out.split())
+    assert column(result, "output_check")[0]["data_set_source"].endswith("test_data_set_1")
     tuned = runner("tune", model, "--inputs", "data", "--time-budget", 0.5).report
     assert tuned["cases"][0]["outputs_match"] is False
     assert "its outputs differ" not in [trial["outcome"] for trial in tuned["trials"]]
@@ -116,7 +117,7 @@ def test_a_large_value_does_not_hide_the_small_ones_unseen(runner):
         return g.save(g.Mul(g.Exp(g.input("x", [8, 4])), factors), path=path)
 
     result = runner("compare", scaled("a", [1e7, 1, 1, 1]), scaled("b", [1e7, 0, 0, 0]), *ONCE)
-    assert "--atol" in result.warnings["loose_tolerance"]
+    assert column(result, "outputs_match") == [None, False]
     masked = scaled("a", [-1e9, 1, 1, 1]), scaled("b", [-1e9, -1, -1, -1])
     assert column(runner("compare", *masked, *ONCE), "outputs_match") == [None, False]
 
@@ -128,11 +129,12 @@ def test_coarse_quantisation_within_the_default_tolerance_is_not_passed_in_silen
         return g.save(g.DequantizeLinear(quantised, step, np.int8(0)), path=f"{step}.onnx")
 
     values = np.linspace(-1, 1, 200, dtype=np.float32).reshape(1, 200)
-    values[0, 0] = 4  # sets the default atol to 0.4, above any rounding error here
+    values[0, 0] = 4  # sets the default atol above any rounding error here
     np.savez("in.npz", x=values)
     fine, flags = rounded(0.04), ("--inputs", "in.npz", *ONCE, "--fail-on-mismatch")
-    coarse = runner("compare", fine, rounded(0.5), *flags)
-    assert "cosine similarity is only 0.97" in coarse.warnings["loose_tolerance"]
+    coarse = runner("compare", fine, rounded(0.35), *flags)
+    assert "cosine similarity is only 0.98" in coarse.warnings["loose_tolerance"]
+    runner("compare", fine, rounded(0.5), *flags, code=3)
     for quiet in ((rounded(0.05),), (rounded(0.5), "--atol", 0.4)):
         assert "loose_tolerance" not in runner("compare", fine, *quiet, *flags).warnings
 

@@ -4,34 +4,12 @@
 
 #include "analysis/comparing/conclusion.hpp"
 #include "analysis/comparing/differences.hpp"
+#include "analysis/comparing/output_check.hpp"
 #include "analysis/comparing/session_code.hpp"
 #include "analysis/gates/gates.hpp"
 
 namespace ort_runner {
 namespace {
-
-// Why a match under the default tolerances may not be worth much.
-std::optional<std::string> doubt_about_match(const CheckedOutputs& outputs) {
-  // Noise of about a seventh of the signal; rounding one tensor to 8 bits costs far less.
-  constexpr double kLowCosine = 0.99;
-  if (outputs.match != true) return std::nullopt;
-  for (const OutputError& error : outputs.check.outputs) {
-    if (error.is_mostly_excused()) {
-      return fmt::format(
-          "Most values of '{}' are off by over half, and match only because the default "
-          "atol ({:.2g}) follows its largest value. If the small ones matter, give --atol.",
-          error.name, error.atol);
-    }
-    const double cosine = error.cosine_similarity.value_or(1);
-    if (error.has_default_tolerances && cosine < kLowCosine) {
-      return fmt::format(
-          "'{}' is within the default atol ({:.2g}), yet its cosine similarity is only {:.3f}. "
-          "Check it on real data with --inputs, and give the --atol that you can accept.",
-          error.name, error.atol, cosine);
-    }
-  }
-  return std::nullopt;
-}
 
 // Each once, with the labels of the cases that it is about unless that is all of them.
 void add_warnings_of_cases(const Cases& cases, std::vector<Warning>& warnings) {
@@ -70,8 +48,8 @@ Comparison comparison_of(Cases cases, const CompareSettings& settings) {
     one.p50_ms = one.run.latency.p50_ms;
     one.p99_ms = one.run.latency.p99_ms;
     if (!one.ratio) one.verdict = Verdict::kUndecided;
-    if (const auto doubt = doubt_about_match(one.outputs))
-      one.run.outcome.warnings.push_back({"loose_tolerance", *doubt});
+    std::ranges::copy(doubts_about_match(one.outputs),
+                      std::back_inserter(one.run.outcome.warnings));
   }
   ComparedCase& baseline = cases.front();
   if (baseline.p50_ms) baseline.ratio = baseline.ratio_low = baseline.ratio_high = 1;

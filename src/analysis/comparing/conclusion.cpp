@@ -57,6 +57,17 @@ std::string count_of_verdicts(const std::vector<const ComparedCase*>& rivals) {
   return list_text(parts);
 }
 
+// A sentence for a setting that is advised, with the space before it.
+std::string outputs_of_advice(const CheckedOutputs& outputs) {
+  if (!outputs.match) {
+    return fmt::format(" Its outputs were not checked: {}.", outputs.check.skipped.value_or(""));
+  }
+  const auto left_out = std::ranges::count_if(
+      outputs.check.outputs, [](const OutputError& output) { return output.skipped.has_value(); });
+  return fmt::format(" Its outputs match on {}{}.", outputs.check.ran_on.value_or("the inputs"),
+                     left_out > 0 ? fmt::format(", with {} not checked", left_out) : "");
+}
+
 }  // namespace
 
 std::string compare_conclusion(const Cases& cases, double margin) {
@@ -102,9 +113,14 @@ std::string tune_conclusion(const Comparison& tuning) {
   if (!tuning.best.value().flags.empty()) {
     const std::string p50 = fmt::format(", and its p50 about {:.2f} times",
                                         last.p50_ms.value() / defaults.p50_ms.value());
-    return fmt::format("Use {}: on fresh samples, its {} is {:.2f} times the defaults' ({}){}.",
+    return fmt::format("Use {}: on fresh samples, its {} is {:.2f} times the defaults' ({}){}.{}",
                        last.label, score, last.ratio.value(), interval_of(last),
-                       objective == Objective::kLatency ? "" : p50);
+                       objective == Objective::kLatency ? "" : p50,
+                       outputs_of_advice(last.outputs));
+  }
+  if (&last != &defaults && last.outputs.match == false) {
+    return fmt::format("Keep the defaults: {} led the search, but its outputs differ from theirs.",
+                       quoted_label(last));
   }
   if (last.verdict == Verdict::kUndecided && last.ratio_low &&
       last.ratio < 1 / (1 + tuning.judging.margin)) {

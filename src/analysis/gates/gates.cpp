@@ -11,7 +11,9 @@ namespace {
 std::optional<std::string> doubt_about_sizes(const Run& run) {
   // The first release also warned of a batch of 1, which is a real size.
   const bool is_left_at_one = run.config.asked.inputs.default_dim == 1 &&
-      std::ranges::any_of(run.inputs, [](const InputResult& input) { return !input.default_axes.empty() && input.default_axes.back() > 0; });
+                              std::ranges::any_of(run.inputs, [](const InputResult& input) {
+                                return !input.default_axes.empty() && input.default_axes.back() > 0;
+                              });
   for (const auto& [code, message] : run.outcome.warnings) {
     if (code.is("unknown_dim")) return "a --dim was ignored";
     if (code.is("guessed_dims")) return "a size was guessed";
@@ -77,9 +79,18 @@ Gate output_gate(const ComparedCase& one) {
                         check.skipped.value_or("")),
             one.label};
   }
-  return {"--fail-on-mismatch", *match ? GateOutcome::kPassed : GateOutcome::kFailed,
-          fmt::format("the outputs of '{}' {}", one.label, *match ? "match" : "do not match"),
-          one.label};
+  if (!*match) {
+    return {"--fail-on-mismatch", GateOutcome::kFailed,
+            fmt::format("the outputs of '{}' do not match", one.label), one.label};
+  }
+  Gate gate{"--fail-on-mismatch", GateOutcome::kPassed,
+            fmt::format("the outputs of '{}' match", one.label), one.label};
+  if (check.ran_on) gate.message += " on " + *check.ran_on;
+  const auto left_out = std::ranges::count_if(
+      check.outputs, [](const OutputError& output) { return output.skipped.has_value(); });
+  if (left_out > 0)
+    gate.message += fmt::format(", apart from {} that could not be checked", left_out);
+  return gate;
 }
 
 std::vector<Gate> gates_of_difference(const Comparison& comparison, const ComparedCase& one) {

@@ -41,6 +41,15 @@ std::string shape_cell(const Run& run, const ShapeResult* shape) {
   return run.shapes.empty() ? csv_cell(input_sizes_text({&run}, Detail::kFull)) : "";
 }
 
+// Why no output was checked, or else which were not.
+std::optional<std::string> not_checked_text(const OutputCheck& check) {
+  Row left_out;
+  for (const OutputError& output : check.outputs) {
+    if (output.skipped) left_out.push_back(output.name + " " + *output.skipped);
+  }
+  return check.skipped || left_out.empty() ? check.skipped : list_text(left_out);
+}
+
 // Adds a line, and before the first one the headings. `one` is null outside a comparison.
 void add_csv_row(const Result& result, const ComparedCase* one, const Run& run,
                  const ShapeResult* shape, std::string& text) {
@@ -61,6 +70,7 @@ void add_csv_row(const Result& result, const ComparedCase* one, const Run& run,
         std::ranges::find(one->shape_ratios, sizes_text(shape->dims), &ShapeRatio::shape);
     return own == one->shape_ratios.end() ? "" : csv_cell(part(*own));
   };
+  const OutputCheck* check = one != nullptr ? &one->outputs.check : nullptr;
   const Case& asked = run.config.asked;
   Row codes;
   for (const Warning& warning : run.outcome.warnings) codes.push_back(warning.code.name());
@@ -116,7 +126,9 @@ void add_csv_row(const Result& result, const ComparedCase* one, const Run& run,
                                                                       : std::nullopt))},
       {"inputs_bytes", csv_cell(figures.memory.inputs_bytes)},
       {"load_peak_bytes", csv_cell(figures.memory.load_peak_bytes)},
-      {"data_sets", csv_cell(shape != nullptr ? std::size_t{1} : run.input_plan.data_sets)}};
+      {"data_sets", csv_cell(shape != nullptr ? std::size_t{1} : run.input_plan.data_sets)},
+      {"outputs_checked_on", of(check, &OutputCheck::ran_on)},
+      {"outputs_not_checked", check != nullptr ? csv_cell(not_checked_text(*check)) : ""}};
   Row headings;
   Row cells;
   for (const auto& [heading, cell] : columns) {

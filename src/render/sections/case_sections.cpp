@@ -11,43 +11,6 @@ namespace {
 
 constexpr std::size_t kMostDifferingOperators = 8;
 
-std::string output_summary(const OutputError& output) {
-  if (output.problem) return output.name + " " + *output.problem;
-  Row parts;
-  if (output.mismatches > 0) {
-    parts.push_back(fmt::format("{} of {} values beyond atol {:.2g} and rtol {:.2g}",
-                                output.mismatches, output.elements, output.atol, output.rtol));
-  }
-  if (output.nans > 0) parts.push_back(fmt::format("{} NaN", output.nans));
-  if (output.infinities > 0) parts.push_back(fmt::format("{} Inf", output.infinities));
-  if (parts.empty() && output.max_abs_error.value_or(0) == 0) return output.name + ": identical";
-  parts.push_back(if_any(output.max_abs_error, "largest error {:.2g}"));
-  parts.push_back(if_any(output.max_rel_error, "relative {:.2g}"));
-  parts.push_back(if_any(output.cosine_similarity, "cosine {:.5f}"));
-  if (const auto& share = output.top_1_agreement)
-    parts.push_back("top-1 agrees " + percent_text(*share));
-  if (const auto& share = output.top_k_agreement; share && output.k > 1) {
-    parts.push_back(fmt::format("top-{} {}", output.k, percent_text(*share)));
-  }
-  std::erase(parts, "");
-  return output.name + ": " + joined(parts, ", ");
-}
-
-std::string check_text(const OutputCheck& check, bool is_match, std::size_t data_sets) {
-  std::string text = fmt::format("{} the {}", is_match ? "match" : "DO NOT match",
-                                 check.reference == "expected" ? "expected outputs" : "baseline's");
-  if (data_sets > 1) {
-    text += is_match ? fmt::format(" on {} of {} data sets", check.data_sets_checked, data_sets)
-                     : fmt::format(" on data set {}", check.data_set);
-  }
-  if (check.outputs.empty()) return text;
-  const auto worst = std::ranges::max_element(check.outputs, {}, [](const OutputError& output) {
-    return std::tuple(output.problem.has_value(), output.mismatches, output.max_abs_error);
-  });
-  return fmt::format("{}. {}{}", text, check.outputs.size() > 1 ? "The furthest output, " : "",
-                     output_summary(*worst));
-}
-
 void add_curve(const std::vector<Point>& points, const std::string& caption, Section& section) {
   if (points.size() < 2) return;
   const auto [least, most] = std::ranges::minmax(points, {}, &Point::y);
@@ -71,21 +34,6 @@ std::string verdict_text(const ComparedCase& one, Objective objective) {
     if (one.verdict == Verdict::kSlower) text = "higher";
   }
   return text + (one.outputs.match == false ? ", WRONG" : "");
-}
-
-Section outputs_section(const NamedCases& cases) {
-  Section section{"outputs"};
-  for (const auto& [name, one, run] : cases) {
-    if (one.has_failed()) continue;
-    const auto& [match, check] = one.outputs;
-    if (!check.skipped) {
-      section.field(name, check_text(check, match == true, run.input_plan.data_sets),
-                    match == true ? Field::Style::kPlain : Field::Style::kAlert);
-    } else if (&run != &cases.front().run) {
-      section.field(name, "not compared: " + *check.skipped);
-    }
-  }
-  return section;
 }
 
 Section objective_section(const NamedCases& cases, Objective objective, const TimeScale& time) {

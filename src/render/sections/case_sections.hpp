@@ -17,7 +17,6 @@ using NamedCases = std::vector<NamedCase>;
 // In words that suit the objective, and marked if the outputs do not match.
 std::string verdict_text(const ComparedCase& one, Objective objective);
 
-Section outputs_section(const NamedCases& cases);
 // The figure that tune made smallest, where the table of cases lacks it.
 Section objective_section(const NamedCases& cases, Objective objective, const TimeScale& time);
 Section differences_section(const NamedCases& cases, const std::vector<Difference>& differences);

@@ -7,6 +7,7 @@
 #include "render/sections/explanation_sections.hpp"
 #include "render/sections/gate_sections.hpp"
 #include "render/sections/memory_sections.hpp"
+#include "render/sections/output_sections.hpp"
 #include "render/sections/timing_sections.hpp"
 #include "render/units.hpp"
 

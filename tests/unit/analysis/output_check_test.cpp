@@ -1,51 +1,150 @@
 #include "analysis/comparing/output_check.hpp"
 
 #include <cmath>
+#include <numeric>
+#include <random>
 
 #include "unit/support/support.hpp"
 
 namespace ort_runner::test {
 namespace {
 
+using enum Precision;
+using Floats = std::vector<float>;
+using Outputs = std::vector<NamedTensor>;
+using testing::HasSubstr;
+
 template <class T = float>
-std::vector<NamedTensor> outputs(
-    const std::vector<std::pair<std::string, std::vector<T>>>& values) {
-  std::vector<NamedTensor> tensors;
-  for (const auto& [name, numbers] : values) {
-    Tensor tensor(std::is_same_v<T, float> ? ElementType::kFloat32 : ElementType::kInt64,
-                  {std::ssize(numbers)});
-    std::memcpy(tensor.bytes().data(), numbers.data(), tensor.bytes().size());
-    tensors.push_back({name, std::move(tensor)});
-  }
-  return tensors;
+NamedTensor output(std::string name, const std::vector<T>& numbers, Shape shape = {}) {
+  Tensor tensor(std::is_same_v<T, float> ? ElementType::kFloat32 : ElementType::kInt64,
+                shape.empty() ? Shape{std::ssize(numbers)} : std::move(shape));
+  std::copy_n(reinterpret_cast<const char*>(numbers.data()), tensor.bytes().size(),
+              tensor.bytes().data());
+  return {std::move(name), std::move(tensor)};
 }
 
-CheckedOutputs check(const std::vector<float>& reference, const std::vector<float>& actual,
-                     Precision precision = Precision::kFull, const Tolerances& given = {}) {
-  return check_outputs(outputs({{"y", reference}}), outputs({{"y", actual}}), precision, given);
+template <class... Each>
+Outputs outputs(Each... each) {
+  Outputs all;
+  (all.push_back(std::move(each)), ...);
+  return all;
+}
+
+CheckedOutputs check_named(const Outputs& reference, const Outputs& actual,
+                           Precision precision = kFull) {
+  ReferenceSurvey survey;
+  survey.add(reference);
+  OutputChecker checker(survey, precision, {});
+  checker.add(0, reference, actual);
+  return checker.result();
+}
+
+CheckedOutputs check_sets(const std::vector<Floats>& reference, const std::vector<Floats>& actual,
+                          Precision precision = kFull, const Tolerances& given = {},
+                          const Shape& shape = {}, const std::string& name = "y") {
+  ReferenceSurvey survey;
+  for (const Floats& set : reference) survey.add(outputs(output(name, set, shape)));
+  OutputChecker checker(survey, precision, given);
+  for (std::size_t set = 0; set < reference.size(); ++set) {
+    checker.add(set, outputs(output(name, reference[set], shape)),
+                outputs(output(name, actual[set], shape)));
+  }
+  return checker.result();
+}
+
+CheckedOutputs check(const Floats& reference, const Floats& actual, Precision precision = kFull,
+                     const Tolerances& given = {}, const Shape& shape = {}) {
+  return check_sets({reference}, {actual}, precision, given, shape);
+}
+
+Floats noisy(Floats values, float deviation, unsigned seed) {
+  std::mt19937 random(seed);
+  std::normal_distribution<float> normal(0, deviation);
+  for (float& value : values) value += normal(random);
+  return values;
+}
+
+Floats gaussian(std::size_t count, unsigned seed = 0) { return noisy(Floats(count), 1, seed); }
+
+Floats rounded_to(Floats values, float step) {
+  for (float& value : values) value = std::round(value / step) * step;
+  return values;
+}
+
+Floats softmax(Floats logits, float sharpness) {
+  for (float& value : logits) value = std::exp(value * sharpness);
+  const float sum = std::accumulate(logits.begin(), logits.end(), 0.0F);
+  for (float& value : logits) value /= sum;
+  return logits;
+}
+
+// Four channels of boxes, and then the scores.
+Floats detections(std::size_t channels, std::size_t anchors, bool has_channels_last,
+                  unsigned seed = 0) {
+  Floats values = gaussian(channels * anchors, seed);
+  for (std::size_t i = 0; i < values.size(); ++i) {
+    const std::size_t channel = has_channels_last ? i % channels : i / anchors;
+    values[i] = (channel < 4 ? 640.0F : 1.0F) / (1 + std::exp(-2 * values[i]));
+  }
+  return values;
 }
 
 TEST(OutputCheck, KnownAnswers) {
-  const OutputError error = check({4, 3, 0, 0}, {3, 4, 0, 0}).check.outputs.at(0);
+  const OutputError error = check({4, 3, 1, 1}, {3, 4, 1, 1}).check.outputs.at(0);
   EXPECT_EQ(error.mismatches, 2);
   EXPECT_EQ(error.max_abs_error, 1);
   EXPECT_NEAR(error.max_rel_error.value(), 1.0 / 3, 1e-9);
-  EXPECT_NEAR(error.cosine_similarity.value(), 24.0 / 25, 1e-9);
+  EXPECT_NEAR(error.cosine_similarity.value(), 26.0 / 27, 1e-9);
   EXPECT_EQ(error.top_1_agreement, 0);
   EXPECT_EQ(error.k, 2);
   EXPECT_EQ(error.top_k_agreement, 1);
 }
 
+TEST(OutputCheck, FiguresCoverAllSetsAndNameTheWorst) {
+  const auto [match, found] =
+      check_sets({{2, 1}, {2, 1}, {2, 1}, {2, 1}}, {{2, 1}, {2, 1.5}, {2, 4}, {2, 1}});
+  EXPECT_EQ(match, false);
+  EXPECT_EQ(found.data_sets_checked, 4);
+  EXPECT_EQ(found.data_sets_mismatched, 2);
+  EXPECT_EQ(found.data_set, 2);
+  const OutputError& error = found.outputs.at(0);
+  EXPECT_EQ(error.elements, 8);
+  EXPECT_EQ(error.max_abs_error, 3);
+  EXPECT_EQ(error.top_1_agreement, 0.75);
+  EXPECT_NEAR(error.cosine_similarity.value(), 23.5 / std::sqrt(20 * 36.25), 1e-9);
+}
+
 TEST(OutputCheck, TolerancesFollowThePrecisionUnlessGiven) {
   EXPECT_EQ(check({100, 0}, {100.5, 0.5}).match, false);
-  EXPECT_EQ(check({100, 0}, {100.5, 0.5}, Precision::kHalf).match, true);
-  EXPECT_EQ(check({100, 0}, {100.5, 0.5}, Precision::kHalf, {.absolute = 0.1}).match, false);
-  EXPECT_EQ(check({1e-9, 0}, {0, 0}, Precision::kQuantised).match, false);
+  EXPECT_EQ(check({100, 0}, {100.5, 0.5}, kHalf).match, true);
+  EXPECT_EQ(check({100, 0}, {100.5, 0.5}, kHalf, {.absolute = 0.1}).match, false);
+  EXPECT_EQ(check({1e-9, 0}, {0, 0}, kQuantised).match, false);
+}
+
+TEST(OutputCheck, AGivenAtolLeavesOnlyTheFormula) {
+  const Floats wanted = detections(5, 100, true);
+  const Floats got = rounded_to(wanted, 2.5);
+  const auto match = [&](const Tolerances& given) {
+    return check(wanted, got, kQuantised, given, {1, 100, 5}).match;
+  };
+  EXPECT_EQ(match({.absolute = 1.26, .relative = 0}), true);
+  EXPECT_EQ(match({.absolute = 1.2, .relative = 0}), false);
+  EXPECT_EQ(match({.relative = 0.1}), false);
+  EXPECT_EQ(match({.relative = 1}), true);
+}
+
+TEST(OutputCheck, AGivenRtolSilencesNoDoubtAboutTheDefaultAtol) {
+  const Floats wanted = gaussian(2000);
+  const Floats got = noisy(wanted, 0.17F, 1);
+  const auto doubts = [&](const Tolerances& given) {
+    return doubts_about_match(check(wanted, got, kQuantised, given, {1, 20, 100}));
+  };
+  EXPECT_THAT(doubts({.relative = 0.01}).at(0).message, HasSubstr("cosine similarity is only"));
+  EXPECT_TRUE(doubts({.absolute = 1}).empty());
 }
 
 TEST(OutputCheck, NoToleranceExcusesANonFiniteValue) {
-  const CheckedOutputs result =
-      check({1, 1, NAN}, {INFINITY, NAN, NAN}, Precision::kFull, {1e30, 1e30});
+  const CheckedOutputs result = check({1, 1, NAN}, {INFINITY, NAN, NAN}, kFull, {1e30, 1e30});
   EXPECT_EQ(result.check.outputs.at(0).mismatches, 2);
   EXPECT_EQ(result.check.outputs.at(0).nans, 2);
   EXPECT_EQ(result.check.outputs.at(0).infinities, 1);
@@ -53,23 +152,168 @@ TEST(OutputCheck, NoToleranceExcusesANonFiniteValue) {
 
 TEST(OutputCheck, IntegersMustBeEqualToTheLastBit) {
   constexpr std::int64_t kLarge = std::int64_t{1} << 60;
-  EXPECT_EQ(check_outputs(outputs<std::int64_t>({{"y", {kLarge}}}),
-                          outputs<std::int64_t>({{"y", {kLarge + 1}}}), Precision::kQuantised, {})
+  EXPECT_EQ(check_named(outputs(output<std::int64_t>("y", {kLarge})),
+                        outputs(output<std::int64_t>("y", {kLarge + 1})), kQuantised)
                 .match,
             false);
 }
 
-TEST(OutputCheck, PairsByNameAndElseByPosition) {
-  const auto reference = outputs({{"a", {1}}, {"b", {2}}});
-  const auto match = [&](const std::vector<NamedTensor>& actual) {
-    return check_outputs(reference, actual, Precision::kFull, {}).match;
+TEST(OutputCheck, BoxesHideNoScoresOnEitherAxis) {
+  for (const std::int64_t channels : {5, 15, 84}) {
+    for (const bool is_last : {false, true}) {
+      const Shape shape = is_last ? Shape{1, 200, channels} : Shape{1, channels, 200};
+      const Floats wanted = detections(static_cast<std::size_t>(channels), 200, is_last);
+      Floats sound = wanted;
+      Floats shifted = wanted;
+      for (float& value : sound) value = rounded_to({value}, value > 1 ? 2.5F : 0.004F)[0];
+      for (float& value : shifted) value += 0.01F;
+      EXPECT_EQ(check(wanted, rounded_to(wanted, 2.5), kQuantised, {}, shape).match, false);
+      EXPECT_EQ(check(wanted, sound, kQuantised, {}, shape).match, true);
+      EXPECT_EQ(check(wanted, shifted, kFull, {}, shape).match, false);
+    }
+  }
+}
+
+TEST(OutputCheck, ARowHasChannelsByItsSizesOrOverSets) {
+  Floats row = detections(84, 1, true);
+  EXPECT_EQ(check(row, rounded_to(row, 2.5), kQuantised).match, false);
+  std::vector<Floats> wanted;
+  std::vector<Floats> got;
+  for (unsigned set = 0; set < 20; ++set) {
+    got.push_back(rounded_to(wanted.emplace_back(detections(5, 1, true, set)), 2.5));
+  }
+  EXPECT_THAT(check_sets(wanted, got, kQuantised, {}, {1, 5}).check.outputs.at(0).problem.value(),
+              HasSubstr("channel 4 of axis 1"));
+}
+
+TEST(OutputCheck, AMaskHidesNothing) {
+  Floats wanted = gaussian(100);
+  wanted[7] = -1e9;
+  Floats got = wanted;
+  got[20] += 0.1F;
+  EXPECT_EQ(check(wanted, got).match, false);
+}
+
+TEST(OutputCheck, QuantisationMatchesByItsErrorAsAWhole) {
+  for (const Shape& shape : {Shape{960}, {1, 960}, {1, 4, 240}, {1, 120, 8}, {1, 60, 4, 4}}) {
+    for (unsigned seed = 0; seed < 10; ++seed) {
+      const Floats wanted = gaussian(960, seed);
+      // Cosines of 0.993 and 0.95.
+      EXPECT_EQ(check(wanted, noisy(wanted, 0.12F, seed + 10), kQuantised, {}, shape).match, true);
+      EXPECT_EQ(check(wanted, noisy(wanted, 0.33F, seed + 10), kQuantised, {}, shape).match, false);
+    }
+  }
+}
+
+TEST(OutputCheck, TinyProbabilitiesMayBeRoundedAway) {
+  std::vector<Floats> wanted;
+  std::vector<Floats> got;
+  for (unsigned set = 0; set < 40; ++set) {
+    wanted.push_back(softmax(gaussian(200, set), 5));
+    got.push_back(rounded_to(softmax(noisy(gaussian(200, set), 0.02F, set + 50), 5), 1.0F / 255));
+    EXPECT_EQ(check(wanted.back(), got.back(), kQuantised).match, true);
+  }
+  EXPECT_EQ(check_sets(wanted, got, kQuantised).match, true);
+}
+
+TEST(OutputCheck, AnotherWinnerIsAMismatchIfItIsFrequentOrClear) {
+  const auto over_sets = [](float deviation) {
+    std::vector<Floats> wanted;
+    std::vector<Floats> got;
+    for (unsigned set = 0; set < 500; ++set) {
+      got.push_back(noisy(wanted.emplace_back(noisy(Floats(10, 8), 1, set)), deviation, set + 500));
+    }
+    return check_sets(wanted, got, kQuantised, {}, {1, 10});
   };
-  EXPECT_EQ(match(outputs({{"b", {2}}, {"a", {1}}})), true);
-  EXPECT_EQ(match(outputs({{"x", {1}}, {"y", {2}}})), true);
-  EXPECT_EQ(match(outputs({{"x", {2}}, {"a", {1}}})), true);
-  EXPECT_EQ(match(outputs({{"a", {1}}})), false);
-  EXPECT_EQ(match(outputs({{"a", {1, 1}}, {"b", {2}}})), false);
-  EXPECT_EQ(match(outputs({{"z", {1}}})), std::nullopt);
+  const OutputError poor = over_sets(0.4F).check.outputs.at(0);
+  EXPECT_GT(poor.cosine_similarity, 0.998);
+  EXPECT_NEAR(poor.top_1_agreement.value(), 0.75, 0.06);
+  EXPECT_THAT(poor.problem.value(), HasSubstr("picks another class"));
+  EXPECT_EQ(over_sets(0.05F).match, true);
+
+  const auto swapped = [](float first, float second) {
+    Floats wanted = gaussian(1000);
+    wanted[0] = first;
+    wanted[1] = second;
+    Floats got = noisy(wanted, 0.05F, 1);
+    std::swap(got[0], got[1]);
+    return check(wanted, got, kQuantised).match;
+  };
+  EXPECT_EQ(swapped(6, 5), false);
+  EXPECT_EQ(swapped(6, 5.9F), true);
+}
+
+TEST(OutputCheck, TopOneIsOnlyForClassScores) {
+  const auto has_top_1 = [](const std::string& name, const Floats& values, const Shape& shape) {
+    const CheckedOutputs result = check_sets({values}, {values}, kFull, {}, shape, name);
+    return result.check.outputs.at(0).top_1_agreement.has_value();
+  };
+  const Floats values = gaussian(64);
+  EXPECT_TRUE(has_top_1("y", values, {1, 64}));
+  EXPECT_TRUE(has_top_1("y", values, {1, 64, 1, 1}));
+  EXPECT_TRUE(has_top_1("logits", values, {1, 4, 16}));
+  EXPECT_TRUE(has_top_1("y", softmax(values, 1), {1, 1, 64}));
+  EXPECT_FALSE(has_top_1("y", values, {1, 4, 16}));
+  EXPECT_FALSE(has_top_1("y", values, {1, 1, 8, 8}));
+  EXPECT_FALSE(has_top_1("sentence_embedding", values, {1, 64}));
+  EXPECT_FALSE(has_top_1("y", {0.6F, -0.8F}, {1, 2}));
+  EXPECT_FALSE(has_top_1("y", detections(64, 1, true), {1, 64}));
+}
+
+TEST(OutputCheck, WhatCouldNotHaveFailedIsNotChecked) {
+  for (const Floats& blank : {Floats{}, {NAN, NAN}, {0.5, 0.5}, {0}}) {
+    const auto [match, found] = check(blank, blank);
+    EXPECT_EQ(match, std::nullopt);
+    EXPECT_THAT(found.skipped.value(), HasSubstr("'y' is"));
+    EXPECT_EQ(check(blank, Floats(std::max<std::size_t>(blank.size(), 1), 3)).match, false);
+  }
+  EXPECT_EQ(check({0.7F}, {0.7F}).match, true);
+  EXPECT_EQ(check_sets({{0, 0}, {1, 1}}, {{0, 0}, {1, 1}}).match, true);
+  const std::vector<Floats> stuck(20, {0.7F});
+  EXPECT_EQ(check_sets(stuck, stuck).match, std::nullopt);
+}
+
+TEST(OutputCheck, ABlankOutputLeavesTheOthersChecked) {
+  const auto with_label = [](std::int64_t label) {
+    const auto all = outputs(output("boxes", Floats{}), output<std::int64_t>("n", {label}));
+    return check_named(all, all);
+  };
+  EXPECT_THAT(doubts_about_match(with_label(3)).at(0).message, HasSubstr("'boxes' is empty"));
+  EXPECT_EQ(with_label(0).match, std::nullopt);
+  const auto first_class = outputs(output<std::int64_t>("label", {0}));
+  EXPECT_EQ(check_named(first_class, first_class).match, true);
+}
+
+TEST(OutputCheck, ASingleScoreOrASetOfZerosTakesTheScaleOfAllSets) {
+  const Floats usual = gaussian(32);
+  EXPECT_EQ(check_sets({usual, Floats(32)}, {usual, Floats(32, 1e-7F)}, kFull, {}, {4, 8}).match,
+            true);
+  EXPECT_EQ(check_sets({{5}, {0.001F}}, {{5}, {0.003F}}, kHalf).match, true);
+}
+
+TEST(OutputCheck, PairsByNameThenByPositionOrShape) {
+  const auto one = [](const char* name, float value) { return output(name, Floats{value}); };
+  const auto match = [&](const Outputs& actual) {
+    return check_named(outputs(one("a", 1), one("b", 2)), actual).match;
+  };
+  EXPECT_EQ(match(outputs(one("b", 2), one("a", 1))), true);
+  EXPECT_EQ(match(outputs(one("x", 1), one("y", 2))), true);
+  EXPECT_EQ(match(outputs(one("x", 2), one("y", 1))), false);
+  EXPECT_EQ(match(outputs(one("x", 2), one("a", 1))), true);
+  EXPECT_EQ(match(outputs(one("added", 7), one("x", 1), one("y", 2))), true);
+  EXPECT_EQ(match(outputs(one("added", 7), one("x", 1), one("y", 3))), false);
+  EXPECT_EQ(match(outputs(one("a", 1))), false);
+  EXPECT_EQ(match(outputs(output("a", Floats{1, 1}), one("b", 2))), false);
+  EXPECT_EQ(match(outputs(output("z", Floats{1, 2}))), std::nullopt);
+}
+
+TEST(OutputCheck, RowsInAnotherOrderAreToldFromOtherRows) {
+  const auto error_of = [](const Floats& actual) {
+    return check({1, 2, 2, 1, 5, 6}, actual, kFull, {}, {1, 3, 2}).check.outputs.at(0);
+  };
+  EXPECT_EQ(error_of({5, 6, 2, 1, 1, 2}).is_reordered, true);
+  EXPECT_EQ(error_of({6, 5, 2, 1, 1, 2}).is_reordered, false);
+  EXPECT_EQ(error_of({1, 2, 1, 2, 5, 6}).is_reordered, false);
 }
 
 }  // namespace

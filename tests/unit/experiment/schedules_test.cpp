@@ -221,6 +221,13 @@ TEST_F(Schedules, TuneCombinesGainsAndRefusesWrongOutputs) {
             "options = ort.SessionOptions()\noptions.intra_op_num_threads = "
             "2\noptions.enable_mem_pattern = False\n");
   EXPECT_NEAR(script.seconds, 60, 1);
+  EXPECT_THAT(result.conclusion, testing::HasSubstr("outputs match on one generated input"));
+}
+
+TEST_F(Schedules, TuneSaysWhenOutputsCouldNotBeChecked) {
+  script.ms = [](const Call& call) { return call.session.threads == 2 ? 5 : 10; };
+  script.output = [](const SessionSettings&) { return -1; };
+  EXPECT_THAT(tuned("").conclusion, testing::HasSubstr("not checked: in the reference, 'y' is"));
 }
 
 TEST_F(Schedules, TuneDoesNotAdviseALuckyLeader) {

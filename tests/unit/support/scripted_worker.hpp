@@ -113,6 +113,7 @@ struct ScriptedLab : testing::Test {
   Console console{ProgressMode::kOff};
   Lab lab{
       .console = console,
+      .scratch = folder.path(),
       .start_worker =
           [this](double, const WorkerEvents&) { return std::make_unique<ScriptedWorker>(script); },
       .seconds = [this] { return script.seconds; }};

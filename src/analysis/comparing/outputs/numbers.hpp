@@ -1,0 +1,80 @@
+#pragma once
+
+#include <algorithm>
+#include <cstring>
+#include <limits>
+
+#include "formats/elements.hpp"
+
+namespace ort_runner {
+
+inline bool holds_floats(const Tensor& tensor) {
+  return element_kind(tensor.type()) == ElementKind::kFloat;
+}
+
+inline bool holds_numbers(const Tensor& tensor) {
+  return element_kind(tensor.type()) != ElementKind::kOther;
+}
+
+inline bool have_same_elements(const Tensor& a, const Tensor& b) {
+  return a.type() == b.type() && std::ranges::equal(a.bytes(), b.bytes()) &&
+         std::ranges::equal(a.strings(), b.strings());
+}
+
+// A numeric tensor's elements, with no copy, and without the cost of decoding float32.
+class Numbers {
+ public:
+  explicit Numbers(const Tensor& tensor)
+      : tensor_(&tensor),
+        floats_(tensor.type() == ElementType::kFloat32 ? tensor.bytes().data() : nullptr) {}
+
+  double operator[](std::size_t index) const {
+    if (floats_ == nullptr) return element_at(*tensor_, index);
+    float value = 0;
+    std::memcpy(&value, floats_ + (index * sizeof value), sizeof value);
+    return value;
+  }
+
+ private:
+  const Tensor* tensor_;
+  const char* floats_;
+};
+
+// Where some finite values lie.
+struct Extent {
+  // A sigmoid's approximation can overshoot by this much.
+  static constexpr double kSlack = 1e-6;
+
+  double least = std::numeric_limits<double>::infinity();
+  double most = -std::numeric_limits<double>::infinity();
+
+  void add(double value) {
+    least = std::min(least, value);
+    most = std::max(most, value);
+  }
+  void add(const Extent& other) {
+    least = std::min(least, other.least);
+    most = std::max(most, other.most);
+  }
+
+  bool is_empty() const { return least > most; }
+  double largest() const { return is_empty() ? 0 : std::max(std::abs(least), std::abs(most)); }
+  double spread() const { return is_empty() ? 0 : most - least; }
+  bool may_be_probabilities() const { return least >= -kSlack && most <= 1 + kSlack; }
+};
+
+inline Extent extent_of(const Tensor& tensor) {
+  Extent extent;
+  const Numbers values(tensor);
+  for (std::size_t i = 0; i < tensor.count(); ++i) {
+    if (const double value = values[i]; std::isfinite(value)) extent.add(value);
+  }
+  return extent;
+}
+
+// The part of an error that a relative tolerance leaves unexplained.
+inline double error_beyond(double rtol, double wanted, double got) {
+  return std::max(std::abs(got - wanted) - (rtol * std::abs(wanted)), 0.0);
+}
+
+}  // namespace ort_runner

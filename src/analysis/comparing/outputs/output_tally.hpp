@@ -1,0 +1,67 @@
+#pragma once
+
+#include "analysis/comparing/outputs/channels.hpp"
+#include "analysis/comparing/outputs/class_scores.hpp"
+#include "analysis/comparing/outputs/output_survey.hpp"
+
+namespace ort_runner {
+
+// How far off a data set is. Worse ones compare greater.
+struct Deviation {
+  bool is_mismatch = false;
+  double largest_error = 0;  // infinite where values could not be subtracted
+
+  bool operator<(const Deviation& other) const {
+    return std::pair(is_mismatch, largest_error) <
+           std::pair(other.is_mismatch, other.largest_error);
+  }
+};
+
+// One output against its reference. It keeps sums, which do not grow with the data sets.
+class OutputTally {
+ public:
+  OutputTally(std::string name, OutputSurvey survey, Precision precision, const Tolerances& given);
+
+  // `actual` is null if the case lacks this output.
+  Deviation add(std::size_t set, const NamedTensor& reference, const NamedTensor* actual);
+
+  OutputError result() const;
+  const Deviation& worst() const { return worst_; }
+  const OutputSurvey& survey() const { return survey_; }
+
+ private:
+  struct Sums {
+    double products = 0;
+    double wanted_squares = 0;
+    double got_squares = 0;
+    double error_squares = 0;  // beyond a given rtol
+
+    std::optional<std::string> damage(double most_error) const;
+  };
+
+  struct Finding {
+    std::optional<std::string> problem;
+    std::uint64_t mismatches = 0;
+    double largest_error = 0;
+    double atol = 0;
+  };
+
+  Finding compare(const NamedTensor& reference, const NamedTensor* actual);
+  Finding compare_numbers(const Tensor& reference, const Tensor& actual);
+  Finding compare_elements(const Tensor& reference, const Tensor& actual, double atol,
+                           const Channels* channels, Sums& sums);
+  double default_atol(const Tensor& reference) const;
+  std::optional<std::string> damage_over_all_sets() const;
+  bool is_rounded() const { return precision_ != Precision::kFull; }
+
+  OutputSurvey survey_;
+  Precision precision_;
+  Tolerances given_;
+  OutputError error_;
+  Deviation worst_;
+  Sums sums_;
+  Rankings rankings_;
+  ChannelTotals channels_;
+};
+
+}  // namespace ort_runner

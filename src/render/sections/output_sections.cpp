@@ -1,0 +1,105 @@
+#include "render/sections/output_sections.hpp"
+
+#include "render/units.hpp"
+
+namespace ort_runner {
+namespace {
+
+std::string output_name(const OutputError& output) {
+  return output.name + if_any(output.paired_with, " (for {})");
+}
+
+std::string output_figures(const OutputError& output) {
+  Row parts;
+  if (output.mismatches > 0) {
+    parts.push_back(fmt::format("{} of {} values beyond atol {:.2g} and rtol {:.2g}",
+                                output.mismatches, output.elements, output.atol, output.rtol));
+  }
+  if (output.nans > 0) parts.push_back(fmt::format("{} NaN", output.nans));
+  if (output.infinities > 0) parts.push_back(fmt::format("{} Inf", output.infinities));
+  if (parts.empty() && output.max_abs_error.value_or(0) == 0) return "";
+  parts.push_back(if_any(output.max_abs_error, "largest error {:.2g}"));
+  parts.push_back(if_any(output.max_rel_error, "relative {:.2g}"));
+  parts.push_back(if_any(output.cosine_similarity, "cosine {:.5f}"));
+  if (const auto& share = output.top_1_agreement)
+    parts.push_back("top-1 agrees " + percent_text(*share));
+  if (const auto& share = output.top_k_agreement; share && output.k > 1) {
+    parts.push_back(fmt::format("top-{} {}", output.k, percent_text(*share)));
+  }
+  std::erase(parts, "");
+  return joined(parts, ", ");
+}
+
+std::string output_summary(const OutputError& output) {
+  std::string text = output_name(output);
+  if (output.is_reordered == true) {
+    text += " has the same rows in another order";
+  } else if (output.problem) {
+    text += " " + *output.problem;
+  }
+  const std::string figures = output_figures(output);
+  if (!figures.empty()) return text + ": " + figures;
+  return output.is_mismatch() ? text : text + ": identical";
+}
+
+// Follows "match the baseline's".
+std::string data_text(const OutputCheck& check, bool is_match, bool is_identical,
+                      std::size_t data_sets) {
+  if (!check.ran_on) {  // an early report, whose figures are those of one data set
+    if (data_sets < 2) return "";
+    return is_match ? fmt::format(" on {} of {} data sets", check.data_sets_checked, data_sets)
+                    : fmt::format(" on data set {}", check.data_set);
+  }
+  const std::string source = if_any(check.data_set_source, " ({})");
+  if (check.data_sets_checked < 2) return " on " + *check.ran_on + source;
+  const std::size_t mismatched = check.data_sets_mismatched.value_or(0);
+  std::string text = mismatched > 0
+                         ? fmt::format(" on {} of {}", mismatched, *check.ran_on)
+                         : fmt::format(" {} {}", is_match ? "on" : "over", *check.ran_on);
+  if (!is_identical) text += fmt::format(", worst on data set {}{}", check.data_set, source);
+  return text;
+}
+
+std::string check_text(const OutputCheck& check, bool is_match, std::size_t data_sets) {
+  std::vector<const OutputError*> checked;
+  Row left_out;
+  for (const OutputError& output : check.outputs) {
+    if (output.skipped) left_out.push_back(output.name + " " + *output.skipped);
+    if (!output.skipped) checked.push_back(&output);
+  }
+  const auto worst = std::ranges::max_element(checked, {}, [&](const OutputError* output) {
+    return std::tuple(output->is_mismatch(), output->worst_data_set == check.data_set,
+                      output->problem.has_value(), output->mismatches, output->max_abs_error);
+  });
+  const bool is_identical = is_match && std::ranges::all_of(checked, [](const OutputError* output) {
+                              return output->max_abs_error.value_or(0) == 0;
+                            });
+  std::string text = fmt::format("{} the {}{}", is_match ? "match" : "DO NOT match",
+                                 check.reference == "expected" ? "expected outputs" : "baseline's",
+                                 data_text(check, is_match, is_identical, data_sets));
+  if (worst != checked.end()) {
+    text += fmt::format(". {}{}", checked.size() > 1 ? "The furthest output, " : "",
+                        output_summary(**worst));
+  }
+  return left_out.empty() ? text : text + ". Not checked: " + list_text(left_out);
+}
+
+}  // namespace
+
+Section outputs_section(const NamedCases& cases) {
+  Section section{"outputs"};
+  for (const auto& [name, one, run] : cases) {
+    if (one.has_failed()) continue;
+    const auto& [match, check] = one.outputs;
+    if (!check.skipped) {
+      section.field(name, check_text(check, match == true, run.input_plan.data_sets),
+                    match == true ? Field::Style::kPlain : Field::Style::kAlert);
+    } else if (&run != &cases.front().run || check.reference == "expected") {
+      section.field(
+          name, fmt::format("not checked{}: {}", if_any(check.ran_on, " on {}"), *check.skipped));
+    }
+  }
+  return section;
+}
+
+}  // namespace ort_runner
