@@ -137,7 +137,7 @@ def test_tract_reads_a_hubs_cache(runner):
     runner.environment["TMPDIR"] = str(runner.folder / "tmp")
     flags = ("--engine", "tract", "--fill", "ones", "--save-outputs", "y.npz")
     assert runner(snapshot / model.name, *flags).saved[0].name.startswith("net-")
-    assert (np.load("y.npz")["y"] == 32).all()
+    assert np.load("y.npz")["y"].tolist() == [list(range(96, 32, -1))]
     assert list(Path("tmp").iterdir()) == []
 
     # Only the cache's own files are followed.
@@ -156,7 +156,7 @@ def test_an_optimised_model_needs_none_of_its_sources_files(runner, saved):
     assert source.stat().st_ino == before
     source.unlink()
     runner(saved, "--fill", "ones", "--save-outputs", "y.npz", "--iterations", 1)
-    assert (np.load("y.npz")["y"] == 32).all()
+    assert np.load("y.npz")["y"].tolist() == [list(range(96, 32, -1))]
 
 
 def test_an_old_runtime_writes_no_optimised_model_that_lacks_its_weights(runner, oldest_runtime):

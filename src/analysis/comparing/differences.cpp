@@ -133,7 +133,8 @@ AxisSizes sizes_set_by(const InputSettings& inputs) {
   AxisSizes sizes{{"default_dim", inputs.default_dim}};
   for (const auto& [name, size] : inputs.dims) sizes["dims:" + name] = size;
   for (const auto& [name, shape] : inputs.shapes) {
-    if (const auto count = element_count(shape)) sizes["shapes:" + name] = *count;
+    if (const auto count = element_count(shape))
+      sizes["shapes:" + name] = static_cast<std::int64_t>(*count);
   }
   return sizes;
 }

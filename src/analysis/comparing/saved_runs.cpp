@@ -13,9 +13,6 @@
 namespace ort_runner {
 namespace {
 
-// One slow sample can be a stall, and the median of this many cannot.
-constexpr std::size_t kTellingSamples = 5;
-
 Scores scores_of(const Run& run, Objective objective) {
   Scores scores;
   if (run.outcome.status != Status::kOk) return scores;
@@ -51,6 +48,21 @@ bool have_same_data(const Run& baseline, const Run& rival) {
                              &DataSetResult::content_hash));
 }
 
+// Where there is no interval: whether two samples at least show a gap that no process explains. One
+// alone can be a stall.
+bool are_far_apart(const Score& baseline, const Score& rival, const SetList& sets, double ratio) {
+  const auto is_far = [&](double own) { return (ratio > 1 ? own : 1 / own) > kProcessFactor; };
+  if (!is_far(ratio)) return false;
+  const auto is_far_at = [&](std::size_t set) {
+    return !baseline.by_set.contains(set) || is_far(rival.by_set.at(set) / baseline.by_set.at(set));
+  };
+  const auto far_sets = static_cast<std::size_t>(
+      sets.empty() ? std::ranges::count_if(
+                         rival.by_set, [&](const auto& entry) { return is_far_at(entry.first); })
+                   : std::ranges::count_if(sets, is_far_at));
+  return far_sets * std::min(baseline.fewest_samples, rival.fewest_samples) >= 2;
+}
+
 void judge_saved(const Run& first, Scores baseline, ComparedCase& rival, double alpha,
                  const CompareSettings& settings) {
   Scores own = scores_of(rival.run, settings.objective);
@@ -76,12 +88,8 @@ void judge_saved(const Run& first, Scores baseline, ComparedCase& rival, double 
   }
   const RatioOn ratio_on = [&](const SetList& chosen, double chance) {
     Ratio ratio = unpaired_ratio(logs_of(baseline, chosen), logs_of(own, chosen), chance);
-    const auto is_telling = [&](const Scores& side) {
-      const Score& score = side.begin()->second;
-      return score.fewest_samples * (chosen.empty() ? score.by_set.size() : 1) >= kTellingSamples;
-    };
-    const bool is_far = std::max(ratio.value, 1 / ratio.value) > kProcessFactor;
-    if (!ratio.interval && is_far && is_telling(baseline) && is_telling(own))
+    if (!ratio.interval &&
+        are_far_apart(baseline.begin()->second, own.begin()->second, chosen, ratio.value))
       ratio.interval = {ratio.value / kProcessFactor, ratio.value * kProcessFactor};
     return ratio;
   };

@@ -8,6 +8,7 @@ namespace {
 
 // Hundreds of shapes, with a sample each in a process, could never all be shown to pass a gate.
 constexpr std::size_t kMostBands = 8;
+constexpr double kFarPast = 1.6;
 
 std::vector<SetGroup> in_bands(const std::vector<SetGroup>& groups) {
   std::vector<SetGroup> bands;
@@ -66,12 +67,14 @@ std::vector<ShapeRatio> shape_ratios(const Run& baseline, const Score& timed,
     return ratios;
   std::optional<ShapeRatio> worst;
   for (const std::size_t set : sets) {
+    const double limit = 1 + *settings.fail_if_slower;
+    const Ratio alone = ratio_on({set}, alpha);
+    if (!alone.interval || alone.interval->low <= 1 || alone.value <= limit) continue;
     const ShapeRatio one =
         shape_ratio({set_name(baseline, set), {set}},
                     ratio_on({set}, alpha / static_cast<double>(sets.size())), settings.margin);
-    // Among so many, some are slower by chance and pass the gate's limit too. Only the interval
-    // tells.
-    const bool stands_out = one.ratio_low > 1 + *settings.fail_if_slower;
+    // Among so many, some are past the limit by chance, though not far past it.
+    const bool stands_out = one.ratio_low > limit || one.ratio > limit * kFarPast;
     if (stands_out && (!worst || one.ratio > worst->ratio)) worst = one;
   }
   if (worst) ratios.push_back(*worst);

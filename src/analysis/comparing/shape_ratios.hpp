@@ -15,8 +15,8 @@ using RatioOn = std::function<Ratio(const SetList& sets, double alpha)>;
 bool have_same_shapes(const Run& baseline, const Run& rival);
 
 // One for each shape of the sets that `timed` has, or for each band of neighbouring ones where
-// there are many. Under --fail-if-slower, a data set that alone fails it comes last. They share
-// `alpha`.
+// there are many. Under --fail-if-slower, a data set that is far past it alone comes last. They
+// share `alpha`.
 std::vector<ShapeRatio> shape_ratios(const Run& baseline, const Score& timed,
                                      const RatioOn& ratio_on, double alpha,
                                      const CompareSettings& settings);

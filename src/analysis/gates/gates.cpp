@@ -7,7 +7,7 @@
 namespace ort_runner {
 namespace {
 
-// What a gate on this run would not be about: the sizes that its user has.
+// Why a gate on this run may not be about the sizes that its user has.
 std::optional<std::string> doubt_about_sizes(const Run& run) {
   // The first release also warned of a batch of 1, which is a real size.
   const bool is_left_at_one = run.config.asked.inputs.default_dim == 1 &&
@@ -21,6 +21,11 @@ std::optional<std::string> doubt_about_sizes(const Run& run) {
     if (code.is("default_dims") && is_left_at_one) return "a size was left at 1";
   }
   return std::nullopt;
+}
+
+bool has_warning(const Run& run, WarningCode::Listed code) {
+  return std::ranges::any_of(run.outcome.warnings,
+                             [&](const Warning& w) { return w.code.is(code); });
 }
 
 void unsettle(Gate& gate, const std::optional<std::string>& doubt) {
@@ -62,7 +67,10 @@ Gate speed_gate(const ComparedCase& rival, double allowed) {
                              worst.shape.empty() ? "" : " at ", worst.shape);
   if (gate.outcome == GateOutcome::kPassed && parts.size() > 1)
     gate.message += ", and no shape does worse";
-  if (gate.outcome != GateOutcome::kNotSettled) return gate;
+  unsettle(gate, doubt_about_timing(rival.run));
+  if (has_warning(rival.run, "sampled_sets"))
+    unsettle(gate, "not every data set was timed in both");
+  if (speed_outcome(worst, allowed) != GateOutcome::kNotSettled) return gate;
   gate.message +=
       worst.ratio_high
           ? fmt::format(", and the samples do not rule out {:.1f}% slower. Measure for longer",
@@ -88,8 +96,13 @@ Gate output_gate(const ComparedCase& one) {
   if (check.ran_on) gate.message += " on " + *check.ran_on;
   const auto left_out = std::ranges::count_if(
       check.outputs, [](const OutputError& output) { return output.skipped.has_value(); });
-  if (left_out > 0)
-    gate.message += fmt::format(", apart from {} that could not be checked", left_out);
+  if (left_out == 0) return gate;
+
+  gate.message += fmt::format(", apart from {} that could not be checked", left_out);
+  if (has_warning(one.run, "empty_output") || has_warning(one.run, "nonfinite_output")) {
+    unsettle(gate,
+             "these inputs leave an output empty or not finite. Give real data with --inputs");
+  }
   return gate;
 }
 
@@ -100,10 +113,8 @@ std::vector<Gate> gates_of_difference(const Comparison& comparison, const Compar
   if (judging.fail_on_mismatch && (is_rival || one.outputs.match))
     gates.push_back(output_gate(one));
   if (judging.fail_if_slower && is_rival) gates.push_back(speed_gate(one, *judging.fail_if_slower));
-  const bool has_other_inputs = std::ranges::any_of(
-      one.run.outcome.warnings, [](const Warning& w) { return w.code.is("inputs_differ"); });
   for (Gate& gate : gates) {
-    if (has_other_inputs) unsettle(gate, "its inputs are not the baseline's");
+    if (has_warning(one.run, "inputs_differ")) unsettle(gate, "its inputs are not the baseline's");
     unsettle(gate, doubt_about_sizes(one.run));
     unsettle(gate, doubt_about_sizes(comparison.cases.front().run));
   }

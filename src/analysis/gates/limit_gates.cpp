@@ -47,31 +47,38 @@ std::vector<std::pair<std::string, Times>> times_by_shape(const Run& run) {
   return shapes;
 }
 
-// Without an interval, only the slowest sample bounds p50.
-std::string doubt_about_p50(std::optional<double> high_ms, double slowest_ms, double limit_ms) {
-  if (high_ms.value_or(slowest_ms) <= limit_ms) return "";
-  return high_ms ? fmt::format("its interval reaches {}. Measure for longer", time_text(*high_ms))
-                 : "there are too few samples for an interval. Measure for longer";
+GatedFigure time_figure(std::string name, int percentile, const Times& times,
+                        std::optional<double> p50_high_ms, double limit_ms) {
+  if (times.empty()) return {std::move(name)};
+  GatedFigure figure{std::move(name), quantile(times, percentile / 100.0)};
+  if (percentile != 50) {
+    if (times.size() < samples_needed(percentile))
+      figure.doubt =
+          fmt::format("it needs {} samples. Measure for longer", samples_needed(percentile));
+  } else if (p50_high_ms > limit_ms) {
+    figure.doubt =
+        fmt::format("its interval reaches {}. Measure for longer", time_text(*p50_high_ms));
+  } else if (!p50_high_ms && std::ranges::max(times) > limit_ms) {
+    figure.doubt = "there are too few samples for an interval. Measure for longer";
+  }
+  return figure;
 }
 
 // For several shapes: each that fails, or else the one that comes closest.
 void add_time_gates(const Run& run, int percentile, double limit_ms, std::vector<Gate>& gates) {
   const std::string name = fmt::format("p{}", percentile);
-  const Latency& latency = run.latency;
-  const bool is_p50 = percentile == 50;
   std::vector<GatedFigure> figures;
   for (const auto& [shape, times] : times_by_shape(run)) {
     const auto interval = median_interval(times);
-    figures.push_back(
-        {fmt::format("{} at {}", name, shape), quantile(times, percentile / 100.0),
-         is_p50 ? doubt_about_p50(interval ? std::optional(interval->high) : std::nullopt,
-                                  std::ranges::max(times), limit_ms)
-                : ""});
+    figures.push_back(time_figure(fmt::format("{} at {}", name, shape), percentile, times,
+                                  interval ? std::optional(interval->high) : std::nullopt,
+                                  limit_ms));
   }
   if (figures.empty()) {
+    const Latency& latency = run.latency;
     figures.push_back(
-        {name, is_p50 ? latency.p50_ms : latency.p99_ms,
-         is_p50 ? doubt_about_p50(latency.p50_high_ms, latency.max_ms.value_or(0), limit_ms) : ""});
+        time_figure(name, percentile, latency.samples_ms, latency.p50_high_ms, limit_ms));
+    figures.back().value = percentile == 50 ? latency.p50_ms : latency.p99_ms;
   }
   const auto fails = [&](const GatedFigure& figure) { return figure.value > limit_ms; };
   const auto failing = static_cast<std::size_t>(std::ranges::count_if(figures, fails));
@@ -82,9 +89,7 @@ void add_time_gates(const Run& run, int percentile, double limit_ms, std::vector
   }
   for (GatedFigure& figure : figures) {
     if (failing > 0 && !fails(figure)) continue;
-    if (latency.sample_count < samples_needed(percentile))
-      figure.doubt =
-          fmt::format("it needs {} samples. Measure for longer", samples_needed(percentile));
+    figure.doubt = doubt_about_timing(run).value_or(figure.doubt);
     if (run.system.emulated) figure.doubt = "that is an emulator's";
     gates.push_back(gate_on("--max-" + name, limit_ms, figure, time_text));
     if (failing > kMostShapeLines)
@@ -114,6 +119,15 @@ GatedFigure missed_figure(const Run& run, double limit) {
 }
 
 }  // namespace
+
+std::optional<std::string> doubt_about_timing(const Run& run) {
+  const std::size_t sets = run.input_plan.data_sets;
+  const std::size_t timed =
+      run.input_plan.data_sets_timed.value_or(std::min(sets, run.latency.sample_count));
+  if (timed >= sets) return std::nullopt;
+  return fmt::format("only {} of {} {} were timed. Measure for longer", timed, sets,
+                     run.shapes.empty() ? "data sets" : "shapes");
+}
 
 std::vector<Gate> limit_gates(const Run& run, const Limits& limits) {
   std::vector<Gate> gates;

@@ -190,7 +190,7 @@ Section conditions_section(const ConditionsResult& conditions, const TimeScale& 
       cpu_ms) {
     section.field(
         "CPU time",
-        fmt::format("{} per inference, {} context switches, {} page faults", scale.text(*cpu_ms),
+        fmt::format("{} per inference, {} context switches, {} page faults", scale.text(cpu_ms),
                     amount_text(voluntary.value() + involuntary.value()),
                     amount_text(minor_faults.value() + major_faults.value())));
   }

@@ -142,7 +142,7 @@ Section cold_start_section(const Run& run) {
     if (cold.fastest) row.emplace_back(label);
     for_each_member(steps, [&](const FieldInfo&, const Reading<double>& ms) {
       // A step can be a thousandth of the whole.
-      row.push_back(scale.fitted_to(ms).number(ms.value()));
+      row.push_back(scale.fitted_to(ms).number(ms));
     });
   };
   if (cold.fastest) {

@@ -15,11 +15,11 @@ TEST(Latency, NearestRankAtEveryCount) {
     std::vector<double> samples(count);
     std::iota(samples.begin(), samples.end(), 1);
     std::ranges::shuffle(samples, random);
-    for (std::size_t i = 0; i < kPercentiles.size(); ++i) {
-      const double rank = quantile(samples, kPercentiles[i] / 100.0);
-      EXPECT_GE(rank * 100, kPercentiles[i] * count);
-      EXPECT_LT((rank - 1) * 100, kPercentiles[i] * count);
-      EXPECT_EQ(rank == count, std::cmp_less(count, samples_needed(kPercentiles[i])));
+    for (const int percentile : kPercentiles) {
+      const double rank = quantile(samples, percentile / 100.0);
+      EXPECT_GE(rank * 100, percentile * count);
+      EXPECT_LT((rank - 1) * 100, percentile * count);
+      EXPECT_EQ(rank == count, std::cmp_less(count, samples_needed(percentile)));
     }
   }
 }

@@ -175,6 +175,29 @@ TEST_F(Schedules, OneSlowDataSetFailsTheGateThatTheWholePasses) {
               ElementsAre(HasSubstr("500.0% slower at data set 90 (set.npz)")));
 }
 
+TEST_F(Schedules, NoGateIsSettledOnWhatWasNotTimed) {
+  const auto outcome = [](const auto& result) { return result.outcome.gates.at(0).outcome; };
+  EXPECT_EQ(outcome(run(data_sets(20) + " --max-p50 2ms")), GateOutcome::kPassed);
+  EXPECT_EQ(outcome(run(data_sets(20) + " --max-p50 2ms --iterations 10")),
+            GateOutcome::kNotSettled);
+  EXPECT_EQ(outcome(run("--max-p50 2ms --iterations 2", 3)), GateOutcome::kNotSettled);
+  EXPECT_EQ(outcome(run("--max-p99 2ms", 3)), GateOutcome::kNotSettled);
+  EXPECT_EQ(outcome(run("--max-p99 2ms --iterations 300", 3)), GateOutcome::kPassed);
+  EXPECT_EQ(
+      outcome(compared("--vary threads=1,2 --fail-if-slower 9% --iterations 5" + data_sets(20))),
+      GateOutcome::kNotSettled);
+}
+
+TEST_F(Schedules, OneStallDecidesNothingBetweenSingleProcesses) {
+  const auto with = [&](double slow_ms, std::size_t slow_sets) {
+    script.ms = [=](const Call& call) { return call.set < slow_sets ? slow_ms : 1; };
+    return ComparedCase{.run = saved(run(data_sets(100)))};
+  };
+  const Comparison result = compare_saved_runs({with(1, 0), with(900, 1), with(12, 100)}, {}, {});
+  EXPECT_EQ(result.cases[1].verdict, Verdict::kUndecided);
+  EXPECT_EQ(result.cases[2].verdict, Verdict::kSlower);
+}
+
 TEST_F(Schedules, AGateGetsItsThreeRoundsAndStrictFailsWhatTheyLeaveOpen) {
   script.ms = [](const Call& call) { return call.process == 2 ? 1.5 : 1; };
   const std::string flags = "--vary threads=1,2 --fail-if-slower 5% --time-budget 1ms";
