@@ -2,6 +2,7 @@
 
 #include "analysis/comparing/output_check.hpp"
 #include "analysis/run/run_result.hpp"
+#include "analysis/statistics/ratio.hpp"
 #include "analysis/statistics/series.hpp"
 #include "experiment/prepare.hpp"
 #include "experiment/run.hpp"
