@@ -70,7 +70,8 @@ def _with_configuration(model: Path) -> tuple[str, Files]:
     """The model's name on the device, and its files with those that can state its sizes."""
     is_hub_export = model.parent.name == "onnx"
     below = "onnx/" if is_hub_export else ""
-    stating = {below + name: model.parent / name for name in (f"{model.name}.json", *CONFIGURATION)}
+    beside = (f"{model.name}.json", f"{model.stem}.json", *CONFIGURATION)
+    stating = {below + name: model.parent / name for name in beside}
     if is_hub_export:
         stating |= {name: model.parent.parent / name for name in CONFIGURATION}
     files = {below + name: file for name, file in _model_files(model).items()}

@@ -30,6 +30,7 @@ inline constexpr auto kWarningKinds = std::to_array<WarningKind>({
   {"device_differs"}, {"settings_differ"}, {"gate_undecided"}, {"debug_runtime", Beside::kRun},
   {"verbose_log", Beside::kRun}, {"default_dims", Beside::kRun}, {"guessed_dims", Beside::kRun},
   {"toy_size", Beside::kRun}, {"typical_sizes", Beside::kRun}, {"damaged_config", Beside::kRun},
+  {"undecoded_input", Beside::kRun},
   {"too_many_threads", Beside::kRun}, {"partial_placement", Beside::kRun},
   {"value_dependent", Beside::kRun}, {"empty_output", Beside::kRun},
   {"nonfinite_output", Beside::kRun}, {"weights_as_inputs", Beside::kRun},

@@ -77,8 +77,8 @@ void plan_beside(const Prepared* baseline, std::span<const ModelInfo> twins, Pre
   const bool shares = baseline != nullptr && baseline->measured.inputs == settings;
   StatedSizes stated = read_stated_sizes(record.model);
   for (const ModelInfo& twin : twins) {
-    add_twin_sizes(record.model, twin, stated);
-    drop_dims_fixed_in(record.model, twin, settings.dims);
+    add_twin_sizes(record.model, twin, record.measured.inputs.dims, stated);
+    drop_dims_of_twin(record.model, twin, settings.dims);
   }
   auto shared = shares ? share_all_inputs(baseline->plan, record.model.inputs) : std::nullopt;
   if (shared && has_given_sizes(*shared, settings)) {

@@ -8,7 +8,7 @@ namespace ort_runner {
 
 // Reads the model and plans its inputs, without a runtime. Throws if the case cannot be measured.
 // With a baseline, it takes that record's inputs wherever the flags and the signature allow.
-// `twins` are the models of its comparison, whose fixed sizes its open axes take.
+// `twins` are the models of its comparison, whose sizes its open axes take.
 Record prepare(const Case& measured, const Prepared* baseline = nullptr,
                std::span<const ModelInfo> twins = {});
 

@@ -79,14 +79,7 @@ bool is_saved_report(const std::string& path) {
 
 Json read_report_json(const std::string& path) {
   const MappedFile file(path, "report");
-  const std::string_view bytes = file.bytes();
-  // Windows PowerShell writes redirected output in UTF-16.
-  Json report =
-      bytes.starts_with("\xFF\xFE")
-          ? parse_report(std::u16string_view(reinterpret_cast<const char16_t*>(bytes.data()),
-                                             bytes.size() / 2),
-                         path)
-          : parse_report(bytes, path);
+  Json report = parse_json_file(file.bytes(), [&](auto text) { return parse_report(text, path); });
   const Json version = report.is_object() ? report.value("schema_version", Json()) : Json();
   if (!version.is_number() || version < 1) throw not_a_report(path);
   if (version != kSchemaVersion) {

@@ -28,7 +28,8 @@ std::optional<std::string> prepare(const fs::path& root, bool with_traces) {
   return std::nullopt;
 }
 
-// A file that is just called "model" goes by the nearest folder whose name says more.
+}  // namespace
+
 std::string name_of_model(const fs::path& path) {
   static const std::set<std::string> kGeneric{"model", "models", "onnx", "ort", "data"};
   if (lower_case(path.stem().string()) != "model") return path.stem();
@@ -45,8 +46,6 @@ std::string name_of_model(const fs::path& path) {
   }
   return path.stem();
 }
-
-}  // namespace
 
 std::string utc_text(std::chrono::system_clock::time_point time, const char* strftime_format) {
   const std::time_t seconds = std::chrono::system_clock::to_time_t(time);

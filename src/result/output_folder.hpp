@@ -10,6 +10,9 @@ namespace ort_runner {
 
 std::string utc_text(std::chrono::system_clock::time_point time, const char* strftime_format);
 
+// The file's stem. One that is just "model" goes by the nearest folder whose name says more.
+std::string name_of_model(const std::filesystem::path& path);
+
 // "<model>-<UTC time>"
 std::string report_stem(const std::string& model_path, std::chrono::system_clock::time_point time);
 

@@ -29,6 +29,13 @@ class Claims : public NodeView {
     }
   }
 
+  // Only an axis's very size counts: one that a Reshape works out also depends on the batch.
+  void mix(const Quantity& size) {
+    if (size.slot >= 0 && std::has_single_bit(size.variables)) {
+      usages_.at(std::countr_zero(size.variables)).is_mixed = true;
+    }
+  }
+
  private:
   std::uint64_t leading_;
   AxisUsages& usages_;
@@ -55,6 +62,7 @@ void recurrent(Claims& c) {
 
 void each_step(Claims& c) {
   if (c.in(0).rank() == 3) c.claim(c.in(0).size(1), kSteps);
+  c.mix(c.in(0).size(-1));
 }
 
 void look_up(Claims& c, const Facts& table, const Facts& indices) {
@@ -90,6 +98,7 @@ constexpr auto kRules = std::to_array<Rule<void(Claims&)>>({
     {"MatMul MatMulInteger QLinearMatMul ms.FusedMatMul ms.DynamicQuantizeMatMul "
      "ms.MatMulIntegerToFloat ms.MatMulNBits ms.MatMulBnb4",
      each_step},
+    {"Softmax LogSoftmax", [](Claims& c) { c.mix(c.in(0).size(c.number("axis", -1))); }},
     {"Gather ms.GatherBlockQuantized", [](Claims& c) { look_up(c, c.in(0), c.in(1)); }},
     {"ms.EmbedLayerNormalization", [](Claims& c) { look_up(c, c.in(2), c.in(0)); }},
     {"Attention", [](Claims& c) { attention(c, 4, 2); }},

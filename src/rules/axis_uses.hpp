@@ -22,6 +22,7 @@ enum class AxisUse : std::uint8_t {
 struct AxisUsage {
   AxisUse use = AxisUse::kNone;  // the one nearest to the input
   bool ends_pooled = false;      // the last node that sees the axis averages it away
+  bool is_mixed = false;         // its positions meet, as those of a batch never do
 };
 
 // By the bit in Quantity::variables.

@@ -119,6 +119,12 @@ void multiply(Use& u) {
       u.wish(input, exactly(0), "is an attention mask");
     }
     if (other.from_values) u.hint(input, {}, "scales other data", Role::kFactor);
+    const bool is_size = !other.from_values && other.scalar().variables != 0;
+    const Facts& own = u.in(input);
+    if (is_size && !own.is_integer && own.rank() <= 2 &&
+        (own.rank() < 2 || own.size(1).is_fixed_at(1))) {
+      u.hint(input, exactly(1), "multiplies a size, as a relative length does", Role::kFactor);
+    }
   }
 }
 

@@ -91,11 +91,16 @@ struct StatedSize {
   std::string source;  // "imgsz in the model's metadata"
 };
 
-// What a model and its surroundings say about the sizes of its open axes.
+// Sizes that another model of the same comparison has.
+struct TwinSizes {
+  Shapes shapes;       // by the names of this model's inputs, with kOpenSize where it has none
+  std::string source;  // "fixed in static.onnx"
+};
+
+// What a model and its surroundings say about the sizes of its open axes, the most trusted first.
 struct StatedSizes {
-  std::string twin;                 // a model of the same comparison that has fixed sizes
-  Shapes twin_shapes;               // as it declares them, by the names of this model's inputs
-  std::vector<StatedSize> by_role;  // the most trusted first
+  std::vector<TwinSizes> of_twins;
+  std::vector<StatedSize> by_role;
   Words damaged_files;
 };
 

@@ -187,10 +187,10 @@ def test_a_file_is_read_again_only_while_young_or_after_a_change(tmp_path, monke
 
 def test_files_that_state_sizes_travel_in_the_layout_that_they_have(tmp_path):
     save_matmul(tmp_path / "net/onnx/model.onnx")
-    for name in ("config.json", "tokenizer.json", "onnx/model.onnx.json"):
+    for name in ("config.json", "tokenizer.json", "onnx/model.onnx.json", "onnx/model.json"):
         (tmp_path / "net" / name).write_text("{}")
     plan = make_plan(command_line("net/onnx/model.onnx"), "/root", "/run")
     ((folder, files),) = plan.folders.items()
     sent = {name.rpartition("/net/")[2] for name in files}
-    assert sent == {"config.json", "onnx/model.onnx", "onnx/model.onnx.json"}
+    assert sent == {"config.json", "onnx/model.onnx", "onnx/model.onnx.json", "onnx/model.json"}
     assert plan.words[0].removeprefix(f"/root/{folder}/") in files

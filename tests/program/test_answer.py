@@ -2,9 +2,11 @@
 
 import csv
 import io
+import json
 import re
 import shlex
 import subprocess
+from pathlib import Path
 
 import numpy as np
 import pytest
@@ -43,6 +45,7 @@ def sequences(**options):
         (["batch", "seq", 8], ("--dim", "seq=16"), "At batch=1 seq=16, p50 is "),
         (["batch", "seq", 8], ("--dim", "seq=2,4"), "At batch=1 seq=2,4, p50 is "),
         (["batch", None], ("--shape", "x=2x5"), "At x [2, 5], p50 is "),
+        (["unk__7", "?"], ("--shape", "x=2x5"), "At x [2, 5], p50 is "),
         ([1, 3, 8, 8], (), "At x [1, 3, 8, 8], p50 is "),
     ],
 )
@@ -54,14 +57,48 @@ def test_a_run_starts_with_its_sizes(runner, shape, flags, opening):
     assert headline(live) in runner("show", live.saved[0], "--output-format", "html").out
 
 
-def test_data_sets_are_counted_and_the_shapes_are_the_first_ones(runner):
-    flags = []
-    for length in (5, 6, 7):
+def csv_cells(result, column):
+    return [row[column] for row in csv.DictReader(io.StringIO(result.out))]
+
+
+def three_sets():
+    for length in (5, 7, 6):
         np.savez(f"{length}.npz", x=np.ones((1, length, 8), np.float32))
-        flags += ["--inputs", f"{length}.npz"]
-    result = runner(sequences(), *flags, *QUICK)
-    assert headline(result).startswith("On 3 data sets, the first at batch=1 seq=5, p50 is ")
+    return "--inputs", "5.npz", "--inputs", "7.npz", "--inputs", "6.npz"
+
+
+@pytest.mark.parametrize(
+    ("shape", "sizes"),
+    [(["batch", "seq", 8], "batch=1 seq=5..7"), ([1, None, 8], "x [1, 5..7, 8]")],
+)
+def test_data_sets_are_counted_and_their_sizes_are_a_range(runner, shape, sizes):
+    result = runner(models.identity(models.value("x", shape)), *three_sets(), *QUICK)
+    assert headline(result).startswith(f"On 3 data sets at {sizes}, p50 is ")
     assert "for the first data set x_out float32 [1, 5, 8]" in flat(result.out)
+    assert csv_cells(runner("show", result.saved[0], "--output-format", "csv"), "shape") == [sizes]
+
+
+def test_a_report_without_the_shapes_of_its_sets_claims_none(runner):
+    report = runner(sequences(), *three_sets(), *QUICK).report
+    del report["input_plan"]["sets"]
+    Path("old.json").write_text(json.dumps(report))
+    assert headline(runner("show", "old.json")).startswith("On 3 data sets, the first at batch=1")
+    assert csv_cells(runner("show", "old.json", "--output-format", "csv"), "shape") == [""]
+
+
+@pytest.mark.parametrize(("last", "shown"), [(2, "wanted=3"), (None, "small [3, 1]")])
+def test_a_size_that_was_given_stays_in_a_crowded_headline(runner, last, shown):
+    values = [models.value(f"x{c}", [f"a_long_name_for_the_axis_{c}", 99]) for c in "abcd"]
+    model = models.identity(*values, models.value("small", ["wanted", last]))
+    text = headline(runner(model, "--dim", "wanted=3", *QUICK))
+    assert shown in text
+    assert " more " in text
+
+
+def test_the_first_inference_has_one_unit(runner):
+    result = runner(models.relu(), *QUICK)
+    first = re.search(r"warm-up +first ([\d.]+ us)", result.out)[1]
+    assert first in section(result, "cold start")
 
 
 def test_a_comparison_starts_with_its_sizes_and_says_its_conclusion_once(runner):
@@ -117,6 +154,7 @@ def test_csv_rows_have_a_label_and_a_shape(runner):
 
     model = sequences(path="encoder.onnx")
     assert rows(model, "--dim", "seq=4") == [("encoder.onnx", "batch=1 seq=4")]
+    assert rows(models.relu(path="vit/onnx/model.onnx")) == [("vit", "x [1, 4]")]
     assert rows(models.relu(path="relu.onnx")) == [("relu.onnx", "x [1, 4]")]
     assert rows("compare", model, "--vary", "dim:seq=2,4", "--repeat", 1) == [
         ("seq=2", "batch=1 seq=2"),

@@ -226,3 +226,15 @@ def test_maps_and_sequences_are_read_as_they_are_saved(runner):
     np.savez("own.npz", **own | {"m/values": [2.0]})
     assert "as long a list of values" in runner(model, "--inputs", "own.npz", code=2).err
     assert "'m/keys' and 'm/values'" in runner(model, "--input", "m=own.npz", code=2).err
+
+
+def test_a_file_that_may_be_taken_for_pixels_gets_a_warning(runner):
+    Path("photo.jpg").write_bytes(bytes(range(50)))
+
+    def codes(shape, *flags):
+        model = models.identity(models.value("x", shape, onnx.TensorProto.UINT8))
+        return runner(model, "--input", "x=photo.jpg", "--iterations", 1, *flags).warnings
+
+    assert "--shape x=1x50" in codes(["h", "w"])["undecoded_input"]
+    assert "undecoded_input" not in codes(["h", "w"], "--shape", "x=1x50")
+    assert "undecoded_input" not in codes(["batch", "n"])

@@ -29,7 +29,13 @@ def with_metadata(path, **metadata):
 
 
 @pytest.mark.parametrize("flags", [(), TYPICAL])
-@pytest.mark.parametrize("text", ["[48, 80]", "48x80", "(1, 3, 48, 80)", "[48, 80, 3]"])
+@pytest.mark.parametrize(
+    "text",
+    [
+        *("[48, 80]", "48x80", "(1, 3, 48, 80)", "[48, 80, 3]", "[48.0, 80.0]", "48X80\n"),
+        *("[-1, 3, 48, 80]", "(None, 3, 48, 80)", "{'width': 80, 'height': 48}"),
+    ],
+)
 def test_metadata_gives_the_size(runner, text, flags):
     result, _ = derived(runner, image_model(imgsz=text), *flags)
     assert (shapes(result), notes(result)) == ([[1, 3, 48, 80]], set())
@@ -38,7 +44,13 @@ def test_metadata_gives_the_size(runner, text, flags):
 
 @pytest.mark.parametrize(
     ("declared", "expected"),
-    [([1, None, None, 3], [1, 48, 80, 3]), ([1, 3, 48, None], [1, 3, 48, 80])],
+    [
+        ([1, None, None, 3], [1, 48, 80, 3]),
+        ([1, None, None, None], [1, 48, 80, 3]),
+        ([1, 48, None, None], [1, 48, 80, 3]),
+        ([1, 3, 48, None], [1, 3, 48, 80]),
+        ([1, 3, None, 80], [1, 3, 48, 80]),
+    ],
 )
 def test_height_and_width_find_their_axes(runner, declared, expected):
     assert shapes(derived(runner, image_model(declared, imgsz="[48, 80]"))[0]) == [expected]
@@ -71,6 +83,14 @@ CONFIGS = [
     ("config.json", {"image_size": 40, "size": 7}),
     ("config.json", {"pretrained_cfg": {"input_size": [3, 40, 40]}}),
     ("config.json", {"vision_config": {"image_size": 40}}),
+    ("config.json", {"image_size": 40, "limits": [float("nan"), -float("inf")]}),
+    ("model.json", {"imgsz": [40, 40]}),
+    ("preprocessor_config.json", {"size": {"max_height": 40, "max_width": 40}}),
+    ("preprocessor_config.json", {"size": 40, "pad_size": 8}),
+    (
+        "preprocessor_config.json",
+        {"size": {"longest_edge": 32}, "pad_size": {"height": 40, "width": 40}},
+    ),
     ("model.onnx.json", {"input_shape": [1, 3, 40, 40]}),
     ("preprocessor_config.json", {"size": {"shortest_edge": 40, "longest_edge": 99}}),
     ("preprocessor_config.json", {"size": 56, "crop_size": {"height": 40, "width": 40}}),
@@ -147,3 +167,34 @@ def test_a_flag_overrides_a_twin_in_either_order(runner, open_first):
     opened, _, codes = compared(runner, open_first, "--dim", "height=8")
     assert opened["inputs"][0]["shape"] == [2, 3, 8, 40]
     assert "inputs_differ" in codes
+
+
+@pytest.mark.parametrize("encoding", ["utf-16", "utf-8-sig"])
+def test_a_configuration_may_come_from_windows(runner, encoding):
+    Path("config.json").write_text('{"image_size": 40}\r\n', encoding)
+    assert shapes(derived(runner, image_model())[0]) == [[1, 3, 40, 40]]
+
+
+def test_many_channels_take_the_models_own_size_but_not_a_repositorys(runner):
+    g = Graph()
+    model = g.save(conv(g, g.input("x", [1, 6, None, None]), 6))
+    Path("config.json").write_text('{"image_size": 40}')
+    assert shapes(derived(runner, model)[0]) == [[1, 6, 1, 1]]
+    Path("config.json").write_text('{"image_size": 40, "num_channels": 6}')
+    assert shapes(derived(runner, model)[0]) == [[1, 6, 40, 40]]
+    stating = with_metadata(model, input_shape="[6, 48, 80]")
+    assert shapes(derived(runner, stating)[0]) == [[1, 6, 48, 80]]
+
+
+@pytest.mark.parametrize("source", ["metadata", "file", "flag"])
+@pytest.mark.parametrize("step", [1, -1])
+def test_what_sizes_one_twin_sizes_both_in_either_order(runner, source, step):
+    metadata = {"imgsz": "24x40"} if source == "metadata" else {}
+    pair = [image_model([None, 3, None, None], "a.onnx"), image_model(path="b.onnx", **metadata)]
+    if source == "file":
+        Path("b.json").write_text('{"imgsz": [24, 40]}')
+    flags = ("--dim", "height=24,width=40") if source == "flag" else ()
+    report = runner("compare", *pair[::step], "--repeat", 1, "--iterations", 1, *flags).report
+    assert [case["inputs"][0]["shape"] for case in report["cases"]] == [[1, 3, 24, 40]] * 2
+    codes = {warning["code"] for run in (report, *report["cases"]) for warning in run["warnings"]}
+    assert not codes & {"inputs_differ", "unknown_dim", "toy_size"}

@@ -33,8 +33,20 @@ def hop_exactly(g, x):
 
 
 def with_positions(g, ids):
-    positions = g.Gather(filled(64, 4), g.Range(0, g.size(ids, 1), 1))
+    positions = g.Gather(filled(77, 4), g.Range(0, g.size(ids, 1), 1))
     return g.Add(g.Gather(filled(9, 4), ids), positions)
+
+
+def attend(g, x, swap=(1, 0)):
+    return g.MatMul(g.Softmax(g.MatMul(x, g.Transpose(x, perm=swap))), x)
+
+
+def attend_sequence_first(g, x):
+    """With four heads folded into the batch, as PyTorch's MultiheadAttention does it."""
+    shape = g.Shape(x)
+    folded = g.Concat(g.Gather(shape, [0]), g.Mul(g.Gather(shape, [1]), [4]), [64], axis=0)
+    heads = g.Reshape(g.MatMul(x, filled(256, 256)), folded)
+    return attend(g, g.Transpose(heads, perm=[1, 0, 2]), (0, 2, 1))
 
 
 # No name helps: the graph alone tells the role.
@@ -78,11 +90,20 @@ FLOAT_ROLES = {
     "spectrogram": ([None, 1, 64, None], lambda g, x: conv(g, x, 1), [1, 1, 64, 500]),
     "embeddings": ([None, None, 384], lambda g, x: g.MatMul(x, filled(384, 2)), [1, 128, 384]),
     "time_first": ([None, None, 40], lambda g, x: lstm(g, x, 40), [500, 1, 40]),
+    "sequence_first": ([None, None, 256], attend_sequence_first, [128, 1, 256]),
+    "batch_first": ([None, None, 256], lambda g, x: attend(g, x, (0, 2, 1)), [1, 128, 256]),
+    "unbatched": ([None, 256], attend, [128, 256]),
 }
 INTEGER_ROLES = {
     "tokens": ([None, None], lambda g, x: g.Gather(filled(9, 4), x), [1, 128]),
     "tokens_first": ([None, None], lambda g, x: lstm(g, g.Gather(filled(9, 4), x), 4), [128, 1]),
-    "few_positions": ([None, None], with_positions, [1, 64]),
+    "few_positions": ([None, None], with_positions, [1, 77]),
+    "unbatched_tokens": ([None], lambda g, x: attend(g, g.Gather(filled(9, 4), x)), [128]),
+    "attended_tokens_first": (
+        [None, None],
+        lambda g, x: attend_sequence_first(g, g.Gather(filled(9, 256), x)),
+        [128, 1],
+    ),
 }
 
 
@@ -109,10 +130,10 @@ def test_a_given_size_stays_and_is_no_toy(runner):
 
 
 def test_no_note_offers_a_guess_as_a_real_size(runner):
-    warnings = derived(runner, unet(5))[0].warnings
-    for code in ("toy_size", "guessed_dims"):
-        assert "h=32, w=32" in warnings[code]
-        assert "--dim h=SIZE --dim w=SIZE" in warnings[code]
+    result, _ = derived(runner, unet(5))
+    assert notes(result) == {"toy_size"}
+    assert "h=32, w=32" in result.warnings["toy_size"]
+    assert "--dim h=SIZE --dim w=SIZE" in result.warnings["toy_size"]
     g = Graph()
     model = g.save(conv(g, g.input("x", [None, 3, None, None])))
     assert "--shape x=1x3xNxN" in derived(runner, model)[0].warnings["toy_size"]
@@ -129,7 +150,8 @@ def test_a_batch_of_one_and_a_required_size_get_no_note(runner, flags):
 def test_other_defaults_keep_their_note(runner):
     unknown = models.identity(models.value("x", ["n", "k"]))
     assert "size: k=1." in runner(unknown, *TYPICAL).warnings["default_dims"]
-    assert notes(runner(unet(1), "--default-dim", 2)) == {"default_dims"}
+    assert notes(runner(unet(1), "--default-dim", 2)) == {"toy_size", "default_dims"}
+    assert notes(runner(unet(1), "--default-dim", 256)) == {"default_dims"}
 
 
 @pytest.mark.parametrize("total", [*TOTALS, "t", None])
@@ -222,3 +244,36 @@ def test_a_search_for_values_keeps_the_typical_sizes(runner):
     result, _ = fed(runner, g.save(picked, conv(g, g.input("x", [1, 3, None, None]))), *TYPICAL)
     assert result.report["input_plan"]["search"]["found"]
     assert (shapes(result)[2], notes(result)) == ([1, 3, 512, 512], {"typical_sizes"})
+
+
+def classifier(g, x):
+    return g.Softmax(g.MatMul(x, filled(256, 2)))
+
+
+def attend_to_fixed_steps(g, x):
+    steps = g.Reshape(x, g.Concat(g.Gather(g.Shape(x), [0]), [-1, 64], axis=0))
+    return attend(g, steps, (0, 2, 1))
+
+
+@pytest.mark.parametrize("build", [classifier, attend_to_fixed_steps])
+def test_rows_that_never_meet_are_a_batch(runner, build):
+    g = Graph()
+    result, _ = derived(runner, g.save(build(g, g.input("x", ["n", 256]))), *TYPICAL)
+    assert (shapes(result), notes(result)) == ([[1, 256]], set())
+
+
+@pytest.mark.parametrize("name", ["length", "ilens", "xlen", "num_frames", "n_samples"])
+def test_a_length_is_known_by_its_name_and_its_axis_is_the_batch(runner, name):
+    g = Graph()
+    heard = g.Conv(g.input("x", [None, 80, None]), filled(2, 80, 3))
+    model = g.save(heard, g.Div(g.input(name, [None], INT), 2))
+    result, arrays = derived(runner, model, *TYPICAL)
+    assert (arrays[name].tolist(), notes(result)) == ([500], {"typical_sizes"})
+
+
+def test_a_length_that_multiplies_a_size_is_relative(runner):
+    g = Graph()
+    wav = g.input("wav", [1, None])
+    samples = g.Mul(g.input("wav_lens", [1]), g.Cast(g.size(wav, 1), to=models.FLOAT))
+    model = g.save(g.Cast(samples, to=INT), g.Conv(g.Unsqueeze(wav, [1]), filled(2, 1, 400)))
+    assert derived(runner, model, *TYPICAL)[1]["wav_lens"].tolist() == [1.0]

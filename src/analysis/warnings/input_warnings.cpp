@@ -74,7 +74,11 @@ Message default_dims(const Record& record) {
 Message guessed_dims(const Record& record) {
   const AxisList guessed = axes_where(
       record.plan, [](const OpenAxis& axis) { return axis.origin == SizeOrigin::kGuessed; });
-  if (guessed.sizes.empty()) return std::nullopt;
+  const AxisList not_toys = axes_where(record.plan, [](const OpenAxis& axis) {
+    return axis.origin == SizeOrigin::kGuessed && !axis.is_toy;
+  });
+  // The note on toy sizes then names them all, with the same cure.
+  if (not_toys.sizes.empty()) return std::nullopt;
   return fmt::format(
       "These sizes are a guess, chosen only because they run: {}. Set real ones, as in {}",
       list_text(guessed.sizes), guessed.flag);

@@ -85,8 +85,8 @@ Demand positions(const InputRecipe& input, const Inputs& all) {
 std::optional<std::pair<std::size_t, std::size_t>> axis_described_by(const InputRecipe& input,
                                                                      const Inputs& all) {
   const std::string words = words_of(input.name);
-  if (!is_list(input) || has_any(words, "penalty,scale") ||
-      !has_any(words, "len,lens,length,lengths,seqlen,seqlens")) {
+  const bool is_length = names_a_length(words);
+  if (!is_list(input) || has_any(words, "penalty,scale") || (!is_length && !counts_steps(words))) {
     return std::nullopt;
   }
   std::optional<std::pair<std::size_t, std::size_t>> described;
@@ -97,6 +97,8 @@ std::optional<std::pair<std::size_t, std::size_t>> axis_described_by(const Input
         std::ranges::mismatch(name, input.name).in1 - name.begin(),
         sequence_axis(all[i]) != nullptr};
     if (!has_steps(all[i]) || name == input.name || likeness <= best) continue;
+    // Without a sequence to count, it may be how many samples to draw.
+    if (!is_length && !likeness.second) continue;
     described = {i, time_axis(all[i])};
     best = likeness;
   }

@@ -4,6 +4,7 @@
 #include "inputs/plan/conversions.hpp"
 #include "inputs/plan/data_files.hpp"
 #include "inputs/plan/planner.hpp"
+#include "inputs/plan/raw_input.hpp"
 #include "inputs/sizes/shapes.hpp"
 
 namespace ort_runner {
@@ -97,6 +98,7 @@ InputPlan plan_inputs(const std::vector<ValueInfo>& inputs, const InputSettings&
   }
   check_size(plan, available_bytes);
   check_conversions(plan, warnings);
+  warn_of_undecoded_files(plan, settings, warnings);
   return plan;
 }
 

@@ -145,15 +145,13 @@ void Planner::choose_sizes(const InputSettings& settings) {
 
   lengthen_described_axes();
 
-  // With a --default-dim, the user has given a size to every axis.
-  const bool is_unsized = is_typical || settings.default_dim == 1;
   StatedSizes stated = stated_;
-  if (!is_unsized) stated.by_role.clear();
+  // With a --default-dim, the user has given a size to every axis.
+  if (!is_typical && settings.default_dim != 1) stated.by_role.clear();
   SizeGrower grower(fitter_, fitted_sizes_, left);
   grower.take_stated(wishes_of(stated, fitted_sizes_, inputs_));
   if (is_typical) grower.take_typical();
-  const std::vector<std::int64_t> toys =
-      is_unsized ? grower.largest_toys() : std::vector<std::int64_t>();
+  const std::vector<std::int64_t> toys = grower.largest_toys();
   for (std::size_t i = 0; i < toys.size(); ++i) {
     in_both(i, [&](AxisVariable& variable) { variable.largest_toy = toys[i]; });
   }

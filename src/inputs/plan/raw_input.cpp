@@ -6,9 +6,16 @@
 #include <set>
 
 #include "core/error.hpp"
+#include "formats/tensor_file.hpp"
+#include "inputs/sizes/axes.hpp"
 
 namespace ort_runner {
 namespace {
+
+bool is_named_raw(const std::string& path) {
+  static const std::set<std::string> kRawExtensions{".bin", ".raw", ".dat"};
+  return kRawExtensions.contains(lower_case(std::filesystem::path(path).extension().string()));
+}
 
 // With kOpenSize where neither the model nor a flag has a size.
 Shape known_sizes(const InputSettings& settings, const PlannedInput& input) {
@@ -36,7 +43,6 @@ std::optional<Shape> stretched(Shape shape, ElementType type, std::uint64_t size
 
 Shape raw_shape(const std::string& path, std::uint64_t size, const InputSettings& settings,
                 const PlannedInput& input) {
-  static const std::set<std::string> kRawExtensions{".bin", ".raw", ".dat"};
   const std::string& name = input.recipe.name;
   const ElementType type = input.recipe.type;
   const Shape known = known_sizes(settings, input);
@@ -47,11 +53,9 @@ Shape raw_shape(const std::string& path, std::uint64_t size, const InputSettings
   const bool is_bytes = type == ElementType::kUint8;
   const bool is_row_of_bytes = is_bytes && known.size() <= 2;
   const auto filled = stretched(known, type, size);
-  const bool is_named_raw =
-      kRawExtensions.contains(lower_case(std::filesystem::path(path).extension().string()));
   // A row of bytes takes an encoded image or sound, as the file is.
   if (filled && (is_row_of_bytes || (is_bytes && filled == smallest))) return *filled;
-  if (type == ElementType::kString || (!is_named_raw && !is_row_of_bytes)) {
+  if (type == ElementType::kString || (!is_named_raw(path) && !is_row_of_bytes)) {
     throw bad_input(
         "cannot read '{}' for the input '{}': it is not a .npy array or an ONNX TensorProto. Save "
         "the decoded values with numpy.save(path, array), or end the name of raw data in .bin.",
@@ -70,6 +74,24 @@ Shape raw_shape(const std::string& path, std::uint64_t size, const InputSettings
   // Twice the rows and twice the precision have the same size, so only the user can tell.
   throw bad_input("{}\nIf it is {}, give its shape, as in --shape {}\n{}", problem, type_name(type),
                   shell_word(fmt::format("{}={}", name, fmt::join(*filled, "x"))), convert);
+}
+
+void warn_of_undecoded_files(const InputPlan& plan, const InputSettings& settings,
+                             std::vector<Warning>& warnings) {
+  for (const PlannedInput& input : plan.inputs) {
+    const InputRecipe& recipe = input.recipe;
+    if (!recipe.file || recipe.entry != kRawEntry || recipe.type != ElementType::kUint8 ||
+        is_named_raw(*recipe.file) || known_sizes(settings, input) != Shape(2, kOpenSize) ||
+        AxisVariable{input.declared.axes.value().front().name}.name_says_batch())
+      continue;
+    warnings.push_back(
+        {"undecoded_input",
+         fmt::format("The input '{}' got the bytes of '{}' as they are, in the shape {}. If the "
+                     "model takes pixels, save the decoded ones with numpy.save(path, array). If "
+                     "it decodes the file itself, say so with --shape {}",
+                     recipe.name, *recipe.file, shape_text(recipe.shape),
+                     shell_word(fmt::format("{}={}", recipe.name, fmt::join(recipe.shape, "x"))))});
+  }
 }
 
 }  // namespace ort_runner

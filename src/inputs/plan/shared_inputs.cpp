@@ -6,6 +6,7 @@
 
 #include "formats/elements.hpp"
 #include "inputs/sizes/shapes.hpp"
+#include "inputs/sizes/stated_sizes.hpp"
 
 namespace ort_runner {
 namespace {
@@ -109,35 +110,44 @@ std::vector<ValueType> types_in_twin(const ModelInfo& model, const ModelInfo& tw
 
 }  // namespace
 
-void add_twin_sizes(const ModelInfo& model, const ModelInfo& twin, StatedSizes& stated) {
-  if (!stated.twin_shapes.empty()) return;
+void add_twin_sizes(const ModelInfo& model, const ModelInfo& twin, const AxisSizes& dims,
+                    StatedSizes& stated) {
   const std::vector<ValueType> types = types_in_twin(model, twin);
+  if (types.empty() || twin.file.path == model.file.path) return;
+  TwinSizes given{.source = "given for " + twin.file.path};
+  TwinSizes fixed{.source = "fixed in " + twin.file.path};
   for (std::size_t i = 0; i < types.size(); ++i) {
-    if (!fixes_open_axis(types[i], model.inputs[i].type)) continue;
-    stated.twin = twin.file.path;
-    stated.twin_shapes[model.inputs[i].name] = declared_shape(types[i]).value_or(Shape());
+    const std::string& name = model.inputs[i].name;
+    for (const Axis& axis : *types[i].axes) {
+      const auto dim = axis.is_open() ? dims.find(axis.name) : dims.end();
+      given.shapes[name].push_back(dim == dims.end() ? kOpenSize : dim->second);
+      fixed.shapes[name].push_back(axis.size);
+    }
+  }
+  stated.of_twins.insert(stated.of_twins.begin(), std::move(given));
+  stated.of_twins.push_back(std::move(fixed));
+  for (StatedSize size : read_stated_sizes(twin).by_role) {
+    size.source += ", for " + twin.file.path;
+    stated.by_role.push_back(std::move(size));
   }
 }
 
-void drop_dims_fixed_in(const ModelInfo& model, const ModelInfo& twin, AxisSizes& dims) {
+void drop_dims_of_twin(const ModelInfo& model, const ModelInfo& twin, AxisSizes& dims) {
   const std::vector<ValueType> types = types_in_twin(model, twin);
-  AxisSizes fixed;
+  AxisSizes own_sizes;  // by the twin's names
   std::set<std::string> own_names;
   for (std::size_t i = 0; i < types.size(); ++i) {
     for (std::size_t at = 0; at < types[i].axes->size(); ++at) {
       const Axis& own = model.inputs[i].type.axes->at(at);
-      if (own.is_open()) {
-        own_names.insert(own.name);
-      } else {
-        fixed[types[i].axes->at(at).name] = own.size;
-      }
+      if (own.is_open()) own_names.insert(own.name);
+      own_sizes[types[i].axes->at(at).name] = own.size;
     }
   }
-  for (const auto& [name, size] : fixed) {
-    const auto given = dims.find(name);
-    if (given != dims.end() && given->second == size && !own_names.contains(name))
-      dims.erase(given);
-  }
+  std::erase_if(dims, [&](const auto& dim) {
+    const auto own = own_sizes.find(dim.first);
+    return own != own_sizes.end() && !own_names.contains(dim.first) &&
+           (own->second == kOpenSize || own->second == dim.second);
+  });
 }
 
 bool has_given_sizes(const InputPlan& plan, const InputSettings& settings) {

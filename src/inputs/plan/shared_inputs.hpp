@@ -8,11 +8,14 @@
 // Feeding one model's inputs to another, so that a comparison is of the models alone.
 namespace ort_runner {
 
-// States the sizes that `twin` fixes and `model` leaves open, unless an earlier twin has.
-void add_twin_sizes(const ModelInfo& model, const ModelInfo& twin, StatedSizes& stated);
+// Adds what holds for `twin`, if its inputs pair with the model's: the sizes that `dims` give to
+// its axes, those that it fixes, and those that it states.
+void add_twin_sizes(const ModelInfo& model, const ModelInfo& twin, const AxisSizes& dims,
+                    StatedSizes& stated);
 
-// A --dim that names an axis of the twin is not ignored by a model that fixes that very size.
-void drop_dims_fixed_in(const ModelInfo& model, const ModelInfo& twin, AxisSizes& dims);
+// A --dim that names an axis of the twin is not ignored by a model that leaves that axis open, or
+// fixes that very size.
+void drop_dims_of_twin(const ModelInfo& model, const ModelInfo& twin, AxisSizes& dims);
 
 // False if a shared plan overrules a --dim.
 bool has_given_sizes(const InputPlan& plan, const InputSettings& settings);

@@ -171,11 +171,14 @@ Role choose_values(const Demands& demands, const std::vector<PlannedInput>& all,
     return Role::kNone;
   }
   if (adopt(wish)) return wish->role;
+  const bool is_factor = hint && (hint->role == Role::kFactor || hint->role == Role::kWholeFactor);
+  const bool is_relative_length = is_factor && is_exact(hint->values) && is_float(recipe.type) &&
+                                  axis_described_by(recipe, all);
+  if (is_relative_length && adopt(hint)) return Role::kNone;
   if (!is_settled && adopt(convention)) {
     input.values_guessed = true;
     return Role::kNone;
   }
-  const bool is_factor = hint && (hint->role == Role::kFactor || hint->role == Role::kWholeFactor);
   const bool is_in_order = hint && hint->values.domains.front().period > 0;
   if (!is_settled && (is_in_order || !is_wide_index(allowed))) {
     const bool says_more = hint && is_exact(hint->values);

@@ -23,7 +23,7 @@ std::string position_label(std::size_t position, const std::string& input) {
 
 bool AxisVariable::name_says_batch() const {
   // The label of an unnamed axis holds its input's name.
-  return !label.starts_with("axis ") && has_any(words_of(label), "batch,batchsize,bs");
+  return !label.starts_with("axis ") && has_any(words_of(label), "batch,batchsize,bs,bsz");
 }
 
 AxisTable::AxisTable(const std::vector<PlannedInput>& inputs, const InputSettings& settings) {

@@ -131,15 +131,39 @@ class RoleReader {
     return shape.size() == 4 && (shape[1] == kMostColours || shape[3] == kMostColours);
   }
 
+  AxisUsage usage_of(const AxisSlot& slot) const {
+    return slot.variable < kOwnBits ? usages_.at(slot.variable) : AxisUsage();
+  }
+
+  // Whether attention runs along the input's first axis, and along no other.
+  bool is_sequence_first(std::size_t input) const {
+    std::optional<std::size_t> first;
+    for (const AxisSlot& slot : table_.slots()) {
+      const AxisVariable& variable = table_.variables()[slot.variable];
+      if (slot.input != input || variable.is_pinned || !usage_of(slot).is_mixed) continue;
+      if (slot.position == 0 && !variable.name_says_batch()) first = slot.variable;
+      if (slot.variable != first) return false;
+    }
+    return first.has_value();
+  }
+
   AxisRole by_use_or_name(const AxisSlot& slot) const {
     const AxisVariable& variable = table_.variables()[slot.variable];
     if (variable.name_says_batch()) return kBatch;
     if (variable.is_pinned) return kUnknown;
-    const AxisUsage usage = slot.variable < kOwnBits ? usages_.at(slot.variable) : AxisUsage();
+    const AxisUsage usage = usage_of(slot);
     const bool is_named_cache = has_any(axis_words(slot), "past,cache") &&
                                 !has_any(axis_words(slot), "encoder") &&
                                 variable.expression.empty();
     if (is_named_cache) return kCache;
+    const bool is_per_step = usage.use == AxisUse::kNone || usage.use == AxisUse::kSteps ||
+                             usage.use == AxisUse::kLookup;
+    // Tokens have one axis fewer than their embeddings.
+    const std::size_t rank = shape_of(slot).size() + (is_float(slot.input) ? 0 : 1);
+    if (is_per_step && rank > 1 && is_sequence_first(slot.input)) {
+      if (slot.position == 0) return sequence(slot);
+      if (slot.position == 1 && rank == 3 && by_name(slot) == kUnknown) return kBatch;
+    }
     switch (usage.use) {
       case AxisUse::kBatch: return kBatch;
       case AxisUse::kWindow:
@@ -166,7 +190,7 @@ class RoleReader {
     const bool is_signal = is_float(slot.input) && is_last && depth(slot) <= kMostAudioChannels;
     if (is_signal && (has_any(input, "audio,wav,wave,waveform,waveforms,pcm,speech") ||
                       (has_any(axis, "samples") && slot.position > 0))) {
-      return has_any(input, "len,lens,length,lengths") ? kUnknown : kAudio;
+      return names_a_length(input) ? kUnknown : kAudio;
     }
     if (has_any(axis, "height,width") && shape_of(slot).size() > 2) return side(slot, false);
     if (has_any(axis, "seq,seqlen,sequence,tokens")) return sequence(slot);
@@ -182,6 +206,9 @@ class RoleReader {
     if (open == 2 && shape.size() >= 3 && shape.size() <= 4 && depth(slot) == kMostColours) {
       return kImageSide;
     }
+    // There is one length for each item of the batch.
+    if (shape.size() == 1 && (names_a_length(input_words(slot)) || counts_steps(input_words(slot))))
+      return kBatch;
     if (open != 1) return kUnknown;
     if (shape.size() == 2 && (type == ElementType::kInt64 || type == ElementType::kInt32)) {
       return kTokens;

@@ -27,4 +27,20 @@ bool has_any(const std::string& words, std::string_view wanted) {
   });
 }
 
+bool names_a_length(const std::string& words) {
+  return std::ranges::any_of(split(words, ' '), [](std::string_view word) {
+    const std::size_t at = word.rfind("len");
+    if (at == std::string_view::npos) return false;
+    const bool measures = at <= 1 || has_any(words_of(word.substr(0, at)),
+                                             "seq,src,tgt,in,input,feat,feats,wav,audio,mel,text");
+    return measures && has_any(words_of(word.substr(at)), "len,lens,length,lengths");
+  });
+}
+
+bool counts_steps(const std::string& words) {
+  return has_any(words,
+                 "num frames,n frames,nframes,frame count,num samples,n samples,nsamples,"
+                 "sample count,num tokens,n tokens,ntokens,token count");
+}
+
 }  // namespace ort_runner

@@ -49,7 +49,7 @@ std::optional<AxisTable> SizeGrower::tried(const Group& group, std::int64_t size
   if (!fitter_.has_budget()) return std::nullopt;
   const RoleFacts& role = role_of(group);
   const std::string why = fmt::format(
-      "{}typical of {}", size == role.size ? "" : "the nearest that fits to what is ", role.noun);
+      "{}typical of {}", size == role.size ? "" : "a size that fits, near what is ", role.noun);
   std::vector<SizeWish> wishes;
   wishes.reserve(group.size());
   for (const std::size_t i : group) wishes.push_back({i, size, why});
@@ -89,8 +89,22 @@ std::optional<AxisTable> SizeGrower::near_typical(const Group& group) {
 
 std::optional<AxisTable> SizeGrower::below_typical(const Group& group) {
   const std::int64_t least = size_of(group);
+  std::int64_t refused = role_of(group).size;
   for (auto size = kCommonSizes.rbegin(); size != kCommonSizes.rend() && *size >= least; ++size) {
-    if (auto table = *size < role_of(group).size ? tried(group, *size) : std::nullopt) return table;
+    if (*size >= refused) continue;
+    auto table = tried(group, *size);
+    if (!table) {
+      refused = *size;
+      continue;
+    }
+    // A table of positions ends at any length, whereas images come in common sizes.
+    for (std::int64_t fits = *size; role_of(group).is_sequence && refused - fits > 1;) {
+      const std::int64_t middle = (fits + refused) / 2;
+      auto longer = tried(group, middle);
+      (longer ? fits : refused) = middle;
+      if (longer) table = std::move(longer);
+    }
+    return table;
   }
   return std::nullopt;
 }

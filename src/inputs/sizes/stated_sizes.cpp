@@ -21,9 +21,10 @@ struct SizeKey {
   AxisRole role;
 };
 
-// The first that is there counts. A crop comes after the resize, so it is what the model sees.
+// The first that is there counts. The model sees the padding or crop that follows a resize.
 // Limits such as max_position_embeddings are left out: they say nothing of a real input.
 constexpr auto kSizeKeys = std::to_array<SizeKey>({{"imgsz", AxisRole::kImageSide},
+                                                   {"pad_size", AxisRole::kImageSide},
                                                    {"crop_size", AxisRole::kImageSide},
                                                    {"size", AxisRole::kImageSide},
                                                    {"image_size", AxisRole::kImageSide},
@@ -33,77 +34,134 @@ constexpr auto kSizeKeys = std::to_array<SizeKey>({{"imgsz", AxisRole::kImageSid
                                                    {"n_samples", AxisRole::kAudio},
                                                    {"nb_max_frames", AxisRole::kFrames}});
 
-// "320", "[3, 224, 224]", "(480, 640)" or "480x640". Empty for anything else.
-Shape sizes_in(std::string_view text) {
-  if (text.find_first_not_of("0123456789[](),x\" ") != std::string_view::npos) return {};
+// "320", "[3, 224.0, 224.0]", "(None, 3, 480, 640)" or "480x640". Empty for anything else.
+Shape sizes_in(std::string text) {
+  std::ranges::replace_if(text, [](char c) { return contains("[](),xX\"\t\r\n", {&c, 1}); }, ' ');
+  std::vector<std::string_view> words = split(text, ' ');
+  std::erase(words, std::string_view());
+  // The batch, however it is written.
+  if (words.size() == 4) words.erase(words.begin());
   Shape sizes;
-  for (std::size_t at = 0; (at = text.find_first_of("0123456789", at)) != std::string_view::npos;
-       at = text.find_first_not_of("0123456789", at)) {
-    const std::uint64_t size = leading_number(text.substr(at)).value_or(0);
+  for (std::string_view word : words) {
+    if (word.ends_with(".0")) word.remove_suffix(2);
+    if (word.find_first_not_of("0123456789") != std::string_view::npos) return {};
+    const std::uint64_t size = leading_number(word).value_or(0);
     if (size == 0 || size > kLargestStatedSize) return {};
     sizes.push_back(static_cast<std::int64_t>(size));
   }
   return sizes;
 }
 
-void add_stated(const SizeKey& key, Shape sizes, std::string_view place, StatedSizes& stated) {
-  if (key.role == AxisRole::kImageSide) {
-    if (sizes.size() == 4) sizes.erase(sizes.begin());
-    if (sizes.size() == 3) sizes.erase(sizes[0] <= kMostChannels ? sizes.begin() : sizes.end() - 1);
+// The size of an image that a whole repository states is not that of its feature maps or latents,
+// so an input of many channels takes only one that `suits_any_depth`.
+void add_stated(const SizeKey& key, Shape sizes, std::string_view place, bool suits_any_depth,
+                StatedSizes& stated) {
+  const bool is_image = key.role == AxisRole::kImageSide;
+  if (is_image) {
+    if (sizes.size() == 3) sizes.erase(sizes[0] <= sizes[2] ? sizes.begin() : sizes.end() - 1);
     if (sizes.size() == 1) sizes.push_back(sizes[0]);
     if (sizes.size() != 2 || std::ranges::min(sizes) <= kMostChannels) return;
   } else if (sizes.size() != 1) {
     return;
   }
-  stated.by_role.push_back({key.role, std::move(sizes), fmt::format("{} in {}", key.name, place)});
+  const std::string source = fmt::format("{} in {}", key.name, place);
+  stated.by_role.push_back({key.role, sizes, source});
+  if (is_image && suits_any_depth) stated.by_role.push_back({AxisRole::kMapSide, sizes, source});
 }
 
 Shape sizes_of_entry(const Json& value) {
   if (!value.is_object()) return sizes_in(one_line_json(value));
-  if (value.contains("height") && value.contains("width")) {
-    return sizes_in(one_line_json({value.at("height"), value.at("width")}));
+  for (const auto& [height, width] : {std::pair{"height", "width"}, {"max_height", "max_width"}}) {
+    if (value.contains(height) && value.contains(width)) {
+      return sizes_in(one_line_json({value.at(height), value.at(width)}));
+    }
   }
   return sizes_in(one_line_json(value.value("shortest_edge", Json())));
 }
 
-void add_section(const Json& section, const std::string& file, StatedSizes& stated) {
+// Takes the Infinity and NaN that Python writes. The result is discarded if the text is no JSON.
+template <class Char>
+Json parse_config(std::basic_string_view<Char> text) {
+  std::basic_string<Char> plain;
+  while (!text.empty()) {
+    std::size_t length = 0;
+    for (const std::string_view word : {"Infinity", "NaN"}) {
+      if (std::ranges::equal(text.substr(0, word.size()), word)) length = word.size();
+    }
+    plain += length > 0 ? Char{'0'} : text.front();
+    text.remove_prefix(std::max<std::size_t>(length, 1));
+  }
+  const auto is_shallow = [](int depth, Json::parse_event_t, const Json&) {
+    return depth <= kDeepestConfigKey;
+  };
+  return Json::parse(plain.begin(), plain.end(), is_shallow, false);
+}
+
+Shape sizes_of_metadata(std::string text) {
+  if (!trim(text).starts_with('{')) return sizes_in(std::move(text));
+  std::ranges::replace(text, '\'', '"');  // as Python prints a dictionary
+  const Json value = parse_config<char>(text);
+  return value.is_object() ? sizes_of_entry(value) : Shape();
+}
+
+void add_section(const Json& section, const std::string& file, bool is_own, StatedSizes& stated) {
+  const Json channels = section.value("num_channels", Json());
+  const bool suits_any_depth = is_own || (channels.is_number() && channels >= kMostChannels);
   for (const SizeKey& key : kSizeKeys) {
     const std::string_view name = key.name;
     const auto value = section.find(name);
     if (value == section.end()) continue;
     if (name == "crop_size" && section.value("do_center_crop", Json()) == false) continue;
+    // A lone number is a multiple to pad to.
+    if (name == "pad_size" && (!value->is_object() || section.value("do_pad", Json()) == false))
+      continue;
     if (name == "size" && !contains(file, "processor")) continue;
-    add_stated(key, sizes_of_entry(*value), file, stated);
+    add_stated(key, sizes_of_entry(*value), file, suits_any_depth, stated);
   }
 }
 
-void add_config_file(const std::filesystem::path& folder, const std::string& file,
+// `is_own`: the file is named after the model.
+void add_config_file(const std::filesystem::path& folder, const std::string& file, bool is_own,
                      StatedSizes& stated) {
   // There is a size only for a regular file, so a pipe cannot make the run wait.
   std::error_code absent;
   const std::uintmax_t bytes = std::filesystem::file_size(folder / file, absent);
   if (absent || bytes > kLargestConfigBytes) return;
-  const auto is_shallow = [](int depth, Json::parse_event_t, const Json&) {
-    return depth <= kDeepestConfigKey;
-  };
-  const Json config = Json::parse(read_text(folder / file).value_or(""), is_shallow, false);
+  const Json config = parse_json_file(read_text(folder / file).value_or(""),
+                                      [](auto text) { return parse_config(text); });
   if (!config.is_object()) return stated.damaged_files.push_back(file);
-  add_section(config, file, stated);
+  add_section(config, file, is_own, stated);
   for (const char* name : {"image_processor", "vision_config", "pretrained_cfg"}) {
     if (const auto part = config.find(name); part != config.end() && part->is_object()) {
-      add_section(*part, file, stated);
+      add_section(*part, file, is_own, stated);
     }
   }
 }
 
-std::optional<std::int64_t> size_by_role(const StatedSize& stated, AxisRole role,
-                                         const Shape& shape, std::size_t position) {
-  if (stated.role != (role == AxisRole::kCropSide ? AxisRole::kImageSide : role)) {
-    return std::nullopt;
+AxisRole stated_role(const AxisVariable& variable) {
+  return variable.role == AxisRole::kCropSide ? AxisRole::kImageSide : variable.role;
+}
+
+// `shape` is that of the slot's input.
+std::optional<std::int64_t> size_by_role(const StatedSize& stated, const AxisTable& table,
+                                         const AxisSlot& slot, Shape shape) {
+  if (stated.role != stated_role(table.variables()[slot.variable])) return std::nullopt;
+  if (stated.sizes.size() == 1) return stated.sizes.front();
+  std::vector<std::size_t> sides;
+  for (const AxisSlot& other : table.slots()) {
+    const AxisVariable& variable = table.variables()[other.variable];
+    // Beside an image, a feature map has a size of its own.
+    if (stated.role == AxisRole::kMapSide && stated_role(variable) == AxisRole::kImageSide)
+      return std::nullopt;
+    if (other.input != slot.input) continue;
+    shape[other.position] = variable.size;
+    if (stated_role(variable) == stated.role) sides.push_back(other.position);
   }
-  if (stated.role != AxisRole::kImageSide) return stated.sizes.front();
-  const bool ends_in_colours = shape.back() != kOpenSize && shape.back() <= kMostChannels;
-  return stated.sizes.at(position + (ends_in_colours ? 2 : 1) == shape.size() ? 1 : 0);
+  if (sides.size() > 2) return std::nullopt;
+  if (sides.size() == 2) return stated.sizes.at(slot.position == sides[0] ? 0 : 1);
+  const std::size_t axes_after = shape.size() - 1 - slot.position;
+  const bool is_width = axes_after == 0 || (axes_after == 1 && shape.back() <= kMostChannels);
+  return stated.sizes.at(is_width ? 1 : 0);
 }
 
 }  // namespace
@@ -116,18 +174,20 @@ StatedSizes read_stated_sizes(const ModelInfo& model) {
   if (!has_open_axes) return stated;
   for (const SizeKey& key : kSizeKeys) {
     const auto value = model.metadata.find(key.name);
-    if (value == model.metadata.end() || value->first == "size") continue;
-    add_stated(key, sizes_in(value->second), "the model's metadata", stated);
+    if (value == model.metadata.end() || value->first == "size" || value->first == "pad_size")
+      continue;
+    add_stated(key, sizes_of_metadata(value->second), "the model's metadata", true, stated);
   }
   // Links stay unresolved: in a download cache they lead to a folder of nameless files.
   const std::filesystem::path path = std::filesystem::absolute(model.file.path).lexically_normal();
   const std::filesystem::path folder = path.parent_path();
   const Words shared{"preprocessor_config.json", "processor_config.json", "config.json"};
-  add_config_file(folder, path.filename().string() + ".json", stated);
-  for (const std::string& file : shared) add_config_file(folder, file, stated);
+  add_config_file(folder, path.filename().string() + ".json", true, stated);
+  if (path.has_extension()) add_config_file(folder, path.stem().string() + ".json", true, stated);
+  for (const std::string& file : shared) add_config_file(folder, file, false, stated);
   // Hub repositories keep their exports one folder below the configuration.
   for (const std::string& file : folder.filename() == "onnx" ? shared : Words()) {
-    add_config_file(folder, "../" + file, stated);
+    add_config_file(folder, "../" + file, false, stated);
   }
   return stated;
 }
@@ -139,18 +199,17 @@ std::vector<SizeWish> wishes_of(const StatedSizes& stated, const AxisTable& tabl
   const auto wish = [&](const AxisSlot& slot, std::int64_t size, const std::string& why) {
     if (settled.insert(slot.variable).second) wishes.push_back({slot.variable, size, why});
   };
-  for (const AxisSlot& slot : table.slots()) {
-    const auto twin = stated.twin_shapes.find(inputs[slot.input].recipe.name);
-    if (twin == stated.twin_shapes.end() || slot.position >= twin->second.size()) continue;
-    if (const std::int64_t size = twin->second[slot.position]; size != kOpenSize) {
-      wish(slot, size, "fixed in " + stated.twin);
+  for (const auto& [shapes, source] : stated.of_twins) {
+    for (const AxisSlot& slot : table.slots()) {
+      const auto twin = shapes.find(inputs[slot.input].recipe.name);
+      if (twin == shapes.end() || slot.position >= twin->second.size()) continue;
+      const std::int64_t size = twin->second[slot.position];
+      if (size != kOpenSize) wish(slot, size, source);
     }
   }
   for (const StatedSize& one : stated.by_role) {
     for (const AxisSlot& slot : table.slots()) {
-      const auto declared = declared_shape(inputs[slot.input].declared);
-      const AxisRole role = table.variables()[slot.variable].role;
-      const auto size = declared ? size_by_role(one, role, *declared, slot.position) : std::nullopt;
+      const auto size = size_by_role(one, table, slot, inputs[slot.input].recipe.shape);
       if (size) wish(slot, *size, one.source);
     }
   }

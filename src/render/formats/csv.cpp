@@ -4,6 +4,7 @@
 #include "render/sections/tensor_lists.hpp"
 #include "render/sections/timing_sections.hpp"
 #include "render/units.hpp"
+#include "result/output_folder.hpp"
 #include "result/result_json.hpp"
 
 namespace ort_runner {
@@ -38,7 +39,15 @@ std::string csv_cell(const T& value) {
 // The row that pools the shapes of a cycle has none, which tells it from theirs.
 std::string shape_cell(const Run& run, const ShapeResult* shape) {
   if (shape != nullptr) return csv_cell(sizes_text(shape->dims));
-  return run.shapes.empty() ? csv_cell(input_sizes_text({&run}, Detail::kFull)) : "";
+  return run.shapes.empty() && !lacks_set_shapes(run)
+             ? csv_cell(input_sizes_text({&run}, Detail::kFull))
+             : "";
+}
+
+std::string label_of(const Run& run) {
+  const std::filesystem::path path = run.model.file.path;
+  const std::string name = name_of_model(path);
+  return name == path.stem().string() ? model_name(run) : name;
 }
 
 // Why no output was checked, or else which were not.
@@ -79,7 +88,7 @@ void add_csv_row(const Result& result, const ComparedCase* one, const Run& run,
   };
   // Later releases add only at the end.
   const std::vector<std::pair<std::string, std::string>> columns{
-      {"label", csv_cell(one != nullptr ? one->label : model_name(run))},
+      {"label", csv_cell(one != nullptr ? one->label : label_of(run))},
       {"status", csv_cell(name_of(run.outcome.status))},
       {"shape", shape_cell(run, shape)},
       {"p50_ms", csv_cell(figures.latency.p50_ms)},

@@ -9,7 +9,7 @@
 namespace ort_runner {
 namespace {
 
-// "At batch=1", "On 300 data sets, the first at batch=1"
+// "At batch=1", "On 300 data sets at batch=1 seq=5..70"
 std::string opening(const std::vector<const Run*>& runs) {
   const Run& first = *runs.at(0);
   const std::string sizes = input_sizes_text(runs, Detail::kBrief);
@@ -18,8 +18,8 @@ std::string opening(const std::vector<const Run*>& runs) {
   const std::size_t sets = first.input_plan.data_sets;
   const std::size_t timed =
       first.input_plan.data_sets_timed.value_or(std::min(sets, first.latency.sample_count));
-  return fmt::format("On {}{} data sets, the first at {}",
-                     timed < sets ? fmt::format("{} of ", timed) : "", sets, sizes);
+  return fmt::format("On {}{} data sets{} at {}", timed < sets ? fmt::format("{} of ", timed) : "",
+                     sets, lacks_set_shapes(first) ? ", the first" : "", sizes);
 }
 
 bool has_missed(const Run& run) { return run.pacing && run.pacing->missed_deadlines > 0; }

@@ -14,7 +14,7 @@ namespace {
 constexpr std::size_t kMostTensorRows = 200;
 constexpr std::size_t kFewestFolded = 3;
 constexpr std::size_t kWidestBriefSizes = 64;
-constexpr std::size_t kWidestBriefName = 32;
+constexpr std::size_t kWidestBriefName = 48;
 constexpr std::size_t kMostBriefShapes = 2;
 
 struct TensorLine {
@@ -106,56 +106,140 @@ void add_if_new(const T& item, std::vector<T>& items) {
   if (std::ranges::find(items, item) == items.end()) items.push_back(item);
 }
 
+// "16", or "5..70" where the data sets differ. Empty where their ranks do.
+std::string axis_range_text(const Run& run, std::size_t input, std::size_t axis) {
+  const Shape& first = run.inputs[input].shape;
+  std::int64_t least = first[axis];
+  std::int64_t most = least;
+  for (const DataSetResult& set : run.input_plan.sets) {
+    if (!run.shapes.empty() || input >= set.shapes.size()) break;
+    if (set.shapes[input].size() != first.size()) return "";
+    least = std::min(least, set.shapes[input][axis]);
+    most = std::max(most, set.shapes[input][axis]);
+  }
+  return least == most ? std::to_string(least) : fmt::format("{}..{}", least, most);
+}
+
+std::string shape_range_text(const Run& run, std::size_t input) {
+  const Shape& first = run.inputs[input].shape;
+  Words sizes;
+  for (std::size_t axis = 0; axis < first.size(); ++axis) {
+    if (sizes.emplace_back(axis_range_text(run, input, axis)).empty()) return "of several ranks";
+  }
+  return sizes.empty() ? shape_text(first) : "[" + joined(sizes, ", ") + "]";
+}
+
+// What exporters write for an axis that nobody named.
+bool is_placeholder(std::string_view name) {
+  return name == "?" || name.starts_with("unk__") || contains(name, "DynamicDimension");
+}
+
+struct NamedAxis {
+  std::string name;
+  Words sizes;
+  std::int64_t first_size = 0;
+  bool is_given = false;
+
+  std::string text() const { return name + "=" + joined(sizes, ","); }
+};
+
 // Each open axis with all the sizes that it had, in the inputs' order. Empty if one has no name.
-std::string named_sizes_text(const std::vector<const Run*>& runs) {
-  Words order;
-  std::map<std::string, Shape> sizes;
-  const auto add = [&](const std::string& axis, std::int64_t size) {
-    if (!sizes.contains(axis)) order.push_back(axis);
-    add_if_new(size, sizes[axis]);
+std::vector<NamedAxis> named_axes(const std::vector<const Run*>& runs) {
+  std::vector<NamedAxis> axes;
+  std::map<std::string, std::size_t> places;
+  const auto axis_named = [&](const std::string& name, std::int64_t size) -> NamedAxis& {
+    const auto [place, is_new] = places.emplace(name, axes.size());
+    return is_new ? axes.emplace_back(NamedAxis{name, {}, size}) : axes[place->second];
   };
   for (const Run* run : runs) {
-    AxisSizes own;
-    for (const InputResult& input : run->inputs) {
+    const InputSettings& asked = run->config.asked.inputs;
+    KeyValues own;
+    for (std::size_t at = 0; at < run->inputs.size(); ++at) {
+      const InputResult& input = run->inputs[at];
       const auto& declared = input.declared_shape;
-      if (!declared || !input.symbolic_dims || declared->size() != input.shape.size()) return "";
+      if (!declared || !input.symbolic_dims || declared->size() != input.shape.size()) return {};
       for (std::size_t i = 0; i < declared->size(); ++i) {
         if (declared->at(i) != kOpenSize) continue;
         const auto& name = input.symbolic_dims->at(i);
-        if (!name || own.emplace(*name, input.shape[i]).first->second != input.shape[i]) return "";
-        add(*name, input.shape[i]);
+        const std::string sizes = axis_range_text(*run, at, i);
+        if (!name || is_placeholder(*name) || own.emplace(*name, sizes).first->second != sizes)
+          return {};
+        NamedAxis& axis = axis_named(*name, input.shape[i]);
+        add_if_new(sizes, axis.sizes);
+        axis.is_given |= asked.dims.contains(*name) || asked.shapes.contains(input.name);
       }
     }
-    if (own.empty()) return "";
+    if (own.empty()) return {};
     for (const ShapeResult& shape : run->shapes) {
-      for (const auto& [axis, size] : shape.dims) add(axis, size);
+      for (const auto& [name, size] : shape.dims)
+        add_if_new(std::to_string(size), axis_named(name, size).sizes);
     }
   }
+  return axes;
+}
+
+// In brief: those that were given or that vary, and then the largest that there is room for.
+std::string named_sizes_text(const std::vector<NamedAxis>& axes, Detail detail) {
+  const auto weight = [](const NamedAxis& axis) {
+    return std::pair(axis.is_given || axis.sizes.size() > 1 || contains(axis.sizes[0], ".."),
+                     axis.first_size);
+  };
+  std::vector<NamedAxis> by_weight = axes;
+  std::ranges::stable_sort(by_weight, std::greater(), weight);
+  std::set<std::string> shown;
+  std::size_t width = 0;
+  for (const NamedAxis& axis : by_weight) {
+    width += axis.text().size() + (shown.empty() ? 0 : 1);
+    if (detail == Detail::kBrief && width > kWidestBriefSizes && !weight(axis).first) break;
+    shown.insert(axis.name);
+  }
   Words parts;
-  for (const std::string& axis : order)
-    parts.push_back(fmt::format("{}={}", axis, fmt::join(sizes[axis], ",")));
+  for (const NamedAxis& axis : axes) {
+    if (shown.contains(axis.name)) parts.push_back(axis.text());
+  }
+  const std::size_t more = axes.size() - parts.size();
+  if (!parts.empty() && more > 0) parts.push_back("and " + count_text(more, "more size"));
   return joined(parts, " ");
 }
 
-// In brief, only those of the largest inputs.
+// What the flags say of the input's sizes. Empty if nothing.
+std::string given_sizes(const InputResult& input, const InputSettings& asked) {
+  if (asked.shapes.contains(input.name)) return shape_text(input.shape);
+  Words names;
+  for (const auto& name : input.symbolic_dims.value_or(AxisNames())) {
+    if (name && asked.dims.contains(*name)) names.push_back(*name);
+  }
+  return joined(names, " ");
+}
+
+// In brief, only one input for each size that was given, and the largest others.
 std::string input_shapes_text(const Run& run, Detail detail) {
   std::vector<TensorLine> lines;
   lines.reserve(run.inputs.size());
-  for (const InputResult& input : run.inputs) lines.push_back({input.name, "", input.shape});
+  for (const InputResult& input : run.inputs) {
+    // Lines fold only where their shapes agree in every data set, so that text is their type.
+    lines.push_back({input.name, shape_range_text(run, lines.size()), input.shape,
+                     given_sizes(input, run.config.asked.inputs)});
+  }
   lines = folded_lines(lines);
   const bool is_brief = detail == Detail::kBrief;
   if (is_brief && lines.size() > kMostBriefShapes) {
     std::ranges::stable_sort(lines, std::greater(), [](const TensorLine& line) {
       return element_count(line.shape.value());
     });
-    lines.resize(kMostBriefShapes);
+    std::set<std::string> given;
+    for (TensorLine& line : lines) {
+      if (!line.reason.empty() && !given.insert(line.reason).second) line.reason.clear();
+    }
+    std::ranges::stable_sort(lines, {}, [](const TensorLine& line) { return line.reason.empty(); });
+    lines.resize(std::max(kMostBriefShapes, given.size()));
   }
   Words parts;
   std::size_t more = run.inputs.size();
   for (const TensorLine& line : lines) {
     parts.push_back(fmt::format(
         "{} {}", is_brief ? shortened(printable(line.name), kWidestBriefName) : line.name,
-        shape_text(line.shape.value())));
+        line.dtype));
     more -= line.count;
   }
   return joined(parts, ", ") + (more > 0 ? " and " + count_text(more, "more input") : "") +
@@ -181,9 +265,7 @@ Table outputs_table(const std::vector<OutputResult>& outputs) {
 }
 
 std::string input_sizes_text(const std::vector<const Run*>& runs, Detail detail) {
-  std::string named = named_sizes_text(runs);
-  if (!named.empty() && (detail == Detail::kFull || named.size() <= kWidestBriefSizes))
-    return named;
+  if (std::string named = named_sizes_text(named_axes(runs), detail); !named.empty()) return named;
   // Cases whose inputs differ in name alone have the same sizes.
   std::set<std::vector<Shape>> seen;
   Words texts;
@@ -196,6 +278,10 @@ std::string input_sizes_text(const std::vector<const Run*>& runs, Detail detail)
   }
   if (texts.size() <= 2) return joined(texts, " against ");
   return fmt::format("{} sizes from {} to {}", texts.size(), texts.front(), texts.back());
+}
+
+bool lacks_set_shapes(const Run& run) {
+  return run.input_plan.data_sets > 1 && run.input_plan.sets.empty() && run.shapes.empty();
 }
 
 }  // namespace ort_runner

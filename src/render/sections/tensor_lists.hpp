@@ -12,8 +12,11 @@ Table outputs_table(const std::vector<OutputResult>& outputs);
 
 enum class Detail : std::uint8_t { kBrief, kFull };
 
-// "batch=1 seq=16,64" where names tell all the open sizes, and else "image [1, 3, 224, 224]". Of
-// several data sets, those of the first. Empty without inputs.
+// "batch=1 seq=16,64" where names tell all the open sizes, and else "image [1, 3, 224, 224]". A
+// size that differs among data sets is a range, "seq=5..70". Empty without inputs.
 std::string input_sizes_text(const std::vector<const Run*>& runs, Detail detail);
+
+// True where a report has the shapes of only the first of its data sets.
+bool lacks_set_shapes(const Run& run);
 
 }  // namespace ort_runner

@@ -136,13 +136,17 @@ Section cold_start_section(const Run& run) {
   const ColdStart& cold = run.cold_start;
   if (!cold.median.first_result_ms) return {};
   const TimeScale scale = load_scale(run);
+  const TimeScale of_calls = latency_scale(run);
   Table table{{{"library", "set-up", "session", "1st inference", "first result"}}, 0};
   const auto add_row = [&](const ColdStartSteps& steps, const char* label) {
     Row& row = table.rows.emplace_back();
     if (cold.fastest) row.emplace_back(label);
     for_each_member(steps, [&](const FieldInfo&, const Reading<double>& ms) {
+      // An inference keeps the unit that it has everywhere else.
+      const bool has_own_unit = &ms == &steps.first_inference_ms && of_calls.name != scale.name;
       // A step can be a thousandth of the whole.
-      row.push_back(scale.fitted_to(ms).number(ms));
+      row.push_back(has_own_unit ? of_calls.text(ms)
+                                 : scale.fitted_to(ms).number(ms));
     });
   };
   if (cold.fastest) {
