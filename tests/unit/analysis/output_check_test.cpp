@@ -316,5 +316,164 @@ TEST(OutputCheck, RowsInAnotherOrderAreToldFromOtherRows) {
   EXPECT_EQ(error_of({1, 2, 1, 2, 5, 6}).is_reordered, false);
 }
 
+// `make` gives the values of one data set.
+template <class Make>
+std::vector<Floats> sets_of(unsigned count, Make make) {
+  std::vector<Floats> sets;
+  sets.reserve(count);
+  for (unsigned set = 0; set < count; ++set) sets.push_back(make(set));
+  return sets;
+}
+
+Floats scaled(Floats values, float factor, float offset = 0) {
+  for (float& value : values) value = (value * factor) + offset;
+  return values;
+}
+
+std::string problem_of(const CheckedOutputs& result) {
+  return result.check.outputs.at(0).problem.value_or("");
+}
+
+TEST(OutputCheck, AnOffsetHidesNoLossOfVariation) {
+  const auto with = [](float factor, unsigned sets) {
+    return sets_of(sets, [&](unsigned set) { return scaled(gaussian(1, set), factor, 288); });
+  };
+  EXPECT_EQ(check_sets(with(8, 50), with(7.9F, 50), kQuantised).match, true);
+  EXPECT_THAT(problem_of(check_sets(with(8, 50), with(-8, 50), kQuantised)), HasSubstr("spread"));
+  EXPECT_EQ(check_sets(with(0.3F, 50), with(-0.3F, 50), kHalf).match, false);
+  EXPECT_EQ(check_sets(with(8, 3), with(0, 3), kQuantised).match, false);
+  EXPECT_EQ(check({288, 290, 287}, {288, 288, 288}, kQuantised).match, false);
+  EXPECT_EQ(check_sets(with(8, 50), with(0, 50), kQuantised, {.relative = 0.2}).match, true);
+}
+
+TEST(OutputCheck, AnEmbeddingMustFollowItsInput) {
+  const auto embeddings = [](float deviation, unsigned seed) {
+    return sets_of(30, [&](unsigned set) { return noisy(gaussian(96), deviation, seed + set); });
+  };
+  const auto wanted = embeddings(0.05F, 1);
+  const auto match = [&](const std::vector<Floats>& got) {
+    return check_sets(wanted, got, kQuantised, {}, {1, 96}, "embedding").match;
+  };
+  EXPECT_EQ(match(sets_of(30, [](unsigned) { return gaussian(96); })), false);
+  EXPECT_EQ(match(embeddings(0.05F, 100)), false);
+  // Rounding may well exceed what inputs that are alike change.
+  EXPECT_EQ(match(sets_of(30, [&](unsigned set) { return noisy(wanted[set], 0.08F, set + 200); })),
+            true);
+}
+
+TEST(OutputCheck, AShiftCountsByTheSpreadOfItsChannels) {
+  Floats wanted = gaussian(1800);
+  for (std::size_t i = 0; i < wanted.size(); ++i) {
+    wanted[i] = i % 6 < 4 ? 320 + (100 * wanted[i]) : 0.5F + (0.1F * wanted[i]);
+  }
+  const auto match = [&](float shift) {
+    Floats got = wanted;
+    for (std::size_t i = 0; i < got.size(); ++i) got[i] += i % 6 < 4 ? shift : 0;
+    return check(wanted, got, kQuantised, {}, {1, 300, 6}).match;
+  };
+  EXPECT_EQ(match(3), true);
+  EXPECT_EQ(match(55), false);
+}
+
+TEST(OutputCheck, MapsHaveTheirClassesOnAxisOne) {
+  const Floats wanted = scaled(gaussian(5376), 1, -10);
+  const auto result = [&](float deviation, const std::string& name) {
+    return check_sets({wanted}, {noisy(wanted, deviation, 1)}, kQuantised, {}, {1, 21, 16, 16},
+                      name);
+  };
+  EXPECT_EQ(result(0.02F, "logits").match, true);
+  EXPECT_THAT(problem_of(result(0.3F, "logits")), HasSubstr("of 256 rows"));
+  EXPECT_EQ(result(0.7F, "y").match, false);
+}
+
+TEST(OutputCheck, ARandomOutputKeepsItsTypeAndStaysFinite) {
+  const auto reference = outputs(output("y", Floats{1, 2}));
+  ReferenceSurvey survey;
+  survey.add(reference);
+  survey.add_repeat(reference, outputs(output("y", Floats{5, 3})), kFull, {});
+  const auto match = [&](NamedTensor actual) {
+    OutputChecker checker(survey, kFull, {});
+    checker.add(0, reference, outputs(std::move(actual)));
+    return checker.result().match;
+  };
+  EXPECT_EQ(match(output("y", Floats{7, 8, 9})), std::nullopt);
+  EXPECT_EQ(match(output("y", Floats{7, NAN})), false);
+  EXPECT_EQ(match(output<std::int64_t>("y", {1, 2})), false);
+}
+
+TEST(OutputCheck, ALoneProbabilityStandsForTwoClasses) {
+  const auto result = [](float deviation) {
+    const auto wanted =
+        sets_of(300, [](unsigned set) { return scaled(gaussian(1, set), 0.05F, 0.5F); });
+    const auto got =
+        sets_of(300, [&](unsigned set) { return noisy(wanted[set], deviation, set + 300); });
+    return check_sets(wanted, got, kQuantised, {}, {1, 1});
+  };
+  EXPECT_EQ(result(0.002F).match, true);
+  EXPECT_THAT(problem_of(result(0.04F)), HasSubstr("picks another class"));
+}
+
+TEST(OutputCheck, ARareClassMustKeepItsRows) {
+  const auto result = [](float before, float after) {
+    const auto with = [](float rare) {
+      return sets_of(500, [&](unsigned set) {
+        const float share = set < 30 ? rare : 0.05F;
+        return Floats{1 - share, share};
+      });
+    };
+    return check_sets(with(before), with(after), kQuantised, {}, {1, 2});
+  };
+  EXPECT_THAT(problem_of(result(0.65F, 0.45F)), HasSubstr("picks class 1 in 0 of the rows"));
+  EXPECT_EQ(result(0.51F, 0.49F).match, true);
+}
+
+TEST(OutputCheck, GuessedScoresDoNotFailOnNearTies) {
+  const auto wanted = sets_of(300, [](unsigned set) { return gaussian(384, set); });
+  const auto got = sets_of(300, [&](unsigned set) { return noisy(wanted[set], 0.1F, set + 300); });
+  EXPECT_EQ(check_sets(wanted, got, kQuantised, {}, {1, 384}, "output").match, true);
+  EXPECT_EQ(check_sets(wanted, got, kQuantised, {}, {1, 384}, "logits").match, false);
+}
+
+TEST(OutputCheck, AForecastNearZeroTakesTheScaleOfAllSetsAndHasNoTopOne) {
+  const auto wanted = sets_of(41, [](unsigned set) {
+    return noisy(Floats(12, (static_cast<float>(set) - 20) / 10), 0.005F, set);
+  });
+  auto got = sets_of(41, [&](unsigned set) { return noisy(wanted[set], 0.006F, set + 50); });
+  const CheckedOutputs result = check_sets(wanted, got, kQuantised, {}, {1, 12});
+  EXPECT_EQ(result.match, true);
+  EXPECT_EQ(result.check.outputs.at(0).top_1_agreement, std::nullopt);
+  got[20] = Floats(12, 0.3F);
+  EXPECT_EQ(check_sets(wanted, got, kQuantised, {}, {1, 12}).match, false);
+}
+
+TEST(OutputCheck, BelowFloat32ALabelFollowsItsScores) {
+  const auto answer = [](std::int64_t label, float first) {
+    return outputs(output<std::int64_t>("label", {label}),
+                   output("y", Floats{first, 0.9F - first, 0.1F}, {1, 3}));
+  };
+  EXPECT_EQ(check_named(answer(0, 0.4501F), answer(1, 0.4499F), kQuantised).match, true);
+  EXPECT_EQ(check_named(answer(0, 0.4501F), answer(1, 0.4499F), kFull).match, false);
+  EXPECT_EQ(check_named(answer(0, 0.46F), answer(1, 0.46F), kQuantised).match, false);
+}
+
+TEST(OutputCheck, MapsMatchTheirTensorInOneOrderOfColumns) {
+  const auto maps = [](const Floats& row) {
+    return with_maps_as_tensors(
+        outputs(output<std::int64_t>("p/0/keys", {1, 2, 3}), output("p/0/values", row)));
+  };
+  const auto match = [&](const Floats& second) {
+    const auto references = std::array{maps({0.7F, 0.2F, 0.1F}), maps({0.1F, 0.3F, 0.6F})};
+    ReferenceSurvey survey;
+    for (const Outputs& reference : references) survey.add(reference);
+    OutputChecker checker(survey, kFull, {});
+    checker.add(0, references[0], outputs(output("y", Floats{0.1F, 0.7F, 0.2F}, {1, 3})));
+    checker.add(1, references[1], outputs(output("y", second, {1, 3})));
+    return checker.result().match;
+  };
+  EXPECT_EQ(match({0.6F, 0.1F, 0.3F}), true);
+  EXPECT_EQ(match({0.1F, 0.3F, 0.6F}), false);
+  EXPECT_EQ(check({0.7F, 0.2F, 0.1F}, {0.1F, 0.7F, 0.2F}).check.outputs.at(0).is_reordered, false);
+}
+
 }  // namespace
 }  // namespace ort_runner::test

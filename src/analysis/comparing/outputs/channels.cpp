@@ -189,11 +189,16 @@ std::optional<std::string> first_damage(const std::vector<Division>& divisions, 
 
 }  // namespace
 
-void ChannelSums::add(double wanted, double error) {
+void ChannelSums::add(double wanted, double got, double rtol) {
+  const double error = error_beyond(rtol, wanted, got);
   extent.add(wanted);
   ++count;
   nonzero += wanted == 0 ? 0 : 1;
+  sum += wanted;
   squares += wanted * wanted;
+  got_sum += got;
+  got_squares += got * got;
+  products += wanted * got;
   error_squares += error * error;
 }
 
@@ -201,7 +206,11 @@ void ChannelSums::add(const ChannelSums& other) {
   extent.add(other.extent);
   count += other.count;
   nonzero += other.nonzero;
+  sum += other.sum;
   squares += other.squares;
+  got_sum += other.got_sum;
+  got_squares += other.got_squares;
+  products += other.products;
   error_squares += other.error_squares;
 }
 
@@ -214,8 +223,7 @@ Channels::Channels(const Tensor& reference, const Tensor& actual, bool is_rounde
       const double wanted = references[i];
       const double got = actuals[i];
       if (!std::isfinite(wanted) || !std::isfinite(got)) continue;
-      division.channels[division.channel_of(i, wanted)].add(wanted,
-                                                            error_beyond(rtol, wanted, got));
+      division.channels[division.channel_of(i, wanted)].add(wanted, got, rtol);
     }
     std::vector<double>& largest = scales_.emplace_back();
     for (const ChannelScale& scale : scales_of(division, is_rounded)) {

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <optional>
+#include <span>
 #include <string>
 #include <vector>
 
@@ -11,13 +12,17 @@
 namespace ort_runner {
 
 struct ChannelSums {
-  Extent extent;  // of the reference, as are the next three
+  Extent extent;  // of the reference, as are the next four
   double count = 0;
   double nonzero = 0;
+  double sum = 0;
   double squares = 0;
-  double error_squares = 0;
+  double got_sum = 0;
+  double got_squares = 0;
+  double products = 0;
+  double error_squares = 0;  // beyond a given rtol
 
-  void add(double wanted, double error);
+  void add(double wanted, double got, double rtol);
   void add(const ChannelSums& other);
 };
 
@@ -59,6 +64,10 @@ class ChannelTotals {
  public:
   void add(const Channels& set);
   std::optional<std::string> damage(bool is_rounded) const;
+
+  std::span<const Division> divisions() const {
+    return divisions_ ? std::span(*divisions_) : std::span<const Division>();
+  }
 
  private:
   std::optional<std::vector<Division>> divisions_;

@@ -2,7 +2,6 @@
 
 #include <fmt/format.h>
 
-#include "analysis/comparing/outputs/numbers.hpp"
 #include "core/text.hpp"
 
 namespace ort_runner {
@@ -12,6 +11,12 @@ constexpr std::size_t kTopK = 5;
 constexpr std::size_t kMostUnnamedClasses = 1 << 15;
 constexpr double kMostUpsetShare = 0.1;
 constexpr double kFewestRowsForAShare = 20;
+
+constexpr double kFewestRowsOfAClass = 10;
+
+// Leads that are near ties: of a probability, and as a share of the deviation of a row's scores.
+constexpr double kNearTieOfProbabilities = 0.1;
+constexpr double kNearTieShare = 0.15;
 
 // In a row's own noise, a lead that rounding does not overturn.
 constexpr double kClearLead = 8;
@@ -29,8 +34,8 @@ Shape shape_of_scores(const Tensor& tensor) {
 
 // Of the first row, which is enough to tell what kind of rows they are.
 struct RowTraits {
-  RowTraits(const Tensor& tensor, std::size_t width) {
-    const Numbers values(tensor);
+  explicit RowTraits(const std::vector<double>& values) {
+    const std::size_t width = values.size();
     Extent extent;
     double sum = 0;
     double exponentials = 0;
@@ -57,12 +62,12 @@ struct RowTraits {
   bool has_mixed_scales;
 };
 
-std::vector<std::size_t> top_of_row(const Numbers& values, std::size_t start, std::size_t width,
-                                    std::size_t k) {
+std::vector<std::size_t> top_of_row(const std::vector<double>& values, std::size_t k) {
+  const std::size_t width = values.size();
   std::vector<std::pair<double, std::size_t>> ranked(width);
   for (std::size_t i = 0; i < width; ++i) {
-    const double value = values[start + i];
-    ranked[i] = {is_nan(value) ? std::numeric_limits<double>::infinity() : -value, start + i};
+    const double value = values[i];
+    ranked[i] = {is_nan(value) ? std::numeric_limits<double>::infinity() : -value, i};
   }
   std::partial_sort(ranked.begin(), ranked.begin() + static_cast<std::ptrdiff_t>(k), ranked.end());
   std::vector<std::size_t> positions(k);
@@ -71,11 +76,11 @@ std::vector<std::size_t> top_of_row(const Numbers& values, std::size_t start, st
 }
 
 // The root mean square error of a row's other classes.
-double noise_beside(std::size_t winner, std::size_t rival, const Numbers& wanted,
-                    const Numbers& got, std::size_t width) {
-  const std::size_t start = winner / width * width;
+double noise_beside(std::size_t winner, std::size_t rival, const std::vector<double>& wanted,
+                    const std::vector<double>& got) {
+  const std::size_t width = wanted.size();
   double squares = 0;
-  for (std::size_t i = start; i < start + width; ++i) {
+  for (std::size_t i = 0; i < width; ++i) {
     const double error = got[i] - wanted[i];
     if (i != winner && i != rival && std::isfinite(error)) squares += error * error;
   }
@@ -84,39 +89,88 @@ double noise_beside(std::size_t winner, std::size_t rival, const Numbers& wanted
 
 }  // namespace
 
-bool looks_like_class_scores(std::string_view name, const Tensor& tensor) {
+std::optional<ScoreKind> kind_of_scores(std::string_view name, const Tensor& tensor) {
+  using enum ScoreLayout;
   const Shape shape = shape_of_scores(tensor);
-  if (!holds_floats(tensor) || tensor.count() == 0 || shape.empty() || shape.size() > 3 ||
-      shape.back() < 2) {
-    return false;
-  }
   const auto is_called = [lower = lower_case(name)](std::initializer_list<const char*> words) {
     return std::ranges::any_of(words, [&](const char* word) { return contains(lower, word); });
   };
-  const auto width = static_cast<std::size_t>(shape.back());
-  const RowTraits row(tensor, width);
-  if (is_called({"embed", "hidden", "feat", "pool", "state", "box", "point", "landmark", "coord",
+  if (!holds_floats(tensor) || tensor.count() == 0 || shape.size() > 4 ||
+      is_called({"embed", "hidden", "feat", "pool", "state", "box", "point", "landmark", "coord",
                  "audio", "wav", "mask", "depth", "atten", "latent", "vector"})) {
-    return false;
+    return std::nullopt;
   }
-  if (row.is_distribution || is_called({"logit"})) return true;
-  if (shape.size() == 3) return false;
-  if (is_called({"prob", "class"})) return true;
-  return width <= kMostUnnamedClasses && !row.is_unit_vector && !row.has_mixed_scales;
+  if (tensor.count() == 1 || (shape.size() == 2 && shape.back() == 1)) {
+    if (is_called({"logit"})) return ScoreKind{kLoneLogit};
+    if (extent_of(tensor).may_be_probabilities()) return ScoreKind{kLoneProbability};
+    return std::nullopt;
+  }
+  const ScoreLayout layout = shape.size() == 4 ? kMaps : kRows;
+  const std::vector<double> first = ScoreRows(tensor, layout)[0];
+  if (first.size() < 2) return std::nullopt;
+  const RowTraits row(first);
+  if (row.is_distribution || is_called({"logit"})) return ScoreKind{layout};
+  if (layout == kMaps && is_called({"seg", "class"})) return ScoreKind{layout, true};
+  if (shape.size() > 2) return std::nullopt;
+  if (is_called({"prob", "class"})) return ScoreKind{layout};
+  if (first.size() > kMostUnnamedClasses || row.is_unit_vector || row.has_mixed_scales) {
+    return std::nullopt;
+  }
+  return ScoreKind{layout, true};
 }
 
-void Rankings::add(const Tensor& reference, const Tensor& actual, double rtol) {
-  const Shape shape = shape_of_scores(reference);
-  if (shape.empty() || shape.back() < 2) return;
-  const auto width = static_cast<std::size_t>(shape.back());
-  const std::size_t k = std::min(kTopK, width / 2);
-  k_ = std::max(k_, k);
-  const Numbers wanted(reference);
-  const Numbers got(actual);
+ScoreRows::ScoreRows(const Tensor& tensor, ScoreLayout layout) : values_(tensor), layout_(layout) {
+  if (tensor.count() == 0) return;
+  const Shape shape = shape_of_scores(tensor);
+  if (layout == ScoreLayout::kMaps && shape.size() == 4) {
+    width_ = static_cast<std::size_t>(shape[1]);
+    stride_ = static_cast<std::size_t>(shape[2] * shape[3]);
+  } else if ((layout == ScoreLayout::kMaps || layout == ScoreLayout::kRows) && !shape.empty()) {
+    width_ = static_cast<std::size_t>(shape.back());
+  }
+  count_ = tensor.count() / width_;
+}
+
+std::vector<double> ScoreRows::operator[](std::size_t row) const {
+  if (layout_ == ScoreLayout::kLoneProbability) return {1 - values_[row], values_[row]};
+  if (layout_ == ScoreLayout::kLoneLogit) return {0, values_[row]};
+  const std::size_t start = (row / stride_ * stride_ * width_) + (row % stride_);
+  std::vector<double> scores(width_);
+  for (std::size_t i = 0; i < width_; ++i) scores[i] = values_[start + (i * stride_)];
+  return scores;
+}
+
+std::size_t ScoreRows::winner_of(std::size_t row) const {
+  return top_of_row((*this)[row], 1).front();
+}
+
+double squares_around_mean(const std::vector<double>& scores) {
+  double count = 0;
+  double sum = 0;
+  double squares = 0;
+  for (const double score : scores) {
+    if (!std::isfinite(score)) continue;
+    ++count;
+    sum += score;
+    squares += score * score;
+  }
+  return count > 0 ? std::max(squares - (sum * sum / count), 0.0) : 0;
+}
+
+void Rankings::add(const Tensor& reference, const Tensor& actual, ScoreKind kind, double rtol) {
+  const ScoreRows references(reference, kind.layout);
+  const ScoreRows actuals(actual, kind.layout);
   const Extent extent = extent_of(reference);
-  for (std::size_t start = 0; start < reference.count(); start += width) {
-    const auto wanted_top = top_of_row(wanted, start, width, k);
-    const auto got_top = top_of_row(got, start, width, k);
+  const bool are_probabilities = extent.may_be_probabilities();
+  for (std::size_t row = 0; row < references.count(); ++row) {
+    const std::vector<double> wanted = references[row];
+    const std::vector<double> got = actuals[row];
+    const std::size_t width = wanted.size();
+    if (width < 2) return;
+    const std::size_t k = std::min(kTopK, width / 2);
+    k_ = std::max(k_, k);
+    const auto wanted_top = top_of_row(wanted, k);
+    const auto got_top = top_of_row(got, k);
     ++rows_;
     for (const std::size_t position : got_top) {
       shared_places_ +=
@@ -125,15 +179,24 @@ void Rankings::add(const Tensor& reference, const Tensor& actual, double rtol) {
     const std::size_t winner = wanted_top.front();
     const std::size_t rival = got_top.front();
     same_winners_ += winner == rival ? 1 : 0;
-    const double lead = wanted[winner] - wanted[rival];
     // A detector's rows of background have no winner to speak of.
-    const bool is_faint = extent.may_be_probabilities() && wanted[winner] * 32 < extent.most;
-    const bool is_upset = lead > rtol * (std::abs(wanted[winner]) + std::abs(wanted[rival]));
-    if (is_faint || !is_upset) continue;
+    if (are_probabilities && wanted[winner] * 32 < extent.most) continue;
+    const double lead = wanted[winner] - wanted[rival];
+    const double near_tie =
+        are_probabilities && !kind.is_guessed
+            ? kNearTieOfProbabilities
+            : kNearTieShare * std::sqrt(squares_around_mean(wanted) / static_cast<double>(width));
+    const bool is_upset = lead > rtol * (std::abs(wanted[winner]) + std::abs(wanted[rival])) &&
+                          (!kind.is_guessed || lead > near_tie);
+    ++classes_[winner].wanted;
+    ++classes_[is_upset ? rival : winner].got;
+    if (!is_upset) continue;
     ++upsets_;
+    ++classes_[winner].upsets;
+    classes_[winner].lost_leads += lead / near_tie;
     // The noise of small probabilities says nothing of that of large ones.
-    if (width >= kFewestClassesForNoise && !extent.may_be_probabilities() &&
-        lead > kClearLead * noise_beside(winner, rival, wanted, got, width)) {
+    if (width >= kFewestClassesForNoise && !are_probabilities &&
+        lead > kClearLead * noise_beside(winner, rival, wanted, got)) {
       ++clear_upsets_;
     }
   }
@@ -150,9 +213,19 @@ std::optional<std::string> Rankings::damage() const {
   const double allowed = kMostUpsetShare * rows_;
   const double chance = 2 * std::sqrt(allowed * (1 - kMostUpsetShare));
   const bool is_often = rows_ >= kFewestRowsForAShare && upsets_ > allowed + chance;
-  if (!is_often && clear_upsets_ <= allowed) return std::nullopt;
-  return fmt::format("picks another class in {:.0f} of {}", rows_ - same_winners_,
-                     count_text(static_cast<std::uint64_t>(rows_), "row"));
+  if (is_often || clear_upsets_ > allowed) {
+    return fmt::format("picks another class in {:.0f} of {}", rows_ - same_winners_,
+                       count_text(static_cast<std::uint64_t>(rows_), "row"));
+  }
+  for (const auto& [index, rows] : classes_) {
+    // Under half by two standard deviations.
+    const bool is_lost = rows.got < (rows.wanted / 2) - std::sqrt(rows.wanted);
+    if (rows.wanted >= kFewestRowsOfAClass && is_lost && rows.lost_leads > rows.upsets) {
+      return fmt::format("picks class {} in {:.0f} of the rows, and the reference in {:.0f}", index,
+                         rows.got, rows.wanted);
+    }
+  }
+  return std::nullopt;
 }
 
 }  // namespace ort_runner

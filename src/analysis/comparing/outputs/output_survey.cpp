@@ -2,8 +2,6 @@
 
 #include <fmt/format.h>
 
-#include "analysis/comparing/outputs/class_scores.hpp"
-
 namespace ort_runner {
 
 void OutputSurvey::add(const NamedTensor& output) {
@@ -15,9 +13,15 @@ void OutputSurvey::add(const NamedTensor& output) {
     const Extent own = extent_of(tensor);
     extent.add(own);
     varies_ = extent.spread() > 0;
-    if (!is_class_scores && own.spread() > 0) {
-      is_class_scores = looks_like_class_scores(output.name, tensor);
+    if (own.largest() > 0) {
+      log_sizes_ += std::log(own.largest());
+      ++sized_sets_;
     }
+    if (!is_kind_known_ && tensor.count() > 0) {
+      score_kind_ = kind_of_scores(output.name, tensor);
+      is_kind_known_ = own.spread() > 0;
+    }
+    if (score_kind_ && score_kind_->is_guessed) add_guessed_scores(tensor);
     return;
   }
   for (const std::string& text : tensor.strings()) {
@@ -25,6 +29,30 @@ void OutputSurvey::add(const NamedTensor& output) {
     varies_ = varies_ || text != first_string_;
   }
   varies_ = varies_ || std::ranges::any_of(tensor.bytes(), [](char byte) { return byte != 0; });
+}
+
+void OutputSurvey::add_guessed_scores(const Tensor& tensor) {
+  const ScoreRows rows(tensor, score_kind_.value_or(ScoreKind()).layout);
+  for (std::size_t row = 0; row < rows.count(); ++row) {
+    const std::vector<double> scores = rows[row];
+    squares_within_rows_ += squares_around_mean(scores);
+    for (const double score : scores) {
+      if (std::isfinite(score)) scores_.add(score, score, 0);
+    }
+  }
+}
+
+std::optional<ScoreKind> OutputSurvey::score_kind() const {
+  // Classes compete. The steps of a forecast rise and fall together.
+  constexpr double kLeastShareWithinRows = 0.1;
+  if (!score_kind_ || !varies_) return std::nullopt;
+  if (score_kind_->layout == ScoreLayout::kLoneProbability && !extent.may_be_probabilities()) {
+    return std::nullopt;
+  }
+  const double squares =
+      scores_.squares - (scores_.sum * scores_.sum / std::max(scores_.count, 1.0));
+  if (squares_within_rows_ < kLeastShareWithinRows * squares) return std::nullopt;
+  return score_kind_;
 }
 
 std::optional<std::string> OutputSurvey::why_blank() const {

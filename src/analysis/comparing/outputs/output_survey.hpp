@@ -3,7 +3,8 @@
 #include <optional>
 #include <string>
 
-#include "analysis/comparing/outputs/numbers.hpp"
+#include "analysis/comparing/outputs/channels.hpp"
+#include "analysis/comparing/outputs/class_scores.hpp"
 
 namespace ort_runner {
 
@@ -18,11 +19,24 @@ class OutputSurvey {
   // A count of no detections looks like this, and so does the first class.
   bool is_lone_zero() const { return !varies_ && !extent.is_empty() && extent.largest() == 0; }
 
+  // Empty unless it holds class scores.
+  std::optional<ScoreKind> score_kind() const;
+
+  // The geometric mean of the data sets' largest values, which a few huge ones hardly move.
+  double usual_size() const { return sized_sets_ > 0 ? std::exp(log_sizes_ / sized_sets_) : 0; }
+
   Extent extent;
-  std::optional<bool> is_class_scores;  // by the first data set in which its values differ
   bool is_random = false;
 
  private:
+  void add_guessed_scores(const Tensor& tensor);
+
+  std::optional<ScoreKind> score_kind_;  // by the first data set that can tell
+  bool is_kind_known_ = false;
+  ChannelSums scores_;
+  double squares_within_rows_ = 0;
+  double log_sizes_ = 0;
+  double sized_sets_ = 0;
   std::uint64_t elements_ = 0;
   std::uint64_t sets_ = 0;
   std::optional<std::string> first_string_;

@@ -3,6 +3,7 @@
 #include "analysis/comparing/outputs/channels.hpp"
 #include "analysis/comparing/outputs/class_scores.hpp"
 #include "analysis/comparing/outputs/output_survey.hpp"
+#include "analysis/comparing/outputs/variation.hpp"
 
 namespace ort_runner {
 
@@ -30,15 +31,6 @@ class OutputTally {
   const OutputSurvey& survey() const { return survey_; }
 
  private:
-  struct Sums {
-    double products = 0;
-    double wanted_squares = 0;
-    double got_squares = 0;
-    double error_squares = 0;  // beyond a given rtol
-
-    std::optional<std::string> damage(double most_error) const;
-  };
-
   struct Finding {
     std::optional<std::string> problem;
     std::uint64_t mismatches = 0;
@@ -47,9 +39,13 @@ class OutputTally {
   };
 
   Finding compare(const NamedTensor& reference, const NamedTensor* actual);
-  Finding compare_numbers(const Tensor& reference, const Tensor& actual);
-  Finding compare_elements(const Tensor& reference, const Tensor& actual, double atol,
-                           const Channels* channels, Sums& sums);
+  Finding compare_random(const Tensor& reference, const Tensor& actual);
+  Finding compare_numbers(const Tensor& reference, const NamedTensor& partner);
+  Finding compare_elements(const Tensor& reference, const NamedTensor& partner, double atol,
+                           const Channels* channels, ChannelSums& sums);
+  bool is_left_to_scores(const NamedTensor& labels, std::size_t index) const;
+  bool may_have_moved_rows(const Tensor& reference) const;
+  double least_scale(double largest) const;
   double default_atol(const Tensor& reference) const;
   std::optional<std::string> damage_over_all_sets() const;
   bool is_rounded() const { return precision_ != Precision::kFull; }
@@ -59,7 +55,8 @@ class OutputTally {
   Tolerances given_;
   OutputError error_;
   Deviation worst_;
-  Sums sums_;
+  ChannelSums sums_;
+  Answers answers_;
   Rankings rankings_;
   ChannelTotals channels_;
 };

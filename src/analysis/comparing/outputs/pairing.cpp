@@ -2,7 +2,7 @@
 
 #include <fmt/format.h>
 
-#include "analysis/comparing/outputs/numbers.hpp"
+#include "analysis/comparing/outputs/class_scores.hpp"
 
 namespace ort_runner {
 namespace {
@@ -55,6 +55,22 @@ const NamedTensor* take_nearest(const Tensor& wanted, std::vector<const NamedTen
   return nearest;
 }
 
+// A flag for each of `rows` rows of class scores, if the output has so many.
+std::optional<Tensor> changed_winners(const NamedTensor& reference, const Tensor& actual,
+                                      std::size_t rows) {
+  if (!is_same_form(reference.tensor, actual)) return std::nullopt;
+  const auto kind = kind_of_scores(reference.name, reference.tensor);
+  if (!kind) return std::nullopt;
+  const ScoreRows wanted(reference.tensor, kind->layout);
+  const ScoreRows got(actual, kind->layout);
+  if (wanted.count() != rows) return std::nullopt;
+  Tensor flags(ElementType::kBool, {static_cast<std::int64_t>(rows)});
+  for (std::size_t row = 0; row < rows; ++row) {
+    flags.bytes()[row] = wanted.winner_of(row) == got.winner_of(row) ? 0 : 1;
+  }
+  return flags;
+}
+
 }  // namespace
 
 std::vector<NamedTensor> with_maps_as_tensors(std::vector<NamedTensor> outputs) {
@@ -86,6 +102,52 @@ std::vector<NamedTensor> with_maps_as_tensors(std::vector<NamedTensor> outputs) 
   return joined;
 }
 
+bool has_another_winner(const NamedTensor& labels, std::size_t row) {
+  return !labels.rest.empty() && labels.rest.front().type() == ElementType::kBool &&
+         row < labels.rest.front().count() && labels.rest.front().bytes()[row] != 0;
+}
+
+void OutputPairing::align_maps(std::span<const NamedTensor> reference,
+                               std::span<const NamedTensor*> found) {
+  // The work grows with the square.
+  constexpr std::int64_t kMostColumns = 1024;
+  const auto is_table = [](const NamedTensor& output) {
+    return output.container == Container::kSequenceOfMaps && !output.rest.empty();
+  };
+  for (std::size_t i = 0; i < reference.size(); ++i) {
+    const Tensor& wanted = reference[i].tensor;
+    if (found[i] == nullptr || is_table(reference[i]) == is_table(*found[i]) ||
+        !is_same_form(wanted, found[i]->tensor) || wanted.count() == 0 ||
+        wanted.shape().back() > kMostColumns) {
+      continue;
+    }
+    copies_.push_back(
+        {found[i]->name, column_orders_[reference[i].name].aligned(wanted, found[i]->tensor)});
+    found[i] = &copies_.back();
+  }
+}
+
+void OutputPairing::tie_labels_to_scores(std::span<const NamedTensor> reference,
+                                         std::span<const NamedTensor*> found) {
+  for (std::size_t i = 0; i < reference.size(); ++i) {
+    if (found[i] == nullptr) continue;
+    const Tensor& labels = found[i]->tensor;
+    if (holds_floats(labels) || have_same_elements(reference[i].tensor, labels)) continue;
+    for (std::size_t scores = 0; scores < reference.size(); ++scores) {
+      if (found[scores] == nullptr) continue;
+      auto flags = changed_winners(reference[scores], found[scores]->tensor, labels.count());
+      if (!flags) continue;
+      Tensor copy(labels.type(), labels.shape());
+      std::ranges::copy(labels.bytes(), copy.bytes().begin());
+      std::ranges::copy(labels.strings(), copy.strings().begin());
+      copies_.push_back({found[i]->name, std::move(copy)});
+      copies_.back().rest.push_back(std::move(*flags));
+      found[i] = &copies_.back();
+      break;
+    }
+  }
+}
+
 std::vector<const NamedTensor*> OutputPairing::partners(std::span<const NamedTensor> reference,
                                                         std::span<const NamedTensor> actual) {
   std::map<std::string_view, const NamedTensor*> by_name;
@@ -115,6 +177,9 @@ std::vector<const NamedTensor*> OutputPairing::partners(std::span<const NamedTen
     if (found[i] == nullptr && are_as_many) found[i] = *next++;
     if (found[i] != nullptr) renamed_[reference[i].name] = found[i]->name;
   }
+  copies_.clear();
+  align_maps(reference, found);
+  tie_labels_to_scores(reference, found);
   return found;
 }
 
