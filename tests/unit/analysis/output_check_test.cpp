@@ -346,6 +346,15 @@ TEST(OutputCheck, AnOffsetHidesNoLossOfVariation) {
   EXPECT_EQ(check_sets(with(8, 50), with(0, 50), kQuantised, {.relative = 0.2}).match, true);
 }
 
+TEST(OutputCheck, LosingLogitsMayMoveButMustFollowTheReference) {
+  Floats wanted = scaled(gaussian(1000), 1, -10);
+  wanted[0] = -2;
+  EXPECT_EQ(check(wanted, noisy(wanted, 0.6F, 1), kQuantised).match, true);
+  Floats flat(1000, -10);
+  flat[0] = -2;
+  EXPECT_EQ(check(wanted, flat, kQuantised).match, false);
+}
+
 TEST(OutputCheck, AnEmbeddingMustFollowItsInput) {
   const auto embeddings = [](float deviation, unsigned seed) {
     return sets_of(30, [&](unsigned set) { return noisy(gaussian(96), deviation, seed + set); });

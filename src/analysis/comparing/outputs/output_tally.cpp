@@ -263,7 +263,10 @@ std::optional<std::string> OutputTally::damage_over_all_sets() const {
   if (auto damage = channels_.damage(is_rounded())) return damage;
   // In float32, only classes that tie can change places within the tolerance.
   if (auto damage = is_rounded() ? rankings_.damage() : std::nullopt) return damage;
-  return damage_to_variation(sums_, channels_.divisions());
+  const auto kind = survey_.score_kind();
+  const bool is_ranked =
+      kind && (kind->layout == ScoreLayout::kRows || kind->layout == ScoreLayout::kMaps);
+  return damage_to_variation(sums_, channels_.divisions(), is_ranked);
 }
 
 OutputError OutputTally::result() const {

@@ -10,6 +10,9 @@ constexpr double kLeastVariation = 1e-10;
 constexpr double kFewestForASpread = 8;
 constexpr double kMostErrorBySpread = 0.4;
 
+// Most logits belong to classes that lose by far, and sound quantisation moves those a lot.
+constexpr double kMostErrorBySpreadOfScores = 1;
+
 // Inputs that are much alike move a channel less than sound rounding does, so the spread within
 // channels counts as at least this share of that of all values.
 constexpr double kLeastSpreadShare = 0.5;
@@ -39,18 +42,20 @@ struct Variation {
 };
 
 std::optional<std::string> damage_around_means(std::span<const ChannelSums> channels,
-                                               const ChannelSums& whole) {
+                                               const ChannelSums& whole, bool is_ranked) {
   const Variation own(channels);
   if (own.wanted <= kLeastVariation * whole.squares) return std::nullopt;
   const Variation all({&whole, 1});
-  const double spread =
-      std::max(std::sqrt(own.wanted), kLeastSpreadShare * std::sqrt(std::max(all.wanted, 0.0)));
+  const double spread = std::sqrt(std::max(all.wanted, own.wanted));
+  const double most_error =
+      is_ranked ? kMostErrorBySpreadOfScores * spread
+                : kMostErrorBySpread * std::max(std::sqrt(own.wanted), kLeastSpreadShare * spread);
   const double error = std::sqrt(whole.error_squares);
   // A given rtol may explain it all.
   if (error <= kMostErrorBySpread * std::sqrt(own.wanted)) return std::nullopt;
   if (own.got < 1e-4 * own.wanted) return "stays constant where the reference varies";
   if (own.longest < kFewestForASpread) return std::nullopt;
-  if (error > kMostErrorBySpread * spread) {
+  if (error > most_error) {
     return fmt::format("is off by {:.0f}% of the reference's spread",
                        100 * error / std::sqrt(own.wanted));
   }
@@ -68,11 +73,12 @@ std::size_t hash_of_elements(const Tensor& tensor) {
 }  // namespace
 
 std::optional<std::string> damage_to_variation(const ChannelSums& whole,
-                                               std::span<const Division> divisions) {
-  if (auto damage = damage_around_means({&whole, 1}, whole)) return damage;
+                                               std::span<const Division> divisions,
+                                               bool is_ranked) {
+  if (auto damage = damage_around_means({&whole, 1}, whole, is_ranked)) return damage;
   for (const Division& division : divisions) {
     if (!division.axis) continue;
-    if (const auto damage = damage_around_means(division.channels, whole)) {
+    if (const auto damage = damage_around_means(division.channels, whole, is_ranked)) {
       return fmt::format("{}, within the channels of axis {}", *damage, *division.axis);
     }
   }

@@ -10,9 +10,9 @@
 namespace ort_runner {
 
 // Says so if the case does not follow the reference around its mean, or around those of its
-// channels.
+// channels. `is_ranked` says that it holds class scores, whose winners are checked too.
 std::optional<std::string> damage_to_variation(const ChannelSums& whole,
-                                               std::span<const Division> divisions);
+                                               std::span<const Division> divisions, bool is_ranked);
 
 // Notices a case that gives one answer to all data sets.
 class Answers {
