@@ -145,8 +145,7 @@ Section cold_start_section(const Run& run) {
       // An inference keeps the unit that it has everywhere else.
       const bool has_own_unit = &ms == &steps.first_inference_ms && of_calls.name != scale.name;
       // A step can be a thousandth of the whole.
-      row.push_back(has_own_unit ? of_calls.text(ms)
-                                 : scale.fitted_to(ms).number(ms));
+      row.push_back(has_own_unit ? of_calls.text(ms) : scale.fitted_to(ms).number(ms));
     });
   };
   if (cold.fastest) {

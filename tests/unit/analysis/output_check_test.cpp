@@ -179,6 +179,7 @@ TEST(OutputCheck, ARowHasChannelsByItsSizesOrOverSets) {
   EXPECT_EQ(check(row, rounded_to(row, 2.5), kQuantised).match, false);
   std::vector<Floats> wanted;
   std::vector<Floats> got;
+  got.reserve(20);
   for (unsigned set = 0; set < 20; ++set) {
     got.push_back(rounded_to(wanted.emplace_back(detections(5, 1, true, set)), 2.5));
   }
@@ -220,6 +221,7 @@ TEST(OutputCheck, AnotherWinnerIsAMismatchIfItIsFrequentOrClear) {
   const auto over_sets = [](float deviation) {
     std::vector<Floats> wanted;
     std::vector<Floats> got;
+    got.reserve(500);
     for (unsigned set = 0; set < 500; ++set) {
       got.push_back(noisy(wanted.emplace_back(noisy(Floats(10, 8), 1, set)), deviation, set + 500));
     }
