@@ -7,7 +7,7 @@ import statistics
 from bench import models
 from bench.harness import report_of, scratch, verdict
 
-FACTOR = 3  # kProcessFactor in src/analysis/statistics/ratio.hpp
+FACTOR = 4  # kProcessFactor in src/analysis/statistics/ratio.hpp
 RUNS = 25
 
 

@@ -43,43 +43,61 @@ void PrecisionFinder::add_node(std::string_view op_type, std::span<const std::st
             op_type == "Cast" || op_type == "QuantizeLinear" || op_type == "DequantizeLinear"};
   for (const std::string_view input : inputs) step.inputs.push_back(hashed_name(input));
   for (const std::string_view output : outputs) {
-    if (!output.empty()) makers_.emplace(hashed_name(output), steps_.size());
+    if (!output.empty()) makers_.emplace_back(hashed_name(output), steps_.size());
   }
   steps_.push_back(std::move(step));
 }
 
 void PrecisionFinder::add_output(std::string_view name) { outputs_.push_back(hashed_name(name)); }
 
+std::span<const PrecisionFinder::Maker> PrecisionFinder::makers_of(Name name) const {
+  const auto found = std::ranges::equal_range(makers_, name, {}, &Maker::first);
+  return {found.begin(), found.end()};
+}
+
 const PrecisionFinder::Weight* PrecisionFinder::converted_by(const Step& step) const {
   const Step* last = &step;
   for (int i = 0; i < kMostConversions && last->only_converts && !last->inputs.empty(); ++i) {
     const Name source = last->inputs.front();
     if (const auto weight = weights_.find(source); weight != weights_.end()) return &weight->second;
-    const auto maker = makers_.find(source);
-    if (maker == makers_.end()) break;
-    last = &steps_[maker->second];
+    const auto makers = makers_of(source);
+    if (makers.empty()) break;
+    last = &steps_[makers.front().second];
   }
   return nullptr;
 }
 
-Precision PrecisionFinder::lowest(const std::vector<ValueInfo>& inputs) const {
+Precision PrecisionFinder::lowest(const std::vector<ValueInfo>& inputs) {
   Precision found = Precision::kFull;
+  // Most graphs have nothing lower anywhere, and need no walk.
+  if (std::ranges::all_of(steps_, [&](const Step& step) { return step.precision == found; }) &&
+      std::ranges::all_of(weights_,
+                          [&](const auto& entry) { return entry.second.precision == found; }) &&
+      std::ranges::all_of(inputs, [&](const ValueInfo& input) {
+        return precision_of_type(input.type.element) == found;
+      })) {
+    return found;
+  }
+  std::ranges::sort(makers_);
   std::map<Precision, double> elements;
   double all_elements = 0;
-  std::unordered_set<Name> needed;
+  std::unordered_set<Name> needed;  // weights and inputs
   std::vector<bool> is_visited(steps_.size());
   for (std::vector<Name> open = outputs_; !open.empty();) {
     const Name name = open.back();
     open.pop_back();
-    if (!needed.insert(name).second) continue;
-    if (const auto weight = weights_.find(name); weight != weights_.end()) {
+    const auto makers = makers_of(name);
+    if (makers.empty() && !needed.insert(name).second) continue;
+    // A Constant node makes its weight.
+    if (const auto weight = weights_.find(name);
+        weight != weights_.end() && (makers.empty() || needed.insert(name).second)) {
       elements[weight->second.precision] += weight->second.elements;
       all_elements += weight->second.elements;
     }
-    for (auto [maker, end] = makers_.equal_range(name); maker != end; ++maker) {
-      if (is_visited[maker->second]) continue;
-      is_visited[maker->second] = true;
-      const Step& step = steps_[maker->second];
+    for (const auto& [made, index] : makers) {
+      if (is_visited[index]) continue;
+      is_visited[index] = true;
+      const Step& step = steps_[index];
       open.insert(open.end(), step.inputs.begin(), step.inputs.end());
       if (const Weight* weight = converted_by(step)) {
         elements[step.precision] += weight->elements;

@@ -23,10 +23,11 @@ class PrecisionFinder {
   // Of the graph, a subgraph or a function.
   void add_output(std::string_view name);
 
-  Precision lowest(const std::vector<ValueInfo>& inputs) const;
+  Precision lowest(const std::vector<ValueInfo>& inputs);
 
  private:
   using Name = std::uint64_t;
+  using Maker = std::pair<Name, std::size_t>;  // a tensor, and the step that makes it
 
   struct Weight {
     Precision precision;
@@ -39,12 +40,14 @@ class PrecisionFinder {
     std::vector<Name> inputs;
   };
 
+  std::span<const Maker> makers_of(Name name) const;
+
   // The weight that this step converts, if that is all it does.
   const Weight* converted_by(const Step& step) const;
 
   std::unordered_map<Name, Weight> weights_;
   std::vector<Step> steps_;
-  std::unordered_multimap<Name, std::size_t> makers_;  // scopes can use a name again
+  std::vector<Maker> makers_;  // sorted by lowest(); scopes can use a name again
   std::vector<Name> outputs_;
 };
 

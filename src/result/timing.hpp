@@ -79,7 +79,7 @@ struct Latency {
   FIELD(Reading<double>, p90_ms, "The 90th percentile. Below 10 samples it is the maximum.");
   FIELD(Reading<double>, p95_ms, "The 95th percentile. Below 20 samples it is the maximum.");
   FIELD(Reading<double>, p99_ms, "The 99th percentile. Below 100 samples it is the maximum.");
-  FIELD(Reading<double>, p50_low_ms, "The lower end of p50's 95% interval, which allows for samples that are not independent.");
+  FIELD(Reading<double>, p50_low_ms, "The lower end of p50's 95% interval, which allows for samples that are not independent. It ends at min_ms or max_ms at the furthest, and then covers less.");
   FIELD(Reading<double>, p50_high_ms, "The upper end.");
   FIELD(bool, p50_interval_spans_processes, "True if it also allows for the differences between processes, which takes three of them.");
   FIELD(Reading<double>, mean_ms, "The mean.");

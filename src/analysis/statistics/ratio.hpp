@@ -21,7 +21,7 @@ inline constexpr std::size_t kFewestForSpread = 3;
 
 // No two processes of one model differ by this much. bench/process_spread.py measures by how much
 // they do.
-inline constexpr double kProcessFactor = 3;
+inline constexpr double kProcessFactor = 4;
 
 // The mean without the lowest and the highest fifth, which a disturbed process cannot drag far.
 double trimmed_mean(std::span<const double> values);

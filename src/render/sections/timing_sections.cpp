@@ -89,10 +89,14 @@ void add_latency(const Run& run, Medium medium, Section& section) {
   }
   section.add(std::move(table));
   if (latency.p50_low_ms) {
+    const bool is_cut_off =
+        latency.p50_interval_spans_processes && (latency.p50_low_ms.get() == latency.min_ms.get() ||
+                                                 latency.p50_high_ms.get() == latency.max_ms.get());
     section.field(
         "p50 interval",
-        fmt::format("{} to {} (95%); {} can differ by more", scale.number(latency.p50_low_ms),
+        fmt::format("{} to {} ({}); {} can differ by more", scale.number(latency.p50_low_ms),
                     scale.text(latency.p50_high_ms),
+                    is_cut_off ? "under 95%, since it ends at the samples: raise --repeat" : "95%",
                     latency.p50_interval_spans_processes ? "a later run" : "another process"));
   }
   if (run.processes.size() > 1) {

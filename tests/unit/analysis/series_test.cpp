@@ -80,6 +80,27 @@ TEST(MedianInterval, OfProcessesThatHardlyOverlapIsNotSetByAnOutlier) {
   EXPECT_EQ(interval.value().low, 1);
 }
 
+TEST(MedianInterval, CoversAcrossProcessesAsFarAsTheirSamplesReach) {
+  std::mt19937 random(3);
+  for (const auto& [processes, least] : {std::pair(3, 320), {10, 372}}) {
+    int covered = 0;
+    for (int trial = 0; trial < 400; ++trial) {
+      std::vector<double> samples;
+      samples.reserve(static_cast<std::size_t>(processes) * 20);
+      std::vector<std::span<const double>> blocks;
+      for (const double level : noise(processes, 0, random)) {
+        // Processes differ five times as much as their samples do.
+        for (const double sample : noise(20, 0, random))
+          samples.push_back(std::pow(level, 5) * sample);
+        blocks.push_back(std::span(samples).last(20));
+      }
+      const Interval interval = median_interval(samples, blocks).value();
+      covered += interval.low <= 1 && interval.high >= 1 ? 1 : 0;
+    }
+    EXPECT_GE(covered, least) << processes;
+  }
+}
+
 TEST(Series, LevellingLeavesWhatIsNotTheDatasDoing) {
   EXPECT_THAT(levelled(Samples{{300, 2}, {1, 0}, {20, 1}, {600, 2}, {1, 0}}),
               ElementsAre(1, 1, 1, 2, 1));
