@@ -17,6 +17,7 @@ using Call = Script::Call;
 struct Schedules : ScriptedLab {
   ort_runner::Run run(const std::string& flags, std::size_t shapes = 1) {
     Record record = prepare(options_of("", flags).measured);
+    record.device.emulation.reset();  // scripted times hold under qemu too
     if (shapes > 1) record.plan.further_sets.resize(shapes - 1, record.plan.recipes());
     for (std::size_t i = 0; shapes > 1 && i < shapes; ++i)
       record.plan.cycle.push_back({{"n", static_cast<std::int64_t>(i)}});
