@@ -95,12 +95,13 @@ int show_report(const Options& options, Console& console) {
   const std::string& path = options.reports.front();
   const Limits& limits = options.measured.limits;
   const bool has_limits = limits != Limits();
-  Result result = read_report(path);
+  SavedReport saved = read_report(path);
+  Result& result = saved.result;
   if (has_limits) apply_limits(limits, result);
   if (has_limits && result.outcome().gates.empty())
     throw bad_input("--strict needs a gate, and the report has none. Add one, such as --max-p50.");
   try {
-    print(options.format == Format::kJson ? saved_json_text(path, result)
+    print(options.format == Format::kJson ? saved.json_text(result)
                                           : render(result, {options.format, wants_colour()}));
   } catch (const Error&) {
     throw;

@@ -57,7 +57,7 @@ int compare_reports(const Options& options, Console& console) {
   const Words labels = labels_of_paths(options.models);
   Cases cases;
   for (const std::string& path : options.models) {
-    Result saved = read_report(path);
+    Result saved = read_report(path).result;
     if (saved.kind != Kind::kRun) {
       throw bad_input("'{}' is a report of kind \"{}\"; only those of plain runs can be compared",
                       path, name_of(saved.kind));

@@ -154,6 +154,18 @@ void read_into(T& value, const Json& json, const std::string& path, const Json& 
   }
 }
 
+std::string text_with_gates(Json& json, const Result& result) {
+  const auto set_gates = [](Json& owner, const Outcome& outcome) {
+    owner["gate_failures"] = outcome.gate_failures;
+    if (owner.contains("gates") || !outcome.gates.empty()) owner["gates"] = written(outcome.gates);
+  };
+  set_gates(json, result.outcome());
+  for (std::size_t i = 0; result.run() == nullptr && i < result.comparison().cases.size(); ++i) {
+    set_gates(json["cases"][i], result.comparison().cases[i].run.outcome);
+  }
+  return indented_text(json);
+}
+
 void check_figures(const Run& run) {
   const Latency& latency = run.latency;
   if (latency.sample_count > 0 && (!latency.p50_ms || !latency.p99_ms || !run.load_ms))
@@ -179,8 +191,8 @@ std::string json_text(const Signature& signature) { return indented_text(written
 std::string number_text(double number) { return written(number).dump(); }
 std::string number_text(Count count) { return written(count).dump(); }
 
-Result read_report(const std::string& path) {
-  const Json json = read_report_json(path);
+SavedReport read_report(const std::string& path) {
+  Json json = read_report_json(path);
   Result result;
   try {
     read_into(result, json, "", Json::object());
@@ -200,20 +212,9 @@ Result read_report(const std::string& path) {
                         ? "a field is missing, or of another kind"
                         : error.what());
   }
-  return result;
-}
-
-std::string saved_json_text(const std::string& path, const Result& result) {
-  Json json = read_report_json(path);
-  const auto set_gates = [](Json& owner, const Outcome& outcome) {
-    owner["gate_failures"] = outcome.gate_failures;
-    if (owner.contains("gates") || !outcome.gates.empty()) owner["gates"] = written(outcome.gates);
-  };
-  set_gates(json, result.outcome());
-  for (std::size_t i = 0; result.run() == nullptr && i < result.comparison().cases.size(); ++i) {
-    set_gates(json["cases"][i], result.comparison().cases[i].run.outcome);
-  }
-  return indented_text(json);
+  return {std::move(result), [file = std::move(json)](const Result& gated) mutable {
+            return text_with_gates(file, gated);
+          }};
 }
 
 }  // namespace ort_runner

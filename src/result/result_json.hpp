@@ -1,5 +1,7 @@
 #pragma once
 
+#include <functional>
+
 #include "result/result.hpp"
 
 namespace ort_runner {
@@ -17,10 +19,13 @@ std::string number_text(Count count);
 // Whether the file holds JSON rather than a model.
 bool is_saved_report(const std::string& path);
 
-// Throws unless it is a whole report of a kind and a schema that this release knows.
-Result read_report(const std::string& path);
+struct SavedReport {
+  Result result;
+  // The file again, with the fields that this release does not know, and with that result's gates.
+  std::function<std::string(const Result&)> json_text;
+};
 
-// The file again, with the fields that this release does not know, and with the result's gates.
-std::string saved_json_text(const std::string& path, const Result& result);
+// Throws unless it is a whole report of a kind and a schema that this release knows.
+SavedReport read_report(const std::string& path);
 
 }  // namespace ort_runner

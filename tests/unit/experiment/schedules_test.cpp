@@ -41,7 +41,7 @@ struct Schedules : ScriptedLab {
     return *read_report(
                 folder.write("run.json",
                              json_text(Result{kSchemaVersion, Kind::kRun, "", {}, measured})))
-                .run();
+                .result.run();
   }
 
   Comparison compared(const std::string& flags) {

@@ -46,7 +46,7 @@ std::vector<Result> full_results() {
 TEST(Render, ASavedReportLooksLikeTheLiveOne) {
   const TemporaryFolder folder;
   for (const Result& live : full_results()) {
-    const Result saved = read_report(folder.write("report.json", json_text(live)));
+    const Result saved = read_report(folder.write("report.json", json_text(live))).result;
     for (int format = 0; format <= static_cast<int>(Format::kJson); ++format) {
       const RenderOptions options{static_cast<Format>(format)};
       EXPECT_EQ(render(saved, options), render(live, options));
@@ -63,7 +63,7 @@ void list_places(const Json& value, const Json::json_pointer& place,
 
 bool is_refused(const std::string& path, Format format) {
   try {
-    return render(read_report(path), {format}).empty();
+    return render(read_report(path).result, {format}).empty();
   } catch (const Error&) {
     return true;
   } catch (const std::bad_optional_access&) {
