@@ -138,3 +138,12 @@ def test_the_largest_need_counts_one_data_set_as_an_app_would_hold_it(runner):
     flags = (rows_model(), *files([1 << 15] * 24), *BRIEF, "--iterations", 24)
     result = runner(*flags, "--max-peak-memory", "12MiB")
     assert result.report["memory"]["inputs_bytes"] > 20 << 20
+
+
+def test_strict_keeps_the_limits_of_a_saved_comparison(runner):
+    run = runner(rows_model(), *files([4, 4, 4]), *BRIEF)
+    old = with_times(run.report, "old.json", [1, 1, 1])
+    gates = ("--max-p50", "1ms", "--fail-if-slower", "900%")
+    new = with_times(run.report, "new.json", [1, 1, 1])
+    failed = runner("compare", old, new, *gates, "--max-memory", "1GiB", "--max-p99", "1us", code=3)
+    assert "--max-p99" in runner("show", failed.saved[0], "--strict", code=3).err

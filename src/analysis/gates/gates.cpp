@@ -168,6 +168,10 @@ void apply_gates(Comparison& comparison) {
 
 void apply_limits(const Limits& limits, Result& result) {
   const auto apply = [&](Run& run) {
+    // In a comparison of saved runs, these came from its own flags, and not from the run's config.
+    if (!limits.has_gates() && !run.outcome.gates.empty()) {
+      return list_failures(limits.strict && run.outcome.status == Status::kOk, run.outcome);
+    }
     Limits chosen = limits.has_gates() ? limits : run.config.asked.limits;
     chosen.strict = limits.strict;
     apply_limits(chosen, run);
