@@ -34,6 +34,8 @@ inline constexpr auto kWarningKinds = std::to_array<WarningKind>({
   {"too_many_threads", Beside::kRun}, {"partial_placement", Beside::kRun},
   {"value_dependent", Beside::kRun}, {"empty_output", Beside::kRun},
   {"nonfinite_output", Beside::kRun}, {"weights_as_inputs", Beside::kRun},
+  {"one_call", Beside::kRun}, {"cache_wrong", Beside::kRun}, {"cache_not_checked", Beside::kRun},
+  {"state_on_host", Beside::kRun}, {"guessed_wiring", Beside::kRun},
   {"tract_settings", Beside::kRun}, {"other_engine", Beside::kRun},
   {"incomplete_run", Beside::kLatency}, {"no_warmup", Beside::kLatency},
   {"few_samples", Beside::kLatency}, {"sample_limit", Beside::kLatency},

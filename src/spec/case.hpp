@@ -16,10 +16,12 @@
 namespace ort_runner {
 
 using AxisCycles = std::map<std::string, std::vector<std::int64_t>>;
+using Lengths = std::vector<std::int64_t>;
 using Shapes = std::map<std::string, Shape>;
 
 inline constexpr std::int64_t kMaxIterations = 10'000'000;
 inline constexpr std::int64_t kDefaultIntFillMax = 15;
+inline constexpr std::int64_t kMostNewTokens = 32'768;
 inline constexpr std::size_t kMostCycledShapes = 64;
 
 enum class Fill : std::uint8_t { kRandom, kOnes, kZeros };
@@ -62,6 +64,35 @@ struct InputSettings {
           "Every file or folder given to --inputs.", .flag = "--inputs", .key = "all_inputs", .file = FileRole::kRead);
 
   bool operator==(const InputSettings&) const = default;
+};
+
+// For a model that is called in a loop, and for one that takes or makes audio or video.
+struct LoopSettings {
+  SETTING(bool, generate, false, kLoop, "", "Time whole generations: a prompt, then greedy steps",
+          "Whether each sample is a whole generation.");
+  SETTING(Lengths, prompt_tokens, {}, kLoop, "N[,N...]", "Length of the prompt; a list gives a row each (128, or what fits)",
+          "The lengths of the prompt that were asked for; null for the default.", .unset = "null");
+  SETTING(std::optional<std::int64_t>, new_tokens, {}, kLoop, "N", "Tokens to generate (64, or what fits)",
+          "The tokens to generate; null for the default.", .least = 1, .most = kMostNewTokens);
+  SETTING(std::optional<std::string>, cache, {}, kLoop, "shared|growing", "One buffer for the whole cache, or a new one in each step (shared, where the graph allows)",
+          "The kind of cache that was asked for; null for the model's own.");
+  SETTING(bool, stream, false, kLoop, "", "Give each call the state that the last one left",
+          "Whether each call got the last call's state.");
+  SETTING(KeyValues, states, {}, kLoop, "OUTPUT=INPUT", "Feed this output back to that input; OUTPUT=none if it is no state (repeatable)",
+          "From --state: the input for each output.", .flag = "--state", .takes_several = true);
+  SETTING(std::optional<double>, chunk_ms, {}, kLoop, "TIME", "How much audio or video one call covers, for the real-time factor",
+          "From --chunk: the media that one call covers.", .flag = "--chunk", .is_above_zero = true, .effect = Effect::kPace);
+  SETTING(std::optional<std::int64_t>, sample_rate, {}, kLoop, "N", "The output is audio of this many samples a second, for the real-time factor",
+          "From --sample-rate: the rate of the audio that the model makes.", .least = 1, .effect = Effect::kNone);
+  SETTING(bool, paced, false, kLoop, "", "Start a call for each --chunk, as live media would",
+          "Whether the rate was to be that of the media.", .effect = Effect::kPace);
+  SETTING(std::optional<std::string>, variant, {}, kModel, "NAME", "Which of a folder's files: q4, fp16..., or fp32 for those with no suffix",
+          "The variant of a folder that was asked for.");
+  SETTING(std::optional<std::string>, decoder, {}, kModel, "merged|split", "Which of a folder's decoders (merged)",
+          "The form of a folder's decoder that was asked for.");
+
+  bool is_loop() const { return generate || stream; }
+  bool operator==(const LoopSettings&) const = default;
 };
 
 // Whatever is empty here stays at the runtime's own default. Choices keep their flag's spelling.
@@ -163,6 +194,12 @@ struct Limits {
           "The gate on the larger of the peak while loading, and inputs, weights and the working set's peak; null for none.", .flag = "--max-peak-memory", .key = "max_peak_memory_bytes", .effect = Effect::kNone, .commands = kEveryCommand);
   SETTING(std::optional<double>, missed, {}, kGates, "PERCENT", "The most of --rate's deadlines that may be missed",
           "The gate on missed deadlines, as a share of the calls that were due; null for none.", .flag = "--max-missed", .key = "max_missed", .effect = Effect::kNone, .commands = kEveryCommand);
+  SETTING(std::optional<double>, first_token_ms, {}, kGates, "TIME", "The most that the time to the first token may be",
+          "The gate on the time to the first token; null for none.", .flag = "--max-first-token", .key = "max_first_token_ms", .effect = Effect::kNone, .commands = kEveryCommand);
+  SETTING(std::optional<double>, tokens_per_s, {}, kGates, "N", "The fewest tokens a second that decoding may give",
+          "The gate on decoded tokens a second; null for none.", .flag = "--min-tokens-per-s", .key = "min_tokens_per_s", .effect = Effect::kNone, .commands = kEveryCommand);
+  SETTING(std::optional<double>, real_time_factor, {}, kGates, "X", "The most that the time taken over the time of the media may be",
+          "The gate on the real-time factor; null for none.", .flag = "--max-real-time-factor", .key = "max_real_time_factor", .effect = Effect::kNone, .commands = kEveryCommand);
   SETTING(bool, strict, false, kGates, "", "Exit 3 also for a gate that is not settled, as on a guessed or toy size",
           "Whether a gate that is not settled was to count as not met.", .effect = Effect::kNone, .commands = kEveryCommand, .is_for_all_cases = true);
 
@@ -174,6 +211,7 @@ struct Limits {
 struct Case {
   std::string model;
   SETTINGS(InputSettings, inputs);
+  SETTINGS(LoopSettings, loop);
   SETTING(bool, fix_dims, false, kInputs, "", "Optimise the session for these sizes, as static shapes",
           "Whether the session was to be optimised for the resolved sizes; always for nnapi, qnn and tract.");
   SETTINGS(RuntimeSettings, runtime);

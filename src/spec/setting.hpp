@@ -14,8 +14,8 @@ enum Command : std::uint8_t { kRun = 1, kCompare = 2, kTune = 4, kShow = 8, kEve
 
 // In the order of --help.
 // clang-format off
-enum class Group : std::uint8_t { kComparing, kModel, kInputs, kLength, kCalling, kDiagnosis,
-                                  kGates, kSession, kProvider, kEngine, kOutput };
+enum class Group : std::uint8_t { kComparing, kModel, kInputs, kLoop, kLength, kCalling,
+                                  kDiagnosis, kGates, kSession, kProvider, kEngine, kOutput };
 // clang-format on
 
 enum class Effect : std::uint8_t {

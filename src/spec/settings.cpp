@@ -48,6 +48,8 @@ void parse_into(T& member, const Setting& row, std::string_view text, InputSetti
     member = parse_text(row, text);
   } else if constexpr (std::is_same_v<T, Words>) {
     member.push_back(parse_text(row, text));
+  } else if constexpr (std::is_same_v<T, Lengths>) {
+    member = parse_sizes(text);
   } else if constexpr (std::is_same_v<T, CpuSet>) {
     member = parse_cpus(text, cpu_clusters("/", allowed_cpus()));
   } else if constexpr (std::is_same_v<T, KeyValues>) {
@@ -77,7 +79,7 @@ Words typed(const T& member, const Setting& row, const InputSettings& inputs) {
     return {std::string(split(row.value, '|').at(static_cast<std::size_t>(member)))};
   } else if constexpr (std::is_same_v<T, Words>) {
     return member;
-  } else if constexpr (std::is_same_v<T, CpuSet>) {
+  } else if constexpr (std::is_same_v<T, CpuSet> || std::is_same_v<T, Lengths>) {
     return {fmt::format("{}", fmt::join(member, ","))};
   } else if constexpr (kIsA<T, std::map>) {
     Words entries;
