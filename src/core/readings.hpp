@@ -47,11 +47,18 @@ struct ProviderChoice {
   std::optional<std::string> emulation;  // as in DeviceInfo
 };
 
+// One model of several that a process holds.
+struct StageLoad {
+  double load_ms = 0;
+  std::optional<std::uint64_t> bytes;  // what it added and kept, its mapped files included
+};
+
 struct LoadResult {
   double load_ms = 0;
   std::vector<Placement> placement;  // empty where only a verbose log would tell
   ProviderChoice provider;
   std::optional<std::int64_t> session_threads;
+  std::vector<StageLoad> stages;  // of a generation
 };
 
 // One inference.
@@ -59,9 +66,35 @@ struct Sample {
   double ms = 0;
   std::size_t set = 0;  // the data set, or the shape of a cycle, that it ran on
   double delay_ms = 0;  // with a rate: how long after its time it started
+  std::uint32_t audio_samples = 0;  // that it made, where those are counted
 };
 
 using Samples = std::vector<Sample>;
+
+// The parts of one sample that is a whole generation.
+struct GenerationTimes {
+  // Inside the runtime.
+  struct Stage {
+    double prompt_ms = 0;  // before the first token
+    double steps_ms = 0;
+  };
+
+  std::size_t set = 0;
+  std::vector<double> token_ms;  // the wait for each token, the first one included
+  std::vector<Stage> stages;
+};
+
+// What a generation on one data set gave, and how its last step compares with a whole pass. Both
+// distances are shares of the spread of that pass's logits.
+struct GenerationCheck {
+  std::int64_t prompt_tokens = 0;
+  std::vector<std::int64_t> tokens;
+  std::uint64_t cache_bytes = 0;
+  std::optional<std::string> why_not_checked;
+  double error = 0;
+  double context_effect = 0;  // of a pass in which only the last token is the same
+  std::vector<std::optional<std::uint64_t>> arena_peaks;  // by stage
+};
 using SetList = std::vector<std::size_t>;
 
 // A process's memory, split by who is responsible for it.

@@ -14,6 +14,14 @@ Values Engine::make_values(DataSet& set) {
   return values;
 }
 
+Value Engine::make_zeros(ElementType /*type*/, const Shape& /*shape*/) {
+  throw run_failed("{} cannot hold a state between calls", info.name);
+}
+
+TensorView Engine::view_of(Value /*value*/) {
+  throw run_failed("{} does not show its tensors in place", info.name);
+}
+
 std::unique_ptr<Engine> open_engine(const RuntimeSettings& settings,
                                     const Descriptor& sample_buffer) {
   // Official builds of ONNX Runtime report to Microsoft from the moment they are loaded.

@@ -43,6 +43,8 @@ struct Batch {
   // With a period, iteration i is due at first_due_s + i * period_s after the warm-up's end.
   double period_s = 0;
   double first_due_s = 0;
+  std::int64_t parts = 0;  // slots that come before each inference's own, as a generation's tokens
+  std::optional<std::size_t> audio_output;  // whose length is noted after each inference
 };
 
 struct BatchCost {
@@ -62,7 +64,8 @@ class Session {
   // run's outputs in `outputs`.
   virtual void bind(const Values& /*inputs*/, Values& /*outputs*/) {}
 
-  // One inference and nothing else: this is what the timer surrounds. `outputs` must be empty.
+  // One inference and nothing else: this is what the timer surrounds. An output that is not empty
+  // is written in place.
   virtual void run(const Values& inputs, Values& outputs) = 0;
 
   // Fills `outputs` outside the timer, where the last run wrote to memory that was bound instead.
@@ -110,7 +113,14 @@ struct LoadData {
   std::span<const DataSet> sets;          // for an engine that optimises for their shapes
 };
 
-// An inference runtime. It holds one model at a time, and must outlive its sessions and values.
+// A tensor's own memory.
+struct TensorView {
+  ElementType type = ElementType::kUndefined;
+  Shape shape;
+  std::span<char> bytes;
+};
+
+// An inference runtime. It must outlive its sessions and values.
 class Engine : public ValueOwner {
  public:
   // Where the model runs.
@@ -126,6 +136,12 @@ class Engine : public ValueOwner {
   // "y/0/values"; an empty sequence or optional has none.
   virtual void copy_tensors(const std::string& name, Value value,
                             std::vector<NamedTensor>& copies) = 0;
+
+  // A tensor that owns its memory. For an engine that streams.
+  virtual Value make_zeros(ElementType type, const Shape& shape);
+
+  // For an engine that generates.
+  virtual TensorView view_of(Value value);
 
   // Throws if the placement is known, and the chosen provider has no node in it.
   virtual std::unique_ptr<Session> load(const LoadRequest& request, const LoadData& data) = 0;

@@ -14,13 +14,15 @@ struct EngineTraits {
   bool is_onnxruntime = true;
   bool has_threads = true;
   bool fixes_every_axis = false;  // named or not, as it loads a model
+  bool streams = true;            // an output can be the next call's input, with no copy
+  bool generates = true;          // that, with shapes that change and logits read in place
 };
 
 // The first is the default.
 inline constexpr auto kEngines = std::to_array<EngineTraits>({
     {"ort", "--ort-dylib"},
-    {"tract", "--tract-dylib", false, false, true},
-    {"python", "--python"},
+    {"tract", "--tract-dylib", false, false, true, true, false},
+    {"python", "--python", true, true, false, false, false},
 });
 
 // A report of a later release may name one that is not known here.

@@ -7,6 +7,8 @@ namespace {
 
 constexpr std::int64_t kSamplesAtFirstLook = 30;
 
+double milliseconds(std::int64_t ns) { return static_cast<double>(ns) / 1e6; }
+
 }  // namespace
 
 BatchPlanner::BatchPlanner(const TimingRequest& request, SampleSink sink)
@@ -21,7 +23,8 @@ std::int64_t BatchPlanner::in_whole_passes(std::int64_t count) const {
 }
 
 std::optional<Batch> BatchPlanner::next() {
-  constexpr auto kCapacity = static_cast<std::int64_t>(SampleBuffer::kCapacity);
+  const std::int64_t parts = request_.tokens + request_.stages;
+  const std::int64_t capacity = static_cast<std::int64_t>(SampleBuffer::kCapacity) / (parts + 1);
   const Schedule& schedule = request_.schedule;
   const double seconds = cost_.measured.seconds;
   std::optional<double> limit_s = schedule.duration_s;
@@ -36,16 +39,18 @@ std::optional<Batch> BatchPlanner::next() {
     limit_s = done_ < std::ssize(request_.pass) ? request_.first_pass_s : std::nullopt;
   }
   if (done_ >= end || (done_ > 0 && limit_s && seconds >= *limit_s)) return std::nullopt;
-  Batch batch{.warmup = std::min(schedule.warmup - warmed_, kCapacity),
+  Batch batch{.warmup = std::min(schedule.warmup - warmed_, capacity),
               .timeout_s = schedule.iteration_timeout_s,
               .callers = schedule.callers,
               .first_turn = warmed_ + done_,
               .turn_length = request_.turn_length,
-              .order = request_.pass};
+              .order = request_.pass,
+              .parts = parts,
+              .audio_output = request_.audio_output};
   // A pass starts at its first set, wherever the warm-up ended.
   if (!request_.pass.empty() && batch.warmup > 0) return batch;
   batch.first_turn += in_whole_passes(warmed_) - warmed_;
-  batch.iterations = std::min(end - done_, kCapacity - batch.warmup);
+  batch.iterations = std::min(end - done_, capacity - batch.warmup);
   if (limit_s) batch.duration_s = *limit_s - seconds;
   if (schedule.rate_hz) {
     batch.first_due_s = batch.period_s = 1 / *schedule.rate_hz;
@@ -56,14 +61,28 @@ std::optional<Batch> BatchPlanner::next() {
   return batch;
 }
 
+GenerationTimes BatchPlanner::parts_at(const SampleBuffer& samples, std::size_t slot) const {
+  GenerationTimes times;
+  for (std::int64_t token = 0; token < request_.tokens; ++token)
+    times.token_ms.push_back(milliseconds(samples.duration_ns(slot++)));
+  for (std::int64_t stage = 0; stage < request_.stages; ++stage, ++slot) {
+    times.stages.push_back(
+        {milliseconds(samples.delay_ns(slot)), milliseconds(samples.duration_ns(slot))});
+  }
+  times.set = samples.set(slot);
+  return times;
+}
+
 void BatchPlanner::collect(SampleBuffer& samples, const BatchCost& cost) {
-  const auto milliseconds = [](std::int64_t ns) { return static_cast<double>(ns) / 1e6; };
-  for (std::size_t slot = 0, filled = samples.filled(); slot < filled; ++slot) {
+  const auto parts = static_cast<std::size_t>(request_.tokens + request_.stages);
+  for (std::size_t slot = parts, filled = samples.filled(); slot < filled; slot += parts + 1) {
     const bool is_warmup = warmed_ < request_.schedule.warmup;
     ++(is_warmup ? warmed_ : done_);
     (is_warmup ? sink_.warmup : sink_.samples)
         .push_back({milliseconds(samples.duration_ns(slot)), samples.set(slot),
-                    milliseconds(samples.delay_ns(slot))});
+                    milliseconds(samples.delay_ns(slot)), samples.audio_samples(slot)});
+    if (parts > 0 && !is_warmup && sink_.generations != nullptr)
+      sink_.generations->push_back(parts_at(samples, slot - parts));
   }
   samples.clear();
   cost_.measured.add(cost.measured);
@@ -74,7 +93,8 @@ void BatchWatch::look() {
   const std::size_t filled = samples_.filled(seen_);
   if (filled != seen_) last_change_ = Clock::now();
   for (; seen_ < filled; ++seen_) {
-    if (std::cmp_greater_equal(seen_, batch_.warmup)) continue;
+    const auto slot = static_cast<std::int64_t>(seen_);
+    if (slot % (batch_.parts + 1) != batch_.parts || done() >= 0) continue;
     warmup_s_ += static_cast<double>(samples_.duration_ns(seen_)) / 1e9 /
                  static_cast<double>(batch_.callers);
   }

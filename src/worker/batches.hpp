@@ -15,6 +15,7 @@ namespace ort_runner {
 struct SampleSink {
   Samples& warmup;
   Samples& samples;
+  std::vector<GenerationTimes>* generations = nullptr;  // the parts of `samples`
 };
 
 struct TimingRequest {
@@ -27,6 +28,10 @@ struct TimingRequest {
   std::optional<double> first_pass_s;
   // Asked between batches, which then start short and grow. True ends the run.
   std::function<bool(double seconds)> is_enough;
+  std::optional<std::size_t> audio_output;
+  // Of a generation.
+  std::int64_t tokens = 0;
+  std::int64_t stages = 0;
 };
 
 class BatchPlanner {
@@ -44,6 +49,7 @@ class BatchPlanner {
 
  private:
   std::int64_t in_whole_passes(std::int64_t count) const;
+  GenerationTimes parts_at(const SampleBuffer& samples, std::size_t slot) const;
 
   const TimingRequest& request_;
   SampleSink sink_;
@@ -64,7 +70,9 @@ class BatchWatch {
   void look();
 
   // Negative during the warm-up.
-  std::int64_t done() const { return static_cast<std::int64_t>(seen_) - batch_.warmup; }
+  std::int64_t done() const { 
+    return (static_cast<std::int64_t>(seen_) / (batch_.parts + 1)) - batch_.warmup;
+  }
   double seconds() const { return seconds_since(start_) - (done() < 0 ? 0 : warmup_s_); }
 
  private:

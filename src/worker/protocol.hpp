@@ -5,6 +5,7 @@
 #include "engine/messages.hpp"
 #include "platform/channel.hpp"
 #include "worker/timing_loop.hpp"
+#include "worker/workload.hpp"
 
 // What the two processes say to each other. Both are the same executable, so it has no version.
 //
@@ -24,6 +25,7 @@ struct LoadCommand {
   LoadRequest request;
   std::vector<std::string> outputs;
   std::vector<std::string> model_files;
+  std::optional<Workload::Loop> loop;
 };
 
 ORT_RUNNER_MESSAGE(RuntimeInfo, version, path, build, load_ms, name)
@@ -32,10 +34,19 @@ ORT_RUNNER_MESSAGE(ValuePattern, domains, stride)
 ORT_RUNNER_MESSAGE(InputRecipe, name, type, shape, archive, entry, fill, seed, int_max, values,
                    file, container, items, key_type, origin_name, origin_type)
 ORT_RUNNER_MESSAGE(OutputFault, name, is_empty, nans, infinities)
-ORT_RUNNER_MESSAGE(LoadCommand, request, outputs, model_files)
+ORT_RUNNER_MESSAGE(Wire, input, feed, source, slot, type, shape, seen, unseen, fills_from_end)
+ORT_RUNNER_MESSAGE(Slot, type, zeros, growing_axis, is_state, is_shared)
+ORT_RUNNER_MESSAGE(Tap, output, slot, is_first_only)
+ORT_RUNNER_MESSAGE(WiredStage, role, inputs, taps, logits)
+ORT_RUNNER_MESSAGE(Wiring, stages, slots, prompt, counted, new_tokens, tokens_per_call)
+ORT_RUNNER_MESSAGE(Workload::Loop, wiring, earlier_models)
+ORT_RUNNER_MESSAGE(LoadCommand, request, outputs, model_files, loop)
+ORT_RUNNER_MESSAGE(GenerationCheck, prompt_tokens, tokens, cache_bytes, why_not_checked, error,
+                   context_effect, arena_peaks)
+ORT_RUNNER_MESSAGE(StageLoad, load_ms, bytes)
 ORT_RUNNER_MESSAGE(Placement, provider, nodes, operators)
 ORT_RUNNER_MESSAGE(ProviderChoice, options, plugin, emulation)
-ORT_RUNNER_MESSAGE(LoadResult, load_ms, placement, provider, session_threads)
+ORT_RUNNER_MESSAGE(LoadResult, load_ms, placement, provider, session_threads, stages)
 ORT_RUNNER_MESSAGE(ArenaUse, in_use, most_in_use)
 ORT_RUNNER_MESSAGE(MemoryUsage, anonymous_pss, anonymous_rss, anonymous_private_dirty,
                    model_file_pss, model_file_rss, model_file_mapped, other_file_rss, swapped)

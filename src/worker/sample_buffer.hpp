@@ -10,7 +10,9 @@ namespace ort_runner {
 
 // Durations in memory that the worker and its parent share. Recording one costs no system call,
 // the parent sees progress without disturbing the worker, and they survive the worker's death.
-// Each inference has a slot of its own, so several threads need no lock.
+// Each inference has a slot of its own, so several threads need no lock. Before its own, a
+// generation has one for each token and then one for each stage, whose delay is its time on the
+// prompt and whose duration is that on the steps.
 class SampleBuffer {
  public:
   // As many as fit in 1 MiB. A limit on the size of files holds for this memory too.
@@ -23,9 +25,11 @@ class SampleBuffer {
 
   // `delay_ns` is how long after its scheduled time the inference started, and `set` the index of
   // the data set that it ran on.
-  void put(std::size_t slot, std::int64_t duration_ns, std::int64_t delay_ns, std::size_t set) {
+  void put(std::size_t slot, std::int64_t duration_ns, std::int64_t delay_ns, std::size_t set,
+           std::uint32_t audio_samples = 0) {
     slots_[slot].delay_ns = delay_ns;
-    slots_[slot].set = set;
+    slots_[slot].set = static_cast<std::uint32_t>(set);
+    slots_[slot].audio_samples = audio_samples;
     slots_[slot].duration_ns.store(std::max<std::int64_t>(duration_ns, 1),
                                    std::memory_order_release);
   }
@@ -40,7 +44,8 @@ class SampleBuffer {
     return slots_[slot].duration_ns.load(std::memory_order_acquire);
   }
   std::int64_t delay_ns(std::size_t slot) const { return slots_[slot].delay_ns; }
-  std::size_t set(std::size_t slot) const { return static_cast<std::size_t>(slots_[slot].set); }
+  std::size_t set(std::size_t slot) const { return slots_[slot].set; }
+  std::uint32_t audio_samples(std::size_t slot) const { return slots_[slot].audio_samples; }
 
   void clear() {
     for (std::size_t slot = filled(); slot-- > 0;) slots_[slot].duration_ns = 0;
@@ -51,7 +56,8 @@ class SampleBuffer {
   struct Slot {
     std::atomic<std::int64_t> duration_ns;  // 0 while the slot is empty
     std::int64_t delay_ns;
-    std::uint64_t set;
+    std::uint32_t set;
+    std::uint32_t audio_samples;  // which Python leaves at 0
   };
 
   SharedMemory memory_;

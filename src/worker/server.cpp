@@ -8,11 +8,16 @@
 #include "platform/child_process.hpp"
 #include "platform/machine/cpus.hpp"
 #include "platform/machine/process_memory.hpp"
+#include "worker/loop/load_stages.hpp"
+#include "worker/loop/stream_session.hpp"
 #include "worker/output_faults.hpp"
 #include "worker/protocol.hpp"
 
 namespace ort_runner {
 namespace {
+
+// Enough for a state that is wired wrongly to show in the outputs.
+constexpr int kComparedStreamCalls = 4;
 
 // The model's own thread settings, on the CPU: the threads are the runtime's cost, not the model's.
 SessionSettings primer_settings(const SessionSettings& model) {
@@ -42,8 +47,9 @@ class Server {
     if (command == "outputs") return output_shapes();
     if (command == "arena") return caller().session->arena_use();
     if (command == "fetch_outputs") return tensors_to_message(outputs_of(argument));
+    if (command == "check_generation") return generation_->check(inputs_.at(argument));
     if (command == "memory") return read_memory();
-    if (command == "end_profile") return caller().session->end_profile();
+    if (command == "end_profile") return end_profile();
     if (command == "unload") return unload();
     throw run_failed("the worker has no command '{}'", command);
   }
@@ -52,6 +58,7 @@ class Server {
   Json start(const RuntimeSettings& settings) {
     if (!settings.cpus.empty()) confine_to_cpus(settings.cpus);
     engine_ = open_engine(settings, samples_.descriptor());
+    fixes_every_axis_ = engine_named(settings.engine).fixes_every_axis;
     meter_.set_process(engine_->process());
     return engine_->info;
   }
@@ -93,12 +100,19 @@ class Server {
     const auto callers = std::span(callers_).first(
         std::min(callers_.size(), static_cast<std::size_t>(batch.callers)));
     last_run_is_known_ = inputs_.size() == 1 && batch.callers == 1;
-    return run_batch(callers, inputs_, batch, samples_);
+    return run_batch(callers, inputs_, batch, samples_,
+                     {[&](std::size_t slot) { generation_->put_parts_at(samples_, slot); },
+                      [&](Value value) { return engine_->shape_of(value); }});
   }
 
   Json output_shapes() {
-    if (!last_run_is_known_) caller().run(inputs_.at(0));
     std::vector<std::optional<Shape>> shapes;
+    if (generation_ != nullptr) {
+      for (const NamedTensor& one : generation_->tokens_and_logits(inputs_.at(0)))
+        shapes.emplace_back(one.tensor.shape());
+      return shapes;
+    }
+    if (!last_run_is_known_ && stream_ == nullptr) caller().run(inputs_.at(0));
     for (const Value output : caller().outputs.all()) {
       shapes.push_back(output == Value() ? std::nullopt : engine_->shape_of(output));
     }
@@ -115,8 +129,7 @@ class Server {
     }
   }
 
-  std::vector<NamedTensor> outputs_of(std::size_t set) {
-    caller().run(inputs_.at(set));
+  std::vector<NamedTensor> last_outputs() {
     std::vector<NamedTensor> copies;
     for (std::size_t i = 0; i < outputs_.size(); ++i) {
       engine_->copy_tensors(outputs_[i], caller().outputs.all()[i], copies);
@@ -124,10 +137,26 @@ class Server {
     return copies;
   }
 
+  std::vector<NamedTensor> outputs_of(std::size_t set) {
+    if (generation_ != nullptr) {
+      std::vector<NamedTensor> logits;
+      logits.push_back(generation_->forced_logits(inputs_.at(set)));
+      return logits;
+    }
+    if (stream_ != nullptr) stream_->rewind();
+    for (int call = 0; call < (stream_ != nullptr ? kComparedStreamCalls : 1); ++call)
+      caller().run(inputs_.at(set));
+    return last_outputs();
+  }
+
   Json inspect(const std::optional<std::string>& save_path) {
+    const auto tensors_of = [&](std::size_t set) {
+      if (generation_ != nullptr) return generation_->tokens_and_logits(inputs_.at(set));
+      return stream_ != nullptr ? last_outputs() : outputs_of(set);
+    };
     std::vector<OutputFault> faults;
-    for (std::size_t set = 0; set < inputs_.size(); ++set) {
-      const std::vector<NamedTensor> tensors = outputs_of(set);
+    for (std::size_t set = 0; set < (stream_ != nullptr ? 1 : inputs_.size()); ++set) {
+      const std::vector<NamedTensor> tensors = tensors_of(set);
       if (set == 0 && save_path) write_npz(*save_path, tensors);
       add_faults(outputs_, tensors, faults);
     }
@@ -144,8 +173,32 @@ class Server {
     meter_.set_model_files(command.model_files);
     meter_.reset_peak();
     outputs_ = command.outputs;
-    add_caller(engine_->load(command.request, {.sets = sets_}));
+    if (command.loop) {
+      // Not bound yet, since a cache is no part of the weights.
+      callers_.push_back({load_loop(command.request, *command.loop), Values(*engine_, outputs_)});
+    } else {
+      add_caller(engine_->load(command.request, {.sets = sets_}));
+    }
     return caller().session->loaded;
+  }
+
+  std::unique_ptr<Session> load_loop(const LoadRequest& request, const Workload::Loop& loop) {
+    if (loop.wiring.new_tokens > 0) {
+      auto session = load_stages(*engine_, request, loop, meter_);
+      generation_ = session.get();
+      return session;
+    }
+    const auto calls =
+        fixes_every_axis_ ? shapes_of_calls(loop.wiring, sets_) : std::vector<DataSet>();
+    auto session = std::make_unique<StreamSession>(*engine_, loop.wiring,
+                                                   engine_->load(request, {.sets = calls}));
+    stream_ = session.get();
+    return session;
+  }
+
+  Json end_profile() {
+    return generation_ != nullptr ? generation_->end_profiles()
+                                  : Words{caller().session->end_profile()};
   }
 
   Json read_memory() {
@@ -154,6 +207,8 @@ class Server {
   }
 
   Json unload() {
+    generation_ = nullptr;
+    stream_ = nullptr;
     callers_.clear();
     return {};
   }
@@ -173,6 +228,10 @@ class Server {
   std::vector<std::string> outputs_;
   std::vector<Caller> callers_;    // of one loaded model
   bool last_run_is_known_ = true;  // it was the first caller's, on the first data set
+  bool fixes_every_axis_ = false;
+  // The first caller's session, if it is one of these.
+  GenerationSession* generation_ = nullptr;
+  StreamSession* stream_ = nullptr;
 };
 
 Json reply_to(Server& server, const Json& request) {

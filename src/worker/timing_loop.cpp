@@ -24,8 +24,9 @@ Clock::duration timeout_of(const Batch& batch) {
 class Stretch {
  public:
   Stretch(const Batch& batch, std::int64_t first, std::int64_t end, std::span<const Values> sets,
-          SampleBuffer& samples)
+          SampleBuffer& samples, const BatchHooks& hooks)
       : batch_(batch),
+        hooks_(hooks),
         sets_(sets),
         samples_(samples),
         is_measured_(first >= batch.warmup),
@@ -79,20 +80,30 @@ class Stretch {
         const std::size_t set = order.empty() ? place : order[place];
         const Values& inputs = sets_[set];
         caller.prepare(inputs);
+        const auto first_part = static_cast<std::size_t>(slot * (batch_.parts + 1));
+        if (batch_.parts > 0) hooks_.put_parts_at(first_part);
         const auto due = is_paced ? wait_until_due(slot) : begin_;
         const auto start = Clock::now();
         session.run(inputs, caller.outputs);
         const auto end = Clock::now();
-        samples_.put(static_cast<std::size_t>(slot), std::chrono::nanoseconds(end - start).count(),
-                     is_paced ? std::chrono::nanoseconds(start - due).count() : 0, set);
+        samples_.put(first_part + static_cast<std::size_t>(batch_.parts), std::chrono::nanoseconds(end - start).count(),
+                     is_paced ? std::chrono::nanoseconds(start - due).count() : 0, set, audio_samples_of(caller));
         // The parent looks only now and then, so it can miss an inference that overran and ended.
-        if (end - start > timeout) throw iteration_timeout_error(batch_.timeout_s);
+        if (batch_.parts == 0 && end - start > timeout) throw iteration_timeout_error(batch_.timeout_s);
         if (end - begin_ >= duration) next_ = end_;
       }
     } catch (...) {
       next_ = end_;
       throw;
     }
+  }
+
+  std::uint32_t audio_samples_of(Caller& caller) const {
+    if (!batch_.audio_output) return 0;
+    caller.session->collect(caller.outputs);
+    const Shape shape = hooks_.shape_of(caller.outputs.all()[*batch_.audio_output]).value_or(Shape());
+    if (shape.empty() || element_count(shape) == 0) return 0;
+    return static_cast<std::uint32_t>(std::ranges::max(shape));
   }
 
   // The schedule does not slip: after an overrun, the calls that are due follow at once.
@@ -104,6 +115,7 @@ class Stretch {
   }
 
   const Batch& batch_;
+  const BatchHooks& hooks_;
   std::span<const Values> sets_;
   SampleBuffer& samples_;
   bool is_measured_;
@@ -118,7 +130,7 @@ class Stretch {
 }  // namespace
 
 BatchCost run_batch(Callers callers, std::span<const Values> sets, const Batch& batch,
-                    SampleBuffer& samples) {
+                    SampleBuffer& samples, const BatchHooks& hooks) {
   Caller& leader = callers.front();
   if (const auto cost = leader.session->run_batch_remotely(batch, sets, leader.outputs)) {
     for (std::size_t slot = samples.filled(); slot-- > 0;) {
@@ -129,7 +141,7 @@ BatchCost run_batch(Callers callers, std::span<const Values> sets, const Batch& 
     return *cost;
   }
   const auto run = [&](std::int64_t first, std::int64_t end, Callers these) {
-    return first < end ? Stretch(batch, first, end, sets, samples).run(these) : Usage();
+    return first < end ? Stretch(batch, first, end, sets, samples, hooks).run(these) : Usage();
   };
   // The very first inference belongs to the cold start, which has no company.
   const std::int64_t alone = std::min<std::int64_t>(batch.warmup, batch.first_turn == 0 ? 1 : 0);

@@ -25,7 +25,7 @@ class WorkerProcess final : public Worker {
 
   LoadResult load(const Workload& workload) override {
     return call("loading the model", "load",
-                LoadCommand{workload.request, workload.step.outputs, workload.files});
+                LoadCommand{workload.request, workload.step.outputs, workload.files, workload.loop});
   }
 
   BatchCost time(const TimingRequest& request, SampleSink sink) override {
@@ -64,6 +64,9 @@ class WorkerProcess final : public Worker {
   void save_inputs(const std::string& path) override {
     call("saving the inputs", "save_inputs", path);
   }
+  GenerationCheck check_generation(std::size_t set) override {
+    return call("checking the cache", "check_generation", set);
+  }
   std::vector<NamedTensor> fetch_outputs(std::size_t set) override {
     return tensors_from_message(call("reading the outputs", "fetch_outputs", set));
   }
@@ -73,7 +76,7 @@ class WorkerProcess final : public Worker {
   std::optional<ArenaUse> read_arena() override {
     return call("reading memory", "arena").get<std::optional<ArenaUse>>();
   }
-  std::string end_profile() override { return call("writing the trace", "end_profile"); }
+  Words end_profile() override { return call("writing the trace", "end_profile"); }
   void unload() override { call("unloading the model", "unload"); }
 
  private:

@@ -5,25 +5,10 @@
 #include <string_view>
 #include <vector>
 
-#include "engine/engine.hpp"
 #include "worker/batches.hpp"
+#include "worker/workload.hpp"
 
 namespace ort_runner {
-
-using DataRecipes = std::vector<std::vector<InputRecipe>>;
-
-// What one worker is given: a model, and the step that calls it.
-struct Workload {
-  struct Step {
-    DataRecipes data_sets;  // they take turns; none where the model is only loaded
-    Words outputs;
-  };
-
-  RuntimeSettings runtime;
-  LoadRequest request;
-  Words files;  // whose pages count as the model's weights
-  Step step;
-};
 
 struct WorkerEvents {
   std::function<void(std::string_view line)> log = [](std::string_view) {};
@@ -60,13 +45,18 @@ class Worker {
   virtual std::optional<std::string> try_inputs() = 0;
 
   // Runs each data set once more and copies its outputs, so it belongs after the memory readings.
-  // Those of the first set are saved if there is a path.
+  // Those of the first set are saved if there is a path. A stream runs nothing: it has its last
+  // call's, until read_memory().
   virtual std::vector<OutputFault> inspect_outputs(const std::optional<std::string>& save_path) = 0;
 
   // Of the first data set. Needs no runtime.
   virtual void save_inputs(const std::string& path) = 0;
 
-  // Runs that data set once more, untimed.
+  // Compares the last generation on that data set with a whole pass.
+  virtual GenerationCheck check_generation(std::size_t set) = 0;
+
+  // Runs that data set once more, untimed. For a loop these are outputs that do not depend on what
+  // was timed: a stream's after a few calls from zeros, and a generation's logits on fixed tokens.
   virtual std::vector<NamedTensor> fetch_outputs(std::size_t set) = 0;
 
   // Ends a memory phase and starts the next.
@@ -74,7 +64,8 @@ class Worker {
 
   virtual std::optional<ArenaUse> read_arena() = 0;
 
-  virtual std::string end_profile() = 0;
+  // Returns the path of each stage's trace.
+  virtual Words end_profile() = 0;
 
   // Lets the provider write its caches and release its device.
   virtual void unload() = 0;

@@ -149,6 +149,14 @@ class OrtEngine final : public Engine {
     copy_value(ort_, name, std::bit_cast<OrtValue*>(value), copies);
   }
 
+  Value make_zeros(ElementType type, const Shape& shape) override {
+    return std::bit_cast<Value>(zero_value(ort_, type, shape).release());
+  }
+
+  TensorView view_of(Value value) override {
+    return view_of_value(ort_, std::bit_cast<OrtValue*>(value));
+  }
+
   std::unique_ptr<Session> load(const LoadRequest& request, const LoadData& data) override {
     const auto options = make_session_options(ort_, request);
     const int level = request.logs_placement ? ORT_LOGGING_LEVEL_VERBOSE : log_.level();

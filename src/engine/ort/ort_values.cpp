@@ -35,23 +35,33 @@ ONNXType kind_of(const OrtLibrary& ort, const OrtValue* value) {
   return kind;
 }
 
-Tensor copy_tensor(const OrtLibrary& ort, OrtValue* value, Shape shape) {
-  const auto info =
-      ort.create(ort->ReleaseTensorTypeAndShapeInfo, ort->GetTensorTypeAndShape, value);
-  ONNXTensorElementDataType type{};
-  ort.check(ort->GetTensorElementType(info.get(), &type));
-  Tensor tensor(static_cast<ElementType>(type), std::move(shape));
+Shape shape_in(const OrtLibrary& ort, const OrtTensorTypeAndShapeInfo* info) {
+  std::size_t rank = 0;
+  ort.check(ort->GetDimensionsCount(info, &rank));
+  Shape shape(rank);
+  ort.check(ort->GetDimensions(info, shape.data(), rank));
+  return shape;
+}
+
+// None for strings.
+std::span<char> bytes_of_value(const OrtLibrary& ort, OrtValue* value, ElementType type,
+                               const Shape& shape) {
+  const auto size = static_cast<std::size_t>(byte_size(type, shape).value_or(0));
+  void* data = nullptr;
+  if (size > 0) ort.check(ort->GetTensorMutableData(value, &data));
+  return {static_cast<char*>(data), size};
+}
+
+Tensor copy_tensor(const OrtLibrary& ort, OrtValue* value) {
+  const TensorView view = view_of_value(ort, value);
+  Tensor tensor(view.type, view.shape);
   for (std::size_t i = 0; i < tensor.strings().size(); ++i) {
     std::size_t length = 0;
     ort.check(ort->GetStringTensorElementLength(value, i, &length));
     tensor.strings()[i].resize(length);
     ort.check(ort->GetStringTensorElement(value, length, i, tensor.strings()[i].data()));
   }
-  if (!tensor.bytes().empty()) {
-    void* data = nullptr;
-    ort.check(ort->GetTensorMutableData(value, &data));
-    std::copy_n(static_cast<const char*>(data), tensor.bytes().size(), tensor.bytes().data());
-  }
+  std::ranges::copy(view.bytes, tensor.bytes().begin());
   return tensor;
 }
 
@@ -89,20 +99,31 @@ std::optional<Shape> tensor_shape(const OrtLibrary& ort, const OrtValue* value) 
   if (kind_of(ort, value) != ONNX_TYPE_TENSOR) return std::nullopt;
   const auto info =
       ort.create(ort->ReleaseTensorTypeAndShapeInfo, ort->GetTensorTypeAndShape, value);
-  std::size_t rank = 0;
-  ort.check(ort->GetDimensionsCount(info.get(), &rank));
-  Shape shape(rank);
-  ort.check(ort->GetDimensions(info.get(), shape.data(), rank));
-  return shape;
+  return shape_in(ort, info.get());
+}
+
+OrtHandle<OrtValue> zero_value(const OrtLibrary& ort, ElementType type, const Shape& shape) {
+  auto value =
+      ort.create(ort->ReleaseValue, ort->CreateTensorAsOrtValue, default_allocator(ort),
+                 shape.data(), shape.size(), static_cast<ONNXTensorElementDataType>(type));
+  std::ranges::fill(bytes_of_value(ort, value.get(), type, shape), 0);
+  return value;
+}
+
+TensorView view_of_value(const OrtLibrary& ort, OrtValue* value) {
+  const auto info =
+      ort.create(ort->ReleaseTensorTypeAndShapeInfo, ort->GetTensorTypeAndShape, value);
+  ONNXTensorElementDataType type{};
+  ort.check(ort->GetTensorElementType(info.get(), &type));
+  TensorView view{static_cast<ElementType>(type), shape_in(ort, info.get())};
+  view.bytes = bytes_of_value(ort, value, view.type, view.shape);
+  return view;
 }
 
 void copy_value(const OrtLibrary& ort, const std::string& name, OrtValue* value,
                 std::vector<NamedTensor>& copies) {
-  if (auto shape = tensor_shape(ort, value)) {
-    copies.push_back({name, copy_tensor(ort, value, std::move(*shape))});
-    return;
-  }
   const ONNXType kind = kind_of(ort, value);
+  if (kind == ONNX_TYPE_TENSOR) copies.push_back({name, copy_tensor(ort, value)});
   if (kind != ONNX_TYPE_SEQUENCE && kind != ONNX_TYPE_MAP) return;
   std::size_t count = 0;
   ort.check(ort->GetValueCount(value, &count));

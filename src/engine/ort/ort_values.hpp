@@ -3,6 +3,7 @@
 #include <vector>
 
 #include "core/tensor.hpp"
+#include "engine/engine.hpp"
 #include "engine/ort/ort_library.hpp"
 
 // Between this program's tensors and the runtime's values.
@@ -20,5 +21,8 @@ std::optional<Shape> tensor_shape(const OrtLibrary& ort, const OrtValue* value);
 // Appends a copy of each tensor in the value.
 void copy_value(const OrtLibrary& ort, const std::string& name, OrtValue* value,
                 std::vector<NamedTensor>& copies);
+
+OrtHandle<OrtValue> zero_value(const OrtLibrary& ort, ElementType type, const Shape& shape);
+TensorView view_of_value(const OrtLibrary& ort, OrtValue* value);
 
 }  // namespace ort_runner

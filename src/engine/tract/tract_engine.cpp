@@ -126,6 +126,12 @@ class TractEngine final : public Engine {
     }
   }
 
+  Value make_zeros(ElementType type, const Shape& shape) override {
+    NamedTensor zeros{"", Tensor(type, shape)};
+    std::ranges::fill(zeros.tensor.bytes(), 0);
+    return make_value(zeros);
+  }
+
   std::unique_ptr<Session> load(const LoadRequest& request, const LoadData& data) override {
     if (const std::string& provider = request.settings.provider; provider != "cpu") {
       throw unavailable_error(provider, run_failed("tract runs only on the CPU here"));

@@ -59,12 +59,18 @@ void MemoryMeter::reset_peak() {
   peak_was_reset_ = file && write_all(file.get(), "5");
 }
 
+std::optional<MemoryUsage> MemoryMeter::read_usage() const {
+  const auto smaps = read_text(proc_file(process_, "smaps"));
+  return smaps ? std::optional(parse_smaps(*smaps, model_files_)) : std::nullopt;
+}
+
+std::optional<MemoryUsage> MemoryMeter::look() const {
+  process_.trim_heap();
+  return read_usage();
+}
+
 std::optional<MemorySnapshot> MemoryMeter::end_phase() {
   const auto peak = find_kilobytes(read_text(proc_file(process_, "status")).value_or(""), "VmHWM");
-  const auto read_usage = [&]() -> std::optional<MemoryUsage> {
-    const auto smaps = read_text(proc_file(process_, "smaps"));
-    return smaps ? std::optional(parse_smaps(*smaps, model_files_)) : std::nullopt;
-  };
   const auto held = read_usage();
   const bool heap_returned = process_.trim_heap();
   const auto trimmed = read_usage();

@@ -38,7 +38,12 @@ class MemoryMeter {
   // cannot be read.
   std::optional<MemorySnapshot> end_phase();
 
+  // After returning free heap, within a phase.
+  std::optional<MemoryUsage> look() const;
+
  private:
+  std::optional<MemoryUsage> read_usage() const;
+
   MeteredProcess process_;
   std::vector<std::string> model_files_;
   bool peak_was_reset_ = false;

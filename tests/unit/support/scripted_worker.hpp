@@ -75,7 +75,8 @@ class ScriptedWorker final : public Worker {
   void save_inputs(const std::string&) override {}
   std::optional<MemorySnapshot> read_memory() override { return std::nullopt; }
   std::optional<ArenaUse> read_arena() override { return std::nullopt; }
-  std::string end_profile() override { return ""; }
+  Words end_profile() override { return {}; }
+  GenerationCheck check_generation(std::size_t) override { return {}; }
   void unload() override {}
 
  private:

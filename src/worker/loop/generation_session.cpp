@@ -1,0 +1,202 @@
+#include "worker/loop/generation_session.hpp"
+
+#include <cmath>
+#include <cstring>
+
+#include "formats/elements.hpp"
+
+namespace ort_runner {
+namespace {
+
+constexpr std::int64_t kForcedSteps = 8;
+
+// A softmax ignores what all logits have in common, so this does too. A token that both rule out,
+// as with minus infinity, does not count.
+double logit_distance(std::span<const double> logits, std::span<const double> reference) {
+  constexpr double kRuledOut = -1e4;
+  std::vector<double> errors;
+  std::vector<double> values;
+  for (std::size_t i = 0; i < reference.size(); ++i) {
+    if (logits[i] <= kRuledOut && reference[i] <= kRuledOut) continue;
+    errors.push_back(logits[i] - reference[i]);
+    values.push_back(reference[i]);
+  }
+  const auto spread_of = [](const std::vector<double>& numbers) {
+    double mean = 0;
+    double squares = 0;
+    for (const double number : numbers) mean += number / static_cast<double>(numbers.size());
+    for (const double number : numbers) squares += (number - mean) * (number - mean);
+    return std::sqrt(squares);
+  };
+  return spread_of(errors) / spread_of(values);
+}
+
+Tensor copy_of(const TensorView& view) {
+  Tensor copy(view.type, view.shape);
+  std::ranges::copy(view.bytes, copy.bytes().begin());
+  return copy;
+}
+
+template <class T>
+Tensor tensor_with(ElementType type, Shape shape, std::vector<T> numbers) {
+  return copy_of({type,
+                  std::move(shape),
+                  {reinterpret_cast<char*>(numbers.data()), numbers.size() * sizeof(T)}});
+}
+
+std::vector<double> numbers_in(const Tensor& tensor) {
+  std::vector<double> numbers(tensor.count());
+  for (std::size_t i = 0; i < numbers.size(); ++i) numbers[i] = element_at(tensor, i);
+  return numbers;
+}
+
+}  // namespace
+
+GenerationSession::GenerationSession(Engine& engine, Wiring wiring,
+                                     std::vector<std::unique_ptr<Session>> sessions)
+    : engine_(engine),
+      chain_(engine, std::move(wiring), std::move(sessions)),
+      tokens_(static_cast<std::size_t>(chain_.wiring().new_tokens)),
+      prompt_times_(chain_.sessions().size()) {
+  for (const auto& session : chain_.sessions())
+    arenas_loaded_.push_back(session->arena_use().value_or(ArenaUse()).in_use);
+}
+
+void GenerationSession::put_parts_at(SampleBuffer& samples, std::size_t slot) {
+  samples_ = &samples;
+  slot_ = slot;
+}
+
+void GenerationSession::put_part(Clock::duration duration, Clock::duration delay) {
+  using std::chrono::nanoseconds;
+  if (samples_ != nullptr)
+    samples_->put(slot_++, nanoseconds(duration).count(), nanoseconds(delay).count(), 0);
+}
+
+Tokens GenerationSession::prompt_in(const Values& inputs, const std::string& name) const {
+  Tokens tokens;
+  for (const double number : numbers_in(engine_.view_of(planned_value(inputs, name))))
+    tokens.push_back(to_integer(number));
+  return tokens;
+}
+
+void GenerationSession::bind(const Values& inputs, Values& outputs) {
+  collect(outputs);
+  samples_ = nullptr;
+  prompt_ = prompt_in(inputs, chain_.wiring().prompt);
+  chain_.restart(inputs, std::ssize(prompt_) + std::ssize(tokens_));
+}
+
+void GenerationSession::run(const Values& inputs, Values& /*outputs*/) {
+  auto last = Clock::now();
+  for (std::size_t i = 0; i < tokens_.size(); ++i) {
+    last_logits_ = last_row(i == 0 ? chain_.feed_prompt(prompt_) : chain_.feed(tokens_[i - 1]));
+    tokens_[i] = greedy_choice(last_logits_);
+    const auto now = Clock::now();
+    put_part(now - std::exchange(last, now));
+    for (std::size_t stage = 0; i == 0 && stage < prompt_times_.size(); ++stage)
+      prompt_times_[stage] = chain_.take_time_of(stage);
+  }
+  for (std::size_t stage = 0; stage < prompt_times_.size(); ++stage)
+    put_part(chain_.take_time_of(stage), prompt_times_[stage]);
+  uncollected_ = &inputs;
+}
+
+void GenerationSession::collect(Values& /*outputs*/) {
+  if (const Values* inputs = std::exchange(uncollected_, nullptr))
+    endings_.insert_or_assign(inputs, Ending{tokens_, copy_of(last_logits_), chain_.cache_bytes()});
+}
+
+std::optional<ArenaUse> GenerationSession::arena_use() const {
+  ArenaUse total;
+  for (const auto& session : chain_.sessions()) {
+    const auto use = session->arena_use();
+    if (!use) return std::nullopt;
+    total.in_use += use->in_use;
+    total.most_in_use += use->most_in_use;
+  }
+  return total;
+}
+
+Words GenerationSession::end_profiles() {
+  Words paths;
+  for (const auto& session : chain_.sessions()) paths.push_back(session->end_profile());
+  return paths;
+}
+
+const GenerationSession::Ending& GenerationSession::ending_on(const Values& inputs) {
+  Values none(engine_, {});
+  if (!endings_.contains(&inputs)) {
+    bind(inputs, none);
+    run(inputs, none);
+  }
+  collect(none);
+  return endings_.at(&inputs);
+}
+
+std::vector<double> GenerationSession::whole_pass(const Values& inputs, const Tokens& tokens) {
+  chain_.restart(inputs, std::ssize(tokens) + 1);
+  return numbers_in(last_row(chain_.feed_prompt(tokens)));
+}
+
+GenerationCheck GenerationSession::check(const Values& inputs) {
+  const Wiring& wiring = chain_.wiring();
+  const Ending& ending = ending_on(inputs);
+  Tokens fed = prompt_in(inputs, wiring.prompt);
+  GenerationCheck check{
+      std::ssize(wiring.counted.empty() ? fed : prompt_in(inputs, wiring.counted)), ending.tokens,
+      ending.cache_bytes};
+  for (const auto& session : chain_.sessions()) {
+    const std::uint64_t at_first = arenas_loaded_[check.arena_peaks.size()];
+    const auto use = session->arena_use();
+    check.arena_peaks.push_back(use ? std::optional(use->most_in_use - at_first) : std::nullopt);
+  }
+  if (ending.tokens.size() < 2) {
+    check.why_not_checked = "one new token takes no step on the cache";
+  } else if (wiring.tokens_per_call) {
+    check.why_not_checked = "the model's fixed sizes allow no pass over all tokens at once";
+  }
+  if (check.why_not_checked) return check;
+  fed.insert(fed.end(), ending.tokens.begin(), ending.tokens.end() - 1);
+  try {
+    const std::vector<double> whole = whole_pass(inputs, fed);
+    check.error = logit_distance(numbers_in(ending.logits), whole);
+    for (std::int64_t& token : std::span(fed).first(fed.size() - 1)) token = std::abs(token - 1);
+    check.context_effect = logit_distance(whole_pass(inputs, fed), whole);
+  } catch (const Error& error) {
+    check.why_not_checked = fmt::format("a pass over all tokens failed ({})", error.brief());
+  }
+  return check;
+}
+
+std::vector<NamedTensor> GenerationSession::tokens_and_logits(const Values& inputs) {
+  const Ending& ending = ending_on(inputs);
+  const std::vector<double> logits = numbers_in(ending.logits);
+  std::vector<NamedTensor> tensors;
+  tensors.push_back(
+      {"tokens", tensor_with(ElementType::kInt64, {std::ssize(ending.tokens)}, ending.tokens)});
+  tensors.push_back({"logits", tensor_with(ElementType::kFloat32, {std::ssize(logits)},
+                                           std::vector<float>(logits.begin(), logits.end()))});
+  return tensors;
+}
+
+NamedTensor GenerationSession::forced_logits(const Values& inputs) {
+  // Some models have more logits than tokens, so these are among the first.
+  constexpr std::int64_t kMostToken = 1000;
+  constexpr std::int64_t kStride = 389;
+  Values none(engine_, {});
+  bind(inputs, none);
+  const std::int64_t steps = std::min<std::int64_t>(kForcedSteps, std::ssize(tokens_));
+  std::vector<float> rows;
+  std::int64_t vocabulary = 0;
+  for (std::int64_t step = 0; step < steps; ++step) {
+    const std::vector<double> row = numbers_in(
+        last_row(step == 0 ? chain_.feed_prompt(prompt_)
+                           : chain_.feed(step * kStride % std::min(vocabulary, kMostToken))));
+    vocabulary = std::ssize(row);
+    rows.insert(rows.end(), row.begin(), row.end());
+  }
+  return {"logits", tensor_with(ElementType::kFloat32, {steps, vocabulary}, std::move(rows))};
+}
+
+}  // namespace ort_runner

@@ -1,0 +1,39 @@
+#include "worker/loop/slots.hpp"
+
+namespace ort_runner {
+
+Slots::Slots(Engine& engine, const std::vector<Slot>& slots)
+    : engine_(engine), slots_(slots), values_(engine, Words(slots.size())) {}
+
+void Slots::restart(std::int64_t capacity) {
+  values_.release();
+  for (std::size_t i = 0; i < slots_.size(); ++i) {
+    const Slot& slot = slots_[i];
+    if (!slot.zeros) continue;
+    Shape shape = *slot.zeros;
+    if (slot.is_shared) shape.at(slot.growing_axis.value()) = capacity;
+    take(i, engine_.make_zeros(slot.type, shape));
+  }
+}
+
+void Slots::take(std::size_t slot, Value value) {
+  const Value old = std::exchange(values_.all()[slot], value);
+  if (old != value && old != Value()) engine_.release(old);
+}
+
+std::uint64_t Slots::bytes() const {
+  std::uint64_t total = 0;
+  for (std::size_t i = 0; i < slots_.size(); ++i) {
+    if (slots_[i].is_state && (*this)[i] != Value())
+      total += engine_.view_of((*this)[i]).bytes.size();
+  }
+  return total;
+}
+
+Value planned_value(const Values& planned, std::string_view name) {
+  const auto& names = planned.names();
+  const auto found = std::ranges::find(names, name);
+  return found == names.end() ? Value() : planned.all()[found - names.begin()];
+}
+
+}  // namespace ort_runner

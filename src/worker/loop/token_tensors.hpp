@@ -1,0 +1,31 @@
+#pragma once
+
+#include "engine/engine.hpp"
+#include "spec/wiring.hpp"
+
+// From tokens to a decoder's inputs, and from its logits to a token.
+namespace ort_runner {
+
+using Tokens = std::vector<std::int64_t>;
+
+// One call's place in a generation.
+struct Piece {
+  std::int64_t past = 0;
+  std::span<const std::int64_t> tokens;
+
+  std::int64_t total() const { return past + std::ssize(tokens); }
+};
+
+// For a wire that the loop feeds itself.
+void set_shape_at(const Wire& wire, const Piece& piece, Shape& shape);
+void fill_at(const Wire& wire, const Piece& piece, const TensorView& tensor);
+
+// The logits of the last position.
+TensorView last_row(TensorView logits);
+
+// The first of the largest.
+std::int64_t greedy_choice(const TensorView& row);
+
+std::vector<double> numbers_in(const TensorView& tensor);
+
+}  // namespace ort_runner
