@@ -1,18 +1,17 @@
 #include "inputs/sizes/stated_sizes.hpp"
 
+#include <fmt/format.h>
+
 #include <algorithm>
-#include <filesystem>
 #include <set>
 
 #include "core/json.hpp"
 #include "core/text.hpp"
-#include "platform/file.hpp"
+#include "model/folder/config_file.hpp"
 
 namespace ort_runner {
 namespace {
 
-constexpr std::uintmax_t kLargestConfigBytes = 2 << 20;
-constexpr int kDeepestConfigKey = 3;
 constexpr std::uint64_t kLargestStatedSize = 1 << 24;
 constexpr std::int64_t kMostChannels = 4;
 
@@ -79,28 +78,10 @@ Shape sizes_of_entry(const Json& value) {
   return sizes_in(one_line_json(value.value("shortest_edge", Json())));
 }
 
-// Takes the Infinity and NaN that Python writes. The result is discarded if the text is no JSON.
-template <class Char>
-Json parse_config(std::basic_string_view<Char> text) {
-  std::basic_string<Char> plain;
-  while (!text.empty()) {
-    std::size_t length = 0;
-    for (const std::string_view word : {"Infinity", "NaN"}) {
-      if (std::ranges::equal(text.substr(0, word.size()), word)) length = word.size();
-    }
-    plain += length > 0 ? Char{'0'} : text.front();
-    text.remove_prefix(std::max<std::size_t>(length, 1));
-  }
-  const auto is_shallow = [](int depth, Json::parse_event_t, const Json&) {
-    return depth <= kDeepestConfigKey;
-  };
-  return Json::parse(plain.begin(), plain.end(), is_shallow, false);
-}
-
 Shape sizes_of_metadata(std::string text) {
   if (!trim(text).starts_with('{')) return sizes_in(std::move(text));
   std::ranges::replace(text, '\'', '"');  // as Python prints a dictionary
-  const Json value = parse_config<char>(text);
+  const Json value = parse_config(text);
   return value.is_object() ? sizes_of_entry(value) : Shape();
 }
 
@@ -120,21 +101,12 @@ void add_section(const Json& section, const std::string& file, bool is_own, Stat
   }
 }
 
-// `is_own`: the file is named after the model.
-void add_config_file(const std::filesystem::path& folder, const std::string& file, bool is_own,
-                     StatedSizes& stated) {
-  // There is a size only for a regular file, so a pipe cannot make the run wait.
-  std::error_code absent;
-  const std::uintmax_t bytes = std::filesystem::file_size(folder / file, absent);
-  if (absent || bytes > kLargestConfigBytes) return;
-  const Json config = parse_json_file(read_text(folder / file).value_or(""),
-                                      [](auto text) { return parse_config(text); });
-  if (!config.is_object()) return stated.damaged_files.push_back(file);
-  add_section(config, file, is_own, stated);
+void add_config_file(const ConfigFile& config, StatedSizes& stated) {
+  if (config.is_damaged()) return stated.damaged_files.push_back(config.name);
+  add_section(config.json, config.name, config.is_own, stated);
   for (const char* name : {"image_processor", "vision_config", "pretrained_cfg"}) {
-    if (const auto part = config.find(name); part != config.end() && part->is_object()) {
-      add_section(*part, file, is_own, stated);
-    }
+    const Json& part = config.at(name);
+    if (part.is_object()) add_section(part, config.name, config.is_own, stated);
   }
 }
 
@@ -178,16 +150,14 @@ StatedSizes read_stated_sizes(const ModelInfo& model) {
       continue;
     add_stated(key, sizes_of_metadata(value->second), "the model's metadata", true, stated);
   }
-  // Links stay unresolved: in a download cache they lead to a folder of nameless files.
-  const std::filesystem::path path = std::filesystem::absolute(model.file.path).lexically_normal();
-  const std::filesystem::path folder = path.parent_path();
-  const Words shared{"preprocessor_config.json", "processor_config.json", "config.json"};
-  add_config_file(folder, path.filename().string() + ".json", true, stated);
-  if (path.has_extension()) add_config_file(folder, path.stem().string() + ".json", true, stated);
-  for (const std::string& file : shared) add_config_file(folder, file, false, stated);
-  // Hub repositories keep their exports one folder below the configuration.
-  for (const std::string& file : folder.filename() == "onnx" ? shared : Words()) {
-    add_config_file(folder, "../" + file, false, stated);
+  // NeMo's streaming encoders leave their window open. Elsewhere this key counts samples.
+  const auto window = metadata_number(model, "window_size");
+  if (window && model.metadata.contains("chunk_shift")) {
+    stated.by_role.push_back({AxisRole::kFrameChunk, {window->value}, window->source});
+  }
+  for (const ConfigFile& config : own_and_shared_configs(
+           model, {"preprocessor_config.json", "processor_config.json", "config.json"})) {
+    add_config_file(config, stated);
   }
   return stated;
 }
