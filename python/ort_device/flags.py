@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import itertools
 import shlex
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
@@ -12,7 +13,7 @@ from ort_device.loose_words import whole_values
 
 
 class Role(Enum):
-    MODEL = "model"  # read, together with its external data
+    MODEL = "model"  # a file or an exporter's folder, with its external data
     READ = "read"  # a file or a folder
     NAMED_READ = "named_read"  # NAME=FILE
     WRITTEN = "written"
@@ -32,6 +33,7 @@ class Flag:
 
 FlagTable = Mapping[str, Flag]
 SUBCOMMANDS = {"compare", "tune", "show"}
+MODEL_FLAG = "--model"
 TRACT_LIBRARY = "libtract.so"
 
 
@@ -119,6 +121,28 @@ class CommandLine:
             elif argument.role is Role.VARIATION and variation(argument.value)[0] == flag:
                 found += variation(argument.value)[2]
         return found
+
+    def choices(self, flags: Sequence[str]) -> list[dict[str, str]]:
+        """What each case of a comparison, or the one run, gives the flags and --model."""
+        common: dict[str, str] = {}
+        models: list[dict[str, str]] = []
+        cases: list[dict[str, str]] = []
+        varied: list[list[dict[str, str]]] = []
+        for argument in self.arguments:
+            if argument.value is None:
+                continue
+            if argument.role is Role.MODEL:
+                models.append({MODEL_FLAG: argument.value})
+            elif argument.role is Role.CASE:
+                cases += self.case(argument.value).choices(flags)
+            elif argument.role is Role.VARIATION:
+                flag, _, values = variation(argument.value)
+                if flag in (*flags, MODEL_FLAG):
+                    varied.append([{} if v == "default" else {flag: v} for v in values])
+            elif argument.flag and argument.flag in flags:
+                common[argument.flag] = argument.value
+        combinations = itertools.product([common], models or [{}], cases or [{}], *varied)
+        return [dict(item for part in parts for item in part.items()) for parts in combinations]
 
     def needs_bundled_tract(self) -> bool:
         choices = (

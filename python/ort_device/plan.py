@@ -9,15 +9,21 @@ import tempfile
 from dataclasses import dataclass, field, replace
 from pathlib import Path, PureWindowsPath
 
-from ort_device import external_data
+from ort_device import external_data, model_folder
 from ort_device.console import say
 from ort_device.errors import UsageError
-from ort_device.flags import CommandLine, Role, variation
+from ort_device.flags import MODEL_FLAG, CommandLine, Role, variation
 from ort_device.memo import path_key, remembered
 
 ON_DEVICE = "device:"
 MOST_FILES_IN_A_FOLDER = 10_000
-CONFIGURATION = ("preprocessor_config.json", "processor_config.json", "config.json")
+CONFIGURATION = (
+    "preprocessor_config.json",
+    "processor_config.json",
+    "config.json",
+    "generation_config.json",
+    model_folder.GENAI_CONFIG,
+)
 NAMING_FOLDERS = 4  # as many as in a hub's models--OWNER--NAME/snapshots/REVISION/onnx/
 # Below a run's folder on the device.
 OUTPUT, WRITTEN = "out", "written"
@@ -31,6 +37,7 @@ class Plan:
     folders: dict[str, Files] = field(default_factory=dict)  # relative to the device's root
     output_dir: Path = Path()
     written: list[Path] = field(default_factory=list)  # number n goes to WRITTEN/n/ on the device
+    model_folders: dict[str, Path] = field(default_factory=dict)  # by their paths on the device
 
 
 def files_under(folder: Path) -> Files:
@@ -66,16 +73,16 @@ def _model_files(model: Path) -> Files:
     return files
 
 
-def _with_configuration(model: Path) -> tuple[str, Files]:
-    """The model's name on the device, and its files with those that can state its sizes."""
-    is_hub_export = model.parent.name == "onnx"
-    below = "onnx/" if is_hub_export else ""
-    beside = (f"{model.name}.json", f"{model.stem}.json", *CONFIGURATION)
-    stating = {below + name: model.parent / name for name in beside}
-    if is_hub_export:
-        stating |= {name: model.parent.parent / name for name in CONFIGURATION}
-    files = {below + name: file for name, file in _model_files(model).items()}
-    return below + model.name, files | {n: file for n, file in stating.items() if file.is_file()}
+def _with_configuration(models: list[Path], folder: Path) -> tuple[str, Files]:
+    """The folder's place on the device, and the models' files with those that describe them."""
+    top = folder.parent if folder.name == model_folder.EXPORTS else folder
+    files = [model.parent / name for model in models for name in _model_files(model)]
+    stating = [m.with_name(f"{name}.json") for m in models for name in (m.name, m.stem)]
+    places = (top, folder, *(model.parent for model in models))
+    stating += [place / name for place in places for name in CONFIGURATION]
+    files += [file for file in stating if file.is_file()]
+    below = "" if top == folder else f"{folder.name}/"
+    return below, {file.relative_to(top).as_posix(): file for file in files}
 
 
 def _require_writable(folder: Path, flag: str) -> None:
@@ -138,6 +145,8 @@ class _Planner:
             return self._written(flag, path)
         if value.startswith(ON_DEVICE):
             return value.removeprefix(ON_DEVICE)
+        if role is Role.MODEL and path.is_dir():
+            return self._sent_model_folder(value, path)
         return self._sent(flag, role, path)
 
     def _written(self, flag: str, path: Path) -> str:
@@ -159,20 +168,40 @@ class _Planner:
             path = path.parent.resolve() / path.name
             sent_as, files = path.name, {path.name: path}
             if role is Role.MODEL:
-                sent_as, files = _with_configuration(path)
+                below, files = _with_configuration([path], path.parent)
+                sent_as = below + path.name
             owner = "the model" if role is Role.MODEL else flag
             self._read.update({file.resolve(): owner for file in files.values()})
         else:
             problem = "is not a file" if path.exists() else "does not exist"
             raise UsageError(f"{flag}: {path} {problem} on this computer")
-        # A folder for each local path: equal names cannot collide, and an edit replaces the copy.
-        folder = f"files/{path_key(path)}"
         # The report of a file that is just called "model" is named after the folders above it.
         is_nameless = role is Role.MODEL and path.stem.lower() == "model"
         parents = path.parts[1:-1][-NAMING_FOLDERS:] if is_nameless else ()
         above = "".join(f"{name}/" for name in parents[: len(parents) - sent_as.count("/")])
+        return self._placed(path, above, files) + sent_as
+
+    def _sent_model_folder(self, named: str, path: Path) -> str:
+        path = path.resolve() if path.name in ("", "..") else path.parent.resolve() / path.name
+        graphs = [
+            graph
+            for case in self._command.choices(("--variant", "--decoder"))
+            if case.get(MODEL_FLAG) == named
+            for graph in model_folder.graphs(path, case.get("--variant"), case.get("--decoder"))
+        ]
+        below, files = _with_configuration(list(dict.fromkeys(graphs)), path)
+        self._read.update({file.resolve(): "the model" for file in files.values()})
+        names = path.parts[1:][-NAMING_FOLDERS:]
+        above = "".join(f"{name}/" for name in names[: len(names) - below.count("/")])
+        on_device = (self._placed(path, above, files) + below).rstrip("/")
+        self.plan.model_folders[on_device] = path
+        return on_device
+
+    def _placed(self, path: Path, above: str, files: Files) -> str:
+        # A folder for each local path: equal names cannot collide, and an edit replaces the copy.
+        folder = f"files/{path_key(path)}"
         self.plan.folders.setdefault(folder, {}).update({above + n: f for n, f in files.items()})
-        return f"{self._root}/{folder}/{above}{sent_as}"
+        return f"{self._root}/{folder}/{above}"
 
     def refuse_overwriting(self) -> None:
         """ort_runner cannot see this: on the device, each of these files has its own folder."""

@@ -4,10 +4,11 @@ from __future__ import annotations
 
 import contextlib
 import itertools
+import json
 import os
 import re
 import secrets
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from pathlib import Path
 from shlex import quote
 
@@ -118,3 +119,20 @@ def collect(
         say(f"{missing} was not written{earlier}")
     device.link.shell(f"rm -rf {quote(run_folder)}")
     return arrived
+
+
+def name_local_folders(report: Path, folders: Mapping[str, Path]) -> None:
+    """The copy of a model's folder lacks most of it, so a report is to name the original."""
+
+    def quoted(path: str) -> bytes:
+        return json.dumps(path, ensure_ascii=False)[1:-1].encode("utf-8", "replace")
+
+    text = report.read_bytes()
+    for on_device, local in folders.items():
+        text = text.replace(quoted(on_device), quoted(local.as_posix()))
+    partial = report.with_name(f".ort_device-{secrets.token_hex(4)}")
+    try:
+        partial.write_bytes(text)
+        partial.replace(report)
+    finally:
+        partial.unlink(missing_ok=True)

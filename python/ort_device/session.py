@@ -28,6 +28,10 @@ class Outcome:
     error: str | None = None
     files: list[Path] = field(default_factory=list)
 
+    def report_path(self) -> Path | None:
+        reports = (file for file in self.files if file.parent.name == "reports")
+        return next((file for file in reports if file.suffix == ".json"), None)
+
 
 class Session:
     def __init__(
@@ -83,6 +87,8 @@ class Session:
             outcome.files = results.collect(
                 self.device, self._run_folder, self._plan.output_dir, self._written
             )
+            if self._plan.model_folders and (report := outcome.report_path()):
+                results.name_local_folders(report, self._plan.model_folders)
         except (DeviceError, OSError) as error:
             failure = 128 + signals[0] if signals else DeviceError.exit_code
             return Outcome(outcome.exit_code or failure, f"{error}\n{KEPT}")

@@ -5,7 +5,6 @@ from __future__ import annotations
 import json
 from collections.abc import Sequence
 from dataclasses import dataclass, field
-from pathlib import Path
 from typing import Any
 
 from ort_device.console import table
@@ -19,6 +18,11 @@ FIGURES = (
     ("load ms", ("load_ms",), 1),
     ("peak MiB", ("memory", "peak_rss_bytes"), 2**20),
 )
+# These get a column only where some run has them.
+LOOP_FIGURES = (
+    ("tokens/s", ("generation", "decode_tokens_per_s"), 1),
+    ("real-time factor", ("real_time", "factor"), 1),
+)
 
 
 @dataclass
@@ -28,12 +32,8 @@ class Row:
     outcome: Outcome = field(default_factory=lambda: Outcome(0))
     stdout: bytearray = field(default_factory=bytearray)
 
-    def report_path(self) -> Path | None:
-        reports = (f for f in self.outcome.files if f.parent.name == "reports")
-        return next((file for file in reports if file.suffix == ".json"), None)
-
     def report(self) -> Any:
-        path = self.report_path()
+        path = self.outcome.report_path()
         return json.loads(path.read_bytes()) if path else None
 
 
@@ -49,7 +49,7 @@ def _figure(report: Any, place: Sequence[str], unit: int) -> str:
 def _figures(run: Any) -> list[str]:
     # Figures from a run that was cut short would look as good as the others.
     complete = run if run and run.get("status") == "ok" else None
-    return [_figure(complete, place, unit) for _, place, unit in FIGURES]
+    return [_figure(complete, place, unit) for _, place, unit in LOOP_FIGURES + FIGURES]
 
 
 def _lines(row: Row) -> list[list[str]]:
@@ -72,9 +72,13 @@ def _lines(row: Row) -> list[list[str]]:
 
 
 def as_table(rows: Sequence[Row]) -> str:
-    heading = ["serial", "device", *(name for name, _, _ in FIGURES), "status"]
-    lines = [line for row in rows for line in _lines(row)]
-    return table([heading, *lines], numeric=range(2, 2 + len(FIGURES)))
+    names = [name for name, _, _ in LOOP_FIGURES + FIGURES]
+    lines = [["serial", "device", *names, "status"]]
+    lines += [line for row in rows for line in _lines(row)]
+    optional = range(2, 2 + len(LOOP_FIGURES))
+    unused = {column for column in optional if all(line[column] == "-" for line in lines[1:])}
+    lines = [[cell for at, cell in enumerate(line) if at not in unused] for line in lines]
+    return table(lines, numeric=range(2, 2 + len(names) - len(unused)))
 
 
 def _entry(row: Row) -> dict[str, Any]:
@@ -82,7 +86,7 @@ def _entry(row: Row) -> dict[str, Any]:
         output = json.loads(row.stdout)
     except ValueError:
         output = None
-    path = row.report_path()
+    path = row.outcome.report_path()
     return {
         "serial": row.serial,
         "exit_code": row.outcome.exit_code,
