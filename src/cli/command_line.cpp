@@ -13,8 +13,39 @@ namespace ort_runner {
 namespace {
 
 constexpr double kPrecisionCapSeconds = 30;
+// The fewest whose range holds the median 95 times in 100.
+constexpr std::int64_t kGenerations = 6;
+
+void check_loop_flags(const Options& options, const Case& measured) {
+  const LoopSettings& loop = measured.loop;
+  const auto refuse = [](bool is_wrong, std::string_view message) {
+    if (is_wrong) throw bad_input("{}", message);
+  };
+  refuse(loop.generate && loop.stream,
+         "--generate and --stream are two kinds of loop. Use --generate for a model that takes "
+         "tokens, and --stream for any other.");
+  for (const char* flag :
+       {"--prompt-tokens", "--new-tokens", "--cache", "--max-first-token", "--min-tokens-per-s"}) {
+    refuse(!loop.generate && options.given_flags.contains(flag),
+           fmt::format("{} is about a generation. Add --generate.", flag));
+  }
+  refuse(!loop.is_loop() && !loop.states.empty() && !options.list_io,
+         "--state feeds an output back only in a loop. Add --stream or --generate.");
+  refuse(loop.is_loop() && measured.schedule.callers > 1,
+         "each call of a loop waits for the last one's state. Leave out --concurrency.");
+  refuse(loop.is_loop() && measured.io_binding,
+         "a loop passes its state on without a copy already. Leave out --io-binding.");
+  refuse(loop.generate && measured.fix_dims,
+         "a generation's sizes change with each step. Leave out --fix-dims.");
+  refuse(loop.paced && measured.schedule.rate_hz, "--paced sets the rate itself. Leave out --rate.");
+  refuse(loop.chunk_ms && !measured.inputs.dim_cycles.empty(),
+         "--chunk is one length, and --dim gives several. Measure each size with its own --chunk.");
+  refuse(measured.limits.tokens_per_s && loop.new_tokens == 1,
+         "--min-tokens-per-s is about the tokens after the first. Raise --new-tokens.");
+}
 
 void check_combinations(const Options& options, const Case& measured) {
+  check_loop_flags(options, measured);
   const InputSettings& inputs = measured.inputs;
   if (!inputs.dim_cycles.empty() && !inputs.archives.empty()) {
     throw bad_input(
@@ -35,7 +66,7 @@ void check_combinations(const Options& options, const Case& measured) {
                       shapes / *schedule.rate_hz);
     }
   }
-  if (measured.limits.missed && !schedule.rate_hz) {
+  if (measured.limits.missed && !schedule.rate_hz && !measured.loop.paced) {
     throw bad_input("--max-missed needs deadlines. Give the pace of the calls with --rate.");
   }
   if (options.command != kRun && measured.schedule.precision) {
@@ -175,6 +206,8 @@ Case finished_case(const Options& options) {
   Schedule& schedule = measured.schedule;
   const auto& given = options.given_flags;
   schedule.length_is_given = given.contains("--iterations") || given.contains("--duration");
+  if (measured.loop.generate && !given.contains("--iterations")) schedule.iterations = kGenerations;
+  if (measured.loop.generate && !given.contains("--warmup")) schedule.warmup = 1;
   if (schedule.precision && !schedule.duration_s) schedule.duration_s = kPrecisionCapSeconds;
   if (schedule.duration_s && !given.contains("--iterations")) schedule.iterations.reset();
   if (schedule.iterations.value_or(0) * schedule.processes > kMaxIterations) {

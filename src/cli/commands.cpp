@@ -10,9 +10,6 @@
 #include "experiment/prepare.hpp"
 #include "experiment/probe.hpp"
 #include "experiment/run.hpp"
-#include "inputs/plan/defaults.hpp"
-#include "inputs/sizes/stated_sizes.hpp"
-#include "model/model_file.hpp"
 #include "platform/interrupts.hpp"
 #include "platform/machine/device.hpp"
 #include "render/render.hpp"
@@ -50,20 +47,18 @@ void print_info(const Options& options, Console& console) {
 }
 
 void list_io(const Options& options, Console& console) {
-  ModelInfo model = read_model(options.measured.model);
-  take_given_defaults(options.measured.inputs, model);
-  InputPlan plan;
-  std::vector<Warning> warnings;
+  Prepared record{.measured = options.measured};
+  read_files(record);
   std::optional<std::string> problem;
   try {
-    plan = plan_for(model, options.measured.inputs, read_stated_sizes(model), warnings);
+    plan_case(record);
   } catch (const Error& error) {
     // The list is what the user needs in order to mend the flags.
     problem = fmt::format("a run would stop here: {}", error.what());
   }
-  for (const Warning& warning : warnings) console.message("warning", warning.message);
+  for (const Warning& warning : record.warnings) console.message("warning", warning.message);
   if (problem) console.message("warning", *problem);
-  const Signature signature = signature_of(model, plan);
+  const Signature signature = signature_of(record);
   print(options.format == Format::kJson ? json_text(signature) : signature_text(signature));
 }
 

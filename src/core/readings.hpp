@@ -87,7 +87,6 @@ struct GenerationTimes {
 // What a generation on one data set gave, and how its last step compares with a whole pass. Both
 // distances are shares of the spread of that pass's logits.
 struct GenerationCheck {
-  std::int64_t prompt_tokens = 0;
   std::vector<std::int64_t> tokens;
   std::uint64_t cache_bytes = 0;
   std::optional<std::string> why_not_checked;

@@ -3,10 +3,11 @@
 #include <numeric>
 #include <set>
 
+#include "analysis/comparing/generation_ratios.hpp"
 #include "analysis/comparing/shape_ratios.hpp"
 #include "analysis/gates/gates.hpp"
 #include "experiment/prepare.hpp"
-#include "model/model_file.hpp"
+#include "model/folder/model_set.hpp"
 
 namespace ort_runner {
 namespace {
@@ -83,12 +84,17 @@ Cases run_rounds(Contest& contest, const CompareSettings& settings, Console& con
 
 // Each model once, and none if all cases have the same.
 std::vector<ModelInfo> twins_in(const std::vector<LabelledCase>& cases) {
-  Words paths;
+  std::vector<const Case*> firsts;
   for (const LabelledCase& one : cases) {
-    if (std::ranges::count(paths, one.measured.model) == 0) paths.push_back(one.measured.model);
+    const auto has_its_files = [&](const Case* other) {
+      return other->model == one.measured.model && other->loop.variant == one.measured.loop.variant;
+    };
+    // A loop chooses its own sizes.
+    if (!one.measured.loop.is_loop() && std::ranges::none_of(firsts, has_its_files)) firsts.push_back(&one.measured);
   }
   std::vector<ModelInfo> models;
-  if (paths.size() > 1) std::ranges::transform(paths, std::back_inserter(models), read_model);
+  for (const Case* one : firsts.size() > 1 ? firsts : std::vector<const Case*>())
+    models.push_back(read_model_set(one->model, one->loop).stages.back().model);
   return models;
 }
 
@@ -124,6 +130,7 @@ Compared compare(const std::vector<LabelledCase>& cases, const CompareSettings& 
     return others;
   }
   Cases judged = run_rounds(contest, settings, lab.console, activity);
+  add_generation_ratios(judged, Rounds::kInterleaved);
   lab.console.clear();
   return {std::move(judged), contest.interrupt()};
 }

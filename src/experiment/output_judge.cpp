@@ -12,7 +12,7 @@ namespace {
 // Those beside the inputs, if all of them came from one ONNX test-data folder.
 std::optional<std::vector<NamedTensor>> expected_outputs(const Prepared& record, std::size_t set) {
   const std::vector<InputRecipe> inputs = record.plan.recipes(set);
-  if (record.measured.inputs.archives.empty() || inputs.empty()) return std::nullopt;
+  if (record.wiring || record.measured.inputs.archives.empty() || inputs.empty()) return std::nullopt;
   const auto folder_of = [](const InputRecipe& input) {
     return std::filesystem::path(input.file.value_or("")).parent_path();
   };

@@ -5,12 +5,14 @@
 #include "analysis/warnings/device_warnings.hpp"
 #include "analysis/warnings/engine_warnings.hpp"
 #include "core/text.hpp"
+#include "experiment/loop/prepare_loop.hpp"
 #include "inputs/plan/data_files.hpp"
 #include "inputs/plan/defaults.hpp"
 #include "inputs/plan/plan.hpp"
 #include "inputs/plan/shared_inputs.hpp"
 #include "inputs/sizes/shape_cycle.hpp"
 #include "inputs/sizes/stated_sizes.hpp"
+#include "model/folder/model_set.hpp"
 #include "model/model_file.hpp"
 #include "platform/machine/condition_watch.hpp"
 #include "platform/machine/cpus.hpp"
@@ -141,21 +143,35 @@ InputPlan plan_for(const ModelInfo& model, const InputSettings& settings, const 
 }
 
 AxisSizes dims_to_fix(const Prepared& record) {
-  const bool fixes = record.measured.fix_dims && record.model.format == ModelFormat::kOnnx;
+  const bool fixes = record.measured.fix_dims && !record.generates() && record.model.format == ModelFormat::kOnnx;
   return fixes ? record.plan.axis_sizes : AxisSizes();
 }
 
+void read_files(Prepared& record) {
+  record.files = read_model_set(record.measured.model, record.measured.loop);
+  if (!record.measured.loop.is_loop())
+    take_given_defaults(record.measured.inputs, record.files.stages.back().model);
+  record.model = sum_of_stages(record.files);
+}
+
+void plan_case(Prepared& record, const Prepared* baseline, std::span<const ModelInfo> twins) {
+  if (record.measured.loop.is_loop()) return plan_as_loop(record, baseline);
+  note_single_call(record);
+  plan_beside(baseline, twins, record);
+}
+
 Record prepare(const Case& measured, const Prepared* baseline, std::span<const ModelInfo> twins) {
-  Record record{
-      {std::chrono::system_clock::now(), measured, describe_device(), read_model(measured.model)}};
+  Record record{{std::chrono::system_clock::now(), measured, describe_device()}};
+  read_files(record);
   record.conditions = standing_conditions("/", allowed_cpus(), measured.runtime.cpus);
-  take_given_defaults(measured.inputs, record.model);
   record.warnings = check_device(record.device, measured);
   std::ranges::move(check_engine(measured, record.model), std::back_inserter(record.warnings));
-  check_external_data(record.model);
+  for (StageModel& stage : record.files.stages) check_external_data(stage.model);
+  record.model = sum_of_stages(record.files);
   complete(record.measured);
   check_written_paths(record.measured, record.model);
-  plan_beside(baseline, twins, record);
+  plan_case(record, baseline, twins);
+  find_media(record);
   record.fixed_dims = dims_to_fix(record);
   return record;
 }

@@ -12,7 +12,12 @@ namespace ort_runner {
 Record prepare(const Case& measured, const Prepared* baseline = nullptr,
                std::span<const ModelInfo> twins = {});
 
-// The planning alone, which reads no external data.
+// Its first steps, which read no external data. The second throws if no inputs can be planned.
+void read_files(Prepared& record);
+void plan_case(Prepared& record, const Prepared* baseline = nullptr,
+               std::span<const ModelInfo> twins = {});
+
+// The planning of a single call alone, which reads no external data.
 InputPlan plan_for(const ModelInfo& model, const InputSettings& settings, const StatedSizes& stated,
                    std::vector<Warning>& warnings);
 

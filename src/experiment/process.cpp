@@ -18,6 +18,12 @@ Workload workload_of(const Prepared& prepared) {
                     {prepared.plan.all_sets()}};
   for (const ModelFile& data : model.external_data) workload.files.push_back(data.path);
   for (const ValueInfo& output : model.outputs) workload.step.outputs.push_back(output.name);
+  if (!prepared.wiring) return workload;
+  if (prepared.generates()) workload.step.outputs.clear();
+  Workload::Loop& loop = workload.loop.emplace(Workload::Loop{*prepared.wiring});
+  for (const StageModel& stage : prepared.files.stages)
+    loop.earlier_models.emplace_back(stage.model.file.path, stage.model.format);
+  loop.earlier_models.pop_back();
   return workload;
 }
 
@@ -27,6 +33,10 @@ void Process::load(const Workload& workload, bool reads_memory) {
     phase = next;
     return snapshot;
   };
+  if (workload.loop && workload.loop->wiring.new_tokens > 0) {
+    tokens = workload.loop->wiring.new_tokens;
+    stages = std::ssize(workload.loop->wiring.stages);
+  }
   record.runtime = worker->start(workload.runtime);
   record.setup_ms = worker->prime(workload.request.settings);
   record.memory.runtime = end_phase(Phase::kInputs);
@@ -39,13 +49,14 @@ void Process::load(const Workload& workload, bool reads_memory) {
 }
 
 Samples Process::run_aside(std::int64_t iterations, std::int64_t callers,
-                           std::int64_t turn_length) const {
+                           std::int64_t turn_length, std::vector<GenerationTimes>* generations) const {
   const Schedule schedule{.warmup = 0,
                           .iterations = iterations,
                           .iteration_timeout_s = iteration_timeout_s,
                           .callers = callers};
   Samples samples;
-  worker->time({schedule, turn_length}, {samples, samples});
+  worker->time({.schedule = schedule, .turn_length = turn_length, .tokens = tokens, .stages = stages},
+ {samples, samples, generations});
   return samples;
 }
 

@@ -17,10 +17,13 @@ struct Process {
 
   // Inferences that are not samples: back to back, with the case's timeout.
   Samples run_aside(std::int64_t iterations, std::int64_t callers = 1,
-                    std::int64_t turn_length = 1) const;
+                    std::int64_t turn_length = 1, std::vector<GenerationTimes>* generations = nullptr) const;
 
   std::unique_ptr<Worker> worker;
   double iteration_timeout_s;
+  // Of the generation that it has loaded.
+  std::int64_t tokens = 0;
+  std::int64_t stages = 0;
   ProcessRecord record;
   Phase phase = Phase::kRuntime;  // the step that it is at
 };

@@ -1,6 +1,7 @@
 #include "experiment/run.hpp"
 
-#include "analysis/run/profile.hpp"
+#include "experiment/loop/prepare_loop.hpp"
+#include "experiment/profiling/profile_pass.hpp"
 #include "experiment/search.hpp"
 #include "experiment/side_passes.hpp"
 #include "inputs/sizes/planned_work.hpp"
@@ -17,7 +18,7 @@ bool may_blame_inputs(const Record& record, const Failure& failure, std::size_t 
   const bool was_running = failure.phase == Phase::kWarmup || failure.phase == Phase::kMeasure;
   const bool in_first_run = was_running && inferences_before < record.plan.shape_count();
   const bool in_fixed_load = failure.phase == Phase::kLoad && !record.fixed_dims.empty();
-  return (in_first_run || in_fixed_load) && failure.signal == 0 &&
+  return (in_first_run || in_fixed_load) && !record.wiring && failure.signal == 0 &&
          failure.error.cause() != Cause::kTimeout && failure.error.cause() != Cause::kOutOfMemory;
 }
 
@@ -50,8 +51,7 @@ ProcessRecord first_process(Record& record, const Lab& lab, const ProcessOptions
 
 void count_work(Record& record, const Lab& /*lab*/) {
   const Graph graph = read_graph(record.model.file.path);
-  record.work = planned_work(graph, record.plan);
-  if (record.profile) mark_inserted(*record.profile, graph);
+  record.work = planned_work(graph, record.wiring ? plan_of_one_call(record) : record.plan);
 }
 
 }  // namespace

@@ -1,21 +1,13 @@
 #include "experiment/side_passes.hpp"
 
-#include "analysis/statistics/series.hpp"
 #include "experiment/process.hpp"
-#include "experiment/trace.hpp"
 #include "model/model_file.hpp"
 #include "platform/file.hpp"
-#include "platform/process.hpp"
-#include "result/output_folder.hpp"
 
 namespace ort_runner {
 namespace {
 
 namespace fs = std::filesystem;
-
-// The profiler keeps a million events, and drops the rest.
-constexpr std::int64_t kMostProfiledRuns = 100;
-constexpr std::int64_t kMostProfiledEvents = 200'000;
 
 // Only loads, as `change` says.
 LoadResult load_aside(const Record& record, const Lab& lab,
@@ -138,39 +130,6 @@ void save_compiled_model(Record& record, const Lab& lab) {
   record.warnings.push_back(
       {"nothing_compiled",
        fmt::format("Nothing was compiled, so '{}' was not written: {}.", named, why_not)});
-}
-
-void take_profile(Record& record, const Lab& lab) {
-  std::int64_t nodes = 1;
-  for (const Placement& part : record.placement) nodes += part.nodes;
-  const auto most = std::clamp<std::int64_t>(kMostProfiledEvents / nodes, 1, kMostProfiledRuns);
-  const std::int64_t warmup = std::min(record.measured.schedule.warmup, most);
-  const std::int64_t runs =
-      warmup + std::min<std::int64_t>(std::ssize(record.first().samples), most);
-  Workload workload = workload_of(record);
-  // Only the first data set, so that a node's time belongs to the shapes beside it.
-  workload.step.data_sets.resize(1);
-  // The runtime adds a time to the name, but only to the second in older versions.
-  workload.request.profile_prefix =
-      lab.traces /
-      fmt::format("{}-{}", report_stem(record.measured.model, record.started), process_id());
-  Process process(lab, record.measured.schedule, lab.events("profiling", {.iterations = runs}));
-  process.load(workload);
-  const auto times = [&] {
-    const Samples samples = process.run_aside(runs);
-    return times_of(std::span(samples).subspan(static_cast<std::size_t>(warmup)));
-  };
-  const Times profiled_ms = times();
-  const std::string path = process.worker->end_profile();
-  // In the same session, since another process would differ by more than the profiler costs.
-  const Times unprofiled_ms = times();
-  process.worker->unload();
-
-  Profile& profile =
-      record.profile.emplace(summarize_trace(read_trace(path), static_cast<std::size_t>(warmup)));
-  profile.path = path;
-  profile.profiled_ms = profiled_ms;
-  profile.unprofiled_ms = unprofiled_ms;
 }
 
 }  // namespace ort_runner

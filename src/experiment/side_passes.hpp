@@ -12,6 +12,5 @@ void complete_placement(Record& record, const Lab& lab);
 void save_inputs(const Record& record, const Lab& lab);
 void save_optimized_model(const Record& record, const Lab& lab);
 void save_compiled_model(Record& record, const Lab& lab);
-void take_profile(Record& record, const Lab& lab);
 
 }  // namespace ort_runner

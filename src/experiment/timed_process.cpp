@@ -1,5 +1,7 @@
 #include "experiment/timed_process.hpp"
 
+#include <numeric>
+
 #include "analysis/statistics/series.hpp"
 #include "experiment/pass_order.hpp"
 #include "experiment/side_passes.hpp"
@@ -43,7 +45,7 @@ class TimedProcess {
     // tensor's size changes while the inputs' shapes stay the same.
     const bool is_on_cpu = case_.session.provider == "cpu";
     workload.request.logs_placement =
-        is_on_cpu && case_.inputs.archives.empty() && record_.plan.dependences.empty();
+        is_on_cpu && !record_.wiring && case_.inputs.archives.empty() && record_.plan.dependences.empty();
     process.load(workload, options_.reads_memory);
     if (is_first) record_.placement = process.record.load.value().placement;
     // Now, since no sample may be taken on an accelerator that has no node.
@@ -51,7 +53,7 @@ class TimedProcess {
 
     time(process);
     const Console::Subtask without_progress(lab_.console);
-    if (options_.reads_memory) read_memory(process);
+    if (options_.reads_memory) read_memory(process, is_first);
     if (is_first) read_outputs(process);
     process.worker->unload();
   }
@@ -70,6 +72,14 @@ class TimedProcess {
     return std::min(case_.schedule.warmup * case_.schedule.callers * shapes, kMaxIterations);
   }
 
+  // --iterations counts for each prompt of a list.
+  Schedule schedule() const {
+    Schedule schedule = case_.schedule;
+    if (record_.generates() && schedule.iterations)
+      *schedule.iterations *= static_cast<std::int64_t>(record_.plan.shape_count());
+    return schedule;
+  }
+
   void plan_pass(TimingRequest& request) const {
     const Schedule& schedule = case_.schedule;
     const std::size_t sets = record_.plan.set_count();
@@ -80,12 +90,19 @@ class TimedProcess {
     if (schedule.length_is_given)
       request.pass.resize(std::min(sets, static_cast<std::size_t>(schedule.most_calls())));
     if (!request.first_pass_s) std::ranges::sort(request.pass);
+    // A stream's data sets are its chunks.
+    if (record_.streams()) std::iota(request.pass.begin(), request.pass.end(), 0);
   }
 
   void time(Process& process) {
     process.phase = Phase::kMeasure;
     ProcessRecord& own = process.record;
-    TimingRequest request{case_.schedule};
+    TimingRequest request{.schedule = schedule(), .tokens = process.tokens, .stages = process.stages};
+    if (record_.media && record_.media->audio_output) {
+      const auto& outputs = record_.model.outputs;
+      request.audio_output = static_cast<std::size_t>(
+          std::ranges::find(outputs, *record_.media->audio_output, &ValueInfo::name) - outputs.begin());
+    }
     request.schedule.warmup = warmup_count();
     request.fewest = static_cast<std::int64_t>(record_.plan.shape_count());
     plan_pass(request);
@@ -97,7 +114,7 @@ class TimedProcess {
     }
     ConditionWatch& watch =
         watch_.emplace(record_.conditions, "/", !record_.device.android_properties.empty());
-    const BatchCost cost = process.worker->time(request, {own.warmup, own.samples});
+    const BatchCost cost = process.worker->time(request, {own.warmup, own.samples, &own.generations});
     watch.finish(cost.warmup_cpu_seconds + cost.measured.cpu_seconds);
     watch_.reset();
     own.usage = cost.measured;
@@ -106,9 +123,12 @@ class TimedProcess {
     record_.pass.resize(std::min(request.pass.size(), own.samples.size()));
   }
 
-  void read_memory(Process& process) const {
+  void read_memory(Process& process, bool is_first) const {
     process.phase = Phase::kMemory;
     process.record.output_shapes = process.worker->output_shapes();
+    // Any further call would move the stream on.
+    if (is_first && record_.streams())
+      process.record.output_faults = process.worker->inspect_outputs(case_.save_outputs);
     process.record.memory.timed = process.worker->read_memory();
     // The timed runs' own peak includes freed heap that piled up, at times several times what one
     // inference needs. This run is also never the first, and the memory pattern allocates in the
@@ -123,19 +143,21 @@ class TimedProcess {
     process.phase = Phase::kOutputs;
     ProcessRecord& own = process.record;
     // Each shape runs twice in a row, and the first of the two pays for the change.
-    if (const std::int64_t round = 2 * std::ssize(record_.plan.cycle); round > 0) {
+    if (const std::int64_t round = 2 * std::ssize(record_.plan.cycle); round > 0 && !record_.generates()) {
       const auto rounds = std::clamp<std::int64_t>(std::ssize(own.samples) / round,
                                                    kFewestShapeRounds, kMostShapeRounds);
       // The first round follows the memory readings, which leave the heap and the caches cold.
       const Samples pairs = process.run_aside((rounds + 1) * round, 1, 2);
       own.shape_changes.assign(pairs.begin() + static_cast<std::ptrdiff_t>(round), pairs.end());
     }
-    own.output_faults = process.worker->inspect_outputs(case_.save_outputs);
+    if (!record_.streams()) own.output_faults = process.worker->inspect_outputs(case_.save_outputs);
+    for (std::size_t set = 0; record_.generates() && set < record_.plan.set_count(); ++set)
+      own.checks.push_back(process.worker->check_generation(set));
     if (options_.afterwards) options_.afterwards(*process.worker);
   }
 
   WorkerEvents events() {
-    WorkerEvents events = lab_.events("measuring", case_.schedule);
+    WorkerEvents events = lab_.events("measuring", schedule());
     events.timed = [this, show = events.timed](std::int64_t done, double seconds) {
       if (watch_) watch_->look();
       show(done, seconds);

@@ -74,6 +74,7 @@ struct ComparedCase {
   FIELD(std::optional<double>, ratio_low, "The lower end of the 95% interval, which holds for all cases together. Null with fewer than three processes, unless saved runs differ by more than processes ever do; it is then the ratio over that factor.");
   FIELD(std::optional<double>, ratio_high, "The upper end.");
   FIELD(std::vector<ShapeRatio>, shape_ratios, "With several shapes or data sets, the same for each shape. --fail-if-slower applies to these too.");
+  FIELD(std::vector<GenerationRatio>, generation_ratios, "With --generate, each prompt's figures and tokens against the baseline's.");
   FIELD_AS(CheckedOutputs, outputs, "", "");
   FIELD_AS(Run, run, "", "");
 
@@ -106,6 +107,7 @@ struct OperatorChange {
 struct OperatorDifferences {
   FIELD(std::string, label, "The case.");
   FIELD(std::vector<OperatorChange>, operators, "The operator types of both, the largest difference first.");
+  FIELD(std::optional<std::string>, part, "Which of part_profiles; null for 'profile'.");
 };
 
 struct Sweep {

@@ -32,6 +32,7 @@ std::optional<std::string> prepare(const fs::path& root, bool with_traces) {
 
 std::string name_of_model(const fs::path& path) {
   static const std::set<std::string> kGeneric{"model", "models", "onnx", "ort", "data"};
+  if (std::error_code absent; fs::is_directory(path, absent)) return name_of_model(path / "model");
   if (lower_case(path.stem().string()) != "model") return path.stem();
   fs::path folder = fs::absolute(path).lexically_normal().parent_path();
   for (; folder.has_relative_path(); folder = folder.parent_path()) {

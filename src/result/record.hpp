@@ -7,6 +7,7 @@
 #include "core/readings.hpp"
 #include "core/warning.hpp"
 #include "result/explanation.hpp"
+#include "spec/wiring.hpp"
 
 // The raw readings of one case, from which analysis/ makes its result.
 namespace ort_runner {
@@ -35,6 +36,13 @@ struct Prepared {
   AxisSizes fixed_dims;
   std::optional<InputSearch> search;
   std::vector<Warning> warnings;
+  ModelSet files;                // of which `model` is the sum
+  std::optional<Wiring> wiring;  // with --generate or --stream
+  std::vector<StatePair> states;
+  std::optional<Media> media;
+
+  bool generates() const { return wiring && wiring->new_tokens > 0; }
+  bool streams() const { return wiring && wiring->new_tokens == 0; }
 };
 
 // One fresh process. Whatever it gathered before a failure stays in it.
@@ -45,6 +53,7 @@ struct ProcessRecord {
   std::optional<LoadResult> load;
   Samples warmup;
   Samples samples;
+  std::vector<GenerationTimes> generations;  // the parts of those samples
   std::optional<Usage> usage;  // of its samples, once it has taken them all
   std::int64_t round = 0;
   double timed_at_s = 0;  // when it took its last sample, by the schedule's clock
@@ -55,6 +64,7 @@ struct ProcessRecord {
   std::optional<ArenaUse> arena_ran;
   std::vector<std::optional<Shape>> output_shapes;
   std::vector<OutputFault> output_faults;
+  std::vector<GenerationCheck> checks;  // by data set
   Samples shape_changes;  // from a pass of its own, in which each shape ran twice before the next
   Words log;
 
@@ -62,6 +72,7 @@ struct ProcessRecord {
 };
 
 struct Profile {
+  std::string part;  // of a generation
   std::string path;  // of the trace
   std::size_t inferences = 0;
   std::vector<NodeResult> nodes;  // the costliest first
@@ -80,6 +91,7 @@ struct Record : Prepared {
   std::optional<Work> work;
   Denormals denormals;
   std::optional<Profile> profile;
+  std::vector<Profile> part_profiles;
 
   std::optional<Failure> failure;  // of a process, or of such a pass
 

@@ -50,10 +50,18 @@ struct DeclaredInput {
   FIELD(std::optional<std::string>, reason, "Which values it would get; null if none can be planned.");
 };
 
+struct StageSignature {
+  FIELD(std::string, name, "Its file's, without the variant or the extension.");
+  FIELD(std::vector<DeclaredValue>, inputs, "In its order.");
+  FIELD(std::vector<DeclaredValue>, outputs, "In its order.");
+};
+
 struct Signature {
   FIELD(std::vector<DeclaredInput>, inputs, "What --list-io found.");
   FIELD(std::vector<DeclaredValue>, outputs, "In the model's order.");
   FIELD(std::vector<InputResult>, planned_inputs, "As a run would report them.");
+  FIELD(std::vector<StatePair>, states, "The outputs that a loop would feed back.");
+  FIELD(std::vector<StageSignature>, earlier_stages, "Of a folder with several files; the lists above are the last one's.");
 };
 // clang-format on
 

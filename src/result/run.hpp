@@ -1,8 +1,9 @@
 #pragma once
 
 #include "core/warning.hpp"
-#include "result/explanation.hpp"
+#include "result/loop.hpp"
 #include "result/timing.hpp"
+#include "spec/wiring.hpp"
 
 // One case, measured.
 namespace ort_runner {
@@ -60,6 +61,7 @@ struct Run {
   FIELD(std::vector<PlacementResult>, placement, "Which provider ran how much of the optimised graph. Empty for tract, which has only the CPU.");
   FIELD(std::optional<std::string>, profile_path, "The runtime's Chrome trace, taken in a separate process; null without --profile.");
   FIELD(std::optional<ProfileResult>, profile, "Where the time went in that trace, without the warm-up; null without --profile. Its inferences ran back to back, one at a time, on the first data set.");
+  FIELD(std::vector<PartProfile>, part_profiles, "For a generation, 'profile' is that of a decode step. These are the prefill's and the other stages'.");
   FIELD(Words, runtime_log, "The last lines that the runtime printed during the measurement.");
   FIELD(Memory, memory, "Memory of the process that ran the model. The model's own share is weights plus working_set.");
   FIELD(std::vector<ProcessResult>, processes, "Each process that finished its schedule. Their samples follow each other in 'latency'; the other figures are the first one's.");
@@ -67,7 +69,12 @@ struct Run {
   FIELD(std::optional<Pacing>, pacing, "How --rate was kept; null without it. The schedule never slips.");
   FIELD(std::optional<Endurance>, endurance, "The first process's speed at the start and at the end; null unless it had a --duration of a second or more, or took ten. Several data sets are scaled to the first one's speed.");
   FIELD(std::vector<ShapeResult>, shapes, "Each shape of a --dim with several sizes, in the order of their turns; else empty.");
-  FIELD(Latency, latency, "Wall-clock time of single inferences. Only the runtime's Run call is inside the timer.");
+  FIELD(std::vector<StatePair>, states, "The outputs that are inputs of the next call. Only --generate and --stream feed them back.");
+  FIELD(std::vector<StageResult>, stages, "Each file of a generation, in the order of their calls; else empty.");
+  FIELD(std::optional<Generation>, generation, "The first of 'generations'; null without --generate.");
+  FIELD(std::vector<Generation>, generations, "One for each prompt.");
+  FIELD(std::optional<RealTime>, real_time, "Time against that of the audio or video; null unless the run is a stream or its media's length is known.");
+  FIELD(Latency, latency, "Wall-clock time of single inferences. Only the runtime's Run call is inside the timer. With --generate, each sample is a whole generation.");
 };
 // clang-format on
 

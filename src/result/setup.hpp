@@ -64,7 +64,9 @@ struct WeightsResult {
 struct ModelResult {
   FIELD_AS(FileResult, file, "", "");
   FIELD(std::string, format, "'onnx' or 'ort'.");
-  FIELD(std::vector<FileResult>, external_data, "The files that hold weights, or a compiled context, outside the model file.");
+  FIELD(std::optional<std::string>, folder, "The folder that was named. The file is then its last stage's, and the weights are those of all stages.");
+  FIELD(std::optional<std::string>, variant, "Which of that folder's files were taken.");
+  FIELD(std::vector<FileResult>, external_data, "The files that hold weights, a compiled context or an earlier stage, outside the model file.");
   FIELD(std::int64_t, ir_version, "The version of the ONNX file format.");
   FIELD(Counts, opsets, "The version of each operator set that the model imports, by its domain.");
   FIELD(std::string, producer_name, "The exporter.");

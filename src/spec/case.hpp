@@ -149,10 +149,10 @@ struct RuntimeSettings {
 };
 
 struct Schedule {
-  SETTING(std::int64_t, warmup, 3, kLength, "N", "Inferences that are timed but not counted (3)",
+  SETTING(std::int64_t, warmup, 3, kLength, "N", "Inferences that are timed but not counted (3; 1 generation)",
           "Inferences asked for before the measured ones, for each caller and each shape of a cycle.", .most = kMaxIterations, .effect = Effect::kPace);
-  SETTING(std::optional<std::int64_t>, iterations, 100, kLength, "N", "Inferences to measure (100)",
-          "Measured inferences asked for; null if only a duration ended the run.", .least = 1, .most = kMaxIterations, .effect = Effect::kNone);
+  SETTING(std::optional<std::int64_t>, iterations, 100, kLength, "N", "Inferences to measure (100; 6 generations for each prompt)",
+          "Measured inferences, or generations for each prompt, asked for; null if only a duration ended the run.", .least = 1, .most = kMaxIterations, .effect = Effect::kNone);
   SETTING(std::optional<double>, duration_s, {}, kLength, "SECONDS", "Measure for this long, with burst and sustained figures; with --iterations, until either is reached",
           "How long to measure; null if only the count ended the run.", .is_above_zero = true, .effect = Effect::kNone);
   SETTING(std::optional<double>, precision, {}, kLength, "PERCENT", "Measure until p50's interval is this tight, or for --duration (30) at most",

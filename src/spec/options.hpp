@@ -52,7 +52,7 @@ struct Options {
   SETTING(Words, cases, {}, kComparing, "'FLAGS'", "One whole case (repeatable)",
           "", .flag = "--case", .file = FileRole::kCase, .commands = kCompare, .is_for_all_cases = true);
   SETTINGS(CompareSettings, comparison);
-  SETTING(Words, models, {}, kModel, "PATH", "The .onnx or .ort file; the flag itself may be left out",
+  SETTING(Words, models, {}, kModel, "PATH", "The .onnx or .ort file, or an exporter's folder; the flag itself may be left out",
           "", .flag = "--model", .file = FileRole::kModel);
   SETTING(Words, reports, {}, kOutput, "PATH", "The saved report; the flag itself may be left out",
           "", .flag = "--report", .file = FileRole::kRead, .commands = kShow);

@@ -38,10 +38,10 @@ ORT_RUNNER_MESSAGE(Wire, input, feed, source, slot, type, shape, seen, unseen, f
 ORT_RUNNER_MESSAGE(Slot, type, zeros, growing_axis, is_state, is_shared)
 ORT_RUNNER_MESSAGE(Tap, output, slot, is_first_only)
 ORT_RUNNER_MESSAGE(WiredStage, role, inputs, taps, logits)
-ORT_RUNNER_MESSAGE(Wiring, stages, slots, prompt, counted, new_tokens, tokens_per_call)
+ORT_RUNNER_MESSAGE(Wiring, stages, slots, prompt, new_tokens, tokens_per_call)
 ORT_RUNNER_MESSAGE(Workload::Loop, wiring, earlier_models)
 ORT_RUNNER_MESSAGE(LoadCommand, request, outputs, model_files, loop)
-ORT_RUNNER_MESSAGE(GenerationCheck, prompt_tokens, tokens, cache_bytes, why_not_checked, error,
+ORT_RUNNER_MESSAGE(GenerationCheck, tokens, cache_bytes, why_not_checked, error,
                    context_effect, arena_peaks)
 ORT_RUNNER_MESSAGE(StageLoad, load_ms, bytes)
 ORT_RUNNER_MESSAGE(Placement, provider, nodes, operators)

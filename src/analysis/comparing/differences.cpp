@@ -157,6 +157,18 @@ Sweep sweep_of(const std::string& setting,
   return sweep;
 }
 
+std::vector<OperatorChange> operator_changes(const ProfileResult& before, const ProfileResult& after) {
+  std::map<std::string, std::array<double, 2>> times;
+  for (const OperatorResult& one : before.operators) times[one.op][0] = one.time_ms;
+  for (const OperatorResult& one : after.operators) times[one.op][1] = one.time_ms;
+  std::vector<OperatorChange> changes;
+  changes.reserve(times.size());
+  for (const auto& [op, ms] : times) changes.push_back({op, ms[0], ms[1], ms[1] - ms[0]});
+  std::ranges::stable_sort(changes, std::greater(),
+                           [](const auto& change) { return std::abs(change.difference_ms); });
+  return changes;
+}
+
 }  // namespace
 
 std::vector<Difference> differing_settings(const Cases& cases) {
@@ -194,16 +206,15 @@ std::vector<Warning> likely_causes(const Cases& cases) {
 
 std::vector<OperatorDifferences> operator_differences(const Cases& cases) {
   std::vector<OperatorDifferences> all;
-  const auto& baseline = cases.front().run.profile;
+  const Run& baseline = cases.front().run;
   for (const ComparedCase& rival : std::span(cases).subspan(1)) {
-    if (!baseline || !rival.run.profile) continue;
-    std::map<std::string, std::array<double, 2>> times;
-    for (const OperatorResult& one : baseline->operators) times[one.op][0] = one.time_ms;
-    for (const OperatorResult& one : rival.run.profile->operators) times[one.op][1] = one.time_ms;
-    auto& changes = all.emplace_back(OperatorDifferences{rival.label}).operators;
-    for (const auto& [op, ms] : times) changes.push_back({op, ms[0], ms[1], ms[1] - ms[0]});
-    std::ranges::stable_sort(changes, std::greater(),
-                             [](const auto& change) { return std::abs(change.difference_ms); });
+    if (!baseline.profile || !rival.run.profile) continue;
+    all.push_back({rival.label, operator_changes(*baseline.profile, *rival.run.profile)});
+    for (const auto& [part, path, profile] : rival.run.part_profiles) {
+      const auto theirs = std::ranges::find(baseline.part_profiles, part, &PartProfile::part);
+      if (theirs != baseline.part_profiles.end())
+        all.push_back({rival.label, operator_changes(theirs->profile, profile), part});
+    }
   }
   return all;
 }

@@ -5,6 +5,7 @@
 #include <cmath>
 
 #include "analysis/comparing/comparison.hpp"
+#include "analysis/comparing/generation_ratios.hpp"
 #include "analysis/comparing/output_check.hpp"
 #include "analysis/comparing/shape_ratios.hpp"
 #include "analysis/gates/gates.hpp"
@@ -143,6 +144,7 @@ Comparison compare_saved_runs(Cases cases, const CompareSettings& settings, cons
       judge_saved(cases.front().run, baseline, one, final_alpha(cases.size() - 1), settings);
     apply_limits(limits, one.run);
   }
+  add_generation_ratios(cases, Rounds::kSeparate);
   Comparison comparison = comparison_of(std::move(cases), settings);
   add_doubts(comparison);
   return comparison;

@@ -7,7 +7,7 @@
 namespace ort_runner {
 namespace {
 
-// Why a gate on this run may not be about the sizes that its user has.
+// Why a gate on this run may not be about the work that its user has.
 std::optional<std::string> doubt_about_sizes(const Run& run) {
   // The first release also warned of a batch of 1, which is a real size.
   const bool is_left_at_one = run.config.asked.inputs.default_dim == 1 &&
@@ -15,6 +15,7 @@ std::optional<std::string> doubt_about_sizes(const Run& run) {
                                 return !input.default_axes.empty() && input.default_axes.back() > 0;
                               });
   for (const auto& [code, message] : run.outcome.warnings) {
+    if (code.is("cache_wrong")) return "the loop is wired wrongly";
     if (code.is("unknown_dim")) return "a --dim was ignored";
     if (code.is("guessed_dims")) return "a size was guessed";
     if (code.is("toy_size")) return "a toy size was timed";

@@ -14,16 +14,17 @@ constexpr std::size_t kMostShapeLines = 8;
 struct GatedFigure {
   std::string name;
   std::optional<double> value;
-  std::string doubt;  // why it may be too low
+  std::string doubt;  // why the truth may be past the limit
 };
 
 template <class Limit>
-Gate gate_on(std::string_view flag, Limit limit, const GatedFigure& figure, const auto& text) {
+Gate gate_on(std::string_view flag, Limit limit, const GatedFigure& figure, const auto& text, bool is_least = false) {
   Gate gate{fmt::format("{} {}", flag, text(limit)), GateOutcome::kFailed,
             figure.name + " was not measured"};
   if (!figure.value) return gate;
   gate.message = fmt::format("{} is {}", figure.name, text(static_cast<Limit>(*figure.value)));
-  if (*figure.value > static_cast<double>(limit)) return gate;
+  const auto bound = static_cast<double>(limit);
+  if (is_least ? *figure.value < bound : *figure.value > bound) return gate;
   gate.outcome = figure.doubt.empty() ? GateOutcome::kPassed : GateOutcome::kNotSettled;
   if (!figure.doubt.empty()) gate.message += ", but " + figure.doubt;
   return gate;
@@ -118,6 +119,43 @@ GatedFigure missed_figure(const Run& run, double limit) {
   return figure;
 }
 
+// `worst` is the end of the figure's interval that faces the limit.
+Gate gate_with_interval(const Run& run, std::string_view flag, double limit, GatedFigure figure,
+                        std::optional<double> worst, const auto& text, bool is_least = false) {
+  if (!worst) {
+    figure.doubt = "there are too few samples for an interval. Measure for longer";
+  } else if (is_least ? *worst < limit : *worst > limit) {
+    figure.doubt = fmt::format("its interval reaches {}. Measure for longer", text(*worst));
+  }
+  figure.doubt = doubt_about_timing(run).value_or(figure.doubt);
+  if (run.system.emulated) figure.doubt = "that is an emulator's";
+  return gate_on(flag, limit, figure, text, is_least);
+}
+
+void add_loop_gates(const Run& run, const Limits& limits, std::vector<Gate>& gates) {
+  const auto plain = [](double value) { return fmt::format("{:.4g}", value); };
+  for (const Generation& one : run.generations.empty() ? std::vector<Generation>(1) : run.generations) {
+    const std::string at = run.generations.size() > 1
+                               ? fmt::format(" after a prompt of {}", one.prompt_tokens)
+                               : "";
+    if (limits.first_token_ms) {
+      gates.push_back(gate_with_interval(run, "--max-first-token", *limits.first_token_ms,
+                                         {"the time to the first token" + at, one.first_token_ms},
+                                         one.first_token_high_ms, time_text));
+    }
+    if (limits.tokens_per_s) {
+      gates.push_back(gate_with_interval(run, "--min-tokens-per-s", *limits.tokens_per_s,
+                                         {"the rate of decoding" + at, one.decode_tokens_per_s},
+                                         one.decode_tokens_per_s_low, plain, true));
+    }
+  }
+  if (!limits.real_time_factor) return;
+  const RealTime real_time = run.real_time.value_or(RealTime());
+  gates.push_back(gate_with_interval(run, "--max-real-time-factor", *limits.real_time_factor,
+                                     {"the real-time factor", real_time.factor},
+                                     real_time.factor_high, plain));
+}
+
 }  // namespace
 
 std::optional<std::string> doubt_about_timing(const Run& run) {
@@ -148,6 +186,7 @@ std::vector<Gate> limit_gates(const Run& run, const Limits& limits) {
     const auto percent = [](double share) { return fmt::format("{:.3g}%", share * 100); };
     gates.push_back(gate_on("--max-missed", *limit, missed_figure(run, *limit), percent));
   }
+  add_loop_gates(run, limits, gates);
   return gates;
 }
 

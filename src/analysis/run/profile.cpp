@@ -37,10 +37,9 @@ bool is_unnamed(const NodeResult& node) {
 
 }  // namespace
 
-Profile summarize_trace(Trace trace, std::size_t warmup) {
+Profile summarize_trace(Trace trace) {
   std::ranges::sort(trace.run_starts);
-  const auto starts =
-      std::span(trace.run_starts).subspan(std::min(warmup, trace.run_starts.size()));
+  const std::vector<double>& starts = trace.run_starts;
   remove_nested_time(trace.calls);
   std::vector<std::vector<double>> by_run(trace.nodes.size());
   for (const Trace::Call& call : trace.calls) {

@@ -22,9 +22,8 @@ struct Trace {
   std::vector<double> run_starts;
 };
 
-// Leaves out the first `warmup` inferences. Each node's time is its trimmed mean over the others,
-// so that one stall does not fall to whichever node it happened in.
-Profile summarize_trace(Trace trace, std::size_t warmup);
+// Each node's time is its trimmed mean over the inferences, so that one stall does not fall to whichever node it happened in.
+Profile summarize_trace(Trace trace);
 
 // "casts", "transposes" or "copies"; empty for an operator that computes.
 std::string_view plumbing_kind(std::string_view op);

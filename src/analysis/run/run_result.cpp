@@ -1,6 +1,9 @@
 #include "analysis/run/run_result.hpp"
 
 #include "analysis/gates/gates.hpp"
+#include "analysis/loop/generation_results.hpp"
+#include "analysis/loop/loop_warnings.hpp"
+#include "analysis/loop/real_time.hpp"
 #include "analysis/run/memory.hpp"
 #include "analysis/run/profile.hpp"
 #include "analysis/run/set_groups.hpp"
@@ -23,13 +26,18 @@ Outcome outcome_of(const Record& record) {
     outcome.error = {name_of(record.failure->phase), record.failure->error.what()};
   }
   for (const auto checks :
-       {warnings_about, warnings_about_memory, warnings_about_inputs, warnings_about_trust}) {
+       {warnings_about_loop, warnings_about, warnings_about_memory, warnings_about_inputs, warnings_about_trust}) {
     std::ranges::copy(checks(record), std::back_inserter(outcome.warnings));
   }
   return outcome;
 }
 
 Compute compute_of(const Record& record) {
+  if (record.generates()) {
+    Compute none;
+    explain_gaps(none, "the work of a generation changes with each step");
+    return none;
+  }
   if (!record.work) return {};
   const Work& work = *record.work;
   Compute compute{.macs_at_least = Count{work.macs}};
@@ -78,7 +86,10 @@ Run run_of(const Record& record) {
           .runtime_log = first.log,
           .memory = memory_of(first)};
   run.system.emulated |= first.load && first.load->provider.emulation;
-  for (const auto& [name, type] : record.model.outputs) {
+  static const std::vector<ValueInfo> kGenerated{
+      {"tokens", {ValueKind::kTensor, ElementType::kInt64}},
+      {"logits", {ValueKind::kTensor, ElementType::kFloat32}}};
+  for (const auto& [name, type] : record.generates() ? kGenerated : record.model.outputs) {
     const std::size_t index = run.outputs.size();
     run.outputs.push_back(
         {name, type_name(type),
@@ -92,11 +103,16 @@ Run run_of(const Record& record) {
     run.profile_path = record.profile->path;
     run.profile = profile_result(*record.profile);
   }
+  for (const Profile& part : record.part_profiles)
+    run.part_profiles.push_back({part.part, part.path, profile_result(part)});
   if (const auto& all = run.memory.inputs_bytes; all && record.plan.set_count() > 1) {
     run.memory.largest_set_bytes =
         static_cast<std::uint64_t>(static_cast<double>(*all) * largest_share(record.plan));
   }
   add_timing(record, run);
+  run.states = record.states;
+  run.real_time = real_time_of(record);
+  if (record.generates()) add_generations(record, run);
   explain_gaps(run, record.failure ? fmt::format("the run ended in the phase '{}'",
                                                  name_of(record.failure->phase))
                                    : "there were too few samples");

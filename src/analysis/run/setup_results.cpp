@@ -79,6 +79,8 @@ ModelResult model_result(const Record& record) {
   const ModelInfo& model = record.model;
   ModelResult result{.file = file_result(model.file),
                      .format = model.format == ModelFormat::kOrt ? "ort" : "onnx",
+                     .folder = record.files.folder,
+                     .variant = record.files.variant,
                      .ir_version = model.ir_version,
                      .opsets = model.opsets,
                      .producer_name = model.producer_name,
@@ -145,14 +147,25 @@ std::vector<InputResult> input_results(const InputPlan& plan, const Words& hashe
   return inputs;
 }
 
-Signature signature_of(const ModelInfo& model, const InputPlan& plan) {
-  Signature signature{.planned_inputs = input_results(plan)};
-  for (const auto& [name, type] : model.inputs)
-    signature.inputs.push_back({declared_value(name, type)});
-  for (const auto& [name, type] : model.outputs)
-    signature.outputs.push_back(declared_value(name, type));
-  for (std::size_t i = 0; i < plan.inputs.size(); ++i)
-    signature.inputs.at(i).reason = plan.inputs[i].reason;
+Signature signature_of(const Prepared& record) {
+  const auto declared = [](const std::vector<ValueInfo>& values) {
+    std::vector<DeclaredValue> list;
+    list.reserve(values.size());
+    for (const auto& [name, type] : values) list.push_back(declared_value(name, type));
+    return list;
+  };
+  Signature signature{.outputs = declared(record.model.outputs),
+                      .planned_inputs = input_results(record.plan),
+                      .states = record.states};
+  std::map<std::string, std::optional<std::string>> reasons;
+  for (const PlannedInput& input : record.plan.inputs) reasons[input.recipe.name] = input.reason;
+  for (const Wire& wire : record.wiring ? record.wiring->stages.back().inputs : std::vector<Wire>())
+    reasons[wire.input] = wire.feed == Feed::kPlanned ? reasons[wire.source] : wire.reason;
+  for (const DeclaredValue& value : declared(record.model.inputs))
+    signature.inputs.push_back({value, reasons[value.name]});
+  for (const auto& [name, role, model] : record.files.stages)
+    signature.earlier_stages.push_back({name, declared(model.inputs), declared(model.outputs)});
+  signature.earlier_stages.pop_back();
   return signature;
 }
 

@@ -164,7 +164,7 @@ std::optional<Endurance> endurance_of(const Record& record) {
   const bool is_asked = schedule.duration_s >= kLongDurationSeconds && !schedule.precision;
   const double least_ms = (is_asked ? kLongDurationSeconds * 0.9 : kLongRunSeconds) * 1000;
   if (ends.empty() || ends.back() < least_ms) return std::nullopt;
-  return burst_and_sustained(levelled(first.samples), ends);
+  return burst_and_sustained(levelled(first.samples), ends, record.generates() ? 1 : 3);
 }
 
 std::vector<ShapeResult> shapes_of(const Record& record) {
@@ -190,6 +190,7 @@ std::vector<ShapeResult> shapes_of(const Record& record) {
     set_interval(record, median_interval(samples[set]), shape.p50_low_ms, shape.p50_high_ms);
     set_interval(record, median_interval(costs[set]), shape.change_cost_low_ms,
                  shape.change_cost_high_ms);
+    if (record.generates()) explain_gaps(shape, "a generation changes its shapes in every step");
     shapes.push_back(std::move(shape));
   }
   return shapes;

@@ -101,17 +101,16 @@ std::optional<Peaks> find_two_peaks(std::span<const double> samples) {
 }
 
 std::optional<Endurance> burst_and_sustained(std::span<const double> samples,
-                                             std::span<const double> ends_ms) {
-  constexpr std::size_t kFewestInEach = 3;
-  if (samples.size() < 10) return std::nullopt;
+                                             std::span<const double> ends_ms, std::size_t fewest) {
+  if (samples.size() <= 3 * fewest) return std::nullopt;
   const auto count_until = [&](double ms) {
     return static_cast<std::size_t>(std::ranges::upper_bound(ends_ms, ms) - ends_ms.begin());
   };
   const double whole = ends_ms.back();
   const std::size_t first = count_until(std::min(whole / 10, kLongestBurstMs));
   const std::size_t last = samples.size() - count_until(whole * 3 / 4);
-  Endurance result{whole, median(samples.first(std::max(first, kFewestInEach))),
-                   median(samples.last(std::max(last, kFewestInEach)))};
+  Endurance result{whole, median(samples.first(std::max(first, fewest))),
+                   median(samples.last(std::max(last, fewest)))};
   if (result.sustained_p50_ms > result.burst_p50_ms * kPartedRatio) {
     // A quarter of the way up: above the burst's own noise, yet early on a slow climb.
     const double level =

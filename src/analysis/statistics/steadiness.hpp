@@ -30,8 +30,8 @@ struct Peaks {
 // Two separate groups of samples, both of some weight.
 std::optional<Peaks> find_two_peaks(std::span<const double> samples);
 
-// `ends_ms` has the time at which each sample ended. Needs 10 samples.
+// `ends_ms` has the time at which each sample ended. Each end takes `fewest` samples at least, and all need over three times as many.
 std::optional<Endurance> burst_and_sustained(std::span<const double> samples,
-                                             std::span<const double> ends_ms);
+                                             std::span<const double> ends_ms, std::size_t fewest = 3);
 
 }  // namespace ort_runner

@@ -34,6 +34,8 @@ std::vector<Warning> check_engine(const Case& measured, const ModelInfo& model) 
       flags[row.elsewhere].push_back(row.flag);
   }
   Words& refused = flags[Support::kRefused];
+  if (measured.loop.generate && !engine.generates) refused.emplace_back("--generate");
+  if (measured.loop.stream && !engine.streams) refused.emplace_back("--stream");
   if (!engine.is_onnxruntime && model.format == ModelFormat::kOrt)
     refused.emplace_back("a model in the .ort format");
   if (!engine.is_onnxruntime && model.compiled_for) {

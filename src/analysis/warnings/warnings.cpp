@@ -12,7 +12,7 @@ namespace ort_runner {
 namespace {
 
 Message unfixed_dims(const Record& record) {
-  if (!record.measured.fix_dims || engine_named(record.measured.runtime.engine).fixes_every_axis)
+  if (!record.measured.fix_dims || record.generates() || engine_named(record.measured.runtime.engine).fixes_every_axis)
     return std::nullopt;
   if (record.model.format == ModelFormat::kOrt) {
     return "--fix-dims has no effect on an .ort model, whose graph is already optimised.";
@@ -54,10 +54,21 @@ Message incomplete_run(const Record& record) {
     return std::nullopt;
   }
   return fmt::format("The run ended early. These figures cover only the {} before that.",
-                     count_text(record.sample_count(), "inference"));
+                     count_text(record.sample_count(), record.generates() ? "generation" : "inference"));
+}
+
+Message few_steps(const Record& record) {
+  const auto steps = record.sample_count() / record.plan.set_count() *
+                     static_cast<std::size_t>(record.wiring.value().new_tokens - 1);
+  if (steps == 0 || steps >= samples_needed(99)) return std::nullopt;
+  return fmt::format(
+      "Too few steps for p99 (needs {}): what is shown is just the slowest step. Raise "
+      "--iterations or --new-tokens.",
+      samples_needed(99));
 }
 
 Message few_samples(const Record& record) {
+  if (record.generates()) return few_steps(record);
   std::vector<std::string> needs;
   for (const int percentile : kPercentiles) {
     if (record.sample_count() < samples_needed(percentile)) {
@@ -82,7 +93,7 @@ Message sample_limit(const Record& record) {
 }
 
 Message mixed_shapes(const Record& record) {
-  if (record.plan.cycle.empty() || record.sample_count() == 0) return std::nullopt;
+  if (record.plan.cycle.empty() || record.generates() || record.sample_count() == 0) return std::nullopt;
   return fmt::format("These figures pool {} that took turns. Each has its own under 'shapes'.",
                      count_text(record.plan.cycle.size(), "input shape"));
 }

@@ -47,7 +47,7 @@ std::string shape_cell(const Run& run, const ShapeResult* shape) {
 std::string label_of(const Run& run) {
   const std::filesystem::path path = run.model.file.path;
   const std::string name = name_of_model(path);
-  return name == path.stem().string() ? model_name(run) : name;
+  return run.model.folder || name == path.stem().string() ? model_name(run) : name;
 }
 
 // Why no output was checked, or else which were not.
@@ -86,6 +86,11 @@ void add_csv_row(const Result& result, const ComparedCase* one, const Run& run,
   const auto of = [](const auto& owner, auto member) {
     return owner ? csv_cell((*owner).*member) : "";
   };
+  const std::size_t row = shape != nullptr ? static_cast<std::size_t>(shape - run.shapes.data()) : 0;
+  const bool has_one_prompt = shape != nullptr ? row < run.generations.size() : run.generations.size() == 1;
+  const Generation* generation = has_one_prompt ? &run.generations[row] : nullptr;
+  const GenerationRatio* parting = has_one_prompt && one != nullptr && row < one->generation_ratios.size()
+                                       ? &one->generation_ratios[row] : nullptr;
   // Later releases add only at the end.
   const std::vector<std::pair<std::string, std::string>> columns{
       {"label", csv_cell(one != nullptr ? one->label : label_of(run))},
@@ -137,7 +142,19 @@ void add_csv_row(const Result& result, const ComparedCase* one, const Run& run,
       {"load_peak_bytes", csv_cell(figures.memory.load_peak_bytes)},
       {"data_sets", csv_cell(shape != nullptr ? std::size_t{1} : run.input_plan.data_sets)},
       {"outputs_checked_on", of(check, &OutputCheck::ran_on)},
-      {"outputs_not_checked", check != nullptr ? csv_cell(not_checked_text(*check)) : ""}};
+      {"outputs_not_checked", check != nullptr ? csv_cell(not_checked_text(*check)) : ""},
+      {"prompt_tokens", of(generation, &Generation::prompt_tokens)},
+      {"new_tokens", of(generation, &Generation::new_tokens)},
+      {"first_token_ms", of(generation, &Generation::first_token_ms)},
+      {"prefill_tokens_per_s", of(generation, &Generation::prefill_tokens_per_s)},
+      {"decode_tokens_per_s", of(generation, &Generation::decode_tokens_per_s)},
+      {"step_p50_ms", of(generation, &Generation::step_p50_ms)},
+      {"step_p99_ms", of(generation, &Generation::step_p99_ms)},
+      {"cache_bytes", of(generation, &Generation::cache_bytes)},
+      {"cache_mode", of(generation, &Generation::cache_mode)},
+      {"cache_check", generation != nullptr ? csv_cell(name_of(generation->cache_check)) : ""},
+      {"tokens_part_at", of(parting, &GenerationRatio::tokens_part_at)},
+      {"real_time_factor", of(figures.real_time, &RealTime::factor)}};
   Row headings;
   Row cells;
   for (const auto& [heading, cell] : columns) {

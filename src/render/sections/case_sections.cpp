@@ -139,15 +139,16 @@ Section operator_difference_section(const NamedCases& cases, const OperatorDiffe
                     change < 0 ? Bar::Tone::kGood : Bar::Tone::kBad});
   }
   table.rows.push_back(row_of("all operators", before, after));
-  Section section{fmt::format("operators of '{}' ({} per inference, one profile each)",
-                              difference.label, scale.unit())};
+  const char* call = cases.front().run.generation ? "decode step" : "inference";
+  Section section{fmt::format("operators of '{}' ({} per {}, one profile each)",
+                              difference.label, scale.unit(), difference.part ? "call of " + *difference.part : call)};
   if (medium == Medium::kPage) {
     section.add(bar_figure("Time saved (left) or added (right) against the baseline.", bars, 0));
   }
   section.add(std::move(table));
   for (const auto& [name, one, run] : cases) {
     const bool is_baseline = &run == &cases.front().run;
-    if (!is_baseline && one.label != difference.label) continue;
+    if (difference.part || (!is_baseline && one.label != difference.label)) continue;
     const ProfileResult& profile = run.profile.value();
     section.field(
         is_baseline ? "baseline" : "this case",

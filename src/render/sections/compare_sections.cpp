@@ -6,6 +6,8 @@
 #include "render/sections/case_sections.hpp"
 #include "render/sections/explanation_sections.hpp"
 #include "render/sections/gate_sections.hpp"
+#include "render/sections/loop/generation_sections.hpp"
+#include "render/sections/loop/stream_sections.hpp"
 #include "render/sections/memory_sections.hpp"
 #include "render/sections/output_sections.hpp"
 #include "render/sections/timing_sections.hpp"
@@ -178,6 +180,8 @@ Document comparison_document(const Comparison& comparison, Kind kind, Medium med
   const TimeScale time = latency_scale_of(cases);
   document.push_back(objective_section(cases, comparison.judging.objective, time));
   for (const NamedCase& one : cases) document.push_back(shape_ratios_section(one));
+  document.push_back(generation_of_cases_section(cases));
+  document.push_back(real_time_of_cases_section(cases));
   document.push_back(calls_section(cases, time));
   document.push_back(cold_starts_section(cases));
   Section endurance{"sustained"};

@@ -109,12 +109,12 @@ std::string inserted_text(const ProfileResult& profile) {
                      percent_text(share));
 }
 
-Section operators_section(const Run& run, Medium medium) {
-  if (!run.profile) return {};
-  const ProfileResult& profile = *run.profile;
-  const TimeScale scale = latency_scale(run).fitted_to(profile.node_time_ms);
-  Section section{fmt::format("operators (per inference{}; {} profiled, warm-up excluded)",
-                              at_which_shape(run), profile.inferences)};
+namespace {
+
+// `call` is what one profiled inference is.
+Section operators_section(const ProfileResult& profile, const TimeScale& time, const std::string& call, Medium medium) {
+  const TimeScale scale = time.fitted_to(profile.node_time_ms);
+  Section section{fmt::format("operators (per {}; {} profiled, warm-up excluded)", call, profile.inferences)};
   const auto shown = first_of(profile.operators, medium == Medium::kTerminal ? 8 : 20);
   Table table{{{"", "provider", "nodes", "share", scale.unit()}}, 2};
   std::vector<Bar> bars;
@@ -141,19 +141,33 @@ Section operators_section(const Run& run, Medium medium) {
   return section;
 }
 
-Section nodes_section(const Run& run, Medium medium) {
-  if (!run.profile || run.profile->nodes.empty()) return {};
-  const TimeScale scale = latency_scale(run).fitted_to(run.profile->nodes.front().time_ms / 10);
+Section nodes_section(const ProfileResult& profile, const TimeScale& time, const std::string& of_what, Medium medium) {
+  if (profile.nodes.empty()) return {};
+  const TimeScale scale = time.fitted_to(profile.nodes.front().time_ms / 10);
   Table table{.rows = {{"", "share", scale.unit()}}, .remarks = {""}};
   for (const NodeResult& node :
-       first_of(run.profile->nodes, medium == Medium::kTerminal ? 5 : 15)) {
+       first_of(profile.nodes, medium == Medium::kTerminal ? 5 : 15)) {
     table.rows.push_back({node.name, percent_text(node.share), scale.number(node.time_ms)});
     table.remarks.push_back(
         fmt::format("{} on {}{}: {} -> {}", node.op, node.provider,
                     node.calls == 1 ? "" : ", " + amount_text(node.calls) + " calls",
                     list_text(node.input_shapes), list_text(node.output_shapes)));
   }
-  return {"costliest nodes", {std::move(table)}};
+  return {"costliest nodes" + of_what, {std::move(table)}};
+}
+
+}  // namespace
+
+Document profile_sections(const Run& run, Medium medium) {
+  Document document;
+  const auto add = [&](const ProfileResult& profile, const std::string& call) {
+    const TimeScale time = run.generation ? TimeScale(profile.node_time_ms) : latency_scale(run);
+    document.push_back(operators_section(profile, time, call + at_which_shape(run), medium));
+    document.push_back(nodes_section(profile, time, run.generation ? " of a " + call : "", medium));
+  };
+  for (const PartProfile& part : run.part_profiles) add(part.profile, "call of " + part.part);
+  if (run.profile) add(*run.profile, run.generation ? "decode step" : "inference");
+  return document;
 }
 
 Section model_section(const Run& run, Medium medium) {

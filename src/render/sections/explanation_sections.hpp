@@ -7,8 +7,7 @@
 // Why a run's latency is what it is. Each is empty where the run has no such figures.
 namespace ort_runner {
 
-Section operators_section(const Run& run, Medium medium);
-Section nodes_section(const Run& run, Medium medium);
+Document profile_sections(const Run& run, Medium medium);
 Section model_section(const Run& run, Medium medium);
 Section conditions_section(const ConditionsResult& conditions, const TimeScale& scale);
 

@@ -1,5 +1,7 @@
 #include "render/sections/headline.hpp"
 
+#include "render/sections/loop/generation_sections.hpp"
+#include "render/sections/loop/stream_sections.hpp"
 #include "render/sections/memory_sections.hpp"
 #include "render/sections/run_sections.hpp"
 #include "render/sections/tensor_lists.hpp"
@@ -12,6 +14,12 @@ namespace {
 // "At batch=1", "On 300 data sets at batch=1 seq=5..70"
 std::string opening(const std::vector<const Run*>& runs) {
   const Run& first = *runs.at(0);
+  const auto has_first_prompt = [&](const Run* run) {
+    return run->generations.size() == 1 && run->generation.value().prompt_tokens == first.generations.at(0).prompt_tokens;
+  };
+  if (first.generation && std::ranges::all_of(runs, has_first_prompt))
+    return "With a prompt of " + count_text(first.generation->prompt_tokens, "token");
+  if (first.generation) return "With prompts of several lengths";
   const std::string sizes = input_sizes_text(runs, Detail::kBrief);
   if (sizes.empty()) return "With no inputs";
   if (first.input_plan.data_sets <= 1 || !first.shapes.empty()) return "At " + sizes;
@@ -20,6 +28,10 @@ std::string opening(const std::vector<const Run*>& runs) {
       first.input_plan.data_sets_timed.value_or(std::min(sets, first.latency.sample_count));
   return fmt::format("On {}{} data sets{} at {}", timed < sets ? fmt::format("{} of ", timed) : "",
                      sets, lacks_set_shapes(first) ? ", the first" : "", sizes);
+}
+
+bool is_warned(const Outcome& outcome, WarningCode::Listed code) {
+  return std::ranges::any_of(outcome.warnings, [&](const Warning& one) { return one.code.is(code); });
 }
 
 bool has_missed(const Run& run) { return run.pacing && run.pacing->missed_deadlines > 0; }
@@ -43,21 +55,33 @@ std::string need_text(const Memory& memory) {
                      peak ? fmt::format(" ({} {})", memory_text(peak->bytes), peak->when) : "");
 }
 
+std::string speed_text(const Run& run, const std::string& count) {
+  const std::string factor = run.real_time && run.real_time->factor
+                                 ? ", at a real-time factor of " + factor_text(*run.real_time->factor)
+                                 : "";
+  if (!run.generation) return fmt::format("p50 is {} over {}{}", times_text(run), count, factor);
+  const auto& longest = *std::ranges::max_element(run.generations, {}, &Generation::prompt_tokens);
+  return fmt::format("{}{} on {}{}",
+                     run.generations.size() > 1 ? fmt::format("after the longest ({}) ", longest.prompt_tokens) : "",
+                     generation_clause(longest), provider_text(run), factor);
+}
+
 std::string run_headline(const Run& run) {
   if (run.latency.sample_count == 0) return "The run ended before anything was measured.";
   const std::string count = fmt::format(
-      "{} on {}", count_text(run.latency.sample_count, "inference"), provider_text(run));
+      "{} on {}", count_text(run.latency.sample_count, run.config.asked.loop.stream ? "streamed call" : "inference"), provider_text(run));
   std::string text = opening({&run}) + ", ";
   if (run.outcome.status != Status::kOk) text += "the run did not finish; until then, ";
-  if (std::ranges::any_of(run.outcome.warnings, voids_figures)) {
+  if (is_warned(run.outcome, "emulated")) {
     return text + count + " ran under emulation, so no figure holds for real hardware.";
   }
+  if (is_warned(run.outcome, "cache_wrong")) text += "in a loop that is WIRED WRONGLY, ";
   if (has_missed(run)) {
     text += fmt::format("{} of {} deadlines were missed at {:g} Hz; ",
                         run.pacing.value().missed_deadlines, run.pacing.value().calls_due,
                         run.config.asked.schedule.rate_hz.value());
   }
-  return fmt::format("{}p50 is {} over {}{}.", text, times_text(run), count, need_text(run.memory));
+  return text + speed_text(run, count) + need_text(run.memory) + ".";
 }
 
 std::string comparison_headline(const Comparison& comparison) {
@@ -72,7 +96,8 @@ std::string comparison_headline(const Comparison& comparison) {
   }
   if (measured.empty()) return comparison.conclusion;
   std::string text = opening(measured);
-  if (std::ranges::any_of(comparison.outcome.warnings, voids_figures)) text += ", under emulation";
+  if (is_warned(comparison.outcome, "emulated")) text += ", under emulation";
+  if (is_warned(comparison.outcome, "cache_wrong")) text += ", and a loop that is WIRED WRONGLY";
   if (!late.empty()) text += ", with deadlines missed by " + list_text(late);
   return text + ": " + comparison.conclusion;
 }

@@ -8,6 +8,8 @@ namespace ort_runner {
 std::string headline(const Result& result);
 
 // Whether it leaves no figure with a meaning.
-inline bool voids_figures(const Warning& warning) { return warning.code.is("emulated"); }
+inline bool voids_figures(const Warning& warning) {
+  return warning.code.is("emulated") || warning.code.is("cache_wrong");
+}
 
 }  // namespace ort_runner

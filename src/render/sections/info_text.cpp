@@ -1,6 +1,7 @@
 #include "render/sections/info_text.hpp"
 
 #include "render/sections/run_sections.hpp"
+#include "render/sections/loop/stream_sections.hpp"
 #include "render/sections/tensor_lists.hpp"
 #include "render/units.hpp"
 
@@ -54,10 +55,18 @@ std::string info_text(const Info& info) {
 }
 
 std::string signature_text(const Signature& signature) {
-  std::string text = "inputs:\n";
+  std::string text;
+  for (const auto& [name, inputs, outputs] : signature.earlier_stages) {
+    text += printable(name) + " inputs:\n";
+    for (const DeclaredValue& input : inputs) text += value_line(input);
+    text += printable(name) + " outputs:\n";
+    for (const DeclaredValue& output : outputs) text += value_line(output);
+  }
+  text += "inputs:\n";
   for (const DeclaredInput& input : signature.inputs) text += value_line(input.value);
   text += "outputs:\n";
   for (const DeclaredValue& output : signature.outputs) text += value_line(output);
+  if (!signature.states.empty()) text += without_last_line({states_section(signature.states, true)});
   if (signature.planned_inputs.empty()) return text;
   return text +
          without_last_line({{"a run would feed:", {inputs_table(signature.planned_inputs)}}});

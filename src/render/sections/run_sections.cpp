@@ -4,11 +4,14 @@
 
 #include "render/sections/explanation_sections.hpp"
 #include "render/sections/headline.hpp"
+#include "render/sections/loop/generation_sections.hpp"
+#include "render/sections/loop/stream_sections.hpp"
 #include "render/sections/memory_sections.hpp"
 #include "render/sections/sample_views.hpp"
 #include "render/sections/tensor_lists.hpp"
 #include "render/sections/timing_sections.hpp"
 #include "render/units.hpp"
+#include "result/output_folder.hpp"
 
 namespace ort_runner {
 namespace {
@@ -61,6 +64,7 @@ Field inputs_field(const Run& run) {
 }
 
 std::string outputs_text(const Run& run) {
+  if (run.config.asked.loop.stream) return "as returned by the last call";
   if (run.input_plan.data_sets <= 1) return "as returned";
   return run.shapes.empty() ? "as returned for the first data set"
                             : "as returned at the first shape";
@@ -76,11 +80,22 @@ Section setup_section(const Run& run, Medium medium) {
   section.field("load time", load_scale(run).text(run.load_ms));
   section.add(inputs_field(run));
   if (!run.inputs.empty()) section.add(inputs_table(run.inputs));
-  if (!run.outputs.empty()) {
+  if (!run.outputs.empty() && !run.generation) {
     section.field("outputs", outputs_text(run));
     section.add(outputs_table(run.outputs));
   }
   add_notes(run, medium, Beside::kRun, section);
+  return section;
+}
+
+Section speed_section(const Run& run, Medium medium) {
+  const std::size_t count = run.latency.sample_count;
+  Section section{
+      run.generation ? fmt::format("generation ({}, {})", count_text(run.generation->new_tokens, "new token"),
+                                   count_text(count, "iteration"))
+                     : fmt::format("latency ({}, {})", latency_scale(run).unit(), count_text(count, "iteration"))};
+  add_notes(run, medium, Beside::kLatency, section);
+  (run.generation ? add_generation : add_latency)(run, medium, section);
   return section;
 }
 
@@ -96,28 +111,29 @@ Section memory_section(const Run& run, Medium medium) {
 Document run_document(const Run& run, Medium medium) {
   if (!run.load_ms) return {};
   const Section setup = setup_section(run, medium);
-  if (run.latency.sample_count == 0) return {setup};
-  Section latency{fmt::format("latency ({}, {})", latency_scale(run).unit(),
-                              count_text(run.latency.sample_count, "iteration"))};
-  add_notes(run, medium, Beside::kLatency, latency);
-  add_latency(run, medium, latency);
+  const bool is_loop = run.config.asked.loop.is_loop();
+  const Section states = is_loop ? states_section(run.states, medium != Medium::kTerminal) : Section();
+  if (run.latency.sample_count == 0) return {setup, states};
+  const Section speed = speed_section(run, medium);
+  const Section real_time = real_time_section(run);
+  const Section stages = stages_section(run);
   const Section shapes = shapes_section(run, latency_scale(run));
   const Section cold_start = cold_start_section(run);
   const Section memory = memory_section(run, medium);
   const Section model = model_section(run, medium);
   const Section conditions = conditions_section(run.conditions, latency_scale(run));
-  const Section operators = operators_section(run, medium);
-  const Section nodes = nodes_section(run, medium);
-  Section advice{"advice"};
+  Document explanation = profile_sections(run, medium);
+  Section& advice = explanation.emplace_back(Section{"advice"});
   for (const Advice& one : run.advice) add_advice(one, one.code, advice);
-  if (medium != Medium::kPage) {
-    return {setup, latency,    shapes,    cold_start, memory,
-            model, conditions, operators, nodes,      advice};
+  Document document{setup, states, speed, real_time, stages, shapes, cold_start, memory, model, conditions};
+  if (medium == Medium::kPage) {
+    Section distribution{"distribution"};
+    if (!run.generation) add_distribution(run, latency_scale(run), distribution);
+    document = {speed, real_time, stages, distribution, shapes, memory};
+    explanation.insert(explanation.end(), {cold_start, setup, states, model, conditions});
   }
-  Section distribution{"distribution"};
-  add_distribution(run, latency_scale(run), distribution);
-  return {latency, distribution, shapes, memory, operators, nodes,
-          advice,  cold_start,   setup,  model,  conditions};
+  std::ranges::move(explanation, std::back_inserter(document));
+  return document;
 }
 
 bool is_noted_in_terminal(const Run& run, const Warning& warning) {
@@ -137,7 +153,8 @@ std::string provider_text(const Run& run) {
 }
 
 std::string model_name(const Run& run) {
-  return std::filesystem::path(run.model.file.path).filename().string();
+  if (!run.model.folder) return std::filesystem::path(run.model.file.path).filename().string();
+  return name_of_model(std::filesystem::path(*run.model.folder) / "model") + if_any(run.model.variant, " ({})");
 }
 
 std::string runtime_text(const RuntimeResult& runtime) {

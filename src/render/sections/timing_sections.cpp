@@ -7,30 +7,6 @@
 namespace ort_runner {
 namespace {
 
-void add_calling_pattern(const Run& run, Medium medium, Section& section) {
-  const Schedule& schedule = run.config.asked.schedule;
-  const auto& [per_second, in_flight] = run.throughput;
-  if (per_second && (schedule.callers > 1 || medium != Medium::kTerminal)) {
-    std::string text = amount_text(*per_second) + " inferences a second";
-    if (schedule.callers != 1) {
-      text += fmt::format(" from {} callers, {:.1f} in flight on average", schedule.callers,
-                          in_flight.value());
-    }
-    section.field("throughput", text);
-  }
-  if (!run.pacing) return;
-  const Pacing& pacing = *run.pacing;
-  const TimeScale scale = latency_scale(run);
-  section.field("deadlines",
-                fmt::format("{}; at {:g} Hz a call has {}", missed_text(pacing),
-                            schedule.rate_hz.value(), scale.text(pacing.period_ms)),
-                pacing.missed_deadlines > 0 ? Field::Style::kAlert : Field::Style::kPlain);
-  section.field("response",
-                fmt::format("p50 {}, p99 {}, max {} from the scheduled start",
-                            scale.text(pacing.response_p50_ms), scale.text(pacing.response_p99_ms),
-                            scale.text(pacing.response_max_ms)));
-}
-
 std::string change_cost_text(const ShapeResult& shape, const TimeScale& scale) {
   const auto& cost = shape.change_cost_ms;
   if (!cost) return "n/a";
@@ -78,6 +54,30 @@ std::string missed_text(const Pacing& pacing) {
                      unstarted > 0 ? fmt::format(", {} of them never started", unstarted) : "");
 }
 
+void add_calling_pattern(const Run& run, Medium medium, Section& section) {
+  const Schedule& schedule = run.config.asked.schedule;
+  const auto& [per_second, in_flight] = run.throughput;
+  if (per_second && (schedule.callers > 1 || medium != Medium::kTerminal)) {
+    std::string text = amount_text(*per_second) + " inferences a second";
+    if (schedule.callers != 1) {
+      text += fmt::format(" from {} callers, {:.1f} in flight on average", schedule.callers,
+                          in_flight.value());
+    }
+    section.field("throughput", text);
+  }
+  if (!run.pacing) return;
+  const Pacing& pacing = *run.pacing;
+  const TimeScale scale = latency_scale(run);
+  section.field("deadlines",
+                fmt::format("{}; at {:g} Hz a call has {}", missed_text(pacing),
+                            schedule.rate_hz.value(), scale.text(pacing.period_ms)),
+                pacing.missed_deadlines > 0 ? Field::Style::kAlert : Field::Style::kPlain);
+  section.field("response",
+                fmt::format("p50 {}, p99 {}, max {} from the scheduled start",
+                            scale.text(pacing.response_p50_ms), scale.text(pacing.response_p99_ms),
+                            scale.text(pacing.response_max_ms)));
+}
+
 void add_latency(const Run& run, Medium medium, Section& section) {
   const Latency& latency = run.latency;
   const TimeScale scale = latency_scale(run);
@@ -120,7 +120,7 @@ void add_latency(const Run& run, Medium medium, Section& section) {
 }
 
 Section shapes_section(const Run& run, const TimeScale& scale) {
-  if (run.shapes.empty() || run.latency.sample_count == 0) return {};
+  if (run.shapes.empty() || run.generation || run.latency.sample_count == 0) return {};
   Table table{{{"", "samples", "first", "p50", "p99", "repeated", "change"}}};
   for (const ShapeResult& shape : run.shapes) {
     table.rows.push_back({sizes_text(shape.dims), std::to_string(shape.sample_count),
@@ -141,7 +141,7 @@ Section cold_start_section(const Run& run) {
   if (!cold.median.first_result_ms) return {};
   const TimeScale scale = load_scale(run);
   const TimeScale of_calls = latency_scale(run);
-  Table table{{{"library", "set-up", "session", "1st inference", "first result"}}, 0};
+  Table table{{{"library", "set-up", "session", run.generation ? "1st generation" : "1st inference", "first result"}}, 0};
   const auto add_row = [&](const ColdStartSteps& steps, const char* label) {
     Row& row = table.rows.emplace_back();
     if (cold.fastest) row.emplace_back(label);

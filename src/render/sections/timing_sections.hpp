@@ -22,6 +22,7 @@ std::string missed_text(const Pacing& pacing);
 
 // Adds to a section, so that the notes that qualify the figures can stand above them.
 void add_latency(const Run& run, Medium medium, Section& section);
+void add_calling_pattern(const Run& run, Medium medium, Section& section);
 
 Section shapes_section(const Run& run, const TimeScale& scale);
 Section cold_start_section(const Run& run);

@@ -73,9 +73,9 @@ void GenerationSession::put_part(Clock::duration duration, Clock::duration delay
     samples_->put(slot_++, nanoseconds(duration).count(), nanoseconds(delay).count(), 0);
 }
 
-Tokens GenerationSession::prompt_in(const Values& inputs, const std::string& name) const {
+Tokens GenerationSession::prompt_in(const Values& inputs) const {
   Tokens tokens;
-  for (const double number : numbers_in(engine_.view_of(planned_value(inputs, name))))
+  for (const double number : numbers_in(engine_.view_of(planned_value(inputs, chain_.wiring().prompt))))
     tokens.push_back(to_integer(number));
   return tokens;
 }
@@ -83,7 +83,7 @@ Tokens GenerationSession::prompt_in(const Values& inputs, const std::string& nam
 void GenerationSession::bind(const Values& inputs, Values& outputs) {
   collect(outputs);
   samples_ = nullptr;
-  prompt_ = prompt_in(inputs, chain_.wiring().prompt);
+  prompt_ = prompt_in(inputs);
   chain_.restart(inputs, std::ssize(prompt_) + std::ssize(tokens_));
 }
 
@@ -142,10 +142,8 @@ std::vector<double> GenerationSession::whole_pass(const Values& inputs, const To
 GenerationCheck GenerationSession::check(const Values& inputs) {
   const Wiring& wiring = chain_.wiring();
   const Ending& ending = ending_on(inputs);
-  Tokens fed = prompt_in(inputs, wiring.prompt);
-  GenerationCheck check{
-      std::ssize(wiring.counted.empty() ? fed : prompt_in(inputs, wiring.counted)), ending.tokens,
-      ending.cache_bytes};
+  Tokens fed = prompt_in(inputs);
+  GenerationCheck check{ending.tokens, ending.cache_bytes};
   for (const auto& session : chain_.sessions()) {
     const std::uint64_t at_first = arenas_loaded_[check.arena_peaks.size()];
     const auto use = session->arena_use();

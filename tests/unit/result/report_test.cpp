@@ -1,5 +1,5 @@
 #include "analysis/run/run_result.hpp"
-#include "experiment/trace.hpp"
+#include "experiment/profiling/trace.hpp"
 #include "platform/file.hpp"
 #include "render/console.hpp"
 #include "render/render.hpp"
@@ -140,9 +140,9 @@ TEST(Trace, NamesAreEscaped) {
   const TemporaryFolder folder;
   const std::string path = folder.write(
       "t.json", "[\n{\"name\" :\"a\"b\\\nc\",\"args\" : {\"op_name\" : \"Relu\"}}\n]\n");
-  read_trace(path);
+  read_trace(path, [](std::size_t) { return true; });
   EXPECT_EQ(Json::parse(read_text(path).value()).at(0).at("name"), "a\"b\\\nc");
-  EXPECT_THAT(error_of([&] { read_trace(folder.write("cut.json", "[\n{")); }),
+  EXPECT_THAT(error_of([&] { read_trace(folder.write("cut.json", "[\n{"), nullptr); }),
               HasSubstr("whole trace"));
 }
 

@@ -1,4 +1,4 @@
-#include "experiment/trace.hpp"
+#include "experiment/profiling/trace.hpp"
 
 #include <fstream>
 
@@ -26,6 +26,8 @@ std::vector<std::string> traced_shapes(const Json& args, const char* key) {
 
 class TraceReader {
  public:
+  explicit TraceReader(const std::function<bool(std::size_t)>& is_wanted) : is_wanted_(is_wanted) {}
+
   // Each event is dropped once it is noted, since a trace can be hundreds of megabytes.
   std::optional<Trace> read(const std::string& path) && {
     const auto keep = [&](int depth, Json::parse_event_t event, const Json& parsed) {
@@ -44,8 +46,10 @@ class TraceReader {
   void note(const Json& event) {
     std::string name = event.value("name", "");
     const std::string category = event.value("cat", "");
-    if (category == "Session" && name == "model_run") trace_.run_starts.push_back(event.at("ts"));
-    if (category != "Node" || !name.ends_with(kKernelSuffix)) return;
+    // An inference's own event follows those of its nodes.
+    if (category == "Session" && name == "model_run" && is_wanted_(runs_++))
+      trace_.run_starts.push_back(event.at("ts"));
+    if (category != "Node" || !is_wanted_(runs_) || !name.ends_with(kKernelSuffix)) return;
     name.resize(name.size() - kKernelSuffix.size());
     const Json& args = event.at("args");
     const std::string op = args.value("op_name", "");
@@ -62,6 +66,8 @@ class TraceReader {
     trace_.calls.push_back({entry->second, event.at("tid"), event.at("ts"), event.at("dur")});
   }
 
+  const std::function<bool(std::size_t)>& is_wanted_;
+  std::size_t runs_ = 0;
   Trace trace_;
   std::map<std::string, std::size_t> known_;
 };
@@ -80,8 +86,8 @@ std::string escape_event_name(std::string_view event) {
   return fmt::format("{}{}{}", event.substr(0, start - 1), quoted, event.substr(end + 1));
 }
 
-Trace read_trace(const std::string& path) {
-  if (auto trace = TraceReader().read(path)) return std::move(*trace);
+Trace read_trace(const std::string& path, const std::function<bool(std::size_t)>& is_wanted) {
+  if (auto trace = TraceReader(is_wanted).read(path)) return std::move(*trace);
   const std::string repaired = path + ".tmp";
   {
     std::ifstream in(path, std::ios::binary);
@@ -94,7 +100,7 @@ Trace read_trace(const std::string& path) {
       if (!name_goes_on) out << escape_event_name(std::exchange(event, {}));
     }
   }
-  auto trace = TraceReader().read(repaired);
+  auto trace = TraceReader(is_wanted).read(repaired);
   if (!trace) {
     // Half a trace is of no use, and the report may need its space.
     std::filesystem::remove(path);

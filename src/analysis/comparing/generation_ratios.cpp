@@ -1,0 +1,75 @@
+#include "analysis/comparing/generation_ratios.hpp"
+
+#include <cmath>
+
+#include "analysis/comparing/score.hpp"
+#include "analysis/statistics/ratio.hpp"
+
+namespace ort_runner {
+namespace {
+
+Scores part_scores(const Generation& generation, double GenerationSample::* part, double tokens) {
+  std::map<std::int64_t, Times> by_round;
+  for (const GenerationSample& sample : generation.samples) {
+    if (sample.*part > 0) by_round[sample.round].push_back(sample.*part / tokens);
+  }
+  Scores scores;
+  for (const auto& [round, times] : by_round) scores[round].log_of_all = std::log(median(times));
+  return scores;
+}
+
+std::optional<Ratio> ratio_of_part(const Scores& baseline, const Scores& rival, Rounds rounds,
+                                   double alpha) {
+  if (baseline.empty() || rival.empty()) return std::nullopt;
+  if (rounds == Rounds::kSeparate) return unpaired_ratio(logs_of(baseline), logs_of(rival), alpha);
+  const std::vector<double> logs = paired_logs(baseline, rival);
+  return logs.empty() ? std::nullopt : std::optional(paired_ratio(logs, alpha));
+}
+
+void set_part(const std::optional<Ratio>& ratio, std::optional<double>& value,
+              std::optional<double>& low, std::optional<double>& high) {
+  if (ratio) value = ratio->value;
+  if (!ratio || !ratio->interval) return;
+  low = ratio->interval->low;
+  high = ratio->interval->high;
+}
+
+Words hashes_of_set(const Run& run, std::size_t set) {
+  if (set < run.input_plan.sets.size()) return {run.input_plan.sets[set].content_hash.value_or("")};
+  Words hashes;
+  for (const InputResult& input : run.inputs) hashes.push_back(input.content_hash.value_or(""));
+  std::ranges::sort(hashes);
+  return hashes;
+}
+
+}  // namespace
+
+void add_generation_ratios(Cases& cases, Rounds rounds) {
+  const Run& baseline = cases.front().run;
+  for (ComparedCase& rival : std::span(cases).subspan(1)) {
+    if (cases.front().has_failed() || rival.has_failed()) continue;
+    const std::size_t rows = std::min(baseline.generations.size(), rival.run.generations.size());
+    for (std::size_t row = 0; row < rows; ++row) {
+      const Generation& before = baseline.generations[row];
+      const Generation& after = rival.run.generations[row];
+      const auto ratio_of = [&](double GenerationSample::* part, std::int64_t tokens_before,
+                                std::int64_t tokens_after) {
+        return ratio_of_part(part_scores(before, part, static_cast<double>(tokens_before)),
+                             part_scores(after, part, static_cast<double>(tokens_after)), rounds,
+                             final_alpha(2 * rows * (cases.size() - 1)));
+      };
+      GenerationRatio& ratio = rival.generation_ratios.emplace_back(GenerationRatio{after.prompt_tokens});
+      set_part(ratio_of(&GenerationSample::first_token_ms, 1, 1), ratio.first_token,
+               ratio.first_token_low, ratio.first_token_high);
+      set_part(ratio_of(&GenerationSample::decode_ms, before.new_tokens - 1, after.new_tokens - 1),
+               ratio.decode, ratio.decode_low, ratio.decode_high);
+      if (hashes_of_set(baseline, row) != hashes_of_set(rival.run, row)) continue;
+      ratio.tokens_compared = std::min(before.tokens.size(), after.tokens.size());
+      const auto same = static_cast<std::size_t>(
+          std::ranges::mismatch(before.tokens, after.tokens).in1 - before.tokens.begin());
+      if (same < ratio.tokens_compared) ratio.tokens_part_at = same;
+    }
+  }
+}
+
+}  // namespace ort_runner

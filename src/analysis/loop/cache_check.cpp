@@ -1,0 +1,46 @@
+#include "analysis/loop/cache_check.hpp"
+
+#include <fmt/format.h>
+
+#include <cmath>
+
+namespace ort_runner {
+namespace {
+
+// By Precision: what rounding alone stays under, as a share of the logits' spread.
+constexpr std::array kRoundingErrors{1e-3, 0.02, 0.1, 0.1};
+// A wrong cache must stand out from the error that was seen by this much.
+constexpr double kLeastContrast = 4;
+constexpr double kLeastEffect = 1e-5;
+
+}  // namespace
+
+CacheVerdict judge_cache(const GenerationCheck& check, Precision precision) {
+  if (check.why_not_checked) return {CacheCheck::kNotChecked, *check.why_not_checked};
+  if (!std::isfinite(check.error) || !std::isfinite(check.context_effect))
+    return {CacheCheck::kNotChecked, "the logits are not finite, or all the same"};
+  const std::string figures = fmt::format(
+      "a cached step's logits differ from a whole pass's by {:.2g}% of their spread, where other "
+      "earlier tokens change them by {:.2g}%",
+      check.error * 100, check.context_effect * 100);
+  if (check.error > kRoundingErrors.at(static_cast<std::size_t>(precision))) {
+    // Activations that are scaled by their own range are rounded differently in a whole pass.
+    const bool may_be_rounding =
+        precision == Precision::kQuantised && check.error < check.context_effect;
+    if (!may_be_rounding) return {CacheCheck::kFailed, figures};
+  } else if (check.context_effect > std::max(check.error * kLeastContrast, kLeastEffect)) {
+    return {CacheCheck::kPassed};
+  }
+  return {CacheCheck::kNotChecked, figures + ", so a wrong cache cannot be told from rounding"};
+}
+
+CacheVerdict judge_cache(const Record& record, std::size_t set) {
+  const auto& checks = record.first().checks;
+  if (set >= checks.size()) return {CacheCheck::kNotChecked, "the run ended before the check"};
+  // An accelerator may compute a float32 model in half precision.
+  const bool is_on_cpu = record.measured.session.provider == "cpu";
+  return judge_cache(checks[set], std::max(record.model.precision,
+                                           is_on_cpu ? Precision::kFull : Precision::kHalf));
+}
+
+}  // namespace ort_runner

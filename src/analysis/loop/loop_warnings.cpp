@@ -1,0 +1,51 @@
+#include "analysis/loop/loop_warnings.hpp"
+
+#include <fmt/format.h>
+
+#include "analysis/loop/cache_check.hpp"
+#include "analysis/warnings/checks.hpp"
+
+namespace ort_runner {
+namespace {
+
+Message first_reason_for(const Record& record, CacheCheck outcome) {
+  for (std::size_t set = 0; set < record.first().checks.size(); ++set) {
+    if (CacheVerdict verdict = judge_cache(record, set); verdict.outcome == outcome)
+      return std::move(verdict.reason);
+  }
+  return std::nullopt;
+}
+
+Message cache_wrong(const Record& record) {
+  const Message reason = first_reason_for(record, CacheCheck::kFailed);
+  if (!reason) return std::nullopt;
+  return fmt::format(
+      "The loop is wired wrongly, here or in the export: {}. The tokens are not the model's own, "
+      "and the times may not be. Check the pairs under 'states', and correct them with --state.",
+      *reason);
+}
+
+Message cache_not_checked(const Record& record) {
+  const Message reason = first_reason_for(record, CacheCheck::kNotChecked);
+  if (!reason || record.wiring.value().new_tokens == 1) return std::nullopt;
+  return fmt::format("The loop's wiring was not checked: {}.", *reason);
+}
+
+Message state_on_host(const Record& record) {
+  const std::string& provider = record.measured.session.provider;
+  if (!record.wiring || provider == "cpu" || provider == "xnnpack") return std::nullopt;
+  return fmt::format(
+      "The state stays in the CPU's memory. If {} has memory of its own, each call copies it there "
+      "and back, which an app that binds it to the device would not pay.",
+      provider);
+}
+
+}  // namespace
+
+std::vector<Warning> warnings_about_loop(const Record& record) {
+  return run_checks(record, {{"cache_wrong", cache_wrong},
+                             {"cache_not_checked", cache_not_checked},
+                             {"state_on_host", state_on_host}});
+}
+
+}  // namespace ort_runner

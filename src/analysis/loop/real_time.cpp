@@ -1,0 +1,73 @@
+#include "analysis/loop/real_time.hpp"
+
+#include <cmath>
+#include <numeric>
+
+#include "analysis/statistics/quantiles.hpp"
+
+namespace ort_runner {
+namespace {
+
+constexpr std::size_t kMostStretches = 10;
+constexpr std::size_t kFewestStretches = 3;
+
+double factor_of(std::span<const double> taken, std::span<const double> media) {
+  return std::accumulate(taken.begin(), taken.end(), 0.0) /
+         std::accumulate(media.begin(), media.end(), 0.0);
+}
+
+// Neighbouring calls are not independent, so it goes by how whole stretches of them differ. With
+// several processes, those are no shorter than a process.
+std::optional<Interval> factor_interval(const Times& taken, const Times& media,
+                                        std::size_t processes) {
+  const std::size_t count =
+      std::min(processes >= kFewestStretches ? processes : kMostStretches, taken.size());
+  if (count < kFewestStretches) return std::nullopt;
+  Times logs;
+  for (std::size_t i = 0; i < count; ++i)
+    logs.push_back(std::log(factor_of(stretch_of(taken, i, count), stretch_of(media, i, count))));
+  const double reach = std::exp(t_bound(0.05, count - 1) *
+                                std::sqrt(squares_about_mean(logs) / static_cast<double>(count * (count - 1))));
+  return Interval{factor_of(taken, media) / reach, factor_of(taken, media) * reach};
+}
+
+}  // namespace
+
+std::optional<RealTime> real_time_of(const Record& record) {
+  RealTime result;
+  if (!record.media) {
+    explain_gaps(result, "the model does not say how much media a call covers; give it with --chunk");
+    return record.streams() ? std::optional(result) : std::nullopt;
+  }
+  result.source = record.media->source;
+  Times taken;
+  Times media;
+  Times factors;
+  for (const ProcessRecord& process : record.processes) {
+    for (const Sample& sample : process.samples) {
+      taken.push_back(sample.ms);
+      media.push_back(record.media->call_ms ? *record.media->call_ms
+                                            : sample.audio_samples * 1000.0 / record.media->sample_rate);
+      if (media.back() > 0) factors.push_back(sample.ms / media.back());
+    }
+  }
+  if (factors.size() < taken.size()) {
+    explain_gaps(result, engine_named(record.measured.runtime.engine).streams
+                             ? "some calls made no audio"
+                             : "this engine does not show how much audio each call made");
+  }
+  if (taken.empty() || factors.size() < taken.size()) return result;
+  result.factor = factor_of(taken, media);
+  if (const auto interval = factor_interval(taken, media, record.processes.size())) {
+    result.factor_low = interval->low;
+    result.factor_high = interval->high;
+  }
+  result.media_ms = record.media->call_ms.value_or(mean_of(media));
+  result.p99_factor = quantile(factors, 0.99);
+  result.max_factor = quantile(factors, 1);
+  result.late_calls = static_cast<std::uint64_t>(
+      std::ranges::count_if(factors, [](double factor) { return factor > 1; }));
+  return result;
+}
+
+}  // namespace ort_runner

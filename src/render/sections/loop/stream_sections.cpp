@@ -1,0 +1,68 @@
+#include "render/sections/loop/stream_sections.hpp"
+
+#include "render/units.hpp"
+
+namespace ort_runner {
+
+std::string factor_text(double factor) {
+  const int decimals = std::clamp(2 - static_cast<int>(std::floor(std::log10(std::max(factor, 1e-9)))), 0, 9);
+  return fmt::format("{:.{}f}", factor, decimals);
+}
+
+Section states_section(const std::vector<StatePair>& states, bool shows_all) {
+  constexpr std::size_t kMostShown = 6;
+  if (states.empty()) return {};
+  const auto shown = first_of(states, shows_all || states.size() <= kMostShown ? states.size() : kMostShown - 2);
+  Table table{.rows = {{"output", "next input"}}, .text_columns = 2, .remarks = {""}};
+  for (const auto& [output, input, reason] : shown) {
+    table.rows.push_back({output, input});
+    table.remarks.push_back(reason);
+  }
+  Section section{"states", {std::move(table)}};
+  if (shown.size() < states.size()) {
+    section.field("the rest", fmt::format("{} more; --list-io and the report have them all",
+                                          states.size() - shown.size()));
+  }
+  return section;
+}
+
+Section real_time_section(const Run& run) {
+  if (!run.real_time) return {};
+  const RealTime& time = *run.real_time;
+  Section section{"real time"};
+  if (!time.factor) {
+    section.field("factor", "unknown: " + time.factor.reason);
+    return section;
+  }
+  const std::string interval = time.factor_low ? fmt::format(" (95%: {} to {})", factor_text(*time.factor_low),
+                                                             factor_text(time.factor_high.value()))
+                                               : "";
+  section.field("factor",
+                fmt::format("{}{}: {}", factor_text(*time.factor), interval,
+                            *time.factor < 1 ? amount_text(1 / *time.factor) + " times as fast as the media"
+                                             : "it does not keep up"),
+                *time.factor < 1 ? Field::Style::kPlain : Field::Style::kAlert);
+  section.field("media", fmt::format("{} for each {} ({})", time_text(time.media_ms.value()),
+                                     run.generations.empty() ? "call" : "generation", time.source.value_or("")));
+  if (!run.generations.empty()) return section;
+  section.field("tail",
+                fmt::format("p99 takes {} of its media's time, and the slowest call {}; {} of {} took longer",
+                            percent_text(time.p99_factor.value()), percent_text(time.max_factor.value()),
+                            time.late_calls.value(), run.latency.sample_count),
+                time.late_calls.value() > 0 ? Field::Style::kAlert : Field::Style::kPlain);
+  return section;
+}
+
+Section real_time_of_cases_section(const NamedCases& cases) {
+  Table table{{{"", "factor", "p99", "media"}}};
+  for (const auto& [name, one, run] : cases) {
+    if (!run.real_time || !run.real_time->factor) continue;
+    table.rows.push_back({name, factor_text(*run.real_time->factor),
+                          text_or(run.real_time->p99_factor, factor_text),
+                          text_or(run.real_time->media_ms, time_text)});
+  }
+  if (table.rows.size() == 1) return {};
+  return {"real time (under 1 keeps up)", {std::move(table)}};
+}
+
+}  // namespace ort_runner
