@@ -125,7 +125,7 @@ def name_local_folders(report: Path, folders: Mapping[str, Path]) -> None:
     """The copy of a model's folder lacks most of it, so a report is to name the original."""
 
     def quoted(path: str) -> bytes:
-        return json.dumps(path, ensure_ascii=False)[1:-1].encode("utf-8", "replace")
+        return json.dumps(path)[1:-1].encode()
 
     text = report.read_bytes()
     for on_device, local in folders.items():

@@ -74,6 +74,7 @@ std::string indented_text(const Json& json) {
 }
 
 bool is_saved_report(const std::string& path) {
+  if (std::error_code absent; std::filesystem::is_directory(path, absent)) return false;
   return path.ends_with(".json") || MappedFile(path, "model").bytes().starts_with('{');
 }
 

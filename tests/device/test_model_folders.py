@@ -1,17 +1,20 @@
-"""What ort_device sends of an exporter's folder."""
+"""What ort_device sends of an exporter's folder, and that ort_runner would choose the same."""
 
 import json
+import re
 import shlex
+import subprocess
 from pathlib import Path
 
 import pytest
 
-from ort_device import summary
+from ort_device import model_folder, summary
 from ort_device.errors import UsageError
 from ort_device.plan import make_plan
 from ort_device.session import Outcome
 from tests.device.rigs.host import command_line
 from tests.device.rigs.models import save_matmul
+from tests.program.runner import PROGRAM
 
 ENCODER, MERGED = "encoder_model", "decoder_model_merged"
 FIRST, LATER = "decoder_model", "decoder_with_past_model"
@@ -89,6 +92,67 @@ def test_genais_configuration_names_what_is_sent_and_goes_with_a_file():
     config.write_text(json.dumps({"model": {"decoder": {"filename": "../m.onnx"}}}))
     with pytest.raises(UsageError, match="outside its folder"):
         planned("net")
+
+
+def graphs_that_ort_runner_reads(folder, flags):
+    """All are empty at first, and it names each one that it opens."""
+    read = set()
+    while True:
+        command = [PROGRAM, folder, "--list-io", *flags]
+        errors = subprocess.run(command, capture_output=True, text=True, check=False).stderr
+        if not (empty := re.search(r"'(\S+)'\s+is\s+empty", errors)):
+            return read
+        read.add(save_matmul(Path(empty[1])))
+
+
+@pytest.mark.parametrize(
+    "layout",
+    [
+        "model model_q4 model_quantized model_O2 model_fp32 model.ort .hidden text_model",
+        f"model model_q4 {MERGED} {FIRST}_q4 {LATER}_q4",
+        f"{ENCODER} {MERGED} {MERGED}_q4 {FIRST} {LATER} embed_tokens embed_tokens_q4",
+        f"onnx/{ENCODER}_q4 onnx/{ENCODER}_fp16 onnx/{MERGED}_q4 onnx/{MERGED}_q8",
+        f"{ENCODER}_fp16 {FIRST}_q4.ort",
+        f"embed_tokens vision_encoder {MERGED}",
+        f"{ENCODER} {LATER}",
+        "tiny.en-encoder tiny.en-decoder tiny.en-encoder.Q4 tiny.en-decoder.Q4",
+        "a-encoder a-decoder b-encoder b-decoder",
+        "encoder decoder joiner",
+        "model_1 model_2",
+        "net.int8 net-q4 onnx/model",
+    ],
+)
+def test_the_host_chooses_as_ort_runner_does(layout):
+    choices = [(None, None), ("_q4", None), ("q8", "merged"), ("q4", "split"), ("decoder=q4", None)]
+    for number, (variant, decoder) in enumerate(choices):
+        folder = Path(f"f{number}")
+        (folder / "onnx").mkdir(parents=True)
+        for name in layout.split():
+            (folder / (name if name.endswith(".ort") else f"{name}.onnx")).touch()
+        try:
+            chosen = set(model_folder.graphs(folder, variant, decoder))
+        except UsageError:
+            chosen = set()
+        given = {"--variant": variant, "--decoder": decoder}
+        flags = [f"{flag}={value}" for flag, value in given.items() if value]
+        assert graphs_that_ort_runner_reads(folder, flags) == chosen, flags
+
+
+def test_variants_are_compared_on_a_device_and_the_report_names_the_local_folder(remote):
+    remote.host.use_real_runner()
+    folder = remote.host.cwd / "größe"
+    for name in ("model", "model_q4", "model_fp16"):
+        save_matmul(folder / f"onnx/{name}.onnx", external=f"{name}.onnx_data")
+    result = remote.run(
+        *("compare", "größe", "--vary", "variant=fp32,q4", "--repeat", "1", "--iterations", "3")
+    )
+    assert result.returncode == 0, result.stderr
+    sent = {file.name for file in remote.device.work.glob("files/**/größe/onnx/*")}
+    assert sent == {"model.onnx", "model.onnx_data", "model_q4.onnx", "model_q4.onnx_data"}
+    (report,) = remote.host.reports()
+    text = json.dumps(report, ensure_ascii=False)
+    assert f'"{folder}/onnx/model_q4.onnx"' in text
+    assert "/files/" not in text
 
 
 def test_the_table_of_devices_has_the_loop_figures_that_some_run_has(tmp_path):

@@ -154,7 +154,7 @@ Media of_output(const ValueInfo& output, const Stated<std::int64_t>& rate) {
 
 // Of a family that goes from text to audio in one model. Others state a rate too, but make spectra.
 std::optional<Stated<std::int64_t>> voice_rate(const ModelInfo& model, const ValueInfo& output) {
-  const auto rate = metadata_number(model, "sample_rate");
+  auto rate = metadata_number(model, "sample_rate");
   const bool is_vits = contains(metadata_text(model, "model_type"), "vits");
   if (rate && (is_vits || is_named_as_audio(output))) return rate;
   for (const ConfigFile& config : own_and_shared_configs(model, {"config.json"})) {

@@ -100,6 +100,10 @@ Error variant_error(const Listing& listing, const StageFiles& stages, const Stag
                      list_text(own),
                      shell_word(fmt::format("{}{}={}", general, stage.name, own.front())));
   }
+  if (common == Words{std::string(kPlainVariant)}) {
+    return bad_input("{}. It has {}, so leave --variant out, or export that variant there.", text,
+                     list_text(listing.file_names()));
+  }
   return bad_input("{}. Give --variant one of: {}", text, list_text(common));
 }
 

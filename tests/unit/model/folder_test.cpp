@@ -150,7 +150,7 @@ class MediaLength : public testing::Test {
 
   // 0 for none.
   double sample_rate(const std::string& output, std::vector<Axis> axes,
-                     LoopSettings settings = {}) {
+                     const LoopSettings& settings = {}) {
     model().inputs = {tensor_input("input", ElementType::kInt64, {named("b"), named("n")})};
     model().outputs = {tensor_input(output, ElementType::kFloat32, std::move(axes))};
     return media_of(set_, settings, {}).value_or(Media()).sample_rate;
