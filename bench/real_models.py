@@ -6,13 +6,11 @@ The first run installs PyTorch and exports the models into build/real-models/.
 from __future__ import annotations
 
 import statistics
-import subprocess
-import sys
 from pathlib import Path
 
 from huggingface_hub import hf_hub_download
 
-from bench.harness import ROOT, planning_ms, report_of, scratch, verdict
+from bench.harness import ROOT, output_of, planning_ms, python_in, report_of, scratch, verdict
 
 FROM_THE_HUB = {
     "all-MiniLM-L6-v2": ("Xenova/all-MiniLM-L6-v2", "onnx/model.onnx"),
@@ -24,13 +22,9 @@ LOADS = 3
 
 
 def exported() -> dict[str, Path]:
-    sys.path.insert(0, str(ROOT / "tools"))
-    from devtool.toolchain import environment
-
     folder = ROOT / "build/real-models"
     folder.mkdir(parents=True, exist_ok=True)
-    python = environment("export") / "bin/python"
-    subprocess.run([python, "-W", "ignore", ROOT / "bench/export_models.py", folder], check=True)
+    output_of((*python_in("export"), ROOT / "bench/export_models.py", folder), ROOT)
     return {path.stem: path for path in sorted(folder.glob("*.onnx"))}
 
 

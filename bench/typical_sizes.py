@@ -1,18 +1,16 @@
 """The work at --sizes typical against the work at the size that each model's own package uses.
 
-The first run fetches the makers' wheels into build/typical-sizes/.
+The first run fetches the makers' wheels into build/model-wheels/.
 """
 
 from __future__ import annotations
 
-import subprocess
-import sys
 import zipfile
 from dataclasses import dataclass
 from functools import partial
 from pathlib import Path
 
-from bench.harness import ROOT, Word, interleave, report_of, scratch, verdict
+from bench.harness import Word, interleave, report_of, scratch, verdict, wheel_of
 
 MOST_FACTOR = 10
 FEWEST_NEAR = 9
@@ -80,14 +78,6 @@ MODELS = (
         ("silero_vad/utils_vad.py", "context_size = 64 if sr == 16000"),
     ),
 )
-
-
-def wheel_of(requirement: str) -> Path:
-    folder = ROOT / "build/typical-sizes" / requirement.replace("==", "-")
-    if not any(folder.glob("*.whl")):
-        flags = ("--quiet", "--no-deps", "--only-binary", ":all:", "--dest", str(folder))
-        subprocess.run([sys.executable, "-m", "pip", "download", *flags, requirement], check=True)
-    return next(folder.glob("*.whl"))
 
 
 def unpacked(model: Model, folder: Path) -> Path:

@@ -1,0 +1,1 @@
+"""The models and the reference loops that the loop_* benchmarks share."""
