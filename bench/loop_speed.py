@@ -43,14 +43,14 @@ def step_cost(folder: Path) -> None:
 def race(
     what: str, model: Path, reference: Reference, threads: int, rounds: int, folder: Path
 ) -> None:
-    """ort_runner loads the library that the reference loaded, or one of the same version."""
+    """ort_runner loads the reference's runtime, whichever version is pinned for the bundle."""
     inputs = folder / "inputs.npz"
     briefly = ("--new-tokens", 2, "--warmup", 0, "--iterations", 1)
     with missed_on_failure(what):
         generated(model, folder, *briefly, "--save-inputs", inputs)
         first = reference.generation(model, inputs, 2)
         flags = ("--new-tokens", NEW_TOKENS, "--threads", threads, "--warmup", 1, "--iterations", 1)
-        library = ("--ort-dylib", first["library"]) if "library" in first else ()
+        library = ("--ort-dylib", first["library"])
 
         def ours() -> float:
             report = generated(model, folder, *flags, *library)

@@ -66,13 +66,19 @@ def encoder_decoder(model: Any, inputs: Any) -> Iterator[int]:
         yield int(tokens)
 
 
+def runtime() -> dict[str, str]:
+    """The package has the runtime built in, and ships the same build as a library."""
+    (library,) = Path(onnxruntime.__file__).parent.glob("capi/libonnxruntime.so.*")
+    return {"library": str(library), "version": onnxruntime.__version__}
+
+
 def main() -> None:
     flags = timing.arguments(__doc__)
     torch.set_grad_enabled(False)
     model = load(flags.folder, flags.threads)
     greedy = encoder_decoder if model.config.is_encoder_decoder else decoder_only
     inputs = dict(np.load(flags.inputs))
-    timing.measure(lambda: greedy(model, inputs), flags, version=onnxruntime.__version__)
+    timing.measure(lambda: greedy(model, inputs), flags, **runtime())
 
 
 if __name__ == "__main__":
