@@ -169,9 +169,9 @@ TEST(TrustWarnings, OtherLoadMattersWhereItCrowdsTheRun) {
   EXPECT_THAT(trust_warnings(record), only("busy_machine", "1.0 of the 16 CPUs"));
 }
 
-TEST(Profile, LeavesOutTheWarmupNestedTimeAndAStall) {
+TEST(Profile, LeavesOutNestedTimeAndAStall) {
   Trace trace{.nodes = {{.name = "loop"}, {.name = "inner"}, {.name = "after"}}};
-  for (int run = 0; run < 6; ++run) {
+  for (int run = 1; run < 6; ++run) {
     const double start = run * 10'000;
     trace.run_starts.push_back(start);
     trace.calls.insert(trace.calls.end(), {{1, 7, start + 10, 400},
@@ -179,7 +179,7 @@ TEST(Profile, LeavesOutTheWarmupNestedTimeAndAStall) {
                                            {0, 7, start + 1, 1000},
                                            {2, 7, start + 1001, run % 3 == 0 ? 5000.0 : 50}});
   }
-  const Profile profile = summarize_trace(trace, 1);
+  const Profile profile = summarize_trace(trace);
   EXPECT_EQ(profile.inferences, 5);
   std::string text;
   for (const NodeResult& n : profile.nodes)
