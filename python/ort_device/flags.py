@@ -15,6 +15,7 @@ class Role(Enum):
     MODEL = "model"  # read, together with its external data
     READ = "read"  # a file or a folder
     NAMED_READ = "named_read"  # NAME=FILE
+    READ_IF_FILE = "read_if_file"  # a file, or else a name that is left as it is
     WRITTEN = "written"
     OUTPUT_DIR = "output_dir"
     CASE = "case"  # more flags, in one word
@@ -31,7 +32,7 @@ class Flag:
 
 
 FlagTable = Mapping[str, Flag]
-SUBCOMMANDS = {"compare", "tune", "show"}
+SUBCOMMANDS = {"compare", "tune", "show", "accuracy"}
 TRACT_LIBRARY = "libtract.so"
 
 

@@ -138,6 +138,8 @@ class _Planner:
             return self._written(flag, path)
         if value.startswith(ON_DEVICE):
             return value.removeprefix(ON_DEVICE)
+        if role is Role.READ_IF_FILE and not os.path.isfile(path):
+            return value
         return self._sent(flag, role, path)
 
     def _written(self, flag: str, path: Path) -> str:

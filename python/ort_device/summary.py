@@ -52,6 +52,27 @@ def _figures(run: Any) -> list[str]:
     return [_figure(complete, place, unit) for _, place, unit in FIGURES]
 
 
+def _verdict(case: Any) -> str:
+    verdict: str = case["verdict"] if case["status"] == "ok" else case["status"]
+    if case["verdict"] != "baseline" and case["ratio"] is not None:
+        verdict += f", ratio {case['ratio']:.2f}"
+    if case["outputs_match"] is False:
+        verdict += ", WRONG"
+    return verdict
+
+
+def _accuracy(case: Any) -> str:
+    if case["status"] != "ok":
+        return str(case["status"])
+    parts = [f"accuracy {case['score']['value']:.1%}"] if case["score"] else []
+    ratios = [output["sqnr_db"] for output in case["outputs"] if output["sqnr_db"] is not None]
+    if any(output["problem"] for output in case["outputs"]):
+        parts.append("WRONG")
+    elif ratios:
+        parts.append(f"SQNR {min(ratios):.1f} dB")
+    return ", ".join(parts) or "ok"
+
+
 def _lines(row: Row) -> list[list[str]]:
     """One for a run. A comparison has one more for each of its cases."""
     report, code = row.report(), row.outcome.exit_code
@@ -62,12 +83,8 @@ def _lines(row: Row) -> list[list[str]]:
         status += f", {warnings} warning{'' if warnings == 1 else 's'}"
     lines = [[row.serial, row.device.description if row.device else "-", *_figures(report), status]]
     for case in (report or {}).get("cases", ()):
-        verdict = case["verdict"] if case["status"] == "ok" else case["status"]
-        if case["verdict"] != "baseline" and case["ratio"] is not None:
-            verdict += f", ratio {case['ratio']:.2f}"
-        if case["outputs_match"] is False:
-            verdict += ", WRONG"
-        lines.append(["", f"  {case['label']}", *_figures(case), verdict])
+        standing = _accuracy(case) if report["kind"] == "accuracy" else _verdict(case)
+        lines.append(["", f"  {case['label']}", *_figures(case), standing])
     return lines
 
 

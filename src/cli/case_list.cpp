@@ -168,8 +168,8 @@ std::vector<LabelledCase> list_cases(const Options& options) {
   for (const std::string& text : options.variations) all = combine(all, variants_of(text, options));
   if (all.size() < 2) {
     throw bad_input(
-        "compare needs two cases or more: give several models, --vary NAME=a,b or two --case "
-        "'FLAGS'");
+        "{} needs two cases or more: give several models, --vary NAME=a,b or two --case 'FLAGS'",
+        options.command == kAccuracy ? "accuracy" : "compare");
   }
   std::vector<std::string> labels;
   labels.reserve(all.size());

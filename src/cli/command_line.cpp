@@ -92,7 +92,8 @@ void apply(const Setting& row, std::string_view name, const std::string& value, 
 Error unknown_flag_error(std::string_view flag, const Words& known) {
   for (const auto& [command, name] : {std::pair(kRun, "a plain run"),
                                       {kCompare, "`ort_runner compare`"},
-                                      {kTune, "`ort_runner tune`"}}) {
+                                      {kTune, "`ort_runner tune`"},
+                                      {kAccuracy, "`ort_runner accuracy`"}}) {
     if (std::ranges::count(settings_of(command), flag, &Setting::flag) > 0) {
       return bad_input("there is no flag {} here: it is for {}. See --help.", flag, name);
     }
@@ -115,7 +116,8 @@ void read_leftovers(const Words& words, const std::vector<Setting>& rows, Option
     } else if (word.starts_with('-') && !flags_have_ended) {
       throw unknown_flag_error(split(word, '=').front(), names);
     } else if (bare->flag == "--model" && lower_case(word).ends_with(".npz")) {
-      throw bad_input("'{}' holds data, not a model. Put it right after --inputs.", word);
+      throw bad_input("'{}' holds data, not a model. Put it right after {}.", word,
+                      options.command == kAccuracy ? "--data" : "--inputs");
     } else {
       apply(*bare, "the argument", word, options);
     }
@@ -189,7 +191,7 @@ Case finished_case(const Options& options) {
 
 Options parse_options(const Words& command_line) {
   static const std::map<std::string, Command> kCommands{
-      {"compare", kCompare}, {"tune", kTune}, {"show", kShow}};
+      {"compare", kCompare}, {"tune", kTune}, {"show", kShow}, {"accuracy", kAccuracy}};
   Options options{.command_line = command_line};
   auto first = command_line.begin() + 1;
   if (first != command_line.end() && kCommands.contains(*first))
@@ -200,6 +202,9 @@ Options parse_options(const Words& command_line) {
     settings.fewest_rounds = settings.most_rounds;
     settings.stops_when_clear = false;
   }
+  const AccuracyLimits& limits = options.accuracy.limits;
+  if (limits.max_drop > 1 || limits.min_agreement > 1)
+    throw bad_input("--max-drop and --min-agreement are shares, so 100% at most");
   options.comparison.strict = options.measured.limits.strict;
   // The cases of a comparison are finished one by one.
   if (options.command == kRun) options.measured = finished_case(options);

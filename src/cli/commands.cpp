@@ -3,6 +3,7 @@
 #include "analysis/gates/gates.hpp"
 #include "analysis/run/run_result.hpp"
 #include "analysis/run/setup_results.hpp"
+#include "cli/accuracy_command.hpp"
 #include "cli/command_line.hpp"
 #include "cli/comparison_commands.hpp"
 #include "cli/publish.hpp"
@@ -94,10 +95,17 @@ int show_report(const Options& options, Console& console) {
   }
   const std::string& path = options.reports.front();
   const Limits& limits = options.measured.limits;
-  const bool has_limits = limits != Limits();
+  const AccuracyLimits& on_accuracy = options.accuracy.limits;
+  const bool has_limits = limits != Limits() || on_accuracy.has_gates();
   SavedReport saved = read_report(path);
   Result& result = saved.result;
-  if (has_limits) apply_limits(limits, result);
+  if (on_accuracy.has_gates() && result.accuracy() == nullptr) {
+    throw bad_input(
+        "--max-drop, --min-agreement and --min-sqnr need a report of `ort_runner accuracy`, and "
+        "'{}' is of kind \"{}\"",
+        path, name_of(result.kind));
+  }
+  if (has_limits) apply_limits(limits, result, on_accuracy);
   if (has_limits && result.outcome().gates.empty())
     throw bad_input("--strict needs a gate, and the report has none. Add one, such as --max-p50.");
   try {
@@ -131,8 +139,11 @@ int dispatch(const Options& options) {
   } else if (options.list_io) {
     list_io(options, console);
   } else {
-    const std::map<Command, int (*)(const Options&, Console&)> commands{
-        {kRun, run_and_report}, {kCompare, run_compare}, {kTune, run_tune}, {kShow, show_report}};
+    const std::map<Command, int (*)(const Options&, Console&)> commands{{kRun, run_and_report},
+                                                                        {kCompare, run_compare},
+                                                                        {kTune, run_tune},
+                                                                        {kShow, show_report},
+                                                                        {kAccuracy, run_accuracy}};
     return commands.at(options.command)(options, console);
   }
   return 0;

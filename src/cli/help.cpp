@@ -9,6 +9,7 @@ constexpr std::string_view kIntroduction =
 
 Usage: ort_runner [--model] MODEL [flags]
        ort_runner compare ...    which is faster? (compare --help)
+       ort_runner accuracy ...   what does it cost in accuracy? (accuracy --help)
        ort_runner tune MODEL     find the best settings (tune --help)
        ort_runner show REPORT    a saved report as text or a page (show --help)
 
@@ -28,6 +29,17 @@ Examples:
   ort_runner compare old.json new.json --fail-if-slower 5%
 )";
 
+constexpr std::string_view kAccuracyIntroduction =
+    R"(Runs every case on your samples, and says how far its answers are from the
+first one's, beside its speed and memory. Samples go one at a time, unless the
+model fixes its batch or --dim sets it.
+
+Examples:
+  ort_runner accuracy model.onnx int8.onnx --data test.npz --labels labels
+  ort_runner accuracy model.onnx int8.onnx --data samples/ --min-sqnr 20
+  ort_runner accuracy model.onnx --vary provider=cpu,qnn --data test.npz
+)";
+
 constexpr std::string_view kTuneIntroduction =
     R"(Searches for the best session settings, and confirms them on fresh samples.
 Flags that you give stay as they are.
@@ -38,8 +50,8 @@ Examples:
 )";
 
 constexpr std::string_view kShowIntroduction =
-    R"(Renders a saved report of a run, a comparison or a tuning. It measures nothing,
-and needs neither the model nor a runtime.
+    R"(Renders a saved report of any kind. It measures nothing, and needs neither the
+model nor a runtime.
 
 Examples:
   ort_runner show reports/model-20260101T120000Z.json
@@ -54,6 +66,7 @@ met; 128+n signal n.
 
 // By Group: the title, and the arguments of a plain run as an example.
 constexpr auto kGroups = std::to_array<std::pair<std::string_view, std::string_view>>({
+    {"Samples", ""},
     {"Comparing", ""},
     {"Model", "model.onnx --list-io"},
     {"Inputs", "model.onnx --dim batch=1 --dim sequence=16,64,256"},
@@ -75,6 +88,7 @@ std::string help_text(Command command) {
   const std::map<Command, std::string_view> introductions{{kRun, kIntroduction},
                                                           {kCompare, kCompareIntroduction},
                                                           {kTune, kTuneIntroduction},
+                                                          {kAccuracy, kAccuracyIntroduction},
                                                           {kShow, kShowIntroduction}};
   std::string text(introductions.at(command));
   std::map<Group, std::string> lines;

@@ -49,7 +49,8 @@ Words regroup_words(const Words& words, const std::vector<Setting>& rows) {
       if (!between) break;
       values.front().append(*between).append(take());
     }
-    while (flag == "--inputs" && has_more() && names_a_data_set(rest.front())) {
+    while ((flag == "--inputs" || flag == "--data") && has_more() &&
+           names_a_data_set(rest.front())) {
       values.push_back(take());
     }
     std::ranges::sort(values, is_naturally_before);

@@ -54,8 +54,7 @@ void Publisher::print_with_warnings(const Result& result, std::string_view text,
   print(text.substr(headline_size));
 }
 
-int Publisher::publish(Kind kind, std::variant<Run, Comparison> body,
-                       const std::optional<Failure>& failure,
+int Publisher::publish(Kind kind, Result::Body body, const std::optional<Failure>& failure,
                        const std::vector<Warning>& warned) const {
   const Result result{kSchemaVersion, kind, utc_text(started_, "%Y-%m-%dT%H:%M:%SZ"),
                       options_.command_line, std::move(body)};

@@ -31,7 +31,7 @@ class Publisher {
 
   // Saves the report and then prints it, in that order since the terminal may be gone. Returns the
   // exit code. `warned` are the warnings that came early.
-  int publish(Kind kind, std::variant<Run, Comparison> body, const std::optional<Failure>& failure,
+  int publish(Kind kind, Result::Body body, const std::optional<Failure>& failure,
               const std::vector<Warning>& warned = {}) const;
 
  private:

@@ -76,6 +76,15 @@ struct Usage {
     minor_faults += sign * other.minor_faults;
     major_faults += sign * other.major_faults;
   }
+
+  Usage scaled(double share) const {
+    const auto part = [&](std::int64_t count) {
+      return static_cast<std::int64_t>(static_cast<double>(count) * share);
+    };
+    return {seconds * share,          cpu_seconds * share,
+            part(voluntary_switches), part(involuntary_switches),
+            part(minor_faults),       part(major_faults)};
+  }
 };
 
 }  // namespace ort_runner

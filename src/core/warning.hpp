@@ -25,6 +25,7 @@ inline constexpr auto kWarningKinds = std::to_array<WarningKind>({
   {"converted_input"},
   {"nothing_compiled"}, {"inputs_differ"}, {"loose_tolerance"}, {"baseline_replaced"},
   {"output_not_checked"},
+  {"generated_samples"}, {"doubtful_labels"}, {"outputs_paired"}, {"unsplit_output"},
   {"intra_against_inter"}, {"tract_one_thread"}, {"optimization_level_differs"},
   {"runtime_version_differs"}, {"cold_first_run"}, {"not_interleaved"}, {"few_processes"},
   {"device_differs"}, {"settings_differ"}, {"gate_undecided"}, {"debug_runtime", Beside::kRun},

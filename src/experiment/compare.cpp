@@ -81,7 +81,8 @@ Cases run_rounds(Contest& contest, const CompareSettings& settings, Console& con
                       settings);
 }
 
-// Each model once, and none if all cases have the same.
+}  // namespace
+
 std::vector<ModelInfo> twins_in(const std::vector<LabelledCase>& cases) {
   Words paths;
   for (const LabelledCase& one : cases) {
@@ -91,8 +92,6 @@ std::vector<ModelInfo> twins_in(const std::vector<LabelledCase>& cases) {
   if (paths.size() > 1) std::ranges::transform(paths, std::back_inserter(models), read_model);
   return models;
 }
-
-}  // namespace
 
 void check_cases(const std::vector<LabelledCase>& cases) {
   const std::vector<ModelInfo> twins = twins_in(cases);

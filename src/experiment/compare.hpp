@@ -6,6 +6,9 @@
 
 namespace ort_runner {
 
+// Each model once, and none if all cases have the same.
+std::vector<ModelInfo> twins_in(const std::vector<LabelledCase>& cases);
+
 // Throws, before anything is measured, if a case has a bad model or bad inputs.
 void check_cases(const std::vector<LabelledCase>& cases);
 

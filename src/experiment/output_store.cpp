@@ -1,28 +1,44 @@
 #include "experiment/output_store.hpp"
 
-#include "core/bytes.hpp"
-#include "worker/protocol.hpp"
-
 namespace ort_runner {
+namespace {
+
+// Small outputs are written and read together, since a system call costs as much as their model.
+constexpr std::size_t kStoreBlockBytes = 64 << 10;
+
+}  // namespace
 
 void OutputStore::add(const std::vector<NamedTensor>& outputs) {
-  std::string body;
-  Json::to_cbor(tensors_to_message(outputs), body);
-  const std::uint64_t size = body.size();
-  std::string head(sizeof size, '\0');
-  std::memcpy(head.data(), &size, sizeof size);
-  file_.append(head);
-  file_.append(body);
-  size_ += head.size() + size;
+  const std::size_t start = unwritten_.size();
+  put_plain(std::uint64_t{0}, unwritten_);
+  put_tensors(outputs, unwritten_);
+  const std::uint64_t size = unwritten_.size() - start;
+  std::memcpy(&unwritten_[start], &size, sizeof size);
+  size_ += size;
+  if (unwritten_.size() < kStoreBlockBytes) return;
+  file_.append(view_of_bytes(unwritten_));
+  unwritten_ = Bytes();
+}
+
+std::string_view OutputStore::bytes_at(std::uint64_t position, std::uint64_t size) const {
+  const std::uint64_t written = size_ - unwritten_.size();
+  if (position >= written) return slice(view_of_bytes(unwritten_), position - written, size);
+  if (position < block_start_ || position + size > block_start_ + block_.size()) {
+    block_start_ = position;
+    block_.resize(static_cast<std::size_t>(
+        std::min(std::max<std::uint64_t>(size, kStoreBlockBytes), written - position)));
+    file_.read(position, block_);
+  }
+  return slice(block_, position - block_start_, size);
 }
 
 std::vector<NamedTensor> OutputStore::next(std::uint64_t& position) const {
-  std::string head(sizeof(std::uint64_t), '\0');
-  file_.read(position, head);
-  std::string body(static_cast<std::size_t>(read_at<std::uint64_t>(head, 0)), '\0');
-  file_.read(position + head.size(), body);
-  position += head.size() + body.size();
-  return tensors_from_message(Json::from_cbor(body));
+  const auto size = read_at<std::uint64_t>(bytes_at(position, sizeof(std::uint64_t)), 0);
+  std::string_view body = bytes_at(position, size).substr(sizeof size);
+  position += size;
+  std::vector<NamedTensor> outputs = take_tensors(body);
+  if (size > kStoreBlockBytes) std::string().swap(block_);
+  return outputs;
 }
 
 void OutputStore::leave_memory() const {

@@ -145,7 +145,7 @@ AxisSizes dims_to_fix(const Prepared& record) {
   return fixes ? record.plan.axis_sizes : AxisSizes();
 }
 
-Record prepare(const Case& measured, const Prepared* baseline, std::span<const ModelInfo> twins) {
+Record prepare_model(const Case& measured) {
   Record record{
       {std::chrono::system_clock::now(), measured, describe_device(), read_model(measured.model)}};
   record.conditions = standing_conditions("/", allowed_cpus(), measured.runtime.cpus);
@@ -155,6 +155,11 @@ Record prepare(const Case& measured, const Prepared* baseline, std::span<const M
   check_external_data(record.model);
   complete(record.measured);
   check_written_paths(record.measured, record.model);
+  return record;
+}
+
+Record prepare(const Case& measured, const Prepared* baseline, std::span<const ModelInfo> twins) {
+  Record record = prepare_model(measured);
   plan_beside(baseline, twins, record);
   record.fixed_dims = dims_to_fix(record);
   return record;

@@ -12,6 +12,9 @@ namespace ort_runner {
 Record prepare(const Case& measured, const Prepared* baseline = nullptr,
                std::span<const ModelInfo> twins = {});
 
+// All of that but the plan.
+Record prepare_model(const Case& measured);
+
 // The planning alone, which reads no external data.
 InputPlan plan_for(const ModelInfo& model, const InputSettings& settings, const StatedSizes& stated,
                    std::vector<Warning>& warnings);

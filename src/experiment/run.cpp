@@ -71,7 +71,9 @@ void measure(Record& record, const Lab& lab, ProcessOptions options) {
   if (!record.failure && !conditions.other_load())
     conditions.load_afterwards = present_load(conditions.cpus);
   const Case& measured = record.measured;
-  pass(!record.failure, Phase::kLoad, complete_placement);
+  // On the CPU it only counts the nodes, which is not worth another load beside a pass over
+  // samples.
+  pass(!record.failure && !options.sample_pass, Phase::kLoad, complete_placement);
   pass(!record.failure && measured.optimized_model_path, Phase::kOptimize, save_optimized_model);
   pass(!record.failure && measured.compiled_model_path, Phase::kCompile, save_compiled_model);
   pass(!record.failure && measured.profile, Phase::kProfile, take_profile);

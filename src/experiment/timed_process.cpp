@@ -44,6 +44,7 @@ class TimedProcess {
     const bool is_on_cpu = case_.session.provider == "cpu";
     workload.request.logs_placement =
         is_on_cpu && case_.inputs.archives.empty() && record_.plan.dependences.empty();
+    if (options_.sample_pass) workload.step.data_sets = options_.sample_pass->stand_ins();
     process.load(workload, options_.reads_memory);
     if (is_first) record_.placement = process.record.load.value().placement;
     // Now, since no sample may be taken on an accelerator that has no node.
@@ -97,7 +98,9 @@ class TimedProcess {
     }
     ConditionWatch& watch =
         watch_.emplace(record_.conditions, "/", !record_.device.android_properties.empty());
-    const BatchCost cost = process.worker->time(request, {own.warmup, own.samples});
+    const BatchCost cost = options_.sample_pass
+                               ? options_.sample_pass->run(process)
+                               : process.worker->time(request, {own.warmup, own.samples});
     watch.finish(cost.warmup_cpu_seconds + cost.measured.cpu_seconds);
     watch_.reset();
     own.usage = cost.measured;
@@ -130,6 +133,8 @@ class TimedProcess {
       const Samples pairs = process.run_aside((rounds + 1) * round, 1, 2);
       own.shape_changes.assign(pairs.begin() + static_cast<std::ptrdiff_t>(round), pairs.end());
     }
+    // A pass over samples has seen every output.
+    if (options_.sample_pass) return;
     own.output_faults = process.worker->inspect_outputs(case_.save_outputs);
     if (options_.afterwards) options_.afterwards(*process.worker);
   }

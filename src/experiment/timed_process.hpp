@@ -4,6 +4,12 @@
 
 namespace ort_runner {
 
+// Inferences on data that the parent sends, in place of the case's schedule.
+struct SamplePass {
+  std::function<DataRecipes()> stand_ins;  // of the same shapes, to load the model with
+  std::function<BatchCost(Process&)> run;  // fills the record's samples
+};
+
 struct ProcessOptions {
   bool follows_another = false;  // so that --cooldown comes first
   bool reads_memory = false;
@@ -11,6 +17,7 @@ struct ProcessOptions {
   std::optional<double> first_pass_s;
   // Gets the worker of a case's first process, with the model loaded, once every reading is taken.
   std::function<void(Worker&)> afterwards;
+  std::optional<SamplePass> sample_pass;
 };
 
 // Times the case in a fresh process. For a record that has none yet, it also shows the log, and

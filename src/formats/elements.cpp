@@ -97,6 +97,18 @@ void set_bits(Tensor& tensor, std::size_t index, std::uint64_t bits) {
   byte = static_cast<char>(below | ((bits & ((1U << width) - 1)) << shift));
 }
 
+void copy_elements(const Tensor& from, std::size_t first, Tensor& to, std::size_t place,
+                   std::size_t count) {
+  if (from.type() == ElementType::kString) {
+    std::ranges::copy(from.strings().subspan(first, count), to.strings().subspan(place).begin());
+  } else if (const auto width = static_cast<std::size_t>(element_bits(from.type()) / 8)) {
+    std::ranges::copy(from.bytes().subspan(first * width, count * width),
+                      to.bytes().subspan(place * width).begin());
+  } else {
+    for (std::size_t i = 0; i < count; ++i) set_bits(to, place + i, bits_at(from, first + i));
+  }
+}
+
 double decode(ElementType type, std::uint64_t bits) {
   switch (element_kind(type)) {
     case ElementKind::kFloat: return decode_float(type, bits);

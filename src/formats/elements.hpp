@@ -14,6 +14,10 @@ inline bool is_nan(double value) { return std::fpclassify(value) == FP_NAN; }
 std::uint64_t bits_at(const Tensor& tensor, std::size_t index);
 void set_bits(Tensor& tensor, std::size_t index, std::uint64_t bits);
 
+// Between two tensors of one type, which may be strings.
+void copy_elements(const Tensor& from, std::size_t first, Tensor& to, std::size_t place,
+                   std::size_t count);
+
 double decode(ElementType type, std::uint64_t bits);
 
 // The bits of the nearest finite value that the type has.

@@ -66,6 +66,10 @@ NpyHeader NpzArchive::header(const std::string& name) const {
   return with_array(name, [](const ReadBytes&, const NpyHeader& header) { return header; });
 }
 
+ArrayRows NpzArchive::rows(const std::string& name) const {
+  return {file_, arrays_.at(name), fmt::format("the array '{}' in '{}'", name, path_)};
+}
+
 Tensor NpzArchive::load(const std::string& name, ElementType wanted) const {
   return with_array(name, [&](const ReadBytes& read, NpyHeader header) {
     header.adopt(wanted);

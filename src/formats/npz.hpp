@@ -3,9 +3,7 @@
 #include <map>
 #include <string>
 
-#include "formats/npy.hpp"
-#include "formats/zip.hpp"
-#include "platform/file.hpp"
+#include "formats/array_rows.hpp"
 
 namespace ort_runner {
 
@@ -21,6 +19,9 @@ class NpzArchive {
 
   // `wanted` gives raw bytes their type.
   Tensor load(const std::string& name, ElementType wanted = ElementType::kUndefined) const;
+
+  // For an array of its own. The archive must outlive the result.
+  ArrayRows rows(const std::string& name) const;
 
  private:
   template <class Use>

@@ -141,12 +141,21 @@ void ZipEntryReader::read(std::span<char> out) {
     } else {
       input_.remove_prefix(input_.copy(step.data(), step.size()));
     }
-    crc_ = crc32(crc_, reinterpret_cast<const Bytef*>(step.data()), static_cast<uInt>(step.size()));
+    const auto* bytes = reinterpret_cast<const Bytef*>(step.data());
+    if (expected_crc_) crc_ = crc32(crc_, bytes, static_cast<uInt>(step.size()));
     out = out.subspan(step.size());
   }
-  if (remaining_ == 0 && crc_ != expected_crc_) {
+  if (remaining_ == 0 && crc_ != expected_crc_.value_or(crc_)) {
     throw Malformed("its checksum (CRC-32) is wrong, so the data is damaged");
   }
+}
+
+bool ZipEntryReader::jump(std::uint64_t count) {
+  if (stream_) return false;
+  input_.remove_prefix(slice(input_, 0, count).size());
+  remaining_ -= count;
+  expected_crc_.reset();
+  return true;
 }
 
 void ZipEntryReader::inflate_into(std::span<char> out) {

@@ -2,6 +2,7 @@
 
 #include <cstdint>
 #include <memory>
+#include <optional>
 #include <span>
 #include <string>
 #include <string_view>
@@ -29,10 +30,16 @@ class ZipEntryReader {
  public:
   ZipEntryReader(std::string_view archive, const ZipEntry& entry);
 
+  // Of bytes that are in no archive.
+  explicit ZipEntryReader(std::string_view plain) : input_(plain), remaining_(plain.size()) {}
+
   std::uint64_t remaining() const { return remaining_; }
 
   // Fills `out`. The read that reaches the entry's end also verifies its checksum.
   void read(std::span<char> out);
+
+  // Passes over bytes, and so gives up the checksum. False in a compressed entry, which cannot.
+  bool jump(std::uint64_t count);
 
  private:
   struct EndStream {
@@ -43,7 +50,7 @@ class ZipEntryReader {
 
   std::string_view input_;
   std::uint64_t remaining_;
-  std::uint32_t expected_crc_;
+  std::optional<std::uint32_t> expected_crc_;
   std::uint32_t crc_ = 0;
   std::unique_ptr<z_stream_s, EndStream> stream_;  // null for a stored entry
 };

@@ -74,6 +74,13 @@ void Plot::draw(Mark mark, const std::vector<Point>& points) {
                         steps);
 }
 
+void Plot::name_point(Point point, std::string_view name) {
+  const bool is_left = x_.place(point.x) < 0.5;
+  names_ += fmt::format(R"(<text x="{}" y="{:.1f}%" dx="{}" dy="4" text-anchor="{}">{}</text>)",
+                        percent_at(x_, point.x), (1 - y_.place(point.y)) * 100, is_left ? 8 : -8,
+                        is_left ? "start" : "end", html_escaped(name));
+}
+
 void Plot::column(double from_x, double to_x, double y) {
   // One sample among a million must still show.
   constexpr double kLeastHeight = 15;
@@ -99,8 +106,8 @@ Figure Plot::figure(std::string caption) const {
       columns_.empty() ? "" : fmt::format(R"(<path class="columns" d="{}"/>)", columns_);
   std::string html = fmt::format(
       R"(<div class=plot><svg role="img" aria-label="{0}">{1}<svg viewBox="0 0 {2} {2}" )"
-      R"(preserveAspectRatio="none">{3}{4}</svg></svg></div>)",
-      html_escaped(caption), axes, kGrid, columns, paths_);
+      R"(preserveAspectRatio="none">{3}{4}</svg>{5}</svg></div>)",
+      html_escaped(caption), axes, kGrid, columns, paths_, names_);
   return {std::move(caption), std::move(html)};
 }
 

@@ -35,6 +35,7 @@ class Plot {
   Plot(Scale x, Scale y) : x_(x), y_(y) {}
 
   void draw(Mark mark, const std::vector<Point>& points);
+  void name_point(Point point, std::string_view name);
   void column(double from_x, double to_x, double y);
 
   Figure figure(std::string caption) const;
@@ -44,6 +45,7 @@ class Plot {
   Scale y_;
   std::string paths_;
   std::string columns_;
+  std::string names_;
 };
 
 struct Bar {

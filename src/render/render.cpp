@@ -1,5 +1,6 @@
 #include "render/render.hpp"
 
+#include "render/accuracy/accuracy_sections.hpp"
 #include "render/sections/compare_sections.hpp"
 #include "render/sections/gate_sections.hpp"
 #include "render/sections/headline.hpp"
@@ -39,8 +40,7 @@ Section verdict_section(const Result& result, Medium medium, bool is_live) {
 
 // The device, the time and the command, for a reader who was not there.
 Section origin_section(const Result& result) {
-  const SystemResult& system =
-      result.run() != nullptr ? result.run()->system : result.comparison().system;
+  const SystemResult& system = result.first_run().system;
   Row device;
   for (const auto& part : {system.device, system.cpu, {system.architecture}, system.os}) {
     if (part) device.push_back(*part);
@@ -64,9 +64,12 @@ std::string render(const Result& result, const RenderOptions& options) {
   if (options.format == Format::kMarkdown) medium = Medium::kMarkdown;
   if (options.format == Format::kHtml) medium = Medium::kPage;
   const Run* run = result.run();
-  Document document = run != nullptr
-                          ? run_document(*run, medium)
-                          : comparison_document(result.comparison(), result.kind, medium);
+  Document document = std::visit(
+      Overloaded{
+          [&](const Run& held) { return run_document(held, medium); },
+          [&](const Comparison& held) { return comparison_document(held, result.kind, medium); },
+          [&](const Accuracy& held) { return accuracy_document(held, medium); }},
+      result.body);
   document.insert(document.begin(), gates_section(result.outcome()));
   document.insert(document.begin(), verdict_section(result, medium, options.is_live));
   if (medium == Medium::kTerminal) {

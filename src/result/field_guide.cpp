@@ -37,6 +37,14 @@ constexpr std::array kWritingUpAComparison{
   "If outputs_match is false, say so beside the speed; null means not checked. Give a match with output_check.ran_on: generated inputs do not show a model's accuracy on real data.",
   "Each case is judged against the baseline only. The order among the others is not tested.",
 };
+
+constexpr std::array kWritingUpAccuracy{
+  "Start with the conclusion and the warnings, and say which cases failed or cover only some samples.",
+  "Name the reference, the device, the data and the number of samples. On generated inputs, say that the figures prove little.",
+  "Give a drop in points, with its interval. An interval that holds 0 does not show that nothing was lost.",
+  "Agreement and SQNR say how close a case is to the reference, and not that either is right.",
+  "The times come from one process each. `ort_runner compare` can say which case is faster.",
+};
 // clang-format on
 
 struct Documentation {
@@ -80,7 +88,11 @@ Json documentation_json(Kind kind) {
   Json fields{{"documentation", "This guide."}};
   describe<Documentation>("documentation", fields);
   describe<Result>("", fields);
-  (kind == Kind::kRun ? describe<Run> : describe<Comparison>)("", fields);
+  if (kind == Kind::kAccuracy) {
+    describe<Accuracy>("", fields);
+  } else {
+    (kind == Kind::kRun ? describe<Run> : describe<Comparison>)("", fields);
+  }
   Json guide{{"about", kAbout},
              {"caveats", kCaveats},
              {"writing_it_up", kWritingItUp},
@@ -92,6 +104,12 @@ Json documentation_json(Kind kind) {
       "The intervals allow for the differences between processes while this comparison ran, and "
       "not for another day, load or device.";
   guide["writing_it_up"] = kWritingUpAComparison;
+  if (kind != Kind::kAccuracy) return guide;
+  guide["caveats"][0] =
+      "The intervals hold for data like these samples, on this device. Another processor's kernels "
+      "can round differently.";
+  guide["caveats"][1] = "Inferences ran back to back, each on another sample.";
+  guide["writing_it_up"] = kWritingUpAccuracy;
   return guide;
 }
 

@@ -2,29 +2,42 @@
 
 #include <variant>
 
-#include "result/comparison.hpp"
+#include "result/accuracy.hpp"
 
 // A whole report. A measurement and a saved file both give one.
 namespace ort_runner {
 
 inline constexpr int kSchemaVersion = 1;
 
-enum class Kind : std::uint8_t { kRun, kCompare, kTune };
-inline constexpr std::array<std::string_view, 3> kKindNames{"run", "compare", "tune"};
+enum class Kind : std::uint8_t { kRun, kCompare, kTune, kAccuracy };
+inline constexpr std::array<std::string_view, 4> kKindNames{"run", "compare", "tune", "accuracy"};
 constexpr const auto& names_of(Kind) { return kKindNames; }
 
 // clang-format off
 struct Result {
   FIELD(std::int64_t, schema_version, "Version of this format. Later releases only add fields.");
-  FIELD(Kind, kind, "'run': one model with one configuration. 'compare': several cases against the first. 'tune': a search for the best settings.");
+  FIELD(Kind, kind, "'run': one model with one configuration. 'compare': several cases against the first. 'tune': a search for the best settings. 'accuracy': the answers of several cases against the first one's.");
   FIELD(std::string, created_at, "When the run started, in UTC.");
   FIELD(Words, command_line, "The program's arguments, one word each.");
-  std::variant<Run, Comparison> body;  // a Run for that kind alone
+  using Body = std::variant<Run, Comparison, Accuracy>;
+  Body body;  // 'tune' has a Comparison too
 
   const Run* run() const { return std::get_if<Run>(&body); }
   const Comparison& comparison() const { return std::get<Comparison>(body); }
-  const Outcome& outcome() const { return run() != nullptr ? run()->outcome : comparison().outcome; }
-  const Run& first_run() const { return run() != nullptr ? *run() : comparison().cases.at(0).run; }
+  const Accuracy* accuracy() const { return std::get_if<Accuracy>(&body); }
+  const Outcome& outcome() const { return std::visit([](const auto& held) -> const Outcome& { return held.outcome; }, body); }
+  const Run& first_run() const { return run() != nullptr ? *run() : *case_runs().at(0); }
+
+  // None for a plain run.
+  std::vector<const Run*> case_runs() const {
+    std::vector<const Run*> runs;
+    std::visit([&](const auto& held) {
+      if constexpr (requires { held.cases; }) {
+        for (const auto& one : held.cases) runs.push_back(&one.run);
+      }
+    }, body);
+    return runs;
+  }
 };
 
 struct ProviderResult {

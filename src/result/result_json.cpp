@@ -160,9 +160,8 @@ std::string text_with_gates(Json& json, const Result& result) {
     if (owner.contains("gates") || !outcome.gates.empty()) owner["gates"] = written(outcome.gates);
   };
   set_gates(json, result.outcome());
-  for (std::size_t i = 0; result.run() == nullptr && i < result.comparison().cases.size(); ++i) {
-    set_gates(json["cases"][i], result.comparison().cases[i].run.outcome);
-  }
+  std::size_t place = 0;
+  for (const Run* run : result.case_runs()) set_gates(json["cases"][place++], run->outcome);
   return indented_text(json);
 }
 
@@ -197,14 +196,11 @@ SavedReport read_report(const std::string& path) {
   try {
     read_into(result, json, "", Json::object());
     if (result.kind != Kind::kRun) result.body = Comparison();
+    if (result.kind == Kind::kAccuracy) result.body = Accuracy();
     std::visit([&](auto& body) { read_into(body, json, "", Json::object()); }, result.body);
-    if (result.run() == nullptr && result.comparison().cases.empty())
-      throw Malformed("it has no cases");
-    if (result.run() != nullptr) {
-      check_figures(*result.run());
-    } else {
-      for (const ComparedCase& one : result.comparison().cases) check_figures(one.run);
-    }
+    if (result.run() == nullptr && result.case_runs().empty()) throw Malformed("it has no cases");
+    if (result.run() != nullptr) check_figures(*result.run());
+    for (const Run* run : result.case_runs()) check_figures(*run);
   } catch (const std::exception& error) {
     throw bad_input("the report '{}' was changed after it was saved, or is not ort_runner's: {}",
                     path,

@@ -121,13 +121,13 @@ struct Schedule {
   SETTING(std::int64_t, warmup, 3, kLength, "N", "Inferences that are timed but not counted (3)",
           "Inferences asked for before the measured ones, for each caller and each shape of a cycle.", .most = kMaxIterations, .effect = Effect::kPace);
   SETTING(std::optional<std::int64_t>, iterations, 100, kLength, "N", "Inferences to measure (100)",
-          "Measured inferences asked for; null if only a duration ended the run.", .least = 1, .most = kMaxIterations, .effect = Effect::kNone);
+          "Measured inferences asked for; null if only a duration ended the run.", .least = 1, .most = kMaxIterations, .effect = Effect::kNone, .commands = kScheduled);
   SETTING(std::optional<double>, duration_s, {}, kLength, "SECONDS", "Measure for this long, with burst and sustained figures; with --iterations, until either is reached",
-          "How long to measure; null if only the count ended the run.", .is_above_zero = true, .effect = Effect::kNone);
+          "How long to measure; null if only the count ended the run.", .is_above_zero = true, .effect = Effect::kNone, .commands = kScheduled);
   SETTING(std::optional<double>, precision, {}, kLength, "PERCENT", "Measure until p50's interval is this tight, or for --duration (30) at most",
-          "The share of p50 within which its interval was to end each process's run; null for none.", .is_above_zero = true, .effect = Effect::kNone);
+          "The share of p50 within which its interval was to end each process's run; null for none.", .is_above_zero = true, .effect = Effect::kNone, .commands = kScheduled);
   SETTING(std::int64_t, processes, 1, kLength, "N", "Measure in this many fresh processes (1; in compare, until it is clear)",
-          "How many fresh processes were asked for, each with the whole warm-up and count.", .flag = "--repeat", .key = "repeat", .least = 1, .most = 1000, .effect = Effect::kNone, .is_for_all_cases = true, .is_refused_by_tune = true);
+          "How many fresh processes were asked for, each with the whole warm-up and count.", .flag = "--repeat", .key = "repeat", .least = 1, .most = 1000, .effect = Effect::kNone, .commands = kScheduled, .is_for_all_cases = true, .is_refused_by_tune = true);
   SETTING(double, cooldown_s, 0, kLength, "SECONDS", "Wait between cases, and between the processes of --repeat",
           "The pause between two processes.", .effect = Effect::kPace);
   SETTING(double, iteration_timeout_s, 60, kLength, "SECONDS", "Limit for one inference; 0 for none (60)",
@@ -137,9 +137,9 @@ struct Schedule {
   SETTING(double, search_budget_s, 30, kInputs, "SECONDS", "Limit for finding inputs that run, if the planned ones fail; 0 for no search (30)",
           "The limit for a search for inputs that run; 0 for no search.", .effect = Effect::kPace);
   SETTING(std::optional<double>, rate_hz, {}, kCalling, "HZ", "Start inferences at this pace, and count the deadlines that are missed",
-          "The pace of all callers together; null for back to back.", .flag = "--rate", .effect = Effect::kPace);
+          "The pace of all callers together; null for back to back.", .flag = "--rate", .effect = Effect::kPace, .commands = kScheduled);
   SETTING(std::int64_t, callers, 1, kCalling, "N", "Call the one session from this many threads, and give throughput (1)",
-          "The threads that called the one session.", .flag = "--concurrency", .key = "concurrency", .least = 1, .most = 256, .elsewhere = Support::kRefused);
+          "The threads that called the one session.", .flag = "--concurrency", .key = "concurrency", .least = 1, .most = 256, .elsewhere = Support::kRefused, .commands = kScheduled);
   bool length_is_given = false;  // if not, a comparison chooses it
 
   // Of one process, without the warm-up.
@@ -162,7 +162,7 @@ struct Limits {
   SETTING(std::optional<std::uint64_t>, peak_memory_bytes, {}, kGates, "SIZE", "The most that the model may need at any time: while loading, or running with its inputs",
           "The gate on the larger of the peak while loading, and inputs, weights and the working set's peak; null for none.", .flag = "--max-peak-memory", .key = "max_peak_memory_bytes", .effect = Effect::kNone, .commands = kEveryCommand);
   SETTING(std::optional<double>, missed, {}, kGates, "PERCENT", "The most of --rate's deadlines that may be missed",
-          "The gate on missed deadlines, as a share of the calls that were due; null for none.", .flag = "--max-missed", .key = "max_missed", .effect = Effect::kNone, .commands = kEveryCommand);
+          "The gate on missed deadlines, as a share of the calls that were due; null for none.", .flag = "--max-missed", .key = "max_missed", .effect = Effect::kNone, .commands = kScheduled | kShow);
   SETTING(bool, strict, false, kGates, "", "Exit 3 also for a gate that is not settled, as on a guessed or toy size",
           "Whether a gate that is not settled was to count as not met.", .effect = Effect::kNone, .commands = kEveryCommand, .is_for_all_cases = true);
 
@@ -182,17 +182,17 @@ struct Case {
   SETTING(bool, allow_emulation, false, kLength, "", "Run on an emulator, for a functional test; marks the result",
           "Whether the run was allowed on an emulated CPU or accelerator.");
   SETTING(bool, io_binding, false, kCalling, "", "Bind inputs and outputs beforehand, outside the timer",
-          "Whether inputs and outputs were bound beforehand.", .elsewhere = Support::kRefused);
+          "Whether inputs and outputs were bound beforehand.", .elsewhere = Support::kRefused, .commands = kScheduled);
   SETTING(bool, profile, false, kDiagnosis, "", "Show the costliest operators and nodes, and save the runtime's Chrome trace, from a separate pass",
-          "Whether a profile was asked for.", .effect = Effect::kNone, .elsewhere = Support::kRefused, .is_refused_by_tune = true);
+          "Whether a profile was asked for.", .effect = Effect::kNone, .elsewhere = Support::kRefused, .commands = kScheduled, .is_refused_by_tune = true);
   SETTING(std::optional<std::string>, optimized_model_path, {}, kDiagnosis, "PATH", "Also save the optimised model, from a separate pass",
           "Where the optimised model was to be saved.", .effect = Effect::kNone, .file = FileRole::kWritten, .elsewhere = Support::kRefused, .is_refused_by_tune = true);
   SETTING(std::optional<std::string>, compiled_model_path, {}, kDiagnosis, "FILE", "Also save the model as the provider compiled it, from a separate pass",
           "Where the compiled model was to be saved.", .effect = Effect::kNone, .file = FileRole::kWritten, .elsewhere = Support::kRefused, .is_refused_by_tune = true);
   SETTING(std::optional<std::string>, save_inputs, {}, kInputs, "FILE.npz", "Also save the inputs",
-          "Where the inputs were to be saved.", .effect = Effect::kNone, .file = FileRole::kWritten, .is_refused_by_tune = true);
+          "Where the inputs were to be saved.", .effect = Effect::kNone, .file = FileRole::kWritten, .commands = kScheduled, .is_refused_by_tune = true);
   SETTING(std::optional<std::string>, save_outputs, {}, kInputs, "FILE.npz", "Also save the outputs",
-          "Where the outputs were to be saved.", .effect = Effect::kNone, .file = FileRole::kWritten, .is_refused_by_tune = true);
+          "Where the outputs were to be saved.", .effect = Effect::kNone, .file = FileRole::kWritten, .commands = kScheduled, .is_refused_by_tune = true);
   SETTINGS(Limits, limits);
 };
 // clang-format on

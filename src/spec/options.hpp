@@ -45,13 +45,35 @@ struct CompareSettings {
   bool follows_another = false;  // so that --cooldown comes before the first case too
 };
 
+struct AccuracyLimits {
+  SETTING(std::optional<double>, max_drop, {}, kGates, "PERCENT", "The most points of accuracy that a case may lose against the reference",
+          "", .commands = kAccuracy | kShow, .is_for_all_cases = true);
+  SETTING(std::optional<double>, min_agreement, {}, kGates, "PERCENT", "The least share of answers that must be the reference's",
+          "", .commands = kAccuracy | kShow, .is_for_all_cases = true);
+  SETTING(std::optional<double>, min_sqnr, {}, kGates, "DB", "The least signal-to-noise ratio of each output",
+          "", .commands = kAccuracy | kShow, .is_for_all_cases = true);
+
+  bool has_gates() const { return max_drop || min_agreement || min_sqnr; }
+};
+
+struct AccuracySettings {
+  SETTING(Words, data, {}, kAccuracy, "FILE.npz|FOLDER", "The samples: an .npz or .npy with them along its first axis, a folder of such files, or ONNX test data (repeatable)",
+          "", .file = FileRole::kRead, .commands = kAccuracy, .is_for_all_cases = true);
+  SETTING(std::optional<std::string>, labels, {}, kAccuracy, "ARRAY|FILE", "Each sample's true class: an array of the data, or a .npy, text or CSV file",
+          "", .file = FileRole::kReadIfFile, .commands = kAccuracy, .is_for_all_cases = true);
+  SETTING(std::optional<std::string>, scored_output, {}, kAccuracy, "NAME", "The reference's output that holds its answer (the one that looks it)",
+          "", .commands = kAccuracy, .is_for_all_cases = true);
+  SETTINGS(AccuracyLimits, limits);
+};
+
 // All that a command line says.
 struct Options {
   SETTING(Words, variations, {}, kComparing, "NAME=a,b,c", "One case for each value of a flag below; dim:AXIS for a size, 'default' for unset. Several multiply",
-          "", .flag = "--vary", .file = FileRole::kVariation, .commands = kCompare, .is_for_all_cases = true);
+          "", .flag = "--vary", .file = FileRole::kVariation, .commands = kCompare | kAccuracy, .is_for_all_cases = true);
   SETTING(Words, cases, {}, kComparing, "'FLAGS'", "One whole case (repeatable)",
-          "", .flag = "--case", .file = FileRole::kCase, .commands = kCompare, .is_for_all_cases = true);
+          "", .flag = "--case", .file = FileRole::kCase, .commands = kCompare | kAccuracy, .is_for_all_cases = true);
   SETTINGS(CompareSettings, comparison);
+  SETTINGS(AccuracySettings, accuracy);
   SETTING(Words, models, {}, kModel, "PATH", "The .onnx or .ort file; the flag itself may be left out",
           "", .flag = "--model", .file = FileRole::kModel);
   SETTING(Words, reports, {}, kOutput, "PATH", "The saved report; the flag itself may be left out",

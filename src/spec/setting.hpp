@@ -10,11 +10,21 @@
 
 namespace ort_runner {
 
-enum Command : std::uint8_t { kRun = 1, kCompare = 2, kTune = 4, kShow = 8, kEveryCommand = 15 };
+enum Command : std::uint8_t {
+  kRun = 1,
+  kCompare = 2,
+  kTune = 4,
+  kShow = 8,
+  kAccuracy = 16,
+  kEveryCommand = 31,
+};
+
+// Those that call the model on a schedule, rather than once for each sample.
+inline constexpr int kScheduled = kRun | kCompare | kTune;
 
 // In the order of --help.
 // clang-format off
-enum class Group : std::uint8_t { kComparing, kModel, kInputs, kLength, kCalling, kDiagnosis,
+enum class Group : std::uint8_t { kAccuracy, kComparing, kModel, kInputs, kLength, kCalling, kDiagnosis,
                                   kGates, kSession, kProvider, kEngine, kOutput };
 // clang-format on
 
@@ -26,8 +36,8 @@ enum class Effect : std::uint8_t {
 
 // What ort_device must do about the value. The last two hold further flags.
 // clang-format off
-enum class FileRole : std::uint8_t { kNone, kModel, kRead, kNamedRead, kWritten, kOutputDir, kCase,
-                                     kVariation };
+enum class FileRole : std::uint8_t { kNone, kModel, kRead, kNamedRead, kReadIfFile, kWritten,
+                                     kOutputDir, kCase, kVariation };
 // clang-format on
 
 enum class Support : std::uint8_t { kTaken, kIgnored, kRefused };
@@ -38,7 +48,7 @@ struct Setting {
   std::string_view member;
   Group group;
   // As --help shows it; empty for a switch. For a number it also chooses the parser: SECONDS,
-  // PERCENT, HZ, TIME, SIZE, or else a plain one. For text, "a|b" lists the choices.
+  // PERCENT, HZ, TIME, SIZE, DB, or else a plain one. For text, "a|b" lists the choices.
   std::string value;
   std::string_view help;
   std::string_view meaning;  // in the report's field guide
@@ -56,7 +66,7 @@ struct Setting {
   FileRole file = FileRole::kNone;
   Support elsewhere = Support::kTaken;  // by an engine that is not ONNX Runtime
   std::string_view harmless;            // values that such an engine ignores without a word
-  int commands = kRun | kCompare | kTune;
+  int commands = kScheduled | kAccuracy;
   bool is_for_all_cases = false;
   bool is_refused_by_tune = false;
   bool is_untimed = false;        // the command then measures nothing

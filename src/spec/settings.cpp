@@ -13,6 +13,7 @@ double parse_number(const Setting& row, std::string_view text) {
       {"SECONDS", parse_seconds},
       {"PERCENT", parse_percentage},
       {"HZ", parse_rate},
+      {"DB", parse_decibels},
       {"TIME", parse_milliseconds}};
   const auto parser = kParsers.find(row.value);
   const double number = (parser == kParsers.end() ? parse_tolerance : parser->second)(text);

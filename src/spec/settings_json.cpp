@@ -22,7 +22,7 @@ void from_json(const Json& json, Case& measured) {
 }
 
 Json flags_json() {
-  static constexpr std::array kRoles{"",        "model",      "read", "named_read",
+  static constexpr std::array kRoles{"",        "model",      "read", "named_read", "read_if_file",
                                      "written", "output_dir", "case", "variation"};
   Json flags;
   for (const Setting& row : settings_of(kEveryCommand)) {

@@ -193,6 +193,13 @@ double parse_percentage(std::string_view text) {
   return *number / 100;
 }
 
+double parse_decibels(std::string_view text) {
+  const auto [number, rest] = split_number(text);
+  if (!number || !(rest.empty() || lower_case(rest) == "db"))
+    throw bad_input("expected decibels such as 20");
+  return *number;
+}
+
 double parse_tolerance(std::string_view text) {
   const auto [number, rest] = split_number(text);
   if (!number || !rest.empty()) throw bad_input("expected a number such as 0.001 or 1e-3");

@@ -51,6 +51,7 @@ std::pair<std::string, std::string> parse_key_value(std::string_view text);
 // "5%" as 0.05. A bare "5" is 5% too; a bare "0.05" could mean either, and is refused.
 double parse_percentage(std::string_view text);
 
+double parse_decibels(std::string_view text);
 double parse_tolerance(std::string_view text);
 
 // "0,4-7", or "little" for the slowest cluster and "big" for all the others.

@@ -1,41 +1,44 @@
 #include "worker/protocol.hpp"
 
+#include "worker/tensor_bytes.hpp"
+
 namespace ort_runner {
 
 Json tensors_to_message(const std::vector<NamedTensor>& tensors) {
-  Json message = Json::array();
-  for (const NamedTensor& named : tensors) {
-    const Tensor& tensor = named.tensor;
-    message.push_back({{"name", named.name},
-                       {"type", tensor.type()},
-                       {"shape", tensor.shape()},
-                       {"strings", std::vector(tensor.strings().begin(), tensor.strings().end())},
-                       {"bytes", Json::binary(std::vector<std::uint8_t>(tensor.bytes().begin(),
-                                                                        tensor.bytes().end()))}});
-  }
-  return message;
+  Bytes bytes;
+  put_tensors(tensors, bytes);
+  return Json::binary(std::move(bytes));
 }
 
 std::vector<NamedTensor> tensors_from_message(const Json& message) {
-  std::vector<NamedTensor> tensors;
-  for (const Json& item : message) {
-    Tensor tensor(item.at("type"), item.at("shape"));
-    std::ranges::copy(item.at("bytes").get_binary(), tensor.bytes().begin());
-    std::ranges::copy(item.at("strings").get<std::vector<std::string>>(), tensor.strings().begin());
-    tensors.push_back({item.at("name"), std::move(tensor)});
-  }
-  return tensors;
+  std::string_view rest = view_of_bytes(message.get_binary());
+  return take_tensors(rest);
 }
 
+// CBOR is parsed a byte at a time, so a last field that is binary follows the message instead.
 bool send_message(const Channel& channel, const Json& message) {
   std::string body;
-  Json::to_cbor(message, body);
-  return channel.send(std::move(body));
+  const auto last = std::prev(message.end());
+  if (!last->is_binary()) {
+    Json::to_cbor(message, body);
+    return channel.send(std::move(body));
+  }
+  Json head{{"following", last.key()}, {"size", last->get_binary().size()}};
+  for (auto field = message.begin(); field != last; ++field) head[field.key()] = *field;
+  Json::to_cbor(head, body);
+  return channel.send(std::move(body)) && channel.write(view_of_bytes(last->get_binary()));
 }
 
 std::optional<Json> receive_message(const Channel& channel) {
   const auto body = channel.receive();
-  return body ? std::optional<Json>(std::in_place, Json::from_cbor(*body)) : std::nullopt;
+  if (!body) return std::nullopt;
+  std::optional<Json> message(std::in_place, Json::from_cbor(*body));
+  if (!message->contains("following")) return message;
+  Bytes bytes(message->at("size").get<std::size_t>());
+  if (!channel.read({reinterpret_cast<char*>(bytes.data()), bytes.size()})) return std::nullopt;
+  const std::string key = message->at("following");
+  (*message)[key] = Json::binary(std::move(bytes));
+  return message;
 }
 
 }  // namespace ort_runner

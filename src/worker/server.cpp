@@ -8,6 +8,7 @@
 #include "platform/child_process.hpp"
 #include "platform/machine/cpus.hpp"
 #include "platform/machine/process_memory.hpp"
+#include "worker/evaluation.hpp"
 #include "worker/output_faults.hpp"
 #include "worker/protocol.hpp"
 
@@ -42,6 +43,7 @@ class Server {
     if (command == "outputs") return output_shapes();
     if (command == "arena") return caller().session->arena_use();
     if (command == "fetch_outputs") return tensors_to_message(outputs_of(argument));
+    if (command == "evaluate") return evaluate(view_of_bytes(argument.get_binary()));
     if (command == "memory") return read_memory();
     if (command == "end_profile") return caller().session->end_profile();
     if (command == "unload") return unload();
@@ -122,6 +124,11 @@ class Server {
       engine_->copy_tensors(outputs_[i], caller().outputs.all()[i], copies);
     }
     return copies;
+  }
+
+  Json evaluate(std::string_view request) {
+    last_run_is_known_ = true;
+    return Json::binary(evaluate_request(request, *engine_, caller(), sets_, inputs_, samples_));
   }
 
   Json inspect(const std::optional<std::string>& save_path) {

@@ -67,6 +67,19 @@ class WorkerProcess final : public Worker {
   std::vector<NamedTensor> fetch_outputs(std::size_t set) override {
     return tensors_from_message(call("reading the outputs", "fetch_outputs", set));
   }
+  Evaluated evaluate(std::span<const DataSet> sets, double timeout_s) override {
+    const auto start = Clock::now();
+    const auto check = [&](double seconds) {
+      if (timeout_s > 0 && seconds > timeout_s) throw iteration_timeout_error(timeout_s);
+    };
+    // Several sets are sent together only where all of them should take far less than a second.
+    const double allowance_s = sets.size() > 1 ? 1 : 0;
+    const Json reply = connection_.call("evaluate", Json::binary(evaluation_request(sets)),
+                                        [&] { check(seconds_since(start) - allowance_s); });
+    Evaluated evaluated = read_evaluation(view_of_bytes(reply.get_binary()));
+    for (const auto& inference : evaluated.inferences) check(inference.ms / 1000);
+    return evaluated;
+  }
   std::optional<MemorySnapshot> read_memory() override {
     return call("reading memory", "memory").get<std::optional<MemorySnapshot>>();
   }

@@ -7,6 +7,7 @@
 
 #include "engine/engine.hpp"
 #include "worker/batches.hpp"
+#include "worker/evaluation.hpp"
 
 namespace ort_runner {
 
@@ -69,6 +70,9 @@ class Worker {
   // Runs that data set once more, untimed.
   virtual std::vector<NamedTensor> fetch_outputs(std::size_t set) = 0;
 
+  // Runs each of these once, within `timeout_s` each. The last replaces the data sets made before.
+  virtual Evaluated evaluate(std::span<const DataSet> sets, double timeout_s) = 0;
+
   // Ends a memory phase and starts the next.
   virtual std::optional<MemorySnapshot> read_memory() = 0;
 
@@ -80,7 +84,7 @@ class Worker {
   virtual void unload() = 0;
 };
 
-// The timeout holds for each call but time().
+// The timeout holds for each call but time() and evaluate().
 std::unique_ptr<Worker> start_worker_process(double timeout_s, WorkerEvents events);
 
 }  // namespace ort_runner

@@ -29,6 +29,8 @@ void add_warnings_of_cases(const Cases& cases, std::vector<Warning>& warnings) {
   }
 }
 
+}  // namespace
+
 Outcome outcome_of_cases(const Cases& cases) {
   Outcome outcome{.warnings = likely_causes(cases)};
   add_warnings_of_cases(cases, outcome.warnings);
@@ -40,8 +42,6 @@ Outcome outcome_of_cases(const Cases& cases) {
   if (worst->has_failed() && outcome.error) outcome.error->message.insert(0, worst->label + ": ");
   return outcome;
 }
-
-}  // namespace
 
 Comparison comparison_of(Cases cases, const CompareSettings& settings) {
   for (ComparedCase& one : cases) {

@@ -4,6 +4,9 @@
 
 namespace ort_runner {
 
+// Their worst status, and all their warnings.
+Outcome outcome_of_cases(const Cases& cases);
+
 // All that follows from measured cases. The first is the baseline.
 Comparison comparison_of(Cases cases, const CompareSettings& settings);
 

@@ -2,6 +2,7 @@
 
 #include <fmt/format.h>
 
+#include "analysis/gates/accuracy_gates.hpp"
 #include "analysis/gates/limit_gates.hpp"
 
 namespace ort_runner {
@@ -121,6 +122,29 @@ std::vector<Gate> gates_of_difference(const Comparison& comparison, const Compar
   return gates;
 }
 
+void clear_gates(Outcome& outcome) {
+  outcome.gates.clear();
+  std::erase_if(outcome.warnings, [](const Warning& w) { return w.code.is("gate_undecided"); });
+}
+
+void add_gates_of_run(const auto& one, bool names_it, Outcome& outcome) {
+  for (Gate gate : one.run.outcome.gates) {
+    if (names_it) gate.message += fmt::format(" in '{}'", one.label);
+    gate.label = one.label;
+    outcome.gates.push_back(std::move(gate));
+  }
+}
+
+void add_gates(const std::vector<Gate>& gates, bool warns, Outcome& outcome) {
+  for (const Gate& gate : gates) {
+    outcome.gates.push_back(gate);
+    if (gate.outcome != GateOutcome::kNotSettled || !warns) continue;
+    outcome.warnings.push_back(
+        {"gate_undecided", fmt::format("{} is not settled: {}. Without --strict, that passes.",
+                                       gate.flag, gate.message)});
+  }
+}
+
 }  // namespace
 
 bool is_speed_clear(const ComparedCase& rival, double allowed) {
@@ -145,38 +169,50 @@ void apply_limits(const Limits& limits, Run& run) {
 
 void apply_gates(Comparison& comparison) {
   Outcome& outcome = comparison.outcome;
-  outcome.gates.clear();
-  std::erase_if(outcome.warnings, [](const Warning& w) { return w.code.is("gate_undecided"); });
+  clear_gates(outcome);
   const bool is_strict = comparison.judging.strict.value_or(false);
   for (const ComparedCase& one : comparison.cases) {
     if (comparison.best && one.label != comparison.best->label) continue;
-    for (Gate gate : one.run.outcome.gates) {
-      if (!comparison.best) gate.message += fmt::format(" in '{}'", one.label);
-      gate.label = one.label;
-      outcome.gates.push_back(std::move(gate));
-    }
-    for (const Gate& gate : gates_of_difference(comparison, one)) {
-      outcome.gates.push_back(gate);
-      if (gate.outcome != GateOutcome::kNotSettled || is_strict || one.has_failed()) continue;
-      outcome.warnings.push_back(
-          {"gate_undecided", fmt::format("{} is not settled: {}. Without --strict, that passes.",
-                                         gate.flag, gate.message)});
-    }
+    add_gates_of_run(one, !comparison.best, outcome);
+    add_gates(gates_of_difference(comparison, one), !is_strict && !one.has_failed(), outcome);
   }
   list_failures(is_strict, outcome);
 }
 
-void apply_limits(const Limits& limits, Result& result) {
+void apply_gates(Accuracy& accuracy) {
+  Outcome& outcome = accuracy.outcome;
+  clear_gates(outcome);
+  for (const AccuracyCase& one : accuracy.cases) {
+    add_gates_of_run(one, true, outcome);
+    if (&one == &accuracy.cases.front()) continue;
+    std::vector<Gate> gates = accuracy_gates(accuracy, one);
+    for (Gate& gate : gates) {
+      if (accuracy.data.is_generated) unsettle(gate, "the inputs were generated. Give --data");
+    }
+    add_gates(gates, !accuracy.limits.strict && outcome.status == Status::kOk, outcome);
+  }
+  list_failures(accuracy.limits.strict, outcome);
+}
+
+void apply_limits(const Limits& limits, Result& result, const AccuracyLimits& on_accuracy) {
+  const bool has_gates = limits.has_gates() || on_accuracy.has_gates();
   const auto apply = [&](Run& run) {
     // In a comparison of saved runs, these came from its own flags, and not from the run's config.
-    if (!limits.has_gates() && !run.outcome.gates.empty()) {
+    if (!has_gates && !run.outcome.gates.empty()) {
       return list_failures(limits.strict && run.outcome.status == Status::kOk, run.outcome);
     }
-    Limits chosen = limits.has_gates() ? limits : run.config.asked.limits;
+    Limits chosen = has_gates ? limits : run.config.asked.limits;
     chosen.strict = limits.strict;
     apply_limits(chosen, run);
   };
   if (Run* run = std::get_if<Run>(&result.body)) return apply(*run);
+  if (auto* accuracy = std::get_if<Accuracy>(&result.body)) {
+    for (AccuracyCase& one : accuracy->cases) apply(one.run);
+    if (has_gates)
+      accuracy->limits = {on_accuracy.max_drop, on_accuracy.min_agreement, on_accuracy.min_sqnr};
+    accuracy->limits.strict = limits.strict;
+    return apply_gates(*accuracy);
+  }
   auto& comparison = std::get<Comparison>(result.body);
   for (ComparedCase& one : comparison.cases) apply(one.run);
   Judging& judging = comparison.judging;

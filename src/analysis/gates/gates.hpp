@@ -21,7 +21,10 @@ void apply_limits(const Limits& limits, Run& run);
 // Those that its cases have, and its own --fail-... flags. In a tuning, only the best case counts.
 void apply_gates(Comparison& comparison);
 
+// Those that its cases have, and its own limits.
+void apply_gates(Accuracy& accuracy);
+
 // To a saved report. Limits that name no gate leave the report's own, and only make them strict.
-void apply_limits(const Limits& limits, Result& result);
+void apply_limits(const Limits& limits, Result& result, const AccuracyLimits& on_accuracy = {});
 
 }  // namespace ort_runner

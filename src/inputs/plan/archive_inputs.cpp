@@ -20,29 +20,6 @@ using Names = std::set<std::string>;
 // Each input's name, mapped to its array's.
 using Match = std::map<std::string, std::string>;
 
-// A zipped folder puts its own name before every array's. Tensor names hold slashes too, so leading
-// folders are dropped one at a time, and the reading with the most known names wins.
-Match match_names(const std::vector<std::string>& arrays, const Names& inputs) {
-  Match best;
-  std::ptrdiff_t best_known = -1;
-  const std::string first = arrays.empty() ? "" : arrays.front();
-  for (std::size_t length = 0;;) {
-    Match match;
-    for (const std::string& array : arrays) match[array.substr(length)] = array;
-    const auto known =
-        std::ranges::count_if(inputs, [&](auto& name) { return match.contains(name); });
-    if (known > best_known) {
-      best = std::move(match);
-      best_known = known;
-    }
-    length = first.find_first_of("/\\", length) + 1;
-    const auto is_inside = [&](const std::string& array) {
-      return array.starts_with(std::string_view(first).substr(0, length));
-    };
-    if (length == 0 || !std::ranges::all_of(arrays, is_inside)) return best;
-  }
-}
-
 void check_names(const std::string& path, const Match& match, const Names& inputs) {
   std::vector<std::string> held;
   std::vector<std::string> missing;
@@ -171,6 +148,29 @@ void take_arrays(const std::string& path, const std::vector<NpyHeader>& arrays,
 }
 
 }  // namespace
+
+// A zipped folder puts its own name before every array's. Tensor names hold slashes too, so leading
+// folders are dropped one at a time, and the reading with the most known names wins.
+Match match_names(const std::vector<std::string>& arrays, const Names& inputs) {
+  Match best;
+  std::ptrdiff_t best_known = -1;
+  const std::string first = arrays.empty() ? "" : arrays.front();
+  for (std::size_t length = 0;;) {
+    Match match;
+    for (const std::string& array : arrays) match[array.substr(length)] = array;
+    const auto known =
+        std::ranges::count_if(inputs, [&](auto& name) { return match.contains(name); });
+    if (known > best_known) {
+      best = std::move(match);
+      best_known = known;
+    }
+    length = first.find_first_of("/\\", length) + 1;
+    const auto is_inside = [&](const std::string& array) {
+      return array.starts_with(std::string_view(first).substr(0, length));
+    };
+    if (length == 0 || !std::ranges::all_of(arrays, is_inside)) return best;
+  }
+}
 
 void match_file(const std::string& path, const InputSettings& settings, PlannedInput& input) {
   InputRecipe& recipe = input.recipe;

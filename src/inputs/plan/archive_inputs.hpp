@@ -8,6 +8,9 @@
 
 namespace ort_runner {
 
+// The arrays, by the names that they would have as inputs.
+KeyValues match_names(const Words& arrays, const std::set<std::string>& inputs);
+
 // Without the folder that zipping may have put before them, which the inputs' names give away.
 std::set<std::string> names_in_archive(const std::string& path,
                                        const std::set<std::string>& inputs);

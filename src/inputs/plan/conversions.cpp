@@ -9,9 +9,7 @@
 #include "inputs/plan/shared_inputs.hpp"
 
 namespace ort_runner {
-namespace {
 
-// A float may be rounded to another float. Everything else must stay exactly what it is.
 std::optional<double> first_misfit(const Tensor& tensor, ElementType wanted) {
   const bool is_float = element_kind(wanted) == ElementKind::kFloat;
   const bool may_round = is_float && element_kind(tensor.type()) == ElementKind::kFloat;
@@ -30,8 +28,6 @@ std::optional<double> first_misfit(const Tensor& tensor, ElementType wanted) {
   }
   return std::nullopt;
 }
-
-}  // namespace
 
 bool may_convert(ElementType held, ElementType wanted) {
   const ElementKind from = element_kind(held);

@@ -10,6 +10,9 @@ namespace ort_runner {
 // integers for an input of floats are pixels or samples that nobody has scaled yet.
 bool may_convert(ElementType held, ElementType wanted);
 
+// A float may be rounded to another float. Everything else must stay exactly what it is.
+std::optional<double> first_misfit(const Tensor& tensor, ElementType wanted);
+
 // Reads the inputs that are converted, one at a time, and refuses a value that does not fit.
 void check_conversions(const InputPlan& plan, std::vector<Warning>& warnings);
 

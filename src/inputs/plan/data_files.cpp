@@ -34,17 +34,6 @@ Numbered numbered_entries(const std::string& folder, std::string_view prefix,
   return found;
 }
 
-// Hidden files are what a copy from macOS or an unfinished download leaves behind.
-Words archives_in(const std::string& folder) {
-  Words paths;
-  for (const auto& entry : fs::directory_iterator(folder)) {
-    const std::string name = lower_case(entry.path().filename().string());
-    if (name.ends_with(".npz") && !name.starts_with('.')) paths.push_back(entry.path());
-  }
-  std::ranges::sort(paths, is_naturally_before);
-  return paths;
-}
-
 // A tensor that carries an input's name goes to that input; the rest go by their numbers.
 Inputs match_folder(const std::string& folder, const InputSettings& settings, Inputs inputs) {
   const Numbered files = numbered_entries(folder, "input_", ".pb");
@@ -75,6 +64,17 @@ Inputs match_folder(const std::string& folder, const InputSettings& settings, In
 
 }  // namespace
 
+// Hidden files are what a copy from macOS or an unfinished download leaves behind.
+Words files_in(const std::string& folder, std::string_view extension) {
+  Words paths;
+  for (const auto& entry : fs::directory_iterator(folder)) {
+    const std::string name = lower_case(entry.path().filename().string());
+    if (name.ends_with(extension) && !name.starts_with('.')) paths.push_back(entry.path());
+  }
+  std::ranges::sort(paths, is_naturally_before);
+  return paths;
+}
+
 Words data_set_paths(const InputSettings& settings) {
   Words paths;
   for (const std::string& path : settings.archives) {
@@ -84,7 +84,7 @@ Words data_set_paths(const InputSettings& settings) {
         inside.push_back(folder);
       }
       if (inside.empty() && numbered_entries(path, "input_", ".pb").empty())
-        inside = archives_in(path);
+        inside = files_in(path, ".npz");
     } else if (contains(path, "*") && !fs::exists(path, absent)) {
       throw bad_input(
           "there is no file '{}': the pattern matches nothing, or the shell did not expand it. "

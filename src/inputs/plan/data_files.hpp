@@ -6,6 +6,9 @@
 
 namespace ort_runner {
 
+// In natural order.
+Words files_in(const std::string& folder, std::string_view extension);
+
 // One for each data set of --inputs, in order: an .npz archive, or a folder of input_N.pb files.
 Words data_set_paths(const InputSettings& settings);
 

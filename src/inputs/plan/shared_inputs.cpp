@@ -67,7 +67,23 @@ PlannedInput redirect(PlannedInput planned, const ValueInfo& input) {
   return planned;
 }
 
-// For each input, the position of the other model's that it pairs with. Empty if there are too few.
+// For each of the model's inputs, the type of the twin's. Empty if they cannot take the same
+// shapes.
+std::vector<ValueType> types_in_twin(const ModelInfo& model, const ModelInfo& twin) {
+  Words names;
+  names.reserve(twin.inputs.size());
+  for (const ValueInfo& input : twin.inputs) names.push_back(input.name);
+  std::vector<ValueType> types;
+  for (const std::size_t i :
+       pair_inputs(names, model.inputs).value_or(std::vector<std::size_t>())) {
+    if (!could_share_a_shape(model.inputs[types.size()].type, twin.inputs[i].type)) return {};
+    types.push_back(twin.inputs[i].type);
+  }
+  return types;
+}
+
+}  // namespace
+
 std::optional<std::vector<std::size_t>> pair_inputs(const Words& others,
                                                     const std::vector<ValueInfo>& inputs) {
   std::set<std::string_view> names;
@@ -92,23 +108,6 @@ std::optional<std::vector<std::size_t>> pair_inputs(const Words& others,
   }
   return sources;
 }
-
-// For each of the model's inputs, the type of the twin's. Empty if they cannot take the same
-// shapes.
-std::vector<ValueType> types_in_twin(const ModelInfo& model, const ModelInfo& twin) {
-  Words names;
-  names.reserve(twin.inputs.size());
-  for (const ValueInfo& input : twin.inputs) names.push_back(input.name);
-  std::vector<ValueType> types;
-  for (const std::size_t i :
-       pair_inputs(names, model.inputs).value_or(std::vector<std::size_t>())) {
-    if (!could_share_a_shape(model.inputs[types.size()].type, twin.inputs[i].type)) return {};
-    types.push_back(twin.inputs[i].type);
-  }
-  return types;
-}
-
-}  // namespace
 
 void add_twin_sizes(const ModelInfo& model, const ModelInfo& twin, const AxisSizes& dims,
                     StatedSizes& stated) {

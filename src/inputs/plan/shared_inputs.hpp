@@ -8,6 +8,10 @@
 // Feeding one model's inputs to another, so that a comparison is of the models alone.
 namespace ort_runner {
 
+// For each input, the position of the other model's that it pairs with. Empty if there are too few.
+std::optional<std::vector<std::size_t>> pair_inputs(const Words& others,
+                                                    const std::vector<ValueInfo>& inputs);
+
 // Adds what holds for `twin`, if its inputs pair with the model's: the sizes that `dims` give to
 // its axes, those that it fixes, and those that it states.
 void add_twin_sizes(const ModelInfo& model, const ModelInfo& twin, const AxisSizes& dims,

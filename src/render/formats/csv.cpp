@@ -1,3 +1,5 @@
+#include "render/accuracy/accuracy_csv.hpp"
+#include "render/formats/csv_cells.hpp"
 #include "render/render.hpp"
 #include "render/sections/gate_sections.hpp"
 #include "render/sections/run_sections.hpp"
@@ -5,36 +7,9 @@
 #include "render/sections/timing_sections.hpp"
 #include "render/units.hpp"
 #include "result/output_folder.hpp"
-#include "result/result_json.hpp"
 
 namespace ort_runner {
 namespace {
-
-std::string csv_quoted(std::string_view text) {
-  std::string cell = "\"";
-  // A spreadsheet takes text after these for a formula. One that splits at semicolons sees no
-  // quotes.
-  bool may_start_formula = true;
-  for (const char c : printable(text)) {
-    if (may_start_formula && contains("=+-@", {&c, 1})) cell += '\'';
-    may_start_formula = c == ';' || (may_start_formula && (c == ' ' || c == '"'));
-    cell.append(c == '"' ? 2 : 1, c);
-  }
-  return cell + '"';
-}
-
-template <class T>
-std::string csv_cell(const T& value) {
-  if constexpr (kIsA<T, std::optional> || kIsA<T, Reading>) {
-    return value ? csv_cell(*value) : "";
-  } else if constexpr (std::is_same_v<T, std::string>) {
-    return csv_quoted(value);
-  } else if constexpr (std::is_integral_v<T>) {
-    return fmt::format("{}", value);
-  } else {
-    return number_text(value);
-  }
-}
 
 // The row that pools the shapes of a cycle has none, which tells it from theirs.
 std::string shape_cell(const Run& run, const ShapeResult* shape) {
@@ -87,7 +62,7 @@ void add_csv_row(const Result& result, const ComparedCase* one, const Run& run,
     return owner ? csv_cell((*owner).*member) : "";
   };
   // Later releases add only at the end.
-  const std::vector<std::pair<std::string, std::string>> columns{
+  const CsvColumns columns{
       {"label", csv_cell(one != nullptr ? one->label : label_of(run))},
       {"status", csv_cell(name_of(run.outcome.status))},
       {"shape", shape_cell(run, shape)},
@@ -138,19 +113,13 @@ void add_csv_row(const Result& result, const ComparedCase* one, const Run& run,
       {"data_sets", csv_cell(shape != nullptr ? std::size_t{1} : run.input_plan.data_sets)},
       {"outputs_checked_on", of(check, &OutputCheck::ran_on)},
       {"outputs_not_checked", check != nullptr ? csv_cell(not_checked_text(*check)) : ""}};
-  Row headings;
-  Row cells;
-  for (const auto& [heading, cell] : columns) {
-    headings.push_back(heading);
-    cells.push_back(cell);
-  }
-  if (text.empty()) text = joined(headings, ",") + '\n';
-  text += joined(cells, ",") + '\n';
+  add_csv_line(columns, text);
 }
 
 }  // namespace
 
 std::string csv_text(const Result& result) {
+  if (result.accuracy() != nullptr) return accuracy_csv(*result.accuracy(), result.created_at);
   std::string text;
   const auto add = [&](const ComparedCase* one, const Run& run) {
     add_csv_row(result, one, run, nullptr, text);

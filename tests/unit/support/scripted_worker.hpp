@@ -67,6 +67,17 @@ class ScriptedWorker final : public Worker {
     return outputs;
   }
 
+  Evaluated evaluate(std::span<const DataSet> sets, double) override {
+    Evaluated evaluated;
+    for (std::size_t set = 0; set < sets.size(); ++set) {
+      const double ms = script_.ms({session_, process_, calls_++});
+      script_.seconds += ms / 1000;
+      evaluated.usage.add({ms / 1000, ms / 1000});
+      evaluated.inferences.push_back({ms, fetch_outputs(set)});
+    }
+    return evaluated;
+  }
+
   std::vector<std::optional<Shape>> output_shapes() override { return {Shape{2}}; }
   std::optional<std::string> try_inputs() override { return std::nullopt; }
   std::vector<OutputFault> inspect_outputs(const std::optional<std::string>&) override {

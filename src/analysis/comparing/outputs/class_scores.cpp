@@ -144,6 +144,12 @@ std::size_t ScoreRows::winner_of(std::size_t row) const {
   return top_of_row((*this)[row], 1).front();
 }
 
+std::size_t ScoreRows::classes() const {
+  return layout_ == ScoreLayout::kRows || layout_ == ScoreLayout::kMaps ? width_ : 2;
+}
+
+bool has_nan(const std::vector<double>& scores) { return std::ranges::any_of(scores, is_nan); }
+
 double squares_around_mean(const std::vector<double>& scores) {
   double count = 0;
   double sum = 0;
@@ -157,16 +163,18 @@ double squares_around_mean(const std::vector<double>& scores) {
   return count > 0 ? std::max(squares - (sum * sum / count), 0.0) : 0;
 }
 
-void Rankings::add(const Tensor& reference, const Tensor& actual, ScoreKind kind, double rtol) {
+Agreement Rankings::add(const Tensor& reference, const Tensor& actual, ScoreKind kind,
+                        double rtol) {
   const ScoreRows references(reference, kind.layout);
   const ScoreRows actuals(actual, kind.layout);
   const Extent extent = extent_of(reference);
   const bool are_probabilities = extent.may_be_probabilities();
+  Agreement agreement;
   for (std::size_t row = 0; row < references.count(); ++row) {
     const std::vector<double> wanted = references[row];
     const std::vector<double> got = actuals[row];
     const std::size_t width = wanted.size();
-    if (width < 2) return;
+    if (width < 2) break;
     const std::size_t k = std::min(kTopK, width / 2);
     k_ = std::max(k_, k);
     const auto wanted_top = top_of_row(wanted, k);
@@ -178,7 +186,10 @@ void Rankings::add(const Tensor& reference, const Tensor& actual, ScoreKind kind
     }
     const std::size_t winner = wanted_top.front();
     const std::size_t rival = got_top.front();
-    same_winners_ += winner == rival ? 1 : 0;
+    // A row of NaN has no winner, though it is given the first.
+    const double same = winner == rival && has_nan(got) == has_nan(wanted) ? 1 : 0;
+    same_winners_ += same;
+    agreement = {agreement.rows + 1, agreement.same + same};
     // A detector's rows of background have no winner to speak of.
     if (are_probabilities && wanted[winner] * 32 < extent.most) continue;
     const double lead = wanted[winner] - wanted[rival];
@@ -200,6 +211,7 @@ void Rankings::add(const Tensor& reference, const Tensor& actual, ScoreKind kind
       ++clear_upsets_;
     }
   }
+  return agreement;
 }
 
 void Rankings::write_figures(OutputError& error) const {

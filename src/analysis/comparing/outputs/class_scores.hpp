@@ -35,6 +35,7 @@ class ScoreRows {
   std::size_t count() const { return count_; }
   std::vector<double> operator[](std::size_t row) const;
   std::size_t winner_of(std::size_t row) const;
+  std::size_t classes() const;
 
  private:
   Numbers values_;
@@ -44,14 +45,21 @@ class ScoreRows {
   std::size_t count_ = 0;
 };
 
+bool has_nan(const std::vector<double>& scores);
+
 // The sum of squares around their mean, of the finite ones.
 double squares_around_mean(const std::vector<double>& scores);
+
+struct Agreement {
+  double rows = 0;
+  double same = 0;
+};
 
 // How far rows of class scores rank their classes alike.
 class Rankings {
  public:
   // A change of winner that `rtol` allows is counted, but not held against the output.
-  void add(const Tensor& reference, const Tensor& actual, ScoreKind kind, double rtol);
+  Agreement add(const Tensor& reference, const Tensor& actual, ScoreKind kind, double rtol);
 
   void write_figures(OutputError& error) const;
 

@@ -40,6 +40,20 @@ class Numbers {
   const char* floats_;
 };
 
+struct NonFinite {
+  explicit NonFinite(const Tensor& tensor) {
+    if (!holds_floats(tensor)) return;
+    const Numbers values(tensor);
+    for (std::size_t i = 0; i < tensor.count(); ++i) {
+      nans += is_nan(values[i]) ? 1 : 0;
+      infinities += std::fpclassify(values[i]) == FP_INFINITE ? 1 : 0;
+    }
+  }
+
+  std::uint64_t nans = 0;
+  std::uint64_t infinities = 0;
+};
+
 // Where some finite values lie.
 struct Extent {
   // A sigmoid's approximation can overshoot by this much.

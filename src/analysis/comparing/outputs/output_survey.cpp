@@ -45,6 +45,7 @@ void OutputSurvey::add_guessed_scores(const Tensor& tensor) {
 std::optional<ScoreKind> OutputSurvey::score_kind() const {
   // Classes compete. The steps of a forecast rise and fall together.
   constexpr double kLeastShareWithinRows = 0.1;
+  if (known_kind) return known_kind;
   if (!score_kind_ || !varies_) return std::nullopt;
   if (score_kind_->layout == ScoreLayout::kLoneProbability && !extent.may_be_probabilities()) {
     return std::nullopt;

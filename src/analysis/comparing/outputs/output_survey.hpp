@@ -27,6 +27,7 @@ class OutputSurvey {
 
   Extent extent;
   bool is_random = false;
+  std::optional<ScoreKind> known_kind;  // where labels or the user say that it holds scores
 
  private:
   void add_guessed_scores(const Tensor& tensor);

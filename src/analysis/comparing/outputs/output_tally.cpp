@@ -43,26 +43,22 @@ std::optional<std::string> damage_as_a_whole(const ChannelSums& sums, double mos
   return std::nullopt;
 }
 
-struct NonFinite {
-  explicit NonFinite(const Tensor& tensor) {
-    if (!holds_floats(tensor)) return;
-    const Numbers values(tensor);
-    for (std::size_t i = 0; i < tensor.count(); ++i) {
-      nans += is_nan(values[i]) ? 1 : 0;
-      infinities += std::fpclassify(values[i]) == FP_INFINITE ? 1 : 0;
-    }
-  }
-
-  std::uint64_t nans = 0;
-  std::uint64_t infinities = 0;
-};
-
 std::string other_form_text(const Tensor& wanted, const Tensor& got) {
   return fmt::format("is {} {}, not {} {}", type_name(got.type()), shape_text(got.shape()),
                      type_name(wanted.type()), shape_text(wanted.shape()));
 }
 
 }  // namespace
+
+std::optional<double> cosine_of(const ChannelSums& sums) {
+  const double lengths = std::sqrt(sums.squares) * std::sqrt(sums.got_squares);
+  if (lengths == 0 || !std::isfinite(lengths)) return std::nullopt;
+  return std::clamp(sums.products / lengths, -1.0, 1.0);
+}
+
+double sqnr_db_of(const ChannelSums& sums) {
+  return sums.error_squares == 0 ? kNoDistance : 10 * std::log10(sums.squares / sums.error_squares);
+}
 
 OutputTally::OutputTally(std::string name, OutputSurvey survey, Precision precision,
                          const Tolerances& given)
@@ -77,7 +73,10 @@ Deviation OutputTally::add(std::size_t set, const NamedTensor& reference,
     error_.name = actual->name;
     error_.paired_with = reference.name;
   }
+  last_ = {};
   Finding found = compare(reference, actual);
+  last_.problem = found.problem;
+  last_.mismatches = found.mismatches;
   const Deviation deviation{found.problem || found.mismatches > 0, found.largest_error};
   error_.mismatches += found.mismatches;
   if (deviation.is_mismatch && error_.is_reordered != false) {
@@ -184,9 +183,9 @@ OutputTally::Finding OutputTally::compare_numbers(const Tensor& reference,
   error_.rtol = given_.relative.value_or(is_float ? default_tolerance(precision_).relative : 0);
   error_.has_default_atol = is_float && !given_.absolute;
   if (const auto kind = survey_.score_kind()) {
-    rankings_.add(reference, actual, *kind, given_.relative.value_or(0));
+    last_.winners = rankings_.add(reference, actual, *kind, given_.relative.value_or(0));
   }
-  ChannelSums sums;
+  ChannelSums& sums = last_.sums;
   Finding found;
   if (error_.has_default_atol) {
     const Channels channels(reference, actual, is_rounded(), given_.relative.value_or(0));
@@ -271,10 +270,7 @@ std::optional<std::string> OutputTally::damage_over_all_sets() const {
 
 OutputError OutputTally::result() const {
   OutputError error = error_;
-  const double lengths = std::sqrt(sums_.squares) * std::sqrt(sums_.got_squares);
-  if (lengths > 0 && std::isfinite(lengths)) {
-    error.cosine_similarity = std::clamp(sums_.products / lengths, -1.0, 1.0);
-  }
+  error.cosine_similarity = cosine_of(sums_);
   if (error.max_abs_error) rankings_.write_figures(error);
   if (error.has_default_atol && !error.is_mismatch()) error.problem = damage_over_all_sets();
   if (error.is_mismatch()) return error;

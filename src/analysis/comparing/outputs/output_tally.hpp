@@ -18,6 +18,20 @@ struct Deviation {
   }
 };
 
+// Of one data set, as far as it could be compared.
+struct SetFigures {
+  std::optional<std::string> problem;
+  std::uint64_t mismatches = 0;
+  ChannelSums sums;
+  Agreement winners;
+};
+
+// Empty where a side is all zeros.
+std::optional<double> cosine_of(const ChannelSums& sums);
+
+// Infinite without any error, and minus that for an error on zeros.
+double sqnr_db_of(const ChannelSums& sums);
+
 // One output against its reference. It keeps sums, which do not grow with the data sets.
 class OutputTally {
  public:
@@ -28,6 +42,8 @@ class OutputTally {
 
   OutputError result() const;
   const Deviation& worst() const { return worst_; }
+  const SetFigures& last() const { return last_; }
+  const ChannelSums& sums() const { return sums_; }
   const OutputSurvey& survey() const { return survey_; }
 
  private:
@@ -55,6 +71,7 @@ class OutputTally {
   Tolerances given_;
   OutputError error_;
   Deviation worst_;
+  SetFigures last_;
   ChannelSums sums_;
   Answers answers_;
   Rankings rankings_;

@@ -1,0 +1,192 @@
+#include "analysis/accuracy/accuracy_result.hpp"
+
+#include <fmt/ranges.h>
+
+#include "analysis/comparing/comparison.hpp"
+#include "analysis/comparing/differences.hpp"
+#include "analysis/gates/gates.hpp"
+
+namespace ort_runner {
+namespace {
+
+int decimals_for(double share) {
+  constexpr int kMostDecimals = 6;
+  const double gap = std::min(std::abs(share), std::abs(1 - share)) * 100;
+  int decimals = 1;
+  while (gap > 0 && decimals < kMostDecimals && gap * std::pow(10, decimals) < 1) ++decimals;
+  return decimals;
+}
+
+// Each inference had another sample, so these would be about the data, or ask for a flag that this
+// command lacks.
+bool is_about_a_schedule(const Warning& warning) {
+  const WarningCode& code = warning.code;
+  return code.is("few_samples") || code.is("drift") || code.is("two_peaks") ||
+         code.is("short_warmup") || code.is("incomplete_run");
+}
+
+void add_warnings_of_outputs(AccuracyCase& one, bool is_reference) {
+  Words faulty;
+  Words renamed;
+  Words skipped;
+  for (const OutputAccuracy& figures : one.outputs) {
+    const std::string& name = figures.output.name;
+    if (figures.nans > 0) faulty.push_back(fmt::format("'{}' has {} NaN", name, figures.nans));
+    if (figures.paired_with)
+      renamed.push_back(fmt::format("'{}' for '{}'", name, *figures.paired_with));
+    if (figures.skipped) skipped.push_back(fmt::format("'{}' {}", name, *figures.skipped));
+  }
+  std::vector<Warning>& warnings = one.run.outcome.warnings;
+  if (is_reference && !faulty.empty()) {
+    warnings.push_back({"nonfinite_output",
+                        fmt::format("The reference itself is not finite: {}. The figures leave out "
+                                    "what is NaN on both sides. Check the data.",
+                                    list_text(faulty))});
+  }
+  if (renamed.size() > 1) {
+    warnings.push_back({"outputs_paired",
+                        fmt::format("Its outputs have other names, and were paired by order and "
+                                    "shape: {}. If that is wrong, give them the reference's names.",
+                                    list_text(renamed))});
+  }
+  if (skipped.empty()) return;
+  warnings.push_back(
+      {"output_not_checked",
+       fmt::format("Some outputs show nothing: in the reference, {}.", list_text(skipped))});
+}
+
+std::string closeness_text(const AccuracyCase& one, const Accuracy& accuracy) {
+  const AccuracyCase& reference = accuracy.cases.front();
+  const OutputAccuracy* noisiest = noisiest_output(one);
+  if (noisiest == nullptr) return "none of its outputs could be checked";
+  if (noisiest->problem)
+    return fmt::format("its output '{}' {}", noisiest->output.name, *noisiest->problem);
+  if (noisiest->is_identical == true) return "its outputs are identical";
+  const OutputAccuracy* answering = answering_output(one, accuracy.data);
+  const std::string agreement =
+      answering != nullptr ? share_text(answering->top_1_agreement.value()) : "";
+  if (one.language && one.language->perplexity && reference.language &&
+      reference.language->perplexity && answering != nullptr) {
+    return fmt::format(
+        "picks the same next token in {} of the positions, at a perplexity of {:.4g} against "
+        "{:.4g}",
+        agreement, *one.language->perplexity, *reference.language->perplexity);
+  }
+  if (one.score && one.score->drop) {
+    return fmt::format("gets {} right against {}: a drop of {}", share_text(one.score->value),
+                       share_text(one.score->value + *one.score->drop), drop_text(*one.score));
+  }
+  Words parts;
+  if (answering != nullptr) parts.push_back(fmt::format("gives the same answer in {}", agreement));
+  if (noisiest->sqnr_db)
+    parts.push_back(fmt::format("has an SQNR of {:.1f} dB", *noisiest->sqnr_db));
+  return parts.empty() ? "its outputs differ" : fmt::format("{}", fmt::join(parts, ", and "));
+}
+
+std::string accuracy_conclusion(const Accuracy& accuracy) {
+  const AccuracyCase& reference = accuracy.cases.front();
+  if (accuracy.outcome.status == Status::kInterrupted)
+    return "The evaluation was interrupted, so its figures cover only the samples before that.";
+  if (reference.has_failed())
+    return fmt::format("The reference '{}' failed, so there is nothing to judge by.",
+                       reference.label);
+  const AccuracyCase* fastest = nullptr;
+  Words broken;
+  for (const AccuracyCase& one : std::span(accuracy.cases).subspan(1)) {
+    const OutputAccuracy* noisiest = noisiest_output(one);
+    if (one.has_failed() || (noisiest != nullptr && noisiest->problem))
+      broken.push_back("'" + one.label + "'");
+    if (!one.has_failed() && (fastest == nullptr || one.ratio < fastest->ratio)) fastest = &one;
+  }
+  if (fastest == nullptr)
+    return fmt::format("{} failed, so nothing can be judged.", list_text(broken));
+  std::erase(broken, "'" + fastest->label + "'");
+  std::string_view noun = accuracy.data.labels ? "labelled sample" : "sample";
+  if (accuracy.data.is_generated) noun = "generated input";
+  const bool is_emulated = fastest->run.system.emulated || reference.run.system.emulated;
+  return fmt::format(
+      "On {}{}, {}'{}' {} '{}', and {}{}.", count_text(accuracy.samples, noun),
+      accuracy.data.is_generated ? ", which prove little" : "",
+      accuracy.cases.size() > 2 ? "the fastest candidate " : "", fastest->label,
+      is_emulated ? "ran under emulation beside"
+                  : fmt::format("takes about {:.2f} times as long as", fastest->ratio.value_or(1)),
+      reference.label, closeness_text(*fastest, accuracy),
+      broken.empty() ? "" : fmt::format("; {} failed or gave broken outputs", list_text(broken)));
+}
+
+}  // namespace
+
+std::string share_text(double share) {
+  return fmt::format("{:.{}f}%", share * 100, decimals_for(share));
+}
+
+std::string points_text(double share, const TaskScore& score) {
+  const double reach = std::max(-score.drop_low.value(), score.drop_high.value());
+  return fmt::format("{:.{}f}", share * 100, decimals_for(reach / 5));
+}
+
+std::string drop_text(const TaskScore& score) {
+  return fmt::format("{} points (95% interval {} to {})", points_text(score.drop.value(), score),
+                     points_text(score.drop_low.value(), score),
+                     points_text(score.drop_high.value(), score));
+}
+
+const OutputAccuracy* noisiest_output(const AccuracyCase& one) {
+  // Between the numbers of two classes, a distance means nothing.
+  const auto rank = [](const OutputAccuracy& figures) {
+    const std::string& type = figures.output.dtype;
+    const bool is_signal =
+        contains(type, "float") || type.ends_with("int8") || type.ends_with("int16");
+    const bool is_identical = figures.is_identical == true;
+    return std::tuple(!figures.problem, is_identical, !is_signal, figures.sqnr_db);
+  };
+  const OutputAccuracy* worst = nullptr;
+  for (const OutputAccuracy& figures : one.outputs) {
+    if (figures.skipped || (!figures.problem && !figures.is_identical)) continue;
+    if (worst == nullptr || rank(figures) < rank(*worst)) worst = &figures;
+  }
+  return worst;
+}
+
+const OutputAccuracy* answering_output(const AccuracyCase& one, const AccuracyData& data) {
+  const OutputAccuracy* least = nullptr;
+  for (const OutputAccuracy& figures : one.outputs) {
+    if (!figures.top_1_agreement || figures.skipped) continue;
+    if (figures.paired_with.value_or(figures.output.name) == data.scored_output) return &figures;
+    if (least == nullptr || figures.top_1_agreement < least->top_1_agreement) least = &figures;
+  }
+  return least;
+}
+
+Accuracy accuracy_of(std::vector<AccuracyCase> cases, std::size_t samples, AccuracyData data,
+                     const AccuracyGates& limits) {
+  Cases timed;
+  for (AccuracyCase& one : cases) {
+    if (const auto& p50 = one.run.latency.p50_ms)
+      one.sample_ms = *p50 / static_cast<double>(one.batch_size);
+    if (const auto& base = cases.front().sample_ms; one.sample_ms && base > 0)
+      one.ratio = *one.sample_ms / *base;
+    std::erase_if(one.run.outcome.warnings, is_about_a_schedule);
+    add_warnings_of_outputs(one, &one == &cases.front());
+    timed.push_back({.label = one.label, .flags = one.flags, .run = one.run});
+  }
+  Accuracy accuracy{.outcome = outcome_of_cases(timed),
+                    .samples = samples,
+                    .data = std::move(data),
+                    .limits = limits,
+                    .system = cases.front().run.system,
+                    .differences = differing_settings(timed)};
+  accuracy.cases = std::move(cases);
+  if (std::vector<Warning>& warnings = accuracy.outcome.warnings; accuracy.data.is_generated) {
+    warnings.insert(
+        warnings.begin(),
+        {"generated_samples",
+         "The inputs were generated, which proves little: they lie outside what a model "
+         "was trained and calibrated on. Give real samples with --data."});
+  }
+  accuracy.conclusion = accuracy_conclusion(accuracy);
+  apply_gates(accuracy);
+  return accuracy;
+}
+
+}  // namespace ort_runner

@@ -1,0 +1,124 @@
+#include "analysis/gates/accuracy_gates.hpp"
+
+#include <fmt/format.h>
+
+#include <functional>
+
+#include "analysis/accuracy/accuracy_result.hpp"
+#include "analysis/accuracy/shares.hpp"
+
+namespace ort_runner {
+namespace {
+
+struct Judgement {
+  GateOutcome outcome = GateOutcome::kNotSettled;
+  std::string message;
+};
+
+// `outcome_at` takes how many times the samples there are, at the same rates.
+Judgement judged_by_interval(std::string figure, std::size_t samples,
+                             const std::function<GateOutcome(double)>& outcome_at) {
+  constexpr double kMostSamples = 1e9;
+  if (outcome_at(1) != GateOutcome::kNotSettled) return {outcome_at(1), std::move(figure)};
+  const auto have = static_cast<double>(samples);
+  const auto settles = [&](double count) {
+    return outcome_at(count / have) != GateOutcome::kNotSettled;
+  };
+  if (!settles(kMostSamples))
+    return {.message =
+                figure + ", which is the limit itself, so no number of samples would settle it"};
+  Interval count{have, kMostSamples};
+  while (count.high - count.low > 1) {
+    const double middle = std::floor((count.low + count.high) / 2);
+    (settles(middle) ? count.high : count.low) = middle;
+  }
+  return {.message = fmt::format("{}; at this rate, about {:.0f} samples would settle it", figure,
+                                 count.high)};
+}
+
+// Like a slowdown, a drop fails where it is surely one, and is beyond the limit.
+Judgement judge_drop(const AccuracyCase& one, double limit) {
+  if (!one.score || !one.score->drop) return {.message = "has no score, which needs --labels"};
+  const TaskScore& score = *one.score;
+  const auto labels = static_cast<double>(score.labels);
+  return judged_by_interval("drops " + drop_text(score), one.samples, [&](double times) {
+    const auto [low, high] = drop_interval(static_cast<double>(score.lost) / labels,
+                                           static_cast<double>(score.gained) / labels,
+                                           score.effective_rows.value() * times);
+    if (low > 0 && score.drop > limit + 1e-12) return GateOutcome::kFailed;
+    return high <= limit ? GateOutcome::kPassed : GateOutcome::kNotSettled;
+  });
+}
+
+Judgement judge_agreement(const AccuracyCase& one, const AccuracyData& data, double limit) {
+  const OutputAccuracy* output = answering_output(one, data);
+  if (output == nullptr)
+    return {.message =
+                "has no output with classes that could be checked. Name one with --scored-output"};
+  const double share = output->top_1_agreement.value();
+  return judged_by_interval(
+      fmt::format("agrees on {} of the answers in '{}' (95% interval {} to {})", share_text(share),
+                  output->output.name, share_text(output->top_1_agreement_low.value()),
+                  share_text(output->top_1_agreement_high.value())),
+      one.samples, [&](double times) {
+        if (share < limit - 1e-12) return GateOutcome::kFailed;
+        // No interval reaches 100%, so that limit is about these samples alone.
+        const double low = share_interval(share, output->effective_rows.value() * times).low;
+        return low >= limit || limit == 1 ? GateOutcome::kPassed : GateOutcome::kNotSettled;
+      });
+}
+
+Judgement judge_sqnr(const AccuracyCase& one, double limit) {
+  const OutputAccuracy* output = noisiest_output(one);
+  if (output == nullptr) return {.message = "has no output that could be checked"};
+  const auto left_out = std::ranges::count_if(
+      one.outputs, [](const OutputAccuracy& figures) { return figures.skipped.has_value(); });
+  const std::string others =
+      left_out > 0 ? fmt::format(", apart from {} that could not be checked", left_out) : "";
+  if (output->is_identical == true) return {GateOutcome::kPassed, "has identical outputs" + others};
+  const std::string& name = output->output.name;
+  if (!output->sqnr_db)
+    return {GateOutcome::kFailed, fmt::format("differs in '{}', where there is no signal", name)};
+  return {output->sqnr_db >= limit ? GateOutcome::kPassed : GateOutcome::kFailed,
+          fmt::format("has {:.1f} dB in {}'{}'{}", *output->sqnr_db,
+                      one.outputs.size() > 1 ? "its worst output, " : "", name, others)};
+}
+
+}  // namespace
+
+std::vector<Gate> accuracy_gates(const Accuracy& accuracy, const AccuracyCase& one) {
+  const auto is_warned_of = [&](WarningCode::Listed code) {
+    return std::ranges::any_of(accuracy.cases.front().run.outcome.warnings,
+                               [&](const Warning& warning) { return warning.code.is(code); });
+  };
+  const OutputAccuracy* noisiest = noisiest_output(one);
+  std::vector<Gate> gates;
+  const auto add = [&](std::string flag, Judgement judged, bool rests_on_labels = false) {
+    if (one.samples < accuracy.samples || one.run.outcome.status != Status::kOk) {
+      judged = {.message = fmt::format("did not finish, after {} of {}", one.samples,
+                                       count_text(accuracy.samples, "sample"))};
+    } else if (noisiest != nullptr && noisiest->problem) {
+      judged = {GateOutcome::kFailed, fmt::format("has an output, '{}', that {}",
+                                                  noisiest->output.name, *noisiest->problem)};
+    } else if (judged.outcome == GateOutcome::kPassed && is_warned_of("nonfinite_output")) {
+      judged = {.message = judged.message + ", but the reference has NaN"};
+    } else if (judged.outcome == GateOutcome::kPassed && rests_on_labels &&
+               is_warned_of("doubtful_labels")) {
+      judged = {.message =
+                    judged.message + ", but the labels do not seem to be those of the samples"};
+    }
+    gates.push_back({std::move(flag), judged.outcome,
+                     fmt::format("'{}' {}", one.label, judged.message), one.label});
+  };
+  const AccuracyGates& limits = accuracy.limits;
+  if (const auto& limit = limits.max_drop)
+    add(fmt::format("--max-drop {:g}%", *limit * 100), judge_drop(one, *limit), true);
+  if (const auto& limit = limits.min_agreement)
+    add(fmt::format("--min-agreement {:g}%", *limit * 100),
+        judge_agreement(one, accuracy.data, *limit));
+  if (const auto& limit = limits.min_sqnr_db)
+    add(fmt::format("--min-sqnr {:g}", *limit), judge_sqnr(one, *limit));
+  return gates;
+}
+
+}  // namespace ort_runner

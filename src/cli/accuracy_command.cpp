@@ -1,0 +1,25 @@
+#include "cli/accuracy_command.hpp"
+
+#include "analysis/accuracy/accuracy_result.hpp"
+#include "cli/case_list.hpp"
+#include "cli/publish.hpp"
+#include "experiment/accuracy/evaluate.hpp"
+#include "platform/interrupts.hpp"
+
+namespace ort_runner {
+
+int run_accuracy(const Options& options, Console& console) {
+  const AccuracySettings& settings = options.accuracy;
+  Study study = prepare_study(list_cases(options), settings);
+  const Publisher publisher(options, console);
+  defer_interrupts();
+  const Lab lab{.console = console, .scratch = publisher.scratch()};
+  Evaluation evaluation = evaluate(study, settings, lab);
+  const auto& [max_drop, min_agreement, min_sqnr] = settings.limits;
+  Accuracy accuracy =
+      accuracy_of(std::move(evaluation.cases), study.samples->count, std::move(evaluation.data),
+                  {max_drop, min_agreement, min_sqnr, options.measured.limits.strict});
+  return publisher.publish(Kind::kAccuracy, std::move(accuracy), evaluation.interrupt);
+}
+
+}  // namespace ort_runner

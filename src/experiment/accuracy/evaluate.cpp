@@ -1,0 +1,255 @@
+#include "experiment/accuracy/evaluate.hpp"
+
+#include "analysis/accuracy/case_tally.hpp"
+#include "analysis/run/run_result.hpp"
+#include "experiment/accuracy/sample_run.hpp"
+#include "experiment/output_store.hpp"
+#include "experiment/run.hpp"
+#include "inputs/data/data_source.hpp"
+
+namespace ort_runner {
+namespace {
+
+// Of each case. More would make a report, and the memory that it takes, grow with the samples.
+constexpr std::size_t kMostTimesKept = 500;
+
+class Evaluator {
+ public:
+  Evaluator(Study& study, const AccuracySettings& settings, const Lab& lab,
+            std::uint64_t most_kept_bytes)
+      : study_(study), settings_(settings), lab_(lab), most_kept_bytes_(most_kept_bytes) {
+    std::error_code unknown;
+    most_kept_bytes_ = std::min<std::uint64_t>(
+        most_kept_bytes_, std::filesystem::space(lab.scratch, unknown).available / 2);
+  }
+
+  Evaluation run() {
+    for (; first_ < study_.samples->count && has_rival() && !interrupt_; first_ = end_) {
+      for (std::size_t index = 0; index < study_.subjects.size() && !interrupt_; ++index) {
+        if (!reference().failure && !study_.subjects[index].record.failure) run_process(index);
+      }
+    }
+    lab_.console.clear();
+    return result();
+  }
+
+ private:
+  Record& reference() const { return study_.subjects.front().record; }
+
+  bool has_rival() const {
+    return !reference().failure &&
+           std::ranges::any_of(std::span(study_.subjects).subspan(1),
+                               [](const Subject& subject) { return !subject.record.failure; });
+  }
+
+  void run_process(std::size_t index) {
+    Subject& subject = study_.subjects[index];
+    Record& record = subject.record;
+    const auto stand_ins = [&] {
+      if (record.search && record.processes.empty()) regenerate_samples(study_);
+      return subject.stand_ins();
+    };
+    const ProcessOptions options{.follows_another = index > 0 || first_ > 0,
+                                 .sample_pass = SamplePass{stand_ins, [&](Process& process) {
+                                                             return pass(index, process);
+                                                           }}};
+    if (record.processes.empty()) {
+      measure(record, lab_, options);
+    } else {
+      record.add(timed_process(record, lab_, options));
+    }
+    if (record.is_interrupted()) interrupt_ = record.failure;
+    if (index == 0 && record.failure && record.failure->error.cause() == Cause::kBadInput)
+      throw Error(record.failure->error);
+  }
+
+  BatchCost pass(std::size_t index, Process& process) {
+    try {
+      return take_samples(index, process);
+    } catch (const std::system_error& error) {
+      throw run_failed(
+          "the reference's outputs could not be kept in '{}' ({}). Free some space, or name "
+          "another "
+          "folder with --output-dir.",
+          lab_.scratch.string(), error.code().message());
+    }
+  }
+
+  BatchCost take_samples(std::size_t index, Process& process) {
+    Subject& subject = study_.subjects[index];
+    const std::size_t count = study_.samples->count;
+    SampleRun run(*process.worker, subject);
+    warm_up(index, run, process.record);
+    const double cpu_before = run.worker_cpu_seconds;
+    const std::size_t stride = ((count - 1) / subject.batcher.size() / kMostTimesKept) + 1;
+    std::size_t inferences = 0;
+    run.on_time = [&](double ms) {
+      if (inferences++ % stride == 0) process.record.samples.push_back({ms});
+    };
+    if (index == 0) {
+      run_reference(run);
+    } else {
+      run_candidate(index, run);
+    }
+    BatchCost cost{run.usage.scaled(static_cast<double>(process.record.samples.size()) /
+                                    static_cast<double>(inferences))};
+    cost.warmup_cpu_seconds = run.worker_cpu_seconds - cpu_before - cost.measured.cpu_seconds;
+    if (!subject.record.processes.empty()) return cost;
+    // Memory is read on whichever batch ran last.
+    const auto varies = [](const SampleInput& input) { return input.least != input.most; };
+    if (std::ranges::any_of(study_.samples->inputs, varies))
+      run.run_alone(batch_from(subject, run.largest_first, count));
+    warn_of_unsplit(run.unsplit_outputs, subject);
+    return cost;
+  }
+
+  static void warn_of_unsplit(const std::set<std::string>& outputs, Subject& subject) {
+    if (outputs.empty()) return;
+    subject.record.warnings.push_back(
+        {"unsplit_output",
+         fmt::format("Some outputs have no axis for the batch of {}, so each sample is given its "
+                     "whole batch's: {}. Run one sample at a time if the model can.",
+                     subject.batcher.size(), list_text({outputs.begin(), outputs.end()}))});
+  }
+
+  void warm_up(std::size_t index, SampleRun& run, ProcessRecord& own) {
+    const Subject& subject = study_.subjects[index];
+    const DataSet batch = batch_from(subject, first_, study_.samples->count);
+    own.input_hashes.assign(1, {});
+    std::ranges::transform(batch, std::back_inserter(own.input_hashes.front()), content_hash_of);
+    const std::int64_t warmup = subject.record.measured.schedule.warmup;
+    const bool is_first_look = index == 0 && first_ == 0;
+    std::vector<std::vector<NamedTensor>> looks;
+    for (std::int64_t i = 0; i < std::max<std::int64_t>(warmup, is_first_look ? 2 : 0); ++i) {
+      auto [ms, outputs] = run.run_alone(batch);
+      if (i < warmup) own.warmup.push_back({ms});
+      if (is_first_look && i < 2)
+        looks.push_back(std::move(run.by_sample(std::move(outputs)).front()));
+    }
+    if (!is_first_look) return;
+    survey_.add_repeat(looks[0], looks[1], subject.record.model.precision, {});
+    choose_scores(looks[0]);
+    tallies_.clear();
+    for (std::size_t i = 0; i < study_.subjects.size(); ++i)
+      tallies_.emplace_back(survey_, scoring_);
+  }
+
+  // A gate that could never be settled is a mistake, and better told before any time is spent.
+  void choose_scores(std::span<const NamedTensor> outputs) {
+    const auto label = label_of(0);
+    scoring_ = choose_scoring(outputs, label ? &*label : nullptr, settings_.scored_output);
+    if (settings_.limits.max_drop && !label)
+      throw bad_input("--max-drop needs --labels. Without any, use --min-agreement or --min-sqnr.");
+    const auto has_floats = [](const NamedTensor& output) { return holds_floats(output.tensor); };
+    if (settings_.limits.min_agreement && !scoring_ && std::ranges::all_of(outputs, has_floats)) {
+      throw bad_input(
+          "--min-agreement needs classes, and no output of the reference looks like class scores. "
+          "Name the one that does with --scored-output, or use --min-sqnr.");
+    }
+  }
+
+  std::optional<Tensor> label_of(std::size_t sample) const {
+    SampleSet& samples = *study_.samples;
+    return samples.labels_from ? std::optional(samples.label(sample)) : std::nullopt;
+  }
+
+  void run_reference(SampleRun& run) {
+    OutputStore& store = store_.emplace(lab_.scratch);
+    const auto take = [&](std::size_t sample, const std::vector<NamedTensor>& outputs) {
+      const auto label = label_of(sample);
+      tallies_.front().add_reference(sample, outputs, label ? &*label : nullptr);
+      survey_.add(outputs);
+      store.add(outputs);
+    };
+    end_ = run.run(first_, study_.samples->count, take, [&](std::size_t next) {
+      show_progress(next - first_);
+      return store.size() < most_kept_bytes_;
+    });
+    done_ += end_ - first_;
+  }
+
+  void run_candidate(std::size_t index, SampleRun& run) {
+    std::uint64_t position = 0;
+    const auto take = [&](std::size_t sample, const std::vector<NamedTensor>& outputs) {
+      const auto label = label_of(sample);
+      tallies_[index].add(sample, store_.value().next(position), outputs,
+                          label ? &*label : nullptr);
+    };
+    run.run(first_, end_, take, [&](std::size_t next) {
+      show_progress(next - first_);
+      return true;
+    });
+    done_ += end_ - first_;
+  }
+
+  void show_progress(std::size_t further) const {
+    const double all =
+        static_cast<double>(study_.samples->count) * static_cast<double>(study_.subjects.size());
+    lab_.console.advance("evaluating", static_cast<double>(done_ + further) / all,
+                         lab_.seconds() - start_);
+  }
+
+  AccuracyCase case_of(std::size_t index) const {
+    Subject& subject = study_.subjects[index];
+    AccuracyCase one = tallies_.empty() ? AccuracyCase() : tallies_[index].result();
+    one.label = subject.label;
+    one.flags = subject.flags;
+    one.batch_size = subject.batcher.size();
+    one.run = run_of(subject.record);
+    if (one.samples == 0) {
+      for (const OutputResult& output : one.run.outputs) one.outputs.push_back({output});
+    }
+    for (WorstSample& worst : one.worst_samples)
+      worst.source = study_.samples->source_of(worst.sample);
+    const bool has_labels = index == 0 && !tallies_.empty() && study_.samples->labels_from;
+    if (const auto doubt = has_labels ? tallies_.front().doubt_about_labels() : std::nullopt)
+      one.run.outcome.warnings.push_back({"doubtful_labels", *doubt});
+    return one;
+  }
+
+  Evaluation result() const {
+    const SampleSet& samples = *study_.samples;
+    const auto is_read = [](const SampleInput& input) { return input.first.recipe.is_read(); };
+    Evaluation evaluation{.data = {study_.paths, std::ranges::none_of(samples.inputs, is_read),
+                                   samples.unused_arrays, samples.labels_from},
+                          .scoring = scoring_,
+                          .interrupt = interrupt_};
+    for (std::size_t index = 0; index < study_.subjects.size(); ++index) {
+      if (!study_.subjects[index].record.processes.empty())
+        evaluation.cases.push_back(case_of(index));
+    }
+    const auto& outputs = evaluation.cases.front().outputs;
+    const bool is_borne_out =
+        scoring_ && std::ranges::any_of(outputs, [&](const OutputAccuracy& one) {
+          return one.output.name == scoring_->output && (one.is_class_scores || scoring_->is_known);
+        });
+    if (is_borne_out) {
+      evaluation.data.scored_output = scoring_->output;
+      evaluation.data.scored_because = scoring_->reason;
+    }
+    return evaluation;
+  }
+
+  Study& study_;
+  const AccuracySettings& settings_;
+  const Lab& lab_;
+  std::uint64_t most_kept_bytes_;
+  double start_ = lab_.seconds();
+  ReferenceSurvey survey_;
+  std::optional<Scoring> scoring_;
+  std::vector<CaseTally> tallies_;  // by subject, once the reference has answered
+  std::optional<OutputStore> store_;
+  std::size_t first_ = 0;  // the samples of this round
+  std::size_t end_ = 0;
+  std::uint64_t done_ = 0;  // by all subjects together
+  std::optional<Failure> interrupt_;
+};
+
+}  // namespace
+
+Evaluation evaluate(Study& study, const AccuracySettings& settings, const Lab& lab,
+                    std::uint64_t most_kept_bytes) {
+  return Evaluator(study, settings, lab, most_kept_bytes).run();
+}
+
+}  // namespace ort_runner

@@ -1,0 +1,22 @@
+#pragma once
+
+#include "analysis/accuracy/scoring.hpp"
+#include "experiment/accuracy/subject.hpp"
+#include "result/accuracy.hpp"
+
+namespace ort_runner {
+
+struct Evaluation {
+  std::vector<AccuracyCase> cases;  // without those that never started
+  AccuracyData data;
+  std::optional<Scoring> scoring;
+  std::optional<Failure> interrupt;
+};
+
+// Runs every subject on every sample, one process at a time. The reference's outputs wait on disk
+// for the others; where they pass `most_kept_bytes`, the samples are taken in several rounds.
+// A case that fails says so in its outcome. Throws if the data or the gates do not suit the models.
+Evaluation evaluate(Study& study, const AccuracySettings& settings, const Lab& lab,
+                    std::uint64_t most_kept_bytes = 1 << 30);
+
+}  // namespace ort_runner

@@ -1,0 +1,37 @@
+#pragma once
+
+#include <string>
+#include <string_view>
+
+#include "core/text.hpp"
+
+namespace ort_runner {
+
+// Rows of cells, as a spreadsheet, pandas or numpy.savetxt writes them: in UTF-8 or UTF-16, with
+// any line ending, and with tabs, semicolons, commas or blanks between cells that may be quoted.
+class TextTable {
+ public:
+  // The bytes must outlive it.
+  explicit TextTable(std::string_view bytes);
+  TextTable(const TextTable&) = delete;
+  TextTable& operator=(const TextTable&) = delete;
+  ~TextTable() = default;
+
+  // Passes over blank lines and comments. False after the last row.
+  bool next(Words& cells);
+  void rewind();
+
+  // Of the row that came last, counted from 1.
+  std::size_t line() const { return line_; }
+
+ private:
+  void read_line(Words& cells);
+
+  std::string decoded_;
+  std::string_view text_;
+  std::string_view rest_;
+  char separator_ = ' ';
+  std::size_t line_ = 0;
+};
+
+}  // namespace ort_runner

@@ -1,0 +1,51 @@
+#pragma once
+
+#include <span>
+
+#include "inputs/samples/sample_set.hpp"
+
+namespace ort_runner {
+
+// Makes of samples what one model takes: under its names, in its types, and as many at a time as it
+// fixes, or as --dim or --shape say.
+class Batcher {
+ public:
+  // Throws if the inputs cannot take the samples. The set must outlive it.
+  Batcher(SampleSet& samples, std::vector<ValueInfo> inputs, const InputSettings& settings,
+          const std::string& model);
+
+  std::size_t size() const { return size_; }
+
+  // Of up to size() samples. Copies of the last one fill it up.
+  DataSet batch(std::span<const std::size_t> indices) const;
+
+  // For the report, with the shapes of the first batch.
+  InputPlan plan() const;
+
+  // Data sets of zeros to load a model with: the first batch's shapes, and for `every_size` the
+  // smallest and the largest too.
+  std::vector<std::vector<InputRecipe>> stand_ins(bool every_size) const;
+
+ private:
+  const SampleInput& source_of(std::size_t input) const {
+    return samples_->inputs[sources_[input]];
+  }
+  bool is_joined(std::size_t input) const;
+  Shape batched(std::size_t input, Shape shape) const;
+  void check(std::size_t input, const InputSettings& settings, const std::string& model) const;
+  void convert_for(std::size_t input, std::size_t sample, NamedTensor& value) const;
+
+  SampleSet* samples_;
+  std::vector<ValueInfo> inputs_;
+  std::vector<std::size_t> sources_;  // for each of them, its place in a sample
+  std::size_t size_ = 1;
+};
+
+// The outputs of a batch of `size`, for each of its first `count` samples. Those without an axis of
+// that size are given whole to each, and named in `unsplit`.
+std::vector<std::vector<NamedTensor>> split_outputs(std::vector<NamedTensor> outputs,
+                                                    std::size_t size, std::size_t count,
+                                                    const std::vector<ValueInfo>& declared,
+                                                    std::set<std::string>& unsplit);
+
+}  // namespace ort_runner

@@ -1,0 +1,189 @@
+#include "inputs/samples/label_table.hpp"
+
+#include <algorithm>
+#include <cstdlib>
+#include <filesystem>
+
+#include "core/bytes.hpp"
+#include "core/error.hpp"
+#include "formats/text_table.hpp"
+#include "inputs/sizes/name_words.hpp"
+
+namespace ort_runner {
+namespace {
+
+// With a decimal point or a decimal comma.
+std::optional<double> number_in_cell(std::string cell) {
+  std::ranges::replace(cell, ',', '.');
+  if (cell.empty() || cell.find_first_not_of("0123456789+-.eE") != std::string::npos)
+    return std::nullopt;
+  char* end = nullptr;
+  const double number = std::strtod(cell.c_str(), &end);
+  return *end == '\0' ? std::optional(number) : std::nullopt;
+}
+
+bool heads_labels(const std::string& cell) {
+  return has_any(words_of(cell),
+                 "label,labels,class,classes,target,targets,truth,true,gt,y,category,answer");
+}
+
+std::string stem_of_cell(const std::string& path) { return std::filesystem::path(path).stem(); }
+
+// What the rows after the first have in one column.
+struct LabelColumn {
+  bool has_numbers = true;
+  bool counts_rows = true;
+  bool names_files = true;
+};
+
+class LabelSheet {
+ public:
+  LabelSheet(const std::string& path, std::string_view bytes, std::size_t samples,
+             std::span<const std::string> files)
+      : path_(path), table_(bytes), samples_(samples) {
+    for (std::size_t i = 0; i < files.size(); ++i) files_[stem_of_cell(files[i])] = i;
+    if (files_.size() < std::max<std::size_t>(samples, 2)) files_.clear();
+    survey();
+    has_heading_ = is_heading();
+  }
+
+  // Calls `take` with each sample and its label, and says where they were.
+  std::string read(const auto& take) {
+    if (rows_ == 1 && samples_ > 1) {
+      check_count(first_.size());
+      for (std::size_t i = 0; i < samples_; ++i) take(i, first_[i]);
+      return fmt::format("'{}'", path_);
+    }
+    const std::size_t column = label_column();
+    check_count(rows_ - (has_heading_ ? 1 : 0));
+    const auto names = static_cast<std::size_t>(
+        std::ranges::find(columns_, true, &LabelColumn::names_files) - columns_.begin());
+    const bool is_by_name = names < columns_.size() && names != column;
+    table_.rewind();
+    Words cells;
+    if (has_heading_) table_.next(cells);
+    for (std::size_t row = 0; table_.next(cells); ++row) {
+      if (column >= cells.size() || cells[column].empty())
+        throw bad_input("line {} of '{}' has no label. Fill it in.", table_.line(), path_);
+      take(is_by_name ? sample_named(cells.at(names)) : row, cells[column]);
+    }
+    const std::string name = has_heading_ && column < first_.size()
+                                 ? fmt::format("the column '{}' of ", first_[column])
+                                 : fmt::format("column {} of ", column + 1);
+    return fmt::format("{}'{}'{}", has_heading_ || columns_.size() > 1 ? name : "", path_,
+                       is_by_name ? ", by the names of the files" : "");
+  }
+
+ private:
+  void survey() {
+    if (!table_.next(first_)) throw Malformed("it has no rows");
+    columns_.resize(first_.size(), {.counts_rows = samples_ > 2, .names_files = !files_.empty()});
+    std::vector<std::optional<double>> last(columns_.size());
+    for (Words cells; table_.next(cells); ++rows_) {
+      if (rows_ == 1 && cells.size() > columns_.size()) {
+        columns_.resize(cells.size(), columns_.back());
+        last.resize(cells.size());
+      }
+      if (cells.size() > columns_.size()) {
+        throw Malformed(fmt::format("line {} has more cells than the first", table_.line()));
+      }
+      cells.resize(columns_.size());
+      for (std::size_t i = 0; i < cells.size(); ++i) {
+        const auto number = number_in_cell(cells[i]);
+        LabelColumn& column = columns_[i];
+        column.has_numbers &= number || cells[i].empty();
+        column.counts_rows &= number && (!last[i] || number == last[i].value_or(0) + 1);
+        column.names_files = column.names_files && files_.contains(stem_of_cell(cells[i]));
+        last[i] = number;
+      }
+    }
+  }
+
+  bool is_heading() const {
+    if (rows_ == 1) return false;
+    for (std::size_t i = 0; i < first_.size(); ++i) {
+      if (columns_[i].has_numbers && !number_in_cell(first_[i])) return true;
+      if (columns_[i].names_files && !files_.contains(stem_of_cell(first_[i]))) return true;
+    }
+    return rows_ == samples_ + 1 && std::ranges::any_of(first_, heads_labels);
+  }
+
+  std::size_t label_column() const {
+    std::vector<std::size_t> left;
+    for (std::size_t i = 0; i < columns_.size(); ++i) left.push_back(i);
+    const auto prefer = [&](const auto& is_better) {
+      if (std::ranges::any_of(left, is_better))
+        std::erase_if(left, [&](std::size_t i) { return !is_better(i); });
+    };
+    const auto is_called = [&](std::size_t i) {
+      return has_heading_ && i < first_.size() && heads_labels(first_[i]);
+    };
+    prefer(is_called);
+    prefer([&](std::size_t i) { return !columns_[i].counts_rows; });
+    prefer([&](std::size_t i) { return !columns_[i].names_files; });
+    prefer([&](std::size_t i) { return columns_[i].has_numbers; });
+    if (left.size() == 1) return left.front();
+    throw bad_input(
+        "{} of '{}' could hold the labels; its first row is {}. Keep one, or call only that one "
+        "'label' in a heading.",
+        count_text(left.size(), "column"), path_, list_text(first_));
+  }
+
+  void check_count(std::size_t labels) const {
+    if (labels == samples_) return;
+    const bool may_be_heading = labels == samples_ + 1 && !has_heading_ && rows_ > 1;
+    throw bad_input("'{}' has {}{}, but the data has {}. {}", path_, count_text(labels, "label"),
+                    has_heading_ ? fmt::format(" under the heading {}", list_text(first_)) : "",
+                    count_text(samples_, "sample"),
+                    may_be_heading ? "If its first line is a heading, remove it or make it 'label'."
+                                   : "Give one label for each sample, in their order.");
+  }
+
+  std::size_t sample_named(const std::string& cell) {
+    const auto found = files_.extract(stem_of_cell(cell));
+    if (found) return found.mapped();
+    throw bad_input(
+        "line {} of '{}' names '{}' again, or it is no file of the data. Mend the line.",
+        table_.line(), path_, cell);
+  }
+
+  const std::string& path_;
+  TextTable table_;
+  std::size_t samples_;
+  std::map<std::string, std::size_t> files_;
+  Words first_;
+  std::size_t rows_ = 1;
+  std::vector<LabelColumn> columns_;
+  bool has_heading_ = false;
+};
+
+}  // namespace
+
+LabelTable::LabelTable(const std::string& path, std::string_view bytes, std::size_t samples,
+                       std::span<const std::string> files)
+    : places_(samples) {
+  std::map<std::string, std::uint32_t> known;
+  try {
+    origin_ = LabelSheet(path, bytes, samples, files)
+                  .read([&](std::size_t sample, const std::string& text) {
+                    const auto [entry, is_new] = known.try_emplace(text, texts_.size());
+                    if (is_new) texts_.push_back(text);
+                    places_[sample] = entry->second;
+                  });
+  } catch (const Malformed& problem) {
+    throw bad_input(
+        "cannot read labels from '{}': {}. Save it as CSV, with a line for each sample.", path,
+        problem.what());
+  }
+}
+
+Tensor LabelTable::at(std::size_t sample) const {
+  const std::string& text = texts_[places_.at(sample)];
+  const auto number = number_in_cell(text);
+  Tensor label(number ? ElementType::kFloat64 : ElementType::kString, {});
+  if (number) std::memcpy(label.bytes().data(), &*number, sizeof *number);
+  if (!number) label.strings().front() = text;
+  return label;
+}
+
+}  // namespace ort_runner

@@ -1,0 +1,54 @@
+#pragma once
+
+#include <memory>
+#include <set>
+
+#include "core/warning.hpp"
+#include "spec/input_plan.hpp"
+
+namespace ort_runner {
+
+// What one input is like in every sample.
+struct SampleInput {
+  PlannedInput first;  // as the first sample has it, in its file's own type
+  Shape least;         // each axis's size, over all samples
+  Shape most;
+  bool is_shared = false;  // every sample has the same, and a batch has it once
+};
+
+// The samples of an accuracy check, for the inputs of the reference. Each is made when it is asked
+// for, so that they need not fit in memory together. Ascending order is the quickest.
+class SampleSet {
+ public:
+  virtual ~SampleSet() = default;
+
+  // In the order of `inputs`. Where an input has a batch axis, that is 1 long.
+  virtual DataSet sample(std::size_t index) = 0;
+
+  // Only if `labels_from` is set.
+  virtual Tensor label(std::size_t index) = 0;
+
+  // Its file, where there are several.
+  virtual std::optional<std::string> source_of(std::size_t index) const = 0;
+
+  std::size_t count = 0;
+  std::vector<SampleInput> inputs;
+  Words unused_arrays;
+  std::optional<std::string> labels_from;
+};
+
+struct SampleRequest {
+  Words paths;
+  std::optional<std::string> labels;
+  std::vector<ValueInfo> inputs;
+  std::set<std::string> optional_inputs;  // those that the caller can make, if the data has none
+  InputSettings settings;                 // whose --value, --range and --input give further ones
+};
+
+// Reads every file's headers, and throws if the data does not suit the inputs or the labels.
+std::unique_ptr<SampleSet> open_samples(const SampleRequest& request);
+
+// The plan's inputs with other seeds, or alone if nothing in them is random.
+std::unique_ptr<SampleSet> generated_samples(const InputPlan& plan);
+
+}  // namespace ort_runner

@@ -1,0 +1,59 @@
+#include "render/accuracy/accuracy_csv.hpp"
+
+#include "render/formats/csv_cells.hpp"
+#include "render/sections/gate_sections.hpp"
+
+namespace ort_runner {
+
+std::string accuracy_csv(const Accuracy& accuracy, const std::string& created_at) {
+  const auto of = [](const auto& owner, auto member) {
+    return owner ? csv_cell((*owner).*member) : "";
+  };
+  std::string text;
+  for (const AccuracyCase& one : accuracy.cases) {
+    const Run& run = one.run;
+    Row codes;
+    if (accuracy.data.is_generated) codes.emplace_back("generated_samples");
+    for (const Warning& warning : run.outcome.warnings) codes.push_back(warning.code.name());
+    for (const OutputAccuracy& figures : one.outputs) {
+      // Later releases add only at the end.
+      add_csv_line({{"label", csv_cell(one.label)},
+                    {"status", csv_cell(name_of(run.outcome.status))},
+                    {"samples", csv_cell(one.samples)},
+                    {"batch_size", csv_cell(one.batch_size)},
+                    {"sample_ms", csv_cell(one.sample_ms)},
+                    {"ratio", csv_cell(one.ratio)},
+                    {"memory_bytes", csv_cell(run.memory.model_bytes())},
+                    {"metric", of(one.score, &TaskScore::metric)},
+                    {"score", of(one.score, &TaskScore::value)},
+                    {"drop", of(one.score, &TaskScore::drop)},
+                    {"drop_low", of(one.score, &TaskScore::drop_low)},
+                    {"drop_high", of(one.score, &TaskScore::drop_high)},
+                    {"perplexity", of(one.language, &LanguageFigures::perplexity)},
+                    {"kl_divergence", of(one.language, &LanguageFigures::kl_divergence)},
+                    {"output", csv_cell(figures.output.name)},
+                    {"is_identical", csv_cell(figures.is_identical)},
+                    {"sqnr_db", csv_cell(figures.sqnr_db)},
+                    {"max_abs_error", csv_cell(figures.max_abs_error)},
+                    {"cosine_similarity", csv_cell(figures.cosine_similarity)},
+                    {"worst_cosine_similarity", csv_cell(figures.worst_cosine_similarity)},
+                    {"top_1_agreement", csv_cell(figures.top_1_agreement)},
+                    {"top_5_agreement", csv_cell(figures.top_5_agreement)},
+                    {"problem", csv_cell(figures.problem)},
+                    {"not_checked", csv_cell(figures.skipped)},
+                    {"model", csv_cell(run.model.file.path)},
+                    {"engine", csv_cell(run.config.asked.runtime.engine)},
+                    {"provider", csv_cell(run.config.asked.session.provider)},
+                    {"device", csv_cell(run.system.device)},
+                    {"cpu", csv_cell(run.system.cpu)},
+                    {"created_at", csv_cell(created_at)},
+                    {"warnings", csv_cell(joined(codes, " "))},
+                    {"error", of(run.outcome.error, &ErrorResult::message)},
+                    {"gates", csv_cell(gates_text(accuracy.outcome, one.label))}},
+                   text);
+    }
+  }
+  return text;
+}
+
+}  // namespace ort_runner

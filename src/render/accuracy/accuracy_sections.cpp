@@ -1,0 +1,129 @@
+#include "render/accuracy/accuracy_sections.hpp"
+
+#include <filesystem>
+
+#include "analysis/accuracy/accuracy_result.hpp"
+#include "render/accuracy/cost_section.hpp"
+#include "render/sections/run_sections.hpp"
+
+namespace ort_runner {
+namespace {
+
+constexpr std::size_t kWorstInTerminal = 3;
+constexpr std::size_t kOutputsInTerminal = 6;
+
+std::string cosine_cell(const std::optional<double>& cosine) { return if_any(cosine, "{:.5f}"); }
+
+Section output_figures_section(const Accuracy& accuracy, const Row& names, Medium medium) {
+  Table table{{{"", "", "SQNR", "largest", "cosine", "", "agreement", ""},
+               {"", "output", "dB", "error", "mean", "worst", "top-1", "top-5"}},
+              2,
+              2,
+              {"", ""}};
+  if (medium != Medium::kTerminal)
+    table.rows[0] = {"", "", "SQNR", "largest", "cosine", "cosine", "agreement", "agreement"};
+  Section section{"outputs against the reference's"};
+  Row notes;
+  for (std::size_t i = 1; i < accuracy.cases.size(); ++i) {
+    const AccuracyCase& one = accuracy.cases[i];
+    if (one.samples == 0) continue;
+    std::vector<OutputAccuracy> outputs = one.outputs;
+    if (medium == Medium::kTerminal && outputs.size() > kOutputsInTerminal) {
+      std::ranges::stable_sort(outputs, {}, [](const OutputAccuracy& figures) {
+        return std::tuple(!figures.problem, figures.is_identical != false, figures.sqnr_db);
+      });
+      notes.push_back(fmt::format("{} has {} more, which are closer", names[i],
+                                  outputs.size() - kOutputsInTerminal));
+      outputs.resize(kOutputsInTerminal);
+    }
+    for (const OutputAccuracy& figures : outputs) {
+      table.rows.push_back({&figures == &outputs.front() ? names[i] : "", figures.output.name,
+                            sqnr_cell(figures), if_any(figures.max_abs_error, "{:.3g}"),
+                            cosine_cell(figures.cosine_similarity),
+                            cosine_cell(figures.worst_cosine_similarity),
+                            text_or(figures.top_1_agreement, share_text, ""),
+                            text_or(figures.top_5_agreement, share_text, "")});
+      Row remarks{if_any(figures.paired_with, "for {}"), figures.problem.value_or(""),
+                  if_any(figures.skipped, "not checked: the reference {}")};
+      std::erase(remarks, "");
+      table.remarks.push_back(joined(remarks, "; "));
+    }
+  }
+  if (table.rows.size() == table.heading_rows) return {};
+  drop_empty_columns(table);
+  section.add(std::move(table));
+  for (std::string& note : notes) section.field("", std::move(note));
+  return section;
+}
+
+Section worst_samples_section(const Accuracy& accuracy, const Row& names, Medium medium) {
+  Table table{
+      {{"", "sample", "output", "SQNR dB", "cosine", "label", "reference", "answer"}}, 3, 1, {""}};
+  for (std::size_t i = 1; i < accuracy.cases.size(); ++i) {
+    const AccuracyCase& one = accuracy.cases[i];
+    const auto shown =
+        first_of(one.worst_samples,
+                 medium == Medium::kTerminal ? kWorstInTerminal : one.worst_samples.size());
+    for (const WorstSample& worst : shown) {
+      const std::string file = std::filesystem::path(worst.source.value_or("")).filename();
+      table.rows.push_back({&worst == &shown.front() ? names[i] : "",
+                            fmt::format("{}{}{}", worst.sample, file.empty() ? "" : " in ", file),
+                            one.outputs.size() > 1 ? worst.output : "",
+                            worst.problem ? "broken" : if_any(worst.sqnr_db, "{:.1f}"),
+                            cosine_cell(worst.cosine_similarity), worst.label.value_or(""),
+                            worst.reference_answer.value_or(""), worst.answer.value_or("")});
+    }
+  }
+  if (accuracy.samples < 2 || table.rows.size() == 1) return {};
+  table.remarks.clear();
+  drop_empty_columns(table);
+  return {"worst samples (counted from 0)", {std::move(table)}};
+}
+
+Section data_section(const Accuracy& accuracy) {
+  const AccuracyData& data = accuracy.data;
+  const AccuracyCase& reference = accuracy.cases.front();
+  Section section{"data"};
+  section.field("samples", fmt::format("{}, {}", accuracy.samples,
+                                       data.paths.empty() ? "with no --data"
+                                                          : "from " + list_text(data.paths)));
+  for (const InputResult& input : first_of(reference.run.inputs, kOutputsInTerminal))
+    section.field(input.name,
+                  fmt::format("{} {}: {}", input.dtype, shape_text(input.shape), input.reason));
+  if (data.labels) section.field("labels", *data.labels);
+  if (data.scored_output && (reference.outputs.size() > 1 || reference.language)) {
+    section.field("answers", fmt::format("in '{}', since {}", *data.scored_output,
+                                         data.scored_because.value()));
+  }
+  if (!data.unused_arrays.empty()) {
+    section.field(
+        "not used",
+        list_text(data.unused_arrays) +
+            (data.labels || reference.language ? "" : "; --labels NAME scores against one"));
+  }
+  return section;
+}
+
+Section settings_section(const Accuracy& accuracy) {
+  Section section{"settings that differ"};
+  for (const auto& [setting, values] : accuracy.differences) {
+    Row texts;
+    for (const SettingValue& value : values) texts.push_back(value.text());
+    if (setting != "model") section.field(setting, joined(texts, " | "));
+  }
+  return section;
+}
+
+}  // namespace
+
+Document accuracy_document(const Accuracy& accuracy, Medium medium) {
+  Row names;
+  Document document{cost_section(accuracy, medium, names)};
+  document.push_back(output_figures_section(accuracy, names, medium));
+  document.push_back(worst_samples_section(accuracy, names, medium));
+  document.push_back(data_section(accuracy));
+  document.push_back(settings_section(accuracy));
+  return document;
+}
+
+}  // namespace ort_runner

@@ -1,0 +1,163 @@
+#include "render/accuracy/cost_section.hpp"
+
+#include "analysis/accuracy/accuracy_result.hpp"
+#include "render/charts.hpp"
+
+namespace ort_runner {
+namespace {
+
+bool is_complete(const AccuracyCase& one, const Accuracy& accuracy) {
+  return one.samples == accuracy.samples && !one.has_failed();
+}
+
+TimeScale sample_scale(const Accuracy& accuracy) {
+  std::optional<double> least;
+  for (const AccuracyCase& one : accuracy.cases) {
+    if (one.sample_ms) least = std::min(least.value_or(*one.sample_ms), *one.sample_ms);
+  }
+  return TimeScale(least);
+}
+
+Row score_cells(const AccuracyCase& one, bool is_language) {
+  if (is_language) {
+    const LanguageFigures figures = one.language.value_or(LanguageFigures());
+    return {if_any(figures.perplexity, "{:.4g}"), if_any(figures.kl_divergence, "{:.3g}"), ""};
+  }
+  if (!one.score) return {"", "", ""};
+  const TaskScore& score = *one.score;
+  if (!score.drop) return {share_text(score.value), "", ""};
+  return {share_text(score.value), points_text(*score.drop, score),
+          points_text(score.drop_low.value(), score) + " to " +
+              points_text(score.drop_high.value(), score)};
+}
+
+Table cost_table(const Accuracy& accuracy, const Row& names) {
+  const TimeScale time = sample_scale(accuracy);
+  const bool is_language = accuracy.cases.front().language.has_value();
+  Table table{
+      {{"", "time", "", "memory", is_language ? "" : "top-1", is_language ? "KL" : "drop", "95%",
+        "same", "SQNR"},
+       {"", time.unit(), "ratio", "MiB", is_language ? "perplexity" : "right",
+        is_language ? "nats" : "points", "interval", is_language ? "token" : "answer", "dB"}},
+      1,
+      2,
+      {"", ""}};
+  for (std::size_t i = 0; i < names.size(); ++i) {
+    const AccuracyCase& one = accuracy.cases[i];
+    Row& row = table.rows.emplace_back(Row{names[i]});
+    std::string& remark = table.remarks.emplace_back();
+    if (!is_complete(one, accuracy))
+      remark = fmt::format("ONLY {} of {}", one.samples, count_text(accuracy.samples, "sample"));
+    if (one.has_failed()) remark = "failed";
+    if (!one.has_failed() && one.samples > 0) {
+      row.insert(row.end(), {time.number(one.sample_ms), if_any(one.ratio, "{:.2f}"),
+                             mebibytes(one.run.memory.model_bytes())});
+      std::ranges::move(score_cells(one, is_language), std::back_inserter(row));
+      const OutputAccuracy* answering = answering_output(one, accuracy.data);
+      const OutputAccuracy* noisiest = noisiest_output(one);
+      row.push_back(answering != nullptr ? share_text(answering->top_1_agreement.value()) : "");
+      row.push_back(noisiest != nullptr ? sqnr_cell(*noisiest) : "");
+    }
+    row.resize(table.rows.front().size());
+  }
+  drop_empty_columns(table);
+  return table;
+}
+
+struct PlottedFigure {
+  std::string name;
+  std::function<std::optional<double>(const AccuracyCase&)> of;
+};
+
+// The one that says most about the task.
+PlottedFigure plotted_figure(const Accuracy& accuracy) {
+  using Value = std::optional<double>;
+  const AccuracyCase& reference = accuracy.cases.front();
+  if (reference.language) {
+    return {"Perplexity (lower is better)", [](const AccuracyCase& one) {
+              return one.language ? one.language->perplexity : Value();
+            }};
+  }
+  if (reference.score) {
+    return {"Top-1 accuracy in %", [](const AccuracyCase& one) {
+              return one.score ? Value(one.score->value * 100) : Value();
+            }};
+  }
+  if (accuracy.data.scored_output) {
+    return {"Agreement with the reference in %", [&](const AccuracyCase& one) {
+              const OutputAccuracy* output = answering_output(one, accuracy.data);
+              if (&one == &reference) return Value(100);
+              return output != nullptr ? Value(output->top_1_agreement.value() * 100) : Value();
+            }};
+  }
+  return {"The worst output's SQNR in dB, which is infinite for the reference,",
+          [](const AccuracyCase& one) {
+            const OutputAccuracy* output = noisiest_output(one);
+            return output != nullptr ? output->sqnr_db : Value();
+          }};
+}
+
+void add_cost_plot(const Accuracy& accuracy, Section& section) {
+  const PlottedFigure figure = plotted_figure(accuracy);
+  const TimeScale time = sample_scale(accuracy);
+  std::vector<Point> points;
+  Row labels;
+  double slowest = 0;
+  for (const AccuracyCase& one : accuracy.cases) {
+    if (!one.sample_ms || !is_complete(one, accuracy)) continue;
+    slowest = std::max(slowest, *one.sample_ms * time.per_ms);
+    const auto value = figure.of(one);
+    if (!value) continue;
+    points.push_back({*one.sample_ms * time.per_ms, *value});
+    labels.push_back(shortened(printable(one.label), 24));
+  }
+  if (points.empty()) return;
+  const auto [least, most] = std::ranges::minmax(points, {}, &Point::y);
+  const double room = std::max((most.y - least.y) * 0.1, 0.5);
+  Plot plot({0, slowest * 1.05}, {least.y - room, most.y + room});
+  plot.draw(Plot::Mark::kPoints, points);
+  for (std::size_t i = 0; i < points.size(); ++i) plot.name_point(points[i], labels[i]);
+  section.add(plot.figure(
+      fmt::format("{} against the time for a sample in {}.", figure.name, time.unit())));
+}
+
+}  // namespace
+
+std::string sqnr_cell(const OutputAccuracy& figures) {
+  if (figures.problem) return "BROKEN";
+  if (figures.skipped) return "n/a";
+  return figures.is_identical == true ? "exact" : if_any(figures.sqnr_db, "{:.1f}");
+}
+
+void drop_empty_columns(Table& table) {
+  for (std::size_t column = table.rows.front().size(); column-- > 1;) {
+    const auto is_empty = [&](const Row& row) { return row[column].empty(); };
+    if (!std::ranges::all_of(std::span(table.rows).subspan(table.heading_rows), is_empty)) continue;
+    for (Row& row : table.rows) row.erase(row.begin() + static_cast<std::ptrdiff_t>(column));
+    if (column < table.text_columns) --table.text_columns;
+  }
+}
+
+Section cost_section(const Accuracy& accuracy, Medium medium, Row& names) {
+  for (const AccuracyCase& one : accuracy.cases) names.push_back(one.label);
+  Section section{"cost and accuracy (the time is for one sample, and rough)"};
+  if (medium == Medium::kTerminal && !fits_terminal(cost_table(accuracy, names))) {
+    for (std::size_t i = 0; i < names.size(); ++i) {
+      const std::string number = fmt::format("#{}", i + 1);
+      section.field(number, std::exchange(names[i], number));
+    }
+  }
+  if (medium == Medium::kPage) add_cost_plot(accuracy, section);
+  section.add(cost_table(accuracy, names));
+  for (std::size_t i = 0; i < names.size(); ++i) {
+    const AccuracyCase& one = accuracy.cases[i];
+    if (one.batch_size > 1)
+      section.field(names[i], fmt::format("ran in batches of {}", one.batch_size));
+    if (!one.has_failed()) continue;
+    const auto& [phase, message] = one.run.outcome.error.value();
+    section.alert(names[i], fmt::format("failed in the phase {}: {}", phase, one_line(message)));
+  }
+  return section;
+}
+
+}  // namespace ort_runner
