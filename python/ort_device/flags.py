@@ -16,6 +16,7 @@ class Role(Enum):
     MODEL = "model"  # a file or an exporter's folder, with its external data
     READ = "read"  # a file or a folder
     NAMED_READ = "named_read"  # NAME=FILE
+    READ_IF_FILE = "read_if_file"  # a file, or else a name that is left as it is
     WRITTEN = "written"
     OUTPUT_DIR = "output_dir"
     CASE = "case"  # more flags, in one word
@@ -32,7 +33,7 @@ class Flag:
 
 
 FlagTable = Mapping[str, Flag]
-SUBCOMMANDS = {"compare", "tune", "show"}
+SUBCOMMANDS = {"compare", "tune", "show", "accuracy"}
 MODEL_FLAG = "--model"
 TRACT_LIBRARY = "libtract.so"
 

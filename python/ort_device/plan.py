@@ -147,6 +147,8 @@ class _Planner:
             return value.removeprefix(ON_DEVICE)
         if role is Role.MODEL and path.is_dir():
             return self._sent_model_folder(value, path)
+        if role is Role.READ_IF_FILE and not os.path.isfile(path):
+            return value
         return self._sent(flag, role, path)
 
     def _written(self, flag: str, path: Path) -> str:

@@ -64,8 +64,8 @@ struct LoadResult {
 // One inference.
 struct Sample {
   double ms = 0;
-  std::size_t set = 0;  // the data set, or the shape of a cycle, that it ran on
-  double delay_ms = 0;  // with a rate: how long after its time it started
+  std::size_t set = 0;              // the data set, or the shape of a cycle, that it ran on
+  double delay_ms = 0;              // with a rate: how long after its time it started
   std::uint32_t audio_samples = 0;  // that it made, where those are counted
 };
 

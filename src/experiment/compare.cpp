@@ -82,7 +82,8 @@ Cases run_rounds(Contest& contest, const CompareSettings& settings, Console& con
                       settings);
 }
 
-// Each model once, and none if all cases have the same.
+}  // namespace
+
 std::vector<ModelInfo> twins_in(const std::vector<LabelledCase>& cases) {
   std::vector<const Case*> firsts;
   for (const LabelledCase& one : cases) {
@@ -90,15 +91,14 @@ std::vector<ModelInfo> twins_in(const std::vector<LabelledCase>& cases) {
       return other->model == one.measured.model && other->loop.variant == one.measured.loop.variant;
     };
     // A loop chooses its own sizes.
-    if (!one.measured.loop.is_loop() && std::ranges::none_of(firsts, has_its_files)) firsts.push_back(&one.measured);
+    if (!one.measured.loop.is_loop() && std::ranges::none_of(firsts, has_its_files))
+      firsts.push_back(&one.measured);
   }
   std::vector<ModelInfo> models;
   for (const Case* one : firsts.size() > 1 ? firsts : std::vector<const Case*>())
     models.push_back(read_model_set(one->model, one->loop).stages.back().model);
   return models;
 }
-
-}  // namespace
 
 void check_cases(const std::vector<LabelledCase>& cases) {
   const std::vector<ModelInfo> twins = twins_in(cases);

@@ -143,7 +143,8 @@ InputPlan plan_for(const ModelInfo& model, const InputSettings& settings, const 
 }
 
 AxisSizes dims_to_fix(const Prepared& record) {
-  const bool fixes = record.measured.fix_dims && !record.generates() && record.model.format == ModelFormat::kOnnx;
+  const bool fixes =
+      record.measured.fix_dims && !record.generates() && record.model.format == ModelFormat::kOnnx;
   return fixes ? record.plan.axis_sizes : AxisSizes();
 }
 
@@ -160,7 +161,7 @@ void plan_case(Prepared& record, const Prepared* baseline, std::span<const Model
   plan_beside(baseline, twins, record);
 }
 
-Record prepare(const Case& measured, const Prepared* baseline, std::span<const ModelInfo> twins) {
+Record prepare_model(const Case& measured) {
   Record record{{std::chrono::system_clock::now(), measured, describe_device()}};
   read_files(record);
   record.conditions = standing_conditions("/", allowed_cpus(), measured.runtime.cpus);
@@ -170,6 +171,11 @@ Record prepare(const Case& measured, const Prepared* baseline, std::span<const M
   record.model = sum_of_stages(record.files);
   complete(record.measured);
   check_written_paths(record.measured, record.model);
+  return record;
+}
+
+Record prepare(const Case& measured, const Prepared* baseline, std::span<const ModelInfo> twins) {
+  Record record = prepare_model(measured);
   plan_case(record, baseline, twins);
   find_media(record);
   record.fixed_dims = dims_to_fix(record);

@@ -12,6 +12,9 @@ namespace ort_runner {
 Record prepare(const Case& measured, const Prepared* baseline = nullptr,
                std::span<const ModelInfo> twins = {});
 
+// All of that but the plan.
+Record prepare_model(const Case& measured);
+
 // Its first steps, which read no external data. The second throws if no inputs can be planned.
 void read_files(Prepared& record);
 void plan_case(Prepared& record, const Prepared* baseline = nullptr,

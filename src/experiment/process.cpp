@@ -48,15 +48,16 @@ void Process::load(const Workload& workload, bool reads_memory) {
   record.memory.loaded = end_phase(Phase::kLoad);
 }
 
-Samples Process::run_aside(std::int64_t iterations, std::int64_t callers,
-                           std::int64_t turn_length, std::vector<GenerationTimes>* generations) const {
+Samples Process::run_aside(std::int64_t iterations, std::int64_t callers, std::int64_t turn_length,
+                           std::vector<GenerationTimes>* generations) const {
   const Schedule schedule{.warmup = 0,
                           .iterations = iterations,
                           .iteration_timeout_s = iteration_timeout_s,
                           .callers = callers};
   Samples samples;
-  worker->time({.schedule = schedule, .turn_length = turn_length, .tokens = tokens, .stages = stages},
- {samples, samples, generations});
+  worker->time(
+      {.schedule = schedule, .turn_length = turn_length, .tokens = tokens, .stages = stages},
+      {samples, samples, generations});
   return samples;
 }
 

@@ -44,8 +44,10 @@ class TimedProcess {
     // Accelerators log at their session's level in every inference. The CPU does so only when a
     // tensor's size changes while the inputs' shapes stay the same.
     const bool is_on_cpu = case_.session.provider == "cpu";
-    workload.request.logs_placement =
-        is_on_cpu && !record_.wiring && case_.inputs.archives.empty() && record_.plan.dependences.empty();
+    workload.request.logs_placement = is_on_cpu && !record_.wiring &&
+                                      case_.inputs.archives.empty() &&
+                                      record_.plan.dependences.empty();
+    if (options_.sample_pass) workload.step.data_sets = options_.sample_pass->stand_ins();
     process.load(workload, options_.reads_memory);
     if (is_first) record_.placement = process.record.load.value().placement;
     // Now, since no sample may be taken on an accelerator that has no node.
@@ -97,11 +99,13 @@ class TimedProcess {
   void time(Process& process) {
     process.phase = Phase::kMeasure;
     ProcessRecord& own = process.record;
-    TimingRequest request{.schedule = schedule(), .tokens = process.tokens, .stages = process.stages};
+    TimingRequest request{
+        .schedule = schedule(), .tokens = process.tokens, .stages = process.stages};
     if (record_.media && record_.media->audio_output) {
       const auto& outputs = record_.model.outputs;
       request.audio_output = static_cast<std::size_t>(
-          std::ranges::find(outputs, *record_.media->audio_output, &ValueInfo::name) - outputs.begin());
+          std::ranges::find(outputs, *record_.media->audio_output, &ValueInfo::name) -
+          outputs.begin());
     }
     request.schedule.warmup = warmup_count();
     request.fewest = static_cast<std::int64_t>(record_.plan.shape_count());
@@ -114,7 +118,10 @@ class TimedProcess {
     }
     ConditionWatch& watch =
         watch_.emplace(record_.conditions, "/", !record_.device.android_properties.empty());
-    const BatchCost cost = process.worker->time(request, {own.warmup, own.samples, &own.generations});
+    const BatchCost cost =
+        options_.sample_pass
+            ? options_.sample_pass->run(process)
+            : process.worker->time(request, {own.warmup, own.samples, &own.generations});
     watch.finish(cost.warmup_cpu_seconds + cost.measured.cpu_seconds);
     watch_.reset();
     own.usage = cost.measured;
@@ -143,13 +150,16 @@ class TimedProcess {
     process.phase = Phase::kOutputs;
     ProcessRecord& own = process.record;
     // Each shape runs twice in a row, and the first of the two pays for the change.
-    if (const std::int64_t round = 2 * std::ssize(record_.plan.cycle); round > 0 && !record_.generates()) {
+    if (const std::int64_t round = 2 * std::ssize(record_.plan.cycle);
+        round > 0 && !record_.generates()) {
       const auto rounds = std::clamp<std::int64_t>(std::ssize(own.samples) / round,
                                                    kFewestShapeRounds, kMostShapeRounds);
       // The first round follows the memory readings, which leave the heap and the caches cold.
       const Samples pairs = process.run_aside((rounds + 1) * round, 1, 2);
       own.shape_changes.assign(pairs.begin() + static_cast<std::ptrdiff_t>(round), pairs.end());
     }
+    // A pass over samples has seen every output.
+    if (options_.sample_pass) return;
     if (!record_.streams()) own.output_faults = process.worker->inspect_outputs(case_.save_outputs);
     for (std::size_t set = 0; record_.generates() && set < record_.plan.set_count(); ++set)
       own.checks.push_back(process.worker->check_generation(set));

@@ -6,7 +6,8 @@
 namespace ort_runner {
 
 enum class CacheCheck : std::uint8_t { kNotChecked, kPassed, kFailed };
-inline constexpr std::array<std::string_view, 3> kCacheCheckNames{"not checked", "passed", "failed"};
+inline constexpr std::array<std::string_view, 3> kCacheCheckNames{"not checked", "passed",
+                                                                  "failed"};
 constexpr const auto& names_of(CacheCheck) { return kCacheCheckNames; }
 
 // clang-format off

@@ -54,7 +54,7 @@ struct ProcessRecord {
   Samples warmup;
   Samples samples;
   std::vector<GenerationTimes> generations;  // the parts of those samples
-  std::optional<Usage> usage;  // of its samples, once it has taken them all
+  std::optional<Usage> usage;                // of its samples, once it has taken them all
   std::int64_t round = 0;
   double timed_at_s = 0;  // when it took its last sample, by the schedule's clock
 

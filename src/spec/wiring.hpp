@@ -37,7 +37,8 @@ struct Wire {
   ElementType type = ElementType::kUndefined;
   Shape shape;
 
-  // A mask's last axis is kAllTokens, or a fixed width. It is causal if the one before is kNewTokens.
+  // A mask's last axis is kAllTokens, or a fixed width. It is causal if the one before is
+  // kNewTokens.
   double seen = 1;
   double unseen = 0;
   bool fills_from_end = false;  // of a fixed width: the newest token is always the last

@@ -70,7 +70,7 @@ class BatchWatch {
   void look();
 
   // Negative during the warm-up.
-  std::int64_t done() const { 
+  std::int64_t done() const {
     return (static_cast<std::int64_t>(seen_) / (batch_.parts + 1)) - batch_.warmup;
   }
   double seconds() const { return seconds_since(start_) - (done() < 0 ? 0 : warmup_s_); }

@@ -41,8 +41,8 @@ ORT_RUNNER_MESSAGE(WiredStage, role, inputs, taps, logits)
 ORT_RUNNER_MESSAGE(Wiring, stages, slots, prompt, new_tokens, tokens_per_call)
 ORT_RUNNER_MESSAGE(Workload::Loop, wiring, earlier_models)
 ORT_RUNNER_MESSAGE(LoadCommand, request, outputs, model_files, loop)
-ORT_RUNNER_MESSAGE(GenerationCheck, tokens, cache_bytes, why_not_checked, error,
-                   context_effect, arena_peaks)
+ORT_RUNNER_MESSAGE(GenerationCheck, tokens, cache_bytes, why_not_checked, error, context_effect,
+                   arena_peaks)
 ORT_RUNNER_MESSAGE(StageLoad, load_ms, bytes)
 ORT_RUNNER_MESSAGE(Placement, provider, nodes, operators)
 ORT_RUNNER_MESSAGE(ProviderChoice, options, plugin, emulation)

@@ -8,6 +8,7 @@
 #include "platform/child_process.hpp"
 #include "platform/machine/cpus.hpp"
 #include "platform/machine/process_memory.hpp"
+#include "worker/evaluation.hpp"
 #include "worker/loop/load_stages.hpp"
 #include "worker/loop/stream_session.hpp"
 #include "worker/output_faults.hpp"
@@ -48,6 +49,7 @@ class Server {
     if (command == "arena") return caller().session->arena_use();
     if (command == "fetch_outputs") return tensors_to_message(outputs_of(argument));
     if (command == "check_generation") return generation_->check(inputs_.at(argument));
+    if (command == "evaluate") return evaluate(view_of_bytes(argument.get_binary()));
     if (command == "memory") return read_memory();
     if (command == "end_profile") return end_profile();
     if (command == "unload") return unload();
@@ -147,6 +149,11 @@ class Server {
     for (int call = 0; call < (stream_ != nullptr ? kComparedStreamCalls : 1); ++call)
       caller().run(inputs_.at(set));
     return last_outputs();
+  }
+
+  Json evaluate(std::string_view request) {
+    last_run_is_known_ = true;
+    return Json::binary(evaluate_request(request, *engine_, caller(), sets_, inputs_, samples_));
   }
 
   Json inspect(const std::optional<std::string>& save_path) {

@@ -86,10 +86,13 @@ class Stretch {
         const auto start = Clock::now();
         session.run(inputs, caller.outputs);
         const auto end = Clock::now();
-        samples_.put(first_part + static_cast<std::size_t>(batch_.parts), std::chrono::nanoseconds(end - start).count(),
-                     is_paced ? std::chrono::nanoseconds(start - due).count() : 0, set, audio_samples_of(caller));
+        samples_.put(first_part + static_cast<std::size_t>(batch_.parts),
+                     std::chrono::nanoseconds(end - start).count(),
+                     is_paced ? std::chrono::nanoseconds(start - due).count() : 0, set,
+                     audio_samples_of(caller));
         // The parent looks only now and then, so it can miss an inference that overran and ended.
-        if (batch_.parts == 0 && end - start > timeout) throw iteration_timeout_error(batch_.timeout_s);
+        if (batch_.parts == 0 && end - start > timeout)
+          throw iteration_timeout_error(batch_.timeout_s);
         if (end - begin_ >= duration) next_ = end_;
       }
     } catch (...) {
@@ -101,7 +104,8 @@ class Stretch {
   std::uint32_t audio_samples_of(Caller& caller) const {
     if (!batch_.audio_output) return 0;
     caller.session->collect(caller.outputs);
-    const Shape shape = hooks_.shape_of(caller.outputs.all()[*batch_.audio_output]).value_or(Shape());
+    const Shape shape =
+        hooks_.shape_of(caller.outputs.all()[*batch_.audio_output]).value_or(Shape());
     if (shape.empty() || element_count(shape) == 0) return 0;
     return static_cast<std::uint32_t>(std::ranges::max(shape));
   }

@@ -14,7 +14,8 @@ struct Workload {
     Words outputs;
   };
 
-  // Makes the step a call of a stream, or a whole generation. The request's model is the last stage.
+  // Makes the step a call of a stream, or a whole generation. The request's model is the last
+  // stage.
   struct Loop {
     Wiring wiring;
     std::vector<std::pair<std::string, ModelFormat>> earlier_models;

@@ -157,7 +157,8 @@ Sweep sweep_of(const std::string& setting,
   return sweep;
 }
 
-std::vector<OperatorChange> operator_changes(const ProfileResult& before, const ProfileResult& after) {
+std::vector<OperatorChange> operator_changes(const ProfileResult& before,
+                                             const ProfileResult& after) {
   std::map<std::string, std::array<double, 2>> times;
   for (const OperatorResult& one : before.operators) times[one.op][0] = one.time_ms;
   for (const OperatorResult& one : after.operators) times[one.op][1] = one.time_ms;

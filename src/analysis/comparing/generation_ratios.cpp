@@ -58,7 +58,8 @@ void add_generation_ratios(Cases& cases, Rounds rounds) {
                              part_scores(after, part, static_cast<double>(tokens_after)), rounds,
                              final_alpha(2 * rows * (cases.size() - 1)));
       };
-      GenerationRatio& ratio = rival.generation_ratios.emplace_back(GenerationRatio{after.prompt_tokens});
+      GenerationRatio& ratio =
+          rival.generation_ratios.emplace_back(GenerationRatio{after.prompt_tokens});
       set_part(ratio_of(&GenerationSample::first_token_ms, 1, 1), ratio.first_token,
                ratio.first_token_low, ratio.first_token_high);
       set_part(ratio_of(&GenerationSample::decode_ms, before.new_tokens - 1, after.new_tokens - 1),

@@ -18,7 +18,8 @@ struct GatedFigure {
 };
 
 template <class Limit>
-Gate gate_on(std::string_view flag, Limit limit, const GatedFigure& figure, const auto& text, bool is_least = false) {
+Gate gate_on(std::string_view flag, Limit limit, const GatedFigure& figure, const auto& text,
+             bool is_least = false) {
   Gate gate{fmt::format("{} {}", flag, text(limit)), GateOutcome::kFailed,
             figure.name + " was not measured"};
   if (!figure.value) return gate;
@@ -134,10 +135,10 @@ Gate gate_with_interval(const Run& run, std::string_view flag, double limit, Gat
 
 void add_loop_gates(const Run& run, const Limits& limits, std::vector<Gate>& gates) {
   const auto plain = [](double value) { return fmt::format("{:.4g}", value); };
-  for (const Generation& one : run.generations.empty() ? std::vector<Generation>(1) : run.generations) {
-    const std::string at = run.generations.size() > 1
-                               ? fmt::format(" after a prompt of {}", one.prompt_tokens)
-                               : "";
+  for (const Generation& one :
+       run.generations.empty() ? std::vector<Generation>(1) : run.generations) {
+    const std::string at =
+        run.generations.size() > 1 ? fmt::format(" after a prompt of {}", one.prompt_tokens) : "";
     if (limits.first_token_ms) {
       gates.push_back(gate_with_interval(run, "--max-first-token", *limits.first_token_ms,
                                          {"the time to the first token" + at, one.first_token_ms},

@@ -77,7 +77,8 @@ void add_rates(const Record& record, std::size_t set, Generation& result) {
       prefills.back().push_back(static_cast<double>(result.prompt_tokens) * 1000 /
                                 (first_ms - features_ms(record.wiring.value(), times)));
       if (result.new_tokens > 1)
-        decodes.back().push_back(static_cast<double>(result.new_tokens - 1) * 1000 / decode_ms_of(times));
+        decodes.back().push_back(static_cast<double>(result.new_tokens - 1) * 1000 /
+                                 decode_ms_of(times));
     }
   }
   set_median(firsts, result.first_token_ms, result.first_token_low_ms, result.first_token_high_ms);
@@ -104,7 +105,8 @@ void add_steps(const Record& record, std::size_t set, Generation& result) {
   if (result.samples.empty()) return;
   const double ours_ms = std::max(whole_ms - inside_ms, 0.0);
   result.loop_overhead = ours_ms / inside_ms;
-  result.loop_step_ms = ours_ms / static_cast<double>(std::ssize(result.samples) * result.new_tokens);
+  result.loop_step_ms =
+      ours_ms / static_cast<double>(std::ssize(result.samples) * result.new_tokens);
   if (steps.empty()) return;
   result.step_p50_ms = median(steps);
   result.step_p99_ms = quantile(steps, 0.99);
@@ -132,11 +134,11 @@ void add_endurance(const ProcessRecord& first, std::size_t set, Generation& resu
 Generation generation_of(const Record& record, std::size_t set, bool is_long) {
   const Wiring& wiring = record.wiring.value();
   const CacheVerdict verdict = judge_cache(record, set);
-  Generation result{
-      .prompt_tokens = length_of(record, set, wiring.counted.empty() ? wiring.prompt : wiring.counted),
-      .new_tokens = wiring.new_tokens,
-      .cache_mode = cache_mode_of(wiring),
-      .cache_check = verdict.outcome};
+  Generation result{.prompt_tokens = length_of(
+                        record, set, wiring.counted.empty() ? wiring.prompt : wiring.counted),
+                    .new_tokens = wiring.new_tokens,
+                    .cache_mode = cache_mode_of(wiring),
+                    .cache_check = verdict.outcome};
   if (wiring.context) {
     result.context_tokens = wiring.context->value;
     result.context_source = wiring.context->source;

@@ -26,8 +26,9 @@ std::optional<Interval> factor_interval(const Times& taken, const Times& media,
   Times logs;
   for (std::size_t i = 0; i < count; ++i)
     logs.push_back(std::log(factor_of(stretch_of(taken, i, count), stretch_of(media, i, count))));
-  const double reach = std::exp(t_bound(0.05, count - 1) *
-                                std::sqrt(squares_about_mean(logs) / static_cast<double>(count * (count - 1))));
+  const double reach =
+      std::exp(t_bound(0.05, count - 1) *
+               std::sqrt(squares_about_mean(logs) / static_cast<double>(count * (count - 1))));
   return Interval{factor_of(taken, media) / reach, factor_of(taken, media) * reach};
 }
 
@@ -36,7 +37,8 @@ std::optional<Interval> factor_interval(const Times& taken, const Times& media,
 std::optional<RealTime> real_time_of(const Record& record) {
   RealTime result;
   if (!record.media) {
-    explain_gaps(result, "the model does not say how much media a call covers; give it with --chunk");
+    explain_gaps(result,
+                 "the model does not say how much media a call covers; give it with --chunk");
     return record.streams() ? std::optional(result) : std::nullopt;
   }
   result.source = record.media->source;
@@ -46,8 +48,9 @@ std::optional<RealTime> real_time_of(const Record& record) {
   for (const ProcessRecord& process : record.processes) {
     for (const Sample& sample : process.samples) {
       taken.push_back(sample.ms);
-      media.push_back(record.media->call_ms ? *record.media->call_ms
-                                            : sample.audio_samples * 1000.0 / record.media->sample_rate);
+      media.push_back(record.media->call_ms
+                          ? *record.media->call_ms
+                          : sample.audio_samples * 1000.0 / record.media->sample_rate);
       if (media.back() > 0) factors.push_back(sample.ms / media.back());
     }
   }

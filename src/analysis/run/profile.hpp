@@ -22,7 +22,8 @@ struct Trace {
   std::vector<double> run_starts;
 };
 
-// Each node's time is its trimmed mean over the inferences, so that one stall does not fall to whichever node it happened in.
+// Each node's time is its trimmed mean over the inferences, so that one stall does not fall to
+// whichever node it happened in.
 Profile summarize_trace(Trace trace);
 
 // "casts", "transposes" or "copies"; empty for an operator that computes.

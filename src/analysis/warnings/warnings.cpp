@@ -12,7 +12,8 @@ namespace ort_runner {
 namespace {
 
 Message unfixed_dims(const Record& record) {
-  if (!record.measured.fix_dims || record.generates() || engine_named(record.measured.runtime.engine).fixes_every_axis)
+  if (!record.measured.fix_dims || record.generates() ||
+      engine_named(record.measured.runtime.engine).fixes_every_axis)
     return std::nullopt;
   if (record.model.format == ModelFormat::kOrt) {
     return "--fix-dims has no effect on an .ort model, whose graph is already optimised.";
@@ -53,8 +54,9 @@ Message incomplete_run(const Record& record) {
   if (!record.failure || record.sample_count() == 0 || record.failure->phase != Phase::kMeasure) {
     return std::nullopt;
   }
-  return fmt::format("The run ended early. These figures cover only the {} before that.",
-                     count_text(record.sample_count(), record.generates() ? "generation" : "inference"));
+  return fmt::format(
+      "The run ended early. These figures cover only the {} before that.",
+      count_text(record.sample_count(), record.generates() ? "generation" : "inference"));
 }
 
 Message few_steps(const Record& record) {
@@ -93,7 +95,8 @@ Message sample_limit(const Record& record) {
 }
 
 Message mixed_shapes(const Record& record) {
-  if (record.plan.cycle.empty() || record.generates() || record.sample_count() == 0) return std::nullopt;
+  if (record.plan.cycle.empty() || record.generates() || record.sample_count() == 0)
+    return std::nullopt;
   return fmt::format("These figures pool {} that took turns. Each has its own under 'shapes'.",
                      count_text(record.plan.cycle.size(), "input shape"));
 }

@@ -103,9 +103,8 @@ std::optional<Shape> tensor_shape(const OrtLibrary& ort, const OrtValue* value) 
 }
 
 OrtHandle<OrtValue> zero_value(const OrtLibrary& ort, ElementType type, const Shape& shape) {
-  auto value =
-      ort.create(ort->ReleaseValue, ort->CreateTensorAsOrtValue, default_allocator(ort),
-                 shape.data(), shape.size(), static_cast<ONNXTensorElementDataType>(type));
+  auto value = ort.create(ort->ReleaseValue, ort->CreateTensorAsOrtValue, default_allocator(ort),
+                          shape.data(), shape.size(), static_cast<ONNXTensorElementDataType>(type));
   std::ranges::fill(bytes_of_value(ort, value.get(), type, shape), 0);
   return value;
 }

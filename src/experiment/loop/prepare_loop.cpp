@@ -49,8 +49,9 @@ void plan_as_loop(Prepared& record, const Prepared* baseline) {
   if (!measured.loop.generate) require_one_stage(record);
   if (record.files.stages.size() > 1 &&
       (measured.optimized_model_path || measured.compiled_model_path)) {
-    throw bad_input("an optimised or compiled model is one file, and '{}' has {}. Name one of them.",
-                    measured.model, record.files.stages.size());
+    throw bad_input(
+        "an optimised or compiled model is one file, and '{}' has {}. Name one of them.",
+        measured.model, record.files.stages.size());
   }
   auto [wiring, plan] = plan_loop(record.files, measured, available_memory(), record.warnings);
   record.plan = std::move(plan);
@@ -60,7 +61,8 @@ void plan_as_loop(Prepared& record, const Prepared* baseline) {
   const LoopSettings& theirs = baseline->measured.loop;
   const bool is_asked_alike = theirs.prompt_tokens == measured.loop.prompt_tokens &&
                               theirs.new_tokens == measured.loop.new_tokens;
-  const bool is_alike = baseline->wiring && baseline->wiring->new_tokens == record.wiring->new_tokens &&
+  const bool is_alike = baseline->wiring &&
+                        baseline->wiring->new_tokens == record.wiring->new_tokens &&
                         have_same_inputs(baseline->plan, record.plan, 0);
   if (baseline->wiring && is_asked_alike && !is_alike) {
     record.warnings.push_back(

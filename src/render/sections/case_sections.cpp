@@ -140,8 +140,9 @@ Section operator_difference_section(const NamedCases& cases, const OperatorDiffe
   }
   table.rows.push_back(row_of("all operators", before, after));
   const char* call = cases.front().run.generation ? "decode step" : "inference";
-  Section section{fmt::format("operators of '{}' ({} per {}, one profile each)",
-                              difference.label, scale.unit(), difference.part ? "call of " + *difference.part : call)};
+  Section section{fmt::format("operators of '{}' ({} per {}, one profile each)", difference.label,
+                              scale.unit(),
+                              difference.part ? "call of " + *difference.part : call)};
   if (medium == Medium::kPage) {
     section.add(bar_figure("Time saved (left) or added (right) against the baseline.", bars, 0));
   }

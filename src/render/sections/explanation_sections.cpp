@@ -112,9 +112,11 @@ std::string inserted_text(const ProfileResult& profile) {
 namespace {
 
 // `call` is what one profiled inference is.
-Section operators_section(const ProfileResult& profile, const TimeScale& time, const std::string& call, Medium medium) {
+Section operators_section(const ProfileResult& profile, const TimeScale& time,
+                          const std::string& call, Medium medium) {
   const TimeScale scale = time.fitted_to(profile.node_time_ms);
-  Section section{fmt::format("operators (per {}; {} profiled, warm-up excluded)", call, profile.inferences)};
+  Section section{
+      fmt::format("operators (per {}; {} profiled, warm-up excluded)", call, profile.inferences)};
   const auto shown = first_of(profile.operators, medium == Medium::kTerminal ? 8 : 20);
   Table table{{{"", "provider", "nodes", "share", scale.unit()}}, 2};
   std::vector<Bar> bars;
@@ -141,12 +143,12 @@ Section operators_section(const ProfileResult& profile, const TimeScale& time, c
   return section;
 }
 
-Section nodes_section(const ProfileResult& profile, const TimeScale& time, const std::string& of_what, Medium medium) {
+Section nodes_section(const ProfileResult& profile, const TimeScale& time,
+                      const std::string& of_what, Medium medium) {
   if (profile.nodes.empty()) return {};
   const TimeScale scale = time.fitted_to(profile.nodes.front().time_ms / 10);
   Table table{.rows = {{"", "share", scale.unit()}}, .remarks = {""}};
-  for (const NodeResult& node :
-       first_of(profile.nodes, medium == Medium::kTerminal ? 5 : 15)) {
+  for (const NodeResult& node : first_of(profile.nodes, medium == Medium::kTerminal ? 5 : 15)) {
     table.rows.push_back({node.name, percent_text(node.share), scale.number(node.time_ms)});
     table.remarks.push_back(
         fmt::format("{} on {}{}: {} -> {}", node.op, node.provider,

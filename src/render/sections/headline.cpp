@@ -15,7 +15,8 @@ namespace {
 std::string opening(const std::vector<const Run*>& runs) {
   const Run& first = *runs.at(0);
   const auto has_first_prompt = [&](const Run* run) {
-    return run->generations.size() == 1 && run->generation.value().prompt_tokens == first.generations.at(0).prompt_tokens;
+    return run->generations.size() == 1 &&
+           run->generation.value().prompt_tokens == first.generations.at(0).prompt_tokens;
   };
   if (first.generation && std::ranges::all_of(runs, has_first_prompt))
     return "With a prompt of " + count_text(first.generation->prompt_tokens, "token");
@@ -31,7 +32,8 @@ std::string opening(const std::vector<const Run*>& runs) {
 }
 
 bool is_warned(const Outcome& outcome, WarningCode::Listed code) {
-  return std::ranges::any_of(outcome.warnings, [&](const Warning& one) { return one.code.is(code); });
+  return std::ranges::any_of(outcome.warnings,
+                             [&](const Warning& one) { return one.code.is(code); });
 }
 
 bool has_missed(const Run& run) { return run.pacing && run.pacing->missed_deadlines > 0; }
@@ -56,20 +58,26 @@ std::string need_text(const Memory& memory) {
 }
 
 std::string speed_text(const Run& run, const std::string& count) {
-  const std::string factor = run.real_time && run.real_time->factor
-                                 ? ", at a real-time factor of " + factor_text(*run.real_time->factor)
-                                 : "";
+  const std::string factor =
+      run.real_time && run.real_time->factor
+          ? ", at a real-time factor of " + factor_text(*run.real_time->factor)
+          : "";
   if (!run.generation) return fmt::format("p50 is {} over {}{}", times_text(run), count, factor);
   const auto& longest = *std::ranges::max_element(run.generations, {}, &Generation::prompt_tokens);
   return fmt::format("{}{} on {}{}",
-                     run.generations.size() > 1 ? fmt::format("after the longest ({}) ", longest.prompt_tokens) : "",
+                     run.generations.size() > 1
+                         ? fmt::format("after the longest ({}) ", longest.prompt_tokens)
+                         : "",
                      generation_clause(longest), provider_text(run), factor);
 }
 
 std::string run_headline(const Run& run) {
   if (run.latency.sample_count == 0) return "The run ended before anything was measured.";
-  const std::string count = fmt::format(
-      "{} on {}", count_text(run.latency.sample_count, run.config.asked.loop.stream ? "streamed call" : "inference"), provider_text(run));
+  const std::string count =
+      fmt::format("{} on {}",
+                  count_text(run.latency.sample_count,
+                             run.config.asked.loop.stream ? "streamed call" : "inference"),
+                  provider_text(run));
   std::string text = opening({&run}) + ", ";
   if (run.outcome.status != Status::kOk) text += "the run did not finish; until then, ";
   if (is_warned(run.outcome, "emulated")) {
@@ -105,6 +113,7 @@ std::string comparison_headline(const Comparison& comparison) {
 }  // namespace
 
 std::string headline(const Result& result) {
+  if (result.accuracy() != nullptr) return result.accuracy()->conclusion;
   return result.run() != nullptr ? run_headline(*result.run())
                                  : comparison_headline(result.comparison());
 }

@@ -1,7 +1,7 @@
 #include "render/sections/info_text.hpp"
 
-#include "render/sections/run_sections.hpp"
 #include "render/sections/loop/stream_sections.hpp"
+#include "render/sections/run_sections.hpp"
 #include "render/sections/tensor_lists.hpp"
 #include "render/units.hpp"
 
@@ -66,7 +66,8 @@ std::string signature_text(const Signature& signature) {
   for (const DeclaredInput& input : signature.inputs) text += value_line(input.value);
   text += "outputs:\n";
   for (const DeclaredValue& output : signature.outputs) text += value_line(output);
-  if (!signature.states.empty()) text += without_last_line({states_section(signature.states, true)});
+  if (!signature.states.empty())
+    text += without_last_line({states_section(signature.states, true)});
   if (signature.planned_inputs.empty()) return text;
   return text +
          without_last_line({{"a run would feed:", {inputs_table(signature.planned_inputs)}}});

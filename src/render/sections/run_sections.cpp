@@ -90,10 +90,11 @@ Section setup_section(const Run& run, Medium medium) {
 
 Section speed_section(const Run& run, Medium medium) {
   const std::size_t count = run.latency.sample_count;
-  Section section{
-      run.generation ? fmt::format("generation ({}, {})", count_text(run.generation->new_tokens, "new token"),
-                                   count_text(count, "iteration"))
-                     : fmt::format("latency ({}, {})", latency_scale(run).unit(), count_text(count, "iteration"))};
+  Section section{run.generation ? fmt::format("generation ({}, {})",
+                                               count_text(run.generation->new_tokens, "new token"),
+                                               count_text(count, "iteration"))
+                                 : fmt::format("latency ({}, {})", latency_scale(run).unit(),
+                                               count_text(count, "iteration"))};
   add_notes(run, medium, Beside::kLatency, section);
   (run.generation ? add_generation : add_latency)(run, medium, section);
   return section;
@@ -112,7 +113,8 @@ Document run_document(const Run& run, Medium medium) {
   if (!run.load_ms) return {};
   const Section setup = setup_section(run, medium);
   const bool is_loop = run.config.asked.loop.is_loop();
-  const Section states = is_loop ? states_section(run.states, medium != Medium::kTerminal) : Section();
+  const Section states =
+      is_loop ? states_section(run.states, medium != Medium::kTerminal) : Section();
   if (run.latency.sample_count == 0) return {setup, states};
   const Section speed = speed_section(run, medium);
   const Section real_time = real_time_section(run);
@@ -125,7 +127,8 @@ Document run_document(const Run& run, Medium medium) {
   Document explanation = profile_sections(run, medium);
   Section& advice = explanation.emplace_back(Section{"advice"});
   for (const Advice& one : run.advice) add_advice(one, one.code, advice);
-  Document document{setup, states, speed, real_time, stages, shapes, cold_start, memory, model, conditions};
+  Document document{setup,  states,     speed,  real_time, stages,
+                    shapes, cold_start, memory, model,     conditions};
   if (medium == Medium::kPage) {
     Section distribution{"distribution"};
     if (!run.generation) add_distribution(run, latency_scale(run), distribution);
@@ -154,7 +157,8 @@ std::string provider_text(const Run& run) {
 
 std::string model_name(const Run& run) {
   if (!run.model.folder) return std::filesystem::path(run.model.file.path).filename().string();
-  return name_of_model(std::filesystem::path(*run.model.folder) / "model") + if_any(run.model.variant, " ({})");
+  return name_of_model(std::filesystem::path(*run.model.folder) / "model") +
+         if_any(run.model.variant, " ({})");
 }
 
 std::string runtime_text(const RuntimeResult& runtime) {

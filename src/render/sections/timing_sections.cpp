@@ -141,7 +141,9 @@ Section cold_start_section(const Run& run) {
   if (!cold.median.first_result_ms) return {};
   const TimeScale scale = load_scale(run);
   const TimeScale of_calls = latency_scale(run);
-  Table table{{{"library", "set-up", "session", run.generation ? "1st generation" : "1st inference", "first result"}}, 0};
+  Table table{{{"library", "set-up", "session", run.generation ? "1st generation" : "1st inference",
+                "first result"}},
+              0};
   const auto add_row = [&](const ColdStartSteps& steps, const char* label) {
     Row& row = table.rows.emplace_back();
     if (cold.fastest) row.emplace_back(label);

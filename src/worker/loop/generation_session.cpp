@@ -75,7 +75,8 @@ void GenerationSession::put_part(Clock::duration duration, Clock::duration delay
 
 Tokens GenerationSession::prompt_in(const Values& inputs) const {
   Tokens tokens;
-  for (const double number : numbers_in(engine_.view_of(planned_value(inputs, chain_.wiring().prompt))))
+  for (const double number :
+       numbers_in(engine_.view_of(planned_value(inputs, chain_.wiring().prompt))))
     tokens.push_back(to_integer(number));
   return tokens;
 }

@@ -22,7 +22,9 @@ class TokenChain {
   TensorView feed(std::int64_t token);
 
   // Inside the runtime, since this was last asked.
-  Clock::duration take_time_of(std::size_t stage) { return std::exchange(stages_[stage].spent, {}); }
+  Clock::duration take_time_of(std::size_t stage) {
+    return std::exchange(stages_[stage].spent, {});
+  }
 
   std::uint64_t cache_bytes() const { return slots_.bytes(); }
   const Wiring& wiring() const { return wiring_; }

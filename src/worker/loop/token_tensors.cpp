@@ -14,16 +14,11 @@ auto with_words(const TensorView& tensor, const auto& use) {
                          tensor.bytes.size() / sizeof(Word)));
   };
   switch (element_bits(tensor.type)) {
-    case 8:
-      return as(std::int8_t());
-    case 16:
-      return as(std::int16_t());
-    case 32:
-      return as(std::int32_t());
-    case 64:
-      return as(std::int64_t());
-    default:
-      throw run_failed("a generation cannot work with {}", type_name(tensor.type));
+    case 8: return as(std::int8_t());
+    case 16: return as(std::int16_t());
+    case 32: return as(std::int32_t());
+    case 64: return as(std::int64_t());
+    default: throw run_failed("a generation cannot work with {}", type_name(tensor.type));
   }
 }
 
@@ -53,20 +48,13 @@ void fill_mask(const Wire& wire, const Piece& piece, std::int64_t width, std::sp
 std::int64_t number_at(Feed feed, const Piece& piece, std::size_t index) {
   const std::size_t place = index % piece.tokens.size();
   switch (feed) {
-    case Feed::kTokens:
-      return piece.tokens[place];
-    case Feed::kPositions:
-      return piece.past + static_cast<std::int64_t>(place);
-    case Feed::kPastLength:
-      return piece.past;
-    case Feed::kTotalLength:
-      return piece.total();
-    case Feed::kLastPosition:
-      return piece.total() - 1;
-    case Feed::kHasPast:
-      return piece.past > 0 ? 1 : 0;
-    default:
-      return 1;
+    case Feed::kTokens: return piece.tokens[place];
+    case Feed::kPositions: return piece.past + static_cast<std::int64_t>(place);
+    case Feed::kPastLength: return piece.past;
+    case Feed::kTotalLength: return piece.total();
+    case Feed::kLastPosition: return piece.total() - 1;
+    case Feed::kHasPast: return piece.past > 0 ? 1 : 0;
+    default: return 1;
   }
 }
 
@@ -119,7 +107,8 @@ TensorView last_row(TensorView logits) {
 }
 
 std::int64_t greedy_choice(const TensorView& row) {
-  return with_words(row, [&](auto words) { return place_of_largest(words, element_kind(row.type)); });
+  return with_words(row,
+                    [&](auto words) { return place_of_largest(words, element_kind(row.type)); });
 }
 
 std::vector<double> numbers_in(const TensorView& tensor) {

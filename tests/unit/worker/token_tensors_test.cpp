@@ -41,7 +41,8 @@ TEST(TokenTensors, CountFromTheCachesLength) {
     return Wire{.feed = feed, .type = ElementType::kInt32, .shape = std::move(shape)};
   };
   EXPECT_THAT(fed_at(wire(Feed::kTokens, {1, kNewTokens}), 4, {9, 7}), ElementsAre(9, 7));
-  EXPECT_THAT(fed_at(wire(Feed::kPositions, {2, 1, kNewTokens}), 4, {9, 7}), ElementsAre(4, 5, 4, 5));
+  EXPECT_THAT(fed_at(wire(Feed::kPositions, {2, 1, kNewTokens}), 4, {9, 7}),
+              ElementsAre(4, 5, 4, 5));
   EXPECT_THAT(fed_at(wire(Feed::kPastLength, {}), 4, {9, 7}), ElementsAre(4));
   EXPECT_THAT(fed_at(wire(Feed::kTotalLength, {1}), 4, {9, 7}), ElementsAre(6));
   EXPECT_THAT(fed_at(wire(Feed::kLastPosition, {1}), 4, {9, 7}), ElementsAre(5));
@@ -63,7 +64,8 @@ TEST(TokenTensors, MaskWhatIsNotThereYet) {
 }
 
 TEST(GenerationBatches, FitTheBufferAndDropAnUnfinishedOne) {
-  const TimingRequest request{.schedule = {.warmup = 0, .iterations = 9}, .tokens = 20'000, .stages = 1};
+  const TimingRequest request{
+      .schedule = {.warmup = 0, .iterations = 9}, .tokens = 20'000, .stages = 1};
   Samples samples;
   std::vector<GenerationTimes> generations;
   BatchPlanner planner(request, {samples, samples, &generations});

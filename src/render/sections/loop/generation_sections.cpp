@@ -34,7 +34,8 @@ std::vector<Point> depth_points(const Generation& generation, std::size_t most) 
   std::vector<Point> points;
   for (std::size_t i = 0; i < count; ++i) {
     const auto stretch = stretch_of(times, i, count);
-    const auto middle = static_cast<std::size_t>(stretch.data() - times.data()) + (stretch.size() / 2);
+    const auto middle =
+        static_cast<std::size_t>(stretch.data() - times.data()) + (stretch.size() / 2);
     points.push_back({static_cast<double>(generation.depths.at(middle).depth), median(stretch)});
   }
   return points;
@@ -44,22 +45,24 @@ void add_depths(const Run& run, const TimeScale& scale, Medium medium, Section& 
   std::vector<std::vector<Point>> lines;
   std::vector<Point> all;
   for (const Generation& one : run.generations) {
-    lines.push_back(depth_points(one, medium == Medium::kPage ? kMostDepthPoints : kDepthStretches));
+    lines.push_back(
+        depth_points(one, medium == Medium::kPage ? kMostDepthPoints : kDepthStretches));
     std::ranges::copy(lines.back(), std::back_inserter(all));
   }
   if (all.size() < 2) return;
   const auto [shallow, deep] = std::ranges::minmax(all, {}, &Point::x);
   if (medium != Medium::kPage) {
-    return section.field("by depth", fmt::format("a step takes {} with {:g} tokens cached, and {} with {:g}",
-                                                 scale.text(shallow.y), shallow.x, scale.text(deep.y), deep.x));
+    return section.field("by depth",
+                         fmt::format("a step takes {} with {:g} tokens cached, and {} with {:g}",
+                                     scale.text(shallow.y), shallow.x, scale.text(deep.y), deep.x));
   }
   Plot plot({0, deep.x * 1.02}, {0, std::ranges::max(all, {}, &Point::y).y * scale.per_ms * 1.1});
   for (std::vector<Point>& line : lines) {
     for (Point& point : line) point.y *= scale.per_ms;
     plot.draw(line.size() > 1 ? Plot::Mark::kLine : Plot::Mark::kPoints, line);
   }
-  section.add(plot.figure(fmt::format(
-      "A step's median time in {} against the tokens in the cache.", scale.unit())));
+  section.add(plot.figure(
+      fmt::format("A step's median time in {} against the tokens in the cache.", scale.unit())));
 }
 
 Table generation_table(const Run& run, const TimeScale& scale) {
@@ -94,7 +97,8 @@ std::string cache_text(const Run& run) {
     return std::ranges::count(run.generations, outcome, &Generation::cache_check) > 0;
   };
   if (has(CacheCheck::kFailed)) return text + ". It does NOT give a whole pass's logits";
-  return text + (has(CacheCheck::kNotChecked) ? ". Not checked" : ". It gives a whole pass's logits");
+  return text +
+         (has(CacheCheck::kNotChecked) ? ". Not checked" : ". It gives a whole pass's logits");
 }
 
 std::string with_interval(const std::optional<double>& ratio, const std::optional<double>& low,
@@ -106,7 +110,8 @@ std::string with_interval(const std::optional<double>& ratio, const std::optiona
 
 std::string parting_text(const GenerationRatio& ratio) {
   if (ratio.tokens_compared == 0) return "The tokens were not compared: the prompts differ";
-  if (!ratio.tokens_part_at) return fmt::format("All {} tokens are the same", ratio.tokens_compared);
+  if (!ratio.tokens_part_at)
+    return fmt::format("All {} tokens are the same", ratio.tokens_compared);
   return fmt::format("The tokens first part at token {} of {}", *ratio.tokens_part_at + 1,
                      ratio.tokens_compared);
 }
@@ -114,7 +119,8 @@ std::string parting_text(const GenerationRatio& ratio) {
 }  // namespace
 
 std::string generation_clause(const Generation& generation) {
-  const std::string first = "the first token takes " + step_scale({&generation}).text(generation.first_token_ms);
+  const std::string first =
+      "the first token takes " + step_scale({&generation}).text(generation.first_token_ms);
   if (!generation.decode_tokens_per_s) return first;
   return fmt::format("{}, and {} more follow at {} tokens a second ({} cache)", first,
                      generation.new_tokens - 1, rate_text(generation.decode_tokens_per_s),
@@ -129,25 +135,30 @@ void add_generation(const Run& run, Medium medium, Section& section) {
   section.add(generation_table(run, scale));
   section.field("cache", cache_text(run));
   if (first.context_tokens) {
-    section.field("context", fmt::format("{} tokens at most ({})", *first.context_tokens, first.context_source.value_or("")));
+    section.field("context", fmt::format("{} tokens at most ({})", *first.context_tokens,
+                                         first.context_source.value_or("")));
   }
   add_depths(run, scale, medium, section);
   for (const Generation& one : run.generations) {
     if (!one.sustained_tokens_per_s) continue;
-    section.field("sustained",
-                  fmt::format("{} tokens a second, against a burst of {}{}",
-                              rate_text(one.sustained_tokens_per_s), rate_text(one.burst_tokens_per_s),
-                              all.size() > 1 ? fmt::format(" (prompt of {})", one.prompt_tokens) : ""));
+    section.field(
+        "sustained",
+        fmt::format("{} tokens a second, against a burst of {}{}",
+                    rate_text(one.sustained_tokens_per_s), rate_text(one.burst_tokens_per_s),
+                    all.size() > 1 ? fmt::format(" (prompt of {})", one.prompt_tokens) : ""));
   }
   if (all.size() == 1) {
-    section.field("whole", fmt::format("p50 {} for a generation{}", time_text(run.latency.p50_ms.value()),
-                                       if_any(first.loop_overhead ? std::optional(*first.loop_overhead * 100) : std::nullopt,
-                                              ", to which this program's loop adds {:.2f}%")));
+    section.field("whole",
+                  fmt::format("p50 {} for a generation{}", time_text(run.latency.p50_ms.value()),
+                              if_any(first.loop_overhead ? std::optional(*first.loop_overhead * 100)
+                                                         : std::nullopt,
+                                     ", to which this program's loop adds {:.2f}%")));
   }
   add_calling_pattern(run, Medium::kTerminal, section);
   if (first.tokens.empty()) return;
-  section.field("tokens", fmt::format("{}{}", fmt::join(first_of(first.tokens, kMostShownTokens), " "),
-                                      first.tokens.size() > kMostShownTokens ? " ..." : ""));
+  section.field("tokens",
+                fmt::format("{}{}", fmt::join(first_of(first.tokens, kMostShownTokens), " "),
+                            first.tokens.size() > kMostShownTokens ? " ..." : ""));
 }
 
 Section stages_section(const Run& run) {
@@ -178,20 +189,23 @@ Section generation_of_cases_section(const NamedCases& cases) {
               2};
   for (const auto& [name, one, run] : cases) {
     for (const Generation& row : run.generations) {
-      table.rows.push_back({name, std::to_string(row.prompt_tokens), scale.number(row.first_token_ms),
-                            rate_text(row.decode_tokens_per_s), text_or(row.cache_bytes, bytes_text),
-                            row.cache_mode});
+      table.rows.push_back({name, std::to_string(row.prompt_tokens),
+                            scale.number(row.first_token_ms), rate_text(row.decode_tokens_per_s),
+                            text_or(row.cache_bytes, bytes_text), row.cache_mode});
     }
   }
   Section section{"generation (the verdict is about a whole one)", {std::move(table)}};
   for (const auto& [name, one, run] : cases) {
     for (const GenerationRatio& ratio : one.generation_ratios) {
       section.field(
-          name, fmt::format("{}Time to the first token {}, and for a decoded one {}. {}.",
-                            one.generation_ratios.size() > 1 ? fmt::format("Prompt of {}: ", ratio.prompt_tokens) : "",
-                            with_interval(ratio.first_token, ratio.first_token_low, ratio.first_token_high),
-                            with_interval(ratio.decode, ratio.decode_low, ratio.decode_high),
-                            parting_text(ratio)));
+          name,
+          fmt::format(
+              "{}Time to the first token {}, and for a decoded one {}. {}.",
+              one.generation_ratios.size() > 1 ? fmt::format("Prompt of {}: ", ratio.prompt_tokens)
+                                               : "",
+              with_interval(ratio.first_token, ratio.first_token_low, ratio.first_token_high),
+              with_interval(ratio.decode, ratio.decode_low, ratio.decode_high),
+              parting_text(ratio)));
     }
   }
   return section;

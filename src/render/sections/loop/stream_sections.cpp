@@ -5,14 +5,16 @@
 namespace ort_runner {
 
 std::string factor_text(double factor) {
-  const int decimals = std::clamp(2 - static_cast<int>(std::floor(std::log10(std::max(factor, 1e-9)))), 0, 9);
+  const int decimals =
+      std::clamp(2 - static_cast<int>(std::floor(std::log10(std::max(factor, 1e-9)))), 0, 9);
   return fmt::format("{:.{}f}", factor, decimals);
 }
 
 Section states_section(const std::vector<StatePair>& states, bool shows_all) {
   constexpr std::size_t kMostShown = 6;
   if (states.empty()) return {};
-  const auto shown = first_of(states, shows_all || states.size() <= kMostShown ? states.size() : kMostShown - 2);
+  const auto shown =
+      first_of(states, shows_all || states.size() <= kMostShown ? states.size() : kMostShown - 2);
   Table table{.rows = {{"output", "next input"}}, .text_columns = 2, .remarks = {""}};
   for (const auto& [output, input, reason] : shown) {
     table.rows.push_back({output, input});
@@ -34,22 +36,26 @@ Section real_time_section(const Run& run) {
     section.field("factor", "unknown: " + time.factor.reason);
     return section;
   }
-  const std::string interval = time.factor_low ? fmt::format(" (95%: {} to {})", factor_text(*time.factor_low),
-                                                             factor_text(time.factor_high.value()))
-                                               : "";
-  section.field("factor",
-                fmt::format("{}{}: {}", factor_text(*time.factor), interval,
-                            *time.factor < 1 ? amount_text(1 / *time.factor) + " times as fast as the media"
-                                             : "it does not keep up"),
-                *time.factor < 1 ? Field::Style::kPlain : Field::Style::kAlert);
+  const std::string interval = time.factor_low
+                                   ? fmt::format(" (95%: {} to {})", factor_text(*time.factor_low),
+                                                 factor_text(time.factor_high.value()))
+                                   : "";
+  section.field(
+      "factor",
+      fmt::format("{}{}: {}", factor_text(*time.factor), interval,
+                  *time.factor < 1 ? amount_text(1 / *time.factor) + " times as fast as the media"
+                                   : "it does not keep up"),
+      *time.factor < 1 ? Field::Style::kPlain : Field::Style::kAlert);
   section.field("media", fmt::format("{} for each {} ({})", time_text(time.media_ms.value()),
-                                     run.generations.empty() ? "call" : "generation", time.source.value_or("")));
+                                     run.generations.empty() ? "call" : "generation",
+                                     time.source.value_or("")));
   if (!run.generations.empty()) return section;
-  section.field("tail",
-                fmt::format("p99 takes {} of its media's time, and the slowest call {}; {} of {} took longer",
-                            percent_text(time.p99_factor.value()), percent_text(time.max_factor.value()),
-                            time.late_calls.value(), run.latency.sample_count),
-                time.late_calls.value() > 0 ? Field::Style::kAlert : Field::Style::kPlain);
+  section.field(
+      "tail",
+      fmt::format("p99 takes {} of its media's time, and the slowest call {}; {} of {} took longer",
+                  percent_text(time.p99_factor.value()), percent_text(time.max_factor.value()),
+                  time.late_calls.value(), run.latency.sample_count),
+      time.late_calls.value() > 0 ? Field::Style::kAlert : Field::Style::kPlain);
   return section;
 }
 
