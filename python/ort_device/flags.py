@@ -18,6 +18,7 @@ class Role(Enum):
     NAMED_READ = "named_read"  # NAME=FILE
     READ_IF_FILE = "read_if_file"  # a file, or else a name that is left as it is
     WRITTEN = "written"
+    REPORT = "report"  # where the report goes once it is here; no bundle needs to know
     OUTPUT_DIR = "output_dir"
     CASE = "case"  # more flags, in one word
     VARIATION = "variation"  # NAME=a,b,c, where NAME may be a flag with a role
@@ -68,6 +69,9 @@ class CommandLine:
         return self._table.get(flag, Flag())
 
     def role(self, flag: str) -> Role | None:
+        # The table has one role for each flag, and this one's is that of `show`.
+        if flag == "--report" and self.words[:1] != ["show"]:
+            return Role.WRITTEN if self.words[:1] == ["history"] else Role.REPORT
         name = self._row(flag).role
         try:
             return Role(name) if name else None

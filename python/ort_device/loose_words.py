@@ -7,7 +7,7 @@ from pathlib import PurePath
 
 SIZE_FLAGS = {"--dim", "--shape", "--range"}
 NEVER_EMPTY = {*SIZE_FLAGS, "--vary", "--input"}
-NAMED_FLAGS = {*NEVER_EMPTY, "--value", "--session-config", "--provider-option"}
+NAMED_FLAGS = {*NEVER_EMPTY, "--value", "--session-config", "--provider-option", "--tag"}
 
 
 def _glue(flag: str, value: str, following: str) -> str | None:

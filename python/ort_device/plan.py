@@ -37,6 +37,7 @@ class Plan:
     folders: dict[str, Files] = field(default_factory=dict)  # relative to the device's root
     output_dir: Path = Path()
     written: list[Path] = field(default_factory=list)  # number n goes to WRITTEN/n/ on the device
+    report: Path | None = None
     model_folders: dict[str, Path] = field(default_factory=dict)  # by their paths on the device
 
 
@@ -109,6 +110,8 @@ class _Planner:
         for argument in command.arguments:
             if argument.role and argument.value is not None:
                 value = self.device_value(argument.flag or "model", argument.role, argument.value)
+                if argument.role is Role.REPORT and command is self._command:
+                    continue
                 argument = replace(argument, value=value)
             words += argument.words()
         return words
@@ -141,8 +144,13 @@ class _Planner:
         if role is Role.OUTPUT_DIR:
             self.plan.output_dir = path
             return f"{self._run_folder}/{OUTPUT}"
+        if role in (Role.WRITTEN, Role.REPORT):
+            self._claim(flag, path)
+        if role is Role.REPORT:
+            self.plan.report = path
+            return value
         if role is Role.WRITTEN:
-            return self._written(flag, path)
+            return self._written(path)
         if value.startswith(ON_DEVICE):
             return value.removeprefix(ON_DEVICE)
         if role is Role.MODEL and path.is_dir():
@@ -151,12 +159,16 @@ class _Planner:
             return value
         return self._sent(flag, role, path)
 
-    def _written(self, flag: str, path: Path) -> str:
+    def _claim(self, flag: str, path: Path) -> None:
         if path.is_dir():
             raise UsageError(f"{flag}: {path} is a folder; name a file")
+        if path.exists() and not path.is_file():
+            raise UsageError(f"{flag}: {path} is a pipe or a device; name a file")
         _require_writable(path.parent, flag)
-        self.plan.written.append(path)
         self._to_write.append((flag, path))
+
+    def _written(self, path: Path) -> str:
+        self.plan.written.append(path)
         return f"{self._run_folder}/{WRITTEN}/{len(self.plan.written) - 1}/{path.name}"
 
     def _sent(self, flag: str, role: Role, path: Path) -> str:
@@ -166,6 +178,7 @@ class _Planner:
             files = {f"{path.name}/{name}": file for name, file in files_under(path).items()}
             if not files:
                 raise UsageError(f"{flag}: the folder {path} holds no files")
+            self._read.update({file.resolve(): flag for file in files.values()})
         elif path.is_file():
             path = path.parent.resolve() / path.name
             sent_as, files = path.name, {path.name: path}

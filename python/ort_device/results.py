@@ -121,6 +121,15 @@ def collect(
     return arrived
 
 
+def move_report(report: Path, wanted: Path) -> None:
+    """It leaves reports/ only once the other file is whole, which may be on another disk."""
+    target = wanted.resolve()
+    target.parent.mkdir(parents=True, exist_ok=True)
+    _replace(target, report.read_bytes())
+    if report.resolve() != target:
+        report.unlink()
+
+
 def name_local_folders(report: Path, folders: Mapping[str, Path]) -> None:
     """The copy of a model's folder lacks most of it, so a report is to name the original."""
 
@@ -130,9 +139,13 @@ def name_local_folders(report: Path, folders: Mapping[str, Path]) -> None:
     text = report.read_bytes()
     for on_device, local in folders.items():
         text = text.replace(quoted(on_device), quoted(local.as_posix()))
-    partial = report.with_name(f".ort_device-{secrets.token_hex(4)}")
+    _replace(report, text)
+
+
+def _replace(file: Path, text: bytes) -> None:
+    partial = file.with_name(f".ort_device-{secrets.token_hex(4)}")
     try:
         partial.write_bytes(text)
-        partial.replace(report)
+        partial.replace(file)
     finally:
         partial.unlink(missing_ok=True)

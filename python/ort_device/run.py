@@ -128,7 +128,7 @@ def _prepare_all(request: Request) -> tuple[list[summary.Row], dict[str, Session
 def _run_on_all(request: Request) -> int:
     # No bundle is chosen yet, and finding a named flag's value needs no table.
     form = ["human", *CommandLine(request.words, {}).values("--output-format")][-1].lower()
-    if form in ("markdown", "md", "csv", "html", "htm"):
+    if form in ("markdown", "md", "csv", "html", "htm", "junit", "bencher", "github-benchmark"):
         raise UsageError(
             f"--all-devices prints human or json, not {form}. Each device's report comes back to "
             "reports/, and `ort_runner show` renders it in any format."

@@ -27,8 +27,11 @@ class Outcome:
     exit_code: int
     error: str | None = None
     files: list[Path] = field(default_factory=list)
+    moved_report: Path | None = None
 
     def report_path(self) -> Path | None:
+        if self.moved_report:
+            return self.moved_report
         reports = (file for file in self.files if file.parent.name == "reports")
         return next((file for file in reports if file.suffix == ".json"), None)
 
@@ -40,7 +43,7 @@ class Session:
         self.device = device
         self._run_folder = f"{device.root}/{results.RUNS}/{secrets.token_hex(4)}"
         self._plan = make_plan(command, device.root, self._run_folder)
-        self._written = self._plan.written
+        self._written, self._report = self._plan.written, self._plan.report
         self._environment = {**device.environment, **bundle.environment()}
 
         files = {n: f for n, f in files_under(bundle.folder).items() if not qnn.is_library(n)}
@@ -66,6 +69,23 @@ class Session:
         """Several devices cannot all write the one file that a flag names."""
         subfolder = re.sub(r"[^\w-]", "_", self.device.link.name)
         self._written = [path.parent / subfolder / path.name for path in self._written]
+        if self._report:
+            self._report = self._report.parent / subfolder / self._report.name
+
+    def _deliver_report(self, outcome: Outcome, wanted: Path) -> None:
+        report = outcome.report_path()
+        if not report:
+            earlier = "; the file of that name is an earlier one" if wanted.exists() else ""
+            say(f"{wanted} was not written{earlier}")
+            return
+        try:
+            results.move_report(report, wanted)
+        except OSError as error:
+            outcome.error = f"cannot write --report {wanted} ({error.strerror}). It is in {report}."
+            outcome.exit_code = outcome.exit_code or DeviceError.exit_code
+            return
+        outcome.moved_report = wanted
+        say(f"moved the report to {wanted}")
 
     def prepare(self) -> None:
         for earlier in results.finished_runs(self.device):
@@ -92,6 +112,8 @@ class Session:
         except (DeviceError, OSError) as error:
             failure = 128 + signals[0] if signals else DeviceError.exit_code
             return Outcome(outcome.exit_code or failure, f"{error}\n{KEPT}")
+        if self._report:
+            self._deliver_report(outcome, self._report)
         if outcome.exit_code in COULD_NOT_START:
             outcome.error = (
                 f"{self.device.link.name} could not start {self._program}. It needs a system that "

@@ -94,6 +94,7 @@ int show_report(const Options& options, Console& console) {
   const bool has_limits = limits != Limits() || on_accuracy.has_gates();
   SavedReport saved = read_report(path);
   Result& result = saved.result;
+  for (const auto& [key, value] : options.tags) result.tags[key] = value;
   if (on_accuracy.has_gates() && result.accuracy() == nullptr) {
     throw bad_input(
         "--max-drop, --min-agreement and --min-sqnr need a report of `ort_runner accuracy`, and "

@@ -29,6 +29,31 @@ bool wants_colour() {
   return is_terminal(Stream::kOut) && variable("NO_COLOR").empty() && variable("TERM") != "dumb";
 }
 
+Publisher::Publisher(const Options& options, Console& console, bool with_traces)
+    : options_(options), console_(console) {
+  if (options.report_path) file_.emplace(*options.report_path, options);
+  if (!file_ || with_traces || options.output_dir) folder_.emplace(options.output_dir, with_traces);
+}
+
+// What cannot go to --report's file goes to reports/.
+Publisher::Saved Publisher::save(const std::string& stem, std::string_view text) const {
+  try {
+    if (file_) {
+      file_->save(text);
+      return {options_.report_path};
+    }
+  } catch (const std::exception& error) {
+    console_.message("error", fmt::format("--report: {}. It goes to reports/.", error.what()));
+  }
+  try {
+    const OutputFolder folder = folder_ ? *folder_ : OutputFolder(options_.output_dir, false);
+    return {folder.save_report(stem, text), !file_};
+  } catch (const Error& error) {
+    console_.message("error", error.what());
+    return {.is_as_asked = false};
+  }
+}
+
 std::vector<Warning> Publisher::warn_early(std::vector<Warning> warnings) const {
   std::erase_if(warnings, [&](const Warning& warning) {
     return options_.format == Format::kHuman && warning.code.place() != Beside::kNothing;
@@ -57,17 +82,12 @@ void Publisher::print_with_warnings(const Result& result, std::string_view text,
 int Publisher::publish(Kind kind, Result::Body body, const std::optional<Failure>& failure,
                        const std::vector<Warning>& warned) const {
   const Result result{kSchemaVersion, kind, utc_text(started_, "%Y-%m-%dT%H:%M:%SZ"),
-                      options_.command_line, std::move(body)};
+                      options_.command_line, std::move(body), options_.tags};
   const bool is_run = kind == Kind::kRun;
   const std::string text = json_text(result);
-  std::optional<std::string> path;
-  try {
-    const std::string stem = report_stem(
-        is_run ? options_.measured.model : result.first_run().model.file.path, started_);
-    path = folder_.save_report(is_run ? stem : name_of(kind) + "-" + stem, text);
-  } catch (const Error& error) {
-    console_.message("error", error.what());
-  }
+  const std::string stem =
+      report_stem(is_run ? options_.measured.model : result.first_run().model.file.path, started_);
+  const auto [path, is_saved] = save(is_run ? stem : name_of(kind) + "-" + stem, text);
   const bool is_human = options_.format == Format::kHuman;
   const Outcome& outcome = result.outcome();
   print_with_warnings(result,
@@ -91,7 +111,7 @@ int Publisher::publish(Kind kind, Result::Body body, const std::optional<Failure
   if (failure)
     return failure->signal != 0 ? kSignalExitBase + failure->signal
                                 : exit_code_of(failure->error.cause());
-  return outcome.status != Status::kOk || !path ? exit_code_of(Cause::kOther) : gate_code;
+  return outcome.status != Status::kOk || !is_saved ? exit_code_of(Cause::kOther) : gate_code;
 }
 
 int report_gates(const Outcome& outcome, Format format, Console& console) {

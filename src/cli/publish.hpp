@@ -3,6 +3,7 @@
 #include <string>
 #include <string_view>
 
+#include "cli/report_file.hpp"
 #include "render/console.hpp"
 #include "result/output_folder.hpp"
 #include "result/record.hpp"
@@ -20,11 +21,12 @@ bool wants_colour();
 // Where a command's report will go. Throws, before anything is measured, if it cannot be saved.
 class Publisher {
  public:
-  Publisher(const Options& options, Console& console, bool with_traces = false)
-      : options_(options), console_(console), folder_(options.output_dir, with_traces) {}
+  Publisher(const Options& options, Console& console, bool with_traces = false);
 
-  std::filesystem::path traces() const { return folder_.traces(); }
-  std::filesystem::path scratch() const { return folder_.reports(); }
+  std::filesystem::path traces() const { return folder_ ? folder_->traces() : scratch(); }
+  std::filesystem::path scratch() const {
+    return folder_ ? folder_->reports() : file_.value().folder();
+  }
 
   // Before a run: prints and returns those that will not stand beside its figures.
   std::vector<Warning> warn_early(std::vector<Warning> warnings) const;
@@ -35,12 +37,19 @@ class Publisher {
               const std::vector<Warning>& warned = {}) const;
 
  private:
+  struct Saved {
+    std::optional<std::string> path;
+    bool is_as_asked = true;
+  };
+
+  Saved save(const std::string& stem, std::string_view text) const;
   void print_with_warnings(const Result& result, std::string_view text,
                            const std::vector<Warning>& warned) const;
 
   const Options& options_;
   Console& console_;
-  OutputFolder folder_;
+  std::optional<ReportFile> file_;
+  std::optional<OutputFolder> folder_;  // --report alone needs none
   std::chrono::system_clock::time_point started_ = std::chrono::system_clock::now();
 };
 

@@ -67,7 +67,7 @@ struct FieldInfo {
 };
 
 // A field of the report, with its line in the field guide. One that a released report lacks must
-// be an optional, a Reading or a list.
+// be an optional, a Reading, a list or a map.
 #define FIELD(type, name, meaning) DESCRIBED_MEMBER(type, name, {}, FieldInfo{#name, meaning})
 #define FIELD_AS(type, name, key, meaning) DESCRIBED_MEMBER(type, name, {}, FieldInfo{key, meaning})
 #define FIELD_IF_ANY(type, name, meaning) \

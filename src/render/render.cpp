@@ -1,6 +1,7 @@
 #include "render/render.hpp"
 
 #include "render/accuracy/accuracy_sections.hpp"
+#include "render/formats/csv_cells.hpp"
 #include "render/sections/compare_sections.hpp"
 #include "render/sections/gate_sections.hpp"
 #include "render/sections/headline.hpp"
@@ -51,6 +52,23 @@ Section origin_section(const Result& result) {
            ShellCommand{result.command_line}}};
 }
 
+Section tags_section(const KeyValues& tags) {
+  Section section{"tags"};
+  for (const auto& [key, value] : tags) section.field(key, value);
+  return section;
+}
+
+// As a last column, in a report that has any.
+std::string with_tags(const std::string& csv, const KeyValues& tags) {
+  if (tags.empty()) return csv;
+  std::string text;
+  for (const std::string_view line : split(csv, '\n')) {
+    if (!line.empty())
+      text += fmt::format("{},{}\n", line, text.empty() ? "tags" : csv_cell(tags_text(tags)));
+  }
+  return text;
+}
+
 }  // namespace
 
 bool is_in_live_text(const Result& result, const Warning& warning) {
@@ -59,7 +77,7 @@ bool is_in_live_text(const Result& result, const Warning& warning) {
 
 std::string render(const Result& result, const RenderOptions& options) {
   if (options.format == Format::kJson) return json_text(result);
-  if (options.format == Format::kCsv) return csv_text(result);
+  if (options.format == Format::kCsv) return with_tags(csv_text(result), result.tags);
   Medium medium = Medium::kTerminal;
   if (options.format == Format::kMarkdown) medium = Medium::kMarkdown;
   if (options.format == Format::kHtml) medium = Medium::kPage;
@@ -70,6 +88,7 @@ std::string render(const Result& result, const RenderOptions& options) {
           [&](const Comparison& held) { return comparison_document(held, result.kind, medium); },
           [&](const Accuracy& held) { return accuracy_document(held, medium); }},
       result.body);
+  document.push_back(tags_section(result.tags));
   document.insert(document.begin(), gates_section(result.outcome()));
   document.insert(document.begin(), verdict_section(result, medium, options.is_live));
   if (medium == Medium::kTerminal) {

@@ -66,6 +66,13 @@ inline std::string joined(const Words& parts, std::string_view separator) {
   return fmt::format("{}", fmt::join(parts, separator));
 }
 
+// "branch=main note='first try'"
+inline std::string tags_text(const KeyValues& tags) {
+  Words parts;
+  for (const auto& [key, value] : tags) parts.push_back(shell_word(key) + "=" + shell_word(value));
+  return joined(parts, " ");
+}
+
 template <class T>
 std::span<const T> first_of(const std::vector<T>& list, std::size_t count) {
   return std::span(list).first(std::min(count, list.size()));

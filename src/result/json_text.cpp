@@ -78,6 +78,14 @@ bool is_saved_report(const std::string& path) {
   return path.ends_with(".json") || MappedFile(path, "model").bytes().starts_with('{');
 }
 
+std::optional<std::string> kind_of_report(const std::string& path) {
+  constexpr std::string_view kKey = R"("kind": ")";
+  const MappedFile file(path, "report");
+  const std::string_view head = file.bytes().substr(0, 128);
+  if (!contains(head, R"("schema_version":)") || !contains(head, kKey)) return std::nullopt;
+  return std::string(split(head.substr(head.find(kKey) + kKey.size()), '"').front());
+}
+
 Json read_report_json(const std::string& path) {
   const MappedFile file(path, "report");
   Json report = parse_json_file(file.bytes(), [&](auto text) { return parse_report(text, path); });

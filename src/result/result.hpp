@@ -21,6 +21,7 @@ struct Result {
   FIELD(Words, command_line, "The program's arguments, one word each.");
   using Body = std::variant<Run, Comparison, Accuracy>;
   Body body;  // 'tune' has a Comparison too
+  FIELD(KeyValues, tags, "From --tag: the user's own notes, such as a commit.");
 
   const Run* run() const { return std::get_if<Run>(&body); }
   const Comparison& comparison() const { return std::get<Comparison>(body); }

@@ -148,7 +148,7 @@ void read_into(T& value, const Json& json, const std::string& path, const Json& 
     value = WarningCode::saved(json);
   } else if constexpr (std::is_same_v<T, SettingValue>) {
     value.json = one_line_json(json);
-  } else {
+  } else if (!kIsA<T, std::map> || !json.is_null()) {
     require(!json.is_null() && has_room_for<T>(json));
     value = json.get<T>();
   }
@@ -160,6 +160,7 @@ std::string text_with_gates(Json& json, const Result& result) {
     if (owner.contains("gates") || !outcome.gates.empty()) owner["gates"] = written(outcome.gates);
   };
   set_gates(json, result.outcome());
+  if (!result.tags.empty()) json["tags"] = result.tags;
   std::size_t place = 0;
   for (const Run* run : result.case_runs()) set_gates(json["cases"][place++], run->outcome);
   return indented_text(json);

@@ -19,6 +19,9 @@ std::string number_text(Count count);
 // Whether the file holds JSON rather than a model.
 bool is_saved_report(const std::string& path);
 
+// From the first lines of a file that this program saved; empty for any other.
+std::optional<std::string> kind_of_report(const std::string& path);
+
 struct SavedReport {
   Result result;
   // The file again, with the fields that this release does not know, and with that result's gates.

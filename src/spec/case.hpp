@@ -185,13 +185,13 @@ struct Schedule {
 // Gates on one run.
 struct Limits {
   SETTING(std::optional<double>, p50_ms, {}, kGates, "TIME", "The most that p50 may be, with its unit",
-          "The gate on p50; null for none.", .flag = "--max-p50", .key = "max_p50_ms", .effect = Effect::kNone, .commands = kEveryCommand);
+          "The gate on p50; null for none.", .flag = "--max-p50", .key = "max_p50_ms", .effect = Effect::kNone, .commands = kGated);
   SETTING(std::optional<double>, p99_ms, {}, kGates, "TIME", "The most that p99 may be",
-          "The gate on p99; null for none.", .flag = "--max-p99", .key = "max_p99_ms", .effect = Effect::kNone, .commands = kEveryCommand);
+          "The gate on p99; null for none.", .flag = "--max-p99", .key = "max_p99_ms", .effect = Effect::kNone, .commands = kGated);
   SETTING(std::optional<std::uint64_t>, memory_bytes, {}, kGates, "SIZE", "The most that weights and the working set's peak may be together",
-          "The gate on weights plus the working set's peak; null for none.", .flag = "--max-memory", .key = "max_memory_bytes", .effect = Effect::kNone, .commands = kEveryCommand);
+          "The gate on weights plus the working set's peak; null for none.", .flag = "--max-memory", .key = "max_memory_bytes", .effect = Effect::kNone, .commands = kGated);
   SETTING(std::optional<std::uint64_t>, peak_memory_bytes, {}, kGates, "SIZE", "The most that the model may need at any time: while loading, or running with its inputs",
-          "The gate on the larger of the peak while loading, and inputs, weights and the working set's peak; null for none.", .flag = "--max-peak-memory", .key = "max_peak_memory_bytes", .effect = Effect::kNone, .commands = kEveryCommand);
+          "The gate on the larger of the peak while loading, and inputs, weights and the working set's peak; null for none.", .flag = "--max-peak-memory", .key = "max_peak_memory_bytes", .effect = Effect::kNone, .commands = kGated);
   SETTING(std::optional<double>, missed, {}, kGates, "PERCENT", "The most of --rate's deadlines that may be missed",
           "The gate on missed deadlines, as a share of the calls that were due; null for none.", .flag = "--max-missed", .key = "max_missed", .effect = Effect::kNone, .commands = kScheduled | kShow);
   SETTING(std::optional<double>, first_token_ms, {}, kGates, "TIME", "The most that the time to the first token may be",
@@ -201,7 +201,7 @@ struct Limits {
   SETTING(std::optional<double>, real_time_factor, {}, kGates, "X", "The most that the time taken over the time of the media may be",
           "The gate on the real-time factor; null for none.", .flag = "--max-real-time-factor", .key = "max_real_time_factor", .effect = Effect::kNone, .commands = kScheduled | kShow);
   SETTING(bool, strict, false, kGates, "", "Exit 3 also for a gate that is not settled, as on a guessed or toy size",
-          "Whether a gate that is not settled was to count as not met.", .effect = Effect::kNone, .commands = kEveryCommand, .is_for_all_cases = true);
+          "Whether a gate that is not settled was to count as not met.", .effect = Effect::kNone, .commands = kGated, .is_for_all_cases = true);
 
   bool has_gates() const { return *this != Limits{.strict = strict}; }
   bool operator==(const Limits&) const = default;

@@ -8,7 +8,10 @@
 namespace ort_runner {
 
 // An enum's values are in the order of its flag's choices.
-enum class Format : std::uint8_t { kHuman, kMarkdown, kCsv, kHtml, kJson };
+// clang-format off
+enum class Format : std::uint8_t { kHuman, kMarkdown, kCsv, kHtml, kJson,
+                                   kJunit, kBencher, kGithubBenchmark };
+// clang-format on
 enum class ProgressMode : std::uint8_t { kAuto, kBar, kLines, kOff };
 
 // What is compared. Less is better for each: throughput is scored as the mean time.
@@ -76,13 +79,24 @@ struct Options {
   SETTINGS(AccuracySettings, accuracy);
   SETTING(Words, models, {}, kModel, "PATH", "The .onnx or .ort file, or an exporter's folder; the flag itself may be left out",
           "", .flag = "--model", .file = FileRole::kModel);
-  SETTING(Words, reports, {}, kOutput, "PATH", "The saved report; the flag itself may be left out",
+  SETTING(KeyValues, tags, {}, kOutput, "KEY=VALUE", "Note this in the report, such as commit=3f2a9c1 (repeatable)",
+          "", .flag = "--tag", .commands = kGated, .is_for_all_cases = true);
+  SETTING(KeyValues, wanted_tags, {}, kOutput, "KEY=VALUE", "Take only the reports with this tag (repeatable)",
+          "", .flag = "--tag", .commands = kHistory);
+  SETTING(double, min_change, 0.05, kOutput, "PERCENT", "Mark no change in time or memory that is smaller (5%)",
+          "", .commands = kHistory);
+  SETTING(std::optional<std::string>, report_path, {}, kOutput, "FILE", "Save the JSON report as this file, and not in reports/",
+          "", .flag = "--report", .file = FileRole::kWritten, .commands = kGated & ~kShow, .is_for_all_cases = true);
+  SETTING(std::optional<std::string>, history_path, {}, kOutput, "FILE", "Also save the history as JSON",
+          "", .flag = "--report", .file = FileRole::kWritten, .commands = kHistory);
+  // bundle.json has the last row of each flag, and released hosts know this one.
+  SETTING(Words, reports, {}, kOutput, "PATH", "A saved report (repeatable); the flag itself may be left out",
           "", .flag = "--report", .file = FileRole::kRead, .commands = kShow);
   SETTING(bool, list_io, false, kModel, "", "List the model's inputs and outputs, and stop", "", .is_untimed = true);
   SETTINGS(Case, measured);
   SETTING(bool, info, false, kProvider, "", "Show the device, the runtime and which providers work, and stop",
           "", .is_untimed = true);
-  SETTING(Format, format, {}, kOutput, "human|markdown|csv|html|json", "What goes to stdout (human)",
+  SETTING(Format, format, {}, kOutput, "human|markdown|csv|html|json|junit|bencher|github-benchmark", "What goes to stdout (human)",
           "", .flag = "--output-format", .commands = kEveryCommand, .is_for_all_cases = true);
   SETTING(std::optional<std::string>, output_dir, {}, kOutput, "DIR", "Where reports/ and ort_profiler/ are made (the working directory)",
           "", .file = FileRole::kOutputDir, .is_for_all_cases = true);

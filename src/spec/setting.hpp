@@ -16,8 +16,12 @@ enum Command : std::uint8_t {
   kTune = 4,
   kShow = 8,
   kAccuracy = 16,
-  kEveryCommand = 31,
+  kHistory = 64,
+  kEveryCommand = 127,
 };
+
+// Those that have a report of their own to judge.
+inline constexpr int kGated = kEveryCommand & ~kHistory;
 
 // Those that call the model on a schedule, rather than once for each sample.
 inline constexpr int kScheduled = kRun | kCompare | kTune;

@@ -113,7 +113,8 @@ std::vector<Setting> settings_of(int commands) {
 
 void apply_setting(const Setting& setting, std::string_view value, Options& options) {
   for_each_setting(options, [&](const Setting& row, auto& member) {
-    if (row.flag == setting.flag) parse_into(member, row, value, options.measured.inputs);
+    if (row.flag == setting.flag && row.member == setting.member)
+      parse_into(member, row, value, options.measured.inputs);
   });
 }
 

@@ -1,0 +1,97 @@
+#include "cli/report_file.hpp"
+
+#include "platform/file.hpp"
+#include "result/output_folder.hpp"
+#include "result/result_json.hpp"
+#include "spec/settings.hpp"
+
+namespace ort_runner {
+namespace {
+
+namespace fs = std::filesystem;
+
+fs::path real_path(const std::string& path) {
+  std::error_code unknown;
+  const fs::path real = fs::weakly_canonical(fs::absolute(path), unknown);
+  return unknown ? fs::absolute(path) : real;
+}
+
+// What the command reads or writes, but for the report itself.
+std::vector<fs::path> other_paths(const Options& options) {
+  std::vector<fs::path> paths;
+  for_each_setting(options, [&]<class T>(const Setting& row, const T& member) {
+    const bool is_own = row.flag == "--report" && row.file == FileRole::kWritten;
+    if (is_own || row.file == FileRole::kNone || row.file == FileRole::kOutputDir) return;
+    if constexpr (std::is_same_v<T, Words>) {
+      for (const std::string& path : member) paths.push_back(real_path(path));
+    } else if constexpr (std::is_same_v<T, KeyValues>) {
+      for (const auto& [name, path] : member) paths.push_back(real_path(path));
+    } else if constexpr (std::is_same_v<T, std::optional<std::string>>) {
+      if (member) paths.push_back(real_path(*member));
+    }
+  });
+  return paths;
+}
+
+// An exporter's JSON is told by its name, or by its place in a folder that the command reads.
+bool describes_a_model(const fs::path& file, const std::vector<fs::path>& others) {
+  std::error_code absent;
+  for (const char* extension : {"", ".onnx", ".ort"}) {
+    if (fs::is_regular_file(fs::path(file).replace_extension(extension), absent)) return true;
+  }
+  return file.filename().string().ends_with("config.json") ||
+         std::ranges::any_of(others, [&](const fs::path& other) {
+           return file.string().starts_with((other / "").string());
+         });
+}
+
+// Cases, suites and models name further files, so only JSON is ever replaced.
+std::optional<std::string> what_would_be_lost(const fs::path& named, const fs::path& target,
+                                              const Options& options) {
+  std::error_code absent;
+  const std::vector<fs::path> others = other_paths(options);
+  for (const fs::path& other : others) {
+    if (other == target || fs::equivalent(other, target, absent))
+      return "a file that this command reads or writes";
+  }
+  if (!fs::is_regular_file(target, absent) || fs::is_empty(target, absent)) return std::nullopt;
+  if (const auto kind = kind_of_report(target)) {
+    if (options.command == kHistory && kind != "history") return "the report of a measurement";
+    return std::nullopt;
+  }
+  if (lower_case(target.extension().string()) != ".json") return "a file that is no report";
+  if (describes_a_model(named, others)) return "a file that belongs to a model or its data";
+  return std::nullopt;
+}
+
+}  // namespace
+
+ReportFile::ReportFile(const std::string& path, const Options& options) : target_(real_path(path)) {
+  const fs::path named = real_path(fs::absolute(path).parent_path()) / fs::path(path).filename();
+  if (const auto lost = what_would_be_lost(named, target_, options))
+    throw bad_input("--report '{}' would overwrite {}. Name another file.", path, *lost);
+  std::error_code error;
+  std::optional<std::string> problem;
+  if (!named.has_filename() || fs::is_directory(path, error)) {
+    problem = "it is a folder";
+  } else if (fs::is_other(path, error)) {
+    problem = "it is a pipe or a device";
+  } else if (error && error != std::errc::no_such_file_or_directory) {
+    problem = error.message();
+  } else {
+    fs::create_directories(folder(), error);
+    problem = error ? error.message() : why_unwritable(folder());
+  }
+  if (problem) {
+    throw bad_input("cannot write --report '{}': {}. Name a file in a writable folder.", path,
+                    *problem);
+  }
+}
+
+void ReportFile::save(std::string_view text) const {
+  StagedFile file(target_);
+  file.append(text);
+  file.move_to(target_);
+}
+
+}  // namespace ort_runner
