@@ -64,6 +64,7 @@ class Flattener {
     graph_.nodes.reserve(main.nodes.size());
     const Ids outputs = add_graph(main, {}, inputs);
     for (std::size_t i = 0; i < outputs.size(); ++i) {
+      graph_.outputs[main.outputs[i]] = outputs[i];
       const auto shape = main.output_shapes.find(main.outputs[i]);
       if (shape != main.output_shapes.end()) graph_.declared_outputs[outputs[i]] = shape->second;
     }

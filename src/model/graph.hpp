@@ -65,6 +65,7 @@ struct Graph {
   std::vector<std::pair<ValueId, Literal>> constants;
   std::map<std::string, ValueId> inputs;
   std::map<ValueId, Shape> declared_outputs;
+  std::map<std::string, ValueId> outputs;
 };
 
 // "Gather 'embed'", as messages name a node.

@@ -83,6 +83,18 @@ void gather_along(Step& s, double axis_number) {
   s.out().set_elements(std::move(elements));
 }
 
+void gather_quantised(Step& s) {
+  gather_along(s, s.number("gather_axis", 0));
+  // Bytes may hold several elements each, which only the number of blocks gives away.
+  const double axis = s.number("quantize_axis", 1);
+  if (s.out().rank() == 0 || s.in(0).axis(axis) != s.in(0).axis(-1)) return;
+  const double block = s.number("block_size", 128);
+  Quantity& width = s.out().shape->back();
+  if (std::ceil(width.value / block) < s.in(2).size(axis).value) {
+    width = width * Quantity{8 / s.number("bits", 4)};
+  }
+}
+
 void gather_elements(Step& s) {
   s.out().shape = s.in(1).shape;
   const auto axis = s.in(0).axis(s.number("axis", 0));
@@ -153,6 +165,7 @@ void one_hot(Step& s) {
 constexpr auto kRules = std::to_array<ShapeRule>({
     {"Slice", slice},
     {"Gather", [](Step& s) { gather_along(s, s.number("axis", 0)); }},
+    {"ms.GatherBlockQuantized", gather_quantised},
     {"GatherElements", gather_elements},
     {"GatherND", gather_nd},
     {"Split", split},
