@@ -14,12 +14,12 @@ namespace entry { enum : std::uint8_t { kKey = 1, kValue = 2 }; }
 namespace function { enum : std::uint8_t { kName = 1, kInput = 4, kOutput = 5, kNode = 7,
   kDomain = 10, kAttribute = 11, kOverload = 13 }; }
 namespace graph { enum : std::uint8_t { kNode = 1, kName = 2, kInitializer = 5, kInput = 11,
-  kOutput = 12, kSparseInitializer = 15 }; }
+  kOutput = 12, kValueInfo = 13, kSparseInitializer = 15 }; }
 namespace node { enum : std::uint8_t { kInput = 1, kOutput = 2, kName = 3, kOpType = 4,
   kAttribute = 5, kDomain = 7, kOverload = 8 }; }
 namespace attribute { enum : std::uint8_t { kName = 1, kFloat = 2, kInt = 3, kString = 4,
   kTensor = 5, kGraph = 6, kFloats = 7, kInts = 8, kStrings = 9, kTensors = 10, kGraphs = 11,
-  kReference = 21,  kSparseTensor = 22, kSparseTensors = 23 }; }
+  kType = 20, kReference = 21, kSparseTensor = 22, kSparseTensors = 23 }; }
 namespace tensor { enum : std::uint8_t { kDims = 1, kDataType = 2, kFloatData = 4, kInt32Data = 5,
   kStringData = 6, kInt64Data = 7, kName = 8, kRawData = 9, kDoubleData = 10, kUint64Data = 11,
   kExternalData = 13, kDataLocation = 14 }; }

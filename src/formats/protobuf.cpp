@@ -31,6 +31,13 @@ std::string key(std::uint64_t number, WireType type) {
   return varint(number << 3 | static_cast<std::uint64_t>(type));
 }
 
+std::optional<Field> first_field(std::string_view message, std::uint64_t number) {
+  for (Reader reader(message); const auto field = reader.next();) {
+    if (field->number() == number) return field;
+  }
+  return std::nullopt;
+}
+
 }  // namespace
 
 std::int64_t Field::integer() const {
@@ -68,6 +75,16 @@ std::optional<Field> Reader::next() {
     }
   }
   throw Malformed("a field has an unknown encoding");
+}
+
+std::string_view bytes_of(std::string_view message, std::uint64_t number) {
+  const auto field = first_field(message, number);
+  return field ? field->bytes() : std::string_view();
+}
+
+std::optional<std::int64_t> integer_of(std::string_view message, std::uint64_t number) {
+  const auto field = first_field(message, number);
+  return field ? std::optional(field->integer()) : std::nullopt;
 }
 
 std::string integer_field(std::uint64_t number, std::int64_t value) {

@@ -41,9 +41,15 @@ class Reader {
   // Empty at the end of the message. Throws Malformed.
   std::optional<Field> next();
 
+  std::string_view rest() const { return rest_; }
+
  private:
   std::string_view rest_;
 };
+
+// The first field of that number; empty if there is none.
+std::string_view bytes_of(std::string_view message, std::uint64_t number);
+std::optional<std::int64_t> integer_of(std::string_view message, std::uint64_t number);
 
 // One encoded field each; a message is their concatenation.
 std::string integer_field(std::uint64_t number, std::int64_t value);

@@ -1,0 +1,39 @@
+#pragma once
+
+#include <cstdint>
+#include <string>
+#include <vector>
+
+#include "core/text.hpp"
+
+// What a converter did to a model, cut into parts that can be undone one by one.
+namespace ort_runner {
+
+enum class ConversionFormat : std::uint8_t { kQdq, kOperator, kDynamic, kNBits, kFloat16, kOther };
+
+// For each unit: whether it is as the candidate has it, and not as the reference has.
+using Converted = std::vector<bool>;
+
+// A converted node, with what was folded into it, and the nodes after it that only move its values.
+struct ConvertedUnit {
+  std::string node;  // the reference's name for it, or that of its first output
+  std::string op_type;
+  std::string tensor;  // of the reference: where its error is read
+  Words nodes;         // all that its converter must be told to leave alone
+  Words nodes_as_told;  // the same, by the names that they have while it works
+  bool has_unnamed_node = false;
+  bool is_only_float16 = false;
+  // The units that it reads from, and those that read from it.
+  std::vector<std::size_t> before;
+  std::vector<std::size_t> after;
+};
+
+struct Conversion {
+  ConversionFormat format = ConversionFormat::kOther;
+  std::vector<ConvertedUnit> units;  // in the reference's order
+  std::size_t nodes = 0;             // of the reference, that depend on an input
+  std::size_t matched_nodes = 0;     // those that could be told from their neighbours
+  bool keeps_io_types = true;
+};
+
+}  // namespace ort_runner

@@ -1,0 +1,39 @@
+#pragma once
+
+#include "model/conversion/conversion.hpp"
+#include "model/conversion/tensor_match.hpp"
+
+namespace ort_runner {
+
+// A matched tensor of the reference.
+struct Cut {
+  std::string root;                 // in the candidate
+  std::optional<std::size_t> unit;  // that makes it; none for an input, or an unchanged node
+  std::vector<std::size_t> readers;
+  // The dequantised form, if float nodes get no other. In QDQ, one converted neighbour is enough to
+  // round a tensor for all that read it.
+  std::string rounded;
+};
+
+// A model and its conversion, cut at the matched tensors.
+class ModelPair {
+ public:
+  // Throws Error or Malformed if a file cannot be read.
+  ModelPair(const std::string& reference_path, const std::string& candidate_path);
+
+  const StoredModel reference;
+  const StoredModel candidate;
+  const TensorMatch match;
+  Conversion conversion;
+  std::unordered_map<std::string, Cut> cuts;
+
+ private:
+  Cut cut_at(const std::string& tensor) const;
+  void add_node(const StoredNode& node, const Words& tensors);
+  bool is_changed(const std::string& tensor, const Region& ours, const Region& theirs) const;
+  bool lies_between_roundings(const std::string& tensor, const Region& theirs) const;
+  std::optional<std::size_t> leader_of(const StoredNode& node, bool is_only_float16) const;
+  void list_node(const StoredNode& node, ConvertedUnit& unit) const;
+};
+
+}  // namespace ort_runner

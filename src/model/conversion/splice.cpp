@@ -1,0 +1,216 @@
+#include "model/conversion/splice.hpp"
+
+#include <algorithm>
+#include <set>
+
+#include "model/editing/model_writer.hpp"
+#include "model/editing/output_types.hpp"
+
+namespace ort_runner {
+namespace {
+
+// Writes what the outputs need, and nothing else. A tensor can be asked for in several senses.
+class Splicer {
+ public:
+  enum class Sense : std::uint8_t {
+    kMixed,      // a reference's tensor, as float nodes of this model read it
+    kUnrounded,  // the same, as its float node makes it
+    kCandidate,  // a candidate's tensor
+    kPure,       // a reference's tensor, with nothing converted before it
+    kTwin,       // a reference's tensor, from the inputs that its unit has in the candidate
+  };
+
+  Splicer(const ModelPair& pair, Converted converted, WeightFile& weights)
+      : writer(weights, {&pair.reference, &pair.candidate}),
+        pair_(pair),
+        converted_(std::move(converted)) {
+    for (const StoredModel::Port& input : pair.reference.inputs) writer.add_input(input);
+    for (const StoredModel::Port& output : pair.reference.outputs) {
+      writer.add_output(output);
+      need(Sense::kMixed, output.name);
+    }
+  }
+
+  // Returns its name in this model.
+  std::string need(Sense sense, const std::string& tensor) {
+    sense = plainest(sense, tensor);
+    if (asked_.emplace(sense, tensor).second) open_.emplace_back(sense, tensor);
+    return name_of(sense, tensor);
+  }
+
+  std::string finish() {
+    while (!open_.empty()) {
+      const auto [sense, tensor] = std::move(open_.back());
+      open_.pop_back();
+      write(sense, tensor);
+    }
+    return writer.bytes();
+  }
+
+  ModelWriter writer;
+
+ private:
+  const Cut* cut_of(const std::string& tensor) const {
+    const auto found = pair_.cuts.find(tensor);
+    return found == pair_.cuts.end() ? nullptr : &found->second;
+  }
+
+  bool is_converted(const Cut* cut) const {
+    return cut != nullptr && cut->unit && converted_[*cut->unit];
+  }
+
+  bool comes_from_candidate(const std::string& tensor) const {
+    const Cut* cut = cut_of(tensor);
+    if (cut == nullptr || is_converted(cut)) return cut != nullptr;
+    return pair_.conversion.format == ConversionFormat::kQdq && !cut->rounded.empty() &&
+           std::ranges::any_of(cut->readers, [&](std::size_t unit) { return converted_[unit]; });
+  }
+
+  // Senses that mean the same get one name.
+  Sense plainest(Sense sense, const std::string& tensor) const {
+    if (sense == Sense::kCandidate) return sense;
+    if (!pair_.reference.varies(tensor)) return Sense::kUnrounded;
+    if (sense == Sense::kMixed) return comes_from_candidate(tensor) ? sense : Sense::kUnrounded;
+    return pair_.reference.maker_of(tensor) == nullptr ? Sense::kUnrounded : sense;
+  }
+
+  std::string name_of(Sense sense, const std::string& tensor) const {
+    constexpr std::array kPrefixes{"$mixed/", "$float/", "$candidate/", "$pure/", "$twin/"};
+    const bool is_input = pair_.reference.varies(tensor) && !pair_.reference.maker_of(tensor);
+    // An output has its own name in the sense in which it is given out.
+    const bool keeps_name = is_input ? sense == Sense::kUnrounded
+                                     : pair_.reference.is_output(tensor) &&
+                                           sense == plainest(Sense::kMixed, tensor);
+    return keeps_name ? tensor : kPrefixes.at(static_cast<std::size_t>(sense)) + tensor;
+  }
+
+  void write(Sense sense, const std::string& tensor) {
+    if (sense == Sense::kMixed) return write_from_candidate(tensor);
+    if (sense == Sense::kCandidate && is_fed_by_reference(tensor)) return write_from_reference(tensor);
+    const StoredModel& model = sense == Sense::kCandidate ? pair_.candidate : pair_.reference;
+    if (model.constants.contains(tensor))
+      return writer.copy_constant(model, tensor, name_of(sense, tensor));
+    const StoredNode* maker = model.maker_of(tensor);
+    if (maker == nullptr || !written_.emplace(sense, maker).second) return;
+    writer.copy_node(
+        model, *maker, [&](const std::string& input) { return need(input_sense(sense, input), input); },
+        [&](const std::string& output) {
+          const bool is_spare = sense == Sense::kCandidate && is_fed_by_reference(output);
+          return is_spare ? "$spare/" + output : name_of(sense, output);
+        });
+  }
+
+  Sense input_sense(Sense of_node, const std::string& input) const {
+    if (of_node == Sense::kUnrounded) return Sense::kMixed;
+    const Cut* cut = cut_of(input);
+    if (of_node != Sense::kTwin || cut == nullptr) return of_node;
+    return is_converted(cut) ? Sense::kMixed : Sense::kUnrounded;
+  }
+
+  bool is_fed_by_reference(const std::string& form) const {
+    const std::string* tensor = pair_.match.tensor_for(form);
+    const Cut* cut = tensor == nullptr ? nullptr : cut_of(*tensor);
+    if (cut == nullptr || is_converted(cut)) return false;
+    // Where the root is quantised, only the node that is now undone would have rounded the value.
+    return form == cut->root ||
+           (form == cut->rounded && !is_real(pair_.candidate.type_of(cut->root)));
+  }
+
+  Words with_quantisation(std::string input, const std::string& root) {
+    Words inputs{std::move(input)};
+    for (const std::string& name : pair_.match.forms.quantisation_of(root))
+      inputs.push_back(name.empty() ? "" : need(Sense::kCandidate, name));
+    return inputs;
+  }
+
+  void convert(const std::string& from, ElementType has, std::string to, ElementType wanted) {
+    writer.add_node(has == wanted ? "Identity" : "Cast", {from}, std::move(to),
+                    has == wanted ? "" : ModelWriter::cast_to(wanted));
+  }
+
+  void write_from_reference(const std::string& form) {
+    const std::string& tensor = *pair_.match.tensor_for(form);
+    const ElementType has = pair_.reference.type_of(tensor);
+    const ElementType wanted = pair_.candidate.type_of(form);
+    const std::string from = need(Sense::kUnrounded, tensor);
+    const std::string to = name_of(Sense::kCandidate, form);
+    if (has == wanted || is_real(wanted)) return convert(from, has, to, wanted);
+    writer.add_node("QuantizeLinear", with_quantisation(from, form), to);
+  }
+
+  void write_from_candidate(const std::string& tensor) {
+    const Cut& cut = *cut_of(tensor);
+    const std::string& form = cut.rounded.empty() ? cut.root : cut.rounded;
+    const ElementType has = pair_.candidate.type_of(form);
+    const ElementType wanted = pair_.reference.type_of(tensor);
+    const std::string from = need(Sense::kCandidate, form);
+    const std::string to = name_of(Sense::kMixed, tensor);
+    if (has == wanted || is_real(has)) return convert(from, has, to, wanted);
+    writer.add_node("DequantizeLinear", with_quantisation(from, form), to);
+  }
+
+  const ModelPair& pair_;
+  Converted converted_;
+  std::set<std::pair<Sense, std::string>> asked_;
+  std::vector<std::pair<Sense, std::string>> open_;
+  std::set<std::pair<Sense, const StoredNode*>> written_;
+};
+
+}  // namespace
+
+std::string spliced_model(const ModelPair& pair, const Converted& converted, WeightFile& weights) {
+  return Splicer(pair, converted, weights).finish();
+}
+
+std::vector<std::size_t> units_to_tap(const ModelPair& pair) {
+  std::unordered_set<std::string> irregular;
+  for (const StoredNode& node : pair.reference.nodes) {
+    const Words inputs = node.reads();
+    const auto is_irregular = [&](const std::string& name) { return irregular.contains(name); };
+    const auto is_computed = [&](const std::string& name) {
+      return pair.reference.maker_of(name) != nullptr && pair.reference.varies(name);
+    };
+    if (std::ranges::any_of(inputs, is_irregular) || node.op.starts_with("Random") ||
+        node.op == "NonMaxSuppression" ||
+        (is_among(node.op, {"NonZero", "Compress", "Unique"}) && is_computed(inputs.back()))) {
+      irregular.insert(node.outputs.begin(), node.outputs.end());
+    }
+  }
+  std::vector<std::size_t> units;
+  for (std::size_t i = 0; i < pair.conversion.units.size(); ++i) {
+    const std::string& tensor = pair.conversion.units[i].tensor;
+    if (is_real(pair.reference.type_of(tensor)) && !irregular.contains(tensor)) units.push_back(i);
+  }
+  return units;
+}
+
+std::string tapped_model(const ModelPair& pair, Tap tap, WeightFile& weights) {
+  using Sense = Splicer::Sense;
+  Splicer splicer(pair, Converted(pair.conversion.units.size(), true), weights);
+  ModelWriter& writer = splicer.writer;
+  const std::string flat = writer.add_integers("$flat", {-1});
+  int made = 0;
+  const auto add = [&](std::string_view op, Words inputs, std::string_view attributes = "") {
+    return writer.add_node(op, std::move(inputs), fmt::format("$tap/{}", made++), attributes);
+  };
+  // Accelerators leave doubles to the CPU, where no sum overflows.
+  const auto as_doubles = [&](Sense sense, const std::string& tensor) {
+    const std::string cast = add("Cast", {splicer.need(sense, tensor)},
+                                 ModelWriter::cast_to(ElementType::kFloat64));
+    return add("Reshape", {cast, flat});
+  };
+  Words sums;
+  for (const std::size_t unit : units_to_tap(pair)) {
+    const std::string& tensor = pair.conversion.units[unit].tensor;
+    const std::string exact = as_doubles(tap == Tap::kOwn ? Sense::kTwin : Sense::kPure, tensor);
+    const std::string error = add("Sub", {as_doubles(Sense::kMixed, tensor), exact});
+    sums.push_back(add("ReduceSumSquare", {exact}));
+    sums.push_back(add("ReduceSumSquare", {error}));
+    sums.push_back(add("ReduceMax", {add("Abs", {exact})}));
+  }
+  writer.add_node("Concat", sums, kTapOutput, ModelWriter::integer_attribute("axis", 0));
+  writer.add_output(kTapOutput, ElementType::kFloat64);
+  return splicer.finish();
+}
+
+}  // namespace ort_runner

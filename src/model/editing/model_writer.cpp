@@ -1,0 +1,205 @@
+#include "model/editing/model_writer.hpp"
+
+#include <set>
+
+#include "formats/onnx_fields.hpp"
+#include "formats/protobuf.hpp"
+#include "model/editing/output_types.hpp"
+
+namespace ort_runner {
+namespace {
+
+using protobuf::bytes_field;
+using protobuf::bytes_of;
+using protobuf::integer_field;
+
+constexpr std::int64_t kIntAttributeType = 2;
+constexpr std::int64_t kFirstIrWithPlainWeights = 4;
+
+// The message, with each field of that number replaced by what `change` makes of it.
+std::string with_changed(std::string_view message, std::uint64_t number,
+                         const std::function<std::string(std::string_view)>& change) {
+  std::string changed;
+  protobuf::Reader reader(message);
+  for (std::string_view before = message; const auto field = reader.next();
+       before = reader.rest()) {
+    if (field->number() == number) {
+      changed += bytes_field(number, change(field->bytes()));
+    } else {
+      changed += before.substr(0, before.size() - reader.rest().size());
+    }
+  }
+  return changed;
+}
+
+}  // namespace
+
+ModelWriter::ModelWriter(WeightFile& weights, std::vector<const StoredModel*> sources)
+    : weights_(weights), sources_(std::move(sources)) {
+  for (const StoredModel* source : sources_) {
+    for (const auto& [domain, version] : source->opsets)
+      opsets_[domain] = std::max(opsets_[domain], version);
+  }
+}
+
+// Its subgraphs read from the main graph by the new names, and keep their weights with the rest.
+std::string ModelWriter::with_own_subgraphs(const StoredModel& model, std::string_view attribute,
+                                            const KeyValues& renamed) {
+  const auto place = [&](std::string_view tensor) {
+    return weights_.place(model, tensor) +
+           bytes_field(onnx::tensor::kName, bytes_of(tensor, onnx::tensor::kName));
+  };
+  const auto rewrite_node = [&](std::string_view node) {
+    const std::string inner = with_changed(node, onnx::node::kAttribute, [&](std::string_view one) {
+      return with_own_subgraphs(model, one, renamed);
+    });
+    return with_changed(inner, onnx::node::kInput, [&](std::string_view name) {
+      const auto found = renamed.find(std::string(name));
+      return found == renamed.end() ? std::string(name) : found->second;
+    });
+  };
+  if (!bytes_of(attribute, onnx::attribute::kTensor).empty()) {
+    return with_changed(attribute, onnx::attribute::kTensor, place);
+  }
+  return with_changed(attribute, onnx::attribute::kGraph, [&](std::string_view graph) {
+    // One pass over the original, since a tensor is known by its address in the file.
+    std::string rewritten;
+    protobuf::Reader reader(graph);
+    for (std::string_view before = graph; const auto field = reader.next();
+         before = reader.rest()) {
+      const std::string_view whole = before.substr(0, before.size() - reader.rest().size());
+      rewritten += field->number() == onnx::graph::kNode
+                       ? with_changed(whole, onnx::graph::kNode, rewrite_node)
+                       : with_changed(whole, onnx::graph::kInitializer, place);
+    }
+    return rewritten;
+  });
+}
+
+// A quantiser may raise the opset, and later ones take some lists as inputs.
+std::string_view ModelWriter::attribute_that_became_input(const StoredModel& model,
+                                                          const StoredNode& node) const {
+  const auto passes = [&](std::int64_t version) {
+    const auto own = model.opsets.find("");
+    return own != model.opsets.end() && own->second < version && opsets_.at("") >= version;
+  };
+  if (node.op == "Split") return passes(13) ? "split" : "";
+  if (is_among(node.op, {"Squeeze", "Unsqueeze", "ReduceSum"})) return passes(13) ? "axes" : "";
+  return node.op.starts_with("Reduce") && passes(18) ? "axes" : "";
+}
+
+void ModelWriter::copy_node(const StoredModel& model, const StoredNode& node, const Rename& input,
+                            const Rename& output) {
+  StoredNode wiring;
+  KeyValues renamed;
+  for (const std::string& name : node.inputs) wiring.inputs.push_back(name.empty() ? "" : input(name));
+  for (const std::string& name : node.outputs)
+    wiring.outputs.push_back(name.empty() ? "" : output(name));
+  for (const std::string& name : node.captured) wiring.captured.push_back(renamed[name] = input(name));
+  const std::string_view moved = attribute_that_became_input(model, node);
+  std::string rest;
+  for (protobuf::Reader reader(node.message); const auto field = reader.next();) {
+    const std::uint64_t number = field->number();
+    if (number == onnx::node::kOpType || number == onnx::node::kDomain ||
+        number == onnx::node::kOverload) {
+      rest += bytes_field(number, field->bytes());
+    } else if (number == onnx::node::kAttribute &&
+               bytes_of(field->bytes(), onnx::attribute::kName) != moved) {
+      rest += bytes_field(number, with_own_subgraphs(model, field->bytes(), renamed));
+    }
+  }
+  Shape list;
+  for (protobuf::Reader reader(node.attribute(moved)); const auto field = reader.next();) {
+    if (field->number() == onnx::attribute::kInts) field->append_integers(list);
+  }
+  if (!list.empty()) wiring.inputs.push_back(add_integers("$list/" + wiring.outputs.front(), list));
+  if (node.op == "Split" && wiring.inputs.size() == 1 && opsets_[""] >= 18 &&
+      !node.integer("num_outputs")) {
+    rest += integer_attribute("num_outputs", std::ssize(node.outputs));
+  }
+  add(std::move(wiring), std::move(rest));
+}
+
+void ModelWriter::copy_constant(const StoredModel& model, const std::string& name,
+                                const std::string& as) {
+  graph_ += bytes_field(onnx::graph::kInitializer, weights_.place(model, model.constants.at(name)) +
+                                                       bytes_field(onnx::tensor::kName, as));
+}
+
+std::string ModelWriter::add_node(std::string_view op, Words inputs, std::string output,
+                                  std::string_view attributes) {
+  add({.inputs = std::move(inputs), .outputs = {output}},
+      bytes_field(onnx::node::kOpType, op).append(attributes));
+  return output;
+}
+
+std::string ModelWriter::add_integers(std::string name, const Shape& values) {
+  const std::string_view data(reinterpret_cast<const char*>(values.data()),
+                              values.size() * sizeof(std::int64_t));
+  graph_ += bytes_field(
+      onnx::graph::kInitializer,
+      integer_field(onnx::tensor::kDims, std::ssize(values)) +
+          integer_field(onnx::tensor::kDataType, static_cast<std::int64_t>(ElementType::kInt64)) +
+          bytes_field(onnx::tensor::kName, name) + bytes_field(onnx::tensor::kRawData, data));
+  return name;
+}
+
+std::string ModelWriter::integer_attribute(std::string_view name, std::int64_t value) {
+  return bytes_field(onnx::node::kAttribute,
+                     bytes_field(onnx::attribute::kName, name) +
+                         integer_field(onnx::attribute::kInt, value) +
+                         integer_field(onnx::attribute::kType, kIntAttributeType));
+}
+
+std::string ModelWriter::cast_to(ElementType type) {
+  return integer_attribute("to", static_cast<std::int64_t>(type));
+}
+
+void ModelWriter::add(StoredNode wiring, std::string rest) {
+  for (const std::string& name : wiring.inputs) rest += bytes_field(onnx::node::kInput, name);
+  for (const std::string& name : wiring.outputs) rest += bytes_field(onnx::node::kOutput, name);
+  nodes_.push_back(rest + bytes_field(onnx::node::kName, fmt::format("n{}", nodes_.size())));
+  wiring_.push_back(std::move(wiring));
+}
+
+void ModelWriter::add_input(const StoredModel::Port& port) {
+  graph_ += bytes_field(onnx::graph::kInput, port.message);
+}
+
+void ModelWriter::add_output(const StoredModel::Port& port) {
+  graph_ += bytes_field(onnx::graph::kOutput, port.message);
+}
+
+void ModelWriter::add_output(std::string_view name, ElementType type) {
+  const std::string element =
+      integer_field(onnx::tensor_type::kElementType, static_cast<std::int64_t>(type));
+  graph_ += bytes_field(
+      onnx::graph::kOutput,
+      bytes_field(onnx::value_info::kName, name) +
+          bytes_field(onnx::value_info::kType, bytes_field(onnx::type::kTensor, element)));
+}
+
+std::string ModelWriter::bytes() const {
+  std::string graph = bytes_field(onnx::graph::kName, "spliced");
+  for (const std::size_t i : dependency_order(wiring_))
+    graph += bytes_field(onnx::graph::kNode, nodes_[i]);
+  std::string model = bytes_field(onnx::model::kGraph, graph + graph_);
+  std::int64_t ir_version = kFirstIrWithPlainWeights;
+  std::set<std::array<std::string_view, 3>> functions;
+  for (const StoredModel* source : sources_) {
+    ir_version = std::max(ir_version, source->ir_version);
+    for (const std::string_view function : source->functions) {
+      const auto part = [&](std::uint64_t number) { return bytes_of(function, number); };
+      using namespace onnx::function;
+      if (functions.insert({part(kDomain), part(kName), part(kOverload)}).second)
+        model += bytes_field(onnx::model::kFunction, function);
+    }
+  }
+  for (const auto& [domain, version] : opsets_) {
+    model += bytes_field(onnx::model::kOpsetImport, bytes_field(onnx::opset::kDomain, domain) +
+                                                        integer_field(onnx::opset::kVersion, version));
+  }
+  return integer_field(onnx::model::kIrVersion, ir_version) + model;
+}
+
+}  // namespace ort_runner

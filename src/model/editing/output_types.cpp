@@ -1,0 +1,71 @@
+#include "model/editing/output_types.hpp"
+
+#include <algorithm>
+
+#include "formats/onnx_fields.hpp"
+#include "formats/protobuf.hpp"
+#include "formats/tensor_proto.hpp"
+
+namespace ort_runner {
+namespace {
+
+// Of operators whose output has one type, whatever they read.
+std::optional<ElementType> fixed_type(std::string_view op, std::size_t output) {
+  using enum ElementType;
+  if (is_among(op, {"Shape", "Size", "ArgMax", "ArgMin", "NonZero", "NonMaxSuppression"}) ||
+      (output > 0 && is_among(op, {"TopK", "MaxPool", "Unique"}))) {
+    return kInt64;
+  }
+  if (is_among(op, {"Equal", "Greater", "GreaterOrEqual", "Less", "LessOrEqual", "IsNaN",
+                    "IsInf"}) ||
+      (output > 0 && op == "Dropout")) {
+    return kBool;
+  }
+  if (is_among(op, {"MatMulInteger", "ConvInteger"}) ||
+      (output == 1 && op.ends_with("EmbedLayerNormalization"))) {
+    return kInt32;
+  }
+  if (op == "DynamicQuantizeLinear") return output == 1 ? kFloat32 : kUint8;
+  if (contains(op, "Sequence") || contains(op, "Optional") ||
+      is_among(op, {"If", "Loop", "Scan", "ZipMap", "LabelEncoder", "CategoryMapper"}) ||
+      op.ends_with("Classifier")) {
+    return kUndefined;
+  }
+  return std::nullopt;
+}
+
+}  // namespace
+
+bool is_among(std::string_view word, std::initializer_list<std::string_view> words) {
+  return std::ranges::find(words, word) != words.end();
+}
+
+ElementType output_type(const StoredModel& model, const StoredNode& node, std::size_t output) {
+  const std::string_view op = node.op.starts_with("ms.") ? std::string_view(node.op).substr(3)
+                                                         : std::string_view(node.op);
+  const auto input = [&](std::size_t i) {
+    return i < node.inputs.size() ? model.type_of(node.inputs[i]) : ElementType::kUndefined;
+  };
+  if (const auto fixed = fixed_type(op, output)) return *fixed;
+  for (const char* name : {"to", "dtype", "output_dtype"}) {
+    if (const auto type = node.integer(name).value_or(0)) return static_cast<ElementType>(type);
+  }
+  if (op == "ConstantOfShape") {
+    const auto value = protobuf::bytes_of(node.attribute("value"), onnx::attribute::kTensor);
+    return value.empty() ? ElementType::kFloat32 : parse_tensor_header(value).type;
+  }
+  if (op == "QuantizeLinear") {
+    return input(2) == ElementType::kUndefined ? ElementType::kUint8 : input(2);
+  }
+  if (op == "QGemm") return node.inputs.size() > 8 ? input(8) : ElementType::kFloat32;
+  if (is_among(op, {"Where", "CastLike", "DequantizeLinear", "QLinearConcat", "QLinearWhere"})) {
+    return input(1);
+  }
+  if (is_among(op, {"OneHot", "GatherBlockQuantized", "EmbedLayerNormalization", "QAttention",
+                    "MatMulIntegerToFloat"})) {
+    return input(2);
+  }
+  return op == "QEmbedLayerNormalization" ? ElementType::kFloat32 : input(0);
+}
+
+}  // namespace ort_runner

@@ -1,0 +1,75 @@
+#pragma once
+
+#include "core/text.hpp"
+#include "result/reading.hpp"
+
+// What --layers finds. An error is a power, as a share of the float values': 0.01 is 20 dB.
+namespace ort_runner {
+
+// clang-format off
+enum class CureVerdict : std::uint8_t { kNotNeeded, kCured, kSpread };
+inline constexpr std::array kCureVerdictNames{"not_needed", "cured", "spread"};
+constexpr const auto& names_of(CureVerdict) { return kCureVerdictNames; }
+
+struct LayerResult {
+  FIELD(std::string, node, "The reference's name for the node, or that of its first output if it has none.");
+  FIELD(std::string, op_type, "Its operator in the reference.");
+  FIELD(std::uint64_t, position, "Its place among the converted nodes, from 1 at the inputs.");
+  FIELD(Words, with_nodes, "Other nodes that are converted and restored along with it.");
+  FIELD(std::optional<double>, harm, "The power of the change that its conversion makes to the final outputs, over theirs; null if it makes them NaN or infinite.");
+  FIELD(std::optional<double>, harm_sqnr_db, "The same as an SQNR; null also for no change.");
+  FIELD(double, harm_share, "Its share of all nodes' harm.");
+  FIELD(std::uint64_t, measured_with, "1, or the size of a group of little harm that was measured together, of which it has an even share.");
+  FIELD(std::optional<double>, own_error, "The power of its result's error over that of the float node on the same inputs; null if not finite or not read.");
+  FIELD(std::optional<double>, own_sqnr_db, "The same as an SQNR; null also for no error.");
+  FIELD(std::optional<double>, accumulated_error, "The power of its result's error over that of the reference's tensor; null if not finite or not read.");
+  FIELD(std::optional<double>, accumulated_sqnr_db, "The same as an SQNR; null also for no error.");
+  FIELD(bool, overflows, "Whether the reference's values here are too large for float16, in which the candidate holds them.");
+};
+
+struct Overflow {
+  FIELD(std::string, node, "The first node whose result, or else one of whose weights, does not fit in float16.");
+  FIELD(std::string, tensor, "That result or weight.");
+  FIELD(double, largest, "Its largest magnitude in the reference. float16 ends at 65504.");
+};
+
+struct TapCheck {
+  FIELD(bool, outputs_unchanged, "Whether the final outputs were the candidate's own while inner tensors were read.");
+  FIELD(std::optional<double>, sqnr_db, "If not, the SQNR between the two.");
+};
+
+struct Cure {
+  FIELD(CureVerdict, verdict, "not_needed; cured, by a short list; or spread, if no short list is enough.");
+  FIELD(bool, is_for_gates, "Whether the list was to meet the gates, and not to recover most of the loss.");
+  FIELD(bool, is_enough, "Whether it does that. For gates, a long list may.");
+  FIELD(std::optional<std::string>, code, "Python that gives the list to ONNX Runtime's converter for this format.");
+  FIELD(bool, is_estimate, "True: the figures below are of a model spliced from the two files, and converting again can give others.");
+  FIELD(std::optional<double>, recovered, "The share of the outputs' error, as a power, that goes away on all samples.");
+  FIELD(std::optional<double>, sqnr_db, "The expected SQNR of the worst output, on all samples.");
+  FIELD(std::optional<double>, top_1_agreement, "The expected agreement of the worst output.");
+  FIELD(std::optional<double>, score, "The expected score, if there are labels.");
+  FIELD(std::optional<double>, drop, "The expected drop from the reference's score.");
+  FIELD(std::optional<double>, time_ratio, "Its expected time over the candidate's, from a few calls of each in turn.");
+  FIELD(std::optional<double>, p50_ms, "The candidate's p50 times that ratio.");
+};
+
+struct Blame {
+  FIELD(std::string, format, "How the candidate was converted: qdq, operator, dynamic, nbits, float16 or other.");
+  FIELD(std::uint64_t, nodes, "The reference's nodes that depend on an input.");
+  FIELD(std::uint64_t, matched_nodes, "Those that were found in the candidate. The rest are blamed in groups.");
+  FIELD(double, matched_share, "The second over the first.");
+  FIELD(std::uint64_t, samples, "The samples that each spliced model ran, spread over the data.");
+  FIELD(std::uint64_t, trials, "The spliced models that were run.");
+  FIELD(Reading<TapCheck>, taps, "Reading a tensor can change what the runtime fuses. Null if none could be read.");
+  FIELD(std::optional<Overflow>, first_overflow, "Null if nothing overflows on those samples.");
+  FIELD(Cure, cure, "What leaving the nodes of 'exclude' in float does.");
+};
+
+struct LayerFindings {
+  FIELD(std::vector<LayerResult>, layers, "From --layers: the converted nodes, the most harmful to the final outputs first.");
+  FIELD(Words, exclude, "From --layers: the reference's nodes to leave in float.");
+  FIELD(Reading<Blame>, blame, "From --layers: how those were found, and what the list does.");
+};
+// clang-format on
+
+}  // namespace ort_runner
