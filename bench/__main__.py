@@ -10,6 +10,7 @@ BENCHMARKS: tuple[str, ...] = ("timer", "memory", "startup", "own_memory", "scal
 BENCHMARKS += ("backend", "real_models", "typical_sizes", "graph_size")
 BENCHMARKS += ("quiet_runs", "show")
 BENCHMARKS += ("verdicts", "process_spread", "planted", "tuning", "engines", "device_overhead")
+BENCHMARKS += ("blame", "cure")
 
 
 def main() -> int:

@@ -1,7 +1,7 @@
 #pragma once
 
+#include "core/members.hpp"
 #include "core/text.hpp"
-#include "result/reading.hpp"
 
 // What --layers finds. An error is a power, as a share of the float values': 0.01 is 20 dB.
 namespace ort_runner {
@@ -24,7 +24,7 @@ struct LayerResult {
   FIELD(std::optional<double>, own_sqnr_db, "The same as an SQNR; null also for no error.");
   FIELD(std::optional<double>, accumulated_error, "The power of its result's error over that of the reference's tensor; null if not finite or not read.");
   FIELD(std::optional<double>, accumulated_sqnr_db, "The same as an SQNR; null also for no error.");
-  FIELD(bool, overflows, "Whether the reference's values here are too large for float16, in which the candidate holds them.");
+  FIELD(bool, overflows, "Whether its result or one of its weights is too large for float16, in which the candidate holds it.");
 };
 
 struct Overflow {
@@ -60,15 +60,18 @@ struct Blame {
   FIELD(double, matched_share, "The second over the first.");
   FIELD(std::uint64_t, samples, "The samples that each spliced model ran, spread over the data.");
   FIELD(std::uint64_t, trials, "The spliced models that were run.");
-  FIELD(Reading<TapCheck>, taps, "Reading a tensor can change what the runtime fuses. Null if none could be read.");
+  FIELD(std::optional<double>, unconverted_sqnr_db, "The outputs' SQNR with no node converted, if the provider or the inputs' type alone costs a tenth of the error or more.");
+  FIELD(std::optional<TapCheck>, taps, "Reading a tensor can change what the runtime fuses. Null if none could be read.");
+  FIELD(std::optional<std::string>, why_no_taps, "Then, why.");
   FIELD(std::optional<Overflow>, first_overflow, "Null if nothing overflows on those samples.");
-  FIELD(Cure, cure, "What leaving the nodes of 'exclude' in float does.");
+  FIELD(std::optional<Cure>, cure, "What leaving the nodes of 'exclude' in float does; null if the search for them failed.");
 };
 
 struct LayerFindings {
   FIELD(std::vector<LayerResult>, layers, "From --layers: the converted nodes, the most harmful to the final outputs first.");
   FIELD(Words, exclude, "From --layers: the reference's nodes to leave in float.");
-  FIELD(Reading<Blame>, blame, "From --layers: how those were found, and what the list does.");
+  FIELD(std::optional<Blame>, blame, "From --layers: how those were found, and what the list does.");
+  FIELD(std::optional<std::string>, why_no_layers, "Why --layers could blame nothing in this case, or did not finish.");
 };
 // clang-format on
 

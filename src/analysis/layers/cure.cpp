@@ -31,7 +31,7 @@ UnitList joined_units(UnitList list, const UnitList& more) {
 // Ever longer lists, each made when it is first asked for. The first is empty.
 class CureSteps {
  public:
-  CureSteps(const Conversion& conversion, const std::vector<Harm>& harms, Trials& trials)
+  CureSteps(const Conversion& conversion, const std::vector<Harm>& harms, SpliceTrials& trials)
       : conversion_(conversion), harms_(harms), ranking_(worst_first(harms)), trials_(trials) {}
 
   // The step nearest to this one that there is.
@@ -116,7 +116,7 @@ class CureSteps {
   const Conversion& conversion_;
   const std::vector<Harm>& harms_;
   UnitList ranking_;
-  Trials& trials_;
+  SpliceTrials& trials_;
   std::vector<UnitList> lists_{{}};
   std::size_t short_steps_ = 1;
 };
@@ -138,7 +138,7 @@ std::size_t first_promising_step(CureSteps& steps) {
 
 }  // namespace
 
-FoundCure find_cure(const Conversion& conversion, const std::vector<Harm>& harms, Trials& trials,
+FoundCure find_cure(const Conversion& conversion, const std::vector<Harm>& harms, SpliceTrials& trials,
                     const CureGoal& goal) {
   CureSteps steps(conversion, harms, trials);
   const std::size_t first = goal.is_gate ? 1 : first_promising_step(steps);

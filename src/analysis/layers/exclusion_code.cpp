@@ -44,10 +44,12 @@ std::string exclusion_code(const Conversion& conversion, const std::vector<std::
   Words quantised;
   Words halved;
   Words lines;
+  bool keeps_io_types = !conversion.has_float16_ports;
   for (const std::size_t index : units) {
     const ConvertedUnit& unit = conversion.units[index];
     const bool is_halved = unit.is_only_float16 || conversion.format == ConversionFormat::kFloat16;
     std::ranges::copy(unit.nodes_as_told, std::back_inserter(is_halved ? halved : quantised));
+    keeps_io_types |= unit.makes_output;
     if (unit.has_unnamed_node && lines.empty())
       lines.emplace_back("for node in model.graph.node: node.name = node.name or node.output[0]");
   }
@@ -57,7 +59,7 @@ std::string exclusion_code(const Conversion& conversion, const std::vector<std::
     lines.push_back(fmt::format(
         "OnnxModel(model).convert_float_to_float16(use_symbolic_shape_infer=False, "
         "keep_io_types={}, node_block_list={})",
-        conversion.keeps_io_types ? "True" : "False", python_name_list(halved)));
+        keeps_io_types ? "True" : "False", python_name_list(halved)));
   }
   return fmt::format("{}", fmt::join(lines, "\n"));
 }

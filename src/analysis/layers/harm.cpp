@@ -18,7 +18,7 @@ constexpr double kOverflowError = 0.01;
 
 class HarmSearch {
  public:
-  HarmSearch(const Conversion& conversion, Trials& trials)
+  HarmSearch(const Conversion& conversion, SpliceTrials& trials)
       : harms(conversion.units.size()), units_(conversion.units), trials_(trials), open_(units_.size()) {
     std::iota(open_.begin(), open_.end(), 0);
   }
@@ -89,14 +89,14 @@ class HarmSearch {
   }
 
   const std::vector<ConvertedUnit>& units_;
-  Trials& trials_;
+  SpliceTrials& trials_;
   std::vector<std::size_t> open_;  // all but the wreckers
 };
 
 }  // namespace
 
 std::vector<Harm> measure_harm(const Conversion& conversion, const std::vector<bool>& overflows,
-                               Trials& trials) {
+                               SpliceTrials& trials) {
   HarmSearch search(conversion, trials);
   for (std::size_t found = 0; found < kMostWreckers && search.set_wrecker_aside();) ++found;
   search.halve_the_rest();

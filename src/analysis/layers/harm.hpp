@@ -17,7 +17,7 @@ struct Harm {
 // A large graph is halved again and again, the most harmful part first, for a limited number of
 // trials. `overflows` marks the units whose values do not fit their type.
 std::vector<Harm> measure_harm(const Conversion& conversion, const std::vector<bool>& overflows,
-                               Trials& trials);
+                               SpliceTrials& trials);
 
 // How many trials that takes, but for units that wreck the outputs.
 std::size_t harm_trials(std::size_t units);

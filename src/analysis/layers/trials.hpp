@@ -9,11 +9,11 @@
 namespace ort_runner {
 
 // Models with some units converted, each run at most once. Errors are as OutputSketch gives them.
-class Trials {
+class SpliceTrials {
  public:
   using Run = std::function<OutputSketch(const Converted&)>;
 
-  Trials(OutputSketch reference_outputs, Run run)
+  SpliceTrials(OutputSketch reference_outputs, Run run)
       : reference(std::move(reference_outputs)), run_(std::move(run)) {}
 
   const OutputSketch& outputs_of(const Converted& model) {

@@ -1,7 +1,9 @@
 #include "model/conversion/model_pair.hpp"
 
 #include <algorithm>
+#include <cmath>
 
+#include "core/bytes.hpp"
 #include "core/hash.hpp"
 #include "model/editing/output_types.hpp"
 
@@ -36,7 +38,7 @@ ConversionFormat format_of(const TensorMatch& match) {
   return has_halves && !has(dequantises) ? kFloat16 : kOther;
 }
 
-std::uint64_t digest_of(const StoredModel& model, const std::string& constant) {
+std::uint64_t constant_digest(const StoredModel& model, const std::string& constant) {
   std::uint64_t digest = 0;
   model.read_data(model.constants.at(constant),
                   [&](std::string_view piece) { digest = seed_for_name(digest, piece); });
@@ -71,8 +73,29 @@ ModelPair::ModelPair(const std::string& reference_path, const std::string& candi
   }
   conversion.matched_nodes = std::min(conversion.matched_nodes, conversion.nodes);
   const auto is_half = [&](const auto& port) { return is_halved(candidate.type_of(port.name)); };
-  conversion.keeps_io_types = std::ranges::none_of(candidate.inputs, is_half) &&
-                              std::ranges::none_of(candidate.outputs, is_half);
+  conversion.has_float16_ports = std::ranges::any_of(candidate.inputs, is_half) ||
+                                 std::ranges::any_of(candidate.outputs, is_half);
+}
+
+std::vector<std::pair<std::string, std::string>> ModelPair::output_pairs() const {
+  std::vector<std::pair<std::string, std::string>> pairs;
+  for (const StoredModel::Port& output : candidate.outputs) {
+    const std::string* tensor = match.tensor_for(output.name);
+    if (tensor != nullptr && reference.is_output(*tensor)) pairs.emplace_back(*tensor, output.name);
+  }
+  return pairs;
+}
+
+double ModelPair::largest_of_weight(const std::string& name) const {
+  float largest = 0;
+  if (reference.type_of(name) != ElementType::kFloat32) return largest;
+  reference.read_data(reference.constants.at(name), [&](std::string_view piece) {
+    for (std::size_t at = 0; at < piece.size(); at += sizeof(float)) {
+      const float size = std::abs(read_at<float>(piece, at));
+      if (std::isfinite(size)) largest = std::max(largest, size);
+    }
+  });
+  return largest;
 }
 
 Cut ModelPair::cut_at(const std::string& tensor) const {
@@ -117,13 +140,18 @@ void ModelPair::add_node(const StoredNode& node, const Words& tensors) {
     units.push_back({.node = named.name.empty() ? named.outputs.front() : named.name,
                      .op_type = named.op.substr(named.op.rfind('.') + 1),
                      .tensor = tensor,
-                     .is_only_float16 = is_only_float16});
+                     .halved_weights = is_only_float16 ? ours.constants : Words(),
+                     .is_only_float16 = is_only_float16,
+                     .is_held_in_float16 = candidate.type_of(cuts[tensor].root) == ElementType::kFloat16});
   }
   // A quantiser leaves a follower alone if it leaves its leader. The float16 converter does not.
   if (!leader || is_only_float16) {
     for (const StoredNode* one : main) list_node(*one, units[index]);
   }
-  for (const std::string& made : tensors) cuts[made].unit = index;
+  for (const std::string& made : tensors) {
+    cuts[made].unit = index;
+    units[index].makes_output |= reference.is_output(made);
+  }
   for (const std::string& input : theirs.inputs) {
     const auto cut = cuts.find(input);
     if (cut == cuts.end() || !is_real(reference.type_of(input))) continue;
@@ -139,7 +167,7 @@ bool ModelPair::is_changed(const std::string& tensor, const Region& ours,
                            const Region& theirs) const {
   const auto same_constant = [&](const std::string& a, const std::string& b) {
     return reference.type_of(a) == candidate.type_of(b) &&
-           digest_of(reference, a) == digest_of(candidate, b);
+           constant_digest(reference, a) == constant_digest(candidate, b);
   };
   // Subgraphs are not looked into.
   const auto same_node = [](const StoredNode* a, const StoredNode* b) {

@@ -24,11 +24,11 @@ class Splicer {
       : writer(weights, {&pair.reference, &pair.candidate}),
         pair_(pair),
         converted_(std::move(converted)) {
-    for (const StoredModel::Port& input : pair.reference.inputs) writer.add_input(input);
-    for (const StoredModel::Port& output : pair.reference.outputs) {
-      writer.add_output(output);
-      need(Sense::kMixed, output.name);
+    for (const StoredModel::Port& input : pair.candidate.inputs) {
+      writer.add_input(input);
+      own_names_[{Sense::kCandidate, input.name}] = input.name;
     }
+    for (const StoredModel::Port& output : pair.candidate.outputs) add_output(output);
   }
 
   // Returns its name in this model.
@@ -50,6 +50,20 @@ class Splicer {
   ModelWriter writer;
 
  private:
+  // A float node's output keeps its type, in which it cannot overflow.
+  void add_output(const StoredModel::Port& output) {
+    const std::string* tensor = pair_.match.tensor_for(output.name);
+    const bool is_float = tensor != nullptr && !is_converted(cut_of(*tensor));
+    const std::string& source = is_float ? *tensor : output.name;
+    const Sense sense = is_float ? plainest(Sense::kMixed, source) : Sense::kCandidate;
+    own_names_.emplace(std::pair(sense, source), output.name);
+    if (const std::string made = need(sense, source); made != output.name)
+      writer.add_node("Identity", {made}, output.name);
+    const ElementType type = is_float ? pair_.reference.type_of(source) : ElementType::kUndefined;
+    if (!is_real(type) || type == pair_.candidate.type_of(output.name)) return writer.add_output(output);
+    writer.add_output(output.name, type);
+  }
+
   const Cut* cut_of(const std::string& tensor) const {
     const auto found = pair_.cuts.find(tensor);
     return found == pair_.cuts.end() ? nullptr : &found->second;
@@ -76,21 +90,19 @@ class Splicer {
 
   std::string name_of(Sense sense, const std::string& tensor) const {
     constexpr std::array kPrefixes{"$mixed/", "$float/", "$candidate/", "$pure/", "$twin/"};
-    const bool is_input = pair_.reference.varies(tensor) && !pair_.reference.maker_of(tensor);
-    // An output has its own name in the sense in which it is given out.
-    const bool keeps_name = is_input ? sense == Sense::kUnrounded
-                                     : pair_.reference.is_output(tensor) &&
-                                           sense == plainest(Sense::kMixed, tensor);
-    return keeps_name ? tensor : kPrefixes.at(static_cast<std::size_t>(sense)) + tensor;
+    const auto own = own_names_.find({sense, tensor});
+    if (own != own_names_.end()) return own->second;
+    return kPrefixes.at(static_cast<std::size_t>(sense)) + tensor;
   }
 
   void write(Sense sense, const std::string& tensor) {
-    if (sense == Sense::kMixed) return write_from_candidate(tensor);
+    if (sense == Sense::kMixed) return write_from_candidate(sense, tensor);
     if (sense == Sense::kCandidate && is_fed_by_reference(tensor)) return write_from_reference(tensor);
     const StoredModel& model = sense == Sense::kCandidate ? pair_.candidate : pair_.reference;
     if (model.constants.contains(tensor))
       return writer.copy_constant(model, tensor, name_of(sense, tensor));
     const StoredNode* maker = model.maker_of(tensor);
+    if (maker == nullptr && sense != Sense::kCandidate) return write_from_candidate(sense, tensor);
     if (maker == nullptr || !written_.emplace(sense, maker).second) return;
     writer.copy_node(
         model, *maker, [&](const std::string& input) { return need(input_sense(sense, input), input); },
@@ -110,7 +122,7 @@ class Splicer {
   bool is_fed_by_reference(const std::string& form) const {
     const std::string* tensor = pair_.match.tensor_for(form);
     const Cut* cut = tensor == nullptr ? nullptr : cut_of(*tensor);
-    if (cut == nullptr || is_converted(cut)) return false;
+    if (cut == nullptr || is_converted(cut) || pair_.candidate.maker_of(cut->root) == nullptr) return false;
     // Where the root is quantised, only the node that is now undone would have rounded the value.
     return form == cut->root ||
            (form == cut->rounded && !is_real(pair_.candidate.type_of(cut->root)));
@@ -138,19 +150,22 @@ class Splicer {
     writer.add_node("QuantizeLinear", with_quantisation(from, form), to);
   }
 
-  void write_from_candidate(const std::string& tensor) {
+  void write_from_candidate(Sense sense, const std::string& tensor) {
+    if (cut_of(tensor) == nullptr)
+      throw run_failed("the candidate has no input that stands for the reference's '{}'", tensor);
     const Cut& cut = *cut_of(tensor);
-    const std::string& form = cut.rounded.empty() ? cut.root : cut.rounded;
+    const std::string& form = sense != Sense::kMixed || cut.rounded.empty() ? cut.root : cut.rounded;
     const ElementType has = pair_.candidate.type_of(form);
     const ElementType wanted = pair_.reference.type_of(tensor);
     const std::string from = need(Sense::kCandidate, form);
-    const std::string to = name_of(Sense::kMixed, tensor);
+    const std::string to = name_of(sense, tensor);
     if (has == wanted || is_real(has)) return convert(from, has, to, wanted);
     writer.add_node("DequantizeLinear", with_quantisation(from, form), to);
   }
 
   const ModelPair& pair_;
   Converted converted_;
+  std::map<std::pair<Sense, std::string>, std::string> own_names_;  // of inputs and outputs
   std::set<std::pair<Sense, std::string>> asked_;
   std::vector<std::pair<Sense, std::string>> open_;
   std::set<std::pair<Sense, const StoredNode*>> written_;
@@ -184,7 +199,7 @@ std::vector<std::size_t> units_to_tap(const ModelPair& pair) {
   return units;
 }
 
-std::string tapped_model(const ModelPair& pair, Tap tap, WeightFile& weights) {
+std::string tapped_model(const ModelPair& pair, TapKind tap, WeightFile& weights) {
   using Sense = Splicer::Sense;
   Splicer splicer(pair, Converted(pair.conversion.units.size(), true), weights);
   ModelWriter& writer = splicer.writer;
@@ -202,7 +217,7 @@ std::string tapped_model(const ModelPair& pair, Tap tap, WeightFile& weights) {
   Words sums;
   for (const std::size_t unit : units_to_tap(pair)) {
     const std::string& tensor = pair.conversion.units[unit].tensor;
-    const std::string exact = as_doubles(tap == Tap::kOwn ? Sense::kTwin : Sense::kPure, tensor);
+    const std::string exact = as_doubles(tap == TapKind::kOwn ? Sense::kTwin : Sense::kPure, tensor);
     const std::string error = add("Sub", {as_doubles(Sense::kMixed, tensor), exact});
     sums.push_back(add("ReduceSumSquare", {exact}));
     sums.push_back(add("ReduceSumSquare", {error}));

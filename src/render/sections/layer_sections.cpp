@@ -1,0 +1,210 @@
+#include "render/sections/layer_sections.hpp"
+
+#include <algorithm>
+
+#include "analysis/layers/layer_results.hpp"
+#include "render/charts.hpp"
+#include "render/units.hpp"
+
+namespace ort_runner {
+namespace {
+
+constexpr std::size_t kLayersInText = 10;
+constexpr std::size_t kLayersOnPage = 200;
+
+// Less error than this is float32's own rounding, and would flatten the plot.
+constexpr double kHighestPlottedDb = 100;
+
+std::string layer_db_text(const std::optional<double>& error) {
+  if (!error) return "n/a";
+  const auto sqnr = sqnr_of_error(*error);
+  return sqnr ? fmt::format("{:.1f}", *sqnr) : "exact";
+}
+
+std::string conversion_text(const std::string& format) {
+  static const KeyValues kTexts{{"qdq", "QDQ"},
+                                {"operator", "operator format"},
+                                {"dynamic", "dynamic int8"},
+                                {"nbits", "weights in blocks (MatMulNBits)"},
+                                {"float16", "float16"}};
+  const auto found = kTexts.find(format);
+  return found == kTexts.end() ? "not one of ONNX Runtime's" : found->second;
+}
+
+std::string blame_sentence(const std::vector<LayerResult>& layers) {
+  const LayerResult& worst = layers.front();
+  if (!worst.harm) return fmt::format("Converting {} makes the outputs NaN or infinite.", worst.node);
+  if (*worst.harm == 0) return "No node's conversion changes the outputs on these samples.";
+  return fmt::format("{} harms the outputs most: {} of the harm of all {}.", worst.node,
+                     percent_text(worst.harm_share), count_text(layers.size(), "converted node"));
+}
+
+Table layer_table(std::span<const LayerResult> layers) {
+  Table table{{{"node", "operator", "share", "harm", "own", "accumulated"},
+               {"", "", "of harm", "dB", "dB", "dB"}},
+              2,
+              2,
+              {"", ""}};
+  for (const LayerResult& layer : layers) {
+    table.rows.push_back({layer.node, layer.op_type, percent_text(layer.harm_share),
+                          layer.harm ? layer_db_text(layer.harm) : "NaN",
+                          layer_db_text(layer.own_error), layer_db_text(layer.accumulated_error)});
+    Words remarks;
+    if (layer.overflows) remarks.emplace_back("overflows");
+    if (!layer.with_nodes.empty()) remarks.push_back("with " + list_text(layer.with_nodes));
+    if (layer.measured_with > 1)
+      remarks.push_back(fmt::format("an even share of {} nodes' harm", layer.measured_with));
+    table.remarks.push_back(joined(remarks, "; "));
+  }
+  return table;
+}
+
+std::optional<Figure> graph_figure(std::vector<LayerResult> layers) {
+  std::ranges::sort(layers, {}, &LayerResult::position);
+  Scale decibels{kHighestPlottedDb, 0};
+  const auto points_of = [&](std::optional<double> LayerResult::* sqnr) {
+    std::vector<Point> points;
+    for (const LayerResult& layer : layers) {
+      const auto& value = layer.*sqnr;
+      if (!value || *value > kHighestPlottedDb) continue;
+      points.push_back({static_cast<double>(layer.position), *value});
+      decibels = {std::min(decibels.low, *value - 2), std::max(decibels.high, *value + 2)};
+    }
+    return points;
+  };
+  const auto accumulated = points_of(&LayerResult::accumulated_sqnr_db);
+  const auto own = points_of(&LayerResult::own_sqnr_db);
+  const auto harm = points_of(&LayerResult::harm_sqnr_db);
+  if (decibels.low >= decibels.high) return std::nullopt;
+  Plot plot({0, static_cast<double>(layers.size() + 1)}, decibels);
+  plot.draw(Plot::Mark::kLine, accumulated);
+  plot.draw(Plot::Mark::kPoints, own);
+  plot.draw(Plot::Mark::kOutliers, harm);
+  return plot.figure(
+      "SQNR in dB along the converted nodes; lower is worse. The line is the accumulated error, "
+      "the large points are each node's own, and the small red ones its harm to the outputs.");
+}
+
+// The plot for a medium that has only text: the worst of each stretch of the graph, as a digit.
+Code graph_strip(const std::vector<LayerResult>& layers) {
+  constexpr std::size_t kMostColumns = 60;
+  const std::size_t columns = std::min(layers.size(), kMostColumns);
+  const auto strip = [&](std::string_view name, std::optional<double> LayerResult::* error) {
+    std::vector<double> worst(columns, -1);
+    for (const LayerResult& layer : layers) {
+      const auto column = static_cast<std::size_t>((layer.position - 1) * columns / layers.size());
+      if (column < columns) worst[column] = std::max(worst[column], (layer.*error).value_or(-1));
+    }
+    std::string text = fmt::format("{:<13}", name);
+    for (const double one : worst) {
+      const double tens = std::clamp(sqnr_of_error(one).value_or(kHighestPlottedDb) / 10, 0.0, 9.0);
+      text += one < 0 ? '!' : static_cast<char>('0' + static_cast<int>(tens));
+    }
+    return text;
+  };
+  return {joined({"from the inputs to the outputs, in tens of dB (! is no number):",
+                  strip("harm", &LayerResult::harm), strip("own", &LayerResult::own_error),
+                  strip("accumulated", &LayerResult::accumulated_error)},
+                 "\n")};
+}
+
+void add_overflow(const Overflow& overflow, const std::vector<LayerResult>& layers, Section& section) {
+  constexpr double kHarmlessError = 1e-4;
+  std::string text = fmt::format("first at {}: {} reaches {:.3g}, and float16 ends at {:.0f}.",
+                                 overflow.node, overflow.tensor, overflow.largest, kLargestFloat16);
+  const auto layer = std::ranges::find(layers, overflow.node, &LayerResult::node);
+  if (layer != layers.end() && layer->harm && *layer->harm < kHarmlessError) {
+    text += " It does no harm here, but may where the node really computes in float16.";
+  }
+  section.alert("overflow", text);
+}
+
+void add_trust(const Blame& blame, Section& section) {
+  const std::string matched =
+      fmt::format("{} of {} ({})", blame.matched_nodes, count_text(blame.nodes, "node"),
+                  percent_text(blame.matched_share));
+  section.field("format", conversion_text(blame.format));
+  if (blame.matched_nodes == blame.nodes) {
+    section.field("matched", matched);
+  } else {
+    section.alert("matched", matched + "; the rest are blamed in groups");
+  }
+  section.field("measured", fmt::format("{} on {}", count_text(blame.trials, "spliced model"),
+                                        count_text(blame.samples, "sample")));
+  if (blame.unconverted_sqnr_db) {
+    section.alert("not a layer", fmt::format("with no node converted, the SQNR is still only {:.1f} dB, from "
+                                             "the provider or the inputs' type",
+                                             *blame.unconverted_sqnr_db));
+  }
+  if (!blame.taps) {
+    section.alert("taps", "inner tensors could not be read: " + one_line(blame.why_no_taps.value_or("")));
+  } else if (blame.taps->outputs_unchanged) {
+    section.field("taps", "reading inner tensors left the outputs unchanged");
+  } else {
+    section.alert("taps", fmt::format("reading inner tensors changed the outputs{}, so own and "
+                                      "accumulated errors are approximate. Harm needs no taps.",
+                                      if_any(blame.taps->sqnr_db, " ({:.1f} dB from the candidate's)")));
+  }
+}
+
+std::string cure_sentence(const Cure& cure, std::size_t nodes) {
+  const std::string list = count_text(nodes, "node");
+  if (cure.verdict == CureVerdict::kNotNeeded) {
+    return cure.is_for_gates ? "None is needed: it meets the gates as it is."
+                             : "None is needed: the outputs are all but the reference's.";
+  }
+  const char* goal = cure.is_for_gates ? "meet the gates" : "recover most of the loss";
+  if (cure.verdict == CureVerdict::kCured) return fmt::format("Leave {} in float to {}.", list, goal);
+  if (cure.is_enough) {
+    return fmt::format("The loss is spread over many nodes: it takes {} in float to {}.", list, goal);
+  }
+  return fmt::format("The loss is spread over many nodes: no short list is enough to {}. {}", goal,
+                     nodes == 0 ? "None that was tried helps." : "This is the best that was found.");
+}
+
+Section cure_section(const std::string& label, const Cure& cure, const Words& exclude) {
+  Section section{"the cure for " + label, {Paragraph{cure_sentence(cure, exclude.size())}}};
+  if (exclude.empty()) return section;
+  section.field("exclude", joined(exclude, ", "));
+  Words expected;
+  if (cure.score) expected.push_back("score " + percent_text(*cure.score));
+  if (cure.drop) expected.push_back(fmt::format("drop {:.1f} points", *cure.drop * 100));
+  if (cure.top_1_agreement) expected.push_back("agreement " + percent_text(*cure.top_1_agreement));
+  if (cure.sqnr_db) expected.push_back(fmt::format("SQNR {:.1f} dB", *cure.sqnr_db));
+  if (cure.recovered) expected.push_back(percent_text(*cure.recovered) + " of the error gone");
+  if (!expected.empty()) section.field("accuracy", "estimated: " + joined(expected, ", "));
+  if (cure.time_ratio) {
+    section.field("time", fmt::format("estimated: {} times the candidate's{}", ratio_text(*cure.time_ratio),
+                                      cure.p50_ms ? ", so " + time_text(*cure.p50_ms) : ""));
+  }
+  if (cure.code) {
+    section.add(Paragraph{"Convert again like this, with your other arguments as before, and check the result:"});
+    section.add(Code{*cure.code});
+  }
+  return section;
+}
+
+}  // namespace
+
+void add_layer_sections(const std::string& label, const LayerFindings& findings, Medium medium,
+                        Document& document) {
+  Section section{"layers of " + label};
+  const std::vector<LayerResult>& layers = findings.layers;
+  if (findings.why_no_layers)
+    section.alert(layers.empty() ? "not ranked" : "no cure", one_line(*findings.why_no_layers));
+  if (!findings.blame || layers.empty()) return document.push_back(std::move(section));
+  const Blame& blame = *findings.blame;
+  const auto shown = first_of(layers, medium == Medium::kPage ? kLayersOnPage : kLayersInText);
+  section.add(Paragraph{blame_sentence(layers)});
+  if (const auto figure = medium == Medium::kPage ? graph_figure(layers) : std::nullopt) section.add(*figure);
+  section.add(layer_table(shown));
+  if (shown.size() < layers.size())
+    section.field("not shown", fmt::format("{} more, which the report has", layers.size() - shown.size()));
+  if (medium != Medium::kPage && layers.size() > kLayersInText) section.add(graph_strip(layers));
+  if (blame.first_overflow) add_overflow(*blame.first_overflow, layers, section);
+  add_trust(blame, section);
+  document.push_back(std::move(section));
+  if (blame.cure) document.push_back(cure_section(label, *blame.cure, findings.exclude));
+}
+
+}  // namespace ort_runner
