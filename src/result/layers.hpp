@@ -43,14 +43,14 @@ struct Cure {
   FIELD(bool, is_for_gates, "Whether the list was to meet the gates, and not to recover most of the loss.");
   FIELD(bool, is_enough, "Whether it does that. For gates, a long list may.");
   FIELD(std::optional<std::string>, code, "Python that gives the list to ONNX Runtime's converter for this format.");
-  FIELD(bool, is_estimate, "True: the figures below are of a model spliced from the two files, and converting again can give others.");
+  FIELD(bool, is_estimate, "True if there is a list: the figures below are of a model spliced from the two files, and converting again can give others.");
   FIELD(std::optional<double>, recovered, "The share of the outputs' error, as a power, that goes away on all samples.");
   FIELD(std::optional<double>, sqnr_db, "The expected SQNR of the worst output, on all samples.");
   FIELD(std::optional<double>, top_1_agreement, "The expected agreement of the worst output.");
   FIELD(std::optional<double>, score, "The expected score, if there are labels.");
   FIELD(std::optional<double>, drop, "The expected drop from the reference's score.");
-  FIELD(std::optional<double>, time_ratio, "Its expected time over the candidate's, from a few calls of each in turn.");
-  FIELD(std::optional<double>, p50_ms, "The candidate's p50 times that ratio.");
+  FIELD(std::optional<double>, sample_ms, "The expected time for a sample.");
+  FIELD(std::optional<double>, time_ratio, "That over the candidate's. It is rough: `compare` gives an interval.");
 };
 
 struct Blame {
@@ -60,6 +60,7 @@ struct Blame {
   FIELD(double, matched_share, "The second over the first.");
   FIELD(std::uint64_t, samples, "The samples that each spliced model ran, spread over the data.");
   FIELD(std::uint64_t, trials, "The spliced models that were run.");
+  FIELD(bool, splicing_is_faithful, "Whether the spliced model with every node converted gives the candidate's outputs, within a tenth of their error.");
   FIELD(std::optional<double>, unconverted_sqnr_db, "The outputs' SQNR with no node converted, if the provider or the inputs' type alone costs a tenth of the error or more.");
   FIELD(std::optional<TapCheck>, taps, "Reading a tensor can change what the runtime fuses. Null if none could be read.");
   FIELD(std::optional<std::string>, why_no_taps, "Then, why.");

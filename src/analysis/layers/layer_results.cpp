@@ -29,6 +29,14 @@ std::optional<double> sqnr_of_error(double error) {
   return error > 0 ? if_finite_error(-10 * std::log10(error)) : std::nullopt;
 }
 
+Blame blame_of(const Conversion& conversion, std::size_t samples) {
+  return {.format = name_of(conversion.format),
+          .nodes = conversion.nodes,
+          .matched_nodes = conversion.matched_nodes,
+          .matched_share = static_cast<double>(conversion.matched_nodes) / static_cast<double>(conversion.nodes),
+          .samples = samples};
+}
+
 std::vector<LayerResult> layer_results(const Conversion& conversion, const std::vector<Harm>& harms,
                                        const std::vector<UnitReadings>& readings) {
   const bool has_infinite =

@@ -24,6 +24,9 @@ struct UnitReadings {
 // Empty for no error, and for one that is not finite.
 std::optional<double> sqnr_of_error(double error);
 
+// With what the graphs alone say.
+Blame blame_of(const Conversion& conversion, std::size_t samples);
+
 // Worst first.
 std::vector<LayerResult> layer_results(const Conversion& conversion, const std::vector<Harm>& harms,
                                        const std::vector<UnitReadings>& readings);

@@ -77,15 +77,6 @@ ModelPair::ModelPair(const std::string& reference_path, const std::string& candi
                                  std::ranges::any_of(candidate.outputs, is_half);
 }
 
-std::vector<std::pair<std::string, std::string>> ModelPair::output_pairs() const {
-  std::vector<std::pair<std::string, std::string>> pairs;
-  for (const StoredModel::Port& output : candidate.outputs) {
-    const std::string* tensor = match.tensor_for(output.name);
-    if (tensor != nullptr && reference.is_output(*tensor)) pairs.emplace_back(*tensor, output.name);
-  }
-  return pairs;
-}
-
 double ModelPair::largest_of_weight(const std::string& name) const {
   float largest = 0;
   if (reference.type_of(name) != ElementType::kFloat32) return largest;

@@ -21,9 +21,6 @@ class ModelPair {
   // Throws Error or Malformed if a file cannot be read.
   ModelPair(const std::string& reference_path, const std::string& candidate_path);
 
-  // The reference's name and the candidate's.
-  std::vector<std::pair<std::string, std::string>> output_pairs() const;
-
   // The largest finite magnitude in one of the reference's float32 constants.
   double largest_of_weight(const std::string& name) const;
 

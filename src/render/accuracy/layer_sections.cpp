@@ -1,4 +1,4 @@
-#include "render/sections/layer_sections.hpp"
+#include "render/accuracy/layer_sections.hpp"
 
 #include <algorithm>
 
@@ -131,6 +131,9 @@ void add_trust(const Blame& blame, Section& section) {
   }
   section.field("measured", fmt::format("{} on {}", count_text(blame.trials, "spliced model"),
                                         count_text(blame.samples, "sample")));
+  if (!blame.splicing_is_faithful) {
+    section.alert("splicing", "the runtime treats the spliced models unlike the candidate, so the ranking and the estimates are doubtful");
+  }
   if (blame.unconverted_sqnr_db) {
     section.alert("not a layer", fmt::format("with no node converted, the SQNR is still only {:.1f} dB, from "
                                              "the provider or the inputs' type",
@@ -175,7 +178,7 @@ Section cure_section(const std::string& label, const Cure& cure, const Words& ex
   if (!expected.empty()) section.field("accuracy", "estimated: " + joined(expected, ", "));
   if (cure.time_ratio) {
     section.field("time", fmt::format("estimated: {} times the candidate's{}", ratio_text(*cure.time_ratio),
-                                      cure.p50_ms ? ", so " + time_text(*cure.p50_ms) : ""));
+                                      cure.sample_ms ? ", at " + time_text(*cure.sample_ms) + " for a sample" : ""));
   }
   if (cure.code) {
     section.add(Paragraph{"Convert again like this, with your other arguments as before, and check the result:"});

@@ -1,0 +1,260 @@
+#include "experiment/layers/blame.hpp"
+
+#include "analysis/accuracy/accuracy_result.hpp"
+#include "analysis/layers/cure.hpp"
+#include "analysis/layers/cure_results.hpp"
+#include "analysis/layers/exclusion_code.hpp"
+#include "core/bytes.hpp"
+#include "experiment/accuracy/evaluate.hpp"
+#include "experiment/layers/trial_runner.hpp"
+#include "model/conversion/splice.hpp"
+#include "model/model_file.hpp"
+#include "platform/interrupts.hpp"
+
+namespace ort_runner {
+namespace {
+
+// 100 dB: no more than another order of float32's sums would change.
+constexpr double kUnchangedError = 1e-10;
+
+// A side effect is told from this share of the candidate's error, and leaves nothing to blame from
+// the second.
+constexpr double kNotableShare = 0.1;
+constexpr double kOverwhelmingShare = 0.9;
+
+// The subject as it was before it ran, without the passes that write files.
+Subject to_run_again(Subject subject) {
+  subject.record = Record{static_cast<const Prepared&>(subject.record)};
+  Case& measured = subject.record.measured;
+  measured.profile = false;
+  measured.optimized_model_path = measured.compiled_model_path = std::nullopt;
+  measured.save_inputs = measured.save_outputs = std::nullopt;
+  measured.schedule.search_budget_s = 0;
+  subject.record.search.reset();
+  return subject;
+}
+
+class Blamer {
+ public:
+  Blamer(Study& study, std::size_t index, const AccuracySettings& settings, const Lab& lab,
+         const Accuracy& accuracy)
+      : study_(study),
+        reference_(study.subjects.front()),
+        candidate_(study.subjects[index]),
+        settings_(settings),
+        lab_(lab),
+        accuracy_(accuracy),
+        figures_(accuracy.cases[index]),
+        pair_(reference_.record.model.file.path, candidate_.record.model.file.path),
+        conversion_(pair_.conversion),
+        samples_(samples_for_trials(accuracy, figures_)),
+        weights_(lab.scratch),
+        runner_(candidate_, samples_, sketched_outputs(false), lab) {}
+
+  // What is found before a failure stays in `findings`.
+  void run(LayerFindings& findings) {
+    if (const auto why = why_nothing_to_blame(conversion_)) throw run_failed("{}", *why);
+    SpliceTrials trials(TrialRunner(reference_, samples_, sketched_outputs(true), lab_)
+                            .run(reference_.record.model.file.path)
+                            .sketch,
+                        [&](const Converted& converted) { return try_spliced(converted); });
+    reference_outputs_ = &trials.reference;
+    const OutputSketch own = runner_.run(candidate_.record.model.file.path).sketch;
+    Blame blame = blame_of(conversion_, samples_.size());
+    check_splicing(trials, own, blame);
+    const std::vector<UnitReadings> readings = read_taps(own, blame);
+    if (has_unrelated_weights(readings)) {
+      throw run_failed(
+          "it has the reference's graph but other weights, and is no conversion of it. Give the "
+          "float model that it was converted from as the reference.");
+    }
+    std::vector<bool> overflows;
+    for (const UnitReadings& unit : readings) {
+      overflows.push_back(unit.overflow.has_value());
+      if (!blame.first_overflow) blame.first_overflow = unit.overflow;
+    }
+    const std::vector<Harm> harms = measure_harm(conversion_, overflows, trials);
+    findings.layers = layer_results(conversion_, harms, readings);
+    blame.trials = trials.count();
+    findings.blame = std::move(blame);
+    add_cure(harms, trials, findings);
+    findings.blame->trials = trials.count();
+  }
+
+ private:
+  // Those that could be checked, which leaves out the random ones and a language model's cache.
+  Words sketched_outputs(bool of_reference) const {
+    Words names;
+    for (const OutputAccuracy& figures : figures_.outputs) {
+      const std::string& own = figures.output.name;
+      if (!figures.skipped) names.push_back(of_reference ? figures.paired_with.value_or(own) : own);
+    }
+    return names;
+  }
+
+  std::string save_spliced(const Converted& converted) {
+    return weights_.save_model("spliced.onnx", spliced_model(pair_, converted, weights_));
+  }
+
+  OutputSketch try_spliced(const Converted& converted) {
+    const auto ranking = static_cast<double>(harm_trials(converted.size()));
+    // The cure takes an unknown number of further trials.
+    lab_.console.advance("trying layers", 1 - std::exp(-1.5 * ++tried_ / ranking), lab_.seconds() - start_);
+    try {
+      return runner_.run(save_spliced(converted)).sketch;
+    } catch (const Error& error) {
+      // An accelerator may take no node of a float model.
+      const bool is_float = std::ranges::count(converted, true) == 0;
+      if (is_float && candidate_.record.measured.session.provider != "cpu") return *reference_outputs_;
+      throw run_failed("a model spliced from the two did not run: {}", error.brief());
+    }
+  }
+
+  void check_splicing(SpliceTrials& trials, const OutputSketch& own, Blame& blame) const {
+    const OutputSketch& reference = trials.reference;
+    const std::size_t units = conversion_.units.size();
+    const double whole = std::max(reference.error_between(reference, own), kNegligibleError);
+    const double unconverted = trials.error_of(Converted(units, false));
+    if (unconverted >= kOverwhelmingShare * whole) {
+      throw run_failed(
+          "it is as far from the reference with no node converted, so the cause is its provider, "
+          "its engine or the type of its inputs. Run both models with the same settings.");
+    }
+    if (unconverted >= kNotableShare * whole) blame.unconverted_sqnr_db = sqnr_of_error(unconverted);
+    const double spliced = reference.error_between(own, trials.outputs_of(Converted(units, true)));
+    blame.splicing_is_faithful = spliced < kNotableShare * whole;
+  }
+
+  std::vector<UnitReadings> read_taps(const OutputSketch& own, Blame& blame) {
+    std::vector<UnitReadings> readings(conversion_.units.size());
+    const std::vector<std::size_t> tapped = units_to_tap(pair_);
+    try {
+      if (tapped.empty()) throw run_failed("no converted node has a float result of a steady shape");
+      double change = 0;
+      for (const TapKind kind : {TapKind::kOwn, TapKind::kAccumulated}) {
+        const auto [sketch, sums] = runner_.run(
+            weights_.save_model("tapped.onnx", tapped_model(pair_, kind, weights_)), true);
+        change = std::max(change, reference_outputs_->error_between(own, sketch));
+        for (std::size_t i = 0; i < tapped.size(); ++i) {
+          UnitReadings& unit = readings[tapped[i]];
+          (kind == TapKind::kOwn ? unit.own : unit.accumulated) = sums.at(i);
+        }
+      }
+      const bool is_unchanged = change <= kUnchangedError;
+      blame.taps = {is_unchanged, is_unchanged ? std::nullopt : sqnr_of_error(change)};
+    } catch (const Error& error) {
+      blame.why_no_taps = error.brief();
+    }
+    for (std::size_t i = 0; i < readings.size(); ++i)
+      readings[i].overflow = overflow_in(conversion_.units[i], readings[i].accumulated);
+    return readings;
+  }
+
+  std::optional<Overflow> overflow_in(const ConvertedUnit& unit, const std::optional<TapSums>& sums) const {
+    if (!unit.is_held_in_float16) return std::nullopt;
+    if (sums && sums->largest > kLargestFloat16) return Overflow{unit.node, unit.tensor, sums->largest};
+    for (const std::string& weight : unit.halved_weights) {
+      const double largest = pair_.largest_of_weight(weight);
+      if (largest > kLargestFloat16) return Overflow{unit.node, weight, largest};
+    }
+    return std::nullopt;
+  }
+
+  // The whole evaluation again, with a spliced model as its one candidate.
+  const Accuracy& evaluated(const Converted& converted) {
+    if (const auto known = evaluated_.find(converted); known != evaluated_.end()) return known->second;
+    runner_.rest();
+    Study again{.subjects = {to_run_again(reference_), to_run_again(candidate_)}, .paths = study_.paths};
+    ModelInfo& model = again.subjects.back().record.model = read_model(save_spliced(converted));
+    check_external_data(model);
+    again.samples = study_.samples;
+    Evaluation evaluation = evaluate(again, settings_, lab_);
+    if (evaluation.interrupt) throw Interrupted(evaluation.interrupt->signal);
+    for (const Subject& subject : again.subjects) {
+      if (const auto& failure = subject.record.failure)
+        throw run_failed("a spliced model could not be evaluated: {}", failure->error.brief());
+    }
+    return evaluated_[converted] = accuracy_of(std::move(evaluation.cases), accuracy_.samples,
+                                               std::move(evaluation.data), accuracy_.limits);
+  }
+
+  void add_cure(const std::vector<Harm>& harms, SpliceTrials& trials, LayerFindings& findings) {
+    const bool is_gate = settings_.limits.has_gates();
+    if (is_gate ? meets_gates(accuracy_, figures_) : is_all_but_exact(figures_)) {
+      findings.blame->cure = {.verdict = CureVerdict::kNotNeeded, .is_for_gates = is_gate, .is_enough = true};
+      return;
+    }
+    const auto is_met = [&](const Converted& converted) {
+      const Accuracy& cured = evaluated(converted);
+      return is_gate ? meets_gates(cured, cured.cases.back()) : recovers_most(figures_, cured.cases.back());
+    };
+    const FoundCure found = find_cure(conversion_, harms, trials, {is_met, is_gate});
+    Cure cure = found.units.empty() ? Cure()
+                                    : expected_of(figures_, evaluated(all_but(found.units, harms.size())));
+    cure.verdict = found.is_enough && found.is_short ? CureVerdict::kCured : CureVerdict::kSpread;
+    cure.is_for_gates = is_gate;
+    cure.is_enough = found.is_enough;
+    if (std::string code = exclusion_code(conversion_, found.units); !code.empty()) cure.code = std::move(code);
+    for (const std::size_t unit : found.units)
+      std::ranges::copy(conversion_.units[unit].nodes, std::back_inserter(findings.exclude));
+    findings.blame->cure = std::move(cure);
+  }
+
+  Study& study_;
+  const Subject& reference_;
+  const Subject& candidate_;
+  const AccuracySettings& settings_;
+  const Lab& lab_;
+  const Accuracy& accuracy_;
+  const AccuracyCase& figures_;  // of the candidate
+  const ModelPair pair_;
+  const Conversion& conversion_;
+  std::vector<std::size_t> samples_;
+  WeightFile weights_;
+  TrialRunner runner_;
+  const OutputSketch* reference_outputs_ = nullptr;
+  std::map<Converted, Accuracy> evaluated_;
+  double tried_ = 0;
+  double start_ = lab_.seconds();
+};
+
+void require_two_graphs(const Study& study, std::size_t index, const Accuracy& accuracy) {
+  for (const std::size_t one : {std::size_t{0}, index}) {
+    const ModelInfo& model = study.subjects[one].record.model;
+    if (accuracy.cases[one].has_failed() || accuracy.cases[one].samples < accuracy.samples)
+      throw run_failed("'{}' did not run on every sample.", accuracy.cases[one].label);
+    if (model.format == ModelFormat::kOrt || model.compiled_for) {
+      throw run_failed("'{}' is {}, whose nodes are no longer the exported ones. Give the .onnx file that it was made from.",
+                       accuracy.cases[one].label, model.compiled_for ? "compiled" : "an .ort file");
+    }
+  }
+  if (noisiest_output(accuracy.cases[index]) == nullptr)
+    throw run_failed("none of the reference's outputs can be checked, so no harm to them can be measured.");
+}
+
+}  // namespace
+
+std::optional<Failure> blame_layers(Study& study, const AccuracySettings& settings, const Lab& lab,
+                                    Accuracy& accuracy) {
+  for (std::size_t index = 1; index < accuracy.cases.size(); ++index) {
+    LayerFindings& findings = accuracy.cases[index].findings;
+    try {
+      require_two_graphs(study, index, accuracy);
+      Blamer(study, index, settings, lab, accuracy).run(findings);
+    } catch (const Interrupted& interrupt) {
+      findings.why_no_layers = "it was interrupted.";
+      return failure_of(interrupt, Phase::kOutputs);
+    } catch (const WriteError& error) {
+      findings.why_no_layers = fmt::format(
+          "{}. It needs room for a copy of both models; name another folder with --output-dir.", error.what());
+    } catch (const Malformed& problem) {
+      findings.why_no_layers = fmt::format("the two models cannot be spliced: {}.", problem.what());
+    } catch (const std::runtime_error& error) {
+      findings.why_no_layers = error.what();
+    }
+  }
+  lab.console.clear();
+  return std::nullopt;
+}
+
+}  // namespace ort_runner
