@@ -4,6 +4,7 @@
 #include "cli/case_list.hpp"
 #include "cli/publish.hpp"
 #include "experiment/accuracy/evaluate.hpp"
+#include "experiment/layers/blame.hpp"
 #include "platform/interrupts.hpp"
 
 namespace ort_runner {
@@ -19,6 +20,8 @@ int run_accuracy(const Options& options, Console& console) {
   Accuracy accuracy =
       accuracy_of(std::move(evaluation.cases), study.samples->count, std::move(evaluation.data),
                   {max_drop, min_agreement, min_sqnr, options.measured.limits.strict});
+  if (settings.layers && !evaluation.interrupt)
+    evaluation.interrupt = blame_layers(study, settings, lab, accuracy);
   return publisher.publish(Kind::kAccuracy, std::move(accuracy), evaluation.interrupt);
 }
 

@@ -1,6 +1,7 @@
 #pragma once
 
 #include "result/comparison.hpp"
+#include "result/layers.hpp"
 
 // How far the answers of several cases are from the first one's, over a set of samples.
 namespace ort_runner {
@@ -67,6 +68,7 @@ struct AccuracyCase {
   FIELD(std::optional<TaskScore>, score, "Against the labels; null without any, or if its scored output does not fit them.");
   FIELD(std::optional<LanguageFigures>, language, "For a language model; else null.");
   FIELD(std::vector<WorstSample>, worst_samples, "Up to ten, the furthest from the reference first.");
+  FIELD_AS(LayerFindings, findings, "", "");
   FIELD_AS(Run, run, "", "");
   // In the file, this takes the place of the run's list, whose fields it has too.
   FIELD(std::vector<OutputAccuracy>, outputs, "One for each of the reference's outputs, with its shape in the first sample. A language model's cache is left out.");

@@ -63,6 +63,8 @@ struct AccuracySettings {
           "", .file = FileRole::kReadIfFile, .commands = kAccuracy, .is_for_all_cases = true);
   SETTING(std::optional<std::string>, scored_output, {}, kAccuracy, "NAME", "The reference's output that holds its answer (the one that looks it)",
           "", .commands = kAccuracy, .is_for_all_cases = true);
+  SETTING(bool, layers, false, kAccuracy, "", "Also rank the nodes by how much their conversion harms the outputs, and say which to leave in float",
+          "", .commands = kAccuracy, .is_for_all_cases = true);
   SETTINGS(AccuracyLimits, limits);
 };
 

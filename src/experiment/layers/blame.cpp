@@ -164,10 +164,9 @@ class Blamer {
   const Accuracy& evaluated(const Converted& converted) {
     if (const auto known = evaluated_.find(converted); known != evaluated_.end()) return known->second;
     runner_.rest();
-    Study again{.subjects = {to_run_again(reference_), to_run_again(candidate_)}, .paths = study_.paths};
+    Study again{study_.samples, {to_run_again(reference_), to_run_again(candidate_)}, study_.paths};
     ModelInfo& model = again.subjects.back().record.model = read_model(save_spliced(converted));
     check_external_data(model);
-    again.samples = study_.samples;
     Evaluation evaluation = evaluate(again, settings_, lab_);
     if (evaluation.interrupt) throw Interrupted(evaluation.interrupt->signal);
     for (const Subject& subject : again.subjects) {

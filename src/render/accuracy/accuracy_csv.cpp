@@ -12,6 +12,7 @@ std::string accuracy_csv(const Accuracy& accuracy, const std::string& created_at
   std::string text;
   for (const AccuracyCase& one : accuracy.cases) {
     const Run& run = one.run;
+    const LayerFindings& found = one.findings;
     Row codes;
     if (accuracy.data.is_generated) codes.emplace_back("generated_samples");
     for (const Warning& warning : run.outcome.warnings) codes.push_back(warning.code.name());
@@ -49,7 +50,11 @@ std::string accuracy_csv(const Accuracy& accuracy, const std::string& created_at
                     {"created_at", csv_cell(created_at)},
                     {"warnings", csv_cell(joined(codes, " "))},
                     {"error", of(run.outcome.error, &ErrorResult::message)},
-                    {"gates", csv_cell(gates_text(accuracy.outcome, one.label))}},
+                    {"gates", csv_cell(gates_text(accuracy.outcome, one.label))},
+                    {"worst_layer", found.layers.empty() ? "" : csv_cell(found.layers.front().node)},
+                    {"exclude", csv_cell(joined(found.exclude, " "))},
+                    {"cure", found.blame && found.blame->cure ? name_of(found.blame->cure->verdict) : ""},
+                    {"why_no_layers", csv_cell(found.why_no_layers)}},
                    text);
     }
   }

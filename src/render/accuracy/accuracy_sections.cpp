@@ -4,6 +4,7 @@
 
 #include "analysis/accuracy/accuracy_result.hpp"
 #include "render/accuracy/cost_section.hpp"
+#include "render/accuracy/layer_sections.hpp"
 #include "render/sections/run_sections.hpp"
 
 namespace ort_runner {
@@ -119,6 +120,8 @@ Section settings_section(const Accuracy& accuracy) {
 Document accuracy_document(const Accuracy& accuracy, Medium medium) {
   Row names;
   Document document{cost_section(accuracy, medium, names)};
+  for (const AccuracyCase& one : accuracy.cases)
+    add_layer_sections(one.label, one.findings, medium, document);
   document.push_back(output_figures_section(accuracy, names, medium));
   document.push_back(worst_samples_section(accuracy, names, medium));
   document.push_back(data_section(accuracy));
