@@ -21,7 +21,7 @@ int run_accuracy(const Options& options, Console& console) {
       accuracy_of(std::move(evaluation.cases), study.samples->count, std::move(evaluation.data),
                   {max_drop, min_agreement, min_sqnr, options.measured.limits.strict});
   if (settings.layers && !evaluation.interrupt)
-    evaluation.interrupt = blame_layers(study, settings, lab, accuracy);
+    evaluation.interrupt = blame_layers(study, evaluation, lab, accuracy);
   return publisher.publish(Kind::kAccuracy, std::move(accuracy), evaluation.interrupt);
 }
 

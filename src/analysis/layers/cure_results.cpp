@@ -11,7 +11,7 @@
 namespace ort_runner {
 namespace {
 
-constexpr std::size_t kTrialSamples = 32;
+constexpr std::size_t kTrialSamples = 20;
 constexpr std::size_t kTrialSamplesIfSlow = 8;
 constexpr double kSlowSampleMs = 250;
 constexpr std::size_t kWorstTrialSamples = 2;

@@ -33,6 +33,22 @@ class Evaluator {
     return result();
   }
 
+  // The reference runs again only if its outputs were too many to keep.
+  Evaluation run_again(Subject subject) {
+    std::vector<Subject> others{study_.subjects.front(), std::move(subject)};
+    study_.subjects.swap(others);
+    const auto restore = [&](void*) { study_.subjects.swap(others); };
+    const std::unique_ptr<void, decltype(restore)> at_exit(this, restore);
+    const Console::Subtask without_progress(lab_.console);
+    is_again_ = true;
+    first_ = 0;
+    if (!keeps_all_) return run();
+    while (tallies_.size() > 1) tallies_.pop_back();
+    tallies_.emplace_back(survey_, scoring_);
+    run_process(1);
+    return result();
+  }
+
  private:
   Record& reference() const { return study_.subjects.front().record; }
 
@@ -53,7 +69,7 @@ class Evaluator {
                                  .sample_pass = SamplePass{stand_ins, [&](Process& process) {
                                                              return pass(index, process);
                                                            }}};
-    if (record.processes.empty()) {
+    if (record.processes.empty() && !is_again_) {
       measure(record, lab_, options);
     } else {
       record.add(timed_process(record, lab_, options));
@@ -165,6 +181,7 @@ class Evaluator {
       show_progress(next - first_);
       return store.size() < most_kept_bytes_;
     });
+    keeps_all_ = end_ - first_ == study_.samples->count;
     done_ += end_ - first_;
   }
 
@@ -243,13 +260,18 @@ class Evaluator {
   std::size_t end_ = 0;
   std::uint64_t done_ = 0;  // by all subjects together
   std::optional<Failure> interrupt_;
+  bool keeps_all_ = false;  // of the reference's outputs
+  bool is_again_ = false;
 };
 
 }  // namespace
 
 Evaluation evaluate(Study& study, const AccuracySettings& settings, const Lab& lab,
                     std::uint64_t most_kept_bytes) {
-  return Evaluator(study, settings, lab, most_kept_bytes).run();
+  const auto evaluator = std::make_shared<Evaluator>(study, settings, lab, most_kept_bytes);
+  Evaluation evaluation = evaluator->run();
+  evaluation.again = [evaluator](Subject subject) { return evaluator->run_again(std::move(subject)); };
+  return evaluation;
 }
 
 }  // namespace ort_runner

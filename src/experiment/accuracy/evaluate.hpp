@@ -11,6 +11,8 @@ struct Evaluation {
   AccuracyData data;
   std::optional<Scoring> scoring;
   std::optional<Failure> interrupt;
+  // Evaluates one more candidate, without its side passes, while the study and the lab last.
+  std::function<Evaluation(Subject)> again;
 };
 
 // Runs every subject on every sample, one process at a time. The reference's outputs wait on disk

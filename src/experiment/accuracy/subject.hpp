@@ -19,7 +19,7 @@ struct Subject {
 
 // The samples, and the cases that will run on them. The first is the reference.
 struct Study {
-  std::shared_ptr<SampleSet> samples;
+  std::unique_ptr<SampleSet> samples;
   std::vector<Subject> subjects;
   Words paths;  // none for generated samples
 };

@@ -5,10 +5,8 @@
 #include "analysis/layers/cure_results.hpp"
 #include "analysis/layers/exclusion_code.hpp"
 #include "core/bytes.hpp"
-#include "experiment/accuracy/evaluate.hpp"
 #include "experiment/layers/trial_runner.hpp"
 #include "model/conversion/splice.hpp"
-#include "model/model_file.hpp"
 #include "platform/interrupts.hpp"
 
 namespace ort_runner {
@@ -22,26 +20,13 @@ constexpr double kUnchangedError = 1e-10;
 constexpr double kNotableShare = 0.1;
 constexpr double kOverwhelmingShare = 0.9;
 
-// The subject as it was before it ran, without the passes that write files.
-Subject to_run_again(Subject subject) {
-  subject.record = Record{static_cast<const Prepared&>(subject.record)};
-  Case& measured = subject.record.measured;
-  measured.profile = false;
-  measured.optimized_model_path = measured.compiled_model_path = std::nullopt;
-  measured.save_inputs = measured.save_outputs = std::nullopt;
-  measured.schedule.search_budget_s = 0;
-  subject.record.search.reset();
-  return subject;
-}
-
 class Blamer {
  public:
-  Blamer(Study& study, std::size_t index, const AccuracySettings& settings, const Lab& lab,
+  Blamer(const Study& study, std::size_t index, const Evaluation& evaluation, const Lab& lab,
          const Accuracy& accuracy)
-      : study_(study),
-        reference_(study.subjects.front()),
+      : reference_(study.subjects.front()),
         candidate_(study.subjects[index]),
-        settings_(settings),
+        evaluation_(evaluation),
         lab_(lab),
         accuracy_(accuracy),
         figures_(accuracy.cases[index]),
@@ -160,25 +145,27 @@ class Blamer {
     return std::nullopt;
   }
 
-  // The whole evaluation again, with a spliced model as its one candidate.
+  // On all samples, by the same figures as the candidate.
   const Accuracy& evaluated(const Converted& converted) {
     if (const auto known = evaluated_.find(converted); known != evaluated_.end()) return known->second;
     runner_.rest();
-    Study again{study_.samples, {to_run_again(reference_), to_run_again(candidate_)}, study_.paths};
-    ModelInfo& model = again.subjects.back().record.model = read_model(save_spliced(converted));
-    check_external_data(model);
-    Evaluation evaluation = evaluate(again, settings_, lab_);
+    Subject spliced = candidate_;
+    spliced.record = Record{static_cast<const Prepared&>(candidate_.record)};
+    spliced.record.search.reset();
+    spliced.record.model.file.path = save_spliced(converted);
+    Evaluation evaluation = evaluation_.again(std::move(spliced));
     if (evaluation.interrupt) throw Interrupted(evaluation.interrupt->signal);
-    for (const Subject& subject : again.subjects) {
-      if (const auto& failure = subject.record.failure)
-        throw run_failed("a spliced model could not be evaluated: {}", failure->error.brief());
+    for (const AccuracyCase& one : evaluation.cases) {
+      if (const auto& error = one.run.outcome.error)
+        throw run_failed("a spliced model could not be evaluated: {}", error->message);
     }
     return evaluated_[converted] = accuracy_of(std::move(evaluation.cases), accuracy_.samples,
                                                std::move(evaluation.data), accuracy_.limits);
   }
 
   void add_cure(const std::vector<Harm>& harms, SpliceTrials& trials, LayerFindings& findings) {
-    const bool is_gate = settings_.limits.has_gates();
+    const AccuracyGates& limits = accuracy_.limits;
+    const bool is_gate = limits.max_drop || limits.min_agreement || limits.min_sqnr_db;
     if (is_gate ? meets_gates(accuracy_, figures_) : is_all_but_exact(figures_)) {
       findings.blame->cure = {.verdict = CureVerdict::kNotNeeded, .is_for_gates = is_gate, .is_enough = true};
       return;
@@ -199,10 +186,9 @@ class Blamer {
     findings.blame->cure = std::move(cure);
   }
 
-  Study& study_;
   const Subject& reference_;
   const Subject& candidate_;
-  const AccuracySettings& settings_;
+  const Evaluation& evaluation_;
   const Lab& lab_;
   const Accuracy& accuracy_;
   const AccuracyCase& figures_;  // of the candidate
@@ -233,13 +219,13 @@ void require_two_graphs(const Study& study, std::size_t index, const Accuracy& a
 
 }  // namespace
 
-std::optional<Failure> blame_layers(Study& study, const AccuracySettings& settings, const Lab& lab,
+std::optional<Failure> blame_layers(const Study& study, const Evaluation& evaluation, const Lab& lab,
                                     Accuracy& accuracy) {
   for (std::size_t index = 1; index < accuracy.cases.size(); ++index) {
     LayerFindings& findings = accuracy.cases[index].findings;
     try {
       require_two_graphs(study, index, accuracy);
-      Blamer(study, index, settings, lab, accuracy).run(findings);
+      Blamer(study, index, evaluation, lab, accuracy).run(findings);
     } catch (const Interrupted& interrupt) {
       findings.why_no_layers = "it was interrupted.";
       return failure_of(interrupt, Phase::kOutputs);

@@ -1,13 +1,12 @@
 #pragma once
 
-#include "experiment/accuracy/subject.hpp"
-#include "result/accuracy.hpp"
+#include "experiment/accuracy/evaluate.hpp"
 
 namespace ort_runner {
 
 // Gives each candidate of an evaluated study its layers and its cure, or the reason why it has none.
 // Returns the interrupt, if one ended that.
-std::optional<Failure> blame_layers(Study& study, const AccuracySettings& settings, const Lab& lab,
+std::optional<Failure> blame_layers(const Study& study, const Evaluation& evaluation, const Lab& lab,
                                     Accuracy& accuracy);
 
 }  // namespace ort_runner

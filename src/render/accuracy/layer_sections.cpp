@@ -102,7 +102,7 @@ Code graph_strip(const std::vector<LayerResult>& layers) {
     }
     return text;
   };
-  return {joined({"from the inputs to the outputs, in tens of dB (! is no number):",
+  return {joined({"Along the graph, in tens of dB, so 0 is the worst (! is no number):",
                   strip("harm", &LayerResult::harm), strip("own", &LayerResult::own_error),
                   strip("accumulated", &LayerResult::accumulated_error)},
                  "\n")};
