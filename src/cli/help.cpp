@@ -9,7 +9,7 @@ constexpr std::string_view kIntroduction =
 
 Usage: ort_runner [--model] MODEL [flags]
        ort_runner compare ...    which is faster? (compare --help)
-       ort_runner accuracy ...   what does it cost in accuracy? (accuracy --help)
+       ort_runner accuracy ...   how much worse is it? (accuracy --help)
        ort_runner tune MODEL     find the best settings (tune --help)
        ort_runner show REPORT    a saved report as text or a page (show --help)
 

@@ -113,6 +113,7 @@ struct PlannedInput {
   std::vector<std::size_t> guessed_axes;  // positions whose size was chosen to make the model run
   bool values_guessed = false;            // from the input's name, or by trying
   std::vector<OpenAxis> open_axes;
+  bool is_sampled = false;  // its values come from a set of samples, so the recipe cannot make them
 };
 
 // A node whose amount of work depends on the values of the inputs.

@@ -32,6 +32,19 @@ def start_measuring(real):
     return process
 
 
+def test_accuracy_sends_its_data_and_its_labels(real):
+    cwd = real.host.cwd
+    (cwd / "data").mkdir()
+    for i in range(3):
+        np.savez(cwd / f"data/{i}.npz", x=np.full((1, 64), i, np.float32), y=0)
+    (cwd / "the labels.csv").write_text("label\n0\n0\n1\n")
+    for labels, right in (("y", 3), ("the labels.csv", 2)):
+        flags = ("--data", "data", "--labels", labels, "--output-format", "json")
+        result = real.run("accuracy", "m.onnx", "--vary", "threads=1,2", *flags)
+        assert result.returncode == 0, result.stderr
+        assert json.loads(result.stdout)["cases"][1]["score"]["value"] == right / 3
+
+
 def test_a_full_run_leaves_what_a_local_one_would(real):
     cwd = real.host.cwd
     save_matmul(cwd / "models" / HOSTILE, external="weights/w 1.bin")

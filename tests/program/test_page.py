@@ -9,6 +9,7 @@ import pytest
 from playwright.sync_api import sync_playwright
 
 from tests.program import models
+from tests.program.accuracy import classifiers
 from tests.program.hostile import MARKUP, hostile_model
 
 LUMINANCE = """(selector, property) => {
@@ -111,3 +112,13 @@ def test_a_million_samples_keep_their_outliers(runner, view):
     assert xs == pytest.approx([1, 250, 250, 1000], abs=2)
     assert ys[0] > ys[1] == ys[2] > ys[3]
     assert "The slowest took 900.0 ms" in page.inner_text("body")
+
+
+def test_accuracy(runner, view):
+    flags = (*classifiers.archive(), "--labels", "labels", "--output-format", "html")
+    page = view(runner("accuracy", *classifiers.pair(), *flags).out)
+    plot = page.locator(".plot")
+    assert plot.locator("text").all_text_contents()[-2:] == list(classifiers.PAIR)
+    assert plot.locator(".points").get_attribute("d").count("M") == 2
+    order = positions(page, "verdict", "cost and accuracy", "outputs", "worst samples", "data")
+    assert order == sorted(order)

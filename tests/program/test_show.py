@@ -123,7 +123,7 @@ def test_the_terminal(runner):
     *lines, _path = text.splitlines()
     assert max(map(len, lines)) <= 80
     assert sum(int(line.split()[-1]) for line in lines if "#" in line) == 100
-    for command in ((), ("compare",), ("tune",), ("show",)):
+    for command in ((), ("compare",), ("tune",), ("show",), ("accuracy",)):
         assert max(map(len, runner(*command, "--help").out.splitlines())) <= 80
 
 

@@ -160,6 +160,7 @@ InputPlan Batcher::plan() const {
     const auto& [name, declared] = inputs_[i];
     PlannedInput& input = plan.inputs.emplace_back(
         PlannedInput{source.first.recipe, source.first.declared, source.first.reason});
+    input.is_sampled = true;
     InputRecipe& recipe = input.recipe;
     recipe.name = name;
     recipe.shape = batched(i, recipe.shape);
