@@ -29,7 +29,9 @@ def peer_ranks(folder: Path, planted: weak_layers.Planted) -> str:
     weights = qdq_loss_debug.compute_weight_error(
         qdq_loss_debug.create_weight_matching(
             str(folder / "float.onnx"), str(folder / "converted.onnx")
-        )
+        ),
+        # Its own measure fails on a scalar.
+        lambda *pair: qdq_loss_debug.compute_signal_to_quantization_noice_ratio(*map(np.atleast_1d, pair)),
     )
     nodes = planted.model.graph.node
     (culprit,) = (node for node in nodes if node.name == planted.culprit)

@@ -57,8 +57,8 @@ std::string exclusion_code(const Conversion& conversion, const std::vector<std::
   // The bare function of that name still rounds to float16 between two nodes on its list.
   if (!halved.empty()) {
     lines.push_back(fmt::format(
-        "OnnxModel(model).convert_float_to_float16(use_symbolic_shape_infer=False, "
-        "keep_io_types={}, node_block_list={})",
+        "half = OnnxModel(model); half.convert_float_to_float16(use_symbolic_shape_infer=False, "
+        "keep_io_types={}, node_block_list={}); half.save_model_to_file(output)",
         keeps_io_types ? "True" : "False", python_name_list(halved)));
   }
   return fmt::format("{}", fmt::join(lines, "\n"));

@@ -1,13 +1,16 @@
 #include "analysis/layers/harm.hpp"
 
 #include <algorithm>
+#include <cmath>
 #include <numeric>
+#include <optional>
 #include <queue>
 
 namespace ort_runner {
 namespace {
 
 constexpr std::size_t kMostHalvings = 80;
+constexpr std::size_t kMostCutsTried = 4;
 
 // At 6 dB, too little of the signal is left to measure later units on.
 constexpr double kWreckedError = 0.25;
@@ -54,8 +57,10 @@ class HarmSearch {
     for (std::size_t i = 0; i < kMostHalvings && !groups.empty(); ++i) {
       const auto [error, from, to] = groups.top();
       groups.pop();
-      measure(from, std::midpoint(from, to));
-      measure(std::midpoint(from, to), to);
+      const auto middle = place_to_cut(from, to);
+      if (!middle) continue;
+      measure(from, *middle);
+      measure(*middle, to);
     }
   }
 
@@ -82,6 +87,17 @@ class HarmSearch {
   std::vector<Harm> harms;
 
  private:
+  // A cut can make real an overflow that the runtime spares the candidate. The nodes on both its
+  // sides would get the blame for it.
+  std::optional<std::size_t> place_to_cut(std::size_t from, std::size_t to) {
+    const auto is_finite = [&](std::size_t count) { return std::isfinite(trials_.error_of(first(count))); };
+    for (std::size_t i = 0; i < std::min(to - from - 1, kMostCutsTried); ++i) {
+      const std::size_t place = from + 1 + ((((to - from) / 2) - 1 + i) % (to - from - 1));
+      if (is_finite(place) || !is_finite(to)) return place;
+    }
+    return std::nullopt;
+  }
+
   Converted first(std::size_t count) const {
     Converted converted(units_.size());
     for (std::size_t i = 0; i < count; ++i) converted[open_[i]] = true;

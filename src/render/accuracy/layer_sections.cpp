@@ -39,7 +39,22 @@ std::string blame_sentence(const std::vector<LayerResult>& layers) {
                      percent_text(worst.harm_share), count_text(layers.size(), "converted node"));
 }
 
-Table layer_table(std::span<const LayerResult> layers) {
+// Names that differ only in their middle are common, so each is shown whole.
+void make_room_for_names(Table& table) {
+  if (fits_terminal(table)) return;
+  for (Row& row : table.rows) row.erase(row.begin() + 1);
+  table.text_columns = 1;
+  table.rows[0].back() = "accum.";
+  table.rows[1][1] = "";
+  constexpr std::size_t kRoomForName = 47;
+  for (std::size_t i = 0; i < table.rows.size(); ++i) {
+    const std::string& name = table.rows[i].front();
+    std::string& remark = table.remarks[i];
+    if (display_width(printable(name)) > kRoomForName) remark = remark.empty() ? name : fmt::format("{}; {}", name, remark);
+  }
+}
+
+Table layer_table(std::span<const LayerResult> layers, Medium medium) {
   Table table{{{"node", "operator", "share", "harm", "own", "accumulated"},
                {"", "", "of harm", "dB", "dB", "dB"}},
               2,
@@ -56,6 +71,7 @@ Table layer_table(std::span<const LayerResult> layers) {
       remarks.push_back(fmt::format("an even share of {} nodes' harm", layer.measured_with));
     table.remarks.push_back(joined(remarks, "; "));
   }
+  if (medium == Medium::kTerminal) make_room_for_names(table);
   return table;
 }
 
@@ -114,7 +130,7 @@ void add_overflow(const Overflow& overflow, const std::vector<LayerResult>& laye
                                  overflow.node, overflow.tensor, overflow.largest, kLargestFloat16);
   const auto layer = std::ranges::find(layers, overflow.node, &LayerResult::node);
   if (layer != layers.end() && layer->harm && *layer->harm < kHarmlessError) {
-    text += " It does no harm here, but may where the node really computes in float16.";
+    text += " It does no harm on these samples and this provider.";
   }
   section.alert("overflow", text);
 }
@@ -200,7 +216,7 @@ void add_layer_sections(const std::string& label, const LayerFindings& findings,
   const auto shown = first_of(layers, medium == Medium::kPage ? kLayersOnPage : kLayersInText);
   section.add(Paragraph{blame_sentence(layers)});
   if (const auto figure = medium == Medium::kPage ? graph_figure(layers) : std::nullopt) section.add(*figure);
-  section.add(layer_table(shown));
+  section.add(layer_table(shown, medium));
   if (shown.size() < layers.size())
     section.field("not shown", fmt::format("{} more, which the report has", layers.size() - shown.size()));
   if (medium != Medium::kPage && layers.size() > kLayersInText) section.add(graph_strip(layers));

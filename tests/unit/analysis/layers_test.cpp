@@ -89,6 +89,16 @@ TEST(Harm, IsMeasuredBehindAUnitThatMakesTheOutputsInfinite) {
   EXPECT_NEAR(harms[3].error, 1e-2, 1e-8);
 }
 
+TEST(Harm, IsNotChargedForAnOverflowThatOnlyACutCauses) {
+  Chain chain({1e-4, 1e-5, 1e-5, 1e-2});
+  SpliceTrials trials(chain.trials.reference, [&](const Converted& model) {
+    return model[1] && !model[2] ? sketch_of(std::vector(5, INFINITY)) : chain.outputs(model);
+  });
+  const auto harms = measure_harm(chain.conversion, Converted(4), trials);
+  EXPECT_EQ(worst_first(harms), (Units{3, 0, 1, 2}));
+  EXPECT_EQ(harms[1].measured_with, 2);
+}
+
 TEST(Cure, IsTheCulpritAloneAndIsCheckedOnce) {
   Chain chain({1e-4, 1e-4, 4e-2, 1e-4, 1e-4, 1e-4});
   const FoundCure cure = chain.cure();
