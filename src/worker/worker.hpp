@@ -60,8 +60,6 @@ class Worker {
   // was timed: a stream's after a few calls from zeros, and a generation's logits on fixed tokens.
   virtual std::vector<NamedTensor> fetch_outputs(std::size_t set) = 0;
 
-  virtual std::vector<NamedTensor> fetch_outputs(std::size_t set) = 0;
-
   // Runs each of these once, within `timeout_s` each. The last replaces the data sets made before.
   virtual Evaluated evaluate(std::span<const DataSet> sets, double timeout_s) = 0;
 

@@ -88,7 +88,8 @@ class CureSteps {
     const std::size_t limit = short_list_limit(harms_.size());
     if (last.size() >= limit || short_steps_ < lists_.size()) return false;
     const auto gain = [&](const UnitList& list) {
-      return std::log(error_of(last) / error_of(list)) / static_cast<double>(list.size() - last.size());
+      return std::log(error_of(last) / error_of(list)) /
+             static_cast<double>(list.size() - last.size());
     };
     UnitList best;
     for (const UnitList& move : moves()) {
@@ -138,8 +139,8 @@ std::size_t first_promising_step(CureSteps& steps) {
 
 }  // namespace
 
-FoundCure find_cure(const Conversion& conversion, const std::vector<Harm>& harms, SpliceTrials& trials,
-                    const CureGoal& goal) {
+FoundCure find_cure(const Conversion& conversion, const std::vector<Harm>& harms,
+                    SpliceTrials& trials, const CureGoal& goal) {
   CureSteps steps(conversion, harms, trials);
   const std::size_t first = goal.is_gate ? 1 : first_promising_step(steps);
   // Strides double until the goal is met, and the last one is then halved.

@@ -19,8 +19,8 @@ struct FoundCure {
 
 // Grows a list greedily, by what each step gains in the trials for each unit that it adds, and
 // returns the first one that meets the goal, or else the best short one.
-FoundCure find_cure(const Conversion& conversion, const std::vector<Harm>& harms, SpliceTrials& trials,
-                    const CureGoal& goal);
+FoundCure find_cure(const Conversion& conversion, const std::vector<Harm>& harms,
+                    SpliceTrials& trials, const CureGoal& goal);
 
 // The most units in a list that is short.
 std::size_t short_list_limit(std::size_t units);

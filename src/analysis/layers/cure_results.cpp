@@ -37,8 +37,9 @@ bool is_all_but_exact(const AccuracyCase& one) {
 bool meets_gates(const Accuracy& accuracy, const AccuracyCase& one) {
   const auto& limit = accuracy.limits.max_drop;
   if (limit && one.score && one.score->drop > *limit + 1e-12) return false;
-  return std::ranges::none_of(accuracy_gates(accuracy, one),
-                              [](const Gate& gate) { return gate.outcome == GateOutcome::kFailed; });
+  return std::ranges::none_of(accuracy_gates(accuracy, one), [](const Gate& gate) {
+    return gate.outcome == GateOutcome::kFailed;
+  });
 }
 
 bool recovers_most(const AccuracyCase& candidate, const AccuracyCase& cured) {
@@ -49,7 +50,9 @@ bool recovers_most(const AccuracyCase& candidate, const AccuracyCase& cured) {
 
 Cure expected_of(const AccuracyCase& candidate, const Accuracy& cured) {
   const AccuracyCase& one = cured.cases.back();
-  Cure cure{.is_estimate = true, .recovered = recovered_share(candidate, one), .sample_ms = one.sample_ms};
+  Cure cure{.is_estimate = true,
+            .recovered = recovered_share(candidate, one),
+            .sample_ms = one.sample_ms};
   if (const OutputAccuracy* output = noisiest_output(one)) cure.sqnr_db = output->sqnr_db;
   if (const OutputAccuracy* output = answering_output(one, cured.data))
     cure.top_1_agreement = output->top_1_agreement;
@@ -57,7 +60,8 @@ Cure expected_of(const AccuracyCase& candidate, const Accuracy& cured) {
     cure.score = one.score->value;
     cure.drop = one.score->drop;
   }
-  if (one.sample_ms && candidate.sample_ms > 0) cure.time_ratio = *one.sample_ms / *candidate.sample_ms;
+  if (one.sample_ms && candidate.sample_ms > 0)
+    cure.time_ratio = *one.sample_ms / *candidate.sample_ms;
   return cure;
 }
 

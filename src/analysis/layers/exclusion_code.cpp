@@ -53,7 +53,8 @@ std::string exclusion_code(const Conversion& conversion, const std::vector<std::
     if (unit.has_unnamed_node && lines.empty())
       lines.emplace_back("for node in model.graph.node: node.name = node.name or node.output[0]");
   }
-  if (!quantised.empty()) lines.push_back(quantiser_call(conversion.format, python_name_list(quantised)));
+  if (!quantised.empty())
+    lines.push_back(quantiser_call(conversion.format, python_name_list(quantised)));
   // The bare function of that name still rounds to float16 between two nodes on its list.
   if (!halved.empty()) {
     lines.push_back(fmt::format(

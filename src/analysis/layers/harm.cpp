@@ -22,7 +22,10 @@ constexpr double kOverflowError = 0.01;
 class HarmSearch {
  public:
   HarmSearch(const Conversion& conversion, SpliceTrials& trials)
-      : harms(conversion.units.size()), units_(conversion.units), trials_(trials), open_(units_.size()) {
+      : harms(conversion.units.size()),
+        units_(conversion.units),
+        trials_(trials),
+        open_(units_.size()) {
     std::iota(open_.begin(), open_.end(), 0);
   }
 
@@ -68,7 +71,8 @@ class HarmSearch {
   void keep_readers_behind_wreckers() {
     for (std::size_t unit = 0; unit < units_.size(); ++unit) {
       for (const std::size_t maker : units_[unit].before) {
-        if (harms[maker].wrecks) harms[unit].error = std::min(harms[unit].error, harms[maker].error);
+        if (harms[maker].wrecks)
+          harms[unit].error = std::min(harms[unit].error, harms[maker].error);
       }
     }
   }
@@ -90,7 +94,9 @@ class HarmSearch {
   // A cut can make real an overflow that the runtime spares the candidate. The nodes on both its
   // sides would get the blame for it.
   std::optional<std::size_t> place_to_cut(std::size_t from, std::size_t to) {
-    const auto is_finite = [&](std::size_t count) { return std::isfinite(trials_.error_of(first(count))); };
+    const auto is_finite = [&](std::size_t count) {
+      return std::isfinite(trials_.error_of(first(count)));
+    };
     for (std::size_t i = 0; i < std::min(to - from - 1, kMostCutsTried); ++i) {
       const std::size_t place = from + 1 + ((((to - from) / 2) - 1 + i) % (to - from - 1));
       if (is_finite(place) || !is_finite(to)) return place;
@@ -126,7 +132,8 @@ std::size_t harm_trials(std::size_t units) { return std::min(units + 1, kMostHal
 std::vector<std::size_t> worst_first(const std::vector<Harm>& harms) {
   std::vector<std::size_t> order(harms.size());
   std::iota(order.begin(), order.end(), 0);
-  std::ranges::stable_sort(order, std::greater(), [&](std::size_t unit) { return harms[unit].error; });
+  std::ranges::stable_sort(order, std::greater(),
+                           [&](std::size_t unit) { return harms[unit].error; });
   return order;
 }
 

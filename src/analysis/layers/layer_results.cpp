@@ -33,7 +33,8 @@ Blame blame_of(const Conversion& conversion, std::size_t samples) {
   return {.format = name_of(conversion.format),
           .nodes = conversion.nodes,
           .matched_nodes = conversion.matched_nodes,
-          .matched_share = static_cast<double>(conversion.matched_nodes) / static_cast<double>(conversion.nodes),
+          .matched_share =
+              static_cast<double>(conversion.matched_nodes) / static_cast<double>(conversion.nodes),
           .samples = samples};
 }
 

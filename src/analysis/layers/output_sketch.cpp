@@ -34,7 +34,8 @@ void OutputSketch::add(std::span<const NamedTensor> outputs) {
     const std::uint64_t stride = sketch_stride(count, kept);
     const Numbers numbers(tensor);
     for (std::uint64_t i = 0; i < kept; ++i)
-      part.values.push_back(static_cast<float>(numbers[static_cast<std::size_t>(i * stride % count)]));
+      part.values.push_back(
+          static_cast<float>(numbers[static_cast<std::size_t>(i * stride % count)]));
     // One overflow among a million values must not be missed.
     for (std::size_t i = 0; kept < count && i < count; ++i) {
       if (!std::isfinite(numbers[i])) part.values.back() = static_cast<float>(numbers[i]);

@@ -270,7 +270,9 @@ Evaluation evaluate(Study& study, const AccuracySettings& settings, const Lab& l
                     std::uint64_t most_kept_bytes) {
   const auto evaluator = std::make_shared<Evaluator>(study, settings, lab, most_kept_bytes);
   Evaluation evaluation = evaluator->run();
-  evaluation.again = [evaluator](Subject subject) { return evaluator->run_again(std::move(subject)); };
+  evaluation.again = [evaluator](Subject subject) {
+    return evaluator->run_again(std::move(subject));
+  };
   return evaluation;
 }
 

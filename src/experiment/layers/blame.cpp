@@ -84,13 +84,15 @@ class Blamer {
   OutputSketch try_spliced(const Converted& converted) {
     const auto ranking = static_cast<double>(harm_trials(converted.size()));
     // The cure takes an unknown number of further trials.
-    lab_.console.advance("trying layers", 1 - std::exp(-1.5 * ++tried_ / ranking), lab_.seconds() - start_);
+    lab_.console.advance("trying layers", 1 - std::exp(-1.5 * ++tried_ / ranking),
+                         lab_.seconds() - start_);
     try {
       return runner_.run(save_spliced(converted)).sketch;
     } catch (const Error& error) {
       // An accelerator may take no node of a float model.
       const bool is_float = std::ranges::count(converted, true) == 0;
-      if (is_float && candidate_.record.measured.session.provider != "cpu") return *reference_outputs_;
+      if (is_float && candidate_.record.measured.session.provider != "cpu")
+        return *reference_outputs_;
       throw run_failed("a model spliced from the two did not run: {}", error.brief());
     }
   }
@@ -105,7 +107,8 @@ class Blamer {
           "it is as far from the reference with no node converted, so the cause is its provider, "
           "its engine or the type of its inputs. Run both models with the same settings.");
     }
-    if (unconverted >= kNotableShare * whole) blame.unconverted_sqnr_db = sqnr_of_error(unconverted);
+    if (unconverted >= kNotableShare * whole)
+      blame.unconverted_sqnr_db = sqnr_of_error(unconverted);
     const double spliced = reference.error_between(own, trials.outputs_of(Converted(units, true)));
     blame.splicing_is_faithful = spliced < kNotableShare * whole;
   }
@@ -114,7 +117,8 @@ class Blamer {
     std::vector<UnitReadings> readings(conversion_.units.size());
     const std::vector<std::size_t> tapped = units_to_tap(pair_);
     try {
-      if (tapped.empty()) throw run_failed("no converted node has a float result of a steady shape");
+      if (tapped.empty())
+        throw run_failed("no converted node has a float result of a steady shape");
       double change = 0;
       for (const TapKind kind : {TapKind::kOwn, TapKind::kAccumulated}) {
         const auto [sketch, sums] = runner_.run(
@@ -135,9 +139,11 @@ class Blamer {
     return readings;
   }
 
-  std::optional<Overflow> overflow_in(const ConvertedUnit& unit, const std::optional<TapSums>& sums) const {
+  std::optional<Overflow> overflow_in(const ConvertedUnit& unit,
+                                      const std::optional<TapSums>& sums) const {
     if (!unit.is_held_in_float16) return std::nullopt;
-    if (sums && sums->largest > kLargestFloat16) return Overflow{unit.node, unit.tensor, sums->largest};
+    if (sums && sums->largest > kLargestFloat16)
+      return Overflow{unit.node, unit.tensor, sums->largest};
     for (const std::string& weight : unit.halved_weights) {
       const double largest = pair_.largest_of_weight(weight);
       if (largest > kLargestFloat16) return Overflow{unit.node, weight, largest};
@@ -147,7 +153,8 @@ class Blamer {
 
   // On all samples, by the same figures as the candidate.
   const Accuracy& evaluated(const Converted& converted) {
-    if (const auto known = evaluated_.find(converted); known != evaluated_.end()) return known->second;
+    if (const auto known = evaluated_.find(converted); known != evaluated_.end())
+      return known->second;
     runner_.rest();
     Subject spliced = candidate_;
     spliced.record = Record{static_cast<const Prepared&>(candidate_.record)};
@@ -167,20 +174,24 @@ class Blamer {
     const AccuracyGates& limits = accuracy_.limits;
     const bool is_gate = limits.max_drop || limits.min_agreement || limits.min_sqnr_db;
     if (is_gate ? meets_gates(accuracy_, figures_) : is_all_but_exact(figures_)) {
-      findings.blame->cure = {.verdict = CureVerdict::kNotNeeded, .is_for_gates = is_gate, .is_enough = true};
+      findings.blame->cure = {
+          .verdict = CureVerdict::kNotNeeded, .is_for_gates = is_gate, .is_enough = true};
       return;
     }
     const auto is_met = [&](const Converted& converted) {
       const Accuracy& cured = evaluated(converted);
-      return is_gate ? meets_gates(cured, cured.cases.back()) : recovers_most(figures_, cured.cases.back());
+      return is_gate ? meets_gates(cured, cured.cases.back())
+                     : recovers_most(figures_, cured.cases.back());
     };
     const FoundCure found = find_cure(conversion_, harms, trials, {is_met, is_gate});
-    Cure cure = found.units.empty() ? Cure()
-                                    : expected_of(figures_, evaluated(all_but(found.units, harms.size())));
+    Cure cure = found.units.empty()
+                    ? Cure()
+                    : expected_of(figures_, evaluated(all_but(found.units, harms.size())));
     cure.verdict = found.is_enough && found.is_short ? CureVerdict::kCured : CureVerdict::kSpread;
     cure.is_for_gates = is_gate;
     cure.is_enough = found.is_enough;
-    if (std::string code = exclusion_code(conversion_, found.units); !code.empty()) cure.code = std::move(code);
+    if (std::string code = exclusion_code(conversion_, found.units); !code.empty())
+      cure.code = std::move(code);
     for (const std::size_t unit : found.units)
       std::ranges::copy(conversion_.units[unit].nodes, std::back_inserter(findings.exclude));
     findings.blame->cure = std::move(cure);
@@ -209,18 +220,21 @@ void require_two_graphs(const Study& study, std::size_t index, const Accuracy& a
     if (accuracy.cases[one].has_failed() || accuracy.cases[one].samples < accuracy.samples)
       throw run_failed("'{}' did not run on every sample.", accuracy.cases[one].label);
     if (model.format == ModelFormat::kOrt || model.compiled_for) {
-      throw run_failed("'{}' is {}, whose nodes are no longer the exported ones. Give the .onnx file that it was made from.",
-                       accuracy.cases[one].label, model.compiled_for ? "compiled" : "an .ort file");
+      throw run_failed(
+          "'{}' is {}, whose nodes are no longer the exported ones. Give the .onnx file that it "
+          "was made from.",
+          accuracy.cases[one].label, model.compiled_for ? "compiled" : "an .ort file");
     }
   }
   if (noisiest_output(accuracy.cases[index]) == nullptr)
-    throw run_failed("none of the reference's outputs can be checked, so no harm to them can be measured.");
+    throw run_failed(
+        "none of the reference's outputs can be checked, so no harm to them can be measured.");
 }
 
 }  // namespace
 
-std::optional<Failure> blame_layers(const Study& study, const Evaluation& evaluation, const Lab& lab,
-                                    Accuracy& accuracy) {
+std::optional<Failure> blame_layers(const Study& study, const Evaluation& evaluation,
+                                    const Lab& lab, Accuracy& accuracy) {
   for (std::size_t index = 1; index < accuracy.cases.size(); ++index) {
     LayerFindings& findings = accuracy.cases[index].findings;
     try {
@@ -231,7 +245,8 @@ std::optional<Failure> blame_layers(const Study& study, const Evaluation& evalua
       return failure_of(interrupt, Phase::kOutputs);
     } catch (const WriteError& error) {
       findings.why_no_layers = fmt::format(
-          "{}. It needs room for a copy of both models; name another folder with --output-dir.", error.what());
+          "{}. It needs room for a copy of both models; name another folder with --output-dir.",
+          error.what());
     } catch (const Malformed& problem) {
       findings.why_no_layers = fmt::format("the two models cannot be spliced: {}.", problem.what());
     } catch (const std::runtime_error& error) {

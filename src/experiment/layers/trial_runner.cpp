@@ -28,7 +28,8 @@ TrialRunner::TrialRunner(const Subject& subject, const std::vector<std::size_t>&
       batches_(lab.scratch) {
   const std::size_t size = subject.batcher.size();
   for (std::size_t first = 0; first < samples_; first += size)
-    batches_.add(subject.batcher.batch(std::span(samples).subspan(first, std::min(size, samples_ - first))));
+    batches_.add(
+        subject.batcher.batch(std::span(samples).subspan(first, std::min(size, samples_ - first))));
 }
 
 void TrialRunner::load(const std::string& path, bool is_tapped) {
@@ -37,7 +38,8 @@ void TrialRunner::load(const std::string& path, bool is_tapped) {
   if (is_tapped) prepared.model.outputs.push_back({kTapOutput});
   Workload workload = workload_of(prepared);
   workload.step.data_sets = subject_.stand_ins();
-  if (!process_) return process_.emplace(lab_, prepared.measured.schedule, lab_.events()).load(workload);
+  if (!process_)
+    return process_.emplace(lab_, prepared.measured.schedule, lab_.events()).load(workload);
   process_->worker->unload();
   process_->worker->make_inputs(workload.step.data_sets);
   process_->worker->load(workload);
@@ -47,8 +49,9 @@ void TrialRunner::add_to_sketch(std::vector<NamedTensor> outputs, OutputSketch& 
   std::vector<NamedTensor> wanted;
   for (const std::string& name : outputs_) {
     const auto found = std::ranges::find(outputs, name, &NamedTensor::name);
-    wanted.push_back(found != outputs.end() ? std::move(*found)
-                                            : NamedTensor{name, Tensor(ElementType::kFloat32, {0})});
+    wanted.push_back(found != outputs.end()
+                         ? std::move(*found)
+                         : NamedTensor{name, Tensor(ElementType::kFloat32, {0})});
   }
   sketch.add(wanted);
 }

@@ -24,7 +24,7 @@ enum class Update : std::uint8_t {
   kFollowed,  // it is what gets appended to the input
 };
 
-struct Match {
+struct PossiblePair {
   std::size_t output = 0;
   std::size_t input = 0;
   Update update = Update::kComputed;
@@ -51,7 +51,7 @@ Update update_of(Carry carry) {
   }
 }
 
-std::string reason_of(const Match& match) {
+std::string reason_of(const PossiblePair& match) {
   constexpr std::array kHow{"computed from it",
                             "it, with new data added",
                             "it, scaled, with new data added",
@@ -71,13 +71,13 @@ class ComputedState {
   std::vector<Link> run() && {
     for (const std::size_t input : left_.inputs) find_matches(input);
     if (matches_.empty()) return {};
-    std::ranges::stable_sort(matches_, std::greater(), &Match::merit);
+    std::ranges::stable_sort(matches_, std::greater(), &PossiblePair::merit);
     choose_signal();
-    std::erase_if(matches_, [&](const Match& match) { return is_result(match); });
+    std::erase_if(matches_, [&](const PossiblePair& match) { return is_result(match); });
     assign();
     keep_a_result();
     std::vector<Link> links;
-    for (const Match& match : chosen_) {
+    for (const PossiblePair& match : chosen_) {
       links.push_back({match.output, match.input, reason_of(match), is_guess(match)});
       const auto& trails = left_.trails[match.input];
       if (trails.contains(match.output)) links.back().trail = trails.at(match.output);
@@ -155,9 +155,11 @@ class ComputedState {
       return is_delayed ? std::optional(Update::kDelayed) : std::nullopt;
     }
     if (trail != trails.end() && trail->second.carry == Carry::kCopied) return std::nullopt;
-    const Update update = trail == trails.end() ? Update::kComputed : update_of(trail->second.carry);
+    const Update update =
+        trail == trails.end() ? Update::kComputed : update_of(trail->second.carry);
     // A length that comes out shorter is no state, and a count is.
-    const bool is_count = update == Update::kCounted || (update == Update::kSummed && distance <= 2);
+    const bool is_count =
+        update == Update::kCounted || (update == Update::kSummed && distance <= 2);
     return holds_floats(stage_.inputs()[input]) || is_count ? std::optional(update) : std::nullopt;
   }
 
@@ -178,13 +180,13 @@ class ComputedState {
     }
   }
 
-  const Match* best_of(std::size_t input) const {
-    const auto found = std::ranges::find(matches_, input, &Match::input);
+  const PossiblePair* best_of(std::size_t input) const {
+    const auto found = std::ranges::find(matches_, input, &PossiblePair::input);
     return found == matches_.end() ? nullptr : &*found;
   }
 
   // Whether the input reaches a result by a way that leaves out the output it might be paired with.
-  bool bypasses(const Match& match) const {
+  bool bypasses(const PossiblePair& match) const {
     const ValueId own = stage_.output_value(match.output);
     const std::vector<ValueId> parts = flow_.sources(own);
     std::set<ValueId> seen(parts.begin(), parts.end());
@@ -209,9 +211,8 @@ class ComputedState {
     const ValueInfo& info = stage_.inputs()[input];
     if (layers(input) == kUnreached) return false;
     if (!holds_floats(info) && is_looked_up(input)) return true;
-    return rank_of(info) > 1 || (holds_floats(info) && stage_.facts()[stage_.input_value(input)]
-                                                               .count()
-                                                               .value != 1);
+    return rank_of(info) > 1 ||
+           (holds_floats(info) && stage_.facts()[stage_.input_value(input)].count().value != 1);
   }
 
   // Some input brings each call's new data, and that one is no state.
@@ -225,13 +226,13 @@ class ComputedState {
     std::int32_t deepest = 0;
     for (const std::size_t input : inputs) deepest = std::max(deepest, layers(input));
     const auto by_graph = [&](std::size_t input) {
-      const Match* best = best_of(input);
+      const PossiblePair* best = best_of(input);
       const bool is_deep = layers(input) > deepest - kClearlyDeeper;
       if (best == nullptr) return std::tuple(true, true, true, true);
       return std::tuple(false, is_deep, !best->has_signs(), best->is_read_on && bypasses(*best));
     };
     const auto by_habit = [&](std::size_t input) {
-      const Match* best = best_of(input);
+      const PossiblePair* best = best_of(input);
       return std::tuple(!names_state(stage_.inputs()[input].name),
                         best == nullptr ? layers(input) : -static_cast<int>(best->update));
     };
@@ -247,7 +248,7 @@ class ComputedState {
   }
 
   // Whether the output is more likely what the model is for.
-  bool is_result(const Match& match) const {
+  bool is_result(const PossiblePair& match) const {
     if (match.input == signal_) return true;
     if (match.has_signs() || match.is_named_so) return false;
     const bool is_plain_sum = match.update != Update::kComputed && layers(match.input) <= 1;
@@ -257,24 +258,26 @@ class ComputedState {
   }
 
   bool is_chosen(std::size_t output) const {
-    return std::ranges::count(chosen_, output, &Match::output) > 0;
+    return std::ranges::count(chosen_, output, &PossiblePair::output) > 0;
   }
 
-  bool are_rivals(const Match& match, const Match& other) const {
+  bool are_rivals(const PossiblePair& match, const PossiblePair& other) const {
     return other.input == match.input && !is_chosen(other.output) &&
            (match.has_signs() ? other.evidence() == match.evidence() : !other.has_signs());
   }
 
   void assign() {
-    for (const Match& match : matches_) {
-      if (!is_chosen(match.output) && std::ranges::count(chosen_, match.input, &Match::input) == 0) {
+    for (const PossiblePair& match : matches_) {
+      if (!is_chosen(match.output) &&
+          std::ranges::count(chosen_, match.input, &PossiblePair::input) == 0) {
         chosen_.push_back(match);
       }
     }
-    for (Match& match : chosen_) {
-      for (const Match& other : matches_) {
+    for (PossiblePair& match : chosen_) {
+      for (const PossiblePair& other : matches_) {
         const bool is_as_near = !match.has_signs() || other.distance == match.distance;
-        if (are_rivals(match, other) && is_as_near && other.likeness > match.likeness) match = other;
+        if (are_rivals(match, other) && is_as_near && other.likeness > match.likeness)
+          match = other;
       }
     }
   }
@@ -286,9 +289,10 @@ class ComputedState {
     if (!has_result && !chosen_.empty() && !chosen_.back().is_named_so) chosen_.pop_back();
   }
 
-  bool is_guess(const Match& match) const {
+  bool is_guess(const PossiblePair& match) const {
     if (!match.has_signs() || match.update == Update::kDelayed) return true;
-    return doubtful_.contains(match.input) || std::ranges::any_of(matches_, [&](const Match& other) {
+    return doubtful_.contains(match.input) ||
+           std::ranges::any_of(matches_, [&](const PossiblePair& other) {
              const bool competes = (other.input == match.input) != (other.output == match.output);
              return competes && other.evidence() == match.evidence() &&
                     other.distance == match.distance;
@@ -299,8 +303,8 @@ class ComputedState {
   const StageGraph& stage_;
   const Flow& flow_;
   std::map<std::size_t, bool> read_on_;
-  std::vector<Match> matches_;  // the best first
-  std::vector<Match> chosen_;
+  std::vector<PossiblePair> matches_;  // the best first
+  std::vector<PossiblePair> chosen_;
   std::size_t signal_ = 0;
   std::set<std::size_t> doubtful_;  // inputs that may be the signal just as well
 };

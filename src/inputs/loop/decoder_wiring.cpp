@@ -58,8 +58,8 @@ class DecoderWirer {
       WiredStage& wired = wiring_.stages[i];
       wired.role = models.stages[i].role;
       wired.inputs.resize(graphs[i].inputs().size());
-      Part& part =
-          parts_.emplace_back(Part{graphs[i], models.stages[i].name, wired, all_of(graphs[i].inputs())});
+      Part& part = parts_.emplace_back(
+          Part{graphs[i], models.stages[i].name, wired, all_of(graphs[i].inputs())});
       if (wired.role == StageRole::kEncoder) encoder_ = &part;
       if (wired.role == StageRole::kEmbedding) embedding_ = &part;
       if (wired.role == StageRole::kFirstDecoder && i + 1 < graphs.size()) first_ = &part;
@@ -109,10 +109,11 @@ class DecoderWirer {
       wiring_.slots.push_back(
           {.type = to.graph.inputs()[link.input].type.element, .is_state = is_state});
     }
-    feed(to, link.input, tap->slot, fmt::format("'{}' of {}: {}", pair.output, from.name, pair.reason));
+    feed(to, link.input, tap->slot,
+         fmt::format("'{}' of {}: {}", pair.output, from.name, pair.reason));
     if (is_state && &to == &last()) {
-      wiring_.states.push_back({pair.output, pair.input,
-                                fmt::format("made once, by {}; {}", from.name, pair.reason)});
+      wiring_.states.push_back(
+          {pair.output, pair.input, fmt::format("made once, by {}; {}", from.name, pair.reason)});
     }
     return tap->slot;
   }
@@ -120,9 +121,8 @@ class DecoderWirer {
   void wire_state() {
     Part& decoder = last();
     KeyValues given = measured_.loop.states;
-    std::erase_if(given, [&](const auto& pair) {
-      return !position_of(decoder.graph.outputs(), pair.first);
-    });
+    std::erase_if(
+        given, [&](const auto& pair) { return !position_of(decoder.graph.outputs(), pair.first); });
     decoder.states = pair_state(decoder.graph, given);
     if (decoder.states.empty()) refuse_for_want_of_state(decoder.graph.model(), "--generate");
     for (const Link& link : decoder.states) {
@@ -156,7 +156,8 @@ class DecoderWirer {
     const DataNeeds& needs = result_.needs;
     const bool is_taken =
         name == needs.prompt.input.name || (needs.counted && name == needs.counted->input.name) ||
-        std::ranges::any_of(needs.others, [&](const DataNeed& need) { return need.input.name == name; });
+        std::ranges::any_of(needs.others,
+                            [&](const DataNeed& need) { return need.input.name == name; });
     return is_taken ? unique_name("decoder_" + name) : name;
   }
 
@@ -170,8 +171,9 @@ class DecoderWirer {
              (encoder_ == nullptr || other.stage != &encoder_->graph);
     });
     if (!is_shared) need.input.name = unique_name(need.input.name);
-    part.set(input,
-             {.input = part.graph.inputs()[input].name, .source = need.input.name, .reason = reason});
+    part.set(
+        input,
+        {.input = part.graph.inputs()[input].name, .source = need.input.name, .reason = reason});
     if (!is_shared) others.push_back(std::move(need));
   }
 
@@ -182,7 +184,8 @@ class DecoderWirer {
           "batch of 1, or an open one.",
           tokens.wire.input, tokens.batch);
     }
-    if (tokens.is_guess) result_.guesses.push_back(fmt::format("'{}' takes the tokens", tokens.wire.input));
+    if (tokens.is_guess)
+      result_.guesses.push_back(fmt::format("'{}' takes the tokens", tokens.wire.input));
   }
 
   void wire_encoder() {
@@ -196,11 +199,13 @@ class DecoderWirer {
       result_.needs.counted = prompt_need(part, *tokens);
       result_.needs.counted->fixed_length = tokens->fixed_length;
       wiring_.counted = tokens->wire.input;
-      part.set(tokens->input,
-               {.input = wiring_.counted, .source = wiring_.counted, .reason = tokens->wire.reason});
+      part.set(
+          tokens->input,
+          {.input = wiring_.counted, .source = wiring_.counted, .reason = tokens->wire.reason});
       result_.encoder_context = encoder_context(part.graph, *tokens);
     }
-    part.activations = part.graph.downstream(result_.needs.counted ? Indices{tokens->input} : floats);
+    part.activations =
+        part.graph.downstream(result_.needs.counted ? Indices{tokens->input} : floats);
     for (const std::size_t input : Indices(part.free)) {
       const ValueInfo& info = part.graph.inputs()[input];
       const Wire wire =
@@ -253,8 +258,9 @@ class DecoderWirer {
       std::ranges::stable_sort(inputs, std::greater(), [&](std::size_t input) {
         return decoder.graph.flow().layers_after(decoder.graph.input_value(input));
       });
-      for (const Link& link : links_between({embedding_->graph, all_of(embedding_->graph.outputs())},
-                                            {decoder.graph, inputs}, link_by_shape)) {
+      for (const Link& link :
+           links_between({embedding_->graph, all_of(embedding_->graph.outputs())},
+                         {decoder.graph, inputs}, link_by_shape)) {
         connect(link, *embedding_, decoder, false);
         decoder.of_tokens.push_back(link.input);
       }
@@ -289,8 +295,9 @@ class DecoderWirer {
     Ends of_encoder{first_->graph};
     for (const std::size_t output : all_of(first_->graph.outputs())) {
       const ValueId value = first_->graph.output_value(output);
-      const bool is_copy = first_->graph.flow().producer(first_->graph.flow().sources(value).back()) == nullptr &&
-                           rank_of(first_->graph.outputs()[output]) == 3;
+      const bool is_copy =
+          first_->graph.flow().producer(first_->graph.flow().sources(value).back()) == nullptr &&
+          rank_of(first_->graph.outputs()[output]) == 3;
       if (first_->graph.outputs()[output].name == first_->wired.logits) continue;
       if (first_->activations[value] != kUnreached) {
         of_tokens.positions.push_back(output);
@@ -313,7 +320,8 @@ class DecoderWirer {
           "variant, or name the output with --state OUTPUT=INPUT.",
           first_->name, later.graph.inputs()[states.positions.front()].name, later.name);
     }
-    for (const Link& link : links_between(of_encoder, {later.graph, later.free_floats()}, link_by_use)) {
+    for (const Link& link :
+         links_between(of_encoder, {later.graph, later.free_floats()}, link_by_use)) {
       connect(link, *first_, later, true);
       later.of_encoder.push_back(link.input);
     }
@@ -322,7 +330,8 @@ class DecoderWirer {
   void link_encoder(Part& decoder) {
     const auto links = links_between({encoder_->graph, all_of(encoder_->graph.outputs())},
                                      {decoder.graph, decoder.free_floats()}, link_by_shape);
-    if (links.empty() && (first_ == nullptr || &decoder == first_)) refuse_unlinked(*encoder_, decoder);
+    if (links.empty() && (first_ == nullptr || &decoder == first_))
+      refuse_unlinked(*encoder_, decoder);
     for (const Link& link : links) {
       // Keys and values have heads, or layers, and a hidden state has neither.
       connect(link, *encoder_, decoder, rank_of(decoder.graph.inputs()[link.input]) > 3);
@@ -348,9 +357,9 @@ class DecoderWirer {
   static bool masks_encoder(const Part& part, const StepInput& step,
                             const std::vector<std::int32_t>& from_encoder) {
     if (step.wire.feed != Feed::kMask || !step.uses.meeting) return false;
-    return std::ranges::any_of(part.graph.flow().node(*step.uses.meeting).inputs, [&](ValueId value) {
-      return value != kNoValue && from_encoder[value] != kUnreached;
-    });
+    return std::ranges::any_of(
+        part.graph.flow().node(*step.uses.meeting).inputs,
+        [&](ValueId value) { return value != kNoValue && from_encoder[value] != kUnreached; });
   }
 
   // Returns whether the condition picks the branch that reads the cache.
@@ -374,7 +383,8 @@ class DecoderWirer {
     std::map<std::size_t, StepInput> steps;
     Indices of_encoder = part.of_encoder;
     for (const std::size_t input : part.free) {
-      const StepInput& step = steps[input] = read_step_input(part.graph, input, part.activations, setting);
+      const StepInput& step = steps[input] =
+          read_step_input(part.graph, input, part.activations, setting);
       const ValueInfo& info = part.graph.inputs()[input];
       if (step.wire.feed == Feed::kPlanned && holds_floats(info) && rank_of(info) > 2) {
         of_encoder.push_back(input);
@@ -417,7 +427,8 @@ class DecoderWirer {
       const Wire& wire = decoder.wired.inputs[input];
       if (wire.feed == Feed::kSlot && std::ranges::count(decoder.of_tokens, input) > 0) {
         auto& shape = sketched[input].shape;
-        if (shape && !shape->empty()) std::replace(shape->begin(), shape->end() - 1, kOpenSize, std::int64_t{1});
+        if (shape && !shape->empty())
+          std::replace(shape->begin(), shape->end() - 1, kOpenSize, std::int64_t{1});
       } else if (wire.feed != Feed::kSlot && wire.feed != Feed::kPlanned) {
         sketched[input] = sketch_of(wire, kLongPast, 1);
       }
@@ -443,7 +454,8 @@ class DecoderWirer {
     wiring_.context = decoder_context(decoder.graph, decoder.wired, sketched);
     if (!wiring_.context) wiring_.context = models_.facts.context_length;
     if (!follows_encoder_) return;
-    result_.needs.prompt.start = models_.facts.start_token.value_or(Stated<std::int64_t>{0, "a guess"});
+    result_.needs.prompt.start =
+        models_.facts.start_token.value_or(Stated<std::int64_t>{0, "a guess"});
   }
 
   const ModelSet& models_;

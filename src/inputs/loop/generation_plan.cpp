@@ -29,7 +29,8 @@ void choose_default_lengths(const LoopSettings& loop, WiredDecoder& decoder) {
   }
   if (needs.prompt.start) return;
   const std::int64_t room = room_in(decoder.wiring.context);
-  const std::int64_t added = loop.new_tokens.value_or(std::clamp<std::int64_t>(room / 3, 1, kDefaultNewTokens));
+  const std::int64_t added =
+      loop.new_tokens.value_or(std::clamp<std::int64_t>(room / 3, 1, kDefaultNewTokens));
   needs.prompt.default_length = std::clamp<std::int64_t>(room - added, 1, kDefaultPromptTokens);
 }
 
@@ -40,12 +41,11 @@ void check_context(std::int64_t prompt, std::int64_t added, const Context& conte
           ? fmt::format("Give a prompt of at most {} (--prompt-tokens).", context->value)
           : fmt::format("Use --new-tokens {}{}.", room_in(context) - prompt,
                         prompt > 1 ? ", or a shorter prompt" : " or fewer");
-  throw bad_input(
-      "a prompt of {} and {} need {} positions, but the model's context is {} ({}). {}",
-      count_text(static_cast<std::uint64_t>(prompt), "token"),
-      count_text(static_cast<std::uint64_t>(added), "new token"),
-      static_cast<std::uint64_t>(prompt) + static_cast<std::uint64_t>(added) - 1, context->value,
-      context->source, cure);
+  throw bad_input("a prompt of {} and {} need {} positions, but the model's context is {} ({}). {}",
+                  count_text(static_cast<std::uint64_t>(prompt), "token"),
+                  count_text(static_cast<std::uint64_t>(added), "new token"),
+                  static_cast<std::uint64_t>(prompt) + static_cast<std::uint64_t>(added) - 1,
+                  context->value, context->source, cure);
 }
 
 void check_encoder_context(std::int64_t prompt, const Context& context) {
@@ -66,7 +66,8 @@ void choose_cache(const LoopSettings& loop, const LoopFacts& facts, WiredDecoder
   }
   if (loop.cache == "growing" &&
       std::ranges::none_of(slots, [](const Slot& slot) { return slot.growing_axis.has_value(); })) {
-    throw bad_input("--cache growing cannot be had: this decoder's state has a fixed size. Drop the flag.");
+    throw bad_input(
+        "--cache growing cannot be had: this decoder's state has a fixed size. Drop the flag.");
   }
   const bool shares =
       loop.cache ? loop.cache == "shared" : !facts.shares_buffer || facts.shares_buffer->value;
@@ -75,7 +76,8 @@ void choose_cache(const LoopSettings& loop, const LoopFacts& facts, WiredDecoder
   }
 }
 
-// "decoder_input_ids" is what a decoder's tokens are called beside an encoder, whatever its file says.
+// "decoder_input_ids" is what a decoder's tokens are called beside an encoder, whatever its file
+// says.
 void accept_usual_name(const std::string& prompt, InputSettings& settings) {
   const auto rename = [&](auto& flags) {
     if (auto entry = flags.extract("decoder_input_ids")) flags.emplace(prompt, entry.mapped());
@@ -98,7 +100,8 @@ void check_flags(const std::deque<StageGraph>& graphs, const WiredDecoder& decod
     all.insert(all.end(), inputs.begin(), inputs.end());
     for (const Wire& wire : decoder.wiring.stages[stage].inputs) {
       const bool has_zeros = wire.feed == Feed::kSlot && decoder.wiring.slots[wire.slot].zeros;
-      if (!position_of(planned, wire.input) && !has_zeros) supplied.emplace(wire.input, wire.reason);
+      if (!position_of(planned, wire.input) && !has_zeros)
+        supplied.emplace(wire.input, wire.reason);
     }
   }
   check_input_flags(all, supplied, settings, warnings);

@@ -26,9 +26,9 @@ void check_input_flags(const std::vector<ValueInfo>& all, const KeyValues& suppl
       Words names;
       for (const ValueInfo& input : all) names.push_back(input.name);
       const auto close = close_name(name, names);
-      throw bad_input("{} names '{}', which is not an input of the model. {}", flag, name,
-                      close ? fmt::format("Did you mean '{}'?", *close)
-                            : "Its inputs: " + list_text(names));
+      throw bad_input(
+          "{} names '{}', which is not an input of the model. {}", flag, name,
+          close ? fmt::format("Did you mean '{}'?", *close) : "Its inputs: " + list_text(names));
     }
   };
   check("--input", settings.files);

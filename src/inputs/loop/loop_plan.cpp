@@ -12,8 +12,9 @@ namespace ort_runner {
 LoopPlan plan_loop(const ModelSet& models, const Case& measured, std::uint64_t available_bytes,
                    std::vector<Warning>& warnings) {
   if (!measured.loop.generate && models.stages.size() > 1) {
-    throw bad_input("--stream takes one model, and this folder has {}. Name a file, or use --generate.",
-                    models.stages.size());
+    throw bad_input(
+        "--stream takes one model, and this folder has {}. Name a file, or use --generate.",
+        models.stages.size());
   }
   std::vector<const ModelInfo*> infos;
   infos.reserve(models.stages.size());
@@ -36,7 +37,8 @@ FoundState find_state(const ModelInfo& model, const KeyValues& given) {
   for (const Link& link : links) found.states.push_back(named_pair(link, stage, stage));
   if (const auto tokens = find_tokens(stage, unfed_inputs(stage, links), links)) {
     found.takes_tokens =
-        find_logits(stage, links, stage.downstream({tokens->input}), tokens->vocabulary).has_value();
+        find_logits(stage, links, stage.downstream({tokens->input}), tokens->vocabulary)
+            .has_value();
   }
   return found;
 }

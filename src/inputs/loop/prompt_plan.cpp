@@ -52,7 +52,8 @@ void check_tokens(const PromptNeed& need, std::optional<std::int64_t> length,
     const double token = element_at(tokens, i);
     if (token >= 0 && token < static_cast<double>(need.vocabulary)) continue;
     throw bad_input(
-        "the prompt '{}' has the token {}, but the model's vocabulary is 0..{}. Use the ids of this "
+        "the prompt '{}' has the token {}, but the model's vocabulary is 0..{}. Use the ids of "
+        "this "
         "model's tokeniser.",
         recipe.name, token, need.vocabulary - 1);
   }
@@ -180,11 +181,13 @@ class SetPlanner {
     const std::string& name = need.input.name;
     const auto by_flags = length_by_flags(need);
     if (length && by_flags && length != by_flags) {
-      throw bad_input("--prompt-tokens and --dim or --shape give '{}' two lengths. Keep one.", name);
+      throw bad_input("--prompt-tokens and --dim or --shape give '{}' two lengths. Keep one.",
+                      name);
     }
     if (!length) length = by_flags;
     const std::int64_t plain = settings_.values.contains(name) ? 1 : need.default_length;
-    if (planned(name) == nullptr) make_tokens(need, length.value_or(need.fixed_length.value_or(plain)));
+    if (planned(name) == nullptr)
+      make_tokens(need, length.value_or(need.fixed_length.value_or(plain)));
     PlannedInput& input = *planned(name);
     check_tokens(need, length, input.recipe);
     input.open_axes.clear();
@@ -246,7 +249,8 @@ InputPlan plan_prompts(const DataNeeds& needs, const Case& measured, std::uint64
   for (std::size_t set = 0; set < std::max({lengths.size(), paths.size(), std::size_t{1}}); ++set) {
     InputSettings settings = measured.inputs;
     if (!paths.empty()) settings.archives = {paths[set % paths.size()]};
-    const auto length = lengths.empty() ? std::nullopt : std::optional(lengths[set % lengths.size()]);
+    const auto length =
+        lengths.empty() ? std::nullopt : std::optional(lengths[set % lengths.size()]);
     InputPlan one = SetPlanner(needs, std::move(settings), available_bytes, warnings).run(length);
     if (set == 0) {
       plan = std::move(one);

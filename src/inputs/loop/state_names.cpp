@@ -42,7 +42,8 @@ std::size_t name_likeness(std::string_view output, std::string_view input) {
   const std::string taken = stem_of(input);
   if (made == taken) return std::string::npos;
   // One letter in common is chance, unless that is all of a name.
-  const auto shared = static_cast<std::size_t>(std::ranges::mismatch(made, taken).in1 - made.begin());
+  const auto shared =
+      static_cast<std::size_t>(std::ranges::mismatch(made, taken).in1 - made.begin());
   return shared > 1 || shared == taken.size() ? shared : 0;
 }
 

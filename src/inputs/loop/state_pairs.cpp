@@ -28,7 +28,8 @@ Words names_in(const std::vector<ValueInfo>& values) {
 std::string carried_reason(const StageGraph& stage, const Trail& trail) {
   const Node& node = stage.flow().node(trail.at);
   std::string_view how = "{} writes into it";
-  if (trail.is_lengthened) how = trail.is_cut ? "{} extends it, and a part is kept" : "{} extends it";
+  if (trail.is_lengthened)
+    how = trail.is_cut ? "{} extends it, and a part is kept" : "{} extends it";
   if (trail.carry == Carry::kOperatorOwn) how = "it is the state of {}";
   return fmt::format(fmt::runtime(how), node_text(node));
 }
@@ -102,10 +103,10 @@ class Pairing {
       const ValueType& taken = stage_.inputs()[link.input].type;
       // A window of a fixed size is a better match than an open axis that could take it too.
       const bool is_window = trail.is_cut && trail.length.is_known();
-      return std::tuple(trail.carry, is_window, trail.keeps_head != is_oldest,
-                        fit_of(stage_.outputs()[link.output].type, taken), is_oldest,
-                        name_likeness(stage_.outputs()[link.output].name,
-                                      stage_.inputs()[link.input].name));
+      return std::tuple(
+          trail.carry, is_window, trail.keeps_head != is_oldest,
+          fit_of(stage_.outputs()[link.output].type, taken), is_oldest,
+          name_likeness(stage_.outputs()[link.output].name, stage_.inputs()[link.input].name));
     };
     std::ranges::stable_sort(found, std::greater(), merit);
     std::set<std::size_t> splices;  // of the two things that a node joins, one is new

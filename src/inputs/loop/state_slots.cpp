@@ -131,7 +131,8 @@ class StateSizer {
       return to_integer(size.value);
     }
     if (named_.contains(axes[axis].name)) return named_.at(axes[axis].name);
-    if (facts.head_size && axes.size() > 2 && axis + 1 == axes.size()) return facts.head_size->value;
+    if (facts.head_size && axes.size() > 2 && axis + 1 == axes.size())
+      return facts.head_size->value;
     const bool is_batch = axis == 0 || has_any(words_of(axes[axis].name), "batch,n,b") ||
                           (link.trail && link.trail->carry == Carry::kOperatorOwn &&
                            !link.trail->is_lengthened && axis + 2 == axes.size());
@@ -189,8 +190,9 @@ void check_state_size(const std::vector<Slot>& slots, std::int64_t tokens,
   if (bytes <= static_cast<double>(available_bytes)) return;
   const std::string needed = bytes_text(static_cast<std::uint64_t>(to_integer(bytes)));
   if (tokens == 0) {
-    throw bad_input("the state does not fit in memory: it needs {}, and {} is available. Use smaller sizes.",
-                    needed, bytes_text(available_bytes));
+    throw bad_input(
+        "the state does not fit in memory: it needs {}, and {} is available. Use smaller sizes.",
+        needed, bytes_text(available_bytes));
   }
   throw bad_input(
       "the cache does not fit in memory: for {} tokens it needs {}, and {} is available. Use fewer "

@@ -199,14 +199,15 @@ std::optional<TokenInput> find_tokens(const StageGraph& stage, const Indices& fr
       return has_any(words, "input,token,tokens") && !has_any(words, "type,position");
     };
     if (is_tied) found->is_guess = true;
-    if (found && (is_tied ? is_named_so(found->wire.input) || !is_named_so(info.name) : merit < best))
+    if (found &&
+        (is_tied ? is_named_so(found->wire.input) || !is_named_so(info.name) : merit < best))
       continue;
     best = merit;
     found = {.input = input, .vocabulary = to_integer(uses.table_rows), .is_guess = is_tied};
     found->wire = {.input = info.name, .feed = Feed::kTokens, .type = info.type.element};
-    found->wire.reason =
-        fmt::format("tokens: {} looks them up among {}",
-                    node_text(stage.flow().node(uses.places.at(StepUse::kLookup))), uses.table_rows);
+    found->wire.reason = fmt::format("tokens: {} looks them up among {}",
+                                     node_text(stage.flow().node(uses.places.at(StepUse::kLookup))),
+                                     uses.table_rows);
   }
   if (found) shape_tokens(stage, states, *found);
   return found;
@@ -249,8 +250,9 @@ InputSketch sketch_of(const Wire& wire, std::int64_t past, std::int64_t added) {
   std::ranges::replace(shape, kAllTokens, past + added);
   const auto all = [&](std::int64_t value) {
     const std::uint64_t count = element_count(shape).value_or(0);
-    return InputSketch{shape, std::vector(count <= kMostKeptFloats ? static_cast<std::size_t>(count) : 0,
-                                          static_cast<double>(value))};
+    return InputSketch{shape,
+                       std::vector(count <= kMostKeptFloats ? static_cast<std::size_t>(count) : 0,
+                                   static_cast<double>(value))};
   };
   switch (wire.feed) {
     case Feed::kPositions: return added == 1 ? all(past) : InputSketch{shape};

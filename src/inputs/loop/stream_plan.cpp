@@ -27,7 +27,9 @@ class StreamPlanner {
  public:
   StreamPlanner(const StageGraph& stage, const std::vector<Link>& states,
                 const InputSettings& settings, std::uint64_t available_bytes)
-      : stage_(stage), available_bytes_(available_bytes), stated_(read_stated_sizes(stage.model())) {
+      : stage_(stage),
+        available_bytes_(available_bytes),
+        stated_(read_stated_sizes(stage.model())) {
     std::vector<ValueInfo> fixed_states;
     for (std::size_t i = 0; i < stage.inputs().size(); ++i) {
       const ValueInfo& input = stage.inputs()[i];
@@ -145,9 +147,8 @@ class StreamPlanner {
 
 // A mask that stayed as it is would not cover a cache that grows.
 void refuse_decoder(const StageGraph& stage, const std::vector<Link>& states) {
-  if (std::ranges::none_of(states, [&](const Link& link) {
-        return lengthened_axis(stage, link).has_value();
-      }))
+  if (std::ranges::none_of(
+          states, [&](const Link& link) { return lengthened_axis(stage, link).has_value(); }))
     return;
   const Indices free = unfed_inputs(stage, states);
   const auto tokens = find_tokens(stage, free, states);

@@ -11,7 +11,8 @@
 namespace ort_runner {
 
 enum class ConversionFormat : std::uint8_t { kQdq, kOperator, kDynamic, kNBits, kFloat16, kOther };
-inline constexpr std::array kConversionFormatNames{"qdq", "operator", "dynamic", "nbits", "float16", "other"};
+inline constexpr std::array kConversionFormatNames{"qdq",   "operator", "dynamic",
+                                                   "nbits", "float16",  "other"};
 constexpr const auto& names_of(ConversionFormat) { return kConversionFormatNames; }
 
 // For each unit: whether it is as the candidate has it, and not as the reference has.
@@ -21,10 +22,10 @@ using Converted = std::vector<bool>;
 struct ConvertedUnit {
   std::string node;  // the reference's name for it, or that of its first output
   std::string op_type;
-  std::string tensor;  // of the reference: where its error is read
+  std::string tensor;    // of the reference: where its error is read
   Words halved_weights;  // those of the reference that the candidate holds in float16
-  Words nodes;         // all that its converter must be told to leave alone
-  Words nodes_as_told;  // the same, by the names that they have while it works
+  Words nodes;           // all that its converter must be told to leave alone
+  Words nodes_as_told;   // the same, by the names that they have while it works
   bool has_unnamed_node = false;
   bool is_only_float16 = false;
   bool is_held_in_float16 = false;
@@ -39,7 +40,7 @@ struct Conversion {
   std::vector<ConvertedUnit> units;  // in the reference's order
   std::size_t nodes = 0;             // of the reference, that depend on an input
   std::size_t matched_nodes = 0;     // those that could be told from their neighbours
-  bool has_float16_ports = false;  // inputs or outputs
+  bool has_float16_ports = false;    // inputs or outputs
 };
 
 }  // namespace ort_runner

@@ -128,12 +128,13 @@ void ModelPair::add_node(const StoredNode& node, const Words& tensors) {
     };
     const auto weighted = std::ranges::find_if(main, has_weights);
     const StoredNode& named = weighted == main.end() ? *main.back() : **weighted;
-    units.push_back({.node = named.name.empty() ? named.outputs.front() : named.name,
-                     .op_type = named.op.substr(named.op.rfind('.') + 1),
-                     .tensor = tensor,
-                     .halved_weights = is_only_float16 ? ours.constants : Words(),
-                     .is_only_float16 = is_only_float16,
-                     .is_held_in_float16 = candidate.type_of(cuts[tensor].root) == ElementType::kFloat16});
+    units.push_back(
+        {.node = named.name.empty() ? named.outputs.front() : named.name,
+         .op_type = named.op.substr(named.op.rfind('.') + 1),
+         .tensor = tensor,
+         .halved_weights = is_only_float16 ? ours.constants : Words(),
+         .is_only_float16 = is_only_float16,
+         .is_held_in_float16 = candidate.type_of(cuts[tensor].root) == ElementType::kFloat16});
   }
   // A quantiser leaves a follower alone if it leaves its leader. The float16 converter does not.
   if (!leader || is_only_float16) {
@@ -183,11 +184,10 @@ bool ModelPair::lies_between_roundings(const std::string& tensor, const Region& 
 
 std::optional<std::size_t> ModelPair::leader_of(const StoredNode& node,
                                                 bool is_only_float16) const {
-  const bool follows =
-      is_among(node.op, {"Reshape", "Transpose", "Squeeze", "Unsqueeze"}) ||
-      (is_only_float16 ? is_among(node.op, {"Flatten", "Identity", "Expand", "Tile", "Slice",
-                                            "Split", "Gather"})
-                       : is_among(node.op, {"Relu", "Clip", "MaxPool", "Resize"}));
+  const bool follows = is_among(node.op, {"Reshape", "Transpose", "Squeeze", "Unsqueeze"}) ||
+                       (is_only_float16 ? is_among(node.op, {"Flatten", "Identity", "Expand",
+                                                             "Tile", "Slice", "Split", "Gather"})
+                                        : is_among(node.op, {"Relu", "Clip", "MaxPool", "Resize"}));
   const auto cut = follows ? cuts.find(node.inputs.front()) : cuts.end();
   if (cut == cuts.end() || !cut->second.unit) return std::nullopt;
   const bool is_alike = conversion.units[*cut->second.unit].is_only_float16 == is_only_float16;
@@ -199,7 +199,8 @@ void ModelPair::list_node(const StoredNode& node, ConvertedUnit& unit) const {
   unit.has_unnamed_node |= node.name.empty();
   unit.nodes.push_back(name);
   // The dynamic quantiser turns a Gemm into a MatMul before it looks at its list.
-  const bool is_renamed = node.op == "Gemm" && conversion.format == ConversionFormat::kDynamic && !unit.is_only_float16;
+  const bool is_renamed =
+      node.op == "Gemm" && conversion.format == ConversionFormat::kDynamic && !unit.is_only_float16;
   unit.nodes_as_told.push_back(is_renamed ? name + "_MatMul" : name);
 }
 

@@ -60,7 +60,8 @@ class Splicer {
     if (const std::string made = need(sense, source); made != output.name)
       writer.add_node("Identity", {made}, output.name);
     const ElementType type = is_float ? pair_.reference.type_of(source) : ElementType::kUndefined;
-    if (!is_real(type) || type == pair_.candidate.type_of(output.name)) return writer.add_output(output);
+    if (!is_real(type) || type == pair_.candidate.type_of(output.name))
+      return writer.add_output(output);
     writer.add_output(output.name, type);
   }
 
@@ -97,7 +98,8 @@ class Splicer {
 
   void write(Sense sense, const std::string& tensor) {
     if (sense == Sense::kMixed) return write_from_candidate(sense, tensor);
-    if (sense == Sense::kCandidate && is_fed_by_reference(tensor)) return write_from_reference(tensor);
+    if (sense == Sense::kCandidate && is_fed_by_reference(tensor))
+      return write_from_reference(tensor);
     const StoredModel& model = sense == Sense::kCandidate ? pair_.candidate : pair_.reference;
     if (model.constants.contains(tensor))
       return writer.copy_constant(model, tensor, name_of(sense, tensor));
@@ -105,7 +107,8 @@ class Splicer {
     if (maker == nullptr && sense != Sense::kCandidate) return write_from_candidate(sense, tensor);
     if (maker == nullptr || !written_.emplace(sense, maker).second) return;
     writer.copy_node(
-        model, *maker, [&](const std::string& input) { return need(input_sense(sense, input), input); },
+        model, *maker,
+        [&](const std::string& input) { return need(input_sense(sense, input), input); },
         [&](const std::string& output) {
           const bool is_spare = sense == Sense::kCandidate && is_fed_by_reference(output);
           return is_spare ? "$spare/" + output : name_of(sense, output);
@@ -122,7 +125,8 @@ class Splicer {
   bool is_fed_by_reference(const std::string& form) const {
     const std::string* tensor = pair_.match.tensor_for(form);
     const Cut* cut = tensor == nullptr ? nullptr : cut_of(*tensor);
-    if (cut == nullptr || is_converted(cut) || pair_.candidate.maker_of(cut->root) == nullptr) return false;
+    if (cut == nullptr || is_converted(cut) || pair_.candidate.maker_of(cut->root) == nullptr)
+      return false;
     // Where the root is quantised, only the node that is now undone would have rounded the value.
     return form == cut->root ||
            (form == cut->rounded && !is_real(pair_.candidate.type_of(cut->root)));
@@ -154,7 +158,8 @@ class Splicer {
     if (cut_of(tensor) == nullptr)
       throw run_failed("the candidate has no input that stands for the reference's '{}'", tensor);
     const Cut& cut = *cut_of(tensor);
-    const std::string& form = sense != Sense::kMixed || cut.rounded.empty() ? cut.root : cut.rounded;
+    const std::string& form =
+        sense != Sense::kMixed || cut.rounded.empty() ? cut.root : cut.rounded;
     const ElementType has = pair_.candidate.type_of(form);
     const ElementType wanted = pair_.reference.type_of(tensor);
     const std::string from = need(Sense::kCandidate, form);
@@ -210,14 +215,15 @@ std::string tapped_model(const ModelPair& pair, TapKind tap, WeightFile& weights
   };
   // Accelerators leave doubles to the CPU, where no sum overflows.
   const auto as_doubles = [&](Sense sense, const std::string& tensor) {
-    const std::string cast = add("Cast", {splicer.need(sense, tensor)},
-                                 ModelWriter::cast_to(ElementType::kFloat64));
+    const std::string cast =
+        add("Cast", {splicer.need(sense, tensor)}, ModelWriter::cast_to(ElementType::kFloat64));
     return add("Reshape", {cast, flat});
   };
   Words sums;
   for (const std::size_t unit : units_to_tap(pair)) {
     const std::string& tensor = pair.conversion.units[unit].tensor;
-    const std::string exact = as_doubles(tap == TapKind::kOwn ? Sense::kTwin : Sense::kPure, tensor);
+    const std::string exact =
+        as_doubles(tap == TapKind::kOwn ? Sense::kTwin : Sense::kPure, tensor);
     const std::string error = add("Sub", {as_doubles(Sense::kMixed, tensor), exact});
     sums.push_back(add("ReduceSumSquare", {exact}));
     sums.push_back(add("ReduceSumSquare", {error}));

@@ -3,7 +3,8 @@
 #include "model/conversion/model_pair.hpp"
 #include "model/editing/weight_file.hpp"
 
-// Models made of a reference's nodes and a candidate's. They have the candidate's inputs and outputs.
+// Models made of a reference's nodes and a candidate's. They have the candidate's inputs and
+// outputs.
 namespace ort_runner {
 
 // What the converter would make if it left the other units alone.
@@ -15,8 +16,8 @@ enum class TapKind : std::uint8_t {
   kAccumulated,  // the reference's tensor
 };
 
-// The last output of a tapped model. For each tapped unit it has three doubles: the sum of the float
-// values' squares, that of the errors' squares, and the largest float magnitude.
+// The last output of a tapped model. For each tapped unit it has three doubles: the sum of the
+// float values' squares, that of the errors' squares, and the largest float magnitude.
 inline constexpr const char* kTapOutput = "$taps";
 inline constexpr std::size_t kSumsPerTap = 3;
 

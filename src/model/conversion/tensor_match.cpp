@@ -56,7 +56,8 @@ std::string largest_weight(const StoredModel& model, const StoredNode& node) {
     }
     const auto stored = model.constants.find(name);
     if (stored == model.constants.end()) continue;
-    const std::uint64_t count = element_count(parse_tensor_header(stored->second).shape).value_or(0);
+    const std::uint64_t count =
+        element_count(parse_tensor_header(stored->second).shape).value_or(0);
     if (count > most) std::tie(most, largest) = std::pair(count, name);
   }
   return largest;

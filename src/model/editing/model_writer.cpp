@@ -92,10 +92,12 @@ void ModelWriter::copy_node(const StoredModel& model, const StoredNode& node, co
                             const Rename& output) {
   StoredNode wiring;
   KeyValues renamed;
-  for (const std::string& name : node.inputs) wiring.inputs.push_back(name.empty() ? "" : input(name));
+  for (const std::string& name : node.inputs)
+    wiring.inputs.push_back(name.empty() ? "" : input(name));
   for (const std::string& name : node.outputs)
     wiring.outputs.push_back(name.empty() ? "" : output(name));
-  for (const std::string& name : node.captured) wiring.captured.push_back(renamed[name] = input(name));
+  for (const std::string& name : node.captured)
+    wiring.captured.push_back(renamed[name] = input(name));
   const std::string_view moved = attribute_that_became_input(model, node);
   std::string rest;
   for (protobuf::Reader reader(node.message); const auto field = reader.next();) {
@@ -196,8 +198,9 @@ std::string ModelWriter::bytes() const {
     }
   }
   for (const auto& [domain, version] : opsets_) {
-    model += bytes_field(onnx::model::kOpsetImport, bytes_field(onnx::opset::kDomain, domain) +
-                                                        integer_field(onnx::opset::kVersion, version));
+    model +=
+        bytes_field(onnx::model::kOpsetImport, bytes_field(onnx::opset::kDomain, domain) +
+                                                   integer_field(onnx::opset::kVersion, version));
   }
   return integer_field(onnx::model::kIrVersion, ir_version) + model;
 }

@@ -16,8 +16,8 @@ std::optional<ElementType> fixed_type(std::string_view op, std::size_t output) {
       (output > 0 && is_among(op, {"TopK", "MaxPool", "Unique"}))) {
     return kInt64;
   }
-  if (is_among(op, {"Equal", "Greater", "GreaterOrEqual", "Less", "LessOrEqual", "IsNaN",
-                    "IsInf"}) ||
+  if (is_among(op,
+               {"Equal", "Greater", "GreaterOrEqual", "Less", "LessOrEqual", "IsNaN", "IsInf"}) ||
       (output > 0 && op == "Dropout")) {
     return kBool;
   }
@@ -41,8 +41,8 @@ bool is_among(std::string_view word, std::initializer_list<std::string_view> wor
 }
 
 ElementType output_type(const StoredModel& model, const StoredNode& node, std::size_t output) {
-  const std::string_view op = node.op.starts_with("ms.") ? std::string_view(node.op).substr(3)
-                                                         : std::string_view(node.op);
+  const std::string_view op =
+      node.op.starts_with("ms.") ? std::string_view(node.op).substr(3) : std::string_view(node.op);
   const auto input = [&](std::size_t i) {
     return i < node.inputs.size() ? model.type_of(node.inputs[i]) : ElementType::kUndefined;
   };

@@ -33,7 +33,8 @@ std::string conversion_text(const std::string& format) {
 
 std::string blame_sentence(const std::vector<LayerResult>& layers) {
   const LayerResult& worst = layers.front();
-  if (!worst.harm) return fmt::format("Converting {} makes the outputs NaN or infinite.", worst.node);
+  if (!worst.harm)
+    return fmt::format("Converting {} makes the outputs NaN or infinite.", worst.node);
   if (*worst.harm == 0) return "No node's conversion changes the outputs on these samples.";
   return fmt::format("{} harms the outputs most: {} of the harm of all {}.", worst.node,
                      percent_text(worst.harm_share), count_text(layers.size(), "converted node"));
@@ -50,7 +51,8 @@ void make_room_for_names(Table& table) {
   for (std::size_t i = 0; i < table.rows.size(); ++i) {
     const std::string& name = table.rows[i].front();
     std::string& remark = table.remarks[i];
-    if (display_width(printable(name)) > kRoomForName) remark = remark.empty() ? name : fmt::format("{}; {}", name, remark);
+    if (display_width(printable(name)) > kRoomForName)
+      remark = remark.empty() ? name : fmt::format("{}; {}", name, remark);
   }
 }
 
@@ -124,7 +126,8 @@ Code graph_strip(const std::vector<LayerResult>& layers) {
                  "\n")};
 }
 
-void add_overflow(const Overflow& overflow, const std::vector<LayerResult>& layers, Section& section) {
+void add_overflow(const Overflow& overflow, const std::vector<LayerResult>& layers,
+                  Section& section) {
   constexpr double kHarmlessError = 1e-4;
   std::string text = fmt::format("first at {}: {} reaches {:.3g}, and float16 ends at {:.0f}.",
                                  overflow.node, overflow.tensor, overflow.largest, kLargestFloat16);
@@ -148,21 +151,26 @@ void add_trust(const Blame& blame, Section& section) {
   section.field("measured", fmt::format("{} on {}", count_text(blame.trials, "spliced model"),
                                         count_text(blame.samples, "sample")));
   if (!blame.splicing_is_faithful) {
-    section.alert("splicing", "the runtime treats the spliced models unlike the candidate, so the ranking and the estimates are doubtful");
+    section.alert("splicing",
+                  "the runtime treats the spliced models unlike the candidate, so the ranking and "
+                  "the estimates are doubtful");
   }
   if (blame.unconverted_sqnr_db) {
-    section.alert("not a layer", fmt::format("with no node converted, the SQNR is still only {:.1f} dB, from "
-                                             "the provider or the inputs' type",
-                                             *blame.unconverted_sqnr_db));
+    section.alert("not a layer",
+                  fmt::format("with no node converted, the SQNR is still only {:.1f} dB, from "
+                              "the provider or the inputs' type",
+                              *blame.unconverted_sqnr_db));
   }
   if (!blame.taps) {
-    section.alert("taps", "inner tensors could not be read: " + one_line(blame.why_no_taps.value_or("")));
+    section.alert("taps",
+                  "inner tensors could not be read: " + one_line(blame.why_no_taps.value_or("")));
   } else if (blame.taps->outputs_unchanged) {
     section.field("taps", "reading inner tensors left the outputs unchanged");
   } else {
-    section.alert("taps", fmt::format("reading inner tensors changed the outputs{}, so own and "
-                                      "accumulated errors are approximate. Harm needs no taps.",
-                                      if_any(blame.taps->sqnr_db, " ({:.1f} dB from the candidate's)")));
+    section.alert("taps",
+                  fmt::format("reading inner tensors changed the outputs{}, so own and "
+                              "accumulated errors are approximate. Harm needs no taps.",
+                              if_any(blame.taps->sqnr_db, " ({:.1f} dB from the candidate's)")));
   }
 }
 
@@ -173,12 +181,15 @@ std::string cure_sentence(const Cure& cure, std::size_t nodes) {
                              : "None is needed: the outputs are all but the reference's.";
   }
   const char* goal = cure.is_for_gates ? "meet the gates" : "recover most of the loss";
-  if (cure.verdict == CureVerdict::kCured) return fmt::format("Leave {} in float to {}.", list, goal);
+  if (cure.verdict == CureVerdict::kCured)
+    return fmt::format("Leave {} in float to {}.", list, goal);
   if (cure.is_enough) {
-    return fmt::format("The loss is spread over many nodes: it takes {} in float to {}.", list, goal);
+    return fmt::format("The loss is spread over many nodes: it takes {} in float to {}.", list,
+                       goal);
   }
-  return fmt::format("The loss is spread over many nodes: no short list is enough to {}. {}", goal,
-                     nodes == 0 ? "None that was tried helps." : "This is the best that was found.");
+  return fmt::format(
+      "The loss is spread over many nodes: no short list is enough to {}. {}", goal,
+      nodes == 0 ? "None that was tried helps." : "This is the best that was found.");
 }
 
 Section cure_section(const std::string& label, const Cure& cure, const Words& exclude) {
@@ -193,11 +204,14 @@ Section cure_section(const std::string& label, const Cure& cure, const Words& ex
   if (cure.recovered) expected.push_back(percent_text(*cure.recovered) + " of the error gone");
   if (!expected.empty()) section.field("accuracy", "estimated: " + joined(expected, ", "));
   if (cure.time_ratio) {
-    section.field("time", fmt::format("estimated: {} times the candidate's{}", ratio_text(*cure.time_ratio),
-                                      cure.sample_ms ? ", at " + time_text(*cure.sample_ms) + " for a sample" : ""));
+    section.field(
+        "time",
+        fmt::format("estimated: {} times the candidate's{}", ratio_text(*cure.time_ratio),
+                    cure.sample_ms ? ", at " + time_text(*cure.sample_ms) + " for a sample" : ""));
   }
   if (cure.code) {
-    section.add(Paragraph{"Convert again like this, with your other arguments as before, and check the result:"});
+    section.add(Paragraph{
+        "Convert again like this, with your other arguments as before, and check the result:"});
     section.add(Code{*cure.code});
   }
   return section;
@@ -215,10 +229,12 @@ void add_layer_sections(const std::string& label, const LayerFindings& findings,
   const Blame& blame = *findings.blame;
   const auto shown = first_of(layers, medium == Medium::kPage ? kLayersOnPage : kLayersInText);
   section.add(Paragraph{blame_sentence(layers)});
-  if (const auto figure = medium == Medium::kPage ? graph_figure(layers) : std::nullopt) section.add(*figure);
+  if (const auto figure = medium == Medium::kPage ? graph_figure(layers) : std::nullopt)
+    section.add(*figure);
   section.add(layer_table(shown, medium));
   if (shown.size() < layers.size())
-    section.field("not shown", fmt::format("{} more, which the report has", layers.size() - shown.size()));
+    section.field("not shown",
+                  fmt::format("{} more, which the report has", layers.size() - shown.size()));
   if (medium != Medium::kPage && layers.size() > kLayersInText) section.add(graph_strip(layers));
   if (blame.first_overflow) add_overflow(*blame.first_overflow, layers, section);
   add_trust(blame, section);

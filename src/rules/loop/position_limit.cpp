@@ -19,7 +19,10 @@ class Room : public NodeView {
  public:
   Room(const Node& viewed, const Inference& inference, double probe,
        const std::vector<std::int32_t>& positioned, std::optional<PositionLimit>& least)
-      : NodeView(viewed, inference.facts()), probe_(probe), positioned_(positioned), least_(least) {}
+      : NodeView(viewed, inference.facts()),
+        probe_(probe),
+        positioned_(positioned),
+        least_(least) {}
 
   // For what holds one entry for each position.
   void holds(const Quantity& entries, std::string_view what) {

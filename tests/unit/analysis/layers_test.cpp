@@ -22,10 +22,12 @@ OutputSketch sketch_of(const std::vector<float>& values) {
 
 // A chain whose units each add their error to an element of their own, so that the errors add up.
 struct Chain {
-  explicit Chain(std::vector<double> unit_errors, ConversionFormat format = ConversionFormat::kDynamic)
+  explicit Chain(std::vector<double> unit_errors,
+                 ConversionFormat format = ConversionFormat::kDynamic)
       : errors(std::move(unit_errors)),
         conversion{.format = format},
-        trials(outputs(Converted(errors.size())), [this](const Converted& model) { return outputs(model); }) {
+        trials(outputs(Converted(errors.size())),
+               [this](const Converted& model) { return outputs(model); }) {
     for (std::size_t i = 0; i < errors.size(); ++i) {
       ConvertedUnit& unit = conversion.units.emplace_back();
       if (i > 0) unit.before = {i - 1};
