@@ -66,6 +66,7 @@ met; 128+n signal n.
 
 // By Group: the title, and the arguments of a plain run as an example.
 constexpr auto kGroups = std::to_array<std::pair<std::string_view, std::string_view>>({
+    {"Suite", ""},
     {"Samples", ""},
     {"Comparing", ""},
     {"Model", "model.onnx --list-io"},

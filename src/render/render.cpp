@@ -1,10 +1,13 @@
 #include "render/render.hpp"
 
+#include <filesystem>
+
 #include "render/accuracy/accuracy_sections.hpp"
 #include "render/sections/compare_sections.hpp"
 #include "render/sections/gate_sections.hpp"
 #include "render/sections/headline.hpp"
 #include "render/sections/run_sections.hpp"
+#include "render/suite/suite_sections.hpp"
 #include "render/units.hpp"
 #include "result/result_json.hpp"
 
@@ -68,9 +71,12 @@ std::string render(const Result& result, const RenderOptions& options) {
       Overloaded{
           [&](const Run& held) { return run_document(held, medium); },
           [&](const Comparison& held) { return comparison_document(held, result.kind, medium); },
-          [&](const Accuracy& held) { return accuracy_document(held, medium); }},
+          [&](const Accuracy& held) { return accuracy_document(held, medium); },
+          [&](const Suite& held) { return suite_document(held, medium); }},
       result.body);
-  document.insert(document.begin(), gates_section(result.outcome()));
+  const Suite* suite = result.suite();
+  document.insert(document.begin(), suite != nullptr ? suite_gates_section(suite->outcome, medium)
+                                                     : gates_section(result.outcome()));
   document.insert(document.begin(), verdict_section(result, medium, options.is_live));
   if (medium == Medium::kTerminal) {
     document.insert(document.begin(), {"", {Paragraph{headline(result)}}});
@@ -78,7 +84,9 @@ std::string render(const Result& result, const RenderOptions& options) {
   }
   document.push_back(origin_section(result));
   const std::string title =
-      (run != nullptr ? "" : name_of(result.kind) + ": ") + model_name(result.first_run());
+      (run != nullptr ? "" : name_of(result.kind) + ": ") +
+      (suite != nullptr ? std::filesystem::path(suite->file).filename().string()
+                        : model_name(result.first_run()));
   return medium == Medium::kPage ? html_text(title, document) : markdown_text(title, document);
 }
 

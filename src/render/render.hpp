@@ -20,4 +20,7 @@ bool is_in_live_text(const Result& result, const Warning& warning);
 // A row for each run or case, and one for each shape of a cycle.
 std::string csv_text(const Result& result);
 
+// The same rows for each, after its name, and with its change and its accuracy.
+std::string csv_text(const Benchmarks& benchmarks);
+
 }  // namespace ort_runner

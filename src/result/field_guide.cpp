@@ -45,6 +45,13 @@ constexpr std::array kWritingUpAccuracy{
   "Agreement and SQNR say how close a case is to the reference, and not that either is right.",
   "The times come from one process each. `ort_runner compare` can say which case is faster.",
 };
+
+constexpr std::array kWritingUpASuite{
+  "Start with the conclusion, and say which benchmarks failed, missed a gate or were not run.",
+  "Do not rank the benchmarks: they do different work.",
+  "Give each change against the baseline with its interval, and with what else differs there.",
+  "A gate that is 'skipped' was not checked. It has not passed.",
+};
 // clang-format on
 
 struct Documentation {
@@ -64,6 +71,10 @@ void describe(const std::string& path, Json& guide) {
     describe<typename T::value_type>(path + "[]", guide);
   } else if constexpr (kIsA<T, std::map>) {
     guide[prefix + "*"] = "The entry with this key.";
+  } else if constexpr (std::is_same_v<T, Measurement>) {
+    describe<Accuracy>(path, guide);
+    describe<Comparison>(path, guide);
+    describe<Run>(path, guide);
   } else if constexpr (Described<T>) {
     const T example{};
     if constexpr (std::is_same_v<T, Case>) {
@@ -88,7 +99,9 @@ Json documentation_json(Kind kind) {
   Json fields{{"documentation", "This guide."}};
   describe<Documentation>("documentation", fields);
   describe<Result>("", fields);
-  if (kind == Kind::kAccuracy) {
+  if (kind == Kind::kSuite) {
+    describe<Suite>("", fields);
+  } else if (kind == Kind::kAccuracy) {
     describe<Accuracy>("", fields);
   } else {
     (kind == Kind::kRun ? describe<Run> : describe<Comparison>)("", fields);
@@ -98,6 +111,14 @@ Json documentation_json(Kind kind) {
              {"writing_it_up", kWritingItUp},
              {"fields", std::move(fields)}};
   if (kind == Kind::kRun) return guide;
+  if (kind == Kind::kSuite) {
+    guide["about"] = std::string("A suite of benchmarks, each a report of its own. ") + kAbout;
+    guide["caveats"][0] =
+        "The baseline was measured at another time. The intervals allow for the differences "
+        "between processes, and not for a change in the machine's load or temperature.";
+    guide["writing_it_up"] = kWritingUpASuite;
+    return guide;
+  }
   guide["about"] =
       std::string("A comparison of several cases, each of them a run of its own. ") + kAbout;
   guide["caveats"][0] =

@@ -1,39 +1,38 @@
 #pragma once
 
-#include <variant>
-
-#include "result/accuracy.hpp"
+#include "result/suite.hpp"
 
 // A whole report. A measurement and a saved file both give one.
 namespace ort_runner {
 
 inline constexpr int kSchemaVersion = 1;
 
-enum class Kind : std::uint8_t { kRun, kCompare, kTune, kAccuracy };
-inline constexpr std::array<std::string_view, 4> kKindNames{"run", "compare", "tune", "accuracy"};
-constexpr const auto& names_of(Kind) { return kKindNames; }
-
 // clang-format off
 struct Result {
   FIELD(std::int64_t, schema_version, "Version of this format. Later releases only add fields.");
-  FIELD(Kind, kind, "'run': one model with one configuration. 'compare': several cases against the first. 'tune': a search for the best settings. 'accuracy': the answers of several cases against the first one's.");
+  FIELD(Kind, kind, "'run': one model with one configuration. 'compare': several cases against the first. 'tune': a search for the best settings. 'accuracy': the answers of several cases against the first one's. 'suite': named benchmarks of any of those kinds.");
   FIELD(std::string, created_at, "When the run started, in UTC.");
   FIELD(Words, command_line, "The program's arguments, one word each.");
-  using Body = std::variant<Run, Comparison, Accuracy>;
+  using Body = std::variant<Run, Comparison, Accuracy, Suite>;
   Body body;  // 'tune' has a Comparison too
 
   const Run* run() const { return std::get_if<Run>(&body); }
   const Comparison& comparison() const { return std::get<Comparison>(body); }
   const Accuracy* accuracy() const { return std::get_if<Accuracy>(&body); }
+  const Suite* suite() const { return std::get_if<Suite>(&body); }
   const Outcome& outcome() const { return std::visit([](const auto& held) -> const Outcome& { return held.outcome; }, body); }
   const Run& first_run() const { return run() != nullptr ? *run() : *case_runs().at(0); }
 
-  // None for a plain run.
+  // None for a plain run. Of a suite, those of all its benchmarks.
   std::vector<const Run*> case_runs() const {
     std::vector<const Run*> runs;
     std::visit([&](const auto& held) {
       if constexpr (requires { held.cases; }) {
         for (const auto& one : held.cases) runs.push_back(&one.run);
+      } else if constexpr (requires { held.benchmarks; }) {
+        for (const Benchmark& benchmark : held.benchmarks) {
+          for (const LabelledRun& one : benchmark.runs()) runs.push_back(one.run);
+        }
       }
     }, body);
     return runs;

@@ -56,6 +56,8 @@ Json written(const T& value, const std::string& path, Json& reasons) {
     const std::string of_items = path + "[]";
     for (const auto& item : value) list.push_back(written(item, of_items, reasons));
     return list;
+  } else if constexpr (std::is_same_v<T, Measurement>) {
+    return std::visit([&](const auto& held) { return written(held, path, reasons); }, value);
   } else if constexpr (HasFields<T>) {
     return written_fields(value, path, reasons);
   } else if constexpr (std::is_enum_v<T>) {
@@ -134,6 +136,13 @@ void read_into(T& value, const Json& json, const std::string& path, const Json& 
     value.reserve(json.size());
     const std::string of_items = path + "[]";
     for (const Json& item : json) read_into(value.emplace_back(), item, of_items, reasons);
+  } else if constexpr (std::is_same_v<T, Measurement>) {
+    Kind kind{};
+    read_into(kind, json.at("kind"), path, reasons);
+    require(kind != Kind::kSuite);
+    if (kind != Kind::kRun) value = Comparison();
+    if (kind == Kind::kAccuracy) value = Accuracy();
+    std::visit([&](auto& held) { read_into(held, json, path, reasons); }, value);
   } else if constexpr (HasFields<T>) {
     require(json.is_object());
     read_fields(value, json, path, reasons);
@@ -161,7 +170,18 @@ std::string text_with_gates(Json& json, const Result& result) {
   };
   set_gates(json, result.outcome());
   std::size_t place = 0;
-  for (const Run* run : result.case_runs()) set_gates(json["cases"][place++], run->outcome);
+  if (result.suite() == nullptr) {
+    for (const Run* run : result.case_runs()) set_gates(json["cases"][place++], run->outcome);
+    return indented_text(json);
+  }
+  json["conclusion"] = result.suite()->conclusion;
+  for (const Benchmark& benchmark : result.suite()->benchmarks) {
+    Json& own = json["benchmarks"][place++];
+    set_gates(own, benchmark.outcome());
+    for (std::size_t i = 0; const auto& [label, run] : benchmark.runs()) {
+      if (label) set_gates(own["cases"][i++], run->outcome);
+    }
+  }
   return indented_text(json);
 }
 
@@ -197,8 +217,14 @@ SavedReport read_report(const std::string& path) {
     read_into(result, json, "", Json::object());
     if (result.kind != Kind::kRun) result.body = Comparison();
     if (result.kind == Kind::kAccuracy) result.body = Accuracy();
+    if (result.kind == Kind::kSuite) result.body = Suite();
     std::visit([&](auto& body) { read_into(body, json, "", Json::object()); }, result.body);
     if (result.run() == nullptr && result.case_runs().empty()) throw Malformed("it has no cases");
+    if (const Suite* suite = result.suite();
+        suite != nullptr && std::ranges::any_of(suite->benchmarks, [](const Benchmark& one) {
+          return one.runs().empty();
+        }))
+      throw Malformed("a benchmark has no cases");
     if (result.run() != nullptr) check_figures(*result.run());
     for (const Run* run : result.case_runs()) check_figures(*run);
   } catch (const std::exception& error) {

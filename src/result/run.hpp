@@ -12,17 +12,17 @@ enum class Status : std::uint8_t { kOk, kFailed, kInterrupted };
 inline constexpr std::array<std::string_view, 3> kStatusNames{"ok", "failed", "interrupted"};
 constexpr const auto& names_of(Status) { return kStatusNames; }
 
-enum class GateOutcome : std::uint8_t { kPassed, kFailed, kNotSettled };
-inline constexpr std::array<std::string_view, 3> kGateOutcomeNames{"passed", "failed",
-                                                                   "not settled"};
+enum class GateOutcome : std::uint8_t { kPassed, kFailed, kNotSettled, kSkipped };
+inline constexpr std::array<std::string_view, 4> kGateOutcomeNames{"passed", "failed",
+                                                                   "not settled", "skipped"};
 constexpr const auto& names_of(GateOutcome) { return kGateOutcomeNames; }
 
 // clang-format off
 struct Gate {
   FIELD(std::string, flag, "With its limit.");
-  FIELD(GateOutcome, outcome, "'passed', 'failed', or 'not settled' where the measurement cannot tell.");
+  FIELD(GateOutcome, outcome, "'passed', 'failed', or 'not settled' where the measurement cannot tell. In a suite, 'skipped' where there is no baseline to check it against.");
   FIELD(std::string, message, "The figure that decides it, or why none does.");
-  FIELD(std::optional<std::string>, label, "In a comparison, the case that it is about.");
+  FIELD(std::optional<std::string>, label, "In a comparison, the case that it is about. In a suite's own list, the benchmark.");
 
   std::string text() const { return flag + ": " + message; }
 };

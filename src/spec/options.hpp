@@ -28,12 +28,12 @@ struct CompareSettings {
   SETTING(double, time_budget_s, 60, kComparing, "SECONDS", "The most time to spend measuring (60)",
           "", .is_above_zero = true, .commands = kCompare | kTune, .is_for_all_cases = true);
   SETTING(double, margin, 0.02, kComparing, "PERCENT", "Differences up to this count as the same (2%)",
-          "", .commands = kCompare | kTune, .is_for_all_cases = true);
+          "", .commands = kCompare | kTune | kSuite, .is_for_all_cases = true);
   SETTINGS(Tolerances, tolerances);
   SETTING(Objective, objective, {}, kComparing, choices_of(kObjectiveNames), "What to make smallest (latency)",
           "", .commands = kTune, .is_for_all_cases = true);
   SETTING(std::optional<double>, fail_if_slower, {}, kComparing, "PERCENT", "Exit 3 if a case is surely slower, and by more than this",
-          "", .commands = kCompare, .is_for_all_cases = true);
+          "", .commands = kCompare | kSuite, .is_for_all_cases = true);
   SETTING(bool, fail_on_mismatch, false, kComparing, "", "Exit 3 if a case's outputs do not match",
           "", .commands = kCompare, .is_for_all_cases = true);
   bool strict = false;           // as in Limits
@@ -66,6 +66,15 @@ struct AccuracySettings {
   SETTINGS(AccuracyLimits, limits);
 };
 
+struct SuiteSettings {
+  SETTING(Words, files, {}, kSuite, "FILE.toml", "The suite's file; the flag itself may be left out",
+          "", .flag = "--suite", .file = FileRole::kSuite, .commands = kSuite);
+  SETTING(std::optional<std::string>, baseline, {}, kSuite, "REPORT", "Compare each benchmark with the one of its name in this earlier report",
+          "", .file = FileRole::kReadIfFile, .commands = kSuite);
+  SETTING(Words, only, {}, kSuite, "PATTERN", "Only the benchmarks with this name, or with a part of it; * and ? are wildcards (repeatable)",
+          "", .commands = kSuite | kShow);
+};
+
 // All that a command line says.
 struct Options {
   SETTING(Words, variations, {}, kComparing, "NAME=a,b,c", "One case for each value of a flag below; dim:AXIS for a size, 'default' for unset. Several multiply",
@@ -74,6 +83,7 @@ struct Options {
           "", .flag = "--case", .file = FileRole::kCase, .commands = kCompare | kAccuracy, .is_for_all_cases = true);
   SETTINGS(CompareSettings, comparison);
   SETTINGS(AccuracySettings, accuracy);
+  SETTINGS(SuiteSettings, suite);
   SETTING(Words, models, {}, kModel, "PATH", "The .onnx or .ort file, or an exporter's folder; the flag itself may be left out",
           "", .flag = "--model", .file = FileRole::kModel);
   SETTING(Words, reports, {}, kOutput, "PATH", "The saved report; the flag itself may be left out",
@@ -96,6 +106,7 @@ struct Options {
   Command command = kRun;
   Words command_line;
   std::set<std::string> given_flags;  // "--dim", and with its key too: "--dim batch"
+  std::vector<std::pair<std::string, std::string>> typed;  // each flag and its value, in order
   Words doubts;                       // warnings about the flags themselves
 };
 // clang-format on

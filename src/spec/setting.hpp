@@ -16,7 +16,8 @@ enum Command : std::uint8_t {
   kTune = 4,
   kShow = 8,
   kAccuracy = 16,
-  kEveryCommand = 31,
+  kSuite = 32,
+  kEveryCommand = 63,
 };
 
 // Those that call the model on a schedule, rather than once for each sample.
@@ -24,7 +25,7 @@ inline constexpr int kScheduled = kRun | kCompare | kTune;
 
 // In the order of --help.
 // clang-format off
-enum class Group : std::uint8_t { kAccuracy, kComparing, kModel, kInputs, kLoop, kLength, kCalling,
+enum class Group : std::uint8_t { kSuite, kAccuracy, kComparing, kModel, kInputs, kLoop, kLength, kCalling,
                                   kDiagnosis, kGates, kSession, kProvider, kEngine, kOutput };
 // clang-format on
 
@@ -34,10 +35,10 @@ enum class Effect : std::uint8_t {
   kNone,
 };
 
-// What ort_device must do about the value. The last two hold further flags.
+// What ort_device must do about the value. The last three hold further flags.
 // clang-format off
 enum class FileRole : std::uint8_t { kNone, kModel, kRead, kNamedRead, kReadIfFile, kWritten,
-                                     kOutputDir, kCase, kVariation };
+                                     kOutputDir, kCase, kVariation, kSuite };
 // clang-format on
 
 enum class Support : std::uint8_t { kTaken, kIgnored, kRefused };

@@ -23,7 +23,7 @@ void from_json(const Json& json, Case& measured) {
 
 Json flags_json() {
   static constexpr std::array kRoles{"",        "model",      "read", "named_read", "read_if_file",
-                                     "written", "output_dir", "case", "variation"};
+                                     "written", "output_dir", "case", "variation",  "suite"};
   Json flags;
   for (const Setting& row : settings_of(kEveryCommand)) {
     for (const std::string_view name : split(row.flag, ',')) {

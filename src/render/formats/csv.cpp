@@ -1,3 +1,4 @@
+#include "analysis/accuracy/accuracy_result.hpp"
 #include "render/accuracy/accuracy_csv.hpp"
 #include "render/formats/csv_cells.hpp"
 #include "render/render.hpp"
@@ -6,6 +7,7 @@
 #include "render/sections/tensor_lists.hpp"
 #include "render/sections/timing_sections.hpp"
 #include "render/units.hpp"
+#include "result/benchmarks.hpp"
 #include "result/output_folder.hpp"
 
 namespace ort_runner {
@@ -34,9 +36,9 @@ std::optional<std::string> not_checked_text(const OutputCheck& check) {
   return check.skipped || left_out.empty() ? check.skipped : list_text(left_out);
 }
 
-// Adds a line, and before the first one the headings. `one` is null outside a comparison.
-void add_csv_row(const Result& result, const ComparedCase* one, const Run& run,
-                 const ShapeResult* shape, std::string& text) {
+// `one` is null outside a comparison.
+CsvColumns run_columns(const Result& result, const ComparedCase* one, const Run& run,
+                       const ShapeResult* shape) {
   // A shape's row has none of the figures that pool all shapes.
   Run of_shape;
   if (shape != nullptr) {
@@ -71,80 +73,149 @@ void add_csv_row(const Result& result, const ComparedCase* one, const Run& run,
           ? &one->generation_ratios[row]
           : nullptr;
   // Later releases add only at the end.
-  const CsvColumns columns{
-      {"label", csv_cell(one != nullptr ? one->label : label_of(run))},
-      {"status", csv_cell(name_of(run.outcome.status))},
-      {"shape", shape_cell(run, shape)},
-      {"p50_ms", csv_cell(figures.latency.p50_ms)},
-      {"p50_low_ms", csv_cell(figures.latency.p50_low_ms)},
-      {"p50_high_ms", csv_cell(figures.latency.p50_high_ms)},
-      {"p90_ms", csv_cell(figures.latency.p90_ms)},
-      {"p95_ms", csv_cell(figures.latency.p95_ms)},
-      {"p99_ms", csv_cell(figures.latency.p99_ms)},
-      {"mean_ms", csv_cell(figures.latency.mean_ms)},
-      {"min_ms", csv_cell(figures.latency.min_ms)},
-      {"max_ms", csv_cell(figures.latency.max_ms)},
-      {"sample_count", csv_cell(figures.latency.sample_count)},
-      {"verdict", of_ratio([](const auto& held) { return name_of(held.verdict); })},
-      {"ratio", of_ratio([](const auto& held) { return held.ratio; })},
-      {"ratio_low", of_ratio([](const auto& held) { return held.ratio_low; })},
-      {"ratio_high", of_ratio([](const auto& held) { return held.ratio_high; })},
-      {"outputs_match", one != nullptr ? csv_cell(one->outputs.match) : ""},
-      {"inferences_per_second", csv_cell(figures.throughput.inferences_per_second)},
-      {"missed_deadlines", of(figures.pacing, &Pacing::missed_deadlines)},
-      {"cpu_ms", csv_cell(figures.conditions.per_inference.cpu_ms)},
-      {"load_ms", csv_cell(median_load_ms(figures))},
-      {"first_result_ms", csv_cell(figures.cold_start.median.first_result_ms)},
-      {"weights_bytes", csv_cell(figures.memory.weights.pss_bytes)},
-      {"working_set_peak_bytes", csv_cell(figures.memory.working_set.peak_bytes)},
-      {"peak_rss_bytes", csv_cell(figures.memory.peak_rss_bytes)},
-      {"parameters", csv_cell(run.model.weights.parameters)},
-      {"macs", csv_cell(figures.compute.macs)},
-      {"model", csv_cell(run.model.file.path)},
-      {"graph_name", csv_cell(run.model.graph_name)},
-      {"producer", csv_cell(run.model.producer_name)},
-      {"engine", csv_cell(asked.runtime.engine)},
-      {"provider", csv_cell(asked.session.provider)},
-      {"threads", csv_cell(asked.session.threads)},
-      {"runtime_version", of(run.system.runtime, &RuntimeResult::version)},
-      {"device", csv_cell(run.system.device)},
-      {"cpu", csv_cell(run.system.cpu)},
-      {"created_at", csv_cell(result.created_at)},
-      {"warnings", csv_cell(joined(codes, " "))},
-      {"error", of(run.outcome.error, &ErrorResult::message)},
-      {"change_cost_ms", of(shape, &ShapeResult::change_cost_ms)},
-      {"gates", csv_cell(shape != nullptr ? ""
-                                          : gates_text(result.outcome(),
-                                                       one != nullptr ? std::optional(one->label)
-                                                                      : std::nullopt))},
-      {"inputs_bytes", csv_cell(figures.memory.inputs_bytes)},
-      {"load_peak_bytes", csv_cell(figures.memory.load_peak_bytes)},
-      {"data_sets", csv_cell(shape != nullptr ? std::size_t{1} : run.input_plan.data_sets)},
-      {"outputs_checked_on", of(check, &OutputCheck::ran_on)},
-      {"outputs_not_checked", check != nullptr ? csv_cell(not_checked_text(*check)) : ""},
-      {"prompt_tokens", of(generation, &Generation::prompt_tokens)},
-      {"new_tokens", of(generation, &Generation::new_tokens)},
-      {"first_token_ms", of(generation, &Generation::first_token_ms)},
-      {"prefill_tokens_per_s", of(generation, &Generation::prefill_tokens_per_s)},
-      {"decode_tokens_per_s", of(generation, &Generation::decode_tokens_per_s)},
-      {"step_p50_ms", of(generation, &Generation::step_p50_ms)},
-      {"step_p99_ms", of(generation, &Generation::step_p99_ms)},
-      {"cache_bytes", of(generation, &Generation::cache_bytes)},
-      {"cache_mode", of(generation, &Generation::cache_mode)},
-      {"cache_check", generation != nullptr ? csv_cell(name_of(generation->cache_check)) : ""},
-      {"tokens_part_at", of(parting, &GenerationRatio::tokens_part_at)},
-      {"real_time_factor", of(figures.real_time, &RealTime::factor)}};
-  add_csv_line(columns, text);
+  return {{"label", csv_cell(one != nullptr ? one->label : label_of(run))},
+          {"status", csv_cell(name_of(run.outcome.status))},
+          {"shape", shape_cell(run, shape)},
+          {"p50_ms", csv_cell(figures.latency.p50_ms)},
+          {"p50_low_ms", csv_cell(figures.latency.p50_low_ms)},
+          {"p50_high_ms", csv_cell(figures.latency.p50_high_ms)},
+          {"p90_ms", csv_cell(figures.latency.p90_ms)},
+          {"p95_ms", csv_cell(figures.latency.p95_ms)},
+          {"p99_ms", csv_cell(figures.latency.p99_ms)},
+          {"mean_ms", csv_cell(figures.latency.mean_ms)},
+          {"min_ms", csv_cell(figures.latency.min_ms)},
+          {"max_ms", csv_cell(figures.latency.max_ms)},
+          {"sample_count", csv_cell(figures.latency.sample_count)},
+          {"verdict", of_ratio([](const auto& held) { return name_of(held.verdict); })},
+          {"ratio", of_ratio([](const auto& held) { return held.ratio; })},
+          {"ratio_low", of_ratio([](const auto& held) { return held.ratio_low; })},
+          {"ratio_high", of_ratio([](const auto& held) { return held.ratio_high; })},
+          {"outputs_match", one != nullptr ? csv_cell(one->outputs.match) : ""},
+          {"inferences_per_second", csv_cell(figures.throughput.inferences_per_second)},
+          {"missed_deadlines", of(figures.pacing, &Pacing::missed_deadlines)},
+          {"cpu_ms", csv_cell(figures.conditions.per_inference.cpu_ms)},
+          {"load_ms", csv_cell(median_load_ms(figures))},
+          {"first_result_ms", csv_cell(figures.cold_start.median.first_result_ms)},
+          {"weights_bytes", csv_cell(figures.memory.weights.pss_bytes)},
+          {"working_set_peak_bytes", csv_cell(figures.memory.working_set.peak_bytes)},
+          {"peak_rss_bytes", csv_cell(figures.memory.peak_rss_bytes)},
+          {"parameters", csv_cell(run.model.weights.parameters)},
+          {"macs", csv_cell(figures.compute.macs)},
+          {"model", csv_cell(run.model.file.path)},
+          {"graph_name", csv_cell(run.model.graph_name)},
+          {"producer", csv_cell(run.model.producer_name)},
+          {"engine", csv_cell(asked.runtime.engine)},
+          {"provider", csv_cell(asked.session.provider)},
+          {"threads", csv_cell(asked.session.threads)},
+          {"runtime_version", of(run.system.runtime, &RuntimeResult::version)},
+          {"device", csv_cell(run.system.device)},
+          {"cpu", csv_cell(run.system.cpu)},
+          {"created_at", csv_cell(result.created_at)},
+          {"warnings", csv_cell(joined(codes, " "))},
+          {"error", of(run.outcome.error, &ErrorResult::message)},
+          {"change_cost_ms", of(shape, &ShapeResult::change_cost_ms)},
+          {"gates",
+           csv_cell(shape != nullptr
+                        ? ""
+                        : gates_text(result.outcome(),
+                                     one != nullptr ? std::optional(one->label) : std::nullopt))},
+          {"inputs_bytes", csv_cell(figures.memory.inputs_bytes)},
+          {"load_peak_bytes", csv_cell(figures.memory.load_peak_bytes)},
+          {"data_sets", csv_cell(shape != nullptr ? std::size_t{1} : run.input_plan.data_sets)},
+          {"outputs_checked_on", of(check, &OutputCheck::ran_on)},
+          {"outputs_not_checked", check != nullptr ? csv_cell(not_checked_text(*check)) : ""},
+          {"prompt_tokens", of(generation, &Generation::prompt_tokens)},
+          {"new_tokens", of(generation, &Generation::new_tokens)},
+          {"first_token_ms", of(generation, &Generation::first_token_ms)},
+          {"prefill_tokens_per_s", of(generation, &Generation::prefill_tokens_per_s)},
+          {"decode_tokens_per_s", of(generation, &Generation::decode_tokens_per_s)},
+          {"step_p50_ms", of(generation, &Generation::step_p50_ms)},
+          {"step_p99_ms", of(generation, &Generation::step_p99_ms)},
+          {"cache_bytes", of(generation, &Generation::cache_bytes)},
+          {"cache_mode", of(generation, &Generation::cache_mode)},
+          {"cache_check", generation != nullptr ? csv_cell(name_of(generation->cache_check)) : ""},
+          {"tokens_part_at", of(parting, &GenerationRatio::tokens_part_at)},
+          {"real_time_factor", of(figures.real_time, &RealTime::factor)}};
+}
+
+CsvColumns change_columns(const Change* change, const ShapeResult* shape) {
+  Change own = change != nullptr && shape == nullptr ? *change : Change();
+  if (change != nullptr && shape != nullptr) {
+    const auto& all = change->shape_ratios;
+    if (const auto found = std::ranges::find(all, sizes_text(shape->dims), &ShapeRatio::shape);
+        found != all.end()) {
+      own = {.verdict = found->verdict,
+             .ratio = found->ratio,
+             .ratio_low = found->ratio_low,
+             .ratio_high = found->ratio_high};
+    }
+  }
+  Row changed;
+  for (const Difference& difference : own.differences) changed.push_back(difference.setting);
+  return {{"baseline_p50_ms", csv_cell(own.baseline_p50_ms)},
+          {"change_verdict", own.ratio ? csv_cell(name_of(own.verdict)) : ""},
+          {"change_ratio", csv_cell(own.ratio)},
+          {"change_ratio_low", csv_cell(own.ratio_low)},
+          {"change_ratio_high", csv_cell(own.ratio_high)},
+          {"changed", csv_cell(joined(changed, " "))}};
+}
+
+// Of the case in that place, if the benchmark is about accuracy.
+CsvColumns accuracy_columns(const Accuracy* accuracy, std::size_t place) {
+  const AccuracyCase* one = accuracy != nullptr ? &accuracy->cases.at(place) : nullptr;
+  const auto* answering = one != nullptr ? answering_output(*one, accuracy->data) : nullptr;
+  const auto* noisiest = one != nullptr ? noisiest_output(*one) : nullptr;
+  const bool has_score = one != nullptr && one->score;
+  return {{"score", has_score ? csv_cell(one->score->value) : ""},
+          {"drop", has_score ? csv_cell(one->score->drop) : ""},
+          {"top_1_agreement", answering != nullptr ? csv_cell(answering->top_1_agreement) : ""},
+          {"sqnr_db", noisiest != nullptr ? csv_cell(noisiest->sqnr_db) : ""}};
+}
+
+void add_benchmark_lines(const Benchmark& benchmark, std::string& text) {
+  const Result result = result_of(benchmark);
+  const auto* comparison = std::get_if<Comparison>(&result.body);
+  const std::vector<LabelledRun> runs = benchmark.runs();
+  for (std::size_t place = 0; place < runs.size(); ++place) {
+    const LabelledRun& one = runs[place];
+    const auto add = [&](const ShapeResult* shape) {
+      CsvColumns columns{{"benchmark", csv_cell(benchmark.name)},
+                         {"kind", csv_cell(name_of(benchmark.kind))}};
+      for (const CsvColumns& more :
+           {run_columns(result, comparison != nullptr ? &comparison->cases[place] : nullptr,
+                        *one.run, shape),
+            change_columns(benchmark.change_of(one.label), shape),
+            accuracy_columns(result.accuracy(), place)}) {
+        columns.insert(columns.end(), more.begin(), more.end());
+      }
+      for (auto& [heading, cell] : columns) {
+        if (heading == "label" && one.label) cell = csv_cell(one.label);
+        if (heading == "gates" && shape == nullptr)
+          cell = csv_cell(gates_text(result.outcome(), one.label));
+      }
+      add_csv_line(columns, text);
+    };
+    add(nullptr);
+    for (const ShapeResult& shape : one.run->shapes) add(&shape);
+  }
 }
 
 }  // namespace
 
+std::string csv_text(const Benchmarks& benchmarks) {
+  std::string text;
+  for (const Benchmark& benchmark : benchmarks) add_benchmark_lines(benchmark, text);
+  return text;
+}
+
 std::string csv_text(const Result& result) {
+  if (result.suite() != nullptr) return csv_text(result.suite()->benchmarks);
   if (result.accuracy() != nullptr) return accuracy_csv(*result.accuracy(), result.created_at);
   std::string text;
   const auto add = [&](const ComparedCase* one, const Run& run) {
-    add_csv_row(result, one, run, nullptr, text);
-    for (const ShapeResult& shape : run.shapes) add_csv_row(result, one, run, &shape, text);
+    add_csv_line(run_columns(result, one, run, nullptr), text);
+    for (const ShapeResult& shape : run.shapes)
+      add_csv_line(run_columns(result, one, run, &shape), text);
   };
   if (result.run() != nullptr) {
     add(nullptr, *result.run());

@@ -113,6 +113,7 @@ std::string comparison_headline(const Comparison& comparison) {
 }  // namespace
 
 std::string headline(const Result& result) {
+  if (result.suite() != nullptr) return result.suite()->conclusion;
   if (result.accuracy() != nullptr) return result.accuracy()->conclusion;
   return result.run() != nullptr ? run_headline(*result.run())
                                  : comparison_headline(result.comparison());

@@ -1,0 +1,203 @@
+#include "render/suite/benchmark_table.hpp"
+
+#include "analysis/accuracy/accuracy_result.hpp"
+#include "render/accuracy/cost_section.hpp"
+#include "render/sections/case_sections.hpp"
+#include "render/sections/loop/generation_sections.hpp"
+#include "render/sections/loop/stream_sections.hpp"
+#include "render/sections/run_sections.hpp"
+#include "render/sections/tensor_lists.hpp"
+
+namespace ort_runner {
+namespace {
+
+// What makes a figure mean less than it seems to. The warnings have the details.
+Words doubts_of(const Run& run) {
+  Words doubts;
+  if (run.outcome.status != Status::kOk) {
+    doubts.emplace_back(run.outcome.status == Status::kFailed ? "FAILED" : "INTERRUPTED");
+  }
+  for (const auto& [code, message] : run.outcome.warnings) {
+    if (code.is("emulated")) doubts.emplace_back("EMULATED");
+    if (code.is("cache_wrong")) doubts.emplace_back("WIRED WRONGLY");
+    if (code.is("toy_size")) doubts.emplace_back("a toy size");
+    if (code.is("guessed_dims")) doubts.emplace_back("guessed sizes");
+    if (code.is("one_call")) doubts.emplace_back("one call of a loop");
+    if (code.is("partial_placement")) doubts.emplace_back("partly on the CPU");
+  }
+  return doubts;
+}
+
+std::string generation_note(const Generation& generation) {
+  return fmt::format("{} after {}: {}", count_text(generation.new_tokens, "token"),
+                     generation.prompt_tokens, generation_clause(generation));
+}
+
+// The work that was timed, and the figures that have no column.
+Words notes_of(const Run& run) {
+  Words notes = doubts_of(run);
+  if (run.latency.sample_count == 0) return notes;
+  if (run.generations.size() == 1) notes.push_back(generation_note(run.generations.front()));
+  if (!run.shapes.empty()) {
+    notes.emplace_back("all shapes pooled");
+  } else if (std::string sizes = input_sizes_text({&run}, Detail::kBrief);
+             !sizes.empty() && !run.generation) {
+    notes.push_back(std::move(sizes));
+  }
+  if (run.config.asked.session.provider != "cpu") notes.push_back("on " + provider_text(run));
+  if (run.real_time && run.real_time->factor)
+    notes.push_back("real-time factor " + factor_text(*run.real_time->factor));
+  if (const auto& pacing = run.pacing) {
+    notes.push_back(
+        fmt::format("{} of {} deadlines missed", pacing->missed_deadlines, pacing->calls_due));
+  }
+  return notes;
+}
+
+void add_accuracy_notes(const Accuracy& accuracy, const AccuracyCase& one, const Change* change,
+                        Words& notes) {
+  if (one.has_failed()) return;
+  if (one.score) {
+    const bool has_moved =
+        change != nullptr && change->baseline_score && change->baseline_score != one.score->value;
+    notes.push_back(share_text(one.score->value) + " right" +
+                    (has_moved ? ", from " + share_text(*change->baseline_score) : ""));
+  }
+  if (one.language && one.language->perplexity)
+    notes.push_back(fmt::format("perplexity {:.4g}", *one.language->perplexity));
+  if (const OutputAccuracy* output = answering_output(one, accuracy.data))
+    notes.push_back(share_text(output->top_1_agreement.value()) + " same answers");
+  if (const OutputAccuracy* output = noisiest_output(one))
+    notes.push_back("SQNR " + sqnr_cell(*output) + (output->sqnr_db ? " dB" : ""));
+}
+
+std::string gates_cell(const Outcome& outcome) {
+  const auto has = [&](GateOutcome kind) {
+    return std::ranges::count(outcome.gates, kind, &Gate::outcome) > 0;
+  };
+  if (has(GateOutcome::kNotSettled) && !has(GateOutcome::kFailed))
+    return outcome.gate_failures.empty() ? "unsettled" : "UNSETTLED";
+  if (!outcome.gate_failures.empty()) return "FAILED";
+  if (has(GateOutcome::kPassed)) return has(GateOutcome::kSkipped) ? "partly" : "passed";
+  return outcome.gates.empty() ? "" : "skipped";
+}
+
+class BenchmarkTable {
+ public:
+  explicit BenchmarkTable(Medium medium) : medium_(medium) {}
+
+  void add(const Benchmark& benchmark) {
+    const std::size_t first_row = table_.rows.size();
+    std::visit(Overloaded{[&](const Run& run) {
+                            add_run(benchmark.name, run, notes_of(run),
+                                    benchmark.change_of(std::nullopt));
+                          },
+                          [&](const auto& held) { add_cases(benchmark, held); }},
+               benchmark.body);
+    table_.rows[first_row].back() = gates_cell(benchmark.outcome());
+  }
+
+  Table finish() && {
+    drop_empty_columns(table_);
+    if (medium_ == Medium::kTerminal && !fits_terminal(table_)) drop_p99();
+    return std::move(table_);
+  }
+
+ private:
+  static constexpr std::size_t kP99Column = 2;
+  static constexpr std::size_t kRatioColumn = 4;
+
+  // Whole names matter more.
+  void drop_p99() {
+    if (table_.rows.front().size() <= kP99Column || table_.rows.front()[kP99Column] != "p99")
+      return;
+    for (Row& row : table_.rows) row.erase(row.begin() + kP99Column);
+  }
+
+  // Only a terminal keeps an indent.
+  std::string name_below(const std::string& owner, const std::string& part) const {
+    if (medium_ != Medium::kTerminal) return owner + ": " + part;
+    return std::string(std::min(owner.find_first_not_of(' '), owner.size()) + 2, ' ') + part;
+  }
+
+  Row& add_row(Row row, const Words& notes) {
+    row.resize(table_.rows.front().size());
+    table_.remarks.push_back(joined(notes, "; "));
+    return table_.rows.emplace_back(std::move(row));
+  }
+
+  static void set_change(Row& row, const auto& judged) {
+    row[kRatioColumn] = text_or(std::optional<double>(judged.ratio), ratio_text);
+    if (judged.ratio_low) {
+      row[kRatioColumn + 1] =
+          ratio_text(*judged.ratio_low) + "-" + ratio_text(judged.ratio_high.value());
+    }
+    row[kRatioColumn + 2] = name_of(judged.verdict);
+  }
+
+  void add_run(const std::string& name, const Run& run, Words notes, const Change* change) {
+    if (change != nullptr && !change->differences.empty()) {
+      Words settings;
+      for (const Difference& difference : change->differences)
+        settings.push_back(difference.setting);
+      notes.push_back("CHANGED: " + list_text(settings));
+    }
+    const auto time = [](const std::optional<double>& ms) { return text_or(ms, time_text, "-"); };
+    const auto bytes = run.memory.model_bytes();
+    Row& row = add_row(
+        {name, time(run.latency.p50_ms), time(run.latency.p99_ms), bytes ? mebibytes(bytes) : "-"},
+        notes);
+    if (change != nullptr) set_change(row, *change);
+    for (std::size_t i = 0; i < run.shapes.size(); ++i) {
+      const ShapeResult& shape = run.shapes[i];
+      const std::string sizes = sizes_text(shape.dims);
+      Row& own = add_row(
+          {name_below(name, sizes), time(shape.p50_ms), time(shape.p99_ms)},
+          i < run.generations.size() ? Words{generation_note(run.generations[i])} : Words());
+      if (change == nullptr) continue;
+      const auto ratio = std::ranges::find(change->shape_ratios, sizes, &ShapeRatio::shape);
+      if (ratio != change->shape_ratios.end()) set_change(own, *ratio);
+    }
+  }
+
+  template <class Held>
+  void add_cases(const Benchmark& benchmark, const Held& held) {
+    add_row({benchmark.name}, {name_of(benchmark.kind) + ": " + held.conclusion});
+    for (const auto& one : held.cases) {
+      const Change* change = benchmark.change_of(one.label);
+      Words notes;
+      if constexpr (std::is_same_v<Held, Accuracy>) {
+        notes = doubts_of(one.run);
+        add_accuracy_notes(held, one, change, notes);
+      } else {
+        notes = notes_of(one.run);
+        if (one.outputs.match == false) notes.insert(notes.begin(), "WRONG outputs");
+      }
+      add_run(name_below(benchmark.name, one.label), one.run, std::move(notes), change);
+    }
+  }
+
+  Medium medium_;
+  Table table_{{{"", "p50", "p99", "memory", "over the", "95%", "", ""},
+                {"", "", "", "MiB", "baseline", "interval", "verdict", "gates"}},
+               1,
+               2,
+               {"", ""}};
+};
+
+}  // namespace
+
+Section benchmarks_section(const Benchmarks& benchmarks, Medium medium) {
+  BenchmarkTable table(medium);
+  for (const Benchmark& benchmark : benchmarks) table.add(benchmark);
+  Section section{"benchmarks", {std::move(table).finish()}};
+  for (const Benchmark& benchmark : benchmarks) {
+    const Outcome& outcome = benchmark.outcome();
+    if (outcome.status != Status::kFailed || !outcome.error) continue;
+    section.alert(benchmark.name, fmt::format("failed in the phase {}: {}", outcome.error->phase,
+                                              one_line(outcome.error->message)));
+  }
+  return section;
+}
+
+}  // namespace ort_runner
