@@ -46,11 +46,31 @@ class Bundle:
             ) from None
 
 
+def named() -> Bundle | None:
+    if not (chosen := os.environ.get("ORT_RUNNER_BUNDLE")):
+        return None
+    folder = Path(chosen).expanduser().absolute()
+    if not (folder / releases.PROGRAM).is_file():
+        raise UsageError(
+            f"ORT_RUNNER_BUNDLE is {folder}, which is no folder with {releases.PROGRAM} in it. "
+            "Name one such as dist/linux-x64 or an unzipped release, or unset it."
+        )
+    return Bundle(folder, BUILD, f"your build in {folder}")
+
+
+def _target_of(folder: Path) -> object:
+    try:
+        return json.loads((folder / MANIFEST).read_bytes())["target"]
+    except (OSError, ValueError, KeyError, TypeError):
+        return None
+
+
 def own_build(target: str) -> Bundle | None:
     """The one place that says where built bundles are looked for."""
-    clone = settings.checkout()
-    dist = os.environ.get("ORT_DEVICE_DIST") or (clone / "dist" if clone else None)
-    for parent in filter(None, (dist, settings.INSTALLED)):
+    clone, dist = settings.checkout(), os.environ.get("ORT_DEVICE_DIST")
+    if not dist and (bundle := named()) and _target_of(bundle.folder) == target:
+        return bundle
+    for parent in filter(None, (dist or (clone and clone / "dist"), settings.INSTALLED)):
         if (folder := Path(parent, target).absolute()).joinpath(releases.PROGRAM).is_file():
             return Bundle(folder, BUILD, f"your build in {folder}")
     return None

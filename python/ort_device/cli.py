@@ -72,6 +72,11 @@ def _run_parser() -> argparse.ArgumentParser:
     return parser
 
 
+def run_options() -> list[str]:
+    """The flags of `run` that are this tool's own, as Python names."""
+    return list(vars(_run_parser().parse_args([])))
+
+
 def _parser() -> argparse.ArgumentParser:
     parser = argparse.ArgumentParser(
         prog="ort_device", description="Runs ort_runner on a phone or a board."
