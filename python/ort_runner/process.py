@@ -33,7 +33,7 @@ class Finished:
 
     def said(self, label: str) -> list[str]:
         """The messages of that kind, each with the lines that follow it."""
-        _, *parts = LABELLED.split(re.sub(r"[^\r\n]*\r(?!\n)", "", self.stderr))
+        _, *parts = LABELLED.split(re.sub(r"(?m)^.*\r(?!\n)", "", self.stderr))
         return [text.strip() for its, text in zip(parts[::2], parts[1::2]) if its == label]
 
     def error(self) -> Error:

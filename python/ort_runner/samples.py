@@ -30,11 +30,7 @@ class Samples:
         is_nested = isinstance(item, tuple) and isinstance(item[0], list)
         return (is_array(item[0]) or is_nested) and len(self._inputs()) == 1
 
-    def _lacks_batch_axis(self, arrays: Arrays) -> bool:
-        ranks = {its.name: len(its.shape) for its in self._inputs() if its.shape}
-        return any(array.ndim == ranks.get(name, -1) - 1 for name, array in arrays.items())
-
-    def _batches(self) -> Iterator[Arrays]:
+    def _named_items(self) -> Iterator[Arrays]:
         for number, item in enumerate(self._items):
             what, is_pair = f"item {number} of data", self._is_pair(item)
             if number > 0 and is_pair != self.has_labels:
@@ -43,30 +39,48 @@ class Samples:
             arrays = by_name(item[0] if is_pair else item, self._inputs, what)
             if is_pair:
                 arrays[LABELS] = as_array(item[1], f"the label of {what}")
-            is_single = self._lacks_batch_axis(arrays)
-            # Copies, since a loader may fill the same buffer again.
-            yield {
-                name: (array[None] if is_single or array.ndim == 0 else array).copy()
-                for name, array in arrays.items()
-            }
+            yield arrays
+
+    def _as_one_sample(self, arrays: Arrays) -> Arrays | None:
+        """With each input in the model's rank. None unless it is surely a single sample."""
+        declared = {its.name: its.shape for its in self._inputs() if its.name in arrays}
+        sample = dict(arrays)
+        for name, axes in declared.items():
+            if axes is not None and sample[name].ndim == len(axes) - 1:
+                sample[name] = sample[name][None]
+            if axes is None or sample[name].ndim != len(axes):
+                return None
+            if axes and (sample[name].shape[0] != 1 or axes[0] > 1):
+                return None
+        return sample if declared else None
 
     def archives(self) -> Iterator[Arrays]:
-        import numpy
-
+        """Like samples share one. Any other item has its own, and the program finds its layout."""
         held: list[Arrays] = []
-        held_layout, held_bytes = None, 0
-
-        def joined() -> Arrays:
-            return {name: numpy.concatenate([batch[name] for batch in held]) for name in held[0]}
-
-        for batch in self._batches():
-            layout = {name: (array.dtype, array.shape) for name, array in batch.items()}
-            is_full = held_bytes >= ARCHIVE_BYTES or len(held) >= MOST_IN_AN_ARCHIVE
-            if held and (is_full or layout != held_layout):
-                yield joined()
-                held, held_bytes = [], 0
-            held.append(batch)
-            held_layout = layout
-            held_bytes += sum(array.nbytes for array in batch.values())
+        for arrays in self._named_items():
+            sample = self._as_one_sample(arrays)
+            if held and not (sample and _fits_in(held, sample)):
+                yield _stacked(held)
+                held = []
+            if sample:  # A loader may fill the same buffer again.
+                held.append({name: array.copy() for name, array in sample.items()})
+            else:
+                yield arrays
         if held:
-            yield joined()
+            yield _stacked(held)
+
+
+def _layout(sample: Arrays) -> dict[str, object]:
+    return {name: (array.dtype, array.shape) for name, array in sample.items()}
+
+
+def _fits_in(held: list[Arrays], sample: Arrays) -> bool:
+    size = len(held) * sum(array.nbytes for array in sample.values())
+    is_full = size >= ARCHIVE_BYTES or len(held) >= MOST_IN_AN_ARCHIVE
+    return not is_full and _layout(sample) == _layout(held[0])
+
+
+def _stacked(held: list[Arrays]) -> Arrays:
+    import numpy
+
+    return {name: numpy.stack([sample[name] for sample in held]) for name in held[0]}
