@@ -74,7 +74,7 @@ struct Options {
           "", .flag = "--case", .file = FileRole::kCase, .commands = kCompare | kAccuracy, .is_for_all_cases = true);
   SETTINGS(CompareSettings, comparison);
   SETTINGS(AccuracySettings, accuracy);
-  SETTING(Words, models, {}, kModel, "PATH", "The .onnx or .ort file; the flag itself may be left out",
+  SETTING(Words, models, {}, kModel, "PATH", "The .onnx or .ort file, or an exporter's folder; the flag itself may be left out",
           "", .flag = "--model", .file = FileRole::kModel);
   SETTING(Words, reports, {}, kOutput, "PATH", "The saved report; the flag itself may be left out",
           "", .flag = "--report", .file = FileRole::kRead, .commands = kShow);

@@ -24,8 +24,8 @@ inline constexpr int kScheduled = kRun | kCompare | kTune;
 
 // In the order of --help.
 // clang-format off
-enum class Group : std::uint8_t { kAccuracy, kComparing, kModel, kInputs, kLength, kCalling, kDiagnosis,
-                                  kGates, kSession, kProvider, kEngine, kOutput };
+enum class Group : std::uint8_t { kAccuracy, kComparing, kModel, kInputs, kLoop, kLength, kCalling,
+                                  kDiagnosis, kGates, kSession, kProvider, kEngine, kOutput };
 // clang-format on
 
 enum class Effect : std::uint8_t {
