@@ -18,6 +18,13 @@ from tests.program import models
 BUILD = bundle.DIST / "linux-x64"
 MODEL = "a model's $name.onnx"
 AS_JSON = (MODEL, "--output-format", "json")
+FROM_PYTHON = """
+import importlib.resources, sys, ort_runner
+print((importlib.resources.files("ort_runner") / "py.typed").is_file())
+for target in (None, "linux-x64"):
+    result = ort_runner.measure(sys.argv[1], target=target, max_p50="1s")
+    print(result.system.runtime.path.startswith(sys.prefix) and "<iframe" in result._repr_html_())
+"""
 
 
 @pytest.fixture
@@ -77,6 +84,7 @@ def assert_both_commands_work(run, commands):
         system = system_of(run(*command, *AS_JSON, PATH=str(commands)))
         assert system["runtime"]["path"].startswith(str(commands.parent))
     assert "no flag --bogus" in run(commands / "ort_runner", "--bogus", code=2)
+    assert run(commands / "python", "-c", FROM_PYTHON, MODEL) == "True\nTrue\nTrue\n"
 
 
 def test_unzip_and_run(run, released):
