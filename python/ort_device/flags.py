@@ -34,7 +34,7 @@ class Flag:
 
 
 FlagTable = Mapping[str, Flag]
-SUBCOMMANDS = {"compare", "tune", "show", "accuracy"}
+SUBCOMMANDS = {"compare", "tune", "show", "accuracy", "history"}
 MODEL_FLAG = "--model"
 TRACT_LIBRARY = "libtract.so"
 
@@ -84,18 +84,19 @@ class CommandLine:
     def _split(self) -> Iterator[Argument]:
         """A word that is no flag's value is a model."""
         left = list(reversed(self.words))
+        bare = Role.READ if self.words[:1] == ["history"] else Role.MODEL
         if left and left[-1] in SUBCOMMANDS:
             yield Argument(None, left.pop())
         while left:
             word = left.pop()
             flag, equals, value = word.partition("=")
             if word == "--":
-                yield from (Argument(None, path, Role.MODEL) for path in reversed(left))
+                yield from (Argument(None, path, bare) for path in reversed(left))
                 return
             role = self.role(flag)
             has_value = left and (role is Role.CASE or not left[-1].startswith("--"))
             if not word.startswith("-"):
-                yield Argument(None, word, Role.MODEL)
+                yield Argument(None, word, bare)
             elif equals:
                 for each in whole_values(flag, value, left):
                     yield Argument(flag, each, role, joined=True)
@@ -163,5 +164,5 @@ class CommandLine:
 
     def may_run_emulated(self) -> bool:
         flags = self._flags()
-        untimed = self.words[:1] == ["show"] or any(self._row(flag).untimed for flag in flags)
-        return untimed or "--allow-emulation" in flags
+        untimed = any(self._row(flag).untimed for flag in flags)
+        return self.words[:1] in (["show"], ["history"]) or untimed or "--allow-emulation" in flags

@@ -139,8 +139,9 @@ Error unknown_flag_error(std::string_view flag, const Words& known) {
 void read_leftovers(const Words& words, const std::vector<Setting>& rows, Options& options) {
   Words names;
   for (const Setting& row : rows) names.emplace_back(split(row.flag, ',').back());
-  const auto bare =
-      std::ranges::find(rows, options.command == kShow ? "--report" : "--model", &Setting::flag);
+  const char* bare_flag = options.command == kShow ? "--report" : "--model";
+  if (options.command == kHistory) bare_flag = "--from";
+  const auto bare = std::ranges::find(rows, bare_flag, &Setting::flag);
   bool flags_have_ended = false;
   for (const std::string& word : words) {
     if (word == "--" && !flags_have_ended) {
@@ -224,8 +225,11 @@ Case finished_case(const Options& options) {
 }
 
 Options parse_options(const Words& command_line) {
-  static const std::map<std::string, Command> kCommands{
-      {"compare", kCompare}, {"tune", kTune}, {"show", kShow}, {"accuracy", kAccuracy}};
+  static const std::map<std::string, Command> kCommands{{"compare", kCompare},
+                                                        {"tune", kTune},
+                                                        {"show", kShow},
+                                                        {"accuracy", kAccuracy},
+                                                        {"history", kHistory}};
   Options options{.command_line = command_line};
   auto first = command_line.begin() + 1;
   if (first != command_line.end() && kCommands.contains(*first))

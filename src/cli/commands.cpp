@@ -1,19 +1,19 @@
 #include "cli/commands.hpp"
 
-#include "analysis/gates/gates.hpp"
 #include "analysis/run/run_result.hpp"
 #include "analysis/run/setup_results.hpp"
 #include "cli/accuracy_command.hpp"
 #include "cli/command_line.hpp"
 #include "cli/comparison_commands.hpp"
+#include "cli/history_command.hpp"
 #include "cli/publish.hpp"
+#include "cli/show_command.hpp"
 #include "core/text.hpp"
 #include "experiment/prepare.hpp"
 #include "experiment/probe.hpp"
 #include "experiment/run.hpp"
 #include "platform/interrupts.hpp"
 #include "platform/machine/device.hpp"
-#include "render/render.hpp"
 #include "render/sections/info_text.hpp"
 #include "result/result_json.hpp"
 
@@ -83,42 +83,6 @@ int run_and_report(const Options& options, Console& console) {
   return publisher.publish(Kind::kRun, run_of(record), record.failure, warned);
 }
 
-int show_report(const Options& options, Console& console) {
-  if (options.reports.size() != 1) {
-    throw bad_input("show takes one report, as in `ort_runner show reports/NAME.json`{}",
-                    options.reports.empty() ? "" : "; compare takes several");
-  }
-  const std::string& path = options.reports.front();
-  const Limits& limits = options.measured.limits;
-  const AccuracyLimits& on_accuracy = options.accuracy.limits;
-  const bool has_limits = limits != Limits() || on_accuracy.has_gates();
-  SavedReport saved = read_report(path);
-  Result& result = saved.result;
-  for (const auto& [key, value] : options.tags) result.tags[key] = value;
-  if (on_accuracy.has_gates() && result.accuracy() == nullptr) {
-    throw bad_input(
-        "--max-drop, --min-agreement and --min-sqnr need a report of `ort_runner accuracy`, and "
-        "'{}' is of kind \"{}\"",
-        path, name_of(result.kind));
-  }
-  if (has_limits) apply_limits(limits, result, on_accuracy);
-  if (has_limits && result.outcome().gates.empty())
-    throw bad_input("--strict needs a gate, and the report has none. Add one, such as --max-p50.");
-  try {
-    print(options.format == Format::kJson ? saved.json_text(result)
-                                          : render(result, {options.format, wants_colour()}));
-  } catch (const Error&) {
-    throw;
-  } catch (const std::exception&) {
-    throw bad_input("the report '{}' was changed after it was saved: its figures disagree", path);
-  }
-  if (!has_limits) return 0;
-  const int exit_code = report_gates(result.outcome(), options.format, console);
-  if (result.outcome().status != Status::kOk)
-    throw run_failed("the run did not finish, so it meets no gate");
-  return exit_code;
-}
-
 int dispatch(const Options& options) {
   Console console(options.progress);
   for (const std::string& doubt : options.doubts) console.message("warning", doubt);
@@ -135,11 +99,9 @@ int dispatch(const Options& options) {
   } else if (options.list_io) {
     list_io(options, console);
   } else {
-    const std::map<Command, int (*)(const Options&, Console&)> commands{{kRun, run_and_report},
-                                                                        {kCompare, run_compare},
-                                                                        {kTune, run_tune},
-                                                                        {kShow, show_report},
-                                                                        {kAccuracy, run_accuracy}};
+    const std::map<Command, int (*)(const Options&, Console&)> commands{
+        {kRun, run_and_report}, {kCompare, run_compare}, {kTune, run_tune},
+        {kShow, show_reports},  {kHistory, run_history}, {kAccuracy, run_accuracy}};
     return commands.at(options.command)(options, console);
   }
   return 0;

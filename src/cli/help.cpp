@@ -12,6 +12,7 @@ Usage: ort_runner [--model] MODEL [flags]
        ort_runner accuracy ...   how much worse is it? (accuracy --help)
        ort_runner tune MODEL     find the best settings (tune --help)
        ort_runner show REPORT    a saved report as text or a page (show --help)
+       ort_runner history FOLDER when did it change, and why? (history --help)
 
 Start with:
   ort_runner model.onnx
@@ -51,12 +52,23 @@ Examples:
 
 constexpr std::string_view kShowIntroduction =
     R"(Renders a saved report of any kind. It measures nothing, and needs neither the
-model nor a runtime.
+model nor a runtime. Several reports give one table.
 
 Examples:
   ort_runner show reports/model-20260101T120000Z.json
   ort_runner show report.json --output-format html > report.html
   ort_runner show report.json --max-p99 20ms
+  ort_runner show reports/*.json --output-format junit > junit.xml
+)";
+
+constexpr std::string_view kHistoryIntroduction =
+    R"(Follows each benchmark on each device through saved reports. It marks lasting
+changes, and says what else changed there: the model, the runtime, a setting or
+the machine. It has the formats human, markdown, csv, html and json.
+
+Examples:
+  ort_runner history reports/
+  ort_runner history reports/ --tag branch=main --output-format html > page.html
 )";
 
 constexpr std::string_view kExitCodes = R"(
@@ -91,6 +103,7 @@ std::string help_text(Command command) {
                                                           {kCompare, kCompareIntroduction},
                                                           {kTune, kTuneIntroduction},
                                                           {kAccuracy, kAccuracyIntroduction},
+                                                          {kHistory, kHistoryIntroduction},
                                                           {kShow, kShowIntroduction}};
   std::string text(introductions.at(command));
   std::map<Group, std::string> lines;

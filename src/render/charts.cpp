@@ -60,8 +60,33 @@ Scale scale_over(double low, double high) {
   return {std::max(low - room, 0.0), high + room};
 }
 
+void Plot::start_series(std::string_view name) {
+  constexpr std::size_t kColours = 6;
+  colour_ = fmt::format(" data-series={}", series_++ % kColours);
+  legend_ += fmt::format("<span{}>{}</span>", colour_, html_escaped(name));
+}
+
+void Plot::name_x(double x, std::string_view name) {
+  const double place = x_.place(x);
+  const char* anchor = place < 0.1 ? "start" : "middle";
+  x_names_ += fmt::format(R"(<text x="{}" y="100%" dy="17" text-anchor="{}">{}</text>)",
+                          percent_at(x_, x), place > 0.9 ? "end" : anchor, html_escaped(name));
+}
+
+void Plot::note_point(Point point, std::string_view note) {
+  names_ +=
+      fmt::format(R"(<circle{} cx="{}" cy="{:.1f}%" r="3"><title>{}</title></circle>)", colour_,
+                  percent_at(x_, point.x), (1 - y_.place(point.y)) * 100, html_escaped(note));
+}
+
+void Plot::flag(double x, std::string_view name) {
+  names_ += fmt::format(R"(<g class=flag{0}><line x1="{1}" x2="{1}" y1="0" y2="100%"/>)"
+                        R"(<text x="{1}" dy="-2" text-anchor="middle">{2}</text></g>)",
+                        colour_, percent_at(x_, x), html_escaped(name));
+}
+
 void Plot::draw(Mark mark, const std::vector<Point>& points) {
-  constexpr std::array kStyles{"line", "band", "points", "outliers"};
+  constexpr std::array kStyles{"line", "band", "points", "outliers", "dotted"};
   if (points.empty()) return;
   // A line without length is drawn as its round cap, which no stretching turns into an ellipse.
   const bool is_dots = mark == Mark::kPoints || mark == Mark::kOutliers;
@@ -70,8 +95,8 @@ void Plot::draw(Mark mark, const std::vector<Point>& points) {
     steps += fmt::format("{}{:.0f} {:.0f}{}", is_dots || steps.empty() ? "M" : "L",
                          x_.place(x) * kGrid, (1 - y_.place(y)) * kGrid, is_dots ? "h0" : "");
   }
-  paths_ += fmt::format(R"(<path class="{}" d="{}"/>)", kStyles.at(static_cast<std::size_t>(mark)),
-                        steps);
+  paths_ += fmt::format(R"(<path{} class="{}" d="{}"/>)", colour_,
+                        kStyles.at(static_cast<std::size_t>(mark)), steps);
 }
 
 void Plot::name_point(Point point, std::string_view name) {
@@ -91,13 +116,13 @@ void Plot::column(double from_x, double to_x, double y) {
 }
 
 Figure Plot::figure(std::string caption) const {
-  std::string axes;
+  std::string axes = x_names_;
   for (const double tick : y_.ticks()) {
     axes += fmt::format(R"(<line x1="0" x2="100%" y1="{0:.1f}%" y2="{0:.1f}%"/>)"
                         R"(<text x="-6" y="{0:.1f}%" dy="4" text-anchor="end">{1}</text>)",
                         (1 - y_.place(tick)) * 100, tick_text(tick));
   }
-  for (const double tick : x_.ticks()) {
+  for (const double tick : x_names_.empty() ? x_.ticks() : std::vector<double>()) {
     axes += fmt::format(R"(<line x1="{0}" x2="{0}" y1="0" y2="100%"/>)"
                         R"(<text x="{0}" y="100%" dy="17" text-anchor="middle">{1}</text>)",
                         percent_at(x_, tick), tick_text(tick));
@@ -108,6 +133,7 @@ Figure Plot::figure(std::string caption) const {
       R"(<div class=plot><svg role="img" aria-label="{0}">{1}<svg viewBox="0 0 {2} {2}" )"
       R"(preserveAspectRatio="none">{3}{4}</svg>{5}</svg></div>)",
       html_escaped(caption), axes, kGrid, columns, paths_, names_);
+  if (!legend_.empty()) html += "<div class=legend>" + legend_ + "</div>";
   return {std::move(caption), std::move(html)};
 }
 

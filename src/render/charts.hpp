@@ -30,11 +30,20 @@ Scale scale_over(double low, double high);
 class Plot {
  public:
   // A band's points are its outline.
-  enum class Mark : std::uint8_t { kLine, kBand, kPoints, kOutliers };
+  enum class Mark : std::uint8_t { kLine, kBand, kPoints, kOutliers, kDotted };
 
   Plot(Scale x, Scale y) : x_(x), y_(y) {}
 
+  // What is drawn from here on has a colour of its own, and this name in the legend.
+  void start_series(std::string_view name);
+  // In place of the x axis's numbers.
+  void name_x(double x, std::string_view name);
+
   void draw(Mark mark, const std::vector<Point>& points);
+  // A dot that shows its note under the pointer.
+  void note_point(Point point, std::string_view note);
+  // A dashed line from top to bottom, with its name above.
+  void flag(double x, std::string_view name);
   void name_point(Point point, std::string_view name);
   void column(double from_x, double to_x, double y);
 
@@ -46,6 +55,10 @@ class Plot {
   std::string paths_;
   std::string columns_;
   std::string names_;
+  std::string x_names_;
+  std::string legend_;
+  std::string colour_;  // an attribute
+  std::size_t series_ = 0;
 };
 
 struct Bar {

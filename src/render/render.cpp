@@ -61,17 +61,6 @@ Section tags_section(const KeyValues& tags) {
   return section;
 }
 
-// As a last column, in a report that has any.
-std::string with_tags(const std::string& csv, const KeyValues& tags) {
-  if (tags.empty()) return csv;
-  std::string text;
-  for (const std::string_view line : split(csv, '\n')) {
-    if (!line.empty())
-      text += fmt::format("{},{}\n", line, text.empty() ? "tags" : csv_cell(tags_text(tags)));
-  }
-  return text;
-}
-
 }  // namespace
 
 bool is_in_live_text(const Result& result, const Warning& warning) {
@@ -80,10 +69,10 @@ bool is_in_live_text(const Result& result, const Warning& warning) {
 
 std::string render(const Result& result, const RenderOptions& options) {
   if (options.format == Format::kJson) return json_text(result);
-  if (options.format == Format::kCsv) return with_tags(csv_text(result), result.tags);
-  Medium medium = Medium::kTerminal;
-  if (options.format == Format::kMarkdown) medium = Medium::kMarkdown;
-  if (options.format == Format::kHtml) medium = Medium::kPage;
+  if (options.format == Format::kCsv)
+    return result.tags.empty() ? csv_text(result) : with_tags(csv_text(result), result.tags);
+  if (is_for_ci(options.format)) return render(std::vector{NamedReport{"", result}}, options);
+  const Medium medium = medium_of(options.format);
   const Run* run = result.run();
   Document document = std::visit(
       Overloaded{
@@ -106,7 +95,7 @@ std::string render(const Result& result, const RenderOptions& options) {
       (run != nullptr ? "" : name_of(result.kind) + ": ") +
       (suite != nullptr ? std::filesystem::path(suite->file).filename().string()
                         : model_name(result.first_run()));
-  return medium == Medium::kPage ? html_text(title, document) : markdown_text(title, document);
+  return document_text(title, document, options);
 }
 
 }  // namespace ort_runner

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "render/document.hpp"
 #include "result/result.hpp"
 
 namespace ort_runner {
@@ -11,8 +12,32 @@ struct RenderOptions {
   bool is_live = false;
 };
 
+inline bool is_for_ci(Format format) { return format >= Format::kJunit; }
+
+inline Medium medium_of(Format format) {
+  if (format == Format::kHtml) return Medium::kPage;
+  return format == Format::kMarkdown ? Medium::kMarkdown : Medium::kTerminal;
+}
+
+// A terminal shows no title.
+inline std::string document_text(const std::string& title, const Document& document,
+                                 const RenderOptions& options) {
+  if (options.format == Format::kHtml) return html_text(title, document);
+  return options.format == Format::kMarkdown ? markdown_text(title, document)
+                                             : terminal_text(document, options.with_colour);
+}
+
 // Throws std::bad_optional_access or std::out_of_range if an edited report contradicts itself.
 std::string render(const Result& result, const RenderOptions& options = {});
+
+// A saved report among several.
+struct NamedReport {
+  std::string name;
+  Result result;
+};
+
+// As one table. The format is any but JSON.
+std::string render(std::vector<NamedReport> reports, const RenderOptions& options);
 
 // Whether the human format of a live run shows it.
 bool is_in_live_text(const Result& result, const Warning& warning);

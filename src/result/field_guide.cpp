@@ -1,5 +1,7 @@
 #include "result/field_guide.hpp"
 
+#include "result/history.hpp"
+
 namespace ort_runner {
 namespace {
 
@@ -94,6 +96,18 @@ void describe(const std::string& path, Json& guide) {
 }
 
 }  // namespace
+
+Json history_documentation_json() {
+  Json fields{{"schema_version", "As in a report."},
+              {"kind", "'history'."},
+              {"documentation", "This guide."}};
+  describe<Documentation>("documentation", fields);
+  describe<History>("", fields);
+  return {{"about",
+           "Benchmarks over time, gathered from reports of ort_runner. In 'fields', [] stands for "
+           "each item of a list and * for any key."},
+          {"fields", std::move(fields)}};
+}
 
 Json documentation_json(Kind kind) {
   Json fields{{"documentation", "This guide."}};

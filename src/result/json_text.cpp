@@ -3,7 +3,7 @@
 #include "core/error.hpp"
 #include "core/text.hpp"
 #include "platform/file.hpp"
-#include "result/result_json.hpp"
+#include "result/report_summary.hpp"
 
 namespace ort_runner {
 namespace {
@@ -86,9 +86,14 @@ std::optional<std::string> kind_of_report(const std::string& path) {
   return std::string(split(head.substr(head.find(kKey) + kKey.size()), '"').front());
 }
 
-Json read_report_json(const std::string& path) {
+Json read_report_json(const std::string& path, Extent extent) {
   const MappedFile file(path, "report");
-  Json report = parse_json_file(file.bytes(), [&](auto text) { return parse_report(text, path); });
+  Json report = parse_json_file(file.bytes(), [&](auto text) {
+    // A folder may hold traces and tokenisers of any size.
+    if (extent == Extent::kSummary && !may_be_report(text)) throw not_a_report(path);
+    return extent == Extent::kWhole ? parse_report(text, path)
+                                    : parse_report(decltype(text)(summary_of(text)), path);
+  });
   const Json version = report.is_object() ? report.value("schema_version", Json()) : Json();
   if (!version.is_number() || version < 1) throw not_a_report(path);
   if (version != kSchemaVersion) {
@@ -98,6 +103,9 @@ Json read_report_json(const std::string& path) {
         path, version.dump(), kSchemaVersion);
   }
   const Json kind = report.value("kind", Json());
+  if (kind == "history") {
+    throw bad_input("'{}' is a saved history. Give the reports that it was made from.", path);
+  }
   if (!kind.is_string() || !report.contains("status")) throw not_a_report(path);
   if (std::ranges::count(kKindNames, kind.get<std::string>()) == 0) {
     throw bad_input("the report '{}' is of the unknown kind {}. Use a newer ort_runner.", path,

@@ -1,6 +1,7 @@
 #pragma once
 
 #include "core/json.hpp"
+#include "result/result_json.hpp"
 
 // JSON to and from a report's file, whatever its fields.
 namespace ort_runner {
@@ -8,6 +9,6 @@ namespace ort_runner {
 std::string indented_text(const Json& json);
 
 // Throws unless it is whole JSON with a schema and a kind that this release knows.
-Json read_report_json(const std::string& path);
+Json read_report_json(const std::string& path, Extent extent);
 
 }  // namespace ort_runner

@@ -205,14 +205,22 @@ std::string json_text(const Result& result) {
   return indented_text(json);
 }
 
+std::string json_text(const History& history) {
+  Json json{{"schema_version", kSchemaVersion}, {"kind", "history"}};
+  Json fields = written(history);
+  for (const auto& [key, field] : fields.items()) json[key] = std::move(field);
+  json["documentation"] = history_documentation_json();
+  return indented_text(json);
+}
+
 std::string json_text(const Info& info) { return indented_text(written(info)); }
 std::string json_text(const Signature& signature) { return indented_text(written(signature)); }
 
 std::string number_text(double number) { return written(number).dump(); }
 std::string number_text(Count count) { return written(count).dump(); }
 
-SavedReport read_report(const std::string& path) {
-  Json json = read_report_json(path);
+SavedReport read_report(const std::string& path, Extent extent) {
+  Json json = read_report_json(path, extent);
   Result result;
   try {
     read_into(result, json, "", Json::object());

@@ -2,6 +2,7 @@
 
 #include <functional>
 
+#include "result/history.hpp"
 #include "result/result.hpp"
 
 namespace ort_runner {
@@ -9,6 +10,7 @@ namespace ort_runner {
 // Indented, with each list of numbers on one line, so that a million samples do not bury the rest.
 // It is ASCII, so it is safe on a terminal; bytes that are not UTF-8 become U+FFFD.
 std::string json_text(const Result& result);
+std::string json_text(const History& history);
 std::string json_text(const Info& info);
 std::string json_text(const Signature& signature);
 
@@ -28,7 +30,11 @@ struct SavedReport {
   std::function<std::string(const Result&)> json_text;
 };
 
+// A summary is several times quicker to read. It has no profile and no guide, and samples only
+// where they are of several data sets.
+enum class Extent : std::uint8_t { kWhole, kSummary };
+
 // Throws unless it is a whole report of a kind and a schema that this release knows.
-SavedReport read_report(const std::string& path);
+SavedReport read_report(const std::string& path, Extent extent = Extent::kWhole);
 
 }  // namespace ort_runner

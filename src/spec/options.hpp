@@ -93,6 +93,8 @@ struct Options {
           "", .flag = "--model", .file = FileRole::kModel);
   SETTING(KeyValues, tags, {}, kOutput, "KEY=VALUE", "Note this in the report, such as commit=3f2a9c1 (repeatable)",
           "", .flag = "--tag", .commands = kGated, .is_for_all_cases = true);
+  SETTING(Words, history_sources, {}, kOutput, "PATH", "A folder of reports, or one report (repeatable); the flag itself may be left out",
+          "", .flag = "--from", .file = FileRole::kRead, .commands = kHistory);
   SETTING(KeyValues, wanted_tags, {}, kOutput, "KEY=VALUE", "Take only the reports with this tag (repeatable)",
           "", .flag = "--tag", .commands = kHistory);
   SETTING(double, min_change, 0.05, kOutput, "PERCENT", "Mark no change in time or memory that is smaller (5%)",

@@ -1,6 +1,7 @@
 #include "render/suite/benchmark_table.hpp"
 
 #include "analysis/accuracy/accuracy_result.hpp"
+#include "analysis/history/figures.hpp"
 #include "render/accuracy/cost_section.hpp"
 #include "render/sections/case_sections.hpp"
 #include "render/sections/loop/generation_sections.hpp"
@@ -10,23 +11,6 @@
 
 namespace ort_runner {
 namespace {
-
-// What makes a figure mean less than it seems to. The warnings have the details.
-Words doubts_of(const Run& run) {
-  Words doubts;
-  if (run.outcome.status != Status::kOk) {
-    doubts.emplace_back(run.outcome.status == Status::kFailed ? "FAILED" : "INTERRUPTED");
-  }
-  for (const auto& [code, message] : run.outcome.warnings) {
-    if (code.is("emulated")) doubts.emplace_back("EMULATED");
-    if (code.is("cache_wrong")) doubts.emplace_back("WIRED WRONGLY");
-    if (code.is("toy_size")) doubts.emplace_back("a toy size");
-    if (code.is("guessed_dims")) doubts.emplace_back("guessed sizes");
-    if (code.is("one_call")) doubts.emplace_back("one call of a loop");
-    if (code.is("partial_placement")) doubts.emplace_back("partly on the CPU");
-  }
-  return doubts;
-}
 
 std::string generation_note(const Generation& generation) {
   return fmt::format("{} after {}: {}", count_text(generation.new_tokens, "token"),

@@ -1,0 +1,138 @@
+#include "analysis/history/figures.hpp"
+
+#include <fmt/format.h>
+
+#include "analysis/accuracy/accuracy_result.hpp"
+#include "analysis/statistics/quantiles.hpp"
+
+namespace ort_runner {
+namespace {
+
+using TimesByProcess = std::map<std::int64_t, Times>;
+
+std::optional<double> fastest_median(const TimesByProcess& all) {
+  std::optional<double> least;
+  for (const auto& [process, times] : all)
+    least = std::min(median(times), least.value_or(median(times)));
+  return least;
+}
+
+std::vector<TimesByProcess> times_by_shape(const Run& run) {
+  const Latency& latency = run.latency;
+  std::vector<TimesByProcess> all(run.shapes.size());
+  if (all.size() != run.input_plan.data_sets) return all;
+  const std::size_t known = std::min(latency.samples_ms.size(), latency.sample_sets.size());
+  std::size_t at = 0;
+  for (const ProcessResult& process : run.processes) {
+    for (std::size_t i = 0; i < process.sample_count && at < known; ++i, ++at)
+      all.at(latency.sample_sets[at])[process.round].push_back(latency.samples_ms[at]);
+  }
+  return all;
+}
+
+void add_quantity(Figures& figures, Metric metric, const std::optional<double>& value,
+                  std::optional<double> low = {}, std::optional<double> high = {},
+                  std::optional<double> fastest = {}) {
+  if (value) figures.quantities.push_back({metric, *value, low, high, fastest});
+}
+
+// `timed` is a Latency or a ShapeResult.
+void add_percentiles(Figures& figures, const auto& timed, std::optional<double> fastest) {
+  add_quantity(figures, Metric::kP50, timed.p50_ms, timed.p50_low_ms, timed.p50_high_ms, fastest);
+  if (timed.sample_count >= samples_needed(99)) add_quantity(figures, Metric::kP99, timed.p99_ms);
+}
+
+void add_token_times(Figures& figures, const Generation& generation) {
+  const auto later_tokens =
+      static_cast<double>(std::max<std::int64_t>(generation.new_tokens - 1, 1));
+  TimesByProcess first;
+  TimesByProcess next;
+  for (const GenerationSample& sample : generation.samples) {
+    first[sample.round].push_back(sample.first_token_ms);
+    next[sample.round].push_back(sample.decode_ms / later_tokens);
+  }
+  add_quantity(figures, Metric::kFirstToken, generation.first_token_ms,
+               generation.first_token_low_ms, generation.first_token_high_ms,
+               fastest_median(first));
+  const auto each_ms = [](const std::optional<double>& per_s) {
+    return per_s && *per_s > 0 ? std::optional(1000 / *per_s) : std::nullopt;
+  };
+  add_quantity(figures, Metric::kNextToken, each_ms(generation.decode_tokens_per_s),
+               each_ms(generation.decode_tokens_per_s_high),
+               each_ms(generation.decode_tokens_per_s_low), fastest_median(next));
+}
+
+void add_run_figures(const std::string& name, const Run& run, std::vector<NamedFigures>& all) {
+  const Figures none{run.outcome.status, doubts_of(run)};
+  const bool is_timed =
+      none.status == Status::kOk && std::ranges::none_of(run.outcome.warnings, voids_figures);
+  Figures& whole = all.emplace_back(NamedFigures{name, none, &run}).figures;
+  if (is_timed && run.shapes.empty()) {
+    TimesByProcess medians;
+    for (const ProcessResult& process : run.processes) medians[process.round] = {process.p50_ms};
+    add_percentiles(whole, run.latency, fastest_median(medians));
+    if (run.generation) add_token_times(whole, *run.generation);
+  }
+  if (const auto& real_time = run.real_time; is_timed && real_time) {
+    add_quantity(whole, Metric::kRealTimeFactor, real_time->factor, real_time->factor_low,
+                 real_time->factor_high);
+  }
+  if (const auto bytes = run.memory.model_bytes(); bytes && none.status == Status::kOk)
+    add_quantity(whole, Metric::kMemory, static_cast<double>(*bytes));
+  const std::vector<TimesByProcess> times = times_by_shape(run);
+  for (std::size_t i = 0; i < run.shapes.size(); ++i) {
+    const std::string own_name = name + ": " + sizes_text(run.shapes[i].dims);
+    Figures& own = all.emplace_back(NamedFigures{own_name, none, &run}).figures;
+    if (!is_timed) continue;
+    add_percentiles(own, run.shapes[i], fastest_median(times[i]));
+    if (i < run.generations.size()) add_token_times(own, run.generations[i]);
+  }
+}
+
+void add_shares(Figures& figures, const AccuracyCase& one, const AccuracyData& data) {
+  if (figures.status != Status::kOk) return;
+  if (data.is_generated) figures.doubts.emplace_back("generated samples");
+  if (one.score) add_quantity(figures, Metric::kScore, one.score->value);
+  if (const OutputAccuracy* output = answering_output(one, data)) {
+    add_quantity(figures, Metric::kAgreement, output->top_1_agreement, output->top_1_agreement_low,
+                 output->top_1_agreement_high);
+  }
+}
+
+}  // namespace
+
+Words doubts_of(const Run& run) {
+  Words doubts;
+  if (run.outcome.status != Status::kOk) {
+    doubts.emplace_back(run.outcome.status == Status::kFailed ? "FAILED" : "INTERRUPTED");
+  }
+  for (const auto& [code, message] : run.outcome.warnings) {
+    if (code.is("emulated")) doubts.emplace_back("EMULATED");
+    if (code.is("cache_wrong")) doubts.emplace_back("WIRED WRONGLY");
+    if (code.is("toy_size")) doubts.emplace_back("a toy size");
+    if (code.is("guessed_dims")) doubts.emplace_back("guessed sizes");
+    if (code.is("one_call")) doubts.emplace_back("one call of a loop");
+    if (code.is("partial_placement")) doubts.emplace_back("partly on the CPU");
+  }
+  return doubts;
+}
+
+std::vector<NamedFigures> figures_of(const Benchmark& benchmark) {
+  std::vector<NamedFigures> all;
+  std::size_t place = 0;
+  for (const auto& [label, run] : benchmark.runs()) {
+    const std::size_t first = all.size();
+    add_run_figures(label ? benchmark.name + ": " + *label : benchmark.name, *run, all);
+    if (const auto* accuracy = std::get_if<Accuracy>(&benchmark.body))
+      add_shares(all[first].figures, accuracy->cases[place], accuracy->data);
+    const auto* comparison = std::get_if<Comparison>(&benchmark.body);
+    if (comparison != nullptr && comparison->cases[place].outputs.match == false) {
+      for (NamedFigures& own : std::span(all).subspan(first))
+        own.figures.doubts.emplace_back("WRONG outputs");
+    }
+    ++place;
+  }
+  return all;
+}
+
+}  // namespace ort_runner

@@ -1,0 +1,41 @@
+#pragma once
+
+#include <functional>
+#include <set>
+
+#include "analysis/history/circumstances.hpp"
+#include "result/result.hpp"
+
+namespace ort_runner {
+
+// Takes reports one at a time, in any order, and keeps only a few figures of each.
+class HistoryBuilder {
+ public:
+  using NameTest = std::function<bool(const std::string&)>;
+
+  // Only the benchmarks whose names pass.
+  explicit HistoryBuilder(NameTest is_wanted) : is_wanted_(std::move(is_wanted)) {}
+
+  // Throws, and adds nothing, if an edited report contradicts itself.
+  void add(std::string path, Result result);
+
+  History finish(double min_change) &&;
+
+  struct Entry {
+    HistoryRun run;
+    const Facts* facts = nullptr;
+    Gauges gauges;
+    std::string model;
+  };
+
+ private:
+  NameTest is_wanted_;
+  std::vector<HistoryReport> reports_;
+  std::set<Facts> facts_;  // most runs share theirs
+  std::map<std::pair<std::string, std::string>, std::vector<Entry>> lines_;
+};
+
+// The tag `device` names one; else it goes by its hardware.
+std::string device_name(const SystemResult& system, const KeyValues& tags);
+
+}  // namespace ort_runner

@@ -1,0 +1,113 @@
+#include "cli/history_command.hpp"
+
+#include "analysis/history/history_builder.hpp"
+#include "cli/publish.hpp"
+#include "render/history/history_text.hpp"
+#include "result/result_json.hpp"
+
+namespace ort_runner {
+namespace {
+
+constexpr std::size_t kMostSkipWarnings = 50;
+
+// At any depth, but for what is hidden. A link to a folder is not followed, so there is no cycle.
+void add_files_below(const std::filesystem::path& folder, Words& files,
+                     std::vector<SkippedFile>& skipped) {
+  std::error_code error;
+  for (std::filesystem::directory_iterator entry(folder, error), end; !error && entry != end;
+       entry.increment(error)) {
+    if (entry->path().filename().string().starts_with('.')) continue;
+    if (std::error_code unknown; entry->is_directory(unknown) && !entry->is_symlink(unknown)) {
+      add_files_below(entry->path(), files, skipped);
+    } else {
+      files.push_back(entry->path().string());
+    }
+  }
+  if (error) {
+    skipped.push_back({folder.string(), fmt::format("cannot list the folder '{}': {}",
+                                                    folder.string(), error.message())});
+  }
+}
+
+Words files_in(const Words& sources, std::vector<SkippedFile>& skipped) {
+  Words files;
+  for (const std::string& source : sources) {
+    std::error_code error;
+    const auto status = std::filesystem::status(source, error);
+    if (error) throw bad_input("cannot open '{}': {}. Check the path.", source, error.message());
+    if (std::filesystem::is_directory(status)) {
+      add_files_below(source, files, skipped);
+    } else {
+      files.push_back(source);
+    }
+  }
+  std::ranges::sort(files);
+  files.erase(std::ranges::unique(files).begin(), files.end());
+  return files;
+}
+
+// Throws if it is no report, or one of no use.
+void add_report(const std::string& path, const KeyValues& wanted_tags, HistoryBuilder& builder) {
+  Result result = read_report(path, Extent::kSummary).result;
+  const auto is_of_saved_runs = [](const Warning& one) { return one.code.is("not_interleaved"); };
+  if (result.kind == Kind::kCompare &&
+      std::ranges::any_of(result.outcome().warnings, is_of_saved_runs))
+    throw bad_input("'{}' compares saved reports, and has no measurement of its own.", path);
+  if (!std::ranges::includes(result.tags, wanted_tags)) return;
+  try {
+    builder.add(path, std::move(result));
+  } catch (const std::exception&) {
+    throw bad_input("the report '{}' was changed after it was saved: its figures disagree", path);
+  }
+}
+
+void warn_of_skipped(const std::vector<SkippedFile>& skipped, Console& console) {
+  for (std::size_t i = 0; i < std::min(skipped.size(), kMostSkipWarnings); ++i)
+    console.message("warning", "skipped: " + skipped[i].reason);
+  if (skipped.size() <= kMostSkipWarnings) return;
+  console.message("warning",
+                  fmt::format("skipped {}; --output-format json names all",
+                              count_text(skipped.size() - kMostSkipWarnings, "more file")));
+}
+
+}  // namespace
+
+int run_history(const Options& options, Console& console) {
+  if (options.history_sources.empty())
+    throw bad_input("history takes folders or reports, as in `ort_runner history reports/`");
+  if (is_for_ci(options.format)) {
+    throw bad_input(
+        "history has the --output-format human, markdown, csv, html and json. The formats for CI "
+        "are for one point in time: use `ort_runner show`.");
+  }
+  std::vector<SkippedFile> skipped;
+  const Words files = files_in(options.history_sources, skipped);
+  std::optional<ReportFile> saved;
+  if (options.history_path) saved.emplace(*options.history_path, options);
+  HistoryBuilder builder([&](const std::string& name) { return name == name; });
+  std::size_t read = 0;
+  for (const std::string& path : files) {
+    try {
+      add_report(path, options.wanted_tags, builder);
+      ++read;
+    } catch (const Error& error) {
+      skipped.push_back({path, error.what()});
+    }
+  }
+  warn_of_skipped(skipped, console);
+  History history = std::move(builder).finish(options.min_change);
+  history.skipped = std::move(skipped);
+  if (read == 0) {
+    throw bad_input("there is no report in {}. A run saves its own in reports/.",
+                    list_text(options.history_sources));
+  }
+  if (history.lines.empty()) {
+    throw bad_input("--tag and --only leave nothing of the {}. Check their spelling.",
+                    count_text(read, "report"));
+  }
+  if (saved) saved->save(json_text(history));
+  print(render(history, {options.format, wants_colour()}));
+  return 0;
+}
+
+}  // namespace ort_runner

@@ -1,0 +1,93 @@
+#include "cli/show_command.hpp"
+
+#include "analysis/gates/gates.hpp"
+#include "analysis/history/figures.hpp"
+#include "cli/case_list.hpp"
+#include "cli/publish.hpp"
+#include "render/render.hpp"
+#include "render/units.hpp"
+#include "result/benchmarks.hpp"
+#include "result/result_json.hpp"
+
+namespace ort_runner {
+namespace {
+
+bool has_limits(const Options& options) {
+  return options.measured.limits != Limits() || options.accuracy.limits.has_gates();
+}
+
+// With the command line's tags and gates.
+SavedReport judged_report(const std::string& path, const Options& options) {
+  const AccuracyLimits& on_accuracy = options.accuracy.limits;
+  SavedReport saved = read_report(path);
+  Result& result = saved.result;
+  for (const auto& [key, value] : options.tags) result.tags[key] = value;
+  if (on_accuracy.has_gates() && result.accuracy() == nullptr) {
+    throw bad_input(
+        "--max-drop, --min-agreement and --min-sqnr need a report of `ort_runner accuracy`, and "
+        "'{}' is of kind \"{}\"",
+        path, name_of(result.kind));
+  }
+  if (has_limits(options)) apply_limits(options.measured.limits, result, on_accuracy);
+  return saved;
+}
+
+// A tracker's file has no place for what is missing from it, or for a doubt.
+void warn_of_untracked(const Result& result, Console& console) {
+  for (const Benchmark& benchmark : benchmarks_of(result)) {
+    for (const auto& [name, figures, run] : figures_of(benchmark)) {
+      if (figures.doubts.empty()) continue;
+      console.message("warning", fmt::format("{}: {}{}", name, joined(figures.doubts, "; "),
+                                             figures.quantities.empty() ? ". It is left out" : ""));
+    }
+  }
+}
+
+std::string shown_text(std::vector<NamedReport> reports, const Words& json, Format format) {
+  if (format == Format::kJson)
+    return json.size() == 1 ? json.front() : "[\n" + joined(json, ",\n") + "]\n";
+  if (reports.size() == 1) return render(reports.front().result, {format, wants_colour()});
+  return render(std::move(reports), {format, wants_colour()});
+}
+
+}  // namespace
+
+int show_reports(const Options& options, Console& console) {
+  const Words& paths = options.reports;
+  if (paths.empty())
+    throw bad_input("show takes one report or more, as in `ort_runner show reports/NAME.json`");
+  const Words names = labels_of_paths(paths);
+  std::vector<NamedReport> reports;
+  Words json;
+  Outcome joint;
+  try {
+    for (std::size_t i = 0; i < paths.size(); ++i) {
+      SavedReport saved = judged_report(paths[i], options);
+      const Outcome& own = saved.result.outcome();
+      joint.gates.insert(joint.gates.end(), own.gates.begin(), own.gates.end());
+      for (const std::string& failure : own.gate_failures)
+        joint.gate_failures.push_back(paths.size() > 1 ? names[i] + ": " + failure : failure);
+      if (own.status != Status::kOk) joint.status = own.status;
+      if (options.format == Format::kJson) json.push_back(saved.json_text(saved.result));
+      if (options.format > Format::kJunit) warn_of_untracked(saved.result, console);
+      reports.push_back({names[i], std::move(saved.result)});
+    }
+    if (has_limits(options) && joint.gates.empty())
+      throw bad_input(
+          "--strict needs a gate, and the report has none. Add one, such as --max-p50.");
+    print(shown_text(std::move(reports), json, options.format));
+  } catch (const Error&) {
+    throw;
+  } catch (const std::exception&) {
+    throw bad_input(
+        "{} was changed after it was saved: its figures disagree",
+        paths.size() == 1 ? "the report '" + paths.front() + "'" : "one of the reports");
+  }
+  if (!has_limits(options)) return 0;
+  const int exit_code = report_gates(joint, options.format, console);
+  if (joint.status != Status::kOk)
+    throw run_failed("{} run did not finish, so it meets no gate", paths.size() > 1 ? "a" : "the");
+  return exit_code;
+}
+
+}  // namespace ort_runner

@@ -1,0 +1,236 @@
+#include "render/history/history_text.hpp"
+
+#include <set>
+
+#include "analysis/accuracy/accuracy_result.hpp"
+#include "analysis/history/steps.hpp"
+#include "render/units.hpp"
+#include "result/result_json.hpp"
+
+namespace ort_runner {
+namespace {
+
+constexpr std::size_t kMostNamedFiles = 10;
+
+struct PlacedChange {
+  const HistoryLine* line;
+  const LastingChange* change;
+
+  std::size_t report() const { return line->runs.at(change->run).report; }
+};
+
+std::vector<PlacedChange> newest_first(const History& history) {
+  std::vector<PlacedChange> all;
+  for (const HistoryLine& line : history.lines) {
+    for (const LastingChange& change : line.changes) all.push_back({&line, &change});
+  }
+  std::ranges::stable_sort(all, std::greater(), &PlacedChange::report);
+  return all;
+}
+
+std::size_t count_of(const History& history, std::string HistoryLine::* name) {
+  std::set<std::string_view> names;
+  for (const HistoryLine& line : history.lines) names.insert(line.*name);
+  return names.size();
+}
+
+std::string causes_clause(const LastingChange& change) {
+  constexpr std::array kAreas{"the model", "the inputs", "the runtime", "a setting", "the machine"};
+  Words areas;
+  for (const OtherChange& one : change.also_changed) {
+    const char* area = kAreas.at(static_cast<std::size_t>(one.area));
+    if (std::ranges::count(areas, area) == 0) areas.emplace_back(area);
+  }
+  return areas.empty() ? "nothing else on record changed" : joined(areas, " and ") + " changed";
+}
+
+std::string history_headline(const History& history, const std::vector<PlacedChange>& changes) {
+  const std::size_t devices = count_of(history, &HistoryLine::device);
+  const std::string scope =
+      fmt::format("{} of {}{}", count_text(history.reports.size(), "report"),
+                  count_text(count_of(history, &HistoryLine::benchmark), "benchmark"),
+                  devices > 1 ? " on " + count_text(devices, "device") : "");
+  const auto unjudged =
+      static_cast<std::size_t>(std::ranges::count(history.lines, false, &HistoryLine::is_judged));
+  if (unjudged == history.lines.size()) {
+    return fmt::format(
+        "In {}, none has the {} finished runs that it takes to show a lasting change.", scope,
+        2 * kFewestAtALevel);
+  }
+  std::string text = fmt::format("In {}, no lasting change was found.", scope);
+  if (!changes.empty()) {
+    const auto [line, change] = changes.front();
+    text = fmt::format("In {}, {}: {} {} in {} on {}, where {}.", scope,
+                       changes.size() == 1
+                           ? "one lasting change"
+                           : fmt::format("{} lasting changes, the latest", changes.size()),
+                       traits_of(change->metric).title, step_text(*change), line->benchmark,
+                       history.reports.at(changes.front().report()).created_at.substr(0, 10),
+                       causes_clause(*change));
+  }
+  if (unjudged > 0)
+    text += fmt::format(" Too few runs to tell in {}.", count_text(unjudged, "line"));
+  const auto failing = std::ranges::count_if(history.lines, [](const HistoryLine& line) {
+    return line.runs.back().figures.status != Status::kOk;
+  });
+  if (failing > 0) {
+    text += fmt::format(" The latest run did not finish in {}.",
+                        count_text(static_cast<std::size_t>(failing), "line"));
+  }
+  return text;
+}
+
+// Only the tags that differ, which are those that place the change.
+std::string tag_changes_text(const KeyValues& before, const KeyValues& after) {
+  Words parts;
+  for (const auto& [key, value] : after) {
+    const auto old = before.find(key);
+    if (old == before.end()) {
+      parts.push_back(key + " " + value);
+    } else if (old->second != value) {
+      parts.push_back(fmt::format("{} {} to {}", key, old->second, value));
+    }
+  }
+  return joined(parts, "; ");
+}
+
+Section change_section(const History& history, PlacedChange placed, bool names_device) {
+  const auto [line, change] = placed;
+  const HistoryRun& run = line->runs.at(change->run);
+  const HistoryReport& report = history.reports.at(run.report);
+  const HistoryReport& previous = history.reports.at(line->runs.at(change->previous_run).report);
+  const Quantity* quantity = run.figures.find(change->metric);
+  Section section{
+      fmt::format("{} in {}", change->is_worse() ? "worse" : "better", line->benchmark)};
+  section.field(
+      std::string(traits_of(change->metric).title),
+      fmt::format("{}, from {} to {}{}", step_text(*change),
+                  quantity_text(change->metric, change->before),
+                  quantity_text(change->metric, change->after),
+                  quantity != nullptr && quantity->fastest ? " in the fastest process" : ""),
+      change->is_worse() ? Field::Style::kAlert : Field::Style::kPlain);
+  if (names_device) section.field("on", line->device);
+  section.field("since", fmt::format("{}, run {} of {}", date_text(report), change->run + 1,
+                                     line->runs.size()));
+  if (const std::string tags = tag_changes_text(previous.tags, report.tags); !tags.empty())
+    section.field("tags", tags);
+  for (const OtherChange& other : change->also_changed)
+    section.field("also changed", other_changes_text({other}));
+  if (change->also_changed.empty())
+    section.field("also changed", "nothing that the reports record");
+  section.field("report", report.path, Field::Style::kVerbatim);
+  return section;
+}
+
+Words line_notes(const HistoryLine& line) {
+  Words notes = line.runs.back().figures.doubts;
+  if (!line.is_judged) notes.emplace_back("too few runs to tell");
+  std::size_t unfinished = 0;
+  std::set<std::string> settings;
+  for (const HistoryRun& run : line.runs) {
+    unfinished += run.figures.status != Status::kOk ? 1 : 0;
+    for (const OtherChange& change : run.changed) {
+      if (change.area == Area::kSetting) settings.insert(change.name);
+    }
+  }
+  if (unfinished > 0) notes.push_back(count_text(unfinished, "run") + " did not finish");
+  if (!settings.empty())
+    notes.push_back(list_text({settings.begin(), settings.end()}) + " not the same throughout");
+  return notes;
+}
+
+// A table for each device.
+Document overview_sections(const History& history) {
+  std::map<std::string, Table> tables;
+  for (const HistoryLine& line : history.lines) {
+    const auto text = [](const HistoryRun& run, Metric metric) {
+      const Quantity* quantity = run.figures.find(metric);
+      return quantity != nullptr ? quantity_text(metric, quantity->value) : "";
+    };
+    const auto first = std::ranges::find_if(
+        line.runs, [](const HistoryRun& run) { return run.figures.find(Metric::kP50) != nullptr; });
+    Table& table = tables[line.device];
+    if (table.rows.empty())
+      table = {{{"", "runs", "first p50", "last p50", "memory", "changes"}}, 1, 1, {""}};
+    table.rows.push_back({line.benchmark, std::to_string(line.runs.size()),
+                          first != line.runs.end() ? text(*first, Metric::kP50) : "",
+                          text(line.runs.back(), Metric::kP50),
+                          text(line.runs.back(), Metric::kMemory),
+                          line.is_judged ? std::to_string(line.changes.size()) : "-"});
+    table.remarks.push_back(joined(line_notes(line), "; "));
+  }
+  Document sections;
+  for (auto& [device, table] : tables) sections.push_back({"on " + device, {std::move(table)}});
+  return sections;
+}
+
+Section sources_section(const History& history, Medium medium) {
+  Section section{"reports"};
+  section.field("from", date_text(history.reports.front()) + " to " +
+                            date_text(history.reports.back()) + " UTC");
+  const auto& skipped = history.skipped;
+  // A terminal has their names on stderr.
+  const std::size_t named =
+      medium == Medium::kTerminal ? 0 : std::min(skipped.size(), kMostNamedFiles);
+  for (const SkippedFile& file : first_of(skipped, named)) section.alert("skipped", file.reason);
+  if (skipped.size() > named)
+    section.alert("skipped", count_text(skipped.size() - named, named > 0 ? "more file" : "file"));
+  return section;
+}
+
+}  // namespace
+
+std::string quantity_text(Metric metric, double value) {
+  const Unit unit = traits_of(metric).unit;
+  if (unit == Unit::kBytes) return fmt::format("{:.1f} MiB", value / (1 << 20));
+  if (unit == Unit::kShare) return share_text(value);
+  return unit == Unit::kFactor ? fmt::format("{:.3g}", value) : time_text(value);
+}
+
+std::string step_text(const LastingChange& change) {
+  if (traits_of(change.metric).unit == Unit::kShare)
+    return fmt::format("{:+.3g} points", (change.after - change.before) * 100);
+  if (change.before <= 0) return "+" + quantity_text(change.metric, change.after);
+  const double percent = ((change.after / change.before) - 1) * 100;
+  return fmt::format("{:+.{}f}%", percent, std::abs(percent) < 3 ? 1 : 0);
+}
+
+std::string other_changes_text(const std::vector<OtherChange>& changes) {
+  Words parts;
+  for (const auto& [area, name, before, after, offset] : changes) {
+    const char* when = offset < 0 ? ", a run earlier" : ", a run later";
+    parts.push_back(fmt::format("{}: {} {} to {}{}", name_of(area), name, before, after,
+                                offset != 0 ? when : ""));
+  }
+  return joined(parts, "; ");
+}
+
+std::string date_text(const HistoryReport& report) {
+  std::string text = report.created_at.substr(0, 16);
+  std::ranges::replace(text, 'T', ' ');
+  return text;
+}
+
+std::string render(const History& history, const RenderOptions& options) {
+  if (options.format == Format::kJson) return json_text(history);
+  if (options.format == Format::kCsv) return history_csv(history);
+  const Medium medium = medium_of(options.format);
+  const std::vector<PlacedChange> changes = newest_first(history);
+  Document document = overview_sections(history);
+  const bool has_devices = document.size() > 1;
+  document.insert(document.begin(), {medium == Medium::kTerminal ? "" : "verdict",
+                                     {Paragraph{history_headline(history, changes)}}});
+  for (const PlacedChange& change : changes)
+    document.push_back(change_section(history, change, has_devices));
+  for (auto first = history.lines.begin();
+       medium == Medium::kPage && first != history.lines.end();) {
+    const auto end = std::find_if(first, history.lines.end(), [&](const HistoryLine& line) {
+      return line.benchmark != first->benchmark;
+    });
+    document.push_back(benchmark_over_time(history, {std::exchange(first, end), end}));
+  }
+  document.push_back(sources_section(history, medium));
+  return document_text("history", document, options);
+}
+
+}  // namespace ort_runner
