@@ -21,13 +21,16 @@ from bench.harness import (
     Word,
     interleave,
     output_of,
+    python_in,
     scratch,
     seconds_of,
     verdict,
 )
+from bench.loops.models import from_optimum
 from bench.real_models import FROM_THE_HUB
 
 SENTENCES = 200
+ROWS, TOKENS = 8, 64
 PAIRS = 5
 TOLERANCE = 1e-9
 
@@ -44,18 +47,22 @@ def word_pieces(sentence: str, vocabulary: Mapping[str, int]) -> Iterator[int]:
     yield vocabulary["[SEP]"]
 
 
+def sentences() -> list[str]:
+    """From Python's manual."""
+    text = " ".join(" ".join(topics.values()).split())
+    return list(dict.fromkeys(re.findall(r"(?<=\. )[A-Z][a-z ,]{30,300}\.", text)))[:SENTENCES]
+
+
 def minilm_and_sentences() -> tuple[Path, Path, Path]:
-    """The model, its dynamic int8 form, and a file for each of some sentences of Python's manual."""
+    """The model, its dynamic int8 form, and a file for each sentence."""
     repository, file = FROM_THE_HUB["all-MiniLM-L6-v2"]
     model = Path(hf_hub_download(repository, file))
     folder = ROOT / "build/sentences"
     quantised = folder / "int8.onnx"
     if not quantised.exists():
         tokenizer = json.loads(Path(hf_hub_download(repository, "tokenizer.json")).read_bytes())
-        text = " ".join(" ".join(topics.values()).split())
-        sentences = list(dict.fromkeys(re.findall(r"(?<=\. )[A-Z][a-z ,]{30,300}\.", text)))
         (folder / "data").mkdir(parents=True, exist_ok=True)
-        for i, sentence in enumerate(sentences[:SENTENCES]):
+        for i, sentence in enumerate(sentences()):
             ids = np.array([list(word_pieces(sentence, tokenizer["model"]["vocab"]))])
             others = {"attention_mask": np.ones_like(ids), "token_type_ids": np.zeros_like(ids)}
             np.savez(folder / f"data/{i:03}.npz", allow_pickle=False, input_ids=ids, **others)
@@ -63,15 +70,28 @@ def minilm_and_sentences() -> tuple[Path, Path, Path]:
     return model, quantised, folder / "data"
 
 
+def distilgpt2_and_tokens() -> tuple[Path, Path, Path]:
+    exported = from_optimum("distilgpt2")
+    folder = ROOT / "build/sentences"
+    quantised = folder / "distilgpt2-int8.onnx"
+    if not quantised.exists():
+        folder.mkdir(exist_ok=True)
+        command = (*python_in("optimum"), "-m", "bench.loops.token_ids", exported)
+        ids = output_of((*command, " ".join(sentences())), ROOT).split()
+        np.save(folder / "tokens.npy", np.array(ids[: ROWS * TOKENS], int).reshape(ROWS, TOKENS))
+        quantize_dynamic(exported / "model.onnx", quantised)
+    return exported / "model.onnx", quantised, folder / "tokens.npy"
+
+
 def check(name: str, files: tuple[Path, Path, Path], folder: Path, is_timed: bool) -> None:
     reference, candidate, data = files
-    labels = () if data.is_dir() else ("--labels", "labels")
+    labels = ("--labels", "labels") if data.suffix == ".npz" else ()
     quiet_json = ("--output-format", "json", "--progress", "off")
     ours: list[Word] = [RUNNER, "accuracy", reference, candidate, "--data", data]
     ours += [*labels, *quiet_json]
     theirs: list[Word] = [sys.executable, ROOT / "bench/python_accuracy.py", *files]
     case = json.loads(output_of(ours, folder))["cases"][1]
-    figures = case["outputs"][0] | (case["score"] or {})
+    figures = case["outputs"][0] | (case["score"] or {}) | (case["language"] or {})
     expected = json.loads(output_of(theirs, folder))
     wrong = [
         f"{key} is {figures[key]}, not {value}"
@@ -95,3 +115,4 @@ def main() -> None:
             files = (digits / "float32.onnx", digits / f"{name}.onnx", digits / "test.npz")
             check(f"ResNet-18 as {name}", files, folder, is_timed=name == "qdq-per-channel")
         check("MiniLM as dynamic int8", minilm_and_sentences(), folder, is_timed=True)
+        check("DistilGPT2 as dynamic int8", distilgpt2_and_tokens(), folder, is_timed=True)

@@ -1,6 +1,7 @@
 """What a user would write in place of `ort_runner accuracy`: the reference for figures and time.
 
-It takes two models, and an .npz of samples or a folder with one for each, and prints JSON.
+It takes two models, and an .npz of samples, a folder with one for each, or a .npy of a language
+model's tokens. It prints JSON.
 """
 
 from __future__ import annotations
@@ -43,8 +44,35 @@ def classes(wanted: Arrays, got: Arrays, labels: NDArray[Any]) -> dict[str, floa
     }
 
 
+def log_shares(model: str, rows: NDArray[Any]) -> NDArray[np.float64]:
+    """Of a decoder with Optimum's names, on an empty cache."""
+    session = onnxruntime.InferenceSession(model, providers=["CPUExecutionProvider"])
+    feed = {}
+    for each in session.get_inputs():
+        if each.name.startswith("past"):
+            feed[each.name] = np.zeros((1, each.shape[1], 0, each.shape[3]), np.float32)
+    feed["attention_mask"] = np.ones_like(rows[:1])
+    feed["position_ids"] = np.arange(rows.shape[1])[None]
+    logits = [session.run(["logits"], feed | {"input_ids": row[None]})[0][0] for row in rows]
+    shifted = np.array(logits, np.float64)
+    shifted -= shifted.max(axis=2, keepdims=True)
+    return np.subtract(shifted, np.log(np.exp(shifted).sum(axis=2, keepdims=True)), dtype="d")
+
+
+def language(reference: str, candidate: str, rows: NDArray[Any]) -> dict[str, float]:
+    wanted, got = log_shares(reference, rows), log_shares(candidate, rows)
+    return {
+        "perplexity": np.exp(-np.take_along_axis(got[:, :-1], rows[:, 1:, None], 2).mean()),
+        "kl_divergence": (np.exp(wanted) * (wanted - got)).sum(axis=2).mean(),
+        "next_token_agreement": np.mean(wanted.argmax(axis=2) == got.argmax(axis=2)),
+    }
+
+
 def main() -> None:
     reference, candidate, data = sys.argv[1:]
+    if data.endswith(".npy"):
+        print(json.dumps(language(reference, candidate, np.load(data))))
+        return
     labels = None
     if Path(data).is_dir():
         feeds = [dict(np.load(path)) for path in sorted(Path(data).glob("*.npz"))]

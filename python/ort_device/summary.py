@@ -65,6 +65,8 @@ def _accuracy(case: Any) -> str:
     if case["status"] != "ok":
         return str(case["status"])
     parts = [f"accuracy {case['score']['value']:.1%}"] if case["score"] else []
+    if perplexity := (case["language"] or {}).get("perplexity"):
+        parts = [f"perplexity {perplexity:.4g}"]
     ratios = [output["sqnr_db"] for output in case["outputs"] if output["sqnr_db"] is not None]
     if any(output["problem"] for output in case["outputs"]):
         parts.append("WRONG")

@@ -143,8 +143,8 @@ InputPlan plan_for(const ModelInfo& model, const InputSettings& settings, const 
 }
 
 AxisSizes dims_to_fix(const Prepared& record) {
-  const bool fixes =
-      record.measured.fix_dims && !record.generates() && record.model.format == ModelFormat::kOnnx;
+  const bool fixes = record.measured.fix_dims && !record.generates() && !record.scores_prompt() &&
+                     record.model.format == ModelFormat::kOnnx;
   return fixes ? record.plan.axis_sizes : AxisSizes();
 }
 

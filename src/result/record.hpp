@@ -37,12 +37,13 @@ struct Prepared {
   std::optional<InputSearch> search;
   std::vector<Warning> warnings;
   ModelSet files;                // of which `model` is the sum
-  std::optional<Wiring> wiring;  // with --generate or --stream
+  std::optional<Wiring> wiring;  // with --generate or --stream, and for a language model's accuracy
   std::vector<StatePair> states;
   std::optional<Media> media;
 
   bool generates() const { return wiring && wiring->new_tokens > 0; }
-  bool streams() const { return wiring && wiring->new_tokens == 0; }
+  bool streams() const { return wiring && !generates() && !scores_prompt(); }
+  bool scores_prompt() const { return wiring && wiring->scores_prompt(); }
 };
 
 // One fresh process. Whatever it gathered before a failure stays in it.

@@ -9,7 +9,9 @@
 #include "platform/machine/cpus.hpp"
 #include "platform/machine/process_memory.hpp"
 #include "worker/evaluation.hpp"
+#include "worker/loop/generation_session.hpp"
 #include "worker/loop/load_stages.hpp"
+#include "worker/loop/scoring_session.hpp"
 #include "worker/loop/stream_session.hpp"
 #include "worker/output_faults.hpp"
 #include "worker/protocol.hpp"
@@ -190,9 +192,10 @@ class Server {
   }
 
   std::unique_ptr<Session> load_loop(const LoadRequest& request, const Workload::Loop& loop) {
-    if (loop.wiring.new_tokens > 0) {
-      auto session = load_stages(*engine_, request, loop, meter_);
-      generation_ = session.get();
+    if (loop.wiring.new_tokens > 0 || loop.wiring.scores_prompt()) {
+      auto [stages, all] = load_stages(*engine_, request, loop, meter_);
+      auto session = chain_of(loop.wiring, std::move(stages));
+      session->loaded = std::move(all);
       return session;
     }
     const auto calls =
@@ -200,6 +203,15 @@ class Server {
     auto session = std::make_unique<StreamSession>(*engine_, loop.wiring,
                                                    engine_->load(request, {.sets = calls}));
     stream_ = session.get();
+    return session;
+  }
+
+  std::unique_ptr<Session> chain_of(const Wiring& wiring,
+                                    std::vector<std::unique_ptr<Session>> stages) {
+    if (wiring.scores_prompt())
+      return std::make_unique<ScoringSession>(*engine_, wiring, outputs_, std::move(stages));
+    auto session = std::make_unique<GenerationSession>(*engine_, wiring, std::move(stages));
+    generation_ = session.get();
     return session;
   }
 

@@ -101,7 +101,8 @@ std::string accuracy_conclusion(const Accuracy& accuracy) {
   if (fastest == nullptr)
     return fmt::format("{} failed, so nothing can be judged.", list_text(broken));
   std::erase(broken, "'" + fastest->label + "'");
-  std::string_view noun = accuracy.data.labels ? "labelled sample" : "sample";
+  std::string_view noun =
+      accuracy.data.labels && !reference.language ? "labelled sample" : "sample";
   if (accuracy.data.is_generated) noun = "generated input";
   const bool is_emulated = fastest->run.system.emulated || reference.run.system.emulated;
   return fmt::format(

@@ -103,7 +103,7 @@ void CaseTally::score(std::size_t sample, const Tensor& reference, const Tensor*
                       const Tensor* label, WorstSample* noted) {
   ClassReader& classes = classes_.value();
   const bool is_language = classes.scoring().is_language;
-  if (label == nullptr && noted == nullptr) return;
+  if (label == nullptr && noted == nullptr && !is_language) return;
   if (own == nullptr || own->shape() != reference.shape() ||
       holds_numbers(*own) != holds_numbers(reference)) {
     lacks_an_answer_ = true;

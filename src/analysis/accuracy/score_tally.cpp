@@ -88,7 +88,8 @@ void LanguageTally::add(const Classes& next_tokens, const Tensor* reference, con
   for (std::size_t row = 0; row < rows.count(); ++row) {
     const std::vector<double> got = rows[row];
     const double got_total = log_total_of(got);
-    if (const std::int64_t next = next_tokens[row]; next != ClassReader::kUnlabelled) {
+    const std::int64_t next = next_tokens.empty() ? ClassReader::kUnlabelled : next_tokens[row];
+    if (next != ClassReader::kUnlabelled) {
       ++tokens_;
       surprise_ += got_total - got.at(static_cast<std::size_t>(next));
     }

@@ -31,7 +31,7 @@ class ScoreTally {
 // A language model's scores for the next token, position by position.
 class LanguageTally {
  public:
-  // `reference` is null for the reference itself.
+  // `reference` is null for the reference itself. Generated tokens come with no next ones.
   void add(const Classes& next_tokens, const Tensor* reference, const Tensor& own);
 
   LanguageFigures result() const;

@@ -33,7 +33,8 @@ Message cache_not_checked(const Record& record) {
 
 Message state_on_host(const Record& record) {
   const std::string& provider = record.measured.session.provider;
-  if (!record.wiring || provider == "cpu" || provider == "xnnpack") return std::nullopt;
+  if (!record.wiring || record.states.empty() || provider == "cpu" || provider == "xnnpack")
+    return std::nullopt;
   return fmt::format(
       "The state stays in the CPU's memory. If {} has memory of its own, each call copies it there "
       "and back, which an app that binds it to the device would not pay.",

@@ -12,7 +12,7 @@ namespace ort_runner {
 namespace {
 
 Message unfixed_dims(const Record& record) {
-  if (!record.measured.fix_dims || record.generates() ||
+  if (!record.measured.fix_dims || record.generates() || record.scores_prompt() ||
       engine_named(record.measured.runtime.engine).fixes_every_axis)
     return std::nullopt;
   if (record.model.format == ModelFormat::kOrt) {

@@ -2,6 +2,7 @@
 
 #include "analysis/accuracy/case_tally.hpp"
 #include "analysis/run/run_result.hpp"
+#include "experiment/accuracy/language.hpp"
 #include "experiment/accuracy/sample_run.hpp"
 #include "experiment/output_store.hpp"
 #include "experiment/run.hpp"
@@ -112,11 +113,14 @@ class Evaluator {
     cost.warmup_cpu_seconds = run.worker_cpu_seconds - cpu_before - cost.measured.cpu_seconds;
     if (!subject.record.processes.empty()) return cost;
     // Memory is read on whichever batch ran last.
-    const auto varies = [](const SampleInput& input) { return input.least != input.most; };
-    if (std::ranges::any_of(study_.samples->inputs, varies))
-      run.run_alone(batch_from(subject, run.largest_first, count));
+    if (sizes_vary()) run.run_alone(batch_from(subject, run.largest_first, count));
     warn_of_unsplit(run.unsplit_outputs, subject);
     return cost;
+  }
+
+  bool sizes_vary() const {
+    return std::ranges::any_of(study_.samples->inputs,
+                               [](const SampleInput& input) { return input.least != input.most; });
   }
 
   static void warn_of_unsplit(const std::set<std::string>& outputs, Subject& subject) {
@@ -144,16 +148,19 @@ class Evaluator {
     }
     if (!is_first_look) return;
     survey_.add_repeat(looks[0], looks[1], subject.record.model.precision, {});
-    choose_scores(looks[0]);
+    choose_scores(run, looks[0]);
     tallies_.clear();
     for (std::size_t i = 0; i < study_.subjects.size(); ++i)
       tallies_.emplace_back(survey_, scoring_);
   }
 
   // A gate that could never be settled is a mistake, and better told before any time is spent.
-  void choose_scores(std::span<const NamedTensor> outputs) {
+  void choose_scores(SampleRun& run, std::span<const NamedTensor> outputs) {
+    const auto of_language = language_scoring(study_, run, outputs);
     const auto label = label_of(0);
-    scoring_ = choose_scoring(outputs, label ? &*label : nullptr, settings_.scored_output);
+    scoring_ = of_language
+                   ? of_language
+                   : choose_scoring(outputs, label ? &*label : nullptr, settings_.scored_output);
     if (settings_.limits.max_drop && !label)
       throw bad_input("--max-drop needs --labels. Without any, use --min-agreement or --min-sqnr.");
     const auto has_floats = [](const NamedTensor& output) { return holds_floats(output.tensor); };
@@ -213,6 +220,10 @@ class Evaluator {
     one.flags = subject.flags;
     one.batch_size = subject.batcher.size();
     one.run = run_of(subject.record);
+    if (sizes_vary() || subject.record.scores_prompt()) {
+      one.run.compute = {};
+      explain_gaps(one.run.compute, "the work depends on each sample's size");
+    }
     if (one.samples == 0) {
       for (const OutputResult& output : one.run.outputs) one.outputs.push_back({output});
     }

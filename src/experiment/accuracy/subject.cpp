@@ -1,7 +1,9 @@
 #include "experiment/accuracy/subject.hpp"
 
+#include "experiment/accuracy/language.hpp"
 #include "experiment/compare.hpp"
 #include "experiment/prepare.hpp"
+#include "inputs/samples/token_samples.hpp"
 #include "inputs/sizes/shapes.hpp"
 
 namespace ort_runner {
@@ -37,6 +39,25 @@ void adopt_plan(Subject& subject) {
   record.fixed_dims = dims_to_fix(record);
 }
 
+std::unique_ptr<SampleSet> plain_samples(Record& reference, const std::vector<LabelledCase>& cases,
+                                         const std::optional<std::string>& labels) {
+  const InputSettings& settings = reference.measured.inputs;
+  if (settings.archives.empty()) {
+    plan_case(reference, nullptr, twins_in(cases));
+    reference.fixed_dims = dims_to_fix(reference);
+    return generated_samples(reference.plan);
+  }
+  check_shape_flags(reference.model.inputs, settings, reference.warnings);
+  return open_samples({settings.archives, labels, reference.model.inputs, {}, settings});
+}
+
+std::unique_ptr<SampleSet> token_samples(Record& reference, const TokenModel& model) {
+  const InputSettings& settings = reference.measured.inputs;
+  return model.generated
+             ? generated_samples(*model.generated)
+             : open_token_samples(settings.archives, model, settings, reference.warnings);
+}
+
 }  // namespace
 
 DataRecipes Subject::stand_ins() const {
@@ -47,29 +68,25 @@ Study prepare_study(const std::vector<LabelledCase>& cases, const AccuracySettin
   check_same_data(cases);
   Study study{.paths = settings.data};
   std::ranges::copy(cases.front().measured.inputs.archives, std::back_inserter(study.paths));
-  const bool is_generated = study.paths.empty();
-  if (is_generated && settings.labels)
+  if (study.paths.empty() && settings.labels)
     throw bad_input("--labels needs the samples that they belong to. Give those with --data.");
-  for (const auto& [label, flags, given] : cases) {
-    const bool is_reference = study.subjects.empty();
-    Case measured = given;
+  std::vector<Record> records;
+  for (const LabelledCase& one : cases) {
+    Case measured = one.measured;
     measured.inputs.archives = study.paths;
-    Record record = is_generated && is_reference ? prepare(measured, nullptr, twins_in(cases))
-                                                 : prepare_model(measured);
-    if (is_reference) {
-      study.samples =
-          is_generated
-              ? generated_samples(record.plan)
-              : open_samples(
-                    {study.paths, settings.labels, record.model.inputs, {}, measured.inputs});
-    }
-    Batcher batcher = batcher_for(*study.samples, record);
-    study.subjects.push_back({label, flags, std::move(record), std::move(batcher)});
-    if (is_generated && is_reference) continue;
-    adopt_plan(study.subjects.back());
-    if (!is_reference) continue;
-    Record& own = study.subjects.back().record;
-    check_shape_flags(own.model.inputs, measured.inputs, own.warnings);
+    records.push_back(prepare_model(measured));
+  }
+  const std::vector<TokenModel> language = wire_language_models(records, settings);
+  study.samples = language.empty() ? plain_samples(records.front(), cases, settings.labels)
+                                   : token_samples(records.front(), language.front());
+  for (std::size_t i = 0; i < cases.size(); ++i) {
+    Record& record = records[i];
+    Batcher batcher(*study.samples, language.empty() ? record.model.inputs : language[i].inputs,
+                    record.measured.inputs, record.measured.model);
+    Subject& subject = study.subjects.emplace_back(
+        Subject{cases[i].label, cases[i].flags, std::move(record), std::move(batcher)});
+    if (!language.empty()) check_token_lengths(subject, *study.samples);
+    if (i > 0 || !study.paths.empty() || !language.empty()) adopt_plan(subject);
   }
   return study;
 }

@@ -92,7 +92,7 @@ Section data_section(const Accuracy& accuracy) {
     section.field(input.name,
                   fmt::format("{} {}: {}", input.dtype, shape_text(input.shape), input.reason));
   if (data.labels) section.field("labels", *data.labels);
-  if (data.scored_output && (reference.outputs.size() > 1 || reference.language)) {
+  if (data.scored_output && (reference.outputs.size() > 1 || !data.labels)) {
     section.field("answers", fmt::format("in '{}', since {}", *data.scored_output,
                                          data.scored_because.value()));
   }

@@ -73,7 +73,7 @@ struct PlottedFigure {
 PlottedFigure plotted_figure(const Accuracy& accuracy) {
   using Value = std::optional<double>;
   const AccuracyCase& reference = accuracy.cases.front();
-  if (reference.language) {
+  if (reference.language && reference.language->perplexity) {
     return {"Perplexity (lower is better)", [](const AccuracyCase& one) {
               return one.language ? one.language->perplexity : Value();
             }};

@@ -73,18 +73,10 @@ void GenerationSession::put_part(Clock::duration duration, Clock::duration delay
     samples_->put(slot_++, nanoseconds(duration).count(), nanoseconds(delay).count(), 0);
 }
 
-Tokens GenerationSession::prompt_in(const Values& inputs) const {
-  Tokens tokens;
-  for (const double number :
-       numbers_in(engine_.view_of(planned_value(inputs, chain_.wiring().prompt))))
-    tokens.push_back(to_integer(number));
-  return tokens;
-}
-
 void GenerationSession::bind(const Values& inputs, Values& outputs) {
   collect(outputs);
   samples_ = nullptr;
-  prompt_ = prompt_in(inputs);
+  prompt_ = chain_.prompt_in(inputs);
   chain_.restart(inputs, std::ssize(prompt_) + std::ssize(tokens_));
 }
 
@@ -143,7 +135,7 @@ std::vector<double> GenerationSession::whole_pass(const Values& inputs, const To
 GenerationCheck GenerationSession::check(const Values& inputs) {
   const Wiring& wiring = chain_.wiring();
   const Ending& ending = ending_on(inputs);
-  Tokens fed = prompt_in(inputs);
+  Tokens fed = chain_.prompt_in(inputs);
   GenerationCheck check{ending.tokens, ending.cache_bytes};
   for (const auto& session : chain_.sessions()) {
     const std::uint64_t at_first = arenas_loaded_[check.arena_peaks.size()];

@@ -38,7 +38,6 @@ class GenerationSession final : public Session {
     std::uint64_t cache_bytes = 0;
   };
 
-  Tokens prompt_in(const Values& inputs) const;
   const Ending& ending_on(const Values& inputs);
   std::vector<double> whole_pass(const Values& inputs, const Tokens& tokens);
   void put_part(Clock::duration duration, Clock::duration delay = {});

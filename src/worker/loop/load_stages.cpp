@@ -12,9 +12,8 @@ void add_placement(const Placement& part, std::vector<Placement>& all) {
 
 }  // namespace
 
-std::unique_ptr<GenerationSession> load_stages(Engine& engine, const LoadRequest& request,
-                                               const Workload::Loop& loop,
-                                               const MemoryMeter& meter) {
+LoadedStages load_stages(Engine& engine, const LoadRequest& request, const Workload::Loop& loop,
+                         const MemoryMeter& meter) {
   const auto bytes_now = [&]() -> std::optional<std::uint64_t> {
     const auto usage = loop.earlier_models.empty() ? std::nullopt : meter.look();
     return usage ? std::optional(usage->anonymous_pss + usage->model_file_mapped) : std::nullopt;
@@ -38,9 +37,7 @@ std::unique_ptr<GenerationSession> load_stages(Engine& engine, const LoadRequest
     all.session_threads = loaded.session_threads;
     for (const Placement& part : loaded.placement) add_placement(part, all.placement);
   }
-  auto session = std::make_unique<GenerationSession>(engine, loop.wiring, std::move(sessions));
-  session->loaded = std::move(all);
-  return session;
+  return {std::move(sessions), std::move(all)};
 }
 
 }  // namespace ort_runner

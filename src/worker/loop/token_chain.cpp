@@ -1,5 +1,7 @@
 #include "worker/loop/token_chain.hpp"
 
+#include "formats/elements.hpp"
+
 namespace ort_runner {
 
 TokenChain::TokenChain(Engine& engine, Wiring wiring,
@@ -28,6 +30,13 @@ TokenChain::Wanted TokenChain::wanted_of(const WiredStage& wired, bool is_first)
   }
   if (wired.logits) wanted.outputs.add(*wired.logits, Value());
   return wanted;
+}
+
+Tokens TokenChain::prompt_in(const Values& planned) const {
+  Tokens tokens;
+  for (const double number : numbers_in(engine_.view_of(planned_value(planned, wiring_.prompt))))
+    tokens.push_back(to_integer(number));
+  return tokens;
 }
 
 void TokenChain::restart(const Values& planned, std::int64_t capacity) {

@@ -1,0 +1,23 @@
+#pragma once
+
+#include "analysis/accuracy/scoring.hpp"
+#include "experiment/accuracy/sample_run.hpp"
+#include "inputs/samples/token_model.hpp"
+
+// What sets the accuracy of a language model apart.
+namespace ort_runner {
+
+// One for each record, which it wires for scoring; or none, if the cases are ordinary models.
+// Throws if they cannot be taken either way.
+std::vector<TokenModel> wire_language_models(std::span<Record> records,
+                                             const AccuracySettings& settings);
+
+// Throws if the subject's model has no room for the samples.
+void check_token_lengths(const Subject& subject, const SampleSet& samples);
+
+// From the reference's outputs for the first sample; empty for an ordinary model. The samples lose
+// their labels if it turns out to see the tokens that it would predict.
+std::optional<Scoring> language_scoring(Study& study, SampleRun& run,
+                                        std::span<const NamedTensor> outputs);
+
+}  // namespace ort_runner

@@ -1,0 +1,28 @@
+#pragma once
+
+#include "core/warning.hpp"
+#include "spec/input_plan.hpp"
+#include "spec/wiring.hpp"
+
+namespace ort_runner {
+
+// A language model as an accuracy check calls it: on a sample's tokens, with an empty cache.
+struct TokenModel {
+  Wiring wiring;
+  std::vector<ValueInfo> inputs;  // what a sample must hold; the tokens come first
+  Words padding_masks;            // the arrays that may say which of the tokens are padding
+  std::int64_t vocabulary = 0;
+  bool follows_encoder = false;
+  std::optional<InputPlan> generated;  // for a case without data
+  std::vector<Warning> warnings;
+
+  // Without one, nothing in the graph says that a token's logits ignore the later tokens.
+  bool has_cache() const { return !wiring.slots.empty(); }
+};
+
+// Empty unless the model takes tokens and scores them. Throws if it has a cache or several stages,
+// and cannot be wired.
+std::optional<TokenModel> token_model_of(const ModelSet& models, const Case& measured,
+                                         std::uint64_t available_bytes);
+
+}  // namespace ort_runner

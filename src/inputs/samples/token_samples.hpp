@@ -1,0 +1,14 @@
+#pragma once
+
+#include "inputs/samples/sample_set.hpp"
+#include "inputs/samples/token_model.hpp"
+
+namespace ort_runner {
+
+// Samples without their padding, whose tokens come first, and whose labels are each next token.
+// Reads them all once, and throws if one does not suit the model.
+std::unique_ptr<SampleSet> open_token_samples(const Words& paths, const TokenModel& model,
+                                              const InputSettings& settings,
+                                              std::vector<Warning>& warnings);
+
+}  // namespace ort_runner
