@@ -8,7 +8,7 @@ from bench import harness
 
 BENCHMARKS: tuple[str, ...] = ("timer", "memory", "startup", "own_memory", "scaling")
 BENCHMARKS += ("backend", "real_models", "typical_sizes", "graph_size")
-BENCHMARKS += ("quiet_runs", "show")
+BENCHMARKS += ("quiet_runs", "show", "history_steps", "history_size")
 BENCHMARKS += ("loop_tokens", "loop_streams", "loop_speed", "loop_memory")
 BENCHMARKS += ("verdicts", "process_spread", "planted", "tuning", "engines", "device_overhead")
 BENCHMARKS += ("python_call", "python_delivery")

@@ -24,7 +24,7 @@ def peaks_mib(folder: Path, samples: int, save: Callable[..., None]) -> tuple[fl
     labels = (x @ np.random.default_rng(0).random((WIDTH, WIDTH), np.float32)).argmax(axis=1)
     save(folder / "data.npz", x=x, labels=labels)
     data = ("--data", "data.npz", "--labels", "labels")
-    own = peak_mib(folder, "accuracy", str(reference), str(candidate), *data)
+    own = peak_mib(folder, "accuracy", str(reference), str(candidate), *data, "--progress", "off")
     (path,) = folder.glob("reports/*.json")
     cases = json.loads(path.read_bytes())["cases"]
     path.unlink()

@@ -27,7 +27,7 @@ def peak_mib(folder: Path, *arguments: str) -> float:
         os.chdir(folder)
         os.dup2(os.open(os.devnull, os.O_WRONLY), 1)
         ptrace(PTRACE_TRACEME, 0, 0, 0)
-        os.execv(RUNNER, [str(RUNNER), *arguments, "--progress", "off"])
+        os.execv(RUNNER, [str(RUNNER), *arguments])
     os.waitpid(pid, 0)
     ptrace(PTRACE_SETOPTIONS, pid, 0, TRACE_EXIT_OPTION)
     status_text, pending = "", 0
@@ -70,7 +70,7 @@ def main() -> None:
         }
         for label, model in cases.items():
             for what, flag in (("a run", "--iterations=3"), ("--list-io", "--list-io")):
-                peak = peak_mib(folder, str(model), flag)
+                peak = peak_mib(folder, str(model), flag, "--progress", "off")
                 verdict(
                     f"{label}, {what}, under {MOST_MIB} MiB", f"{peak:.1f} MiB", peak < MOST_MIB
                 )

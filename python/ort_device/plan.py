@@ -97,6 +97,21 @@ def _require_writable(folder: Path, flag: str) -> None:
         ) from None
 
 
+def _what_would_be_lost(report: Path, is_history: bool) -> str | None:
+    """As ort_runner judges --report's file, which it cannot see from the device."""
+    if not report.is_file() or report.stat().st_size == 0:
+        return None
+    with report.open("rb") as file:
+        head = file.read(128)
+    if b'"schema_version":' in head:
+        is_measurement = b'"kind": "history"' not in head
+        return "the report of a measurement" if is_history and is_measurement else None
+    if report.resolve().suffix.lower() != ".json":
+        return "a file that is no report"
+    has_model = any(report.with_suffix(suffix).is_file() for suffix in ("", ".onnx", ".ort"))
+    return "a file of a model" if has_model or report.name.endswith("config.json") else None
+
+
 class _Planner:
     def __init__(self, command: CommandLine, root: str, run_folder: str) -> None:
         self.plan = Plan()
@@ -164,6 +179,9 @@ class _Planner:
             raise UsageError(f"{flag}: {path} is a folder; name a file")
         if path.exists() and not path.is_file():
             raise UsageError(f"{flag}: {path} is a pipe or a device; name a file")
+        is_history = self._command.words[:1] == ["history"]
+        if flag == "--report" and (lost := _what_would_be_lost(path, is_history)):
+            raise UsageError(f"{flag} {path} would overwrite {lost}; name another")
         _require_writable(path.parent, flag)
         self._to_write.append((flag, path))
 

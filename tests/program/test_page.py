@@ -10,6 +10,7 @@ from playwright.sync_api import sync_playwright
 
 from tests.program import models
 from tests.program.accuracy import classifiers
+from tests.program.history.saved import save_series
 from tests.program.hostile import MARKUP, hostile_model
 
 LUMINANCE = """(selector, property) => {
@@ -122,3 +123,22 @@ def test_accuracy(runner, view):
     assert plot.locator(".points").get_attribute("d").count("M") == 2
     order = positions(page, "verdict", "cost and accuracy", "outputs", "worst samples", "data")
     assert order == sorted(order)
+
+
+def test_a_history(runner, view):
+    def on(device):
+        return lambda report, day: report["tags"].update(device=device, note=MARKUP)
+
+    save_series([10] * 8 + [12] * 8, on("phone"), "old/phone")
+    save_series([5] * 16, on("board"), "old/board")
+    page = view(runner("history", "old", "--output-format", "html").out)
+    times = page.locator("figure").first
+    assert times.locator(".legend span").all_text_contents() == ["board", "phone"]
+    colours = "lines => lines.map(line => getComputedStyle(line).stroke)"
+    assert len(set(times.locator("path.line").evaluate_all(colours))) == 2
+    assert times.locator("path.band").count() == 2
+    dots = times.locator('circle[data-series="1"]')
+    assert "commit=c8" in dots.nth(8).text_content()
+    before, after = (dots.nth(run).bounding_box() for run in (7, 8))
+    assert before["x"] < times.locator(".flag line").bounding_box()["x"] < after["x"] + 10
+    assert after["y"] < before["y"] - 10

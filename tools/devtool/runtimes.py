@@ -8,7 +8,14 @@ import zipfile
 from pathlib import Path
 
 from devtool.common import PINS, call
-from devtool.toolchain import environment, install_once, pinned_wheel, pip_wheel, verify_checksum
+from devtool.toolchain import (
+    environment,
+    install_once,
+    pinned_wheel,
+    pip_package,
+    pip_wheel,
+    verify_checksum,
+)
 from devtool.tract import published_tract
 from ort_device.flags import TRACT_LIBRARY
 
@@ -79,11 +86,12 @@ def openvino_runtime() -> Path:
 
 
 def test_settings() -> dict[str, str]:
-    """The variables that tell tests/program/ where the other runtimes are."""
+    """The variables that tell tests/program/ where the other runtimes and readers are."""
     return {
         "ORT_RUNNER_TEST_OLDEST_RUNTIME": str(environment("ort-oldest") / "lib" / LIBRARY),
         "ORT_RUNNER_TEST_OLDEST_TRACT": str(published_tract("tract-oldest") / TRACT_LIBRARY),
         "ORT_RUNNER_TEST_OPENVINO_RUNTIME": str(openvino_runtime()),
         "ORT_RUNNER_TEST_WEBGPU_RUNTIME": str(webgpu_runtime()),
         "ORT_RUNNER_TEST_VULKAN": str(environment("vulkan")),
+        "ORT_RUNNER_TEST_JUNIT_READER": str(pip_package("junit", PINS["junit_test_reader"])),
     }

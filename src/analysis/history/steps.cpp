@@ -17,8 +17,8 @@ using Values = std::span<const double>;
 // Short windows find a change that was soon undone, and long ones a small one.
 constexpr std::array<std::size_t, 6> kWindows{kFewestAtALevel, 4, 6, 10, 18, 30};
 constexpr std::size_t kWidestWindow = kWindows.back();
-constexpr double kStepAlpha = 2e-4;
-constexpr double kCleanGap = 4;
+constexpr double kStepAlpha = 5e-4;
+constexpr double kCleanGap = 2;
 
 struct Level {
   double centre = 0;
