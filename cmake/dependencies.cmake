@@ -2,6 +2,7 @@
 find_path(FMT_INCLUDE_DIR fmt/format-inl.h REQUIRED)
 find_path(JSON_INCLUDE_DIR nlohmann/json.hpp REQUIRED)
 find_path(CLI11_INCLUDE_DIR CLI/CLI.hpp REQUIRED)
+find_path(TOML_INCLUDE_DIR toml++/toml.h REQUIRED)
 find_path(XXHASH_INCLUDE_DIR xxhash.h REQUIRED)
 find_path(ONNXRUNTIME_INCLUDE_DIR onnxruntime_c_api.h
           PATH_SUFFIXES onnxruntime onnxruntime/core/session REQUIRED)
@@ -15,7 +16,8 @@ target_compile_definitions(ZLIB::ZLIB INTERFACE ZLIB_CONST)
 
 add_library(third_party INTERFACE)
 target_include_directories(third_party SYSTEM INTERFACE
-  "${FMT_INCLUDE_DIR}" "${JSON_INCLUDE_DIR}" "${CLI11_INCLUDE_DIR}" "${XXHASH_INCLUDE_DIR}")
+  "${FMT_INCLUDE_DIR}" "${JSON_INCLUDE_DIR}" "${CLI11_INCLUDE_DIR}" "${TOML_INCLUDE_DIR}"
+  "${XXHASH_INCLUDE_DIR}")
 target_compile_definitions(third_party INTERFACE ORT_RUNNER_VERSION="${PROJECT_VERSION}")
 
 add_library(onnxruntime_headers INTERFACE)

@@ -7,7 +7,7 @@ SRC = Path(__file__).resolve().parents[1] / "src"
 MOST_FILES = 30
 # Standard C++ headers have no extension, but these two are there for the system's own numbers.
 SYSTEM_HEADER = (
-    r"#\s*include <(?!fmt/|(?:zlib|xxhash|onnxruntime_c_api)\.h>)(.*\.h|csignal|cerrno)>"
+    r"#\s*include <(?!fmt/|toml\+\+/|(?:zlib|xxhash|onnxruntime_c_api)\.h>)(.*\.h|csignal|cerrno)>"
 )
 
 

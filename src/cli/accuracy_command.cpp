@@ -2,19 +2,15 @@
 
 #include "analysis/accuracy/accuracy_result.hpp"
 #include "cli/case_list.hpp"
-#include "cli/publish.hpp"
 #include "experiment/accuracy/evaluate.hpp"
 #include "experiment/layers/blame.hpp"
-#include "platform/interrupts.hpp"
 
 namespace ort_runner {
 
-int run_accuracy(const Options& options, Console& console) {
+Measured measure_accuracy(const Options& options, const OpenLab& open_lab) {
   const AccuracySettings& settings = options.accuracy;
   Study study = prepare_study(list_cases(options), settings);
-  const Publisher publisher(options, console);
-  defer_interrupts();
-  const Lab lab{.console = console, .scratch = publisher.scratch()};
+  const Lab lab = open_lab(false, {});
   Evaluation evaluation = evaluate(study, settings, lab);
   const auto& [max_drop, min_agreement, min_sqnr] = settings.limits;
   Accuracy accuracy =
@@ -22,7 +18,7 @@ int run_accuracy(const Options& options, Console& console) {
                   {max_drop, min_agreement, min_sqnr, options.measured.limits.strict});
   if (settings.layers && !evaluation.interrupt)
     evaluation.interrupt = blame_layers(study, evaluation, lab, accuracy);
-  return publisher.publish(Kind::kAccuracy, std::move(accuracy), evaluation.interrupt);
+  return {Kind::kAccuracy, std::move(accuracy), evaluation.interrupt};
 }
 
 }  // namespace ort_runner

@@ -1,10 +1,9 @@
 #pragma once
 
-#include "render/console.hpp"
+#include "cli/measuring.hpp"
 
 namespace ort_runner {
 
-// Returns the exit code.
-int run_accuracy(const Options& options, Console& console);
+Measured measure_accuracy(const Options& options, const OpenLab& open_lab);
 
 }  // namespace ort_runner

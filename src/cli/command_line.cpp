@@ -109,6 +109,7 @@ void apply(const Setting& row, std::string_view name, const std::string& value, 
   try {
     for (const std::string& entry : row.takes_several ? split_entries(value) : Words{value}) {
       apply_entry(row, entry, options);
+      options.typed.emplace_back(row.flag, entry);
     }
     if (options.command == kRun && options.models.size() > 1) {
       throw bad_input(
@@ -125,7 +126,8 @@ Error unknown_flag_error(std::string_view flag, const Words& known) {
   for (const auto& [command, name] : {std::pair(kRun, "a plain run"),
                                       {kCompare, "`ort_runner compare`"},
                                       {kTune, "`ort_runner tune`"},
-                                      {kAccuracy, "`ort_runner accuracy`"}}) {
+                                      {kAccuracy, "`ort_runner accuracy`"},
+                                      {kSuite, "`ort_runner suite`"}}) {
     if (std::ranges::count(settings_of(command), flag, &Setting::flag) > 0) {
       return bad_input("there is no flag {} here: it is for {}. See --help.", flag, name);
     }
@@ -139,8 +141,9 @@ Error unknown_flag_error(std::string_view flag, const Words& known) {
 void read_leftovers(const Words& words, const std::vector<Setting>& rows, Options& options) {
   Words names;
   for (const Setting& row : rows) names.emplace_back(split(row.flag, ',').back());
-  const auto bare =
-      std::ranges::find(rows, options.command == kShow ? "--report" : "--model", &Setting::flag);
+  const char* bare_flag = options.command == kShow ? "--report" : "--model";
+  if (options.command == kSuite) bare_flag = "--suite";
+  const auto bare = std::ranges::find(rows, bare_flag, &Setting::flag);
   bool flags_have_ended = false;
   for (const std::string& word : words) {
     if (word == "--" && !flags_have_ended) {
@@ -224,8 +227,11 @@ Case finished_case(const Options& options) {
 }
 
 Options parse_options(const Words& command_line) {
-  static const std::map<std::string, Command> kCommands{
-      {"compare", kCompare}, {"tune", kTune}, {"show", kShow}, {"accuracy", kAccuracy}};
+  static const std::map<std::string, Command> kCommands{{"compare", kCompare},
+                                                        {"tune", kTune},
+                                                        {"show", kShow},
+                                                        {"accuracy", kAccuracy},
+                                                        {"suite", kSuite}};
   Options options{.command_line = command_line};
   auto first = command_line.begin() + 1;
   if (first != command_line.end() && kCommands.contains(*first))

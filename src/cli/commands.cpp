@@ -1,16 +1,15 @@
 #include "cli/commands.hpp"
 
 #include "analysis/gates/gates.hpp"
-#include "analysis/run/run_result.hpp"
 #include "analysis/run/setup_results.hpp"
-#include "cli/accuracy_command.hpp"
 #include "cli/command_line.hpp"
 #include "cli/comparison_commands.hpp"
+#include "cli/measuring.hpp"
 #include "cli/publish.hpp"
+#include "cli/suite/suite_command.hpp"
 #include "core/text.hpp"
 #include "experiment/prepare.hpp"
 #include "experiment/probe.hpp"
-#include "experiment/run.hpp"
 #include "platform/interrupts.hpp"
 #include "platform/machine/device.hpp"
 #include "render/render.hpp"
@@ -61,26 +60,6 @@ void list_io(const Options& options, Console& console) {
   if (problem) console.message("warning", *problem);
   const Signature signature = signature_of(record);
   print(options.format == Format::kJson ? json_text(signature) : signature_text(signature));
-}
-
-int run_and_report(const Options& options, Console& console) {
-  Record record = prepare(options.measured);
-  const Publisher publisher(options, console, options.measured.profile);
-  const Schedule& schedule = options.measured.schedule;
-  if (schedule.cooldown_s > 0 && schedule.processes == 1) {
-    record.warnings.push_back(
-        {"unused_flag", "--cooldown has no effect without --repeat, compare or tune."});
-  }
-  if (const Limits& limits = options.measured.limits; limits.strict && !limits.has_gates()) {
-    record.warnings.push_back(
-        {"unused_flag", "--strict has no effect without a gate, such as --max-p50."});
-  }
-  const std::vector<Warning> warned = publisher.warn_early(record.warnings);
-  defer_interrupts();
-  const Lab lab{console, publisher.traces()};
-  measure(record, lab);
-  finish_repeats(record, lab);
-  return publisher.publish(Kind::kRun, run_of(record), record.failure, warned);
 }
 
 int show_report(const Options& options, Console& console) {
@@ -135,11 +114,9 @@ int dispatch(const Options& options) {
   } else if (options.list_io) {
     list_io(options, console);
   } else {
-    const std::map<Command, int (*)(const Options&, Console&)> commands{{kRun, run_and_report},
-                                                                        {kCompare, run_compare},
-                                                                        {kTune, run_tune},
-                                                                        {kShow, show_report},
-                                                                        {kAccuracy, run_accuracy}};
+    const std::map<Command, int (*)(const Options&, Console&)> commands{
+        {kRun, measure_and_publish}, {kCompare, run_compare},          {kTune, measure_and_publish},
+        {kShow, show_report},        {kAccuracy, measure_and_publish}, {kSuite, run_suite}};
     return commands.at(options.command)(options, console);
   }
   return 0;

@@ -7,7 +7,6 @@
 #include "experiment/compare.hpp"
 #include "experiment/prepare.hpp"
 #include "experiment/tune.hpp"
-#include "platform/interrupts.hpp"
 #include "platform/machine/device.hpp"
 #include "result/result_json.hpp"
 
@@ -83,19 +82,20 @@ int run_compare(const Options& options, Console& console) {
       throw bad_input("one of the reports was changed after it was saved: its figures disagree");
     }
   }
+  return measure_and_publish(options, console);
+}
+
+Measured measure_comparison(const Options& options, const OpenLab& open_lab) {
   const std::vector<LabelledCase> cases = list_cases(options);
   check_cases(cases);
   const bool with_traces =
       std::ranges::any_of(cases, [](const LabelledCase& c) { return c.measured.profile; });
-  const Publisher publisher(options, console, with_traces);
-  defer_interrupts();
   const CompareSettings settings = settings_for(options, cases.size());
-  auto [measured, interrupt] =
-      compare(cases, settings, {console, publisher.traces(), publisher.scratch()});
-  return publisher.publish(Kind::kCompare, comparison_of(std::move(measured), settings), interrupt);
+  auto [measured, interrupt] = compare(cases, settings, open_lab(with_traces, {}));
+  return {Kind::kCompare, comparison_of(std::move(measured), settings), interrupt};
 }
 
-int run_tune(const Options& options, Console& console) {
+Measured measure_tuning(const Options& options, const OpenLab& open_lab) {
   if (options.models.size() > 1) throw bad_input("tune takes one model; compare takes several");
   for (const Setting& row : settings_of(kTune)) {
     if (row.is_refused_by_tune && options.given_flags.contains(row.flag)) {
@@ -107,19 +107,16 @@ int run_tune(const Options& options, Console& console) {
     throw bad_input("{} has no settings to tune", engine.name);
   }
   prepare(defaults);
-  const Publisher publisher(options, console);
-  defer_interrupts();
+  const Lab lab = open_lab(false, {});
   const auto with_flags = [&](const std::vector<std::string>& flags) {
     return case_with(options, flags);
   };
   CompareSettings settings = settings_for(options, kUsualTuneCases);
   settings.trusts_baseline = true;
   const Machine machine{describe_device().usable_cpus, cpu_clusters("/", allowed_cpus())};
-  auto [trials, confirmation] = tune({with_flags, options.given_flags, settings}, machine,
-                                     {.console = console, .scratch = publisher.scratch()});
-  return publisher.publish(Kind::kTune,
-                           tuning_of(std::move(confirmation.cases), std::move(trials), settings),
-                           confirmation.interrupt);
+  auto [trials, confirmation] = tune({with_flags, options.given_flags, settings}, machine, lab);
+  return {Kind::kTune, tuning_of(std::move(confirmation.cases), std::move(trials), settings),
+          confirmation.interrupt};
 }
 
 }  // namespace ort_runner

@@ -11,6 +11,7 @@ Usage: ort_runner [--model] MODEL [flags]
        ort_runner compare ...    which is faster? (compare --help)
        ort_runner accuracy ...   how much worse is it? (accuracy --help)
        ort_runner tune MODEL     find the best settings (tune --help)
+       ort_runner suite FILE     many models from a TOML file (suite --help)
        ort_runner show REPORT    a saved report as text or a page (show --help)
 
 Start with:
@@ -47,6 +48,26 @@ Flags that you give stay as they are.
 Examples:
   ort_runner tune model.onnx --dim batch=1
   ort_runner tune model.onnx --objective memory --threads 2 --time-budget 20
+)";
+
+constexpr std::string_view kSuiteIntroduction =
+    R"(Measures each benchmark of a TOML file, and gives one table and one report.
+A key is a flag's name, and paths start at the file. Gates are strict, and
+--repeat is 10. A flag given here applies to all, and wins over the file.
+
+  [defaults]
+  threads = 2
+  fail_if_slower = "10%"
+
+  [[benchmark]]
+  name = "encoder"
+  model = "models/encoder.onnx"
+  dim = { batch = 1, sequence = [16, 256] }
+  max_p50 = "20ms"
+
+Examples:
+  ort_runner suite suite.toml --report main.json
+  ort_runner suite suite.toml --baseline main.json --only 'enc*'
 )";
 
 constexpr std::string_view kShowIntroduction =
@@ -87,11 +108,10 @@ constexpr auto kGroups = std::to_array<std::pair<std::string_view, std::string_v
 
 std::string help_text(Command command) {
   constexpr std::size_t kHelpColumn = 28;
-  const std::map<Command, std::string_view> introductions{{kRun, kIntroduction},
-                                                          {kCompare, kCompareIntroduction},
-                                                          {kTune, kTuneIntroduction},
-                                                          {kAccuracy, kAccuracyIntroduction},
-                                                          {kShow, kShowIntroduction}};
+  const std::map<Command, std::string_view> introductions{
+      {kRun, kIntroduction},        {kCompare, kCompareIntroduction},
+      {kTune, kTuneIntroduction},   {kAccuracy, kAccuracyIntroduction},
+      {kSuite, kSuiteIntroduction}, {kShow, kShowIntroduction}};
   std::string text(introductions.at(command));
   std::map<Group, std::string> lines;
   for (const Setting& row : settings_of(command)) {

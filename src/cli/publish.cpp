@@ -81,12 +81,17 @@ void Publisher::print_with_warnings(const Result& result, std::string_view text,
 
 int Publisher::publish(Kind kind, Result::Body body, const std::optional<Failure>& failure,
                        const std::vector<Warning>& warned) const {
-  const Result result{kSchemaVersion, kind, utc_text(started_, "%Y-%m-%dT%H:%M:%SZ"),
-                      options_.command_line, std::move(body), options_.tags};
+  const Result result{kSchemaVersion,
+                      kind,
+                      utc_text(started_, "%Y-%m-%dT%H:%M:%SZ"),
+                      options_.command_line,
+                      std::move(body),
+                      options_.tags};
   const bool is_run = kind == Kind::kRun;
   const std::string text = json_text(result);
+  const std::string& model = is_run ? options_.measured.model : result.first_run().model.file.path;
   const std::string stem =
-      report_stem(is_run ? options_.measured.model : result.first_run().model.file.path, started_);
+      report_stem(result.suite() != nullptr ? result.suite()->file : model, started_);
   const auto [path, is_saved] = save(is_run ? stem : name_of(kind) + "-" + stem, text);
   const bool is_human = options_.format == Format::kHuman;
   const Outcome& outcome = result.outcome();

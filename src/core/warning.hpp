@@ -24,7 +24,7 @@ inline constexpr auto kWarningKinds = std::to_array<WarningKind>({
   {"unknown_dim"}, {"unfixed_dims"}, {"unused_flag"}, {"tract_threads"}, {"android_shell"},
   {"converted_input"},
   {"nothing_compiled"}, {"inputs_differ"}, {"loose_tolerance"}, {"baseline_replaced"},
-  {"output_not_checked"}, {"no_baseline"}, {"model_differs"},
+  {"output_not_checked"}, {"no_baseline"},
   {"generated_samples"}, {"doubtful_labels"}, {"outputs_paired"}, {"unsplit_output"},
   {"intra_against_inter"}, {"tract_one_thread"}, {"optimization_level_differs"},
   {"runtime_version_differs"}, {"cold_first_run"}, {"not_interleaved"}, {"few_processes"},

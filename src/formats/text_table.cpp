@@ -8,7 +8,6 @@
 #include "core/bytes.hpp"
 
 namespace ort_runner {
-namespace {
 
 std::string from_utf16(std::string_view bytes) {
   std::u16string text(bytes.size() / 2, 0);
@@ -19,6 +18,8 @@ std::string from_utf16(std::string_view bytes) {
     throw Malformed("it is not valid UTF-16");
   }
 }
+
+namespace {
 
 char separator_in(std::string_view text) {
   std::string bare;

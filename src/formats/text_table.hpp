@@ -7,6 +7,9 @@
 
 namespace ort_runner {
 
+// Little-endian, and without its byte order mark. Throws Malformed.
+std::string from_utf16(std::string_view bytes);
+
 // Rows of cells, as a spreadsheet, pandas or numpy.savetxt writes them: in UTF-8 or UTF-16, with
 // any line ending, and with tabs, semicolons, commas or blanks between cells that may be quoted.
 class TextTable {

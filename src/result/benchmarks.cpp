@@ -1,8 +1,27 @@
 #include "result/benchmarks.hpp"
 
+#include "core/error.hpp"
 #include "result/output_folder.hpp"
 
 namespace ort_runner {
+namespace {
+
+bool fits_wildcards(std::string_view name, std::string_view pattern) {
+  // By each length of the name's start: whether the pattern so far can stand for it.
+  std::vector<bool> fits(name.size() + 1);
+  fits[0] = true;
+  for (const char c : pattern) {
+    std::vector<bool> next(fits.size());
+    for (std::size_t i = 0; i < fits.size(); ++i) {
+      next[i] = c == '*' ? fits[i] || (i > 0 && next[i - 1])
+                         : i > 0 && fits[i - 1] && (c == '?' || c == name[i - 1]);
+    }
+    fits = std::move(next);
+  }
+  return fits.back();
+}
+
+}  // namespace
 
 Benchmarks benchmarks_of(Result result) {
   if (auto* suite = std::get_if<Suite>(&result.body)) return std::move(suite->benchmarks);
@@ -11,13 +30,16 @@ Benchmarks benchmarks_of(Result result) {
   one.front() = {.name = name_of_model(model.folder ? *model.folder + "/model" : model.file.path),
                  .kind = result.kind,
                  .created_at = std::move(result.created_at),
-                 .command_line = std::move(result.command_line)};
-  std::visit(
-      [&]<class Held>(Held& held) {
-        if constexpr (!std::is_same_v<Held, Suite>) one.front().body = std::move(held);
-      },
-      result.body);
+                 .command_line = std::move(result.command_line),
+                 .body = measurement_of(std::move(result.body))};
   return one;
+}
+
+Measurement measurement_of(Result::Body body) {
+  return std::visit(
+      Overloaded{[](Suite&) -> Measurement { throw std::logic_error("suites do not nest"); },
+                 [](auto& held) { return Measurement(std::move(held)); }},
+      body);
 }
 
 Result result_of(Benchmark benchmark) {
@@ -27,6 +49,26 @@ Result result_of(Benchmark benchmark) {
       .created_at = std::move(benchmark.created_at),
       .command_line = std::move(benchmark.command_line),
       .body = std::visit([](auto& held) { return Result::Body(std::move(held)); }, benchmark.body)};
+}
+
+std::set<std::string> chosen_names(const Words& names, const Words& patterns) {
+  if (patterns.empty()) return {names.begin(), names.end()};
+  std::set<std::string> chosen;
+  for (const std::string& pattern : patterns) {
+    const bool is_name = std::ranges::count(names, pattern) > 0;
+    const bool has_wildcard = pattern.find_first_of("*?") != std::string::npos;
+    Words found;
+    std::ranges::copy_if(names, std::back_inserter(found), [&](const std::string& name) {
+      if (is_name) return name == pattern;
+      return has_wildcard ? fits_wildcards(name, pattern) : contains(name, pattern);
+    });
+    if (found.empty()) {
+      throw bad_input("--only {}: no benchmark has such a name. There are {}.", shell_word(pattern),
+                      list_text(names));
+    }
+    chosen.insert(found.begin(), found.end());
+  }
+  return chosen;
 }
 
 }  // namespace ort_runner

@@ -1,5 +1,7 @@
 #pragma once
 
+#include <set>
+
 #include "result/result.hpp"
 
 // Between whole reports and the benchmarks of a suite.
@@ -8,7 +10,13 @@ namespace ort_runner {
 // A suite's own. Any other report gives one, which is named after its first model.
 Benchmarks benchmarks_of(Result result);
 
+// Of any report but a suite's.
+Measurement measurement_of(Result::Body body);
+
 // As if it had been measured alone.
 Result result_of(Benchmark benchmark);
+
+// The names that --only chooses; all of them without a pattern. Throws if a pattern fits none.
+std::set<std::string> chosen_names(const Words& names, const Words& patterns);
 
 }  // namespace ort_runner

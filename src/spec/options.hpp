@@ -78,6 +78,8 @@ struct SuiteSettings {
           "", .file = FileRole::kReadIfFile, .commands = kSuite);
   SETTING(Words, only, {}, kSuite, "PATTERN", "Only the benchmarks with this name, or with a part of it; * and ? are wildcards (repeatable)",
           "", .commands = kSuite | kShow);
+  SETTING(bool, list, false, kSuite, "", "Check the file, show each benchmark's command, and stop",
+          "", .commands = kSuite, .is_untimed = true);
 };
 
 // All that a command line says.
@@ -120,6 +122,7 @@ struct Options {
           "", .flag = "-h,--help", .commands = kEveryCommand, .is_untimed = true);
 
   Command command = kRun;
+  bool is_in_suite = false;  // where --strict is given whether there is a gate or not
   Words command_line;
   std::set<std::string> given_flags;  // "--dim", and with its key too: "--dim batch"
   std::vector<std::pair<std::string, std::string>> typed;  // each flag and its value, in order

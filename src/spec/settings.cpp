@@ -100,13 +100,20 @@ Words typed(const T& member, const Setting& row, const InputSettings& inputs) {
   }
 }
 
+// A suite passes a plain run's flags on to all its benchmarks.
+int commands_of(const Setting& row) {
+  const bool is_passed_on = (row.commands & kRun) != 0 && !row.is_untimed &&
+                            row.file != FileRole::kModel && row.file != FileRole::kWritten;
+  return row.commands | (is_passed_on ? kSuite : 0);
+}
+
 }  // namespace
 
 std::vector<Setting> settings_of(int commands) {
   std::vector<Setting> rows;
   const Options defaults;
   for_each_setting(defaults, [&](const Setting& row, const auto&) {
-    if (row.flag != "-" && (row.commands & commands) != 0) rows.push_back(row);
+    if (row.flag != "-" && (commands_of(row) & commands) != 0) rows.push_back(row);
   });
   return rows;
 }

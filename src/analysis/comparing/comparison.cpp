@@ -9,37 +9,39 @@
 #include "analysis/gates/gates.hpp"
 
 namespace ort_runner {
-namespace {
 
-// Each once, with the labels of the cases that it is about unless that is all of them.
-void add_warnings_of_cases(const Cases& cases, std::vector<Warning>& warnings) {
+Outcome outcome_of_parts(const std::vector<std::pair<std::string, const Outcome*>>& parts) {
+  // Each warning once, with the names of the parts that it is about unless that is all of them.
   std::vector<std::pair<Warning, Words>> found;
-  for (const ComparedCase& one : cases) {
-    for (const Warning& warning : one.run.outcome.warnings) {
-      // The table of differences says this already.
+  Outcome outcome;
+  for (const auto& [name, part] : parts) {
+    for (const Warning& warning : part->warnings) {
+      // The tables say this already.
       if (warning.code.is("other_engine")) continue;
       auto entry = std::ranges::find(found, warning, &decltype(found)::value_type::first);
       if (entry == found.end()) entry = found.emplace(entry, warning, Words());
-      entry->second.push_back(one.label);
+      entry->second.push_back(name);
     }
+    // An interrupt, or else the first failure.
+    if (part->status <= outcome.status) continue;
+    outcome.status = part->status;
+    outcome.error = part->error;
+    if (part->status == Status::kFailed && outcome.error)
+      outcome.error->message.insert(0, name + ": ");
   }
-  for (auto& [warning, labels] : found) {
-    if (labels.size() < cases.size()) warning.message.insert(0, list_text(labels) + ": ");
-    warnings.push_back(std::move(warning));
+  for (auto& [warning, names] : found) {
+    if (names.size() < parts.size()) warning.message.insert(0, list_text(names) + ": ");
+    outcome.warnings.push_back(std::move(warning));
   }
+  return outcome;
 }
 
-}  // namespace
-
 Outcome outcome_of_cases(const Cases& cases) {
-  Outcome outcome{.warnings = likely_causes(cases)};
-  add_warnings_of_cases(cases, outcome.warnings);
-  // An interrupt, or else the first failure.
-  const auto worst =
-      std::ranges::max_element(cases, {}, [](const auto& one) { return one.run.outcome.status; });
-  outcome.status = worst->run.outcome.status;
-  outcome.error = worst->run.outcome.error;
-  if (worst->has_failed() && outcome.error) outcome.error->message.insert(0, worst->label + ": ");
+  std::vector<std::pair<std::string, const Outcome*>> parts;
+  for (const ComparedCase& one : cases) parts.emplace_back(one.label, &one.run.outcome);
+  Outcome outcome = outcome_of_parts(parts);
+  const std::vector<Warning> causes = likely_causes(cases);
+  outcome.warnings.insert(outcome.warnings.begin(), causes.begin(), causes.end());
   return outcome;
 }
 

@@ -4,6 +4,8 @@
 
 #include "analysis/gates/accuracy_gates.hpp"
 #include "analysis/gates/limit_gates.hpp"
+#include "analysis/suite/suite_result.hpp"
+#include "result/benchmarks.hpp"
 
 namespace ort_runner {
 namespace {
@@ -30,12 +32,6 @@ bool has_warning(const Run& run, WarningCode::Listed code) {
                              [&](const Warning& w) { return w.code.is(code); });
 }
 
-void unsettle(Gate& gate, const std::optional<std::string>& doubt) {
-  if (!doubt || gate.outcome != GateOutcome::kPassed) return;
-  gate.outcome = GateOutcome::kNotSettled;
-  gate.message += ", but " + *doubt;
-}
-
 void list_failures(bool is_strict, Outcome& outcome) {
   outcome.gate_failures.clear();
   for (const Gate& gate : outcome.gates) {
@@ -53,8 +49,9 @@ std::string change_text(double ratio) {
 }
 
 Gate speed_gate(const ComparedCase& rival, double allowed) {
-  Gate gate{fmt::format("--fail-if-slower {:g}%", allowed * 100), GateOutcome::kNotSettled,
-            fmt::format("'{}' has no ratio", rival.label), rival.label};
+  const bool is_benchmark = rival.label.empty();
+  const std::string subject = is_benchmark ? "it" : fmt::format("'{}'", rival.label);
+  Gate gate{speed_flag(allowed), GateOutcome::kNotSettled, subject + " has no ratio", rival.label};
   if (!rival.ratio) return gate;
   std::vector<ShapeRatio> parts{
       {"", 0, rival.verdict, *rival.ratio, rival.ratio_low, rival.ratio_high}};
@@ -65,7 +62,8 @@ Gate speed_gate(const ComparedCase& rival, double allowed) {
                       part.ratio);
   });
   gate.outcome = speed_outcome(worst, allowed);
-  gate.message = fmt::format("'{}' {}{}{}", rival.label, change_text(worst.ratio),
+  gate.message = fmt::format("{} {}{}{}{}", subject, change_text(worst.ratio),
+                             is_benchmark ? " than the baseline" : "",
                              worst.shape.empty() ? "" : " at ", worst.shape);
   if (gate.outcome == GateOutcome::kPassed && parts.size() > 1)
     gate.message += ", and no shape does worse";
@@ -75,8 +73,9 @@ Gate speed_gate(const ComparedCase& rival, double allowed) {
   if (speed_outcome(worst, allowed) != GateOutcome::kNotSettled) return gate;
   gate.message +=
       worst.ratio_high
-          ? fmt::format(", and the samples do not rule out {:.1f}% slower. Measure for longer",
-                        (*worst.ratio_high - 1) * 100)
+          ? fmt::format(", and the samples do not rule out {:.1f}% slower. {}",
+                        (*worst.ratio_high - 1) * 100,
+                        is_benchmark ? "Raise repeat, for the baseline too" : "Measure for longer")
           : ", and an interval needs three processes. Save the runs with --repeat 10";
   return gate;
 }
@@ -148,6 +147,21 @@ void add_gates(const std::vector<Gate>& gates, bool warns, Outcome& outcome) {
 
 }  // namespace
 
+void unsettle(Gate& gate, const std::optional<std::string>& doubt) {
+  if (!doubt || gate.outcome != GateOutcome::kPassed) return;
+  gate.outcome = GateOutcome::kNotSettled;
+  gate.message += ", but " + *doubt;
+}
+
+std::string speed_flag(double allowed) {
+  return fmt::format("--fail-if-slower {:g}%", allowed * 100);
+}
+
+void add_gate(Gate gate, Run& run) {
+  run.outcome.gates.push_back(std::move(gate));
+  list_failures(run.config.asked.limits.strict && run.outcome.status == Status::kOk, run.outcome);
+}
+
 bool is_speed_clear(const ComparedCase& rival, double allowed) {
   const auto is_above = [&](const auto& judged) { return judged.ratio_low > 1 + allowed; };
   const auto passes = [&](const auto& judged) {
@@ -207,6 +221,14 @@ void apply_limits(const Limits& limits, Result& result, const AccuracyLimits& on
     apply_limits(chosen, run);
   };
   if (Run* run = std::get_if<Run>(&result.body)) return apply(*run);
+  if (auto* suite = std::get_if<Suite>(&result.body)) {
+    for (Benchmark& benchmark : suite->benchmarks) {
+      Result alone = result_of({.kind = benchmark.kind, .body = std::move(benchmark.body)});
+      apply_limits(limits, alone, on_accuracy);
+      benchmark.body = measurement_of(std::move(alone.body));
+    }
+    return conclude(*suite);
+  }
   if (auto* accuracy = std::get_if<Accuracy>(&result.body)) {
     for (AccuracyCase& one : accuracy->cases) apply(one.run);
     if (has_gates)

@@ -15,6 +15,15 @@ GateOutcome speed_outcome(const auto& judged, double allowed) {
 // Whether further rounds would change nothing about --fail-if-slower, at any shape.
 bool is_speed_clear(const ComparedCase& rival, double allowed);
 
+// With its limit, as a gate names it.
+std::string speed_flag(double allowed);
+
+// A gate that passed is not settled, if there is such a doubt.
+void unsettle(Gate& gate, const std::optional<std::string>& doubt);
+
+// One more than the run's limits gave it.
+void add_gate(Gate gate, Run& run);
+
 // Each of these replaces the outcome's gates, and its failures.
 void apply_limits(const Limits& limits, Run& run);
 

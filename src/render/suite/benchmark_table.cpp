@@ -45,6 +45,9 @@ Words notes_of(const Run& run) {
     notes.push_back(std::move(sizes));
   }
   if (run.config.asked.session.provider != "cpu") notes.push_back("on " + provider_text(run));
+  if (const std::string& engine = run.config.asked.runtime.engine;
+      engine != RuntimeSettings().engine)
+    notes.push_back("with " + engine);
   if (run.real_time && run.real_time->factor)
     notes.push_back("real-time factor " + factor_text(*run.real_time->factor));
   if (const auto& pacing = run.pacing) {

@@ -58,7 +58,8 @@ Section suite_gates_section(const Outcome& outcome, Medium medium) {
     if (gate.outcome == GateOutcome::kPassed) {
       ++passed;
     } else if (gate.outcome == GateOutcome::kSkipped) {
-      skipped[gate.flag].push_back(gate.label.value_or(""));
+      Words& names = skipped[gate.flag];
+      if (names.empty() || names.back() != gate.label) names.push_back(gate.label.value_or(""));
     } else {
       notable.gates.push_back(gate);
     }

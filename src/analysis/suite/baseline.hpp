@@ -1,0 +1,30 @@
+#pragma once
+
+#include "result/suite.hpp"
+
+// A benchmark against its earlier self.
+namespace ort_runner {
+
+struct Baseline {
+  std::string path;
+  std::optional<std::string> created_at;  // none if there is no such file
+  Benchmarks benchmarks;
+
+  const Benchmark* find(const std::string& name) const {
+    const auto found = std::ranges::find(benchmarks, name, &Benchmark::name);
+    return found != benchmarks.end() ? &*found : nullptr;
+  }
+};
+
+struct ChangeRule {
+  double margin = CompareSettings().margin;
+  std::optional<double> fail_if_slower;
+};
+
+// Gives the benchmark its changes, and the rule's gate. With no earlier one, that gate is skipped.
+void judge_change(Benchmark& benchmark, const Benchmark* earlier, const ChangeRule& rule);
+
+// Whether the difference is one of the machine, on which a ratio says nothing about the model.
+bool is_of_the_machine(const Difference& difference);
+
+}  // namespace ort_runner

@@ -1,0 +1,174 @@
+#include "analysis/suite/suite_result.hpp"
+
+#include <fmt/ranges.h>
+
+#include "analysis/comparing/comparison.hpp"
+
+namespace ort_runner {
+namespace {
+
+Words names_where(const Suite& suite, const auto& holds) {
+  Words names;
+  for (const Benchmark& benchmark : suite.benchmarks) {
+    if (holds(benchmark)) names.push_back(fmt::format("'{}'", benchmark.name));
+  }
+  return names;
+}
+
+std::size_t gates_that(const Outcome& outcome, GateOutcome kind) {
+  return static_cast<std::size_t>(std::ranges::count(outcome.gates, kind, &Gate::outcome));
+}
+
+const char* was_or_were(std::size_t count) { return count == 1 ? "was" : "were"; }
+
+void add_progress_clauses(const Suite& suite, Words& clauses) {
+  const auto with_status = [&](Status status) {
+    return names_where(suite, [&](const Benchmark& one) { return one.outcome().status == status; });
+  };
+  const std::size_t measured = with_status(Status::kOk).size();
+  const std::size_t all = suite.benchmarks.size() + suite.not_run.size();
+  const bool is_emulated = std::ranges::any_of(
+      suite.outcome.warnings, [](const Warning& warning) { return warning.code.is("emulated"); });
+  clauses.push_back(fmt::format(
+      "{}{} {} measured{}{}", measured < all ? fmt::format("{} of ", measured) : "",
+      count_text(all, "benchmark"), was_or_were(measured), is_emulated ? " under emulation" : "",
+      suite.outcome.status == Status::kInterrupted ? " before the interrupt" : ""));
+  if (const Words failed = with_status(Status::kFailed); !failed.empty())
+    clauses.push_back(list_text(failed) + " failed");
+}
+
+void add_gate_clauses(const Suite& suite, Words& clauses) {
+  const Outcome& outcome = suite.outcome;
+  const auto has = [](const Benchmark& one, GateOutcome kind) {
+    return one.outcome().status == Status::kOk && gates_that(one.outcome(), kind) > 0;
+  };
+  const Words missed =
+      names_where(suite, [&](const Benchmark& one) { return has(one, GateOutcome::kFailed); });
+  const Words unsettled = names_where(suite, [&](const Benchmark& one) {
+    return has(one, GateOutcome::kNotSettled) && !has(one, GateOutcome::kFailed);
+  });
+  const std::size_t passed = gates_that(outcome, GateOutcome::kPassed);
+  const std::size_t skipped = gates_that(outcome, GateOutcome::kSkipped);
+  if (!missed.empty()) clauses.push_back(list_text(missed) + " missed a gate");
+  if (!unsettled.empty()) clauses.push_back("a gate is not settled in " + list_text(unsettled));
+  if (passed > 0 && passed + skipped == outcome.gates.size() && outcome.status == Status::kOk)
+    clauses.push_back(count_text(passed, "gate") + " passed");
+  if (skipped > 0) {
+    clauses.push_back(fmt::format("{} {} skipped for lack of a baseline",
+                                  count_text(skipped, "gate"), was_or_were(skipped)));
+  }
+}
+
+// A slowdown at one shape must not hide behind the others.
+std::optional<Verdict> worst_verdict(const Benchmark& benchmark) {
+  if (!benchmark.change) return std::nullopt;
+  std::vector<Change> changes = benchmark.case_changes;
+  changes.push_back(*benchmark.change);
+  std::set<Verdict> verdicts;
+  for (const Change& change : changes) {
+    verdicts.insert(change.verdict);
+    if (std::ranges::count(change.shape_ratios, Verdict::kSlower, &ShapeRatio::verdict) > 0)
+      verdicts.insert(Verdict::kSlower);
+  }
+  for (const Verdict verdict : {Verdict::kSlower, Verdict::kUndecided, Verdict::kFaster}) {
+    if (verdicts.contains(verdict)) return verdict;
+  }
+  return Verdict::kSame;
+}
+
+void add_change_clause(const Suite& suite, Words& clauses) {
+  Words parts;
+  for (const Verdict verdict :
+       {Verdict::kSlower, Verdict::kFaster, Verdict::kSame, Verdict::kUndecided}) {
+    const Words names =
+        names_where(suite, [&](const Benchmark& one) { return worst_verdict(one) == verdict; });
+    if (names.empty()) continue;
+    const bool has_moved = verdict == Verdict::kSlower || verdict == Verdict::kFaster;
+    parts.push_back(fmt::format("{} {} {}{}",
+                                has_moved ? list_text(names) : std::to_string(names.size()),
+                                names.size() == 1 ? "is" : "are",
+                                verdict == Verdict::kSame ? "the " : "", name_of(verdict)));
+  }
+  if (!parts.empty())
+    clauses.push_back(fmt::format("against the baseline, {}", fmt::join(parts, ", ")));
+}
+
+BaselineResult baseline_result(const Suite& suite, const Baseline& baseline, const Words& names) {
+  BaselineResult result{baseline.path, baseline.created_at};
+  for (const Benchmark& benchmark : suite.benchmarks) {
+    if (baseline.created_at && baseline.find(benchmark.name) == nullptr)
+      result.added.push_back(benchmark.name);
+  }
+  for (const Benchmark& earlier : baseline.benchmarks) {
+    if (std::ranges::count(names, earlier.name) == 0) result.gone.push_back(earlier.name);
+  }
+  return result;
+}
+
+std::optional<Warning> doubt_about_baseline(const Suite& suite, const BaselineResult& baseline) {
+  if (!baseline.created_at) {
+    return Warning("no_baseline", fmt::format("There is no file '{}', so nothing was compared with "
+                                              "a baseline. --report saves one.",
+                                              baseline.path));
+  }
+  if (baseline.added.size() == suite.benchmarks.size()) {
+    return Warning(
+        "no_baseline",
+        fmt::format("The baseline '{}' has no benchmark of the same name as any here, so "
+                    "nothing was compared with it.",
+                    baseline.path));
+  }
+  const Words moved = names_where(suite, [](const Benchmark& one) {
+    return one.change && std::ranges::any_of(one.change->differences, is_of_the_machine);
+  });
+  if (moved.empty()) return std::nullopt;
+  return Warning("device_differs",
+                 "The baseline is from another machine, so the ratios compare the machines too. "
+                 "Save a baseline on this one.");
+}
+
+}  // namespace
+
+void conclude(Suite& suite) {
+  Outcome& outcome = suite.outcome;
+  outcome.gates.clear();
+  outcome.gate_failures.clear();
+  for (const Benchmark& benchmark : suite.benchmarks) {
+    for (Gate gate : benchmark.outcome().gates) {
+      gate.message.insert(0, fmt::format("in '{}', ", benchmark.name));
+      gate.label = benchmark.name;
+      outcome.gates.push_back(std::move(gate));
+    }
+    for (const std::string& failure : benchmark.outcome().gate_failures)
+      outcome.gate_failures.push_back(benchmark.name + ": " + failure);
+  }
+  Words clauses;
+  add_progress_clauses(suite, clauses);
+  add_gate_clauses(suite, clauses);
+  add_change_clause(suite, clauses);
+  suite.conclusion = fmt::format("{}.", fmt::join(clauses, "; "));
+}
+
+void finish_suite(Suite& suite, const std::optional<Baseline>& baseline, const Words& names,
+                  const std::optional<Failure>& interrupt) {
+  std::vector<std::pair<std::string, const Outcome*>> parts;
+  for (const Benchmark& benchmark : suite.benchmarks) {
+    parts.emplace_back(benchmark.name, &benchmark.outcome());
+    if (!suite.system.runtime) suite.system = benchmark.runs().front().run->system;
+  }
+  std::vector<Warning> own = std::move(suite.outcome.warnings);
+  if (baseline) {
+    const BaselineResult result = baseline_result(suite, *baseline, names);
+    if (const auto doubt = doubt_about_baseline(suite, result)) own.push_back(*doubt);
+    suite.baseline = result;
+  }
+  Outcome& outcome = suite.outcome = outcome_of_parts(parts);
+  outcome.warnings.insert(outcome.warnings.begin(), own.begin(), own.end());
+  if (interrupt && outcome.status != Status::kInterrupted) {
+    outcome.status = Status::kInterrupted;
+    outcome.error = {name_of(interrupt->phase), interrupt->error.what()};
+  }
+  conclude(suite);
+}
+
+}  // namespace ort_runner

@@ -1,0 +1,158 @@
+#include "cli/suite/suite_command.hpp"
+
+#include <cstdlib>
+#include <filesystem>
+
+#include "analysis/run/run_result.hpp"
+#include "analysis/suite/suite_result.hpp"
+#include "cli/measuring.hpp"
+#include "cli/publish.hpp"
+#include "cli/suite/suite_file.hpp"
+#include "core/json.hpp"
+#include "experiment/process.hpp"
+#include "platform/interrupts.hpp"
+#include "platform/machine/device.hpp"
+#include "platform/process.hpp"
+#include "render/units.hpp"
+#include "result/benchmarks.hpp"
+#include "result/json_text.hpp"
+#include "result/result_json.hpp"
+
+namespace ort_runner {
+namespace {
+
+namespace fs = std::filesystem;
+
+// So every path of the file starts there, even one inside a case or a provider's option.
+class InFolderOf {
+ public:
+  explicit InFolderOf(const fs::path& file) { fs::current_path(fs::absolute(file).parent_path()); }
+  InFolderOf(const InFolderOf&) = delete;
+  InFolderOf& operator=(const InFolderOf&) = delete;
+  ~InFolderOf() {
+    std::error_code gone;
+    fs::current_path(before_, gone);
+  }
+
+ private:
+  fs::path before_ = fs::current_path();
+};
+
+// ort_device says here where it has put the files that a suite names.
+Replacements paths_on_this_device() {
+  const char* path = std::getenv("ORT_RUNNER_SUITE_PATHS");
+  if (path == nullptr) return {};
+  return Json::parse(MappedFile(path, "list of paths").bytes()).get<Replacements>();
+}
+
+void print_plan(const SuitePlan& plan, Format format) {
+  if (format != Format::kHuman && format != Format::kJson)
+    throw bad_input("--list has only the --output-format human and json");
+  Json list = Json::array();
+  std::string text;
+  for (const auto& [name, kind, options, rule] : plan.benchmarks) {
+    list.push_back(
+        {{"name", name}, {"kind", name_of(kind)}, {"command_line", options.command_line}});
+    Words words = options.command_line;
+    for (std::string& word : words) word = shell_word(word);
+    text += printable(name + ": " + joined(words, " ")) + '\n';
+  }
+  print(format == Format::kJson ? indented_text(list) : text);
+}
+
+// A project's first run has none yet, which is no error.
+std::optional<Baseline> read_baseline(const std::optional<std::string>& path) {
+  if (!path) return std::nullopt;
+  if (std::error_code unknown; !fs::exists(*path, unknown) && !unknown) return Baseline{*path};
+  Result earlier = read_report(*path).result;
+  Baseline baseline{*path, earlier.created_at};
+  baseline.benchmarks = benchmarks_of(std::move(earlier));
+  return baseline;
+}
+
+// Whatever keeps one from starting is its own result, and no end of the suite.
+Measured measure_or_fail(const Options& options, const OpenLab& open_lab) {
+  try {
+    return measure_command(options, open_lab);
+  } catch (const std::exception& error) {
+    Record record{{std::chrono::system_clock::now(), options.measured, describe_device()}};
+    record.model.file.path = (fs::current_path() / options.measured.model).lexically_normal();
+    record.failure = failure_of(error, Phase::kInputs);
+    return {Kind::kRun, run_of(record), record.failure};
+  }
+}
+
+std::optional<Failure> pending_interrupt() {
+  try {
+    wait_for_input({}, 0);
+    return std::nullopt;
+  } catch (const Interrupted& interrupt) {
+    return failure_of(interrupt, Phase::kInputs);
+  }
+}
+
+bool wants_traces(const PlannedBenchmark& planned) {
+  return std::ranges::any_of(planned.options.typed, [](const auto& use) {
+    return use.first == "--profile" || contains(use.second, "profile");
+  });
+}
+
+// Returns the interrupt that ended it, if one did.
+std::optional<Failure> measure_benchmark(const PlannedBenchmark& planned, ProgressMode progress,
+                                         const Publisher& publisher, Benchmark& benchmark) {
+  Console console(progress);
+  // A log gets one line for each benchmark, and not twenty.
+  std::optional<Console::Subtask> quiet;
+  if (progress == ProgressMode::kAuto && !is_terminal(Stream::kErr)) quiet.emplace(console);
+  benchmark = {.name = planned.name,
+               .created_at = utc_text(std::chrono::system_clock::now(), "%Y-%m-%dT%H:%M:%SZ"),
+               .command_line = planned.options.command_line};
+  auto [kind, body, failure] = measure_or_fail(planned.options, [&](bool, const auto&) {
+    return Lab{console, publisher.traces(), publisher.scratch()};
+  });
+  benchmark.kind = kind;
+  benchmark.body = std::move(body);
+  return failure && failure->signal != 0 ? failure : std::nullopt;
+}
+
+}  // namespace
+
+int run_suite(const Options& options, Console& console) {
+  if (options.suite.files.size() != 1)
+    throw bad_input("suite takes one file, as in `ort_runner suite suite.toml`");
+  const std::string& file = options.suite.files.front();
+  const SuitePlan plan = plan_suite(file, options, paths_on_this_device());
+  if (options.suite.list) {
+    for (const Warning& warning : plan.warnings) console.message("warning", warning.message);
+    print_plan(plan, options.format);
+    return 0;
+  }
+  const std::optional<Baseline> baseline = read_baseline(options.suite.baseline);
+  const Publisher publisher(options, console, std::ranges::any_of(plan.benchmarks, wants_traces));
+  defer_interrupts();
+  Suite suite{.outcome = {.warnings = plan.warnings},
+              .file = fs::absolute(file).lexically_normal()};
+  std::optional<Failure> interrupt;
+  for (const PlannedBenchmark& planned : plan.benchmarks) {
+    if (!interrupt && !suite.benchmarks.empty()) interrupt = pending_interrupt();
+    if (interrupt) {
+      suite.not_run.push_back(planned.name);
+      continue;
+    }
+    Benchmark& benchmark = suite.benchmarks.emplace_back();
+    if (options.progress != ProgressMode::kOff) {
+      console.message(fmt::format("{} of {}", suite.benchmarks.size(), plan.benchmarks.size()),
+                      planned.name);
+    }
+    const InFolderOf folder(file);
+    interrupt = measure_benchmark(planned, options.progress, publisher, benchmark);
+    judge_change(benchmark, baseline ? baseline->find(planned.name) : nullptr, planned.rule);
+    if (const auto& error = benchmark.outcome().error;
+        error && !interrupt && options.progress != ProgressMode::kOff)
+      console.message("failed", split(error->message, '\n').front());
+  }
+  finish_suite(suite, baseline, plan.names, interrupt);
+  return publisher.publish(Kind::kSuite, std::move(suite), interrupt);
+}
+
+}  // namespace ort_runner

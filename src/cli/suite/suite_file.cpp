@@ -1,0 +1,280 @@
+#include "cli/suite/suite_file.hpp"
+
+#include <filesystem>
+
+#include "cli/case_list.hpp"
+#include "cli/suite/suite_keys.hpp"
+#include "result/benchmarks.hpp"
+#include "spec/values.hpp"
+
+namespace ort_runner {
+namespace {
+
+namespace fs = std::filesystem;
+
+constexpr std::size_t kMostBenchmarks = 1000;
+constexpr std::size_t kMostValues = 1000;
+// Enough to tell a change of a few percent from the spread between processes.
+constexpr std::string_view kSuiteProcesses = "10";
+// By Kind.
+constexpr std::array kKindCommands{kRun, kCompare, kTune, kAccuracy};
+
+// [defaults], or one [[benchmark]].
+struct SuiteTable {
+  std::size_t line = 0;
+  std::string name;
+  std::optional<Kind> kind;
+  FlagUses uses;
+};
+
+Words values_in(const FlagUses& uses, std::string_view flag) {
+  Words values;
+  for (const FlagUse& use : uses) {
+    if (use.row->flag == flag && !use.is_unset()) values.push_back(use.value);
+  }
+  return values;
+}
+
+bool is_for_kind(const Setting& row, Kind kind) {
+  // In a plain run, these two are about the baseline.
+  if (row.flag == "--margin") return true;
+  if (row.flag == "--fail-if-slower") return kind == Kind::kRun || kind == Kind::kCompare;
+  if (row.flag == "--precision") return kind == Kind::kRun;
+  return (row.commands & kKindCommands.at(static_cast<std::size_t>(kind))) != 0 &&
+         !(kind == Kind::kTune && row.is_refused_by_tune);
+}
+
+Kind implied_kind(const FlagUses& uses) {
+  const auto count = [&](std::string_view flag) { return values_in(uses, flag).size(); };
+  if (count("--model") < 2 && count("--case") + count("--vary") == 0) return Kind::kRun;
+  return count("--data") > 0 ? Kind::kAccuracy : Kind::kCompare;
+}
+
+// From the path alone, so that it is the same in every checkout and on every device.
+std::string name_from_path(const fs::path& model) {
+  const fs::path path = model.has_filename() ? model : model.parent_path();
+  if (lower_case(path.stem().string()) == "model" && path.has_parent_path())
+    return path.parent_path();
+  return path.extension() == ".onnx" || path.extension() == ".ort" ? path.stem() : path.filename();
+}
+
+// The benchmarks run in the file's folder, and these paths start here.
+FlagUses uses_of_command_line(const Options& options) {
+  FlagUses uses;
+  for (auto [flag, value] : options.typed) {
+    const Setting* row = benchmark_setting(flag);
+    if (row == nullptr) continue;
+    if (row->file == FileRole::kNamedRead) {
+      const auto [name, file] = parse_key_value(value);
+      value = name + "=" + fs::absolute(parse_path(trim(file))).string();
+    } else if (row->file != FileRole::kNone || (row->value == "PATH" && contains(value, "/"))) {
+      value = fs::absolute(parse_path(value));
+    }
+    uses.push_back({row, value});
+  }
+  return uses;
+}
+
+class SuitePlanner {
+ public:
+  SuitePlanner(const std::string& path, const Options& options, const Replacements& replacements)
+      : path_(path),
+        options_(options),
+        replacements_(replacements),
+        typed_(uses_of_command_line(options)) {}
+
+  SuitePlan plan() {
+    for (const TomlValue& entry : read_toml(path_, "suite").items) read_top_key(entry);
+    if (tables_.empty()) {
+      throw bad_input(
+          "the suite '{}' has no benchmark. Add a [[benchmark]] with a name and a model.", path_);
+    }
+    SuitePlan plan;
+    for (const SuiteTable& table : tables_) {
+      PlannedBenchmark& planned = plan.benchmarks.emplace_back(planned_from(table));
+      if (std::ranges::count(plan.names, planned.name) > 0) {
+        throw error_at(path_, table.line,
+                       "an earlier benchmark is called '{}' too. Give each a name of its own.",
+                       planned.name);
+      }
+      plan.names.push_back(planned.name);
+    }
+    const std::set<std::string> chosen = chosen_names(plan.names, options_.suite.only);
+    std::erase_if(plan.benchmarks, [&](const auto& one) { return !chosen.contains(one.name); });
+    for (const FlagUses* uses : {&defaults_.uses, &typed_}) {
+      for (const FlagUse& use : *uses) {
+        if (!usable_.insert(use.row).second) continue;
+        plan.warnings.push_back(
+            {"unused_flag",
+             fmt::format("{} has no effect: no benchmark is of a kind that takes it.",
+                         use.row->flag)});
+      }
+    }
+    return plan;
+  }
+
+ private:
+  void read_top_key(const TomlValue& entry) {
+    const auto is_table = [](const TomlValue& value) {
+      return value.type == TomlValue::Type::kTable;
+    };
+    if (entry.key == "defaults" && is_table(entry)) {
+      defaults_ = read_table(entry);
+      if (!defaults_.name.empty())
+        throw error_at(path_, entry.line, "[defaults] has no name. Give one to each benchmark.");
+    } else if (entry.key == "benchmark" && entry.type == TomlValue::Type::kList &&
+               std::ranges::all_of(entry.items, is_table)) {
+      if (entry.items.size() > kMostBenchmarks) {
+        throw error_at(path_, entry.items[kMostBenchmarks].line,
+                       "a suite may have {} benchmarks at most", kMostBenchmarks);
+      }
+      for (const TomlValue& table : entry.items) tables_.push_back(read_table(table));
+    } else {
+      throw error_at(path_, entry.line,
+                     "'{}' does not belong here. A suite has [defaults], and a [[benchmark]], with "
+                     "two brackets, for each benchmark.",
+                     entry.key);
+    }
+  }
+
+  SuiteTable read_table(const TomlValue& table) const {
+    SuiteTable read{.line = table.line};
+    for (const TomlValue& entry : table.items) {
+      if (entry.key == "name") {
+        read.name = trim(entry.text);
+        if (entry.type != TomlValue::Type::kText || read.name.empty() ||
+            printable(read.name) != read.name)
+          throw error_at(path_, entry.line, "name: expected one line of text");
+      } else if (entry.key == "kind") {
+        const auto kinds = std::span(kKindNames).first(kKindCommands.size());
+        const auto found = std::ranges::find(kinds, lower_case(entry.text));
+        if (found == kinds.end())
+          throw error_at(path_, entry.line, "kind: expected {}", choices_of(kinds));
+        read.kind = static_cast<Kind>(found - kinds.begin());
+      } else {
+        const FlagUses uses = uses_of_key(entry, path_);
+        if (std::ranges::count(read.uses, uses.front().row, &FlagUse::row) > 0)
+          throw error_at(path_, entry.line, "'{}' is given twice, in two spellings", entry.key);
+        read.uses.insert(read.uses.end(), uses.begin(), uses.end());
+        if (read.uses.size() > kMostValues)
+          throw error_at(path_, entry.line, "a table may have {} values at most", kMostValues);
+      }
+    }
+    return read;
+  }
+
+  void check_keys(const SuiteTable& table, Kind kind) const {
+    for (const FlagUse& use : table.uses) {
+      if (use.is_unset() || is_for_kind(*use.row, kind)) continue;
+      Words kinds;
+      for (const Kind other : {Kind::kRun, Kind::kCompare, Kind::kTune, Kind::kAccuracy}) {
+        if (is_for_kind(*use.row, other)) kinds.push_back(fmt::format("\"{}\"", name_of(other)));
+      }
+      throw error_at(path_, use.line, "{} is for the kind {}, and this benchmark's is \"{}\"",
+                     use.row->flag.substr(2), fmt::format("{}", fmt::join(kinds, " or ")),
+                     name_of(kind));
+    }
+  }
+
+  void replace_values(FlagUses& uses) const {
+    for (FlagUse& use : uses) {
+      const auto of_flag = replacements_.find(use.row->flag);
+      if (of_flag != replacements_.end() && of_flag->second.contains(use.value))
+        use.value = of_flag->second.at(use.value);
+    }
+  }
+
+  // Takes the flags that are about the baseline. A comparison's own gate is about its cases.
+  ChangeRule take_rule(const SuiteTable& table, Kind kind, FlagUses& uses) const {
+    ChangeRule rule;
+    const auto take = [&](std::string_view flag) {
+      std::erase_if(uses, [&](const FlagUse& use) { return use.row->flag == flag; });
+    };
+    for (const std::string& value : values_in(uses, "--margin"))
+      rule.margin = parse_percentage(value);
+    if (kind == Kind::kRun || kind == Kind::kAccuracy) take("--margin");
+    FlagUses own = table.uses;
+    std::erase_if(own, [&](const FlagUse& use) {
+      return kind != Kind::kCompare || use.row->flag != "--fail-if-slower" || use.is_unset();
+    });
+    FlagUses against_baseline = own.empty() ? uses : defaults_.uses;
+    if (!own.empty()) override_uses(against_baseline, typed_);
+    for (const std::string& value : values_in(against_baseline, "--fail-if-slower"))
+      rule.fail_if_slower = parse_percentage(value);
+    take("--fail-if-slower");
+    override_uses(uses, own);
+    return rule;
+  }
+
+  Options options_of(Kind kind, const FlagUses& uses) {
+    Words words = words_of(uses);
+    if (kind != Kind::kRun) words.insert(words.begin(), name_of(kind));
+    words.insert(words.begin(), "ort_runner");
+    Options options = parse_options(words);
+    options.is_in_suite = true;
+    if (options.models.size() > 1 && kind == Kind::kTune) throw bad_input("tune takes one model");
+    const bool has_cases = kind == Kind::kCompare || kind == Kind::kAccuracy;
+    for (const LabelledCase& one :
+         has_cases ? list_cases(options)
+                   : std::vector{LabelledCase{"", {}, finished_case(options)}}) {
+      for (const auto& [row, values] : given_settings(one.measured)) {
+        if (row.file != FileRole::kWritten) continue;
+        if (!written_.insert(fs::path(values.front()).lexically_normal()).second)
+          throw bad_input("'{}' would be written twice. Name a file for each.", values.front());
+      }
+    }
+    return options;
+  }
+
+  PlannedBenchmark planned_from(const SuiteTable& table) {
+    FlagUses uses{{benchmark_setting("--strict"), ""}};
+    override_uses(uses, defaults_.uses);
+    override_uses(uses, table.uses);
+    const Words models = values_in(uses, "--model");
+    if (models.empty() && values_in(uses, "--case").empty() && values_in(uses, "--vary").empty())
+      throw error_at(path_, table.line, "this benchmark has no model. Add model = \"FILE.onnx\".");
+    PlannedBenchmark planned{table.name,
+                             table.kind.value_or(defaults_.kind.value_or(implied_kind(uses)))};
+    if (planned.name.empty() && !models.empty()) planned.name = name_from_path(models.front());
+    if (planned.name.empty()) throw error_at(path_, table.line, "this benchmark needs a name");
+    const Kind kind = planned.kind;
+    check_keys(table, kind);
+    replace_values(uses);
+    override_uses(uses, typed_);
+    const auto has = [&](std::string_view flag) {
+      return std::ranges::count(uses, benchmark_setting(flag), &FlagUse::row) > 0;
+    };
+    if (!has("--repeat") && !(kind == Kind::kCompare && has("--time-budget")))
+      uses.push_back({benchmark_setting("--repeat"), std::string(kSuiteProcesses)});
+    std::erase_if(uses, [&](const FlagUse& use) { return !is_for_kind(*use.row, kind); });
+    for (const FlagUse& use : uses) usable_.insert(use.row);
+    for (const FlagUse& use : defaults_.uses) {
+      if (use.is_unset() || is_for_kind(*use.row, kind)) usable_.insert(use.row);
+    }
+    planned.rule = take_rule(table, kind, uses);
+    try {
+      planned.options = options_of(kind, uses);
+    } catch (const Error& error) {
+      throw error_at(path_, table.line, "in '{}', {}", planned.name, error.what());
+    }
+    return planned;
+  }
+
+  const std::string& path_;
+  const Options& options_;
+  const Replacements& replacements_;
+  FlagUses typed_;
+  SuiteTable defaults_;
+  std::vector<SuiteTable> tables_;
+  std::set<const Setting*> usable_;  // by some benchmark
+  std::set<fs::path> written_;
+};
+
+}  // namespace
+
+SuitePlan plan_suite(const std::string& path, const Options& options,
+                     const Replacements& replacements) {
+  return SuitePlanner(path, options, replacements).plan();
+}
+
+}  // namespace ort_runner
