@@ -143,6 +143,7 @@ void read_leftovers(const Words& words, const std::vector<Setting>& rows, Option
   for (const Setting& row : rows) names.emplace_back(split(row.flag, ',').back());
   const char* bare_flag = options.command == kShow ? "--report" : "--model";
   if (options.command == kSuite) bare_flag = "--suite";
+  if (options.command == kHistory) bare_flag = "--from";
   const auto bare = std::ranges::find(rows, bare_flag, &Setting::flag);
   bool flags_have_ended = false;
   for (const std::string& word : words) {
@@ -227,11 +228,9 @@ Case finished_case(const Options& options) {
 }
 
 Options parse_options(const Words& command_line) {
-  static const std::map<std::string, Command> kCommands{{"compare", kCompare},
-                                                        {"tune", kTune},
-                                                        {"show", kShow},
-                                                        {"accuracy", kAccuracy},
-                                                        {"suite", kSuite}};
+  static const std::map<std::string, Command> kCommands{
+      {"compare", kCompare},   {"tune", kTune},   {"show", kShow},
+      {"accuracy", kAccuracy}, {"suite", kSuite}, {"history", kHistory}};
   Options options{.command_line = command_line};
   auto first = command_line.begin() + 1;
   if (first != command_line.end() && kCommands.contains(*first))

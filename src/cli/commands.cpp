@@ -1,18 +1,18 @@
 #include "cli/commands.hpp"
 
-#include "analysis/gates/gates.hpp"
 #include "analysis/run/setup_results.hpp"
 #include "cli/command_line.hpp"
 #include "cli/comparison_commands.hpp"
+#include "cli/history_command.hpp"
 #include "cli/measuring.hpp"
 #include "cli/publish.hpp"
+#include "cli/show_command.hpp"
 #include "cli/suite/suite_command.hpp"
 #include "core/text.hpp"
 #include "experiment/prepare.hpp"
 #include "experiment/probe.hpp"
 #include "platform/interrupts.hpp"
 #include "platform/machine/device.hpp"
-#include "render/render.hpp"
 #include "render/sections/info_text.hpp"
 #include "result/result_json.hpp"
 
@@ -62,42 +62,6 @@ void list_io(const Options& options, Console& console) {
   print(options.format == Format::kJson ? json_text(signature) : signature_text(signature));
 }
 
-int show_report(const Options& options, Console& console) {
-  if (options.reports.size() != 1) {
-    throw bad_input("show takes one report, as in `ort_runner show reports/NAME.json`{}",
-                    options.reports.empty() ? "" : "; compare takes several");
-  }
-  const std::string& path = options.reports.front();
-  const Limits& limits = options.measured.limits;
-  const AccuracyLimits& on_accuracy = options.accuracy.limits;
-  const bool has_limits = limits != Limits() || on_accuracy.has_gates();
-  SavedReport saved = read_report(path);
-  Result& result = saved.result;
-  for (const auto& [key, value] : options.tags) result.tags[key] = value;
-  if (on_accuracy.has_gates() && result.accuracy() == nullptr) {
-    throw bad_input(
-        "--max-drop, --min-agreement and --min-sqnr need a report of `ort_runner accuracy`, and "
-        "'{}' is of kind \"{}\"",
-        path, name_of(result.kind));
-  }
-  if (has_limits) apply_limits(limits, result, on_accuracy);
-  if (has_limits && result.outcome().gates.empty())
-    throw bad_input("--strict needs a gate, and the report has none. Add one, such as --max-p50.");
-  try {
-    print(options.format == Format::kJson ? saved.json_text(result)
-                                          : render(result, {options.format, wants_colour()}));
-  } catch (const Error&) {
-    throw;
-  } catch (const std::exception&) {
-    throw bad_input("the report '{}' was changed after it was saved: its figures disagree", path);
-  }
-  if (!has_limits) return 0;
-  const int exit_code = report_gates(result.outcome(), options.format, console);
-  if (result.outcome().status != Status::kOk)
-    throw run_failed("the run did not finish, so it meets no gate");
-  return exit_code;
-}
-
 int dispatch(const Options& options) {
   Console console(options.progress);
   for (const std::string& doubt : options.doubts) console.message("warning", doubt);
@@ -116,7 +80,8 @@ int dispatch(const Options& options) {
   } else {
     const std::map<Command, int (*)(const Options&, Console&)> commands{
         {kRun, measure_and_publish}, {kCompare, run_compare},          {kTune, measure_and_publish},
-        {kShow, show_report},        {kAccuracy, measure_and_publish}, {kSuite, run_suite}};
+        {kShow, show_reports},       {kAccuracy, measure_and_publish}, {kSuite, run_suite},
+        {kHistory, run_history}};
     return commands.at(options.command)(options, console);
   }
   return 0;

@@ -13,6 +13,7 @@ Usage: ort_runner [--model] MODEL [flags]
        ort_runner tune MODEL     find the best settings (tune --help)
        ort_runner suite FILE     many models from a TOML file (suite --help)
        ort_runner show REPORT    a saved report as text or a page (show --help)
+       ort_runner history FOLDER when did it change, and why? (history --help)
 
 Start with:
   ort_runner model.onnx
@@ -72,12 +73,23 @@ Examples:
 
 constexpr std::string_view kShowIntroduction =
     R"(Renders a saved report of any kind. It measures nothing, and needs neither the
-model nor a runtime.
+model nor a runtime. Several reports give one table.
 
 Examples:
   ort_runner show reports/model-20260101T120000Z.json
   ort_runner show report.json --output-format html > report.html
   ort_runner show report.json --max-p99 20ms
+  ort_runner show reports/*.json --output-format junit > junit.xml
+)";
+
+constexpr std::string_view kHistoryIntroduction =
+    R"(Follows each benchmark on each device through saved reports. It marks lasting
+changes, and says what else changed there: the model, the runtime, a setting or
+the machine. It has the formats human, markdown, csv, html and json.
+
+Examples:
+  ort_runner history reports/
+  ort_runner history reports/ --tag branch=main --output-format html > page.html
 )";
 
 constexpr std::string_view kExitCodes = R"(
@@ -111,7 +123,8 @@ std::string help_text(Command command) {
   const std::map<Command, std::string_view> introductions{
       {kRun, kIntroduction},        {kCompare, kCompareIntroduction},
       {kTune, kTuneIntroduction},   {kAccuracy, kAccuracyIntroduction},
-      {kSuite, kSuiteIntroduction}, {kShow, kShowIntroduction}};
+      {kSuite, kSuiteIntroduction}, {kHistory, kHistoryIntroduction},
+      {kShow, kShowIntroduction}};
   std::string text(introductions.at(command));
   std::map<Group, std::string> lines;
   for (const Setting& row : settings_of(command)) {

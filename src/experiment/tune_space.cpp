@@ -8,7 +8,7 @@ namespace {
 constexpr const char* kDenormalsKey = "session.set_denormal_as_zero";
 
 void add_thread_changes(const Case& defaults, const Machine& machine,
-                        std::vector<Change>& changes) {
+                        std::vector<SettingChange>& changes) {
   const CpuSet& confined = defaults.runtime.cpus;
   const std::int64_t cpus = confined.empty() ? machine.usable_cpus : std::ssize(confined);
   // All CPUs is a change too: an explicit count stops the runtime from pinning its threads.
@@ -29,16 +29,16 @@ void add_thread_changes(const Case& defaults, const Machine& machine,
 
 }  // namespace
 
-std::vector<Change> changes_to_try(const Case& defaults, const std::set<std::string>& given,
-                                   const Machine& machine, Objective objective) {
-  std::vector<Change> changes;
+std::vector<SettingChange> changes_to_try(const Case& defaults, const std::set<std::string>& given,
+                                          const Machine& machine, Objective objective) {
+  std::vector<SettingChange> changes;
   changes.reserve(machine.providers.size());
   for (const std::string& provider : machine.providers) {
     changes.push_back({"provider", {"--provider", provider}});
   }
   add_thread_changes(defaults, machine, changes);
-  const std::vector<Change> memory{{"arena", {"--disable-cpu-arena"}},
-                                   {"pattern", {"--disable-mem-pattern"}}};
+  const std::vector<SettingChange> memory{{"arena", {"--disable-cpu-arena"}},
+                                          {"pattern", {"--disable-mem-pattern"}}};
   changes.insert(objective == Objective::kMemory ? changes.begin() : changes.end(), memory.begin(),
                  memory.end());
   if (defaults.session.threads != 1) {
@@ -50,7 +50,7 @@ std::vector<Change> changes_to_try(const Case& defaults, const std::set<std::str
   changes.push_back({"level", {"--graph-optimization-level", "extended"}});
   changes.push_back({"level", {"--graph-optimization-level", "basic"}});
   if (machine.usable_cpus > 1) changes.push_back({"mode", {"--execution-mode", "parallel"}});
-  std::erase_if(changes, [&](const Change& change) {
+  std::erase_if(changes, [&](const SettingChange& change) {
     return change.topic != "denormals" && given.contains(change.flags.front());
   });
   return changes;

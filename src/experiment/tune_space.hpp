@@ -11,7 +11,7 @@
 namespace ort_runner {
 
 // One way to depart from the defaults. Changes with the same topic exclude each other.
-struct Change {
+struct SettingChange {
   std::string topic;
   std::vector<std::string> flags;
 };
@@ -23,7 +23,7 @@ struct Machine {
 };
 
 // The changes worth trying, the most promising first. None touches a flag in `given`.
-std::vector<Change> changes_to_try(const Case& defaults, const std::set<std::string>& given,
-                                   const Machine& machine, Objective objective);
+std::vector<SettingChange> changes_to_try(const Case& defaults, const std::set<std::string>& given,
+                                          const Machine& machine, Objective objective);
 
 }  // namespace ort_runner

@@ -77,7 +77,7 @@ struct SuiteSettings {
   SETTING(std::optional<std::string>, baseline, {}, kSuite, "REPORT", "Compare each benchmark with the one of its name in this earlier report",
           "", .file = FileRole::kReadIfFile, .commands = kSuite);
   SETTING(Words, only, {}, kSuite, "PATTERN", "Only the benchmarks with this name, or with a part of it; * and ? are wildcards (repeatable)",
-          "", .commands = kSuite | kShow);
+          "", .commands = kSuite);
   SETTING(bool, list, false, kSuite, "", "Check the file, show each benchmark's command, and stop",
           "", .commands = kSuite, .is_untimed = true);
 };
@@ -95,6 +95,8 @@ struct Options {
           "", .flag = "--model", .file = FileRole::kModel);
   SETTING(KeyValues, tags, {}, kOutput, "KEY=VALUE", "Note this in the report, such as commit=3f2a9c1 (repeatable)",
           "", .flag = "--tag", .commands = kGated, .is_for_all_cases = true);
+  SETTING(Words, history_sources, {}, kOutput, "PATH", "A folder of reports, or one report (repeatable); the flag itself may be left out",
+          "", .flag = "--from", .file = FileRole::kRead, .commands = kHistory);
   SETTING(KeyValues, wanted_tags, {}, kOutput, "KEY=VALUE", "Take only the reports with this tag (repeatable)",
           "", .flag = "--tag", .commands = kHistory);
   SETTING(double, min_change, 0.05, kOutput, "PERCENT", "Mark no change in time or memory that is smaller (5%)",
