@@ -45,7 +45,7 @@ LabelledCase case_of(const TuneRequest& request, const std::vector<std::string>&
 // Tries each change on its own, keeps halving the field, and then tries the best of them together.
 class SettingsSearch {
  public:
-  SettingsSearch(const TuneRequest& request, std::vector<Change> changes, const Lab& lab)
+  SettingsSearch(const TuneRequest& request, std::vector<SettingChange> changes, const Lab& lab)
       : request_(request),
         changes_(std::move(changes)),
         console_(lab.console),
@@ -178,7 +178,7 @@ class SettingsSearch {
   }
 
   const TuneRequest& request_;
-  std::vector<Change> changes_;
+  std::vector<SettingChange> changes_;
   Console& console_;
   Contest contest_;
   std::vector<std::size_t> field_;             // the contenders that are still in the running

@@ -82,7 +82,7 @@ TEST(Cpus, ByNumberOrByKind) {
 TEST(TuneSpace, CoversTheMachineAndSparesGivenFlags) {
   const auto tried = [](const std::set<std::string>& given) {
     std::vector<std::string> all;
-    for (const Change& change :
+    for (const SettingChange& change :
          changes_to_try({}, given, {8, phone_clusters(), {"nnapi"}}, Objective::kLatency)) {
       all.push_back(change.flags.front() + " " + change.flags.back());
     }
