@@ -84,7 +84,7 @@ int run_history(const Options& options, Console& console) {
   const Words files = files_in(options.history_sources, skipped);
   std::optional<ReportFile> saved;
   if (options.history_path) saved.emplace(*options.history_path, options);
-  HistoryBuilder builder([&](const std::string& name) { return name == name; });
+  HistoryBuilder builder;
   std::size_t read = 0;
   for (const std::string& path : files) {
     try {
@@ -102,7 +102,7 @@ int run_history(const Options& options, Console& console) {
                     list_text(options.history_sources));
   }
   if (history.lines.empty()) {
-    throw bad_input("--tag and --only leave nothing of the {}. Check their spelling.",
+    throw bad_input("--tag leaves nothing of the {}. Check its spelling.",
                     count_text(read, "report"));
   }
   if (saved) saved->save(json_text(history));

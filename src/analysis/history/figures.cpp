@@ -17,7 +17,7 @@ std::optional<double> fastest_median(const TimesByProcess& all) {
   return least;
 }
 
-std::vector<TimesByProcess> times_by_shape(const Run& run) {
+std::vector<TimesByProcess> process_times_by_shape(const Run& run) {
   const Latency& latency = run.latency;
   std::vector<TimesByProcess> all(run.shapes.size());
   if (all.size() != run.input_plan.data_sets) return all;
@@ -79,7 +79,7 @@ void add_run_figures(const std::string& name, const Run& run, std::vector<NamedF
   }
   if (const auto bytes = run.memory.model_bytes(); bytes && none.status == Status::kOk)
     add_quantity(whole, Metric::kMemory, static_cast<double>(*bytes));
-  const std::vector<TimesByProcess> times = times_by_shape(run);
+  const std::vector<TimesByProcess> times = process_times_by_shape(run);
   for (std::size_t i = 0; i < run.shapes.size(); ++i) {
     const std::string own_name = name + ": " + sizes_text(run.shapes[i].dims);
     Figures& own = all.emplace_back(NamedFigures{own_name, none, &run}).figures;

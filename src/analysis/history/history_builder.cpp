@@ -172,7 +172,6 @@ void HistoryBuilder::add(std::string path, Result result) {
   HistoryReport report{std::move(path), result.created_at, result.tags};
   std::vector<std::pair<std::pair<std::string, std::string>, Entry>> found;
   for (const Benchmark& benchmark : benchmarks_of(std::move(result))) {
-    if (!is_wanted_(benchmark.name)) continue;
     const Run* known = nullptr;
     const Facts* facts = nullptr;
     for (auto& [name, figures, run] : figures_of(benchmark)) {
@@ -185,7 +184,6 @@ void HistoryBuilder::add(std::string path, Result result) {
                         (model.parent_path().filename() / model.filename()).string()}});
     }
   }
-  if (found.empty()) return;
   for (auto& [key, entry] : found) lines_[key].push_back(std::move(entry));
   reports_.push_back(std::move(report));
 }

@@ -1,6 +1,5 @@
 #pragma once
 
-#include <functional>
 #include <set>
 
 #include "analysis/history/circumstances.hpp"
@@ -11,11 +10,6 @@ namespace ort_runner {
 // Takes reports one at a time, in any order, and keeps only a few figures of each.
 class HistoryBuilder {
  public:
-  using NameTest = std::function<bool(const std::string&)>;
-
-  // Only the benchmarks whose names pass.
-  explicit HistoryBuilder(NameTest is_wanted) : is_wanted_(std::move(is_wanted)) {}
-
   // Throws, and adds nothing, if an edited report contradicts itself.
   void add(std::string path, Result result);
 
@@ -29,7 +23,6 @@ class HistoryBuilder {
   };
 
  private:
-  NameTest is_wanted_;
   std::vector<HistoryReport> reports_;
   std::set<Facts> facts_;  // most runs share theirs
   std::map<std::pair<std::string, std::string>, std::vector<Entry>> lines_;

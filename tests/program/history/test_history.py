@@ -126,7 +126,7 @@ def test_tags_choose_the_reports(runner):
     save_series(STEP, lambda report, day: day >= 8 and report["tags"].update(branch="slow"))
     (line,) = history(runner, "old", "--tag", "branch=main")["lines"]
     assert (len(line["runs"]), line["changes"]) == (8, [])
-    assert "leave nothing of the 16" in runner("history", "old", "--tag", "a=b", code=2).err
+    assert "leaves nothing of the 16" in runner("history", "old", "--tag", "a=b", code=2).err
 
 
 def test_released_reports_are_read(runner):
