@@ -11,7 +11,7 @@ BENCHMARKS += ("backend", "real_models", "typical_sizes", "graph_size")
 BENCHMARKS += ("quiet_runs", "show")
 BENCHMARKS += ("loop_tokens", "loop_streams", "loop_speed", "loop_memory")
 BENCHMARKS += ("verdicts", "process_spread", "planted", "tuning", "engines", "device_overhead")
-BENCHMARKS += ("python_call", "python_delivery")
+BENCHMARKS += ("suite", "python_call", "python_delivery")
 BENCHMARKS += ("accuracy", "accuracy_memory", "blame", "cure")
 
 

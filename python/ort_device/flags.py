@@ -22,6 +22,7 @@ class Role(Enum):
     OUTPUT_DIR = "output_dir"
     CASE = "case"  # more flags, in one word
     VARIATION = "variation"  # NAME=a,b,c, where NAME may be a flag with a role
+    SUITE = "suite"  # a file that names further files
 
 
 @dataclass(frozen=True)
@@ -34,7 +35,8 @@ class Flag:
 
 
 FlagTable = Mapping[str, Flag]
-SUBCOMMANDS = {"compare", "tune", "show", "accuracy", "history"}
+SUBCOMMANDS = {"compare", "tune", "show", "accuracy", "history", "suite"}
+BARE_ROLES = {"history": Role.READ, "suite": Role.SUITE}
 MODEL_FLAG = "--model"
 TRACT_LIBRARY = "libtract.so"
 
@@ -82,9 +84,9 @@ class CommandLine:
             ) from None
 
     def _split(self) -> Iterator[Argument]:
-        """A word that is no flag's value is a model."""
+        """A word that is no flag's value is a model, unless the command takes other files."""
         left = list(reversed(self.words))
-        bare = Role.READ if self.words[:1] == ["history"] else Role.MODEL
+        bare = BARE_ROLES.get(left[-1] if left else "", Role.MODEL)
         if left and left[-1] in SUBCOMMANDS:
             yield Argument(None, left.pop())
         while left:
@@ -108,9 +110,12 @@ class CommandLine:
             else:
                 yield Argument(flag, None)
 
+    def with_words(self, words: Sequence[str]) -> CommandLine:
+        return CommandLine(words, self._table)
+
     def case(self, text: str) -> CommandLine:
         try:
-            return CommandLine(shlex.split(text), self._table)
+            return self.with_words(shlex.split(text))
         except ValueError as error:
             raise UsageError(f"--case {text}: {error}") from None
 
@@ -162,7 +167,9 @@ class CommandLine:
     def is_all_known(self) -> bool:
         return all(flag in self._table for flag in self._flags())
 
+    def is_untimed(self) -> bool:
+        return any(self._row(flag).untimed for flag in self._flags())
+
     def may_run_emulated(self) -> bool:
-        flags = self._flags()
-        untimed = any(self._row(flag).untimed for flag in flags)
-        return self.words[:1] in (["show"], ["history"]) or untimed or "--allow-emulation" in flags
+        untimed = self.words[:1] in (["show"], ["history"]) or self.is_untimed()
+        return untimed or "--allow-emulation" in self._flags()

@@ -6,6 +6,7 @@ import os
 import posixpath
 import shlex
 import tempfile
+from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
 from pathlib import Path, PureWindowsPath
 
@@ -39,6 +40,9 @@ class Plan:
     written: list[Path] = field(default_factory=list)  # number n goes to WRITTEN/n/ on the device
     report: Path | None = None
     model_folders: dict[str, Path] = field(default_factory=dict)  # by their paths on the device
+    suite: str | None = None  # its file on the device
+    # By flag and by value in that file, the value on the device.
+    suite_paths: dict[str, dict[str, str]] = field(default_factory=dict)
 
 
 def files_under(folder: Path) -> Files:
@@ -98,8 +102,11 @@ def _require_writable(folder: Path, flag: str) -> None:
 
 
 class _Planner:
-    def __init__(self, command: CommandLine, root: str, run_folder: str) -> None:
+    def __init__(self, command: CommandLine, root: str, run_folder: str, subfolder: str) -> None:
         self.plan = Plan()
+        self._subfolder = subfolder
+        self._suite_folder = Path()
+        self._benchmark: str | None = None  # whose paths start in that folder
         self._command = command
         self._read: dict[Path, str] = {}  # a real path -> what names it
         self._to_write: list[tuple[str, Path]] = []
@@ -115,6 +122,17 @@ class _Planner:
                 argument = replace(argument, value=value)
             words += argument.words()
         return words
+
+    def add_benchmark(self, name: str, command: CommandLine) -> None:
+        self._benchmark, self._command = name, command
+        for argument in command.arguments:
+            if not (argument.flag and argument.role and argument.value):
+                continue
+            try:
+                value = self.device_value(argument.flag, argument.role, argument.value)
+            except UsageError as error:
+                raise UsageError(f"in '{name}', {error}") from None
+            self.plan.suite_paths.setdefault(argument.flag, {})[argument.value] = value
 
     def _varied(self, text: str) -> str:
         flag, head, values = variation(text)
@@ -141,6 +159,8 @@ class _Planner:
             raise UsageError(f"{flag} was given an empty path")
         # The shell leaves a tilde after `=` alone.
         path = Path(os.path.expanduser(value))
+        if self._benchmark:
+            path = self._suite_folder / path
         if role is Role.OUTPUT_DIR:
             self.plan.output_dir = path
             return f"{self._run_folder}/{OUTPUT}"
@@ -155,8 +175,17 @@ class _Planner:
             return value.removeprefix(ON_DEVICE)
         if role is Role.MODEL and path.is_dir():
             return self._sent_model_folder(value, path)
+        if flag == "--baseline" and (own := path.parent / self._subfolder / path.name).is_file():
+            self._read[path.resolve()] = flag
+            path = own
         if role is Role.READ_IF_FILE and not os.path.isfile(path):
             return value
+        if role is Role.SUITE:
+            self._suite_folder, self.plan.suite = path.parent, self._sent("suite", role, path)
+            return self.plan.suite
+        if self._benchmark and not path.exists():
+            say(f"warning: '{self._benchmark}' will fail: {path} does not exist on this computer")
+            return f"{self._root}/missing/{path.name}"
         return self._sent(flag, role, path)
 
     def _claim(self, flag: str, path: Path) -> None:
@@ -237,10 +266,20 @@ def _warn_of_a_stranded_context(command: CommandLine) -> None:
         )
 
 
-def make_plan(command: CommandLine, root: str, run_folder: str) -> Plan:
-    planner = _Planner(command, root, run_folder)
+def make_plan(
+    command: CommandLine,
+    root: str,
+    run_folder: str,
+    benchmarks: Mapping[str, CommandLine] | None = None,
+    subfolder: str = "",
+) -> Plan:
+    """`subfolder` keeps one device's files apart from those of the others."""
+    planner = _Planner(command, root, run_folder, subfolder)
     planner.plan.words = planner.device_words(command)
+    for name, benchmark in (benchmarks or {}).items():
+        planner.add_benchmark(name, benchmark)
     planner.refuse_overwriting()
-    _warn_of_a_stranded_context(command)
+    for measuring in benchmarks.values() if benchmarks else [command]:
+        _warn_of_a_stranded_context(measuring)
     _require_writable(planner.plan.output_dir, "--output-dir")
     return planner.plan

@@ -85,7 +85,7 @@ def _prepare(request: Request, device: Device) -> Session:
     bundle, command = _bundle(
         request, device.target, device.link.name, device.emulation, f" ({device.description})"
     )
-    session = Session(device, bundle, command, request.qnn_libs)
+    session = Session(device, bundle, command, request.qnn_libs, request.all_devices)
     session.prepare()
     return session
 
@@ -116,7 +116,6 @@ def _prepare_all(request: Request) -> tuple[list[summary.Row], dict[str, Session
                 rows.remove(row)
                 continue
             sessions[row.serial] = _prepare(request, row.device)
-            sessions[row.serial].keep_written_files_apart()
         except UsageError:
             raise
         except DeviceError as error:

@@ -2,13 +2,15 @@
 
 from __future__ import annotations
 
+import json
 import re
 import secrets
-from collections.abc import Sequence
+import tempfile
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 
-from ort_device import qnn, results, sync
+from ort_device import qnn, results, suite, sync
 from ort_device.bundles import Bundle
 from ort_device.console import say
 from ort_device.device import Device
@@ -38,23 +40,38 @@ class Outcome:
 
 class Session:
     def __init__(
-        self, device: Device, bundle: Bundle, command: CommandLine, qnn_libs: Path | None
+        self,
+        device: Device,
+        bundle: Bundle,
+        command: CommandLine,
+        qnn_libs: Path | None,
+        is_one_of_several: bool,
     ) -> None:
         self.device = device
         self._run_folder = f"{device.root}/{results.RUNS}/{secrets.token_hex(4)}"
-        self._plan = make_plan(command, device.root, self._run_folder)
-        self._written, self._report = self._plan.written, self._plan.report
+        self._bundle, self._command, self._qnn_libs = bundle, command, qnn_libs
+        # Several devices cannot all write the one file that a flag names.
+        self._subfolder = re.sub(r"[^\w-]", "_", device.link.name) if is_one_of_several else ""
+        self._make_plan({})
+
+    def _make_plan(self, benchmarks: Mapping[str, CommandLine]) -> None:
+        device, bundle, commands = self.device, self._bundle, [self._command, *benchmarks.values()]
+        self._plan = make_plan(
+            self._command, device.root, self._run_folder, benchmarks, self._subfolder
+        )
+        self._written = [self._kept_apart(path) for path in self._plan.written]
+        self._report = self._kept_apart(self._plan.report) if self._plan.report else None
         self._environment = {**device.environment, **bundle.environment()}
 
         files = {n: f for n, f in files_under(bundle.folder).items() if not qnn.is_library(n)}
         folder = f"bundles/{device.target}-{bundle.source}"
         # It is large, so it has a second copy of the bundle, which other runs leave alone.
-        if command.needs_bundled_tract():
+        if any(command.needs_bundled_tract() for command in commands):
             folder += "-tract"
         else:
             files.pop(TRACT_LIBRARY, None)
-        if "qnn" in command.values("--provider") and (
-            libraries := qnn.libraries(device, bundle, qnn_libs)
+        if any("qnn" in command.values("--provider") for command in commands) and (
+            libraries := qnn.libraries(device, bundle, self._qnn_libs)
         ):
             # QNN looks for its parts beside each other, so they join a second copy of the bundle.
             files.update(libraries)
@@ -65,12 +82,20 @@ class Session:
         self._folders = {folder: files, **self._plan.folders}
         self._program = f"{device.root}/{folder}/{PROGRAM}"
 
-    def keep_written_files_apart(self) -> None:
-        """Several devices cannot all write the one file that a flag names."""
-        subfolder = re.sub(r"[^\w-]", "_", self.device.link.name)
-        self._written = [path.parent / subfolder / path.name for path in self._written]
-        if self._report:
-            self._report = self._report.parent / subfolder / self._report.name
+    def _kept_apart(self, path: Path) -> Path:
+        return path.parent / self._subfolder / path.name
+
+    def _send_files_of_suite(self, file: str) -> None:
+        self._make_plan(
+            suite.list_benchmarks(
+                self.device, self._program, self._environment, file, self._command
+            )
+        )
+        with tempfile.TemporaryDirectory() as scratch:
+            paths = Path(scratch, "paths.json")
+            paths.write_text(json.dumps(self._plan.suite_paths), encoding="utf-8")
+            sync.mirror(self.device, {**self._folders, "suite": {paths.name: paths}})
+        self._environment[suite.PATHS_VARIABLE] = f"{self.device.root}/suite/{paths.name}"
 
     def _deliver_report(self, outcome: Outcome, wanted: Path) -> None:
         report = outcome.report_path()
@@ -92,6 +117,8 @@ class Session:
             say(f"collecting what an earlier run left on {self.device.link.name}")
             results.collect(self.device, earlier, self._plan.output_dir)
         sync.mirror(self.device, self._folders)
+        if self._plan.suite and not self._command.is_untimed():
+            self._send_files_of_suite(self._plan.suite)
         # Sending can take minutes, in which someone else may have started.
         results.finished_runs(self.device)
 

@@ -23,6 +23,13 @@ LOOP_FIGURES = (
     ("tokens/s", ("generation", "decode_tokens_per_s"), 1),
     ("real-time factor", ("real_time", "factor"), 1),
 )
+# The warnings with which a figure means less than it seems to.
+DOUBTS = {
+    "cache_wrong": "WIRED WRONGLY",
+    "toy_size": "a toy size",
+    "guessed_dims": "guessed sizes",
+    "partial_placement": "partly on the CPU",
+}
 
 
 @dataclass
@@ -31,6 +38,9 @@ class Row:
     device: Device | None = None
     outcome: Outcome = field(default_factory=lambda: Outcome(0))
     stdout: bytearray = field(default_factory=bytearray)
+
+    def description(self) -> str:
+        return self.device.description if self.device else "-"
 
     def report(self) -> Any:
         path = self.outcome.report_path()
@@ -75,25 +85,85 @@ def _accuracy(case: Any) -> str:
     return ", ".join(parts) or "ok"
 
 
-def _lines(row: Row) -> list[list[str]]:
-    """One for a run. A comparison has one more for each of its cases."""
-    report, code = row.report(), row.outcome.exit_code
+def _status(row: Row, report: Any) -> str:
+    code = row.outcome.exit_code
     status = f"exit {code}" if code else "ok"
     if row.device and row.device.emulation:
         status += ", EMULATED"
     if warnings := len((report or {}).get("warnings") or ()):
         status += f", {warnings} warning{'' if warnings == 1 else 's'}"
-    lines = [[row.serial, row.device.description if row.device else "-", *_figures(report), status]]
+    return status
+
+
+def _lines(row: Row, report: Any) -> list[list[str]]:
+    """One for a run. A comparison has one more for each of its cases."""
+    lines = [[row.serial, row.description(), *_figures(report), _status(row, report)]]
     for case in (report or {}).get("cases", ()):
         standing = _accuracy(case) if report["kind"] == "accuracy" else _verdict(case)
         lines.append(["", f"  {case['label']}", *_figures(case), standing])
     return lines
 
 
+def _suite_cell(run: Any, change: Any) -> str:
+    if run["status"] != "ok":
+        return str(run["status"]).upper()
+    parts = [f"{_figure(run, ('latency', 'p50_ms'), 1)} ms"]
+    parts += (
+        f"{_figure(run, place, unit)} {name}"
+        for name, place, unit in LOOP_FIGURES
+        if _figure(run, place, unit) != "-"
+    )
+    if "score" in run and (standing := _accuracy(run)) != "ok":
+        parts.append(standing)
+    if change and change["ratio"]:
+        parts.append(f"{change['verdict']} {change['ratio']:.2f}")
+    if run.get("outputs_match") is False:
+        parts.append("WRONG")
+    codes = {warning["code"] for warning in run["warnings"]}
+    return ", ".join([*parts, *(text for code, text in DOUBTS.items() if code in codes)])
+
+
+def _suite_cells(benchmark: Any) -> dict[str, str]:
+    """By the heading of its line. The benchmark's own comes first, then its cases or shapes."""
+    if "cases" in benchmark:
+        changes = {change["label"]: change for change in benchmark["case_changes"]}
+        cells = {"": "" if benchmark["status"] == "ok" else benchmark["status"].upper()}
+        for case in benchmark["cases"]:
+            cells[case["label"]] = _suite_cell(case, changes.get(case["label"]))
+    else:
+        cells = {"": _suite_cell(benchmark, benchmark["change"])}
+        for shape in benchmark["shapes"] if benchmark["status"] == "ok" else ():
+            sizes = " ".join(f"{axis}={size}" for axis, size in shape["dims"].items())
+            cells[sizes] = f"{_figure(shape, ('p50_ms',), 1)} ms"
+    if benchmark["gate_failures"]:
+        cells[""] = ", ".join(filter(None, (cells[""], "GATE NOT MET")))
+    return cells
+
+
+def _suite_table(rows: Sequence[Row], reports: Sequence[Any]) -> str:
+    """Benchmarks as rows, and devices as columns."""
+    found: dict[str, dict[str, dict[str, str]]] = {}  # by benchmark, heading and serial
+    for row, report in zip(rows, reports):
+        for benchmark in report["benchmarks"] if report else ():
+            for heading, cell in _suite_cells(benchmark).items():
+                found.setdefault(benchmark["name"], {}).setdefault(heading, {})[row.serial] = cell
+        for name in report["not_run"] if report else ():
+            found.setdefault(name, {}).setdefault("", {})[row.serial] = "not run"
+    lines = [["p50", *(row.serial for row in rows)], ["", *(row.description() for row in rows)]]
+    for name, headings in found.items():
+        for heading, cells in headings.items():
+            lines.append([f"  {heading}" if heading else name])
+            lines[-1] += (cells.get(row.serial, "-") for row in rows)
+    return table([*lines, ["status", *map(_status, rows, reports)]])
+
+
 def as_table(rows: Sequence[Row]) -> str:
+    reports = [row.report() for row in rows]
+    if any(report and report.get("kind") == "suite" for report in reports):
+        return _suite_table(rows, reports)
     names = [name for name, _, _ in LOOP_FIGURES + FIGURES]
     lines = [["serial", "device", *names, "status"]]
-    lines += [line for row in rows for line in _lines(row)]
+    lines += [line for row, report in zip(rows, reports) for line in _lines(row, report)]
     optional = range(2, 2 + len(LOOP_FIGURES))
     unused = {column for column in optional if all(line[column] == "-" for line in lines[1:])}
     lines = [[cell for at, cell in enumerate(line) if at not in unused] for line in lines]

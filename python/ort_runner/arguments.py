@@ -21,7 +21,7 @@ MEASURES_NOTHING = "It measures nothing, so use the command line for it."
 REFUSED = {
     "output_format": "Call render() on the result.",
     "all_devices": "Call it once for each phone, with serial=.",
-    **dict.fromkeys(("help", "version", "info", "list_io"), MEASURES_NOTHING),
+    **dict.fromkeys(("help", "version", "info", "list_io", "list"), MEASURES_NOTHING),
 }
 # These come last: they may need the model, and a mistake elsewhere should not use up a generator.
 WITH_ARRAYS = ("--inputs", "--input", "--labels", "--data")

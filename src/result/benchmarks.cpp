@@ -51,16 +51,19 @@ Result result_of(Benchmark benchmark) {
       .body = std::visit([](auto& held) { return Result::Body(std::move(held)); }, benchmark.body)};
 }
 
+bool fits_pattern(std::string_view name, std::string_view pattern) {
+  const bool has_wildcard = pattern.find_first_of("*?") != std::string_view::npos;
+  return has_wildcard ? fits_wildcards(name, pattern) : contains(name, pattern);
+}
+
 std::set<std::string> chosen_names(const Words& names, const Words& patterns) {
   if (patterns.empty()) return {names.begin(), names.end()};
   std::set<std::string> chosen;
   for (const std::string& pattern : patterns) {
     const bool is_name = std::ranges::count(names, pattern) > 0;
-    const bool has_wildcard = pattern.find_first_of("*?") != std::string::npos;
     Words found;
     std::ranges::copy_if(names, std::back_inserter(found), [&](const std::string& name) {
-      if (is_name) return name == pattern;
-      return has_wildcard ? fits_wildcards(name, pattern) : contains(name, pattern);
+      return is_name ? name == pattern : fits_pattern(name, pattern);
     });
     if (found.empty()) {
       throw bad_input("--only {}: no benchmark has such a name. There are {}.", shell_word(pattern),

@@ -16,7 +16,11 @@ Measurement measurement_of(Result::Body body);
 // As if it had been measured alone.
 Result result_of(Benchmark benchmark);
 
-// The names that --only chooses; all of them without a pattern. Throws if a pattern fits none.
+// With * or ? the pattern stands for the whole name, and otherwise for any part of it.
+bool fits_pattern(std::string_view name, std::string_view pattern);
+
+// Those that --only chooses; all without a pattern. One that is a name chooses no other. Throws if
+// a pattern fits none.
 std::set<std::string> chosen_names(const Words& names, const Words& patterns);
 
 }  // namespace ort_runner

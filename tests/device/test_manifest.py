@@ -19,7 +19,7 @@ def manifest_with(**roles):
     return {"flags": FLAGS | later}
 
 
-@pytest.mark.parametrize("command", [[], ["compare"], ["tune"], ["show"], ["accuracy"]])
+@pytest.mark.parametrize("command", [[], ["compare"], ["tune"], ["show"], ["accuracy"], ["suite"]])
 def test_the_manifest_has_every_flag_and_a_role_for_every_path(command):
     usage = subprocess.check_output([REAL_BUNDLE / "ort_runner", *command, "--help"], text=True)
     declared = re.findall(r"^  (-\S+) ?(\S*)", usage, re.MULTILINE)

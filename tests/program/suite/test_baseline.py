@@ -1,0 +1,109 @@
+"""--baseline. tests/unit/analysis/suite_test.cpp has the verdicts on exact numbers."""
+
+import json
+import shutil
+from pathlib import Path
+
+import pytest
+
+from tests.program import models
+from tests.program.suite.files import QUICK, benchmark, by_name, flowing, write
+
+# Each of these models takes 1 ms or 10 ms, so no noise reaches this limit or hides that step.
+GATED = '[defaults]\niterations = 6\nrepeat = 4\nthreads = 1\nfail_if_slower = "200%"\n'
+
+
+def paced(path, is_slow=False):
+    models.fault("slow_until" if is_slow else "slow_from", 1000, path=path)
+
+
+def outcomes(result):
+    return {gate["label"]: gate["outcome"] for gate in result.report["gates"]}
+
+
+def test_each_is_compared_with_the_one_of_its_name(runner, fault_ops):
+    paced("main/a.onnx")
+    paced("main/b.onnx")
+    steady, grown = benchmark("steady", "a.onnx"), benchmark("grown", "b.onnx")
+    write(GATED, benchmark("old", "a.onnx"), steady, grown, path="main/suite.toml")
+    first = runner("suite", "main/suite.toml", *fault_ops)
+    assert set(outcomes(first).values()) == {"skipped"}
+    assert "3 gates were skipped for lack of a baseline" in flowing(first.out)
+
+    shutil.copytree("main", "branch")
+    paced("branch/b.onnx", is_slow=True)
+    write(GATED, grown, steady, benchmark("new", "a.onnx"), path="branch/suite.toml")
+    words = ("suite", "branch/suite.toml", "--baseline", *first.saved, *fault_ops)
+    result = runner(*words, code=3)
+    assert outcomes(result) == {"grown": "failed", "steady": "passed", "new": "skipped"}
+    baseline = result.report["baseline"]
+    assert (baseline["added"], baseline["gone"]) == (["new"], ["old"])
+    changes = {name: one["change"] for name, one in by_name(result).items()}
+    assert (changes["grown"]["verdict"], changes["new"]) == ("slower", None)
+    assert changes["grown"]["baseline_p50_ms"] == by_name(first)["grown"]["latency"]["p50_ms"]
+    assert [one["setting"] for one in changes["grown"]["differences"]] == ["model_hash"]
+    assert changes["steady"]["differences"] == []
+    for text in ("'grown' missed a gate", "added new", "gone old", "CHANGED: model_hash"):
+        assert text in flowing(result.out)
+    runner("show", *result.saved, "--strict", code=3)
+
+    assert runner(*words, "--only", "steady").report["baseline"]["gone"] == ["old"]
+
+
+def test_the_cases_of_a_comparison_are_each_held_to_their_own_past(runner, fault_ops):
+    paced("fast.onnx")
+    paced("slow.onnx", is_slow=True)
+    pair = '[[benchmark]]\nname = "pair"\nmodel = ["fast.onnx", "slow.onnx"]\n'
+    first = runner("suite", write(GATED, pair), *fault_ops)
+    own_gate = runner("suite", write(GATED, pair, 'fail_if_slower = "5%"\n'), *fault_ops, code=3)
+    assert "'slow.onnx' is" in own_gate.report["gate_failures"][0]
+
+    paced("fast.onnx", is_slow=True)
+    result = runner("suite", write(GATED, pair), "--baseline", *first.saved, *fault_ops, code=3)
+    (one,) = result.report["benchmarks"]
+    assert [(gate["label"], gate["outcome"]) for gate in one["gates"]] == [
+        ("fast.onnx", "failed"),
+        ("slow.onnx", "passed"),
+    ]
+    assert one["change"]["label"] == "fast.onnx"
+
+
+def test_the_default_number_of_processes_gives_an_interval(runner):
+    earlier = runner(models.relu(path="small.onnx"), "--iterations", 5)
+    file = write('[[benchmark]]\nmodel = "small.onnx"\niterations = 5\n')
+    (one,) = runner("suite", file, "--baseline", *earlier.saved).report["benchmarks"]
+    assert (one["name"], len(one["processes"])) == ("small", 10)
+    assert one["change"]["ratio_low"] < one["change"]["ratio"] < one["change"]["ratio_high"]
+
+
+def test_a_baseline_that_is_not_there_yet_is_named(runner):
+    models.relu(path="a.onnx")
+    file = write(QUICK, benchmark("a", "a.onnx", "fail_if_slower = 5"))
+    result = runner("suite", file, "--baseline", "main.json")
+    assert "main.json" in result.warnings["no_baseline"]
+    assert "main.json" in result.err
+    assert outcomes(result) == {"a": "skipped"}
+
+    other = write(QUICK, benchmark("b", "a.onnx"))
+    assert (
+        "same name" in runner("suite", other, "--baseline", *result.saved).warnings["no_baseline"]
+    )
+
+
+@pytest.mark.parametrize("text", ["", "{}", '{"schema_version": 1, "kind": "suite", "sta'])
+def test_a_damaged_baseline_is_refused_before_anything_runs(runner, text):
+    Path("main.json").write_text(text)
+    result = runner("suite", write(benchmark("a", "a.onnx")), "--baseline", "main.json", code=2)
+    assert "main.json" in result.err
+    assert result.saved == []
+
+
+def test_an_edited_baseline_costs_no_measurement(runner):
+    models.identity(models.value("x", ["batch", 4]), path="a.onnx")
+    file = write(QUICK, benchmark("a", "a.onnx", "dim.batch = [2, 3]", "fail_if_slower = 5"))
+    report = runner("suite", file).report
+    report["benchmarks"][0]["processes"][0]["sample_count"] = 999
+    Path("main.json").write_text(json.dumps(report))
+    result = runner("suite", file, "--baseline", "main.json", code=3)
+    assert by_name(result)["a"]["status"] == "ok"
+    assert "changed after it was saved" in result.report["gate_failures"][0]
