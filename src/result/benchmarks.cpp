@@ -21,6 +21,11 @@ bool fits_wildcards(std::string_view name, std::string_view pattern) {
   return fits.back();
 }
 
+bool fits_pattern(std::string_view name, std::string_view pattern) {
+  const bool has_wildcard = pattern.find_first_of("*?") != std::string_view::npos;
+  return has_wildcard ? fits_wildcards(name, pattern) : contains(name, pattern);
+}
+
 }  // namespace
 
 Benchmarks benchmarks_of(Result result) {
@@ -36,10 +41,9 @@ Benchmarks benchmarks_of(Result result) {
 }
 
 Measurement measurement_of(Result::Body body) {
-  return std::visit(
-      Overloaded{[](Suite&) -> Measurement { throw std::logic_error("suites do not nest"); },
-                 [](auto& held) { return Measurement(std::move(held)); }},
-      body);
+  if (auto* run = std::get_if<Run>(&body)) return std::move(*run);
+  if (auto* accuracy = std::get_if<Accuracy>(&body)) return std::move(*accuracy);
+  return std::get<Comparison>(std::move(body));
 }
 
 Result result_of(Benchmark benchmark) {
@@ -49,11 +53,6 @@ Result result_of(Benchmark benchmark) {
       .created_at = std::move(benchmark.created_at),
       .command_line = std::move(benchmark.command_line),
       .body = std::visit([](auto& held) { return Result::Body(std::move(held)); }, benchmark.body)};
-}
-
-bool fits_pattern(std::string_view name, std::string_view pattern) {
-  const bool has_wildcard = pattern.find_first_of("*?") != std::string_view::npos;
-  return has_wildcard ? fits_wildcards(name, pattern) : contains(name, pattern);
 }
 
 std::set<std::string> chosen_names(const Words& names, const Words& patterns) {

@@ -124,12 +124,16 @@ void judge_change(Benchmark& benchmark, const Benchmark* earlier, const ChangeRu
     }
     if (!benchmark.change || change->ratio > benchmark.change->ratio) benchmark.change = change;
   };
-  std::visit(Overloaded{[&](Run& run) { judge(std::nullopt, run); },
-                        [&](auto& held) {
-                          for (auto& one : held.cases) judge(one.label, one.run);
-                          if (rule.fail_if_slower) apply_gates(held);
-                        }},
-             benchmark.body);
+  std::visit(
+      [&](auto& held) {
+        if constexpr (requires { held.cases; }) {
+          for (auto& one : held.cases) judge(one.label, one.run);
+          if (rule.fail_if_slower) apply_gates(held);
+        } else {
+          judge(std::nullopt, held);
+        }
+      },
+      benchmark.body);
 }
 
 }  // namespace ort_runner

@@ -207,7 +207,7 @@ class SuitePlanner {
   }
 
   Options options_of(Kind kind, const FlagUses& uses) {
-    Words words = words_of(uses);
+    Words words = flag_words(uses);
     if (kind != Kind::kRun) words.insert(words.begin(), name_of(kind));
     words.insert(words.begin(), "ort_runner");
     Options options = parse_options(words);

@@ -31,6 +31,6 @@ FlagUses uses_of_key(const TomlValue& entry, const std::string& path);
 void override_uses(FlagUses& uses, const FlagUses& later);
 
 // Without those that are unset.
-Words words_of(const FlagUses& uses);
+Words flag_words(const FlagUses& uses);
 
 }  // namespace ort_runner

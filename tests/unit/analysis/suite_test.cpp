@@ -41,7 +41,7 @@ TEST(Baseline, GivesAVerdictAndAStrictGate) {
 
 TEST(Baseline, ARatioThatProvesNothingPassesNoGate) {
   const std::vector<std::pair<std::string, void (*)(ort_runner::Run&)>> doubts{
-      {"another machine", [](ort_runner::Run& run) { run.system.cpu = "slower"; }},
+      {"another machine", [](ort_runner::Run& run) { run.system.cpu = std::string("slower"); }},
       {"emulator", [](ort_runner::Run& run) { run.system.emulated = true; }},
       {"toy size", [](ort_runner::Run& run) { run.outcome.warnings.push_back({"toy_size", ""}); }},
       {"inputs are not", [](ort_runner::Run& run) { run.inputs.push_back({.name = "x"}); }}};
