@@ -21,6 +21,11 @@ bool fits_wildcards(std::string_view name, std::string_view pattern) {
   return fits.back();
 }
 
+bool fits_pattern(std::string_view name, std::string_view pattern) {
+  const bool has_wildcard = pattern.find_first_of("*?") != std::string_view::npos;
+  return has_wildcard ? fits_wildcards(name, pattern) : contains(name, pattern);
+}
+
 }  // namespace
 
 Benchmarks benchmarks_of(Result result) {
@@ -36,10 +41,9 @@ Benchmarks benchmarks_of(Result result) {
 }
 
 Measurement measurement_of(Result::Body body) {
-  return std::visit(
-      Overloaded{[](Suite&) -> Measurement { throw std::logic_error("suites do not nest"); },
-                 [](auto& held) { return Measurement(std::move(held)); }},
-      body);
+  if (auto* run = std::get_if<Run>(&body)) return std::move(*run);
+  if (auto* accuracy = std::get_if<Accuracy>(&body)) return std::move(*accuracy);
+  return std::get<Comparison>(std::move(body));
 }
 
 Result result_of(Benchmark benchmark) {
@@ -56,11 +60,9 @@ std::set<std::string> chosen_names(const Words& names, const Words& patterns) {
   std::set<std::string> chosen;
   for (const std::string& pattern : patterns) {
     const bool is_name = std::ranges::count(names, pattern) > 0;
-    const bool has_wildcard = pattern.find_first_of("*?") != std::string::npos;
     Words found;
     std::ranges::copy_if(names, std::back_inserter(found), [&](const std::string& name) {
-      if (is_name) return name == pattern;
-      return has_wildcard ? fits_wildcards(name, pattern) : contains(name, pattern);
+      return is_name ? name == pattern : fits_pattern(name, pattern);
     });
     if (found.empty()) {
       throw bad_input("--only {}: no benchmark has such a name. There are {}.", shell_word(pattern),

@@ -16,7 +16,8 @@ Measurement measurement_of(Result::Body body);
 // As if it had been measured alone.
 Result result_of(Benchmark benchmark);
 
-// The names that --only chooses; all of them without a pattern. Throws if a pattern fits none.
+// Those that --only chooses; all without a pattern. A pattern is a name, or else has wildcards, or
+// else is a part of names. Throws if one fits none.
 std::set<std::string> chosen_names(const Words& names, const Words& patterns);
 
 }  // namespace ort_runner

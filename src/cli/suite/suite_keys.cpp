@@ -76,7 +76,7 @@ void add_entries(const TomlValue& table, const std::string& prefix, const Settin
 std::string case_text(const TomlValue& table, const std::string& path) {
   FlagUses uses;
   for (const TomlValue& entry : table.items) override_uses(uses, uses_of_key(entry, path));
-  Words words = words_of(uses);
+  Words words = flag_words(uses);
   for (std::string& word : words) word = shell_word(word);
   return joined(words, " ");
 }
@@ -177,7 +177,7 @@ void override_uses(FlagUses& uses, const FlagUses& later) {
   uses.insert(uses.end(), later.begin(), later.end());
 }
 
-Words words_of(const FlagUses& uses) {
+Words flag_words(const FlagUses& uses) {
   Words words;
   for (const FlagUse& use : uses) {
     if (use.is_unset()) continue;
