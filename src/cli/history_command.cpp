@@ -48,7 +48,7 @@ Words files_in(const Words& sources, std::vector<SkippedFile>& skipped) {
 
 // Throws if it is no report, or one of no use.
 void add_report(const std::string& path, const KeyValues& wanted_tags, HistoryBuilder& builder) {
-  Result result = read_report(path, Extent::kSummary).result;
+  Result result = read_report(path, ReportExtent::kSummary).result;
   const auto is_of_saved_runs = [](const Warning& one) { return one.code.is("not_interleaved"); };
   if (result.kind == Kind::kCompare &&
       std::ranges::any_of(result.outcome().warnings, is_of_saved_runs))

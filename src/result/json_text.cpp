@@ -86,13 +86,13 @@ std::optional<std::string> kind_of_report(const std::string& path) {
   return std::string(split(head.substr(head.find(kKey) + kKey.size()), '"').front());
 }
 
-Json read_report_json(const std::string& path, Extent extent) {
+Json read_report_json(const std::string& path, ReportExtent extent) {
   const MappedFile file(path, "report");
   Json report = parse_json_file(file.bytes(), [&](auto text) {
     // A folder may hold traces and tokenisers of any size.
-    if (extent == Extent::kSummary && !may_be_report(text)) throw not_a_report(path);
-    return extent == Extent::kWhole ? parse_report(text, path)
-                                    : parse_report(decltype(text)(summary_of(text)), path);
+    if (extent == ReportExtent::kSummary && !may_be_report(text)) throw not_a_report(path);
+    return extent == ReportExtent::kWhole ? parse_report(text, path)
+                                          : parse_report(decltype(text)(summary_of(text)), path);
   });
   const Json version = report.is_object() ? report.value("schema_version", Json()) : Json();
   if (!version.is_number() || version < 1) throw not_a_report(path);

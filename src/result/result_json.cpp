@@ -219,7 +219,7 @@ std::string json_text(const Signature& signature) { return indented_text(written
 std::string number_text(double number) { return written(number).dump(); }
 std::string number_text(Count count) { return written(count).dump(); }
 
-SavedReport read_report(const std::string& path, Extent extent) {
+SavedReport read_report(const std::string& path, ReportExtent extent) {
   Json json = read_report_json(path, extent);
   Result result;
   try {

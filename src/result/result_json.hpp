@@ -32,9 +32,9 @@ struct SavedReport {
 
 // A summary is several times quicker to read. It has no profile and no guide, and samples only
 // where they are of several data sets.
-enum class Extent : std::uint8_t { kWhole, kSummary };
+enum class ReportExtent : std::uint8_t { kWhole, kSummary };
 
 // Throws unless it is a whole report of a kind and a schema that this release knows.
-SavedReport read_report(const std::string& path, Extent extent = Extent::kWhole);
+SavedReport read_report(const std::string& path, ReportExtent extent = ReportExtent::kWhole);
 
 }  // namespace ort_runner
