@@ -1,7 +1,7 @@
 """A real classifier, its labelled samples, and what ONNX Runtime's converters make of it.
 
 The model is timm's pretrained ResNet-18 with a linear head fitted to scikit-learn's handwritten
-digits (Alpaydin and Kaynak's, from the UCI repository) at 64x64. `build()` fills build/digits/ once:
+digits (Alpaydin and Kaynak's, from the UCI repository) at 64x64. `build()` fills build/digits/:
 
     float32.onnx      takes `input` [batch, 3, 64, 64] and gives `logits` [batch, 10]
     test.npz          `input` and `labels`, for 500 digits that the head never saw

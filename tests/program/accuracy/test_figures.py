@@ -7,7 +7,6 @@ import sys
 
 import numpy as np
 import pytest
-from pytest import approx
 
 from tests.program import models
 from tests.program.accuracy import classifiers as c
@@ -39,10 +38,10 @@ def test_every_figure_equals_numpys(runner):
         "top_1_agreement": (best[0][:, 0] == best[1][:, 0]).mean(),
         "top_5_agreement": np.mean([len(set(a) & set(b)) / 5 for a, b in zip(*best)]),
     }
-    assert {key: case["outputs"][0][key] for key in expected} == approx(expected, rel=1e-5)
+    assert {key: case["outputs"][0][key] for key in expected} == pytest.approx(expected, rel=1e-5)
     score = case["score"]
     assert score["lost"] == (c.right(EXACT) & ~c.right(COARSE)).sum() > 0
-    assert score["drop"] == approx(c.right(EXACT).mean() - c.right(COARSE).mean())
+    assert score["drop"] == pytest.approx(c.right(EXACT).mean() - c.right(COARSE).mean())
     assert score["drop_low"] < score["drop"] < score["drop_high"]
     order = np.argsort([c.sqnr(a, b) for a, b in zip(wanted, got)])[:10]
     assert [worst["sample"] for worst in case["worst_samples"]] == list(order)
@@ -116,7 +115,7 @@ def test_nan_in_a_few_samples_is_no_ordinary_figure(runner):
     (output,) = case["outputs"]
     assert (output["sqnr_db"], output["cosine_similarity"]) == (None, None)
     assert output["nans"] == poisoned.sum() * c.CLASSES > 0
-    assert output["top_1_agreement"] == approx(1 - poisoned.mean())
+    assert output["top_1_agreement"] == pytest.approx(1 - poisoned.mean())
     assert case["score"]["value"] == (c.right(EXACT) & ~poisoned).mean()
     assert case["worst_samples"][0]["sample"] == poisoned.argmax()
     assert "NaN" in result.report["conclusion"]
@@ -175,7 +174,7 @@ def test_a_label_for_each_pixel(runner):
     images = X[:100].reshape(5, 5, 4, c.WIDTH).transpose(0, 3, 1, 2)
     np.savez("maps.npz", x=images, labels=labels.reshape(5, 5, 4))
     score = runner("accuracy", *PAIR, "--data", "maps.npz", *LABELLED).report["cases"][1]["score"]
-    assert score["value"] == approx(c.right(COARSE)[:100][labels >= 0].mean())
+    assert score["value"] == pytest.approx(c.right(COARSE)[:100][labels >= 0].mean())
     assert 5 <= score["effective_rows"] < score["labels"] == (labels >= 0).sum()
 
 

@@ -4,7 +4,6 @@ from pathlib import Path
 
 import numpy as np
 import pytest
-from pytest import approx
 
 from tests.program.graphs import INT
 from tests.program.loops import decoders
@@ -35,13 +34,15 @@ def assert_figures(report, source=None):
     for case, side in zip(report["cases"], sides):
         chosen = np.concatenate([s[np.arange(len(t) - 1), t[1:]] for s, t in zip(side, TEXTS)])
         assert case["language"]["tokens"] == len(chosen)
-        assert np.log(case["language"]["perplexity"]) == approx(-chosen.mean(), rel=1e-4)
+        assert np.log(case["language"]["perplexity"]) == pytest.approx(-chosen.mean(), rel=1e-4)
         assert [output["name"] for output in case["outputs"]] == ["logits"]
     wanted, got = map(np.concatenate, sides)
     figures = report["cases"][1]["language"]
     divergence = (np.exp(wanted) * (wanted - got)).sum(axis=1).mean()
-    assert figures["kl_divergence"] == approx(divergence, rel=1e-3)
-    assert figures["next_token_agreement"] == approx((wanted.argmax(1) == got.argmax(1)).mean())
+    assert figures["kl_divergence"] == pytest.approx(divergence, rel=1e-3)
+    assert figures["next_token_agreement"] == pytest.approx(
+        (wanted.argmax(1) == got.argmax(1)).mean()
+    )
     assert figures["next_token_agreement"] < 1
 
 
