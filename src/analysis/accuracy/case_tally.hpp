@@ -42,7 +42,9 @@ class CaseTally {
   // With its samples, outputs, score, language figures and worst samples.
   AccuracyCase result() const;
 
-  std::optional<std::string> doubt_about_labels() const { return score_.doubt_about_labels(); }
+  std::optional<std::string> doubt_about_labels() const {
+    return score_.doubt_about_labels(classes_ && classes_->scoring().is_language);
+  }
 
  private:
   void score(std::size_t sample, const Tensor& reference, const Tensor* own, const Tensor* label,

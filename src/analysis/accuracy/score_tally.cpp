@@ -59,7 +59,7 @@ std::optional<TaskScore> ScoreTally::result(std::string metric, bool is_referenc
   return score;
 }
 
-std::optional<std::string> ScoreTally::doubt_about_labels() const {
+std::optional<std::string> ScoreTally::doubt_about_labels(bool are_tokens) const {
   constexpr double kFewestLabels = 10;
   const double rows = changes_.rows();
   if (rows < kFewestLabels) return std::nullopt;
@@ -78,9 +78,10 @@ std::optional<std::string> ScoreTally::doubt_about_labels() const {
   if (right_ > std::max(by_chance + (2 * deviation), 0.01 * rows) || right_ > 0.9 * rows)
     return std::nullopt;
   return fmt::format(
-      "{}, and chance would give {:.1f}%. Check the order of the labels, and that the inputs were "
-      "prepared as the model expects.",
-      right, by_chance / rows * 100);
+      "{}, and chance would give {:.1f}%. Check {}.", right, by_chance / rows * 100,
+      are_tokens
+          ? "that the ids are those of this model's tokeniser"
+          : "the order of the labels, and that the inputs were prepared as the model expects");
 }
 
 void LanguageTally::add(const Classes& next_tokens, const Tensor* reference, const Tensor& own) {

@@ -18,7 +18,7 @@ class ScoreTally {
   std::optional<TaskScore> result(std::string metric, bool is_reference) const;
 
   // Why the labels may not be those of the samples, going by the reference's answers.
-  std::optional<std::string> doubt_about_labels() const;
+  std::optional<std::string> doubt_about_labels(bool are_tokens) const;
 
  private:
   RowChanges changes_;

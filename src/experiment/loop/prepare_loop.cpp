@@ -115,11 +115,11 @@ InputPlan plan_of_one_call(const Prepared& record) {
       if (!slot.zeros) continue;
       recipe = {.type = slot.type, .shape = *slot.zeros};
     }
+    PlannedInput& own = call.inputs.emplace_back(PlannedInput{std::move(recipe)});
     for (const PlannedInput& input : record.plan.inputs) {
-      if (wire.feed == Feed::kPlanned && input.recipe.name == wire.source) recipe = input.recipe;
+      if (wire.feed == Feed::kPlanned && input.recipe.name == wire.source) own = input;
     }
-    recipe.name = wire.input;
-    call.inputs.push_back({std::move(recipe)});
+    own.recipe.name = wire.input;
   }
   return call;
 }

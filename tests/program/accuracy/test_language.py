@@ -112,7 +112,7 @@ def test_unlike_layouts_on_a_file_for_each_sample(runner):
     command = ("accuracy", *pair(without_cache, decoders.grouped_query), "--data", "data")
     result = runner(*command, "--min-agreement", "99%", code=3)
     assert_figures(result.report)
-    assert runner("show", result.saved[0], code=3).out.count("perplexity") == 2
+    assert runner("show", result.saved[0]).out.count("perplexity") == 2
 
 
 @pytest.mark.parametrize("decoder", ["merged", "split"])
@@ -141,7 +141,7 @@ def test_no_perplexity_where_it_would_mean_nothing(runner):
 
 def test_padding_without_a_mask_is_pointed_out(runner):
     np.savez("data.npz", ids=[[5, 6, 7, 0, 0, 0, 0], [1, 2, 3, 4, 5, 6, 7]])
-    assert "In 1 of 2 samples" in runner("accuracy", *pair(), "--data", "data.npz").out
+    assert "In 1 of 2 samples" in runner("accuracy", *pair(), "--data", "data.npz").err
 
 
 def test_tokens_that_cannot_be_scored(runner):
