@@ -66,8 +66,9 @@ GenerationTimes BatchPlanner::parts_at(const SampleBuffer& samples, std::size_t 
   for (std::int64_t token = 0; token < request_.tokens; ++token)
     times.token_ms.push_back(milliseconds(samples.duration_ns(slot++)));
   for (std::int64_t stage = 0; stage < request_.stages; ++stage, ++slot) {
-    times.stages.push_back(
-        {milliseconds(samples.delay_ns(slot)), milliseconds(samples.duration_ns(slot))});
+    // A slot holds at least 1 ns, even for a stage that no step calls.
+    const std::int64_t steps_ns = samples.duration_ns(slot) > 1 ? samples.duration_ns(slot) : 0;
+    times.stages.push_back({milliseconds(samples.delay_ns(slot)), milliseconds(steps_ns)});
   }
   times.set = samples.set(slot);
   return times;

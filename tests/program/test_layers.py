@@ -162,7 +162,9 @@ def test_the_first_overflow_is_named_and_cured(runner):
     assert case["blame"]["first_overflow"]["tensor"] == loud
     assert (case["layers"][0]["node"], case["layers"][0]["harm"]) == ("vMatMul1", None)
     assert "first at vMatMul1" in result.out
-    assert paste(case["blame"]["cure"]["code"]) == pytest.approx(case["blame"]["cure"]["sqnr_db"], abs=6)
+    assert paste(case["blame"]["cure"]["code"]) == pytest.approx(
+        case["blame"]["cure"]["sqnr_db"], abs=6
+    )
 
 
 def chain_of_like_layers(path, change, seed=0):

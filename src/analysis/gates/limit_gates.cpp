@@ -134,7 +134,9 @@ Gate gate_with_interval(const Run& run, std::string_view flag, double limit, Gat
 }
 
 void add_loop_gates(const Run& run, const Limits& limits, std::vector<Gate>& gates) {
-  const auto plain = [](double value) { return fmt::format("{:.4g}", value); };
+  const auto plain = [](double value) {
+    return value < 1000 ? fmt::format("{:.4g}", value) : fmt::format("{:.0f}", value);
+  };
   for (const Generation& one :
        run.generations.empty() ? std::vector<Generation>(1) : run.generations) {
     const std::string at =
@@ -145,9 +147,10 @@ void add_loop_gates(const Run& run, const Limits& limits, std::vector<Gate>& gat
                                          one.first_token_high_ms, time_text));
     }
     if (limits.tokens_per_s) {
-      gates.push_back(gate_with_interval(run, "--min-tokens-per-s", *limits.tokens_per_s,
-                                         {"the rate of decoding" + at, one.decode_tokens_per_s},
-                                         one.decode_tokens_per_s_low, plain, true));
+      gates.push_back(
+          gate_with_interval(run, "--min-tokens-per-s", *limits.tokens_per_s,
+                             {"the number of tokens a second" + at, one.decode_tokens_per_s},
+                             one.decode_tokens_per_s_low, plain, true));
     }
   }
   if (!limits.real_time_factor) return;

@@ -38,6 +38,15 @@ void set_median(const Series& series, Reading<double>& middle, Reading<double>& 
   high = interval->high;
 }
 
+// From the median time, so that a rate and the time beside it tell of the same generation.
+void set_rate(std::int64_t tokens, const Series& times, Reading<double>& middle,
+              Reading<double>& low, Reading<double>& high) {
+  set_median(times, middle, high, low);
+  for (Reading<double>* rate : {&middle, &low, &high}) {
+    if (rate->has_value()) *rate = static_cast<double>(tokens) * 1000 / rate->value();
+  }
+}
+
 double decode_ms_of(const GenerationTimes& times) {
   return std::accumulate(times.token_ms.begin() + 1, times.token_ms.end(), 0.0);
 }
@@ -74,18 +83,15 @@ void add_rates(const Record& record, std::size_t set, Generation& result) {
       const double first_ms = times.token_ms.front();
       result.samples.push_back({process.round, first_ms, decode_ms_of(times)});
       firsts.back().push_back(first_ms);
-      prefills.back().push_back(static_cast<double>(result.prompt_tokens) * 1000 /
-                                (first_ms - features_ms(record.wiring.value(), times)));
-      if (result.new_tokens > 1)
-        decodes.back().push_back(static_cast<double>(result.new_tokens - 1) * 1000 /
-                                 decode_ms_of(times));
+      prefills.back().push_back(first_ms - features_ms(record.wiring.value(), times));
+      if (result.new_tokens > 1) decodes.back().push_back(decode_ms_of(times));
     }
   }
   set_median(firsts, result.first_token_ms, result.first_token_low_ms, result.first_token_high_ms);
-  set_median(prefills, result.prefill_tokens_per_s, result.prefill_tokens_per_s_low,
-             result.prefill_tokens_per_s_high);
-  set_median(decodes, result.decode_tokens_per_s, result.decode_tokens_per_s_low,
-             result.decode_tokens_per_s_high);
+  set_rate(result.prompt_tokens, prefills, result.prefill_tokens_per_s,
+           result.prefill_tokens_per_s_low, result.prefill_tokens_per_s_high);
+  set_rate(result.new_tokens - 1, decodes, result.decode_tokens_per_s,
+           result.decode_tokens_per_s_low, result.decode_tokens_per_s_high);
 }
 
 void add_steps(const Record& record, std::size_t set, Generation& result) {
@@ -172,8 +178,9 @@ std::vector<StageResult> stages_of(const Record& record, const Memory& memory) {
     }
     if (record.files.stages.size() == 1) stage.weights_bytes = memory.weights.pss_bytes;
     if (!first.checks.empty() && index < first.checks.front().arena_peaks.size()) {
-      stage.arena_peak_bytes = {first.checks.front().arena_peaks[index],
-                                "there is no arena, or the runtime does not tell"};
+      stage.arena_peak_bytes = {
+          first.checks.front().arena_peaks[index],
+          "there is no arena, the runtime does not tell, or loading needed more"};
     }
     GenerationTimes::Stage sum;
     double whole_ms = 0;

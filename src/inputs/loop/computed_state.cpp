@@ -234,7 +234,7 @@ class ComputedState {
     const auto by_habit = [&](std::size_t input) {
       const PossiblePair* best = best_of(input);
       return std::tuple(!names_state(stage_.inputs()[input].name),
-                        best == nullptr ? layers(input) : -static_cast<int>(best->update));
+                        best == nullptr ? 0 : -static_cast<int>(best->update), layers(input));
     };
     std::vector<std::tuple<bool, bool, bool, bool>> scores;
     for (const std::size_t input : inputs) scores.push_back(by_graph(input));

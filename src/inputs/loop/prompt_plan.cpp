@@ -245,6 +245,7 @@ InputPlan plan_prompts(const DataNeeds& needs, const Case& measured, std::uint64
   if (std::set(lengths.begin(), lengths.end()).size() < lengths.size()) {
     throw bad_input("--prompt-tokens has a length twice. Name each once.");
   }
+  if (std::ranges::count(lengths, 0) > 0) throw bad_input("--prompt-tokens must be 1 or more.");
   InputPlan plan;
   for (std::size_t set = 0; set < std::max({lengths.size(), paths.size(), std::size_t{1}}); ++set) {
     InputSettings settings = measured.inputs;

@@ -59,7 +59,7 @@ GenerationSession::GenerationSession(Engine& engine, Wiring wiring,
       tokens_(static_cast<std::size_t>(chain_.wiring().new_tokens)),
       prompt_times_(chain_.sessions().size()) {
   for (const auto& session : chain_.sessions())
-    arenas_loaded_.push_back(session->arena_use().value_or(ArenaUse()).in_use);
+    arenas_loaded_.push_back(session->arena_use().value_or(ArenaUse()));
 }
 
 void GenerationSession::put_parts_at(SampleBuffer& samples, std::size_t slot) {
@@ -146,9 +146,12 @@ GenerationCheck GenerationSession::check(const Values& inputs) {
   Tokens fed = prompt_in(inputs);
   GenerationCheck check{ending.tokens, ending.cache_bytes};
   for (const auto& session : chain_.sessions()) {
-    const std::uint64_t at_first = arenas_loaded_[check.arena_peaks.size()];
+    const ArenaUse& at_first = arenas_loaded_[check.arena_peaks.size()];
     const auto use = session->arena_use();
-    check.arena_peaks.push_back(use ? std::optional(use->most_in_use - at_first) : std::nullopt);
+    // The peak cannot be reset, so one that loading left hides any that is lower.
+    const bool is_seen = use && use->most_in_use > at_first.most_in_use;
+    check.arena_peaks.push_back(is_seen ? std::optional(use->most_in_use - at_first.in_use)
+                                        : std::nullopt);
   }
   if (ending.tokens.size() < 2) {
     check.why_not_checked = "one new token takes no step on the cache";

@@ -45,7 +45,7 @@ class GenerationSession final : public Session {
 
   Engine& engine_;
   TokenChain chain_;
-  std::vector<std::uint64_t> arenas_loaded_;
+  std::vector<ArenaUse> arenas_loaded_;
   Tokens prompt_;
   Tokens tokens_;
   std::vector<Clock::duration> prompt_times_;  // by stage
