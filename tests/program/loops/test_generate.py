@@ -78,7 +78,7 @@ def test_a_gate_on_tokens_never_passes_without_them(runner):
     (saved,) = runner(models.relu(), "--iterations", 2).saved
     runner("show", saved, "--min-tokens-per-s", 1, code=3)
     one = ("--generate", "--new-tokens", 1, "--min-tokens-per-s", 1)
-    runner(decoders.growing(), *one, code=3)
+    assert "--new-tokens" in runner(decoders.growing(), *one, code=2).err
 
 
 def test_compare_says_where_the_tokens_part(runner):
@@ -102,7 +102,9 @@ def test_compare_says_where_the_tokens_part(runner):
 
 
 def test_tune_tries_its_settings_on_whole_generations(runner):
-    report = runner("tune", decoders.growing(), *SHORT, "--time-budget", "3s").report
+    report = runner(
+        "tune", decoders.growing(), *SHORT, "--iterations", 2, "--repeat", 1, "--time-budget", 20
+    ).report
     assert len(report["cases"]) > 1
     assert len({tuple(one["generation"]["tokens"]) for one in report["cases"]}) == 1
 

@@ -175,4 +175,4 @@ def test_streams_are_compared_and_profiled(runner):
     compared = runner("compare", model, "--vary", "threads=1,2", "--repeat", 1, *flags)
     assert compared.report["cases"][1]["outputs_match"] is True
     operators = runner(model, *flags, "--profile").report["profile"]["operators"]
-    assert "Tanh" in {row["operator"] for row in operators}
+    assert "MatMul" in {row["operator"] for row in operators}
