@@ -53,13 +53,14 @@ def compare(
 ) -> None:
     report, outputs = run
     (process,) = report["processes"]
-    count = process["warmup_count"] + process["sample_count"]
-    calls = [chunks[call % len(chunks)] for call in range(count)]
+    # The measured calls start at the first chunk again.
+    phases = (process["warmup_count"], process["sample_count"])
+    calls = [chunks[call % len(chunks)] for count in phases for call in range(count)]
     expected = last_outputs(from_package(model), model.states, calls)
     error = distance(outputs, expected)
     # Unless a call from zeros gives something else, a loop that carried nothing would pass.
     forgetful = distance(last_outputs(from_package(model), model.states, calls[-1:]), expected)
-    result = f"off by {error:.1e} after {count} calls; with no state, by {forgetful:.1e}"
+    result = f"off by {error:.1e} after {len(calls)} calls; with no state, by {forgetful:.1e}"
     verdict(f"{model.name}, {what}", result, error <= TOLERANCE < forgetful)
 
 

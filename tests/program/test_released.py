@@ -4,6 +4,8 @@ Each folder of released/ was written by that release's own program, and its repo
 change. The text beside a report changes only where a layout is changed on purpose.
 """
 
+import csv
+import io
 import re
 from pathlib import Path
 
@@ -18,7 +20,13 @@ SUFFIXES = {"human": ".txt", "markdown": ".md", "csv": ".csv", "json": ".json"}
 def test_a_report_opens_whole(runner, report):
     for form, suffix in SUFFIXES.items():
         shown = runner("show", report, "--output-format", form).out
-        assert shown == report.with_suffix(suffix).read_text(encoding="utf-8")
+        released = report.with_suffix(suffix).read_text(encoding="utf-8")
+        if form != "csv":
+            assert shown == released
+            continue
+        # Columns may be added, at the end.
+        rows, old_rows = (list(csv.reader(io.StringIO(text))) for text in (shown, released))
+        assert [row[: len(old_rows[0])] for row in rows] == old_rows
     assert "<h2>verdict</h2>" in runner("show", report, "--output-format", "html").out
 
 

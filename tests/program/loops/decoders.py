@@ -107,7 +107,7 @@ def _convolve_and_recur(g, h):
 
 
 def growing(path="model.onnx", hybrid=False, embedded=False, forgets_positions=False):
-    """As Optimum exports a decoder. `forgets_positions` is a fault that only a cached step shows."""
+    """As Optimum exports it. Only a cached step shows the fault `forgets_positions`."""
     g = Decoder()
     if embedded:
         words = g.input("inputs_embeds", ["batch", "new", WIDTH])

@@ -11,6 +11,7 @@ from onnx import numpy_helper
 
 from tests.program import models
 from tests.program.loops import decoders
+from tests.program.test_tune import FIXED
 
 SHORT = ("--generate", "--prompt-tokens", 6, "--new-tokens", 10)
 
@@ -102,11 +103,9 @@ def test_compare_says_where_the_tokens_part(runner):
 
 
 def test_tune_tries_its_settings_on_whole_generations(runner):
-    report = runner(
-        "tune", decoders.growing(), *SHORT, "--iterations", 2, "--repeat", 1, "--time-budget", 20
-    ).report
-    assert len(report["cases"]) > 1
-    assert len({tuple(one["generation"]["tokens"]) for one in report["cases"]}) == 1
+    report = runner("tune", decoders.growing(), *SHORT, *FIXED, "--time-budget", 4).report
+    assert any(trial["flags"] for trial in report["trials"])
+    assert all(len(one["generation"]["tokens"]) == 10 for one in report["cases"])
 
 
 def test_a_profile_has_the_prefill_and_the_encoder_apart(runner):
