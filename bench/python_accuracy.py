@@ -56,7 +56,8 @@ def log_shares(model: str, rows: NDArray[Any]) -> NDArray[np.float64]:
     logits = [session.run(["logits"], feed | {"input_ids": row[None]})[0][0] for row in rows]
     shifted = np.array(logits, np.float64)
     shifted -= shifted.max(axis=2, keepdims=True)
-    return np.subtract(shifted, np.log(np.exp(shifted).sum(axis=2, keepdims=True)), dtype="d")
+    shifted -= np.log(np.exp(shifted).sum(axis=2, keepdims=True))
+    return shifted
 
 
 def language(reference: str, candidate: str, rows: NDArray[Any]) -> dict[str, float]:

@@ -1,8 +1,10 @@
 #include "experiment/accuracy/language.hpp"
 
 #include <algorithm>
+#include <filesystem>
 
 #include "formats/elements.hpp"
+#include "inputs/plan/data_files.hpp"
 #include "platform/machine/device.hpp"
 
 namespace ort_runner {
@@ -21,6 +23,14 @@ bool asks_for_plain_calls(const Record& record) {
   const InputSettings& inputs = measured.inputs;
   return obstacle_in(measured) || measured.fix_dims || inputs.archives.empty() ||
          !inputs.dims.empty() || !inputs.shapes.empty();
+}
+
+// It holds every input of a call, positions and cache included.
+bool has_test_data(const InputSettings& settings) {
+  const Words paths = data_set_paths(settings);
+  std::error_code unreadable;
+  return !paths.empty() && std::filesystem::is_directory(paths.front(), unreadable) &&
+         !files_in(paths.front(), ".pb").empty();
 }
 
 void adopt_wiring(Record& record, const TokenModel& model) {
@@ -60,7 +70,8 @@ std::vector<TokenModel> wire_language_models(std::span<Record> records,
                                              const AccuracySettings& settings) {
   const bool has_stages = std::ranges::any_of(
       records, [](const Record& record) { return record.files.stages.size() > 1; });
-  if (settings.scored_output && !has_stages) return {};
+  if (!has_stages && (settings.scored_output || has_test_data(records.front().measured.inputs)))
+    return {};
   std::vector<TokenModel> models;
   for (const Record& record : records) {
     auto model = token_model_of(record.files, record.measured, available_memory());

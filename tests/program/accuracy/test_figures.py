@@ -72,6 +72,7 @@ def test_gates_and_the_samples_that_would_settle_them(runner):
     assert outcomes(open_) == ["not settled"]
     assert "about 381 samples would settle it" in open_.warnings["gate_undecided"]
     assert open_.report["cases"][1]["outputs"][0]["is_identical"]
+    assert open_.report["cases"][1]["outputs"][0]["top_5_agreement"] == 1
     runner("show", open_.saved[0], "--strict", code=3)
     for count, code in ((380, 3), (381, 0)):
         np.save("more.npy", np.resize(X, (count, c.WIDTH)))

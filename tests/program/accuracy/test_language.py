@@ -4,6 +4,7 @@ from pathlib import Path
 
 import numpy as np
 import pytest
+from onnx import numpy_helper
 
 from tests.program.graphs import INT
 from tests.program.loops import decoders
@@ -137,6 +138,15 @@ def test_no_perplexity_where_it_would_mean_nothing(runner):
     figures = generated.report["cases"][1]["language"]
     assert figures["perplexity"] is None
     assert figures["kl_divergence"] > 0
+
+
+def test_onnx_test_data_holds_whole_calls(runner):
+    Path("data").mkdir()
+    for i, array in enumerate(([[4, 2]], [[1, 1]], [[5, 6]])):
+        tensor = numpy_helper.from_array(np.array(array))
+        Path(f"data/input_{i}.pb").write_bytes(tensor.SerializeToString())
+    case = runner("accuracy", *pair(without_cache), "--data", "data").report["cases"][1]
+    assert (len(case["inputs"]), case["language"]) == (3, None)
 
 
 def test_padding_without_a_mask_is_pointed_out(runner):

@@ -180,10 +180,9 @@ Agreement Rankings::add(const Tensor& reference, const Tensor& actual, ScoreKind
     const auto wanted_top = top_of_row(wanted, k);
     const auto got_top = top_of_row(got, k);
     ++rows_;
-    for (const std::size_t position : got_top) {
-      shared_places_ +=
-          static_cast<double>(std::ranges::count(wanted_top, position)) / static_cast<double>(k);
-    }
+    std::ptrdiff_t shared = 0;
+    for (const std::size_t position : got_top) shared += std::ranges::count(wanted_top, position);
+    shared_places_ += static_cast<double>(shared) / static_cast<double>(k);
     const std::size_t winner = wanted_top.front();
     const std::size_t rival = got_top.front();
     // A row of NaN has no winner, though it is given the first.
