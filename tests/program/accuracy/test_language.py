@@ -4,7 +4,7 @@ from pathlib import Path
 
 import numpy as np
 import pytest
-from pytest import approx
+from onnx import numpy_helper
 
 from tests.program.graphs import INT
 from tests.program.loops import decoders
@@ -35,13 +35,15 @@ def assert_figures(report, source=None):
     for case, side in zip(report["cases"], sides):
         chosen = np.concatenate([s[np.arange(len(t) - 1), t[1:]] for s, t in zip(side, TEXTS)])
         assert case["language"]["tokens"] == len(chosen)
-        assert np.log(case["language"]["perplexity"]) == approx(-chosen.mean(), rel=1e-4)
+        assert np.log(case["language"]["perplexity"]) == pytest.approx(-chosen.mean(), rel=1e-4)
         assert [output["name"] for output in case["outputs"]] == ["logits"]
     wanted, got = map(np.concatenate, sides)
     figures = report["cases"][1]["language"]
     divergence = (np.exp(wanted) * (wanted - got)).sum(axis=1).mean()
-    assert figures["kl_divergence"] == approx(divergence, rel=1e-3)
-    assert figures["next_token_agreement"] == approx((wanted.argmax(1) == got.argmax(1)).mean())
+    assert figures["kl_divergence"] == pytest.approx(divergence, rel=1e-3)
+    assert figures["next_token_agreement"] == pytest.approx(
+        (wanted.argmax(1) == got.argmax(1)).mean()
+    )
     assert figures["next_token_agreement"] < 1
 
 
@@ -111,7 +113,7 @@ def test_unlike_layouts_on_a_file_for_each_sample(runner):
     command = ("accuracy", *pair(without_cache, decoders.grouped_query), "--data", "data")
     result = runner(*command, "--min-agreement", "99%", code=3)
     assert_figures(result.report)
-    assert runner("show", result.saved[0], code=3).out.count("perplexity") == 2
+    assert runner("show", result.saved[0]).out.count("perplexity") == 2
 
 
 @pytest.mark.parametrize("decoder", ["merged", "split"])
@@ -138,9 +140,18 @@ def test_no_perplexity_where_it_would_mean_nothing(runner):
     assert figures["kl_divergence"] > 0
 
 
+def test_onnx_test_data_holds_whole_calls(runner):
+    Path("data").mkdir()
+    for i, array in enumerate(([[4, 2]], [[1, 1]], [[5, 6]])):
+        tensor = numpy_helper.from_array(np.array(array))
+        Path(f"data/input_{i}.pb").write_bytes(tensor.SerializeToString())
+    case = runner("accuracy", *pair(without_cache), "--data", "data").report["cases"][1]
+    assert (len(case["inputs"]), case["language"]) == (3, None)
+
+
 def test_padding_without_a_mask_is_pointed_out(runner):
     np.savez("data.npz", ids=[[5, 6, 7, 0, 0, 0, 0], [1, 2, 3, 4, 5, 6, 7]])
-    assert "In 1 of 2 samples" in runner("accuracy", *pair(), "--data", "data.npz").out
+    assert "In 1 of 2 samples" in runner("accuracy", *pair(), "--data", "data.npz").err
 
 
 def test_tokens_that_cannot_be_scored(runner):
