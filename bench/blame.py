@@ -31,7 +31,9 @@ def peer_ranks(folder: Path, planted: weak_layers.Planted) -> str:
             str(folder / "float.onnx"), str(folder / "converted.onnx")
         ),
         # Its own measure fails on a scalar.
-        lambda *pair: qdq_loss_debug.compute_signal_to_quantization_noice_ratio(*map(np.atleast_1d, pair)),
+        lambda *pair: qdq_loss_debug.compute_signal_to_quantization_noice_ratio(
+            *map(np.atleast_1d, pair)
+        ),
     )
     nodes = planted.model.graph.node
     (culprit,) = (node for node in nodes if node.name == planted.culprit)
@@ -67,10 +69,10 @@ def main() -> None:
             by_own = [layer["node"] for layer in sorted(layers, key=lambda it: -it["own_error"])]
             ranks.append(1 + by_harm.index(planted.culprit))
             fooled += by_own[0] != planted.culprit
+            own_rank = 1 + by_own.index(planted.decoy)
             print(
                 f"        {kind} {seed}: culprit {ranks[-1]} of {len(layers)}, decoy "
-                f"{1 + by_harm.index(planted.decoy)} (by own error {1 + by_own.index(planted.decoy)})"
-                f"{peer}",
+                f"{1 + by_harm.index(planted.decoy)} (by own error {own_rank}){peer}",
                 flush=True,
             )
     first = ranks.count(1)

@@ -133,7 +133,9 @@ def convert(kind: str, source: Path, target: Path, samples: NDArray[np.float32])
         "operator": lambda: static(quantization.QuantFormat.QOperator),
         "dynamic": lambda: quantization.quantize_dynamic(source, target, weight_type=unsigned),
         "nbits": lambda: _nbits(onnx.load(source), target),
-        "float16": lambda: onnx.save(convert_float_to_float16(onnx.load(source), keep_io_types=True), target),
+        "float16": lambda: onnx.save(
+            convert_float_to_float16(onnx.load(source), keep_io_types=True), target
+        ),
     }
     logging.disable(logging.WARNING)
     try:

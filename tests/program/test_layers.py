@@ -106,7 +106,8 @@ def test_the_weak_layer_comes_first_and_the_pasted_cure_does_what_was_expected(r
     assert planted.decoy not in case["exclude"][:1]
     assert cure["code"] in result.out
     assert paste(cure["code"]) == pytest.approx(cure["sqnr_db"], abs=1)
-    assert cure["sqnr_db"] > sqnr("low.onnx") + 5
+    assert cure["sqnr_db"] > sqnr("low.onnx") + 6
+    assert cure["sample_ms"] == pytest.approx(cure["time_ratio"] * case["sample_ms"])
 
 
 def test_own_and_accumulated_errors_are_numpys(runner):
@@ -130,6 +131,24 @@ def test_own_and_accumulated_errors_are_numpys(runner):
     assert late["accumulated_error"] == error(x @ first @ second, rounded @ second.round(1))
     assert case["blame"]["taps"]["outputs_unchanged"]
     assert (case["blame"]["format"], case["blame"]["cure"]["code"]) == ("other", None)
+
+
+def test_a_tap_that_changes_the_outputs_is_told(runner):
+    """The runtime merges two roundings in a row into the finer one, unless the first is read."""
+    rng = np.random.default_rng(0)
+    first, second = rng.normal(size=(2, 8, 8))
+    for path, steps in (("float.onnx", ()), ("low.onnx", (0.1, 1.0))):
+        g = Graph()
+        y = g.MatMul(g.input("x", [1, 8]), first)
+        for step in steps:
+            y = g.DequantizeLinear(g.QuantizeLinear(y, step, np.uint8(128)), step, np.uint8(128))
+        y = g.Identity(g.MatMul(g.Tanh(y), second.round(1) if steps else second))
+        g.nodes[-1].output[0] = "y"
+        g.save("y", path=path)
+    np.savez("data.npz", x=rng.normal(size=(8, 8)).astype(np.float32))
+    result, case = blame(runner)
+    assert not case["blame"]["taps"]["outputs_unchanged"]
+    assert "changed the outputs" in " ".join(result.out.split())
 
 
 def test_nodes_without_names_go_by_their_outputs_and_the_code_names_them(runner):
@@ -162,7 +181,9 @@ def test_the_first_overflow_is_named_and_cured(runner):
     assert case["blame"]["first_overflow"]["tensor"] == loud
     assert (case["layers"][0]["node"], case["layers"][0]["harm"]) == ("vMatMul1", None)
     assert "first at vMatMul1" in result.out
-    assert paste(case["blame"]["cure"]["code"]) == pytest.approx(case["blame"]["cure"]["sqnr_db"], abs=6)
+    assert paste(case["blame"]["cure"]["code"]) == pytest.approx(
+        case["blame"]["cure"]["sqnr_db"], abs=6
+    )
 
 
 def chain_of_like_layers(path, change, seed=0):

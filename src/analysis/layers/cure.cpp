@@ -4,13 +4,12 @@
 #include <cmath>
 #include <numeric>
 
+#include "analysis/layers/cure_results.hpp"
+
 namespace ort_runner {
 namespace {
 
 using UnitList = std::vector<std::size_t>;
-
-// Most of the loss is recovered when this share of the error's power is left: half its size.
-constexpr double kLeftOfError = 0.25;
 
 // While the error is above 30 dB, one more step is worth taking if it halves the power.
 constexpr double kNoticeableError = 1e-3;
@@ -124,7 +123,7 @@ class CureSteps {
 
 // The first step that takes most of the error away; 0 if no short list does.
 std::size_t first_promising_step(CureSteps& steps) {
-  const double most_left = std::min(steps.error(0), 1.0) * kLeftOfError;
+  const double most_left = std::min(steps.error(0), 1.0) * kLeftOfLoss;
   std::size_t step = 1;
   for (; steps.reach(step, false) == step; ++step) {
     if (steps.error(step) > most_left) continue;
@@ -161,7 +160,8 @@ FoundCure find_cure(const Conversion& conversion, const std::vector<Harm>& harms
   for (std::size_t step = 1; steps.reach(step, false) == step && steps.is_short(step); ++step) {
     if (steps.error(step) < steps.error(best)) best = step;
   }
-  return {steps.list(best), false, true};
+  // The few samples of the trials hold the worst ones, and can understate what a list does.
+  return {steps.list(best), best > 0 && goal.is_met(steps.model(best)), true};
 }
 
 std::size_t short_list_limit(std::size_t units) {

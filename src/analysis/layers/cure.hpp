@@ -7,7 +7,7 @@ namespace ort_runner {
 struct CureGoal {
   // On all samples, so it is asked as seldom as may be.
   std::function<bool(const Converted&)> is_met;
-  // Without a gate, a list must also take most of the error away. With one, it may be long.
+  // Without a gate, the trials choose which lists to ask about. With one, a list may be long.
   bool is_gate = false;
 };
 

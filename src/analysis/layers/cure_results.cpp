@@ -7,6 +7,7 @@
 
 #include "analysis/accuracy/accuracy_result.hpp"
 #include "analysis/gates/accuracy_gates.hpp"
+#include "analysis/statistics/quantiles.hpp"
 
 namespace ort_runner {
 namespace {
@@ -43,16 +44,26 @@ bool meets_gates(const Accuracy& accuracy, const AccuracyCase& one) {
 }
 
 bool recovers_most(const AccuracyCase& candidate, const AccuracyCase& cured) {
-  const bool has_clear_drop = candidate.score && candidate.score->drop_low > 0 && cured.score;
-  return recovered_share(candidate, cured) > 0.5 &&
-         (!has_clear_drop || cured.score->drop < candidate.score->drop.value() / 2);
+  const bool is_error_gone = recovered_share(candidate, cured) >= 1 - kLeftOfLoss;
+  if (!candidate.score || candidate.score->drop_low <= 0 || !cured.score) return is_error_gone;
+  return cured.score->drop.value() <=
+         candidate.score->drop.value() * (is_error_gone ? 0.5 : kLeftOfLoss);
 }
 
-Cure expected_of(const AccuracyCase& candidate, const Accuracy& cured) {
+std::optional<double> paired_time_ratio(std::span<const double> ms,
+                                        std::span<const double> base_ms) {
+  std::vector<double> ratios;
+  for (std::size_t i = 0; i < std::min(ms.size(), base_ms.size()); ++i) {
+    if (base_ms[i] > 0) ratios.push_back(ms[i] / base_ms[i]);
+  }
+  return ratios.empty() ? std::nullopt : std::optional(median(ratios));
+}
+
+Cure expected_of(const AccuracyCase& candidate, const Accuracy& cured,
+                 std::optional<double> time_ratio) {
   const AccuracyCase& one = cured.cases.back();
-  Cure cure{.is_estimate = true,
-            .recovered = recovered_share(candidate, one),
-            .sample_ms = one.sample_ms};
+  Cure cure{
+      .is_estimate = true, .recovered = recovered_share(candidate, one), .time_ratio = time_ratio};
   if (const OutputAccuracy* output = noisiest_output(one)) cure.sqnr_db = output->sqnr_db;
   if (const OutputAccuracy* output = answering_output(one, cured.data))
     cure.top_1_agreement = output->top_1_agreement;
@@ -60,8 +71,7 @@ Cure expected_of(const AccuracyCase& candidate, const Accuracy& cured) {
     cure.score = one.score->value;
     cure.drop = one.score->drop;
   }
-  if (one.sample_ms && candidate.sample_ms > 0)
-    cure.time_ratio = *one.sample_ms / *candidate.sample_ms;
+  if (time_ratio && candidate.sample_ms) cure.sample_ms = *time_ratio * *candidate.sample_ms;
   return cure;
 }
 

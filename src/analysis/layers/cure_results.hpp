@@ -1,5 +1,7 @@
 #pragma once
 
+#include <span>
+
 #include "result/accuracy.hpp"
 
 // Whether a spliced model is a cure, by its figures on all samples.
@@ -8,15 +10,25 @@ namespace ort_runner {
 // 55 dB, which is about what float16 leaves of a sound model.
 inline constexpr double kNegligibleError = 3.16e-6;
 
+// Most of a loss is recovered when this share is left. Of an error's power, that is half its size.
+inline constexpr double kLeftOfLoss = 0.25;
+
 bool is_all_but_exact(const AccuracyCase& one);
 
 // By the figures themselves, whether or not the samples are enough to settle a gate.
 bool meets_gates(const Accuracy& accuracy, const AccuracyCase& one);
 
+// Whether three quarters of a clear drop in the score are gone, or three quarters of the error's
+// power and half of such a drop.
 bool recovers_most(const AccuracyCase& candidate, const AccuracyCase& cured);
 
+// From two models' times on the same batches. The median ignores a cold first call.
+std::optional<double> paired_time_ratio(std::span<const double> ms,
+                                        std::span<const double> base_ms);
+
 // The figures of a Cure. The last case of `cured` is the spliced model.
-Cure expected_of(const AccuracyCase& candidate, const Accuracy& cured);
+Cure expected_of(const AccuracyCase& candidate, const Accuracy& cured,
+                 std::optional<double> time_ratio);
 
 // In ascending order: some spread evenly, and the worst, since damage can be rare.
 std::vector<std::size_t> samples_for_trials(const Accuracy& accuracy, const AccuracyCase& one);

@@ -121,12 +121,12 @@ class Blamer {
         throw run_failed("no converted node has a float result of a steady shape");
       double change = 0;
       for (const TapKind kind : {TapKind::kOwn, TapKind::kAccumulated}) {
-        const auto [sketch, sums] = runner_.run(
+        const TrialRunner::Answers answers = runner_.run(
             weights_.save_model("tapped.onnx", tapped_model(pair_, kind, weights_)), true);
-        change = std::max(change, reference_outputs_->error_between(own, sketch));
+        change = std::max(change, reference_outputs_->error_between(own, answers.sketch));
         for (std::size_t i = 0; i < tapped.size(); ++i) {
           UnitReadings& unit = readings[tapped[i]];
-          (kind == TapKind::kOwn ? unit.own : unit.accumulated) = sums.at(i);
+          (kind == TapKind::kOwn ? unit.own : unit.accumulated) = answers.taps.at(i);
         }
       }
       const bool is_unchanged = change <= kUnchangedError;
@@ -170,6 +170,13 @@ class Blamer {
                                                std::move(evaluation.data), accuracy_.limits);
   }
 
+  // The candidate's own time is minutes old by now, and a device may have warmed up since.
+  std::optional<double> time_ratio_of(const Converted& converted) {
+    const std::string spliced = save_spliced(converted);
+    const std::vector<double> own = runner_.run(candidate_.record.model.file.path).ms;
+    return paired_time_ratio(runner_.run(spliced).ms, own);
+  }
+
   void add_cure(const std::vector<Harm>& harms, SpliceTrials& trials, LayerFindings& findings) {
     const AccuracyGates& limits = accuracy_.limits;
     const bool is_gate = limits.max_drop || limits.min_agreement || limits.min_sqnr_db;
@@ -184,9 +191,12 @@ class Blamer {
                      : recovers_most(figures_, cured.cases.back());
     };
     const FoundCure found = find_cure(conversion_, harms, trials, {is_met, is_gate});
-    Cure cure = found.units.empty()
-                    ? Cure()
-                    : expected_of(figures_, evaluated(all_but(found.units, harms.size())));
+    Cure cure;
+    if (!found.units.empty()) {
+      const Converted cured = all_but(found.units, harms.size());
+      const Accuracy& on_all_samples = evaluated(cured);
+      cure = expected_of(figures_, on_all_samples, time_ratio_of(cured));
+    }
     cure.verdict = found.is_enough && found.is_short ? CureVerdict::kCured : CureVerdict::kSpread;
     cure.is_for_gates = is_gate;
     cure.is_enough = found.is_enough;

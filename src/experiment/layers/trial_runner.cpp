@@ -64,7 +64,8 @@ TrialRunner::Answers TrialRunner::run(const std::string& path, bool is_tapped) {
     const std::size_t size = subject_.batcher.size();
     std::uint64_t position = 0;
     for (std::size_t first = 0; first < samples_; first += size) {
-      std::vector<NamedTensor> outputs = run.run_alone(batches_.next(position)).outputs;
+      auto [ms, outputs] = run.run_alone(batches_.next(position));
+      answers.ms.push_back(ms);
       if (is_tapped) {
         add_tap_sums(outputs.back().tensor, answers.taps);
         outputs.pop_back();

@@ -13,6 +13,7 @@ class TrialRunner {
   struct Answers {
     OutputSketch sketch;
     std::vector<TapSums> taps;
+    std::vector<double> ms;  // of each batch
   };
 
   // The sketches are of `outputs`. The samples wait on disk, since their file may be compressed.

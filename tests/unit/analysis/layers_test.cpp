@@ -4,6 +4,7 @@
 #include <cstring>
 
 #include "analysis/layers/cure.hpp"
+#include "analysis/layers/cure_results.hpp"
 #include "analysis/layers/exclusion_code.hpp"
 
 namespace ort_runner {
@@ -52,7 +53,8 @@ struct Chain {
   FoundCure cure(std::optional<double> most_error = {}) {
     const auto is_met = [&](const Converted& model) {
       ++full_evaluations;
-      return !most_error || trials.error_of(model) <= *most_error;
+      const double whole = trials.error_of(Converted(errors.size(), true));
+      return trials.error_of(model) <= most_error.value_or(whole * kLeftOfLoss);
     };
     return find_cure(conversion, harms(), trials, {is_met, most_error.has_value()});
   }
@@ -119,6 +121,39 @@ TEST(Cure, IsNotEnoughWhenTheLossIsSpread) {
   const FoundCure cure = chain.cure();
   EXPECT_FALSE(cure.is_enough);
   EXPECT_EQ(cure.units.size(), short_list_limit(20));
+}
+
+TEST(Cure, IsEnoughIfAllSamplesSaySoThoughTheTrialsDoNot) {
+  Chain chain(std::vector(20, 1e-3));
+  const CureGoal goal{[](const Converted&) { return true; }};
+  EXPECT_TRUE(find_cure(chain.conversion, chain.harms(), chain.trials, goal).is_enough);
+}
+
+AccuracyCase case_with(double sqnr_db, std::optional<double> clear_drop = {}) {
+  AccuracyCase one;
+  OutputAccuracy& output = one.outputs.emplace_back();
+  output.is_identical = false;
+  output.sqnr_db = sqnr_db;
+  if (clear_drop) {
+    TaskScore& score = one.score.emplace();
+    score.drop = clear_drop;
+    score.drop_low = *clear_drop / 2;
+  }
+  return one;
+}
+
+TEST(Cure, RecoversMostWithThreeQuartersOfTheErrorOrOfTheDrop) {
+  EXPECT_FALSE(recovers_most(case_with(10), case_with(16)));
+  EXPECT_TRUE(recovers_most(case_with(10), case_with(16.1)));
+  EXPECT_TRUE(recovers_most(case_with(10, 0.1), case_with(13, 0.02)));
+  EXPECT_FALSE(recovers_most(case_with(10, 0.1), case_with(13, 0.04)));
+  EXPECT_TRUE(recovers_most(case_with(10, 0.1), case_with(20, 0.04)));
+  EXPECT_FALSE(recovers_most(case_with(10, 0.1), case_with(20, 0.06)));
+}
+
+TEST(Cure, IsTimedBatchByBatchAndNotByAColdCall) {
+  EXPECT_EQ(paired_time_ratio(std::vector{90.0, 3.0, 30.0}, std::vector{2.0, 2.0, 20.0}), 1.5);
+  EXPECT_EQ(paired_time_ratio(std::vector{1.0}, std::vector{0.0}), std::nullopt);
 }
 
 TEST(Cure, IsTheShortestThatMeetsAGateEvenIfLong) {
