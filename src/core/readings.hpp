@@ -92,6 +92,7 @@ struct GenerationCheck {
   std::optional<std::string> why_not_checked;
   double error = 0;
   double context_effect = 0;  // of a pass in which only the last token is the same
+  double state_error = 0;     // the largest distance of a state after one step from a whole pass's
   std::vector<std::optional<std::uint64_t>> arena_peaks;  // by stage
 };
 using SetList = std::vector<std::size_t>;

@@ -54,6 +54,7 @@ struct Slot {
   bool is_state = true;
   // One tensor, as long as the whole generation on its growing axis, is both input and output.
   bool is_shared = false;
+  bool has_no_bound = false;  // it grows, and no part of it is ever dropped
 };
 
 struct Tap {

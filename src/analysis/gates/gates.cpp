@@ -17,6 +17,7 @@ std::optional<std::string> doubt_about_sizes(const Run& run) {
                               });
   for (const auto& [code, message] : run.outcome.warnings) {
     if (code.is("cache_wrong")) return "the loop is wired wrongly";
+    if (code.is("state_grows")) return "a longer stream would be slower";
     if (code.is("unknown_dim")) return "a --dim was ignored";
     if (code.is("guessed_dims")) return "a size was guessed";
     if (code.is("toy_size")) return "a toy size was timed";

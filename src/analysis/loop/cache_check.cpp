@@ -12,6 +12,12 @@ constexpr std::array kRoundingErrors{1e-3, 0.02, 0.1, 0.1};
 // A wrong cache must stand out from the error that was seen by this much.
 constexpr double kLeastContrast = 4;
 constexpr double kLeastEffect = 1e-5;
+// Unrelated tensors of one spread are 141% apart.
+constexpr double kMostStateError = 0.7;
+
+std::string percent(double share) {
+  return share < 0.1 ? fmt::format("{:.2g}%", share * 100) : fmt::format("{:.0f}%", share * 100);
+}
 
 }  // namespace
 
@@ -20,9 +26,14 @@ CacheVerdict judge_cache(const GenerationCheck& check, Precision precision) {
   if (!std::isfinite(check.error) || !std::isfinite(check.context_effect))
     return {CacheCheck::kNotChecked, "the logits are not finite, or all the same"};
   const std::string figures = fmt::format(
-      "a cached step's logits differ from a whole pass's by {:.2g}% of their spread, where other "
-      "earlier tokens change them by {:.2g}%",
-      check.error * 100, check.context_effect * 100);
+      "a cached step's logits differ from a whole pass's by {} of their spread, where other "
+      "earlier tokens change them by {}",
+      percent(check.error), percent(check.context_effect));
+  if (check.state_error > kMostStateError) {
+    return {CacheCheck::kFailed,
+            fmt::format("after a cached step, a state is {} of its spread away from a whole pass's",
+                        percent(check.state_error))};
+  }
   if (check.error > kRoundingErrors.at(static_cast<std::size_t>(precision))) {
     // Activations that are scaled by their own range are rounded differently in a whole pass.
     const bool may_be_rounding =

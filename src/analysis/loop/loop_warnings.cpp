@@ -31,6 +31,13 @@ Message cache_not_checked(const Record& record) {
   return fmt::format("The loop's wiring was not checked: {}.", *reason);
 }
 
+Message state_grows(const Record& record) {
+  if (!record.wiring || record.wiring->new_tokens > 0) return std::nullopt;
+  if (std::ranges::none_of(record.wiring->slots, &Slot::has_no_bound)) return std::nullopt;
+  return "The state gets longer with each call, and so do the calls. These figures hold only for a "
+         "stream of this length; set yours with --iterations.";
+}
+
 Message state_on_host(const Record& record) {
   const std::string& provider = record.measured.session.provider;
   if (!record.wiring || provider == "cpu" || provider == "xnnpack") return std::nullopt;
@@ -45,6 +52,7 @@ Message state_on_host(const Record& record) {
 std::vector<Warning> warnings_about_loop(const Record& record) {
   return run_checks(record, {{"cache_wrong", cache_wrong},
                              {"cache_not_checked", cache_not_checked},
+                             {"state_grows", state_grows},
                              {"state_on_host", state_on_host}});
 }
 

@@ -85,9 +85,9 @@ void note_single_call(Prepared& record) {
                          "sizes, on a made-up cache. For the time to the first token and tokens a "
                          "second, add --generate.",
                          states)
-           : fmt::format("This model carries {} from call to call. Each inference here is one "
+           : fmt::format("This model {} {} from call to call. Each inference here is one "
                          "call on the same state. To feed it back, add --stream.",
-                         states)});
+                         found.is_guess ? "may carry" : "carries", states)});
 }
 
 void find_media(Prepared& record) {

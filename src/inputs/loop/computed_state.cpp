@@ -52,15 +52,15 @@ Update update_of(Carry carry) {
 }
 
 std::string reason_of(const PossiblePair& match) {
-  constexpr std::array kHow{"computed from it",
-                            "it, with new data added",
-                            "it, scaled, with new data added",
-                            "it, counted on",
-                            "what a Loop makes of it",
-                            "a copy of another input",
-                            "the end of what is appended to it"};
-  return fmt::format("{}, in its type and shape{}", kHow.at(static_cast<std::size_t>(match.update)),
-                     match.is_read_on ? ", and read on within the call" : "");
+  constexpr std::array kHow{"is computed from the input",
+                            "is the input plus new data",
+                            "is the input, scaled, plus new data",
+                            "counts on from the input",
+                            "is what a Loop makes of the input",
+                            "is a copy of another input",
+                            "is the end of what is appended to the input"};
+  return fmt::format("it {}{}", kHow.at(static_cast<std::size_t>(match.update)),
+                     match.is_read_on ? ", and the same call goes on to use it" : "");
 }
 
 class ComputedState {
@@ -247,10 +247,26 @@ class ComputedState {
     if (best_of(signal_) != nullptr && tied.size() > 1) doubtful_.insert(tied.begin(), tied.end());
   }
 
+  // As a mask or a map of noise does: one number for each of the other input's places.
+  bool annotates(std::size_t side, std::size_t input) const {
+    const auto own = declared_shape(stage_.inputs()[side].type);
+    const auto other = declared_shape(stage_.inputs()[input].type);
+    if (!own || !other || own == other || own->size() > other->size()) return false;
+    bool has_places = false;
+    for (std::size_t axis = 1; axis < own->size(); ++axis) {
+      if ((*own)[axis] == 1) continue;
+      if ((*own)[axis] != (*other)[axis]) return false;
+      has_places = true;
+    }
+    return has_places;
+  }
+
   // Whether the output is more likely what the model is for.
   bool is_result(const PossiblePair& match) const {
     if (match.input == signal_) return true;
-    if (match.has_signs() || match.is_named_so) return false;
+    if (match.is_named_so) return false;
+    if (match.update < Update::kDecayed && annotates(signal_, match.input)) return true;
+    if (match.has_signs()) return false;
     const bool is_plain_sum = match.update != Update::kComputed && layers(match.input) <= 1;
     if (is_plain_sum) return false;
     // A second channel goes through the same layers as the first, and comes out in its shape.
@@ -291,6 +307,8 @@ class ComputedState {
 
   bool is_guess(const PossiblePair& match) const {
     if (!match.has_signs() || match.update == Update::kDelayed) return true;
+    const bool is_only_read_on = match.update < Update::kDecayed && !match.is_named_so;
+    if (is_only_read_on && (layers(match.input) > layers(signal_) || bypasses(match))) return true;
     return doubtful_.contains(match.input) ||
            std::ranges::any_of(matches_, [&](const PossiblePair& other) {
              const bool competes = (other.input == match.input) != (other.output == match.output);

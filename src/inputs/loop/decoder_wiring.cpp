@@ -78,6 +78,7 @@ class DecoderWirer {
     }
     if (embedding_ != nullptr) wire_the_rest(*embedding_);
     size_state();
+    result_.states = last().states;
     return std::move(result_);
   }
 

@@ -10,6 +10,7 @@ namespace ort_runner {
 // All of a generation that does not depend on its lengths.
 struct WiredDecoder {
   Wiring wiring;
+  std::vector<Link> states;  // of the last stage
   DataNeeds needs;
   std::vector<bool> can_share;  // by slot, of those that the last stage updates
   std::optional<Stated<std::int64_t>> encoder_context;

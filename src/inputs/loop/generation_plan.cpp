@@ -58,7 +58,10 @@ void check_encoder_context(std::int64_t prompt, const Context& context) {
 
 void choose_cache(const LoopSettings& loop, const LoopFacts& facts, WiredDecoder& decoder) {
   std::vector<Slot>& slots = decoder.wiring.slots;
-  const bool can_share = std::ranges::count(decoder.can_share, true) > 0;
+  // Attention needs all of its caches to be of one length.
+  bool can_share = std::ranges::count(decoder.can_share, true) > 0;
+  for (std::size_t i = 0; i < decoder.can_share.size(); ++i)
+    can_share &= decoder.can_share[i] || !decoder.states[i].overrules_graph;
   if (loop.cache == "shared" && !can_share) {
     throw bad_input(
         "--cache shared needs a cache that only GroupQueryAttention reads and writes, and this "
@@ -72,7 +75,7 @@ void choose_cache(const LoopSettings& loop, const LoopFacts& facts, WiredDecoder
   const bool shares =
       loop.cache ? loop.cache == "shared" : !facts.shares_buffer || facts.shares_buffer->value;
   for (std::size_t i = 0; i < decoder.can_share.size(); ++i) {
-    slots[i].is_shared = shares && decoder.can_share[i];
+    slots[i].is_shared = shares && can_share && decoder.can_share[i];
   }
 }
 
@@ -149,6 +152,7 @@ LoopPlan plan_generation(const ModelSet& models, const std::deque<StageGraph>& g
     decoder.guesses.push_back(fmt::format("the decoder starts from token 0 (--value {} sets it)",
                                           shell_word(wiring.prompt + "=ID")));
   }
+  warn_of_overrides(graphs.back(), decoder.states, warnings);
   warn_of_guesses(decoder.guesses, warnings);
   return {std::move(wiring), std::move(plan)};
 }

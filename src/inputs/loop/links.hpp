@@ -13,6 +13,7 @@ struct Link {
   bool is_guess = false;
   bool is_first_only = false;
   std::optional<Trail> trail;  // from the input to the output
+  bool overrules_graph = false;
 };
 
 using Indices = std::vector<std::size_t>;

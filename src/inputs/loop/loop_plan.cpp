@@ -1,5 +1,7 @@
 #include "inputs/loop/loop_plan.hpp"
 
+#include <algorithm>
+
 #include "core/error.hpp"
 #include "inputs/loop/generation_plan.hpp"
 #include "inputs/loop/state_pairs.hpp"
@@ -34,6 +36,7 @@ FoundState find_state(const ModelInfo& model, const KeyValues& given) {
   const std::vector<Link> links = pair_state(stage, given);
   FoundState found;
   if (links.empty()) return found;
+  found.is_guess = std::ranges::all_of(links, &Link::is_guess);
   for (const Link& link : links) found.states.push_back(named_pair(link, stage, stage));
   if (const auto tokens = find_tokens(stage, unfed_inputs(stage, links), links)) {
     found.takes_tokens =

@@ -20,6 +20,7 @@ LoopPlan plan_loop(const ModelSet& models, const Case& measured, std::uint64_t a
 
 struct FoundState {
   std::vector<StatePair> states;
+  bool is_guess = false;      // all of them are
   bool takes_tokens = false;  // so --generate suits it, else --stream
 };
 

@@ -54,6 +54,7 @@ class Pairing {
     take_carried();
     take_made_once();
     for (Link& link : pair_computed_state(left_)) take(std::move(link));
+    found_ = links_;
     for (const auto& [output, input] : given) take_given(output, input);
     std::ranges::sort(links_, {}, &Link::input);
     return std::move(links_);
@@ -74,6 +75,9 @@ class Pairing {
     if (!output || !input) return;
     Link link{*output, *input, "given by --state"};
     link.is_first_only = making_branch(*output).has_value();
+    link.overrules_graph = std::ranges::any_of(found_, [&](const Link& own) {
+      return !own.is_guess && (own.output == *output) != (own.input == *input);
+    });
     for (const auto& [reached, trail] : left_.trails[*input]) {
       // Even a wrong pair grows as its input does.
       if (reached == output || (!link.trail && trail.is_lengthened)) link.trail = trail;
@@ -166,6 +170,7 @@ class Pairing {
   const StageGraph& stage_;
   Unpaired left_;
   std::vector<Link> links_;
+  std::vector<Link> found_;  // by the graph alone
 };
 
 }  // namespace
@@ -235,6 +240,19 @@ void warn_of_guesses(const Words& guesses, std::vector<Warning>& warnings) {
   warnings.push_back({"guessed_wiring", fmt::format("The graph does not settle all of the loop, so "
                                                     "it is a guess that {}.",
                                                     list_text(guesses))});
+}
+
+void warn_of_overrides(const StageGraph& stage, const std::vector<Link>& states,
+                       std::vector<Warning>& warnings) {
+  Words inputs;
+  for (const Link& link : states) {
+    if (link.overrules_graph) inputs.push_back(stage.inputs()[link.input].name);
+  }
+  if (inputs.empty()) return;
+  warnings.push_back(
+      {"state_overruled", fmt::format("--state feeds {} otherwise than the graph shows. Drop the "
+                                      "flag to see its pairs, with their reasons.",
+                                      list_text(inputs))});
 }
 
 void refuse_for_want_of_state(const ModelInfo& model, std::string_view flag) {

@@ -43,6 +43,7 @@ class StateSizer {
       Slot& slot = slots_[i];
       Shape& shape = slot.zeros.emplace(*sketched_[link.input].shape);
       if (slot.growing_axis) settle_growth(link, inference, products, slot);
+      slot.has_no_bound = slot.growing_axis && !(link.trail && link.trail->is_cut);
       for (std::size_t axis = 0; axis < shape.size(); ++axis) {
         if (shape[axis] != kOpenSize) continue;
         const auto size = size_of(link, axis, inference, facts);

@@ -1,6 +1,7 @@
 #include "inputs/loop/stream_plan.hpp"
 
 #include <algorithm>
+#include <utility>
 
 #include "inputs/loop/loop_data.hpp"
 #include "inputs/loop/state_pairs.hpp"
@@ -42,6 +43,12 @@ class StreamPlanner {
     }
     settings_ = settings_for(inputs_, settings);
     if (settings.default_dim == 1) settings_.sizes = Sizes::kTypical;
+    if (settings.default_dim == 1 && settings.archives.empty()) take_one_stream(states);
+    // Without its states, a window of frames looks like a whole clip.
+    for (StatedSize size : std::vector(stated_.by_role)) {
+      if (std::exchange(size.role, AxisRole::kFrames) == AxisRole::kFrameChunk)
+        stated_.by_role.push_back(size);
+    }
     data_count_ = inputs_.size();
     // Their sizes bear on those of the data.
     inputs_.insert(inputs_.end(), fixed_states.begin(), fixed_states.end());
@@ -67,6 +74,21 @@ class StreamPlanner {
   }
 
  private:
+  // The data's first axis is the batch if a state has it too, however much it looks like time.
+  void take_one_stream(const std::vector<Link>& states) {
+    if (!settings_.shapes.empty() || !settings_.files.empty()) return;
+    for (const ValueInfo& input : inputs_) {
+      if (rank_of(input) < 2) continue;
+      const Axis& first = input.type.axes->front();
+      const auto has_it = [&](const Link& link) {
+        const auto& axes = stage_.inputs()[link.input].type.axes;
+        return axes && std::ranges::count(*axes, first.name, &Axis::name) > 0;
+      };
+      if (first.is_open() && !first.name.empty() && std::ranges::any_of(states, has_it))
+        settings_.dims.emplace(first.name, 1);
+    }
+  }
+
   InputPlan plan_with(const Shapes& shapes, const std::string& why) {
     StatedSizes stated = stated_;
     if (!shapes.empty()) stated.of_twins.push_back({shapes, why});
@@ -193,6 +215,7 @@ LoopPlan plan_stream(const StageGraph& stage, const Case& measured, std::uint64_
     wired.taps.push_back({pair.output, slot, states[slot].is_first_only});
     if (states[slot].is_guess) guesses.push_back(guess_text(pair));
   }
+  warn_of_overrides(stage, states, warnings);
   warn_of_guesses(guesses, warnings);
   return loop;
 }

@@ -155,6 +155,9 @@ StatedSizes read_stated_sizes(const ModelInfo& model) {
   if (window && model.metadata.contains("chunk_shift")) {
     stated.by_role.push_back({AxisRole::kFrameChunk, {window->value}, window->source});
   }
+  // Whisper's encoder makes one position of two frames.
+  if (const auto positions = metadata_number(model, "n_audio_ctx"))
+    stated.by_role.push_back({AxisRole::kFrames, {2 * positions->value}, positions->source});
   for (const ConfigFile& config : own_and_shared_configs(
            model, {"preprocessor_config.json", "processor_config.json", "config.json"})) {
     add_config_file(config, stated);

@@ -9,6 +9,8 @@ namespace ort_runner {
 namespace {
 
 constexpr std::int64_t kForcedSteps = 8;
+// Logits that agree this well leave no room for a wrong state.
+constexpr double kExactEnough = 1e-3;
 
 // A softmax ignores what all logits have in common, so this does too. A token that both rule out,
 // as with minus infinity, does not count.
@@ -105,7 +107,8 @@ void GenerationSession::run(const Values& inputs, Values& /*outputs*/) {
 
 void GenerationSession::collect(Values& /*outputs*/) {
   if (const Values* inputs = std::exchange(uncollected_, nullptr))
-    endings_.insert_or_assign(inputs, Ending{tokens_, copy_of(last_logits_), chain_.cache_bytes()});
+    endings_.insert_or_assign(inputs,
+                              Ending{tokens_, copy_of(last_logits_), chain_.slots().bytes()});
 }
 
 std::optional<ArenaUse> GenerationSession::arena_use() const {
@@ -140,6 +143,23 @@ std::vector<double> GenerationSession::whole_pass(const Values& inputs, const To
   return numbers_in(last_row(chain_.feed_prompt(tokens)));
 }
 
+// Two crossed caches among sixty move the logits no more than rounding does, but each then holds
+// the other's values. The slots are those of a whole pass over `tokens`.
+double GenerationSession::state_error(const Values& inputs, const Tokens& tokens) {
+  const auto expected = chain_.slots().samples();
+  chain_.restart(inputs, std::ssize(tokens) + 1);
+  chain_.feed_prompt(std::span(tokens).first(tokens.size() - 1));
+  chain_.feed(tokens.back());
+  const auto stepped = chain_.slots().samples();
+  double worst = 0;
+  for (std::size_t i = 0; i < expected.size(); ++i) {
+    if (stepped[i].shape != expected[i].shape) continue;
+    const double distance = logit_distance(stepped[i].numbers, expected[i].numbers);
+    if (std::isfinite(distance)) worst = std::max(worst, distance);
+  }
+  return worst;
+}
+
 GenerationCheck GenerationSession::check(const Values& inputs) {
   const Wiring& wiring = chain_.wiring();
   const Ending& ending = ending_on(inputs);
@@ -163,6 +183,7 @@ GenerationCheck GenerationSession::check(const Values& inputs) {
   try {
     const std::vector<double> whole = whole_pass(inputs, fed);
     check.error = logit_distance(numbers_in(ending.logits), whole);
+    if (check.error > kExactEnough) check.state_error = state_error(inputs, fed);
     for (std::int64_t& token : std::span(fed).first(fed.size() - 1)) token = std::abs(token - 1);
     check.context_effect = logit_distance(whole_pass(inputs, fed), whole);
   } catch (const Error& error) {

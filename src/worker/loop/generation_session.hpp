@@ -40,6 +40,7 @@ class GenerationSession final : public Session {
 
   Tokens prompt_in(const Values& inputs) const;
   const Ending& ending_on(const Values& inputs);
+  double state_error(const Values& inputs, const Tokens& tokens);
   std::vector<double> whole_pass(const Values& inputs, const Tokens& tokens);
   void put_part(Clock::duration duration, Clock::duration delay = {});
 

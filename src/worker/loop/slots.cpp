@@ -1,5 +1,7 @@
 #include "worker/loop/slots.hpp"
 
+#include "formats/elements.hpp"
+
 namespace ort_runner {
 
 Slots::Slots(Engine& engine, const std::vector<Slot>& slots)
@@ -28,6 +30,23 @@ std::uint64_t Slots::bytes() const {
       total += engine_.view_of((*this)[i]).bytes.size();
   }
   return total;
+}
+
+std::vector<Slots::Sampled> Slots::samples() const {
+  constexpr std::size_t kMostSampled = 4096;
+  std::vector<Sampled> all(slots_.size());
+  for (std::size_t i = 0; i < slots_.size(); ++i) {
+    if (!slots_[i].is_state || (*this)[i] == Value()) continue;
+    const TensorView view = engine_.view_of((*this)[i]);
+    Tensor copy(view.type, view.shape);
+    std::ranges::copy(view.bytes, copy.bytes().begin());
+    all[i].shape = view.shape;
+    // An odd stride does not keep to one channel.
+    const std::size_t stride = (copy.count() / kMostSampled) | 1U;
+    for (std::size_t at = 0; at < copy.count(); at += stride)
+      all[i].numbers.push_back(element_at(copy, at));
+  }
+  return all;
 }
 
 Value planned_value(const Values& planned, std::string_view name) {

@@ -27,6 +27,13 @@ class Slots {
   // Of the states.
   std::uint64_t bytes() const;
 
+  // Some thousands of each state's elements, evenly spread.
+  struct Sampled {
+    Shape shape;
+    std::vector<double> numbers;
+  };
+  std::vector<Sampled> samples() const;
+
  private:
   Engine& engine_;
   const std::vector<Slot>& slots_;

@@ -26,7 +26,7 @@ class TokenChain {
     return std::exchange(stages_[stage].spent, {});
   }
 
-  std::uint64_t cache_bytes() const { return slots_.bytes(); }
+  const Slots& slots() const { return slots_; }
   const Wiring& wiring() const { return wiring_; }
   std::span<const std::unique_ptr<Session>> sessions() const { return sessions_; }
 

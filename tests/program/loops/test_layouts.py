@@ -110,6 +110,7 @@ def test_wrong_wiring_is_said_first_and_settles_no_gate(runner, faulty, flags):
     model = decoders.growing(forgets_positions=faulty)
     result = generated(runner, model, *flags)
     assert result.report["generation"]["cache_check"] == "failed"
+    assert ("state_overruled" in result.warnings) == bool(flags)
     assert "WIRED WRONGLY" in " ".join(result.out.split("\n\n")[0].split())
     generated(runner, model, *flags, "--min-tokens-per-s", 1, "--strict", code=3)
 
@@ -128,3 +129,9 @@ def test_the_context_can_be_filled_but_not_passed(runner, make, limit):
 def test_the_oldest_runtime_generates_too(runner, oldest_runtime):
     result = generated(runner, decoders.growing(), "--ort-dylib", oldest_runtime)
     assert result.report["generation"]["tokens"] == greedy(PROMPT, NEW)
+
+
+def test_crossed_caches_show_in_the_states(runner):
+    crossed = ("--state", "present.0.value=past.1.value", "--state", "present.1.value=past.0.value")
+    result = generated(runner, decoders.grouped_query(), *crossed)
+    assert "a state is" in result.warnings["cache_wrong"]

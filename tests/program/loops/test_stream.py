@@ -135,7 +135,33 @@ def echo_canceller():
     return saved(g, [(g.Sub(g.input("near", ROW), echo), ROW)])
 
 
-@pytest.mark.parametrize("make", [models.relu, image_filter, two_channels, echo_canceller])
+def denoiser_with_its_noise():
+    g = Graph()
+    shape = [1, 3, 8, 8]
+    both = g.Concat(g.input("x", shape), g.input("sigma", [1, 1, 8, 8]), axis=1)
+    noise = g.Conv(both, weights(0, 3, 4, 3, 3), pads=[1] * 4)
+    return saved(g, [(g.Sub("x", noise), shape), (noise, shape)])
+
+
+def masked_encoder():
+    g = Graph()
+    shape = [1, 4, WIDTH]
+    kept = g.Mul(g.input("x", shape), g.input("mask", [1, 4, 1]))
+    hidden = g.Add("x", g.MatMul(kept, weights(0)))
+    return saved(g, [(hidden, shape), (g.MatMul(g.Gather(hidden, 0, axis=1), weights(1)), ROW)])
+
+
+@pytest.mark.parametrize(
+    "make",
+    [
+        models.relu,
+        image_filter,
+        two_channels,
+        echo_canceller,
+        denoiser_with_its_noise,
+        masked_encoder,
+    ],
+)
 def test_a_filter_has_no_state(runner, make):
     model = make()
     assert "--state" in runner(model, "--stream", code=2).err
@@ -176,3 +202,22 @@ def test_streams_are_compared_and_profiled(runner):
     assert compared.report["cases"][1]["outputs_match"] is True
     operators = runner(model, *flags, "--profile").report["profile"]["operators"]
     assert "MatMul" in {row["operator"] for row in operators}
+
+
+def test_an_axis_that_the_state_has_too_is_the_batch(runner):
+    g = Graph()
+    frames = g.ReduceMean(g.input("x", ["N", 45, 80]), axes=[1], keepdims=0)
+    state = g.Tanh(g.Add(g.MatMul(frames, weights(0, 80, WIDTH)), g.input("state", ["N", WIDTH])))
+    model = saved(g, [(g.MatMul(state, weights(1)), ["N", WIDTH]), (state, ["N", WIDTH])])
+    assert runner(model, "--stream", "--iterations", 1).report["inputs"][0]["shape"] == [1, 45, 80]
+
+
+def test_a_state_without_bound_settles_no_gate(runner):
+    g = Graph()
+    kept = g.Concat(g.input("past", [1, "seen", WIDTH]), g.input("x", [1, 1, WIDTH]), axis=1)
+    scores = g.MatMul("x", g.Transpose(kept, perm=[0, 2, 1]))
+    result = g.MatMul(g.Softmax(scores), kept)
+    model = saved(g, [(result, [1, 1, WIDTH]), (kept, [1, "seen + 1", WIDTH])])
+    gate = ("--stream", "--chunk", "10s", "--max-real-time-factor", 1, "--strict")
+    assert "state_grows" in runner(model, *gate, code=3).warnings
+    runner(lstm()[0], *gate)
