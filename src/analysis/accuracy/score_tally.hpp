@@ -18,7 +18,7 @@ class ScoreTally {
   std::optional<TaskScore> result(std::string metric, bool is_reference) const;
 
   // Why the labels may not be those of the samples, going by the reference's answers.
-  std::optional<std::string> doubt_about_labels() const;
+  std::optional<std::string> doubt_about_labels(bool are_tokens) const;
 
  private:
   RowChanges changes_;
@@ -31,7 +31,7 @@ class ScoreTally {
 // A language model's scores for the next token, position by position.
 class LanguageTally {
  public:
-  // `reference` is null for the reference itself.
+  // `reference` is null for the reference itself. Generated tokens come with no next ones.
   void add(const Classes& next_tokens, const Tensor* reference, const Tensor& own);
 
   LanguageFigures result() const;
