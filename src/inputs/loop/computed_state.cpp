@@ -266,6 +266,9 @@ class ComputedState {
     if (match.input == signal_) return true;
     if (match.is_named_so) return false;
     if (match.update < Update::kDecayed && annotates(signal_, match.input)) return true;
+    // The signal itself, masked or with an echo taken off.
+    if (match.update == Update::kComputed && left_.trails[signal_].contains(match.output))
+      return true;
     if (match.has_signs()) return false;
     const bool is_plain_sum = match.update != Update::kComputed && layers(match.input) <= 1;
     if (is_plain_sum) return false;

@@ -132,7 +132,8 @@ def two_channels():
 def echo_canceller():
     g = Graph()
     echo = g.MatMul(g.input("far", ROW), weights(0))
-    return saved(g, [(g.Sub(g.input("near", ROW), echo), ROW)])
+    clean = g.Sub(g.input("near", ROW), echo)
+    return saved(g, [(clean, ROW), (g.MatMul(clean, weights(1, WIDTH, 1)), [1, 1])])
 
 
 def denoiser_with_its_noise():
