@@ -23,7 +23,7 @@ from ort_device.targets import ANDROID_ABIS
 DIST = ROOT / "dist"
 QNN_PLUGIN = "libonnxruntime_providers_qnn.so"
 # The conda-forge packages whose code is in the program.
-LINKED = ("cli11", "fmt", "nlohmann_json", "xxhash", "zlib")
+LINKED = ("cli11", "fmt", "nlohmann_json", "tomlplusplus", "xxhash", "zlib")
 
 # By their names in the bundle: a file to copy, or data to write as JSON.
 Files = dict[str, Union[Path, dict[str, object]]]
