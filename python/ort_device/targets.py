@@ -13,7 +13,11 @@ ANDROID_ABIS = {
     "android-x86_64": "x86_64",
 }
 LINUX_MACHINES = {"linux-x64": "x86_64", "linux-aarch64": "aarch64"}
-TARGETS = (*LINUX_MACHINES, *ANDROID_ABIS)
+WINDOWS_MACHINES = {"windows-x64": "x86_64", "windows-arm64": "aarch64"}
+MACOS_MACHINES = {"macos-arm64": "aarch64"}
+# The targets that can be this computer, under platform.system()'s names.
+COMPUTERS = {"Linux": LINUX_MACHINES, "Windows": WINDOWS_MACHINES, "Darwin": MACOS_MACHINES}
+TARGETS = (*LINUX_MACHINES, *ANDROID_ABIS, *WINDOWS_MACHINES, *MACOS_MACHINES)
 OLDEST_ANDROID_API = 24
 # How the names of other makers' chips begin.
 OTHER_SOCS = (
@@ -22,6 +26,17 @@ OTHER_SOCS = (
 )
 
 Properties = Mapping[str, str]
+
+
+def program_name(target: str) -> str:
+    return "ort_runner.exe" if target in WINDOWS_MACHINES else "ort_runner"
+
+
+def library_name(target: str) -> str:
+    """ONNX Runtime's file in a bundle."""
+    if target in WINDOWS_MACHINES:
+        return "onnxruntime.dll"
+    return "libonnxruntime.dylib" if target in MACOS_MACHINES else "libonnxruntime.so"
 
 
 def parse_properties(getprop_output: str) -> dict[str, str]:
