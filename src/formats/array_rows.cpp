@@ -1,12 +1,15 @@
 #include "formats/array_rows.hpp"
 
+#include <fstream>
+
 #include "core/bytes.hpp"
 #include "formats/elements.hpp"
 
 namespace ort_runner {
 
-ArrayRows::ArrayRows(const MappedFile& file, std::optional<ZipEntry> entry, std::string name)
-    : file_(&file), entry_(std::move(entry)), name_(std::move(name)) {
+ArrayRows::ArrayRows(const MappedFile& file, std::string path, std::optional<ZipEntry> entry,
+                     std::string name)
+    : file_(&file), path_(std::move(path)), entry_(std::move(entry)), name_(std::move(name)) {
   try {
     start();
   } catch (const Malformed& problem) {
@@ -22,20 +25,22 @@ Error ArrayRows::damage(const std::exception& problem) const {
 void ArrayRows::start() {
   ZipEntryReader& reader =
       entry_ ? reader_.emplace(file_->bytes(), *entry_) : reader_.emplace(file_->bytes());
+  // One look at a mapped file can bring in megabytes of it, so its data is read instead.
+  file_->release_pages();
+  reader.fetch_with([stream = std::make_shared<std::ifstream>(path_, std::ios::binary),
+                     first = file_->bytes().data()](std::string_view part, char* to) {
+    const std::streamoff offset = part.data() - first;
+    if (!stream->seekg(offset).read(to, static_cast<std::streamsize>(part.size()))) {
+      throw Malformed("it was changed or removed while it was being read");
+    }
+  });
   const ElementType adopted = header_.type;
   header_ = read_npy_header([&](std::span<char> out) { reader.read(out); }, reader.remaining());
   header_.adopt(adopted);
   next_element_ = 0;
 }
 
-void ArrayRows::read(std::span<char> out) {
-  constexpr std::uint64_t kMostMappedBytes = 256 << 10;
-  reader_.value().read(out);
-  bytes_since_release_ += out.size();
-  if (bytes_since_release_ < kMostMappedBytes) return;
-  file_->release_pages();
-  bytes_since_release_ = 0;
-}
+void ArrayRows::read(std::span<char> out) { reader_.value().read(out); }
 
 Tensor ArrayRows::row(std::uint64_t index, const Shape& as) {
   return elements(index * element_count(as).value(), as);

@@ -13,7 +13,8 @@ namespace ort_runner {
 class ArrayRows {
  public:
   // Of a .npy file, or of an entry in an archive. The file must outlive it. `name` is for errors.
-  ArrayRows(const MappedFile& file, std::optional<ZipEntry> entry, std::string name);
+  ArrayRows(const MappedFile& file, std::string path, std::optional<ZipEntry> entry,
+            std::string name);
 
   const NpyHeader& header() const { return header_; }
   const std::string& name() const { return name_; }
@@ -31,12 +32,12 @@ class ArrayRows {
   Error damage(const std::exception& problem) const;
 
   const MappedFile* file_;
+  std::string path_;
   std::optional<ZipEntry> entry_;
   std::string name_;
   std::optional<ZipEntryReader> reader_;
   NpyHeader header_;
   std::uint64_t next_element_ = 0;
-  std::uint64_t bytes_since_release_ = 0;
   std::optional<Tensor> held_;
 };
 

@@ -67,7 +67,7 @@ NpyHeader NpzArchive::header(const std::string& name) const {
 }
 
 ArrayRows NpzArchive::rows(const std::string& name) const {
-  return {file_, arrays_.at(name), fmt::format("the array '{}' in '{}'", name, path_)};
+  return {file_, path_, arrays_.at(name), fmt::format("the array '{}' in '{}'", name, path_)};
 }
 
 Tensor NpzArchive::load(const std::string& name, ElementType wanted) const {

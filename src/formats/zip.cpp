@@ -139,7 +139,7 @@ void ZipEntryReader::read(std::span<char> out) {
     if (stream_) {
       inflate_into(step);
     } else {
-      input_.remove_prefix(input_.copy(step.data(), step.size()));
+      take(step);
     }
     const auto* bytes = reinterpret_cast<const Bytef*>(step.data());
     if (expected_crc_) crc_ = crc32(crc_, bytes, static_cast<uInt>(step.size()));
@@ -158,15 +158,23 @@ bool ZipEntryReader::jump(std::uint64_t count) {
   return true;
 }
 
+void ZipEntryReader::take(std::span<char> out) {
+  copy_(input_.substr(0, out.size()), out.data());
+  input_.remove_prefix(out.size());
+}
+
 void ZipEntryReader::inflate_into(std::span<char> out) {
+  constexpr std::size_t kPackedStep = 16 << 10;
   stream_->next_out = reinterpret_cast<Bytef*>(out.data());
   stream_->avail_out = static_cast<uInt>(out.size());
   while (stream_->avail_out > 0) {
-    const std::size_t offered = std::min(input_.size(), kLargestStep);
-    stream_->next_in = reinterpret_cast<const Bytef*>(input_.data());
-    stream_->avail_in = static_cast<uInt>(offered);
+    if (stream_->avail_in == 0) {
+      packed_.resize(std::min(input_.size(), kPackedStep));
+      take(packed_);
+      stream_->next_in = reinterpret_cast<const Bytef*>(packed_.data());
+      stream_->avail_in = static_cast<uInt>(packed_.size());
+    }
     const int status = inflate(stream_.get(), Z_NO_FLUSH);
-    input_.remove_prefix(offered - stream_->avail_in);
     const bool ended_in_time = status == Z_STREAM_END && stream_->avail_out == 0;
     if (status != Z_OK && !ended_in_time) throw Malformed("its compressed data is damaged");
   }

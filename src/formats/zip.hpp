@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstdint>
+#include <functional>
 #include <memory>
 #include <optional>
 #include <span>
@@ -33,6 +34,10 @@ class ZipEntryReader {
   // Of bytes that are in no archive.
   explicit ZipEntryReader(std::string_view plain) : input_(plain), remaining_(plain.size()) {}
 
+  // Has `copy` fetch each part of the archive, in place of a look at its memory.
+  using Copy = std::function<void(std::string_view part, char* to)>;
+  void fetch_with(Copy copy) { copy_ = std::move(copy); }
+
   std::uint64_t remaining() const { return remaining_; }
 
   // Fills `out`. The read that reaches the entry's end also verifies its checksum.
@@ -46,8 +51,11 @@ class ZipEntryReader {
     void operator()(z_stream_s* stream) const;
   };
 
+  void take(std::span<char> out);
   void inflate_into(std::span<char> out);
 
+  Copy copy_ = [](std::string_view part, char* to) { part.copy(to, part.size()); };
+  std::vector<char> packed_;  // what the stream has been offered
   std::string_view input_;
   std::uint64_t remaining_;
   std::optional<std::uint32_t> expected_crc_;

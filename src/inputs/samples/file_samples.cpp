@@ -145,7 +145,8 @@ class FileSamples final : public SampleSet {
           path);
     }
     if (file.bytes().starts_with("\x93NUMPY"))
-      return check_label_count(label_array_.emplace(file, std::nullopt, *labels_from), count, data);
+      return check_label_count(label_array_.emplace(file, path, std::nullopt, *labels_from), count,
+                               data);
     const bool has_file_each = count == paths_.size();
     label_table_.emplace(path, file.bytes(), count,
                          has_file_each ? std::span(paths_) : std::span<std::string>());

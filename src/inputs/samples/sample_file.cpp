@@ -57,7 +57,7 @@ SampleFile::SampleFile(std::string path, const SampleRequest& request, bool is_o
           "numpy.savez(path, **{{name: array, ...}}).",
           path_, count_text(needed.size(), "input"), list_text(names_of_inputs(needed)));
     }
-    take(*needed.front(), {*lone_array_, std::nullopt, fmt::format("'{}'", path_)});
+    take(*needed.front(), {*lone_array_, path_, std::nullopt, fmt::format("'{}'", path_)});
   } else {
     lone_array_.reset();
     open_archive();
