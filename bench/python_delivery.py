@@ -52,7 +52,8 @@ def _write_project(folder: Path) -> None:
     for layers in range(1, MODELS + 1):
         models.matmul_chain(folder / f"models/{layers}.onnx", 8, 64, layers)
     (folder / "test_speed.py").write_text(TESTS, encoding="utf-8")
-    blank = {"cell_type": "code", "metadata": {}, "outputs": (), "execution_count": None}
+    blank: dict[str, object] = {"cell_type": "code", "metadata": {}, "outputs": []}
+    blank["execution_count"] = None
     cells = [{**blank, "source": source} for source in CELLS]
     notebook = {"nbformat": 4, "nbformat_minor": 4, "metadata": {}, "cells": cells}
     (folder / "notes.ipynb").write_text(json.dumps(notebook), encoding="utf-8")

@@ -23,10 +23,10 @@ def test_a_suite_and_its_baseline(temporary):
     file = suite_file(first="1s", second="1s")
     earlier = ort_runner.suite(file, tags={"commit": "abc"})
     assert (earlier.kind, earlier.benchmarks["second"].status) == ("suite", "ok")
-    assert [row["label"] for row in earlier.rows()] == ["first", "second"]
+    assert [row["benchmark"] for row in earlier.rows()] == ["first", "second"]
     later = ort_runner.suite(file, baseline=earlier, only="sec*")
     assert [benchmark.name for benchmark in later.benchmarks] == ["second"]
-    assert later.rows()[0]["ratio"] > 0
+    assert later.rows()[0]["change_ratio"] > 0
     assert (os.listdir(), os.listdir(temporary)) == (["team"], [])
 
 

@@ -72,12 +72,12 @@ def test_junit_agrees_with_the_exit_code(runner, junit):
     model = models.identity(models.value("x", ["n", 4]))
     (path,) = runner(model, "--iterations", 20, "--tag", "commit=3f2a").saved
     for flags, code, gate in (
-        (("--max-p50", "1s"), 0, ["Skipped"]),
-        (("--max-p50", "1s", "--strict"), 3, ["Failure"]),
-        (("--max-p50", "0.001us"), 3, ["Failure"]),
+        (("--max-p99", "1s"), 0, ["Skipped"]),  # 20 samples cannot settle it.
+        (("--max-p99", "1s", "--strict"), 3, ["Failure"]),
+        (("--max-p99", "0.001us"), 3, ["Failure"]),
     ):
         (suite,) = junit(runner("show", path, *flags, "--output-format", "junit", code=code).out)
-        assert outcomes(suite) == {"runs": [], "--max-p50": gate}
+        assert outcomes(suite) == {"runs": [], "--max-p99": gate}
     properties = {one.name: one.value for one in suite.properties()}
     assert float(properties["p50_ms"]) == json.loads(path.read_text())["latency"]["p50_ms"]
     assert properties["tag:commit"] == "3f2a"

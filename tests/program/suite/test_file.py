@@ -39,14 +39,15 @@ def test_a_file_from_windows_means_the_same(runner, saved):
     ("saved", "message"),
     [
         (WINDOWS.encode("cp1252"), "Save the file as UTF-8"),
-        (b"", "has no benchmark"),
+        (b"", "is empty"),
+        (b"# Nothing yet.\n", "has no benchmark"),
         (b"\x08\x07\x00\x12", "it is not text"),
         (b"#" * (2 << 20), "larger than 1.0 MiB"),
         (b"a." * 100_000 + b"a = 1", "more than 10000 dots"),
         (b"a = " + b"[" * 100_000, "line 1"),
         (b"[[benchmark]]\n" * 1001, "line 1001: a suite may have 1000 benchmarks"),
     ],
-    ids=["ansi", "empty", "binary", "large", "dotted", "nested", "many"],
+    ids=["ansi", "empty", "comment", "binary", "large", "dotted", "nested", "many"],
 )
 def test_a_file_that_cannot_be_used_says_why(runner, saved, message):
     Path("suite.toml").write_bytes(saved)

@@ -3,6 +3,7 @@
 import csv
 import json
 import os
+import re
 import signal
 from pathlib import Path
 
@@ -38,8 +39,7 @@ def test_each_kind_runs_with_paths_that_start_at_the_file(runner):
     assert found["answers"]["samples"] == 6
     assert [gate["label"] for gate in report["gates"]] == ["shapes", "answers"]
     assert result.out.startswith("4 benchmarks were measured; 2 gates passed.")
-    places = [result.out.index(f"\n  {name} ") for name in found]
-    assert places == sorted(places)
+    assert re.findall(rf"^  ({'|'.join(found)})\b", result.out, re.MULTILINE) == list(found)
     assert "unused_flag" not in result.warnings
 
     (saved,) = result.saved
