@@ -9,10 +9,8 @@ set(CMAKE_CXX_STANDARD 20)
 set(CMAKE_CXX_STANDARD_REQUIRED ON)
 set(CMAKE_CXX_EXTENSIONS OFF)
 set(CMAKE_CXX_SCAN_FOR_MODULES OFF)
-add_compile_definitions(_FILE_OFFSET_BITS=64)
-add_compile_options(-Wall -Wextra -Wshadow -Wno-missing-field-initializers -ffunction-sections
-                    "-ffile-prefix-map=${PROJECT_SOURCE_DIR}/=")
 
+include(cmake/systems.cmake)
 include(cmake/dependencies.cmake)
 include(cmake/layers.cmake)
 
@@ -38,17 +36,23 @@ add_layer(cli USES experiment)
 
 add_executable(ort_runner src/cli/main.cpp)
 target_link_libraries(ort_runner PRIVATE cli)
-# The runtime brings the libstdc++ that it needs; ours stays private so that the two never mix.
-target_link_options(ort_runner PRIVATE -static-libstdc++ -static-libgcc
-                    LINKER:--exclude-libs,ALL LINKER:--gc-sections $<$<CONFIG:Release>:-s>)
+link_as_program(ort_runner)
+link_standalone(ort_runner)
+if(APPLE)
+  target_link_options(ort_runner PRIVATE LINKER:-dead_strip)
+elseif(NOT MSVC)
+  target_link_options(ort_runner PRIVATE LINKER:--gc-sections $<$<CONFIG:Release>:-s>)
+endif()
 set_target_properties(ort_runner PROPERTIES SKIP_BUILD_RPATH ON)
 
 add_executable(describe_flags EXCLUDE_FROM_ALL tools/describe_flags.cpp)
 target_link_libraries(describe_flags PRIVATE spec)
-target_link_options(describe_flags PRIVATE -static-libstdc++ -static-libgcc)
+link_standalone(describe_flags)
 
 if(ORT_RUNNER_TESTS)
   enable_testing()
   add_subdirectory(tests)
-  add_subdirectory(bench)
+  if(NOT WIN32 AND NOT APPLE)
+    add_subdirectory(bench)
+  endif()
 endif()

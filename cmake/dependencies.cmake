@@ -10,9 +10,20 @@ find_path(ONNXRUNTIME_INCLUDE_DIR onnxruntime_c_api.h
 # Before glibc 2.34, a library that starts threads is safe to dlopen only with libpthread loaded.
 find_package(Threads REQUIRED)
 
-set(ZLIB_USE_STATIC_LIBS ON)
-find_package(ZLIB REQUIRED)
-target_compile_definitions(ZLIB::ZLIB INTERFACE ZLIB_CONST)
+if(ZLIB_SOURCE_DIR)  # A cross build for Windows or macOS has no zlib to link.
+  enable_language(C)
+  set(parts adler32 crc32 deflate inffast inflate inftrees trees zutil)
+  list(TRANSFORM parts REPLACE ".+" "${ZLIB_SOURCE_DIR}/\\0.c")
+  add_library(zlib STATIC ${parts})
+  target_compile_options(zlib PRIVATE -w)
+  target_include_directories(zlib SYSTEM PUBLIC "${ZLIB_SOURCE_DIR}")
+  target_compile_definitions(zlib INTERFACE ZLIB_CONST)
+  add_library(ZLIB::ZLIB ALIAS zlib)
+else()
+  set(ZLIB_USE_STATIC_LIBS ON)
+  find_package(ZLIB REQUIRED)
+  target_compile_definitions(ZLIB::ZLIB INTERFACE ZLIB_CONST)
+endif()
 
 add_library(third_party INTERFACE)
 target_include_directories(third_party SYSTEM INTERFACE

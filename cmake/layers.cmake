@@ -7,10 +7,14 @@ function(add_layer name)
   set(folder "${PROJECT_SOURCE_DIR}/src/${name}")
   file(GLOB_RECURSE sources CONFIGURE_DEPENDS "${folder}/*.cpp")
   list(FILTER sources EXCLUDE REGEX "/main\\.cpp$")
+  keep_this_system(sources)
 
   set(published "${PROJECT_BINARY_DIR}/layers/${name}")
   file(MAKE_DIRECTORY "${published}")
-  file(CREATE_LINK "${folder}" "${published}/${name}" SYMBOLIC)
+  file(CREATE_LINK "${folder}" "${published}/${name}" SYMBOLIC RESULT link_failed)
+  if(link_failed)  # Windows lets few users make one; the other builds still check the layers.
+    set(published "${PROJECT_SOURCE_DIR}/src")
+  endif()
 
   add_library(${name} STATIC ${sources})
   set_target_properties(${name} PROPERTIES UNITY_BUILD ${ORT_RUNNER_UNITY} UNITY_BUILD_BATCH_SIZE 0)
@@ -31,9 +35,13 @@ endfunction()
 function(embed_text layer file name)
   set(source "${PROJECT_SOURCE_DIR}/src/${layer}/${file}")
   set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS "${source}")
-  file(READ "${source}" text)
+  # As characters, since Microsoft's compiler limits the length of a string.
+  file(READ "${source}" text HEX)
+  string(REGEX REPLACE "(..)" "'\\\\x\\1'," text "${text}")
   set(generated "${PROJECT_BINARY_DIR}/embedded/${file}.cpp")
   file(CONFIGURE OUTPUT "${generated}" @ONLY CONTENT
-       [[namespace ort_runner { extern const char* const @name@ = R"text(@text@)text"; }]])
+       [[namespace ort_runner {
+         static constexpr char @name@Bytes[] = {@text@ 0};  // NOLINT(*-c-arrays)
+         extern const char* const @name@ = @name@Bytes; }]])
   target_sources(${layer} PRIVATE "${generated}")
 endfunction()

@@ -2,7 +2,6 @@
 # glibc's headers, and links nothing. Zig's package is the one small download that has all three;
 # ZIG_DIR is its folder.
 set(CMAKE_SYSTEM_NAME Linux)
-set(CMAKE_TRY_COMPILE_TARGET_TYPE STATIC_LIBRARY)
 set(CMAKE_TRY_COMPILE_PLATFORM_VARIABLES ZIG_DIR ANDROID_ABI)
 set(CMAKE_POSITION_INDEPENDENT_CODE ON)
 if(ANDROID_ABI STREQUAL "arm64-v8a")
@@ -19,16 +18,8 @@ endif()
 set(CMAKE_HAVE_LIBC_PTHREAD OFF CACHE INTERNAL "")
 set(THREADS_PREFER_PTHREAD_FLAG ON)
 
-# `zig c++` would set these flags itself, but also keep a copy of every object it ever made.
-set(CMAKE_CXX_COMPILER "${ZIG_DIR}/zig" clang)
-set(CMAKE_CXX_COMPILER_TARGET ${CMAKE_SYSTEM_PROCESSOR}-linux-${zig_abi})
-set(CMAKE_CXX_FLAGS_INIT "-nostdinc -D__GLIBC_MINOR__=28 -D_LIBCPP_ABI_VERSION=1 \
--D_LIBCPP_ABI_NAMESPACE=__1 -D_LIBCPP_HARDENING_MODE=_LIBCPP_HARDENING_MODE_NONE \
--D_LIBCPP_HAS_NO_VENDOR_AVAILABILITY_ANNOTATIONS -D_LIBCPP_PSTL_BACKEND_SERIAL -D_GNU_SOURCE")
-# Both keep out calls that only glibc's headers would bring in.
-string(APPEND CMAKE_CXX_FLAGS_INIT " -DNDEBUG -DFMT_USE_FALLBACK_FILE=1")
-foreach(folder libcxx/include libcxxabi/include include libc/include/${zig_processor}-linux-${zig_abi}
-        libc/include/generic-glibc libc/include/${zig_processor}-linux-any
-        libc/include/any-linux-any)
-  string(APPEND CMAKE_CXX_FLAGS_INIT " -isystem \"${ZIG_DIR}/lib/${folder}\"")
-endforeach()
+include("${CMAKE_CURRENT_LIST_DIR}/zig-clang.cmake")
+# The last two flags keep out calls that only glibc's headers would bring in.
+use_zig_clang(${CMAKE_SYSTEM_PROCESSOR}-linux-${zig_abi}
+              "-D__GLIBC_MINOR__=28 -D_GNU_SOURCE -DNDEBUG -DFMT_USE_FALLBACK_FILE=1"
+              ${zig_processor}-linux-${zig_abi} generic-glibc ${zig_processor}-linux-any any-linux-any)

@@ -8,6 +8,7 @@
 
 #include "core/error.hpp"
 #include "core/text.hpp"
+#include "platform/system.hpp"
 #include "spec/values.hpp"
 
 namespace ort_runner {
@@ -113,7 +114,9 @@ std::vector<std::string> split_words(std::string_view text) {
     if (c == quote || (quote == 0 && (c == '"' || c == '\''))) {
       quote = quote == 0 ? c : '\0';
     } else {
-      const bool escapes = c == '\\' && quote != '\'' && i + 1 < text.size();
+      // Where it separates folders, it escapes only a quote.
+      const bool escapes = c == '\\' && quote != '\'' && i + 1 < text.size() &&
+                           (kThisSystem.has_posix_shell || text[i + 1] == '"' || text[i + 1] == '\'');
       words.back() += escapes ? text[++i] : c;
     }
   }
@@ -122,11 +125,13 @@ std::vector<std::string> split_words(std::string_view text) {
 }
 
 std::vector<std::string> labels_of_paths(const std::vector<std::string>& paths) {
-  const std::size_t different = std::set(paths.begin(), paths.end()).size();
+  Words slashed;
+  std::ranges::transform(paths, std::back_inserter(slashed), with_slashes);
+  const std::size_t different = std::set(slashed.begin(), slashed.end()).size();
   std::vector<std::string> labels;
   for (std::size_t depth = 1; std::set(labels.begin(), labels.end()).size() < different; ++depth) {
     labels.clear();
-    for (const std::string& path : paths) {
+    for (const std::string& path : slashed) {
       const auto parts = split(path, '/');
       labels.push_back(
           fmt::format("{}", fmt::join(std::span(parts).last(std::min(depth, parts.size())), "/")));

@@ -167,6 +167,7 @@ void read_words(const Words& words, Options& options) {
   CLI::App app;
   app.set_help_flag();
   app.allow_extras();
+  app.allow_windows_style_options(false);  // a path may start with a slash there too
   for (const Setting& row : rows) {
     const auto take = [&](const std::string& value) { apply(row, row.flag, value, options); };
     if (row.value.empty()) {
@@ -176,8 +177,8 @@ void read_words(const Words& words, Options& options) {
       app.add_option_function<std::string>(row.flag, take)->trigger_on_parse();
     }
   }
+  const Words regrouped = regroup_words(words, rows);
   try {
-    const Words regrouped = regroup_words(words, rows);
     app.parse(Words(regrouped.rbegin(), regrouped.rend()));
   } catch (const CLI::ParseError& error) {
     throw bad_input("{}. See --help.", error.what());
@@ -185,9 +186,7 @@ void read_words(const Words& words, Options& options) {
   read_leftovers(app.remaining(), rows, options);
   // Bare paths were read last, but the baseline is the model that was named first.
   std::ranges::stable_sort(options.models, {}, [&](const std::string& model) {
-    return std::ranges::find_if(words, [&](const std::string& word) {
-      return word == model || word == "--model=" + model;
-    });
+    return std::ranges::find(regrouped, model);
   });
   if (!options.models.empty()) options.measured.model = options.models.back();
 }

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <array>
 #include <cstdint>
 #include <map>
 #include <optional>
@@ -24,6 +25,9 @@ struct DeviceInfo {
   std::optional<std::string> emulation;  // how the CPU is emulated, as a clause
   std::optional<std::string> bundle_source;
   KeyValues thread_environment;  // the variables that replace the runtime's thread counts
+  bool has_proc_files = true;  // Linux's, with sensors, frequencies and control groups
+  bool counts_switches_and_faults = true;
+  double cpu_time_step_s = 0;  // where CPU time is only sampled at each tick
 };
 
 struct RuntimeInfo {
@@ -97,7 +101,14 @@ struct GenerationCheck {
 };
 using SetList = std::vector<std::size_t>;
 
-// A process's memory, split by who is responsible for it.
+// How Linux, Windows and macOS count a process's memory.
+enum class MemoryTerms : std::uint8_t { kPss, kWorkingSet, kFootprint };
+inline constexpr std::array<std::string_view, 3> kMemoryTermsNames{"pss", "working set", "footprint"};
+constexpr const auto& names_of(MemoryTerms) { return kMemoryTermsNames; }
+
+// A process's memory, split by who is responsible for it. The names are Linux's. The other systems
+// divide no page among its users, and have one figure for all three kinds of anonymous memory: the
+// private working set, or the footprint.
 struct MemoryUsage {
   std::uint64_t anonymous_pss = 0;
   std::uint64_t anonymous_rss = 0;
@@ -107,6 +118,7 @@ struct MemoryUsage {
   std::uint64_t model_file_mapped = 0;
   std::uint64_t other_file_rss = 0;
   std::uint64_t swapped = 0;
+  std::uint64_t committed = 0;  // on Windows
 };
 
 // The state at the end of one phase.
@@ -116,6 +128,7 @@ struct MemorySnapshot {
   bool heap_returned = false;
   std::uint64_t peak_rss = 0;
   bool peak_was_reset = false;  // whether peak_rss covers this phase alone
+  MemoryTerms terms = MemoryTerms::kPss;  // a footprint's peak_rss has no pages of files
 };
 
 // The runtime's own count of its CPU arena, which holds weights too.
@@ -124,7 +137,7 @@ struct ArenaUse {
   std::uint64_t most_in_use = 0;
 };
 
-// A snapshot is missing where the run did not get that far, or /proc could not be read.
+// A snapshot is missing where the run did not get that far, or the system did not tell.
 struct MemorySnapshots {
   std::optional<MemorySnapshot> runtime;
   std::optional<MemorySnapshot> inputs;

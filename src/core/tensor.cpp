@@ -14,6 +14,7 @@ namespace {
 static_assert(std::endian::native == std::endian::little, "file formats are read in place");
 
 constexpr std::align_val_t kAlignment{64};
+constexpr std::int64_t kLargestCount = INT64_MAX;
 
 }  // namespace
 
@@ -25,16 +26,17 @@ std::optional<std::uint64_t> element_count(const Shape& shape) {
   bool empty = false;
   for (const std::int64_t size : shape) {
     empty = empty || size == 0;
-    if (size < 0 || (size > 0 && __builtin_mul_overflow(count, size, &count))) return std::nullopt;
+    if (size < 0 || (size > 0 && count > kLargestCount / size)) return std::nullopt;
+    if (size > 0) count *= size;
   }
   return empty ? 0 : count;
 }
 
 std::optional<std::uint64_t> byte_size(ElementType type, const Shape& shape) {
   const auto count = element_count(shape);
-  std::int64_t bits = 0;
-  if (!count || __builtin_mul_overflow(*count, element_bits(type), &bits)) return std::nullopt;
-  return (static_cast<std::uint64_t>(bits) + 7) / 8;
+  const auto bits = static_cast<std::uint64_t>(element_bits(type));
+  if (!count || (bits > 0 && *count > kLargestCount / bits)) return std::nullopt;
+  return ((*count * bits) + 7) / 8;
 }
 
 Tensor::Tensor(ElementType type, Shape shape) : type_(type), shape_(std::move(shape)) {

@@ -127,6 +127,26 @@ std::string shell_word(std::string_view text) {
   return fmt::format("'{}'", fmt::join(split(text, '\''), R"('\'')"));
 }
 
+std::string with_slashes(std::string path) {
+  if (!path.starts_with('/')) std::ranges::replace(path, '\\', '/');
+  return path;
+}
+
+bool fits_wildcards(std::string_view name, std::string_view pattern) {
+  // By each length of the name's start: whether the pattern so far can stand for it.
+  std::vector<bool> fits(name.size() + 1);
+  fits[0] = true;
+  for (const char c : pattern) {
+    std::vector<bool> next(fits.size());
+    for (std::size_t i = 0; i < fits.size(); ++i) {
+      next[i] = c == '*' ? fits[i] || (i > 0 && next[i - 1])
+                         : i > 0 && fits[i - 1] && (c == '?' || c == name[i - 1]);
+    }
+    fits = std::move(next);
+  }
+  return fits.back();
+}
+
 std::string bytes_text(std::uint64_t bytes) {
   if (bytes < 1024) return fmt::format("{} B", bytes);
   constexpr std::array kUnits{"KiB", "MiB", "GiB", "TiB", "PiB", "EiB"};

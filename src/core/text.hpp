@@ -35,6 +35,9 @@ std::string wrap(std::string_view lead, std::string_view text);
 // The text as one word of a POSIX shell command.
 std::string shell_word(std::string_view text);
 
+// With slashes for a path from Windows, so that every system finds the same parts in it.
+std::string with_slashes(std::string path);
+
 // "512 B", "3.5 KiB", "64.1 MiB"
 std::string bytes_text(std::uint64_t bytes);
 
@@ -77,6 +80,9 @@ std::optional<std::string> nearest_name(std::string_view name,
 
 // The nearest of the candidates that `name` could be a slip for, or a short or a long form of.
 std::optional<std::string> close_name(std::string_view name, Words candidates);
+
+// `*` stands for any text, and `?` for one character.
+bool fits_wildcards(std::string_view name, std::string_view pattern);
 
 // An order in which "set2" comes before "set10".
 bool is_naturally_before(std::string_view a, std::string_view b);

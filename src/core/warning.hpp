@@ -42,6 +42,7 @@ inline constexpr auto kWarningKinds = std::to_array<WarningKind>({
   {"incomplete_run", Beside::kLatency}, {"no_warmup", Beside::kLatency},
   {"few_samples", Beside::kLatency}, {"sample_limit", Beside::kLatency},
   {"emulated", Beside::kLatency}, {"nnapi_reference", Beside::kLatency},
+  {"coreml_units", Beside::kLatency},
   {"mixed_shapes", Beside::kLatency}, {"throttled", Beside::kLatency},
   {"busy_machine", Beside::kLatency}, {"short_warmup", Beside::kLatency},
   {"drift", Beside::kLatency}, {"two_peaks", Beside::kLatency},

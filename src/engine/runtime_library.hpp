@@ -10,7 +10,7 @@ class RuntimeLibrary {
  public:
   struct Kind {
     std::string_view title;
-    std::string_view file_name;
+    std::string_view name;  // its file's, without the system's prefix and suffix
     std::string_view flag;
     std::string_view versions;
     std::string_view hint_for_old_glibc;

@@ -141,6 +141,7 @@ class TimedProcess {
     // inference needs. This run is also never the first, and the memory pattern allocates in the
     // second.
     const std::int64_t callers = case_.schedule.callers;
+    process.worker->watch_peak();
     process.run_aside(callers * static_cast<std::int64_t>(record_.plan.set_count()), callers);
     process.record.memory.ran = process.worker->read_memory();
     process.record.arena_ran = process.worker->read_arena();

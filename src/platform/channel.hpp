@@ -19,7 +19,7 @@ class Channel {
   std::optional<std::string> receive() const;
 
   // Bytes whose number both ends know.
-  bool write(std::string_view bytes) const { return write_all(socket_.get(), bytes); }
+  bool write(std::string_view bytes) const;
   bool read(std::span<char> bytes) const;
 
   const Descriptor& descriptor() const { return socket_; }

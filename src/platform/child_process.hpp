@@ -16,8 +16,10 @@ using LogLine = std::function<void(std::string_view)>;
 // A program with a channel to this process. It outlives neither this object nor this process.
 class ChildProcess {
  public:
-  // The child's descriptor for the channel. That of the shared memory is the next.
+  // The child's descriptor for the channel. That of the shared memory is the next. Windows has no
+  // fixed numbers, so there this variable lists the two handles.
   static constexpr int kChannel = 3;
+  static constexpr const char* kHandlesVariable = "ORT_RUNNER_HANDLES";
 
   // The exit code of a child whose program could not be started.
   static constexpr int kNotStarted = 127;
@@ -27,7 +29,7 @@ class ChildProcess {
 
   // For the child, to take once.
   static Channel channel_to_parent();
-  static Descriptor memory_of_parent() { return Descriptor(kChannel + 1); }
+  static Descriptor memory_of_parent();
 
   // A program's name without a slash is looked for on PATH. `log` gets each line that it prints.
   ChildProcess(const std::vector<std::string>& command, LogLine log,
@@ -55,6 +57,8 @@ class ChildProcess {
   LogLine log_;
   Group group_;
   int pid_ = -1;
+  Descriptor process_;  // these two on Windows only
+  Descriptor job_;
   Channel channel_;
   Descriptor output_;  // its stdout and stderr, until it closes them
   std::string unfinished_line_;

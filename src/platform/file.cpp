@@ -1,13 +1,5 @@
 #include "platform/file.hpp"
 
-#include <fcntl.h>
-#include <sys/mman.h>
-#include <sys/stat.h>
-#include <sys/syscall.h>
-#include <unistd.h>
-
-#include <cerrno>
-#include <cstdlib>
 #include <fstream>
 #include <limits>
 #include <sstream>
@@ -16,89 +8,58 @@
 #include "core/hash.hpp"
 #include "core/text.hpp"
 #include "platform/interrupts.hpp"
-
-// glibc 2.17's headers predate the call, and bionic has no wrapper before API 30.
-#if !defined(__NR_memfd_create) && defined(__x86_64__)
-#define __NR_memfd_create 319  // NOLINT(bugprone-reserved-identifier)
-#endif
+#include "platform/system_calls.hpp"
 
 namespace ort_runner {
-namespace {
-
-Descriptor anonymous_file() {
-  constexpr unsigned kCloseOnExec = 1;
-  Descriptor file(static_cast<int>(::syscall(__NR_memfd_create, "ort_runner", kCloseOnExec)));
-  if (file || errno != ENOSYS) return file;
-  // Kernels before 3.17, which Android 7 phones still have.
-  std::string path = std::filesystem::temp_directory_path() / "ort_runner.XXXXXX";
-  file = Descriptor(::mkostemp(path.data(), O_CLOEXEC));
-  if (file) ::unlink(path.c_str());
-  return file;
-}
-
-Descriptor create_new(const std::filesystem::path& path) {
-  return Descriptor(::open(path.c_str(), O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0666));
-}
-
-}  // namespace
-
-Descriptor::~Descriptor() {
-  if (number_ >= 0) ::close(number_);
-}
 
 MappedFile::MappedFile(const std::string& path, std::string_view role) {
-  // O_NONBLOCK, or opening a named pipe would wait for a writer.
-  const Descriptor file(::open(path.c_str(), O_RDONLY | O_CLOEXEC | O_NONBLOCK));
-  struct stat status{};
-  if (!file || ::fstat(file.get(), &status) != 0) {
-    const char* what = errno == ENOENT ? "path" : "path and its permissions";
-    throw bad_input("cannot open the {} '{}': {}. Check the {}.", role, path, system_reason(),
-                    what);
+  using std::filesystem::file_type;
+  const Descriptor file = os::open_to_read(path);
+  const auto facts = file ? os::facts_of(file) : std::nullopt;
+  if (!facts) {
+    const std::error_code error = os::last_error();
+    throw bad_input(
+        "cannot open the {} '{}': {}. Check the {}.", role, path, error.message(),
+        error == std::errc::no_such_file_or_directory ? "path" : "path and its permissions");
   }
-  if (!S_ISREG(status.st_mode)) {
+  if (facts->type != file_type::regular) {
     throw bad_input("the {} '{}' is {}. Give the path of a file.", role, path,
-                    S_ISDIR(status.st_mode) ? "a folder" : "a pipe or a device");
+                    facts->type == file_type::directory ? "a folder" : "a pipe or a device");
   }
-  if (status.st_size == 0) {
+  if (facts->size == 0) {
     throw bad_input("the {} '{}' is empty (0 bytes). Download or export it again.", role, path);
   }
-  if (std::cmp_greater(status.st_size, std::numeric_limits<std::ptrdiff_t>::max())) {
+  if (std::cmp_greater(facts->size, std::numeric_limits<std::ptrdiff_t>::max())) {
     throw bad_input("the {} '{}' is too large for a 32-bit program", role, path);
   }
-  size_ = static_cast<std::size_t>(status.st_size);
-  address_ = ::mmap(nullptr, size_, PROT_READ, MAP_PRIVATE, file.get(), 0);
-  if (address_ == MAP_FAILED) {
+  size_ = static_cast<std::size_t>(facts->size);
+  address_ = os::map_file(file, size_);
+  if (address_ == nullptr) {
     throw bad_input("cannot map the {} '{}': {}", role, path, system_reason());
   }
 }
 
-MappedFile::~MappedFile() { ::munmap(address_, size_); }
-
-void MappedFile::release_pages() const { ::madvise(address_, size_, MADV_DONTNEED); }
+MappedFile::~MappedFile() { os::unmap(address_, size_); }
 
 SharedMemory::SharedMemory(std::size_t size, Descriptor inherited)
-    : file_(std::move(inherited)), size_(size) {
-  if (!file_) {
-    file_ = anonymous_file();
-    if (!file_ || ::ftruncate(file_.get(), static_cast<off_t>(size)) != 0) {
-      throw run_failed("cannot make shared memory: {}", system_reason());
-    }
-  }
-  address_ =
-      ::mmap(nullptr, size, PROT_READ | PROT_WRITE, MAP_SHARED | MAP_POPULATE, file_.get(), 0);
-  if (address_ == MAP_FAILED) throw run_failed("cannot map shared memory: {}", system_reason());
+    : file_(inherited ? std::move(inherited) : os::new_shared_memory(size)), size_(size) {
+  if (!file_) throw run_failed("cannot make shared memory: {}", system_reason());
+  address_ = os::map_shared_memory(file_, size);
+  if (address_ == nullptr) throw run_failed("cannot map shared memory: {}", system_reason());
+  // The page faults come now. The other process writes nothing before this one has answered.
+  constexpr std::size_t kSmallestPage = 4096;
+  volatile char* const bytes = static_cast<char*>(address_);
+  for (std::size_t at = 0; at < size; at += kSmallestPage) bytes[at] = char{bytes[at]};
 }
 
-SharedMemory::~SharedMemory() { ::munmap(address_, size_); }
+SharedMemory::~SharedMemory() { os::unmap(address_, size_); }
 
-bool WriteError::is_disk_full() const {
-  return reason.value() == ENOSPC || reason.value() == EDQUOT;
-}
+bool WriteError::is_disk_full() const { return os::is_disk_full(reason); }
 
 StagedFile::StagedFile(std::filesystem::path wanted) : wanted_(std::move(wanted)) {
-  std::string name = wanted_.parent_path() / ".ort_runner-XXXXXX";
-  if (::mkdtemp(name.data()) == nullptr) fail();
-  folder_ = name;
+  const auto folder = os::make_folder_in(wanted_.parent_path());
+  if (!folder) fail();
+  folder_ = *folder;
 }
 
 StagedFile::~StagedFile() {
@@ -107,14 +68,19 @@ StagedFile::~StagedFile() {
   std::filesystem::remove_all(folder_, ignored);
 }
 
+std::filesystem::path StagedFile::path() const {
+  file_ = Descriptor();  // Windows keeps most readers from a file that is open for writing
+  return folder_ / wanted_.filename();
+}
+
 void StagedFile::append(std::string_view bytes) {
-  if (!file_) file_ = create_new(path());
-  if (!file_ || !write_all(file_.get(), bytes)) fail();
+  if (!file_) file_ = os::open_to_append(path());
+  if (!file_ || !os::write_all(file_, bytes)) fail();
 }
 
 void StagedFile::move_to(const std::filesystem::path& target) const {
   const auto move = [&](const std::filesystem::path& from, const std::filesystem::path& to) {
-    if (::rename(from.c_str(), to.c_str()) != 0) fail();
+    if (!os::rename_over(from, to)) fail();
   };
   const std::vector<std::filesystem::path> files(std::filesystem::directory_iterator(folder_), {});
   for (const auto& file : files) {
@@ -125,15 +91,15 @@ void StagedFile::move_to(const std::filesystem::path& target) const {
 
 bool StagedFile::move_to_new(const std::filesystem::path& target) const {
   // Creating the name claims it, which a rename alone would not.
-  const bool is_claimed = static_cast<bool>(create_new(target));
-  if (!is_claimed && errno != EEXIST) fail();
+  const bool is_claimed = static_cast<bool>(os::create_new(target));
+  if (!is_claimed && os::last_error() != std::errc::file_exists) fail();
   if (is_claimed) move_to(target);
   return is_claimed;
 }
 
-void StagedFile::fail() const { throw WriteError(wanted_, {errno, std::generic_category()}); }
+void StagedFile::fail() const { throw WriteError(wanted_, os::last_error()); }
 
-std::string system_reason() { return std::generic_category().message(errno); }
+std::string system_reason() { return os::last_error().message(); }
 
 std::optional<std::string> read_text(const std::filesystem::path& path) {
   const std::ifstream file(path, std::ios::binary);
@@ -146,16 +112,7 @@ std::string read_word(const std::filesystem::path& path) {
   return std::string(trim(read_text(path).value_or("")));
 }
 
-bool write_all(int descriptor, std::string_view bytes) {
-  while (!bytes.empty()) {
-    const ssize_t written = ::write(descriptor, bytes.data(), bytes.size());
-    if (written < 0 && errno != EINTR) return false;
-    if (written > 0) bytes.remove_prefix(static_cast<std::size_t>(written));
-  }
-  return true;
-}
-
-bool is_readable(const std::string& path) { return ::access(path.c_str(), R_OK) == 0; }
+bool is_readable(const std::string& path) { return static_cast<bool>(os::open_to_read(path)); }
 
 std::optional<std::string> hash_file(const std::string& path) {
   std::ifstream file(path, std::ios::binary);
@@ -166,16 +123,6 @@ std::optional<std::string> hash_file(const std::string& path) {
     return std::span<const char>(buffer.data(), static_cast<std::size_t>(file.gcount()));
   });
   return file.eof() && !file.bad() ? std::optional(std::move(hash)) : std::nullopt;
-}
-
-std::filesystem::path own_executable() {
-  std::error_code error;
-  auto path = std::filesystem::read_symlink("/proc/self/exe", error);
-  if (error) {
-    throw run_failed("cannot read /proc/self/exe: {}. ort_runner needs /proc to be mounted.",
-                     error.message());
-  }
-  return path;
 }
 
 }  // namespace ort_runner

@@ -12,7 +12,7 @@
 
 namespace ort_runner {
 
-// An owned file descriptor.
+// An owned file descriptor or, on Windows, handle: only 32 bits of one are significant.
 class Descriptor {
  public:
   explicit Descriptor(int number = -1) : number_(number) {}
@@ -85,7 +85,7 @@ class StagedFile {
   ~StagedFile();
 
   // For others to read or write. Files that they put beside it are moved along with it.
-  std::filesystem::path path() const { return folder_ / wanted_.filename(); }
+  std::filesystem::path path() const;
 
   void append(std::string_view bytes);
 
@@ -99,19 +99,16 @@ class StagedFile {
 
   std::filesystem::path wanted_;
   std::filesystem::path folder_;
-  Descriptor file_;
+  mutable Descriptor file_;
 };
 
-// The message for the current errno.
+// The message for the last call that failed.
 std::string system_reason();
 
 std::optional<std::string> read_text(const std::filesystem::path& path);
 
 // The text of a small file without the blanks around it; empty if it cannot be read.
 std::string read_word(const std::filesystem::path& path);
-
-// Returns false, with errno set, if not every byte was written.
-bool write_all(int descriptor, std::string_view bytes);
 
 // On false, system_reason() says why.
 bool is_readable(const std::string& path);

@@ -1,18 +1,23 @@
 #pragma once
 
 #include <cstdint>
+#include <optional>
 #include <string>
 #include <string_view>
 
 namespace ort_runner {
 
 struct ExitStatus {
+  static constexpr int kKilled = 9;
+
   int code = 0;
-  int signal = 0;  // not 0 when a signal ended the process
+  int signal = 0;  // not 0 when a signal ended the process; on Windows, only for a kill by its parent
 
   // As the system does when it is out of memory.
-  bool was_killed() const;
-  std::string signal_name() const;
+  bool was_killed() const { return signal == kKilled; }
+
+  // "signal 11 (Segmentation fault)", "exception 0xC0000005 (access violation)"
+  std::optional<std::string> crash() const;
 };
 
 // Undoes what a parent can leave behind. It comes before anything is opened.

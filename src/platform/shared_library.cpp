@@ -1,65 +1,79 @@
 #include "platform/shared_library.hpp"
 
-#include <dlfcn.h>
-#include <elf.h>
-#include <fcntl.h>
 #include <fmt/format.h>
-#include <unistd.h>
 
-#include <cerrno>
+#include <array>
 
 #include "core/bytes.hpp"
-#include "platform/file.hpp"
+#include "platform/system.hpp"
+#include "platform/system_calls.hpp"
 
 namespace ort_runner {
 namespace {
 
-constexpr std::size_t kMachineOffset = offsetof(Elf64_Ehdr, e_machine);
+constexpr std::size_t kHeaderBytes = 1024;
 
-std::optional<std::string> read_header(const std::string& path) {
-  const Descriptor file(::open(path.c_str(), O_RDONLY | O_CLOEXEC | O_NONBLOCK));
-  std::string header(sizeof(Elf64_Ehdr), '\0');
-  if (!file || ::read(file.get(), header.data(), header.size()) < 0) return std::nullopt;
-  return header;
+struct Processor {
+  const char* name;
+  std::array<std::uint32_t, 3> codes;  // by BinaryFormat
+};
+
+constexpr auto kProcessors = std::to_array<Processor>({{"x86-64", {62, 0x8664, 0x1000007}},
+                                                       {"32-bit x86", {3, 0x14C, 7}},
+                                                       {"aarch64", {183, 0xAA64, 0x100000C}},
+                                                       {"32-bit ARM", {40, 0x1C4, 12}}});
+
+BinaryKind built_for(BinaryFormat format, std::uint32_t code) {
+  constexpr std::array kFormats{"ELF", "PE", "Mach-O"};
+  const auto column = static_cast<std::size_t>(format);
+  for (const Processor& processor : kProcessors) {
+    if (processor.codes.at(column) == code) return {format, processor.name};
+  }
+  return {format, fmt::format("{} machine {}", kFormats.at(column), code)};
+}
+
+std::optional<std::string> read_header(const std::filesystem::path& path) {
+  const Descriptor file = os::open_to_read(path);
+  return file ? os::first_bytes(file, kHeaderBytes) : std::nullopt;
 }
 
 }  // namespace
 
-SharedLibrary::SharedLibrary(const std::string& path)
-    : handle_(::dlopen(path.c_str(), RTLD_NOW | RTLD_LOCAL)) {
-  if (handle_ == nullptr) failure_ = ::dlerror();
-}
-
-Symbol SharedLibrary::symbol(const std::string& name) const {
-  return {handle_ != nullptr ? ::dlsym(handle_, name.c_str()) : nullptr};
-}
-
-std::optional<std::string> elf_architecture(std::string_view header) {
-  if (!header.starts_with(ELFMAG) || header.size() < kMachineOffset + 2) return std::nullopt;
-  switch (const auto machine = read_at<std::uint16_t>(header, kMachineOffset)) {
-    case EM_X86_64: return "x86-64";
-    case EM_386: return "32-bit x86";
-    case EM_AARCH64: return "aarch64";
-    case EM_ARM: return "32-bit ARM";
-    default: return fmt::format("ELF machine {}", machine);
-  }
+std::optional<BinaryKind> binary_kind(std::string_view header) try {
+  constexpr std::size_t kElfMachine = 18;
+  constexpr std::size_t kPeOffset = 60;
+  if (header.starts_with("\177ELF"))
+    return built_for(BinaryFormat::kElf, read_at<std::uint16_t>(header, kElfMachine));
+  if (header.starts_with("\xCF\xFA\xED\xFE"))
+    return built_for(BinaryFormat::kMachO, read_at<std::uint32_t>(header, 4));
+  if (header.starts_with("\xCA\xFE\xBA\xBE")) return BinaryKind{BinaryFormat::kMachO};
+  if (!header.starts_with("MZ")) return std::nullopt;
+  const std::uint64_t start = read_at<std::uint32_t>(header, kPeOffset);
+  if (slice(header, start, 2) != "PE") return std::nullopt;
+  return built_for(BinaryFormat::kPe, read_at<std::uint16_t>(header, start + 4));
+} catch (const Malformed&) {
+  return std::nullopt;
 }
 
 std::optional<std::string> file_architecture(const std::string& path) {
-  return elf_architecture(read_header(path).value_or(""));
+  const auto kind = binary_kind(read_header(path).value_or(""));
+  return kind ? kind->architecture : std::nullopt;
 }
 
 std::optional<std::string> library_problem(const std::string& path) {
   const auto header = read_header(path);
   if (!header) {
-    return errno == ENOENT ? "does not exist" : fmt::format("cannot be read ({})", system_reason());
+    const std::error_code error = os::last_error();
+    if (error == std::errc::no_such_file_or_directory) return "does not exist";
+    return fmt::format("cannot be read ({})", error.message());
   }
-  const auto built_for = elf_architecture(*header);
-  if (!built_for) return "is not a Linux or Android shared library (not an ELF file)";
-  const auto ours = file_architecture(own_executable());
-  if (ours && built_for != ours) {
+  const auto its = binary_kind(*header);
+  const auto ours = binary_kind(read_header(own_executable()).value_or(""));
+  if (!its || (ours && its->format != ours->format))
+    return fmt::format("is not {}", kThisSystem.library_kind);
+  if (ours && ours->architecture && its->architecture && its->architecture != ours->architecture) {
     return fmt::format("has the wrong architecture: it is built for {}, and this program for {}",
-                       *built_for, *ours);
+                       *its->architecture, *ours->architecture);
   }
   return std::nullopt;
 }

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <cstdint>
 #include <optional>
 #include <string>
 #include <string_view>
@@ -27,12 +28,19 @@ class SharedLibrary {
   Symbol symbol(const std::string& name) const;
 
  private:
-  void* handle_;
+  void* handle_ = nullptr;
   std::optional<std::string> failure_;
 };
 
-// The processor that an ELF file is built for: "x86-64", "aarch64". Empty if it is not ELF.
-std::optional<std::string> elf_architecture(std::string_view header);
+enum class BinaryFormat : std::uint8_t { kElf, kPe, kMachO };
+
+struct BinaryKind {
+  BinaryFormat format;
+  std::optional<std::string> architecture;  // "x86-64", "aarch64"; none if it holds several
+};
+
+// From the first kilobyte of a program or a library. Empty for any other file.
+std::optional<BinaryKind> binary_kind(std::string_view header);
 std::optional<std::string> file_architecture(const std::string& path);
 
 // Why this process cannot load the file, as the rest of a sentence: "does not exist".

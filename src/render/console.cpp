@@ -71,7 +71,8 @@ void Console::message(std::string_view label, std::string_view text) {
   clear();
   const std::string lines = fmt::format("{}: {}", label, printable_lines(text));
   // In a log, a message stays on one line for grep. A path stays whole for copying.
-  if (!wraps_ || text.starts_with('/')) return write_(lines + '\n');
+  const bool is_path = text.starts_with('/') || text.starts_with("\\\\") || text.find(":\\") == 1;
+  if (!wraps_ || is_path) return write_(lines + '\n');
   for (const std::string_view line : split(lines, '\n')) write_(wrap("", line));
 }
 

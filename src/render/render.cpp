@@ -93,7 +93,7 @@ std::string render(const Result& result, const RenderOptions& options) {
   document.push_back(origin_section(result));
   const std::string title =
       (run != nullptr ? "" : name_of(result.kind) + ": ") +
-      (suite != nullptr ? std::filesystem::path(suite->file).filename().string()
+      (suite != nullptr ? std::filesystem::path(with_slashes(suite->file)).filename().string()
                         : model_name(result.first_run()));
   return document_text(title, document, options);
 }

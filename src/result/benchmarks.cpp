@@ -6,21 +6,6 @@
 namespace ort_runner {
 namespace {
 
-bool fits_wildcards(std::string_view name, std::string_view pattern) {
-  // By each length of the name's start: whether the pattern so far can stand for it.
-  std::vector<bool> fits(name.size() + 1);
-  fits[0] = true;
-  for (const char c : pattern) {
-    std::vector<bool> next(fits.size());
-    for (std::size_t i = 0; i < fits.size(); ++i) {
-      next[i] = c == '*' ? fits[i] || (i > 0 && next[i - 1])
-                         : i > 0 && fits[i - 1] && (c == '?' || c == name[i - 1]);
-    }
-    fits = std::move(next);
-  }
-  return fits.back();
-}
-
 bool fits_pattern(std::string_view name, std::string_view pattern) {
   const bool has_wildcard = pattern.find_first_of("*?") != std::string_view::npos;
   return has_wildcard ? fits_wildcards(name, pattern) : contains(name, pattern);
@@ -32,7 +17,7 @@ Benchmarks benchmarks_of(Result result) {
   if (auto* suite = std::get_if<Suite>(&result.body)) return std::move(suite->benchmarks);
   const ModelResult& model = result.first_run().model;
   Benchmarks one(1);
-  one.front() = {.name = name_of_model(model.folder ? *model.folder + "/model" : model.file.path),
+  one.front() = {.name = name_of_model(with_slashes(model.folder ? *model.folder + "/model" : model.file.path)),
                  .kind = result.kind,
                  .created_at = std::move(result.created_at),
                  .command_line = std::move(result.command_line),

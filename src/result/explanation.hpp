@@ -1,6 +1,7 @@
 #pragma once
 
 #include "core/conditions.hpp"
+#include "core/readings.hpp"
 #include "result/setup.hpp"
 
 // The parts of a report that say where the time and the memory went.
@@ -96,17 +97,34 @@ struct ConditionsResult {
 };
 
 struct WeightsMemory {
-  FIELD(Reading<std::uint64_t>, pss_bytes, "Resident memory, with shared pages divided among their users. Includes mapped weights that inference touched.");
+  FIELD(Reading<std::uint64_t>, pss_bytes, "On Linux and Android, resident memory, with shared pages divided among their users. Includes mapped weights that inference touched.");
   FIELD(Reading<std::uint64_t>, private_dirty_bytes, "The part that the system cannot drop and read again from a file.");
   FIELD(Reading<std::uint64_t>, mapped_bytes, "Weights mapped from the model's files, touched or not.");
-  FIELD(Reading<std::uint64_t>, mapped_resident_bytes, "The part of mapped_bytes that was in memory after the run.");
+  FIELD(Reading<std::uint64_t>, mapped_resident_bytes, "The part of mapped_bytes that was in memory after the run. macOS counts it whichever process read it in.");
+  FIELD(Reading<std::uint64_t>, total_bytes, "The figure to quote on any system: pss_bytes, or else the private working set or the footprint, plus mapped_resident_bytes.");
+  FIELD_IF_ANY(std::uint64_t, private_working_set_bytes, "On Windows, resident pages that no other process can share.");
+  FIELD_IF_ANY(std::uint64_t, commit_bytes, "On Windows, private memory that counts against the commit limit, touched or not.");
+  FIELD_IF_ANY(std::uint64_t, footprint_bytes, "On macOS, the physical footprint: dirty pages, compressed ones included.");
 };
 
 struct WorkingSet {
   FIELD(Reading<std::uint64_t>, pss_bytes, "What stayed resident between inferences.");
   FIELD(Reading<std::uint64_t>, private_dirty_bytes, "The private dirty part of that.");
   FIELD(Reading<std::uint64_t>, peak_bytes, "The most at any moment of one more inference, run after the timed ones. Budget with this one.");
+  FIELD(Reading<std::uint64_t>, total_bytes, "What stayed between inferences, on any system: pss_bytes, or else the private working set or the footprint.");
+  FIELD_IF_ANY(std::uint64_t, private_working_set_bytes, "On Windows, that figure under the system's own name.");
+  FIELD_IF_ANY(std::uint64_t, commit_bytes, "On Windows, what stayed committed, touched or not.");
+  FIELD_IF_ANY(std::uint64_t, footprint_bytes, "On macOS, that figure under the system's own name.");
 };
+
+// Of the weights or the working set. The first release's reports have only PSS.
+const Reading<std::uint64_t>& total_of(const auto& share) { return share.total_bytes ? share.total_bytes : share.pss_bytes; }
+
+// The part that is in no file.
+std::optional<std::uint64_t> private_part_of(const auto& share) {
+  if (share.private_working_set_bytes) return share.private_working_set_bytes;
+  return share.footprint_bytes ? share.footprint_bytes : share.private_dirty_bytes.get();
+}
 
 struct Memory {
   FIELD(WeightsMemory, weights, "What loading added and kept: weights in the runtime's layout, and the graph.");
@@ -118,12 +136,16 @@ struct Memory {
   FIELD(Reading<std::uint64_t>, allocator_slack_bytes, "Freed heap that the allocator kept: the larger of after loading and after running. It is in no other share, but an app that never trims holds it too.");
   FIELD(Reading<std::uint64_t>, load_peak_bytes, "The most that loading added at any moment.");
   FIELD(Reading<std::uint64_t>, peak_rss_bytes, "The whole process's largest resident size, everything included.");
+  FIELD_IF_ANY(std::uint64_t, peak_footprint_bytes, "On macOS, the whole process's largest footprint.");
+  FIELD_IF_ANY(MemoryTerms, terms, "How the system counts: 'pss' on Linux and Android, 'working set' on Windows, 'footprint' on macOS.");
+
+  std::optional<std::uint64_t> process_peak() const { return peak_footprint_bytes ? peak_footprint_bytes : peak_rss_bytes.get(); }
 
   // Weights plus the working set's peak. PSS alone would shrink when another process maps the file.
   std::optional<std::uint64_t> model_bytes() const {
-    if (!weights.pss_bytes || !working_set.peak_bytes) return std::nullopt;
-    const std::uint64_t unshared = weights.private_dirty_bytes.value_or(0) + weights.mapped_resident_bytes.value_or(0);
-    return std::max(*weights.pss_bytes, unshared) + *working_set.peak_bytes;
+    if (!total_of(weights) || !working_set.peak_bytes) return std::nullopt;
+    const std::uint64_t unshared = private_part_of(weights).value_or(0) + weights.mapped_resident_bytes.value_or(0);
+    return std::max(*total_of(weights), unshared) + *working_set.peak_bytes;
   }
 
   // While loading, or while running with one set of inputs.

@@ -56,7 +56,7 @@ std::string utc_text(std::chrono::system_clock::time_point time, const char* str
 }
 
 std::string report_stem(const std::string& model_path, std::chrono::system_clock::time_point time) {
-  std::string name = name_of_model(model_path);
+  std::string name = name_of_model(with_slashes(model_path));
   // Leaves room for the rest within a file name's 255 bytes, and cuts between characters.
   std::size_t length = std::min<std::size_t>(name.size(), 160);
   while (length > 0 && (static_cast<unsigned char>(name[length]) & 0xC0) == 0x80) --length;

@@ -33,7 +33,7 @@ struct ProcessResult {
   FIELD(std::size_t, sample_count, "How many of latency.samples_ms are its.");
   FIELD(double, duration_ms, "The time that its samples took together, pauses included.");
   FIELD(double, p50_ms, "The median of its samples.");
-  FIELD(double, cpu_ms, "CPU time per measured inference, of all threads, spinning included.");
+  FIELD(Reading<double>, cpu_ms, "CPU time per measured inference, of all threads, spinning included.");
   FIELD(std::optional<std::uint64_t>, footprint_bytes, "Runtime, weights and the working set's peak together; null where memory was not read.");
 };
 

@@ -25,6 +25,7 @@ inline constexpr auto kProviders = std::to_array<Provider>({
     {"cuda", "CUDAExecutionProvider", false},
     {"tensorrt", "TensorrtExecutionProvider", false, true},
     {"openvino", "OpenVINOExecutionProvider", false, true},
+    {"coreml", "CoreMLExecutionProvider", false, true, true},
 });
 
 // The name must be one of kProviders.

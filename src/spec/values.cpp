@@ -13,6 +13,7 @@
 
 #include "core/error.hpp"
 #include "core/text.hpp"
+#include "platform/system.hpp"
 
 namespace ort_runner {
 namespace {
@@ -235,8 +236,9 @@ CpuSet parse_cpus(std::string_view typed, const std::vector<CpuSet>& clusters) {
 std::string parse_path(std::string_view text) {
   if (text.empty()) throw bad_input("expected a path");
   // A shell leaves the tilde alone in --flag=~/path.
-  const char* home = std::getenv("HOME");
-  if (text.starts_with("~/") && home != nullptr) return home + std::string(text.substr(1));
+  const char* home = std::getenv(kThisSystem.home_variable);
+  const bool is_in_home = text.starts_with("~/") || (!kThisSystem.has_posix_shell && text.starts_with("~\\"));
+  if (is_in_home && home != nullptr) return home + std::string(text.substr(1));
   return std::string(text);
 }
 

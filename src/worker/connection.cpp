@@ -22,9 +22,9 @@ Error death_error(ExitStatus status, const std::string& panic) {
         "the worker process was killed (SIGKILL), most likely by the system for lack "
         "of memory. Use smaller inputs, try --disable-cpu-arena, or free some memory.");
   }
-  const std::string how = status.signal != 0 ? fmt::format("crashed with signal {} ({})",
-                                                           status.signal, status.signal_name())
-                                             : fmt::format("exited with code {}", status.code);
+  const auto crash = status.crash();
+  const std::string how =
+      crash ? "crashed with " + *crash : fmt::format("exited with code {}", status.code);
   return run_failed(
       "the worker process that runs the model {}. Try another --engine. With ONNX Runtime, try "
       "--graph-optimization-level disable, another --provider or another version; "
@@ -36,7 +36,7 @@ Error death_error(ExitStatus status, const std::string& panic) {
 
 Connection::Connection(const Descriptor& sample_buffer, LogLine log_line)
     : log_(std::move(log_line)),
-      worker_({own_executable(), std::string(kWorkerFlag)}, std::bind_front(&Connection::log, this),
+      worker_({own_executable().string(), std::string(kWorkerFlag)}, std::bind_front(&Connection::log, this),
               sample_buffer) {}
 
 Json Connection::call(std::string_view command, const Json& argument,

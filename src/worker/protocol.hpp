@@ -49,7 +49,7 @@ ORT_RUNNER_MESSAGE(ProviderChoice, options, plugin, emulation)
 ORT_RUNNER_MESSAGE(LoadResult, load_ms, placement, provider, session_threads, stages)
 ORT_RUNNER_MESSAGE(ArenaUse, in_use, most_in_use)
 ORT_RUNNER_MESSAGE(MemoryUsage, anonymous_pss, anonymous_rss, anonymous_private_dirty,
-                   model_file_pss, model_file_rss, model_file_mapped, other_file_rss, swapped)
-ORT_RUNNER_MESSAGE(MemorySnapshot, held, trimmed, heap_returned, peak_rss, peak_was_reset)
+                   model_file_pss, model_file_rss, model_file_mapped, other_file_rss, swapped, committed)
+ORT_RUNNER_MESSAGE(MemorySnapshot, held, trimmed, heap_returned, peak_rss, peak_was_reset, terms)
 
 }  // namespace ort_runner

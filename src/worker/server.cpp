@@ -53,6 +53,7 @@ class Server {
     if (command == "check_generation") return generation_->check(inputs_.at(argument));
     if (command == "evaluate") return evaluate(view_of_bytes(argument.get_binary()));
     if (command == "memory") return read_memory();
+    if (command == "watch_peak") return watch_peak();
     if (command == "end_profile") return end_profile();
     if (command == "unload") return unload();
     throw run_failed("the worker has no command '{}'", command);
@@ -223,6 +224,11 @@ class Server {
   Json read_memory() {
     for (Caller& each : callers_) each.outputs.release();
     return meter_.end_phase();
+  }
+
+  Json watch_peak() {
+    meter_.reset_peak();
+    return {};
   }
 
   Json unload() {

@@ -4,6 +4,7 @@
 #include <thread>
 
 #include "core/clock.hpp"
+#include "platform/interrupts.hpp"
 #include "platform/machine/cpus.hpp"
 
 namespace ort_runner {
@@ -114,7 +115,7 @@ class Stretch {
   Clock::time_point wait_until_due(std::int64_t slot) const {
     const auto due = begin_ + duration_of(batch_.first_due_s +
                                           (static_cast<double>(slot - first_) * batch_.period_s));
-    std::this_thread::sleep_until(due);
+    pause_until(due);
     return due;
   }
 

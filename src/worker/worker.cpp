@@ -87,6 +87,7 @@ class WorkerProcess final : public Worker {
   std::optional<MemorySnapshot> read_memory() override {
     return call("reading memory", "memory").get<std::optional<MemorySnapshot>>();
   }
+  void watch_peak() override { call("reading memory", "watch_peak"); }
   std::optional<ArenaUse> read_arena() override {
     return call("reading memory", "arena").get<std::optional<ArenaUse>>();
   }

@@ -66,6 +66,9 @@ class Worker {
   // Ends a memory phase and starts the next.
   virtual std::optional<MemorySnapshot> read_memory() = 0;
 
+  // The phase that has just started will be asked for its own peak, and nothing in it is timed.
+  virtual void watch_peak() = 0;
+
   virtual std::optional<ArenaUse> read_arena() = 0;
 
   // Returns the path of each stage's trace.

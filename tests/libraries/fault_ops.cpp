@@ -2,14 +2,23 @@
 // says how, and "at_call" in which inference (counted from 1; 0 is while loading; -1 is in each).
 // The actions "slow_..." take 1 ms in every inference, and 10 ms in those that they name.
 #include <onnxruntime_c_api.h>
+
+#ifdef _WIN32
+#include <process.h>
+#define EXPORTED __declspec(dllexport)
+#else
 #include <unistd.h>
+#define EXPORTED __attribute__((visibility("default")))
+#endif
 
 #include <array>
 #include <atomic>
+#include <chrono>
 #include <csignal>
 #include <cstdio>
 #include <cstdlib>
 #include <string_view>
+#include <thread>
 
 namespace {
 
@@ -19,6 +28,11 @@ void check(OrtStatus* status) {
   if (status != nullptr) std::abort();
 }
 
+void sleep_ms(int count) { std::this_thread::sleep_for(std::chrono::milliseconds(count)); }
+
+// Not a constant, or the compiler would put a trap in the place of the write.
+volatile int* volatile nowhere = nullptr;
+
 struct Kernel {
   std::array<char, 32> action{};
   int64_t at_call = 0;
@@ -26,17 +40,17 @@ struct Kernel {
 
   void pace(int64_t call) const {
     const std::string_view name = action.data();
-    if (name == "slow_until") ::usleep(call < at_call ? 10'000 : 1000);
-    if (name == "slow_from") ::usleep(call < at_call ? 1000 : 10'000);
-    if (name == "slow_every") ::usleep(call % at_call == 0 ? 10'000 : 1000);
+    if (name == "slow_until") sleep_ms(call < at_call ? 10 : 1);
+    if (name == "slow_from") sleep_ms(call < at_call ? 1 : 10);
+    if (name == "slow_every") sleep_ms(call % at_call == 0 ? 10 : 1);
   }
 
   void act() const {
     const std::string_view name = action.data();
-    if (name == "sleep") ::usleep(20'000);
-    if (name == "crash") std::raise(SIGSEGV);
-    if (name == "kill") std::raise(SIGKILL);
-    if (name == "exit") ::_exit(7);
+    if (name == "sleep") sleep_ms(20);
+    if (name == "crash") *nowhere = 1;
+    if (name == "kill") std::raise(9);  // SIGKILL, which Windows lacks
+    if (name == "exit") std::_Exit(7);
     if (name == "print") std::puts("noise \x1b[31m from a kernel");
     if (name == "environment") {
       std::printf("telemetry off: %s\n", std::getenv("ORT_DISABLE_TELEMETRY"));
@@ -44,7 +58,7 @@ struct Kernel {
     if (name == "hang") {
       std::printf("hanging in process %d\n", ::getpid());
       std::fflush(stdout);
-      for (;;) ::pause();
+      for (;;) sleep_ms(1000);
     }
   }
 };
@@ -91,7 +105,7 @@ OrtCustomOp make_operator() {
 
 }  // namespace
 
-extern "C" OrtStatus* RegisterCustomOps(OrtSessionOptions* options, const OrtApiBase* base) {
+extern "C" EXPORTED OrtStatus* RegisterCustomOps(OrtSessionOptions* options, const OrtApiBase* base) {
   static const OrtCustomOp kFault = make_operator();
   api = base->GetApi(15);
   OrtCustomOpDomain* domain = nullptr;

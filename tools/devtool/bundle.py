@@ -8,7 +8,7 @@ import shutil
 from pathlib import Path
 from typing import Union
 
-from devtool import elf, maven, tract
+from devtool import elf, maven, tract, zig
 from devtool.build import HOST_TARGET, describe_flags
 from devtool.common import PINS, ROOT, DevError
 from devtool.cross import compile_program
@@ -17,8 +17,7 @@ from devtool.runtimes import LIBRARY, official_runtime
 from devtool.toolchain import environment
 from ort_device import __version__, qnn
 from ort_device.bundles import MANIFEST
-from ort_device.releases import PROGRAM
-from ort_device.targets import ANDROID_ABIS
+from ort_device.targets import ANDROID_ABIS, MACOS_MACHINES, WINDOWS_MACHINES, library_name, program_name
 
 DIST = ROOT / "dist"
 QNN_PLUGIN = "libonnxruntime_providers_qnn.so"
@@ -51,7 +50,7 @@ def _qnn_files() -> Files:
 
 def runtime_files(target: str) -> Files:
     if target not in ANDROID_ABIS:
-        return {LIBRARY: official_runtime(target) / LIBRARY}
+        return {library_name(target): official_runtime(target) / library_name(target)}
     files: Files = {LIBRARY: _member("onnxruntime", f"jni/{ANDROID_ABIS[target]}/{LIBRARY}")}
     return {**files, **_qnn_files()} if target == qnn.TARGET else files
 
@@ -75,6 +74,8 @@ def licence_files(target: str) -> Files:
         found[f"{package}-LICENSE.txt"] = _conda_licence(tools, package)
     if target in ANDROID_ABIS:
         found["ndk-NOTICE.txt"] = find_ndk() / "NOTICE.toolchain"
+    elif target in zig.ZIG_TARGETS:
+        found |= zig.licences(target)
     else:
         found["gcc-runtime-EXCEPTION.txt"] = tools / "share/licenses/gcc/RUNTIME.LIBRARY.EXCEPTION"
     return {f"licenses/{name}": file for name, file in found.items()}
@@ -98,6 +99,10 @@ def tract_files(target: str, for_release: bool) -> Files:
 def _requirements(target: str, program: Path) -> dict[str, object]:
     if target in ANDROID_ABIS:
         return {"android_api": 24}
+    if target in WINDOWS_MACHINES:
+        return {"windows": zig.OLDEST_WINDOWS}
+    if target in MACOS_MACHINES:
+        return {"macos": zig.OLDEST_MACOS}
     library = official_runtime(target) / LIBRARY
     return {
         "program_glibc": elf.floor(program, "GLIBC"),
@@ -108,7 +113,7 @@ def _requirements(target: str, program: Path) -> dict[str, object]:
 
 def bundle_files(target: str, program: Path, for_release: bool = False) -> Files:
     """The one list of what ships. dist/, the zips and the wheel all follow its manifest."""
-    files: Files = {PROGRAM: program, **runtime_files(target), **licence_files(target)}
+    files: Files = {program_name(target): program, **runtime_files(target), **licence_files(target)}
     files |= tract_files(target, for_release)
     files[MANIFEST] = {
         "target": target,
@@ -145,4 +150,4 @@ def build_dist(target: str = HOST_TARGET, for_release: bool = False) -> Path:
     if target in ANDROID_ABIS:
         maven.suggest_pins(list(PINS["aars"]) if target == qnn.TARGET else ["onnxruntime"])
     lay_out(bundle_files(target, compile_program(target), for_release), DIST / target)
-    return DIST / target / PROGRAM
+    return DIST / target / program_name(target)

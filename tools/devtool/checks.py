@@ -25,7 +25,8 @@ def _cpp_files(*suffixes: str) -> list[Path]:
 
 
 def run_unit_tests(built: Path, settings: dict[str, str], *emulator: str) -> None:
-    command: list[str | Path] = [*emulator, built / "tests/unit_tests", "--gtest_brief=1"]
+    program = next(filter(Path.exists, (built / f"tests/unit_tests{end}" for end in ("", ".exe"))))
+    command: list[str | Path] = [*emulator, program, "--gtest_brief=1"]
     call(command, settings, seconds=UNIT_TEST_SECONDS)
 
 

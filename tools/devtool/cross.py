@@ -1,4 +1,4 @@
-"""Compiles the program for each of the five targets."""
+"""Compiles the program for each target."""
 
 from __future__ import annotations
 
@@ -8,8 +8,9 @@ from devtool import elf
 from devtool.build import HOST_TARGET, compile_preset, compile_with, gcc
 from devtool.ndk import TOOLCHAIN_FILE, find_ndk
 from devtool.toolchain import environment
+from devtool.zig import ZIG_TARGETS, zig_settings
 from ort_device.releases import PROGRAM
-from ort_device.targets import ANDROID_ABIS
+from ort_device.targets import ANDROID_ABIS, program_name
 
 AARCH64 = "aarch64-conda-linux-gnu"
 
@@ -39,6 +40,9 @@ def compile_program(target: str) -> Path:
         program = compile_with("android", target, settings, PROGRAM) / PROGRAM
         elf.verify_android(program)
         return program
+    if target in ZIG_TARGETS:
+        settings = {**shared_headers(), **zig_settings(target), "ORT_RUNNER_TESTS": "OFF"}
+        return compile_with("zig", target, settings, "ort_runner") / program_name(target)
     if target == HOST_TARGET:
         program = compile_preset("release", gcc(), PROGRAM) / PROGRAM
     else:

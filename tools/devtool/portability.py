@@ -3,19 +3,23 @@
 from __future__ import annotations
 
 import re
-import shutil
 from pathlib import Path
 
 from devtool import bundle, elf
-from devtool.apt import unpack_packages
+from devtool.apt import require_apt, unpack_packages
 from devtool.build import compile_with
 from devtool.checks import run_unit_tests
-from devtool.common import PINS, ROOT, DevError, call, say
+from devtool.common import ROOT, DevError, call, say
 from devtool.cross import AARCH64, aarch64_settings, shared_headers
-from devtool.toolchain import environment, install_once, pip_package, python
+from devtool.toolchain import environment, install_once, python
+from devtool.wine import running_wine
+from devtool.zig import zig_folder, zig_settings
 from ort_device.releases import PROGRAM
+from ort_device.targets import program_name
 
 EMULATED_DIST = ROOT / "build/dev-aarch64-check/dist"
+WINE_BUILD = ROOT / "build/dev-windows-x64-check"
+WINE_DIST = WINE_BUILD / "dist"
 API_24 = Path(__file__).with_name("android_api24.txt")
 # The NDK links these into the program: libc++ and the compiler's helpers.
 FROM_TOOLCHAIN = re.compile(
@@ -43,7 +47,7 @@ def missing_from_api_24(*objects: Path) -> list[str]:
 def _check_android_source(abi: str, unity: bool) -> None:
     settings = {
         **shared_headers(),
-        "ZIG_DIR": pip_package("zig", PINS["ndk_stand_in"]) / "ziglang",
+        "ZIG_DIR": zig_folder(),
         "ZLIB_ROOT": environment("build"),  # Nothing is linked, so this computer's will do.
         "ANDROID_ABI": abi,
         "ORT_RUNNER_UNITY": "ON" if unity else "OFF",
@@ -71,8 +75,7 @@ def emulator_settings() -> dict[str, str]:
 
 def _googletest_source() -> Path:
     """conda-forge has no source package, and a cross build needs one."""
-    if not shutil.which("apt-get"):
-        raise DevError("the aarch64 unit tests take GoogleTest from apt; use Debian or Ubuntu")
+    require_apt("the unit tests of a cross build take GoogleTest")
     tree = install_once("googletest", "apt", lambda to: unpack_packages(to, ["googletest"]))
     return tree / "usr/src/googletest"
 
@@ -88,6 +91,24 @@ def _check_aarch64() -> None:
     run_unit_tests(built, emulator, qemu)
 
 
+def _compile_unoptimised(target: str, *tests: str) -> Path:
+    settings = {**shared_headers(), **zig_settings(target), "ORT_RUNNER_TESTS": "OFF"}
+    if tests:
+        settings |= {"ORT_RUNNER_TESTS": "ON", "GOOGLETEST_SOURCE_DIR": _googletest_source()}
+    return compile_with("zig-check", f"{target}-check", settings, "ort_runner", *tests)
+
+
+def _check_under_wine() -> None:
+    target = "windows-x64"
+    built = _compile_unoptimised(target, "unit_tests", "fault_ops")
+    bundle.lay_out(bundle.bundle_files(target, built / program_name(target)), WINE_DIST)
+    with running_wine() as wine:
+        run_unit_tests(built, wine, wine["WINE"])
+        tested = {"ORT_RUNNER_TEST_BUNDLE": str(WINE_DIST), "ORT_RUNNER_TEST_BUILD": str(built)}
+        selection = ["tests/program", "-m", "platform", "--numprocesses=2"]
+        call([python(), "-m", "pytest", *selection], {**wine, **tested})
+
+
 def check_targets() -> None:
     say("actionlint")
     tools = environment("workflow-tools") / "bin"
@@ -99,6 +120,11 @@ def check_targets() -> None:
     _check_android_source("armeabi-v7a", unity=False)
     say("aarch64, and its unit tests under qemu-user")
     _check_aarch64()
+    for target in ("windows-arm64", "macos-arm64"):
+        say(f"{target}, linked")
+        _compile_unoptimised(target)
+    say("windows-x64, and its tests under Wine")
+    _check_under_wine()
     say("bundles and installs")
     bundle.build_dist()
     call([python(), "-m", "pytest", "tests/delivery"])

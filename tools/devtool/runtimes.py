@@ -18,6 +18,7 @@ from devtool.toolchain import (
 )
 from devtool.tract import published_tract
 from ort_device.flags import TRACT_LIBRARY
+from ort_device.targets import library_name
 
 LIBRARY = "libonnxruntime.so"
 
@@ -29,11 +30,13 @@ def download_wheel(version: str, target: str, folder: Path) -> Path:
 
 
 def official_runtime(target: str) -> Path:
-    """Returns a folder with Microsoft's library for a Linux target and its licence files."""
+    """Returns a folder with Microsoft's library for a computer's target, and its licence files."""
     pin = PINS["onnxruntime"]
     version, wheel_pin = pin["version"], pin["wheels"][target]
+    library = library_name(target)
+    in_wheel = library.replace(".so", f".so.{version}").replace(".dylib", f".{version}.dylib")
     members = {
-        f"onnxruntime/capi/{LIBRARY}.{version}": LIBRARY,
+        f"onnxruntime/capi/{in_wheel}": library,
         "onnxruntime/LICENSE": "onnxruntime-LICENSE.txt",
         "onnxruntime/ThirdPartyNotices.txt": "onnxruntime-ThirdPartyNotices.txt",
     }

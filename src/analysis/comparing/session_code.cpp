@@ -89,7 +89,8 @@ Statement provider_statement(const std::string& provider, const EffectiveConfig&
   static const std::map<std::string, std::pair<const char*, const char*>> kWithOptionMap{
       {"xnnpack", {"XNNPACK", "addXnnpack"}},
       {"webgpu", {"WebGPU", "addWebGPU"}},
-      {"qnn", {"QNN", "addQnn"}}};
+      {"qnn", {"QNN", "addQnn"}},
+      {"coreml", {"CoreML", "addCoreML"}}};
   Words pairs;
   Words braced;
   Words entries;

@@ -27,7 +27,7 @@ constexpr std::array<GaugeKind, Gauges().size()> kGaugeKinds{{{"other load", " C
 std::string short_hash(const std::string& hash) { return hash.substr(hash.find(':') + 1, 8); }
 
 std::string last_part(const std::string& path) {
-  const std::filesystem::path whole = path;
+  const std::filesystem::path whole = with_slashes(path);
   return (whole.has_filename() ? whole : whole.parent_path()).filename().string();
 }
 

@@ -176,12 +176,12 @@ void HistoryBuilder::add(std::string path, Result result) {
     const Facts* facts = nullptr;
     for (auto& [name, figures, run] : figures_of(benchmark)) {
       if (std::exchange(known, run) != run) facts = &*facts_.insert(facts_of(*run)).first;
-      const std::filesystem::path model = run->model.file.path;
+      const std::filesystem::path model = with_slashes(run->model.file.path);
       found.push_back({{std::move(name), device_name(run->system, report.tags)},
                        {{reports_.size(), std::move(figures)},
                         facts,
                         gauges_of(*run),
-                        (model.parent_path().filename() / model.filename()).string()}});
+                        (model.parent_path().filename() / model.filename()).generic_string()}});
     }
   }
   for (auto& [key, entry] : found) lines_[key].push_back(std::move(entry));

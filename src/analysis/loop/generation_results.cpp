@@ -176,7 +176,7 @@ std::vector<StageResult> stages_of(const Record& record, const Memory& memory) {
       stage.load_ms = first.load->stages[index].load_ms;
       stage.weights_bytes = first.load->stages[index].bytes;
     }
-    if (record.files.stages.size() == 1) stage.weights_bytes = memory.weights.pss_bytes;
+    if (record.files.stages.size() == 1) stage.weights_bytes = total_of(memory.weights);
     if (!first.checks.empty() && index < first.checks.front().arena_peaks.size()) {
       stage.arena_peak_bytes = {
           first.checks.front().arena_peaks[index],

@@ -14,14 +14,17 @@ std::uint64_t growth(std::uint64_t before, std::uint64_t after) {
 // accumulate, so those at the phase's end are taken off.
 Reading<std::uint64_t> phase_peak(const MemorySnapshot& start, const MemorySnapshot& end,
                                   std::uint64_t file_pages) {
-  if (!end.peak_was_reset) {
-    return {std::nullopt, "the peak cannot be reset: /proc/self/clear_refs is not writable"};
-  }
+  constexpr std::array kWhyNot{"the peak cannot be reset: /proc/self/clear_refs is not writable",
+                               "the peak cannot be told from an earlier one: memory is short",
+                               "the peak cannot be reset on this version of macOS"};
+  if (!end.peak_was_reset) return {std::nullopt, kWhyNot.at(static_cast<std::size_t>(end.terms))};
+  if (end.terms == MemoryTerms::kFootprint) file_pages = 0;
   const std::uint64_t peak = std::max(growth(file_pages, end.peak_rss), end.held.anonymous_rss);
   return growth(start.trimmed.anonymous_rss, peak);
 }
 
-Memory attribute_memory(const MemorySnapshots& snapshots) {
+// Under Linux's names, whatever the system.
+Memory share_out(const MemorySnapshots& snapshots) {
   const auto& [runtime, inputs, loaded, timed, ran] = snapshots;
   Memory figures;
   if (!runtime) return figures;
@@ -62,6 +65,34 @@ Memory attribute_memory(const MemorySnapshots& snapshots) {
   return figures;
 }
 
+void name_share(auto& share, MemoryTerms terms, const std::optional<MemorySnapshot>& start,
+                const std::optional<MemorySnapshot>& end) {
+  share.total_bytes = share.pss_bytes;
+  if (terms == MemoryTerms::kPss) return;
+  const bool is_windows = terms == MemoryTerms::kWorkingSet;
+  (is_windows ? share.private_working_set_bytes : share.footprint_bytes) =
+      share.private_dirty_bytes.get();
+  if (is_windows && start && end)
+    share.commit_bytes = growth(start->trimmed.committed, end->trimmed.committed);
+  share.pss_bytes = share.private_dirty_bytes = {
+      std::nullopt, is_windows ? "Windows has no such figure; see private_working_set_bytes"
+                               : "macOS has no such figure; see footprint_bytes"};
+}
+
+Memory attribute_memory(const MemorySnapshots& snapshots) {
+  Memory figures = share_out(snapshots);
+  if (!snapshots.runtime) return figures;
+  const MemoryTerms terms = figures.terms.emplace(snapshots.runtime->terms);
+  name_share(figures.weights, terms, snapshots.inputs, snapshots.loaded);
+  name_share(figures.working_set, terms, snapshots.loaded, snapshots.ran);
+  if (terms == MemoryTerms::kFootprint && figures.peak_rss_bytes) {
+    figures.peak_footprint_bytes = *figures.peak_rss_bytes;
+    figures.peak_rss_bytes = {std::nullopt,
+                              "macOS counts freed pages as resident; see peak_footprint_bytes"};
+  }
+  return figures;
+}
+
 }  // namespace
 
 Memory memory_of(const ProcessRecord& process) {
@@ -74,7 +105,7 @@ Memory memory_of(const ProcessRecord& process) {
   explain_gaps(memory.arena_peak_bytes,
                "there is no arena, loading took more of it, or the runtime does not tell (the C "
                "library of ONNX Runtime does from 1.23 on)");
-  explain_gaps(memory, "/proc/self/smaps cannot be read");
+  explain_gaps(memory, "the system does not show the process's memory (on Linux, /proc/self/smaps)");
   return memory;
 }
 

@@ -1,5 +1,6 @@
 #include "analysis/run/setup_results.hpp"
 
+#include "analysis/run/timing_results.hpp"
 #include "analysis/warnings/trust_warnings.hpp"
 
 namespace ort_runner {
@@ -49,8 +50,11 @@ UsagePerInference usage_per_inference(const Record& record) {
     count += static_cast<double>(process.samples.size());
   }
   if (count == 0) return {};
-  const auto each = [&](auto amount) { return static_cast<double>(amount) / count; };
-  return {each(usage.cpu_seconds * 1000), each(usage.voluntary_switches),
+  const auto each = [&](std::int64_t amount) -> Reading<double> {
+    if (record.device.counts_switches_and_faults) return static_cast<double>(amount) / count;
+    return {std::nullopt, "the system does not count these apart"};
+  };
+  return {cpu_ms_of(usage, count, record.device), each(usage.voluntary_switches),
           each(usage.involuntary_switches), each(usage.minor_faults), each(usage.major_faults)};
 }
 
@@ -106,30 +110,34 @@ ConditionsResult conditions_result(const Record& record) {
                                               const char* reason) {
     return whole ? Reading<T>(*whole.*member) : Reading<T>(std::nullopt, if_timed(reason));
   };
-  constexpr const char* kNoQuota = "no control group sets a quota and counts its throttling";
-  constexpr const char* kNoSensor = "there is no sensor that this user may read";
+  const auto on_linux = [&](const char* reason) {
+    return record.device.has_proc_files ? reason : "it is read only on Linux and Android";
+  };
+  const char* no_quota = on_linux("no control group sets a quota and counts its throttling");
+  const char* no_sensor = on_linux("there is no sensor that this user may read");
+  const char* no_scaling = on_linux("the system shows no frequency scaling (cpufreq)");
+  const char* no_load = record.device.has_proc_files ? "/proc/stat cannot be read, or does not count" : "the system does not count it";
   constexpr const char* kNoBattery = "there is no battery that this user may read";
-  constexpr const char* kNoScaling = "the system shows no frequency scaling (cpufreq)";
   ConditionsResult result{
       .usable_cpus = usable_cpus_of(record),
       .affinity = seen.cpus,
-      .cpu_quota = {seen.cpu_quota, "no control group sets one"},
-      .throttled_periods = part(seen.throttling, &Throttling::periods, kNoQuota),
-      .throttled_ms = part(seen.throttling, &Throttling::ms, kNoQuota),
-      .temperature_celsius = {seen.celsius, if_timed(kNoSensor)},
-      .temperature_sensor = {seen.hottest_sensor, if_timed(kNoSensor)},
+      .cpu_quota = {seen.cpu_quota, on_linux("no control group sets one")},
+      .throttled_periods = part(seen.throttling, &Throttling::periods, no_quota),
+      .throttled_ms = part(seen.throttling, &Throttling::ms, no_quota),
+      .temperature_celsius = {seen.celsius, if_timed(no_sensor)},
+      .temperature_sensor = {seen.hottest_sensor, if_timed(no_sensor)},
       .battery_percent = part(seen.battery, &Battery::percent, kNoBattery),
       .battery_status = part(seen.battery, &Battery::status, kNoBattery),
       .other_load_cpus = {seen.other_load(),
-                          record.failure ? "" : "/proc/stat cannot be read, or does not count"},
+                          record.failure ? "" : no_load},
       .per_inference = usage_per_inference(record)};
   for (const Cluster& cluster : seen.clusters) {
     result.clusters.push_back(
         {cluster.cpus,
-         {cluster.governor, kNoScaling},
-         {cluster.top_mhz, kNoScaling},
+         {cluster.governor, no_scaling},
+         {cluster.top_mhz, no_scaling},
          {cluster.mhz,
-          if_timed("the system does not show it, or the run did not use this cluster")}});
+          if_timed(on_linux("the system does not show it, or the run did not use this cluster"))}});
   }
   return result;
 }

@@ -67,7 +67,7 @@ ColdStart cold_start_of(const Record& record) {
   return {at(0.5), at(0), at(1)};
 }
 
-ProcessResult process_result(const ProcessRecord& process) {
+ProcessResult process_result(const ProcessRecord& process, const DeviceInfo& device) {
   const ColdStartSteps steps = cold_start_steps(process);
   const Usage& usage = process.usage.value();
   return {.round = process.round,
@@ -80,7 +80,7 @@ ProcessResult process_result(const ProcessRecord& process) {
           .sample_count = process.samples.size(),
           .duration_ms = usage.seconds * 1000,
           .p50_ms = median(times_of(process.samples)),
-          .cpu_ms = usage.cpu_seconds * 1000 / static_cast<double>(process.samples.size()),
+          .cpu_ms = cpu_ms_of(usage, static_cast<double>(process.samples.size()), device),
           .footprint_bytes = footprint_of(process)};
 }
 
@@ -205,12 +205,21 @@ void add_timing(const Record& record, Run& run) {
   run.load_ms = first.session_creation_ms;
   run.cold_start = cold_start_of(record);
   for (const ProcessRecord& process : record.finished())
-    run.processes.push_back(process_result(process));
+    run.processes.push_back(process_result(process, record.device));
   run.throughput = throughput_of(record);
   run.pacing = pacing_of(record);
   run.endurance = endurance_of(record);
   run.shapes = shapes_of(record);
   run.latency = latency_of(record);
+}
+
+Reading<double> cpu_ms_of(const Usage& usage, double inferences, const DeviceInfo& device) {
+  constexpr double kFewestSteps = 10;
+  if (usage.cpu_seconds < kFewestSteps * device.cpu_time_step_s) {
+    return {std::nullopt, fmt::format("the system counts it in steps of {:.0f} ms; measure for longer",
+                                      device.cpu_time_step_s * 1000)};
+  }
+  return usage.cpu_seconds * 1000 / inferences;
 }
 
 std::vector<ProcessRecord> processes_of(const Run& run) {
@@ -221,7 +230,7 @@ std::vector<ProcessRecord> processes_of(const Run& run) {
   for (const ProcessResult& saved : run.processes) {
     ProcessRecord process{
         .usage = Usage{saved.duration_ms / 1000,
-                       saved.cpu_ms / 1000 * static_cast<double>(saved.sample_count)},
+                       saved.cpu_ms.value_or(0) / 1000 * static_cast<double>(saved.sample_count)},
         .round = saved.round};
     if (saved.sample_count > latency.samples_ms.size() - next ||
         (!latency.sample_sets.empty() && latency.sample_sets.size() != latency.samples_ms.size())) {

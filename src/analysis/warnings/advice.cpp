@@ -134,7 +134,7 @@ std::optional<Advice> large_arena(const Record& record) {
   // Another provider's memory is in the working set too, and not in the arena.
   if (record.measured.session.provider != "cpu") return std::nullopt;
   const Memory memory = memory_of(record.first());
-  const auto& kept = memory.working_set.pss_bytes;
+  const auto& kept = total_of(memory.working_set);
   const auto& needed = memory.arena_peak_bytes;
   if (!kept || !needed || *kept < *needed + kArenaExcessBytes ||
       static_cast<double>(*kept) < kArenaRatio * static_cast<double>(*needed)) {

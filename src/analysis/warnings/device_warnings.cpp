@@ -19,6 +19,16 @@ std::optional<std::string> why_nnapi_may_use_cpu(const DeviceInfo& device,
   return "the provider options allow it";
 }
 
+// The placement shows what the runtime gave to Core ML, and nothing of what Core ML did with it.
+std::string coreml_caveat(const KeyValues& options) {
+  const auto units = options.find("MLComputeUnits");
+  if (units != options.end() && units->second == "CPUOnly")
+    return "With MLComputeUnits=CPUOnly, Core ML runs this on the CPU.";
+  return "Core ML picks the CPU, the GPU or the Neural Engine for each operation, and does not "
+         "tell which, so this may have run on the CPU. To see what the others add, compare with "
+         "--vary provider-option:MLComputeUnits=CPUOnly,ALL.";
+}
+
 }  // namespace
 
 Warning emulation_warning(std::string_view how) {
@@ -39,6 +49,8 @@ std::vector<Warning> check_device(const DeviceInfo& device, const Case& measured
            fmt::format("NNAPI may run this on nnapi-reference, its slow CPU driver: {}.", *why)});
     }
   }
+  if (measured.session.provider == "coreml")
+    warnings.push_back({"coreml_units", coreml_caveat(measured.session.provider_options)});
   if (!device.android_properties.empty()) {
     warnings.push_back({"android_shell",
                         "Android schedules a shell program unlike a foreground app, and shields it "

@@ -88,7 +88,7 @@ Words causes_of_excess(const Record& record, const WeightsMemory& loaded, double
   consider(work.tied_elements * 4,
            "a weight that different operators share is held once for each layout");
   const auto mapped = static_cast<double>(loaded.mapped_resident_bytes.value_or(0));
-  const auto copied = static_cast<double>(loaded.private_dirty_bytes.value_or(0));
+  const auto copied = static_cast<double>(private_part_of(loaded).value_or(0));
   if (causes.empty()) {
     consider(std::min(mapped, copied),
              "prepacked copies are held beside the mapped file, which --session-config "
@@ -107,12 +107,12 @@ Message large_weights(const Record& record) {
   // Another provider's own set-up is in the figure.
   if (record.measured.session.provider != "cpu" || model.compiled_for) return std::nullopt;
   const WeightsMemory loaded = memory_of(record.first()).weights;
-  if (!loaded.pss_bytes) return std::nullopt;
+  if (!loaded.total_bytes) return std::nullopt;
   std::uint64_t stored = 0;
   for (const auto& [type, total] : model.weights.by_type) stored += total.bytes;
   // A tree ensemble has its parameters in attributes.
   stored = std::max(stored, model.file.size_bytes);
-  const auto held = static_cast<double>(*loaded.pss_bytes);
+  const auto held = static_cast<double>(*loaded.total_bytes);
   const double excess = held - static_cast<double>(stored);
   if (held < kLargeWeightsRatio * static_cast<double>(stored) ||
       excess < kLeastExcessBytes + (kBytesPerNode * static_cast<double>(model.node_count))) {
@@ -120,7 +120,7 @@ Message large_weights(const Record& record) {
   }
   const Words causes = causes_of_excess(record, loaded, static_cast<double>(stored), excess);
   return fmt::format(
-      "The weights take {} in memory, but {} as stored{}.", memory_text(*loaded.pss_bytes),
+      "The weights take {} in memory, but {} as stored{}.", memory_text(*loaded.total_bytes),
       memory_text(stored),
       causes.empty()
           ? ". --optimized-model-path saves the graph as the runtime changed it, which may show why"

@@ -67,7 +67,7 @@ FlagUses uses_of_command_line(const Options& options) {
     if (row->file == FileRole::kNamedRead) {
       const auto [name, file] = parse_key_value(value);
       value = name + "=" + fs::absolute(parse_path(trim(file))).string();
-    } else if (row->file != FileRole::kNone || (row->value == "PATH" && contains(value, "/"))) {
+    } else if (row->file != FileRole::kNone || (row->value == "PATH" && contains(with_slashes(value), "/"))) {
       value = fs::absolute(parse_path(value));
     }
     uses.push_back({row, value});

@@ -205,7 +205,7 @@ class OrtEngine final : public Engine {
     }
     try {
       return ort_.create(ort_->ReleaseSession, ort_->CreateSession, environment_.get(),
-                         request.model_path.c_str(), options);
+                         ort_path(request.model_path).c_str(), options);
     } catch (const Error& error) {
       throw load_error(request, ort_.version(), error.what(), "--ort-dylib");
     }

@@ -10,7 +10,7 @@ namespace {
 static_assert(ORT_API_VERSION >= 24, "building needs the headers of ONNX Runtime 1.24 or later");
 
 constexpr RuntimeLibrary::Kind kOnnxRuntime{
-    "ONNX Runtime", "libonnxruntime.so", "--ort-dylib", "1.15 or later",
+    "ONNX Runtime", "onnxruntime", "--ort-dylib", "1.15 or later",
     ". This system is too old for it; 1.16 needs only glibc 2.17"};
 constexpr unsigned kOldestApi = 15;
 

@@ -2,6 +2,7 @@
 
 #include <onnxruntime_c_api.h>
 
+#include <filesystem>
 #include <memory>
 #include <optional>
 #include <string>
@@ -12,6 +13,11 @@ namespace ort_runner {
 
 template <class T>
 using OrtHandle = std::unique_ptr<T, void (*)(T*)>;
+
+// Its c_str() is a path as the runtime takes one: UTF-16 on Windows.
+inline std::filesystem::path ort_path(const std::string& path) {
+  return std::filesystem::path(path).make_preferred();
+}
 
 class OrtLibrary : public RuntimeLibrary {
  public:

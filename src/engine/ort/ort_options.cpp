@@ -73,13 +73,13 @@ OrtHandle<OrtSessionOptions> make_session_options(const OrtLibrary& ort,
     ort.check(ort->AddFreeDimensionOverrideByName(options, name.c_str(), size));
   }
   for (const std::string& library : settings.custom_ops) {
-    ort.check(ort->RegisterCustomOpsLibrary_V2(options, custom_ops_path(library).c_str()));
+    ort.check(ort->RegisterCustomOpsLibrary_V2(options, ort_path(custom_ops_path(library)).c_str()));
   }
   if (request.profile_prefix) {
-    ort.check(ort->EnableProfiling(options, request.profile_prefix->c_str()));
+    ort.check(ort->EnableProfiling(options, ort_path(*request.profile_prefix).c_str()));
   }
   if (request.optimized_model_path) {
-    ort.check(ort->SetOptimizedModelFilePath(options, request.optimized_model_path->c_str()));
+    ort.check(ort->SetOptimizedModelFilePath(options, ort_path(*request.optimized_model_path).c_str()));
   }
   return handle;
 }

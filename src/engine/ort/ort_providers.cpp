@@ -70,7 +70,7 @@ void append_built_in(const OrtLibrary& ort, const std::string& provider, const K
         options, arrays.keys.data(), arrays.values.data(), arrays.keys.size()));
   }
   static const std::map<std::string, const char*> kGenericNames{
-      {"xnnpack", "XNNPACK"}, {"webgpu", "WebGPU"}, {"qnn", "QNN"}, {"openvino", "OpenVINO"}};
+      {"xnnpack", "XNNPACK"}, {"webgpu", "WebGPU"}, {"qnn", "QNN"}, {"openvino", "OpenVINO"}, {"coreml", "CoreML"}};
   ort.check(ort->SessionOptionsAppendExecutionProvider(options, kGenericNames.at(provider),
                                                        arrays.keys.data(), arrays.values.data(),
                                                        arrays.keys.size()));
@@ -99,7 +99,7 @@ void append_plugin(const OrtLibrary& ort, OrtEnv* env, const Provider& provider,
                      ort.version());
   }
   const std::string name(provider.runtime_name);
-  ort.check(ort->RegisterExecutionProviderLibrary(env, name.c_str(), path.c_str()));
+  ort.check(ort->RegisterExecutionProviderLibrary(env, name.c_str(), ort_path(path).c_str()));
   const OrtEpDevice* device = best_device(ort, env, name);
   if (device == nullptr) throw no_device_error(path);
   const OptionArrays arrays(given);

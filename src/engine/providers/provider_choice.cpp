@@ -10,6 +10,7 @@
 #include "platform/file.hpp"
 #include "platform/machine/device.hpp"
 #include "platform/shared_library.hpp"
+#include "platform/system.hpp"
 #include "spec/providers.hpp"
 
 namespace ort_runner {
@@ -27,7 +28,7 @@ std::vector<fs::path> plugin_folders(const ProviderSource& source) {
   for (fs::path above = folders.back(); above.has_relative_path(); above = above.parent_path()) {
     if (above.filename().string().ends_with("-packages")) folders.push_back(above);
   }
-  for (const std::string_view folder : split(plugin_path() != nullptr ? plugin_path() : "", ':')) {
+  for (const std::string_view folder : split(plugin_path() != nullptr ? plugin_path() : "", kThisSystem.list_separator)) {
     if (!folder.empty()) folders.emplace_back(folder);
   }
   return folders;
@@ -38,7 +39,7 @@ std::optional<std::string> find_plugin(const Provider& provider, const ProviderS
   if (provider.package.empty()) return std::nullopt;
   std::string package(provider.package);
   std::ranges::replace(package, '-', '_');
-  const std::string name = fmt::format("libonnxruntime_providers_{}.so", provider.flag_name);
+  const std::string name = library_file(fmt::format("onnxruntime_providers_{}", provider.flag_name));
   for (const fs::path& folder : plugin_folders(source)) {
     for (const fs::path& file : {folder / name, folder / package / name}) {
       if (std::error_code absent; fs::exists(file, absent)) return fs::absolute(file);
@@ -104,8 +105,10 @@ KeyValues provider_options_with_defaults(const SessionSettings& settings,
     options.emplace("cpu_disabled", "1");
   }
   if (settings.provider == "qnn" && !options.contains("backend_type")) {
-    options.emplace("backend_path", "libQnnHtp.so");
+    options.emplace("backend_path", library_file("QnnHtp"));
   }
+  // The runtime's own default, stated so that the report has it.
+  if (settings.provider == "coreml") options.emplace("MLComputeUnits", "ALL");
   return options;
 }
 

@@ -92,7 +92,7 @@ std::optional<std::string> qnn_problem(const KeyValues& android_properties,
 
 std::optional<std::string> qnn_emulation(std::string_view architecture, const KeyValues& options) {
   const bool is_x86 = architecture.starts_with("x86") || architecture.ends_with("86");
-  if (!is_x86 || backend_library(options).ends_with(kCpu)) return std::nullopt;
+  if (!is_x86 || contains(backend_library(options), "QnnCpu.")) return std::nullopt;
   return "on x86, QNN runs Qualcomm's simulator of the NPU";
 }
 

@@ -9,13 +9,12 @@ from __future__ import annotations
 
 import ctypes
 import gc
+import io
 import itertools
 import json
 import math
 import mmap
 import os
-import resource
-import signal
 import struct
 import sys
 import threading
@@ -24,25 +23,48 @@ from collections.abc import Iterator
 from concurrent.futures import ThreadPoolExecutor
 from typing import Any
 
-SOCKET, SAMPLE_BUFFER = 3, 4
+SOCKET, SAMPLE_BUFFER = io.FileIO(3, "r+", closefd=False), 4
 LENGTH = struct.Struct("=Q")
 ALIGNMENT = 64  # that of the other engines' inputs
-PR_SET_PDEATHSIG = 1
+PR_SET_PDEATHSIG, SIGKILL = 1, 9
 OLDEST = (1, 15)
-LIBC = ctypes.CDLL(None)
+MOST_AT_ONCE = 1 << 30
+
+if sys.platform == "win32":
+    LIBC = ctypes.WinDLL("kernel32")
+
+    def map_samples() -> Any:
+        handle, may_write, size = int(os.environ["ORT_RUNNER_HANDLES"].split()[1]), 2, 1 << 20
+        LIBC.MapViewOfFile.restype = ctypes.c_void_p
+        address = LIBC.MapViewOfFile(ctypes.c_void_p(handle), may_write, 0, 0, ctypes.c_size_t())
+        return (ctypes.c_ubyte * size).from_address(address)
+
+    def counts() -> tuple[int, ...]:
+        return 0, 0, 0, 0
+else:
+    import resource
+
+    LIBC = ctypes.CDLL(None)
+
+    def map_samples() -> Any:
+        return mmap.mmap(SAMPLE_BUFFER, os.fstat(SAMPLE_BUFFER).st_size)
+
+    def counts() -> tuple[int, ...]:
+        used = resource.getrusage(resource.RUSAGE_SELF)
+        return used.ru_nvcsw, used.ru_nivcsw, used.ru_minflt, used.ru_majflt
 
 
 def send(data: Any) -> None:
     view = memoryview(data)
     while view:
-        view = view[os.write(SOCKET, view) :]
+        view = view[SOCKET.write(view[:MOST_AT_ONCE]) :]
 
 
 def receive(buffer: Any) -> Any:
     view = memoryview(buffer)
     while view:
-        count = os.readv(SOCKET, [view])
-        if count == 0:
+        count = SOCKET.readinto(view[:MOST_AT_ONCE])
+        if not count:
             os._exit(0)
         view = view[count:]
     return buffer
@@ -54,7 +76,8 @@ def reply(**message: Any) -> None:
 
 
 # ort_runner arranges this for its own child, which may be only a script around this process.
-LIBC.prctl(PR_SET_PDEATHSIG, signal.SIGKILL)
+if hasattr(LIBC, "prctl"):
+    LIBC.prctl(PR_SET_PDEATHSIG, SIGKILL)
 try:
     import onnxruntime as ort  # isort: skip
     import numpy as np
@@ -94,15 +117,9 @@ def plain_tensors(name: str, value: Any) -> Iterator[tuple[str, Any]]:
 
 
 def usage() -> dict[str, float]:
-    counts = resource.getrusage(resource.RUSAGE_SELF)
-    return {
-        "seconds": time.perf_counter(),
-        "cpu_seconds": time.process_time(),
-        "voluntary_switches": counts.ru_nvcsw,
-        "involuntary_switches": counts.ru_nivcsw,
-        "minor_faults": counts.ru_minflt,
-        "major_faults": counts.ru_majflt,
-    }
+    names = ("voluntary_switches", "involuntary_switches", "minor_faults", "major_faults")
+    times = {"seconds": time.perf_counter(), "cpu_seconds": time.process_time()}
+    return {**times, **dict(zip(names, counts()))}
 
 
 class Caller:
@@ -191,9 +208,9 @@ class Stretch:
 
 class Host:
     def __init__(self) -> None:
-        shared = mmap.mmap(SAMPLE_BUFFER, 0)
-        shared[:] = shared[:]  # so that recording a sample takes no page fault
-        self.samples = memoryview(shared).cast("q")  # a duration, a delay and a set for each
+        shared = memoryview(map_samples()).cast("B")
+        shared[:] = bytes(shared)  # so that recording a sample takes no page fault
+        self.samples = shared.cast("q")  # a duration, a delay and a set for each
         self.run_options = ort.RunOptions()
         self.options: Any = None
         self.providers: list[Any] | None = None
@@ -211,10 +228,12 @@ class Host:
         self.run_options.log_severity_level = level
 
     def trim_heap(self) -> bool:
-        can_trim = hasattr(LIBC, "malloc_trim")
-        if can_trim:
+        if hasattr(LIBC, "malloc_trim"):
             LIBC.malloc_trim(0)
-        return can_trim
+        elif hasattr(LIBC, "malloc_zone_pressure_relief"):  # which may keep large blocks
+            LIBC.malloc_zone_pressure_relief(None, ctypes.c_size_t())
+        # Windows returns all but small blocks as they are freed.
+        return hasattr(LIBC, "malloc_trim") or os.name == "nt"
 
     def keep(self, value: Any) -> int:
         """Returns the number by which ort_runner knows the value until it releases it."""

@@ -1,6 +1,7 @@
 #include "engine/python/python_process.hpp"
 
 #include "core/text.hpp"
+#include "platform/system.hpp"
 
 namespace ort_runner {
 
@@ -8,18 +9,20 @@ extern const char* const kPythonHost;
 
 namespace {
 
-constexpr const char* kDefaultPython = "python3";
-
 // The script comes through the socket, which keeps it out of `ps`. `-c` puts the working directory
-// first on the path, where a file of the user's could pass for numpy or onnxruntime.
+// first on the path, where a file of the user's could pass for numpy or onnxruntime. On
+// Windows the socket is a handle, which first gets the descriptor that it has elsewhere.
 std::vector<std::string> prepare_command(const RuntimeSettings& settings) {
   // numpy computes nothing here, but the threads of its BLAS would spin beside the first
   // inferences.
   set_environment("OPENBLAS_NUM_THREADS", "1", IfSet::kKeep);
-  return {settings.python.value_or(kDefaultPython), "-B", "-u", "-c",
-          fmt::format("import sys; sys.path[:] = filter(None, sys.path); "
-                      "exec(open({}, 'rb', closefd=False).read({}))",
-                      ChildProcess::kChannel, std::string_view(kPythonHost).size())};
+  return {settings.python.value_or(kThisSystem.python), "-B", "-u", "-c",
+          fmt::format("import os, sys; sys.path[:] = filter(None, sys.path); "
+                      "os.name == 'nt' and os.dup2(__import__('msvcrt').open_osfhandle("
+                      "int(os.environ['{2}'].split()[0]), 0), {0}); "
+                      "exec(open({0}, 'rb', closefd=False).read({1}))",
+                      ChildProcess::kChannel, std::string_view(kPythonHost).size(),
+                      ChildProcess::kHandlesVariable)};
 }
 
 struct LogMessage {
@@ -47,7 +50,7 @@ PythonProcess::PythonProcess(const RuntimeSettings& settings, const Descriptor& 
     return run_failed(
         "the Python interpreter '{}' ({}) {}\nName with --python one of version 3.8 or "
         "later that has the package, or install it there: pip install onnxruntime.",
-        settings.python.value_or(kDefaultPython),
+        settings.python.value_or(kThisSystem.python),
         settings.python ? "from --python" : "looked for on PATH", problem);
   };
   child_.channel().write(kPythonHost);

@@ -14,7 +14,7 @@ Symbol TractApi::need(const char* name, const char* before_0_23) const {
 }
 
 TractLibrary::TractLibrary(const std::optional<std::string>& given_path)
-    : RuntimeLibrary({"tract", "libtract.so", "--tract-dylib",
+    : RuntimeLibrary({"tract", "tract", "--tract-dylib",
                       "0.21 or later, as the crate tract-ffi builds it"},
                      given_path) {}
 

@@ -47,7 +47,8 @@ void refuse_half_a_chain(const ModelSet& set, const std::string& folder) {
 
 ModelSet read_folder(const std::string& folder, const LoopSettings& settings) {
   ModelSet set{.folder = std::filesystem::absolute(folder).string()};
-  while (set.folder->size() > 1 && (set.folder->ends_with('/') || set.folder->ends_with("/."))) {
+  while (set.folder->size() > 1 &&
+         (with_slashes(*set.folder).ends_with('/') || set.folder->ends_with("/."))) {
     set.folder->pop_back();
   }
   StageFiles files;

@@ -46,7 +46,7 @@ ConditionWatch::ConditionWatch(Conditions& conditions, std::filesystem::path roo
   if (!conditions_.battery && is_android_) conditions_.battery = ask_android_for_battery();
   read_sensors(!conditions_.celsius);
   throttling_before_ = cgroup_throttling(root_);
-  times_before_ = cpu_times();
+  times_before_ = read_cpu_times(root_, conditions_.cpus);
   own_cpu_before_ = own_usage().cpu_seconds;
   start_ = Clock::now();
 }
@@ -56,7 +56,7 @@ void ConditionWatch::look() {
 }
 
 void ConditionWatch::finish(double worker_cpu_seconds) {
-  const CpuTimes times = cpu_times();
+  const CpuTimes times = read_cpu_times(root_, conditions_.cpus);
   // Some sandboxes have the file, and never count in it.
   if (times.busy_s > 0) {
     conditions_.watched_s += seconds_since(start_);
@@ -87,10 +87,6 @@ void ConditionWatch::read_sensors(bool may_ask_android) {
     if (hottest->celsius == conditions_.celsius->most) conditions_.hottest_sensor = hottest->sensor;
   }
   last_look_ = Clock::now();
-}
-
-CpuTimes ConditionWatch::cpu_times() const {
-  return parse_cpu_times(read_text(root_ / "proc/stat").value_or(""), conditions_.cpus);
 }
 
 }  // namespace ort_runner

@@ -27,7 +27,6 @@ class ConditionWatch {
 
  private:
   void read_sensors(bool may_ask_android);
-  CpuTimes cpu_times() const;
 
   Conditions& conditions_;
   std::filesystem::path root_;

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <filesystem>
 #include <optional>
 #include <string_view>
 
@@ -13,11 +14,17 @@ struct CpuTimes {
   double idle_s = 0;
 };
 
-// From the text of /proc/stat.
+// Zeros if the system does not count. `root` stands for "/" on Linux.
+CpuTimes read_cpu_times(const std::filesystem::path& root, const CpuSet& cpus);
+
+// From the text of /proc/stat. Only Linux has this function.
 CpuTimes parse_cpu_times(std::string_view stat, const CpuSet& cpus);
 
-// How many of the CPUs are busy while this process waits. On a quiet machine it answers at once,
-// and on a busy one in a tenth of a second.
+// How many of the CPUs are busy while this process waits. It takes a tenth of a second, unless
+// Linux shows at once that the machine is quiet.
 std::optional<double> present_load(const CpuSet& cpus);
+
+// The same, always over a tenth of a second from `start`.
+std::optional<double> load_in_a_moment(const CpuTimes& start, const CpuSet& cpus);
 
 }  // namespace ort_runner

@@ -11,7 +11,7 @@ namespace ort_runner {
 // In /sys. `root` stands for "/".
 std::filesystem::path cpu_folder(const std::filesystem::path& root, int cpu);
 
-// This process's affinity mask.
+// This process's affinity mask; on macOS, every CPU.
 CpuSet allowed_cpus();
 
 // The CPUs grouped by speed, slowest first.
@@ -20,7 +20,7 @@ std::vector<CpuSet> cpu_clusters(const std::filesystem::path& root, const CpuSet
 // "0-3,6"
 std::string cpu_set_text(const CpuSet& cpus);
 
-// Holds for the calling thread and for those that it starts afterwards.
+// Holds for the calling thread and for those that it starts afterwards. macOS refuses.
 void confine_to_cpus(const CpuSet& cpus);
 
 // Since this process started; its `seconds` are the monotonic clock's.

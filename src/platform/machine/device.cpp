@@ -1,111 +1,18 @@
 #include "platform/machine/device.hpp"
 
-#include <dlfcn.h>
-#include <sys/resource.h>
-#include <sys/utsname.h>
-#include <unistd.h>
+#include <cstdlib>
 
-#include <algorithm>
-#include <cmath>
-#include <limits>
-
-#include "core/android.hpp"
-#include "core/text.hpp"
-#include "platform/file.hpp"
-#include "platform/machine/cgroup.hpp"
-#include "platform/machine/cpus.hpp"
-#include "platform/machine/emulation.hpp"
-#include "platform/machine/proc_text.hpp"
+#include "platform/system_calls.hpp"
 
 namespace ort_runner {
-namespace {
-
-// Found at run time, so that the same code runs, and is tested, on Linux.
-KeyValues read_android_properties() {
-  using Get = int (*)(const char*, char*);
-  const auto get = reinterpret_cast<Get>(::dlsym(RTLD_DEFAULT, "__system_property_get"));
-  if (get == nullptr) return {};
-  KeyValues properties;
-  for (const char* name : kAndroidProperties) {
-    constexpr std::size_t kPropValueMax = 92;
-    std::array<char, kPropValueMax> value{};
-    // In place of a longer value, Android gives a sentence that names another function.
-    if (get(name, value.data()) > 0 && !contains(value.data(), "__system_property_read")) {
-      properties[name] = value.data();
-    }
-  }
-  return properties;
-}
-
-std::optional<std::string> cpu_name(std::string_view cpuinfo, const KeyValues& android) {
-  const auto cores = parse_cpu_name(cpuinfo);
-  const auto soc = android_soc(android);
-  if (soc && cores) return fmt::format("{}, {}", *soc, *cores);
-  return soc ? soc : cores;
-}
-
-std::optional<std::string> board_name(const KeyValues& android) {
-  if (auto name = android_device_name(android)) return name;
-  for (const char* file : {"/proc/device-tree/model", "/sys/class/dmi/id/product_name"}) {
-    if (std::string name = read_word(file); !name.empty()) return name;
-  }
-  return std::nullopt;
-}
-
-std::optional<std::string> os_name(const KeyValues& android) {
-  if (auto version = android_version(android)) return version;
-  auto name = find_field(read_text("/etc/os-release").value_or(""), "PRETTY_NAME", '=');
-  if (name) std::erase(*name, '"');
-  return name;
-}
-
-std::int64_t usable_cpus(std::int64_t logical_cpus) {
-  const CpuSet allowed = allowed_cpus();
-  std::int64_t usable = allowed.empty() ? logical_cpus : std::ssize(allowed);
-  if (const auto quota = cgroup_cpu_quota("/")) {
-    usable = std::min(usable, static_cast<std::int64_t>(std::ceil(*quota)));
-  }
-  return usable;
-}
-
-std::optional<std::uint64_t> meminfo(std::string_view key) {
-  return find_kilobytes(read_text("/proc/meminfo").value_or(""), key);
-}
-
-}  // namespace
 
 DeviceInfo describe_device() {
-  utsname kernel{};
-  ::uname(&kernel);
-  const std::int64_t logical_cpus = ::sysconf(_SC_NPROCESSORS_ONLN);
-  const KeyValues android = read_android_properties();
-  const std::string cpuinfo = read_text("/proc/cpuinfo").value_or("");
-  KeyValues threads;
+  DeviceInfo device = os::describe_system();
   for (const char* name : {"ORT_INTRA_OP_NUM_THREADS", "ORT_INTER_OP_NUM_THREADS"}) {
-    if (const char* value = std::getenv(name)) threads[name] = value;
+    if (const char* value = std::getenv(name)) device.thread_environment[name] = value;
   }
-  const char* source = std::getenv("ORT_RUNNER_BUNDLE_SOURCE");
-  return {.name = board_name(android),
-          .os = os_name(android),
-          .cpu = cpu_name(cpuinfo, android),
-          .kernel = fmt::format("{} {}", kernel.sysname, kernel.release),
-          .architecture = kernel.machine,
-          .logical_cpus = logical_cpus,
-          .usable_cpus = usable_cpus(logical_cpus),
-          .memory_bytes = meminfo("MemTotal"),
-          .android_properties = android,
-          .emulation = find_emulation(read_emulation_signs(cpuinfo, android)),
-          .bundle_source = source != nullptr ? std::optional(source) : std::nullopt,
-          .thread_environment = threads};
-}
-
-std::uint64_t available_memory() {
-  constexpr std::uint64_t kAddressSpace = std::numeric_limits<std::ptrdiff_t>::max();
-  rlimit limit{RLIM_INFINITY, RLIM_INFINITY};
-  ::getrlimit(RLIMIT_AS, &limit);
-  return std::min<std::uint64_t>({kAddressSpace, limit.rlim_cur,
-                                  meminfo("MemAvailable").value_or(kAddressSpace),
-                                  cgroup_memory_limit("/").value_or(kAddressSpace)});
+  if (const char* source = std::getenv("ORT_RUNNER_BUNDLE_SOURCE")) device.bundle_source = source;
+  return device;
 }
 
 }  // namespace ort_runner

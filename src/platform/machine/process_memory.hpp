@@ -2,6 +2,7 @@
 
 #include <cstdint>
 #include <functional>
+#include <memory>
 #include <optional>
 #include <string>
 #include <vector>
@@ -31,22 +32,27 @@ class MemoryMeter {
   // Pages mapped from these files count as the model's.
   void set_model_files(const std::vector<std::string>& paths);
 
-  // Makes the next snapshot's peak start from the present size.
+  // Makes the next snapshot's peak start from the present size, once there has been a snapshot.
+  // On Windows that takes memory until then, so no timed work may come between.
   void reset_peak();
 
-  // Returns free heap to the system, so it must stay away from timed work. Empty if /proc
-  // cannot be read.
+  // Returns free heap to the system, so it must stay away from timed work. Empty if the
+  // system does not tell.
   std::optional<MemorySnapshot> end_phase();
 
   // After returning free heap, within a phase.
   std::optional<MemoryUsage> look() const;
 
  private:
-  std::optional<MemoryUsage> read_usage() const;
+  std::optional<std::uint64_t> take_peak();
 
   MeteredProcess process_;
   std::vector<std::string> model_files_;
+  bool is_in_use_ = false;
   bool peak_was_reset_ = false;
+  std::shared_ptr<void> ballast_;
+  std::uint64_t ballast_bytes_ = 0;
+  std::uint64_t raised_mark_ = 0;
 };
 
 std::optional<std::int64_t> thread_count(const MeteredProcess& process = {});

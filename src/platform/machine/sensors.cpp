@@ -78,7 +78,7 @@ std::optional<Temperature> hottest_of(const std::vector<Thermometer>& thermomete
   return hottest;
 }
 
-std::optional<Battery> read_battery(const fs::path& root) {
+std::optional<Battery> read_power_supplies(const fs::path& root) {
   for (const fs::path& supply : entries_of(root / "sys/class/power_supply")) {
     // A mouse or a pen has the scope "Device".
     if (read_word(supply / "type") != "Battery" || read_word(supply / "scope") == "Device") {
@@ -131,6 +131,25 @@ std::optional<Battery> parse_battery_service(std::string_view dump) {
   const std::uint64_t status = number("status").value_or(0);
   return Battery{*level * 100 / std::max<std::uint64_t>(number("scale").value_or(100), 1),
                  kStatuses.at(status < kStatuses.size() ? status : 0)};
+}
+
+std::optional<Battery> parse_pmset(std::string_view text) {
+  // " -InternalBattery-0 (id=123)<tab>85%; discharging; 4:10 remaining present: true"
+  const std::size_t start = text.find('\t', text.find("InternalBattery"));
+  if (start == std::string_view::npos) return std::nullopt;
+  const std::string_view line = split(text.substr(start + 1), '\n').front();
+  const auto percent = leading_number(line);
+  if (!percent) return std::nullopt;
+  constexpr auto kStatuses = std::to_array<std::pair<const char*, const char*>>(
+      {{"; discharging", "discharging"},
+       {"; not charging", "not charging"},
+       {"; charging", "charging"},
+       {"; finishing charge", "charging"},
+       {"; charged", "full"}});
+  for (const auto& [sign, status] : kStatuses) {
+    if (contains(line, sign)) return Battery{*percent, status};
+  }
+  return Battery{*percent, "unknown"};
 }
 
 }  // namespace ort_runner

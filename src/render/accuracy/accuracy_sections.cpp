@@ -66,7 +66,7 @@ Section worst_samples_section(const Accuracy& accuracy, const Row& names, Medium
         first_of(one.worst_samples,
                  medium == Medium::kTerminal ? kWorstInTerminal : one.worst_samples.size());
     for (const WorstSample& worst : shown) {
-      const std::string file = std::filesystem::path(worst.source.value_or("")).filename();
+      const std::string file = std::filesystem::path(with_slashes(worst.source.value_or(""))).filename().string();
       table.rows.push_back({&worst == &shown.front() ? names[i] : "",
                             fmt::format("{}{}{}", worst.sample, file.empty() ? "" : " in ", file),
                             one.outputs.size() > 1 ? worst.output : "",

@@ -22,7 +22,7 @@ std::string shape_cell(const Run& run, const ShapeResult* shape) {
 }
 
 std::string label_of(const Run& run) {
-  const std::filesystem::path path = run.model.file.path;
+  const std::filesystem::path path = with_slashes(run.model.file.path);
   const std::string name = name_of_model(path);
   return run.model.folder || name == path.stem().string() ? model_name(run) : name;
 }
@@ -96,7 +96,7 @@ CsvColumns run_columns(const Result& result, const ComparedCase* one, const Run&
           {"cpu_ms", csv_cell(figures.conditions.per_inference.cpu_ms)},
           {"load_ms", csv_cell(median_load_ms(figures))},
           {"first_result_ms", csv_cell(figures.cold_start.median.first_result_ms)},
-          {"weights_bytes", csv_cell(figures.memory.weights.pss_bytes)},
+          {"weights_bytes", csv_cell(total_of(figures.memory.weights))},
           {"working_set_peak_bytes", csv_cell(figures.memory.working_set.peak_bytes)},
           {"peak_rss_bytes", csv_cell(figures.memory.peak_rss_bytes)},
           {"parameters", csv_cell(run.model.weights.parameters)},

@@ -204,11 +204,13 @@ Section conditions_section(const ConditionsResult& conditions, const TimeScale& 
   if (const auto& [cpu_ms, voluntary, involuntary, minor_faults, major_faults] =
           conditions.per_inference;
       cpu_ms) {
-    section.field(
-        "CPU time",
-        fmt::format("{} per inference, {} context switches, {} page faults", scale.text(cpu_ms),
-                    amount_text(voluntary.value() + involuntary.value()),
-                    amount_text(minor_faults.value() + major_faults.value())));
+    std::string text = scale.text(cpu_ms) + " per inference";
+    if (voluntary) {
+      text += fmt::format(", {} context switches, {} page faults",
+                          amount_text(voluntary.value() + involuntary.value()),
+                          amount_text(minor_faults.value() + major_faults.value()));
+    }
+    section.field("CPU time", text);
   }
   if (!unknown.empty()) section.field("unknown", list_text(unknown));
   return section;

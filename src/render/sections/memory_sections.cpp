@@ -14,26 +14,33 @@ Figure memory_figure(const Memory& memory) {
     if (bytes)
       bars.push_back({label, mebibytes(bytes) + " MiB", 0, static_cast<double>(*bytes), {}, tone});
   };
-  add("weights", memory.weights.pss_bytes, Bar::Tone::kPlain);
+  add("weights", total_of(memory.weights), Bar::Tone::kPlain);
   add("working set, peak", memory.working_set.peak_bytes, Bar::Tone::kPlain);
-  add("working set, retained", memory.working_set.pss_bytes, Bar::Tone::kPlain);
+  add("working set, retained", total_of(memory.working_set), Bar::Tone::kPlain);
   add("while loading, peak", memory.load_peak_bytes, Bar::Tone::kPlain);
   add("inputs", memory.inputs_bytes, Bar::Tone::kUnsure);
   add("runtime", memory.runtime_bytes, Bar::Tone::kUnsure);
-  add("whole process, peak", memory.peak_rss_bytes, Bar::Tone::kUnsure);
+  add("whole process, peak", memory.process_peak(), Bar::Tone::kUnsure);
   return bar_figure(
       "Once loaded, the model's own share is its weights plus the working set's peak.", bars);
 }
 
 Table memory_table(const Memory& memory) {
-  const WeightsMemory& weights = memory.weights;
-  const WorkingSet& working_set = memory.working_set;
-  return {{{"", "PSS", "private dirty", "peak"},
-           {"weights", mebibytes(weights.pss_bytes), mebibytes(weights.private_dirty_bytes)},
-           {"working set", mebibytes(working_set.pss_bytes),
-            mebibytes(working_set.private_dirty_bytes), mebibytes(working_set.peak_bytes)},
-           {"inputs", mebibytes(memory.inputs_bytes)},
-           {"while loading", "", "", mebibytes(memory.load_peak_bytes)}}};
+  const auto row = [&](const char* label, const auto& share) {
+    Row cells{label, mebibytes(total_of(share)), mebibytes(private_part_of(share))};
+    if (memory.terms == MemoryTerms::kWorkingSet) cells.push_back(mebibytes(share.commit_bytes));
+    return cells;
+  };
+  Row heading{"", "PSS", "private dirty", "peak"};
+  if (memory.terms == MemoryTerms::kWorkingSet)
+    heading = {"", "resident", "private", "committed", "peak"};
+  if (memory.terms == MemoryTerms::kFootprint) heading = {"", "total", "footprint", "peak"};
+  Row running = row("working set", memory.working_set);
+  running.push_back(mebibytes(memory.working_set.peak_bytes));
+  Row loading(heading.size());
+  loading.front() = "while loading";
+  loading.back() = mebibytes(memory.load_peak_bytes);
+  return {{heading, row("weights", memory.weights), running, {"inputs", mebibytes(memory.inputs_bytes)}, loading}};
 }
 
 }  // namespace
@@ -48,7 +55,7 @@ std::optional<Peak> notable_peak(const Memory& memory) {
 }
 
 void add_memory(const Memory& memory, Medium medium, Section& section) {
-  if (!memory.peak_rss_bytes) return section.field("not measured:", memory.peak_rss_bytes.reason);
+  if (!memory.process_peak()) return section.field("not measured:", memory.peak_rss_bytes.reason);
   if (medium == Medium::kPage) return section.add(memory_figure(memory));
   section.add(memory_table(memory));
   if (const WeightsMemory& weights = memory.weights; weights.mapped_bytes.value_or(0) > 0) {
@@ -62,7 +69,8 @@ void add_memory(const Memory& memory, Medium medium, Section& section) {
   if (const auto peak = notable_peak(memory)) {
     section.field("largest need", fmt::format("{} {}", mebibytes(peak->bytes), peak->when));
   }
-  section.field("peak RSS", mebibytes(memory.peak_rss_bytes) +
+  constexpr std::array kPeakNames{"peak RSS", "peak resident", "peak footprint"};
+  section.field(kPeakNames.at(static_cast<std::size_t>(memory.terms.value_or(MemoryTerms::kPss))), mebibytes(memory.process_peak()) +
                                 " (the whole process, runtime and inputs included)");
 }
 
@@ -74,14 +82,14 @@ Section memory_of_cases_section(const NamedCases& cases, Medium medium) {
   std::vector<Bar> bars;
   for (const NamedCase& one : cases) {
     const Memory& memory = one.run.memory;
-    if (!memory.peak_rss_bytes) continue;
+    if (!memory.process_peak()) continue;
     table.rows.push_back(
-        {one.name, mebibytes(memory.weights.pss_bytes), mebibytes(memory.working_set.peak_bytes),
+        {one.name, mebibytes(total_of(memory.weights)), mebibytes(memory.working_set.peak_bytes),
          mebibytes(memory.largest_set_bytes ? memory.largest_set_bytes : memory.inputs_bytes),
          mebibytes(memory.load_peak_bytes), mebibytes(memory.largest_need())});
     if (const auto bytes = memory.model_bytes()) {
       bars.push_back({one.name, mebibytes(bytes) + " MiB", 0, static_cast<double>(*bytes),
-                      static_cast<double>(memory.weights.pss_bytes.value())});
+                      static_cast<double>(total_of(memory.weights).value())});
     }
   }
   if (table.rows.size() == table.heading_rows) return {};

@@ -156,8 +156,8 @@ std::string provider_text(const Run& run) {
 }
 
 std::string model_name(const Run& run) {
-  if (!run.model.folder) return std::filesystem::path(run.model.file.path).filename().string();
-  return name_of_model(std::filesystem::path(*run.model.folder) / "model") +
+  if (!run.model.folder) return std::filesystem::path(with_slashes(run.model.file.path)).filename().string();
+  return name_of_model(std::filesystem::path(with_slashes(*run.model.folder)) / "model") +
          if_any(run.model.variant, " ({})");
 }
 

@@ -85,6 +85,7 @@ class ScriptedWorker final : public Worker {
   }
   void save_inputs(const std::string&) override {}
   std::optional<MemorySnapshot> read_memory() override { return std::nullopt; }
+  void watch_peak() override {}
   std::optional<ArenaUse> read_arena() override { return std::nullopt; }
   Words end_profile() override { return {}; }
   GenerationCheck check_generation(std::size_t) override { return {}; }

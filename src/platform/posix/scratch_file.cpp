@@ -6,6 +6,8 @@
 #include <cerrno>
 #include <cstdlib>
 
+#include "platform/posix/variants.hpp"
+
 namespace ort_runner {
 namespace {
 
@@ -25,7 +27,7 @@ ScratchFile::ScratchFile(const std::filesystem::path& folder) {
 
 // NOLINTNEXTLINE(readability-make-member-function-const): it changes the file
 void ScratchFile::append(std::string_view bytes) {
-  if (!write_all(file_.get(), bytes)) throw_scratch_error();
+  if (!os::write_all(file_.get(), bytes)) throw_scratch_error();
 }
 
 void ScratchFile::read(std::uint64_t offset, std::span<char> bytes) const {
@@ -40,9 +42,7 @@ void ScratchFile::read(std::uint64_t offset, std::span<char> bytes) const {
 }
 
 void ScratchFile::leave_memory() const {
-  // Some file systems report a full disk only here. Others cannot sync at all.
-  if (::fdatasync(file_.get()) != 0 && errno != EINVAL) throw_scratch_error();
-  ::posix_fadvise(file_.get(), 0, 0, POSIX_FADV_DONTNEED);
+  if (!os::write_out_and_uncache(file_.get())) throw_scratch_error();
 }
 
 }  // namespace ort_runner

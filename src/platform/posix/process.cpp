@@ -8,15 +8,15 @@
 #include <csignal>
 #include <cstdlib>
 #include <cstring>
-#include <fstream>
 
-#include "platform/file.hpp"
+#include "platform/posix/variants.hpp"
 
 namespace ort_runner {
 
-bool ExitStatus::was_killed() const { return signal == SIGKILL; }
-
-std::string ExitStatus::signal_name() const { return ::strsignal(signal); }
+std::optional<std::string> ExitStatus::crash() const {
+  if (signal == 0) return std::nullopt;
+  return fmt::format("signal {} ({})", signal, ::strsignal(signal));
+}
 
 void prepare_process() {
   // Left closed, one of these numbers would go to the sample buffer, and messages would land in it.
@@ -36,8 +36,6 @@ void set_environment(const char* name, const char* value, IfSet if_set) {
   ::setenv(name, value, if_set == IfSet::kReplace ? 1 : 0);
 }
 
-void volunteer_for_oom_killer() { std::ofstream("/proc/self/oom_score_adj") << "1000"; }
-
 void exit_at_once(ExitStatus status) {
   if (status.signal != 0) {
     std::signal(status.signal, SIG_DFL);
@@ -47,7 +45,7 @@ void exit_at_once(ExitStatus status) {
 }
 
 bool write_to(Stream stream, std::string_view text) {
-  return write_all(static_cast<int>(stream), text) || errno == EPIPE || errno == EIO;
+  return os::write_all(static_cast<int>(stream), text) || errno == EPIPE || errno == EIO;
 }
 
 bool is_terminal(Stream stream) { return ::isatty(static_cast<int>(stream)) != 0; }

@@ -6,7 +6,10 @@
 #include <array>
 #include <cmath>
 #include <csignal>
+#include <thread>
 #include <vector>
+
+#include "platform/posix/variants.hpp"
 
 namespace ort_runner {
 namespace {
@@ -56,15 +59,11 @@ bool wait_for_input(std::initializer_list<const Descriptor*> sources, double tim
   }
   double whole = 0;
   const double fraction = std::modf(std::max(timeout_s, 0.0), &whole);
-  const timespec timeout{static_cast<time_t>(whole), static_cast<long>(fraction * 1e9)};
-  sigset_t none;
-  sigemptyset(&none);
-  ::ppoll(descriptors.data(), descriptors.size(), &timeout, &none);
-  // A ready descriptor wins over a pending signal, so a talkative child could hide one for ever.
-  constexpr timespec kNow{};
-  ::ppoll(nullptr, 0, &kNow, &none);
+  os::poll_for_input(descriptors, {static_cast<time_t>(whole), static_cast<long>(fraction * 1e9)});
   if (received_signal != 0) throw Interrupted(received_signal);
   return !descriptors.empty() && descriptors.front().revents != 0;
 }
+
+void pause_until(Clock::time_point time) { std::this_thread::sleep_until(time); }
 
 }  // namespace ort_runner
