@@ -9,6 +9,7 @@ Benchmark benchmark_at(double ms, double spread = 0.01, const std::string& name 
   Run run;
   run.config.asked.limits.strict = true;
   run.input_plan.data_sets = 1;
+  run.latency.sample_count = 1000;
   run.latency.p50_ms = ms;
   for (int i = 0; i < 10; ++i)
     run.processes.push_back({.sample_count = 100, .p50_ms = ms * (1 + (spread * (i - 4.5) / 4.5))});
@@ -57,8 +58,8 @@ TEST(Baseline, NamesOtherWeightsButNotAnotherPath) {
   Benchmark earlier = benchmark_at(10);
   Benchmark later = earlier;
   run_in(earlier).model.file.path = "/main/a.onnx";
-  run_in(earlier).model.external_data.emplace_back().content_hash = "1";
-  run_in(later).model.external_data.emplace_back().content_hash = "2";
+  run_in(earlier).model.external_data.emplace_back().content_hash = std::string("1");
+  run_in(later).model.external_data.emplace_back().content_hash = std::string("2");
   EXPECT_THAT(judged_against(earlier, later).change.value_or(Change()).differences,
               ElementsAre(testing::Field(&Difference::setting, "external_data_hash")));
 }
