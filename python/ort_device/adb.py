@@ -5,6 +5,7 @@ from __future__ import annotations
 import os
 import re
 import shutil
+import sys
 from pathlib import Path
 
 from ort_device import settings
@@ -15,6 +16,7 @@ NO_DEVICE = (
     "no Android device is attached. Plug one in with a data cable and turn on USB debugging "
     "(Settings > Developer options), or use `adb connect HOST:PORT`."
 )
+STUDIO_SDK = {"win32": r"%LOCALAPPDATA%\Android\Sdk", "darwin": "~/Library/Android/sdk"}
 STATE_ADVICE = {
     "unauthorized": "Unlock it and accept the 'Allow USB debugging?' prompt.",
     "offline": "Replug the cable or run `adb reconnect offline`; over Wi-Fi, `adb connect` again.",
@@ -24,7 +26,8 @@ STATE_ADVICE = {
 
 def sdk_folders() -> list[Path]:
     chosen = filter(None, map(os.environ.get, ("ANDROID_HOME", "ANDROID_SDK_ROOT")))
-    return [*map(Path, chosen), Path(os.path.expanduser("~/Android/Sdk"))]
+    usual = os.path.expandvars(STUDIO_SDK.get(sys.platform, "~/Android/Sdk"))
+    return [*map(Path, chosen), Path(os.path.expanduser(usual))]
 
 
 def _adb() -> str:
@@ -33,7 +36,8 @@ def _adb() -> str:
         return found
     raise DeviceError(
         "adb was not found on PATH or under ANDROID_HOME. Install Android's platform-tools "
-        "(Debian and Ubuntu: apt install adb; macOS: brew install android-platform-tools)."
+        "(Debian and Ubuntu: apt install adb; macOS: brew install android-platform-tools; "
+        "Windows: winget install Google.PlatformTools)."
     )
 
 
@@ -65,6 +69,8 @@ def choose_serial(states: dict[str, str], wanted: str | None) -> str:
 
 
 class Adb(Transport):
+    adds_carriage_returns = sys.platform == "win32"
+
     def __init__(self, serial: str, state: str) -> None:
         if state != "device":
             advice = STATE_ADVICE.get(state, "Wait until Android has started, then retry.")

@@ -11,6 +11,7 @@ from typing import Any
 from ort_device import releases, settings
 from ort_device.errors import DeviceError, UsageError
 from ort_device.flags import Flag, FlagTable
+from ort_device.targets import TARGETS, program_name
 
 BUILD, PREBUILT = "build", "prebuilt"
 MANIFEST = "bundle.json"
@@ -50,15 +51,15 @@ def named() -> Bundle | None:
     if not (chosen := os.environ.get("ORT_RUNNER_BUNDLE")):
         return None
     folder = Path(chosen).expanduser().absolute()
-    if not (folder / releases.PROGRAM).is_file():
+    if not any((folder / program_name(target)).is_file() for target in TARGETS):
         raise UsageError(
-            f"ORT_RUNNER_BUNDLE is {folder}, which is no folder with {releases.PROGRAM} in it. "
+            f"ORT_RUNNER_BUNDLE is {folder}, which is no folder with ort_runner in it. "
             "Name one such as dist/linux-x64 or an unzipped release, or unset it."
         )
     return Bundle(folder, BUILD, f"your build in {folder}")
 
 
-def _target_of(folder: Path) -> object:
+def target_of(folder: Path) -> object:
     try:
         return json.loads((folder / MANIFEST).read_bytes())["target"]
     except (OSError, ValueError, KeyError, TypeError):
@@ -68,10 +69,10 @@ def _target_of(folder: Path) -> object:
 def own_build(target: str) -> Bundle | None:
     """The one place that says where built bundles are looked for."""
     clone, dist = settings.checkout(), os.environ.get("ORT_DEVICE_DIST")
-    if not dist and (bundle := named()) and _target_of(bundle.folder) == target:
+    if not dist and (bundle := named()) and target_of(bundle.folder) == target:
         return bundle
     for parent in filter(None, (dist or (clone and clone / "dist"), settings.INSTALLED)):
-        if (folder := Path(parent, target).absolute()).joinpath(releases.PROGRAM).is_file():
+        if (folder := Path(parent, target).absolute()).joinpath(program_name(target)).is_file():
             return Bundle(folder, BUILD, f"your build in {folder}")
     return None
 

@@ -8,7 +8,7 @@ from collections.abc import Sequence
 from pathlib import Path
 
 from ort_device import __version__, adb, bundles, interrupts, releases, run, targets
-from ort_device.console import say, table
+from ort_device.console import say, table, write_as_the_program_does
 from ort_device.device import read_properties
 from ort_device.errors import DeviceError, UsageError
 
@@ -20,7 +20,8 @@ TARGET is one of:
   android-arm64, android-armv7, android-x86_64
                              the attached phone, with that build
   ssh://[user@]host[:port]   a Linux board
-  linux-x64, linux-aarch64   this computer
+  linux-x64, linux-aarch64, windows-x64, windows-arm64, macos-arm64
+                             this computer
 
 Any flag not listed here goes to ort_runner, and the files that it names travel
 with it. `ort_device run TARGET --help` lists those flags."""
@@ -135,6 +136,7 @@ def _fetch(wanted: Sequence[str], release_url: str | None) -> int:
 
 def main(arguments: Sequence[str] | None = None, build: run.Builder | None = None) -> int:
     words = list(sys.argv[1:] if arguments is None else arguments)
+    write_as_the_program_does()
     try:
         with interrupts.handled_by(interrupts.interrupt):
             if words[:1] == ["run"]:

@@ -3,13 +3,14 @@
 from __future__ import annotations
 
 import itertools
+import os
 import shlex
 from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from enum import Enum
 
 from ort_device.errors import UsageError
-from ort_device.loose_words import whole_values
+from ort_device.loose_words import matching_paths, whole_values
 
 
 class Role(Enum):
@@ -110,12 +111,25 @@ class CommandLine:
             else:
                 yield Argument(flag, None)
 
+    def expand_wildcards(self) -> None:
+        """For a shell that leaves them to the program."""
+        expanded = []
+        for argument in self.arguments:
+            if argument.value and argument.role in (Role.MODEL, Role.READ, Role.SUITE):
+                expanded += [replace(argument, value=its) for its in matching_paths(argument.value)]
+            else:
+                expanded.append(argument)
+        self.arguments = expanded
+
     def with_words(self, words: Sequence[str]) -> CommandLine:
         return CommandLine(words, self._table)
 
     def case(self, text: str) -> CommandLine:
+        words = shlex.shlex(text, posix=True)
+        words.whitespace_split, words.commenters = True, ""
+        words.escape = words.escape.replace(os.sep, "")  # On Windows it is a part of paths.
         try:
-            return self.with_words(shlex.split(text))
+            return self.with_words(list(words))
         except ValueError as error:
             raise UsageError(f"--case {text}: {error}") from None
 

@@ -6,7 +6,9 @@ import contextlib
 import signal
 from collections.abc import Callable, Iterator
 
-SIGNALS = [getattr(signal, n) for n in ("SIGINT", "SIGTERM", "SIGHUP") if hasattr(signal, n)]
+# Each with the one that it counts as. No device knows Windows' Ctrl-Break.
+NAMES = {"SIGINT": "SIGINT", "SIGTERM": "SIGTERM", "SIGHUP": "SIGHUP", "SIGBREAK": "SIGINT"}
+SIGNALS = {getattr(signal, n): getattr(signal, its) for n, its in NAMES.items() if hasattr(signal, n)}
 
 
 class Interrupted(BaseException):
@@ -23,7 +25,7 @@ def interrupt(number: int) -> None:
 def handled_by(handler: Callable[[int], None]) -> Iterator[None]:
     # Under nohup, SIGHUP is ignored and must stay so.
     heeded = [n for n in SIGNALS if n.name != "SIGHUP" or signal.getsignal(n) != signal.SIG_IGN]
-    previous = {n: signal.signal(n, lambda number, _: handler(number)) for n in heeded}
+    previous = {n: signal.signal(n, lambda number, _: handler(SIGNALS[number])) for n in heeded}
     try:
         yield
     finally:

@@ -16,7 +16,7 @@ import signal
 import subprocess
 import threading
 import time
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from typing import IO
 
 from ort_device import settings
@@ -72,6 +72,16 @@ def run_script(
     )
 
 
+def without_carriage_returns(chunks: Iterable[bytes]) -> Iterator[bytes]:
+    """Takes one from before each line feed, wherever the chunks are cut."""
+    held = b""
+    for chunk in chunks:
+        text = held + chunk
+        held = b"\r" if text.endswith(b"\r") else b""
+        yield text.removesuffix(held).replace(b"\r\n", b"\n")
+    yield held
+
+
 class MarkFilter:
     """Separates the script's marks from the program's output, wherever the chunks are cut."""
 
@@ -115,8 +125,11 @@ class LiveRun:
         marks = MarkFilter(self.mark, self._on_mark, sink)
 
         def pump() -> None:
+            chunks: Iterable[bytes] = iter(lambda: os.read(stream.fileno(), 1 << 16), b"")
+            if self._link.adds_carriage_returns:
+                chunks = without_carriage_returns(chunks)
             with stream:
-                while chunk := os.read(stream.fileno(), 1 << 16):
+                for chunk in chunks:
                     marks.feed(chunk)
 
         thread = threading.Thread(target=pump, daemon=True)

@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+import glob
+import os
 import re
 from pathlib import PurePath
 
@@ -28,6 +30,12 @@ def _names_a_data_set(word: str) -> bool:
 
 def _natural_key(word: str) -> tuple[str, str]:
     return re.sub(r"0*([0-9]+)", lambda digits: f"{len(digits[1]):04}{digits[1]}", word), word
+
+
+def matching_paths(pattern: str) -> list[str]:
+    """As a shell reads * and ?, which no Windows file name can hold. Brackets are plain."""
+    found = glob.glob(os.path.expanduser(pattern).replace("[", "[[]"))
+    return sorted(found, key=_natural_key) if found and re.search("[*?]", pattern) else [pattern]
 
 
 def whole_values(flag: str, value: str, left: list[str]) -> list[str]:

@@ -6,12 +6,16 @@ import contextlib
 import hashlib
 import json
 import os
+import sys
 import time
 from collections.abc import Callable
 from pathlib import Path
 from typing import TypeVar, cast
 
 from ort_device import __version__, settings
+
+if sys.platform == "win32":
+    from ort_device import windows
 
 T = TypeVar("T")
 # A file this young could change again within one tick of its file system's clock (FAT's is 2 s).
@@ -34,13 +38,16 @@ def remembered(compute: Callable[[Path], T], file: Path) -> T:
     """Returns `compute(file)`, which must be JSON data."""
     status = file.stat()
     # The change time also catches an edit that keeps the size and restores the modification time.
-    identity = [__version__, status.st_ino, status.st_size, status.st_mtime_ns, status.st_ctime_ns]
+    if sys.platform == "win32":
+        times = (status.st_mtime_ns, windows.change_time_ns(file))
+    else:
+        times = (status.st_mtime_ns, status.st_ctime_ns)
+    identity = [__version__, status.st_ino, status.st_size, *times]
     note = settings.cache_folder() / "memo" / f"{path_key(file.resolve())}.{compute.__name__}"
     with contextlib.suppress(OSError, ValueError):
         known_identity, known = json.loads(note.read_bytes())
         if known_identity == identity:
             return cast(T, known)
-    times = (status.st_mtime_ns, status.st_ctime_ns)  # On Windows the second is the creation.
     settled = all(abs(time.time_ns() - then) > SETTLED_NS for then in times)
     result = compute(file)
     if settled:

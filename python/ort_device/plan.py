@@ -4,8 +4,8 @@ from __future__ import annotations
 
 import os
 import posixpath
+import secrets
 import shlex
-import tempfile
 from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
 from pathlib import Path, PureWindowsPath
@@ -91,9 +91,12 @@ def _with_configuration(models: list[Path], folder: Path) -> tuple[str, Files]:
 
 
 def _require_writable(folder: Path, flag: str) -> None:
+    # Not tempfile, which on Windows answers a refusal by trying two billion other names.
+    probe = folder / f".ort_device-{secrets.token_hex(4)}"
     try:
         folder.mkdir(parents=True, exist_ok=True)
-        tempfile.TemporaryFile(dir=folder).close()
+        probe.touch()
+        probe.unlink()
     except OSError as error:
         raise UsageError(
             f"results could not be saved in {folder.absolute()} ({error.strerror}); "

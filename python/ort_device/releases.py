@@ -14,7 +14,7 @@ from ort_device import settings
 from ort_device.console import say
 from ort_device.download import download, install_zip, scratch_folder
 from ort_device.errors import DeviceError, UsageError
-from ort_device.targets import TARGETS
+from ort_device.targets import TARGETS, program_name
 from ort_device.transport import call
 
 PROGRAM = "ort_runner"
@@ -38,6 +38,10 @@ class Release:
     @property
     def folder(self) -> Path:
         return settings.cache_folder() / "prebuilt" / self.target / self.sha256[:16]
+
+    @property
+    def program(self) -> Path:
+        return self.folder / program_name(self.target)
 
 
 def github_address(remote: str) -> str | None:
@@ -80,7 +84,7 @@ def cached(target: str) -> Release | None:
         release = Release(**json.loads(_record(target).read_bytes()))
     except (OSError, ValueError, TypeError):
         return None
-    return release if (release.folder / PROGRAM).is_file() else None
+    return release if release.program.is_file() else None
 
 
 def _published(address: str) -> dict[str, Release]:
@@ -110,9 +114,9 @@ def _install(release: Release) -> None:
         say(f"downloading {release.name}.zip from {release.address}")
         url = f"{release.address}/releases/latest/download/{release.name}.zip"
         install_zip(url, release.sha256, release.name, release.folder)
-        if not (release.folder / PROGRAM).is_file():
-            raise DeviceError(f"{url} holds no {PROGRAM}; it was packaged wrongly")
-        (release.folder / PROGRAM).chmod(0o755)
+        if not release.program.is_file():
+            raise DeviceError(f"{url} holds no {release.program.name}; it was packaged wrongly")
+        release.program.chmod(0o755)
         if have:
             shutil.rmtree(have.folder, ignore_errors=True)
     _record(release.target).write_text(json.dumps(vars(release)), encoding="utf-8")
@@ -125,7 +129,7 @@ def fetch(targets: Sequence[str], address: str | None) -> list[Release]:
         if target not in published:
             raise DeviceError(
                 f"the latest release has no {target}, only {', '.join(published)}; "
-                f"build it with `./dev build {target}`"
+                f"build it with `./dev build {target}` on x86-64 Linux"
             )
     wanted = [published[target] for target in targets or published]
     for release in wanted:

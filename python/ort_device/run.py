@@ -2,17 +2,15 @@
 
 from __future__ import annotations
 
-import contextlib
 import os
 import sys
 from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor, wait
 from dataclasses import dataclass
 from pathlib import Path
-from typing import TextIO
 
 from ort_device import adb, bundles, interrupts, local, ssh, summary
-from ort_device.console import printable, say
+from ort_device.console import copy_to, printable, say
 from ort_device.device import (
     Device,
     guard_against_emulation,
@@ -24,7 +22,7 @@ from ort_device.errors import DeviceError, UsageError
 from ort_device.flags import CommandLine
 from ort_device.live import Sink
 from ort_device.session import Outcome, Session
-from ort_device.targets import ANDROID_ABIS, LINUX_MACHINES, TARGETS
+from ort_device.targets import ANDROID_ABIS, TARGETS
 from ort_device.transport import POLL_SECONDS
 
 Builder = Callable[[str], None]  # brings the build of a target up to date
@@ -43,23 +41,13 @@ class Request:
     remote_dir: str | None
 
 
-def _copy_to(stream: TextIO) -> Sink:
-    def write(data: bytes) -> None:
-        # `| head` must not end the run. Unbuffered, so that nothing is left to fail at exit.
-        with contextlib.suppress(OSError):
-            while data:
-                data = data[os.write(stream.fileno(), data) :]
-
-    return write
-
-
 def _labelled_stderr(label: str) -> Sink:
     pending = bytearray()
     prefix = f"[{printable(label)}] ".encode()
 
     def write(data: bytes) -> None:
         *lines, pending[:] = (pending + data).split(b"\n")
-        _copy_to(sys.stderr)(b"".join(prefix + line + b"\n" for line in lines))
+        copy_to(sys.stderr)(b"".join(prefix + line + b"\n" for line in lines))
 
     return write
 
@@ -85,6 +73,8 @@ def _prepare(request: Request, device: Device) -> Session:
     bundle, command = _bundle(
         request, device.target, device.link.name, device.emulation, f" ({device.description})"
     )
+    if sys.platform == "win32":
+        command.expand_wildcards()
     session = Session(device, bundle, command, request.qnn_libs, request.all_devices)
     session.prepare()
     return session
@@ -94,7 +84,7 @@ def _run_on_one(request: Request, device: Device) -> int:
     session = _prepare(request, device)
     signals: list[int] = []
     with interrupts.handled_by(signals.append):
-        outcome = session.measure(_copy_to(sys.stdout), _copy_to(sys.stderr), signals)
+        outcome = session.measure(copy_to(sys.stdout), copy_to(sys.stderr), signals)
     if outcome.error:
         say(f"error: {outcome.error}")
     return outcome.exit_code
@@ -152,7 +142,7 @@ def _run_on_all(request: Request) -> int:
     else:
         for row in rows:
             if row.stdout:
-                _copy_to(sys.stdout)(f"== {printable(row.serial)}\n".encode() + row.stdout + b"\n")
+                copy_to(sys.stdout)(f"== {printable(row.serial)}\n".encode() + row.stdout + b"\n")
         print(summary.as_table(rows))
     return max(row.outcome.exit_code for row in rows)
 
@@ -166,7 +156,7 @@ def run(request: Request) -> int:
         serial = adb.choose_serial(states, request.serial or os.environ.get("ANDROID_SERIAL"))
         phone = probe_phone(adb.Adb(serial, states[serial]), target, request.remote_dir)
         return _run_on_one(request, phone)
-    if target not in LINUX_MACHINES and not target.startswith("ssh://"):
+    if target not in TARGETS and not target.startswith("ssh://"):
         raise UsageError(
             f"'{target}' is not a target. Use android, ssh://[user@]host[:port], "
             f"or one of {', '.join(TARGETS)}."

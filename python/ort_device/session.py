@@ -18,7 +18,7 @@ from ort_device.errors import DeviceError
 from ort_device.flags import TRACT_LIBRARY, CommandLine
 from ort_device.live import LiveRun, Sink, run_script
 from ort_device.plan import files_under, make_plan
-from ort_device.releases import PROGRAM
+from ort_device.targets import program_name
 
 COULD_NOT_START = (126, 127)
 KEPT = "What the run saved stays on the device, and the next run there brings it back."
@@ -80,7 +80,7 @@ class Session:
         elif device.target.startswith("android"):
             self._environment["LD_LIBRARY_PATH"] = f"{device.root}/{folder}"
         self._folders = {folder: files, **self._plan.folders}
-        self._program = f"{device.root}/{folder}/{PROGRAM}"
+        self._program = f"{device.root}/{folder}/{program_name(device.target)}"
 
     def _kept_apart(self, path: Path) -> Path:
         return path.parent / self._subfolder / path.name

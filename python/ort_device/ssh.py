@@ -96,4 +96,12 @@ def connect(address: str) -> Iterator[Ssh]:
                 f"could not log in to {address}: {login.err}\n"
                 f"Make `ssh {' '.join(destination)}` work first; the same settings apply here."
             )
+        if sys.platform == "win32":
+            command = [ssh, "-oBatchMode=yes", *options, *destination]
+            if (again := call([*command, "exit"], seconds)).code != 0:
+                raise DeviceError(
+                    f"could not log in to {address} unattended: {again.err}\n"
+                    "On Windows every step logs in anew, so set up a key, and give it to "
+                    "`ssh-add` if it has a passphrase."
+                )
         yield Ssh(address, command)

@@ -27,7 +27,8 @@ DETACHED: dict[str, Any]
 # The same for a login, which needs the terminal for a password and may leave a jump host's ssh.
 ON_THE_TERMINAL: dict[str, Any]
 if sys.platform == "win32":
-    DETACHED = {"creationflags": subprocess.CREATE_NEW_PROCESS_GROUP}
+    # A hidden console of its own, since a process group would still get Ctrl-Break.
+    DETACHED = {"creationflags": subprocess.CREATE_NO_WINDOW}
     ON_THE_TERMINAL = {}
 else:
     DETACHED = {"start_new_session": True}
@@ -95,6 +96,7 @@ class Transport(ABC):
     """A connection to one device."""
 
     name: str
+    adds_carriage_returns = False  # before each line feed that the device's shell prints
 
     @abstractmethod
     def shell_command(self) -> list[str]:

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import functools
 import itertools
+import ntpath
 import os
 import shlex
 from collections.abc import Iterable, Iterator, Mapping
@@ -49,7 +50,8 @@ class Arguments:
         """A path, a saved result or a model in memory, as a word that is no flag."""
         if isinstance(value, Result):
             run = value.cases[0] if hasattr(value, "cases") else value
-            name = os.path.basename(run.model.path) if hasattr(run, "model") else value.kind
+            # Windows' rules know both separators, and the report may be from any system.
+            name = ntpath.basename(run.model.path) if hasattr(run, "model") else value.kind
             value = value.save(self._scratch.new_path(os.path.splitext(name)[0], ".json"))
         elif models.is_in_memory(value):
             value = models.write(value, self._scratch)

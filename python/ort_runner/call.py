@@ -43,7 +43,7 @@ def _programs(
     device = program.on_device(target, Arguments(function, table, device, scratch).words(own))
     try:
         return device, program.on_this_computer()
-    except RunError:  # This computer may have no program of its own.
+    except Error:  # This computer may have no program of its own.
         return device, device
 
 

@@ -11,11 +11,16 @@ import subprocess
 import sys
 import tempfile
 import threading
+import time
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
+from typing import Any
 
 from ort_device.transport import POLL_SECONDS
 from ort_runner.errors import Error, RunError, error_for
+
+if sys.platform == "win32":
+    from ort_device import windows
 
 SECONDS_TO_SAVE = 60  # A device has to send its report back.
 SECONDS_TO_DIE = 3
@@ -68,6 +73,50 @@ class _Listener(threading.Thread):
 
 
 @contextlib.contextmanager
+def _hearing_only_us(is_remote: bool) -> Iterator[dict[str, Any]]:
+    """Popen's options. ort_device gives up the report if it hears both the terminal and us."""
+    if sys.platform == "win32":
+        # Also for the program itself: only a group of its own can be asked to stop.
+        window = 0 if windows.has_console() else subprocess.CREATE_NO_WINDOW
+        yield {"creationflags": subprocess.CREATE_NEW_PROCESS_GROUP | window}
+    else:
+        before = signal.pthread_sigmask(signal.SIG_BLOCK, [signal.SIGINT] if is_remote else [])
+        try:
+            yield {}
+        finally:
+            signal.pthread_sigmask(signal.SIG_SETMASK, before)
+
+
+def _stop(process: subprocess.Popen[bytes], request: signal.Signals) -> None:
+    """Asks, then insists. Each further Ctrl-C cuts a wait short."""
+    for number, seconds in ((request, SECONDS_TO_SAVE), (signal.SIGTERM, SECONDS_TO_DIE)):
+        with contextlib.suppress(OSError, KeyboardInterrupt):  # Ctrl-Break needs a console.
+            if process.poll() is not None:
+                return
+            if sys.platform == "win32":
+                process.send_signal(signal.CTRL_BREAK_EVENT)
+            else:
+                process.send_signal(number)
+            end = time.monotonic() + seconds
+            while process.poll() is None and time.monotonic() < end:
+                time.sleep(POLL_SECONDS)
+    process.kill()
+    process.wait()
+
+
+def run(self) -> None:
+        assert self._pipe is not None
+        decoder = codecs.getincrementaldecoder("utf-8")("replace")
+        with self._pipe:
+            while chunk := os.read(self._pipe.fileno(), 1 << 16):
+                self.pieces.append(decoder.decode(chunk))
+                if self._echoes:
+                    with contextlib.suppress(OSError, ValueError):
+                        print(self.pieces[-1], end="", file=sys.stderr, flush=True)
+        self.ended.set()
+
+
+@contextlib.contextmanager
 def _children_deaf_to_ctrl_c() -> Iterator[None]:
     if sys.platform == "win32":
         yield
@@ -95,19 +144,17 @@ def _stop(process: subprocess.Popen[bytes], request: signal.Signals) -> None:
 def run(
     command: Sequence[str], environment: Mapping[str, str], *, echoes: bool, is_remote: bool
 ) -> Finished:
-    # A terminal's Ctrl-C reaches the child as well. ort_device would take ours for a second one,
-    # and give up the report, so it hears only from us.
-    starting = _children_deaf_to_ctrl_c() if is_remote else contextlib.nullcontext()
     process = listener = interruption = None
     with tempfile.TemporaryFile() as stdout:
         try:
-            with starting:
+            with _hearing_only_us(is_remote) as options:
                 process = subprocess.Popen(
                     command,
                     env=environment,
                     stdin=subprocess.DEVNULL,
                     stdout=stdout,
                     stderr=subprocess.PIPE,
+                    **options,
                 )
             listener = _Listener(process, echoes)
             listener.start()

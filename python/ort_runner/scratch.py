@@ -6,11 +6,13 @@ import contextlib
 import itertools
 import re
 import shutil
+import sys
 import tempfile
 import weakref
 from pathlib import Path
 
 LONGEST_NAME = 60
+DEVICE_ON_WINDOWS = re.compile(r"^(con|prn|aux|nul|com\d|lpt\d)(?=\.|$)", re.IGNORECASE)
 
 
 class Scratch:
@@ -33,8 +35,10 @@ class Scratch:
 
     def new_path(self, name: str, suffix: str = "") -> Path:
         """Alone in its folder. Its name is its own too, because that labels a case."""
-        stem = unique = re.sub(r"[^\w.+-]+", "_", name)[:LONGEST_NAME].strip("._") or "unnamed"
-        numbers = itertools.count(2)
+        stem = re.sub(r"[^\w.+-]+", "_", name)[:LONGEST_NAME].strip("._") or "unnamed"
+        if sys.platform == "win32":
+            stem = DEVICE_ON_WINDOWS.sub(r"\1_", stem)
+        unique, numbers = stem, itertools.count(2)
         while unique in self._taken:
             unique = f"{stem}-{next(numbers)}"
         self._taken.add(unique)
