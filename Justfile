@@ -23,7 +23,7 @@ test *args:
 check:
     @./dev check
 
-# Check, test and package all five targets; --publish uploads them
+# Check, test and package the targets; --publish uploads them
 release *args:
     @./dev release "$@"
 

@@ -10,14 +10,16 @@ import sys
 import tempfile
 from pathlib import Path
 from typing import Any
-from urllib.parse import unquote
+from urllib.parse import urlparse
+from urllib.request import url2pathname
 
 from hatchling.builders.hooks.plugin.interface import BuildHookInterface
 
 ROOT = Path(__file__).resolve().parents[1]
-sys.path.insert(0, str(ROOT / "python"))
+sys.path[:0] = [str(ROOT / "python"), str(ROOT / "tools")]
 
-from ort_device import releases, settings, targets  # noqa: E402
+from devtool.artifacts import WHEEL_TARGETS, wheel_tag  # noqa: E402
+from ort_device import releases, settings  # noqa: E402
 
 INSTALLED = f"ort_device/{settings.INSTALLED.name}"
 
@@ -41,7 +43,7 @@ def _release_address() -> str | None:
     remote = releases.remote_of(ROOT)
     # For git+file://, pip builds in a clone of the user's clone.
     if remote.startswith("file://"):
-        remote = releases.remote_of(Path(unquote(remote.removeprefix("file://"))))
+        remote = releases.remote_of(Path(url2pathname(urlparse(remote).path)))
     return releases.github_address(remote)
 
 
@@ -59,10 +61,9 @@ class BundleHook(BuildHookInterface):  # type: ignore[misc]
         if folder := _bundle_folder():
             manifest = json.loads((folder / "bundle.json").read_bytes())
             target = manifest["target"]
-            if target not in targets.LINUX_MACHINES:
-                raise ValueError(f"a wheel takes a Linux bundle, and {folder} is for {target}")
+            if target not in WHEEL_TARGETS:
+                raise ValueError(f"a wheel takes a computer's bundle; {folder} is for {target}")
             for name in manifest["files"]:
                 included[str(folder / name)] = f"{INSTALLED}/{target}/{name}"
-            glibc = manifest["requires"]["library_glibc"].replace(".", "_")
-            build_data["tag"] = f"py3-none-manylinux_{glibc}_{targets.LINUX_MACHINES[target]}"
+            build_data["tag"] = wheel_tag(target)
             build_data["pure_python"] = False

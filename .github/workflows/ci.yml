@@ -17,3 +17,5 @@ jobs:
       - uses: actions/checkout@v4
       - run: git config --global --add safe.directory '*'
       - run: .ci/run
+  native:
+    uses: ./.github/workflows/native.yml

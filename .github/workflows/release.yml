@@ -5,7 +5,12 @@ permissions:
   contents: write
 concurrency: publish
 jobs:
+  native:
+    uses: ./.github/workflows/native.yml
   release:
+    needs: native
+    # A target whose tests failed is left out, and the others are released.
+    if: ${{ !cancelled() }}
     runs-on: ubuntu-24.04
     timeout-minutes: 120
     env:
@@ -13,4 +18,9 @@ jobs:
       ORT_RUNNER_ACCEPT_NDK_LICENSE: "1"
     steps:
       - uses: actions/checkout@v4
+      - uses: actions/download-artifact@v4
+        with:
+          pattern: passed-*
+          merge-multiple: true
+          path: dist/kits
       - run: ./dev release --publish

@@ -7,7 +7,8 @@ import os
 import signal
 import sys
 
-from devtool import build, bundle, checks, package, pinning, portability, release
+from devtool import build, bundle, checks, kits, package, pinning, portability, release
+from devtool.artifacts import NATIVELY_TESTED
 from devtool.common import ROOT, DevError, call, say
 from devtool.toolchain import python
 from ort_device import cli as device_cli
@@ -67,7 +68,7 @@ def _parser() -> argparse.ArgumentParser:
         commands.add_parser(name, help=description)
     for name, description, action in (
         ("build", "fill dist/TARGET/", _build),
-        ("package", "write a zip of each target, and SHA256SUMS, into dist/", package.package),
+        ("package", "write zips, wheels and SHA256SUMS into dist/", package.package),
     ):
         command = commands.add_parser(name, help=description)
         command.add_argument(
@@ -79,6 +80,9 @@ def _parser() -> argparse.ArgumentParser:
             help=f"{', '.join(TARGETS)} (default: {build.HOST_TARGET})",
         )
         command.set_defaults(action=lambda a, action=action: action(a.targets))
+    kit = commands.add_parser("kit", help="pack a target with its tests, to run on that system")
+    kit.add_argument("target", choices=NATIVELY_TESTED)
+    kit.set_defaults(action=lambda a: kits.write(a.target))
     commands.add_parser(
         "check-targets", help="cross builds, Android's API level, pip installs and the workflows"
     ).set_defaults(action=lambda _: portability.check_targets())
@@ -86,7 +90,7 @@ def _parser() -> argparse.ArgumentParser:
     pin.add_argument("version", nargs="?", help="a version, or 'latest' (default: the pinned one)")
     pin.set_defaults(action=lambda a: pinning.pin(a.version))
     for name, description, step in (
-        ("release", "check, test and package all five targets", release.release),
+        ("release", "check, test and package the targets", release.release),
         ("update", "pin the latest ONNX Runtime and, if that is news, release", release.update),
     ):
         command = commands.add_parser(name, help=description)

@@ -1,23 +1,24 @@
-"""Writes the release zips and their checksum file."""
+"""Writes the release's zips and wheels, and their checksum file."""
 
 from __future__ import annotations
 
 import json
 import zipfile
+from collections.abc import Sequence
 from pathlib import Path
 
 from devtool import bundle
-from devtool.common import PINS, ROOT, say
-from devtool.toolchain import sha256_of
-from ort_device import __version__
-from ort_device.bundles import MANIFEST
+from devtool.artifacts import CHECKSUMS, WHEEL_TARGETS, released_names, wheel_name, zip_name
+from devtool.common import ROOT, call, say
+from devtool.toolchain import pip_command, sha256_of
+from ort_device.bundles import MANIFEST, target_of
 from ort_device.targets import TARGETS
 
-CHECKSUMS = "SHA256SUMS"
 
-
-def zip_name(target: str) -> str:
-    return f"ort_runner-v{__version__}-{target}-ort{PINS['onnxruntime']['version']}.zip"
+def write_checksums(folder: Path, targets: Sequence[str] = TARGETS) -> None:
+    files = (folder / name for target in targets for name in released_names(target))
+    lines = (f"{sha256_of(file)}  {file.name}\n" for file in files if file.exists())
+    (folder / CHECKSUMS).write_text("".join(lines), encoding="utf-8")
 
 
 def write_zip(folder: Path, destination: Path) -> Path:
@@ -29,13 +30,21 @@ def write_zip(folder: Path, destination: Path) -> Path:
         for name in manifest["files"]:
             archive.write(folder / name, f"{file.stem}/{name}")
     partial.replace(file)
-    zips = (destination / zip_name(target) for target in TARGETS)
-    lines = (f"{sha256_of(each)}  {each.name}\n" for each in zips if each.exists())
-    (destination / CHECKSUMS).write_text("".join(lines), encoding="utf-8")
+    write_checksums(destination)
     return file
+
+
+def write_wheel(folder: Path, destination: Path) -> Path:
+    with pip_command() as pip:
+        command = [*pip, "wheel", "--quiet", "--no-deps", "--wheel-dir", destination, ROOT]
+        call(command, {"ORT_RUNNER_WHEEL_BUNDLE": str(folder), "PIP_REQUIRE_VIRTUALENV": "0"})
+    write_checksums(destination)
+    return destination / wheel_name(str(target_of(folder)))
 
 
 def package(targets: list[str]) -> None:
     for target in targets:
         folder = bundle.build_dist(target, for_release=True).parent
         say(f"wrote {write_zip(folder, bundle.DIST).relative_to(ROOT)}")
+        if target in WHEEL_TARGETS:
+            say(f"wrote {write_wheel(folder, bundle.DIST).relative_to(ROOT)}")
