@@ -47,7 +47,7 @@ Publisher::Saved Publisher::save(const std::string& stem, std::string_view text)
   }
   try {
     const OutputFolder folder = folder_ ? *folder_ : OutputFolder(options_.output_dir, false);
-    return {folder.save_report(stem, text), !file_};
+    return {folder.save_report(stem, text).string(), !file_};
   } catch (const Error& error) {
     console_.message("error", error.what());
     return {.is_as_asked = false};

@@ -10,7 +10,7 @@ namespace {
 
 namespace fs = std::filesystem;
 
-fs::path real_path(const std::string& path) {
+fs::path real_path(const fs::path& path) {
   std::error_code unknown;
   const fs::path real = fs::weakly_canonical(fs::absolute(path), unknown);
   return unknown ? fs::absolute(path) : real;
@@ -55,7 +55,7 @@ std::optional<std::string> what_would_be_lost(const fs::path& named, const fs::p
       return "a file that this command reads or writes";
   }
   if (!fs::is_regular_file(target, absent) || fs::is_empty(target, absent)) return std::nullopt;
-  if (const auto kind = kind_of_report(target)) {
+  if (const auto kind = kind_of_report(target.string())) {
     if (options.command == kHistory && kind != "history") return "the report of a measurement";
     return std::nullopt;
   }

@@ -24,7 +24,7 @@ std::optional<std::vector<NamedTensor>> expected_outputs(const Prepared& record,
   if (!std::ranges::all_of(inputs, is_from_folder)) return std::nullopt;
   std::vector<NamedTensor> outputs;
   for (const ValueInfo& output : record.model.outputs) {
-    const auto path = folder / fmt::format("output_{}.pb", outputs.size());
+    const std::string path = (folder / fmt::format("output_{}.pb", outputs.size())).string();
     if (output.type.kind != ValueKind::kTensor || !std::filesystem::exists(path)) {
       return std::nullopt;
     }
@@ -52,7 +52,7 @@ std::optional<std::string> source_of_set(const InputPlan& plan, std::size_t set)
     if (!input.is_read()) continue;
     const std::string path = input.archive.value_or(input.file.value_or(""));
     files.insert(path);
-    if (path.ends_with(".pb")) folders.insert(std::filesystem::path(path).parent_path());
+    if (path.ends_with(".pb")) folders.insert(std::filesystem::path(path).parent_path().string());
   }
   if (folders.size() == 1 && !folders.begin()->empty()) return *folders.begin();
   if (!files.empty()) return list_text({files.begin(), files.end()});

@@ -42,13 +42,13 @@ std::string data_file_name(const fs::path& saved, const ModelInfo& source) {
   fs::path path = saved;
   do path += ".data";
   while (is_taken(path));
-  return path.filename();
+  return path.filename().string();
 }
 
 // Older runtimes keep pointing at the source's external data, by a path relative to the new model.
 void require_own_data(const fs::path& staged, const fs::path& folder, const ModelInfo& source) {
   const fs::path source_folder = fs::path(source.file.path).parent_path();
-  for (const ModelFile& data : read_model(staged).external_data) {
+  for (const ModelFile& data : read_model(staged.string()).external_data) {
     const fs::path location = fs::path(data.path).lexically_relative(staged.parent_path());
     std::error_code absent;
     if (fs::exists(data.path) ||
@@ -83,7 +83,7 @@ void save_optimized_model(const Record& record, const Lab& lab) {
   const bool has_data = !record.model.external_data.empty() && !fs::is_other(named);
   const auto save_as = [&](const fs::path& path) {
     load_aside(record, lab, [&](LoadRequest& request) {
-      request.optimized_model_path = path;
+      request.optimized_model_path = path.string();
       if (!has_data) return;
       request.settings.session_config.emplace(
           "session.optimized_model_external_initializers_file_name",
@@ -101,13 +101,13 @@ void save_compiled_model(Record& record, const Lab& lab) {
     load_aside(record, lab, [&](LoadRequest& request) {
       KeyValues& config = request.settings.session_config;
       config["ep.context_enable"] = "1";
-      config["ep.context_file_path"] = path;
+      config["ep.context_file_path"] = path.string();
       config.emplace("ep.context_embed_mode", "1");
     });
-    if (!fs::exists(path) || !read_model(path).compiled_for) return false;
+    if (!fs::exists(path) || !read_model(path.string()).compiled_for) return false;
     // Some providers write a file that they cannot read.
     step = "load back";
-    load_aside(record, lab, [&](LoadRequest& request) { request.model_path = path; });
+    load_aside(record, lab, [&](LoadRequest& request) { request.model_path = path.string(); });
     return true;
   };
   const std::string& named = record.measured.compiled_model_path.value();

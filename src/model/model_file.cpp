@@ -58,9 +58,9 @@ ModelInfo read_model(const std::string& path) {
     return is_ort_format(bytes) ? parse_ort(bytes) : parse_onnx(bytes, passed);
   });
   const fs::path loaded = path_to_load(path, parsed);
-  parsed.info.file = {loaded, file.bytes().size()};
+  parsed.info.file = {loaded.string(), file.bytes().size()};
   for (const auto& [location, size] : parsed.external_sizes) {
-    parsed.info.external_data.push_back({loaded.parent_path() / location, size});
+    parsed.info.external_data.push_back({(loaded.parent_path() / location).string(), size});
   }
   return std::move(parsed.info);
 }

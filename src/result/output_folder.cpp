@@ -33,19 +33,19 @@ std::optional<std::string> prepare(const fs::path& root, bool with_traces) {
 std::string name_of_model(const fs::path& path) {
   static const std::set<std::string> kGeneric{"model", "models", "onnx", "ort", "data"};
   if (std::error_code absent; fs::is_directory(path, absent)) return name_of_model(path / "model");
-  if (lower_case(path.stem().string()) != "model") return path.stem();
+  if (lower_case(path.stem().string()) != "model") return path.stem().string();
   fs::path folder = fs::absolute(path).lexically_normal().parent_path();
   for (; folder.has_relative_path(); folder = folder.parent_path()) {
     // A hub's cache has models--OWNER--NAME/snapshots/REVISION/, and a model server NAME/VERSION/.
-    const std::string repository = folder.parent_path().parent_path().filename();
+    const std::string repository = folder.parent_path().parent_path().filename().string();
     if (folder.parent_path().filename() == "snapshots" && repository.starts_with("models--")) {
       return repository.substr(repository.rfind("--") + 2);
     }
-    std::string name = folder.filename();
+    std::string name = folder.filename().string();
     const bool is_version = name.find_first_not_of("0123456789") == std::string::npos;
     if (!is_version && !kGeneric.contains(lower_case(name))) return name;
   }
-  return path.stem();
+  return path.stem().string();
 }
 
 std::string utc_text(std::chrono::system_clock::time_point time, const char* strftime_format) {

@@ -20,7 +20,7 @@ std::string hash_of_hashes(Words hashes) {
 std::string origin_of(const std::vector<InputRecipe>& recipes) {
   for (const InputRecipe& recipe : recipes) {
     if (recipe.archive) return *recipe.archive;
-    if (recipe.file) return std::filesystem::path(*recipe.file).parent_path();
+    if (recipe.file) return std::filesystem::path(*recipe.file).parent_path().string();
   }
   return "";
 }

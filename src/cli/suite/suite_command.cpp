@@ -76,7 +76,7 @@ Measured measure_or_fail(const Options& options, const OpenLab& open_lab) {
     return measure_command(options, open_lab);
   } catch (const std::exception& error) {
     Record record{{std::chrono::system_clock::now(), options.measured, describe_device()}};
-    record.model.file.path = (fs::current_path() / options.measured.model).lexically_normal();
+    record.model.file.path = (fs::current_path() / options.measured.model).lexically_normal().string();
     record.failure = failure_of(error, Phase::kInputs);
     return {Kind::kRun, run_of(record), record.failure};
   }
@@ -131,7 +131,7 @@ int run_suite(const Options& options, Console& console) {
   const Publisher publisher(options, console, std::ranges::any_of(plan.benchmarks, wants_traces));
   defer_interrupts();
   Suite suite{.outcome = {.warnings = plan.warnings},
-              .file = fs::absolute(file).lexically_normal()};
+              .file = fs::absolute(file).lexically_normal().string()};
   std::optional<Failure> interrupt;
   for (const PlannedBenchmark& planned : plan.benchmarks) {
     if (!interrupt && !suite.benchmarks.empty()) interrupt = pending_interrupt();

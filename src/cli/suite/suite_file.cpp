@@ -54,8 +54,9 @@ Kind implied_kind(const FlagUses& uses) {
 std::string name_from_path(const fs::path& model) {
   const fs::path path = model.has_filename() ? model : model.parent_path();
   if (lower_case(path.stem().string()) == "model" && path.has_parent_path())
-    return path.parent_path();
-  return path.extension() == ".onnx" || path.extension() == ".ort" ? path.stem() : path.filename();
+    return path.parent_path().string();
+  const bool is_file = path.extension() == ".onnx" || path.extension() == ".ort";
+  return (is_file ? path.stem() : path.filename()).string();
 }
 
 // The benchmarks run in the file's folder, and these paths start here.
@@ -68,7 +69,7 @@ FlagUses uses_of_command_line(const Options& options) {
       const auto [name, file] = parse_key_value(value);
       value = name + "=" + fs::absolute(parse_path(trim(file))).string();
     } else if (row->file != FileRole::kNone || (row->value == "PATH" && contains(with_slashes(value), "/"))) {
-      value = fs::absolute(parse_path(value));
+      value = fs::absolute(parse_path(value)).string();
     }
     uses.push_back({row, value});
   }

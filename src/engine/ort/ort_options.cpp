@@ -38,7 +38,7 @@ KeyValues config_entries(const LoadRequest& request) {
 }
 
 std::string custom_ops_path(const std::string& library) {
-  std::string path = std::filesystem::absolute(library);
+  std::string path = std::filesystem::absolute(library).string();
   if (const auto problem = library_problem(path)) {
     throw bad_input("the --custom-ops library '{}' {}", path, *problem);
   }

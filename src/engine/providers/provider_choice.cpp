@@ -42,7 +42,7 @@ std::optional<std::string> find_plugin(const Provider& provider, const ProviderS
   const std::string name = library_file(fmt::format("onnxruntime_providers_{}", provider.flag_name));
   for (const fs::path& folder : plugin_folders(source)) {
     for (const fs::path& file : {folder / name, folder / package / name}) {
-      if (std::error_code absent; fs::exists(file, absent)) return fs::absolute(file);
+      if (std::error_code absent; fs::exists(file, absent)) return fs::absolute(file).string();
     }
   }
   return std::nullopt;
@@ -71,7 +71,7 @@ ProviderChoice choose(const SessionSettings& settings, const ProviderSource& sou
   const Provider& provider = provider_named(settings.provider);
   ProviderChoice choice{provider_options_with_defaults(settings, device.usable_cpus)};
   if (settings.provider_library) {
-    choice.plugin = fs::absolute(*settings.provider_library);
+    choice.plugin = fs::absolute(*settings.provider_library).string();
     if (const auto problem = library_problem(*choice.plugin)) {
       throw run_failed("the --provider-library '{}' {}", *choice.plugin, *problem);
     }

@@ -36,7 +36,7 @@ LinkedModel::LinkedModel(const std::string& path) : path_(path) {
       fs::create_hard_link(fs::canonical(data.path), link, cannot_link);
       if (cannot_link) fs::copy_file(data.path, link);
     }
-    path_ = model;
+    path_ = model.string();
   } catch (const std::runtime_error& error) {
     throw run_failed(
         "tract does not follow links to external data, and no temporary copy could be made: {}\n"

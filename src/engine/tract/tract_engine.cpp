@@ -29,7 +29,7 @@ TractHandle parse_bytes(const TractLibrary& tract, std::string_view bytes) {
   // Older versions need a path, and Android lets no shell open a file in memory by its name.
   StagedFile file(std::filesystem::temp_directory_path() / "model.onnx");
   file.append(bytes);
-  return parse_file(tract, file.path());
+  return parse_file(tract, file.path().string());
 }
 
 class TractSession final : public Session {

@@ -65,8 +65,8 @@ Profiled run_profiled(const Record& record, const Lab& lab) {
   workload.step.data_sets.resize(1);
   // The runtime adds a time to the name, but only to the second in older versions.
   workload.request.profile_prefix =
-      lab.traces /
-      fmt::format("{}-{}", report_stem(record.measured.model, record.started), process_id());
+      (lab.traces /
+      fmt::format("{}-{}", report_stem(record.measured.model, record.started), process_id())).string();
   Process process(lab, record.measured.schedule, lab.events("profiling", {.iterations = runs}));
   process.load(workload);
   const auto stint = [&] {

@@ -21,13 +21,13 @@ Numbered numbered_entries(const std::string& folder, std::string_view prefix,
   Numbered found;
   std::error_code error;
   for (const auto& entry : fs::directory_iterator(folder, error)) {
-    const std::string name = entry.path().filename();
+    const std::string name = entry.path().filename().string();
     if (!name.starts_with(prefix) || !name.ends_with(suffix)) continue;
     const auto digits =
         std::string_view(name).substr(prefix.size(), name.size() - prefix.size() - suffix.size());
     const auto number = leading_number(digits);
     if (number && digits.find_first_not_of("0123456789") == std::string_view::npos) {
-      found[*number] = entry.path();
+      found[*number] = entry.path().string();
     }
   }
   if (error) throw bad_input("cannot read the folder '{}': {}", folder, error.message());
@@ -69,7 +69,7 @@ Words files_in(const std::string& folder, std::string_view extension) {
   Words paths;
   for (const auto& entry : fs::directory_iterator(folder)) {
     const std::string name = lower_case(entry.path().filename().string());
-    if (name.ends_with(extension) && !name.starts_with('.')) paths.push_back(entry.path());
+    if (name.ends_with(extension) && !name.starts_with('.')) paths.push_back(entry.path().string());
   }
   std::ranges::sort(paths, is_naturally_before);
   return paths;

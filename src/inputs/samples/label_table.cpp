@@ -27,7 +27,7 @@ bool heads_labels(const std::string& cell) {
                  "label,labels,class,classes,target,targets,truth,true,gt,y,category,answer");
 }
 
-std::string stem_of_cell(const std::string& path) { return std::filesystem::path(path).stem(); }
+std::string stem_of_cell(const std::string& path) { return std::filesystem::path(path).stem().string(); }
 
 // What the rows after the first have in one column.
 struct LabelColumn {

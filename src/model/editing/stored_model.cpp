@@ -222,7 +222,7 @@ void StoredModel::read_data(std::string_view tensor,
     }
     auto& mapped = external_[entries["location"]];
     if (!mapped)
-      mapped = std::make_unique<MappedFile>(folder_ / entries["location"], "external data file");
+      mapped = std::make_unique<MappedFile>((folder_ / entries["location"]).string(), "external data file");
     file = mapped.get();
     data = slice(file->bytes(), leading_number(entries["offset"]).value_or(0), size);
   } else if (data.size() != size) {

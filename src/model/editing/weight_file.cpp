@@ -60,7 +60,7 @@ std::string WeightFile::save_model(const std::string& name, std::string_view byt
   StagedFile model(path);
   model.append(bytes);
   model.move_to(path);
-  return path;
+  return path.string();
 }
 
 }  // namespace ort_runner

@@ -57,7 +57,7 @@ struct AccuracySchedule : ScriptedLab {
     std::vector<NamedTensor> arrays;
     arrays.push_back({input.name, Tensor(input.tensor.type(), shape)});
     std::ranges::fill(arrays[0].tensor.bytes(), 0);
-    const std::string data = folder.path() / "data.npz";
+    const std::string data = (folder.path() / "data.npz").string();
     write_npz(data, arrays);
     const Options options = options_of("accuracy", "--vary threads=1,2 --data " + shell_word(data));
     script.output = [](const SessionSettings& session) { return session.threads == 1 ? 3 : 4; };

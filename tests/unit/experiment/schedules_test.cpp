@@ -30,7 +30,7 @@ struct Schedules : ScriptedLab {
   std::string data_sets(std::size_t count) const {
     std::vector<NamedTensor> set;
     set.push_back(make_tiny_model().input);
-    const std::string path = folder.path() / "set.npz";
+    const std::string path = (folder.path() / "set.npz").string();
     write_npz(path, set);
     std::string flags;
     for (std::size_t i = 0; i < count; ++i) flags += " --inputs " + path;

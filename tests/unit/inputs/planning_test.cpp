@@ -88,8 +88,8 @@ TEST(NpzWriter, WhatItWritesReadsBack) {
     tensors.push_back(
         generate_input({.name = type_name(type), .type = type, .shape = {3, 5}, .int_max = 1}));
   }
-  write_npz(folder.path() / "a.npz", tensors);
-  const NpzArchive archive(folder.path() / "a.npz");
+  write_npz((folder.path() / "a.npz").string(), tensors);
+  const NpzArchive archive((folder.path() / "a.npz").string());
   for (const NamedTensor& written : tensors) {
     const Tensor read = archive.load(written.name, written.tensor.type());
     EXPECT_EQ(read.shape(), written.tensor.shape());

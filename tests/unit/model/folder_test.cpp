@@ -14,7 +14,7 @@ class Folders : public testing::Test {
 
   ModelSet read(LoopSettings settings = {}, const std::string& below = "") const {
     settings.generate = true;
-    return read_model_set(folder_.path() / below, settings);
+    return read_model_set((folder_.path() / below).string(), settings);
   }
 
   Words files(const LoopSettings& settings = {}, const std::string& below = "") const {
@@ -126,7 +126,7 @@ TEST_F(Folders, FactsComeFromAboveTheExportsOnlyForAGeneration) {
   const LoopFacts facts = read({}, "onnx/model.onnx").facts;
   EXPECT_EQ(facts.context_length.value().value, 1024);
   EXPECT_EQ(facts.head_size.value().source, "n_embd / n_head in ../config.json");
-  EXPECT_FALSE(read_model_set(folder_.path(), {}).facts.context_length);
+  EXPECT_FALSE(read_model_set(folder_.path().string(), {}).facts.context_length);
   folder_.write("config.json", R"({"n_positions": 512, "relative_attention_num_buckets": 32,
                                    "decoder_start_token_id": 0, "d_kv": "wide"})");
   EXPECT_FALSE(read().facts.context_length);
@@ -136,7 +136,7 @@ TEST_F(Folders, FactsComeFromAboveTheExportsOnlyForAGeneration) {
 
 class MediaLength : public testing::Test {
  protected:
-  MediaLength() { model().file.path = folder_.path() / "voice.onnx"; }
+  MediaLength() { model().file.path = (folder_.path() / "voice.onnx").string(); }
 
   ModelInfo& model() { return set_.stages.front().model; }
 

@@ -39,5 +39,16 @@ TEST(Emulation, EmulatedMachinesAndTranslators) {
   EXPECT_THAT(native("x86-64", kXeon, {{"ro.boot.qemu", "1"}}), HasSubstr("Android emulator"));
 }
 
+TEST(Emulation, OnWindowsAndMacos) {
+  const auto on_windows = [](const char* program, const char* machine, bool is_wine = false) {
+    return find_emulation(
+        {.program_architecture = program, .machine_architecture = machine, .is_wine = is_wine});
+  };
+  EXPECT_EQ(on_windows("aarch64", "aarch64"), std::nullopt);
+  EXPECT_EQ(on_windows("x86-64", "aarch64"), "this x86-64 program is translated for an aarch64 CPU");
+  EXPECT_THAT(on_windows("x86-64", "x86-64", true).value(), HasSubstr("Wine"));
+  EXPECT_THAT(find_emulation({.is_rosetta = true}).value(), HasSubstr("Rosetta"));
+}
+
 }  // namespace
 }  // namespace ort_runner::test

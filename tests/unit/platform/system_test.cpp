@@ -1,10 +1,9 @@
-#include <csignal>
-
-#include "platform/child_process.hpp"
-#include "platform/interrupts.hpp"
 #include "platform/machine/cgroup.hpp"
 #include "platform/machine/proc_text.hpp"
+#include "platform/machine/sensors.hpp"
+#include "platform/scratch_file.hpp"
 #include "platform/shared_library.hpp"
+#include "platform/system.hpp"
 #include "unit/support/support.hpp"
 
 namespace ort_runner::test {
@@ -67,49 +66,62 @@ TEST(Cgroup, V1InAContainerThatSeesOnlyItsOwnGroup) {
   EXPECT_EQ(cgroup_cpu_quota(root.path()), std::nullopt);
 }
 
+// The start of an ELF, a PE and a Mach-O file, each for a processor of that format's number 8.
+Words foreign_binaries() {
+  Words headers{"\177ELF", "MZ", "\xCF\xFA\xED\xFE\x08"};
+  for (std::string& header : headers) header.resize(128);
+  headers[0][18] = 8;
+  headers[1][60] = 64;
+  headers[1].replace(64, 2, "PE")[68] = 8;
+  return headers;
+}
+
 TEST(SharedLibrary, NamesTheProblem) {
   const TemporaryFolder folder;
-  std::string header = std::string("\177ELF").append(60, '\0');
-  header[18] = 8;
-  EXPECT_EQ(library_problem(folder.path() / "none.so"), "does not exist");
-  EXPECT_THAT(library_problem(folder.write("text.so", "hello")).value(), HasSubstr("not an ELF"));
-  EXPECT_THAT(library_problem(folder.write("mips.so", header)).value(), HasSubstr("ELF machine 8"));
-  EXPECT_EQ(library_problem(own_executable()), std::nullopt);
+  EXPECT_EQ(library_problem((folder.path() / "none.so").string()), "does not exist");
+  const std::string not_one = fmt::format("is not {}", kThisSystem.library_kind);
+  EXPECT_EQ(library_problem(folder.write("text.so", "MZ")), not_one);
+  Words problems;
+  for (const std::string& header : foreign_binaries())
+    problems.push_back(library_problem(folder.write("foreign.so", header)).value());
+  EXPECT_THAT(problems, testing::UnorderedElementsAre(not_one, not_one, HasSubstr(" machine 8")));
+  EXPECT_EQ(library_problem(own_executable().string()), std::nullopt);
 }
 
-void ignore_line(std::string_view) {}
-
-ExitStatus status_of(const std::string& script) {
-  ChildProcess child({"/bin/sh", "-c", script}, ignore_line);
-  while (!child.has_exited()) wait_for_input({}, 0.001);
-  return child.end();
+TEST(SharedLibrary, KnowsArmInEachFormat) {
+  Words headers = foreign_binaries();
+  headers[0][18] = '\xB7';
+  headers[1].replace(68, 2, "\x64\xAA");
+  headers[2].replace(4, 4, bytes_of(0x0100000C));
+  for (const std::string& header : headers)
+    EXPECT_EQ(binary_kind(header).value().architecture, "aarch64");
 }
 
-TEST(ChildProcess, TellsAnExitCodeFromASignal) {
-  EXPECT_EQ(status_of("exit 9").code, 9);
-  EXPECT_EQ(status_of("exit 9").signal, 0);
-  EXPECT_EQ(status_of("kill -TERM $$").signal, SIGTERM);
-  EXPECT_EQ(ChildProcess({"/bin/sh", "-c", "sleep 100"}, ignore_line).end().signal, SIGKILL);
+TEST(Battery, AsMacosPrintsIt) {
+  const auto read = [](const std::string& state) {
+    const auto battery = parse_pmset("Now drawing from 'AC Power'\n -InternalBattery-0 (id=12)\t" +
+                                     state + " present: true\n");
+    return fmt::format("{} {}", battery.value().percent, battery->status);
+  };
+  EXPECT_EQ(read("85%; discharging; 4:10 remaining"), "85 discharging");
+  EXPECT_EQ(read("80%; AC attached; not charging"), "80 not charging");
+  EXPECT_EQ(read("100%; charged; 0:00 remaining"), "100 full");
+  EXPECT_FALSE(parse_pmset("Now drawing from 'AC Power'\n"));
 }
 
-TEST(ChildProcess, KeepsMessagesApartFromWhatItPrints) {
-  std::vector<std::string> lines;
-  ChildProcess child({"/bin/sh", "-c", "echo one; printf two >&2; cat <&3 >&3"},
-                     [&](std::string_view line) { lines.emplace_back(line); });
-  const std::string message("a\0b", 3);
-  ASSERT_TRUE(child.channel().send(message));
-  while (!child.wait(1)) {
+TEST(ScratchFile, AppendsAtItsEndAfterARead) {
+  const TemporaryFolder folder;
+  std::string text(4, ' ');
+  {
+    ScratchFile file(folder.path());
+    file.append("abc");
+    file.read(0, std::span(text).first(1));
+    file.append("def");
+    file.leave_memory();
+    file.read(2, text);
   }
-  EXPECT_THAT(lines, ElementsAre("one"));
-  EXPECT_EQ(child.channel().receive(), message);
-  EXPECT_TRUE(child.finish().was_killed());
-  EXPECT_THAT(lines, ElementsAre("one", "two"));
-  EXPECT_EQ(child.channel().receive(), std::nullopt);
-}
-
-TEST(ChildProcess, ItsOutputEndsWithItAndNotWithItsChannel) {
-  EXPECT_EQ(output_of({"/bin/sh", "-c", "exec 3>&-; sleep 0.05; echo late"}, 30), "late\n");
-  EXPECT_EQ(output_of({"/no/such/program"}, 30), "");
+  EXPECT_EQ(text, "cdef");
+  EXPECT_TRUE(std::filesystem::is_empty(folder.path()));
 }
 
 TEST(StagedFile, AppearsWholeOrNotAtAll) {

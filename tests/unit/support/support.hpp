@@ -79,7 +79,7 @@ class TemporaryFolder {
   std::string write(const std::string& name, std::string_view contents) const {
     std::filesystem::create_directories((path_ / name).parent_path());
     std::ofstream(path_ / name, std::ios::binary) << contents;
-    return path_ / name;
+    return (path_ / name).string();
   }
 
  private:

@@ -9,6 +9,17 @@ std::string cpufreq_file(int cpu, std::string_view name) {
   return fmt::format("sys/devices/system/cpu/cpu{}/cpufreq/{}", cpu, name);
 }
 
+TEST(Conditions, CoresOfNearlyOneSpeedAreOneCluster) {
+  const TemporaryFolder root;
+  const CpuSet cpus{0, 1, 2, 3, 4, 5, 6, 7};
+  for (const int cpu : cpus) {
+    const int speed = 1800 + (cpu >= 4 ? 600 + cpu : 0) + (cpu == 7 ? 600 : 0);
+    root.write(fmt::format("sys/devices/system/cpu/cpu{}/cpufreq/cpuinfo_max_freq", cpu),
+               std::to_string(speed));
+  }
+  EXPECT_THAT(cpu_clusters(root.path(), cpus), ElementsAre(CpuSet{0, 1, 2, 3}, CpuSet{4, 5, 6}, CpuSet{7}));
+}
+
 TEST(Conditions, APhoneThatHeatsUp) {
   const TemporaryFolder root;
   const CpuSet all{0, 1, 2, 3, 4, 5, 6, 7};
