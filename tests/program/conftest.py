@@ -4,13 +4,14 @@ from pathlib import Path
 
 import pytest
 
-from tests.program.runner import PROGRAM, Runner
+from ort_device.targets import library_name
+from tests.program.runner import PROGRAM, TARGET, Runner
 
 
 def setting(name):
     if name not in os.environ:
         pytest.fail(f"{name} is not set; run these tests with ./dev test", pytrace=False)
-    return Path(os.environ[name])
+    return Path(os.environ[name]).absolute()
 
 
 @pytest.fixture
@@ -30,7 +31,7 @@ def built():
 
 @pytest.fixture
 def fault_ops(built):
-    return ("--custom-ops", built / "libfault_ops.so")
+    return ("--custom-ops", built / f"libfault_ops{Path(library_name(TARGET)).suffix}")
 
 
 @pytest.fixture

@@ -2,14 +2,31 @@
 
 import json
 import os
+import platform
 import subprocess
 from dataclasses import dataclass
 from pathlib import Path
 
+from ort_device.targets import MACOS_MACHINES, WINDOWS_MACHINES, program_name
 from tests.program.field_guide import undocumented
 
 ROOT = Path(__file__).parents[2]
-PROGRAM = ROOT / "dist/linux-x64/ort_runner"
+WINE = os.environ.get("WINE") if "ORT_RUNNER_TEST_BUNDLE" in os.environ else None
+
+
+def _tested_target():
+    if "ORT_RUNNER_TEST_BUNDLE" in os.environ:
+        manifest = Path(os.environ["ORT_RUNNER_TEST_BUNDLE"], "bundle.json")
+        return json.loads(manifest.read_bytes())["target"]
+    if platform.system() == "Windows":
+        return "windows-arm64" if platform.machine() == "ARM64" else "windows-x64"
+    return "macos-arm64" if platform.system() == "Darwin" else "linux-x64"
+
+
+TARGET = _tested_target()
+IS_WINDOWS, IS_MACOS = TARGET in WINDOWS_MACHINES, TARGET in MACOS_MACHINES
+BUNDLE = Path(os.environ.get("ORT_RUNNER_TEST_BUNDLE", ROOT / "dist" / TARGET)).absolute()
+PROGRAM = BUNDLE / program_name(TARGET)
 LARGE_REDUCE = ROOT / "examples/large_reduce/large_reduce.onnx"
 MIB = 1 << 20
 # These can come up in any run on a shared machine.
@@ -26,7 +43,7 @@ class Result:
     @property
     def report(self):
         (path,) = self.saved
-        return json.loads(path.read_text())
+        return json.loads(path.read_bytes())
 
     @property
     def warnings(self):
@@ -47,10 +64,13 @@ class Runner:
     def _reports(self):
         return set(self.folder.glob("**/reports/*.json"))
 
-    def start(self, *arguments, **options):
+    def start(self, *arguments, may_emulate=True, **options):
         before = self._reports()
         pipes = {"stdout": subprocess.PIPE, "stderr": subprocess.PIPE, "cwd": self.folder}
         command = [os.fspath(self.program), *map(str, arguments)]
+        if WINE:
+            is_timed = may_emulate and arguments[0] not in ("show", "history")
+            command = [WINE, *command, *(["--allow-emulation"] if is_timed else [])]
         process = subprocess.Popen(
             command, env=self.environment, encoding="utf-8", errors="replace", **(pipes | options)
         )
@@ -63,7 +83,7 @@ class Runner:
         assert process.returncode == code, err
         saved = sorted(self._reports() - self._started[process])
         for path in saved:
-            assert undocumented(json.loads(path.read_text())) == []
+            assert undocumented(json.loads(path.read_bytes())) == []
         return Result(process.returncode, out, err, saved)
 
     def __call__(self, *arguments, code=0, **options):

@@ -1,4 +1,4 @@
-"""Crashes, hangs, signals and full disks: nothing measured is lost, and no worker stays behind."""
+"""Signals and full disks on Linux. systems/test_faults.py has what holds on every system."""
 
 import os
 import resource
@@ -10,58 +10,7 @@ import pytest
 
 from tests.program import models
 from tests.program.graphs import Graph, filled
-
-
-def is_running(pid):
-    try:
-        return Path(f"/proc/{pid}/stat").read_text().rpartition(")")[2].split()[0] != "Z"
-    except (FileNotFoundError, ProcessLookupError):
-        return False
-
-
-def start_hanging(runner, fault_ops, at_call, *flags, **options):
-    """Returns once the worker is stuck, with the worker's process id."""
-    model = models.fault("hang", at_call)
-    process = runner.start(model, *fault_ops, "--progress", "off", *flags, **options)
-    line = process.stderr.readline()
-    assert "hanging in process" in line
-    return process, int(line.split()[-1])
-
-
-def counts(report):
-    return len(report["latency"]["warmup_ms"]), len(report["latency"]["samples_ms"])
-
-
-@pytest.mark.parametrize(
-    ("action", "at_call", "phase", "kept", "cause"),
-    [
-        ("crash", 0, "load", (0, 0), "Segmentation fault"),
-        ("crash", 2, "warmup", (1, 0), "Segmentation fault"),
-        ("crash", 11, "measure", (3, 7), "Segmentation fault"),
-        ("crash", 104, "memory", (3, 100), "Segmentation fault"),
-        ("kill", 11, "measure", (3, 7), "memory"),
-        ("exit", 11, "measure", (3, 7), "exited with code 7"),
-    ],
-)
-def test_a_dead_worker_is_a_result(runner, fault_ops, action, at_call, phase, kept, cause):
-    result = runner(models.fault(action, at_call), *fault_ops, code=1)
-    report = result.report
-    assert (report["status"], report["error"]["phase"], counts(report)) == ("failed", phase, kept)
-    assert cause in result.err
-    assert report["memory"]["working_set"]["peak_bytes"] is None
-    assert ("ended early" in result.out) == (phase == "measure")
-
-
-@pytest.mark.parametrize(
-    ("flag", "at_call", "phase", "kept"),
-    [("--load-timeout", 0, "load", (0, 0)), ("--iteration-timeout", 6, "measure", (3, 2))],
-)
-def test_timeouts_hold_inside_a_stuck_kernel(runner, fault_ops, flag, at_call, phase, kept):
-    process, worker = start_hanging(runner, fault_ops, at_call, flag, 1)
-    report = runner.finish(process, 1).report
-    assert (report["error"]["phase"], counts(report)) == (phase, kept)
-    assert flag in report["error"]["message"]
-    assert not is_running(worker)
+from tests.program.systems.processes import counts, is_running, start_hanging
 
 
 def test_the_timeout_is_for_each_inference_and_zero_turns_it_off(runner, fault_ops):
@@ -76,7 +25,7 @@ def test_a_slow_load_shows(runner, fault_ops):
     assert process.stderr.readline().startswith("loading the model... ")
 
 
-@pytest.mark.parametrize("number", [signal.SIGINT, signal.SIGHUP, signal.SIGTERM])
+@pytest.mark.parametrize("number", [signal.SIGHUP, signal.SIGTERM])
 def test_an_interrupt_saves_the_samples_so_far(runner, fault_ops, number):
     process, worker = start_hanging(runner, fault_ops, 9, start_new_session=True)
     os.killpg(process.pid, number)
@@ -110,14 +59,9 @@ def test_nohup_is_honoured(runner, fault_ops):
     assert "timeout" in runner.finish(process, 1).err
 
 
-def test_the_worker_dies_with_a_killed_parent(runner, fault_ops):
-    process, worker = start_hanging(runner, fault_ops, 9)
+def test_the_worker_is_the_one_to_go_when_memory_runs_out(runner, fault_ops):
+    _, worker = start_hanging(runner, fault_ops, 9)
     assert Path(f"/proc/{worker}/oom_score_adj").read_text() == "1000\n"
-    process.kill()
-    deadline = time.monotonic() + 10
-    while is_running(worker) and time.monotonic() < deadline:
-        time.sleep(0.01)
-    assert not is_running(worker)
 
 
 @pytest.mark.parametrize("folder", ["/proc", "model.onnx/below"])
@@ -150,7 +94,7 @@ def test_results_are_printed_when_the_report_cannot_be_written(runner):
     assert list(Path("reports").iterdir()) == []
 
 
-@pytest.mark.parametrize("flags", [(), ("--disable-cpu-arena",), ("--engine", "tract")])
+@pytest.mark.parametrize("flags", [("--disable-cpu-arena",), ("--engine", "tract")])
 def test_an_allocation_that_fails_is_not_blamed_on_the_inputs(runner, flags):
     g = Graph()
     petabytes = g.Expand(g.input("x", ["n"]), [2**25, 2**25, 1])

@@ -79,7 +79,7 @@ def statuses(runner, *flags):
 def test_info(runner, each_runtime):
     found = statuses(runner, *each_runtime)
     assert found.pop("cpu") is True
-    assert set(found) == {"xnnpack", "nnapi", "webgpu", "qnn", "cuda", "tensorrt", "openvino"}
+    assert " ".join(found) == "xnnpack nnapi webgpu qnn cuda tensorrt openvino coreml"
     assert all("not in this build" in reason for reason in found.values())
     assert "  cpu          available\n" in runner("--info", *each_runtime).out
 

@@ -20,7 +20,7 @@ class Folders : public testing::Test {
   Words files(const LoopSettings& settings = {}, const std::string& below = "") const {
     Words names;
     for (const StageModel& stage : read(settings, below).stages) {
-      names.push_back(std::filesystem::path(stage.model.file.path).filename());
+      names.push_back(std::filesystem::path(stage.model.file.path).filename().string());
     }
     return names;
   }
