@@ -12,7 +12,7 @@ find_package(Threads REQUIRED)
 
 if(ZLIB_SOURCE_DIR)  # A cross build for Windows or macOS has no zlib to link.
   enable_language(C)
-  set(parts adler32 crc32 deflate inffast inflate inftrees trees zutil)
+  set(parts adler32 compress crc32 deflate inffast inflate inftrees trees zutil)
   list(TRANSFORM parts REPLACE ".+" "${ZLIB_SOURCE_DIR}/\\0.c")
   add_library(zlib STATIC ${parts})
   target_compile_options(zlib PRIVATE -w)

@@ -19,11 +19,11 @@ def _settings(tree: Path) -> dict[str, str]:
     return {
         "WINE": str(tree / "usr/lib/wine/wine64"),
         "WINELOADER": str(tree / "usr/lib/wine/wine64"),
-        "WINESERVER": str(tree / "usr/lib/wine/wineserver64"),
+        "WINESERVER": str(tree / "usr/lib/wine/wineserver"),
         "WINEPREFIX": str(tree / "prefix"),
         "WINEDEBUG": "-all",
-        # No offer to download .NET or a browser, and no entries in the user's menus.
-        "WINEDLLOVERRIDES": "mscoree,mshtml,winemenubuilder.exe=",
+        # No offer to download .NET or a browser, no debugger, and no entries in the user's menus.
+        "WINEDLLOVERRIDES": "mscoree,mshtml,winemenubuilder.exe,winedbg.exe=",
         # The libraries that this system lacked came along.
         "LD_LIBRARY_PATH": str(tree / "usr/lib/x86_64-linux-gnu"),
         "LC_ALL": "C.UTF-8",  # Wine reads file names and arguments by the locale.
@@ -33,6 +33,8 @@ def _settings(tree: Path) -> dict[str, str]:
 def _unpack(tree: Path) -> None:
     unpack_packages(tree, PINS["wine_packages"])
     settings = _settings(tree)
+    # Debian's is a script that looks for the real one under /usr.
+    (tree / "usr/lib/wine/wineserver64").replace(settings["WINESERVER"])
     system = tree / "prefix/drive_c/windows/system32"
     system.mkdir(parents=True)
     # The package's install script would put it among Wine's own DLLs.
