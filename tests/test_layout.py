@@ -1,6 +1,7 @@
 """The rules of src/ that the compiler does not enforce."""
 
 import re
+from collections import defaultdict
 from pathlib import Path
 
 SRC = Path(__file__).resolve().parents[1] / "src"
@@ -50,3 +51,16 @@ def test_only_the_engines_test_an_engines_name():
     name = f"({'|'.join(names)})"
     compared = rf"[=!]= *{name}|{name} *[=!]=|\bengine *[=!]= *\""
     assert lines_matching(compared, sources(".") - sources("engine")) == []
+
+
+def test_no_two_types_share_a_name():
+    """Layers that never include each other could define one twice, which the linker mixes."""
+    owners = defaultdict(list)
+    for path in sources("."):
+        text = path.read_text(encoding="utf-8")
+        public = re.sub(r"^namespace \{$.*?^\}  // namespace$", "", text, flags=re.M | re.S)
+        space = re.search(r"^namespace (\S+) \{", public, re.M)
+        for name in re.findall(r"^(?:struct|class|enum class) (\w+)(?: .*)? \{", public, re.M):
+            owners[space and space[1], name].append(path.name)
+    assert owners
+    assert {name: files for name, files in owners.items() if len(files) > 1} == {}

@@ -189,7 +189,10 @@ class _Planner:
         if value.startswith(ON_DEVICE):
             return value.removeprefix(ON_DEVICE)
         if role is Role.MODEL and path.is_dir():
-            return self._sent_model_folder(value, path)
+            try:
+                return self._sent_model_folder(value, path)
+            except UsageError as error:
+                return self._failing_alone(path, error)
         if flag == "--baseline" and (own := path.parent / self._subfolder / path.name).is_file():
             self._read[path.resolve()] = flag
             path = own
@@ -199,9 +202,15 @@ class _Planner:
             self._suite_folder, self.plan.suite = path.parent, self._sent("suite", role, path)
             return self.plan.suite
         if self._benchmark and not path.exists():
-            say(f"warning: '{self._benchmark}' will fail: {path} does not exist on this computer")
-            return f"{self._root}/missing/{path.name}"
+            return self._failing_alone(path, UsageError(f"{path} does not exist on this computer"))
         return self._sent(flag, role, path)
+
+    def _failing_alone(self, path: Path, error: UsageError) -> str:
+        """In a suite, the other benchmarks still run."""
+        if not self._benchmark:
+            raise error
+        say(f"warning: '{self._benchmark}' will fail: {error}")
+        return f"{self._root}/missing/{path.name}"
 
     def _claim(self, flag: str, path: Path) -> None:
         if path.is_dir():
@@ -291,7 +300,7 @@ def make_plan(
     benchmarks: Mapping[str, CommandLine] | None = None,
     subfolder: str = "",
 ) -> Plan:
-    """`subfolder` keeps one device's files apart from those of the others."""
+    """`subfolder` is where --all-devices keeps this device's own baseline."""
     planner = _Planner(command, root, run_folder, subfolder)
     planner.plan.words = planner.device_words(command)
     for name, benchmark in (benchmarks or {}).items():

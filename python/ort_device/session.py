@@ -51,13 +51,14 @@ class Session:
         self._run_folder = f"{device.root}/{results.RUNS}/{secrets.token_hex(4)}"
         self._bundle, self._command, self._qnn_libs = bundle, command, qnn_libs
         # Several devices cannot all write the one file that a flag names.
-        self._subfolder = re.sub(r"[^\w-]", "_", device.link.name) if is_one_of_several else ""
+        self._own_folder = re.sub(r"[^\w-]", "_", device.link.name)
+        self._subfolder = self._own_folder if is_one_of_several else ""
         self._make_plan({})
 
     def _make_plan(self, benchmarks: Mapping[str, CommandLine]) -> None:
         device, bundle, commands = self.device, self._bundle, [self._command, *benchmarks.values()]
         self._plan = make_plan(
-            self._command, device.root, self._run_folder, benchmarks, self._subfolder
+            self._command, device.root, self._run_folder, benchmarks, self._own_folder
         )
         self._written = [self._kept_apart(path) for path in self._plan.written]
         self._report = self._kept_apart(self._plan.report) if self._plan.report else None

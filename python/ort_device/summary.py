@@ -90,6 +90,8 @@ def _status(row: Row, report: Any) -> str:
     status = f"exit {code}" if code else "ok"
     if row.device and row.device.emulation:
         status += ", EMULATED"
+    if any(gate["outcome"] == "skipped" for gate in (report or {}).get("gates") or ()):
+        status += ", gates skipped"
     if warnings := len((report or {}).get("warnings") or ()):
         status += f", {warnings} warning{'' if warnings == 1 else 's'}"
     return status
@@ -104,10 +106,15 @@ def _lines(row: Row, report: Any) -> list[list[str]]:
     return lines
 
 
+def _against_baseline(judged: Any) -> list[str]:
+    has_ratio = judged and judged["ratio"]
+    return [f"{judged['ratio']:.2f}x the baseline ({judged['verdict']})"] if has_ratio else []
+
+
 def _suite_cell(run: Any, change: Any) -> str:
     if run["status"] != "ok":
         return str(run["status"]).upper()
-    parts = [f"{_figure(run, ('latency', 'p50_ms'), 1)} ms"]
+    parts = [f"{_figure(run, ('latency', 'p50_ms'), 1)} ms{' pooled' if run['shapes'] else ''}"]
     parts += (
         f"{_figure(run, place, unit)} {name}"
         for name, place, unit in LOOP_FIGURES
@@ -115,8 +122,9 @@ def _suite_cell(run: Any, change: Any) -> str:
     )
     if "score" in run and (standing := _accuracy(run)) != "ok":
         parts.append(standing)
-    if change and change["ratio"]:
-        parts.append(f"{change['verdict']} {change['ratio']:.2f}")
+    parts += _against_baseline(change)
+    if change and change["differences"]:
+        parts.append("CHANGED")
     if run.get("outputs_match") is False:
         parts.append("WRONG")
     codes = {warning["code"] for warning in run["warnings"]}
@@ -132,9 +140,11 @@ def _suite_cells(benchmark: Any) -> dict[str, str]:
             cells[case["label"]] = _suite_cell(case, changes.get(case["label"]))
     else:
         cells = {"": _suite_cell(benchmark, benchmark["change"])}
+        ratios = {one["shape"]: one for one in (benchmark["change"] or {}).get("shape_ratios", ())}
         for shape in benchmark["shapes"] if benchmark["status"] == "ok" else ():
             sizes = " ".join(f"{axis}={size}" for axis, size in shape["dims"].items())
-            cells[sizes] = f"{_figure(shape, ('p50_ms',), 1)} ms"
+            time = f"{_figure(shape, ('p50_ms',), 1)} ms"
+            cells[sizes] = ", ".join([time, *_against_baseline(ratios.get(sizes))])
     if benchmark["gate_failures"]:
         cells[""] = ", ".join(filter(None, (cells[""], "GATE NOT MET")))
     return cells

@@ -114,6 +114,8 @@ class Result(_Rendered):
             parts.append(report.conclusion)
         elif (p50_ms := (report.get("latency") or {}).get("p50_ms")) is not None:
             parts.append(f"p50 {p50_ms:.4g} ms")
+        if missed := report.get("gate_failures"):
+            parts.append(f"NOT MET: {'; '.join(missed)}")
         if codes := dict.fromkeys(warning.code for warning in report.get("warnings", ())):
             parts.append(f"warnings: {', '.join(codes)}")
         return f"<ort_runner.Result: {'; '.join(parts)}>"

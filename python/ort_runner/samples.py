@@ -19,7 +19,10 @@ class Samples:
     """An item is one sample or a batch: an array or a dict of them, or that and its labels."""
 
     def __init__(self, items: Iterable[Any], inputs: ModelInputs) -> None:
-        self._items, self._inputs = items, inputs
+        is_two_arrays = isinstance(items, tuple) and len(items) == 2 and all(map(is_array, items))
+        # (samples, labels), since two samples would have one rank.
+        is_one_pair = is_two_arrays and len({len(array.shape) for array in items}) == 2
+        self._items, self._inputs = [items] if is_one_pair else items, inputs
         self.has_labels = False
 
     def _is_pair(self, item: Any) -> bool:

@@ -10,13 +10,15 @@ namespace {
 
 constexpr std::size_t kMostSkipWarnings = 50;
 
-// At any depth, but for what is hidden. A link to a folder is not followed, so there is no cycle.
+// At any depth, but for traces and what is hidden. A link to a folder is not followed, so there is
+// no cycle.
 void add_files_below(const std::filesystem::path& folder, Words& files,
                      std::vector<SkippedFile>& skipped) {
   std::error_code error;
   for (std::filesystem::directory_iterator entry(folder, error), end; !error && entry != end;
        entry.increment(error)) {
-    if (entry->path().filename().string().starts_with('.')) continue;
+    const std::string name = entry->path().filename().string();
+    if (name.starts_with('.') || name == "ort_profiler") continue;
     if (std::error_code unknown; entry->is_directory(unknown) && !entry->is_symlink(unknown)) {
       add_files_below(entry->path(), files, skipped);
     } else {
@@ -49,9 +51,7 @@ Words files_in(const Words& sources, std::vector<SkippedFile>& skipped) {
 // Throws if it is no report, or one of no use.
 void add_report(const std::string& path, const KeyValues& wanted_tags, HistoryBuilder& builder) {
   Result result = read_report(path, ReportExtent::kSummary).result;
-  const auto is_of_saved_runs = [](const Warning& one) { return one.code.is("not_interleaved"); };
-  if (result.kind == Kind::kCompare &&
-      std::ranges::any_of(result.outcome().warnings, is_of_saved_runs))
+  if (result.kind == Kind::kCompare && result.outcome().is_warned_of("not_interleaved"))
     throw bad_input("'{}' compares saved reports, and has no measurement of its own.", path);
   if (!std::ranges::includes(result.tags, wanted_tags)) return;
   try {

@@ -10,29 +10,6 @@ namespace {
 
 namespace fs = std::filesystem;
 
-fs::path real_path(const std::string& path) {
-  std::error_code unknown;
-  const fs::path real = fs::weakly_canonical(fs::absolute(path), unknown);
-  return unknown ? fs::absolute(path) : real;
-}
-
-// What the command reads or writes, but for the report itself.
-std::vector<fs::path> other_paths(const Options& options) {
-  std::vector<fs::path> paths;
-  for_each_setting(options, [&]<class T>(const Setting& row, const T& member) {
-    const bool is_own = row.flag == "--report" && row.file == FileRole::kWritten;
-    if (is_own || row.file == FileRole::kNone || row.file == FileRole::kOutputDir) return;
-    if constexpr (std::is_same_v<T, Words>) {
-      for (const std::string& path : member) paths.push_back(real_path(path));
-    } else if constexpr (std::is_same_v<T, KeyValues>) {
-      for (const auto& [name, path] : member) paths.push_back(real_path(path));
-    } else if constexpr (std::is_same_v<T, std::optional<std::string>>) {
-      if (member) paths.push_back(real_path(*member));
-    }
-  });
-  return paths;
-}
-
 // An exporter's JSON is told by its name, or by its place in a folder that the command reads.
 bool describes_a_model(const fs::path& file, const std::vector<fs::path>& others) {
   std::error_code absent;
@@ -49,7 +26,8 @@ bool describes_a_model(const fs::path& file, const std::vector<fs::path>& others
 std::optional<std::string> what_would_be_lost(const fs::path& named, const fs::path& target,
                                               const Options& options) {
   std::error_code absent;
-  const std::vector<fs::path> others = other_paths(options);
+  std::vector<fs::path> others;
+  for (const NamedPath& other : named_paths(options)) others.push_back(real_path(other.path));
   for (const fs::path& other : others) {
     if (other == target || fs::equivalent(other, target, absent))
       return "a file that this command reads or writes";
@@ -65,6 +43,29 @@ std::optional<std::string> what_would_be_lost(const fs::path& named, const fs::p
 }
 
 }  // namespace
+
+fs::path real_path(const fs::path& path) {
+  std::error_code unknown;
+  const fs::path real = fs::weakly_canonical(fs::absolute(path), unknown);
+  return unknown ? fs::absolute(path) : real;
+}
+
+std::vector<NamedPath> named_paths(const Options& options) {
+  std::vector<NamedPath> paths;
+  for_each_setting(options, [&]<class T>(const Setting& row, const T& member) {
+    const bool is_written = row.file == FileRole::kWritten;
+    const bool is_own = row.flag == "--report" && is_written;
+    if (is_own || row.file == FileRole::kNone || row.file == FileRole::kOutputDir) return;
+    if constexpr (std::is_same_v<T, Words>) {
+      for (const std::string& path : member) paths.push_back({path, is_written});
+    } else if constexpr (std::is_same_v<T, KeyValues>) {
+      for (const auto& [name, path] : member) paths.push_back({path, is_written});
+    } else if constexpr (std::is_same_v<T, std::optional<std::string>>) {
+      if (member) paths.push_back({*member, is_written});
+    }
+  });
+  return paths;
+}
 
 ReportFile::ReportFile(const std::string& path, const Options& options) : target_(real_path(path)) {
   const fs::path named = real_path(fs::absolute(path).parent_path()) / fs::path(path).filename();

@@ -6,6 +6,17 @@
 
 namespace ort_runner {
 
+struct NamedPath {
+  std::string path;
+  bool is_written = false;
+};
+
+// What the flags have a command read or write, but for the report itself.
+std::vector<NamedPath> named_paths(const Options& options);
+
+// Absolute, with its links resolved.
+std::filesystem::path real_path(const std::filesystem::path& path);
+
 // The file that --report names.
 class ReportFile {
  public:

@@ -17,23 +17,39 @@ bool has_limits(const Options& options) {
 }
 
 // With the command line's tags and gates.
-SavedReport judged_report(const std::string& path, const Options& options) {
+SavedReport judged_report(const std::string& path, const Options& options, Console& console) {
   const AccuracyLimits& on_accuracy = options.accuracy.limits;
   SavedReport saved = read_report(path);
   Result& result = saved.result;
   for (const auto& [key, value] : options.tags) result.tags[key] = value;
-  if (on_accuracy.has_gates() && result.accuracy() == nullptr) {
+  const bool has_accuracy =
+      result.suite() != nullptr
+          ? std::ranges::count(result.suite()->benchmarks, Kind::kAccuracy, &Benchmark::kind) > 0
+          : result.accuracy() != nullptr;
+  if (on_accuracy.has_gates() && !has_accuracy) {
     throw bad_input(
         "--max-drop, --min-agreement and --min-sqnr need a report of `ort_runner accuracy`, and "
         "'{}' is of kind \"{}\"",
         path, name_of(result.kind));
   }
-  if (has_limits(options)) apply_limits(options.measured.limits, result, on_accuracy);
+  if (!has_limits(options)) return saved;
+  const Words missed = result.outcome().gate_failures;
+  apply_limits(options.measured.limits, result, on_accuracy);
+  Outcome& outcome = std::visit([](auto& held) -> Outcome& { return held.outcome; }, result.body);
+  if (!missed.empty() && (options.measured.limits.has_gates() || on_accuracy.has_gates())) {
+    outcome.warnings.push_back(
+        {"gates_replaced",
+         fmt::format("These gates replace the report's own, of which it had not met {}.",
+                     missed.size())});
+    console.message("warning", outcome.warnings.back().message);
+  }
   return saved;
 }
 
 // A tracker's file has no place for what is missing from it, or for a doubt.
 void warn_of_untracked(const Result& result, Console& console) {
+  for (const std::string& name : result.suite() != nullptr ? result.suite()->not_run : Words())
+    console.message("warning", name + ": never started. It is left out");
   for (const Benchmark& benchmark : benchmarks_of(result)) {
     for (const auto& [name, figures, run] : figures_of(benchmark)) {
       if (figures.doubts.empty()) continue;
@@ -62,7 +78,7 @@ int show_reports(const Options& options, Console& console) {
   Outcome joint;
   try {
     for (std::size_t i = 0; i < paths.size(); ++i) {
-      SavedReport saved = judged_report(paths[i], options);
+      SavedReport saved = judged_report(paths[i], options, console);
       const Outcome& own = saved.result.outcome();
       joint.gates.insert(joint.gates.end(), own.gates.begin(), own.gates.end());
       for (const std::string& failure : own.gate_failures)

@@ -10,7 +10,7 @@ namespace ort_runner {
 struct OutputAccuracy {
   FIELD_AS(OutputResult, output, "", "");
   FIELD(std::optional<std::string>, paired_with, "The name of the reference's output that it stands for, if that is another.");
-  FIELD(std::optional<std::string>, skipped, "Why its figures show nothing: its reference is random, empty, NaN or constant.");
+  FIELD(std::optional<std::string>, skipped, "Why a match would show nothing: its reference is random, empty, NaN or constant.");
   FIELD(std::optional<std::string>, problem, "Why it has no SQNR, error or cosine: in some sample it is missing, has another shape, or is not finite where the reference is.");
   FIELD(std::optional<bool>, is_identical, "Whether every element equals the reference's. This and the figures below are over all samples, and null in the reference itself.");
   FIELD(std::optional<double>, sqnr_db, "10 log10 of the reference's sum of squares over that of the errors. Null if it is identical, which is an infinite SQNR, and for text.");
@@ -25,6 +25,9 @@ struct OutputAccuracy {
   FIELD(bool, is_class_scores, "Whether it was taken for class scores.");
   FIELD(std::uint64_t, nans, "Its NaN elements.");
   FIELD(std::uint64_t, infinities, "Its infinite elements.");
+
+  // To differ from a constant reference does show something.
+  bool shows_nothing() const { return skipped && is_identical != false; }
 };
 
 struct TaskScore {
@@ -81,6 +84,8 @@ struct AccuracyData {
   FIELD(bool, is_generated, "Whether no input came from a file.");
   FIELD(Words, unused_arrays, "The arrays that are neither an input nor the labels.");
   FIELD(std::optional<std::string>, labels, "Where the labels came from; null without any.");
+  FIELD(std::optional<std::string>, samples_hash, "A hash of all samples, as the reference was given them; null unless the reference ran on all.");
+  FIELD(std::optional<std::string>, labels_hash, "The same of their labels; null also without any.");
   FIELD(std::optional<std::string>, scored_output, "The reference's output that holds its answer; null if none does.");
   FIELD(std::optional<std::string>, scored_because, "Why that one.");
 };

@@ -31,23 +31,23 @@ inline constexpr std::array<MetricTraits, kMetricNames.size()> kMetrics{{
     {"real-time factor", Unit::kFactor, false}, {"score", Unit::kShare}, {"agreement", Unit::kShare}}};
 constexpr const MetricTraits& traits_of(Metric metric) { return kMetrics.at(static_cast<std::size_t>(metric)); }
 
-struct Quantity {
+struct MetricValue {
   FIELD(Metric, metric, "p50_ms, p99_ms, memory_bytes (weights plus the working set's peak), first_token_ms, next_token_ms (for each later token), real_time_factor, score or top_1_agreement.");
   FIELD(double, value, "As the report has it.");
   FIELD(std::optional<double>, low, "The lower end of its 95% interval.");
   FIELD(std::optional<double>, high, "The upper end.");
   FIELD(std::optional<double>, fastest, "Of a time, its median in the fastest process. Changes are looked for in this, since noise only adds time.");
 
-  bool operator==(const Quantity&) const = default;
+  bool operator==(const MetricValue&) const = default;
 };
 
 struct Figures {
   FIELD(Status, status, "That of the run. Unless it is 'ok', there are no figures.");
   FIELD(Words, doubts, "What makes the figures mean less than they seem to.");
-  FIELD(std::vector<Quantity>, quantities, "What was measured. An emulator's times, and those of a loop that is wired wrongly, are left out.");
+  FIELD(std::vector<MetricValue>, quantities, "What was measured. An emulator's times, and those of a loop that is wired wrongly, are left out.");
 
-  const Quantity* find(Metric metric) const {
-    const auto found = std::ranges::find(quantities, metric, &Quantity::metric);
+  const MetricValue* find(Metric metric) const {
+    const auto found = std::ranges::find(quantities, metric, &MetricValue::metric);
     return found != quantities.end() ? &*found : nullptr;
   }
   bool operator==(const Figures&) const = default;

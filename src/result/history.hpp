@@ -16,7 +16,7 @@ struct OtherChange {
   FIELD(std::string, name, "What changed; for a setting, its flag.");
   FIELD(std::string, before, "What it was.");
   FIELD(std::string, after, "What it became.");
-  FIELD(std::int64_t, offset, "Beside a lasting change, -1 if this came a run earlier and 1 if a run later; else 0.");
+  FIELD(std::int64_t, offset, "Beside a lasting change, how many runs later this came, from -2 to 2; else 0.");
 };
 
 struct HistoryReport {
@@ -37,7 +37,9 @@ struct LastingChange {
   FIELD(std::size_t, previous_run, "The last one at the old level.");
   FIELD(double, before, "The old level, without outliers. For a time, that of each run's fastest process.");
   FIELD(double, after, "The new level.");
-  FIELD(std::vector<OtherChange>, also_changed, "What else changed within one run of it, and the machine's conditions that are not the same on both sides.");
+  FIELD(bool, is_gradual, "Whether it is a drift from 'previous_run' to 'run', which no one run is to blame for.");
+  FIELD(bool, is_of_fastest, "Whether those runs had several processes, so that the levels are not the runs' own figures.");
+  FIELD(std::vector<OtherChange>, also_changed, "What else changed within one run of it, or else two, and the machine's conditions that are not the same on both sides.");
 
   bool is_worse() const { return (after > before) != (traits_of(metric).unit == Unit::kShare); }
 };

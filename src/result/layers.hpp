@@ -43,6 +43,7 @@ struct Cure {
   FIELD(bool, is_for_gates, "Whether the list was to meet the gates, and not to recover most of the loss.");
   FIELD(bool, is_enough, "Whether it does that. For gates, a long list may.");
   FIELD(std::optional<std::string>, code, "Python that gives the list to ONNX Runtime's converter for this format.");
+  FIELD(Words, already_in_float, "The nodes that the candidate leaves in float, and that must stay so beside those of 'exclude'. The code lists both.");
   FIELD(bool, is_estimate, "True if there is a list: the figures below are of a model spliced from the two files, and converting again can give others.");
   FIELD(std::optional<double>, recovered, "The share of the outputs' error, as a power, that goes away on all samples.");
   FIELD(std::optional<double>, sqnr_db, "The expected SQNR of the worst output, on all samples.");
@@ -50,7 +51,8 @@ struct Cure {
   FIELD(std::optional<double>, score, "The expected score, if there are labels.");
   FIELD(std::optional<double>, drop, "The expected drop from the reference's score.");
   FIELD(std::optional<double>, sample_ms, "The expected time for a sample.");
-  FIELD(std::optional<double>, time_ratio, "That over the candidate's. It is rough: `compare` gives an interval.");
+  FIELD(std::optional<double>, time_ratio, "That over the candidate's, from two tries. It is rough: `compare` gives an interval.");
+  FIELD(std::vector<double>, time_ratio_tries, "Those two, the lesser first.");
 };
 
 struct Blame {

@@ -45,7 +45,7 @@ struct Shown {
 std::string bencher_text(const std::vector<NamedFigures>& all) {
   Json json = Json::object();
   for (const NamedFigures& one : all) {
-    for (const Quantity& quantity : one.figures.quantities) {
+    for (const MetricValue& quantity : one.figures.quantities) {
       const bool is_time = traits_of(quantity.metric).unit == Unit::kMilliseconds;
       const auto scaled = [&](double value) { return is_time ? std::round(value * 1e6) : value; };
       Json& measure = json[tracked_name(one.name)]
@@ -62,7 +62,7 @@ std::string bencher_text(const std::vector<NamedFigures>& all) {
 std::string github_benchmark_text(const std::vector<NamedFigures>& all) {
   Json json = Json::array();
   for (const NamedFigures& one : all) {
-    for (const Quantity& quantity : one.figures.quantities) {
+    for (const MetricValue& quantity : one.figures.quantities) {
       // The action has one threshold for all entries, which a tail would cross by chance.
       if (quantity.metric == Metric::kP99) continue;
       const Shown shown(quantity.metric);

@@ -64,12 +64,16 @@ def test_each_file_is_sent_once_and_the_results_come_back(remote):
 
 def test_only_the_chosen_benchmarks_files_travel_and_a_missing_one_fails_alone(board, board_host):
     lay_out(board_host, SUITE + '[[benchmark]]\nname = "lost"\nmodel = "lost.onnx"\n')
-    words = ("suite", "team/suite.toml", "--only", "small", "--only=lost")
+    with (board_host.cwd / "team/suite.toml").open("a") as file:
+        file.write('[[benchmark]]\nname = "bare"\nmodel = "bare"\n')
+    (board_host.cwd / "team/bare").mkdir()
+    words = ("suite", "team/suite.toml", "--only", "small", "--only=lost", "--only=bare")
     result = board_host.run("run", board.address, *words)
     assert result.returncode == 1
     assert "team/lost.onnx does not exist on this computer" in result.stderr
     assert files_sent(result)[-1] == 3
-    assert [one["status"] for one in board_host.reports()[0]["benchmarks"]] == ["ok", "failed"]
+    statuses = [one["status"] for one in board_host.reports()[0]["benchmarks"]]
+    assert statuses == ["ok", "failed", "failed"]
 
 
 def test_a_mistake_in_the_file_stops_it_before_any_model_is_sent(board, board_host):
@@ -84,7 +88,7 @@ def test_a_benchmark_may_not_overwrite_a_file_of_another(board, board_host):
     lay_out(board_host, SUITE.replace('"y.npz"', '"other/a.onnx"'))
     result = board_host.run("run", board.address, "suite", "team/suite.toml")
     assert result.returncode == 2
-    assert "would overwrite a file of the model" in result.stderr
+    assert "would overwrite 'other/a.onnx'" in result.stderr
 
 
 def test_all_devices_gives_benchmarks_by_devices_and_each_its_own_baseline(lab, phone, phone_host):
@@ -112,3 +116,6 @@ def test_all_devices_gives_benchmarks_by_devices_and_each_its_own_baseline(lab, 
     )
     outputs = [entry["output"] for entry in json.loads(later.stdout)[:2]]
     assert [output["benchmarks"][0]["change"]["baseline_p50_ms"] for output in outputs] == p50s
+    flags = ("--serial", second.serial, "--baseline", "main.json", "--output-format=json")
+    alone = json.loads(phone_host.run(*words[:-1], "--only=small", *flags).stdout)
+    assert alone["benchmarks"][0]["change"]["baseline_p50_ms"] == p50s[1]

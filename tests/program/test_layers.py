@@ -51,11 +51,6 @@ def paste(code):
     """Runs the report's code, with the other arguments that weak_layers.convert() gives."""
     model = onnx.load("float.onnx")
 
-    def nbits(model, **options):
-        quantizer = MatMulNBitsQuantizer(model, block_size=weak_layers.WIDTH, **options)
-        quantizer.process()
-        onnx.save(quantizer.model.model, "cured.onnx")
-
     unsigned = {"activation_type": UNSIGNED, "weight_type": UNSIGNED}
     names = {
         "model": model,
@@ -64,7 +59,7 @@ def paste(code):
         "QuantFormat": quantization.QuantFormat,
         "quantize_static": partial(quantization.quantize_static, **unsigned),
         "quantize_dynamic": partial(quantization.quantize_dynamic, weight_type=UNSIGNED),
-        "MatMulNBitsQuantizer": nbits,
+        "MatMulNBitsQuantizer": partial(MatMulNBitsQuantizer, block_size=weak_layers.WIDTH),
         "OnnxModel": OnnxModel,
     }
     exec(code, names)
@@ -108,6 +103,16 @@ def test_the_weak_layer_comes_first_and_the_pasted_cure_does_what_was_expected(r
     assert paste(cure["code"]) == pytest.approx(cure["sqnr_db"], abs=1)
     assert cure["sqnr_db"] > sqnr("low.onnx") + 6
     assert cure["sample_ms"] == pytest.approx(cure["time_ratio"] * case["sample_ms"])
+
+
+@pytest.mark.parametrize(("kind", "seed"), [("qdq", 5), ("dynamic", GEMM), ("nbits", MATMUL)])
+def test_a_second_cure_keeps_the_nodes_of_the_first_in_float(runner, kind, seed):
+    planted = plant(kind, seed)
+    first = paste(blame(runner)[1]["blame"]["cure"]["code"])
+    Path("cured.onnx").rename("low.onnx")
+    cure = blame(runner, "--min-sqnr", first + 2)[1]["blame"]["cure"]
+    assert planted.culprit in cure["already_in_float"]
+    assert paste(cure["code"]) == pytest.approx(cure["sqnr_db"], abs=1)
 
 
 def test_own_and_accumulated_errors_are_numpys(runner):

@@ -2,6 +2,7 @@
 
 #include <fmt/ranges.h>
 
+#include "analysis/accuracy/scoring.hpp"
 #include "analysis/comparing/comparison.hpp"
 #include "analysis/comparing/differences.hpp"
 #include "analysis/gates/gates.hpp"
@@ -34,7 +35,8 @@ void add_warnings_of_outputs(AccuracyCase& one, bool is_reference) {
     if (figures.nans > 0) faulty.push_back(fmt::format("'{}' has {} NaN", name, figures.nans));
     if (figures.paired_with)
       renamed.push_back(fmt::format("'{}' for '{}'", name, *figures.paired_with));
-    if (figures.skipped) skipped.push_back(fmt::format("'{}' {}", name, *figures.skipped));
+    if (figures.shows_nothing())
+      skipped.push_back(fmt::format("'{}' {}", name, figures.skipped.value()));
   }
   std::vector<Warning>& warnings = one.run.outcome.warnings;
   if (is_reference && !faulty.empty()) {
@@ -62,6 +64,10 @@ std::string closeness_text(const AccuracyCase& one, const Accuracy& accuracy) {
   if (noisiest->problem)
     return fmt::format("its output '{}' {}", noisiest->output.name, *noisiest->problem);
   if (noisiest->is_identical == true) return "its outputs are identical";
+  if (const auto& blank = noisiest->skipped) {
+    return fmt::format("its output '{}' differs by up to {:.3g} where the reference's {}",
+                       noisiest->output.name, noisiest->max_abs_error.value_or(0), *blank);
+  }
   const OutputAccuracy* answering = answering_output(one, accuracy.data);
   const std::string agreement =
       answering != nullptr ? share_text(answering->top_1_agreement.value()) : "";
@@ -73,8 +79,9 @@ std::string closeness_text(const AccuracyCase& one, const Accuracy& accuracy) {
         agreement, *one.language->perplexity, *reference.language->perplexity);
   }
   if (one.score && one.score->drop) {
-    return fmt::format("gets {} right against {}: a drop of {}", share_text(one.score->value),
-                       share_text(one.score->value + *one.score->drop), drop_text(*one.score));
+    return fmt::format("gets {} right against {}: a drop of {}{}", share_text(one.score->value),
+                       share_text(one.score->value + *one.score->drop), drop_text(*one.score),
+                       has_doubtful_labels(accuracy) ? ", but the labels seem wrong" : "");
   }
   Words parts;
   if (answering != nullptr) parts.push_back(fmt::format("gives the same answer in {}", agreement));
@@ -85,6 +92,8 @@ std::string closeness_text(const AccuracyCase& one, const Accuracy& accuracy) {
 
 std::string accuracy_conclusion(const Accuracy& accuracy) {
   const AccuracyCase& reference = accuracy.cases.front();
+  if (accuracy.outcome.status == Status::kInterrupted && accuracy.cases.size() == 1)
+    return "The evaluation was interrupted before any candidate ran.";
   if (accuracy.outcome.status == Status::kInterrupted)
     return "The evaluation was interrupted, so its figures cover only the samples before that.";
   if (reference.has_failed())
@@ -132,29 +141,39 @@ std::string drop_text(const TaskScore& score) {
                      points_text(score.drop_high.value(), score));
 }
 
+bool is_signal(const OutputAccuracy& figures) {
+  const std::string& type = figures.output.dtype;
+  return contains(type, "float") || type.ends_with("int8") || type.ends_with("int16");
+}
+
+bool has_doubtful_labels(const Accuracy& accuracy) {
+  return accuracy.cases.front().run.outcome.is_warned_of("doubtful_labels");
+}
+
 const OutputAccuracy* noisiest_output(const AccuracyCase& one) {
-  // Between the numbers of two classes, a distance means nothing.
   const auto rank = [](const OutputAccuracy& figures) {
-    const std::string& type = figures.output.dtype;
-    const bool is_signal =
-        contains(type, "float") || type.ends_with("int8") || type.ends_with("int16");
     const bool is_identical = figures.is_identical == true;
-    return std::tuple(!figures.problem, is_identical, !is_signal, figures.sqnr_db);
+    return std::tuple(!figures.problem, is_identical, !is_signal(figures), figures.sqnr_db);
   };
   const OutputAccuracy* worst = nullptr;
   for (const OutputAccuracy& figures : one.outputs) {
-    if (figures.skipped || (!figures.problem && !figures.is_identical)) continue;
+    if (figures.shows_nothing() || (!figures.problem && !figures.is_identical)) continue;
     if (worst == nullptr || rank(figures) < rank(*worst)) worst = &figures;
   }
   return worst;
 }
 
 const OutputAccuracy* answering_output(const AccuracyCase& one, const AccuracyData& data) {
+  const auto rank = [&](const OutputAccuracy& figures) {
+    const bool is_scored = figures.paired_with.value_or(figures.output.name) == data.scored_output;
+    const bool has_answers = is_scored || figures.is_class_scores || !is_signal(figures);
+    return std::tuple(!is_scored || data.scored_because != kNamedByFlag, !has_answers,
+                      figures.top_1_agreement, !is_scored);
+  };
   const OutputAccuracy* least = nullptr;
   for (const OutputAccuracy& figures : one.outputs) {
-    if (!figures.top_1_agreement || figures.skipped) continue;
-    if (figures.paired_with.value_or(figures.output.name) == data.scored_output) return &figures;
-    if (least == nullptr || figures.top_1_agreement < least->top_1_agreement) least = &figures;
+    if (!figures.top_1_agreement || figures.shows_nothing()) continue;
+    if (least == nullptr || rank(figures) < rank(*least)) least = &figures;
   }
   return least;
 }

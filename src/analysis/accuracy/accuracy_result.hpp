@@ -8,10 +8,15 @@ namespace ort_runner {
 Accuracy accuracy_of(std::vector<AccuracyCase> cases, std::size_t samples, AccuracyData data,
                      const AccuracyGates& limits);
 
+// False for classes, between whose numbers a distance means nothing.
+bool is_signal(const OutputAccuracy& figures);
+
+bool has_doubtful_labels(const Accuracy& accuracy);
+
 // Of the outputs that could be checked, or null. A problem is worse than any SQNR.
 const OutputAccuracy* noisiest_output(const AccuracyCase& one);
 
-// The scored output if that has an agreement, and else the class scores or classes with the least.
+// The output that --scored-output names, or else the class scores or classes that agree least.
 const OutputAccuracy* answering_output(const AccuracyCase& one, const AccuracyData& data);
 
 // A drop or an end of its interval, with the decimals that the interval needs.

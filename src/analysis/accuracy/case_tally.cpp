@@ -170,6 +170,18 @@ void CaseTally::add(std::size_t sample, std::span<const NamedTensor> reference,
   worst_.resize(std::min(worst_.size(), kWorstSamplesKept));
 }
 
+std::optional<std::string> CaseTally::doubt_about_labels() const {
+  if (!classes_) return std::nullopt;
+  if (auto doubt = score_.doubt_about_labels(classes_->scoring().is_language)) return doubt;
+  // An output that holds the classes themselves does not say which there are.
+  const auto stray = classes_->scoring().kind ? std::nullopt : score_.label_never_given();
+  if (!stray) return std::nullopt;
+  return fmt::format(
+      "Several samples have the label {}, which the reference never gives. Check that it is one of "
+      "the model's classes.",
+      classes_->text_of(*stray));
+}
+
 AccuracyCase CaseTally::result() const {
   AccuracyCase figures{.samples = samples_, .worst_samples = worst_, .outputs = of_reference_};
   const Scoring* scoring = classes_ ? &classes_->scoring() : nullptr;

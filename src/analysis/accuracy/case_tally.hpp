@@ -42,9 +42,7 @@ class CaseTally {
   // With its samples, outputs, score, language figures and worst samples.
   AccuracyCase result() const;
 
-  std::optional<std::string> doubt_about_labels() const {
-    return score_.doubt_about_labels(classes_ && classes_->scoring().is_language);
-  }
+  std::optional<std::string> doubt_about_labels() const;
 
  private:
   void score(std::size_t sample, const Tensor& reference, const Tensor* own, const Tensor* label,

@@ -84,6 +84,14 @@ std::optional<std::string> ScoreTally::doubt_about_labels(bool are_tokens) const
           : "the order of the labels, and that the inputs were prepared as the model expects");
 }
 
+std::optional<std::int64_t> ScoreTally::label_never_given() const {
+  constexpr double kFewestRows = 5;
+  for (const auto& [label, counts] : classes_) {
+    if (counts.first >= kFewestRows && counts.second == 0) return label;
+  }
+  return std::nullopt;
+}
+
 void LanguageTally::add(const Classes& next_tokens, const Tensor* reference, const Tensor& own) {
   const ScoreRows rows(own, ScoreLayout::kRows);
   for (std::size_t row = 0; row < rows.count(); ++row) {

@@ -20,6 +20,9 @@ class ScoreTally {
   // Why the labels may not be those of the samples, going by the reference's answers.
   std::optional<std::string> doubt_about_labels(bool are_tokens) const;
 
+  // One that several rows have, and that is no row's answer.
+  std::optional<std::int64_t> label_never_given() const;
+
  private:
   RowChanges changes_;
   double right_ = 0;

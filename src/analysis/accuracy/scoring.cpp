@@ -73,7 +73,7 @@ std::optional<Scoring> choose_scoring(std::span<const NamedTensor> outputs, cons
   if (named) {
     const auto found = std::ranges::find(outputs, *named, &NamedTensor::name);
     if (found != outputs.end()) {
-      Scoring scoring = scoring_by(*found, label, "--scored-output names it");
+      Scoring scoring = scoring_by(*found, label, kNamedByFlag);
       scoring.is_known = true;
       return scoring;
     }

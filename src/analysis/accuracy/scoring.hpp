@@ -7,6 +7,8 @@
 // Which output holds a model's answer, and how that meets a label.
 namespace ort_runner {
 
+inline constexpr const char* kNamedByFlag = "--scored-output names it";
+
 struct Scoring {
   std::string output;
   std::optional<ScoreKind> kind;  // none where it holds the classes themselves

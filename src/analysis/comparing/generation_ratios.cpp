@@ -42,29 +42,41 @@ Words hashes_of_set(const Run& run, std::size_t set) {
   return hashes;
 }
 
+// Saved runs may have other lists of prompts. With one prompt each, those are what is compared.
+std::optional<std::size_t> row_in(const Run& baseline, const Run& rival, std::size_t row) {
+  const auto& all = baseline.generations;
+  const std::int64_t prompt = rival.generations[row].prompt_tokens;
+  if (row < all.size() && all[row].prompt_tokens == prompt) return row;
+  const auto found = std::ranges::find(all, prompt, &Generation::prompt_tokens);
+  if (found != all.end()) return static_cast<std::size_t>(found - all.begin());
+  return all.size() == 1 && rival.generations.size() == 1 ? std::optional(row) : std::nullopt;
+}
+
 }  // namespace
 
 void add_generation_ratios(Cases& cases, Rounds rounds) {
   const Run& baseline = cases.front().run;
   for (ComparedCase& rival : std::span(cases).subspan(1)) {
     if (cases.front().has_failed() || rival.has_failed()) continue;
-    const std::size_t rows = std::min(baseline.generations.size(), rival.run.generations.size());
+    const std::size_t rows = baseline.generations.empty() ? 0 : rival.run.generations.size();
     for (std::size_t row = 0; row < rows; ++row) {
-      const Generation& before = baseline.generations[row];
       const Generation& after = rival.run.generations[row];
+      GenerationRatio& ratio =
+          rival.generation_ratios.emplace_back(GenerationRatio{after.prompt_tokens});
+      const std::optional<std::size_t> earlier = row_in(baseline, rival.run, row);
+      if (!earlier) continue;
+      const Generation& before = baseline.generations[*earlier];
       const auto ratio_of = [&](double GenerationSample::* part, std::int64_t tokens_before,
                                 std::int64_t tokens_after) {
         return ratio_of_part(part_scores(before, part, static_cast<double>(tokens_before)),
                              part_scores(after, part, static_cast<double>(tokens_after)), rounds,
                              final_alpha(2 * rows * (cases.size() - 1)));
       };
-      GenerationRatio& ratio =
-          rival.generation_ratios.emplace_back(GenerationRatio{after.prompt_tokens});
       set_part(ratio_of(&GenerationSample::first_token_ms, 1, 1), ratio.first_token,
                ratio.first_token_low, ratio.first_token_high);
       set_part(ratio_of(&GenerationSample::decode_ms, before.new_tokens - 1, after.new_tokens - 1),
                ratio.decode, ratio.decode_low, ratio.decode_high);
-      if (hashes_of_set(baseline, row) != hashes_of_set(rival.run, row)) continue;
+      if (hashes_of_set(baseline, *earlier) != hashes_of_set(rival.run, row)) continue;
       ratio.tokens_compared = std::min(before.tokens.size(), after.tokens.size());
       const auto same = static_cast<std::size_t>(
           std::ranges::mismatch(before.tokens, after.tokens).in1 - before.tokens.begin());

@@ -33,7 +33,7 @@ Scores scores_of(const Run& run, Objective objective) {
 }
 
 // Generated data follows the inputs' names and types, so there only the flags tell.
-bool have_same_data(const Run& baseline, const Run& rival) {
+bool have_same_data(const Run& baseline, const Run& rival, const SetPairs& pairs) {
   const auto is_generated = [](const Run& run) {
     return std::ranges::none_of(run.inputs, &InputResult::is_read);
   };
@@ -42,11 +42,15 @@ bool have_same_data(const Run& baseline, const Run& rival) {
     return true;
   const auto& first = baseline.input_plan.sets;
   const auto& second = rival.input_plan.sets;
-  return std::ranges::is_permutation(baseline.inputs, rival.inputs, {}, &InputResult::content_hash,
-                                     &InputResult::content_hash) &&
-         (first.empty() || second.empty() ||
-          std::ranges::equal(first, second, {}, &DataSetResult::content_hash,
-                             &DataSetResult::content_hash));
+  if (!first.empty() && !second.empty()) {
+    return std::ranges::all_of(pairs, [&](const auto& pair) {
+      return first.at(pair.first).content_hash == second.at(pair.second).content_hash;
+    });
+  }
+  // One of the runs has hashes for its first set alone.
+  return !pairs.contains(0) || pairs.at(0) != 0 ||
+         std::ranges::is_permutation(baseline.inputs, rival.inputs, {}, &InputResult::content_hash,
+                                     &InputResult::content_hash);
 }
 
 // Where there is no interval: whether two samples at least show a gap that no process explains. One
@@ -69,14 +73,17 @@ void judge_saved(const Run& first, Scores baseline, ComparedCase& rival, double 
   Scores own = scores_of(rival.run, settings.objective);
   if (baseline.empty() || own.empty()) return;
   std::vector<Warning>& warnings = rival.run.outcome.warnings;
-  const std::size_t sets = first.input_plan.data_sets;
-  const std::size_t common =
-      have_same_shapes(first, rival.run) ? keep_common_sets(baseline, own) : 0;
+  const std::size_t sets = std::max(first.input_plan.data_sets, rival.run.input_plan.data_sets);
+  const SetPairs pairs = pair_sets(first, rival.run);
+  Scores renumbered = baseline;
+  renumber_sets(renumbered, pairs);
+  const std::size_t common = keep_common_sets(renumbered, own);
+  if (common > 0) baseline = std::move(renumbered);
   if (common == 0) {
     warnings.push_back({"inputs_differ",
                         "Its inputs had other shapes than the baseline's, so the two may not have "
                         "done the same work. Save both runs with the same inputs."});
-  } else if (!have_same_data(first, rival.run)) {
+  } else if (!have_same_data(first, rival.run, pairs)) {
     warnings.push_back(
         {"inputs_differ",
          "Its inputs held other data than the baseline's, as their hashes show, so the two may not "
@@ -96,7 +103,7 @@ void judge_saved(const Run& first, Scores baseline, ComparedCase& rival, double 
   };
   set_ratio(rival, ratio_on({}, alpha), settings.margin);
   if (common > 0)
-    rival.shape_ratios = shape_ratios(first, own.begin()->second, ratio_on, alpha, settings);
+    rival.shape_ratios = shape_ratios(rival.run, own.begin()->second, ratio_on, alpha, settings);
 }
 
 void add_doubts(Comparison& comparison) {

@@ -48,6 +48,14 @@ std::optional<Score> score_of(const ProcessRecord& process, Objective objective)
   return score;
 }
 
+void renumber_sets(Scores& scores, const std::map<std::size_t, std::size_t>& numbers) {
+  for (auto& [round, score] : scores) {
+    for (const auto& [set, value] : std::exchange(score.by_set, {})) {
+      if (numbers.contains(set)) score.by_set[numbers.at(set)] = value;
+    }
+  }
+}
+
 std::size_t keep_common_sets(Scores& baseline, Scores& rival) {
   std::map<std::size_t, std::size_t> counts;
   for (const Scores* side : {&baseline, &rival}) {

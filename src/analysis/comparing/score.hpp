@@ -22,6 +22,9 @@ using Scores = std::map<std::int64_t, Score>;
 // Empty if the process lacks what it takes.
 std::optional<Score> score_of(const ProcessRecord& process, Objective objective);
 
+// Gives each data set the number that it has in another run, and drops those that it lacks.
+void renumber_sets(Scores& scores, const std::map<std::size_t, std::size_t>& numbers);
+
 // Leaves each score with the data sets that all of them have, and returns how many those are. If
 // there are none, nothing changes.
 std::size_t keep_common_sets(Scores& baseline, Scores& rival);

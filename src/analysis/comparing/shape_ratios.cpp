@@ -29,7 +29,38 @@ ShapeRatio shape_ratio(const SetGroup& group, const Ratio& ratio, double margin)
   return result;
 }
 
+// Sorted, so that the inputs' names and order do not count. The first release kept only the first.
+std::vector<std::vector<Shape>> shapes_by_set(const Run& run) {
+  std::vector<std::vector<Shape>> all;
+  for (const DataSetResult& set : run.input_plan.sets) all.push_back(set.shapes);
+  if (all.empty()) {
+    all.emplace_back();
+    for (const InputResult& input : run.inputs) all.front().push_back(input.shape);
+  }
+  for (std::vector<Shape>& shapes : all) std::ranges::sort(shapes);
+  return all;
+}
+
 }  // namespace
+
+SetPairs pair_sets(const Run& baseline, const Run& rival) {
+  SetPairs pairs;
+  if (have_same_shapes(baseline, rival)) {
+    for (std::size_t set = 0; set < std::max<std::size_t>(baseline.input_plan.data_sets, 1); ++set)
+      pairs[set] = set;
+    return pairs;
+  }
+  std::multimap<std::vector<Shape>, std::size_t> unpaired;
+  for (std::vector<Shape>& shapes : shapes_by_set(rival))
+    unpaired.emplace(std::move(shapes), unpaired.size());
+  const auto wanted = shapes_by_set(baseline);
+  for (std::size_t set = 0; set < wanted.size(); ++set) {
+    const auto found = unpaired.lower_bound(wanted[set]);
+    if (found != unpaired.end() && found->first == wanted[set])
+      pairs[set] = unpaired.extract(found).mapped();
+  }
+  return pairs;
+}
 
 bool have_same_shapes(const Run& baseline, const Run& rival) {
   const auto same = [](const DataSetResult& a, const DataSetResult& b) {
@@ -54,7 +85,8 @@ std::vector<ShapeRatio> shape_ratios(const Run& baseline, const Score& timed,
   std::vector<SetGroup> groups = groups_by_shape(baseline, sets);
   if (groups.size() > kMostBands && baseline.shapes.empty()) groups = in_bands(groups);
   std::vector<ShapeRatio> ratios;
-  for (std::size_t i = 0; groups.size() > 1 && i < groups.size(); ++i) {
+  const bool has_several = groups.size() > 1 || baseline.shapes.size() > 1;
+  for (std::size_t i = 0; has_several && i < groups.size(); ++i) {
     ratios.push_back(
         shape_ratio(groups[i], ratio_on(groups[i].sets, alpha / static_cast<double>(groups.size())),
                     settings.margin));

@@ -14,6 +14,10 @@ using RatioOn = std::function<Ratio(const SetList& sets, double alpha)>;
 // Whether each data set has the same shapes in both, whatever the inputs' names and order.
 bool have_same_shapes(const Run& baseline, const Run& rival);
 
+// By a data set of the baseline, the rival's that has the same shapes, wherever it stands.
+using SetPairs = std::map<std::size_t, std::size_t>;
+SetPairs pair_sets(const Run& baseline, const Run& rival);
+
 // One for each shape of the sets that `timed` has, or for each band of neighbouring ones where
 // there are many. Under --fail-if-slower, a data set that is far past it alone comes last. They
 // share `alpha`.

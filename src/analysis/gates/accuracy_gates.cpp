@@ -68,29 +68,33 @@ Judgement judge_agreement(const AccuracyCase& one, const AccuracyData& data, dou
       });
 }
 
-Judgement judge_sqnr(const AccuracyCase& one, double limit) {
+Judgement judge_sqnr(const AccuracyCase& one, double limit, bool are_classes_gated) {
   const OutputAccuracy* output = noisiest_output(one);
   if (output == nullptr) return {.message = "has no output that could be checked"};
-  const auto left_out = std::ranges::count_if(
-      one.outputs, [](const OutputAccuracy& figures) { return figures.skipped.has_value(); });
+  const auto left_out = std::ranges::count_if(one.outputs, &OutputAccuracy::shows_nothing);
   const std::string others =
       left_out > 0 ? fmt::format(", apart from {} that could not be checked", left_out) : "";
   if (output->is_identical == true) return {GateOutcome::kPassed, "has identical outputs" + others};
   const std::string& name = output->output.name;
   if (!output->sqnr_db)
     return {GateOutcome::kFailed, fmt::format("differs in '{}', where there is no signal", name)};
-  return {output->sqnr_db >= limit ? GateOutcome::kPassed : GateOutcome::kFailed,
-          fmt::format("has {:.1f} dB in {}'{}'{}", *output->sqnr_db,
-                      one.outputs.size() > 1 ? "its worst output, " : "", name, others)};
+  const std::string figure =
+      fmt::format("has {:.1f} dB in {}'{}'{}", *output->sqnr_db,
+                  one.outputs.size() > 1 ? "its worst output, " : "", name, others);
+  if (output->sqnr_db < limit) return {GateOutcome::kFailed, figure};
+  for (const OutputAccuracy& classes : one.outputs) {
+    if (are_classes_gated || classes.is_identical != false || classes.sqnr_db >= limit) continue;
+    return {.message =
+                fmt::format("{}, but '{}' holds classes, and they differ. Add --min-agreement",
+                            figure, classes.output.name)};
+  }
+  return {GateOutcome::kPassed, figure};
 }
 
 }  // namespace
 
 std::vector<Gate> accuracy_gates(const Accuracy& accuracy, const AccuracyCase& one) {
-  const auto is_warned_of = [&](WarningCode::Listed code) {
-    return std::ranges::any_of(accuracy.cases.front().run.outcome.warnings,
-                               [&](const Warning& warning) { return warning.code.is(code); });
-  };
+  const Outcome& of_reference = accuracy.cases.front().run.outcome;
   const OutputAccuracy* noisiest = noisiest_output(one);
   std::vector<Gate> gates;
   const auto add = [&](std::string flag, Judgement judged, bool rests_on_labels = false) {
@@ -100,10 +104,11 @@ std::vector<Gate> accuracy_gates(const Accuracy& accuracy, const AccuracyCase& o
     } else if (noisiest != nullptr && noisiest->problem) {
       judged = {GateOutcome::kFailed, fmt::format("has an output, '{}', that {}",
                                                   noisiest->output.name, *noisiest->problem)};
-    } else if (judged.outcome == GateOutcome::kPassed && is_warned_of("nonfinite_output")) {
+    } else if (judged.outcome == GateOutcome::kPassed &&
+               of_reference.is_warned_of("nonfinite_output")) {
       judged = {.message = judged.message + ", but the reference has NaN"};
     } else if (judged.outcome == GateOutcome::kPassed && rests_on_labels &&
-               is_warned_of("doubtful_labels")) {
+               has_doubtful_labels(accuracy)) {
       judged = {.message =
                     judged.message + ", but the labels do not seem to be those of the samples"};
     }
@@ -117,7 +122,8 @@ std::vector<Gate> accuracy_gates(const Accuracy& accuracy, const AccuracyCase& o
     add(fmt::format("--min-agreement {:g}%", *limit * 100),
         judge_agreement(one, accuracy.data, *limit));
   if (const auto& limit = limits.min_sqnr_db)
-    add(fmt::format("--min-sqnr {:g}", *limit), judge_sqnr(one, *limit));
+    add(fmt::format("--min-sqnr {:g}", *limit),
+        judge_sqnr(one, *limit, limits.min_agreement.has_value()));
   return gates;
 }
 

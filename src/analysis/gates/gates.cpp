@@ -28,11 +28,6 @@ std::optional<std::string> doubt_about_sizes(const Run& run) {
   return std::nullopt;
 }
 
-bool has_warning(const Run& run, WarningCode::Listed code) {
-  return std::ranges::any_of(run.outcome.warnings,
-                             [&](const Warning& w) { return w.code.is(code); });
-}
-
 void list_failures(bool is_strict, Outcome& outcome) {
   outcome.gate_failures.clear();
   for (const Gate& gate : outcome.gates) {
@@ -68,15 +63,17 @@ Gate speed_gate(const ComparedCase& rival, double allowed) {
                              worst.shape.empty() ? "" : " at ", worst.shape);
   if (gate.outcome == GateOutcome::kPassed && parts.size() > 1)
     gate.message += ", and no shape does worse";
+  if (gate.outcome == GateOutcome::kFailed && rival.run.outcome.is_warned_of("inputs_differ"))
+    gate.message += ", on other inputs";
   unsettle(gate, doubt_about_timing(rival.run));
-  if (has_warning(rival.run, "sampled_sets"))
+  if (rival.run.outcome.is_warned_of("sampled_sets"))
     unsettle(gate, "not every data set was timed in both");
   if (speed_outcome(worst, allowed) != GateOutcome::kNotSettled) return gate;
   gate.message +=
       worst.ratio_high
           ? fmt::format(", and the samples do not rule out {:.1f}% slower. {}",
                         (*worst.ratio_high - 1) * 100,
-                        is_benchmark ? "Raise repeat, for the baseline too" : "Measure for longer")
+                        is_benchmark ? "Both runs need a higher repeat" : "Measure for longer")
           : ", and an interval needs three processes. Save the runs with --repeat 10";
   return gate;
 }
@@ -101,7 +98,8 @@ Gate output_gate(const ComparedCase& one) {
   if (left_out == 0) return gate;
 
   gate.message += fmt::format(", apart from {} that could not be checked", left_out);
-  if (has_warning(one.run, "empty_output") || has_warning(one.run, "nonfinite_output")) {
+  if (one.run.outcome.is_warned_of("empty_output") ||
+      one.run.outcome.is_warned_of("nonfinite_output")) {
     unsettle(gate,
              "these inputs leave an output empty or not finite. Give real data with --inputs");
   }
@@ -116,7 +114,8 @@ std::vector<Gate> gates_of_difference(const Comparison& comparison, const Compar
     gates.push_back(output_gate(one));
   if (judging.fail_if_slower && is_rival) gates.push_back(speed_gate(one, *judging.fail_if_slower));
   for (Gate& gate : gates) {
-    if (has_warning(one.run, "inputs_differ")) unsettle(gate, "its inputs are not the baseline's");
+    if (one.run.outcome.is_warned_of("inputs_differ"))
+      unsettle(gate, "its inputs are not the baseline's");
     unsettle(gate, doubt_about_sizes(one.run));
     unsettle(gate, doubt_about_sizes(comparison.cases.front().run));
   }

@@ -164,8 +164,7 @@ void add_loop_gates(const Run& run, const Limits& limits, std::vector<Gate>& gat
 
 std::optional<std::string> doubt_about_timing(const Run& run) {
   const std::size_t sets = run.input_plan.data_sets;
-  const std::size_t timed =
-      run.input_plan.data_sets_timed.value_or(std::min(sets, run.latency.sample_count));
+  const std::size_t timed = run.sets_timed();
   if (timed >= sets) return std::nullopt;
   return fmt::format("only {} of {} {} were timed. Measure for longer", timed, sets,
                      run.shapes.empty() ? "data sets" : "shapes");

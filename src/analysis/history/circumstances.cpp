@@ -31,7 +31,7 @@ std::string last_part(const std::string& path) {
   return (whole.has_filename() ? whole : whole.parent_path()).filename().string();
 }
 
-void add_model_facts(const ModelResult& model, Facts& facts) {
+void add_model_facts(const ModelResult& model, RunFacts& facts) {
   if (model.file.content_hash) facts[{Area::kModel, "hash"}] = short_hash(*model.file.content_hash);
   for (const FileResult& file : model.external_data) {
     if (file.content_hash)
@@ -40,7 +40,7 @@ void add_model_facts(const ModelResult& model, Facts& facts) {
 }
 
 // Generated data follows from the model and the settings.
-void add_input_facts(const Run& run, Facts& facts) {
+void add_input_facts(const Run& run, RunFacts& facts) {
   Words shapes;
   std::string hashes;
   for (const InputResult& input : run.inputs) {
@@ -57,7 +57,19 @@ void add_input_facts(const Run& run, Facts& facts) {
   if (!hashes.empty()) facts[{Area::kInputs, "data of all sets"}] = fingerprint(hashes);
 }
 
-void add_runtime_facts(const Run& run, Facts& facts) {
+// A run knows only its first sample, and nothing of what it was judged by.
+void add_accuracy_facts(const Accuracy& accuracy, const Run& run, RunFacts& facts) {
+  const auto add = [&](Area area, const char* name, const std::optional<std::string>& hash) {
+    if (hash) facts[{area, name}] = short_hash(*hash);
+  };
+  facts[{Area::kInputs, "samples"}] = std::to_string(accuracy.samples);
+  add(Area::kInputs, "data", accuracy.data.samples_hash);
+  add(Area::kInputs, "labels", accuracy.data.labels_hash);
+  if (const Run& reference = accuracy.cases.at(0).run; &reference != &run)
+    add(Area::kModel, "hash of the reference", reference.model.file.content_hash);
+}
+
+void add_runtime_facts(const Run& run, RunFacts& facts) {
   facts[{Area::kRuntime, "ort_runner"}] = run.system.ort_runner_version;
   if (const auto& runtime = run.system.runtime) {
     facts[{Area::kRuntime, "version"}] = runtime->name + " " + runtime->version;
@@ -72,7 +84,7 @@ void add_runtime_facts(const Run& run, Facts& facts) {
   if (!providers.empty()) facts[{Area::kRuntime, "placement"}] = list_text(providers);
 }
 
-void add_setting_facts(const Run& run, Facts& facts) {
+void add_setting_facts(const Run& run, RunFacts& facts) {
   for (auto& [row, values] : given_settings(run.config.asked)) {
     // The fastest of more processes is a little faster.
     if (row.effect == Effect::kNone && row.flag != "--repeat") continue;
@@ -88,7 +100,7 @@ void add_setting_facts(const Run& run, Facts& facts) {
     facts[{Area::kSetting, name}] = value;
 }
 
-void add_machine_facts(const Run& run, Facts& facts) {
+void add_machine_facts(const Run& run, RunFacts& facts) {
   const auto add = [&](const char* name, const std::optional<std::string>& value) {
     if (value) facts[{Area::kMachine, name}] = *value;
   };
@@ -114,20 +126,22 @@ Times readings_of(std::span<const Gauges> runs, std::size_t gauge) {
 
 }  // namespace
 
-Facts facts_of(const Run& run) {
-  Facts facts;
+RunFacts facts_of(const Benchmark& benchmark, const Run& run) {
+  RunFacts facts;
   add_model_facts(run.model, facts);
   add_input_facts(run, facts);
+  if (const auto* accuracy = std::get_if<Accuracy>(&benchmark.body))
+    add_accuracy_facts(*accuracy, run, facts);
   add_runtime_facts(run, facts);
   add_setting_facts(run, facts);
   add_machine_facts(run, facts);
   return facts;
 }
 
-std::vector<OtherChange> changes_between(const Facts& before, const Facts& after) {
+std::vector<OtherChange> changes_between(const RunFacts& before, const RunFacts& after) {
   std::vector<OtherChange> changes;
   if (&before == &after) return changes;
-  Facts both = before;
+  RunFacts both = before;
   both.insert(after.begin(), after.end());
   bool has_new_version = false;
   for (const auto& [key, either] : both) {

@@ -3,16 +3,18 @@
 #include <span>
 
 #include "result/history.hpp"
+#include "result/suite.hpp"
 
 // All that a report records beside its figures, and that could explain a change in them.
 namespace ort_runner {
 
 // A setting at its default is absent, and so is anything else that is not known.
-using Facts = std::map<std::pair<Area, std::string>, std::string>;
+using RunFacts = std::map<std::pair<Area, std::string>, std::string>;
 
-Facts facts_of(const Run& run);
+// Of one of its runs.
+RunFacts facts_of(const Benchmark& benchmark, const Run& run);
 
-std::vector<OtherChange> changes_between(const Facts& before, const Facts& after);
+std::vector<OtherChange> changes_between(const RunFacts& before, const RunFacts& after);
 
 // What is never quite the same twice: other load, temperature, frequency and throttling.
 using Gauges = std::array<std::optional<double>, 4>;

@@ -42,14 +42,14 @@ std::vector<std::size_t> sort_reports(std::vector<HistoryReport>& reports) {
 void drop_copies(Entries& entries, const std::vector<HistoryReport>& reports) {
   std::set<std::pair<std::string_view, std::vector<double>>> seen;
   std::erase_if(entries, [&](const HistoryBuilder::Entry& entry) {
-    std::vector<double> values;
-    for (const Quantity& one : entry.run.figures.quantities) values.push_back(one.value);
+    std::vector<double> values{entry.load_ms.value_or(0)};
+    for (const MetricValue& one : entry.run.figures.quantities) values.push_back(one.value);
     return !seen.emplace(reports[entry.run.report].created_at, std::move(values)).second;
   });
 }
 
-Words configuration_of(const HistoryBuilder::Entry& entry) {
-  Words parts{entry.model};
+Words settings_in(const HistoryBuilder::Entry& entry) {
+  Words parts;
   for (const auto& [key, value] : *entry.facts) {
     if (key.first == Area::kSetting && key.second != "--repeat")
       parts.push_back(key.second + " " + value);
@@ -57,9 +57,14 @@ Words configuration_of(const HistoryBuilder::Entry& entry) {
   return parts;
 }
 
+std::string fact_in(const HistoryBuilder::Entry& entry, Area area, const char* name) {
+  const auto found = entry.facts->find({area, name});
+  return found != entry.facts->end() ? found->second : "";
+}
+
 // Configurations that take turns under one name are separate benchmarks, and no changes of one.
 // Each goes by what sets it apart.
-std::map<std::string, Entries> by_configuration(Entries entries) {
+std::map<std::string, Entries> split_by_turns(Entries entries, const auto& configuration_of) {
   std::vector<Words> all;
   std::set<Words> distinct;
   std::size_t returns = 0;
@@ -85,57 +90,120 @@ std::map<std::string, Entries> by_configuration(Entries entries) {
   return groups;
 }
 
-// `having` are the places of the runs that have the metric, which the steps count.
-std::vector<OtherChange> changes_around(const Entries& entries,
-                                        const std::vector<std::size_t>& having, std::size_t at) {
-  std::vector<OtherChange> changes;
-  const auto between = [&](std::size_t from, std::size_t to) {
-    return changes_between(*entries[having[from]].facts, *entries[having[to]].facts);
+// In turn by settings, shapes, folder and hash, since each can go on changing within a line.
+std::map<std::string, Entries> by_configuration(Entries entries) {
+  using Entry = HistoryBuilder::Entry;
+  std::map<std::string, std::set<std::string>> paths_by_hash;
+  for (const Entry& entry : entries)
+    paths_by_hash[fact_in(entry, Area::kModel, "hash")].insert(entry.model);
+  const bool has_moved =
+      std::ranges::any_of(paths_by_hash, [](const auto& paths) { return paths.second.size() > 1; });
+  // Among many hashes, those that return are the main branch's, whose changes are the point.
+  const bool has_few_models = paths_by_hash.size() * kFewestAtALevel <= entries.size();
+  std::map<std::string, Entries> groups;
+  groups[""] = std::move(entries);
+  const auto split = [&](const std::function<Words(const Entry&)>& configuration_of) {
+    for (auto& [name, group] : std::exchange(groups, {})) {
+      for (auto& [suffix, own] : split_by_turns(std::move(group), configuration_of))
+        groups[name + suffix] = std::move(own);
+    }
   };
+  split(settings_in);
+  split([](const Entry& entry) { return Words{fact_in(entry, Area::kInputs, "shapes")}; });
+  if (!has_moved) split([](const Entry& entry) { return Words{entry.model}; });
+  if (has_few_models)
+    split([](const Entry& entry) { return Words{"hash " + fact_in(entry, Area::kModel, "hash")}; });
+  return groups;
+}
+
+// One metric in the runs that have it.
+struct MetricSeries {
+  MetricSeries(const Entries& entries, Metric metric) {
+    for (std::size_t i = 0; i < entries.size(); ++i) {
+      const MetricValue* own = entries[i].run.figures.find(metric);
+      if (own == nullptr) continue;
+      places.push_back(i);
+      values.push_back(own->value);
+      judged.push_back(own->fastest.value_or(own->value));
+      facts.push_back(entries[i].facts);
+      gauges.push_back(entries[i].gauges);
+    }
+  }
+
+  std::vector<OtherChange> between(std::size_t from, std::size_t to) const {
+    return changes_between(*facts.at(from), *facts.at(to));
+  }
+
+  std::vector<std::size_t> places;
+  std::vector<double> values;
+  std::vector<double> judged;
+  std::vector<const RunFacts*> facts;
+  std::vector<Gauges> gauges;
+};
+
+std::vector<OtherChange> changes_around(const MetricSeries& series, std::size_t at,
+                                        std::size_t reach) {
   // What was undone at once explains nothing that lasted.
-  for (OtherChange& lasting : between(at - 2, at + 1)) {
-    for (const auto& [from, offset] : {std::pair(at - 1, 0), {at - 2, -1}, {at, 1}}) {
-      const std::vector<OtherChange> here = between(from, from + 1);
+  std::vector<OtherChange> changes = series.between(at - 1 - reach, at + reach);
+  for (OtherChange& lasting : changes) {
+    for (const std::size_t to : {at, at - 1, at + 1, at - 2, at + 2}) {
+      const std::vector<OtherChange> here = series.between(to - 1, to);
       const auto same = std::ranges::find_if(here, [&](const OtherChange& one) {
         return one.area == lasting.area && one.name == lasting.name;
       });
       if (same == here.end()) continue;
       lasting = *same;
-      lasting.offset = offset;
+      lasting.offset = static_cast<std::int64_t>(to) - static_cast<std::int64_t>(at);
       break;
     }
-    changes.push_back(std::move(lasting));
   }
   return changes;
 }
 
+std::vector<OtherChange> causes_of(const LevelStep& step, const MetricSeries& series) {
+  if (step.from + 1 < step.at) return series.between(step.from, step.at);
+  std::vector<OtherChange> near = changes_around(series, step.at, 1);
+  return near.empty() ? changes_around(series, step.at, 2) : near;
+}
+
+// A machine with two speeds can give a few runs in a row one lucky process each.
+bool shows_in_whole_runs(const LevelStep& step, std::span<const double> values) {
+  const auto before =
+      std::ranges::minmax(values.subspan(step.at - kFewestAtALevel, kFewestAtALevel));
+  const auto after = std::ranges::minmax(values.subspan(step.at, kFewestAtALevel));
+  return step.after > step.before ? after.min > before.max : after.max < before.min;
+}
+
 void add_lasting_changes(const Entries& entries, Metric metric, double min_change,
                          HistoryLine& line) {
-  std::vector<std::size_t> having;
-  std::vector<double> values;
-  std::vector<Gauges> gauges;
-  for (std::size_t i = 0; i < entries.size(); ++i) {
-    const Quantity* quantity = entries[i].run.figures.find(metric);
-    if (quantity == nullptr) continue;
-    having.push_back(i);
-    values.push_back(quantity->fastest.value_or(quantity->value));
-    gauges.push_back(entries[i].gauges);
-  }
-  line.is_judged = line.is_judged || values.size() >= 2 * kFewestAtALevel;
+  const MetricSeries series(entries, metric);
+  const std::size_t count = series.values.size();
+  line.is_judged = line.is_judged || count >= 2 * kFewestAtALevel;
   const Unit unit = traits_of(metric).unit;
   const std::vector<LevelStep> steps = find_steps(
-      values, {unit == Unit::kShare ? 0 : min_change, unit == Unit::kBytes ? kLeastMemoryStep : 0});
+      series.judged,
+      {unit == Unit::kShare ? 0 : min_change, unit == Unit::kBytes ? kLeastMemoryStep : 0});
   for (std::size_t i = 0; i < steps.size(); ++i) {
-    const auto [at, before, after] = steps[i];
-    LastingChange change{metric, having[at], having[at - 1],
-                         before, after,      changes_around(entries, having, at)};
-    if (unit == Unit::kMilliseconds) {
-      const std::size_t earlier = std::min(at - (i > 0 ? steps[i - 1].at : 0), kRunsForGauges);
+    const LevelStep& step = steps[i];
+    LastingChange change{.metric = metric,
+                         .run = series.places[step.at],
+                         .previous_run = series.places[step.from],
+                         .before = step.before,
+                         .after = step.after,
+                         .is_gradual = step.from + 1 < step.at,
+                         .is_of_fastest = series.values != series.judged,
+                         .also_changed = causes_of(step, series)};
+    if (unit == Unit::kMilliseconds && !change.is_gradual) {
+      const std::size_t earlier =
+          std::min(step.at - (i > 0 ? steps[i - 1].from + 1 : 0), kRunsForGauges);
       const std::size_t later =
-          std::min((i + 1 < steps.size() ? steps[i + 1].at : values.size()) - at, kRunsForGauges);
-      const std::span<const Gauges> all = gauges;
+          std::min((i + 1 < steps.size() ? steps[i + 1].at : count) - step.at, kRunsForGauges);
+      if (change.also_changed.empty() && std::min(earlier, later) < 2 * kFewestAtALevel &&
+          !shows_in_whole_runs(step, series.values))
+        continue;
+      const std::span<const Gauges> all = series.gauges;
       for (OtherChange& one :
-           changes_between(all.subspan(at - earlier, earlier), all.subspan(at, later)))
+           changes_between(all.subspan(step.at - earlier, earlier), all.subspan(step.at, later)))
         change.also_changed.push_back(std::move(one));
     }
     line.changes.push_back(std::move(change));
@@ -149,7 +217,7 @@ HistoryLine line_of(std::string benchmark, std::string device, Entries entries, 
       add_lasting_changes(entries, static_cast<Metric>(metric), min_change, line);
   }
   std::ranges::stable_sort(line.changes, {}, &LastingChange::run);
-  const Facts* last = nullptr;
+  const RunFacts* last = nullptr;
   line.runs.reserve(entries.size());
   for (auto& entry : entries) {
     if (last != nullptr) entry.run.changed = changes_between(*last, *entry.facts);
@@ -173,15 +241,17 @@ void HistoryBuilder::add(std::string path, Result result) {
   std::vector<std::pair<std::pair<std::string, std::string>, Entry>> found;
   for (const Benchmark& benchmark : benchmarks_of(std::move(result))) {
     const Run* known = nullptr;
-    const Facts* facts = nullptr;
+    const RunFacts* facts = nullptr;
     for (auto& [name, figures, run] : figures_of(benchmark)) {
-      if (std::exchange(known, run) != run) facts = &*facts_.insert(facts_of(*run)).first;
+      if (std::exchange(known, run) != run)
+        facts = &*facts_.insert(facts_of(benchmark, *run)).first;
       const std::filesystem::path model = run->model.file.path;
       found.push_back({{std::move(name), device_name(run->system, report.tags)},
                        {{reports_.size(), std::move(figures)},
                         facts,
                         gauges_of(*run),
-                        (model.parent_path().filename() / model.filename()).string()}});
+                        (model.parent_path().filename() / model.filename()).string(),
+                        run->load_ms}});
     }
   }
   for (auto& [key, entry] : found) lines_[key].push_back(std::move(entry));

@@ -17,14 +17,15 @@ class HistoryBuilder {
 
   struct Entry {
     HistoryRun run;
-    const Facts* facts = nullptr;
+    const RunFacts* facts = nullptr;
     Gauges gauges;
     std::string model;
+    std::optional<double> load_ms;  // which no two runs share
   };
 
  private:
   std::vector<HistoryReport> reports_;
-  std::set<Facts> facts_;  // most runs share theirs
+  std::set<RunFacts> facts_;  // most runs share theirs
   std::map<std::pair<std::string, std::string>, std::vector<Entry>> lines_;
 };
 

@@ -61,6 +61,40 @@ double chance_of_split(Values lower, Values higher, double bar) {
   return ways / ways_to_choose(lower.size() + higher.size(), above);
 }
 
+// Whether a straight line fits clearly better than the two levels do.
+bool is_drift(Values left, Values right) {
+  constexpr double kClearlyBetter = 0.75;
+  const Values all(left.begin(), right.end());
+  const double middle = static_cast<double>(all.size() - 1) / 2;
+  const double mean =
+      std::accumulate(all.begin(), all.end(), 0.0) / static_cast<double>(all.size());
+  double products = 0;
+  double squares = 0;
+  for (std::size_t i = 0; i < all.size(); ++i) {
+    const double offset = static_cast<double>(i) - middle;
+    products += offset * all[i];
+    squares += offset * offset;
+  }
+  const std::array levels{median(left), median(right)};
+  double off_line = 0;
+  double off_levels = 0;
+  for (std::size_t i = 0; i < all.size(); ++i) {
+    off_line += std::abs(all[i] - mean - ((static_cast<double>(i) - middle) * products / squares));
+    off_levels += std::abs(all[i] - levels.at(i < left.size() ? 0 : 1));
+  }
+  return off_line < kClearlyBetter * off_levels;
+}
+
+// One that goes on where the last drift ended, and in its direction, lengthens that.
+void add_drift(const LevelStep& drift, std::vector<LevelStep>& steps) {
+  LevelStep* last = steps.empty() ? nullptr : &steps.back();
+  if (last == nullptr || last->at <= drift.from || last->from + 1 == last->at ||
+      (last->after > last->before) != (drift.after > drift.before))
+    return steps.push_back(drift);
+  last->at = drift.at;
+  last->after = drift.after;
+}
+
 class StepFinder {
  public:
   StepFinder(Values values, LeastStep least)
@@ -88,9 +122,18 @@ class StepFinder {
     }
     std::vector<LevelStep> steps;
     for (const std::size_t at : inner_edges()) {
-      const Level before = level_of(left_of(at));
-      const Level after = level_of(right_of(at));
-      if (is_large(before, after)) steps.push_back({at, before.centre, after.centre});
+      const Values left = left_of(at);
+      const Values right = right_of(at);
+      const Level before = level_of(left);
+      const Level after = level_of(right);
+      if (!is_large(before, after)) continue;
+      if (is_drift(left, right)) {
+        add_drift({at + right.size() - 1, median(left.first(kFewestAtALevel)),
+                   median(right.last(kFewestAtALevel)), at - left.size()},
+                  steps);
+      } else {
+        steps.push_back({at, before.centre, after.centre});
+      }
     }
     return steps;
   }

@@ -19,6 +19,7 @@ struct LevelStep {
   std::size_t at = 0;  // the first value of the new level
   double before = 0;
   double after = 0;
+  std::size_t from = at - 1;  // the last value of the old level: further back, in a drift
 };
 
 // In order. The time is linear in the number of values.

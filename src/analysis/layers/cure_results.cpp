@@ -60,10 +60,12 @@ std::optional<double> paired_time_ratio(std::span<const double> ms,
 }
 
 Cure expected_of(const AccuracyCase& candidate, const Accuracy& cured,
-                 std::optional<double> time_ratio) {
+                 const std::vector<double>& time_ratios) {
   const AccuracyCase& one = cured.cases.back();
-  Cure cure{
-      .is_estimate = true, .recovered = recovered_share(candidate, one), .time_ratio = time_ratio};
+  Cure cure{.is_estimate = true,
+            .recovered = recovered_share(candidate, one),
+            .time_ratio_tries = time_ratios};
+  if (!time_ratios.empty()) cure.time_ratio = std::sqrt(time_ratios.front() * time_ratios.back());
   if (const OutputAccuracy* output = noisiest_output(one)) cure.sqnr_db = output->sqnr_db;
   if (const OutputAccuracy* output = answering_output(one, cured.data))
     cure.top_1_agreement = output->top_1_agreement;
@@ -71,7 +73,8 @@ Cure expected_of(const AccuracyCase& candidate, const Accuracy& cured,
     cure.score = one.score->value;
     cure.drop = one.score->drop;
   }
-  if (time_ratio && candidate.sample_ms) cure.sample_ms = *time_ratio * *candidate.sample_ms;
+  if (cure.time_ratio && candidate.sample_ms)
+    cure.sample_ms = *cure.time_ratio * *candidate.sample_ms;
   return cure;
 }
 

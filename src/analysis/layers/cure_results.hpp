@@ -28,7 +28,7 @@ std::optional<double> paired_time_ratio(std::span<const double> ms,
 
 // The figures of a Cure. The last case of `cured` is the spliced model.
 Cure expected_of(const AccuracyCase& candidate, const Accuracy& cured,
-                 std::optional<double> time_ratio);
+                 const std::vector<double>& time_ratios);
 
 // In ascending order: some spread evenly, and the worst, since damage can be rare.
 std::vector<std::size_t> samples_for_trials(const Accuracy& accuracy, const AccuracyCase& one);

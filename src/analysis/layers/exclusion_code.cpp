@@ -33,7 +33,11 @@ std::string quantiser_call(ConversionFormat format, const std::string& list) {
           list);
     case ConversionFormat::kDynamic:
       return fmt::format("quantize_dynamic(model, output, nodes_to_exclude={})", list);
-    default: return fmt::format("MatMulNBitsQuantizer(model, nodes_to_exclude={})", list);
+    default:
+      return fmt::format(
+          "quantizer = MatMulNBitsQuantizer(model, nodes_to_exclude={}); quantizer.process(); "
+          "quantizer.model.save_model_to_file(output)",
+          list);
   }
 }
 
@@ -45,10 +49,16 @@ std::string exclusion_code(const Conversion& conversion, const std::vector<std::
   Words halved;
   Words lines;
   bool keeps_io_types = !conversion.has_float16_ports;
-  for (const std::size_t index : units) {
-    const ConvertedUnit& unit = conversion.units[index];
+  std::vector<ConvertedUnit> listed;
+  listed.reserve(units.size() + 1);
+  for (const std::size_t index : units) listed.push_back(conversion.units[index]);
+  if (!units.empty()) listed.push_back(conversion.spared);
+  for (const ConvertedUnit& unit : listed) {
     const bool is_halved = unit.is_only_float16 || conversion.format == ConversionFormat::kFloat16;
-    std::ranges::copy(unit.nodes_as_told, std::back_inserter(is_halved ? halved : quantised));
+    Words& list = is_halved ? halved : quantised;
+    for (const std::string& name : unit.nodes_as_told) {
+      if (std::ranges::count(list, name) == 0) list.push_back(name);
+    }
     keeps_io_types |= unit.makes_output;
     if (unit.has_unnamed_node && lines.empty())
       lines.emplace_back("for node in model.graph.node: node.name = node.name or node.output[0]");

@@ -32,7 +32,8 @@ Message cache_not_checked(const Record& record) {
 }
 
 Message state_grows(const Record& record) {
-  if (!record.wiring || record.wiring->new_tokens > 0) return std::nullopt;
+  if (!record.wiring || record.wiring->new_tokens > 0 || record.scores_prompt())
+    return std::nullopt;
   if (std::ranges::none_of(record.wiring->slots, &Slot::has_no_bound)) return std::nullopt;
   return "The state gets longer with each call, and so do the calls. These figures hold only for a "
          "stream of this length; set yours with --iterations.";

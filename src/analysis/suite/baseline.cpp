@@ -30,13 +30,23 @@ std::vector<Difference> differences_of(const Comparison& pair) {
   const Run& earlier = pair.cases.front().run;
   const Run& later = pair.cases.back().run;
   std::vector<Difference> differences = pair.differences;
+  // A --dim list is held as its first size and as a cycle. One entry says it.
+  for (const Difference& cycle : pair.differences) {
+    if (!cycle.setting.starts_with("dim_cycles:")) continue;
+    const std::string name = "dims" + cycle.setting.substr(cycle.setting.find(':'));
+    const auto first = std::ranges::find(pair.differences, name, &Difference::setting);
+    std::erase_if(differences, [&](const Difference& one) { return one.setting == name; });
+    Difference& list = *std::ranges::find(differences, cycle.setting, &Difference::setting);
+    list.setting = name;
+    for (std::size_t i = 0; first != pair.differences.end() && i < list.values.size(); ++i) {
+      if (list.values[i] == SettingValue()) list.values[i] = first->values.at(i);
+    }
+  }
   const auto add = [&](const char* name, const std::string& then, const std::string& now) {
     if (then != now) differences.push_back({name, {setting_value(then), setting_value(now)}});
   };
   add("external_data_hash", weight_hashes(earlier), weight_hashes(later));
-  const auto is_about_inputs = [](const Warning& one) { return one.code.is("inputs_differ"); };
-  if (std::ranges::any_of(later.outcome.warnings, is_about_inputs))
-    add("inputs", "one set", "another");
+  if (later.outcome.is_warned_of("inputs_differ")) add("inputs", "one set", "another");
   return differences;
 }
 
@@ -75,33 +85,47 @@ JudgedRun judge_pair(const Run& earlier, const Run& later, const ChangeRule& rul
   return {change, gate.outcome, gate.message};
 }
 
-JudgedRun judge_run(const Run* earlier, const Run& later, const ChangeRule& rule) {
-  if (earlier == nullptr) return {{}, GateOutcome::kSkipped, "there is no baseline for it"};
-  if (earlier->outcome.status != Status::kOk)
+JudgedRun judge_run(const Run& earlier, const Run& later, const ChangeRule& rule) {
+  if (earlier.outcome.status != Status::kOk)
     return {{}, GateOutcome::kSkipped, "it did not finish in the baseline"};
   if (later.outcome.status != Status::kOk) return {.message = "the run did not finish"};
   try {
-    return judge_pair(*earlier, later, rule);
+    return judge_pair(earlier, later, rule);
   } catch (const std::exception&) {
     // What has just been measured must not be lost over it.
     return {.message = "the baseline was changed after it was saved: its figures disagree"};
   }
 }
 
-const Run* run_labelled(const Benchmark* benchmark, const std::optional<std::string>& label) {
-  if (benchmark == nullptr) return nullptr;
-  const std::vector<LabelledRun> runs = benchmark->runs();
-  const auto found = std::ranges::find(runs, label, &LabelledRun::label);
-  return found != runs.end() ? found->run : nullptr;
+// The case of that label, or else the one that stood in its place and is gone: v1.onnx for v2.onnx.
+std::optional<std::size_t> earlier_place(const std::vector<LabelledRun>& earlier,
+                                         const std::vector<LabelledRun>& later, std::size_t place) {
+  const auto found = std::ranges::find(earlier, later[place].label, &LabelledRun::label);
+  if (found != earlier.end()) return static_cast<std::size_t>(found - earlier.begin());
+  const bool is_renamed = earlier.size() == later.size() &&
+                          std::ranges::count(later, earlier[place].label, &LabelledRun::label) == 0;
+  return is_renamed ? std::optional(place) : std::nullopt;
 }
 
-std::optional<double> score_in(const Benchmark& benchmark, const std::string& label) {
-  const auto* accuracy = std::get_if<Accuracy>(&benchmark.body);
-  if (accuracy == nullptr) return std::nullopt;
-  const auto found = std::ranges::find(accuracy->cases, label, &AccuracyCase::label);
-  if (found == accuracy->cases.end()) return std::nullopt;
-  const auto& score = found->score;
-  return score ? std::optional(score->value) : std::nullopt;
+JudgedRun judge_case(const Benchmark& benchmark, std::size_t place, const Benchmark* earlier,
+                     const ChangeRule& rule) {
+  const auto skipped = [](std::string_view why) {
+    return JudgedRun{{}, GateOutcome::kSkipped, std::string(why)};
+  };
+  if (earlier == nullptr) return skipped(kNoBaseline);
+  if (earlier->kind != benchmark.kind) return skipped("it was of another kind in the baseline");
+  const std::vector<LabelledRun> before = earlier->runs();
+  const std::vector<LabelledRun> now = benchmark.runs();
+  const std::optional<std::size_t> then = earlier_place(before, now, place);
+  if (!then) return skipped("the baseline has no such case");
+  JudgedRun judged = judge_run(*before[*then].run, *now[place].run, rule);
+  if (!judged.change) return judged;
+  judged.change->label = now[place].label;
+  if (const auto* accuracy = std::get_if<Accuracy>(&earlier->body)) {
+    if (const auto& score = accuracy->cases[*then].score)
+      judged.change->baseline_score = score->value;
+  }
+  return judged;
 }
 
 }  // namespace
@@ -112,25 +136,21 @@ bool is_of_the_machine(const Difference& difference) {
 }
 
 void judge_change(Benchmark& benchmark, const Benchmark* earlier, const ChangeRule& rule) {
-  if (earlier != nullptr && earlier->kind != benchmark.kind) earlier = nullptr;
-  const auto judge = [&](const std::optional<std::string>& label, Run& run) {
-    auto [change, outcome, message] = judge_run(run_labelled(earlier, label), run, rule);
+  std::size_t place = 0;
+  const auto judge = [&](Run& run) {
+    auto [change, outcome, message] = judge_case(benchmark, place++, earlier, rule);
     if (rule.fail_if_slower) add_gate({speed_flag(*rule.fail_if_slower), outcome, message}, run);
     if (!change) return;
-    change->label = label;
-    if (label) {
-      change->baseline_score = score_in(*earlier, *label);
-      benchmark.case_changes.push_back(*change);
-    }
+    if (change->label) benchmark.case_changes.push_back(*change);
     if (!benchmark.change || change->ratio > benchmark.change->ratio) benchmark.change = change;
   };
   std::visit(
       [&](auto& held) {
         if constexpr (requires { held.cases; }) {
-          for (auto& one : held.cases) judge(one.label, one.run);
+          for (auto& one : held.cases) judge(one.run);
           if (rule.fail_if_slower) apply_gates(held);
         } else {
-          judge(std::nullopt, held);
+          judge(held);
         }
       },
       benchmark.body);

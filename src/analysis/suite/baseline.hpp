@@ -5,10 +5,13 @@
 // A benchmark against its earlier self.
 namespace ort_runner {
 
+inline constexpr std::string_view kNoBaseline = "there is no baseline for it";
+
 struct Baseline {
   std::string path;
   std::optional<std::string> created_at;  // none if there is no such file
   Benchmarks benchmarks;
+  Words not_run;
 
   const Benchmark* find(const std::string& name) const {
     const auto found = std::ranges::find(benchmarks, name, &Benchmark::name);

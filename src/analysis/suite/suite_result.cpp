@@ -27,8 +27,7 @@ void add_progress_clauses(const Suite& suite, Words& clauses) {
   };
   const std::size_t measured = with_status(Status::kOk).size();
   const std::size_t all = suite.benchmarks.size() + suite.not_run.size();
-  const bool is_emulated = std::ranges::any_of(
-      suite.outcome.warnings, [](const Warning& warning) { return warning.code.is("emulated"); });
+  const bool is_emulated = suite.outcome.is_warned_of("emulated");
   clauses.push_back(fmt::format(
       "{}{} {} measured{}{}", measured < all ? fmt::format("{} of ", measured) : "",
       count_text(all, "benchmark"), was_or_were(measured), is_emulated ? " under emulation" : "",
@@ -61,7 +60,8 @@ void add_gate_clauses(const Suite& suite, Words& clauses) {
 
 // A slowdown at one shape must not hide behind the others.
 std::optional<Verdict> worst_verdict(const Benchmark& benchmark) {
-  if (!benchmark.change) return std::nullopt;
+  // One process for each case cannot show a change in time.
+  if (!benchmark.change || benchmark.kind == Kind::kAccuracy) return std::nullopt;
   std::vector<Change> changes = benchmark.case_changes;
   changes.push_back(*benchmark.change);
   std::set<Verdict> verdicts;
@@ -76,8 +76,28 @@ std::optional<Verdict> worst_verdict(const Benchmark& benchmark) {
   return Verdict::kSame;
 }
 
+// Of the case whose score fell most, or rose least.
+std::optional<std::string> score_change_text(const Benchmark& benchmark) {
+  const auto* accuracy = std::get_if<Accuracy>(&benchmark.body);
+  if (accuracy == nullptr) return std::nullopt;
+  std::map<double, std::string> by_gain;
+  for (const AccuracyCase& one : accuracy->cases) {
+    const Change* change = benchmark.change_of(one.label);
+    if (!one.score || change == nullptr || !change->baseline_score) continue;
+    const double before = *change->baseline_score;
+    if (one.score->value == before) continue;
+    by_gain[one.score->value - before] =
+        fmt::format("'{}' gets {:.1f}% right, from {:.1f}%", benchmark.name, one.score->value * 100,
+                    before * 100);
+  }
+  return by_gain.empty() ? std::nullopt : std::optional(by_gain.begin()->second);
+}
+
 void add_change_clause(const Suite& suite, Words& clauses) {
   Words parts;
+  for (const Benchmark& benchmark : suite.benchmarks) {
+    if (auto text = score_change_text(benchmark)) parts.push_back(std::move(*text));
+  }
   for (const Verdict verdict :
        {Verdict::kSlower, Verdict::kFaster, Verdict::kSame, Verdict::kUndecided}) {
     const Words names =
@@ -96,7 +116,8 @@ void add_change_clause(const Suite& suite, Words& clauses) {
 BaselineResult baseline_result(const Suite& suite, const Baseline& baseline, const Words& names) {
   BaselineResult result{baseline.path, baseline.created_at};
   for (const Benchmark& benchmark : suite.benchmarks) {
-    if (baseline.created_at && baseline.find(benchmark.name) == nullptr)
+    if (baseline.created_at && baseline.find(benchmark.name) == nullptr &&
+        std::ranges::count(baseline.not_run, benchmark.name) == 0)
       result.added.push_back(benchmark.name);
   }
   for (const Benchmark& earlier : baseline.benchmarks) {

@@ -66,6 +66,7 @@ std::optional<Baseline> read_baseline(const std::optional<std::string>& path) {
   if (std::error_code unknown; !fs::exists(*path, unknown) && !unknown) return Baseline{*path};
   Result earlier = read_report(*path).result;
   Baseline baseline{*path, earlier.created_at};
+  if (earlier.suite() != nullptr) baseline.not_run = earlier.suite()->not_run;
   baseline.benchmarks = benchmarks_of(std::move(earlier));
   return baseline;
 }

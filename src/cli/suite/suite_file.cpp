@@ -3,6 +3,7 @@
 #include <filesystem>
 
 #include "cli/case_list.hpp"
+#include "cli/report_file.hpp"
 #include "cli/suite/suite_keys.hpp"
 #include "result/benchmarks.hpp"
 #include "spec/values.hpp"
@@ -52,7 +53,7 @@ Kind implied_kind(const FlagUses& uses) {
 
 // From the path alone, so that it is the same in every checkout and on every device.
 std::string name_from_path(const fs::path& model) {
-  const fs::path path = model.has_filename() ? model : model.parent_path();
+  const fs::path path = (model.has_filename() ? model : model.parent_path()).lexically_normal();
   if (lower_case(path.stem().string()) == "model" && path.has_parent_path())
     return path.parent_path();
   return path.extension() == ".onnx" || path.extension() == ".ort" ? path.stem() : path.filename();
@@ -73,6 +74,17 @@ FlagUses uses_of_command_line(const Options& options) {
     uses.push_back({row, value});
   }
   return uses;
+}
+
+void warn_of_unused(const FlagUses& uses, SuitePlan& plan) {
+  for (const FlagUse& use : uses) {
+    const auto takes_it = [&](const auto& one) { return is_for_kind(*use.row, one.kind); };
+    if (use.is_unset() || std::ranges::any_of(plan.benchmarks, takes_it)) continue;
+    const Warning warning{
+        "unused_flag",
+        fmt::format("{} has no effect: no benchmark is of a kind that takes it.", use.row->flag)};
+    if (std::ranges::count(plan.warnings, warning) == 0) plan.warnings.push_back(warning);
+  }
 }
 
 class SuitePlanner {
@@ -99,17 +111,14 @@ class SuitePlanner {
       }
       plan.names.push_back(planned.name);
     }
+    if (options_.report_path && is_written_.contains(real_path(*options_.report_path))) {
+      throw bad_input("--report '{}' would overwrite a file of the suite. Name another file.",
+                      *options_.report_path);
+    }
+    warn_of_unused(defaults_.uses, plan);
     const std::set<std::string> chosen = chosen_names(plan.names, options_.suite.only);
     std::erase_if(plan.benchmarks, [&](const auto& one) { return !chosen.contains(one.name); });
-    for (const FlagUses* uses : {&defaults_.uses, &typed_}) {
-      for (const FlagUse& use : *uses) {
-        if (!usable_.insert(use.row).second) continue;
-        plan.warnings.push_back(
-            {"unused_flag",
-             fmt::format("{} has no effect: no benchmark is of a kind that takes it.",
-                         use.row->flag)});
-      }
-    }
+    warn_of_unused(typed_, plan);
     return plan;
   }
 
@@ -217,13 +226,24 @@ class SuitePlanner {
     for (const LabelledCase& one :
          has_cases ? list_cases(options)
                    : std::vector{LabelledCase{"", {}, finished_case(options)}}) {
-      for (const auto& [row, values] : given_settings(one.measured)) {
-        if (row.file != FileRole::kWritten) continue;
-        if (!written_.insert(fs::path(values.front()).lexically_normal()).second)
-          throw bad_input("'{}' would be written twice. Name a file for each.", values.front());
-      }
+      Options own = options;
+      own.measured = one.measured;
+      own.models = {one.measured.model};
+      for (const NamedPath& named : named_paths(own)) claim(named);
     }
     return options;
+  }
+
+  // Each benchmark guards only its own files.
+  void claim(const NamedPath& named) {
+    const auto& [path, is_written] = named;
+    const auto [entry, is_new] =
+        is_written_.emplace(real_path(fs::path(path_).parent_path() / path), is_written);
+    if (is_new || (!is_written && !entry->second)) return;
+    if (is_written && entry->second)
+      throw bad_input("'{}' would be written twice. Name a file for each.", path);
+    throw bad_input("the suite would overwrite '{}', which it also reads. Name another file.",
+                    path);
   }
 
   PlannedBenchmark planned_from(const SuiteTable& table) {
@@ -247,10 +267,6 @@ class SuitePlanner {
     if (!has("--repeat") && !(kind == Kind::kCompare && has("--time-budget")))
       uses.push_back({benchmark_setting("--repeat"), std::string(kSuiteProcesses)});
     std::erase_if(uses, [&](const FlagUse& use) { return !is_for_kind(*use.row, kind); });
-    for (const FlagUse& use : uses) usable_.insert(use.row);
-    for (const FlagUse& use : defaults_.uses) {
-      if (use.is_unset() || is_for_kind(*use.row, kind)) usable_.insert(use.row);
-    }
     planned.rule = take_rule(table, kind, uses);
     try {
       planned.options = options_of(kind, uses);
@@ -266,8 +282,7 @@ class SuitePlanner {
   FlagUses typed_;
   SuiteTable defaults_;
   std::vector<SuiteTable> tables_;
-  std::set<const Setting*> usable_;  // by some benchmark
-  std::set<fs::path> written_;
+  std::map<fs::path, bool> is_written_;  // or else read
 };
 
 }  // namespace

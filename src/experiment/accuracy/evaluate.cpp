@@ -2,6 +2,7 @@
 
 #include "analysis/accuracy/case_tally.hpp"
 #include "analysis/run/run_result.hpp"
+#include "core/hash.hpp"
 #include "experiment/accuracy/language.hpp"
 #include "experiment/accuracy/sample_run.hpp"
 #include "experiment/output_store.hpp"
@@ -86,8 +87,7 @@ class Evaluator {
     } catch (const std::system_error& error) {
       throw run_failed(
           "the reference's outputs could not be kept in '{}' ({}). Free some space, or name "
-          "another "
-          "folder with --output-dir.",
+          "another folder with --output-dir.",
           lab_.scratch.string(), error.code().message());
     }
   }
@@ -178,8 +178,14 @@ class Evaluator {
 
   void run_reference(SampleRun& run) {
     OutputStore& store = store_.emplace(lab_.scratch);
+    if (first_ == 0) samples_digest_ = labels_digest_ = 0;
+    run.on_batch = [this](const DataSet& batch) {
+      for (const NamedTensor& input : batch)
+        samples_digest_ = seed_for_name(samples_digest_, content_hash_of(input));
+    };
     const auto take = [&](std::size_t sample, const std::vector<NamedTensor>& outputs) {
       const auto label = label_of(sample);
+      if (label) labels_digest_ = seed_for_name(labels_digest_, content_hash_of({"", *label}));
       tallies_.front().add_reference(sample, outputs, label ? &*label : nullptr);
       survey_.add(outputs);
       store.add(outputs);
@@ -246,6 +252,10 @@ class Evaluator {
       if (!study_.subjects[index].record.processes.empty())
         evaluation.cases.push_back(case_of(index));
     }
+    if (evaluation.cases.front().samples == samples.count) {
+      evaluation.data.samples_hash = fmt::format("{:016x}", samples_digest_);
+      if (samples.labels_from) evaluation.data.labels_hash = fmt::format("{:016x}", labels_digest_);
+    }
     const auto& outputs = evaluation.cases.front().outputs;
     const bool is_borne_out =
         scoring_ && std::ranges::any_of(outputs, [&](const OutputAccuracy& one) {
@@ -270,6 +280,8 @@ class Evaluator {
   std::size_t first_ = 0;  // the samples of this round
   std::size_t end_ = 0;
   std::uint64_t done_ = 0;  // by all subjects together
+  std::uint64_t samples_digest_ = 0;
+  std::uint64_t labels_digest_ = 0;
   std::optional<Failure> interrupt_;
   bool keeps_all_ = false;  // of the reference's outputs
   bool is_again_ = false;

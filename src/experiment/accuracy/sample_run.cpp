@@ -73,11 +73,16 @@ std::size_t SampleRun::run(std::size_t first, std::size_t end, const Take& take,
         most = 1;
         continue;
       }
-      throw Error(error.cause(),
-                  fmt::format("on {}: {}",
-                              samples_text(first, std::min(end, first + (batches.size() * size))),
-                              error.what()));
+      // The usual advice is about generated inputs.
+      const std::string why = error.cause() == Cause::kInputsRejected
+                                  ? error.brief() + "\nCheck that part of the data."
+                                  : error.what();
+      throw Error(
+          error.cause(),
+          fmt::format("on {}: {}",
+                      samples_text(first, std::min(end, first + (batches.size() * size))), why));
     }
+    if (on_batch) std::ranges::for_each(batches, on_batch);
     usage.add(evaluated.usage);
     worker_cpu_seconds = evaluated.worker_cpu_seconds;
     std::size_t fitting = std::min(4 * most, kMostBatchesSent);

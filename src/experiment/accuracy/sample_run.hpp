@@ -25,6 +25,7 @@ class SampleRun {
                                                   std::size_t count = 1);
 
   std::function<void(double ms)> on_time = [](double) {};
+  std::function<void(const DataSet&)> on_batch;
   Usage usage;                    // of the inferences that had samples
   double worker_cpu_seconds = 0;  // as of the last one
   std::size_t largest_first = 0;  // the first sample of the largest batch

@@ -171,15 +171,22 @@ class Blamer {
   }
 
   // The candidate's own time is minutes old by now, and a device may have warmed up since.
-  std::optional<double> time_ratio_of(const Converted& converted) {
+  std::vector<double> time_ratios_of(const Converted& converted) {
     const std::string spliced = save_spliced(converted);
-    const std::vector<double> own = runner_.run(candidate_.record.model.file.path).ms;
-    return paired_time_ratio(runner_.run(spliced).ms, own);
+    std::vector<double> ratios;
+    for (int round = 0; round < 2; ++round) {
+      const std::vector<double> own = runner_.run(candidate_.record.model.file.path).ms;
+      if (const auto ratio = paired_time_ratio(runner_.run(spliced).ms, own))
+        ratios.push_back(*ratio);
+    }
+    std::ranges::sort(ratios);
+    return ratios;
   }
 
   void add_cure(const std::vector<Harm>& harms, SpliceTrials& trials, LayerFindings& findings) {
     const AccuracyGates& limits = accuracy_.limits;
-    const bool is_gate = limits.max_drop || limits.min_agreement || limits.min_sqnr_db;
+    const bool is_gate = (limits.max_drop && !has_doubtful_labels(accuracy_)) ||
+                         limits.min_agreement || limits.min_sqnr_db;
     if (is_gate ? meets_gates(accuracy_, figures_) : is_all_but_exact(figures_)) {
       findings.blame->cure = {
           .verdict = CureVerdict::kNotNeeded, .is_for_gates = is_gate, .is_enough = true};
@@ -195,7 +202,8 @@ class Blamer {
     if (!found.units.empty()) {
       const Converted cured = all_but(found.units, harms.size());
       const Accuracy& on_all_samples = evaluated(cured);
-      cure = expected_of(figures_, on_all_samples, time_ratio_of(cured));
+      cure = expected_of(figures_, on_all_samples, time_ratios_of(cured));
+      cure.already_in_float = conversion_.spared.nodes;
     }
     cure.verdict = found.is_enough && found.is_short ? CureVerdict::kCured : CureVerdict::kSpread;
     cure.is_for_gates = is_gate;
@@ -236,7 +244,8 @@ void require_two_graphs(const Study& study, std::size_t index, const Accuracy& a
           accuracy.cases[one].label, model.compiled_for ? "compiled" : "an .ort file");
     }
   }
-  if (noisiest_output(accuracy.cases[index]) == nullptr)
+  const auto is_blank = [](const OutputAccuracy& figures) { return figures.skipped.has_value(); };
+  if (std::ranges::all_of(accuracy.cases[index].outputs, is_blank))
     throw run_failed(
         "none of the reference's outputs can be checked, so no harm to them can be measured.");
 }

@@ -27,6 +27,35 @@ bool heads_labels(const std::string& cell) {
                  "label,labels,class,classes,target,targets,truth,true,gt,y,category,answer");
 }
 
+bool heads_predictions(const std::string& cell) {
+  return has_any(
+      words_of(cell),
+      "pred,preds,predicted,prediction,predictions,hat,score,prob,probability,confidence");
+}
+
+// Notices a column that has each sample's number once, but in another order than the rows.
+class Numbering {
+ public:
+  explicit Numbering(std::size_t samples) : is_seen_(samples + 1) {}
+
+  void add(const std::string& cell) {
+    const double number = number_in_cell(cell).value_or(-1);
+    const bool is_place = number >= 0 && number < static_cast<double>(is_seen_.size());
+    const auto place = is_place ? static_cast<std::size_t>(number) : 0;
+    is_numbering_ = is_numbering_ && is_place && !is_seen_[place];
+    is_seen_[place] = true;
+    is_shuffled_ |= number < std::exchange(last_, number);
+  }
+
+  bool is_shuffled() const { return is_numbering_ && is_shuffled_; }
+
+ private:
+  std::vector<bool> is_seen_;
+  double last_ = 0;
+  bool is_numbering_ = true;
+  bool is_shuffled_ = false;
+};
+
 std::string stem_of_cell(const std::string& path) { return std::filesystem::path(path).stem(); }
 
 // What the rows after the first have in one column.
@@ -62,10 +91,18 @@ class LabelSheet {
     table_.rewind();
     Words cells;
     if (has_heading_) table_.next(cells);
+    Numbering first_column(samples_);
     for (std::size_t row = 0; table_.next(cells); ++row) {
       if (column >= cells.size() || cells[column].empty())
         throw bad_input("line {} of '{}' has no label. Fill it in.", table_.line(), path_);
       take(is_by_name ? sample_named(cells.at(names)) : row, cells[column]);
+      first_column.add(cells.front());
+    }
+    if (column > 0 && !is_by_name && first_column.is_shuffled()) {
+      throw bad_input(
+          "the first column of '{}' numbers the samples, and its rows are in another order. Sort "
+          "them by it, or remove it if the data is in the rows' order.",
+          path_);
     }
     const std::string name = has_heading_ && column < first_.size()
                                  ? fmt::format("the column '{}' of ", first_[column])
@@ -118,6 +155,9 @@ class LabelSheet {
     const auto is_called = [&](std::size_t i) {
       return has_heading_ && i < first_.size() && heads_labels(first_[i]);
     };
+    prefer([&](std::size_t i) {
+      return !has_heading_ || i >= first_.size() || !heads_predictions(first_[i]);
+    });
     prefer(is_called);
     prefer([&](std::size_t i) { return !columns_[i].counts_rows; });
     prefer([&](std::size_t i) { return !columns_[i].names_files; });

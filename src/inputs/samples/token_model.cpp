@@ -109,6 +109,14 @@ std::optional<TokenModel> token_model_of(const ModelSet& models, const Case& mea
   });
 
   warn_of_guesses(decoder->guesses, model.warnings);
+  const auto is_dynamic = [](const Node& node) { return contains(node.op, "DynamicQuantize"); };
+  if (!decoder->wiring.tokens_per_call &&
+      std::ranges::any_of(graphs.back().graph().nodes, is_dynamic)) {
+    model.warnings.push_back(
+        {"shared_scales",
+         "Dynamic quantisation gives all tokens of a call one scale, and each sample is one call. "
+         "So these figures are a prompt's; tokens that are made one at a time usually lose less."});
+  }
   if (is_loop && measured.inputs.archives.empty())
     model.generated = generated_prompts(*decoder, measured, available_bytes, model.warnings);
   model.wiring = std::move(decoder->wiring);

@@ -146,6 +146,15 @@ class TokenSamples final : public SampleSet {
       inputs.front().first.reason += fmt::format(", where '{}' is not 0", name_of_input(input));
       return;
     }
+    for (const std::string& name : unused_arrays) {
+      if (!contains(lower_case(name), "mask")) continue;
+      warnings.push_back(
+          {"doubtful_labels",
+           fmt::format("The array '{}' is not used, so any padding is scored as text. If it marks "
+                       "the padding with 0, call it '{}'.",
+                       name, mask_name())});
+      return;
+    }
     if (padded == 0) return;
     warnings.push_back(
         {"doubtful_labels",

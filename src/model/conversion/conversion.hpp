@@ -40,7 +40,9 @@ struct Conversion {
   std::vector<ConvertedUnit> units;  // in the reference's order
   std::size_t nodes = 0;             // of the reference, that depend on an input
   std::size_t matched_nodes = 0;     // those that could be told from their neighbours
-  bool has_float16_ports = false;    // inputs or outputs
+  // The nodes that its converter must have been told to leave alone, as if they were one unit.
+  ConvertedUnit spared;
+  bool has_float16_ports = false;  // inputs or outputs
 };
 
 }  // namespace ort_runner

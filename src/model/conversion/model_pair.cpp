@@ -52,6 +52,10 @@ bool has_quantised_part(const StoredModel& model, const Region& region) {
   });
 }
 
+bool has_weights(const StoredNode* node) {
+  return is_among(node->op, {"Conv", "ConvTranspose", "MatMul", "Gemm"});
+}
+
 void add_once(std::vector<std::size_t>& list, std::size_t item) {
   if (std::ranges::find(list, item) == list.end()) list.push_back(item);
 }
@@ -64,13 +68,15 @@ ModelPair::ModelPair(const std::string& reference_path, const std::string& candi
   for (const StoredModel::Port& input : reference.inputs) {
     if (match.root_for(input.name) != nullptr) cuts[input.name] = cut_at(input.name);
   }
+  std::vector<const StoredNode*> unchanged;
   for (const StoredNode& node : reference.nodes) {
     if (!reference.varies(node)) continue;
     ++conversion.nodes;
     Words tensors = node.outputs;
     std::erase_if(tensors, [&](const auto& name) { return match.root_for(name) == nullptr; });
-    if (!tensors.empty()) add_node(node, tensors);
+    if (!tensors.empty()) add_node(node, tensors, unchanged);
   }
+  list_spared(unchanged);
   conversion.matched_nodes = std::min(conversion.matched_nodes, conversion.nodes);
   const auto is_half = [&](const auto& port) { return is_halved(candidate.type_of(port.name)); };
   conversion.has_float16_ports = std::ranges::any_of(candidate.inputs, is_half) ||
@@ -106,7 +112,8 @@ Cut ModelPair::cut_at(const std::string& tensor) const {
   return cut;
 }
 
-void ModelPair::add_node(const StoredNode& node, const Words& tensors) {
+void ModelPair::add_node(const StoredNode& node, const Words& tensors,
+                         std::vector<const StoredNode*>& unchanged) {
   for (const std::string& tensor : tensors) cuts[tensor] = cut_at(tensor);
   const std::string& tensor = tensors.front();
   const Region ours = match.reference_region(tensor);
@@ -115,7 +122,12 @@ void ModelPair::add_node(const StoredNode& node, const Words& tensors) {
   std::erase_if(main, [](const StoredNode* one) { return is_foldable(*one); });
   if (main.empty()) main = {&node};
   if (main.size() == 1) conversion.matched_nodes += ours.nodes.size();
-  if (!is_changed(tensor, ours, theirs)) return;
+  const bool is_spared = main.size() == 1 && keeps_float_weight(*main.front(), theirs);
+  if (is_spared) list_node(*main.front(), conversion.spared);
+  if (!is_changed(tensor, ours, theirs)) {
+    if (!is_spared && is_real(reference.type_of(tensor))) unchanged.push_back(main.back());
+    return;
+  }
 
   const bool is_only_float16 =
       is_halved(candidate.type_of(cuts[tensor].root)) && !has_quantised_part(candidate, theirs);
@@ -123,9 +135,6 @@ void ModelPair::add_node(const StoredNode& node, const Words& tensors) {
   auto& units = conversion.units;
   const std::size_t index = leader.value_or(units.size());
   if (!leader) {
-    const auto has_weights = [&](const StoredNode* one) {
-      return is_among(one->op, {"Conv", "ConvTranspose", "MatMul", "Gemm"});
-    };
     const auto weighted = std::ranges::find_if(main, has_weights);
     const StoredNode& named = weighted == main.end() ? *main.back() : **weighted;
     units.push_back(
@@ -169,6 +178,29 @@ bool ModelPair::is_changed(const std::string& tensor, const Region& ours,
          !std::ranges::equal(ours.nodes, theirs.nodes, same_node) ||
          !std::ranges::equal(ours.constants, theirs.constants, same_constant) ||
          lies_between_roundings(tensor, theirs);
+}
+
+// In QDQ, such a node can still lie between its neighbours' roundings.
+bool ModelPair::keeps_float_weight(const StoredNode& node, const Region& theirs) const {
+  const bool is_in_reach = conversion.format != ConversionFormat::kNBits || node.op == "MatMul";
+  if (!is_in_reach || !has_weights(&node) || node.inputs.size() < 2) return false;
+  const std::string& weight = node.inputs[1];
+  return std::ranges::count(theirs.constants, weight) > 0 &&
+         candidate.type_of(weight) == ElementType::kFloat32 &&
+         std::ranges::none_of(candidate.readers_of(weight), [](const StoredNode* reader) {
+           return quantises(*reader) || reader->op == "Cast";
+         });
+}
+
+// A node without weights was spared if others of its operator were converted.
+void ModelPair::list_spared(const std::vector<const StoredNode*>& unchanged) {
+  using enum ConversionFormat;
+  if (conversion.format == kDynamic || conversion.format == kNBits) return;
+  for (const StoredNode* node : unchanged) {
+    if (std::ranges::find(conversion.units, node->op, &ConvertedUnit::op_type) !=
+        conversion.units.end())
+      list_node(*node, conversion.spared);
+  }
 }
 
 // That is all that marks a node without weights as quantised in QDQ.

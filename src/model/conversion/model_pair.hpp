@@ -32,9 +32,12 @@ class ModelPair {
 
  private:
   Cut cut_at(const std::string& tensor) const;
-  void add_node(const StoredNode& node, const Words& tensors);
+  void add_node(const StoredNode& node, const Words& tensors,
+                std::vector<const StoredNode*>& unchanged);
   bool is_changed(const std::string& tensor, const Region& ours, const Region& theirs) const;
   bool lies_between_roundings(const std::string& tensor, const Region& theirs) const;
+  bool keeps_float_weight(const StoredNode& node, const Region& theirs) const;
+  void list_spared(const std::vector<const StoredNode*>& unchanged);
   std::optional<std::size_t> leader_of(const StoredNode& node, bool is_only_float16) const;
   void list_node(const StoredNode& node, ConvertedUnit& unit) const;
 };

@@ -48,6 +48,10 @@ Table cost_table(const Accuracy& accuracy, const Row& names) {
     std::string& remark = table.remarks.emplace_back();
     if (!is_complete(one, accuracy))
       remark = fmt::format("ONLY {} of {}", one.samples, count_text(accuracy.samples, "sample"));
+    if (!remark.empty() && one.score && one.score->drop) {
+      remark += fmt::format(", of which the reference gets {} right",
+                            share_text(one.score->value + *one.score->drop));
+    }
     if (one.has_failed()) remark = "failed";
     if (!one.has_failed() && one.samples > 0) {
       row.insert(row.end(), {time.number(one.sample_ms), if_any(one.ratio, "{:.2f}"),
@@ -125,7 +129,8 @@ void add_cost_plot(const Accuracy& accuracy, Section& section) {
 
 std::string sqnr_cell(const OutputAccuracy& figures) {
   if (figures.problem) return "BROKEN";
-  if (figures.skipped) return "n/a";
+  if (figures.shows_nothing()) return "n/a";
+  if (figures.skipped && !figures.sqnr_db) return "DIFFERS";
   return figures.is_identical == true ? "exact" : if_any(figures.sqnr_db, "{:.1f}");
 }
 

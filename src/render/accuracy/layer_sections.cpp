@@ -197,6 +197,8 @@ Section cure_section(const std::string& label, const Cure& cure, const Words& ex
   Section section{"the cure for " + label, {Paragraph{cure_sentence(cure, exclude.size())}}};
   if (exclude.empty()) return section;
   section.field("exclude", joined(exclude, ", "));
+  if (!cure.already_in_float.empty())
+    section.field("and still", list_text(cure.already_in_float) + ", in float already");
   Words expected;
   if (cure.score) expected.push_back("score " + percent_text(*cure.score));
   if (cure.drop) expected.push_back(fmt::format("drop {:.1f} points", *cure.drop * 100));
@@ -204,11 +206,12 @@ Section cure_section(const std::string& label, const Cure& cure, const Words& ex
   if (cure.sqnr_db) expected.push_back(fmt::format("SQNR {:.1f} dB", *cure.sqnr_db));
   if (cure.recovered) expected.push_back(percent_text(*cure.recovered) + " of the error gone");
   if (!expected.empty()) section.field("accuracy", "estimated: " + joined(expected, ", "));
-  if (cure.time_ratio) {
-    section.field(
-        "time",
-        fmt::format("estimated: {} times the candidate's{}", ratio_text(*cure.time_ratio),
-                    cure.sample_ms ? ", at " + time_text(*cure.sample_ms) + " for a sample" : ""));
+  if (const auto& tries = cure.time_ratio_tries; !tries.empty()) {
+    section.field("time", fmt::format("estimated: {} to {} times the candidate's in two tries{}",
+                                      ratio_text(tries.front()), ratio_text(tries.back()),
+                                      cure.sample_ms ? ", or about " + time_text(*cure.sample_ms) +
+                                                           " for a sample"
+                                                     : ""));
   }
   if (cure.code) {
     section.add(Paragraph{

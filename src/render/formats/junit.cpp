@@ -78,7 +78,7 @@ std::string junit_properties(const Benchmark& benchmark, const KeyValues& tags) 
   for (const auto& [key, value] : tags) add("tag:" + key, value);
   for (const NamedFigures& one : figures_of(benchmark)) {
     const std::string part = one.name.substr(std::min(benchmark.name.size() + 2, one.name.size()));
-    for (const Quantity& quantity : one.figures.quantities)
+    for (const MetricValue& quantity : one.figures.quantities)
       add((part.empty() ? "" : part + ": ") + name_of(quantity.metric),
           number_text(quantity.value));
   }

@@ -11,7 +11,7 @@ namespace {
 constexpr std::size_t kMostNotedRuns = 100;
 constexpr std::size_t kMostListedRuns = 5;
 
-std::string with_interval(const Quantity& quantity) {
+std::string with_interval(const MetricValue& quantity) {
   const auto text = [&](double value) { return quantity_text(quantity.metric, value); };
   if (!quantity.low || !quantity.high) return text(quantity.value);
   return fmt::format("{} ({} to {})", text(quantity.value), text(*quantity.low),
@@ -34,7 +34,7 @@ class MetricChart {
     for (const HistoryLine& line : lines) {
       for (const HistoryRun& run : line.runs) {
         reports.insert(run.report);
-        const Quantity* own = run.figures.find(metric);
+        const MetricValue* own = run.figures.find(metric);
         if (own == nullptr) continue;
         least_ = std::min(
             {least_, own->value, own->low.value_or(own->value), own->fastest.value_or(own->value)});
@@ -82,7 +82,7 @@ class MetricChart {
     std::vector<Point> lower;
     for (std::size_t i = 0; i < line.runs.size(); ++i) {
       const HistoryRun& run = line.runs[i];
-      const Quantity* own = run.figures.find(metric_);
+      const MetricValue* own = run.figures.find(metric_);
       if (own == nullptr) continue;
       const auto point = [&](const std::optional<double>& y) {
         return Point{x_of(run), y.value_or(own->value) * scale_};
@@ -127,7 +127,7 @@ Table latest_runs(const History& history, const HistoryLine& line) {
     const HistoryReport& report = history.reports.at(run->report);
     Row& row = table.rows.emplace_back(Row{date_text(report)});
     for (const Metric metric : {Metric::kP50, Metric::kMemory}) {
-      const Quantity* own = run->figures.find(metric);
+      const MetricValue* own = run->figures.find(metric);
       row.push_back(own != nullptr ? quantity_text(metric, own->value) : "");
     }
     table.remarks.push_back(run_notes(report, *run));

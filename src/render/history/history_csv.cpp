@@ -13,7 +13,7 @@ CsvColumns history_columns(const History& history, const HistoryLine& line, cons
                      {"status", csv_cell(name_of(run.figures.status))}};
   for (std::size_t i = 0; i < kMetrics.size(); ++i) {
     const auto metric = static_cast<Metric>(i);
-    const Quantity* own = run.figures.find(metric);
+    const MetricValue* own = run.figures.find(metric);
     const bool is_whole = kMetrics.at(i).unit == Unit::kBytes;
     std::string cell;
     if (own != nullptr) cell = is_whole ? csv_cell(Count{own->value}) : csv_cell(own->value);
@@ -26,7 +26,9 @@ CsvColumns history_columns(const History& history, const HistoryLine& line, cons
   Words steps;
   Words others;
   for (const LastingChange& change : changes) {
-    steps.push_back(name_of(change.metric) + " " + step_text(change));
+    steps.push_back(fmt::format("{}{} {}{}", change.is_of_fastest ? "fastest_" : "",
+                                name_of(change.metric), step_text(change),
+                                change.is_gradual ? " gradually" : ""));
     for (const OtherChange& other : change.also_changed) {
       std::string text = other_changes_text({other});
       if (std::ranges::count(others, text) == 0) others.push_back(std::move(text));

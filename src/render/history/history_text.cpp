@@ -4,6 +4,7 @@
 
 #include "analysis/accuracy/accuracy_result.hpp"
 #include "analysis/history/steps.hpp"
+#include "analysis/statistics/quantiles.hpp"
 #include "render/units.hpp"
 #include "result/result_json.hpp"
 
@@ -44,6 +45,33 @@ std::string causes_clause(const LastingChange& change) {
   return areas.empty() ? "nothing else on record changed" : joined(areas, " and ") + " changed";
 }
 
+std::string change_text(const LastingChange& change) {
+  return fmt::format("{} {}{}{}", traits_of(change.metric).title, step_text(change),
+                     change.is_of_fastest ? " (fastest process)" : "",
+                     change.is_gradual ? ", gradually," : "");
+}
+
+// Of the last run or two, which are too few for a mark.
+std::optional<std::string> fresh_rise(const HistoryLine& line) {
+  constexpr std::size_t kRunsBefore = 10;
+  constexpr double kClearRise = 1.2;
+  Times times;
+  for (const HistoryRun& run : line.runs) {
+    if (const MetricValue* p50 = run.figures.find(Metric::kP50))
+      times.push_back(p50->fastest.value_or(p50->value));
+  }
+  for (std::size_t runs = kFewestAtALevel - 1; runs > 0; --runs) {
+    if (times.size() < runs + kFewestAtALevel) continue;
+    const auto fresh = std::span<const double>(times).last(runs);
+    const auto all_before = std::span<const double>(times).first(times.size() - runs);
+    const auto before = all_before.last(std::min(all_before.size(), kRunsBefore));
+    if (std::ranges::min(fresh) <= kClearRise * std::ranges::max(before)) continue;
+    return fmt::format("the last {} {:.0f}% slower", runs == 1 ? "run is" : "two runs are",
+                       ((median(fresh) / median(before)) - 1) * 100);
+  }
+  return std::nullopt;
+}
+
 std::string history_headline(const History& history, const std::vector<PlacedChange>& changes) {
   const std::size_t devices = count_of(history, &HistoryLine::device);
   const std::string scope =
@@ -60,14 +88,19 @@ std::string history_headline(const History& history, const std::vector<PlacedCha
   std::string text = fmt::format("In {}, no lasting change was found.", scope);
   if (!changes.empty()) {
     const auto [line, change] = changes.front();
-    text = fmt::format("In {}, {}: {} {} in {} on {}, where {}.", scope,
+    text = fmt::format("In {}, {}: {} in {} {} {}, where {}.", scope,
                        changes.size() == 1
                            ? "one lasting change"
                            : fmt::format("{} lasting changes, the latest", changes.size()),
-                       traits_of(change->metric).title, step_text(*change), line->benchmark,
+                       change_text(*change), line->benchmark, change->is_gradual ? "by" : "on",
                        history.reports.at(changes.front().report()).created_at.substr(0, 10),
                        causes_clause(*change));
   }
+  Words rises;
+  for (const HistoryLine& line : history.lines) {
+    if (const auto rise = fresh_rise(line)) rises.push_back(*rise + " in " + line.benchmark);
+  }
+  if (!rises.empty()) text += fmt::format(" Too new to call lasting: {}.", list_text(rises));
   if (unjudged > 0)
     text += fmt::format(" Too few runs to tell in {}.", count_text(unjudged, "line"));
   const auto failing = std::ranges::count_if(history.lines, [](const HistoryLine& line) {
@@ -99,19 +132,23 @@ Section change_section(const History& history, PlacedChange placed, bool names_d
   const HistoryRun& run = line->runs.at(change->run);
   const HistoryReport& report = history.reports.at(run.report);
   const HistoryReport& previous = history.reports.at(line->runs.at(change->previous_run).report);
-  const Quantity* quantity = run.figures.find(change->metric);
   Section section{
       fmt::format("{} in {}", change->is_worse() ? "worse" : "better", line->benchmark)};
-  section.field(
-      std::string(traits_of(change->metric).title),
-      fmt::format("{}, from {} to {}{}", step_text(*change),
-                  quantity_text(change->metric, change->before),
-                  quantity_text(change->metric, change->after),
-                  quantity != nullptr && quantity->fastest ? " in the fastest process" : ""),
-      change->is_worse() ? Field::Style::kAlert : Field::Style::kPlain);
+  section.field(std::string(traits_of(change->metric).title),
+                fmt::format("{}, from {} to {}{}", step_text(*change),
+                            quantity_text(change->metric, change->before),
+                            quantity_text(change->metric, change->after),
+                            change->is_of_fastest ? " in the fastest process" : ""),
+                change->is_worse() ? Field::Style::kAlert : Field::Style::kPlain);
   if (names_device) section.field("on", line->device);
-  section.field("since", fmt::format("{}, run {} of {}", date_text(report), change->run + 1,
-                                     line->runs.size()));
+  if (change->is_gradual) {
+    section.field("gradually",
+                  fmt::format("over the runs {} to {} of {}, from {}", change->previous_run + 1,
+                              change->run + 1, line->runs.size(), date_text(previous)));
+  } else {
+    section.field("since", fmt::format("{}, run {} of {}", date_text(report), change->run + 1,
+                                       line->runs.size()));
+  }
   if (const std::string tags = tag_changes_text(previous.tags, report.tags); !tags.empty())
     section.field("tags", tags);
   for (const OtherChange& other : change->also_changed)
@@ -131,8 +168,12 @@ Words line_notes(const HistoryLine& line) {
     unfinished += run.figures.status != Status::kOk ? 1 : 0;
     for (const OtherChange& change : run.changed) {
       if (change.area == Area::kSetting) settings.insert(change.name);
+      if (change.area <= Area::kInputs && line.changes.empty())
+        settings.insert(name_of(change.area));
     }
   }
+  if (const MetricValue* score = line.runs.back().figures.find(Metric::kScore))
+    notes.push_back(share_text(score->value) + " right");
   if (unfinished > 0) notes.push_back(count_text(unfinished, "run") + " did not finish");
   if (!settings.empty())
     notes.push_back(list_text({settings.begin(), settings.end()}) + " not the same throughout");
@@ -144,7 +185,7 @@ Document overview_sections(const History& history) {
   std::map<std::string, Table> tables;
   for (const HistoryLine& line : history.lines) {
     const auto text = [](const HistoryRun& run, Metric metric) {
-      const Quantity* quantity = run.figures.find(metric);
+      const MetricValue* quantity = run.figures.find(metric);
       return quantity != nullptr ? quantity_text(metric, quantity->value) : "";
     };
     const auto first = std::ranges::find_if(
@@ -190,7 +231,10 @@ std::string quantity_text(Metric metric, double value) {
 std::string step_text(const LastingChange& change) {
   if (traits_of(change.metric).unit == Unit::kShare)
     return fmt::format("{:+.3g} points", (change.after - change.before) * 100);
-  if (change.before <= 0) return "+" + quantity_text(change.metric, change.after);
+  const bool is_from_next_to_nothing =
+      change.metric == Metric::kMemory && change.before * 10 < change.after;
+  if (change.before <= 0 || is_from_next_to_nothing)
+    return "+" + quantity_text(change.metric, change.after - change.before);
   const double percent = ((change.after / change.before) - 1) * 100;
   return fmt::format("{:+.{}f}%", percent, std::abs(percent) < 3 ? 1 : 0);
 }
@@ -198,7 +242,8 @@ std::string step_text(const LastingChange& change) {
 std::string other_changes_text(const std::vector<OtherChange>& changes) {
   Words parts;
   for (const auto& [area, name, before, after, offset] : changes) {
-    const char* when = offset < 0 ? ", a run earlier" : ", a run later";
+    const std::string when = fmt::format(", {} {}", std::abs(offset) == 1 ? "a run" : "two runs",
+                                         offset < 0 ? "earlier" : "later");
     parts.push_back(fmt::format("{}: {} {} to {}{}", name_of(area), name, before, after,
                                 offset != 0 ? when : ""));
   }

@@ -25,15 +25,9 @@ std::string opening(const std::vector<const Run*>& runs) {
   if (sizes.empty()) return "With no inputs";
   if (first.input_plan.data_sets <= 1 || !first.shapes.empty()) return "At " + sizes;
   const std::size_t sets = first.input_plan.data_sets;
-  const std::size_t timed =
-      first.input_plan.data_sets_timed.value_or(std::min(sets, first.latency.sample_count));
+  const std::size_t timed = first.sets_timed();
   return fmt::format("On {}{} data sets{} at {}", timed < sets ? fmt::format("{} of ", timed) : "",
                      sets, lacks_set_shapes(first) ? ", the first" : "", sizes);
-}
-
-bool is_warned(const Outcome& outcome, WarningCode::Listed code) {
-  return std::ranges::any_of(outcome.warnings,
-                             [&](const Warning& one) { return one.code.is(code); });
 }
 
 bool has_missed(const Run& run) { return run.pacing && run.pacing->missed_deadlines > 0; }
@@ -80,10 +74,10 @@ std::string run_headline(const Run& run) {
                   provider_text(run));
   std::string text = opening({&run}) + ", ";
   if (run.outcome.status != Status::kOk) text += "the run did not finish; until then, ";
-  if (is_warned(run.outcome, "emulated")) {
+  if (run.outcome.is_warned_of("emulated")) {
     return text + count + " ran under emulation, so no figure holds for real hardware.";
   }
-  if (is_warned(run.outcome, "cache_wrong")) text += "in a loop that is WIRED WRONGLY, ";
+  if (run.outcome.is_warned_of("cache_wrong")) text += "in a loop that is WIRED WRONGLY, ";
   if (has_missed(run)) {
     text += fmt::format("{} of {} deadlines were missed at {:g} Hz; ",
                         run.pacing.value().missed_deadlines, run.pacing.value().calls_due,
@@ -104,8 +98,8 @@ std::string comparison_headline(const Comparison& comparison) {
   }
   if (measured.empty()) return comparison.conclusion;
   std::string text = opening(measured);
-  if (is_warned(comparison.outcome, "emulated")) text += ", under emulation";
-  if (is_warned(comparison.outcome, "cache_wrong")) text += ", and a loop that is WIRED WRONGLY";
+  if (comparison.outcome.is_warned_of("emulated")) text += ", under emulation";
+  if (comparison.outcome.is_warned_of("cache_wrong")) text += ", and a loop that is WIRED WRONGLY";
   if (!late.empty()) text += ", with deadlines missed by " + list_text(late);
   return text + ": " + comparison.conclusion;
 }

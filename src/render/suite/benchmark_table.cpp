@@ -64,8 +64,8 @@ std::string gates_cell(const Outcome& outcome) {
   };
   if (has(GateOutcome::kNotSettled) && !has(GateOutcome::kFailed))
     return outcome.gate_failures.empty() ? "unsettled" : "UNSETTLED";
-  if (!outcome.gate_failures.empty()) return "FAILED";
-  if (has(GateOutcome::kPassed)) return has(GateOutcome::kSkipped) ? "partly" : "passed";
+  if (!outcome.gate_failures.empty()) return "NOT MET";
+  if (has(GateOutcome::kPassed)) return has(GateOutcome::kSkipped) ? "part skipped" : "passed";
   return outcome.gates.empty() ? "" : "skipped";
 }
 
@@ -129,6 +129,9 @@ class BenchmarkTable {
         settings.push_back(difference.setting);
       notes.push_back("CHANGED: " + list_text(settings));
     }
+    if (change != nullptr && !change->shape_ratios.empty() &&
+        change->shape_ratios.size() < run.shapes.size())
+      notes.emplace_back("the ratio is of the shapes that the baseline has too");
     const auto time = [](const std::optional<double>& ms) { return text_or(ms, time_text, "-"); };
     const auto bytes = run.memory.model_bytes();
     Row& row = add_row(

@@ -62,6 +62,11 @@ std::string tracker_text(const AllParts& reports, Format format) {
     for (const Benchmark& benchmark : report.benchmarks)
       std::ranges::move(figures_of(benchmark), std::back_inserter(all));
   }
+  // A tracker would take two of one name for the same benchmark.
+  std::map<std::string, int> seen;
+  for (NamedFigures& one : all) {
+    if (const int count = ++seen[one.name]; count > 1) one.name += fmt::format(" ({})", count);
+  }
   return format == Format::kBencher ? bencher_text(all) : github_benchmark_text(all);
 }
 

@@ -1,5 +1,6 @@
 #include "render/suite/suite_sections.hpp"
 
+#include "analysis/suite/baseline.hpp"
 #include "render/sections/gate_sections.hpp"
 #include "render/suite/benchmark_table.hpp"
 #include "render/units.hpp"
@@ -57,7 +58,7 @@ Section suite_gates_section(const Outcome& outcome, Medium medium) {
   for (const Gate& gate : outcome.gates) {
     if (gate.outcome == GateOutcome::kPassed) {
       ++passed;
-    } else if (gate.outcome == GateOutcome::kSkipped) {
+    } else if (contains(gate.message, kNoBaseline)) {
       Words& names = skipped[gate.flag];
       if (names.empty() || names.back() != gate.label) names.push_back(gate.label.value_or(""));
     } else {

@@ -99,6 +99,7 @@ TABLES = {
     "decimal comma": lines("{1};{0},0", "sep=;\n").encode(),
     "pandas": lines("{1},{0}", ",0\n").encode(),
     "quoted": lines('"a, {1}","{0}",0.5', '"name","target","weight"\n').encode(),
+    "predictions": lines("{1},{0},1", "id,digit,predicted_class\n").encode(),
     "imagenet list": lines("val_{1}.JPEG {0}").encode(),
     "one line": lines("{0}", end=",").encode(),
 }
@@ -134,8 +135,9 @@ def test_labels_of_a_folder_go_by_their_files(runner):
         (lines("cat"), "numbers its classes"),
         (lines("{0},{0}"), "2 columns"),
         (lines("a,{0}").replace("a,3\n", "a,\n", 1), "has no label"),
+        ("index,label\n" + "".join(sorted(lines("{1},{0}").splitlines(True))), "Sort them"),
     ],
-    ids=range(8),
+    ids=range(9),
 )
 def test_labels_that_cannot_be_right(runner, text, message):
     Path("labels.csv").write_text(text)

@@ -102,6 +102,37 @@ def test_a_gate_with_nothing_to_check_never_passes(runner):
     assert "ort_runner accuracy" in runner("show", plain, "--min-sqnr", 1, code=2).err
 
 
+def with_second_output(path, second):
+    g = Graph()
+    x = g.input("x", ["n", c.WIDTH])
+    logits = g.MatMul(x, EXACT)
+    name, dtype = second(g, x)
+    ends = [models.value("logits", ["n", c.CLASSES]), models.value("more_logits", None, dtype)]
+    copies = [models.node("Identity", [a], [b.name]) for a, b in zip((logits, name), ends)]
+    inputs = [models.value("x", ["n", c.WIDTH])]
+    return models.save([*g.nodes, *copies], inputs, ends, g.weights, path=path)
+
+
+def test_no_gate_passes_on_the_first_output_alone(runner):
+    def gated(before, after, *gates, code=3):
+        pair = with_second_output("a.onnx", before), with_second_output("b.onnx", after)
+        return runner("accuracy", *pair, *c.archive(), *gates, "--strict", code=code)
+
+    def scores(weights):
+        return lambda g, x: (g.MatMul(x, weights), models.TensorProto.FLOAT)
+
+    def classes(weights):
+        return lambda g, x: (g.ArgMax(g.MatMul(x, weights), axis=1), models.TensorProto.INT64)
+
+    agreement = ("--min-agreement", "90%")
+    for form in (scores, classes):
+        assert "'more_logits'" in gated(form(EXACT), form(-EXACT), *agreement).err
+    gated(scores(EXACT), scores(-EXACT), *agreement, "--scored-output", "logits", code=0)
+    gated(classes(EXACT), classes(-EXACT), "--min-sqnr", 40)
+    stirred = gated(scores(EXACT * 0), scores(EXACT), "--min-sqnr", 40)
+    assert "'more_logits' differs by up to" in stirred.report["conclusion"]
+
+
 def test_nan_in_a_few_samples_is_no_ordinary_figure(runner):
     g = Graph()
     x = g.input("x", ["batch", c.WIDTH])
@@ -165,6 +196,10 @@ def test_a_model_that_names_its_class_is_scored_by_that(runner, classes):
     assert report["cases"][1]["score"]["value"] == c.right(COARSE).mean()
     label, scores = report["cases"][1]["outputs"]
     assert label["top_1_agreement"] == scores["top_1_agreement"] < 1
+    np.savetxt("labels.txt", [*["255"] * 9, *classes[LABELS][9:].astype(str)], "%s")
+    strays = runner("accuracy", *PAIR, *c.archive(), "--labels", "labels.txt")
+    assert "255" in strays.warnings["doubtful_labels"]
+    assert "the labels seem wrong" in strays.report["conclusion"]
 
 
 def test_a_label_for_each_pixel(runner):

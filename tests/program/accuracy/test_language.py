@@ -152,6 +152,10 @@ def test_onnx_test_data_holds_whole_calls(runner):
 def test_padding_without_a_mask_is_pointed_out(runner):
     np.savez("data.npz", ids=[[5, 6, 7, 0, 0, 0, 0], [1, 2, 3, 4, 5, 6, 7]])
     assert "In 1 of 2 samples" in runner("accuracy", *pair(), "--data", "data.npz").err
+    np.savez("data.npz", input_ids=[[5, 6, 7, 0]], mask=[[1, 1, 1, 0]])
+    result = runner("accuracy", *pair(), "--data", "data.npz")
+    assert "call it 'attention_mask'" in result.warnings["doubtful_labels"]
+    assert "state_grows" not in result.warnings
 
 
 def test_tokens_that_cannot_be_scored(runner):

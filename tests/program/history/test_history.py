@@ -6,6 +6,7 @@ import json
 import shutil
 from pathlib import Path
 
+import numpy as np
 import pytest
 
 from tests.program import models
@@ -78,6 +79,49 @@ def test_slow_processes_and_single_runs_are_no_change(runner):
     assert "no lasting change" in words(runner("history", "old").out)
 
 
+def test_lucky_processes_in_a_few_runs_are_no_change(runner):
+    def edit(report, day):
+        if day >= 11:
+            report["processes"] += [report["processes"][0] | {"round": 99, "p50_ms": 6}]
+
+    assert history(runner, save_series([10] * 14, edit))["lines"][0]["changes"] == []
+
+
+def test_a_drift_is_one_change_with_no_run_to_blame(runner):
+    (line,) = history(runner, save_series([10 * 1.012**day for day in range(60)]))["lines"]
+    (change,) = line["changes"]
+    assert (change["is_gradual"], change["previous_run"], change["run"]) == (True, 0, 59)
+    assert change["after"] / change["before"] == pytest.approx(2, rel=0.05)
+    assert "gradually" in runner("history", "old").out
+
+
+def test_a_rise_in_the_last_runs_is_told(runner):
+    text = words(runner("history", save_series([10] * 8 + [30] * 2, noise=0)).out)
+    assert "Too new to call lasting: the last two runs are 200% slower in net." in text
+
+
+def test_one_model_in_two_folders_has_one_line(runner):
+    save_series(STEP, lambda report, day: report["model"].update(path=f"/job{day % 2}/net.onnx"))
+    assert [len(line["runs"]) for line in history(runner, "old")["lines"]] == [len(STEP)]
+
+
+def test_accuracy_says_when_its_data_or_its_reference_changed(runner):
+    pair = classifiers.pair()
+    x, y = classifiers.X.copy(), classifiers.LABELS.copy()
+    for change in (
+        lambda: None,
+        lambda: x[-1].fill(0),
+        lambda: y[-9:].fill(0),
+        lambda: classifiers.linear(pair[0], classifiers.EXACT * 2),
+    ):
+        change()
+        np.savez("data.npz", x=x, y=y)
+        runner("accuracy", *pair, "--data", "data.npz", "--labels", "y")
+    (line,) = (one for one in history(runner, "reports")["lines"] if "coarse" in one["benchmark"])
+    changed = [[other["name"] for other in run["changed"]] for run in line["runs"]]
+    assert changed == [[], ["data"], ["labels"], ["hash of the reference"]]
+
+
 def test_too_few_runs_have_not_passed(runner):
     text = words(runner("history", save_series([10, 10, 20, 20, 20])).out)
     assert "none has the 6 finished runs" in text
@@ -112,6 +156,8 @@ def test_a_failed_run_has_no_figure_and_hides_no_change(runner):
         (lambda report: report["system"].update(cpu="Other"), "Other"),
         (lambda report: report["tags"].update(device="rack 2"), "rack 2"),
         (CAUSES["setting: --threads"], "net (--threads 7)"),
+        (CAUSES["inputs: shapes"], "[9, 9]"),
+        (CAUSES["model: hash"], "net (hash abababab)"),
     ],
 )
 def test_devices_and_settings_that_take_turns_have_a_line_each(runner, edit, named):

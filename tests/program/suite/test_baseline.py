@@ -4,6 +4,7 @@ import json
 import shutil
 from pathlib import Path
 
+import numpy as np
 import pytest
 
 from tests.program import models
@@ -46,6 +47,7 @@ def test_each_is_compared_with_the_one_of_its_name(runner, fault_ops):
     for text in ("'grown' missed a gate", "added new", "gone old", "CHANGED: model_hash"):
         assert text in flowing(result.out)
     runner("show", *result.saved, "--strict", code=3)
+    assert "had not met 1" in runner("show", *result.saved, "--max-p50", "9s").err
 
     assert runner(*words, "--only", "steady").report["baseline"]["gone"] == ["old"]
 
@@ -66,6 +68,52 @@ def test_the_cases_of_a_comparison_are_each_held_to_their_own_past(runner, fault
         ("slow.onnx", "passed"),
     ]
     assert one["change"]["label"] == "fast.onnx"
+
+    paced("v2.onnx", is_slow=True)
+    renamed = write(GATED, pair.replace("fast.onnx", "v2.onnx"))
+    result = runner("suite", renamed, "--baseline", *first.saved, *fault_ops, code=3)
+    assert "v2.onnx" in result.report["gate_failures"][0]
+    alone = write(GATED, benchmark("pair", "v2.onnx"))
+    result = runner("suite", alone, "--baseline", *first.saved, *fault_ops)
+    assert "of another kind" in flowing(result.out)
+
+
+def test_shapes_are_paired_by_their_sizes(runner):
+    models.identity(models.value("x", ["n", 4]), path="a.onnx")
+
+    def measured(sizes, *flags):
+        file = write(QUICK, benchmark("a", "a.onnx", f"dim.n = {sizes}"))
+        return runner("suite", file, *flags)
+
+    def p50_at(result, size):
+        (one,) = result.report["benchmarks"]
+        shapes = [shape for shape in one["shapes"] if shape["dims"] == {"n": size}]
+        return (shapes[0] if shapes else one["latency"])["p50_ms"]
+
+    for before, after in (([2, 9000], [9000, 2]), ([2, 3], [2, 3, 99000]), ([9000], [2, 9000])):
+        earlier = measured(before)
+        later = measured(after, "--baseline", *earlier.saved)
+        change = by_name(later)["a"]["change"]
+        assert {one["shape"]: one["ratio"] for one in change["shape_ratios"]} == pytest.approx(
+            {f"n={n}": p50_at(later, n) / p50_at(earlier, n) for n in before}
+        )
+        totals = [sum(p50_at(run, n) for n in before) for run in (later, earlier)]
+        assert change["ratio"] == pytest.approx(totals[0] / totals[1])
+        assert [one["setting"] for one in change["differences"]] == ["dims:n"]
+
+
+def test_a_score_that_moved_is_in_the_first_sentence(runner):
+    for name in ("a.onnx", "b.onnx"):
+        models.identity(models.value("x", ["n", 4]), path=name)
+    table = 'model = ["a.onnx", "b.onnx"]\ndata = "data.npz"\nlabels = "y"\n'
+    file = write('[[benchmark]]\nname = "pair"\n', table)
+    np.savez("data.npz", x=np.eye(4, dtype=np.float32), y=[0, 1, 2, 3])
+    earlier = runner("suite", file)
+    np.savez("data.npz", x=np.eye(4, dtype=np.float32), y=[0, 1, 2, 0])
+    later = runner("suite", file, "--baseline", *earlier.saved, "--fail-if-slower", "5%")
+    assert "'pair' gets 75.0% right, from 100.0%" in later.report["conclusion"]
+    assert "--fail-if-slower" in later.warnings["unused_flag"]
+    runner("show", *later.saved, "--min-sqnr", 20)
 
 
 def test_the_default_number_of_processes_gives_an_interval(runner):

@@ -76,3 +76,12 @@ def test_the_examples_of_the_manual_and_the_help_are_sound(runner):
     assert examples
     for text in (*examples, in_help[0]):
         assert listed(runner, write(text))
+
+
+def test_no_file_that_a_benchmark_reads_is_overwritten(runner):
+    writing = benchmark("a", "a.onnx", 'optimized_model_path = "b.onnx"')
+    reading = benchmark("b", "./b.onnx", 'inputs = "data.json"')
+    for tables in ((writing, reading), (reading, writing)):
+        assert "would overwrite" in runner("suite", write(*tables, path="t/s.toml"), code=2).err
+    file = write(reading, path="t/s.toml")
+    assert "would overwrite" in runner("suite", file, "--report", "t/data.json", code=2).err
