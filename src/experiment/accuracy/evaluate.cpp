@@ -184,9 +184,10 @@ class Evaluator {
         samples_digest_ = seed_for_name(samples_digest_, content_hash_of(input));
     };
     const auto take = [&](std::size_t sample, const std::vector<NamedTensor>& outputs) {
-      const auto label = label_of(sample);
-      if (label) labels_digest_ = seed_for_name(labels_digest_, content_hash_of({"", *label}));
+      auto label = label_of(sample);
       tallies_.front().add_reference(sample, outputs, label ? &*label : nullptr);
+      if (label)
+        labels_digest_ = seed_for_name(labels_digest_, content_hash_of({"", std::move(*label)}));
       survey_.add(outputs);
       store.add(outputs);
     };
