@@ -115,8 +115,9 @@ std::vector<std::string> split_words(std::string_view text) {
       quote = quote == 0 ? c : '\0';
     } else {
       // Where it separates folders, it escapes only a quote.
-      const bool escapes = c == '\\' && quote != '\'' && i + 1 < text.size() &&
-                           (kThisSystem.has_posix_shell || text[i + 1] == '"' || text[i + 1] == '\'');
+      const bool escapes =
+          c == '\\' && quote != '\'' && i + 1 < text.size() &&
+          (kThisSystem.has_posix_shell || text[i + 1] == '"' || text[i + 1] == '\'');
       words.back() += escapes ? text[++i] : c;
     }
   }

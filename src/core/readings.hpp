@@ -25,7 +25,7 @@ struct DeviceInfo {
   std::optional<std::string> emulation;  // how the CPU is emulated, as a clause
   std::optional<std::string> bundle_source;
   KeyValues thread_environment;  // the variables that replace the runtime's thread counts
-  bool has_proc_files = true;  // Linux's, with sensors, frequencies and control groups
+  bool has_proc_files = true;    // Linux's, with sensors, frequencies and control groups
   bool counts_switches_and_faults = true;
   double cpu_time_step_s = 0;  // where CPU time is only sampled at each tick
 };
@@ -103,7 +103,8 @@ using SetList = std::vector<std::size_t>;
 
 // How Linux, Windows and macOS count a process's memory.
 enum class MemoryTerms : std::uint8_t { kPss, kWorkingSet, kFootprint };
-inline constexpr std::array<std::string_view, 3> kMemoryTermsNames{"pss", "working set", "footprint"};
+inline constexpr std::array<std::string_view, 3> kMemoryTermsNames{"pss", "working set",
+                                                                   "footprint"};
 constexpr const auto& names_of(MemoryTerms) { return kMemoryTermsNames; }
 
 // A process's memory, split by who is responsible for it. The names are Linux's. The other systems
@@ -127,7 +128,7 @@ struct MemorySnapshot {
   MemoryUsage trimmed;  // after free heap was returned to the system
   bool heap_returned = false;
   std::uint64_t peak_rss = 0;
-  bool peak_was_reset = false;  // whether peak_rss covers this phase alone
+  bool peak_was_reset = false;            // whether peak_rss covers this phase alone
   MemoryTerms terms = MemoryTerms::kPss;  // a footprint's peak_rss has no pages of files
 };
 

@@ -116,7 +116,9 @@ ConditionsResult conditions_result(const Record& record) {
   const char* no_quota = on_linux("no control group sets a quota and counts its throttling");
   const char* no_sensor = on_linux("there is no sensor that this user may read");
   const char* no_scaling = on_linux("the system shows no frequency scaling (cpufreq)");
-  const char* no_load = record.device.has_proc_files ? "/proc/stat cannot be read, or does not count" : "the system does not count it";
+  const char* no_load = record.device.has_proc_files
+                            ? "/proc/stat cannot be read, or does not count"
+                            : "the system does not count it";
   constexpr const char* kNoBattery = "there is no battery that this user may read";
   ConditionsResult result{
       .usable_cpus = usable_cpus_of(record),
@@ -128,8 +130,7 @@ ConditionsResult conditions_result(const Record& record) {
       .temperature_sensor = {seen.hottest_sensor, if_timed(no_sensor)},
       .battery_percent = part(seen.battery, &Battery::percent, kNoBattery),
       .battery_status = part(seen.battery, &Battery::status, kNoBattery),
-      .other_load_cpus = {seen.other_load(),
-                          record.failure ? "" : no_load},
+      .other_load_cpus = {seen.other_load(), record.failure ? "" : no_load},
       .per_inference = usage_per_inference(record)};
   for (const Cluster& cluster : seen.clusters) {
     result.clusters.push_back(

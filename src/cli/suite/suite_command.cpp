@@ -66,6 +66,7 @@ std::optional<Baseline> read_baseline(const std::optional<std::string>& path) {
   if (std::error_code unknown; !fs::exists(*path, unknown) && !unknown) return Baseline{*path};
   Result earlier = read_report(*path).result;
   Baseline baseline{*path, earlier.created_at};
+  if (earlier.suite() != nullptr) baseline.not_run = earlier.suite()->not_run;
   baseline.benchmarks = benchmarks_of(std::move(earlier));
   return baseline;
 }
@@ -76,7 +77,8 @@ Measured measure_or_fail(const Options& options, const OpenLab& open_lab) {
     return measure_command(options, open_lab);
   } catch (const std::exception& error) {
     Record record{{std::chrono::system_clock::now(), options.measured, describe_device()}};
-    record.model.file.path = (fs::current_path() / options.measured.model).lexically_normal().string();
+    record.model.file.path =
+        (fs::current_path() / options.measured.model).lexically_normal().string();
     record.failure = failure_of(error, Phase::kInputs);
     return {Kind::kRun, run_of(record), record.failure};
   }

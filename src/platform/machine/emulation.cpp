@@ -31,7 +31,8 @@ std::optional<std::string> find_emulation(const EmulationSigns& signs) {
   if (is_arm_program && (vendor || android("ro.product.cpu.abilist").starts_with("x86"))) {
     return fmt::format("this {} program is translated for an x86 CPU", program);
   }
-  if (signs.is_rosetta || vendor == "VirtualApple") return "this x86 program is translated by Rosetta";
+  if (signs.is_rosetta || vendor == "VirtualApple")
+    return "this x86 program is translated by Rosetta";
   // Arm reserves implementer 0 for software.
   if (contains(signs.cpuinfo, "QEMU TCG") ||
       find_field(signs.cpuinfo, "CPU implementer") == "0x00") {

@@ -85,9 +85,9 @@ DeviceInfo os::describe_system() {
           .emulation = find_emulation({.program_architecture = program,
                                        .machine_architecture = machine_architecture(),
                                        .is_wine = is_wine}),
-.has_proc_files = false,
-.counts_switches_and_faults = false,
-.cpu_time_step_s = 1.0 / 64};
+          .has_proc_files = false,
+          .counts_switches_and_faults = false,
+          .cpu_time_step_s = 1.0 / 64};
 }
 
 // The second is what this process may still commit.

@@ -37,7 +37,8 @@ Words missing_imports(const std::filesystem::path& file) {
 std::string why_not_loaded(const std::filesystem::path& file, std::error_code error) {
   // What a VC++ runtime that is older than the DLL's compiler causes.
   if (error.value() == ERROR_DLL_INIT_FAILED || error.value() == ERROR_PROC_NOT_FOUND)
-    return fmt::format("{}. The VC++ runtime may be too old. {}", error.message(), kRedistributable);
+    return fmt::format("{}. The VC++ runtime may be too old. {}", error.message(),
+                       kRedistributable);
   const Words missing = error.value() == ERROR_MOD_NOT_FOUND ? missing_imports(file) : Words();
   if (missing.empty()) return error.message();
   const bool lacks_runtime = std::ranges::any_of(missing, [](const std::string& name) {

@@ -42,7 +42,9 @@ def _worker_under_wine(folder):
     """A Windows program knows only Wine's number for its process."""
     for process in Path("/proc").glob("[0-9]*"):
         with contextlib.suppress(OSError):
-            if (process / "cwd").samefile(folder) and b"--worker" in (process / "cmdline").read_bytes():
+            if (process / "cwd").samefile(folder) and b"--worker" in (
+                process / "cmdline"
+            ).read_bytes():
                 return int(process.name)
     raise AssertionError("there is no worker")
 

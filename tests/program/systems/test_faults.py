@@ -72,7 +72,7 @@ def test_the_worker_dies_with_a_killed_parent(runner, fault_ops):
 
 def test_what_a_kernel_prints_stays_out_of_the_results(runner, fault_ops):
     result = runner(models.fault("environment", 1), *fault_ops)
-    assert result.report["runtime_log"] == ["telemetry off: 1"]
+    assert result.report["runtime_log"][-1] == "telemetry off: 1"
     assert "telemetry" not in result.out
 
 

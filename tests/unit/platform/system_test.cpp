@@ -1,9 +1,9 @@
+#include "platform/system.hpp"
 #include "platform/machine/cgroup.hpp"
 #include "platform/machine/proc_text.hpp"
 #include "platform/machine/sensors.hpp"
 #include "platform/scratch_file.hpp"
 #include "platform/shared_library.hpp"
-#include "platform/system.hpp"
 #include "unit/support/support.hpp"
 
 namespace ort_runner::test {
