@@ -55,7 +55,7 @@ jobs:
           path: dist/kits
       - if: inputs.onnxruntime
         run: cp dist/kits/${{ matrix.target }}/pins.json pins.json
-      - run: python tools/test_kit.py ${{ matrix.target }}
+      - run: python tools/run_kit.py ${{ matrix.target }}
       - uses: actions/upload-artifact@v4
         with:
           name: passed-${{ matrix.target }}

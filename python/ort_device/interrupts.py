@@ -8,7 +8,9 @@ from collections.abc import Callable, Iterator
 
 # Each with the one that it counts as. No device knows Windows' Ctrl-Break.
 NAMES = {"SIGINT": "SIGINT", "SIGTERM": "SIGTERM", "SIGHUP": "SIGHUP", "SIGBREAK": "SIGINT"}
-SIGNALS = {getattr(signal, n): getattr(signal, its) for n, its in NAMES.items() if hasattr(signal, n)}
+SIGNALS = {
+    getattr(signal, n): getattr(signal, its) for n, its in NAMES.items() if hasattr(signal, n)
+}
 
 
 class Interrupted(BaseException):

@@ -104,43 +104,6 @@ def _stop(process: subprocess.Popen[bytes], request: signal.Signals) -> None:
     process.wait()
 
 
-def run(self) -> None:
-        assert self._pipe is not None
-        decoder = codecs.getincrementaldecoder("utf-8")("replace")
-        with self._pipe:
-            while chunk := os.read(self._pipe.fileno(), 1 << 16):
-                self.pieces.append(decoder.decode(chunk))
-                if self._echoes:
-                    with contextlib.suppress(OSError, ValueError):
-                        print(self.pieces[-1], end="", file=sys.stderr, flush=True)
-        self.ended.set()
-
-
-@contextlib.contextmanager
-def _children_deaf_to_ctrl_c() -> Iterator[None]:
-    if sys.platform == "win32":
-        yield
-        return
-    before = signal.pthread_sigmask(signal.SIG_BLOCK, [signal.SIGINT])
-    try:
-        yield
-    finally:
-        signal.pthread_sigmask(signal.SIG_SETMASK, before)
-
-
-def _stop(process: subprocess.Popen[bytes], request: signal.Signals) -> None:
-    """Asks, then insists. Each further Ctrl-C cuts a wait short."""
-    for number, seconds in ((request, SECONDS_TO_SAVE), (signal.SIGTERM, SECONDS_TO_DIE)):
-        with contextlib.suppress(subprocess.TimeoutExpired, KeyboardInterrupt):
-            # There, the console has told the child already, and any signal would kill it.
-            if sys.platform != "win32":
-                process.send_signal(number)
-            process.wait(seconds)
-            return
-    process.kill()
-    process.wait()
-
-
 def run(
     command: Sequence[str], environment: Mapping[str, str], *, echoes: bool, is_remote: bool
 ) -> Finished:

@@ -10,6 +10,7 @@ CHECKSUMS = "SHA256SUMS"
 # These are released only after their tests have passed on the system itself.
 NATIVELY_TESTED = (*WINDOWS_MACHINES, *MACOS_MACHINES)
 WHEEL_TARGETS = (*LINUX_MACHINES, *NATIVELY_TESTED)
+KITS = "kits"  # in dist/
 # In a kit: what it was built from, and the same with checksums once its tests have passed.
 KIT_RECORD, PASS_RECORD = "kit.json", "passed.json"
 

@@ -91,7 +91,7 @@ def _check_aarch64() -> None:
     run_unit_tests(built, emulator, qemu)
 
 
-def _compile_unoptimised(target: str, *tests: str) -> Path:
+def compile_unoptimised(target: str, *tests: str) -> Path:
     settings = {**shared_headers(), **zig_settings(target), "ORT_RUNNER_TESTS": "OFF"}
     if tests:
         settings |= {"ORT_RUNNER_TESTS": "ON", "GOOGLETEST_SOURCE_DIR": _googletest_source()}
@@ -100,7 +100,7 @@ def _compile_unoptimised(target: str, *tests: str) -> Path:
 
 def _check_under_wine() -> None:
     target = "windows-x64"
-    built = _compile_unoptimised(target, "unit_tests", "fault_ops")
+    built = compile_unoptimised(target, "unit_tests", "fault_ops")
     bundle.lay_out(bundle.bundle_files(target, built / program_name(target)), WINE_DIST)
     with running_wine() as wine:
         run_unit_tests(built, wine, wine["WINE"])
@@ -122,7 +122,7 @@ def check_targets() -> None:
     _check_aarch64()
     for target in ("windows-arm64", "macos-arm64"):
         say(f"{target}, linked")
-        _compile_unoptimised(target)
+        compile_unoptimised(target)
     say("windows-x64, and its tests under Wine")
     _check_under_wine()
     say("bundles and installs")
