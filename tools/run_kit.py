@@ -31,12 +31,6 @@ TEST_PACKAGES = ("numpy", "onnx", "onnxruntime", "pytest", "pytest-timeout")
 STEP_SECONDS = 900
 
 
-def platform_test_files() -> list[Path]:
-    """Named, since merely importing some of the others needs Linux."""
-    files = sorted(ROOT.glob("tests/**/test_*.py"))
-    return [file for file in files if "mark.platform" in file.read_text(encoding="utf-8")]
-
-
 def _unzipped(kit: Path, target: str, scratch: Path) -> Path:
     with zipfile.ZipFile(kit / zip_name(target)) as archive:
         archive.extractall(scratch)
@@ -66,7 +60,7 @@ def _run_tests(kit: Path, target: str, scratch: Path) -> None:
         "ORT_RUNNER_TEST_BUILD": str(kit),
         "PYTHONUTF8": "1",
     }
-    call([python, "-m", "pytest", "-m", "platform", *platform_test_files()], settings)
+    call([python, "-m", "pytest", "-m", "platform", "tests/program", "tests/hosts"], settings)
 
 
 def run(kit: Path, target: str) -> None:

@@ -98,6 +98,11 @@ def compile_unoptimised(target: str, *tests: str) -> Path:
     return compile_with("zig-check", f"{target}-check", settings, "ort_runner", *tests)
 
 
+def windows_python() -> Path:
+    """The oldest version that ort_device supports."""
+    return environment("windows-python") / "python.exe"
+
+
 def _check_under_wine() -> None:
     target = "windows-x64"
     built = compile_unoptimised(target, "unit_tests", "fault_ops")
@@ -105,7 +110,8 @@ def _check_under_wine() -> None:
     with running_wine() as wine:
         run_unit_tests(built, wine, wine["WINE"])
         tested = {"ORT_RUNNER_TEST_BUNDLE": str(WINE_DIST), "ORT_RUNNER_TEST_BUILD": str(built)}
-        selection = ["tests/program", "-m", "platform", "--numprocesses=2"]
+        tested["ORT_RUNNER_TEST_WINDOWS_PYTHON"] = str(windows_python())
+        selection = ["tests/program", "tests/hosts", "-m", "platform", "--numprocesses=2"]
         call([python(), "-m", "pytest", *selection], {**wine, **tested})
 
 

@@ -33,6 +33,7 @@ class Host:
         self.cwd.mkdir()
         self.dist.mkdir()
         self._confine = confine
+        self.python = [sys.executable]
         self.program = ["-m", "ort_device"]
         self.environment = {
             **environment,
@@ -57,7 +58,7 @@ class Host:
 
     def start(self, *arguments: str | Path, **environment: str) -> subprocess.Popen[str]:
         return subprocess.Popen(
-            [sys.executable, "-S", *self.program, *arguments],  # -S: standard library only
+            [*self.python, "-S", *self.program, *arguments],  # -S: standard library only
             cwd=self.cwd,
             env={**self.environment, **environment},
             preexec_fn=self._confine,
