@@ -91,21 +91,27 @@ def _check_aarch64() -> None:
     run_unit_tests(built, emulator, qemu)
 
 
-def _compile_unoptimised(target: str, *tests: str) -> Path:
+def compile_unoptimised(target: str, *tests: str) -> Path:
     settings = {**shared_headers(), **zig_settings(target), "ORT_RUNNER_TESTS": "OFF"}
     if tests:
         settings |= {"ORT_RUNNER_TESTS": "ON", "GOOGLETEST_SOURCE_DIR": _googletest_source()}
     return compile_with("zig-check", f"{target}-check", settings, "ort_runner", *tests)
 
 
+def windows_python() -> Path:
+    """The oldest version that ort_device supports."""
+    return environment("windows-python") / "python.exe"
+
+
 def _check_under_wine() -> None:
     target = "windows-x64"
-    built = _compile_unoptimised(target, "unit_tests", "fault_ops")
+    built = compile_unoptimised(target, "unit_tests", "fault_ops")
     bundle.lay_out(bundle.bundle_files(target, built / program_name(target)), WINE_DIST)
     with running_wine() as wine:
         run_unit_tests(built, wine, wine["WINE"])
         tested = {"ORT_RUNNER_TEST_BUNDLE": str(WINE_DIST), "ORT_RUNNER_TEST_BUILD": str(built)}
-        selection = ["tests/program", "-m", "platform", "--numprocesses=2"]
+        tested["ORT_RUNNER_TEST_WINDOWS_PYTHON"] = str(windows_python())
+        selection = ["tests/program", "tests/hosts", "-m", "platform", "--numprocesses=2"]
         call([python(), "-m", "pytest", *selection], {**wine, **tested})
 
 
@@ -122,7 +128,7 @@ def check_targets() -> None:
     _check_aarch64()
     for target in ("windows-arm64", "macos-arm64"):
         say(f"{target}, linked")
-        _compile_unoptimised(target)
+        compile_unoptimised(target)
     say("windows-x64, and its tests under Wine")
     _check_under_wine()
     say("bundles and installs")
