@@ -6,6 +6,7 @@ from pathlib import Path
 
 SRC = Path(__file__).resolve().parents[1] / "src"
 MOST_FILES = 30
+SYSTEM_FOLDERS = [f"platform/{name}" for name in ("linux", "macos", "posix", "windows")]
 # Standard C++ headers have no extension, but these two are there for the system's own numbers.
 SYSTEM_HEADER = (
     r"#\s*include <(?!fmt/|toml\+\+/|(?:zlib|xxhash|onnxruntime_c_api)\.h>)(.*\.h|csignal|cerrno)>"
@@ -27,10 +28,17 @@ def lines_matching(pattern, paths):
     ]
 
 
-def test_only_the_platforms_own_sources_include_system_headers():
-    private = {path for path in sources("platform") if path.suffix == ".cpp"}
+def test_only_a_systems_own_sources_include_system_headers():
+    private = sources(*SYSTEM_FOLDERS)
     assert lines_matching(SYSTEM_HEADER, private)
     assert lines_matching(SYSTEM_HEADER, sources(".") - private) == []
+
+
+def test_no_other_code_depends_on_the_system():
+    common = sources(".") - sources(*SYSTEM_FOLDERS)
+    assert lines_matching(r"^\s*#\s*(el)?if", common) == []
+    assert lines_matching(f'#include "({"|".join(SYSTEM_FOLDERS)})/', common) == []
+    assert lines_matching("platform/system_calls", common - sources("platform")) == []
 
 
 def test_no_folder_is_crowded():

@@ -93,7 +93,22 @@ def test_info_tries_a_provider_rather_than_believe_the_list(runner, webgpu_runti
     assert "adapter" in statuses(runner, "--ort-dylib", webgpu_runtime)["webgpu"]
 
 
-@pytest.mark.parametrize("provider", ["xnnpack", "nnapi", "qnn", "cuda"])
+@pytest.mark.parametrize(
+    ("flags", "units", "caveat"),
+    [
+        ((), "ALL", "may have run on the CPU"),
+        (("--provider-option", "MLComputeUnits=CPUOnly"), "CPUOnly", "runs this on the CPU"),
+    ],
+)
+def test_core_ml_gets_its_units_and_a_caveat(runner, spied_runtime, flags, units, caveat):
+    runner.environment["CLAIM_PROVIDERS"] = "1"
+    result = runner(models.relu(), "--provider", "coreml", *spied_runtime, *flags, code=1)
+    assert f"CoreML MLComputeUnits={units}" in result.report["runtime_log"]
+    assert caveat in result.warnings["coreml_units"]
+    assert "took 0 of 1 nodes" in result.err
+
+
+@pytest.mark.parametrize("provider", ["xnnpack", "nnapi", "qnn", "cuda", "coreml"])
 def test_an_unavailable_provider_never_falls_back(runner, provider):
     result = runner(models.relu(), "--provider", provider, code=1)
     assert f"{provider} is unavailable: not in this build" in result.err

@@ -55,7 +55,7 @@ Kind implied_kind(const FlagUses& uses) {
 std::string name_from_path(const fs::path& model) {
   const fs::path path = (model.has_filename() ? model : model.parent_path()).lexically_normal();
   if (lower_case(path.stem().string()) == "model" && path.has_parent_path())
-    return path.parent_path().string();
+    return path.parent_path().generic_string();
   const bool is_file = path.extension() == ".onnx" || path.extension() == ".ort";
   return (is_file ? path.stem() : path.filename()).string();
 }

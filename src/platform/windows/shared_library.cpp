@@ -12,10 +12,11 @@ constexpr const char* kRedistributable =
 
 // The DLLs that it imports and that cannot be loaded. Windows' own message names none.
 Words missing_imports(const std::filesystem::path& file) {
-  // Laid out as for running, with none of its code run.
-  const HMODULE image = ::LoadLibraryExW(file.c_str(), nullptr, DONT_RESOLVE_DLL_REFERENCES);
+  // Laid out as for running, with none of its code run. The handle's two lowest bits say so.
+  const HMODULE image = ::LoadLibraryExW(file.c_str(), nullptr, LOAD_LIBRARY_AS_IMAGE_RESOURCE);
   if (image == nullptr) return {};
-  const char* const base = reinterpret_cast<const char*>(image);
+  const char* const base =
+      reinterpret_cast<const char*>(image) - (reinterpret_cast<std::uintptr_t>(image) & 3);
   const auto* headers = reinterpret_cast<const IMAGE_NT_HEADERS*>(
       base + reinterpret_cast<const IMAGE_DOS_HEADER*>(base)->e_lfanew);
   const DWORD table =

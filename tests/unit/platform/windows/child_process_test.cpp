@@ -16,7 +16,7 @@ ExitStatus status_of(const std::string& script, Words& lines) {
 
 TEST(ChildProcess, GivesItsExitCodeAndItsLinesWithoutCarriageReturns) {
   Words lines;
-  const ExitStatus status = status_of("echo one\r\n1>&2 echo two\r\nexit 9\r\n", lines);
+  const ExitStatus status = status_of("echo one\r\necho two>&2\r\nexit 9\r\n", lines);
   EXPECT_EQ(std::tuple(status.code, status.crash()), std::tuple(9, std::nullopt));
   EXPECT_THAT(lines, ElementsAre("one", "two"));
 }
