@@ -1,7 +1,7 @@
 // Stands in front of the runtime that SPIED_RUNTIME names, and prints what it is asked to do.
 //
-// It also claims Android's and Apple's providers. Under the name libneuralnetworks.so it lists a driver for
-// each digit of NNAPI_DEVICE_TYPES.
+// It also claims Android's and Apple's providers. Under the name libneuralnetworks.so it lists a
+// driver for each digit of NNAPI_DEVICE_TYPES.
 #include <dlfcn.h>
 #include <onnxruntime_c_api.h>
 
@@ -25,16 +25,18 @@ void spy_on_log(void* self, OrtLoggingLevel level, const char* category, const c
 
 void claim_providers(OrtApi& api) {
   api.GetAvailableProviders = [](char*** names, int* count) noexcept -> OrtStatus* {
-    static std::array claimed{"NnapiExecutionProvider", "XnnpackExecutionProvider", "CoreMLExecutionProvider"};
+    static std::array claimed{"NnapiExecutionProvider", "XnnpackExecutionProvider",
+                              "CoreMLExecutionProvider"};
     *names = const_cast<char**>(claimed.data());
     *count = static_cast<int>(claimed.size());
     return nullptr;
   };
   api.ReleaseAvailableProviders = [](char**, int) noexcept -> OrtStatus* { return nullptr; };
-  api.SessionOptionsAppendExecutionProvider =
-      [](OrtSessionOptions*, const char* name, const char* const* keys, const char* const* values,
-         std::size_t count) noexcept -> OrtStatus* {
-    for (std::size_t i = 0; i < count; ++i) std::fprintf(stderr, "%s %s=%s\n", name, keys[i], values[i]);
+  api.SessionOptionsAppendExecutionProvider = [](OrtSessionOptions*, const char* name,
+                                                 const char* const* keys, const char* const* values,
+                                                 std::size_t count) noexcept -> OrtStatus* {
+    for (std::size_t i = 0; i < count; ++i)
+      std::fprintf(stderr, "%s %s=%s\n", name, keys[i], values[i]);
     return nullptr;
   };
   api.AddSessionConfigEntry = [](OrtSessionOptions* options, const char* key,
@@ -67,7 +69,8 @@ const OrtApi* spying_api(std::uint32_t version) noexcept {
     is_running = false;
     return status;
   };
-  if (std::getenv("ro.build.version.sdk") != nullptr || std::getenv("CLAIM_PROVIDERS") != nullptr) claim_providers(api);
+  if (std::getenv("ro.build.version.sdk") != nullptr || std::getenv("CLAIM_PROVIDERS") != nullptr)
+    claim_providers(api);
   return &api;
 }
 

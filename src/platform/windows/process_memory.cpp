@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <array>
 #include <set>
+#include <thread>
 
 #include "platform/system_calls.hpp"
 #include "platform/windows/win32.hpp"
@@ -102,6 +103,8 @@ void set_allocator_as_in_an_app() {}
 
 // Large blocks go back as they are freed. These two calls release what is left of small ones.
 bool return_free_heap() {
+  // Wine keeps a dead thread's stack until another thread ends. This way every reading has one.
+  std::thread([] {}).join();
   ::HeapCompact(::GetProcessHeap(), 0);
   HEAP_OPTIMIZE_RESOURCES_INFORMATION request{HEAP_OPTIMIZE_RESOURCES_CURRENT_VERSION};
   return ::HeapSetInformation(nullptr, HeapOptimizeResources, &request, sizeof request) != FALSE;

@@ -76,8 +76,8 @@ def test_accuracy_sends_its_samples_to_workers_and_back(runner):
 def test_a_suite_is_judged_against_its_own_report(runner):
     models.relu(path="my suite/models/relu.onnx")
     Path("my suite/suite.toml").write_text("[[benchmark]]\nmodel = 'models\\relu.onnx'\n")
-    for _ in range(2):
-        runner("suite", "my suite/suite.toml", "--baseline", "last.json", "--report", "last.json")
+    runner("suite", "my suite/suite.toml", "--report", "first.json")
+    runner("suite", "my suite/suite.toml", "--baseline", "first.json", "--report", "last.json")
     (benchmark,) = json.loads(Path("last.json").read_bytes())["benchmarks"]
     assert (benchmark["name"], benchmark["status"]) == ("relu", "ok")
     assert "relu" in runner("history", "last.json").out

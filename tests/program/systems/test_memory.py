@@ -21,7 +21,9 @@ def about(mebibytes):
 
 @pytest.mark.parametrize(("width", "mebibytes"), [(1024, 4), (4096, 64), (8192, 256)])
 def test_weights(runner, width, mebibytes):
-    model = models.matmul(width)
+    w = models.weight("w", np.ones((width, width), "float32"))
+    ends = [models.value("x", [1, width])], [models.value("y", [1, width])]
+    model = models.save([models.node("MatMul", ["x", "w"], ["y"])], *ends, [w])
     result = runner(model, "--iterations", 2)
     model.unlink()
     memory = result.report["memory"]

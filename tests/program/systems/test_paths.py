@@ -34,7 +34,7 @@ def test_every_file_may_have_spaces_and_any_script(runner):
     report = result.report
     assert result.saved[0].name.startswith(ODD)
     assert f"{ODD}.onnx" in result.out
-    assert report["model"]["file"]["content_hash"]
+    assert report["model"]["content_hash"]
     assert "the программа" in report["system"]["runtime"]["path"]
     assert report["profile"]["nodes"]
     with np.load(folder / "出力.npz") as saved:
@@ -92,7 +92,7 @@ def test_a_case_keeps_its_backslashes(runner):
     models.relu(path="new/model.onnx")
     cases = ("--case", "", "--case", r"--model new\model.onnx")
     report = runner("compare", models.relu(), *cases, "--repeat", 1).report
-    assert report["cases"][1]["model"]["file"]["path"].endswith(r"\new\model.onnx")
+    assert report["cases"][1]["model"]["path"].endswith(r"\new\model.onnx")
 
 
 def test_only_the_library_beside_the_program_is_loaded(runner):

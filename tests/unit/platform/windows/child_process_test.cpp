@@ -1,36 +1,53 @@
 #include "platform/child_process.hpp"
-#include "platform/interrupts.hpp"
+
+#include <cstdlib>
+
 #include "unit/support/support.hpp"
 
 namespace ort_runner::test {
 namespace {
 
-// cmd.exe does not take a quoted command as other programs do, so it gets a file.
-ExitStatus status_of(const std::string& script, Words& lines) {
-  const TemporaryFolder folder;
-  ChildProcess child({folder.write("script.bat", "@echo off\r\n" + script)},
-                     [&](std::string_view line) { lines.emplace_back(line); });
-  while (!child.has_exited()) wait_for_input({}, 0.01);
-  return child.finish();
+// No test: the far end of the two below, since Windows has no shell that can use a channel.
+TEST(AsAChild, DISABLED_AnswersWithItsArguments) {
+  const Channel parent = ChildProcess::channel_to_parent();
+  while (const auto message = parent.receive()) {
+    if (message == "exit") exit_at_once({9});
+    write_to(Stream::kErr, "printed\r\n");
+    parent.send(*message);
+    for (int i = 1; __argv[i] != nullptr; ++i) parent.send(__argv[i]);
+  }
 }
 
-TEST(ChildProcess, GivesItsExitCodeAndItsLinesWithoutCarriageReturns) {
+Words this_program_with(Words words) {
+  words.insert(words.begin(), {own_executable().string(), "--gtest_also_run_disabled_tests",
+                               "--gtest_filter=AsAChild.*"});
+  return words;
+}
+
+TEST(ChildProcess, GetsItsWordsWholeAndKeepsMessagesApartFromWhatItPrints) {
+  const Words words{"two words", R"(C:\a b\)", R"(say \"x" \\)", "", "模型", "*"};
   Words lines;
-  const ExitStatus status = status_of("echo one\r\necho two>&2\r\nexit 9\r\n", lines);
-  EXPECT_EQ(std::tuple(status.code, status.crash()), std::tuple(9, std::nullopt));
-  EXPECT_THAT(lines, ElementsAre("one", "two"));
+  ChildProcess child(this_program_with(words),
+                     [&](std::string_view line) { lines.emplace_back(line); });
+  const std::string message(300'000, '\0');
+  ASSERT_TRUE(child.channel().send(message));
+  while (!child.wait(1)) {
+  }
+  EXPECT_EQ(child.channel().receive(), message);
+  for (const std::string& word : words) EXPECT_EQ(child.channel().receive(), word);
+  EXPECT_FALSE(child.wait(0.01));
+  EXPECT_TRUE(child.finish().was_killed());
+  EXPECT_THAT(lines, testing::Contains("printed"));
+  EXPECT_EQ(child.channel().receive(), std::nullopt);
 }
 
-TEST(ChildProcess, IsKilledWithWhatItStarted) {
-  const TemporaryFolder folder;
-  bool has_started = false;
-  folder.write("inner.bat", "@echo started\r\n:again\r\n@goto again\r\n");
-  ChildProcess child({folder.write("outer.bat", "@cmd /c \"%~dp0inner.bat\"\r\n")},
-                     [&](std::string_view) { has_started = true; });
-  while (!has_started) ASSERT_FALSE(child.wait(30));
-  EXPECT_TRUE(child.end().was_killed());
-  // Both had the other end.
+TEST(ChildProcess, KeepsItsOwnExitCode) {
+  ChildProcess child(this_program_with({}), [](std::string_view) {});
+  child.channel().send("exit");
   EXPECT_EQ(child.channel().receive(), std::nullopt);
+  const ExitStatus status = child.end();
+  EXPECT_EQ(status.code, 9);
+  EXPECT_EQ(status.crash(), std::nullopt);
 }
 
 TEST(ChildProcess, AMissingProgramIsNotStarted) {
