@@ -2,6 +2,7 @@
 
 #include <cstdlib>
 
+#include "core/text.hpp"
 #include "unit/support/support.hpp"
 
 namespace ort_runner::test {
@@ -14,7 +15,9 @@ TEST(AsAChild, DISABLED_AnswersWithItsArguments) {
     if (message == "exit") exit_at_once({9});
     write_to(Stream::kErr, "printed\r\n");
     parent.send(*message);
-    for (int i = 1; __argv[i] != nullptr; ++i) parent.send(__argv[i]);
+    for (int i = 1; __argv[i] != nullptr; ++i) {
+      if (!contains(__argv[i], "--gtest")) parent.send(__argv[i]);
+    }
   }
 }
 
