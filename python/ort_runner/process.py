@@ -105,15 +105,15 @@ def _stop(process: subprocess.Popen[bytes], request: signal.Signals) -> None:
 
 
 def run(self) -> None:
-        assert self._pipe is not None
-        decoder = codecs.getincrementaldecoder("utf-8")("replace")
-        with self._pipe:
-            while chunk := os.read(self._pipe.fileno(), 1 << 16):
-                self.pieces.append(decoder.decode(chunk))
-                if self._echoes:
-                    with contextlib.suppress(OSError, ValueError):
-                        print(self.pieces[-1], end="", file=sys.stderr, flush=True)
-        self.ended.set()
+    assert self._pipe is not None
+    decoder = codecs.getincrementaldecoder("utf-8")("replace")
+    with self._pipe:
+        while chunk := os.read(self._pipe.fileno(), 1 << 16):
+            self.pieces.append(decoder.decode(chunk))
+            if self._echoes:
+                with contextlib.suppress(OSError, ValueError):
+                    print(self.pieces[-1], end="", file=sys.stderr, flush=True)
+    self.ended.set()
 
 
 @contextlib.contextmanager

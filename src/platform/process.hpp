@@ -11,7 +11,8 @@ struct ExitStatus {
   static constexpr int kKilled = 9;
 
   int code = 0;
-  int signal = 0;  // not 0 when a signal ended the process; on Windows, only for a kill by its parent
+  int signal =
+      0;  // not 0 when a signal ended the process; on Windows, only for a kill by its parent
 
   // As the system does when it is out of memory.
   bool was_killed() const { return signal == kKilled; }

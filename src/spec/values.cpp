@@ -237,7 +237,8 @@ std::string parse_path(std::string_view text) {
   if (text.empty()) throw bad_input("expected a path");
   // A shell leaves the tilde alone in --flag=~/path.
   const char* home = std::getenv(kThisSystem.home_variable);
-  const bool is_in_home = text.starts_with("~/") || (!kThisSystem.has_posix_shell && text.starts_with("~\\"));
+  const bool is_in_home =
+      text.starts_with("~/") || (!kThisSystem.has_posix_shell && text.starts_with("~\\"));
   if (is_in_home && home != nullptr) return home + std::string(text.substr(1));
   return std::string(text);
 }

@@ -69,8 +69,11 @@ void append_built_in(const OrtLibrary& ort, const std::string& provider, const K
     return ort.check(ort->SessionOptionsAppendExecutionProvider_OpenVINO_V2(
         options, arrays.keys.data(), arrays.values.data(), arrays.keys.size()));
   }
-  static const std::map<std::string, const char*> kGenericNames{
-      {"xnnpack", "XNNPACK"}, {"webgpu", "WebGPU"}, {"qnn", "QNN"}, {"openvino", "OpenVINO"}, {"coreml", "CoreML"}};
+  static const std::map<std::string, const char*> kGenericNames{{"xnnpack", "XNNPACK"},
+                                                                {"webgpu", "WebGPU"},
+                                                                {"qnn", "QNN"},
+                                                                {"openvino", "OpenVINO"},
+                                                                {"coreml", "CoreML"}};
   ort.check(ort->SessionOptionsAppendExecutionProvider(options, kGenericNames.at(provider),
                                                        arrays.keys.data(), arrays.values.data(),
                                                        arrays.keys.size()));

@@ -14,9 +14,9 @@ Symbol TractApi::need(const char* name, const char* before_0_23) const {
 }
 
 TractLibrary::TractLibrary(const std::optional<std::string>& given_path)
-    : RuntimeLibrary({"tract", "tract", "--tract-dylib",
-                      "0.21 or later, as the crate tract-ffi builds it"},
-                     given_path) {}
+    : RuntimeLibrary(
+          {"tract", "tract", "--tract-dylib", "0.21 or later, as the crate tract-ffi builds it"},
+          given_path) {}
 
 // tract lists a chain of causes, one a line; a table of cases has room for one line.
 void TractLibrary::fail() const {

@@ -17,7 +17,8 @@ TEST(Conditions, CoresOfNearlyOneSpeedAreOneCluster) {
     root.write(fmt::format("sys/devices/system/cpu/cpu{}/cpufreq/cpuinfo_max_freq", cpu),
                std::to_string(speed));
   }
-  EXPECT_THAT(cpu_clusters(root.path(), cpus), ElementsAre(CpuSet{0, 1, 2, 3}, CpuSet{4, 5, 6}, CpuSet{7}));
+  EXPECT_THAT(cpu_clusters(root.path(), cpus),
+              ElementsAre(CpuSet{0, 1, 2, 3}, CpuSet{4, 5, 6}, CpuSet{7}));
 }
 
 TEST(Conditions, APhoneThatHeatsUp) {
