@@ -9,7 +9,8 @@ namespace ort_runner {
 namespace {
 
 Words as_a_shell_would(const std::string& word) {
-  return kThisSystem.has_posix_shell || word.starts_with('-') ? Words{word} : expand_wildcards(word);
+  return kThisSystem.has_posix_shell || word.starts_with('-') ? Words{word}
+                                                              : expand_wildcards(word);
 }
 
 bool names_a_data_set(const std::string& path) {
@@ -39,7 +40,9 @@ std::optional<std::string_view> glue(const Setting& row, std::string_view value,
 
 Words expand_wildcards(const std::string& pattern) {
   namespace fs = std::filesystem;
-  const auto is_pattern = [](const std::string& text) { return contains(text, "*") || contains(text, "?"); };
+  const auto is_pattern = [](const std::string& text) {
+    return contains(text, "*") || contains(text, "?");
+  };
   const fs::path whole = pattern;
   if (!is_pattern(whole.relative_path().string())) return {pattern};
   std::vector<fs::path> found{whole.root_path()};

@@ -17,7 +17,8 @@ Benchmarks benchmarks_of(Result result) {
   if (auto* suite = std::get_if<Suite>(&result.body)) return std::move(suite->benchmarks);
   const ModelResult& model = result.first_run().model;
   Benchmarks one(1);
-  one.front() = {.name = name_of_model(with_slashes(model.folder ? *model.folder + "/model" : model.file.path)),
+  one.front() = {.name = name_of_model(
+                     with_slashes(model.folder ? *model.folder + "/model" : model.file.path)),
                  .kind = result.kind,
                  .created_at = std::move(result.created_at),
                  .command_line = std::move(result.command_line),

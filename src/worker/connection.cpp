@@ -36,8 +36,8 @@ Error death_error(ExitStatus status, const std::string& panic) {
 
 Connection::Connection(const Descriptor& sample_buffer, LogLine log_line)
     : log_(std::move(log_line)),
-      worker_({own_executable().string(), std::string(kWorkerFlag)}, std::bind_front(&Connection::log, this),
-              sample_buffer) {}
+      worker_({own_executable().string(), std::string(kWorkerFlag)},
+              std::bind_front(&Connection::log, this), sample_buffer) {}
 
 Json Connection::call(std::string_view command, const Json& argument,
                       const std::function<void()>& tick) {

@@ -105,7 +105,8 @@ OrtCustomOp make_operator() {
 
 }  // namespace
 
-extern "C" EXPORTED OrtStatus* RegisterCustomOps(OrtSessionOptions* options, const OrtApiBase* base) {
+extern "C" EXPORTED OrtStatus* RegisterCustomOps(OrtSessionOptions* options,
+                                                 const OrtApiBase* base) {
   static const OrtCustomOp kFault = make_operator();
   api = base->GetApi(15);
   OrtCustomOpDomain* domain = nullptr;

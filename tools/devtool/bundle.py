@@ -17,7 +17,13 @@ from devtool.runtimes import LIBRARY, official_runtime
 from devtool.toolchain import environment
 from ort_device import __version__, qnn
 from ort_device.bundles import MANIFEST
-from ort_device.targets import ANDROID_ABIS, MACOS_MACHINES, WINDOWS_MACHINES, library_name, program_name
+from ort_device.targets import (
+    ANDROID_ABIS,
+    MACOS_MACHINES,
+    WINDOWS_MACHINES,
+    library_name,
+    program_name,
+)
 
 DIST = ROOT / "dist"
 QNN_PLUGIN = "libonnxruntime_providers_qnn.so"

@@ -105,7 +105,8 @@ Memory memory_of(const ProcessRecord& process) {
   explain_gaps(memory.arena_peak_bytes,
                "there is no arena, loading took more of it, or the runtime does not tell (the C "
                "library of ONNX Runtime does from 1.23 on)");
-  explain_gaps(memory, "the system does not show the process's memory (on Linux, /proc/self/smaps)");
+  explain_gaps(memory,
+               "the system does not show the process's memory (on Linux, /proc/self/smaps)");
   return memory;
 }
 

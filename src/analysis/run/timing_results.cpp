@@ -216,8 +216,9 @@ void add_timing(const Record& record, Run& run) {
 Reading<double> cpu_ms_of(const Usage& usage, double inferences, const DeviceInfo& device) {
   constexpr double kFewestSteps = 10;
   if (usage.cpu_seconds < kFewestSteps * device.cpu_time_step_s) {
-    return {std::nullopt, fmt::format("the system counts it in steps of {:.0f} ms; measure for longer",
-                                      device.cpu_time_step_s * 1000)};
+    return {std::nullopt,
+            fmt::format("the system counts it in steps of {:.0f} ms; measure for longer",
+                        device.cpu_time_step_s * 1000)};
   }
   return usage.cpu_seconds * 1000 / inferences;
 }

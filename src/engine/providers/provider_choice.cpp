@@ -28,7 +28,8 @@ std::vector<fs::path> plugin_folders(const ProviderSource& source) {
   for (fs::path above = folders.back(); above.has_relative_path(); above = above.parent_path()) {
     if (above.filename().string().ends_with("-packages")) folders.push_back(above);
   }
-  for (const std::string_view folder : split(plugin_path() != nullptr ? plugin_path() : "", kThisSystem.list_separator)) {
+  for (const std::string_view folder :
+       split(plugin_path() != nullptr ? plugin_path() : "", kThisSystem.list_separator)) {
     if (!folder.empty()) folders.emplace_back(folder);
   }
   return folders;
@@ -39,7 +40,8 @@ std::optional<std::string> find_plugin(const Provider& provider, const ProviderS
   if (provider.package.empty()) return std::nullopt;
   std::string package(provider.package);
   std::ranges::replace(package, '-', '_');
-  const std::string name = library_file(fmt::format("onnxruntime_providers_{}", provider.flag_name));
+  const std::string name =
+      library_file(fmt::format("onnxruntime_providers_{}", provider.flag_name));
   for (const fs::path& folder : plugin_folders(source)) {
     for (const fs::path& file : {folder / name, folder / package / name}) {
       if (std::error_code absent; fs::exists(file, absent)) return fs::absolute(file).string();

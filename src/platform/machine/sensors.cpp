@@ -140,12 +140,12 @@ std::optional<Battery> parse_pmset(std::string_view text) {
   const std::string_view line = split(text.substr(start + 1), '\n').front();
   const auto percent = leading_number(line);
   if (!percent) return std::nullopt;
-  constexpr auto kStatuses = std::to_array<std::pair<const char*, const char*>>(
-      {{"; discharging", "discharging"},
-       {"; not charging", "not charging"},
-       {"; charging", "charging"},
-       {"; finishing charge", "charging"},
-       {"; charged", "full"}});
+  constexpr auto kStatuses =
+      std::to_array<std::pair<const char*, const char*>>({{"; discharging", "discharging"},
+                                                          {"; not charging", "not charging"},
+                                                          {"; charging", "charging"},
+                                                          {"; finishing charge", "charging"},
+                                                          {"; charged", "full"}});
   for (const auto& [sign, status] : kStatuses) {
     if (contains(line, sign)) return Battery{*percent, status};
   }

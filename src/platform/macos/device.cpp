@@ -56,17 +56,17 @@ DeviceInfo os::describe_system() {
   ::uname(&kernel);
   const auto version = system_text("kern.osproductversion");
   const std::int64_t cpus = ::sysconf(_SC_NPROCESSORS_ONLN);
-  return {.name = system_text("hw.model"),
-          .os = version ? "macOS " + *version : "macOS",
-          .cpu = cpu_name(),
-          .kernel = fmt::format("{} {}", kernel.sysname, kernel.release),
-          .architecture = kernel.machine,
-          .logical_cpus = cpus,
-          .usable_cpus = cpus,
-          .memory_bytes = system_value<std::uint64_t>("hw.memsize"),
-          .emulation =
-              find_emulation({.is_rosetta = system_value<int>("sysctl.proc_translated") == 1}),
-.has_proc_files = false};
+  return {
+      .name = system_text("hw.model"),
+      .os = version ? "macOS " + *version : "macOS",
+      .cpu = cpu_name(),
+      .kernel = fmt::format("{} {}", kernel.sysname, kernel.release),
+      .architecture = kernel.machine,
+      .logical_cpus = cpus,
+      .usable_cpus = cpus,
+      .memory_bytes = system_value<std::uint64_t>("hw.memsize"),
+      .emulation = find_emulation({.is_rosetta = system_value<int>("sysctl.proc_translated") == 1}),
+      .has_proc_files = false};
 }
 
 // The kernel's own estimate, which counts the caches that it would give up.

@@ -40,7 +40,11 @@ Table memory_table(const Memory& memory) {
   Row loading(heading.size());
   loading.front() = "while loading";
   loading.back() = mebibytes(memory.load_peak_bytes);
-  return {{heading, row("weights", memory.weights), running, {"inputs", mebibytes(memory.inputs_bytes)}, loading}};
+  return {{heading,
+           row("weights", memory.weights),
+           running,
+           {"inputs", mebibytes(memory.inputs_bytes)},
+           loading}};
 }
 
 }  // namespace
@@ -70,8 +74,9 @@ void add_memory(const Memory& memory, Medium medium, Section& section) {
     section.field("largest need", fmt::format("{} {}", mebibytes(peak->bytes), peak->when));
   }
   constexpr std::array kPeakNames{"peak RSS", "peak resident", "peak footprint"};
-  section.field(kPeakNames.at(static_cast<std::size_t>(memory.terms.value_or(MemoryTerms::kPss))), mebibytes(memory.process_peak()) +
-                                " (the whole process, runtime and inputs included)");
+  section.field(
+      kPeakNames.at(static_cast<std::size_t>(memory.terms.value_or(MemoryTerms::kPss))),
+      mebibytes(memory.process_peak()) + " (the whole process, runtime and inputs included)");
 }
 
 Section memory_of_cases_section(const NamedCases& cases, Medium medium) {

@@ -45,7 +45,8 @@ TEST(Emulation, OnWindowsAndMacos) {
         {.program_architecture = program, .machine_architecture = machine, .is_wine = is_wine});
   };
   EXPECT_EQ(on_windows("aarch64", "aarch64"), std::nullopt);
-  EXPECT_EQ(on_windows("x86-64", "aarch64"), "this x86-64 program is translated for an aarch64 CPU");
+  EXPECT_EQ(on_windows("x86-64", "aarch64"),
+            "this x86-64 program is translated for an aarch64 CPU");
   EXPECT_THAT(on_windows("x86-64", "x86-64", true).value(), HasSubstr("Wine"));
   EXPECT_THAT(find_emulation({.is_rosetta = true}).value(), HasSubstr("Rosetta"));
 }
