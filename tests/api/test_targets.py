@@ -10,6 +10,7 @@ import onnx
 import pytest
 
 import ort_runner
+from ort_device import bundles, local, settings
 from tests.api.interrupting import interrupt, processes_naming
 from tests.device.conftest import board  # noqa: F401
 from tests.program import models
@@ -46,10 +47,19 @@ def test_a_gate_and_a_kept_report(target):
 
 def test_from_a_computer_without_a_program_of_its_own(target, monkeypatch):
     monkeypatch.setattr(platform, "system", lambda: "Darwin")
-    with pytest.raises(ort_runner.RunError, match="no ort_runner for Darwin"):
+    with pytest.raises(ort_runner.RunError, match="no ort_runner for Darwin on x86_64"):
         ort_runner.measure(models.relu())
     assert ort_runner.measure("model.onnx", target=target).rows()[0]["status"] == "ok"
     assert os.listdir() == ["model.onnx"]
+
+
+def test_from_a_computer_whose_program_is_not_to_be_had(target, monkeypatch):
+    monkeypatch.setattr(local, "own_target", lambda: "macos-arm64")
+    monkeypatch.setattr(bundles, "own_build", lambda _: None)
+    monkeypatch.setattr(settings, "checkout", lambda: None)
+    with pytest.raises(ort_runner.UsageError, match="ORT_DEVICE_RELEASE_URL"):
+        ort_runner.measure(models.relu())
+    assert ort_runner.measure("model.onnx", target=target).rows()[0]["status"] == "ok"
 
 
 def test_an_earlier_runs_report_is_not_lost(target, board, tmp_path):  # noqa: F811

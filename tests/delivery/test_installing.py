@@ -144,11 +144,11 @@ def test_another_host_gets_ort_device_alone(run, install, clone, released, tmp_p
     commands, address = install(wheel), {"ORT_DEVICE_RELEASE_URL": released[1]}
     output = run(commands / "ort_device", "run", "linux-x64", *AS_JSON, **address)
     assert system_of(output)["bundle_source"] == "prebuilt"
-    on_a_mac = (
+    on_an_intel_mac = (
         "import platform, sys; platform.system = lambda: 'Darwin'\n"
         "from ort_device.launcher import main; sys.exit(main())"
     )
-    assert "no ort_runner for Darwin" in run(commands / "python", "-c", on_a_mac, code=1)
+    assert "no ort_runner for Darwin" in run(commands / "python", "-c", on_an_intel_mac, code=1)
 
 
 def test_just_keeps_arguments_whole(run, released):

@@ -1,8 +1,10 @@
+import platform
+
 import pytest
 
-from ort_device import flags, ssh, targets
+from ort_device import flags, local, ssh, targets
 from ort_device.errors import DeviceError
-from ort_device.live import MarkFilter
+from ort_device.live import MarkFilter, without_carriage_returns
 from ort_device.plan import make_plan
 from tests.device.rigs.host import command_line
 
@@ -102,3 +104,45 @@ def test_marks_are_taken_out_wherever_the_stream_is_cut():
         for at in range(0, len(stream), size):
             splitter.feed(stream[at : at + size])
         assert (marks, output) == (["start", "alive", "exit3"], b"bar\r\x1eotherend")
+
+
+def test_adbs_carriage_returns_go_wherever_the_stream_is_cut():
+    stream = b"a\r\nbar\rcsv\r\r\n\r"
+    for size in range(1, len(stream) + 1):
+        chunks = (stream[at : at + size] for at in range(0, len(stream), size))
+        assert b"".join(without_carriage_returns(chunks)) == b"a\nbar\rcsv\r\n\r"
+
+
+def test_wildcards_are_expanded_only_in_paths(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    for name in ("[1] 10.npz", "[1] 9.npz", "m.onnx"):
+        (tmp_path / name).touch()
+    command = command_line("?.onnx", "--inputs", "[1] *.npz", "--only", "m*", "none*")
+    command.expand_wildcards()
+    values = [argument.value for argument in command.arguments]
+    assert values == ["m.onnx", "[1] 9.npz", "[1] 10.npz", "m*", "none*"]
+
+
+@pytest.mark.parametrize(
+    ("machine", "kernel", "target"),
+    [
+        ("arm64", "RELEASE_ARM64_T6000", "macos-arm64"),
+        ("x86_64", "RELEASE_ARM64_T6000", "macos-arm64"),  # an Intel Python under Rosetta
+        ("x86_64", "RELEASE_X86_64", None),
+    ],
+)
+def test_the_target_of_a_mac(monkeypatch, machine, kernel, target):
+    monkeypatch.setattr(platform, "system", lambda: "Darwin")
+    monkeypatch.setattr(platform, "machine", lambda: machine)
+    monkeypatch.setattr(platform, "version", lambda: f"Darwin Kernel Version 24.1.0: xnu/{kernel}")
+    assert local.own_target() == target
+
+
+def test_windows_on_arm_emulates_x64_but_not_the_reverse(monkeypatch):
+    monkeypatch.setattr(local, "system_and_machine", lambda: ("Windows", "aarch64"))
+    assert local.emulation("windows-arm64") is None
+    assert "emulated" in local.emulation("windows-x64")
+    monkeypatch.setattr(local, "system_and_machine", lambda: ("Windows", "x86_64"))
+    for target in ("windows-arm64", "linux-x64"):
+        with pytest.raises(DeviceError, match="Its target is windows-x64"):
+            local.emulation(target)

@@ -80,6 +80,12 @@ def test_a_damaged_download_leaves_the_earlier_release_in_use(host, web):
     assert not list(host.cache.glob(".partial*"))
 
 
+def test_a_windows_release_has_its_own_programs_name(host, web):
+    publish(web, targets=["windows-arm64"], member="ort_runner.exe")
+    assert host.run("fetch").returncode == 0
+    assert "already have" in host.run("fetch", "windows-arm64").stderr
+
+
 def test_what_a_release_lacks_is_named(host, web):
     assert "404" in host.run("fetch").stderr
     folder = publish(web, member="README")
