@@ -14,6 +14,7 @@ from ctypes.wintypes import HANDLE, USHORT  # noqa: E402
 KERNEL = ctypes.WinDLL("kernel32")
 KERNEL.CreateJobObjectW.restype = HANDLE
 THIS_PROCESS = HANDLE(-1)
+CTRL_BREAK = 1
 MACHINES = {0x8664: "x86_64", 0xAA64: "aarch64"}
 FILE_BASIC_INFO, CHANGE_TIME = 0, 3
 TICKS_BEFORE_1970, NS_PER_TICK = 116_444_736_000_000_000, 100
@@ -31,6 +32,15 @@ def native_machine() -> str | None:
 
 def has_console() -> bool:
     return bool(KERNEL.GetConsoleCP())
+
+
+def press_ctrl_break(group: int) -> bool:
+    """Not os.kill, which kills the process where this fails."""
+    is_borrowed = not has_console() and KERNEL.AttachConsole(group)
+    is_sent = KERNEL.GenerateConsoleCtrlEvent(CTRL_BREAK, group)
+    if is_borrowed:
+        KERNEL.FreeConsole()
+    return bool(is_sent)
 
 
 def change_time_ns(file: Path) -> int:

@@ -90,13 +90,13 @@ def _hearing_only_us(is_remote: bool) -> Iterator[dict[str, Any]]:
 def _stop(process: subprocess.Popen[bytes], request: signal.Signals) -> None:
     """Asks, then insists. Each further Ctrl-C cuts a wait short."""
     for number, seconds in ((request, SECONDS_TO_SAVE), (signal.SIGTERM, SECONDS_TO_DIE)):
-        with contextlib.suppress(OSError, KeyboardInterrupt):  # Ctrl-Break needs a console.
+        with contextlib.suppress(KeyboardInterrupt):
             if process.poll() is not None:
                 return
-            if sys.platform == "win32":
-                process.send_signal(signal.CTRL_BREAK_EVENT)
-            else:
+            if sys.platform != "win32":
                 process.send_signal(number)
+            elif not windows.press_ctrl_break(process.pid):
+                break
             end = time.monotonic() + seconds
             while process.poll() is None and time.monotonic() < end:
                 time.sleep(POLL_SECONDS)

@@ -96,8 +96,11 @@ def test_pip_installs_the_wheel(wine, tmp_path, monkeypatch):
     wheel = package.write_wheel(WINE_DIST, tmp_path)
     (pip,) = windows_python().parent.glob("Lib/ensurepip/_bundled/pip-*.whl")
     install = [pip / "pip", "install", "--no-index", "--no-compile", "--prefix", "made", wheel.name]
-    subprocess.run([wine["WINE"], windows_python(), *install], env=wine, check=True)
+    # Pipes throughout: under Wine, Python does not start with a Linux file as a stream.
+    piped = {"input": b"", "capture_output": True, "check": True}
+    subprocess.run([wine["WINE"], windows_python(), *install], env=wine, **piped)
     command = [wine["WINE"], "made/Scripts/ort_runner.exe", models.relu(), "--allow-emulation"]
     settings = {**wine, "PYTHONPATH": "made/Lib/site-packages"}
-    report = json.loads(subprocess.check_output([*command, "--output-format=json"], env=settings))
+    done = subprocess.run([*command, "--output-format=json"], env=settings, **piped)
+    report = json.loads(done.stdout)
     assert report["system"]["runtime"]["path"].endswith(r"installed\windows-x64\onnxruntime.dll")

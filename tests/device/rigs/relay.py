@@ -2,6 +2,7 @@
 
 import contextlib
 import importlib.resources
+import io
 import json
 import os
 import socketserver
@@ -20,9 +21,10 @@ def write_client(file, windows_python):
     """As pip makes a command: its launcher, a shebang and a zip."""
     launcher = importlib.resources.files("pip._vendor.distlib") / "t64.exe"
     file.parent.mkdir(exist_ok=True)
-    file.write_bytes(launcher.read_bytes() + f'#!"{in_wine(windows_python)}" -S\n'.encode())
-    with zipfile.ZipFile(file, "a") as archive:
+    shebang, zipped = f'#!"{in_wine(windows_python)}" -S\n'.encode(), io.BytesIO()
+    with zipfile.ZipFile(zipped, "w") as archive:
         archive.write(Path(__file__).with_name("windows_client.py"), "__main__.py")
+    file.write_bytes(launcher.read_bytes() + shebang + zipped.getvalue())
 
 
 @contextlib.contextmanager
