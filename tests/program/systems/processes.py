@@ -53,8 +53,7 @@ def start_hanging(runner, fault_ops, at_call, *flags, **options):
     """Returns once the worker is stuck, with the worker's process id."""
     model = models.fault("hang", at_call)
     process = runner.start(model, *fault_ops, "--progress", "off", *flags, **options)
-    line = process.stderr.readline()
-    assert "hanging in process" in line
+    line = next(line for line in process.stderr if "hanging in process" in line)
     return process, _worker_under_wine(runner.folder) if WINE else int(line.split()[-1])
 
 
