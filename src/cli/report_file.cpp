@@ -10,32 +10,6 @@ namespace {
 
 namespace fs = std::filesystem;
 
-<<<<<<< HEAD
-fs::path real_path(const fs::path& path) {
-  std::error_code unknown;
-  const fs::path real = fs::weakly_canonical(fs::absolute(path), unknown);
-  return unknown ? fs::absolute(path) : real;
-}
-
-// What the command reads or writes, but for the report itself.
-std::vector<fs::path> other_paths(const Options& options) {
-  std::vector<fs::path> paths;
-  for_each_setting(options, [&]<class T>(const Setting& row, const T& member) {
-    const bool is_own = row.flag == "--report" && row.file == FileRole::kWritten;
-    if (is_own || row.file == FileRole::kNone || row.file == FileRole::kOutputDir) return;
-    if constexpr (std::is_same_v<T, Words>) {
-      for (const std::string& path : member) paths.push_back(real_path(path));
-    } else if constexpr (std::is_same_v<T, KeyValues>) {
-      for (const auto& [name, path] : member) paths.push_back(real_path(path));
-    } else if constexpr (std::is_same_v<T, std::optional<std::string>>) {
-      if (member) paths.push_back(real_path(*member));
-    }
-  });
-  return paths;
-}
-
-=======
->>>>>>> history
 // An exporter's JSON is told by its name, or by its place in a folder that the command reads.
 bool describes_a_model(const fs::path& file, const std::vector<fs::path>& others) {
   std::error_code absent;

@@ -27,11 +27,6 @@ bool heads_labels(const std::string& cell) {
                  "label,labels,class,classes,target,targets,truth,true,gt,y,category,answer");
 }
 
-<<<<<<< HEAD
-std::string stem_of_cell(const std::string& path) {
-  return std::filesystem::path(path).stem().string();
-}
-=======
 bool heads_predictions(const std::string& cell) {
   return has_any(
       words_of(cell),
@@ -61,8 +56,9 @@ class Numbering {
   bool is_shuffled_ = false;
 };
 
-std::string stem_of_cell(const std::string& path) { return std::filesystem::path(path).stem(); }
->>>>>>> history
+std::string stem_of_cell(const std::string& path) {
+  return std::filesystem::path(path).stem().string();
+}
 
 // What the rows after the first have in one column.
 struct LabelColumn {
