@@ -10,7 +10,7 @@ import pytest
 from tests.hosts.conftest import LAUNCHER
 from tests.program import models
 from tests.program.conftest import built, fault_ops  # noqa: F401
-from tests.program.runner import IS_WINDOWS, TARGET
+from tests.program.runner import IS_WINDOWS, TARGET, WINE
 from tests.program.systems.processes import OWN_GROUP, interrupt, is_running, start_hanging
 
 pytestmark = pytest.mark.platform
@@ -21,6 +21,12 @@ import json, pathlib, sys, warnings, ort_runner
 warnings.simplefilter("ignore")
 usual = {"allow_emulation": "--allow-emulation" in sys.argv, "threads": 1}
 model = pathlib.Path(sys.argv[1])
+"""
+# Wine 8 cannot send Ctrl-Break, so Ctrl-C stands in. It lends a console only after FreeConsole.
+UNDER_WINE = """
+from ort_device import windows
+windows.CTRL_BREAK = 0
+windows.KERNEL.FreeConsole()
 """
 
 
@@ -94,7 +100,8 @@ try:
 except KeyboardInterrupt as stop:
     print(stop.result and (stop.result.status, stop.result.latency.sample_count > 0))
 """
-    assert python.script(API + script, models.relu()).strip() == "('interrupted', True)"
+    printed = python.script(API + (UNDER_WINE if WINE else "") + script, models.relu())
+    assert printed.strip() == "('interrupted', True)"
 
 
 def test_an_edit_that_keeps_size_and_time_is_noticed(python):
