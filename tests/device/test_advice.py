@@ -143,7 +143,7 @@ def test_a_program_that_the_device_cannot_start(host):
     ("words", "phrase"),
     [
         (["nowhere.onnx"], "nowhere.onnx does not exist"),
-        (["."], "is not a file"),
+        (["."], "holds no .onnx"),
         (["--input", "x.npy"], "NAME=FILE"),
         (["--model="], "empty path"),
         (["--output-dir", "/dev/null/out"], "could not be saved"),

@@ -63,9 +63,8 @@ def test_each_file_is_sent_once_and_the_results_come_back(remote):
 
 
 def test_only_the_chosen_benchmarks_files_travel_and_a_missing_one_fails_alone(board, board_host):
-    lay_out(board_host, SUITE + '[[benchmark]]\nname = "lost"\nmodel = "lost.onnx"\n')
-    with (board_host.cwd / "team/suite.toml").open("a") as file:
-        file.write('[[benchmark]]\nname = "bare"\nmodel = "bare"\n')
+    lost = '[[benchmark]]\nname = "lost"\nmodel = "lost.onnx"\n'
+    lay_out(board_host, SUITE + lost + '[[benchmark]]\nname = "bare"\nmodel = "bare"\n')
     (board_host.cwd / "team/bare").mkdir()
     words = ("suite", "team/suite.toml", "--only", "small", "--only=lost", "--only=bare")
     result = board_host.run("run", board.address, *words)

@@ -110,7 +110,7 @@ def test_a_second_cure_keeps_the_nodes_of_the_first_in_float(runner, kind, seed)
     planted = plant(kind, seed)
     first = paste(blame(runner)[1]["blame"]["cure"]["code"])
     Path("cured.onnx").rename("low.onnx")
-    cure = blame(runner, "--min-sqnr", first + 2)[1]["blame"]["cure"]
+    cure = blame(runner, "--min-sqnr", first + 2, code=3)[1]["blame"]["cure"]
     assert planted.culprit in cure["already_in_float"]
     assert paste(cure["code"]) == pytest.approx(cure["sqnr_db"], abs=1)
 

@@ -43,7 +43,7 @@ def test_a_file_that_is_no_model_is_named_for_what_it_is(runner, contents, cause
 
 def test_missing_truncated_or_a_folder(runner):
     assert "No such file" in runner("absent.onnx", code=2).err
-    assert "a folder" in runner(".", code=2).err
+    assert "holds no .onnx" in runner(".", code=2).err
     model = models.matmul()
     model.write_bytes(model.read_bytes()[:5000])
     assert "truncated" in runner(model, code=2).err

@@ -261,6 +261,15 @@ class ComputedState {
     return has_places;
   }
 
+  // As an echo is: something that owes nothing to the input is subtracted from it.
+  bool has_part_taken_off(const PossiblePair& match) const {
+    if (match.update != Update::kSummed) return false;
+    const Operand& sum = left_.trails[match.input].at(match.output).at;
+    const Node& node = flow_.node(sum);
+    return node.op == "Sub" && sum.position == 0 && stage_.facts()[node.inputs[1]].from_values &&
+           stage_.downstream({match.input})[node.inputs[1]] == kUnreached;
+  }
+
   // Whether the output is more likely what the model is for.
   bool is_result(const PossiblePair& match) const {
     if (match.input == signal_) return true;
@@ -269,6 +278,7 @@ class ComputedState {
     // The signal itself, masked or with an echo taken off.
     if (match.update == Update::kComputed && left_.trails[signal_].contains(match.output))
       return true;
+    if (has_part_taken_off(match)) return true;
     if (match.has_signs()) return false;
     const bool is_plain_sum = match.update != Update::kComputed && layers(match.input) <= 1;
     if (is_plain_sum) return false;
