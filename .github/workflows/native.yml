@@ -41,7 +41,7 @@ jobs:
         include:
           - {target: windows-x64, runner: windows-2025}
           - {target: windows-arm64, runner: windows-11-arm}
-          - {target: macos-arm64, runner: macos-15}
+          - {target: macos-arm64, runner: macos-26}
     runs-on: ${{ matrix.runner }}
     timeout-minutes: 30
     steps:

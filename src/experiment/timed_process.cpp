@@ -7,6 +7,8 @@
 #include "experiment/side_passes.hpp"
 #include "platform/interrupts.hpp"
 #include "platform/machine/condition_watch.hpp"
+#include "platform/machine/process_memory.hpp"
+#include "spec/engines.hpp"
 
 namespace ort_runner {
 namespace {
@@ -26,7 +28,10 @@ class TimedProcess {
   ProcessRecord run() {
     try {
       if (options_.follows_another) cool_down();
-      measure(process_.emplace(lab_, case_.schedule, events()));
+      set_children_to_free_at_once(options_.reads_memory && runs_in_an_arena());
+      Process& process = process_.emplace(lab_, case_.schedule, events());
+      set_children_to_free_at_once(false);
+      measure(process);
     } catch (const std::exception& error) {
       if (!process_) return {.failure = failure_of(error, Phase::kRuntime)};
       const bool is_warming_up = process_->phase == Phase::kMeasure &&
@@ -38,6 +43,12 @@ class TimedProcess {
   }
 
  private:
+  // Then no inference asks the C library for a large block, so its setting changes no sample.
+  bool runs_in_an_arena() const {
+    return engine_named(case_.runtime.engine).is_onnxruntime && case_.session.provider == "cpu" &&
+           !case_.session.disable_cpu_arena;
+  }
+
   void measure(Process& process) {
     const bool is_first = record_.processes.empty();
     Workload workload = workload_of(record_);

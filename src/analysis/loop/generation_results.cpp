@@ -174,7 +174,7 @@ std::vector<StageResult> stages_of(const Record& record, const Memory& memory) {
     StageResult& stage = stages.emplace_back(StageResult{name, model.file.path});
     if (first.load && index < first.load->stages.size()) {
       stage.load_ms = first.load->stages[index].load_ms;
-      stage.weights_bytes = first.load->stages[index].bytes;
+      if (total_of(memory.weights)) stage.weights_bytes = first.load->stages[index].bytes;
     }
     if (record.files.stages.size() == 1) stage.weights_bytes = total_of(memory.weights);
     if (!first.checks.empty() && index < first.checks.front().arena_peaks.size()) {

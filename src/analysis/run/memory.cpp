@@ -90,7 +90,16 @@ Memory attribute_memory(const MemorySnapshots& snapshots) {
     figures.peak_rss_bytes = {std::nullopt,
                               "macOS counts freed pages as resident; see peak_footprint_bytes"};
   }
-  return figures;
+  if (terms != MemoryTerms::kFootprint || snapshots.runtime->heap_returned) return figures;
+  // What loading freed would count as weights, and inference would reuse it unseen.
+  Memory whole{.runtime_bytes = figures.runtime_bytes,
+               .peak_rss_bytes = figures.peak_rss_bytes,
+               .peak_footprint_bytes = figures.peak_footprint_bytes,
+               .terms = terms};
+  explain_gaps(whole,
+               "macOS kept freed memory, which hides the model's share; set MallocLargeCache=0, "
+               "which may slow the run");
+  return whole;
 }
 
 }  // namespace
@@ -98,6 +107,7 @@ Memory attribute_memory(const MemorySnapshots& snapshots) {
 Memory memory_of(const ProcessRecord& process) {
   Memory memory = attribute_memory(process.memory);
   const ArenaUse loaded = process.arena_loaded.value_or(ArenaUse());
+  memory.arena_peak_bytes = {};
   if (process.arena_ran && process.arena_ran->most_in_use > loaded.most_in_use) {
     memory.arena_peak_bytes = growth(loaded.in_use, process.arena_ran->most_in_use);
   }

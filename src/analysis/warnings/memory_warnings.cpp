@@ -48,6 +48,10 @@ Message memory_shared(const Record& record) {
 
 Message heap_not_returned(const Record& record) {
   if (!record.first().memory.ran || record.first().memory.ran->heap_returned) return std::nullopt;
+  if (record.first().memory.ran->terms == MemoryTerms::kFootprint) {
+    return "macOS kept freed memory, so the model's share is not known. With MallocLargeCache=0 in "
+           "the environment it is, but the run may be slower.";
+  }
   return "This system cannot return free heap on request, so the figures may be too high.";
 }
 

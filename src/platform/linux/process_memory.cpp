@@ -33,6 +33,8 @@ void set_allocator_as_in_an_app() {
   if (is_bionic()) bionic_mallopt(kBionicDecayTime, 1);
 }
 
+void set_children_to_free_at_once(bool /*at_once*/) {}
+
 bool return_free_heap() {
   if (is_bionic()) {
     if (bionic_mallopt(kBionicPurge, 0)) return true;

@@ -10,7 +10,9 @@
 #include <csignal>
 #include <cstdlib>
 #include <fstream>
+#include <thread>
 
+#include "platform/interrupts.hpp"
 #include "platform/process.hpp"
 #include "platform/system.hpp"
 
@@ -75,5 +77,7 @@ std::filesystem::path own_executable() {
   }
   return path;
 }
+
+void pause_until(Clock::time_point time) { std::this_thread::sleep_until(time); }
 
 }  // namespace ort_runner

@@ -15,6 +15,10 @@ namespace ort_runner {
 // returns them at once, and would pay for their page faults in every inference.
 void set_allocator_as_in_an_app();
 
+// From macOS 26 on, a process keeps large freed blocks whatever it is asked, unless it was started
+// not to. That makes each such block dearer. It applies to the processes that are started next.
+void set_children_to_free_at_once(bool at_once);
+
 // Returns false where the C library has no call for it.
 bool return_free_heap();
 

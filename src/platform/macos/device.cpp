@@ -69,12 +69,16 @@ DeviceInfo os::describe_system() {
       .has_proc_files = false};
 }
 
-// The kernel's own estimate, which counts the caches that it would give up.
+// Not kern.memorystatus_level, which counts what other programs are using as well.
 std::uint64_t available_memory() {
-  const auto total = system_value<std::uint64_t>("hw.memsize");
-  const int percent = system_value<int>("kern.memorystatus_level").value_or(0);
-  if (!total) return std::numeric_limits<std::ptrdiff_t>::max();
-  return percent > 0 ? *total / 100 * static_cast<std::uint64_t>(percent) : *total;
+  vm_statistics64 pages{};
+  mach_msg_type_number_t size = HOST_VM_INFO64_COUNT;
+  if (::host_statistics64(this_host(), HOST_VM_INFO64, reinterpret_cast<host_info64_t>(&pages),
+                          &size) != KERN_SUCCESS) {
+    return std::numeric_limits<std::ptrdiff_t>::max();
+  }
+  return (std::uint64_t{pages.free_count} + pages.inactive_count + pages.purgeable_count) *
+         static_cast<std::uint64_t>(::getpagesize());
 }
 
 CpuSet allowed_cpus() {

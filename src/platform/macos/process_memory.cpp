@@ -66,6 +66,17 @@ bool returns_large_blocks() {
 
 void set_allocator_as_in_an_app() {}
 
+void set_children_to_free_at_once(bool at_once) {
+  constexpr const char* kVariable = "MallocLargeCache";
+  static const bool kIsTheUsers = std::getenv(kVariable) != nullptr;
+  if (kIsTheUsers) return;
+  if (at_once) {
+    ::setenv(kVariable, "0", 1);
+  } else {
+    ::unsetenv(kVariable);
+  }
+}
+
 bool return_free_heap() {
   static const bool kWorks = returns_large_blocks();
   ::malloc_zone_pressure_relief(nullptr, 0);

@@ -14,6 +14,7 @@
 #include <cstdlib>
 #include <thread>
 
+#include "platform/interrupts.hpp"
 #include "platform/process.hpp"
 #include "platform/system.hpp"
 
@@ -115,6 +116,18 @@ std::filesystem::path own_executable() {
   if (::proc_pidpath(::getpid(), path.data(), path.size()) <= 0)
     throw run_failed("cannot find this program's own file: {}", system_reason());
   return path.data();
+}
+
+// An ordinary sleep is made up to 1 ms longer, so that it can end together with others.
+void pause_until(Clock::time_point time) {
+  thread_local const Descriptor kQueue(::kqueue());
+  const auto left = std::chrono::ceil<std::chrono::nanoseconds>(time - Clock::now()).count();
+  if (left <= 0) return;
+  struct kevent timer{};
+  EV_SET(&timer, 0, EVFILT_TIMER, EV_ADD | EV_ONESHOT, NOTE_NSECONDS | NOTE_CRITICAL, left,
+         nullptr);
+  ::kevent(kQueue.get(), &timer, 1, &timer, 1, nullptr);
+  std::this_thread::sleep_until(time);  // if that failed
 }
 
 }  // namespace ort_runner

@@ -6,7 +6,6 @@
 #include <array>
 #include <cmath>
 #include <csignal>
-#include <thread>
 #include <vector>
 
 #include "platform/posix/variants.hpp"
@@ -63,7 +62,5 @@ bool wait_for_input(std::initializer_list<const Descriptor*> sources, double tim
   if (received_signal != 0) throw Interrupted(received_signal);
   return !descriptors.empty() && descriptors.front().revents != 0;
 }
-
-void pause_until(Clock::time_point time) { std::this_thread::sleep_until(time); }
 
 }  // namespace ort_runner

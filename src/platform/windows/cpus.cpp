@@ -77,7 +77,8 @@ CpuTimes read_cpu_times(const std::filesystem::path& /*root*/, const CpuSet& cpu
   const auto query = os::optional_call<decltype(::NtQuerySystemInformation)>(
       L"ntdll.dll", "NtQuerySystemInformation");
   ULONG size = 0;
-  if (query == nullptr ||
+  // It tells of one group, and the worker's threads go to all of them.
+  if (query == nullptr || ::GetActiveProcessorGroupCount() > 1 ||
       query(SystemProcessorPerformanceInformation, each.data(), sizeof each, &size) < 0) {
     return {};
   }

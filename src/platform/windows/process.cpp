@@ -45,8 +45,9 @@ std::optional<std::string> ExitStatus::crash() const {
 void prepare_process() {
   // A crash or a missing DLL must come back as a failure, and not wait for a click.
   ::SetErrorMode(SEM_FAILCRITICALERRORS | SEM_NOGPFAULTERRORBOX | SEM_NOOPENFILEERRORBOX);
-  // No DLL is taken from the working directory, which may be a downloaded model's.
+  // No DLL or program is taken from the working directory, which may be a downloaded model's.
   ::SetDllDirectoryW(L"");
+  set_environment("NoDefaultCurrentDirectoryInExePath", "1", IfSet::kKeep);
   DWORD mode = 0;
   const HANDLE out = standard_handle(Stream::kOut);
   if (::GetConsoleMode(out, &mode) &&

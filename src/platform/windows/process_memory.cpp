@@ -101,6 +101,8 @@ bool touch_pages(HANDLE process, char* memory, std::size_t size) {
 
 void set_allocator_as_in_an_app() {}
 
+void set_children_to_free_at_once(bool /*at_once*/) {}
+
 // Large blocks go back as they are freed. These two calls release what is left of small ones.
 bool return_free_heap() {
   // Wine keeps a dead thread's stack until another thread ends. This way every reading has one.

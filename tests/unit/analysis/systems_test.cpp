@@ -6,11 +6,12 @@ namespace ort_runner::test {
 namespace {
 
 // 100 bytes of copied weights and 50 of mapped ones. Loading peaks at 300, and an inference at 20.
-Memory memory_in(MemoryTerms terms) {
+Memory memory_in(MemoryTerms terms, bool heap_returned = true) {
   const bool peak_has_files = terms != MemoryTerms::kFootprint;
   const auto snapshot = [&](std::uint64_t own, std::uint64_t mapped, std::uint64_t peak) {
     const MemoryUsage usage{own, own, own, mapped, mapped, mapped, 0, 0, 2 * own};
-    return MemorySnapshot{usage, usage, true, peak + (peak_has_files ? mapped : 0), true, terms};
+    return MemorySnapshot{usage, usage, heap_returned, peak + (peak_has_files ? mapped : 0),
+                          true,  terms};
   };
   ProcessRecord process;
   process.memory = {snapshot(10, 0, 10), snapshot(10, 0, 10), snapshot(110, 50, 310),
@@ -34,6 +35,14 @@ TEST(Systems, EachGivesTheSameSharesUnderItsOwnNames) {
   const Memory on_macos = memory_in(MemoryTerms::kFootprint);
   EXPECT_EQ(on_macos.process_peak(), 310U);
   EXPECT_THAT(on_macos.peak_rss_bytes.reason, HasSubstr("peak_footprint_bytes"));
+}
+
+TEST(Systems, AMacThatKeepsFreedMemoryGivesNoShares) {
+  const Memory memory = memory_in(MemoryTerms::kFootprint, false);
+  EXPECT_FALSE(total_of(memory.weights));
+  EXPECT_FALSE(memory.model_bytes());
+  EXPECT_THAT(memory.working_set.peak_bytes.reason, HasSubstr("MallocLargeCache=0"));
+  EXPECT_EQ(memory.process_peak(), 310U);
 }
 
 TEST(Systems, AFewTicksOfCpuTimeAreNoReading) {
