@@ -22,7 +22,8 @@ class Samples:
         is_two_arrays = isinstance(items, tuple) and len(items) == 2 and all(map(is_array, items))
         # (samples, labels), since two samples would have one rank.
         is_one_pair = is_two_arrays and len({len(array.shape) for array in items}) == 2
-        self._items, self._inputs = [items] if is_one_pair else items, inputs
+        self._items: Iterable[Any] = [items] if is_one_pair else items
+        self._inputs = inputs
         self.has_labels = False
 
     def _is_pair(self, item: Any) -> bool:

@@ -6,6 +6,7 @@
 #include <numeric>
 
 #include "analysis/loop/cache_check.hpp"
+#include "analysis/statistics/quantiles.hpp"
 #include "analysis/statistics/steadiness.hpp"
 
 namespace ort_runner {

@@ -2,6 +2,7 @@
 
 #include <deque>
 
+#include "inputs/loop/links.hpp"
 #include "inputs/loop/prompt_plan.hpp"
 #include "spec/wiring.hpp"
 
