@@ -230,8 +230,9 @@ class Host:
     def trim_heap(self) -> bool:
         if hasattr(LIBC, "malloc_trim"):
             LIBC.malloc_trim(0)
-        elif hasattr(LIBC, "malloc_zone_pressure_relief"):  # which may keep large blocks
+        elif hasattr(LIBC, "malloc_zone_pressure_relief"):
             LIBC.malloc_zone_pressure_relief(None, ctypes.c_size_t())
+            return os.environ.get("MallocLargeCache") == "0"  # noqa: SIM112
         # Windows returns all but small blocks as they are freed.
         return hasattr(LIBC, "malloc_trim") or os.name == "nt"
 

@@ -163,9 +163,10 @@ ExitStatus ChildProcess::end() {
   if (!status_) {
     ::TerminateJobObject(os::handle_of(job_), kKilledByParent);
     ::WaitForSingleObject(os::handle_of(process_), INFINITE);
-    wait_until_empty(job_);
     DWORD code = 0;
     ::GetExitCodeProcess(os::handle_of(process_), &code);
+    process_ = Descriptor();  // the job counts a process for as long as it has a handle
+    wait_until_empty(job_);
     status_ = code == kKilledByParent ? ExitStatus{.signal = ExitStatus::kKilled}
                                       : ExitStatus{.code = static_cast<int>(code)};
   }
