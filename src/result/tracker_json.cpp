@@ -15,7 +15,7 @@ constexpr std::array<std::string_view, kMetrics.size()> kBencherMeasures{
 // Bencher takes 1024 bytes, and a column has up to four.
 std::string tracked_name(const std::string& name) {
   constexpr std::size_t kLongest = 200;
-  const std::string whole = printable(name);
+  std::string whole = printable(name);
   if (display_width(whole) <= kLongest) return whole;
   return shortened(whole, kLongest) + " " + fingerprint(name);
 }

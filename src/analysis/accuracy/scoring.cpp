@@ -135,7 +135,7 @@ std::int64_t ClassReader::truth_at(const Tensor& label, std::size_t row, const T
   if (output.type() == ElementType::kString)
     return number_of(is_text ? text : fmt::format("{}", element_at(label, row)));
   const bool has_digits =
-      is_text && !text.empty() && text.find_first_not_of("0123456789") == text.npos;
+      is_text && !text.empty() && text.find_first_not_of("0123456789") == std::string::npos;
   if (has_digits) return static_cast<std::int64_t>(leading_number(text).value_or(0));
   if (is_text) {
     throw bad_input(

@@ -32,6 +32,7 @@ ShapeRatio shape_ratio(const SetGroup& group, const Ratio& ratio, double margin)
 // Sorted, so that the inputs' names and order do not count. The first release kept only the first.
 std::vector<std::vector<Shape>> shapes_by_set(const Run& run) {
   std::vector<std::vector<Shape>> all;
+  all.reserve(run.input_plan.sets.size());
   for (const DataSetResult& set : run.input_plan.sets) all.push_back(set.shapes);
   if (all.empty()) {
     all.emplace_back();

@@ -42,7 +42,8 @@ void set_median(const Series& series, Reading<double>& middle, Reading<double>& 
 // From the median time, so that a rate and the time beside it tell of the same generation.
 void set_rate(std::int64_t tokens, const Series& times, Reading<double>& middle,
               Reading<double>& low, Reading<double>& high) {
-  set_median(times, middle, high, low);
+  set_median(times, middle, low, high);
+  std::swap(low, high);  // the longest time is the lowest rate
   for (Reading<double>* rate : {&middle, &low, &high}) {
     if (rate->has_value()) *rate = static_cast<double>(tokens) * 1000 / rate->value();
   }

@@ -42,7 +42,7 @@ bool is_for_kind(const Setting& row, Kind kind) {
   if (row.flag == "--fail-if-slower") return kind == Kind::kRun || kind == Kind::kCompare;
   if (row.flag == "--precision") return kind == Kind::kRun;
   return (row.commands & kKindCommands.at(static_cast<std::size_t>(kind))) != 0 &&
-         !(kind == Kind::kTune && row.is_refused_by_tune);
+         (kind != Kind::kTune || !row.is_refused_by_tune);
 }
 
 Kind implied_kind(const FlagUses& uses) {
@@ -264,7 +264,7 @@ class SuitePlanner {
     const auto has = [&](std::string_view flag) {
       return std::ranges::count(uses, benchmark_setting(flag), &FlagUse::row) > 0;
     };
-    if (!has("--repeat") && !(kind == Kind::kCompare && has("--time-budget")))
+    if (!has("--repeat") && (kind != Kind::kCompare || !has("--time-budget")))
       uses.push_back({benchmark_setting("--repeat"), std::string(kSuiteProcesses)});
     std::erase_if(uses, [&](const FlagUse& use) { return !is_for_kind(*use.row, kind); });
     planned.rule = take_rule(table, kind, uses);

@@ -367,16 +367,14 @@ class DecoderWirer {
   static bool switches_cache(const Part& part, const StepInput& step) {
     const ValueId condition =
         part.graph.flow().node(step.uses.places.at(StepUse::kCondition)).inputs.front();
-    for (const Link& link : part.states) {
+    return std::ranges::any_of(part.states, [&](const Link& link) {
       const auto branch = only_branch_reading(part.graph, link.input, condition);
-      if (!branch) continue;
-      if (*branch) return true;
+      if (!branch || *branch) return branch.has_value();
       throw bad_input(
           "'{}' must be false for the cache to be read, and --generate only knows a flag that is "
           "true then. Export the decoder without the branch.",
           step.wire.input);
-    }
-    return false;
+    });
   }
 
   void wire_the_rest(Part& part) {

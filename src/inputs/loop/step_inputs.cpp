@@ -137,7 +137,7 @@ class StepReader {
                number(Feed::kTotalLength, "the number of all tokens", reads);
       case StepUse::kPosition: return (is_whole || shape_.size() == 2) && positions(reads);
       case StepUse::kLookup:
-        return !(read_.uses.table_rows > 0 && read_.uses.table_rows < kFewestPositions) &&
+        return (read_.uses.table_rows <= 0 || read_.uses.table_rows >= kFewestPositions) &&
                !has_any(words_of(info_.name), "type,segment,speaker,language") &&
                positions(node + " looks it up");
       case StepUse::kComparedPosition: return is_whole && positions(node + " compares it");

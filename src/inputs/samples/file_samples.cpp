@@ -109,6 +109,7 @@ class FileSamples final : public SampleSet {
   // Their open axes take the sizes that the first sample has under the same names.
   void add_given_inputs() {
     std::vector<PlannedInput> read;
+    read.reserve(inputs.size());
     for (const SampleInput& input : inputs) read.push_back(input.first);
     InputSettings settings = request_.settings;
     settings.archives.clear();

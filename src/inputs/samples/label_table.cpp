@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <cstdlib>
 #include <filesystem>
+#include <numeric>
 
 #include "core/bytes.hpp"
 #include "core/error.hpp"
@@ -146,8 +147,8 @@ class LabelSheet {
   }
 
   std::size_t label_column() const {
-    std::vector<std::size_t> left;
-    for (std::size_t i = 0; i < columns_.size(); ++i) left.push_back(i);
+    std::vector<std::size_t> left(columns_.size());
+    std::iota(left.begin(), left.end(), 0);
     const auto prefer = [&](const auto& is_better) {
       if (std::ranges::any_of(left, is_better))
         std::erase_if(left, [&](std::size_t i) { return !is_better(i); });

@@ -28,7 +28,7 @@ bool starts_with_batch(const ValueType& declared) {
   const std::string words = words_of(declared.axes->front().name);
   if (contains(words, "batch")) return true;
   return !has_any(words, "seq,sequence,time,t,steps,frames,len,length,tokens,nodes,edges,height") &&
-         !(declared.axes->size() == 1 && has_any(words, "samples,audio"));
+         (declared.axes->size() > 1 || !has_any(words, "samples,audio"));
 }
 
 std::optional<SamplePart> part_of(const Shape& shape, const ValueType& declared) {

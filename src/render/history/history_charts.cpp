@@ -1,5 +1,7 @@
 #include <set>
 
+#include <ranges>
+
 #include "render/charts.hpp"
 #include "render/history/history_text.hpp"
 #include "render/units.hpp"
@@ -123,14 +125,14 @@ class MetricChart {
 Table latest_runs(const History& history, const HistoryLine& line) {
   Table table{{{"latest on " + line.device, "p50", "memory"}}, 1, 1, {""}};
   const auto latest = std::span(line.runs).last(std::min(line.runs.size(), kMostListedRuns));
-  for (auto run = latest.rbegin(); run != latest.rend(); ++run) {
-    const HistoryReport& report = history.reports.at(run->report);
+  for (const auto& run : std::views::reverse(latest)) {
+    const HistoryReport& report = history.reports.at(run.report);
     Row& row = table.rows.emplace_back(Row{date_text(report)});
     for (const Metric metric : {Metric::kP50, Metric::kMemory}) {
-      const MetricValue* own = run->figures.find(metric);
+      const MetricValue* own = run.figures.find(metric);
       row.push_back(own != nullptr ? quantity_text(metric, own->value) : "");
     }
-    table.remarks.push_back(run_notes(report, *run));
+    table.remarks.push_back(run_notes(report, run));
   }
   return table;
 }

@@ -119,7 +119,7 @@ std::string tag_changes_text(const KeyValues& before, const KeyValues& after) {
   for (const auto& [key, value] : after) {
     const auto old = before.find(key);
     if (old == before.end()) {
-      parts.push_back(key + " " + value);
+      parts.push_back(fmt::format("{} {}", key, value));
     } else if (old->second != value) {
       parts.push_back(fmt::format("{} {} to {}", key, old->second, value));
     }

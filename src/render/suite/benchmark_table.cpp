@@ -161,7 +161,7 @@ class BenchmarkTable {
         add_accuracy_notes(held, one, change, notes);
       } else {
         notes = notes_of(one.run);
-        if (one.outputs.match == false) notes.insert(notes.begin(), "WRONG outputs");
+        if (!one.outputs.match.value_or(true)) notes.insert(notes.begin(), "WRONG outputs");
       }
       add_run(name_below(benchmark.name, one.label), one.run, std::move(notes), change);
     }

@@ -140,15 +140,13 @@ class CarrierWalk {
     const std::string& op = view.node().op;
     if (trail.carry > kCounted || (use.position > 0 && (op == "Div" || op == "Clip"))) return;
     const bool is_first_sum = trail.carry <= kScaled;
-    if (op == "Mul" || op == "Div") {
-      trail.carry = kScaled;
-    } else if (is_first_sum && is_one_of(op, "Add Sub Sum")) {
+    if (is_first_sum && is_one_of(op, "Add Sub Sum")) {
       const Facts& other = view.in(use.position == 0 ? 1 : 0);
       const bool counts = op == "Add" && !other.from_values && !(other.most.value <= 0) &&
                           !(other.count().value > 1);
       trail = {trail.carry == kScaled ? kDecayed : kSummed, use};
       if (counts && trail.carry == kSummed) trail.carry = kCounted;
-    } else if (trail.carry == kCopied) {
+    } else if (op == "Mul" || op == "Div" || trail.carry == kCopied) {
       trail.carry = kScaled;
     } else if (trail.carry == kCounted && op != "Clip" && op != "Min") {
       trail.carry = kSummed;

@@ -118,7 +118,7 @@ class UseWalk {
     if (form == kTested) return true;
     note(kLookup, use);
     const Quantity rows = is_one_hot ? view.in(1).scalar() : table.size(view.number("axis", 0));
-    if (rows.value > found_.table_rows) found_.table_rows = rows.value;
+    found_.table_rows = std::max(found_.table_rows, rows.value);
     return true;
   }
 

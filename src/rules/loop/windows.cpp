@@ -21,7 +21,8 @@ std::optional<SlidingWindow> first_window(const Graph& graph, const Inference& i
       rest = view.in(0).size(2).value + view.number("pads", 0) - span;
       stride = view.number("strides", 1);
     }
-    if (!(rest >= 0 && stride >= 1)) break;
+    const bool is_known = rest >= 0 && stride >= 1;
+    if (!is_known) break;
     return SlidingWindow{node_text(node), to_integer(stride), to_integer(std::fmod(rest, stride))};
   }
   return std::nullopt;

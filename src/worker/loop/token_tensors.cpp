@@ -14,10 +14,10 @@ auto with_words(const TensorView& tensor, const auto& use) {
                          tensor.bytes.size() / sizeof(Word)));
   };
   switch (element_bits(tensor.type)) {
-    case 8: return as(std::int8_t());
-    case 16: return as(std::int16_t());
-    case 32: return as(std::int32_t());
-    case 64: return as(std::int64_t());
+    case 8: return as(std::int8_t{0});
+    case 16: return as(std::int16_t{0});
+    case 32: return as(std::int32_t{0});
+    case 64: return as(std::int64_t{0});
     default: throw run_failed("a generation cannot work with {}", type_name(tensor.type));
   }
 }

@@ -14,7 +14,8 @@ constexpr std::size_t kDepthStretches = 8;
 
 std::string rate_text(const std::optional<double>& per_second) {
   if (!per_second) return "n/a";
-  return fmt::format("{:.{}f}", *per_second, *per_second < 10 ? 2 : (*per_second < 100 ? 1 : 0));
+  if (*per_second < 10) return fmt::format("{:.2f}", *per_second);
+  return fmt::format("{:.{}f}", *per_second, *per_second < 100 ? 1 : 0);
 }
 
 TimeScale step_scale(const std::vector<const Generation*>& all) {
@@ -119,7 +120,7 @@ std::string parting_text(const GenerationRatio& ratio) {
 }  // namespace
 
 std::string generation_clause(const Generation& generation) {
-  const std::string first =
+  std::string first =
       "the first token takes " + step_scale({&generation}).text(generation.first_token_ms);
   if (!generation.decode_tokens_per_s) return first;
   return fmt::format("{}, and {} more follow at {} tokens a second ({} cache)", first,
@@ -129,6 +130,7 @@ std::string generation_clause(const Generation& generation) {
 
 void add_generation(const Run& run, Medium medium, Section& section) {
   std::vector<const Generation*> all;
+  all.reserve(run.generations.size());
   for (const Generation& one : run.generations) all.push_back(&one);
   const TimeScale scale = step_scale(all);
   const Generation& first = run.generations.at(0);
