@@ -12,7 +12,7 @@ from bench import models
 from bench.harness import RUNNER, interleave, report_of, scratch, seconds_of, verdict
 from bench.own_memory import peak_mib
 
-REPORTS, MODELS, PAIRS = 5000, 10, 3
+REPORTS, MODELS, PAIRS = 5000, 10, 7
 MOST_SECONDS, MOST_MIB, MOST_GROWTH = 10, 200, 1.2
 
 

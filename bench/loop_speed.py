@@ -1,6 +1,7 @@
 """What --generate adds to the runtime's own time, and its decode rate against other loops.
 
-Each round starts both sides afresh, and gives each one generation to warm up and one to measure.
+Each round starts both sides afresh, and takes the fastest of each side's generations: the loops
+differ by less than one generation does from the next, and noise only adds time.
 """
 
 from __future__ import annotations
@@ -9,15 +10,13 @@ import statistics
 from pathlib import Path
 
 from bench.harness import interleave, missed_on_failure, scratch, verdict
-from bench.loops.models import from_genai, from_optimum
+from bench.loops.models import OPTIMUM_TASKS, from_genai, from_optimum
 from bench.loops.sides import FORWARD, GENAI, Reference, generated
 from bench.loops.tiny_decoder import tiny_decoder
 
 MOST_OVERHEAD = 0.01
 MOST_STEP_US = 10
-NEW_TOKENS = 64
-GENAI_ROUNDS = 9
-OPTIMUM_ROUNDS = {"distilgpt2": 5, "t5-small": 3, "whisper-tiny": 3}
+NEW_TOKENS, GENERATIONS, ROUNDS = 32, 6, 7
 
 
 def overhead(folder: Path) -> None:
@@ -40,29 +39,28 @@ def step_cost(folder: Path) -> None:
         verdict(what, f"{added:.1f} µs; a step takes {step:.1f} µs", added < MOST_STEP_US)
 
 
-def race(
-    what: str, model: Path, reference: Reference, threads: int, rounds: int, folder: Path
-) -> None:
+def race(what: str, model: Path, reference: Reference, threads: int, folder: Path) -> None:
     """ort_runner loads the reference's runtime, whichever version is pinned for the bundle."""
     inputs = folder / "inputs.npz"
     briefly = ("--new-tokens", 2, "--warmup", 0, "--iterations", 1)
     with missed_on_failure(what):
         generated(model, folder, *briefly, "--save-inputs", inputs)
         first = reference.generation(model, inputs, 2)
-        flags = ("--new-tokens", NEW_TOKENS, "--threads", threads, "--warmup", 1, "--iterations", 1)
+        flags = ("--new-tokens", NEW_TOKENS, "--threads", threads, "--warmup", 0)
         library = ("--ort-dylib", first["library"])
 
         def ours() -> float:
-            report = generated(model, folder, *flags, *library)
+            report = generated(model, folder, *flags, "--iterations", GENERATIONS, *library)
             if (version := report["system"]["runtime"]["version"]) != first["version"]:
                 raise RuntimeError(f"the runtimes differ: {version} and {first['version']}")
-            return float(report["generation"]["decode_tokens_per_s"])
+            fastest = min(sample["decode_ms"] for sample in report["generation"]["samples"])
+            return float((NEW_TOKENS - 1) / fastest * 1000)
 
         def theirs() -> float:
-            answer = reference.generation(model, inputs, NEW_TOKENS, threads, warmup=1)
+            answer = reference.generation(model, inputs, NEW_TOKENS, threads, GENERATIONS)
             return float(answer["decode_tokens_per_s"])
 
-        mine, other, ratio = interleave(ours, theirs, rounds)
+        mine, other, ratio = interleave(ours, theirs, ROUNDS)
         rates = f"{mine:.1f} against {other:.1f} tokens/s on ONNX Runtime {first['version']}"
         verdict(what, f"{ratio:.3f}x, {rates}", ratio >= 1)
 
@@ -73,7 +71,7 @@ def main() -> None:
         step_cost(folder)
         for threads in (1, 2):
             what = f"smollm2-int4 is no slower than in onnxruntime-genai, with --threads {threads}"
-            race(what, from_genai("smollm2-int4"), GENAI, threads, GENAI_ROUNDS, folder)
-        for name, rounds in OPTIMUM_ROUNDS.items():
+            race(what, from_genai("smollm2-int4"), GENAI, threads, folder)
+        for name in OPTIMUM_TASKS:
             what = f"{name} is faster than in Optimum, with --threads 1"
-            race(what, from_optimum(name), FORWARD, 1, rounds, folder)
+            race(what, from_optimum(name), FORWARD, 1, folder)

@@ -34,8 +34,16 @@ def closeness(wanted: Arrays, got: Arrays) -> dict[str, float]:
     }
 
 
+def top_5(scores: NDArray[Any]) -> NDArray[Any]:
+    """The first of equal scores wins. Only the best few are sorted, since a vocabulary is long."""
+    few = min(scores.shape[-1], 32)
+    best = np.sort(np.argpartition(scores, -few)[..., -few:])
+    order = np.argsort(-np.take_along_axis(scores, best, -1), kind="stable")
+    return np.take_along_axis(best, order[..., :5], -1)
+
+
 def classes(wanted: Arrays, got: Arrays, labels: NDArray[Any]) -> dict[str, float]:
-    first, second = (np.argsort(-np.stack(each), kind="stable")[:, :5] for each in (wanted, got))
+    first, second = top_5(np.stack(wanted)), top_5(np.stack(got))
     return {
         "top_1_agreement": np.mean(first[:, 0] == second[:, 0]),
         "top_5_agreement": (first[:, :, None] == second[:, None, :]).sum() / first.size,
@@ -44,7 +52,7 @@ def classes(wanted: Arrays, got: Arrays, labels: NDArray[Any]) -> dict[str, floa
     }
 
 
-def log_shares(model: str, rows: NDArray[Any]) -> NDArray[np.float64]:
+def logits_of(model: str, rows: NDArray[Any]) -> NDArray[np.float64]:
     """Of a decoder with Optimum's names, on an empty cache."""
     session = onnxruntime.InferenceSession(model, providers=["CPUExecutionProvider"])
     feed = {}
@@ -54,15 +62,21 @@ def log_shares(model: str, rows: NDArray[Any]) -> NDArray[np.float64]:
     feed["attention_mask"] = np.ones_like(rows[:1])
     feed["position_ids"] = np.arange(rows.shape[1])[None]
     logits = [session.run(["logits"], feed | {"input_ids": row[None]})[0][0] for row in rows]
-    shifted = np.array(logits, np.float64)
-    shifted -= shifted.max(axis=2, keepdims=True)
+    return np.array(logits, np.float64)
+
+
+def log_shares(logits: NDArray[np.float64]) -> NDArray[np.float64]:
+    shifted: NDArray[np.float64] = logits - logits.max(axis=2, keepdims=True)
     shifted -= np.log(np.exp(shifted).sum(axis=2, keepdims=True))
     return shifted
 
 
 def language(reference: str, candidate: str, rows: NDArray[Any]) -> dict[str, float]:
-    wanted, got = log_shares(reference, rows), log_shares(candidate, rows)
-    return {
+    logits = logits_of(reference, rows), logits_of(candidate, rows)
+    wanted, got = map(log_shares, logits)
+    first, second = map(top_5, logits)
+    return closeness(*([sample.ravel() for sample in each] for each in logits)) | {
+        "top_5_agreement": (first[..., :, None] == second[..., None, :]).sum() / first.size,
         "perplexity": np.exp(-np.take_along_axis(got[:, :-1], rows[:, 1:, None], 2).mean()),
         "kl_divergence": (np.exp(wanted) * (wanted - got)).sum(axis=2).mean(),
         "next_token_agreement": np.mean(wanted.argmax(axis=2) == got.argmax(axis=2)),

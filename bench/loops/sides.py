@@ -20,12 +20,12 @@ class Reference:
     module: str
 
     def generation(
-        self, model: Path, inputs: Path, new_tokens: int, threads: int = 1, warmup: int = 0
+        self, model: Path, inputs: Path, new_tokens: int, threads: int = 1, iterations: int = 1
     ) -> dict[str, Any]:
-        """Times one generation from the prompt in `inputs`."""
+        """The fastest of some generations from the prompt in `inputs`."""
         answer = inputs.with_suffix(".json")
         loop = (*python_in(self.environment), "-m", f"bench.loops.{self.module}")
-        flags = ("--new-tokens", new_tokens, "--threads", threads, "--warmup", warmup)
+        flags = ("--new-tokens", new_tokens, "--threads", threads, "--iterations", iterations)
         output_of((*loop, model, inputs, answer, *flags), ROOT)
         result: dict[str, Any] = json.loads(answer.read_text(encoding="utf-8"))
         return result

@@ -7,7 +7,7 @@ namespace {
 
 // The logarithm of the sum of their exponentials.
 double log_total_of(const std::vector<double>& logits) {
-  const double most = std::ranges::max(logits);
+  const double most = logits[winner_among(logits)];
   double total = 0;
   for (const double logit : logits) total += std::exp(logit - most);
   return most + std::log(total);
@@ -104,7 +104,7 @@ void LanguageTally::add(const Classes& next_tokens, const Tensor* reference, con
     }
     if (reference == nullptr) continue;
     const std::vector<double> wanted = ScoreRows(*reference, ScoreLayout::kRows)[row];
-    const double most = std::ranges::max(wanted);
+    const double most = wanted[winner_among(wanted)];
     double total = 0;
     double gaps = 0;
     for (std::size_t i = 0; i < wanted.size(); ++i) {

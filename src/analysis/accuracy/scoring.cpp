@@ -123,7 +123,7 @@ std::vector<std::int64_t> ClassReader::answers(const Tensor& output) {
   for (std::size_t row = 0; row < rows.count(); ++row) {
     const std::vector<double> scores = rows[row];
     answers.push_back(has_nan(scores) ? kNoAnswer
-                                      : std::ranges::max_element(scores) - scores.begin());
+                                      : static_cast<std::int64_t>(winner_among(scores)));
   }
   return answers;
 }
@@ -161,7 +161,7 @@ std::vector<std::int64_t> ClassReader::truths(const Tensor& label, const Tensor&
     const ScoreRows hot(label, scoring_.kind->layout == ScoreLayout::kMaps ? ScoreLayout::kMaps
                                                                            : ScoreLayout::kRows);
     for (std::size_t row = 0; row < hot.count(); ++row)
-      truths.push_back(static_cast<std::int64_t>(hot.winner_of(row)));
+      truths.push_back(static_cast<std::int64_t>(winner_among(hot[row])));
     if (truths.size() == rows) return truths;
   }
   if (label.count() != rows) {

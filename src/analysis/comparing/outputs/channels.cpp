@@ -189,19 +189,6 @@ std::optional<std::string> first_damage(const std::vector<Division>& divisions, 
 
 }  // namespace
 
-void ChannelSums::add(double wanted, double got, double rtol) {
-  const double error = error_beyond(rtol, wanted, got);
-  extent.add(wanted);
-  ++count;
-  nonzero += wanted == 0 ? 0 : 1;
-  sum += wanted;
-  squares += wanted * wanted;
-  got_sum += got;
-  got_squares += got * got;
-  products += wanted * got;
-  error_squares += error * error;
-}
-
 void ChannelSums::add(const ChannelSums& other) {
   extent.add(other.extent);
   count += other.count;

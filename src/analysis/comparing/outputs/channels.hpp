@@ -22,7 +22,18 @@ struct ChannelSums {
   double products = 0;
   double error_squares = 0;  // beyond a given rtol
 
-  void add(double wanted, double got, double rtol);
+  void add(double wanted, double got, double rtol) {
+    const double error = error_beyond(rtol, wanted, got);
+    extent.add(wanted);
+    ++count;
+    nonzero += wanted == 0 ? 0 : 1;
+    sum += wanted;
+    squares += wanted * wanted;
+    got_sum += got;
+    got_squares += got * got;
+    products += wanted * got;
+    error_squares += error * error;
+  }
   void add(const ChannelSums& other);
 };
 

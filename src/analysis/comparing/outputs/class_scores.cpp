@@ -62,17 +62,22 @@ struct RowTraits {
   bool has_mixed_scales;
 };
 
+// The first of equal values wins, and NaN ranks with minus infinity.
 std::vector<std::size_t> top_of_row(const std::vector<double>& values, std::size_t k) {
-  const std::size_t width = values.size();
-  std::vector<std::pair<double, std::size_t>> ranked(width);
-  for (std::size_t i = 0; i < width; ++i) {
-    const double value = values[i];
-    ranked[i] = {is_nan(value) ? std::numeric_limits<double>::infinity() : -value, i};
+  const auto score_at = [&](std::size_t i) {
+    return is_nan(values[i]) ? -std::numeric_limits<double>::infinity() : values[i];
+  };
+  std::vector<std::size_t> top;
+  double lowest = 0;
+  for (std::size_t i = 0; i < values.size(); ++i) {
+    if (top.size() == k) {
+      if (!(values[i] > lowest)) continue;
+      top.pop_back();
+    }
+    top.insert(std::ranges::upper_bound(top, score_at(i), std::greater(), score_at), i);
+    lowest = score_at(top.back());
   }
-  std::partial_sort(ranked.begin(), ranked.begin() + static_cast<std::ptrdiff_t>(k), ranked.end());
-  std::vector<std::size_t> positions(k);
-  for (std::size_t i = 0; i < k; ++i) positions[i] = ranked[i].second;
-  return positions;
+  return top;
 }
 
 // The root mean square error of a row's other classes.
@@ -140,12 +145,12 @@ std::vector<double> ScoreRows::operator[](std::size_t row) const {
   return scores;
 }
 
-std::size_t ScoreRows::winner_of(std::size_t row) const {
-  return top_of_row((*this)[row], 1).front();
-}
-
 std::size_t ScoreRows::classes() const {
   return layout_ == ScoreLayout::kRows || layout_ == ScoreLayout::kMaps ? width_ : 2;
+}
+
+std::size_t winner_among(const std::vector<double>& scores) {
+  return top_of_row(scores, 1).front();
 }
 
 bool has_nan(const std::vector<double>& scores) { return std::ranges::any_of(scores, is_nan); }
@@ -192,13 +197,17 @@ Agreement Rankings::add(const Tensor& reference, const Tensor& actual, ScoreKind
     // A detector's rows of background have no winner to speak of.
     if (are_probabilities && wanted[winner] * 32 < extent.most) continue;
     const double lead = wanted[winner] - wanted[rival];
+    ++classes_[winner].wanted;
+    if (rival == winner) {
+      ++classes_[winner].got;
+      continue;
+    }
     const double near_tie =
         are_probabilities && !kind.is_guessed
             ? kNearTieOfProbabilities
             : kNearTieShare * std::sqrt(squares_around_mean(wanted) / static_cast<double>(width));
     const bool is_upset = lead > rtol * (std::abs(wanted[winner]) + std::abs(wanted[rival])) &&
                           (!kind.is_guessed || lead > near_tie);
-    ++classes_[winner].wanted;
     ++classes_[is_upset ? rival : winner].got;
     if (!is_upset) continue;
     ++upsets_;

@@ -34,7 +34,6 @@ class ScoreRows {
 
   std::size_t count() const { return count_; }
   std::vector<double> operator[](std::size_t row) const;
-  std::size_t winner_of(std::size_t row) const;
   std::size_t classes() const;
 
  private:
@@ -45,6 +44,7 @@ class ScoreRows {
   std::size_t count_ = 0;
 };
 
+std::size_t winner_among(const std::vector<double>& scores);
 bool has_nan(const std::vector<double>& scores);
 
 // The sum of squares around their mean, of the finite ones.

@@ -45,8 +45,8 @@ struct NonFinite {
     if (!holds_floats(tensor)) return;
     const Numbers values(tensor);
     for (std::size_t i = 0; i < tensor.count(); ++i) {
-      nans += is_nan(values[i]) ? 1 : 0;
-      infinities += std::fpclassify(values[i]) == FP_INFINITE ? 1 : 0;
+      if (const double value = values[i]; !std::isfinite(value))
+        ++(is_nan(value) ? nans : infinities);
     }
   }
 

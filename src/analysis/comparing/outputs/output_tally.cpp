@@ -185,7 +185,6 @@ OutputTally::Finding OutputTally::compare_numbers(const Tensor& reference,
   if (const auto kind = survey_.score_kind()) {
     last_.winners = rankings_.add(reference, actual, *kind, given_.relative.value_or(0));
   }
-  ChannelSums& sums = last_.sums;
   Finding found;
   if (error_.has_default_atol) {
     const Channels channels(reference, actual, is_rounded(), given_.relative.value_or(0));
@@ -194,25 +193,24 @@ OutputTally::Finding OutputTally::compare_numbers(const Tensor& reference,
     const double largest = extent_of(reference).largest();
     const bool is_faint = largest < least_scale(largest);
     found = compare_elements(reference, partner, default_atol(reference),
-                             precision_ == Precision::kQuantised || is_faint ? nullptr : &channels,
-                             sums);
+                             precision_ == Precision::kQuantised || is_faint ? nullptr : &channels);
     // Values beyond the tolerance need no further reason.
     if (found.mismatches == 0 && !is_faint) {
       if (reference.count() >= kFewestForOwnScale && !survey_.extent.may_be_probabilities()) {
-        found.problem = damage_as_a_whole(sums, kMostErrorInOneSet);
+        found.problem = damage_as_a_whole(last_.sums, kMostErrorInOneSet);
       }
       if (!found.problem) found.problem = channels.damage();
     }
   } else {
-    found = compare_elements(reference, partner, given_.absolute.value_or(0), nullptr, sums);
+    found = compare_elements(reference, partner, given_.absolute.value_or(0), nullptr);
   }
-  sums_.add(sums);
+  sums_.add(last_.sums);
   return found;
 }
 
 OutputTally::Finding OutputTally::compare_elements(const Tensor& reference,
                                                    const NamedTensor& partner, double atol,
-                                                   const Channels* channels, ChannelSums& sums) {
+                                                   const Channels* channels) {
   const Tensor& actual = partner.tensor;
   // A double cannot tell all 64-bit integers apart.
   const bool by_bits = !holds_floats(reference) && reference.type() == actual.type() && atol == 0 &&
@@ -222,6 +220,9 @@ OutputTally::Finding OutputTally::compare_elements(const Tensor& reference,
   const Numbers references(reference);
   const Numbers actuals(actual);
   Finding found{.atol = atol};
+  // Locals stay in registers, which counts with a language model's millions of logits.
+  ChannelSums sums;
+  double largest = 0;
   for (std::size_t i = 0; i < reference.count(); ++i) {
     const double wanted = references[i];
     const double got = actuals[i];
@@ -245,14 +246,16 @@ OutputTally::Finding OutputTally::compare_elements(const Tensor& reference,
     } else if (error_.has_default_atol && size > 0 && distance > size * std::max(0.5, given_rtol)) {
       ++error_.excused;
     }
-    found.largest_error = std::max(found.largest_error, distance);
-    error_.max_abs_error = std::max(error_.max_abs_error.value_or(0), distance);
+    largest = std::max(largest, distance);
     // Next to zero, any error is a huge relative one.
     if (size > own_atol) {
       error_.max_rel_error = std::max(error_.max_rel_error.value_or(0), distance / size);
     }
     sums.add(wanted, got, given_rtol);
   }
+  last_.sums = sums;
+  found.largest_error = std::max(found.largest_error, largest);
+  if (sums.count > 0) error_.max_abs_error = std::max(error_.max_abs_error.value_or(0), largest);
   return found;
 }
 

@@ -58,7 +58,7 @@ class OutputTally {
   Finding compare_random(const Tensor& reference, const Tensor& actual);
   Finding compare_numbers(const Tensor& reference, const NamedTensor& partner);
   Finding compare_elements(const Tensor& reference, const NamedTensor& partner, double atol,
-                           const Channels* channels, ChannelSums& sums);
+                           const Channels* channels);
   bool is_left_to_scores(const NamedTensor& labels, std::size_t index) const;
   bool may_have_moved_rows(const Tensor& reference) const;
   double least_scale(double largest) const;

@@ -66,7 +66,7 @@ std::optional<Tensor> changed_winners(const NamedTensor& reference, const Tensor
   if (wanted.count() != rows) return std::nullopt;
   Tensor flags(ElementType::kBool, {static_cast<std::int64_t>(rows)});
   for (std::size_t row = 0; row < rows; ++row) {
-    flags.bytes()[row] = wanted.winner_of(row) == got.winner_of(row) ? 0 : 1;
+    flags.bytes()[row] = winner_among(wanted[row]) == winner_among(got[row]) ? 0 : 1;
   }
   return flags;
 }
