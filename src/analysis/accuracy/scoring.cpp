@@ -123,7 +123,7 @@ std::vector<std::int64_t> ClassReader::answers(const Tensor& output) {
   for (std::size_t row = 0; row < rows.count(); ++row) {
     const std::vector<double> scores = rows[row];
     answers.push_back(has_nan(scores) ? kNoAnswer
-                                      : std::ranges::max_element(scores) - scores.begin());
+                                      : static_cast<std::int64_t>(winner_among(scores)));
   }
   return answers;
 }
@@ -135,7 +135,7 @@ std::int64_t ClassReader::truth_at(const Tensor& label, std::size_t row, const T
   if (output.type() == ElementType::kString)
     return number_of(is_text ? text : fmt::format("{}", element_at(label, row)));
   const bool has_digits =
-      is_text && !text.empty() && text.find_first_not_of("0123456789") == text.npos;
+      is_text && !text.empty() && text.find_first_not_of("0123456789") == std::string::npos;
   if (has_digits) return static_cast<std::int64_t>(leading_number(text).value_or(0));
   if (is_text) {
     throw bad_input(
@@ -161,7 +161,7 @@ std::vector<std::int64_t> ClassReader::truths(const Tensor& label, const Tensor&
     const ScoreRows hot(label, scoring_.kind->layout == ScoreLayout::kMaps ? ScoreLayout::kMaps
                                                                            : ScoreLayout::kRows);
     for (std::size_t row = 0; row < hot.count(); ++row)
-      truths.push_back(static_cast<std::int64_t>(hot.winner_of(row)));
+      truths.push_back(static_cast<std::int64_t>(winner_among(hot[row])));
     if (truths.size() == rows) return truths;
   }
   if (label.count() != rows) {
