@@ -86,7 +86,7 @@ Memory attribute_memory(const MemorySnapshots& snapshots) {
   name_share(figures.weights, terms, snapshots.inputs, snapshots.loaded);
   name_share(figures.working_set, terms, snapshots.loaded, snapshots.ran);
   if (terms == MemoryTerms::kFootprint && figures.peak_rss_bytes) {
-    figures.peak_footprint_bytes = *figures.peak_rss_bytes;
+    figures.peak_footprint_bytes = figures.peak_rss_bytes.get();
     figures.peak_rss_bytes = {std::nullopt,
                               "macOS counts freed pages as resident; see peak_footprint_bytes"};
   }
