@@ -16,6 +16,8 @@ if(ZLIB_SOURCE_DIR)  # A cross build for Windows or macOS has no zlib to link.
   list(TRANSFORM parts REPLACE ".+" "${ZLIB_SOURCE_DIR}/\\0.c")
   add_library(zlib STATIC ${parts})
   target_compile_options(zlib PRIVATE -w)
+  # Before 1.3.1, zlib takes Clang's TARGET_OS_MAC for the classic Mac OS, and defines fdopen away.
+  target_compile_definitions(zlib PRIVATE fdopen=fdopen)
   target_include_directories(zlib SYSTEM PUBLIC "${ZLIB_SOURCE_DIR}")
   target_compile_definitions(zlib INTERFACE ZLIB_CONST)
   add_library(ZLIB::ZLIB ALIAS zlib)

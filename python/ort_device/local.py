@@ -61,6 +61,7 @@ def become(command: list[str], variables: Mapping[str, str]) -> NoReturn:
         # There, exec starts another process and returns to the prompt at once.
         windows.end_children_with_this_process()
         with interrupts.handled_by(lambda _: None):  # The console tells the program itself.
+            windows.heed_ctrl_c()
             code = subprocess.call(command, env=variables)
         sys.exit(code - 2**32 if code >= 2**31 else code)  # A crash's code must fit a C long.
     else:

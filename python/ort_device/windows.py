@@ -43,6 +43,11 @@ def press_ctrl_break(group: int) -> bool:
     return bool(is_sent)
 
 
+def heed_ctrl_c() -> None:
+    """A new group starts with it off, and Wine 8 then gives each child yet another group."""
+    KERNEL.SetConsoleCtrlHandler(None, False)
+
+
 def change_time_ns(file: Path) -> int:
     """What st_ctime is on other systems. Here that is the time of creation."""
     facts = (ctypes.c_int64 * 5)()

@@ -3,11 +3,12 @@
 from __future__ import annotations
 
 import re
+from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
 from devtool import bundle, elf
 from devtool.apt import require_apt, unpack_packages
-from devtool.build import compile_with
+from devtool.build import compile_preset, compile_with, gcc
 from devtool.checks import run_unit_tests
 from devtool.common import ROOT, DevError, call, say
 from devtool.cross import AARCH64, aarch64_settings, shared_headers
@@ -44,7 +45,8 @@ def missing_from_api_24(*objects: Path) -> list[str]:
     return sorted({BIONIC_NAMES.get(name, name) for name in imported} - available)
 
 
-def _check_android_source(abi: str, unity: bool) -> None:
+def _check_android_source(abi: str, *layers: str, unity: bool = True) -> None:
+    """Of some layers, or of the whole program."""
     settings = {
         **shared_headers(),
         "ZIG_DIR": zig_folder(),
@@ -52,10 +54,11 @@ def _check_android_source(abi: str, unity: bool) -> None:
         "ANDROID_ABI": abi,
         "ORT_RUNNER_UNITY": "ON" if unity else "OFF",
     }
-    main = "CMakeFiles/ort_runner.dir/src/cli/main.cpp.o"
-    layers = [folder.name for folder in (ROOT / "src").iterdir() if folder.is_dir()]
-    built = compile_with("ndk-check", f"ndk-check-{abi}", settings, main, *layers)
-    if missing := missing_from_api_24(built / main, *(built / f"lib{n}.a" for n in layers)):
+    main = [] if layers else ["CMakeFiles/ort_runner.dir/src/cli/main.cpp.o"]
+    layers = layers or tuple(folder.name for folder in (ROOT / "src").iterdir() if folder.is_dir())
+    objects = [*main, *(f"lib{layer}.a" for layer in layers)]
+    built = compile_with("ndk-check", f"ndk-check-{abi}", settings, *objects)
+    if missing := missing_from_api_24(*(built / name for name in objects)):
         raise DevError(
             f"the program imports {', '.join(missing)}, which Android 7 (API 24) lacks. "
             "Use another function, or look it up with dlsym."
@@ -80,9 +83,12 @@ def _googletest_source() -> Path:
     return tree / "usr/src/googletest"
 
 
-def _check_aarch64() -> None:
+def _compile_aarch64() -> Path:
     settings = {**aarch64_settings(), "GOOGLETEST_SOURCE_DIR": _googletest_source()}
-    built = compile_with("aarch64-check", "aarch64-check", settings, PROGRAM, "unit_tests")
+    return compile_with("aarch64-check", "aarch64-check", settings, PROGRAM, "unit_tests")
+
+
+def _check_aarch64(built: Path) -> None:
     elf.verify_linux(built / PROGRAM)
     bundle.lay_out(bundle.bundle_files("linux-aarch64", built / PROGRAM), EMULATED_DIST)
     emulator = emulator_settings()
@@ -103,9 +109,8 @@ def windows_python() -> Path:
     return environment("windows-python") / "python.exe"
 
 
-def _check_under_wine() -> None:
+def _check_under_wine(built: Path) -> None:
     target = "windows-x64"
-    built = compile_unoptimised(target, "unit_tests", "fault_ops")
     bundle.lay_out(bundle.bundle_files(target, built / program_name(target)), WINE_DIST)
     with running_wine() as wine:
         run_unit_tests(built, wine, wine["WINE"])
@@ -120,17 +125,28 @@ def check_targets() -> None:
     tools = environment("workflow-tools") / "bin"
     workflows = sorted(ROOT.glob(".github/workflows/*.yml"))
     call([tools / "actionlint", "-shellcheck", tools / "shellcheck", *workflows])
-    say("64-bit and 32-bit ARM as the NDK compiles them, and the imports against API 24")
-    _check_android_source("arm64-v8a", unity=True)
-    # Unity builds hide a missing #include, so one build takes each file alone.
-    _check_android_source("armeabi-v7a", unity=False)
-    say("aarch64, and its unit tests under qemu-user")
-    _check_aarch64()
-    for target in ("windows-arm64", "macos-arm64"):
-        say(f"{target}, linked")
-        compile_unoptimised(target)
-    say("windows-x64, and its tests under Wine")
-    _check_under_wine()
+    say("compiling for every system, and checking Android's imports against API 24")
+    # Two at a time, since each leaves a core idle while it downloads or links.
+    with ThreadPoolExecutor(2) as pool:
+        windows = pool.submit(compile_unoptimised, "windows-x64", "unit_tests", "fault_ops")
+        aarch64 = pool.submit(_compile_aarch64)
+        others = [
+            pool.submit(compile_unoptimised, "windows-arm64"),
+            pool.submit(compile_preset, "release", gcc()),
+            pool.submit(compile_unoptimised, "macos-arm64"),
+        ]
+        checks = [
+            # Unity builds hide a missing #include, so one build takes each file alone.
+            pool.submit(_check_android_source, "armeabi-v7a", unity=False),
+            # Only this layer has code of its own for a system.
+            pool.submit(_check_android_source, "arm64-v8a", "core", "platform"),
+        ]
+    for done in (*others, *checks):
+        done.result()
+    say("aarch64's unit tests under qemu-user")
+    _check_aarch64(aarch64.result())
+    say("windows-x64's tests under Wine")
+    _check_under_wine(windows.result())
     say("bundles and installs")
     bundle.build_dist()
     call([python(), "-m", "pytest", "tests/delivery"])
