@@ -48,14 +48,14 @@ Words expand_wildcards(const std::string& pattern) {
   std::vector<fs::path> found{whole.root_path()};
   std::error_code unreadable;
   for (const fs::path& step : whole.relative_path()) {
-    const std::string wanted = lower_case(step.string());
+    const std::string wanted = kThisSystem.name_without_case(step.string());
     for (const fs::path& folder : std::exchange(found, {})) {
       if (!is_pattern(wanted)) {
         if (fs::exists(folder / step, unreadable)) found.push_back(folder / step);
         continue;
       }
       for (const auto& entry : fs::directory_iterator(folder / ".", unreadable)) {
-        const std::string name = lower_case(entry.path().filename().string());
+        const std::string name = kThisSystem.name_without_case(entry.path().filename().string());
         if (fits_wildcards(name, wanted) && name.starts_with('.') == wanted.starts_with('.'))
           found.push_back(folder / entry.path().filename());
       }

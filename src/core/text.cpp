@@ -9,6 +9,7 @@
 #include <cmath>
 #include <numeric>
 #include <span>
+#include <utility>
 
 namespace ort_runner {
 namespace {
@@ -136,11 +137,20 @@ bool fits_wildcards(std::string_view name, std::string_view pattern) {
   // By each length of the name's start: whether the pattern so far can stand for it.
   std::vector<bool> fits(name.size() + 1);
   fits[0] = true;
+  const auto is_inside_a_character = [&](std::size_t at) {
+    return at < name.size() && (static_cast<unsigned char>(name[at]) & 0xC0U) == 0x80U;
+  };
   for (const char c : pattern) {
     std::vector<bool> next(fits.size());
-    for (std::size_t i = 0; i < fits.size(); ++i) {
-      next[i] = c == '*' ? fits[i] || (i > 0 && next[i - 1])
-                         : i > 0 && fits[i - 1] && (c == '?' || c == name[i - 1]);
+    next[0] = c == '*' && fits[0];
+    for (std::size_t i = 1, character = 0; i < fits.size(); ++i) {
+      if (c == '*') {
+        next[i] = fits[i] || next[i - 1];
+      } else if (c != '?') {
+        next[i] = fits[i - 1] && c == name[i - 1];
+      } else if (!is_inside_a_character(i)) {
+        next[i] = fits[std::exchange(character, i)];
+      }
     }
     fits = std::move(next);
   }

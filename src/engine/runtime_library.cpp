@@ -21,7 +21,7 @@ RuntimeLibrary::RuntimeLibrary(const Kind& kind, const std::optional<std::string
 
 Error RuntimeLibrary::unusable(std::string_view problem) const {
   return run_failed(
-      "the {} library '{}' ({}) {}. {} a {} of version {}.", kind_.title, path_,
+      "the {} library '{}' ({}) {}. {} a copy of {} of version {}.", kind_.title, path_,
       is_given_ ? fmt::format("from {}", kind_.flag) : "looked for beside the program", problem,
       is_given_ ? "Give" : fmt::format("Put there, or name with {},", kind_.flag),
       library_file(kind_.name), kind_.versions);

@@ -2,6 +2,7 @@
 
 #include "analysis/comparing/output_check.hpp"
 #include "analysis/run/run_result.hpp"
+#include "analysis/run/timing_results.hpp"
 #include "analysis/statistics/ratio.hpp"
 #include "analysis/statistics/series.hpp"
 #include "experiment/prepare.hpp"
@@ -21,6 +22,9 @@ constexpr double kFewestPacedSamples = 3;
 constexpr double kWantedSamples = 20;
 constexpr double kWantedSliceFactor = 4;
 constexpr std::int64_t kMostSamplesPerProcess = 2000;
+// Where CPU time is counted in steps, a process that is judged by it runs for this many.
+constexpr double kWantedCpuSteps = 20;
+constexpr std::int64_t kMostSamplesForCpuSteps = 200000;
 // Whole passes over the data sets are timed if this many rounds of them fit in the budget.
 constexpr double kRoundsOfPasses = 4;
 
@@ -102,6 +106,11 @@ void Contest::set_length(Record& record) const {
   const double fewest =
       std::max(kFewestPacedSamples, static_cast<double>(record.plan.cycle.size()));
   schedule.duration_s = std::max(slice_s_, schedule.rate_hz ? fewest / *schedule.rate_hz : 0);
+  if (const double step = record.device.cpu_time_step_s;
+      step > 0 && settings_.objective == Objective::kCpuTime) {
+    schedule.iterations = kMostSamplesForCpuSteps;
+    schedule.duration_s = std::max(*schedule.duration_s, kWantedCpuSteps * step);
+  }
 }
 
 void Contest::note_process(Contender& contender, double start) {
@@ -110,6 +119,14 @@ void Contest::note_process(Contender& contender, double start) {
   process.round = static_cast<std::int64_t>(round_);
   if (record.is_interrupted()) interrupt_ = record.failure;
   if (record.failure) return;
+  if (settings_.objective == Objective::kCpuTime) {
+    if (const auto cpu = cpu_ms_of(process.usage.value(), 1, record.device); !cpu) {
+      record.failure =
+          failure_of(run_failed("its CPU time cannot be judged: {} with --duration.", cpu.reason),
+                     Phase::kMeasure);
+      return;
+    }
+  }
   // Checking thousands of data sets in a case's first process must not cost it its rounds.
   contender.last_seconds = (record.pass.empty() ? lab_.seconds() : process.timed_at_s) - start;
   seconds_ += contender.last_seconds;

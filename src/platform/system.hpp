@@ -4,6 +4,7 @@
 #include <string_view>
 
 #include "core/readings.hpp"
+#include "core/text.hpp"
 
 namespace ort_runner {
 
@@ -17,6 +18,7 @@ struct SystemTraits {
   const char* python = "python3";
   // It expands wildcards, and a backslash is its escape rather than a part of paths.
   bool has_posix_shell = true;
+  std::string (*name_without_case)(std::string_view) = lower_case;
   MemoryTerms memory_terms = MemoryTerms::kPss;
   bool resets_peak_memory = true;
 };

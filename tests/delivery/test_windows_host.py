@@ -5,12 +5,15 @@ import json
 import os
 import signal
 import subprocess
+import zipfile
 
 import numpy as np
 import pytest
 
 from devtool import package
+from devtool.common import PINS
 from devtool.portability import WINE_DIST, windows_python
+from devtool.toolchain import pip_wheel
 from devtool.wine import running_wine
 from tests.device.conftest import board, lab, phone, shared_phone  # noqa: F401
 from tests.device.rigs.host import Host, finish
@@ -104,3 +107,16 @@ def test_pip_installs_the_wheel(wine, tmp_path, monkeypatch):
     done = subprocess.run([*command, "--output-format=json"], env=settings, **piped)
     report = json.loads(done.stdout)
     assert report["system"]["runtime"]["path"].endswith(r"installed\windows-x64\onnxruntime.dll")
+
+
+def test_qualcomms_wheel_is_found_and_its_simulator_runs(wine, tmp_path):
+    pins = PINS["environments"]["python"]["pip"]
+    (plugin,) = (pin for pin in pins if pin.startswith("onnxruntime-qnn"))
+    with zipfile.ZipFile(pip_wheel(plugin, "win_amd64", "3.12", tmp_path)) as wheel:
+        wheel.extractall(tmp_path / "packages")
+    model = models.quantised_convs(path=tmp_path / "model.onnx")
+    command = [wine["WINE"], WINE_DIST / "ort_runner.exe", model.name, "--provider", "qnn"]
+    command += ["--allow-emulation", "--iterations", "2", "--output-format", "json"]
+    settings = wine | {"ORT_RUNNER_PLUGIN_PATH": in_wine(tmp_path / "packages")}
+    report = json.loads(subprocess.check_output(command, cwd=tmp_path, env=settings))
+    assert "qnn" in [part["provider"] for part in report["placement"]]

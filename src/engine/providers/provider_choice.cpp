@@ -35,7 +35,8 @@ std::vector<fs::path> plugin_folders(const ProviderSource& source) {
   return folders;
 }
 
-// In a bundle it lies beside the program, and in a wheel inside its package.
+// In a bundle it lies beside the program, and in a wheel inside its package. Qualcomm's wheel
+// for x64 Windows has a folder for each processor.
 std::optional<std::string> find_plugin(const Provider& provider, const ProviderSource& source) {
   if (provider.package.empty()) return std::nullopt;
   std::string package(provider.package);
@@ -43,7 +44,8 @@ std::optional<std::string> find_plugin(const Provider& provider, const ProviderS
   const std::string name =
       library_file(fmt::format("onnxruntime_providers_{}", provider.flag_name));
   for (const fs::path& folder : plugin_folders(source)) {
-    for (const fs::path& file : {folder / name, folder / package / name}) {
+    for (const fs::path& file :
+         {folder / name, folder / package / name, folder / package / "libs" / "amd64" / name}) {
       if (std::error_code absent; fs::exists(file, absent)) return fs::absolute(file).string();
     }
   }

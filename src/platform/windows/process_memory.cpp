@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <array>
+#include <memory>
 #include <set>
 #include <thread>
 
@@ -9,6 +10,7 @@
 #include "platform/windows/win32.hpp"
 
 // After windows.h.
+#include <malloc.h>
 #include <psapi.h>
 #include <tlhelp32.h>
 
@@ -97,17 +99,39 @@ bool touch_pages(HANDLE process, char* memory, std::size_t size) {
   return true;
 }
 
+// The heap keeps the pages of a free block that lies between two in use.
+void drop_pages_of_free_blocks(HANDLE heap) {
+  // Smaller blocks can be handed out without the heap's lock. A block's ends hold its links.
+  constexpr std::size_t kSmallestBlock = 32 << 10;
+  constexpr std::size_t kMargin = 64;
+  constexpr WORD kNotFree =
+      PROCESS_HEAP_ENTRY_BUSY | PROCESS_HEAP_REGION | PROCESS_HEAP_UNCOMMITTED_RANGE;
+  if (::HeapLock(heap) == FALSE) return;
+  for (PROCESS_HEAP_ENTRY block{}; ::HeapWalk(heap, &block) != FALSE;) {
+    if ((block.wFlags & kNotFree) != 0 || block.cbData < kSmallestBlock) continue;
+    void* first = static_cast<char*>(block.lpData) + kMargin;
+    std::size_t size = block.cbData - (2 * kMargin);
+    std::align(kPage, kPage, first, size);
+    size -= size % kPage;
+    ::VirtualAlloc(first, size, MEM_RESET, PAGE_READWRITE);
+    ::VirtualUnlock(first, size);  // Pages that are not locked leave the working set.
+  }
+  ::HeapUnlock(heap);
+}
+
 }  // namespace
 
 void set_allocator_as_in_an_app() {}
 
 void set_children_to_free_at_once(bool /*at_once*/) {}
 
-// Large blocks go back as they are freed. These two calls release what is left of small ones.
+// Large blocks go back as they are freed. These calls release what is left of small ones.
 bool return_free_heap() {
   // Wine keeps a dead thread's stack until another thread ends. This way every reading has one.
   std::thread([] {}).join();
-  ::HeapCompact(::GetProcessHeap(), 0);
+  auto* const heap = reinterpret_cast<HANDLE>(::_get_heap_handle());
+  ::HeapCompact(heap, 0);
+  drop_pages_of_free_blocks(heap);
   HEAP_OPTIMIZE_RESOURCES_INFORMATION request{HEAP_OPTIMIZE_RESOURCES_CURRENT_VERSION};
   return ::HeapSetInformation(nullptr, HeapOptimizeResources, &request, sizeof request) != FALSE;
 }

@@ -43,6 +43,15 @@ class WindowsErrors final : public std::error_category {
   }
 };
 
+// In any script, as the file system compares names.
+std::string name_without_case(std::string_view name) {
+  std::wstring wide = os::widened(name);
+  const auto size = static_cast<int>(wide.size());
+  ::LCMapStringEx(LOCALE_NAME_INVARIANT, LCMAP_UPPERCASE, wide.data(), size, wide.data(), size,
+                  nullptr, nullptr, 0);
+  return os::narrowed(wide);
+}
+
 }  // namespace
 
 constinit const SystemTraits kThisSystem{.library_suffix = ".dll",
@@ -51,6 +60,7 @@ constinit const SystemTraits kThisSystem{.library_suffix = ".dll",
                                          .home_variable = "USERPROFILE",
                                          .python = "python",
                                          .has_posix_shell = false,
+                                         .name_without_case = name_without_case,
                                          .memory_terms = MemoryTerms::kWorkingSet,
                                          .resets_peak_memory = false};
 

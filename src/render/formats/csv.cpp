@@ -135,7 +135,8 @@ CsvColumns run_columns(const Result& result, const ComparedCase* one, const Run&
           {"cache_mode", of(generation, &Generation::cache_mode)},
           {"cache_check", generation != nullptr ? csv_cell(name_of(generation->cache_check)) : ""},
           {"tokens_part_at", of(parting, &GenerationRatio::tokens_part_at)},
-          {"real_time_factor", of(figures.real_time, &RealTime::factor)}};
+          {"real_time_factor", of(figures.real_time, &RealTime::factor)},
+          {"peak_footprint_bytes", csv_cell(figures.memory.peak_footprint_bytes)}};
 }
 
 CsvColumns change_columns(const Change* change, const ShapeResult* shape) {

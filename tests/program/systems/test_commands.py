@@ -102,3 +102,12 @@ def test_core_ml_takes_the_graph_and_is_not_taken_for_an_accelerator(runner):
     result = runner(models.matmul(), "--provider", "coreml")
     assert [part["provider"] for part in result.report["placement"]] == ["coreml"]
     assert "may have run on the CPU" in result.warnings["coreml_units"]
+
+
+@pytest.mark.skipif(not IS_WINDOWS, reason="the other systems count CPU time finely")
+def test_cpu_time_is_not_judged_by_a_few_ticks(runner):
+    tune = ("tune", models.relu(), "--objective", "cpu-time", "--time-budget", 2)
+    assert "steps of 16 ms" in runner(*tune, "--iterations", 5, code=1).err
+    processes = runner(*tune).report["cases"][0]["processes"]
+    assert processes
+    assert all(process["cpu_ms"] > 0 for process in processes)

@@ -42,6 +42,19 @@ def test_weights(runner, width, mebibytes):
         assert OWN_NAME in result.report["unavailable"]["memory.weights.pss_bytes"]
 
 
+def test_what_the_optimiser_freed_is_no_weight(runner):
+    """It rewrites each of these weights, which are small enough to share the heap."""
+    random = np.random.default_rng(0)
+    count, shape = 64, (128, 128, 3, 3)
+    weights = [models.weight(f"w{i}", random.random(shape, "float32") / 600) for i in range(count)]
+    nodes = [
+        models.node("Conv", [f"x{i}", f"w{i}"], [f"x{i + 1}"], pads=[1] * 4) for i in range(count)
+    ]
+    ends = ([models.value(f"x{i}", [1, 128, 4, 4])] for i in (0, count))
+    memory = runner(models.save(nodes, *ends, weights), "--iterations", 2).report["memory"]
+    assert memory["weights"]["total_bytes"] == about(36)
+
+
 def test_mapped_weights_are_weights_but_not_private(runner):
     model = models.matmul(2048, save_as_external_data=True, location="весы 重み.bin")
     report = runner(model, "--session-config", "session.disable_prepacking=1").report

@@ -84,6 +84,10 @@ def test_wildcards_are_expanded_where_the_shell_leaves_them(runner):
     assert [case["label"] for case in report["cases"]] == ["a.onnx", "b.onnx"]
     assert report["cases"][0]["input_plan"]["data_sets"] == 3
     assert "a.onnx" in runner("show", r"reports\*.json").out
+    for name in ("Модель1", "моделья", "модель10"):
+        models.relu(path=f"{name}.onnx")
+    cases = runner("compare", "модель?.onnx", *short).report["cases"]
+    assert [case["label"] for case in cases] == ["Модель1.onnx", "моделья.onnx"]
     assert "matches nothing" in runner(r"my models\a.onnx", "--inputs", "*.npz", code=2).err
 
 
@@ -104,7 +108,7 @@ def test_only_the_library_beside_the_program_is_loaded(runner):
     runner.environment["PATH"] += os.pathsep + str(runner.folder)
     error = runner(models.relu(), code=1).err
     assert "(looked for beside the program) does not exist" in error
-    assert f"with --ort-dylib, a {LIBRARY}" in error
+    assert f"with --ort-dylib, a copy of {LIBRARY}" in error
     runner("model.onnx", "--ort-dylib", LIBRARY)
     assert "is not a" in runner("model.onnx", "--ort-dylib", "model.onnx", code=1).err
 
