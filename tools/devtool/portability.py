@@ -3,8 +3,9 @@
 from __future__ import annotations
 
 import re
-from concurrent.futures import ThreadPoolExecutor
+from concurrent.futures import Future, ThreadPoolExecutor
 from pathlib import Path
+from typing import Any
 
 from devtool import bundle, elf
 from devtool.apt import require_apt, unpack_packages
@@ -85,12 +86,12 @@ def _googletest_source() -> Path:
 
 def _compile_aarch64() -> Path:
     settings = {**aarch64_settings(), "GOOGLETEST_SOURCE_DIR": _googletest_source()}
-    return compile_with("aarch64-check", "aarch64-check", settings, PROGRAM, "unit_tests")
-
-
-def _check_aarch64(built: Path) -> None:
+    built = compile_with("aarch64-check", "aarch64-check", settings, PROGRAM, "unit_tests")
     elf.verify_linux(built / PROGRAM)
-    bundle.lay_out(bundle.bundle_files("linux-aarch64", built / PROGRAM), EMULATED_DIST)
+    return built
+
+
+def _test_under_qemu(built: Path) -> None:
     emulator = emulator_settings()
     # Taken out, because the programs that these tests start are this computer's own.
     qemu = emulator.pop("QEMU_EXECVE")
@@ -130,23 +131,22 @@ def check_targets() -> None:
     with ThreadPoolExecutor(2) as pool:
         windows = pool.submit(compile_unoptimised, "windows-x64", "unit_tests", "fault_ops")
         aarch64 = pool.submit(_compile_aarch64)
-        others = [
+        others: list[Future[Any]] = [
             pool.submit(compile_unoptimised, "windows-arm64"),
             pool.submit(compile_preset, "release", gcc()),
             pool.submit(compile_unoptimised, "macos-arm64"),
-        ]
-        checks = [
             # Unity builds hide a missing #include, so one build takes each file alone.
             pool.submit(_check_android_source, "armeabi-v7a", unity=False),
             # Only this layer has code of its own for a system.
             pool.submit(_check_android_source, "arm64-v8a", "core", "platform"),
         ]
-    for done in (*others, *checks):
+    for done in others:
         done.result()
-    say("aarch64's unit tests under qemu-user")
-    _check_aarch64(aarch64.result())
-    say("windows-x64's tests under Wine")
-    _check_under_wine(windows.result())
-    say("bundles and installs")
-    bundle.build_dist()
-    call([python(), "-m", "pytest", "tests/delivery"])
+    bundle.lay_out(bundle.bundle_files("linux-aarch64", aarch64.result() / PROGRAM), EMULATED_DIST)
+    say("windows-x64 under Wine and the ways to install, beside aarch64 under qemu-user")
+    with ThreadPoolExecutor(1) as pool:
+        emulated = pool.submit(_test_under_qemu, aarch64.result())
+        _check_under_wine(windows.result())
+        bundle.build_dist()
+        call([python(), "-m", "pytest", "tests/delivery"])
+    emulated.result()

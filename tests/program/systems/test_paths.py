@@ -84,10 +84,10 @@ def test_wildcards_are_expanded_where_the_shell_leaves_them(runner):
     assert [case["label"] for case in report["cases"]] == ["a.onnx", "b.onnx"]
     assert report["cases"][0]["input_plan"]["data_sets"] == 3
     assert "a.onnx" in runner("show", r"reports\*.json").out
-    for name in ("Модель1", "моделья", "модель10"):
+    for name in ("Сетьа", "сетья", "сетьяя"):
         models.relu(path=f"{name}.onnx")
-    cases = runner("compare", "модель?.onnx", *short).report["cases"]
-    assert [case["label"] for case in cases] == ["Модель1.onnx", "моделья.onnx"]
+    cases = runner("compare", "сеть?.onnx", *short).report["cases"]
+    assert [case["label"] for case in cases] == ["Сетьа.onnx", "сетья.onnx"]
     assert "matches nothing" in runner(r"my models\a.onnx", "--inputs", "*.npz", code=2).err
 
 
