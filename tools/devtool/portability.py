@@ -46,14 +46,13 @@ def missing_from_api_24(*objects: Path) -> list[str]:
     return sorted({BIONIC_NAMES.get(name, name) for name in imported} - available)
 
 
-def _check_android_source(abi: str, *layers: str, unity: bool = True) -> None:
+def _check_android_source(abi: str, *layers: str) -> None:
     """Of some layers, or of the whole program."""
     settings = {
         **shared_headers(),
         "ZIG_DIR": zig_folder(),
         "ZLIB_ROOT": environment("build"),  # Nothing is linked, so this computer's will do.
         "ANDROID_ABI": abi,
-        "ORT_RUNNER_UNITY": "ON" if unity else "OFF",
     }
     main = [] if layers else ["CMakeFiles/ort_runner.dir/src/cli/main.cpp.o"]
     layers = layers or tuple(folder.name for folder in (ROOT / "src").iterdir() if folder.is_dir())
@@ -135,8 +134,7 @@ def check_targets() -> None:
             pool.submit(compile_unoptimised, "windows-arm64"),
             pool.submit(compile_preset, "release", gcc()),
             pool.submit(compile_unoptimised, "macos-arm64"),
-            # Unity builds hide a missing #include, so one build takes each file alone.
-            pool.submit(_check_android_source, "armeabi-v7a", unity=False),
+            pool.submit(_check_android_source, "armeabi-v7a"),
             # Only this layer has code of its own for a system.
             pool.submit(_check_android_source, "arm64-v8a", "core", "platform"),
         ]
