@@ -2,7 +2,6 @@
 
 import json
 import os
-import time
 from pathlib import Path
 
 import pytest
@@ -11,7 +10,13 @@ from tests.hosts.conftest import LAUNCHER
 from tests.program import models
 from tests.program.conftest import built, fault_ops  # noqa: F401
 from tests.program.runner import IS_WINDOWS, TARGET, WINE
-from tests.program.systems.processes import OWN_GROUP, interrupt, is_running, start_hanging
+from tests.program.systems.processes import (
+    OWN_GROUP,
+    ends_soon,
+    interrupt,
+    is_running,
+    start_hanging,
+)
 
 pytestmark = pytest.mark.platform
 
@@ -54,10 +59,7 @@ def test_no_worker_outlives_a_killed_command(python, fault_ops):  # noqa: F811
     process, worker = start_hanging(Launched(python), fault_ops, 9)
     assert is_running(worker)
     process.kill()
-    deadline = time.monotonic() + 20
-    while is_running(worker) and time.monotonic() < deadline:
-        time.sleep(0.01)
-    assert not is_running(worker)
+    assert ends_soon(worker)
 
 
 def test_ort_device_knows_this_computers_target(python):

@@ -1,6 +1,5 @@
 """Crashes, hangs and Ctrl-C: nothing measured is lost, and no worker stays behind."""
 
-import time
 from pathlib import Path
 
 import pytest
@@ -8,7 +7,14 @@ import pytest
 from tests.program import models
 from tests.program.graphs import Graph
 from tests.program.runner import IS_WINDOWS
-from tests.program.systems.processes import OWN_GROUP, counts, interrupt, is_running, start_hanging
+from tests.program.systems.processes import (
+    OWN_GROUP,
+    counts,
+    ends_soon,
+    interrupt,
+    is_running,
+    start_hanging,
+)
 
 pytestmark = pytest.mark.platform
 
@@ -64,10 +70,7 @@ def test_the_worker_dies_with_a_killed_parent(runner, fault_ops):
     process, worker = start_hanging(runner, fault_ops, 9)
     assert is_running(worker)
     process.kill()
-    deadline = time.monotonic() + 20
-    while is_running(worker) and time.monotonic() < deadline:
-        time.sleep(0.01)
-    assert not is_running(worker)
+    assert ends_soon(worker)
 
 
 def test_what_a_kernel_prints_stays_out_of_the_results(runner, fault_ops):
