@@ -230,11 +230,11 @@ class Host:
     def trim_heap(self) -> bool:
         if hasattr(LIBC, "malloc_trim"):
             LIBC.malloc_trim(0)
-        elif hasattr(LIBC, "malloc_zone_pressure_relief"):
+            return True
+        if hasattr(LIBC, "malloc_zone_pressure_relief"):
             LIBC.malloc_zone_pressure_relief(None, ctypes.c_size_t())
             return os.environ.get("MallocLargeCache") == "0"  # noqa: SIM112
-        # Windows returns all but small blocks as they are freed.
-        return hasattr(LIBC, "malloc_trim") or os.name == "nt"
+        return False
 
     def keep(self, value: Any) -> int:
         """Returns the number by which ort_runner knows the value until it releases it."""
