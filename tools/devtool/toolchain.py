@@ -114,7 +114,9 @@ def _install_conda_packages(prefix: Path, specs: list[str], platform: str | None
         )
         megabytes = sum(record.size or 0 for record in records) // 1_000_000
         say(f"  {len(records)} conda-forge packages, {megabytes} MB")
-        await rattler.install(records, prefix, cache_dir=cache / "packages")
+        # Unless told, it writes the prefix into Windows programs too, where a long one won't fit.
+        system = rattler.Platform(platform) if platform else None
+        await rattler.install(records, prefix, cache_dir=cache / "packages", platform=system)
 
     try:
         asyncio.run(solve_and_install())
