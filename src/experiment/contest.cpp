@@ -57,6 +57,7 @@ void Contest::enter(const LabelledCase& entrant, std::span<const ModelInfo> twin
   const Console::Subtask quiet(lab_.console);
   measure(record, lab_,
           {.follows_another = baseline != nullptr || settings_.follows_another,
+           .fewest_cpu_s = fewest_cpu_s(record),
            .first_pass_s =
                record.measured.schedule.length_is_given ? std::nullopt : std::optional(pass_s_),
            .afterwards = [&](Worker& worker) {
@@ -81,9 +82,10 @@ void Contest::run_round(std::span<const std::size_t> chosen) {
     const double start = lab_.seconds();
     Record& record = contenders_[chosen[place]].record;
     set_length(record);
-    record.add(timed_process(
-        record, lab_,
-        {.follows_another = true, .reads_memory = settings_.objective == Objective::kMemory}));
+    record.add(timed_process(record, lab_,
+                             {.follows_another = true,
+                              .reads_memory = settings_.objective == Objective::kMemory,
+                              .fewest_cpu_s = fewest_cpu_s(record)}));
     note_process(contenders_[chosen[place]], start);
   }
 }
@@ -111,6 +113,13 @@ void Contest::set_length(Record& record) const {
     schedule.iterations = kMostSamplesForCpuSteps;
     schedule.duration_s = std::max(*schedule.duration_s, kWantedCpuSteps * step);
   }
+}
+
+// On a busy machine, a process gets only a part of its time on a CPU.
+double Contest::fewest_cpu_s(const Record& record) const {
+  const bool may_go_on =
+      settings_.objective == Objective::kCpuTime && !record.measured.schedule.length_is_given;
+  return may_go_on ? fewest_cpu_seconds(record.device) : 0;
 }
 
 void Contest::note_process(Contender& contender, double start) {

@@ -53,6 +53,7 @@ class Contest {
 
  private:
   void set_length(Record& record) const;
+  double fewest_cpu_s(const Record& record) const;
   void note_process(Contender& contender, double start);
 
   CompareSettings settings_;

@@ -120,6 +120,7 @@ class TimedProcess {
     }
     request.schedule.warmup = warmup_count();
     request.fewest = static_cast<std::int64_t>(record_.plan.shape_count());
+    request.fewest_cpu_s = options_.fewest_cpu_s;
     plan_pass(request);
     if (const auto precision = request.schedule.precision) {
       request.is_enough = [&, precision](double seconds) {

@@ -6,6 +6,7 @@ namespace ort_runner {
 namespace {
 
 constexpr std::int64_t kSamplesAtFirstLook = 30;
+constexpr double kMostDurations = 10;
 
 double milliseconds(std::int64_t ns) { return static_cast<double>(ns) / 1e6; }
 
@@ -17,6 +18,13 @@ BatchPlanner::BatchPlanner(const TimingRequest& request, SampleSink sink)
       iterations_(std::min(in_whole_passes(request.schedule.most_calls()), kMaxIterations)),
       next_look_(request.is_enough ? kSamplesAtFirstLook : kMaxIterations) {}
 
+std::optional<double> BatchPlanner::duration_s() const {
+  const std::optional<double> asked = request_.schedule.duration_s;
+  const Usage& used = cost_.measured;
+  if (!asked || used.seconds < *asked || used.cpu_seconds >= request_.fewest_cpu_s) return asked;
+  return std::min(used.seconds + (*asked / 2), kMostDurations * *asked);
+}
+
 std::int64_t BatchPlanner::in_whole_passes(std::int64_t count) const {
   const auto length = std::max<std::int64_t>(std::ssize(request_.pass), 1);
   return (count + length - 1) / length * length;
@@ -27,7 +35,7 @@ std::optional<Batch> BatchPlanner::next() {
   const std::int64_t capacity = static_cast<std::int64_t>(SampleBuffer::kCapacity) / (parts + 1);
   const Schedule& schedule = request_.schedule;
   const double seconds = cost_.measured.seconds;
-  std::optional<double> limit_s = schedule.duration_s;
+  std::optional<double> limit_s = duration_s();
   const bool is_out_of_time = done_ > 0 && limit_s && seconds >= *limit_s;
   if (done_ >= next_look_ && !is_out_of_time && !is_precise_) {
     is_precise_ = request_.is_enough(seconds);

@@ -22,6 +22,8 @@ struct TimingRequest {
   Schedule schedule;
   std::int64_t turn_length = 1;
   std::int64_t fewest = 1;  // samples that are taken even after the duration is over
+  // The duration is stretched, up to a point, until the worker has had this much CPU time.
+  double fewest_cpu_s = 0;
   // Data sets that are timed in whole passes, in this order. The count is rounded up, and a pass is
   // finished after the duration; only the first is left unfinished, after `first_pass_s`.
   SetList pass;
@@ -48,6 +50,7 @@ class BatchPlanner {
   const BatchCost& cost() const { return cost_; }
 
  private:
+  std::optional<double> duration_s() const;
   std::int64_t in_whole_passes(std::int64_t count) const;
   GenerationTimes parts_at(const SampleBuffer& samples, std::size_t slot) const;
 

@@ -213,9 +213,13 @@ void add_timing(const Record& record, Run& run) {
   run.latency = latency_of(record);
 }
 
-Reading<double> cpu_ms_of(const Usage& usage, double inferences, const DeviceInfo& device) {
+double fewest_cpu_seconds(const DeviceInfo& device) {
   constexpr double kFewestSteps = 10;
-  if (usage.cpu_seconds < kFewestSteps * device.cpu_time_step_s) {
+  return kFewestSteps * device.cpu_time_step_s;
+}
+
+Reading<double> cpu_ms_of(const Usage& usage, double inferences, const DeviceInfo& device) {
+  if (usage.cpu_seconds < fewest_cpu_seconds(device)) {
     return {std::nullopt,
             fmt::format("the system counts it in steps of {:.0f} ms; measure for longer",
                         device.cpu_time_step_s * 1000)};

@@ -8,6 +8,9 @@ namespace ort_runner {
 // Fills in the parts of a run that come from the samples.
 void add_timing(const Record& record, Run& run);
 
+// The least CPU time that this system counts finely enough.
+double fewest_cpu_seconds(const DeviceInfo& device);
+
 // Per inference. Empty where the system's count is too coarse for so short a time.
 Reading<double> cpu_ms_of(const Usage& usage, double inferences, const DeviceInfo& device);
 

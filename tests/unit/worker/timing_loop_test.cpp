@@ -111,5 +111,23 @@ TEST_F(TimingLoop, TheNextBatchInheritsTheBacklog) {
   EXPECT_EQ(samples.filled(), 0);
 }
 
+TEST_F(TimingLoop, TheDurationIsStretchedForTheCpuTimeThatIsWanted) {
+  const auto seconds_with = [&](double share_of_a_cpu) {
+    Samples taken;
+    const TimingRequest request{.schedule = {.warmup = 0, .iterations = 1000, .duration_s = 1},
+                                .fewest_cpu_s = 0.5};
+    BatchPlanner planner(request, {taken, taken});
+    while (const auto batch = planner.next()) {
+      const double seconds = batch->duration_s.value();
+      samples.put(0, 1'000'000, 0, 0);
+      planner.collect(samples, {.measured = {seconds, seconds * share_of_a_cpu}});
+    }
+    return planner.cost().measured.seconds;
+  };
+  EXPECT_EQ(seconds_with(1), 1);
+  EXPECT_EQ(seconds_with(0.25), 2);
+  EXPECT_EQ(seconds_with(0), 10);
+}
+
 }  // namespace
 }  // namespace ort_runner::test
