@@ -9,7 +9,7 @@ file(GLOB_RECURSE unit_sources CONFIGURE_DEPENDS unit/*.cpp)
 keep_this_system(unit_sources)
 add_executable(unit_tests ${unit_sources})
 link_as_program(unit_tests)
-set_target_properties(unit_tests PROPERTIES UNITY_BUILD ${ORT_RUNNER_UNITY} UNITY_BUILD_BATCH_SIZE 6)
+set_target_properties(unit_tests PROPERTIES UNITY_BUILD ${ORT_RUNNER_UNITY} UNITY_BUILD_BATCH_SIZE 16)
 target_include_directories(unit_tests PRIVATE .)
 # GoogleTest first, since the other headers may share a folder with another version of it.
 target_link_libraries(unit_tests PRIVATE GTest::gmock_main cli)

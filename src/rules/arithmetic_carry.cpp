@@ -158,7 +158,7 @@ void count_up(Use& u, std::size_t, const Demand& demand) {
   u.need(is_range ? 1 : 0, {-kUnbounded, domain->high + 1}, "counts up to what " + demand.why);
 }
 
-constexpr auto kRules = std::to_array<CarryRule>({
+constexpr auto kArithmeticCarries = std::to_array<CarryRule>({
     {"Add Sub", add},
     {"Mul", multiply},
     {"Div", divide},
@@ -188,6 +188,6 @@ constexpr auto kRules = std::to_array<CarryRule>({
 
 }  // namespace
 
-std::span<const CarryRule> arithmetic_carry_rules() { return kRules; }
+std::span<const CarryRule> arithmetic_carry_rules() { return kArithmeticCarries; }
 
 }  // namespace ort_runner

@@ -85,7 +85,7 @@ void append(Claims& c) {
   }
 }
 
-constexpr auto kRules = std::to_array<Rule<void(Claims&)>>({
+constexpr auto kAxisClaims = std::to_array<Rule<void(Claims&)>>({
     {"Conv ConvInteger QLinearConv ConvTranspose ms.FusedConv MaxPool AveragePool LpPool", window},
     {"STFT", [](Claims& c) { c.claim(c.in(0).size(1), kWindow); }},
     {"$Item",
@@ -116,7 +116,7 @@ bool pools(std::string_view op) {
 }  // namespace
 
 AxisUsages find_axis_uses(const Graph& graph, const Inference& inference, std::uint64_t leading) {
-  static const RuleIndex<void(Claims&)> kIndex{kRules};
+  static const RuleIndex<void(Claims&)> kIndex{kAxisClaims};
   AxisUsages usages;
   std::uint64_t pooled = 0;
   for (const Node& node : graph.nodes) {

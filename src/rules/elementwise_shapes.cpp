@@ -192,7 +192,7 @@ void scan(Step& s) {
 
 using Q = const Quantity&;
 
-constexpr auto kRules = std::to_array<ShapeRule>({
+constexpr auto kElementwiseShapes = std::to_array<ShapeRule>({
     {"Abs Acos Acosh Asin Asinh Atan Atanh BitwiseNot Celu Clip Cos Cosh CumSum CumProd Dropout "
      "Elu Erf Exp "
      "Gelu HardSigmoid HardSwish Hardmax IsInf IsNaN LRN LeakyRelu Log LogSoftmax LpNormalization "
@@ -264,6 +264,6 @@ constexpr auto kRules = std::to_array<ShapeRule>({
 
 }  // namespace
 
-std::span<const ShapeRule> elementwise_shape_rules() { return kRules; }
+std::span<const ShapeRule> elementwise_shape_rules() { return kElementwiseShapes; }
 
 }  // namespace ort_runner

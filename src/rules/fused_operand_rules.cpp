@@ -63,7 +63,7 @@ void generate_text(Use& u) {
   }
 }
 
-constexpr auto kRules = std::to_array<ValueRule>({
+constexpr auto kFusedOperandRules = std::to_array<ValueRule>({
     {"Attention",
      [](Use& u) {
        if (u.in(3).is_integer) u.wish(3, exactly(1), "is an attention mask");
@@ -96,6 +96,6 @@ constexpr auto kRules = std::to_array<ValueRule>({
 
 }  // namespace
 
-std::span<const ValueRule> fused_operand_rules() { return kRules; }
+std::span<const ValueRule> fused_operand_rules() { return kFusedOperandRules; }
 
 }  // namespace ort_runner

@@ -219,7 +219,7 @@ void normalize(Step& s, double axis, std::size_t scale) {
   s.out().shape = s.in(0).shape;
 }
 
-constexpr auto kRules = std::to_array<ShapeRule>({
+constexpr auto kLayerShapes = std::to_array<ShapeRule>({
     {"MatMul Gemm MatMulInteger ms.FusedMatMul ms.FusedGemm ms.DynamicQuantizeMatMul "
      "ms.MatMulIntegerToFloat",
      [](Step& s) { multiply(s, s.in(0), s.in(1)); }},
@@ -264,6 +264,6 @@ constexpr auto kRules = std::to_array<ShapeRule>({
 
 }  // namespace
 
-std::span<const ShapeRule> layer_shape_rules() { return kRules; }
+std::span<const ShapeRule> layer_shape_rules() { return kLayerShapes; }
 
 }  // namespace ort_runner

@@ -67,7 +67,7 @@ void gather(Use& u, std::size_t, const Demand& demand) {
   ask_of_positions(u, demand, u.in(0).axis(axis), positions);
 }
 
-void slice(Use& u, std::size_t, const Demand& demand) {
+void carry_through_slice(Use& u, std::size_t, const Demand& demand) {
   auto slices = slices_of(u).value_or(std::vector<AxisSlice>());
   std::erase_if(slices, [&](const AxisSlice& part) {
     return part.count.value == (*u.in(0).shape)[part.axis].value;
@@ -77,7 +77,7 @@ void slice(Use& u, std::size_t, const Demand& demand) {
                    run_of(slices[0].first, slices[0].count.value, slices[0].step));
 }
 
-void split(Use& u, std::size_t output, const Demand& demand) {
+void carry_through_split(Use& u, std::size_t output, const Demand& demand) {
   const double axis = u.number("axis", 0);
   double first = 0;
   for (std::size_t i = 0; i < output; ++i) first += u.result(i).size(axis).value;
@@ -119,7 +119,7 @@ void cast(Use& u, std::size_t, const Demand& demand) {
   u.ask(0, std::move(source));
 }
 
-constexpr auto kRules = std::to_array<CarryRule>({
+constexpr auto kLayoutCarries = std::to_array<CarryRule>({
     {"Identity Reshape Flatten Squeeze Unsqueeze Dropout Optional OptionalGetElement SequenceAt "
      "$Enter",
      [](Use& u, std::size_t, const Demand& demand) { u.ask(0, demand); }},
@@ -132,8 +132,8 @@ constexpr auto kRules = std::to_array<CarryRule>({
      }},
     {"Cast CastLike", cast},
     {"Gather ArrayFeatureExtractor", gather},
-    {"Slice", slice},
-    {"Split", split},
+    {"Slice", carry_through_slice},
+    {"Split", carry_through_split},
     {"Concat SequenceConstruct", concat},
     {"Transpose", transpose},
     {"If",
@@ -145,6 +145,6 @@ constexpr auto kRules = std::to_array<CarryRule>({
 
 }  // namespace
 
-std::span<const CarryRule> layout_carry_rules() { return kRules; }
+std::span<const CarryRule> layout_carry_rules() { return kLayoutCarries; }
 
 }  // namespace ort_runner

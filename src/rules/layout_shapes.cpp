@@ -251,7 +251,7 @@ void move_blocks(Step& s) {
   s.out().shape = {x.size(0), x.size(1) * block * block, x.size(2) / block, x.size(3) / block};
 }
 
-constexpr auto kRules = std::to_array<ShapeRule>({
+constexpr auto kLayoutShapes = std::to_array<ShapeRule>({
     {"Shape", shape_of},
     {"Size", [](Step& s) { give_list(s, {s.in(0).count()}, {}); }},
     {"Reshape", reshape},
@@ -280,6 +280,6 @@ constexpr auto kRules = std::to_array<ShapeRule>({
 
 }  // namespace
 
-std::span<const ShapeRule> layout_shape_rules() { return kRules; }
+std::span<const ShapeRule> layout_shape_rules() { return kLayoutShapes; }
 
 }  // namespace ort_runner

@@ -145,7 +145,7 @@ void power(Use& u) {
   u.hint(1, {0, 3}, "is an exponent");
 }
 
-constexpr auto kRules = std::to_array<ValueRule>({
+constexpr auto kOperandRules = std::to_array<ValueRule>({
     {"Gather GatherElements Scatter ScatterElements",
      [](Use& u) { index_along(u, 1, u.number("axis", 0)); }},
     {"ms.GatherBlockQuantized", [](Use& u) { index_along(u, 1, u.number("gather_axis", 0)); }},
@@ -222,6 +222,6 @@ constexpr auto kRules = std::to_array<ValueRule>({
 
 }  // namespace
 
-std::span<const ValueRule> operand_rules() { return kRules; }
+std::span<const ValueRule> operand_rules() { return kOperandRules; }
 
 }  // namespace ort_runner

@@ -35,7 +35,7 @@ AxisSlice slice_axis(const Quantity& size, const Quantity& start, const Quantity
   return {.first = absolute(from).value, .step = step, .count = count};
 }
 
-void slice(Step& s) {
+void slice_shape(Step& s) {
   const Facts& data = s.in(0);
   if (!data.shape) return;
   const auto slices = slices_of(s);
@@ -112,7 +112,7 @@ void gather_nd(Step& s) {
                s.in(0).shape->end());
 }
 
-void split(Step& s) {
+void split_shapes(Step& s) {
   const auto axis = s.in(0).axis(s.number("axis", 0));
   const auto sizes = s.list("split", 1);
   if (!axis || !sizes) return;
@@ -162,13 +162,13 @@ void one_hot(Step& s) {
   s.out().is_integer = s.in(2).is_integer;
 }
 
-constexpr auto kRules = std::to_array<ShapeRule>({
-    {"Slice", slice},
+constexpr auto kSelectionShapes = std::to_array<ShapeRule>({
+    {"Slice", slice_shape},
     {"Gather", [](Step& s) { gather_along(s, s.number("axis", 0)); }},
     {"ms.GatherBlockQuantized", gather_quantised},
     {"GatherElements", gather_elements},
     {"GatherND", gather_nd},
-    {"Split", split},
+    {"Split", split_shapes},
     {"TopK", top_k},
     {"ArrayFeatureExtractor", pick_features},
     {"OneHot", one_hot},
@@ -205,6 +205,6 @@ std::optional<std::vector<AxisSlice>> slices_of(const NodeView& slice) {
   return slices;
 }
 
-std::span<const ShapeRule> selection_shape_rules() { return kRules; }
+std::span<const ShapeRule> selection_shape_rules() { return kSelectionShapes; }
 
 }  // namespace ort_runner

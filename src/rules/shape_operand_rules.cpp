@@ -59,7 +59,7 @@ void squeeze(Use& u) {
   });
 }
 
-void slice(Use& u) {
+void slice_bounds(Use& u) {
   const double count = u.in(1).count().value;
   Demand ends{.why = "ends a slice, at the full length", .strength = Strength::kWish};
   for (int i = 0; i < count && i < rank_of(u.in(0)); ++i) {
@@ -71,7 +71,7 @@ void slice(Use& u) {
   u.need(4, exactly(1), "is the step of a slice");
 }
 
-void split(Use& u) {
+void split_sizes(Use& u) {
   const double size = u.in(0).size(u.number("axis", 0)).value;
   u.need_list(1, fmt::format("divides an axis of size {}", size), [&](double i, double count) {
     if (u.in(1).rank() == 0) return is_nan(size) ? size : 1;
@@ -142,7 +142,7 @@ void top_k(Use& u) {
   u.hint(1, exactly(u.declared(axis, std::min(size, 10.0))), why);
 }
 
-constexpr auto kRules = std::to_array<ValueRule>({
+constexpr auto kShapeOperandRules = std::to_array<ValueRule>({
     {"Reshape", reshape},
     {"Expand",
      [](Use& u) {
@@ -177,8 +177,8 @@ constexpr auto kRules = std::to_array<ValueRule>({
      }},
     {"Unsqueeze", [](Use& u) { first_axes(u, 1); }},
     {"Squeeze", squeeze},
-    {"Slice", slice},
-    {"Split SplitToSequence", split},
+    {"Slice", slice_bounds},
+    {"Split SplitToSequence", split_sizes},
     {"Pad",
      [](Use& u) {
        u.need(1, from(0), "is an amount of padding");
@@ -228,6 +228,6 @@ constexpr auto kRules = std::to_array<ValueRule>({
 
 }  // namespace
 
-std::span<const ValueRule> shape_operand_rules() { return kRules; }
+std::span<const ValueRule> shape_operand_rules() { return kShapeOperandRules; }
 
 }  // namespace ort_runner

@@ -46,6 +46,12 @@ def missing_from_api_24(*objects: Path) -> list[str]:
     return sorted({BIONIC_NAMES.get(name, name) for name in imported} - available)
 
 
+def _layers_that_join_none() -> list[str]:
+    layers = (ROOT / "CMakeLists.txt").read_text(encoding="utf-8")
+    names = (folder.name for folder in (ROOT / "src").iterdir() if folder.is_dir())
+    return [name for name in names if f"add_layer({name} JOINS" not in layers]
+
+
 def _check_android_source(abi: str, *layers: str) -> None:
     """Of some layers, or of the whole program."""
     settings = {
@@ -55,8 +61,7 @@ def _check_android_source(abi: str, *layers: str) -> None:
         "ANDROID_ABI": abi,
     }
     main = [] if layers else ["CMakeFiles/ort_runner.dir/src/cli/main.cpp.o"]
-    layers = layers or tuple(folder.name for folder in (ROOT / "src").iterdir() if folder.is_dir())
-    objects = [*main, *(f"lib{layer}.a" for layer in layers)]
+    objects = [*main, *(f"lib{layer}.a" for layer in layers or _layers_that_join_none())]
     built = compile_with("ndk-check", f"ndk-check-{abi}", settings, *objects)
     if missing := missing_from_api_24(*(built / name for name in objects)):
         raise DevError(
@@ -94,7 +99,8 @@ def _test_under_qemu(built: Path) -> None:
     emulator = emulator_settings()
     # Taken out, because the programs that these tests start are this computer's own.
     qemu = emulator.pop("QEMU_EXECVE")
-    run_unit_tests(built, emulator, qemu)
+    # They give way to the tests beside them, which have deadlines.
+    run_unit_tests(built, emulator, "nice", qemu)
 
 
 def compile_unoptimised(target: str, *tests: str) -> Path:

@@ -12,7 +12,7 @@
 namespace ort_runner {
 namespace {
 
-using Values = std::span<const double>;
+using RunFigures = std::span<const double>;
 
 // Short windows find a change that was soon undone, and long ones a small one.
 constexpr std::array<std::size_t, 6> kWindows{kFewestAtALevel, 4, 6, 10, 18, 30};
@@ -26,7 +26,7 @@ struct Level {
 };
 
 // From the tightest half, which even a third of outliers on one side does not move.
-Level level_of(Values values) {
+Level level_of(RunFigures values) {
   Times sorted(values.begin(), values.end());
   std::ranges::sort(sorted);
   const std::size_t half = sorted.size() / 2;
@@ -49,8 +49,8 @@ double ways_to_choose(std::size_t count, std::size_t chosen) {
 
 // Fisher's exact test: how often a shuffle would put as many of the values above the bar on one
 // side.
-double chance_of_split(Values lower, Values higher, double bar) {
-  const auto count_above = [&](Values values) {
+double chance_of_split(RunFigures lower, RunFigures higher, double bar) {
+  const auto count_above = [&](RunFigures values) {
     return static_cast<std::size_t>(
         std::ranges::count_if(values, [&](double value) { return value > bar; }));
   };
@@ -62,9 +62,9 @@ double chance_of_split(Values lower, Values higher, double bar) {
 }
 
 // Whether a straight line fits clearly better than the two levels do.
-bool is_drift(Values left, Values right) {
+bool is_drift(RunFigures left, RunFigures right) {
   constexpr double kClearlyBetter = 0.75;
-  const Values all(left.begin(), right.end());
+  const RunFigures all(left.begin(), right.end());
   const double middle = static_cast<double>(all.size() - 1) / 2;
   const double mean =
       std::accumulate(all.begin(), all.end(), 0.0) / static_cast<double>(all.size());
@@ -97,7 +97,7 @@ void add_drift(const LevelStep& drift, std::vector<LevelStep>& steps) {
 
 class StepFinder {
  public:
-  StepFinder(Values values, LeastStep least)
+  StepFinder(RunFigures values, LeastStep least)
       : values_(values), least_(least), edges_{0, values.size()}, chances_(values.size(), 1) {
     constexpr std::size_t kSmoothed = (2 * kFewestAtALevel) - 1;
     for (std::size_t i = 0; i < values.size(); ++i) {
@@ -122,8 +122,8 @@ class StepFinder {
     }
     std::vector<LevelStep> steps;
     for (const std::size_t at : inner_edges()) {
-      const Values left = left_of(at);
-      const Values right = right_of(at);
+      const RunFigures left = left_of(at);
+      const RunFigures right = right_of(at);
       const Level before = level_of(left);
       const Level after = level_of(right);
       if (!is_large(before, after)) continue;
@@ -141,20 +141,20 @@ class StepFinder {
  private:
   struct Evidence {
     double chance = 1;
-    Values left;
-    Values right;
+    RunFigures left;
+    RunFigures right;
   };
 
   std::vector<std::size_t> inner_edges() const {
     return {std::next(edges_.begin()), std::prev(edges_.end())};
   }
 
-  Values left_of(std::size_t at) const {
+  RunFigures left_of(std::size_t at) const {
     const std::size_t size = std::min(at - *std::prev(edges_.lower_bound(at)), kWidestWindow);
     return values_.subspan(at - size, size);
   }
 
-  Values right_of(std::size_t at) const {
+  RunFigures right_of(std::size_t at) const {
     return values_.subspan(at, std::min(*edges_.upper_bound(at) - at, kWidestWindow));
   }
 
@@ -164,23 +164,24 @@ class StepFinder {
   }
 
   // Few runs are enough where nothing nearby strays by a fraction of the gap.
-  bool is_clean(std::size_t at, Values left, Values right) const {
+  bool is_clean(std::size_t at, RunFigures left, RunFigures right) const {
     const auto [left_low, left_high] = std::ranges::minmax(left);
     const auto [right_low, right_high] = std::ranges::minmax(right);
     const double gap = std::max(right_low - left_high, left_low - right_high);
-    const Values nearby = Values(jitter_).first(std::min(at + kWidestWindow, jitter_.size()));
+    const RunFigures nearby =
+        RunFigures(jitter_).first(std::min(at + kWidestWindow, jitter_.size()));
     const double stray = std::ranges::max(nearby.subspan(at - std::min(at, kWidestWindow)));
     return gap > kCleanGap * std::max({stray, left_high - left_low, right_high - right_low});
   }
 
   Evidence evidence_at(std::size_t at) const {
-    const Values left = left_of(at);
-    const Values right = right_of(at);
+    const RunFigures left = left_of(at);
+    const RunFigures right = right_of(at);
     Evidence best{1, left, right};
     if (edges_.contains(at) || std::min(left.size(), right.size()) < kFewestAtALevel) return best;
     const Level all_left = level_of(left);
     const Level all_right = level_of(right);
-    const auto consider = [&](Values before, Level a, Values after, Level b) {
+    const auto consider = [&](RunFigures before, Level a, RunFigures after, Level b) {
       if (!is_large(a, b)) return;
       const double bar = std::midpoint(a.centre, b.centre);
       const double chance = a.centre < b.centre ? chance_of_split(before, after, bar)
@@ -188,8 +189,8 @@ class StepFinder {
       if (chance < best.chance) best = {chance, before, after};
     };
     for (const std::size_t size : kWindows) {
-      const Values before = left.last(std::min(size, left.size()));
-      const Values after = right.first(std::min(size, right.size()));
+      const RunFigures before = left.last(std::min(size, left.size()));
+      const RunFigures after = right.first(std::min(size, right.size()));
       const Level a = level_of(before);
       const Level b = level_of(after);
       if (size == kFewestAtALevel && is_large(a, b) && is_clean(at, before, after))
@@ -234,7 +235,7 @@ class StepFinder {
            static_cast<std::size_t>(std::ranges::lower_bound(costs, sum / 2) - costs.begin());
   }
 
-  Values values_;
+  RunFigures values_;
   LeastStep least_;
   std::set<std::size_t> edges_;
   Times chances_;

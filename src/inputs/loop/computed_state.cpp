@@ -93,7 +93,7 @@ class ComputedState {
   bool is_looked_up(std::size_t input) const {
     return !holds_floats(stage_.inputs()[input]) &&
            find_step_uses(flow_, stage_.facts(), stage_.input_value(input), {})
-               .places.contains(StepUse::kLookup);
+               .places.contains(StepUse::kTableRow);
   }
 
   std::optional<std::size_t> copied_input(std::size_t output) const {

@@ -136,7 +136,7 @@ class StepReader {
         return !read_.uses.places.contains(StepUse::kPosition) &&
                number(Feed::kTotalLength, "the number of all tokens", reads);
       case StepUse::kPosition: return (is_whole || shape_.size() == 2) && positions(reads);
-      case StepUse::kLookup:
+      case StepUse::kTableRow:
         return (read_.uses.table_rows <= 0 || read_.uses.table_rows >= kFewestPositions) &&
                !has_any(words_of(info_.name), "type,segment,speaker,language") &&
                positions(node + " looks it up");
@@ -188,7 +188,7 @@ std::optional<TokenInput> find_tokens(const StageGraph& stage, const Indices& fr
     const ValueInfo& info = stage.inputs()[input];
     if (holds_floats(info) || info.type.kind != ValueKind::kTensor) continue;
     const StepUses uses = find_step_uses(stage.flow(), stage.facts(), stage.input_value(input), {});
-    if (!uses.places.contains(StepUse::kLookup) || uses.table_rows < 2) continue;
+    if (!uses.places.contains(StepUse::kTableRow) || uses.table_rows < 2) continue;
     const bool is_counted_with =
         uses.places.contains(StepUse::kPosition) || uses.places.contains(StepUse::kSummedMask);
     // The logits have a column for each row of the tokens' table.
@@ -205,9 +205,9 @@ std::optional<TokenInput> find_tokens(const StageGraph& stage, const Indices& fr
     best = merit;
     found = {.input = input, .vocabulary = to_integer(uses.table_rows), .is_guess = is_tied};
     found->wire = {.input = info.name, .feed = Feed::kTokens, .type = info.type.element};
-    found->wire.reason = fmt::format("tokens: {} looks them up among {}",
-                                     node_text(stage.flow().node(uses.places.at(StepUse::kLookup))),
-                                     uses.table_rows);
+    found->wire.reason = fmt::format(
+        "tokens: {} looks them up among {}",
+        node_text(stage.flow().node(uses.places.at(StepUse::kTableRow))), uses.table_rows);
   }
   if (found) shape_tokens(stage, states, *found);
   return found;

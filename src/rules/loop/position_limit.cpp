@@ -52,19 +52,19 @@ class Room : public NodeView {
 
 constexpr std::string_view kTable = "the position table";
 constexpr std::string_view kRotary = "the rotary table";
-constexpr std::string_view kCache = "the fixed cache";
+constexpr std::string_view kFixedCache = "the fixed cache";
 
 void gather(Room& r) {
   if (r.in(0).from_values) return;
   r.holds_if(r.in(1).most + Quantity{1}, r.in(0).size(r.number("axis", 0)), kTable);
 }
 
-void slice(Room& r) {
+void room_for_slice(Room& r) {
   const auto ends = r.list("ends", 2);
   const auto axes = r.list("axes", 3);
   for (std::size_t i = 0; ends && axes && i < ends->size(); ++i) {
     const double axis = i < axes->size() ? (*axes)[i].value : static_cast<double>(i);
-    r.holds_if((*ends)[i], r.in(0).size(axis), r.in(0).from_values ? kCache : kTable);
+    r.holds_if((*ends)[i], r.in(0).size(axis), r.in(0).from_values ? kFixedCache : kTable);
   }
 }
 
@@ -76,7 +76,7 @@ void scatter_nd(Room& r) {
   for (int axis = 0; axis < indexed; ++axis) {
     if (!(r.in(0).size(axis).value <= longest.value)) longest = r.in(0).size(axis);
   }
-  r.holds(longest, kCache);
+  r.holds(longest, kFixedCache);
 }
 
 // A position that is compared with each slot's number picks the slot to write.
@@ -84,13 +84,14 @@ void pick_slot(Room& r) {
   for (const std::size_t input : {0, 1}) {
     const Facts& slots = r.in(1 - input);
     const bool counts_up = slots.least.value == 0 && slots.most.value + 1 == slots.count().value;
-    if (r.is_position(input) && !slots.from_values && counts_up) r.holds(slots.count(), kCache);
+    if (r.is_position(input) && !slots.from_values && counts_up)
+      r.holds(slots.count(), kFixedCache);
   }
 }
 
-constexpr auto kRules = std::to_array<Rule<void(Room&)>>({
+constexpr auto kPositionLimits = std::to_array<Rule<void(Room&)>>({
     {"Gather ms.GatherBlockQuantized", gather},
-    {"Slice", slice},
+    {"Slice", room_for_slice},
     {"ms.EmbedLayerNormalization", [](Room& r) { r.holds(r.in(3).size(0), kTable); }},
     {"ms.RotaryEmbedding", [](Room& r) { r.holds(r.in(2).size(0), kRotary); }},
     {"RotaryEmbedding",
@@ -100,15 +101,15 @@ constexpr auto kRules = std::to_array<Rule<void(Room&)>>({
     {"ms.GroupQueryAttention",
      [](Room& r) {
        r.holds(r.in(7).size(0), kRotary);
-       r.holds(r.in(3).size(2), kCache);
+       r.holds(r.in(3).size(2), kFixedCache);
      }},
     {"TensorScatter",
      [](Room& r) {
-       if (r.text("mode") != "circular") r.holds(r.in(0).size(r.number("axis", -2)), kCache);
+       if (r.text("mode") != "circular") r.holds(r.in(0).size(r.number("axis", -2)), kFixedCache);
      }},
     {"Scatter ScatterElements",
      [](Room& r) {
-       if (r.is_position(1)) r.holds(r.in(0).size(r.number("axis", 0)), kCache);
+       if (r.is_position(1)) r.holds(r.in(0).size(r.number("axis", 0)), kFixedCache);
      }},
     {"ScatterND", scatter_nd},
     {"Equal", pick_slot},
@@ -119,7 +120,7 @@ constexpr auto kRules = std::to_array<Rule<void(Room&)>>({
 std::optional<PositionLimit> find_position_limit(const Graph& graph, const Inference& inference,
                                                  double probe,
                                                  const std::vector<std::int32_t>& positioned) {
-  static const RuleIndex<void(Room&)> kIndex{kRules};
+  static const RuleIndex<void(Room&)> kIndex{kPositionLimits};
   std::optional<PositionLimit> least;
   for (const Node& node : graph.nodes) {
     auto* const rule = kIndex.find(node.op);

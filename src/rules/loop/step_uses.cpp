@@ -116,7 +116,7 @@ class UseWalk {
     // A table may be cut to the length in use, but it is never made of data.
     if (gathers && (table.from_values || table.rank() == 1)) return false;
     if (form == kTested) return true;
-    note(kLookup, use);
+    note(kTableRow, use);
     const Quantity rows = is_one_hot ? view.in(1).scalar() : table.size(view.number("axis", 0));
     found_.table_rows = std::max(found_.table_rows, rows.value);
     return true;

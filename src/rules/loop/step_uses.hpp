@@ -19,7 +19,7 @@ enum class StepUse : std::uint8_t {
   kLastPosition,
   kTotalLength,
   kPosition,  // of each new token, or of the first
-  kLookup,    // picks rows of a table of weights: a token or a position
+  kTableRow,  // picks rows of a table of weights: a token or a position
   kComparedPosition,
   kMask,
 };
