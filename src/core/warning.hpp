@@ -39,6 +39,7 @@ inline constexpr auto kWarningKinds = std::to_array<WarningKind>({
   {"one_call", Beside::kRun}, {"cache_wrong"}, {"cache_not_checked", Beside::kLatency},
   {"state_on_host", Beside::kLatency}, {"guessed_wiring", Beside::kRun},
   {"state_overruled", Beside::kRun}, {"state_grows", Beside::kLatency},
+  {"chunk_size_not_given", Beside::kRun},
   {"tract_settings", Beside::kRun}, {"other_engine", Beside::kRun},
   {"incomplete_run", Beside::kLatency}, {"no_warmup", Beside::kLatency},
   {"few_samples", Beside::kLatency}, {"sample_limit", Beside::kLatency},

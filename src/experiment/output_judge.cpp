@@ -82,6 +82,9 @@ CheckedOutputs OutputJudge::check(Worker& worker, const Prepared& record,
     }
   }
   if (baseline == nullptr) return not_checked("it is the reference");
+  if (record.generates() && baseline->generates() &&
+      record.wiring->new_tokens != baseline->wiring->new_tokens)
+    return not_checked("it makes another number of tokens than the baseline");
   try {
     return against_baseline(worker, record, *baseline, precision);
   } catch (const std::system_error& error) {

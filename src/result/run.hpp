@@ -80,6 +80,8 @@ struct Run {
 
   // The first release did not count them, but gave each one sample in turn.
   std::size_t sets_timed() const { return input_plan.data_sets_timed.value_or(std::min(input_plan.data_sets, latency.sample_count)); }
+
+  std::int64_t new_tokens() const { return generation ? generation->new_tokens : 0; }
 };
 // clang-format on
 

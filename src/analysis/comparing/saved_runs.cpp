@@ -83,6 +83,10 @@ void judge_saved(const Run& first, Scores baseline, ComparedCase& rival, double 
     warnings.push_back({"inputs_differ",
                         "Its inputs had other shapes than the baseline's, so the two may not have "
                         "done the same work. Save both runs with the same inputs."});
+  } else if (first.new_tokens() != rival.run.new_tokens()) {
+    warnings.push_back({"inputs_differ",
+                        "It made another number of tokens than the baseline, so the two did not do "
+                        "the same work. Save both runs with the same --new-tokens."});
   } else if (!have_same_data(first, rival.run, pairs)) {
     warnings.push_back(
         {"inputs_differ",

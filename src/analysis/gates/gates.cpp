@@ -20,6 +20,7 @@ std::optional<std::string> doubt_about_sizes(const Run& run) {
   for (const auto& [code, message] : run.outcome.warnings) {
     if (code.is("cache_wrong")) return "the loop is wired wrongly";
     if (code.is("state_grows")) return "a longer stream would be slower";
+    if (code.is("chunk_size_not_given")) return "the size of a chunk was not given";
     if (code.is("unknown_dim")) return "a --dim was ignored";
     if (code.is("guessed_dims")) return "a size was guessed";
     if (code.is("toy_size")) return "a toy size was timed";
@@ -78,6 +79,27 @@ Gate speed_gate(const ComparedCase& rival, double allowed) {
   return gate;
 }
 
+// The check covers the first steps only. Where they show next to no rounding, it is no likely cause
+// for tokens that part later.
+void note_parting_tokens(const ComparedCase& one, Gate& gate) {
+  static constexpr double kUnroundedCosine = 1 - 1e-7;
+  const auto is_unrounded = [](const OutputError& output) {
+    return output.cosine_similarity > kUnroundedCosine;
+  };
+  const auto parting = std::ranges::find_if(
+      one.generation_ratios,
+      [](const GenerationRatio& ratio) { return ratio.tokens_part_at.has_value(); });
+  if (parting == one.generation_ratios.end() || gate.outcome != GateOutcome::kPassed) return;
+  const std::string note =
+      fmt::format("that covers only the first steps, and the tokens part at token {}",
+                  *parting->tokens_part_at + 1);
+  if (std::ranges::all_of(one.outputs.check.outputs, is_unrounded)) {
+    unsettle(gate, note);
+  } else {
+    gate.message += "; " + note;
+  }
+}
+
 Gate output_gate(const ComparedCase& one) {
   const auto& [match, check] = one.outputs;
   if (!match) {
@@ -110,14 +132,17 @@ std::vector<Gate> gates_of_difference(const Comparison& comparison, const Compar
   const Judging& judging = comparison.judging;
   const bool is_rival = one.verdict != Verdict::kBaseline;
   std::vector<Gate> gates;
+  const ComparedCase& baseline = comparison.cases.front();
   if (judging.fail_on_mismatch && (is_rival || one.outputs.match))
-    gates.push_back(output_gate(one));
+    note_parting_tokens(one, gates.emplace_back(output_gate(one)));
   if (judging.fail_if_slower && is_rival) gates.push_back(speed_gate(one, *judging.fail_if_slower));
   for (Gate& gate : gates) {
     if (one.run.outcome.is_warned_of("inputs_differ"))
       unsettle(gate, "its inputs are not the baseline's");
     unsettle(gate, doubt_about_sizes(one.run));
-    unsettle(gate, doubt_about_sizes(comparison.cases.front().run));
+    unsettle(gate, doubt_about_sizes(baseline.run));
+    if (one.run.new_tokens() != baseline.run.new_tokens())
+      unsettle(gate, "it made another number of tokens than the baseline");
   }
   return gates;
 }

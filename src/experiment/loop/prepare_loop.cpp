@@ -92,7 +92,7 @@ void note_single_call(Prepared& record) {
 
 void find_media(Prepared& record) {
   Case& measured = record.measured;
-  record.media = media_of(record.files, measured.loop, record.plan);
+  record.media = media_of(record.files, measured.loop, record.plan, record.warnings);
   if (measured.limits.real_time_factor && !record.media) {
     throw bad_input(
         "--max-real-time-factor needs the length of the media, which this model does not state. "

@@ -41,18 +41,57 @@ Media of_frames(std::int64_t frames, std::string_view why) {
                                 count_text(static_cast<std::uint64_t>(frames), "frame"), why)};
 }
 
-// The planned shape of the first float input, where exporters put the signal. Empty if the data
-// sets differ in it, as no one length is then right.
-Shape signal_shape(const ModelInfo& model, const InputPlan& plan) {
+// The first float input, where exporters put the signal; null if the plan does not make it.
+const PlannedInput* planned_signal(const ModelInfo& model, const InputPlan& plan) {
   const auto signal = std::ranges::find_if(model.inputs, is_float_tensor);
-  if (signal == model.inputs.end()) return {};
-  for (std::size_t i = 0; i < plan.inputs.size(); ++i) {
-    const InputRecipe& recipe = plan.inputs[i].recipe;
-    if (recipe.name != signal->name) continue;
-    const auto is_alike = [&](const auto& set) { return set.at(i).shape == recipe.shape; };
-    return std::ranges::all_of(plan.further_sets, is_alike) ? recipe.shape : Shape();
+  if (signal == model.inputs.end()) return nullptr;
+  const auto found = std::ranges::find_if(
+      plan.inputs, [&](const PlannedInput& input) { return input.recipe.name == signal->name; });
+  return found == plan.inputs.end() ? nullptr : &*found;
+}
+
+bool has_one_shape(const PlannedInput& input, const InputPlan& plan) {
+  const auto place = static_cast<std::size_t>(&input - plan.inputs.data());
+  return std::ranges::all_of(plan.further_sets, [&](const auto& set) {
+    return set.at(place).shape == input.recipe.shape;
+  });
+}
+
+// Empty if the data sets differ in it, as no one length is then right.
+Shape signal_shape(const ModelInfo& model, const InputPlan& plan) {
+  const PlannedInput* signal = planned_signal(model, plan);
+  return signal != nullptr && has_one_shape(*signal, plan) ? signal->recipe.shape : Shape();
+}
+
+// The user's length is right only for a signal whose size is the user's too, or the model's.
+void check_given_chunk(const ModelInfo& model, const InputPlan& plan,
+                       std::vector<Warning>& warnings) {
+  const PlannedInput* signal = planned_signal(model, plan);
+  if (signal == nullptr) return;
+  const InputRecipe& recipe = signal->recipe;
+  if (!has_one_shape(*signal, plan)) {
+    throw bad_input(
+        "--chunk is one length, and the data sets give '{}' several. Measure each size with its "
+        "own --chunk.",
+        recipe.name);
   }
-  return {};
+  const auto is_our_choice = [](const OpenAxis& axis) {
+    return axis.role != AxisRole::kBatch &&
+           (axis.origin == SizeOrigin::kDefault || axis.origin == SizeOrigin::kGuessed ||
+            axis.origin == SizeOrigin::kTypical);
+  };
+  if (std::ranges::none_of(signal->open_axes, is_our_choice)) return;
+  warnings.push_back(
+      {"chunk_size_not_given",
+       fmt::format("The real-time factor takes '{}' {} for the length of --chunk, but that size "
+                   "was chosen without it. Give the size of one chunk with --shape or --dim.",
+                   recipe.name, shape_text(recipe.shape))});
+}
+
+// A fixed, short axis holds the bins of a spectrum, or scores.
+bool has_feature_axis(const ValueInfo& output) {
+  return std::ranges::any_of(declared_shape(output.type).value_or(Shape()),
+                             [](std::int64_t size) { return size > 1 && size <= kMostFeatures; });
 }
 
 // A stated step holds only for a call of the stated window, which includes some context.
@@ -181,9 +220,7 @@ std::optional<Media> synthesised_speech(const ModelInfo& model) {
   if (!is_named_as_audio(*output) && output->name != "output" && output->name != "y") {
     return std::nullopt;
   }
-  for (const std::int64_t size : declared_shape(output->type).value_or(Shape())) {
-    if (size > 1 && size <= kMostFeatures) return std::nullopt;
-  }
+  if (has_feature_axis(*output)) return std::nullopt;
   const auto rate = voice_rate(model, *output);
   return rate ? std::optional(of_output(*output, *rate)) : std::nullopt;
 }
@@ -199,18 +236,32 @@ Media at_given_rate(const ModelInfo& model, const LoopSettings& settings, std::i
         "with --chunk, as in --chunk 30s.",
         settings.generate ? "--generate makes tokens" : "this one has no float output");
   }
+  const Shape shape = declared_shape(output->type).value_or(Shape());
+  const bool is_one_value =
+      shape.size() > 1 &&
+      std::ranges::count(std::span(shape).subspan(1), 1) + 1 == std::ssize(shape);
+  if (!is_named_as_audio(*output) && (has_feature_axis(*output) || is_one_value)) {
+    throw bad_input(
+        "--sample-rate is for a model whose output is audio, and '{}' has a short, fixed size, as "
+        "a spectrum or a score has. Say how much audio a call covers with --chunk, as in --chunk "
+        "8ms.",
+        output->name);
+  }
   return of_output(*output, {rate, "--sample-rate"});
 }
 
 }  // namespace
 
 std::optional<Media> media_of(const ModelSet& set, const LoopSettings& settings,
-                              const InputPlan& plan) {
+                              const InputPlan& plan, std::vector<Warning>& warnings) {
   const StageModel& first = set.stages.front();
   if (settings.sample_rate) {
     return at_given_rate(set.stages.back().model, settings, *settings.sample_rate);
   }
-  if (settings.chunk_ms) return Media{.call_ms = settings.chunk_ms, .source = "--chunk"};
+  if (settings.chunk_ms) {
+    check_given_chunk(first.model, plan, warnings);
+    return Media{.call_ms = settings.chunk_ms, .source = "--chunk"};
+  }
   if (settings.stream) return chunk_of_stream(first.model, signal_shape(first.model, plan));
   if (!settings.generate) return synthesised_speech(first.model);
   if (first.role != StageRole::kEncoder) return std::nullopt;

@@ -1,13 +1,14 @@
 #pragma once
 
+#include "core/warning.hpp"
 #include "spec/input_plan.hpp"
 #include "spec/model_set.hpp"
 
 namespace ort_runner {
 
 // What one call or generation covers: by the flags, or else where the model's metadata or
-// configuration leaves no doubt. Throws if --sample-rate does not suit the model.
+// configuration leaves no doubt. Throws if a flag does not suit the model or its inputs.
 std::optional<Media> media_of(const ModelSet& set, const LoopSettings& settings,
-                              const InputPlan& plan);
+                              const InputPlan& plan, std::vector<Warning>& warnings);
 
 }  // namespace ort_runner

@@ -154,3 +154,42 @@ def test_a_plain_run_says_that_it_times_one_step(runner):
 def test_what_cannot_be_looped_is_refused(runner, flags, message):
     refused = runner(decoders.growing(), *flags.split(), code=2)
     assert message in " ".join(refused.err.split())
+
+
+def test_fewer_tokens_are_not_taken_for_speed_or_for_wrong_outputs(runner):
+    model = (decoders.growing(), "--generate", "--prompt-tokens", 6, "--repeat", 3)
+    model += ("--iterations", 3)
+    gates = ("--fail-if-slower", "10000%", "--strict")
+    live = runner("compare", *model, "--vary", "new-tokens=20,2", *gates, code=3)
+    assert "another number of tokens" in live.err
+    assert live.report["cases"][1]["outputs_match"] is None
+    for count in (20, 2):
+        runner(*model, "--new-tokens", count, "--report", f"{count}.json")
+    assert "another number of tokens" in runner("compare", "20.json", "2.json", *gates, code=3).err
+
+
+def test_tokens_that_part_after_the_checked_steps_are_no_match(runner):
+    model = onnx.load(decoders.growing())
+    (table,) = (
+        each for each in model.graph.initializer if each.dims == list(decoders.PLACES.shape)
+    )
+    places = decoders.PLACES.copy()
+    places[16:] *= -20
+    table.CopyFrom(numpy_helper.from_array(places, table.name))
+    onnx.save(model, "late.onnx")
+    flags = (
+        "--generate",
+        "--prompt-tokens",
+        4,
+        "--new-tokens",
+        30,
+        "--repeat",
+        1,
+        "--iterations",
+        1,
+    )
+    result = runner(
+        "compare", "model.onnx", "late.onnx", *flags, "--fail-on-mismatch", "--strict", code=3
+    )
+    assert result.report["cases"][1]["outputs_match"] is True
+    assert "the tokens part at token" in result.err

@@ -222,3 +222,24 @@ def test_a_state_without_bound_settles_no_gate(runner):
     gate = ("--stream", "--chunk", "10s", "--max-real-time-factor", 1, "--strict")
     assert "state_grows" in runner(model, *gate, code=3).warnings
     runner(lstm()[0], *gate)
+
+
+def test_a_chunk_is_of_one_size_that_the_user_gave(runner):
+    g = Graph()
+    frames = g.ReduceMean(g.input("x", [1, "frames", 5]), axes=[1], keepdims=0)
+    state = g.Tanh(
+        g.Add(g.MatMul(frames, weights(0, 5, WIDTH)), g.MatMul(g.input("state", ROW), weights(2)))
+    )
+    model = saved(g, [(g.MatMul(state, weights(1)), ROW), (state, ROW)])
+    gate = (model, "--stream", "--chunk", "2s", "--max-real-time-factor", 1, "--strict")
+    assert "chunk_size_not_given" in runner(*gate, code=3).warnings
+    runner(*gate, "--dim", "frames=200")
+    for length in (10, 200):
+        np.savez(f"{length}.npz", x=np.ones((1, length, 5), "f"))
+    runner(*gate, "--inputs", "200.npz")
+    assert "one length" in runner(*gate, "--inputs", "10.npz", "--inputs", "200.npz", code=2).err
+
+
+def test_a_few_features_are_not_counted_as_audio(runner):
+    result = runner(stacked_cells()[0], "--stream", "--sample-rate", 16000, code=2)
+    assert "short, fixed size" in result.err

@@ -143,8 +143,9 @@ class MediaLength : public testing::Test {
   // -1 for none.
   double call_ms(const LoopSettings& settings, const Shape& shape) {
     model().inputs = {tensor_input("x", ElementType::kFloat32, {})};
+    std::vector<Warning> warnings;
     const auto media =
-        media_of(set_, settings, {.inputs = {{.recipe = {.name = "x", .shape = shape}}}});
+        media_of(set_, settings, {.inputs = {{.recipe = {.name = "x", .shape = shape}}}}, warnings);
     return media ? media->call_ms.value() : -1;
   }
 
@@ -153,7 +154,8 @@ class MediaLength : public testing::Test {
                      const LoopSettings& settings = {}) {
     model().inputs = {tensor_input("input", ElementType::kInt64, {named("b"), named("n")})};
     model().outputs = {tensor_input(output, ElementType::kFloat32, std::move(axes))};
-    return media_of(set_, settings, {}).value_or(Media()).sample_rate;
+    std::vector<Warning> warnings;
+    return media_of(set_, settings, {}, warnings).value_or(Media()).sample_rate;
   }
 
   TemporaryFolder folder_;
