@@ -92,6 +92,8 @@ void add_run_figures(const std::string& name, const Run& run, std::vector<NamedF
 void add_shares(Figures& figures, const AccuracyCase& one, const AccuracyData& data) {
   if (figures.status != Status::kOk) return;
   if (data.is_generated) figures.doubts.emplace_back("generated samples");
+  if (const OutputAccuracy* worst = noisiest_output(one); worst != nullptr && worst->problem)
+    figures.doubts.emplace_back("BROKEN outputs");
   if (one.score) add_quantity(figures, Metric::kScore, one.score->value);
   if (const OutputAccuracy* output = answering_output(one, data)) {
     add_quantity(figures, Metric::kAgreement, output->top_1_agreement, output->top_1_agreement_low,

@@ -38,13 +38,17 @@ std::vector<std::size_t> sort_reports(std::vector<HistoryReport>& reports) {
   return places;
 }
 
-// A copy of a report is no further run.
+// A copy of a report is no further run. Failed runs have no figures, so their tags count too.
 void drop_copies(Entries& entries, const std::vector<HistoryReport>& reports) {
-  std::set<std::pair<std::string_view, std::vector<double>>> seen;
+  std::set<std::tuple<std::string_view, std::vector<double>, KeyValues>> seen;
   std::erase_if(entries, [&](const HistoryBuilder::Entry& entry) {
     std::vector<double> values{entry.load_ms.value_or(0)};
     for (const MetricValue& one : entry.run.figures.quantities) values.push_back(one.value);
-    return !seen.emplace(reports[entry.run.report].created_at, std::move(values)).second;
+    const HistoryReport& report = reports[entry.run.report];
+    const bool has_figures = !entry.run.figures.quantities.empty();
+    return !seen.emplace(report.created_at, std::move(values),
+                         has_figures ? KeyValues() : report.tags)
+                .second;
   });
 }
 

@@ -78,10 +78,25 @@ FlagUses uses_of_command_line(const Options& options) {
   return uses;
 }
 
+bool is_unused(const FlagUse& use, const SuitePlan& plan) {
+  const auto takes_it = [&](const auto& one) { return is_for_kind(*use.row, one.kind); };
+  return !use.is_unset() && std::ranges::none_of(plan.benchmarks, takes_it);
+}
+
+void refuse_unused_gates(const FlagUses& uses, const SuitePlan& plan) {
+  for (const FlagUse& use : uses) {
+    const bool is_gate = use.row->group == Group::kGates || use.row->flag.starts_with("--fail-");
+    if (!is_gate || !is_unused(use, plan)) continue;
+    throw bad_input(
+        "the gate {} could never fail: no benchmark of the suite is of a kind that takes it. "
+        "Remove it, or set a benchmark's `kind`.",
+        use.row->flag);
+  }
+}
+
 void warn_of_unused(const FlagUses& uses, SuitePlan& plan) {
   for (const FlagUse& use : uses) {
-    const auto takes_it = [&](const auto& one) { return is_for_kind(*use.row, one.kind); };
-    if (use.is_unset() || std::ranges::any_of(plan.benchmarks, takes_it)) continue;
+    if (!is_unused(use, plan)) continue;
     const Warning warning{
         "unused_flag",
         fmt::format("{} has no effect: no benchmark is of a kind that takes it.", use.row->flag)};
@@ -117,6 +132,8 @@ class SuitePlanner {
       throw bad_input("--report '{}' would overwrite a file of the suite. Name another file.",
                       *options_.report_path);
     }
+    refuse_unused_gates(defaults_.uses, plan);
+    refuse_unused_gates(typed_, plan);
     warn_of_unused(defaults_.uses, plan);
     const std::set<std::string> chosen = chosen_names(plan.names, options_.suite.only);
     std::erase_if(plan.benchmarks, [&](const auto& one) { return !chosen.contains(one.name); });

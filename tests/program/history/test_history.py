@@ -259,3 +259,12 @@ def test_bad_arguments(runner):
         ("old", "--report", report): "would overwrite the report of a measurement",
     }.items():
         assert message in runner("history", *arguments, code=2).err
+
+
+def test_runs_that_fail_in_one_second_are_no_copies(runner):
+    def edit(report, day):
+        if day >= 2:
+            report.update(status="failed", created_at="2026-04-01T00:00:00Z")
+
+    (line,) = history(runner, save_series([10] * 5, edit))["lines"]
+    assert len(line["runs"]) == 5

@@ -21,6 +21,13 @@ Options options_of_text(const std::string& text, const Words& flags = {}) {
   return plan_of_text(text, flags).benchmarks.at(0).options;
 }
 
+TEST(SuiteFile, AGateThatNoBenchmarkTakesIsRefused) {
+  const auto is_refused = testing::ThrowsMessage<Error>(HasSubstr("could never fail"));
+  EXPECT_THAT([] { plan_of_text("[defaults]\nmin_sqnr = 20\n" + one_benchmark("")); }, is_refused);
+  const std::string accuracy = one_benchmark("vary.threads = [1, 2]\ndata = 'd.npz'");
+  EXPECT_THAT([&] { plan_of_text(accuracy, {"--fail-if-slower", "5%"}); }, is_refused);
+}
+
 TEST(SuiteFile, EachFormOfAValueGivesItsFlag) {
   const std::vector<std::pair<std::string, Words>> forms{
       {"max-p50 = '2ms'", {"--max-p50", "2ms"}},
