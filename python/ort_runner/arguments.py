@@ -199,7 +199,10 @@ class Arguments:
     def _data(self, value: Any) -> list[str]:
         if isinstance(items := self._files_or_items(value, "data"), list):
             return [word for file in items for word in ("--data", file)]
-        stream = samples.Samples(items, lambda: self._model_inputs)
+        # A tuple stays one, since it may be (samples, labels).
+        stream = samples.Samples(
+            value if isinstance(value, tuple) else items, lambda: self._model_inputs
+        )
         folder = arrays.write_archives(stream.archives(), self._scratch.new_path("data"), "data")
         if stream.has_labels and self._has_labels:
             raise UsageError("data has pairs of a sample and its label, so leave out labels=")

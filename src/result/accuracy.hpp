@@ -105,7 +105,7 @@ struct Accuracy {
   FIELD(AccuracyGates, limits, "The gates on accuracy that were asked for.");
   FIELD(SystemResult, system, "The device and the runtime of the reference.");
   FIELD(std::vector<Difference>, differences, "The settings and conditions that are not the same in all cases.");
-  FIELD(std::vector<AccuracyCase>, cases, "What was evaluated. The first is the reference. 'latency' has the times of up to 500 inferences, spread evenly over the samples.");
+  FIELD(std::vector<AccuracyCase>, cases, "What was evaluated. The first is the reference. 'latency' has the times of up to 500 inferences, drawn from all parts of the data.");
 };
 // clang-format on
 

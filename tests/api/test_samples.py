@@ -35,6 +35,7 @@ def from_one_buffer():
 
 FORMS = {
     "array": lambda: {"data": X, "labels": Y},
+    "one pair": lambda: {"data": (X, Y)},
     "dict": lambda: {"data": {"x": X, "truth": Y}, "labels": "truth"},
     "pairs": lambda: {"data": from_one_buffer()},
     "batches of one": lambda: {"data": (({"x": x[None]}, y) for x, y in zip(X, Y))},

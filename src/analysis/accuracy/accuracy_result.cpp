@@ -164,15 +164,28 @@ const OutputAccuracy* noisiest_output(const AccuracyCase& one) {
 }
 
 const OutputAccuracy* answering_output(const AccuracyCase& one, const AccuracyData& data) {
+  const auto name_of_reference = [](const OutputAccuracy& figures) {
+    return figures.paired_with.value_or(figures.output.name);
+  };
+  const bool has_changed_signal =
+      std::ranges::any_of(one.outputs, [](const OutputAccuracy& figures) {
+        return is_signal(figures) && figures.is_identical == false;
+      });
+  // Lengths and counts agree whatever the weights are.
+  const auto may_be_no_answer = [&](const OutputAccuracy& figures) {
+    const std::string name = name_of_reference(figures);
+    return has_changed_signal && figures.is_identical == true && !figures.is_class_scores &&
+           name != data.scored_output && !is_named_for_classes(name);
+  };
   const auto rank = [&](const OutputAccuracy& figures) {
-    const bool is_scored = figures.paired_with.value_or(figures.output.name) == data.scored_output;
+    const bool is_scored = name_of_reference(figures) == data.scored_output;
     const bool has_answers = is_scored || figures.is_class_scores || !is_signal(figures);
     return std::tuple(!is_scored || data.scored_because != kNamedByFlag, !has_answers,
                       figures.top_1_agreement, !is_scored);
   };
   const OutputAccuracy* least = nullptr;
   for (const OutputAccuracy& figures : one.outputs) {
-    if (!figures.top_1_agreement || figures.shows_nothing()) continue;
+    if (!figures.top_1_agreement || figures.shows_nothing() || may_be_no_answer(figures)) continue;
     if (least == nullptr || rank(figures) < rank(*least)) least = &figures;
   }
   return least;

@@ -26,7 +26,9 @@ bool is_further_off(const WorstSample& a, const WorstSample& b) {
 OutputAccuracyTally::OutputAccuracyTally(const NamedTensor& first, const OutputSurvey& survey)
     : tally_(first.name, survey, Precision::kFull, without_tolerance(first.tensor)),
       output_{first.name, type_name(first.tensor.type())},
-      is_float_(holds_floats(first.tensor)) {}
+      is_float_(holds_floats(first.tensor)) {
+  tally_.leave_out_masks();
+}
 
 std::optional<WorstSample> OutputAccuracyTally::add(std::size_t sample,
                                                     const NamedTensor& reference,

@@ -32,11 +32,9 @@ Likeness likeness_of(const NamedTensor& output, const Tensor* label) {
   if (tensor.count() == 0) return Likeness::kNone;
   const bool has_rows_of_label = label == nullptr || label->count() == tensor.count();
   if (!holds_floats(tensor) && has_rows_of_label) {
-    const std::string name = lower_case(output.name);
-    const bool is_called =
-        contains(name, "label") || contains(name, "class") || contains(name, "pred");
     if (label == nullptr) return Likeness::kNone;
-    return is_called || !holds_numbers(tensor) ? Likeness::kClasses : Likeness::kIntegers;
+    return is_named_for_classes(output.name) || !holds_numbers(tensor) ? Likeness::kClasses
+                                                                       : Likeness::kIntegers;
   }
   if (!holds_numbers(tensor)) return Likeness::kNone;
   const auto kind = kind_of_scores(output.name, tensor);
@@ -67,6 +65,11 @@ Scoring scoring_by(const NamedTensor& output, const Tensor* label, std::string r
 }
 
 }  // namespace
+
+bool is_named_for_classes(std::string_view output) {
+  const std::string name = lower_case(output);
+  return contains(name, "label") || contains(name, "class") || contains(name, "pred");
+}
 
 std::optional<Scoring> choose_scoring(std::span<const NamedTensor> outputs, const Tensor* label,
                                       const std::optional<std::string>& named) {

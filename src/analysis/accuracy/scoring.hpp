@@ -47,4 +47,6 @@ class ClassReader {
   Words texts_;
 };
 
+bool is_named_for_classes(std::string_view output);
+
 }  // namespace ort_runner

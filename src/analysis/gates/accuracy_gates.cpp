@@ -83,7 +83,7 @@ Judgement judge_sqnr(const AccuracyCase& one, double limit, bool are_classes_gat
                   one.outputs.size() > 1 ? "its worst output, " : "", name, others);
   if (output->sqnr_db < limit) return {GateOutcome::kFailed, figure};
   for (const OutputAccuracy& classes : one.outputs) {
-    if (are_classes_gated || classes.is_identical != false || classes.sqnr_db >= limit) continue;
+    if (are_classes_gated || classes.is_identical != false || is_signal(classes)) continue;
     return {.message =
                 fmt::format("{}, but '{}' holds classes, and they differ. Add --min-agreement",
                             figure, classes.output.name)};

@@ -44,9 +44,11 @@ void OutputSketch::add(std::span<const NamedTensor> outputs) {
 }
 
 void OutputSketch::Sums::add(const Part& scale, const Part& a, const Part& b) {
+  const double masked = scale.holds_floats ? mask_bound(scale.values, scale.values.size())
+                                           : -std::numeric_limits<double>::infinity();
   double power = 0;
   for (const double value : scale.values) {
-    if (std::isfinite(value)) power += scale.holds_floats ? value * value : 1;
+    if (std::isfinite(value) && value >= masked) power += scale.holds_floats ? value * value : 1;
   }
   signal += power;
   if (a.count != b.count) {
@@ -56,6 +58,7 @@ void OutputSketch::Sums::add(const Part& scale, const Part& a, const Part& b) {
   for (std::size_t i = 0; i < std::min(a.values.size(), b.values.size()); ++i) {
     const double first = a.values[i];
     const double second = b.values[i];
+    if (first < masked && second < masked) continue;
     if (std::isfinite(first) != std::isfinite(second)) {
       noise = std::numeric_limits<double>::infinity();
     } else if (std::isfinite(first) && first != second) {

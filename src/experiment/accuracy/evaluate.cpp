@@ -15,6 +15,12 @@ namespace {
 // Of each case. More would make a report, and the memory that it takes, grow with the samples.
 constexpr std::size_t kMostTimesKept = 500;
 
+// One of every `stride`, at a place that varies, since long and short samples may take turns.
+bool is_time_kept(std::size_t inference, std::size_t stride) {
+  const std::size_t block = inference / stride;
+  return inference % stride == (block == 0 ? 0 : seed_for_name(block, "time") % stride);
+}
+
 class Evaluator {
  public:
   Evaluator(Study& study, const AccuracySettings& settings, const Lab& lab,
@@ -101,7 +107,7 @@ class Evaluator {
     const std::size_t stride = ((count - 1) / subject.batcher.size() / kMostTimesKept) + 1;
     std::size_t inferences = 0;
     run.on_time = [&](double ms) {
-      if (inferences++ % stride == 0) process.record.samples.push_back({ms});
+      if (is_time_kept(inferences++, stride)) process.record.samples.push_back({ms});
     };
     if (index == 0) {
       run_reference(run);

@@ -104,11 +104,14 @@ void Batcher::check(std::size_t input, const InputSettings& settings,
         (given != settings.shapes.end() && given->second != shape)) {
       throw bad_input(
           "the input '{}' of '{}' has the shape {}, but the samples make it {}. Accuracy needs "
-          "models that take the same data.",
+          "models that take the same data.{}",
           name, model,
           given != settings.shapes.end() ? shape_text(given->second) + " by --shape"
                                          : axes_text(declared.axes.value()),
-          shape_text(shape));
+          shape_text(shape),
+          shape_fits(declared, batched(input, source.most)) && sizes == &source.least
+              ? " If the files hold batches and one is short, save all samples in one array."
+              : "");
     }
     check_against_dims(inputs_[input], shape, settings.dims, "the samples");
   }

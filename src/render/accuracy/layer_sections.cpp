@@ -177,11 +177,12 @@ void add_trust(const Blame& blame, Section& section) {
 std::string cure_sentence(const Cure& cure, std::size_t nodes) {
   const std::string list = count_text(nodes, "node");
   if (cure.verdict == CureVerdict::kNotNeeded) {
-    return cure.is_for_gates ? "None is needed: on these samples it is within the gates' limits."
+    return cure.is_for_gates ? "None is needed: on these samples it is within the limits that it "
+                               "was measured with."
                              : "None is needed: the outputs are all but the reference's.";
   }
-  const char* goal =
-      cure.is_for_gates ? "come within the gates' limits" : "recover three quarters of the loss";
+  const char* goal = cure.is_for_gates ? "come within the limits that it was measured with"
+                                       : "recover three quarters of the loss";
   if (cure.verdict == CureVerdict::kCured)
     return fmt::format("Leave {} in float to {}.", list, goal);
   if (cure.is_enough) {

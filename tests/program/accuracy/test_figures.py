@@ -11,7 +11,7 @@ import pytest
 from tests.program import models
 from tests.program.accuracy import classifiers as c
 from tests.program.accuracy.classifiers import COARSE, EXACT, LABELS, PAIR, X
-from tests.program.graphs import Graph
+from tests.program.graphs import INT, Graph
 from tests.program.hostile import MARKUP, hostile_model
 
 LABELLED = ("--labels", "labels")
@@ -270,3 +270,63 @@ def test_every_format_is_the_same_from_the_saved_report(runner):
         assert (
             float(row["max_abs_error"]) == live.report["cases"][1]["outputs"][-1]["max_abs_error"]
         )
+
+
+def saved_with(path, outputs):
+    """`outputs` takes a graph and its input, and gives each output's name, tensor and type."""
+    g = Graph()
+    ends = outputs(g, g.input("x", ["n", c.WIDTH]))
+    copies = [models.node("Identity", [tensor], [name]) for name, tensor, _ in ends]
+    values = [models.value(name, None, dtype) for name, _, dtype in ends]
+    return models.save([*g.nodes, *copies], g.inputs, values, g.weights, path=path)
+
+
+@pytest.mark.parametrize("mask", [-1e4, -1e9])
+def test_a_masked_class_does_not_drown_the_errors(runner, mask):
+    def masked(path, weights, by=mask):
+        added = np.eye(c.CLASSES, dtype="f")[0] * by
+        return saved_with(
+            path, lambda g, x: [("logits", g.Add(g.MatMul(x, weights), added), models.FLOAT)]
+        )
+
+    pair = masked("a.onnx", EXACT), masked("b.onnx", COARSE)
+    wanted = c.sqnr((X @ EXACT)[:, 1:], (X @ COARSE)[:, 1:])
+    flags = (*c.archive(), "--min-sqnr", wanted + 1)
+    case = runner("accuracy", *pair, *flags, "--layers", code=3).report["cases"][1]
+    assert case["outputs"][0]["sqnr_db"] == pytest.approx(wanted, rel=1e-4)
+    assert case["blame"]["cure"]["verdict"] == "cured"
+    runner("accuracy", pair[0], masked("unmasked.onnx", EXACT, 0), *flags, code=3)
+
+
+def test_lengths_are_no_answers(runner):
+    def encoder(path, weights):
+        def outputs(g, x):
+            length = g.Cast(g.ReduceSum(g.Abs(x), [1], keepdims=0), to=INT)
+            return [("embedding", g.MatMul(x, weights), models.FLOAT), ("lengths", length, INT)]
+
+        return saved_with(path, outputs)
+
+    command = ("accuracy", encoder("a.onnx", EXACT), encoder("b.onnx", -EXACT), *c.archive())
+    command += ("--min-agreement", "90%")
+    assert outcomes(runner(*command)) == ["not settled"]
+    assert outcomes(runner(*command, "--scored-output", "lengths")) == ["passed"]
+
+
+def test_class_numbers_that_differ_pass_no_sqnr(runner):
+    def classifier(path, weights):
+        def outputs(g, x):
+            return [("label", g.Add(g.ArgMax(g.MatMul(x, weights), axis=1), [100]), INT)]
+
+        return saved_with(path, outputs)
+
+    pair = classifier("a.onnx", EXACT), classifier("b.onnx", -EXACT)
+    result = runner("accuracy", *pair, *c.archive(), "--min-sqnr", 20, "--strict", code=3)
+    assert "Add --min-agreement" in result.err
+
+
+def test_history_marks_a_broken_case(runner):
+    broken = EXACT.copy()
+    broken[0, 0] = np.nan
+    pair = c.linear("a.onnx", EXACT), c.linear("b.onnx", broken)
+    (saved,) = runner("accuracy", *pair, *c.archive(), *LABELLED).saved
+    assert "BROKEN outputs" in runner("history", saved, "--output-format", "csv").out

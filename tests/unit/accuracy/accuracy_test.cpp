@@ -61,11 +61,15 @@ struct AccuracySchedule : ScriptedLab {
     write_npz(data, arrays);
     const Options options = options_of("accuracy", "--vary threads=1,2 --data " + shell_word(data));
     script.output = [](const SessionSettings& session) { return session.threads == 1 ? 3 : 4; };
-    script.ms = [](const Script::Call& call) { return call.session.threads == 1 ? 2 : 1; };
+    script.ms = [this](const Script::Call& call) {
+      return (call.session.threads == 1 ? 2 : 1) * (call.number % 2 == 0 ? 1 : odd_factor);
+    };
     Study study = prepare_study(list_cases(options), options.accuracy);
     Evaluation evaluation = evaluate(study, options.accuracy, lab, most_kept_bytes);
     return accuracy_of(std::move(evaluation.cases), study.samples->count, evaluation.data, {});
   }
+
+  double odd_factor = 1;
 };
 
 TEST_F(AccuracySchedule, LoadsEachModelOnceAndKeepsFewTimes) {
@@ -77,6 +81,14 @@ TEST_F(AccuracySchedule, LoadsEachModelOnceAndKeepsFewTimes) {
   EXPECT_EQ(candidate.ratio, 0.5);
   EXPECT_NEAR(candidate.run.throughput.inferences_per_second.value(), 1000, 1e-6);
   EXPECT_NEAR(candidate.outputs.at(0).sqnr_db.value(), 10, 1e-9);
+}
+
+TEST_F(AccuracySchedule, TheTimesThatAreKeptMissNoKindOfSample) {
+  odd_factor = 10;
+  const Accuracy accuracy = evaluated(1000, 1 << 30);
+  EXPECT_NEAR(
+      static_cast<double>(std::ranges::count(accuracy.cases.at(1).run.latency.samples_ms, 10)), 250,
+      40);
 }
 
 TEST_F(AccuracySchedule, TakesRoundsWhereTheReferencesOutputsAreTooMany) {

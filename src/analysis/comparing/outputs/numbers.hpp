@@ -86,6 +86,25 @@ inline Extent extent_of(const Tensor& tensor) {
   return extent;
 }
 
+// Models rule out a class by giving it a huge negative score, which would drown every error in a
+// sum of squares. Values below the result are such masks; it is minus infinity if there are none.
+double mask_bound(const auto& values, std::size_t count) {
+  constexpr double kMildestMask = -5e3;
+  constexpr double kLeastGap = 10;
+  double mildest = -std::numeric_limits<double>::infinity();
+  double largest_other = 0;
+  for (std::size_t i = 0; i < count; ++i) {
+    const double value = values[i];
+    if (value <= kMildestMask) {
+      mildest = std::max(mildest, value);
+    } else if (std::isfinite(value)) {
+      largest_other = std::max(largest_other, std::abs(value));
+    }
+  }
+  const bool stands_apart = largest_other > 0 && largest_other * kLeastGap < -mildest;
+  return stands_apart ? mildest / 2 : -std::numeric_limits<double>::infinity();
+}
+
 // The part of an error that a relative tolerance leaves unexplained.
 inline double error_beyond(double rtol, double wanted, double got) {
   return std::max(std::abs(got - wanted) - (rtol * std::abs(wanted)), 0.0);

@@ -219,6 +219,9 @@ OutputTally::Finding OutputTally::compare_elements(const Tensor& reference,
   const double given_rtol = given_.relative.value_or(0);
   const Numbers references(reference);
   const Numbers actuals(actual);
+  const double masked = leaves_out_masks_ && holds_floats(reference)
+                            ? mask_bound(references, reference.count())
+                            : -kNoDistance;
   Finding found{.atol = atol};
   // Locals stay in registers, which counts with a language model's millions of logits.
   ChannelSums sums;
@@ -234,6 +237,7 @@ OutputTally::Finding OutputTally::compare_elements(const Tensor& reference,
       found.largest_error = std::numeric_limits<double>::infinity();
       continue;
     }
+    if (wanted < masked && got < masked) continue;
     const double own_atol =
         channels == nullptr ? atol : std::min(atol, share * channels->scale_at(i, wanted));
     const double size = std::abs(wanted);

@@ -40,6 +40,9 @@ class OutputTally {
   // `actual` is null if the case lacks this output.
   Deviation add(std::size_t set, const NamedTensor& reference, const NamedTensor* actual);
 
+  // Elements that both sides mask then count in no figure.
+  void leave_out_masks() { leaves_out_masks_ = true; }
+
   OutputError result() const;
   const Deviation& worst() const { return worst_; }
   const SetFigures& last() const { return last_; }
@@ -69,6 +72,7 @@ class OutputTally {
   OutputSurvey survey_;
   Precision precision_;
   Tolerances given_;
+  bool leaves_out_masks_ = false;
   OutputError error_;
   Deviation worst_;
   SetFigures last_;
