@@ -43,6 +43,11 @@ std::optional<std::string> damage_as_a_whole(const ChannelSums& sums, double mos
   return std::nullopt;
 }
 
+double left_out_below(const Tensor& reference, bool leaves_out_masks) {
+  if (!leaves_out_masks || !holds_floats(reference)) return -kNoDistance;
+  return mask_bound(Numbers(reference), reference.count());
+}
+
 std::string other_form_text(const Tensor& wanted, const Tensor& got) {
   return fmt::format("is {} {}, not {} {}", type_name(got.type()), shape_text(got.shape()),
                      type_name(wanted.type()), shape_text(wanted.shape()));
@@ -219,9 +224,7 @@ OutputTally::Finding OutputTally::compare_elements(const Tensor& reference,
   const double given_rtol = given_.relative.value_or(0);
   const Numbers references(reference);
   const Numbers actuals(actual);
-  const double masked = leaves_out_masks_ && holds_floats(reference)
-                            ? mask_bound(references, reference.count())
-                            : -kNoDistance;
+  const double masked = left_out_below(reference, leaves_out_masks_);
   Finding found{.atol = atol};
   // Locals stay in registers, which counts with a language model's millions of logits.
   ChannelSums sums;
@@ -237,7 +240,7 @@ OutputTally::Finding OutputTally::compare_elements(const Tensor& reference,
       found.largest_error = std::numeric_limits<double>::infinity();
       continue;
     }
-    if (wanted < masked && got < masked) continue;
+    if (std::max(wanted, got) < masked) continue;
     const double own_atol =
         channels == nullptr ? atol : std::min(atol, share * channels->scale_at(i, wanted));
     const double size = std::abs(wanted);
