@@ -110,9 +110,9 @@ def test_a_score_that_moved_is_in_the_first_sentence(runner):
     np.savez("data.npz", x=np.eye(4, dtype=np.float32), y=[0, 1, 2, 3])
     earlier = runner("suite", file)
     np.savez("data.npz", x=np.eye(4, dtype=np.float32), y=[0, 1, 2, 0])
-    later = runner("suite", file, "--baseline", *earlier.saved, "--fail-if-slower", "5%")
+    later = runner("suite", file, "--baseline", *earlier.saved)
     assert "'pair' gets 75.0% right, from 100.0%" in later.report["conclusion"]
-    assert "--fail-if-slower" in later.warnings["unused_flag"]
+    assert "could never fail" in runner("suite", file, "--fail-if-slower", "5%", code=2).err
     runner("show", *later.saved, "--min-sqnr", 20)
 
 
