@@ -102,15 +102,20 @@ def test_a_gate_with_nothing_to_check_never_passes(runner):
     assert "ort_runner accuracy" in runner("show", plain, "--min-sqnr", 1, code=2).err
 
 
-def with_second_output(path, second):
+def saved_with(path, outputs):
+    """`outputs` takes a graph and its input, and gives each output's name, tensor and type."""
     g = Graph()
-    x = g.input("x", ["n", c.WIDTH])
-    logits = g.MatMul(x, EXACT)
-    name, dtype = second(g, x)
-    ends = [models.value("logits", ["n", c.CLASSES]), models.value("more_logits", None, dtype)]
-    copies = [models.node("Identity", [a], [b.name]) for a, b in zip((logits, name), ends)]
-    inputs = [models.value("x", ["n", c.WIDTH])]
-    return models.save([*g.nodes, *copies], inputs, ends, g.weights, path=path)
+    ends = outputs(g, g.input("x", ["n", c.WIDTH]))
+    copies = [models.node("Identity", [tensor], [name]) for name, tensor, _ in ends]
+    values = [models.value(name, None, dtype) for name, _, dtype in ends]
+    return models.save([*g.nodes, *copies], g.inputs, values, g.weights, path=path)
+
+
+def with_second_output(path, second):
+    def outputs(g, x):
+        return [("logits", g.MatMul(x, EXACT), models.FLOAT), ("more_logits", *second(g, x))]
+
+    return saved_with(path, outputs)
 
 
 def test_no_gate_passes_on_the_first_output_alone(runner):
@@ -270,15 +275,6 @@ def test_every_format_is_the_same_from_the_saved_report(runner):
         assert (
             float(row["max_abs_error"]) == live.report["cases"][1]["outputs"][-1]["max_abs_error"]
         )
-
-
-def saved_with(path, outputs):
-    """`outputs` takes a graph and its input, and gives each output's name, tensor and type."""
-    g = Graph()
-    ends = outputs(g, g.input("x", ["n", c.WIDTH]))
-    copies = [models.node("Identity", [tensor], [name]) for name, tensor, _ in ends]
-    values = [models.value(name, None, dtype) for name, _, dtype in ends]
-    return models.save([*g.nodes, *copies], g.inputs, values, g.weights, path=path)
 
 
 @pytest.mark.parametrize("mask", [-1e4, -1e9])
