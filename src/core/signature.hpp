@@ -2,6 +2,7 @@
 
 #include <cstdint>
 #include <map>
+#include <memory>
 #include <optional>
 #include <string>
 #include <string_view>
@@ -104,7 +105,9 @@ struct Work {
   double tied_elements = 0;                        // of weights that unlike operators share
 };
 
-// What a model says about itself, without its graph or its weights.
+struct Graph;  // in model/graph.hpp
+
+// What a model says about itself, without the values of its weights.
 struct ModelInfo {
   ModelFile file;
   std::vector<ModelFile> external_data;
@@ -125,6 +128,7 @@ struct ModelInfo {
   std::vector<ValueInfo> inputs_with_defaults;  // those weights, which a run need not feed
   Weights weights;
   std::optional<std::string> compiled_for;  // the provider that made its EPContext nodes
+  std::shared_ptr<const Graph> graph;       // that of `file`; all copies share it
 
   // Before IR version 4, every weight had to be listed as an input, and none can be fed.
   bool can_override_defaults() const { return ir_version >= 4; }

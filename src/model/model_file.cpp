@@ -62,6 +62,7 @@ ModelInfo read_model(const std::string& path) {
   for (const auto& [location, size] : parsed.external_sizes) {
     parsed.info.external_data.push_back({(loaded.parent_path() / location).string(), size});
   }
+  parsed.info.graph = std::make_shared<const Graph>(read_graph(path));
   return std::move(parsed.info);
 }
 

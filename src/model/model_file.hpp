@@ -7,8 +7,8 @@
 
 namespace ort_runner {
 
-// Reads what an .onnx or .ort file says about itself, and none of its weights. External data is
-// listed with the size that it must have, and not looked at.
+// Reads what an .onnx or .ort file says about itself, and its graph, but no weights. External data
+// is listed with the size that it must have, and not looked at.
 ModelInfo read_model(const std::string& path);
 
 // Reads the nodes and the small constants.

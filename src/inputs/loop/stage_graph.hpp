@@ -31,6 +31,7 @@ struct InputSketch {
 class StageGraph {
  public:
   // The model must outlive it.
+  explicit StageGraph(const ModelInfo& model) : StageGraph(model, *model.graph) {}
   StageGraph(const ModelInfo& model, Graph graph);
   StageGraph(const StageGraph&) = delete;
   StageGraph& operator=(const StageGraph&) = delete;
