@@ -130,7 +130,7 @@ std::string help_text(Command command) {
   for (const Setting& row : settings_of(command)) {
     std::string usage = fmt::format("  {} {}", row.flag, row.value);
     if (usage.size() >= kHelpColumn) lines[row.group] += std::exchange(usage, "") + '\n';
-    lines[row.group] += wrap(fmt::format("{:{}}", usage, kHelpColumn), row.help);
+    lines[row.group] += wrap(fmt::format("{:{}}", usage, kHelpColumn), text_of(row).help);
   }
   for (const auto& [group, flags] : lines) {
     const auto& [title, example] = kGroups.at(static_cast<std::size_t>(group));

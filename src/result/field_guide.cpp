@@ -83,7 +83,7 @@ void describe(const std::string& path, Json& guide) {
       guide[prefix + "inputs"] =
           "The first file or folder given to --inputs; null without that flag.";
       for_each_setting(example, [&]<class Member>(const Setting& row, const Member&) {
-        guide[prefix + row.key] = row.meaning;
+        guide[prefix + row.key] = text_of(row).meaning;
         describe<Member>(prefix + row.key, guide);
       });
     } else {

@@ -21,24 +21,17 @@ inline constexpr std::array<std::string_view, 5> kObjectiveNames{"latency", "tai
 
 // clang-format off
 struct Tolerances {
-  SETTING(std::optional<double>, absolute, {}, kComparing, "X", "Absolute tolerance for outputs (by precision)",
-          "", .flag = "--atol", .commands = kCompare | kTune, .is_for_all_cases = true);
-  SETTING(std::optional<double>, relative, {}, kComparing, "X", "Relative tolerance for outputs (by precision)",
-          "", .flag = "--rtol", .commands = kCompare | kTune, .is_for_all_cases = true);
+  SETTING(std::optional<double>, absolute, {}, kComparing, "X", .flag = "--atol", .commands = kCompare | kTune, .is_for_all_cases = true);
+  SETTING(std::optional<double>, relative, {}, kComparing, "X", .flag = "--rtol", .commands = kCompare | kTune, .is_for_all_cases = true);
 };
 
 struct CompareSettings {
-  SETTING(double, time_budget_s, 60, kComparing, "SECONDS", "The most time to spend measuring (60)",
-          "", .is_above_zero = true, .commands = kCompare | kTune, .is_for_all_cases = true);
-  SETTING(double, margin, 0.02, kComparing, "PERCENT", "Differences up to this count as the same (2%)",
-          "", .commands = kCompare | kTune | kSuite, .is_for_all_cases = true);
+  SETTING(double, time_budget_s, 60, kComparing, "SECONDS", .is_above_zero = true, .commands = kCompare | kTune, .is_for_all_cases = true);
+  SETTING(double, margin, 0.02, kComparing, "PERCENT", .commands = kCompare | kTune | kSuite, .is_for_all_cases = true);
   SETTINGS(Tolerances, tolerances);
-  SETTING(Objective, objective, {}, kComparing, choices_of(kObjectiveNames), "What to make smallest (latency)",
-          "", .commands = kTune, .is_for_all_cases = true);
-  SETTING(std::optional<double>, fail_if_slower, {}, kComparing, "PERCENT", "Exit 3 if a case is surely slower, and by more than this",
-          "", .commands = kCompare | kSuite, .is_for_all_cases = true);
-  SETTING(bool, fail_on_mismatch, false, kComparing, "", "Exit 3 if a case's outputs do not match",
-          "", .commands = kCompare, .is_for_all_cases = true);
+  SETTING(Objective, objective, {}, kComparing, choices_of(kObjectiveNames), .commands = kTune, .is_for_all_cases = true);
+  SETTING(std::optional<double>, fail_if_slower, {}, kComparing, "PERCENT", .commands = kCompare | kSuite, .is_for_all_cases = true);
+  SETTING(bool, fail_on_mismatch, false, kComparing, "", .commands = kCompare, .is_for_all_cases = true);
   bool strict = false;           // as in Limits
   bool trusts_baseline = false;  // so that the others need match it, and not the expected outputs
   // Rounds beyond the fewest must fit in the time budget. The most keep a report small enough.
@@ -49,79 +42,52 @@ struct CompareSettings {
 };
 
 struct AccuracyLimits {
-  SETTING(std::optional<double>, max_drop, {}, kGates, "PERCENT", "The most points of accuracy that a case may lose against the reference",
-          "", .commands = kAccuracy | kShow, .is_for_all_cases = true);
-  SETTING(std::optional<double>, min_agreement, {}, kGates, "PERCENT", "The least share of answers that must be the reference's",
-          "", .commands = kAccuracy | kShow, .is_for_all_cases = true);
-  SETTING(std::optional<double>, min_sqnr, {}, kGates, "DB", "The least signal-to-noise ratio of each output",
-          "", .commands = kAccuracy | kShow, .is_for_all_cases = true);
+  SETTING(std::optional<double>, max_drop, {}, kGates, "PERCENT", .commands = kAccuracy | kShow, .is_for_all_cases = true);
+  SETTING(std::optional<double>, min_agreement, {}, kGates, "PERCENT", .commands = kAccuracy | kShow, .is_for_all_cases = true);
+  SETTING(std::optional<double>, min_sqnr, {}, kGates, "DB", .commands = kAccuracy | kShow, .is_for_all_cases = true);
 
   bool has_gates() const { return max_drop || min_agreement || min_sqnr; }
 };
 
 struct AccuracySettings {
-  SETTING(Words, data, {}, kAccuracy, "FILE.npz|FOLDER", "The samples: an .npz or .npy with them along its first axis, a folder of such files, or ONNX test data (repeatable)",
-          "", .file = FileRole::kRead, .commands = kAccuracy, .is_for_all_cases = true);
-  SETTING(std::optional<std::string>, labels, {}, kAccuracy, "ARRAY|FILE", "Each sample's true class: an array of the data, or a .npy, text or CSV file",
-          "", .file = FileRole::kReadIfFile, .commands = kAccuracy, .is_for_all_cases = true);
-  SETTING(std::optional<std::string>, scored_output, {}, kAccuracy, "NAME", "The reference's output that holds its answer (the one that looks it)",
-          "", .commands = kAccuracy, .is_for_all_cases = true);
-  SETTING(bool, layers, false, kAccuracy, "", "Also rank the nodes by how much their conversion harms the outputs, and say which to leave in float",
-          "", .commands = kAccuracy, .is_for_all_cases = true);
+  SETTING(Words, data, {}, kAccuracy, "FILE.npz|FOLDER", .file = FileRole::kRead, .commands = kAccuracy, .is_for_all_cases = true);
+  SETTING(std::optional<std::string>, labels, {}, kAccuracy, "ARRAY|FILE", .file = FileRole::kReadIfFile, .commands = kAccuracy, .is_for_all_cases = true);
+  SETTING(std::optional<std::string>, scored_output, {}, kAccuracy, "NAME", .commands = kAccuracy, .is_for_all_cases = true);
+  SETTING(bool, layers, false, kAccuracy, "", .commands = kAccuracy, .is_for_all_cases = true);
   SETTINGS(AccuracyLimits, limits);
 };
 
 struct SuiteSettings {
-  SETTING(Words, files, {}, kSuite, "FILE.toml", "The suite's file; the flag itself may be left out",
-          "", .flag = "--suite", .file = FileRole::kSuite, .commands = kSuite);
-  SETTING(std::optional<std::string>, baseline, {}, kSuite, "REPORT", "Compare each benchmark with the one of its name in this earlier report",
-          "", .file = FileRole::kReadIfFile, .commands = kSuite);
-  SETTING(Words, only, {}, kSuite, "PATTERN", "Only the benchmarks with this name, or with a part of it; * and ? are wildcards (repeatable)",
-          "", .commands = kSuite);
-  SETTING(bool, list, false, kSuite, "", "Check the file, show each benchmark's command, and stop",
-          "", .commands = kSuite, .is_untimed = true);
+  SETTING(Words, files, {}, kSuite, "FILE.toml", .flag = "--suite", .file = FileRole::kSuite, .commands = kSuite);
+  SETTING(std::optional<std::string>, baseline, {}, kSuite, "REPORT", .file = FileRole::kReadIfFile, .commands = kSuite);
+  SETTING(Words, only, {}, kSuite, "PATTERN", .commands = kSuite);
+  SETTING(bool, list, false, kSuite, "", .commands = kSuite, .is_untimed = true);
 };
 
 // All that a command line says.
 struct Options {
-  SETTING(Words, variations, {}, kComparing, "NAME=a,b,c", "One case for each value of a flag below; dim:AXIS for a size, 'default' for unset. Several multiply",
-          "", .flag = "--vary", .file = FileRole::kVariation, .commands = kCompare | kAccuracy, .is_for_all_cases = true);
-  SETTING(Words, cases, {}, kComparing, "'FLAGS'", "One whole case (repeatable)",
-          "", .flag = "--case", .file = FileRole::kCase, .commands = kCompare | kAccuracy, .is_for_all_cases = true);
+  SETTING(Words, variations, {}, kComparing, "NAME=a,b,c", .flag = "--vary", .file = FileRole::kVariation, .commands = kCompare | kAccuracy, .is_for_all_cases = true);
+  SETTING(Words, cases, {}, kComparing, "'FLAGS'", .flag = "--case", .file = FileRole::kCase, .commands = kCompare | kAccuracy, .is_for_all_cases = true);
   SETTINGS(CompareSettings, comparison);
   SETTINGS(AccuracySettings, accuracy);
   SETTINGS(SuiteSettings, suite);
-  SETTING(Words, models, {}, kModel, "PATH", "The .onnx or .ort file, or an exporter's folder; the flag itself may be left out",
-          "", .flag = "--model", .file = FileRole::kModel);
-  SETTING(KeyValues, tags, {}, kOutput, "KEY=VALUE", "Note this in the report, such as commit=3f2a9c1 (repeatable)",
-          "", .flag = "--tag", .commands = kGated, .is_for_all_cases = true);
-  SETTING(Words, history_sources, {}, kOutput, "PATH", "A folder of reports, or one report (repeatable); the flag itself may be left out",
-          "", .flag = "--from", .file = FileRole::kRead, .commands = kHistory);
-  SETTING(KeyValues, wanted_tags, {}, kOutput, "KEY=VALUE", "Take only the reports with this tag (repeatable)",
-          "", .flag = "--tag", .commands = kHistory);
-  SETTING(double, min_change, 0.05, kOutput, "PERCENT", "Mark no change in time or memory that is smaller (5%)",
-          "", .commands = kHistory);
-  SETTING(std::optional<std::string>, report_path, {}, kOutput, "FILE", "Save the JSON report as this file, and not in reports/",
-          "", .flag = "--report", .file = FileRole::kWritten, .commands = kGated & ~kShow, .is_for_all_cases = true);
-  SETTING(std::optional<std::string>, history_path, {}, kOutput, "FILE", "Also save the history as JSON",
-          "", .flag = "--report", .file = FileRole::kWritten, .commands = kHistory);
+  SETTING(Words, models, {}, kModel, "PATH", .flag = "--model", .file = FileRole::kModel);
+  SETTING(KeyValues, tags, {}, kOutput, "KEY=VALUE", .flag = "--tag", .commands = kGated, .is_for_all_cases = true);
+  SETTING(Words, history_sources, {}, kOutput, "PATH", .flag = "--from", .file = FileRole::kRead, .commands = kHistory);
+  SETTING(KeyValues, wanted_tags, {}, kOutput, "KEY=VALUE", .flag = "--tag", .commands = kHistory);
+  SETTING(double, min_change, 0.05, kOutput, "PERCENT", .commands = kHistory);
+  SETTING(std::optional<std::string>, report_path, {}, kOutput, "FILE", .flag = "--report", .file = FileRole::kWritten, .commands = kGated & ~kShow, .is_for_all_cases = true);
+  SETTING(std::optional<std::string>, history_path, {}, kOutput, "FILE", .flag = "--report", .file = FileRole::kWritten, .commands = kHistory);
   // bundle.json has the last row of each flag, and released hosts know this one.
-  SETTING(Words, reports, {}, kOutput, "PATH", "A saved report (repeatable); the flag itself may be left out",
-          "", .flag = "--report", .file = FileRole::kRead, .commands = kShow);
-  SETTING(bool, list_io, false, kModel, "", "List the model's inputs and outputs, and stop", "", .is_untimed = true);
+  SETTING(Words, reports, {}, kOutput, "PATH", .flag = "--report", .file = FileRole::kRead, .commands = kShow);
+  SETTING(bool, list_io, false, kModel, "", .is_untimed = true);
   SETTINGS(Case, measured);
-  SETTING(bool, info, false, kProvider, "", "Show the device, the runtime and which providers work, and stop",
-          "", .is_untimed = true);
-  SETTING(Format, format, {}, kOutput, "human|markdown|csv|html|json|junit|bencher|github-benchmark", "What goes to stdout (human)",
-          "", .flag = "--output-format", .commands = kEveryCommand, .is_for_all_cases = true);
-  SETTING(std::optional<std::string>, output_dir, {}, kOutput, "DIR", "Where reports/ and ort_profiler/ are made (the working directory)",
-          "", .file = FileRole::kOutputDir, .is_for_all_cases = true);
-  SETTING(ProgressMode, progress, {}, kOutput, "auto|bar|lines|off", "Progress on stderr (a bar on a terminal, else lines)",
-          "", .is_for_all_cases = true);
-  SETTING(bool, version, false, kOutput, "", "Show the versions, and stop",
-          "", .flag = "-V,--version", .is_untimed = true);
-  SETTING(bool, help, false, kOutput, "", "Show this help, and stop",
-          "", .flag = "-h,--help", .commands = kEveryCommand, .is_untimed = true);
+  SETTING(bool, info, false, kProvider, "", .is_untimed = true);
+  SETTING(Format, format, {}, kOutput, "human|markdown|csv|html|json|junit|bencher|github-benchmark", .flag = "--output-format", .commands = kEveryCommand, .is_for_all_cases = true);
+  SETTING(std::optional<std::string>, output_dir, {}, kOutput, "DIR", .file = FileRole::kOutputDir, .is_for_all_cases = true);
+  SETTING(ProgressMode, progress, {}, kOutput, "auto|bar|lines|off", .is_for_all_cases = true);
+  SETTING(bool, version, false, kOutput, "", .flag = "-V,--version", .is_untimed = true);
+  SETTING(bool, help, false, kOutput, "", .flag = "-h,--help", .commands = kEveryCommand, .is_untimed = true);
 
   Command command = kRun;
   bool is_in_suite = false;  // where --strict is given whether there is a gate or not

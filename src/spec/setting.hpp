@@ -48,15 +48,13 @@ enum class FileRole : std::uint8_t { kNone, kModel, kRead, kNamedRead, kReadIfFi
 enum class Support : std::uint8_t { kTaken, kIgnored, kRefused };
 
 // One row of the table in case.hpp and options.hpp. The flag and its parser, --help, --vary, the
-// report's config and its guide, the message to a worker and bundle.json all follow from it.
+// report's config and the message to a worker all follow from it. setting_texts.cpp has its words.
 struct Setting {
   std::string_view member;
   Group group;
   // As --help shows it; empty for a switch. For a number it also chooses the parser: SECONDS,
   // PERCENT, HZ, TIME, SIZE, DB, or else a plain one. For text, "a|b" lists the choices.
   std::string value;
-  std::string_view help;
-  std::string_view meaning;  // in the report's field guide
   // Both follow from the member: `load_timeout_s` has --load-timeout and `load_timeout_ms`. The
   // flag "-" stands for none.
   std::string flag;
@@ -80,14 +78,16 @@ struct Setting {
   std::array<std::string_view, 3> code;
 };
 
-#define SETTING(type, name, initial, in_group, shown_as, help_text, guide_text, ...) \
-  DESCRIBED_MEMBER(type, name, initial,                                              \
-                   Setting{.member = #name,                                          \
-                           .group = Group::in_group,                                 \
-                           .value = (shown_as),                                      \
-                           .help = (help_text),                                      \
-                           .meaning = (guide_text),                                  \
-                           __VA_ARGS__})
+struct SettingText {
+  std::string_view key;
+  std::string_view help;
+  std::string_view meaning;  // in the report's field guide
+};
+
+#define SETTING(type, name, initial, in_group, shown_as, ...) \
+  DESCRIBED_MEMBER(                                           \
+      type, name, initial,                                    \
+      Setting{.member = #name, .group = Group::in_group, .value = (shown_as), __VA_ARGS__})
 
 // A struct with further rows.
 #define SETTINGS(type, name) DESCRIBED_MEMBER(type, name, {}, nullptr)

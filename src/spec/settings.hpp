@@ -22,6 +22,8 @@ void for_each_setting(Settings& settings, const auto& visit) {
   });
 }
 
+const SettingText& text_of(const Setting& row);
+
 // The rows that have a flag in any of these commands.
 std::vector<Setting> settings_of(int commands);
 

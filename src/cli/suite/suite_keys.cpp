@@ -21,7 +21,8 @@ const std::vector<Setting>& benchmark_settings() {
 bool has_entries(const Setting& row) { return contains(row.value, "="); }
 
 bool is_repeatable(const Setting& row) {
-  return has_entries(row) || row.file == FileRole::kModel || contains(row.help, "repeatable");
+  return has_entries(row) || row.file == FileRole::kModel ||
+         contains(text_of(row).help, "repeatable");
 }
 
 const Setting& setting_of_key(const std::string& key) {

@@ -22,6 +22,15 @@ TEST(SettingsTable, EverySessionSettingReachesTheSnippetsAndThePythonEngine) {
   }
 }
 
+TEST(SettingsTable, EveryFlagHasHelpAndEverySettingOfACaseHasAMeaning) {
+  for (const Setting& row : settings_of(kEveryCommand))
+    EXPECT_NE(text_of(row).help, "") << row.flag;
+  const Case example;
+  for_each_setting(example, [](const Setting& row, const auto&) {
+    EXPECT_NE(text_of(row).meaning, "") << row.key;
+  });
+}
+
 TEST(SettingsTable, AnUnknownChoiceInAReportIsNotTakenForTheDefault) {
   EXPECT_EQ(Json({{"fill", "ones"}}).get<Case>().inputs.fill, Fill::kOnes);
   EXPECT_THROW(Json({{"fill", "twos"}}).get<Case>(), std::out_of_range);
