@@ -1,6 +1,5 @@
 #pragma once
 
-#include <array>
 #include <string>
 #include <type_traits>
 #include <utility>
@@ -9,44 +8,38 @@
 // is all that reading, writing and documenting it need.
 namespace ort_runner {
 
-template <int>
-struct Line {};
+// A member is known by its line's number. A Line converts to every earlier one, so overloading
+// finds the nearest member at or before any line, at little cost to the compiler.
+template <int kNumber>
+struct Line : Line<kNumber - 1> {
+  using Previous = Line<kNumber - 1>;
+};
+template <>
+struct Line<0> {};
 
-// The line's number tells a struct's overloads apart, and keeps them in order.
 inline constexpr int kMemberLines = 320;
+using LastLine = Line<kMemberLines>;
 
 // NOLINTBEGIN(bugprone-macro-parentheses): types and names take none
 #define DESCRIBED_MEMBER(type, name, initial, ...)                               \
   type name = initial;                                                           \
+  static Line<__LINE__> member_up_to(Line<__LINE__> line) { return line; }       \
   static void member(Line<__LINE__>, auto& self, auto& visit) {                  \
     static_assert(__LINE__ < kMemberLines, "split this file, or raise the end"); \
     visit(__VA_ARGS__, self.name);                                               \
   }
 // NOLINTEND(bugprone-macro-parentheses)
 
-template <class T, int kLine>
-concept HasMemberAt = requires(T& self) { T::member(Line<kLine>(), self, self); };
+template <class T, class End = LastLine>
+concept Described = requires { T::member_up_to(End()); };
 
-template <class T>
-inline constexpr auto kLinesWithMembers = []<int... kLines>(std::integer_sequence<int, kLines...>) {
-  return std::array{HasMemberAt<T, kLines>...};
-}(std::make_integer_sequence<int, kMemberLines>());
-
-template <class T>
-constexpr int member_line_from(int line) {
-  while (line < kMemberLines && !kLinesWithMembers<std::remove_const_t<T>>.at(line)) ++line;
-  return line;
-}
-
-template <class T>
-concept Described = std::is_class_v<T> && member_line_from<T>(0) < kMemberLines;
-
-// Calls `visit` with each description and its member.
-template <Described T, int kLine = member_line_from<T>(0)>
+// Calls `visit` with each description and its member, in the order of their lines.
+template <Described T, class End = LastLine>
 void for_each_member(T& self, const auto& visit) {
-  T::member(Line<kLine>(), self, visit);
-  constexpr int kNext = member_line_from<T>(kLine + 1);
-  if constexpr (kNext < kMemberLines) for_each_member<T, kNext>(self, visit);
+  using Last = decltype(T::member_up_to(End()));
+  if constexpr (Described<T, typename Last::Previous>)
+    for_each_member<T, typename Last::Previous>(self, visit);
+  T::member(Last(), self, visit);
 }
 
 template <class T, template <class...> class Template>
