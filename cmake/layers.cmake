@@ -1,12 +1,9 @@
-# add_layer(NAME [JOINS LAYER] USES ...) makes a library of src/NAME/.
+# add_layer(NAME USES ...) makes a library of src/NAME/.
 #
 # src/ is on no include path. Each layer publishes a folder that holds one link to itself, so
 # `#include "render/x.hpp"` compiles only in a layer that uses `render`.
-#
-# With ORT_RUNNER_JOINED, it becomes part of the layer that it joins. Most of a layer's compile time
-# goes to templates that its neighbours need too.
 function(add_layer name)
-  cmake_parse_arguments(PARSE_ARGV 1 layer "" JOINS USES)
+  cmake_parse_arguments(PARSE_ARGV 1 layer "" "" USES)
   set(folder "${PROJECT_SOURCE_DIR}/src/${name}")
   file(GLOB_RECURSE sources CONFIGURE_DEPENDS "${folder}/*.cpp")
   list(FILTER sources EXCLUDE REGEX "/main\\.cpp$")
@@ -17,11 +14,6 @@ function(add_layer name)
   file(CREATE_LINK "${folder}" "${published}/${name}" SYMBOLIC RESULT link_failed)
   if(link_failed)  # Windows lets few users make one; the other builds still check the layers.
     set(published "${PROJECT_SOURCE_DIR}/src")
-  endif()
-
-  if(ORT_RUNNER_JOINED AND layer_JOINS)
-    join_layer(${name} ${layer_JOINS} "${sources}" "${published}" ${layer_USES})
-    return()
   endif()
 
   add_library(${name} STATIC ${sources})
@@ -39,31 +31,6 @@ function(add_layer name)
   endif()
 endfunction()
 
-# A joined file can take 4 GiB to compile, so they go one at a time.
-set_property(GLOBAL APPEND PROPERTY JOB_POOLS joined=1)
-
-function(join_layer name host sources published)
-  add_library(${name} ALIAS ${host})
-  target_sources(${host} PRIVATE ${sources})
-  target_include_directories(${host} PUBLIC "${published}")
-  set_target_properties(${host} PROPERTIES JOB_POOL_COMPILE joined)
-  foreach(used ${ARGN})
-    library_of(${used} library)
-    if(NOT library STREQUAL host)
-      target_link_libraries(${host} PUBLIC ${library})
-    endif()
-  endforeach()
-endfunction()
-
-# The layer itself, or the one that it has joined.
-function(library_of layer variable)
-  get_target_property(host ${layer} ALIASED_TARGET)
-  if(host)
-    set(layer ${host})
-  endif()
-  set(${variable} ${layer} PARENT_SCOPE)
-endfunction()
-
 # embed_text(LAYER FILE NAME) defines `const char* const NAME` as the text of src/LAYER/FILE.
 function(embed_text layer file name)
   set(source "${PROJECT_SOURCE_DIR}/src/${layer}/${file}")
@@ -76,6 +43,5 @@ function(embed_text layer file name)
        [[namespace ort_runner {
          static constexpr char @name@Bytes[] = {@text@ 0};  // NOLINT(*-c-arrays)
          extern const char* const @name@ = @name@Bytes; }]])
-  library_of(${layer} library)
-  target_sources(${library} PRIVATE "${generated}")
+  target_sources(${layer} PRIVATE "${generated}")
 endfunction()
