@@ -64,11 +64,8 @@ class Flattener {
     graph_.nodes.reserve(main.nodes.size());
     const Ids outputs = add_graph(main, {}, inputs);
     for (std::size_t i = 0; i < outputs.size(); ++i) {
-      graph_.outputs[main.outputs[i]] = outputs[i];
-      const auto shape = main.output_shapes.find(main.outputs[i]);
-      if (shape != main.output_shapes.end()) graph_.declared_outputs[outputs[i]] = shape->second;
+      graph_.outputs[main.outputs[i]] = outputs[i] == kNoValue ? new_value() : outputs[i];
     }
-    sort_nodes();
     return std::move(graph_);
   }
 
@@ -81,7 +78,7 @@ class Flattener {
     inputs.resize(nested.inputs.size(), kNoValue);
     scope.values.reserve(nested.nodes.size() + nested.constants.size());
     for (std::size_t i = 0; i < inputs.size(); ++i) scope.values[nested.inputs[i]] = inputs[i];
-    for (const auto& [name, literal] : nested.constants) {
+    for (const auto& [name, literal, message] : nested.constants) {
       // The default of an input is that input, so that a value which is fed takes its place.
       const bool is_default = scope.depth == 0 && graph_.inputs.contains(name);
       if (!is_default) scope.values[name] = new_value();
@@ -125,8 +122,8 @@ class Flattener {
     }
     const auto subgraph = [&](const char* name) -> const NestedGraph* {
       const auto found = given.find(name);
-      const bool is_there = may_descend && found != given.end() && !found->second->graph.empty();
-      return is_there ? found->second->graph.data() : nullptr;
+      const bool is_there = may_descend && found != given.end() && !found->second->graphs.empty();
+      return is_there ? found->second->graphs.data() : nullptr;
     };
     if (node.op == "If" && node.inputs.size() == 1) {
       add_branch(node, subgraph("then_branch"), true, scope);
@@ -192,51 +189,58 @@ class Flattener {
     owner.inputs.insert(owner.inputs.end(), results.begin(), results.end());
   }
 
-  // The runtime accepts nodes in any order, and .ort files have them so. A depth-first search that
-  // leaves a sorted list as it is; a cycle, which the runtime refuses, is cut anywhere.
-  void sort_nodes() {
-    std::vector<Node>& nodes = graph_.nodes;
-    std::vector<std::size_t> producers(graph_.value_count, nodes.size());
-    for (std::size_t i = 0; i < nodes.size(); ++i) {
-      for (const ValueId output : nodes[i].outputs) {
-        if (output != kNoValue) producers[output] = i;
-      }
-    }
-    std::vector<bool> seen(nodes.size() + 1);
-    seen.back() = true;
-    std::vector<Node> sorted;
-    sorted.reserve(nodes.size());
-    std::vector<std::pair<std::size_t, std::size_t>> path;  // a node, and its next input
-    const auto visit = [&](std::size_t node) {
-      if (!seen[node]) path.emplace_back(node, 0);
-      seen[node] = true;
-    };
-    for (std::size_t start = 0; start < nodes.size(); ++start) {
-      for (visit(start); !path.empty();) {
-        Node& node = nodes[path.back().first];
-        const std::size_t next = path.back().second++;
-        ValueId needed = next < node.inputs.size() ? node.inputs[next] : kNoValue;
-        if (next == node.inputs.size() && node.branch != kNoBranch) {
-          needed = graph_.branches[node.branch].condition;
-        }
-        if (needed != kNoValue) visit(producers[needed]);
-        if (next <= node.inputs.size()) continue;
-        sorted.push_back(std::move(node));
-        path.pop_back();
-      }
-    }
-    nodes = std::move(sorted);
-  }
-
   const Functions& functions_;
   Graph graph_;
   std::size_t inlined_ = 0;
 };
 
+// The runtime accepts nodes in any order, and .ort files have them so. A depth-first search that
+// leaves a sorted list as it is; a cycle, which the runtime refuses, is cut anywhere.
+void sort_nodes(Graph& graph) {
+  std::vector<Node>& nodes = graph.nodes;
+  std::vector<std::size_t> producers(graph.value_count, nodes.size());
+  for (std::size_t i = 0; i < nodes.size(); ++i) {
+    for (const ValueId output : nodes[i].outputs) {
+      if (output != kNoValue) producers[output] = i;
+    }
+  }
+  std::vector<bool> seen(nodes.size() + 1);
+  seen.back() = true;
+  std::vector<Node> sorted;
+  sorted.reserve(nodes.size());
+  std::vector<std::pair<std::size_t, std::size_t>> path;  // a node, and its next input
+  const auto visit = [&](std::size_t node) {
+    if (!seen[node]) path.emplace_back(node, 0);
+    seen[node] = true;
+  };
+  for (std::size_t start = 0; start < nodes.size(); ++start) {
+    for (visit(start); !path.empty();) {
+      Node& node = nodes[path.back().first];
+      const std::size_t next = path.back().second++;
+      ValueId needed = next < node.inputs.size() ? node.inputs[next] : kNoValue;
+      if (next == node.inputs.size() && node.branch != kNoBranch) {
+        needed = graph.branches[node.branch].condition;
+      }
+      if (needed != kNoValue) visit(producers[needed]);
+      if (next <= node.inputs.size()) continue;
+      sorted.push_back(std::move(node));
+      path.pop_back();
+    }
+  }
+  nodes = std::move(sorted);
+}
+
 }  // namespace
 
-Graph flatten(const NestedGraph& main, const Functions& functions) {
-  return Flattener(functions).run(main);
+Graph flatten(NestedGraph main, const Functions& functions, const std::vector<ValueInfo>& outputs) {
+  Graph graph = Flattener(functions).run(main);
+  main = {};  // before sorting, which needs room for a second list of nodes
+  sort_nodes(graph);
+  for (const ValueInfo& output : outputs) {
+    if (const auto shape = declared_shape(output.type))
+      graph.declared_outputs[graph.outputs.at(output.name)] = *shape;
+  }
+  return graph;
 }
 
 }  // namespace ort_runner

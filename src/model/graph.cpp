@@ -2,6 +2,9 @@
 
 #include <fmt/format.h>
 
+#include <algorithm>
+#include <utility>
+
 #include "formats/elements.hpp"
 #include "model/nested_graph.hpp"
 
@@ -28,11 +31,12 @@ void Literal::add(double value) {
 }
 
 void Literal::add(std::string_view value) {
-  if (count_element(*this)) strings.emplace_back(value);
+  if (count_element(*this)) strings.emplace_back(value.substr(0, kMostKeptCharacters));
 }
 
 Literal literal_of(const Tensor& tensor) {
-  Literal literal{.is_integer = element_kind(tensor.type()) != ElementKind::kFloat};
+  Literal literal{.type = tensor.type(),
+                  .is_integer = element_kind(tensor.type()) != ElementKind::kFloat};
   for (std::size_t i = 0; i < tensor.count(); ++i) {
     if (tensor.type() == ElementType::kString) {
       literal.add(tensor.strings()[i]);
@@ -60,6 +64,23 @@ bool is_worth_keeping(ElementType type, const Shape& shape) {
 std::string operator_name(std::string_view domain, std::string_view op_type) {
   if (domain.empty() || domain.starts_with("ai.onnx")) return std::string(op_type);
   return fmt::format("{}.{}", domain == "com.microsoft" ? "ms" : domain, op_type);
+}
+
+const NestedAttribute* NestedNode::attribute(std::string_view wanted) const {
+  const auto found = std::ranges::find(attributes, wanted, &NestedAttribute::name);
+  return found == attributes.end() ? nullptr : &*found;
+}
+
+std::optional<std::int64_t> NestedNode::integer(std::string_view wanted) const {
+  const NestedAttribute* found = attribute(wanted);
+  if (found == nullptr || found->value.integers.empty()) return std::nullopt;
+  return found->value.integers.front();
+}
+
+std::string_view NestedNode::text(std::string_view wanted) const {
+  const NestedAttribute* found = attribute(wanted);
+  if (found == nullptr || found->value.strings.empty()) return "";
+  return found->value.strings.front();
 }
 
 std::string node_text(const Node& node) {

@@ -1,7 +1,6 @@
 #pragma once
 
 #include <cstdint>
-#include <functional>
 #include <map>
 #include <string>
 #include <string_view>
@@ -25,10 +24,13 @@ inline constexpr std::int32_t kNoBranch = -1;
 // Longer lists and tensors are weights, and only their shapes are kept.
 inline constexpr std::size_t kMostKeptIntegers = 1024;
 inline constexpr std::size_t kMostKeptFloats = 64;
+// A longer string is data, such as a vocabulary or a compiled model, and is cut to this length.
+inline constexpr std::size_t kMostKeptCharacters = 4096;
 
 // An attribute's value or a constant tensor. A long attribute keeps its first elements.
 struct Literal {
   Shape shape;
+  ElementType type = ElementType::kUndefined;  // only a tensor has one
   bool is_integer = false;
   std::vector<double> numbers;
   std::vector<std::int64_t> integers;  // the same, unrounded
@@ -65,16 +67,10 @@ struct Graph {
   std::vector<std::pair<ValueId, Literal>> constants;
   std::map<std::string, ValueId> inputs;
   std::map<ValueId, Shape> declared_outputs;
-  std::map<std::string, ValueId> outputs;
+  std::map<std::string, ValueId> outputs;  // never kNoValue, even if no node makes one
 };
 
 // "Gather 'embed'", as messages name a node.
 std::string node_text(const Node& node);
-
-// Both throw Malformed.
-Graph parse_onnx_graph(std::string_view bytes,
-                       const std::function<void(std::size_t)>& passed = nullptr);
-Graph parse_ort_graph(std::string_view bytes,
-                      const std::function<void(std::size_t)>& passed = nullptr);
 
 }  // namespace ort_runner

@@ -1,6 +1,7 @@
 #include "model/model_file.hpp"
 
 #include <filesystem>
+#include <tuple>
 
 #include "core/bytes.hpp"
 #include "core/error.hpp"
@@ -13,20 +14,10 @@ namespace {
 
 namespace fs = std::filesystem;
 
-// The kernel maps the neighbours of each page that is read, which adds up in a large file.
-constexpr std::size_t kReleaseEvery = std::size_t{4} << 20;
-
-template <class Parse>
-auto parse(const std::string& path, const MappedFile& file, const Parse& parse_bytes) {
+ParsedModel parse_file(const std::string& path, const MappedFile& file) {
   const std::string_view bytes = file.bytes();
-  std::size_t released = 0;
-  const auto release_behind = [&](std::size_t position) {
-    if (position < released + kReleaseEvery) return;
-    file.release_pages();
-    released = position;
-  };
   try {
-    return parse_bytes(bytes, release_behind);
+    return parse_model(bytes, release_pages_behind(file));
   } catch (const Malformed& problem) {
     if (const auto advice = foreign_file_advice(bytes)) {
       throw bad_input("'{}' is {}", path, *advice);
@@ -50,28 +41,44 @@ fs::path path_to_load(const std::string& given, const ParsedModel& model) {
   return !has_data(path) && has_data(fs::canonical(path)) ? fs::canonical(path) : path;
 }
 
-}  // namespace
-
-ModelInfo read_model(const std::string& path) {
+// With its files filled in. Its views are of a file that is no longer mapped.
+ParsedModel parse_path(const std::string& path) {
   const MappedFile file(path, "model");
-  ParsedModel parsed = parse(path, file, [](std::string_view bytes, const auto& passed) {
-    return is_ort_format(bytes) ? parse_ort(bytes) : parse_onnx(bytes, passed);
-  });
+  ParsedModel parsed = parse_file(path, file);
   const fs::path loaded = path_to_load(path, parsed);
   parsed.info.file = {loaded.string(), file.bytes().size()};
   for (const auto& [location, size] : parsed.external_sizes) {
     parsed.info.external_data.push_back({(loaded.parent_path() / location).string(), size});
   }
-  parsed.info.graph = std::make_shared<const Graph>(read_graph(path));
-  return std::move(parsed.info);
+  return parsed;
 }
 
-Graph read_graph(const std::string& path) {
-  const MappedFile file(path, "model");
-  return parse(path, file, [](std::string_view bytes, const auto& passed) {
-    return is_ort_format(bytes) ? parse_ort_graph(bytes, passed) : parse_onnx_graph(bytes, passed);
-  });
+// A path, and the size and time of the file that it had.
+using FileVersion = std::tuple<fs::path, std::uintmax_t, fs::file_time_type>;
+
+FileVersion version_of(const std::string& path) {
+  std::error_code unreadable;  // opening the file explains it
+  return {fs::absolute(path, unreadable), fs::file_size(path, unreadable),
+          fs::last_write_time(path, unreadable)};
 }
+
+}  // namespace
+
+ModelInfo read_model(const std::string& path) {
+  static std::map<FileVersion, std::weak_ptr<const ModelInfo>> in_use;
+  std::weak_ptr<const ModelInfo>& known = in_use[version_of(path)];
+  std::shared_ptr<const ModelInfo> original = known.lock();
+  if (!original) known = original = std::make_shared<const ModelInfo>(model_info(parse_path(path)));
+  ModelInfo copy = *original;
+  copy.graph = {original, original->graph.get()};  // so that every copy keeps the original alive
+  return copy;
+}
+
+std::vector<ModelFile> external_data_of(const std::string& path) {
+  return parse_path(path).info.external_data;
+}
+
+Graph read_graph(const std::string& path) { return *read_model(path).graph; }
 
 void check_external_data(ModelInfo& model) {
   for (ModelFile& data : model.external_data) {

@@ -7,11 +7,14 @@
 
 namespace ort_runner {
 
-// Reads what an .onnx or .ort file says about itself, and its graph, but no weights. External data
-// is listed with the size that it must have, and not looked at.
+// Reads an .onnx or .ort file: what it says about itself, and its graph, but no weights. External
+// data is listed with the size that it must have, and is not opened. While any copy of the result
+// lives, the same file is not read again unless it has changed.
 ModelInfo read_model(const std::string& path);
 
-// Reads the nodes and the small constants.
+// The external data alone, without the cost of making a Graph.
+std::vector<ModelFile> external_data_of(const std::string& path);
+
 Graph read_graph(const std::string& path);
 
 // Fills in the real sizes. Throws if a file is missing or too short.

@@ -1,8 +1,13 @@
 #pragma once
 
+#include <optional>
+
+#include "core/signature.hpp"
 #include "model/graph.hpp"
 
-// A graph as a file holds it: with names, subgraphs and calls of functions.
+// A graph as a file holds it: with names, subgraphs and calls of functions. Names are copies, since
+// comparing views would bring the pages around every weight back into memory. The views are of an
+// ONNX file's encoded messages, for a writer that copies them into another model.
 namespace ort_runner {
 
 struct NestedGraph;
@@ -11,31 +16,45 @@ struct NestedAttribute {
   std::string name;
   std::string reference;  // in a function, the caller's attribute that supplies the value
   Literal value;
-  std::vector<NestedGraph> graph;  // at most one
+  std::vector<NestedGraph> graphs;
+  std::string_view tensor;  // the TensorProto, if the value is one
 };
 
 struct NestedNode {
-  std::string op;
+  std::string op;  // as in Graph: "Conv", "ms.QGemm"
   std::string overload;
   std::string name;
   std::vector<std::string> inputs;
   std::vector<std::string> outputs;
   std::vector<NestedAttribute> attributes;
+  std::string_view message;
+
+  // Null, or empty, if the node has no such attribute.
+  const NestedAttribute* attribute(std::string_view wanted) const;
+  std::optional<std::int64_t> integer(std::string_view wanted) const;
+  std::string_view text(std::string_view wanted) const;
+};
+
+struct NestedConstant {
+  std::string name;
+  Literal value;
+  std::string_view message;
 };
 
 struct NestedGraph {
   std::vector<std::string> inputs;
   std::vector<std::string> outputs;
   std::vector<NestedNode> nodes;
-  std::vector<std::pair<std::string, Literal>> constants;
-  std::map<std::string, Shape> output_shapes;
-  std::vector<NestedAttribute> defaults;  // of a function's attributes
+  std::vector<NestedConstant> constants;
+  std::vector<NestedConstant> sparse_constants;  // the values of each, without their indices
+  std::vector<NestedAttribute> defaults;         // of a function's attributes
 };
 
 // By operator name and overload.
 using Functions = std::map<std::pair<std::string, std::string>, NestedGraph>;
 
-Graph flatten(const NestedGraph& main, const Functions& functions);
+// `outputs` are the main graph's, as the model declares them.
+Graph flatten(NestedGraph main, const Functions& functions, const std::vector<ValueInfo>& outputs);
 
 std::string operator_name(std::string_view domain, std::string_view op_type);
 

@@ -8,7 +8,6 @@
 #include "formats/tensor_proto.hpp"
 #include "model/onnx_types.hpp"
 #include "model/parsed_model.hpp"
-#include "model/precision_finder.hpp"
 #include "spec/providers.hpp"
 
 namespace ort_runner {
@@ -16,31 +15,22 @@ namespace {
 
 using protobuf::Reader;
 
-std::pair<std::string_view, std::string_view> parse_entry(std::string_view message) {
-  std::pair<std::string_view, std::string_view> entry;
-  for (Reader reader(message); const auto field = reader.next();) {
-    if (field->number() == onnx::entry::kKey) entry.first = field->bytes();
-    if (field->number() == onnx::entry::kValue) entry.second = field->bytes();
-  }
-  return entry;
+// A tree ensemble keeps its weights in attributes. Only the features that it reads matter here.
+bool holds_trees(std::string_view attribute) {
+  return attribute != "nodes_featureids" &&
+         (attribute.starts_with("nodes_") || attribute.starts_with("class_") ||
+          attribute.starts_with("target_"));
 }
 
-void append_value(std::string_view message, std::vector<ValueInfo>& values) {
-  if (values.size() == kMaxInputsOrOutputs) throw Malformed("it has too many inputs or outputs");
-  values.push_back(parse_value_info(message));
-}
-
-std::string_view name_of_value(std::string_view message) {
-  for (Reader reader(message); const auto field = reader.next();) {
-    if (field->number() == onnx::value_info::kName) return field->bytes();
+void add_floats(std::string_view bytes, Literal& literal) {
+  for (std::size_t at = 0; at < bytes.size(); at += sizeof(float)) {
+    literal.add(double{read_at<float>(bytes, at)});
   }
-  return "";
 }
 
 class OnnxParser {
  public:
-  OnnxParser(std::string_view bytes, const std::function<void(std::size_t)>& passed)
-      : bytes_(bytes), passed_(passed) {}
+  OnnxParser(std::string_view bytes, const BytesPassed& passed) : bytes_(bytes), passed_(passed) {}
 
   ParsedModel parse() && {
     bool has_graph = false;
@@ -51,8 +41,6 @@ class OnnxParser {
     if (!has_graph) throw Malformed("it has no graph");
     // The opsets follow the graph, so a file that was cut right after it is still valid protobuf.
     if (model_.info.opsets.empty()) throw Malformed("it names no opset");
-    drop_weights_from_inputs(weights_, model_.info);
-    model_.info.precision = precision_.lowest(model_.info.inputs);
     return std::move(model_);
   }
 
@@ -66,175 +54,212 @@ class OnnxParser {
       case onnx::model::kDomain: info.domain = field.bytes(); break;
       case onnx::model::kModelVersion: info.model_version = field.integer(); break;
       case onnx::model::kDocString: info.description = field.bytes(); break;
-      case onnx::model::kGraph: read_graph(field.bytes(), 0); break;
-      case onnx::model::kOpsetImport: read_opset(field.bytes()); break;
+      case onnx::model::kGraph: read_graph(field.bytes(), 0, model_.main); break;
+      case onnx::model::kOpsetImport:
+        model_.add_opset(protobuf::bytes_of(field.bytes(), onnx::opset::kDomain),
+                         protobuf::integer_of(field.bytes(), onnx::opset::kVersion).value_or(0));
+        break;
       case onnx::model::kMetadata: info.metadata.emplace(parse_entry(field.bytes())); break;
       case onnx::model::kFunction: read_function(field.bytes()); break;
       default: break;
     }
   }
 
-  void read_opset(std::string_view message) {
-    std::string_view domain;
-    std::int64_t version = 0;
+  void read_graph(std::string_view message, int depth, NestedGraph& graph) {
+    if (depth > kMaxNesting) throw Malformed("subgraphs are nested too deeply");
     for (Reader reader(message); const auto field = reader.next();) {
-      if (field->number() == onnx::opset::kDomain) domain = field->bytes();
-      if (field->number() == onnx::opset::kVersion) version = field->integer();
+      switch (field->number()) {
+        case onnx::graph::kNode: graph.nodes.push_back(read_node(field->bytes(), depth)); break;
+        case onnx::graph::kInitializer:
+          graph.constants.push_back(read_tensor(field->bytes(), true));
+          break;
+        case onnx::graph::kSparseInitializer:
+          graph.sparse_constants.push_back(read_sparse_tensor(field->bytes()));
+          break;
+        case onnx::graph::kInput:
+          graph.inputs.push_back(
+              read_port(field->bytes(), depth, model_.info.inputs, model_.messages.inputs));
+          break;
+        case onnx::graph::kOutput:
+          graph.outputs.push_back(
+              read_port(field->bytes(), depth, model_.info.outputs, model_.messages.outputs));
+          break;
+        case onnx::graph::kValueInfo:
+          if (depth == 0) model_.messages.inner_values.push_back(field->bytes());
+          break;
+        case onnx::graph::kName:
+          if (depth == 0) model_.info.graph_name = field->bytes();
+          break;
+        default: break;
+      }
     }
-    add_opset(domain, version, model_.info);
+  }
+
+  // Returns its name. One of the main graph is also added to both lists.
+  static std::string read_port(std::string_view message, int depth, std::vector<ValueInfo>& values,
+                               std::vector<std::string_view>& messages) {
+    if (depth > 0) return parse_value_info(message).name;
+    if (values.size() == kMaxInputsOrOutputs) throw Malformed("it has too many inputs or outputs");
+    messages.push_back(message);
+    return values.emplace_back(parse_value_info(message)).name;
   }
 
   void read_function(std::string_view message) {
+    NestedGraph function;
+    std::string_view name;
+    std::string_view domain;
+    std::string overload;
     for (Reader reader(message); const auto field = reader.next();) {
-      if (field->number() == onnx::function::kNode) read_node(field->bytes(), 1);
-      if (field->number() == onnx::function::kAttribute) read_attribute(field->bytes(), 1);
-      if (field->number() == onnx::function::kOutput) precision_.add_output(field->bytes());
-    }
-  }
-
-  // Of a subgraph (depth > 0), only the external data matters.
-  void read_graph(std::string_view message, int depth) {
-    if (depth > kMaxNesting) throw Malformed("subgraphs are nested too deeply");
-    ModelInfo& info = model_.info;
-    for (Reader reader(message); const auto field = reader.next();) {
-      const std::uint64_t number = field->number();
-      if (number == onnx::graph::kNode) read_node(field->bytes(), depth);
-      if (number == onnx::graph::kInitializer || number == onnx::graph::kSparseInitializer) {
-        const std::string name = number == onnx::graph::kInitializer
-                                     ? read_tensor(field->bytes())
-                                     : read_sparse_tensor(field->bytes());
-        if (depth == 0) weights_.emplace(name);
+      switch (field->number()) {
+        case onnx::function::kName: name = field->bytes(); break;
+        case onnx::function::kDomain: domain = field->bytes(); break;
+        case onnx::function::kOverload: overload = field->bytes(); break;
+        case onnx::function::kInput: function.inputs.emplace_back(field->bytes()); break;
+        case onnx::function::kOutput: function.outputs.emplace_back(field->bytes()); break;
+        case onnx::function::kNode: function.nodes.push_back(read_node(field->bytes(), 1)); break;
+        case onnx::function::kAttribute:
+          function.defaults.push_back(read_attribute(field->bytes(), 1, ""));
+          break;
+        default: break;
       }
-      if (number == onnx::graph::kOutput) precision_.add_output(name_of_value(field->bytes()));
-      if (depth > 0) continue;
-      if (number == onnx::graph::kNode) ++info.node_count;
-      if (number == onnx::graph::kName) info.graph_name = field->bytes();
-      if (number == onnx::graph::kInput) append_value(field->bytes(), info.inputs);
-      if (number == onnx::graph::kOutput) append_value(field->bytes(), info.outputs);
     }
+    model_.functions[{operator_name(domain, name), overload}] = std::move(function);
+    model_.messages.functions.push_back(message);
   }
 
-  void read_node(std::string_view message, int depth) {
+  NestedNode read_node(std::string_view message, int depth) {
+    NestedNode node{.message = message};
     std::string_view op_type;
-    std::vector<std::string_view> inputs;
-    std::vector<std::string_view> outputs;
-    ElementType target = ElementType::kUndefined;
+    std::string_view domain;
     for (Reader reader(message); const auto field = reader.next();) {
-      if (field->number() == onnx::node::kOpType) op_type = field->bytes();
-      if (field->number() == onnx::node::kInput) inputs.push_back(field->bytes());
-      if (field->number() == onnx::node::kOutput) outputs.push_back(field->bytes());
-      if (field->number() == onnx::node::kAttribute) {
-        const bool is_constant = op_type == "Constant" && !outputs.empty();
-        target = read_attribute(field->bytes(), depth, is_constant ? outputs.back() : "")
-                     .value_or(target);
+      switch (field->number()) {
+        case onnx::node::kInput: node.inputs.emplace_back(field->bytes()); break;
+        case onnx::node::kOutput: node.outputs.emplace_back(field->bytes()); break;
+        case onnx::node::kName: node.name = field->bytes(); break;
+        case onnx::node::kOpType: op_type = field->bytes(); break;
+        case onnx::node::kDomain: domain = field->bytes(); break;
+        case onnx::node::kOverload: node.overload = field->bytes(); break;
+        case onnx::node::kAttribute: {
+          const bool is_constant = op_type == "Constant" && !node.outputs.empty();
+          const auto constant = is_constant ? std::string_view(node.outputs.back()) : "";
+          node.attributes.push_back(read_attribute(field->bytes(), depth, constant));
+          break;
+        }
+        default: break;
       }
     }
-    if (op_type == "EPContext") read_compiled_node(message);
-    precision_.add_node(op_type, inputs, outputs, target);
-    report_passed(bytes_, message, passed_);
+    node.op = operator_name(domain, op_type);
+    if (op_type == "EPContext") note_compiled(node);
+    report_passed(message);
+    return node;
   }
 
   // Its context is either the attribute's own bytes, or a file that the attribute names.
-  void read_compiled_node(std::string_view message) {
-    std::map<std::string_view, std::string_view> texts;
-    bool is_embedded = true;
-    for (Reader node(message); const auto attribute = node.next();) {
-      if (attribute->number() != onnx::node::kAttribute) continue;
-      std::string_view name;
-      std::string_view text;
-      std::int64_t integer = 0;
-      for (Reader reader(attribute->bytes()); const auto field = reader.next();) {
-        if (field->number() == onnx::attribute::kName) name = field->bytes();
-        if (field->number() == onnx::attribute::kString) text = field->bytes();
-        if (field->number() == onnx::attribute::kInt) integer = field->integer();
-      }
-      texts[name] = text;
-      if (name == "embed_mode") is_embedded = integer != 0;
-    }
-    model_.info.compiled_for = flag_name_of_provider(texts["source"]);
-    if (const std::string_view file = texts["ep_cache_context"]; !is_embedded && !file.empty()) {
+  void note_compiled(const NestedNode& node) {
+    model_.info.compiled_for = flag_name_of_provider(node.text("source"));
+    const std::string_view file = node.text("ep_cache_context");
+    if (node.integer("embed_mode") == 0 && !file.empty()) {
       model_.external_sizes.try_emplace(std::string(file), 0);
     }
   }
 
-  // Its tensor is a weight if it is the value of a `constant`. Returns a Cast's target type.
-  std::optional<ElementType> read_attribute(std::string_view message, int depth,
-                                            std::string_view constant = "") {
-    std::optional<ElementType> target;
-    bool is_cast_target = false;
+  // `constant` is the output of the Constant node that has this attribute, if one has.
+  NestedAttribute read_attribute(std::string_view message, int depth, std::string_view constant) {
+    NestedAttribute attribute;
     for (Reader reader(message); const auto field = reader.next();) {
       switch (field->number()) {
-        case onnx::attribute::kName: is_cast_target = field->bytes() == "to"; break;
+        case onnx::attribute::kName: attribute.name = field->bytes(); break;
+        case onnx::attribute::kReference: attribute.reference = field->bytes(); break;
+        case onnx::attribute::kFloat:
         case onnx::attribute::kInt:
-          if (is_cast_target) target = static_cast<ElementType>(field->integer());
+        case onnx::attribute::kString:
+          add_elements(*field, attribute.value);
+          attribute.value.shape.clear();
           break;
-        // An attribute holds one kind of value, and these lists can be megabytes long.
         case onnx::attribute::kFloats:
         case onnx::attribute::kInts:
-        case onnx::attribute::kStrings: return target;
-        case onnx::attribute::kTensor:
-        case onnx::attribute::kTensors:
-          read_tensor(field->bytes(), !constant.empty(), constant);
+        case onnx::attribute::kStrings:
+          if (holds_trees(attribute.name)) return attribute;
+          add_elements(*field, attribute.value);
           break;
+        case onnx::attribute::kTensor:
+          attribute.tensor = field->bytes();
+          attribute.value = read_tensor(attribute.tensor, !constant.empty(), constant).value;
+          break;
+        case onnx::attribute::kTensors: read_tensor(field->bytes(), false); break;
         case onnx::attribute::kSparseTensor:
         case onnx::attribute::kSparseTensors: read_sparse_tensor(field->bytes()); break;
         case onnx::attribute::kGraph:
-        case onnx::attribute::kGraphs: read_graph(field->bytes(), depth + 1); break;
+        case onnx::attribute::kGraphs:
+          read_graph(field->bytes(), depth + 1, attribute.graphs.emplace_back());
+          break;
         default: break;
       }
     }
-    return target;
+    return attribute;
   }
 
-  std::string read_sparse_tensor(std::string_view message) {
-    std::string name;
+  void add_elements(const protobuf::Field& field, Literal& literal) {
+    switch (field.number()) {
+      case onnx::attribute::kFloat:
+      case onnx::attribute::kFloats: return add_floats(field.fixed_bytes(), literal);
+      case onnx::attribute::kString:
+      case onnx::attribute::kStrings: return literal.add(field.bytes());
+      default:
+        integers_.clear();
+        field.append_integers(integers_);
+        for (const std::int64_t value : integers_) literal.add(value);
+    }
+  }
+
+  NestedConstant read_sparse_tensor(std::string_view message) {
+    NestedConstant values;
     for (Reader reader(message); const auto field = reader.next();) {
-      if (field->number() == onnx::sparse_tensor::kValues) name = read_tensor(field->bytes());
+      if (field->number() == onnx::sparse_tensor::kValues)
+        values = read_tensor(field->bytes(), true);
       if (field->number() == onnx::sparse_tensor::kIndices) read_tensor(field->bytes(), false);
     }
-    return name;
+    return values;
   }
 
-  // Returns the tensor's name.
-  std::string read_tensor(std::string_view message, bool is_weight = true,
-                          std::string_view known_as = "") {
-    const auto [name, type, shape, is_external, entries, data] = parse_tensor_header(message);
-    const std::string_view weight = known_as.empty() ? name : known_as;
-    if (is_weight) precision_.add_weight(weight, type, shape);
-    if (is_weight) model_.info.weights.add(weight, type, shape);
-    const bool has_floats = is_weight && type == ElementType::kFloat32;
-    if (has_floats) note_floats(weight, bytes_, data, model_.info);
-    if (is_external) {
-      std::map<std::string_view, std::string_view> external;
-      for (const std::string_view entry : entries) external.insert(parse_entry(entry));
-      const std::uint64_t offset = leading_number(external["offset"]).value_or(0);
-      const std::uint64_t length = byte_size(type, shape).value_or(0);
+  NestedConstant read_tensor(std::string_view message, bool is_weight,
+                             std::string_view known_as = "") {
+    const TensorHeader header = parse_tensor_header(message);
+    const bool is_kept = !header.is_external && is_worth_keeping(header.type, header.shape);
+    NestedConstant tensor{
+        known_as.empty() ? header.name : std::string(known_as),
+        is_kept ? literal_of(parse_tensor(message)) : Literal{header.shape, header.type}, message};
+    if (is_weight) model_.add_weight(tensor.name, tensor.value, bytes_, header.data);
+    if (header.is_external) {
+      const auto [location, offset] = external_place(header);
+      const std::uint64_t length = byte_size(header.type, header.shape).value_or(0);
       if (offset > std::numeric_limits<std::uint64_t>::max() - length) {
         throw Malformed("an offset into external data is too large");
       }
-      std::uint64_t& needed = model_.external_sizes[std::string(external["location"])];
+      std::uint64_t& needed = model_.external_sizes[location];
       needed = std::max(needed, offset + length);
-      if (has_floats) {
-        model_.info.weights.floats.push_back({std::string(weight),
-                                              std::string(external["location"]), offset,
-                                              length / sizeof(float)});
+      if (is_weight && header.type == ElementType::kFloat32) {
+        model_.info.weights.floats.push_back(
+            {tensor.name, location, offset, length / sizeof(float)});
       }
     }
-    report_passed(bytes_, message, passed_);
-    return name;
+    report_passed(message);
+    return tensor;
+  }
+
+  void report_passed(std::string_view part) const {
+    if (passed_) passed_(static_cast<std::size_t>(part.data() - bytes_.data()) + part.size());
   }
 
   std::string_view bytes_;
-  const std::function<void(std::size_t)>& passed_;
+  const BytesPassed& passed_;
   ParsedModel model_;
-  PrecisionFinder precision_;
-  // Copies, since comparing views would bring the pages around every weight back into memory.
-  std::set<std::string> weights_;
+  std::vector<std::int64_t> integers_;  // a buffer: most lists are written one number at a time
 };
 
 }  // namespace
 
-ParsedModel parse_onnx(std::string_view bytes, const std::function<void(std::size_t)>& passed) {
+ParsedModel parse_onnx(std::string_view bytes, const BytesPassed& passed) {
   return OnnxParser(bytes, passed).parse();
 }
 

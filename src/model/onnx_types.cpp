@@ -1,6 +1,7 @@
 #include "model/onnx_types.hpp"
 
 #include "core/bytes.hpp"
+#include "core/text.hpp"
 #include "formats/onnx_fields.hpp"
 #include "formats/protobuf.hpp"
 #include "model/parsed_model.hpp"
@@ -83,6 +84,17 @@ ValueInfo parse_value_info(std::string_view message) {
     if (field->number() == onnx::value_info::kType) value.type = parse_type(field->bytes(), 0);
   }
   return value;
+}
+
+std::pair<std::string_view, std::string_view> parse_entry(std::string_view message) {
+  return {protobuf::bytes_of(message, onnx::entry::kKey),
+          protobuf::bytes_of(message, onnx::entry::kValue)};
+}
+
+ExternalPlace external_place(const TensorHeader& header) {
+  std::map<std::string_view, std::string_view> entries;
+  for (const std::string_view entry : header.external_data) entries.insert(parse_entry(entry));
+  return {std::string(entries["location"]), leading_number(entries["offset"]).value_or(0)};
 }
 
 }  // namespace ort_runner

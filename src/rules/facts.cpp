@@ -2,8 +2,6 @@
 
 #include <algorithm>
 
-#include "model/parsed_model.hpp"
-
 namespace ort_runner {
 namespace {
 

@@ -4,7 +4,6 @@
 
 #include <array>
 
-#include "model/parsed_model.hpp"
 #include "rules/rule_index.hpp"
 
 namespace ort_runner {

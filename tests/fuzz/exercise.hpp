@@ -10,24 +10,21 @@
 #include "formats/zip.hpp"
 #include "inputs/plan/plan.hpp"
 #include "inputs/sizes/planned_work.hpp"
-#include "model/file_kind.hpp"
 #include "model/parsed_model.hpp"
 
 // Each parser, run to its end on arbitrary bytes, for libFuzzer and for the property tests. They
 // may throw Malformed; anything else that goes wrong is a bug.
 namespace ort_runner::test {
 
-inline ParsedModel parse_model(std::string_view bytes) {
-  return is_ort_format(bytes) ? parse_ort(bytes) : parse_onnx(bytes);
-}
+inline ModelInfo model_from(std::string_view bytes) { return model_info(parse_model(bytes)); }
 
-// The graph's parser, and every rule and expression that it leads to.
+// The model's parser, and every rule and expression that it leads to.
 inline InputPlan plan_model(std::string_view bytes) {
-  const Graph graph = is_ort_format(bytes) ? parse_ort_graph(bytes) : parse_onnx_graph(bytes);
+  const ModelInfo model = model_from(bytes);
   std::vector<Warning> warnings;
   try {
-    InputPlan plan = plan_inputs(parse_model(bytes).info.inputs, {}, 1 << 20, warnings, graph);
-    planned_work(graph, plan);
+    InputPlan plan = plan_inputs(model.inputs, {}, 1 << 20, warnings, *model.graph);
+    planned_work(*model.graph, plan);
     return plan;
   } catch (const Error& refusal) {
     throw Malformed(refusal.what());

@@ -18,7 +18,7 @@ bool lies_in(const fs::path& folder, const fs::path& path) {
 
 LinkedModel::LinkedModel(const std::string& path) : path_(path) {
   if (std::error_code absent; !fs::is_symlink(path, absent)) return;
-  const std::vector<ModelFile> files = read_model(path).external_data;
+  const std::vector<ModelFile> files = external_data_of(path);
   const fs::path folder = fs::path(path).parent_path();
   try {
     const fs::path blobs = fs::canonical(path).parent_path();

@@ -7,7 +7,6 @@
 #include "inputs/loop/state_pairs.hpp"
 #include "inputs/loop/step_inputs.hpp"
 #include "inputs/loop/stream_plan.hpp"
-#include "model/model_file.hpp"
 
 namespace ort_runner {
 
@@ -23,7 +22,7 @@ LoopPlan plan_loop(const ModelSet& models, const Case& measured, std::uint64_t a
   for (const StageModel& stage : models.stages) infos.push_back(&stage.model);
   check_given_states(measured.loop.states, infos);
   std::deque<StageGraph> graphs;
-  for (const ModelInfo* model : infos) graphs.emplace_back(*model, read_graph(model->file.path));
+  for (const ModelInfo* model : infos) graphs.emplace_back(*model);
   return measured.loop.generate
              ? plan_generation(models, graphs, measured, available_bytes, warnings)
              : plan_stream(graphs.front(), measured, available_bytes, warnings);
@@ -32,7 +31,7 @@ LoopPlan plan_loop(const ModelSet& models, const Case& measured, std::uint64_t a
 FoundState find_state(const ModelInfo& model, const KeyValues& given) {
   check_given_states(given, {&model});
   if (given.empty() && !may_have_state(model)) return {};
-  const StageGraph stage(model, read_graph(model.file.path));
+  const StageGraph stage(model);
   const std::vector<Link> links = pair_state(stage, given);
   FoundState found;
   if (links.empty()) return found;

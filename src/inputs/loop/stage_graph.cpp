@@ -5,15 +5,11 @@
 namespace ort_runner {
 namespace {
 
-// A name that the graph lacks gets a value of its own, which nothing makes or reads.
 std::vector<ValueId> values_named(const std::vector<ValueInfo>& named,
-                                  const std::map<std::string, ValueId>& ids, Graph& graph) {
+                                  const std::map<std::string, ValueId>& ids) {
   std::vector<ValueId> values;
-  for (const ValueInfo& value : named) {
-    const auto found = ids.find(value.name);
-    const bool is_there = found != ids.end() && found->second != kNoValue;
-    values.push_back(is_there ? found->second : static_cast<ValueId>(graph.value_count++));
-  }
+  values.reserve(named.size());
+  for (const ValueInfo& value : named) values.push_back(ids.at(value.name));
   return values;
 }
 
@@ -70,11 +66,11 @@ std::optional<std::size_t> position_of(const std::vector<ValueInfo>& values,
   return static_cast<std::size_t>(found - values.begin());
 }
 
-StageGraph::StageGraph(const ModelInfo& model, Graph graph)
+StageGraph::StageGraph(const ModelInfo& model)
     : model_(model),
-      graph_(std::move(graph)),
-      input_values_(values_named(model.inputs, graph_.inputs, graph_)),
-      output_values_(values_named(model.outputs, graph_.outputs, graph_)),
+      graph_(*model.graph),
+      input_values_(values_named(model.inputs, graph_.inputs)),
+      output_values_(values_named(model.outputs, graph_.outputs)),
       flow_(graph_),
       open_(infer(sketches())),
       outputs_(model.outputs) {

@@ -31,8 +31,8 @@ struct InputSketch {
 class StageGraph {
  public:
   // The model must outlive it.
-  explicit StageGraph(const ModelInfo& model) : StageGraph(model, *model.graph) {}
-  StageGraph(const ModelInfo& model, Graph graph);
+  explicit StageGraph(const ModelInfo& model);
+  StageGraph(const ModelInfo& model, const Graph& /*graph*/) : StageGraph(model) {}
   StageGraph(const StageGraph&) = delete;
   StageGraph& operator=(const StageGraph&) = delete;
 
@@ -65,7 +65,7 @@ class StageGraph {
 
  private:
   const ModelInfo& model_;
-  Graph graph_;
+  const Graph& graph_;
   std::vector<ValueId> input_values_;
   std::vector<ValueId> output_values_;
   Flow flow_;

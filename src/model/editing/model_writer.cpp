@@ -32,6 +32,15 @@ std::string with_changed(std::string_view message, std::uint64_t number,
   return changed;
 }
 
+// All of them, where a Literal keeps only the first.
+Shape integers_in(std::string_view attribute) {
+  Shape list;
+  for (protobuf::Reader reader(attribute); const auto field = reader.next();) {
+    if (field->number() == onnx::attribute::kInts) field->append_integers(list);
+  }
+  return list;
+}
+
 }  // namespace
 
 ModelWriter::ModelWriter(WeightFile& weights, std::vector<const StoredModel*> sources)
@@ -100,19 +109,19 @@ void ModelWriter::copy_node(const StoredModel& model, const StoredNode& node, co
     wiring.captured.push_back(renamed[name] = input(name));
   const std::string_view moved = attribute_that_became_input(model, node);
   std::string rest;
+  Shape list;
   for (protobuf::Reader reader(node.message); const auto field = reader.next();) {
     const std::uint64_t number = field->number();
     if (number == onnx::node::kOpType || number == onnx::node::kDomain ||
         number == onnx::node::kOverload) {
       rest += bytes_field(number, field->bytes());
-    } else if (number == onnx::node::kAttribute &&
-               bytes_of(field->bytes(), onnx::attribute::kName) != moved) {
+    }
+    if (number != onnx::node::kAttribute) continue;
+    if (bytes_of(field->bytes(), onnx::attribute::kName) == moved) {
+      list = integers_in(field->bytes());
+    } else {
       rest += bytes_field(number, with_own_subgraphs(model, field->bytes(), renamed));
     }
-  }
-  Shape list;
-  for (protobuf::Reader reader(node.attribute(moved)); const auto field = reader.next();) {
-    if (field->number() == onnx::attribute::kInts) field->append_integers(list);
   }
   if (!list.empty()) wiring.inputs.push_back(add_integers("$list/" + wiring.outputs.front(), list));
   if (node.op == "Split" && wiring.inputs.size() == 1 && opsets_[""] >= 18 &&
@@ -130,7 +139,7 @@ void ModelWriter::copy_constant(const StoredModel& model, const std::string& nam
 
 std::string ModelWriter::add_node(std::string_view op, Words inputs, std::string output,
                                   std::string_view attributes) {
-  add({.inputs = std::move(inputs), .outputs = {output}},
+  add({NestedNode{.inputs = std::move(inputs), .outputs = {output}}},
       bytes_field(onnx::node::kOpType, op).append(attributes));
   return output;
 }

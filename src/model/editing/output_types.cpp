@@ -2,10 +2,6 @@
 
 #include <algorithm>
 
-#include "formats/onnx_fields.hpp"
-#include "formats/protobuf.hpp"
-#include "formats/tensor_proto.hpp"
-
 namespace ort_runner {
 namespace {
 
@@ -51,8 +47,8 @@ ElementType output_type(const StoredModel& model, const StoredNode& node, std::s
     if (const auto type = node.integer(name).value_or(0)) return static_cast<ElementType>(type);
   }
   if (op == "ConstantOfShape") {
-    const auto value = protobuf::bytes_of(node.attribute("value"), onnx::attribute::kTensor);
-    return value.empty() ? ElementType::kFloat32 : parse_tensor_header(value).type;
+    const NestedAttribute* fill = node.attribute("value");
+    return fill == nullptr ? ElementType::kFloat32 : fill->value.type;
   }
   if (op == "QuantizeLinear") {
     return input(2) == ElementType::kUndefined ? ElementType::kUint8 : input(2);

@@ -2,48 +2,28 @@
 
 #include <algorithm>
 #include <set>
+#include <utility>
 
 #include "core/bytes.hpp"
-#include "formats/onnx_fields.hpp"
-#include "formats/protobuf.hpp"
 #include "formats/tensor_proto.hpp"
 #include "model/editing/output_types.hpp"
-#include "model/nested_graph.hpp"
+#include "model/onnx_types.hpp"
 #include "model/parsed_model.hpp"
 
 namespace ort_runner {
 namespace {
 
-using protobuf::bytes_of;
-
 constexpr std::size_t kDataPiece = std::size_t{1} << 20;
 
-void add_names_read_inside(std::string_view node, int depth, std::set<std::string>& names) {
-  if (depth > kMaxNesting) throw Malformed("subgraphs are nested too deeply");
-  for (protobuf::Reader reader(node); const auto field = reader.next();) {
-    if (depth > 0 && field->number() == onnx::node::kInput) names.emplace(field->bytes());
-    if (field->number() != onnx::node::kAttribute) continue;
-    protobuf::Reader graph(bytes_of(field->bytes(), onnx::attribute::kGraph));
-    while (const auto part = graph.next()) {
-      if (part->number() == onnx::graph::kNode)
-        add_names_read_inside(part->bytes(), depth + 1, names);
+void add_names_read_inside(const NestedNode& node, std::set<std::string>& names) {
+  for (const NestedAttribute& attribute : node.attributes) {
+    for (const NestedGraph& graph : attribute.graphs) {
+      for (const NestedNode& inner : graph.nodes) {
+        names.insert(inner.inputs.begin(), inner.inputs.end());
+        add_names_read_inside(inner, names);
+      }
     }
   }
-}
-
-StoredNode stored_node(std::string_view message) {
-  StoredNode node{.op = operator_name(bytes_of(message, onnx::node::kDomain),
-                                      bytes_of(message, onnx::node::kOpType)),
-                  .name = std::string(bytes_of(message, onnx::node::kName)),
-                  .message = message};
-  for (protobuf::Reader reader(message); const auto field = reader.next();) {
-    if (field->number() == onnx::node::kInput) node.inputs.emplace_back(field->bytes());
-    if (field->number() == onnx::node::kOutput) node.outputs.emplace_back(field->bytes());
-  }
-  std::set<std::string> inside;
-  add_names_read_inside(message, 0, inside);
-  node.captured.assign(inside.begin(), inside.end());
-  return node;
 }
 
 }  // namespace
@@ -53,20 +33,6 @@ Words StoredNode::reads() const {
   names.insert(names.end(), captured.begin(), captured.end());
   std::erase(names, "");
   return names;
-}
-
-std::string_view StoredNode::attribute(std::string_view wanted) const {
-  for (protobuf::Reader reader(message); const auto field = reader.next();) {
-    if (field->number() == onnx::node::kAttribute &&
-        bytes_of(field->bytes(), onnx::attribute::kName) == wanted) {
-      return field->bytes();
-    }
-  }
-  return {};
-}
-
-std::optional<std::int64_t> StoredNode::integer(std::string_view attribute_name) const {
-  return protobuf::integer_of(attribute(attribute_name), onnx::attribute::kInt);
 }
 
 std::vector<std::size_t> dependency_order(std::span<const StoredNode> nodes) {
@@ -99,63 +65,42 @@ std::vector<std::size_t> dependency_order(std::span<const StoredNode> nodes) {
 
 StoredModel::StoredModel(const std::string& path)
     : folder_(std::filesystem::path(path).parent_path()), file_(path, "model") {
-  for (protobuf::Reader reader(file_.bytes()); const auto field = reader.next();) {
-    switch (field->number()) {
-      case onnx::model::kIrVersion: ir_version = field->integer(); break;
-      case onnx::model::kFunction: functions.push_back(field->bytes()); break;
-      case onnx::model::kGraph: read_main_graph(field->bytes()); break;
-      case onnx::model::kOpsetImport: {
-        const std::string domain(bytes_of(field->bytes(), onnx::opset::kDomain));
-        opsets[domain == "ai.onnx" ? "" : domain] =
-            protobuf::integer_of(field->bytes(), onnx::opset::kVersion).value_or(1);
-        break;
-      }
-      default: break;
-    }
-  }
+  ParsedModel parsed = parse_onnx(file_.bytes(), release_pages_behind(file_));
+  if (!parsed.main.sparse_constants.empty()) throw Malformed("it has sparse weights");
+  ir_version = parsed.info.ir_version;
+  for (const auto& [domain, version] : parsed.info.opsets)
+    opsets[domain == "ai.onnx" ? "" : domain] = version;
+  functions = std::move(parsed.messages.functions);
+  for (NestedNode& node : std::exchange(parsed.main.nodes, {})) add_node(std::move(node));
+  for (const auto& [name, value, tensor] : parsed.main.constants)
+    add_constant(name, value.type, tensor);
+  for (const std::string_view input : parsed.messages.inputs) inputs.push_back(read_port(input));
+  for (const std::string_view made : parsed.messages.outputs) outputs.push_back(read_port(made));
+  for (const std::string_view inner : parsed.messages.inner_values) read_port(inner);
   connect();
   file_.release_pages();
 }
 
-void StoredModel::read_main_graph(std::string_view graph) {
-  const auto add_constant = [&](const std::string& name, std::string_view tensor) {
-    constants[name] = tensor;
-    types_[name] = parse_tensor_header(tensor).type;
-    // The kernel maps the neighbours of each page that is read.
-    if (tensor.size() > kDataPiece) file_.release_pages();
-  };
-  for (protobuf::Reader reader(graph); const auto field = reader.next();) {
-    switch (field->number()) {
-      case onnx::graph::kNode: {
-        StoredNode node = stored_node(field->bytes());
-        if (node.outputs.empty()) break;
-        const std::string_view value = bytes_of(node.attribute("value"), onnx::attribute::kTensor);
-        if (node.op == "Constant" && !value.empty()) {
-          add_constant(node.outputs.front(), value);
-        } else {
-          nodes.push_back(std::move(node));
-        }
-        break;
-      }
-      case onnx::graph::kInitializer:
-        add_constant(std::string(bytes_of(field->bytes(), onnx::tensor::kName)), field->bytes());
-        break;
-      case onnx::graph::kInput: inputs.push_back(read_port(field->bytes())); break;
-      case onnx::graph::kOutput: outputs.push_back(read_port(field->bytes())); break;
-      case onnx::graph::kValueInfo: read_port(field->bytes()); break;
-      case onnx::graph::kSparseInitializer: throw Malformed("it has sparse weights");
-      default: break;
-    }
-  }
+void StoredModel::add_constant(const std::string& name, ElementType type, std::string_view tensor) {
+  constants[name] = tensor;
+  types_[name] = type;
+}
+
+void StoredModel::add_node(NestedNode node) {
+  if (node.outputs.empty()) return;
+  const NestedAttribute* held = node.attribute("value");
+  if (node.op == "Constant" && held != nullptr && !held->tensor.empty())
+    return add_constant(node.outputs.front(), held->value.type, held->tensor);
+  std::set<std::string> inside;
+  add_names_read_inside(node, inside);
+  nodes.push_back({std::move(node), Words(inside.begin(), inside.end())});
 }
 
 StoredModel::Port StoredModel::read_port(std::string_view value_info) {
-  Port port{std::string(bytes_of(value_info, onnx::value_info::kName)), value_info};
-  const std::string_view type = bytes_of(value_info, onnx::value_info::kType);
-  const auto element =
-      protobuf::integer_of(bytes_of(type, onnx::type::kTensor), onnx::tensor_type::kElementType);
-  if (!type.empty()) types_.emplace(port.name, static_cast<ElementType>(element.value_or(0)));
-  return port;
+  const auto [name, type] = parse_value_info(value_info);
+  if (type.kind != ValueKind::kUnknown)
+    types_.emplace(name, type.kind == ValueKind::kTensor ? type.element : ElementType::kUndefined);
+  return {name, value_info};
 }
 
 void StoredModel::connect() {
@@ -216,16 +161,12 @@ void StoredModel::read_data(std::string_view tensor,
   std::string_view data = header.data;
   std::optional<Tensor> decoded;
   if (header.is_external) {
-    KeyValues entries;
-    for (const std::string_view entry : header.external_data) {
-      entries.emplace(bytes_of(entry, onnx::entry::kKey), bytes_of(entry, onnx::entry::kValue));
-    }
-    auto& mapped = external_[entries["location"]];
+    const auto [location, offset] = external_place(header);
+    auto& mapped = external_[location];
     if (!mapped)
-      mapped = std::make_unique<MappedFile>((folder_ / entries["location"]).string(),
-                                            "external data file");
+      mapped = std::make_unique<MappedFile>((folder_ / location).string(), "external data file");
     file = mapped.get();
-    data = slice(file->bytes(), leading_number(entries["offset"]).value_or(0), size);
+    data = slice(file->bytes(), offset, size);
   } else if (data.size() != size) {
     const std::span<const char> bytes = decoded.emplace(parse_tensor(tensor)).bytes();
     data = {bytes.data(), bytes.size()};

@@ -10,26 +10,18 @@
 
 #include "core/element_type.hpp"
 #include "core/text.hpp"
+#include "model/nested_graph.hpp"
 #include "platform/file.hpp"
 
 // An ONNX file's main graph by its names, as views of the file, so that parts of it can be written
 // into another model. Unlike Graph, it leaves subgraphs and functions as they are.
 namespace ort_runner {
 
-struct StoredNode {
-  std::string op;  // as in Graph: "Conv", "ms.QGemm"
-  std::string name;
-  Words inputs;
-  Words outputs;
+struct StoredNode : NestedNode {
   Words captured;  // what its subgraphs read from the main graph
-  std::string_view message;
 
-  // Its inputs and what it captures, without those that are left out.
+  // Its inputs and what it captures, without the optional inputs that are left out.
   Words reads() const;
-
-  // The encoded AttributeProto; empty if there is none.
-  std::string_view attribute(std::string_view wanted) const;
-  std::optional<std::int64_t> integer(std::string_view attribute_name) const;
 };
 
 // Indices that put each node after those that it reads from, and otherwise keep the order.
@@ -69,7 +61,8 @@ class StoredModel {
   std::vector<Port> outputs;
 
  private:
-  void read_main_graph(std::string_view graph);
+  void add_constant(const std::string& name, ElementType type, std::string_view tensor);
+  void add_node(NestedNode node);
   Port read_port(std::string_view value_info);
   void connect();
 

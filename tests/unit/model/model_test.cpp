@@ -1,41 +1,31 @@
-#include "formats/protobuf.hpp"
 #include "fuzz/exercise.hpp"
 #include "model/model_file.hpp"
 #include "model/tiny_model.hpp"
+#include "unit/support/graph_builder.hpp"
 #include "unit/support/support.hpp"
 
 namespace ort_runner::test {
 namespace {
 
-using protobuf::bytes_field;
-using protobuf::integer_field;
+using enum ElementType;
 
-// The field numbers are written out, so that these tests do not share the parser's table.
-std::string encode(const ValueInfo& value) {
-  std::string tensor = integer_field(1, static_cast<int>(value.type.element));
-  if (value.type.axes) {
-    std::string shape;
-    for (const Axis& axis : *value.type.axes) {
-      const std::string open = axis.name.empty() ? "" : bytes_field(2, axis.name);
-      shape += bytes_field(1, axis.is_open() ? open : integer_field(1, axis.size));
-    }
-    tensor += bytes_field(2, shape);
-  }
-  return bytes_field(1, value.name) + bytes_field(2, bytes_field(1, tensor));
+GraphBuilder with_subgraph(const GraphBuilder& inner) {
+  GraphBuilder outer;
+  outer.node("Custom", {}, {{"inner", inner}});
+  return outer;
 }
 
-std::string model_of(const std::string& graph) {
-  return integer_field(1, 8) + bytes_field(7, graph) + bytes_field(8, integer_field(2, 17));
+GraphBuilder with_external_floats(std::int64_t count, std::string_view file,
+                                  std::string_view offset) {
+  GraphBuilder g;
+  g.external_weight({count}, file, offset);
+  return g;
 }
 
-std::string external_floats(const std::string& file, int count, const std::string& offset) {
-  return integer_field(1, count) + integer_field(2, 1) + bytes_field(8, "w") +
-         bytes_field(13, bytes_field(1, "location") + bytes_field(2, file)) +
-         bytes_field(13, bytes_field(1, "offset") + bytes_field(2, offset)) + integer_field(14, 1);
-}
-
-std::string node_with_subgraph(const std::string& graph) {
-  return bytes_field(1, bytes_field(5, bytes_field(6, graph)));
+Words operators_of(const Graph& graph) {
+  Words ops;
+  for (const Node& node : graph.nodes) ops.push_back(node.op);
+  return ops;
 }
 
 ValueInfo random_input(std::mt19937& random) {
@@ -55,7 +45,9 @@ TEST(OnnxProperty, ReadsBackAnySignature) {
   std::mt19937 random(1);
   for (int round = 0; round < 300; ++round) {
     const ValueInfo input = random_input(random);
-    const auto inputs = parse_onnx(model_of(bytes_field(11, encode(input)))).info.inputs;
+    GraphBuilder g;
+    g.input(input);
+    const auto inputs = g.model().inputs;
     ASSERT_EQ(inputs.size(), 1);
     EXPECT_EQ(inputs[0].name, input.name);
     EXPECT_EQ(inputs[0].type.element, input.type.element);
@@ -68,9 +60,9 @@ TEST(OnnxProperty, ReadsBackAnySignature) {
 
 TEST(OnnxProperty, RefusesEveryTruncation) {
   const std::string bytes = make_tiny_model().bytes;
-  ASSERT_TRUE(accepts(parse_model, bytes));
+  ASSERT_TRUE(accepts(model_from, bytes));
   for (std::size_t size = 0; size < bytes.size(); ++size) {
-    EXPECT_FALSE(accepts(parse_model, bytes.substr(0, size))) << size;
+    EXPECT_FALSE(accepts(model_from, bytes.substr(0, size))) << size;
   }
 }
 
@@ -87,45 +79,102 @@ std::string self_similar_ort() {
 
 TEST(ModelProperty, DamageIsRefusedOrHarmless) {
   std::mt19937 random(2);
-  const std::string nested =
-      model_of(node_with_subgraph(bytes_field(5, external_floats("a", 1, "0"))));
+  const std::string nested = with_subgraph(with_external_floats(1, "a", "0")).bytes();
   for (const std::string& bytes : {make_tiny_model().bytes, nested, self_similar_ort()}) {
     int refused = 0;
     for (int round = 0; round < 2000; ++round) {
-      refused += accepts(parse_model, mutate(bytes, random)) ? 0 : 1;
+      refused += accepts(model_from, mutate(bytes, random)) ? 0 : 1;
     }
     EXPECT_GT(refused, 1000);
   }
 }
 
 TEST(Onnx, AWeightListedAsAnInputIsNotOne) {
-  const auto listed = [](const char* name) {
-    return bytes_field(11, encode(tensor_input(name, ElementType::kFloat32, {})));
-  };
-  const ModelInfo info =
-      parse_onnx(model_of(listed("w") + listed("x") + bytes_field(5, bytes_field(8, "w")))).info;
+  GraphBuilder g;
+  g.input(g.weight({}), kFloat32, "");
+  g.input("x", kFloat32, "");
+  const ModelInfo info = g.model();
   ASSERT_EQ(info.inputs.size(), 1);
   EXPECT_EQ(info.inputs[0].name, "x");
 }
 
 TEST(Onnx, FindsExternalDataInSubgraphs) {
-  const ParsedModel model = parse_onnx(
-      model_of(bytes_field(5, external_floats("a.bin", 4, "100")) +
-               node_with_subgraph(bytes_field(5, external_floats("sub/b.bin", 2, "0")))));
-  EXPECT_THAT(model.external_sizes,
+  GraphBuilder g = with_subgraph(with_external_floats(2, "sub/b.bin", "0"));
+  g.external_weight({4}, "a.bin", "100");
+  EXPECT_THAT(parse_onnx(g.bytes()).external_sizes,
               ElementsAre(testing::Pair("a.bin", 116), testing::Pair("sub/b.bin", 8)));
 }
 
 TEST(Onnx, RefusesNestingThatWouldOverflowTheStack) {
-  std::string graph;
-  for (int depth = 0; depth < 200; ++depth) graph = node_with_subgraph(graph);
-  EXPECT_THAT(error_of([&] { parse_onnx(model_of(graph)); }), HasSubstr("nested too deeply"));
+  GraphBuilder g;
+  for (int depth = 0; depth < 200; ++depth) g = with_subgraph(g);
+  EXPECT_THAT(error_of([&] { g.model(); }), HasSubstr("nested too deeply"));
+}
+
+TEST(Onnx, ACompiledContextIsAFileOrIsCutShort) {
+  const std::string context(100'000, 'c');
+  GraphBuilder g;
+  g.node("ms.EPContext", {}, {{"embed_mode", 0}, {"ep_cache_context", "m.bin"}});
+  g.node("ms.EPContext", {},
+         {{"ep_cache_context", context.c_str()}, {"source", "QNNExecutionProvider"}});
+  EXPECT_THAT(parse_onnx(g.bytes()).external_sizes, ElementsAre(testing::Pair("m.bin", 0)));
+  const ModelInfo model = g.model();
+  EXPECT_EQ(model.compiled_for, "qnn");
+  EXPECT_EQ(model.graph->nodes.at(1).attributes.at(0).second.strings.at(0).size(), 4096);
+}
+
+TEST(Onnx, PrecisionIsThatOfWhatTheOutputsNeed) {
+  GraphBuilder g;
+  const auto x = g.input("x", kFloat32, "4");
+  const auto half = g.node("Cast", {x}, {{"to", kFloat16}});
+  g.node("QuantizeLinear", {x});
+  g.output("y", g.node("Relu", {x}));
+  EXPECT_EQ(g.model().precision, Precision::kFull);
+  GraphBuilder branch("then/");
+  branch.output("inner", half);
+  g.output("z", g.node("If", {x}, {{"then_branch", branch}}));
+  EXPECT_EQ(g.model().precision, Precision::kHalf);
+}
+
+TEST(FlatGraph, InlinesFunctionsAndPutsEachNodeAfterItsOperands) {
+  GraphBuilder body;
+  body.output("Neg1", body.node("Neg", {body.input("a", kFloat32, "")}));
+  GraphBuilder g;
+  g.function("Negate", body);
+  g.output("Relu1", g.node("Relu", {"Negate1"}));
+  g.node("Negate", {g.input("x", kFloat32, "")});
+  EXPECT_THAT(operators_of(*g.model().graph), ElementsAre("Neg", "Identity", "Relu"));
+}
+
+TEST(FlatGraph, AFunctionThatCallsItselfIsInlinedToABoundedDepth) {
+  GraphBuilder body;
+  body.output("Again1", body.node("Again", {body.input("a", kFloat32, "")}));
+  GraphBuilder g;
+  g.function("Again", body);
+  g.node("Again", {g.input("x", kFloat32, "")});
+  EXPECT_EQ(g.model().graph->nodes.size(), 101);
+}
+
+TEST(ModelFile, IsReadOnceWhileInUseUnlessItChanges) {
+  const TemporaryFolder folder;
+  GraphBuilder g;
+  const std::string path = folder.write("m.onnx", g.bytes());
+  std::optional<ModelInfo> first = read_model(path);
+  first->graph_name = "changed in a copy";
+  EXPECT_EQ(read_model(path).graph, first->graph);
+  EXPECT_EQ(read_model(path).graph_name, "");
+  g.node("Relu", {});
+  folder.write("m.onnx", g.bytes());
+  EXPECT_THAT(operators_of(*read_model(path).graph), ElementsAre("Relu"));
+  const std::weak_ptr graph = first->graph;
+  first.reset();
+  EXPECT_TRUE(graph.expired());
 }
 
 TEST(ModelFile, ExternalDataMustBeWhole) {
   const TemporaryFolder folder;
-  ModelInfo model = read_model(
-      folder.write("m.onnx", model_of(bytes_field(5, external_floats("w.bin", 4, "0")))));
+  ModelInfo model =
+      read_model(folder.write("m.onnx", with_external_floats(4, "w.bin", "0").bytes()));
   const auto check = [&] { check_external_data(model); };
   EXPECT_THAT(error_of(check), AllOf(HasSubstr("w.bin"), HasSubstr("missing")));
   folder.write("w.bin", std::string(15, 'x'));

@@ -1,7 +1,10 @@
-#include "model/precision_finder.hpp"
+#include "model/precision.hpp"
 
 #include <algorithm>
+#include <array>
 #include <map>
+#include <span>
+#include <unordered_map>
 #include <unordered_set>
 
 #include "core/hash.hpp"
@@ -10,11 +13,12 @@
 namespace ort_runner {
 namespace {
 
-// The weights of one precision are stray if they are under both.
+// The weights of one precision do not count if they have at most this many elements, and are at
+// most this share of all weights.
 constexpr double kStrayElements = 1024;
 constexpr double kStrayShare = 0.05;
 
-// Quantise, dequantise and two casts.
+// The longest chain that only converts a weight: quantise, dequantise and two casts.
 constexpr int kMostConversions = 4;
 
 std::uint64_t hashed_name(std::string_view name) { return seed_for_name(0, name); }
@@ -30,25 +34,68 @@ bool is_quantised_operator(std::string_view op_type) {
   return std::ranges::any_of(kMarks, [&](const char* mark) { return contains(op_type, mark); });
 }
 
-}  // namespace
+// Names are kept as hashes, and nodes may come in any order.
+class PrecisionFinder {
+ public:
+  void add_graph(const NestedGraph& graph);
+  Precision lowest(const std::vector<ValueInfo>& inputs);
 
-void PrecisionFinder::add_weight(std::string_view name, ElementType type, const Shape& shape) {
-  weights_[hashed_name(name)] = {precision_of_type(type),
-                                 static_cast<double>(element_count(shape).value_or(0))};
+ private:
+  using Name = std::uint64_t;
+  using Maker = std::pair<Name, std::size_t>;  // a tensor, and the step that makes it
+
+  struct Weight {
+    Precision precision;
+    double elements;
+  };
+
+  struct Step {
+    Precision precision;
+    bool only_converts;
+    std::vector<Name> inputs;
+  };
+
+  void add_weight(std::string_view name, const Literal& weight);
+  void add_node(const NestedNode& node);
+  std::span<const Maker> makers_of(Name name) const;
+
+  // The weight that this step converts, if that is all it does.
+  const Weight* converted_by(const Step& step) const;
+
+  std::unordered_map<Name, Weight> weights_;
+  std::vector<Step> steps_;
+  std::vector<Maker> makers_;  // sorted by lowest(); scopes can use a name again
+  std::vector<Name> outputs_;  // of subgraphs and functions too
+};
+
+void PrecisionFinder::add_graph(const NestedGraph& graph) {
+  for (const NestedNode& node : graph.nodes) add_node(node);
+  for (const NestedConstant& dense : graph.constants) add_weight(dense.name, dense.value);
+  for (const NestedConstant& sparse : graph.sparse_constants) add_weight(sparse.name, sparse.value);
+  for (const std::string& output : graph.outputs) outputs_.push_back(hashed_name(output));
 }
 
-void PrecisionFinder::add_node(std::string_view op_type, std::span<const std::string_view> inputs,
-                               std::span<const std::string_view> outputs, ElementType target) {
-  Step step{is_quantised_operator(op_type) ? Precision::kQuantised : precision_of_type(target),
-            op_type == "Cast" || op_type == "QuantizeLinear" || op_type == "DequantizeLinear"};
-  for (const std::string_view input : inputs) step.inputs.push_back(hashed_name(input));
-  for (const std::string_view output : outputs) {
+void PrecisionFinder::add_weight(std::string_view name, const Literal& weight) {
+  weights_[hashed_name(name)] = {precision_of_type(weight.type),
+                                 static_cast<double>(element_count(weight.shape).value_or(0))};
+}
+
+void PrecisionFinder::add_node(const NestedNode& node) {
+  const std::string_view op = std::string_view(node.op).substr(node.op.rfind('.') + 1);
+  for (const NestedAttribute& attribute : node.attributes) {
+    for (const NestedGraph& inner : attribute.graphs) add_graph(inner);
+    if (op == "Constant" && !attribute.tensor.empty() && !node.outputs.empty())
+      add_weight(node.outputs.back(), attribute.value);
+  }
+  const auto cast_to = static_cast<ElementType>(node.integer("to").value_or(0));
+  Step step{is_quantised_operator(op) ? Precision::kQuantised : precision_of_type(cast_to),
+            op == "Cast" || op == "QuantizeLinear" || op == "DequantizeLinear"};
+  for (const std::string& input : node.inputs) step.inputs.push_back(hashed_name(input));
+  for (const std::string& output : node.outputs) {
     if (!output.empty()) makers_.emplace_back(hashed_name(output), steps_.size());
   }
   steps_.push_back(std::move(step));
 }
-
-void PrecisionFinder::add_output(std::string_view name) { outputs_.push_back(hashed_name(name)); }
 
 std::span<const PrecisionFinder::Maker> PrecisionFinder::makers_of(Name name) const {
   const auto found = std::ranges::equal_range(makers_, name, {}, &Maker::first);
@@ -117,6 +164,16 @@ Precision PrecisionFinder::lowest(const std::vector<ValueInfo>& inputs) {
     }
   }
   return found;
+}
+
+}  // namespace
+
+Precision lowest_precision(const NestedGraph& main, const Functions& functions,
+                           const std::vector<ValueInfo>& inputs) {
+  PrecisionFinder finder;
+  finder.add_graph(main);
+  for (const auto& [name, function] : functions) finder.add_graph(function);
+  return finder.lowest(inputs);
 }
 
 }  // namespace ort_runner
