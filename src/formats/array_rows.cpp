@@ -43,12 +43,7 @@ void ArrayRows::start() {
 void ArrayRows::read(std::span<char> out) { reader_.value().read(out); }
 
 Tensor ArrayRows::row(std::uint64_t index, const Shape& as) {
-  return elements(index * element_count(as).value(), as);
-}
-
-Tensor ArrayRows::whole(const Shape& as) { return elements(0, as); }
-
-Tensor ArrayRows::elements(std::uint64_t first, const Shape& as) {
+  const std::uint64_t first = index * element_count(as).value();
   constexpr std::uint64_t kLongestSkip = 64 << 10;
   try {
     if (header_.fortran_order) return from_fortran_order(first, as);

@@ -9,7 +9,7 @@
 namespace ort_runner {
 
 // A .npy array that is read one slice of its first axis at a time, so that it need not fit in
-// memory. Going back in a compressed one starts it over, and one in Fortran order is held whole.
+// memory. Going back starts over from its beginning. An array in Fortran order is held whole.
 class ArrayRows {
  public:
   // Of a .npy file, or of an entry in an archive. The file must outlive it. `name` is for errors.
@@ -20,13 +20,11 @@ class ArrayRows {
   const std::string& name() const { return name_; }
   void adopt(ElementType wanted) { header_.adopt(wanted); }
 
-  // These give the elements the shape `as`.
+  // Cuts the array into pieces of the shape `as`, and returns the one at `index`.
   Tensor row(std::uint64_t index, const Shape& as);
-  Tensor whole(const Shape& as);
 
  private:
   void start();
-  Tensor elements(std::uint64_t first, const Shape& as);
   Tensor from_fortran_order(std::uint64_t first, const Shape& as);
   void read(std::span<char> out);
   Error damage(const std::exception& problem) const;

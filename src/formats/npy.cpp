@@ -221,10 +221,12 @@ void NpyHeader::adopt(ElementType wanted) {
   if (is_raw_byte && wanted > ElementType::kBfloat16 && element_bits(wanted) > 0) type = wanted;
 }
 
+bool is_npy(std::string_view bytes) { return bytes.starts_with(kMagic); }
+
 NpyHeader read_npy_header(const ReadBytes& read, std::uint64_t file_size) {
   constexpr std::size_t kStartSize = kMagic.size() + 2;
   const std::string start = file_size < kStartSize ? "" : read_string(read, kStartSize);
-  if (!start.starts_with(kMagic)) throw Malformed("it is not a .npy array");
+  if (!is_npy(start)) throw Malformed("it is not a .npy array");
   const int version = static_cast<unsigned char>(start[kMagic.size()]);
   if (version < 1 || version > 3) {
     throw Malformed(fmt::format("it has .npy format version {}, not 1, 2 or 3", version));

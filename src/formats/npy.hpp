@@ -28,6 +28,9 @@ struct NpyHeader {
   void adopt(ElementType wanted);
 };
 
+// Whether the bytes start as a .npy file does.
+bool is_npy(std::string_view bytes);
+
 // Reads up to the data, and checks that the header accounts for all `file_size` bytes.
 NpyHeader read_npy_header(const ReadBytes& read, std::uint64_t file_size);
 

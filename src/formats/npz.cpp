@@ -21,10 +21,6 @@ bool is_clutter(std::string_view path) {
 }  // namespace
 
 NpzArchive::NpzArchive(std::string path) : path_(std::move(path)), file_(path_, "input archive") {
-  if (file_.bytes().starts_with("\x93NUMPY")) {
-    throw bad_input("'{}' is one .npy array without a name, not an .npz archive. {}", path_,
-                    kHowToSave);
-  }
   try {
     for (ZipEntry& entry : list_zip(file_.bytes())) {
       if (is_clutter(entry.name)) continue;
@@ -46,35 +42,25 @@ std::vector<std::string> NpzArchive::names() const {
   return names;
 }
 
-template <class Use>
-auto NpzArchive::with_array(const std::string& name, const Use& use) const {
+Tensor NpzArchive::load(const std::string& name, ElementType wanted) const {
   try {
     const auto found = arrays_.find(name);
     if (found == arrays_.end()) throw Malformed("it is no longer there");
     ZipEntryReader reader(file_.bytes(), found->second);
     const ReadBytes read = [&](std::span<char> out) { reader.read(out); };
-    auto result = use(read, read_npy_header(read, found->second.size));
+    NpyHeader header = read_npy_header(read, found->second.size);
+    header.adopt(wanted);
+    Tensor tensor = read_npy_data(read, header);
     file_.release_pages();
-    return result;
+    return tensor;
   } catch (const Malformed& problem) {
     throw bad_input("cannot read the array '{}' in '{}': {}. {}", name, path_, problem.what(),
                     kHowToSave);
   }
 }
 
-NpyHeader NpzArchive::header(const std::string& name) const {
-  return with_array(name, [](const ReadBytes&, const NpyHeader& header) { return header; });
-}
-
 ArrayRows NpzArchive::rows(const std::string& name) const {
   return {file_, path_, arrays_.at(name), fmt::format("the array '{}' in '{}'", name, path_)};
-}
-
-Tensor NpzArchive::load(const std::string& name, ElementType wanted) const {
-  return with_array(name, [&](const ReadBytes& read, NpyHeader header) {
-    header.adopt(wanted);
-    return read_npy_data(read, header);
-  });
 }
 
 }  // namespace ort_runner

@@ -14,19 +14,13 @@ class NpzArchive {
 
   std::vector<std::string> names() const;
 
-  // Reads no data.
-  NpyHeader header(const std::string& name) const;
-
   // `wanted` gives raw bytes their type.
   Tensor load(const std::string& name, ElementType wanted = ElementType::kUndefined) const;
 
-  // For an array of its own. The archive must outlive the result.
+  // Reads only the header for now. The archive must outlive the result.
   ArrayRows rows(const std::string& name) const;
 
  private:
-  template <class Use>
-  auto with_array(const std::string& name, const Use& use) const;
-
   std::string path_;
   MappedFile file_;
   std::map<std::string, ZipEntry> arrays_;

@@ -43,8 +43,6 @@ ReadBytes reader_of(std::string_view& rest) {
   };
 }
 
-bool is_npy(std::string_view bytes) { return bytes.starts_with("\x93NUMPY"); }
-
 template <class Use>
 auto with_file(const std::string& path, const Use& use) {
   const MappedFile file(path, "input file");

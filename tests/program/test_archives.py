@@ -100,8 +100,7 @@ def test_every_way_of_saving_gives_the_same_inputs(feed, way):
 @pytest.mark.parametrize(
     ("change", "both_sides"),
     [
-        ({"count": None, "cuont": 1}, ("missing:          count", "not in the model: cuont")),
-        ({"label": 1}, ("not in the model: label",)),
+        ({"count": None, "cuont": 1}, ("no array for the input count;", "it holds cuont,")),
         ({"count": np.float32(7)}, ("int64 in the model", "float32 in 'in.npz'")),
         ({"count": np.array([7])}, ("[] in the model", "[1] in 'in.npz'")),
         ({"in/image é": np.ones((2, 4, 3), np.float32)}, ("[n, 3, 4]", "[2, 4, 3]")),
@@ -113,6 +112,15 @@ def test_a_mismatch_is_an_error_that_shows_both_sides(feed, change, both_sides):
     result = feed(code=2)
     assert all(side in result.err for side in both_sides), result.err
     assert result.out == ""
+
+
+def test_arrays_that_no_input_takes_are_named_and_passed_over(feed):
+    np.savez("in.npz", **ARRAYS)
+    plain = feed()
+    np.savez("in.npz", **ARRAYS, labels=[1, 2], notes=np.array({}, object))
+    result = feed()
+    assert result.report["inputs"] == plain.report["inputs"]
+    assert "not used: labels, notes." in result.warnings["unused_flag"]
 
 
 def test_a_flag_that_contradicts_the_file(feed):

@@ -62,7 +62,7 @@ def test_a_large_integer_is_not_rounded(runner):
         ("--input i=missing.npy", "cannot open"),
         ("--input i=model.onnx", "cannot read"),
         ("--input i=floats.npy --inputs .", "cannot be combined"),
-        ("--inputs .", "0 files named input_N.pb"),
+        ("--inputs .", "is one .npy array, but the model takes"),
         ("--save-inputs model.onnx", "would overwrite the model"),
         ("--save-inputs a.npz --save-outputs ./a.npz", "would overwrite"),
         ("--save-outputs absent/a.npz", "cannot write"),

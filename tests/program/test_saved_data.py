@@ -10,6 +10,7 @@ from onnx import TensorProto, helper
 
 from tests.program import models
 from tests.program.graphs import ML, TEXT, Graph, fed, filled, shapes
+from tests.program.loops import decoders
 
 ENGINES = {"ort": (), "python": ("--engine", "python", "--python", sys.executable)}
 BRIEF = ("--warmup", 0, "--iterations", 1)
@@ -178,6 +179,43 @@ def test_a_default_gives_way_to_a_given_value(runner, engine):
     assert output_of(runner, *run, "--inputs", "without.npz", "--inputs", "with.npz") == [10]
 
 
+@pytest.mark.parametrize("command", [("--inputs",), ("accuracy", "model.onnx", "--data")])
+def test_a_misspelt_array_does_not_leave_the_default_in_place(runner, command):
+    model = with_default()
+    np.savez("in.npz", x=[5.0], gian=4)
+    error = runner(*command, "in.npz", model, code=2).err
+    assert "array 'gian', which no input takes, and none for the input 'gain'" in error
+
+
+def test_a_prompt_under_another_name_does_not_give_way_to_random_tokens(runner):
+    run = (decoders.grouped_query("model.onnx"), "--generate", "--new-tokens", 2, *BRIEF)
+    np.savez("in.npz", tokens=[[5, 6, 7]])
+    error = runner(*run, "--inputs", "in.npz", code=2).err
+    assert "no array for the input input_ids; it holds tokens," in error
+    np.savez("in.npz", input_ids=[[5, 6, 7]], labels=[[6, 7, 8]])
+    result = runner(*run, "--inputs", "in.npz")
+    assert shapes(result) == [[1, 3]]
+    assert "not used: labels." in result.warnings["unused_flag"]
+
+
+def test_one_file_is_one_call_or_many_samples(runner):
+    model = passing(["batch", 4])
+    np.savez("data.npz", x=filled(60, 4), labels=np.zeros(60, np.int64))
+    compared = runner("compare", model, model, "--inputs", "data.npz", "--repeat", 1, *BRIEF).report
+    assert [case["inputs"][0]["shape"] for case in compared["cases"]] == [[60, 4], [60, 4]]
+    evaluated = runner("accuracy", model, model, "--data", "data.npz").report
+    assert (evaluated["samples"], evaluated["cases"][1]["inputs"][0]["shape"]) == (60, [1, 4])
+
+
+def test_a_folder_of_arrays_feeds_a_model_with_one_input(runner):
+    for number in (2, 10):
+        np.save(f"{number}.npy", np.full(number, number, np.float64))
+    model = passing(["n"])
+    sets = runner(model, "--inputs", ".", "--iterations", 2).report["input_plan"]["sets"]
+    assert [one["shapes"] for one in sets] == [[[2]], [[10]]]
+    assert output_of(runner, model, "--inputs", "2.npy") == [2, 2]
+
+
 def test_a_default_that_cannot_give_way_is_refused(runner):
     flags = ("--value", "gain=3")
     assert "default of 'gain'" in runner(with_default(), *flags, "--engine", "tract", code=2).err
@@ -223,6 +261,8 @@ def test_maps_and_sequences_are_read_as_they_are_saved(runner):
     own = {"m/keys": ["q", "p"], "m/values": [2.0, 1.0], "s/0": [[3.0]], "s/1": [[4.0, 5.0]]}
     np.savez("own.npz", **own)
     assert output_of(runner, model, "--inputs", "own.npz") == [[1, 2, 3, 4, 5]]
+    np.savez("own.npz", **own | {"s/3": [[6.0]]})
+    assert "no array for the input s/2;" in runner(model, "--inputs", "own.npz", code=2).err
     np.savez("own.npz", **own | {"m/values": [2.0]})
     assert "as long a list of values" in runner(model, "--inputs", "own.npz", code=2).err
     assert "'m/keys' and 'm/values'" in runner(model, "--input", "m=own.npz", code=2).err

@@ -6,6 +6,7 @@
 #include <set>
 
 #include "core/hash.hpp"
+#include "spec/data_set_source.hpp"
 
 namespace ort_runner {
 namespace {
@@ -15,14 +16,6 @@ std::string hash_of_hashes(Words hashes) {
   const std::string all = fmt::format("{}", fmt::join(hashes, " "));
   std::span<const char> rest = all;
   return content_hash_of_stream([&] { return std::exchange(rest, {}); });
-}
-
-std::string origin_of(const std::vector<InputRecipe>& recipes) {
-  for (const InputRecipe& recipe : recipes) {
-    if (recipe.archive) return *recipe.archive;
-    if (recipe.file) return std::filesystem::path(*recipe.file).parent_path().string();
-  }
-  return "";
 }
 
 double elements_of(const std::vector<Shape>& shapes) {
@@ -63,9 +56,8 @@ std::vector<DataSetResult> data_set_results(const InputPlan& plan,
                                             const std::vector<Words>& hashes) {
   std::vector<DataSetResult> sets;
   for (std::size_t set = 0; plan.set_count() > 1 && set < plan.set_count(); ++set) {
-    const std::vector<InputRecipe> recipes = plan.recipes(set);
-    DataSetResult result{plan.cycle.empty() ? origin_of(recipes) : sizes_text(plan.cycle[set])};
-    for (const InputRecipe& recipe : recipes) result.shapes.push_back(recipe.shape);
+    DataSetResult result{data_set_source(plan, set).value_or("")};
+    for (const InputRecipe& recipe : plan.recipes(set)) result.shapes.push_back(recipe.shape);
     if (set < hashes.size()) result.content_hash = hash_of_hashes(hashes[set]);
     sets.push_back(std::move(result));
   }

@@ -4,7 +4,7 @@
 #include "formats/npz.hpp"
 #include "formats/tensor_file.hpp"
 #include "inputs/data/generate.hpp"
-#include "inputs/plan/shared_inputs.hpp"
+#include "inputs/plan/conversions.hpp"
 
 namespace ort_runner {
 
@@ -22,15 +22,6 @@ NamedTensor load_from_archive(const NpzArchive& archive, const InputRecipe& reci
 
 }  // namespace
 
-std::vector<Tensor*> tensors_of_values(NamedTensor& input) {
-  std::vector<Tensor*> tensors;
-  if (input.container == Container::kNone || input.container == Container::kSequence) {
-    tensors.push_back(&input.tensor);
-  }
-  for (Tensor& tensor : input.rest) tensors.push_back(&tensor);
-  return tensors;
-}
-
 DataSet make_inputs(const std::vector<InputRecipe>& recipes) {
   std::map<std::string, NpzArchive> archives;
   DataSet inputs;
@@ -47,8 +38,7 @@ DataSet make_inputs(const std::vector<InputRecipe>& recipes) {
       inputs.push_back(generate_input(recipe));
     }
     inputs.back().name = wanted.name;
-    if (!wanted.origin_type) continue;
-    for (Tensor* tensor : tensors_of_values(inputs.back())) *tensor = convert(*tensor, wanted.type);
+    if (wanted.origin_type) convert_values(inputs.back(), wanted.type);
   }
   return inputs;
 }

@@ -6,10 +6,8 @@
 
 namespace ort_runner {
 
+// Reads or generates the data of one call.
 DataSet make_inputs(const std::vector<InputRecipe>& recipes);
-
-// Those that have the input's element type, which leaves out the keys of a map.
-std::vector<Tensor*> tensors_of_values(NamedTensor& input);
 
 // Gives data sets one at a time and keeps none, so that they need not fit in memory together.
 class DataSource {

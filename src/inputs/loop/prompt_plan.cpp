@@ -1,16 +1,15 @@
 #include "inputs/loop/prompt_plan.hpp"
 
 #include <algorithm>
-#include <filesystem>
 #include <set>
 
 #include "formats/tensor_file.hpp"
 #include "inputs/data/data_source.hpp"
 #include "inputs/loop/loop_data.hpp"
-#include "inputs/plan/archive_inputs.hpp"
-#include "inputs/plan/data_files.hpp"
 #include "inputs/plan/plan.hpp"
 #include "inputs/plan/value_choice.hpp"
+#include "inputs/samples/array_names.hpp"
+#include "inputs/samples/data_paths.hpp"
 #include "inputs/sizes/shapes.hpp"
 #include "inputs/sizes/stated_sizes.hpp"
 #include "platform/file.hpp"
@@ -53,8 +52,7 @@ void check_tokens(const PromptNeed& need, std::optional<std::int64_t> length,
     if (token >= 0 && token < static_cast<double>(need.vocabulary)) continue;
     throw bad_input(
         "the prompt '{}' has the token {}, but the model's vocabulary is 0..{}. Use the ids of "
-        "this "
-        "model's tokeniser.",
+        "this model's tokeniser.",
         recipe.name, token, need.vocabulary - 1);
   }
 }
@@ -108,17 +106,22 @@ class SetPlanner {
   void read_archive() {
     std::vector<ValueInfo> inputs{of_any_shape(needs_.prompt.input)};
     if (needs_.counted) inputs.push_back(of_any_shape(needs_.counted->input));
-    std::set<std::string> optional;
+    NameSet optional;
     for (const ValueInfo& input : inputs) optional.insert(input.name);
     for (const DataNeed& need : needs_.others) {
       inputs.push_back(need.input);
       if (need.is_mask) optional.insert(need.input.name);
     }
     const std::string& path = settings_.archives.front();
-    if (std::error_code unreadable; !std::filesystem::is_directory(path, unreadable)) {
-      std::set<std::string> names;
+    if (!is_folder(path)) {
+      NameSet names;
       for (const ValueInfo& input : inputs) names.insert(input.name);
-      const std::set<std::string> held = names_in_archive(path, names);
+      const NameSet held = names_in_archive(path, names, optional);
+      // An array of any other name may be the user's text, which random tokens must not replace.
+      if (held.empty() || !std::ranges::includes(names, held)) {
+        if (needs_.counted) optional.erase(needs_.counted->input.name);
+        if (!needs_.prompt.start) optional.erase(needs_.prompt.input.name);
+      }
       std::erase_if(inputs, [&](const ValueInfo& input) {
         return optional.contains(input.name) && !held.contains(input.name);
       });
@@ -238,7 +241,7 @@ class SetPlanner {
 InputPlan plan_prompts(const DataNeeds& needs, const Case& measured, std::uint64_t available_bytes,
                        std::vector<Warning>& warnings) {
   const Lengths& lengths = measured.loop.prompt_tokens;
-  const Words paths = data_set_paths(measured.inputs);
+  const Words paths = data_paths(measured.inputs.archives);
   if (lengths.size() > 1 && paths.size() > 1) {
     throw bad_input("--prompt-tokens and --inputs each give several data sets. Keep one list.");
   }

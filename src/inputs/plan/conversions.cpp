@@ -1,14 +1,24 @@
 #include "inputs/plan/conversions.hpp"
 
+#include <algorithm>
 #include <cmath>
 #include <set>
 
 #include "core/error.hpp"
 #include "formats/elements.hpp"
 #include "inputs/data/data_source.hpp"
-#include "inputs/plan/shared_inputs.hpp"
 
 namespace ort_runner {
+namespace {
+
+std::vector<Tensor*> tensors_of_values(NamedTensor& input) {
+  std::vector<Tensor*> tensors;
+  if (input.container == Container::kNone || input.container == Container::kSequence) {
+    tensors.push_back(&input.tensor);
+  }
+  for (Tensor& tensor : input.rest) tensors.push_back(&tensor);
+  return tensors;
+}
 
 std::optional<double> first_misfit(const Tensor& tensor, ElementType wanted) {
   const bool is_float = element_kind(wanted) == ElementKind::kFloat;
@@ -29,7 +39,14 @@ std::optional<double> first_misfit(const Tensor& tensor, ElementType wanted) {
   return std::nullopt;
 }
 
+}  // namespace
+
+ElementType element_type_in(const ValueType& type) {
+  return type.contained.empty() ? type.element : element_type_in(type.contained.front());
+}
+
 bool may_convert(ElementType held, ElementType wanted) {
+  if (held == wanted) return true;
   const ElementKind from = element_kind(held);
   const ElementKind to = element_kind(wanted);
   if (from == ElementKind::kOther || to == ElementKind::kOther) return false;
@@ -37,30 +54,57 @@ bool may_convert(ElementType held, ElementType wanted) {
          held == ElementType::kFloat64 || held == ElementType::kInt64;
 }
 
+void convert_to(ElementType wanted, PlannedInput& input) {
+  InputRecipe& recipe = input.recipe;
+  const ElementType held = std::exchange(recipe.type, wanted);
+  if (held == wanted || recipe.origin_type) return;
+  recipe.origin_type = held;
+  input.reason += ", converted from " + type_name(held);
+}
+
+InputRecipe origin_of(InputRecipe recipe) {
+  recipe.name = std::exchange(recipe.origin_name, std::nullopt).value_or(recipe.name);
+  recipe.type = std::exchange(recipe.origin_type, std::nullopt).value_or(recipe.type);
+  return recipe;
+}
+
+void check_fit(NamedTensor& input, ElementType wanted, std::string_view source) {
+  for (const Tensor* tensor : tensors_of_values(input)) {
+    const auto misfit = first_misfit(*tensor, wanted);
+    if (!misfit) continue;
+    throw bad_input(
+        "the input '{}' is {} in the model, but {} in {}, and its value {} does not fit. Check the "
+        "data, or convert it with astype() before saving.",
+        input.name, type_name(wanted), type_name(tensor->type()), source, *misfit);
+  }
+}
+
+void convert_values(NamedTensor& input, ElementType wanted) {
+  for (Tensor* tensor : tensors_of_values(input)) {
+    Tensor converted(wanted, tensor->shape());
+    std::ranges::fill(converted.bytes(), 0);
+    for (std::size_t i = 0; i < tensor->count(); ++i)
+      set_bits(converted, i, encode_or_keep_special(wanted, element_at(*tensor, i)));
+    *tensor = std::move(converted);
+  }
+}
+
 void check_conversions(const InputPlan& plan, std::vector<Warning>& warnings) {
   std::set<std::string> converted;
   for (const auto& set : plan.all_sets()) {
     for (const InputRecipe& recipe : set) {
       if (!recipe.origin_type) continue;
-      const std::string held = type_name(*recipe.origin_type);
-      DataSet data = make_inputs({origin_of(recipe)});
-      for (const Tensor* tensor : tensors_of_values(data.front())) {
-        if (const auto misfit = first_misfit(*tensor, recipe.type)) {
-          throw bad_input(
-              "the input '{}' is {} in the model, but {} in '{}', and its value {} does not fit. "
-              "Check the data, or convert it with astype() before saving.",
-              recipe.name, type_name(recipe.type), held,
-              recipe.file.value_or(recipe.archive.value_or("")), *misfit);
-        }
-      }
-      converted.insert(
-          fmt::format("'{}' from {} to {}", recipe.name, held, type_name(recipe.type)));
+      check_fit(make_inputs({origin_of(recipe)}).front(), recipe.type,
+                fmt::format("'{}'", recipe.file.value_or(recipe.archive.value_or(""))));
+      converted.insert(fmt::format("'{}' from {} to {}", recipe.name,
+                                   type_name(*recipe.origin_type), type_name(recipe.type)));
     }
   }
   if (converted.empty()) return;
   warnings.push_back(
-      {"converted_input", fmt::format("Converted to the model's types, outside the timer: {}.",
-                                      list_text({converted.begin(), converted.end()}))});
+      {"converted_input",
+       fmt::format("The data is converted to the model's types before it is timed: {}.",
+                   list_text({converted.begin(), converted.end()}))});
 }
 
 }  // namespace ort_runner

@@ -8,7 +8,11 @@
 #include "core/json.hpp"
 #include "core/text.hpp"
 #include "formats/elements.hpp"
-#include "inputs/plan/archive_inputs.hpp"
+#include "formats/tensor_file.hpp"
+#include "inputs/plan/conversions.hpp"
+#include "inputs/plan/raw_input.hpp"
+#include "inputs/samples/given_arrays.hpp"
+#include "platform/file.hpp"
 #include "rules/demand.hpp"
 
 namespace ort_runner {
@@ -106,6 +110,23 @@ void set_range(std::string_view text, PlannedInput& input) {
                      : fmt::format("random in {}..{} (--range)", to_integer(low), to_integer(high));
 }
 
+void set_file(const std::string& path, const InputSettings& settings, PlannedInput& input) {
+  InputRecipe& recipe = input.recipe;
+  const MappedFile file(path, "input file");
+  if (recipe.container != Container::kNone || describes_itself(path, file.bytes())) {
+    const auto arrays = point_at_file(path, input);
+    take_arrays(path, arrays, input);
+    check_shapes(path, arrays, input, settings);
+    return convert_to(element_type_in(input.declared), input);
+  }
+  recipe.shape = raw_shape(path, file.bytes().size(), settings, input);
+  recipe.file = path;
+  recipe.entry = kRawEntry;
+  input.reason = read_from(path) + (recipe.type == ElementType::kString
+                                        ? ", as one string"
+                                        : ", as raw " + type_name(recipe.type));
+}
+
 }  // namespace
 
 std::vector<bool> apply_overrides(InputSettings& settings, std::vector<PlannedInput>& inputs) {
@@ -135,7 +156,7 @@ std::vector<bool> apply_overrides(InputSettings& settings, std::vector<PlannedIn
   };
   for (const auto& [name, path] : settings.files) {
     PlannedInput& input = input_named("--input", name);
-    match_file(path, settings, input);
+    set_file(path, settings, input);
     if (input.recipe.container != Container::kAbsent) settings.shapes[name] = input.recipe.shape;
   }
   for (const auto& [name, text] : settings.values) {

@@ -2,13 +2,75 @@
 
 #include "core/text.hpp"
 #include "inputs/plan/conversions.hpp"
-#include "inputs/plan/data_files.hpp"
 #include "inputs/plan/planner.hpp"
 #include "inputs/plan/raw_input.hpp"
+#include "inputs/samples/sample_set.hpp"
 #include "inputs/sizes/shapes.hpp"
 
 namespace ort_runner {
 namespace {
+
+// Each file of --inputs is one data set.
+InputPlan plan_given_data(const std::vector<ValueInfo>& inputs, const InputSettings& settings,
+                          std::vector<Warning>& warnings) {
+  if (!settings.files.empty() || !settings.values.empty() || !settings.ranges.empty()) {
+    throw bad_input(
+        "--inputs gives every input, so it cannot be combined with --input, --value or --range. "
+        "Use --input for each input that is read from a file.");
+  }
+  const auto samples = open_samples({.paths = settings.archives,
+                                     .inputs = inputs,
+                                     .settings = settings,
+                                     .cut = FileCut::kWholeFiles});
+  if (settings.fill || settings.int_fill_max) {
+    warnings.push_back(
+        {"unused_flag",
+         "--fill and --int-fill-max are ignored, since --inputs gives every input."});
+  }
+  if (!samples->unused_arrays.empty()) {
+    warnings.push_back(
+        {"unused_flag",
+         fmt::format("No input takes these arrays of --inputs, so they are not used: {}.",
+                     list_text(samples->unused_arrays))});
+  }
+  InputPlan plan;
+  std::vector<PlannedInput> of_all_sets;
+  for (std::vector<PlannedInput>& set : samples->whole_files) {
+    for (PlannedInput& input : set) convert_to(element_type_in(input.declared), input);
+    of_all_sets.insert(of_all_sets.end(), set.begin(), set.end());
+    if (&set == samples->whole_files.data()) {
+      plan.inputs = std::move(set);
+    } else {
+      plan.further_sets.push_back(InputPlan{.inputs = std::move(set)}.recipes());
+    }
+  }
+  plan.axis_sizes = agreed_axis_sizes(of_all_sets);
+  return plan;
+}
+
+void add_size(const InputRecipe& recipe, std::uint64_t available_bytes, std::uint64_t& total) {
+  Shape shape = recipe.shape;
+  shape.push_back(recipe.items);
+  // A string is held here and by the runtime.
+  const bool is_text = recipe.type == ElementType::kString;
+  if (is_text) shape.push_back(2 * sizeof(std::string));
+  const auto size = byte_size(is_text ? ElementType::kUint8 : recipe.type, shape);
+  if (!size) {
+    throw bad_input(
+        "the input '{}' of shape {} is too large: its size overflows 64 bits. Use "
+        "smaller sizes.",
+        recipe.name, shape_text(recipe.shape));
+  }
+  total += *size;
+  if (total > available_bytes) {
+    throw bad_input(
+        "the inputs do not fit in memory: with '{}' of shape {} they need {}, and {} "
+        "is available. Use smaller sizes.",
+        recipe.name, shape_text(recipe.shape), bytes_text(total), bytes_text(available_bytes));
+  }
+}
+
+}  // namespace
 
 PlannedInput start_input(const ValueInfo& input) {
   PlannedInput planned{.recipe = {.name = input.name}, .declared = input.type};
@@ -40,30 +102,6 @@ PlannedInput start_input(const ValueInfo& input) {
   return planned;
 }
 
-void add_size(const InputRecipe& recipe, std::uint64_t available_bytes, std::uint64_t& total) {
-  Shape shape = recipe.shape;
-  shape.push_back(recipe.items);
-  // A string is held here and by the runtime.
-  const bool is_text = recipe.type == ElementType::kString;
-  if (is_text) shape.push_back(2 * sizeof(std::string));
-  const auto size = byte_size(is_text ? ElementType::kUint8 : recipe.type, shape);
-  if (!size) {
-    throw bad_input(
-        "the input '{}' of shape {} is too large: its size overflows 64 bits. Use "
-        "smaller sizes.",
-        recipe.name, shape_text(recipe.shape));
-  }
-  total += *size;
-  if (total > available_bytes) {
-    throw bad_input(
-        "the inputs do not fit in memory: with '{}' of shape {} they need {}, and {} "
-        "is available. Use smaller sizes.",
-        recipe.name, shape_text(recipe.shape), bytes_text(total), bytes_text(available_bytes));
-  }
-}
-
-}  // namespace
-
 std::vector<PlannedInput> start_inputs(const std::vector<ValueInfo>& inputs,
                                        const InputSettings& settings,
                                        std::vector<Warning>& warnings) {
@@ -94,7 +132,7 @@ InputPlan plan_inputs(const std::vector<ValueInfo>& inputs, const InputSettings&
     Planner planner(graph, std::move(started), settings, stated);
     plan = planner.plan({planner.fitted_sizes()});
   } else {
-    plan = plan_data_files(started, settings, warnings);
+    plan = plan_given_data(inputs, settings, warnings);
   }
   check_size(plan, available_bytes);
   check_conversions(plan, warnings);

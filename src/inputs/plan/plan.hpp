@@ -16,8 +16,11 @@ InputPlan plan_inputs(const std::vector<ValueInfo>& inputs, const InputSettings&
                       std::uint64_t available_bytes, std::vector<Warning>& warnings,
                       const Graph& graph = {}, const StatedSizes& stated = {});
 
-// Each input with its type and container. The axes of what a container holds become its own.
-// Refuses a type that cannot be fed, and checks --dim and --shape against the inputs.
+// The input with its type and container. The axes of what a container holds become its own.
+// Refuses a type that cannot be fed.
+PlannedInput start_input(const ValueInfo& input);
+
+// The same for all inputs. It also checks --dim and --shape against them.
 std::vector<PlannedInput> start_inputs(const std::vector<ValueInfo>& inputs,
                                        const InputSettings& settings,
                                        std::vector<Warning>& warnings);

@@ -4,7 +4,7 @@
 #include <map>
 #include <set>
 
-#include "formats/elements.hpp"
+#include "inputs/plan/conversions.hpp"
 #include "inputs/sizes/shapes.hpp"
 #include "inputs/sizes/stated_sizes.hpp"
 
@@ -204,21 +204,6 @@ bool have_same_inputs(const InputPlan& a, const InputPlan& b, std::size_t set) {
     return by_name;
   };
   return origins(a) == origins(b);
-}
-
-InputRecipe origin_of(InputRecipe recipe) {
-  recipe.name = std::exchange(recipe.origin_name, std::nullopt).value_or(recipe.name);
-  recipe.type = std::exchange(recipe.origin_type, std::nullopt).value_or(recipe.type);
-  return recipe;
-}
-
-Tensor convert(const Tensor& tensor, ElementType type) {
-  Tensor converted(type, tensor.shape());
-  std::ranges::fill(converted.bytes(), 0);
-  for (std::size_t i = 0; i < tensor.count(); ++i) {
-    set_bits(converted, i, encode_or_keep_special(type, element_at(tensor, i)));
-  }
-  return converted;
 }
 
 }  // namespace ort_runner

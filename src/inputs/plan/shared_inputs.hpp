@@ -35,10 +35,4 @@ void share_some_inputs(const InputPlan& baseline, InputPlan& plan);
 // Whether both plans make the same data, whatever its names and precision.
 bool have_same_inputs(const InputPlan& a, const InputPlan& b, std::size_t set = 0);
 
-// The recipe that makes the data, before any renaming and conversion.
-InputRecipe origin_of(InputRecipe recipe);
-
-// Rounds to the nearest finite value of the other type.
-Tensor convert(const Tensor& tensor, ElementType type);
-
 }  // namespace ort_runner

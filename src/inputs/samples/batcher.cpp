@@ -1,5 +1,7 @@
 #include "inputs/samples/batcher.hpp"
 
+#include <algorithm>
+
 #include "core/error.hpp"
 #include "formats/elements.hpp"
 #include "inputs/plan/conversions.hpp"
@@ -89,7 +91,7 @@ void Batcher::check(std::size_t input, const InputSettings& settings,
   const auto& [name, declared] = inputs_[input];
   const InputRecipe& held = source.first.recipe;
   const bool is_plain = held.container == Container::kNone && declared.kind == ValueKind::kTensor;
-  if (is_plain ? held.type != declared.element && !may_convert(held.type, declared.element)
+  if (is_plain ? !may_convert(held.type, declared.element)
                : type_name(declared) != type_name(source.first.declared)) {
     throw bad_input(
         "the input '{}' of '{}' is {}, but the samples have {}. Accuracy needs models that take "
@@ -125,13 +127,11 @@ void Batcher::check(std::size_t input, const InputSettings& settings,
 void Batcher::convert_for(std::size_t input, std::size_t sample, NamedTensor& value) const {
   const auto& [name, declared] = inputs_[input];
   value.name = name;
-  if (declared.kind != ValueKind::kTensor || value.tensor.type() == declared.element) return;
-  if (const auto misfit = first_misfit(value.tensor, declared.element)) {
-    throw bad_input(
-        "the input '{}' is {}, which cannot hold the value {} of sample {}. Check the data.", name,
-        type_name(declared), *misfit, sample);
-  }
-  value.tensor = convert(value.tensor, declared.element);
+  const ElementType wanted = element_type_in(declared);
+  // Each file has its own type. In a container, the last tensor holds values.
+  if ((value.rest.empty() ? value.tensor : value.rest.back()).type() == wanted) return;
+  check_fit(value, wanted, fmt::format("sample {}", sample));
+  convert_values(value, wanted);
 }
 
 DataSet Batcher::batch(std::span<const std::size_t> indices) const {
@@ -167,11 +167,8 @@ InputPlan Batcher::plan() const {
     InputRecipe& recipe = input.recipe;
     recipe.name = name;
     recipe.shape = batched(i, recipe.shape);
-    if (declared.kind == ValueKind::kTensor) {
-      input.declared = declared;
-      const ElementType held = std::exchange(recipe.type, declared.element);
-      if (held != recipe.type) input.reason += ", converted from " + type_name(held);
-    }
+    if (declared.kind == ValueKind::kTensor) input.declared = declared;
+    convert_to(element_type_in(declared), input);
     if (source.least != source.most) {
       input.reason += fmt::format("; the samples range from {} to {}", shape_text(source.least),
                                   shape_text(source.most));

@@ -1,34 +1,15 @@
+#include <algorithm>
 #include <filesystem>
 
 #include "inputs/data/data_source.hpp"
-#include "inputs/plan/data_files.hpp"
 #include "inputs/plan/plan.hpp"
+#include "inputs/samples/data_paths.hpp"
 #include "inputs/samples/label_table.hpp"
 #include "inputs/samples/sample_file.hpp"
 #include "inputs/sizes/shapes.hpp"
 
 namespace ort_runner {
 namespace {
-
-Words sample_paths(const Words& given) {
-  Words paths;
-  for (std::string& path : data_set_paths({.archives = given})) {
-    std::error_code unreadable;
-    if (!std::filesystem::is_directory(path, unreadable) || !files_in(path, ".pb").empty()) {
-      paths.push_back(std::move(path));
-      continue;
-    }
-    const Words arrays = files_in(path, ".npy");
-    if (arrays.empty()) {
-      throw bad_input(
-          "the folder '{}' has no .npz or .npy files and no ONNX test data. Images and other files "
-          "are not decoded: prepare them as the model expects, and save them with numpy.savez.",
-          path);
-    }
-    paths.insert(paths.end(), arrays.begin(), arrays.end());
-  }
-  return paths;
-}
 
 class FileSamples final : public SampleSet {
  public:
@@ -38,7 +19,7 @@ class FileSamples final : public SampleSet {
         request_.labels && std::filesystem::is_regular_file(*request_.labels, absent)) {
       label_file = std::exchange(request_.labels, std::nullopt);
     }
-    paths_ = sample_paths(request_.paths);
+    paths_ = data_paths(request_.paths);
     // A folder's labels may lie among its samples.
     std::erase_if(paths_, [&, size = paths_.size()](const std::string& path) {
       std::error_code absent;
@@ -87,10 +68,16 @@ class FileSamples final : public SampleSet {
     starts_.push_back(count);
     count += data.count();
     for (const std::string& name : data.unused_arrays()) {
-      if (file == 0) unused_arrays.push_back(name);
+      if (seen_arrays_.insert(name).second) unused_arrays.push_back(name);
     }
-    const std::vector<SampleInput> own = data.inputs();
+    const std::vector<SampleInput>& own = data.inputs();
     if (file == 0) inputs = own;
+    if (request_.cut == FileCut::kWholeFiles) {
+      // Nothing joins these into batches, so they may differ in any way that the model allows.
+      std::ranges::transform(own, std::back_inserter(whole_files.emplace_back()),
+                             &SampleInput::first);
+      return;
+    }
     const auto are_alike = [](const SampleInput& a, const SampleInput& b) {
       return a.first.recipe.name == b.first.recipe.name && a.least.size() == b.least.size();
     };
@@ -106,24 +93,22 @@ class FileSamples final : public SampleSet {
     }
   }
 
-  // Their open axes take the sizes that the first sample has under the same names.
+  // The inputs of --value, --range and --input. Their open axes take the sizes that the first
+  // sample has under the same names.
   void add_given_inputs() {
+    InputSettings settings = request_.settings;
+    if (settings.values.empty() && settings.ranges.empty() && settings.files.empty()) return;
     std::vector<PlannedInput> read;
     read.reserve(inputs.size());
     for (const SampleInput& input : inputs) read.push_back(input.first);
-    InputSettings settings = request_.settings;
     settings.archives.clear();
     const AxisSizes sizes = agreed_axis_sizes(read);
     for (const auto& [axis, size] : sizes) settings.dims[axis] = size;
     std::erase_if(settings.shapes,
                   [&](const auto& shape) { return !is_given_by_flag(shape.first, settings); });
     std::vector<ValueInfo> given = request_.inputs;
-    std::erase_if(given, [&](const ValueInfo& input) {
-      return !is_given_by_flag(input.name, settings) ||
-             std::ranges::count(read, input.name,
-                                [](const PlannedInput& one) { return one.recipe.name; }) > 0;
-    });
-    if (settings.values.empty() && settings.ranges.empty() && settings.files.empty()) return;
+    std::erase_if(given,
+                  [&](const ValueInfo& input) { return !is_given_by_flag(input.name, settings); });
     std::vector<Warning> about_other_inputs;
     const auto room = std::numeric_limits<std::uint64_t>::max();
     for (const PlannedInput& input :
@@ -145,7 +130,7 @@ class FileSamples final : public SampleSet {
           "array in the data.",
           path);
     }
-    if (file.bytes().starts_with("\x93NUMPY"))
+    if (is_npy(file.bytes()))
       return check_label_count(label_array_.emplace(file, path, std::nullopt, *labels_from), count,
                                data);
     const bool has_file_each = count == paths_.size();
@@ -158,6 +143,7 @@ class FileSamples final : public SampleSet {
   SampleRequest request_;
   Words paths_;
   std::vector<std::size_t> starts_;  // each file's first sample
+  std::set<std::string> seen_arrays_;
   std::unique_ptr<SampleFile> open_;
   std::size_t open_file_ = 0;
   std::vector<InputRecipe> given_;

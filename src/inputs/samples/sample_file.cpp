@@ -1,25 +1,46 @@
 #include "inputs/samples/sample_file.hpp"
 
+#include <algorithm>
 #include <filesystem>
 
+#include "formats/tensor_file.hpp"
 #include "inputs/data/data_source.hpp"
-#include "inputs/plan/archive_inputs.hpp"
 #include "inputs/plan/conversions.hpp"
-#include "inputs/plan/data_files.hpp"
 #include "inputs/plan/plan.hpp"
+#include "inputs/samples/array_names.hpp"
+#include "inputs/samples/data_paths.hpp"
+#include "inputs/samples/given_arrays.hpp"
 
 namespace ort_runner {
 namespace {
 
-bool may_feed(NpyHeader array, const ValueType& declared) {
-  array.adopt(declared.element);
-  return array.type == declared.element || may_convert(array.type, declared.element);
+std::string names_text(const std::vector<ValueInfo>& inputs) {
+  Words names(inputs.size());
+  std::ranges::transform(inputs, names.begin(), &ValueInfo::name);
+  return list_text(names);
 }
 
-Words names_of_inputs(const std::vector<const ValueInfo*>& inputs) {
-  Words names;
-  for (const ValueInfo* input : inputs) names.push_back(input->name);
-  return names;
+// Takes the arrays that make up the input out of `arrays`, and returns their names in the archive.
+// Those that it lacks are added to `missing`, unless it has none at all and may be left out.
+Words extract_entries(const InputRecipe& input, bool is_needed, KeyValues& arrays, Words& missing) {
+  const auto part = [&](std::size_t i) { return part_name(input.name, input.container, i); };
+  std::size_t parts = input.key_type == ElementType::kUndefined ? 1 : 2;
+  if (input.container == Container::kSequence) {
+    // An item after a gap counts too, so that the gap is noticed.
+    for (const auto& [name, entry] : arrays) {
+      const auto number = leading_number(name.substr(name.rfind('/') + 1)).value_or(0);
+      const auto item = static_cast<std::size_t>(number);
+      if (name == part(item)) parts = std::max(parts, std::min(item, arrays.size()) + 1);
+    }
+  }
+  Words entries;
+  Words lacking;
+  for (std::size_t i = 0; i < parts; ++i) {
+    const auto found = arrays.extract(part(i));
+    (found ? entries : lacking).push_back(found ? found.mapped() : part(i));
+  }
+  if (is_needed || !entries.empty()) missing.insert(missing.end(), lacking.begin(), lacking.end());
+  return entries;
 }
 
 }  // namespace
@@ -40,29 +61,23 @@ void check_label_count(const ArrayRows& labels, std::size_t samples, std::string
 
 Tensor label_in(ArrayRows& labels, std::size_t row, std::size_t samples) {
   const Shape& shape = labels.header().shape;
-  return samples == 1 ? labels.whole(shape) : labels.row(row, {shape.begin() + 1, shape.end()});
+  return samples == 1 ? labels.row(0, shape) : labels.row(row, {shape.begin() + 1, shape.end()});
 }
 
 SampleFile::SampleFile(std::string path, const SampleRequest& request, bool is_one_of_many)
     : path_(std::move(path)), request_(&request) {
-  if (std::error_code unreadable; std::filesystem::is_directory(path_, unreadable)) {
-    const InputSettings settings{.archives = {path_}};
-    std::vector<Warning> none;
-    test_data_ = plan_data_files(start_inputs(request.inputs, settings, none), settings, none);
-  } else if (lone_array_.emplace(path_, "data").bytes().starts_with("\x93NUMPY")) {
-    const auto needed = needed_inputs();
-    if (needed.size() != 1) {
-      throw bad_input(
-          "'{}' is one array, but the model takes {}: {}. Save them together with "
-          "numpy.savez(path, **{{name: array, ...}}).",
-          path_, count_text(needed.size(), "input"), list_text(names_of_inputs(needed)));
-    }
-    take(*needed.front(), {*lone_array_, path_, std::nullopt, fmt::format("'{}'", path_)});
+  for (const ValueInfo& input : request.inputs) {
+    if (!is_given_by_flag(input.name, request.settings)) wanted_.push_back(start_input(input));
+  }
+  if (is_folder(path_)) {
+    open_test_data();
+  } else if (is_npy(lone_array_.emplace(path_, "input archive").bytes())) {
+    open_lone_array();
   } else {
     lone_array_.reset();
     open_archive();
   }
-  layout_ = layout_of(held_, is_one_of_many);
+  cut_rows(is_one_of_many);
   if (labels_) check_label_count(*labels_, count(), "that file");
   if (!request.labels || labels_) return;
   throw bad_input(
@@ -71,110 +86,180 @@ SampleFile::SampleFile(std::string path, const SampleRequest& request, bool is_o
       unused_.empty() ? "" : fmt::format(" (beside the inputs it has {})", list_text(unused_)));
 }
 
-std::vector<const ValueInfo*> SampleFile::needed_inputs() const {
-  std::vector<const ValueInfo*> needed;
-  for (const ValueInfo& input : request_->inputs) {
-    if (!input.type.may_be_absent() && !request_->optional_inputs.contains(input.name) &&
-        !is_given_by_flag(input.name, request_->settings))
-      needed.push_back(&input);
+bool SampleFile::is_needed(const PlannedInput& input) const {
+  return !input.declared.may_be_absent() && !request_->optional_inputs.contains(input.recipe.name);
+}
+
+// A tensor that carries an input's name goes to that input. The rest go by their numbers.
+void SampleFile::open_test_data() {
+  const std::vector<ValueInfo>& inputs = request_->inputs;
+  const Words files = test_data_inputs(path_);
+  if (files.empty() && !inputs.empty()) {
+    throw bad_input(
+        "the folder '{}' has no .npz or .npy files and no ONNX test data. Images and other files "
+        "are not decoded: prepare them as the model expects, and save them with numpy.savez.",
+        path_);
   }
-  return needed;
+  if (files.size() != inputs.size()) {
+    throw bad_input(
+        "'{}' holds {} named input_N.pb, but the model takes {}: {}. Give one file for each.",
+        path_, count_text(files.size(), "file"), count_text(inputs.size(), "input"),
+        names_text(inputs));
+  }
+  KeyValues file_of;
+  for (std::size_t i = 0; i < files.size(); ++i) {
+    std::string name = read_file_header(files[i], inputs[i].type).name;
+    if (std::ranges::count(inputs, name, &ValueInfo::name) == 0) name = inputs[i].name;
+    if (file_of.emplace(name, files[i]).second) continue;
+    throw bad_input("'{}' and '{}' are both for the input '{}'. Give each tensor its input's name.",
+                    file_of.at(name), files[i], name);
+  }
+  for (PlannedInput input : wanted_) {
+    const auto arrays = point_at_file(file_of.at(input.recipe.name), input);
+    take(arrays, std::move(input));
+  }
+}
+
+void SampleFile::open_lone_array() {
+  std::erase_if(wanted_, [&](const PlannedInput& input) { return !is_needed(input); });
+  if (wanted_.size() != 1 || (!cuts_rows() && request_->inputs.size() > 1)) {
+    throw bad_input(
+        "'{}' is one .npy array, but the model takes {}: {}. Save them together with "
+        "numpy.savez(path, **{{name: array, ...}}).",
+        path_, count_text(request_->inputs.size(), "input"), names_text(request_->inputs));
+  }
+  PlannedInput input = wanted_.front();
+  const auto arrays = point_at_file(path_, input);
+  if (cuts_rows()) rows_.emplace_back(*lone_array_, path_, std::nullopt, "'" + path_ + "'");
+  take(arrays, std::move(input));
 }
 
 void SampleFile::open_archive() {
   const NpzArchive& archive = archive_.emplace(path_);
-  std::set<std::string> names;
-  for (const ValueInfo& input : request_->inputs) names.insert(input.name);
-  if (request_->labels) names.insert(*request_->labels);
-  KeyValues arrays = match_names(archive.names(), names);
-  if (const auto labels = arrays.find(request_->labels.value_or("")); labels != arrays.end()) {
-    labels_ = archive.rows(labels->second);
-    // An input can be its own label.
-    if (std::ranges::count(request_->inputs, labels->first, &ValueInfo::name) == 0)
-      arrays.erase(labels);
+  NameSet known;
+  for (const ValueInfo& input : request_->inputs) known.insert(input.name);
+  for (const PlannedInput& input : wanted_)
+    known.insert(part_name(input.recipe.name, input.recipe.container, 0));
+  if (request_->labels) known.insert(*request_->labels);
+  KeyValues arrays = match_names(archive.names(), known);
+  if (request_->labels && arrays.contains(*request_->labels))
+    labels_ = archive.rows(arrays.at(*request_->labels));
+  if (cuts_rows()) rename_only_fit(arrays, known);
+
+  Words missing;
+  Words left_out;
+  std::vector<Words> entries;
+  for (const PlannedInput& input : wanted_) {
+    entries.push_back(extract_entries(input.recipe, is_needed(input), arrays, missing));
+    if (entries.back().empty()) left_out.push_back(input.recipe.name);
   }
-  std::vector<const ValueInfo*> missing = needed_inputs();
-  std::erase_if(missing, [&](const ValueInfo* input) { return arrays.contains(input->name); });
-  if (missing.size() == 1 && needed_inputs().size() == 1) {
-    // People call a model's only input "x" or "images", whatever the model calls it.
-    const ValueType& declared = missing.front()->type;
-    Words fitting;
-    for (const auto& [name, entry] : arrays) {
-      if (names.contains(name)) continue;
-      const NpyHeader header = archive.header(entry);
-      if (arrays.size() == 1 ||
-          (may_feed(header, declared) && may_hold_samples(header.shape, declared)))
-        fitting.push_back(name);
-    }
-    if (fitting.size() == 1) {
-      arrays[missing.front()->name] = arrays.extract(fitting.front()).mapped();
-      missing.clear();
-    }
+  for (const auto& [name, entry] : arrays) {
+    if (name != request_->labels) unused_.push_back(name);
   }
   if (!missing.empty()) {
     throw bad_input(
-        "'{}' has no array for the input {}; it holds {}. Save it with numpy.savez(path, "
-        "**{{name: array, ...}}), or give an input that never changes with --value.",
-        path_, list_text(names_of_inputs(missing)), list_text(archive.names()));
+        "'{}' has no array for the input {}; it holds {}{}. Save each array under its input's "
+        "name, with "
+        "numpy.savez(path, **{{name: array, ...}}).{}",
+        path_, list_text(missing), list_text(unused_.empty() ? archive.names() : unused_),
+        unused_.empty() ? "" : ", which no input takes",
+        cuts_rows() ? " An input that never changes can be given with --value." : "");
   }
-  for (const ValueInfo& input : request_->inputs) {
-    if (is_given_by_flag(input.name, request_->settings)) continue;
-    if (const auto entry = arrays.extract(input.name)) take(input, archive.rows(entry.mapped()));
-  }
-  for (const auto& [name, entry] : arrays) unused_.push_back(name);
+  refuse_misspelt_arrays(path_, unused_, left_out);
+  for (std::size_t i = 0; i < wanted_.size(); ++i) take_from_archive(entries[i], wanted_[i]);
 }
 
-void SampleFile::take(const ValueInfo& input, ArrayRows array) {
-  if (input.type.kind != ValueKind::kTensor) {
-    throw bad_input("the input '{}' is a {}, which only ONNX test data can hold samples of",
-                    input.name, type_name(input.type));
+// People call the samples of a model's only input "x" or "images", whatever the model calls it.
+void SampleFile::rename_only_fit(KeyValues& arrays, const NameSet& known) {
+  const auto needed = [&](const PlannedInput& input) { return is_needed(input); };
+  if (std::ranges::count_if(wanted_, needed) != 1) return;
+  const PlannedInput& input = *std::ranges::find_if(wanted_, needed);
+  if (arrays.contains(input.recipe.name)) return;
+  const std::size_t others = arrays.size() - (labels_ ? 1 : 0);
+  Words fitting;
+  for (const auto& [name, entry] : arrays) {
+    if (known.contains(name)) continue;
+    NpyHeader array = archive_->rows(entry).header();
+    array.adopt(input.recipe.type);
+    if (others == 1 || (may_convert(array.type, input.recipe.type) &&
+                        may_hold_samples(array.shape, input.declared)))
+      fitting.push_back(name);
   }
-  array.adopt(input.type.element);
-  const NpyHeader& header = array.header();
-  if (!may_feed(header, input.type)) {
+  if (fitting.size() != 1) return;
+  renamed_input_ = input.recipe.name;
+  arrays[input.recipe.name] = arrays.extract(fitting.front()).mapped();
+}
+
+void SampleFile::take_from_archive(const Words& entries, PlannedInput input) {
+  InputRecipe& recipe = input.recipe;
+  if (cuts_rows() && entries.empty()) return;
+  recipe.archive = path_;
+  if (entries.empty()) {
+    recipe.container = Container::kAbsent;
+    input.reason = "left out, as in " + std::filesystem::path(path_).filename().string();
+    return take({}, std::move(input));
+  }
+  // A container's arrays have an ending such as "/0" after that.
+  const std::size_t ending = part_name("", recipe.container, 0).size();
+  recipe.entry = entries.front().substr(0, entries.front().size() - ending);
+  if (recipe.container == Container::kSequence) recipe.items = std::ssize(entries);
+  input.reason = read_from(path_);
+  if (recipe.name == renamed_input_)
+    input.reason += fmt::format(", where it is the array '{}'", recipe.entry);
+  std::vector<NpyHeader> arrays;
+  for (const std::string& entry : entries) {
+    ArrayRows rows = archive_->rows(entry);
+    arrays.push_back(rows.header());
+    if (cuts_rows()) rows_.push_back(std::move(rows));
+  }
+  take(arrays, std::move(input));
+}
+
+void SampleFile::take(std::span<const NpyHeader> arrays, PlannedInput input) {
+  const std::string path = input.recipe.file.value_or(path_);
+  if (!rows_.empty() && input.declared.kind != ValueKind::kTensor) {
     throw bad_input(
-        "the input '{}' is {} in the model, but {} is {}. Prepare it as the model expects, and "
-        "convert it with astype() before saving.",
-        input.name, type_name(input.type), array.name(),
-        header.type == ElementType::kUndefined ? header.descr : type_name(header.type));
+        "the input '{}' is a {}, so '{}' cannot be cut into samples for it. Save the samples as "
+        "ONNX test data.",
+        input.recipe.name, type_name(input.declared), path);
   }
-  held_.push_back({array.name(), header.shape, &input});
-  arrays_.push_back(std::move(array));
+  take_arrays(path, arrays, input);
+  // With --data, --dim and --shape are about a batch of samples, which the Batcher checks.
+  if (rows_.empty())
+    check_shapes(path, arrays, input, cuts_rows() ? InputSettings() : request_->settings);
+  inputs_.push_back({input, input.recipe.shape, input.recipe.shape});
+}
+
+void SampleFile::cut_rows(bool is_one_of_many) {
+  std::vector<HeldArray> held;
+  for (std::size_t i = 0; i < rows_.size(); ++i) {
+    const PlannedInput& input = inputs_[i].first;
+    rows_[i].adopt(input.recipe.type);
+    held.push_back({rows_[i].name(), input.recipe.shape, {input.recipe.name, input.declared}});
+  }
+  layout_ = layout_of(held, is_one_of_many);
+  for (std::size_t i = 0; i < rows_.size(); ++i) {
+    SampleInput& input = inputs_[i];
+    input.first.recipe.shape = input.least = input.most = layout_.parts[i].shape;
+    input.is_shared = !layout_.parts[i].is_row && count() > 1;
+    if (input.is_shared) input.first.reason += ", the same for every sample";
+  }
 }
 
 DataSet SampleFile::sample(std::size_t row) {
-  if (test_data_) return make_inputs(test_data_->recipes());
   DataSet set;
-  set.reserve(arrays_.size());
-  for (std::size_t i = 0; i < arrays_.size(); ++i) {
-    const auto& [shape, is_row] = layout_.parts[i];
-    set.push_back(
-        {held_[i].input->name, is_row ? arrays_[i].row(row, shape) : arrays_[i].whole(shape)});
+  set.reserve(inputs_.size());
+  for (std::size_t i = 0; i < inputs_.size(); ++i) {
+    const InputRecipe& recipe = inputs_[i].first.recipe;
+    if (rows_.empty()) {
+      set.push_back(std::move(make_inputs({recipe}).front()));
+    } else {
+      set.push_back({recipe.name, rows_[i].row(layout_.parts[i].is_row ? row : 0, recipe.shape)});
+    }
   }
   return set;
 }
 
 Tensor SampleFile::label(std::size_t row) { return label_in(labels_.value(), row, count()); }
-
-std::vector<SampleInput> SampleFile::inputs() const {
-  std::vector<SampleInput> inputs;
-  if (test_data_) {
-    for (const PlannedInput& input : test_data_->inputs)
-      inputs.push_back({input, input.recipe.shape, input.recipe.shape});
-  }
-  for (std::size_t i = 0; i < arrays_.size(); ++i) {
-    const auto& [shape, is_row] = layout_.parts[i];
-    const ValueInfo& input = *held_[i].input;
-    const bool is_shared = !is_row && count() > 1;
-    inputs.push_back({{{input.name, arrays_[i].header().type, shape, path_},
-                       input.type,
-                       fmt::format("read from {}{}", held_[i].name,
-                                   is_shared ? ", the same for every sample" : "")},
-                      shape,
-                      shape,
-                      is_shared});
-  }
-  return inputs;
-}
 
 }  // namespace ort_runner

@@ -9,29 +9,37 @@ namespace ort_runner {
 // An .npz archive, a .npy array, or one folder of ONNX test data. Opening it reads only headers.
 class SampleFile {
  public:
-  // The request's labels, if it has any, are an array of this file. It must outlive this.
+  // The request's labels, if it has any, are an array of this file. The request must outlive it.
   SampleFile(std::string path, const SampleRequest& request, bool is_one_of_many);
 
   std::size_t count() const { return layout_.count; }
   DataSet sample(std::size_t row);
   Tensor label(std::size_t row);
 
-  // Those that it has data for, in the model's order.
-  std::vector<SampleInput> inputs() const;
+  // Those that it is the source of, in the model's order.
+  const std::vector<SampleInput>& inputs() const { return inputs_; }
   const Words& unused_arrays() const { return unused_; }
 
  private:
+  bool cuts_rows() const { return request_->cut == FileCut::kRows; }
+  bool is_needed(const PlannedInput& input) const;
+
+  void open_test_data();
+  void open_lone_array();
   void open_archive();
-  void take(const ValueInfo& input, ArrayRows array);
-  std::vector<const ValueInfo*> needed_inputs() const;
+  void rename_only_fit(KeyValues& arrays, const std::set<std::string>& known);
+  void take_from_archive(const Words& entries, PlannedInput input);
+  void take(std::span<const NpyHeader> arrays, PlannedInput input);
+  void cut_rows(bool is_one_of_many);
 
   std::string path_;
   const SampleRequest* request_;
+  std::vector<PlannedInput> wanted_;  // the request's inputs that no flag gives
   std::optional<NpzArchive> archive_;
   std::optional<MappedFile> lone_array_;
-  std::optional<InputPlan> test_data_;
-  std::vector<ArrayRows> arrays_;
-  std::vector<HeldArray> held_;  // the same
+  std::optional<std::string> renamed_input_;  // one whose array has another name
+  std::vector<SampleInput> inputs_;
+  std::vector<ArrayRows> rows_;  // one for each input, or none if the file is one sample
   std::optional<ArrayRows> labels_;
   SampleLayout layout_;
   Words unused_;

@@ -57,20 +57,20 @@ SampleLayout layout_of(std::span<const HeldArray> arrays, bool is_one_of_many) {
   SampleLayout layout;
   const HeldArray* counted = nullptr;
   for (const HeldArray& array : arrays) {
-    const ValueType& declared = array.input->type;
+    const ValueType& declared = array.input.type;
     const auto part = part_of(array.shape, declared);
     if (!part) {
       throw bad_input(
           "the input '{}' has the shape {} in the model, but {} is {}. Save it with the samples "
           "along the first axis, and the other axes in the model's order.",
-          array.input->name, axes_text(declared.axes.value()), array.name, shape_text(array.shape));
+          array.input.name, axes_text(declared.axes.value()), array.name, shape_text(array.shape));
     }
     layout.parts.push_back(*part);
     if (!part->is_row) continue;
     if (counted == nullptr) counted = &array;
     if (array.shape.front() == counted->shape.front()) continue;
     const auto fits_whole = [](const HeldArray& one) {
-      return shape_fits(one.input->type, one.shape);
+      return shape_fits(one.input.type, one.shape);
     };
     if (!is_one_of_many || !std::ranges::all_of(arrays, fits_whole)) {
       throw bad_input("{} has {}, but {} has {}. Every input needs one for each sample.",

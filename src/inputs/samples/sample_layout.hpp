@@ -10,7 +10,7 @@ namespace ort_runner {
 struct HeldArray {
   std::string name;  // as errors call it
   Shape shape;
-  const ValueInfo* input = nullptr;
+  ValueInfo input;
 };
 
 struct SampleLayout {

@@ -11,18 +11,18 @@ namespace ort_runner {
 // What one input is like in every sample.
 struct SampleInput {
   PlannedInput first;  // as the first sample has it, in its file's own type
-  Shape least;         // each axis's size, over all samples
+  Shape least;         // each axis's smallest size over all samples
   Shape most;
   bool is_shared = false;  // every sample has the same, and a batch has it once
 };
 
-// The samples of an accuracy check, for the inputs of the reference. Each is made when it is asked
+// The data for a model's inputs, one sample after another. Each is read or made when it is asked
 // for, so that they need not fit in memory together. Ascending order is the quickest.
 class SampleSet {
  public:
   virtual ~SampleSet() = default;
 
-  // In the order of `inputs`. Where an input has a batch axis, that is 1 long.
+  // In the order and the types of `inputs`. A row that was cut from a batch keeps that axis.
   virtual DataSet sample(std::size_t index) = 0;
 
   // Only if `labels_from` is set.
@@ -33,8 +33,16 @@ class SampleSet {
 
   std::size_t count = 0;
   std::vector<SampleInput> inputs;
-  Words unused_arrays;
+  // With FileCut::kWholeFiles, the inputs of each sample, from which a worker can read it by
+  // itself.
+  std::vector<std::vector<PlannedInput>> whole_files;
+  Words unused_arrays;  // those that no input takes
   std::optional<std::string> labels_from;
+};
+
+enum class FileCut : std::uint8_t {
+  kRows,        // --data: the rows along an array's first axis are samples
+  kWholeFiles,  // --inputs: each file is one sample, as one call takes it
 };
 
 struct SampleRequest {
@@ -43,6 +51,7 @@ struct SampleRequest {
   std::vector<ValueInfo> inputs;
   std::set<std::string> optional_inputs;  // those that the caller can make, if the data has none
   InputSettings settings;                 // whose --value, --range and --input give further ones
+  FileCut cut = FileCut::kRows;
 };
 
 // Reads every file's headers, and throws if the data does not suit the inputs or the labels.

@@ -7,7 +7,6 @@
 #include "inputs/loop/decoder_wiring.hpp"
 #include "inputs/loop/loop_plan.hpp"
 #include "inputs/loop/state_pairs.hpp"
-#include "model/model_file.hpp"
 
 namespace ort_runner {
 namespace {
@@ -81,8 +80,7 @@ std::optional<TokenModel> token_model_of(const ModelSet& models, const Case& mea
   const bool is_loop = models.stages.size() > 1 || find_state(last, {}).takes_tokens;
   if (!is_loop && !may_score_tokens(last)) return std::nullopt;
   std::deque<StageGraph> graphs;
-  for (const StageModel& stage : models.stages)
-    graphs.emplace_back(stage.model, read_graph(stage.model.file.path));
+  for (const StageModel& stage : models.stages) graphs.emplace_back(stage.model);
   auto decoder =
       is_loop ? wire_decoder(models, graphs, measured) : wire_without_cache(graphs.front());
   if (!decoder) return std::nullopt;

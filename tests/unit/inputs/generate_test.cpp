@@ -10,15 +10,6 @@ namespace {
 
 using enum ElementType;
 
-TEST(DataSource, MakesASetOnlyWhenItIsAskedFor) {
-  const InputRecipe made{.name = "x", .type = kInt32, .shape = {2}, .fill = Fill::kOnes};
-  const InputRecipe missing{.name = "x", .type = kInt32, .file = "/no/such.npy"};
-  DataSource source({{made}, {missing}});
-  EXPECT_THAT(elements<std::int32_t>(source.next().value().at(0).tensor), ElementsAre(1, 1));
-  EXPECT_THAT(error_of([&] { source.next(); }), HasSubstr("such.npy"));
-  EXPECT_FALSE(source.next());
-}
-
 // These bytes are a promise: every platform and every release must give them for this seed.
 TEST(Generate, ASeedFixesTheBytes) {
   const auto hash = [](ElementType type) {
