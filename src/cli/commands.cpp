@@ -47,7 +47,7 @@ void print_info(const Options& options, Console& console) {
 }
 
 void list_io(const Options& options, Console& console) {
-  Prepared record{.measured = options.measured};
+  Plan record{.measured = options.measured};
   read_files(record);
   std::optional<std::string> problem;
   try {

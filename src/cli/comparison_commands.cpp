@@ -87,7 +87,7 @@ int run_compare(const Options& options, Console& console) {
 
 Measured measure_comparison(const Options& options, const OpenLab& open_lab) {
   const std::vector<LabelledCase> cases = list_cases(options);
-  check_cases(cases);
+  const std::vector<Plan> checked = check_cases(cases);
   const bool with_traces =
       std::ranges::any_of(cases, [](const LabelledCase& c) { return c.measured.profile; });
   const CompareSettings settings = settings_for(options, cases.size());
@@ -106,7 +106,7 @@ Measured measure_tuning(const Options& options, const OpenLab& open_lab) {
   if (const EngineTraits& engine = engine_named(defaults.runtime.engine); !engine.is_onnxruntime) {
     throw bad_input("{} has no settings to tune", engine.name);
   }
-  prepare(defaults);
+  const Plan checked = prepare(defaults);
   const Lab lab = open_lab(false, {});
   const auto with_flags = [&](const std::vector<std::string>& flags) {
     return case_with(options, flags);

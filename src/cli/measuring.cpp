@@ -13,18 +13,19 @@ namespace ort_runner {
 namespace {
 
 Measured measure_run(const Options& options, const OpenLab& open_lab) {
-  Record record = prepare(options.measured);
+  Plan plan = prepare(options.measured);
   const Schedule& schedule = options.measured.schedule;
   if (schedule.cooldown_s > 0 && schedule.processes == 1) {
-    record.warnings.push_back(
+    plan.warnings.push_back(
         {"unused_flag", "--cooldown has no effect without --repeat, compare or tune."});
   }
   if (const Limits& limits = options.measured.limits;
       limits.strict && !limits.has_gates() && !options.is_in_suite) {
-    record.warnings.push_back(
+    plan.warnings.push_back(
         {"unused_flag", "--strict has no effect without a gate, such as --max-p50."});
   }
-  const Lab lab = open_lab(options.measured.profile, record.warnings);
+  const Lab lab = open_lab(options.measured.profile, plan.warnings);
+  Record record = start_record(std::move(plan));
   measure(record, lab);
   finish_repeats(record, lab);
   return {Kind::kRun, run_of(record), record.failure};

@@ -62,7 +62,8 @@ struct LoadResult {
   std::vector<Placement> placement;  // empty where only a verbose log would tell
   ProviderChoice provider;
   std::optional<std::int64_t> session_threads;
-  std::vector<StageLoad> stages;  // of a generation
+  std::vector<StageLoad> stages;  // by model
+  std::int64_t parts = 0;         // that each sample will have
 };
 
 // One inference.
@@ -75,17 +76,13 @@ struct Sample {
 
 using Samples = std::vector<Sample>;
 
-// The parts of one sample that is a whole generation.
-struct GenerationTimes {
-  // Inside the runtime.
-  struct Stage {
-    double prompt_ms = 0;  // before the first token
-    double steps_ms = 0;
-  };
-
+// The times within one sample, where its step notes them.
+struct SampleParts {
   std::size_t set = 0;
   std::vector<double> token_ms;  // the wait for each token, the first one included
-  std::vector<Stage> stages;
+  // By model, and inside the runtime.
+  std::vector<double> prompt_ms;  // before the first token
+  std::vector<double> steps_ms;
 };
 
 // What a generation on one data set gave, and how its last step compares with a whole pass. Both

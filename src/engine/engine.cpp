@@ -1,7 +1,6 @@
 #include "engine/engine.hpp"
 
 #include "core/clock.hpp"
-#include "model/tiny_model.hpp"
 #include "platform/process.hpp"
 
 namespace ort_runner {
@@ -35,16 +34,6 @@ std::unique_ptr<Engine> open_engine(const RuntimeSettings& settings,
   }();
   engine->info.load_ms = ms_since(start);
   return engine;
-}
-
-Caller run_tiny_model(Engine& engine, const LoadRequest& request) {
-  TinyModel tiny = make_tiny_model();
-  DataSet set;
-  set.push_back(std::move(tiny.input));
-  Caller caller{engine.load(request, {tiny.bytes, {&set, 1}}), Values(engine, {tiny.output})};
-  caller.run(engine.make_values(set));
-  caller.outputs.release();
-  return caller;
 }
 
 }  // namespace ort_runner

@@ -43,8 +43,6 @@ struct Batch {
   // With a period, iteration i is due at first_due_s + i * period_s after the warm-up's end.
   double period_s = 0;
   double first_due_s = 0;
-  std::int64_t parts = 0;  // slots that come before each inference's own, as a generation's tokens
-  std::optional<std::size_t> audio_output;  // whose length is noted after each inference
 };
 
 struct BatchCost {
@@ -86,25 +84,6 @@ class Session {
   virtual std::string end_profile() = 0;
 
   LoadResult loaded;  // of the first caller
-};
-
-// One thread's way into a model.
-struct Caller {
-  // Frees the last outputs too, so that no run pays for the one before it.
-  void prepare(const Values& inputs) {
-    session->bind(inputs, outputs);
-    outputs.release();
-  }
-
-  // Where no timer runs.
-  void run(const Values& inputs) {
-    prepare(inputs);
-    session->run(inputs, outputs);
-    session->collect(outputs);
-  }
-
-  std::unique_ptr<Session> session;
-  Values outputs;
 };
 
 // What loading needs beside the request.
@@ -162,8 +141,5 @@ std::unique_ptr<Engine> open_onnxruntime(const RuntimeSettings& settings);
 std::unique_ptr<Engine> open_tract(const RuntimeSettings& settings);
 std::unique_ptr<Engine> open_python(const RuntimeSettings& settings,
                                     const Descriptor& sample_buffer);
-
-// Loads and runs a built-in model of one node, whatever model the request names.
-Caller run_tiny_model(Engine& engine, const LoadRequest& request);
 
 }  // namespace ort_runner

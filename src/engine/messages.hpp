@@ -24,7 +24,7 @@ void from_json(const Json& json, SentSettings auto& settings) {
 ORT_RUNNER_MESSAGE(LoadRequest, model_path, format, settings, fixed_dims, profile_prefix,
                    optimized_model_path, io_binding, allow_emulation, logs_placement)
 ORT_RUNNER_MESSAGE(Batch, warmup, iterations, duration_s, timeout_s, callers, first_turn,
-                   turn_length, order, period_s, first_due_s, parts, audio_output)
+                   turn_length, order, period_s, first_due_s)
 ORT_RUNNER_MESSAGE(Usage, seconds, cpu_seconds, voluntary_switches, involuntary_switches,
                    minor_faults, major_faults)
 ORT_RUNNER_MESSAGE(BatchCost, measured, warmup_cpu_seconds)

@@ -100,12 +100,12 @@ std::vector<ModelInfo> twins_in(const std::vector<LabelledCase>& cases) {
   return models;
 }
 
-void check_cases(const std::vector<LabelledCase>& cases) {
+std::vector<Plan> check_cases(const std::vector<LabelledCase>& cases) {
   const std::vector<ModelInfo> twins = twins_in(cases);
-  const Record baseline = prepare(cases.front().measured, nullptr, twins);
+  std::vector<Plan> plans;
   std::set<std::string> written;
   for (const auto& [label, flags, measured] : cases) {
-    if (&measured != &cases.front().measured) prepare(measured, &baseline, twins);
+    plans.push_back(prepare(measured, plans.empty() ? nullptr : &plans.front(), twins));
     for (const auto& path : {measured.optimized_model_path, measured.compiled_model_path,
                              measured.save_inputs, measured.save_outputs}) {
       if (path && !written.insert(*path).second) {
@@ -113,6 +113,7 @@ void check_cases(const std::vector<LabelledCase>& cases) {
       }
     }
   }
+  return plans;
 }
 
 Compared compare(const std::vector<LabelledCase>& cases, const CompareSettings& settings,

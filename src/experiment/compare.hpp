@@ -9,8 +9,9 @@ namespace ort_runner {
 // Each model once, and none if all cases have the same.
 std::vector<ModelInfo> twins_in(const std::vector<LabelledCase>& cases);
 
-// Throws, before anything is measured, if a case has a bad model or bad inputs.
-void check_cases(const std::vector<LabelledCase>& cases);
+// Throws, before anything is measured, if a case has a bad model or bad inputs. While the plans
+// live, their models are not read again.
+std::vector<Plan> check_cases(const std::vector<LabelledCase>& cases);
 
 // Cases with their ratios. The first is the baseline.
 struct Compared {

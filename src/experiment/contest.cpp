@@ -48,10 +48,12 @@ Contest::Contest(const CompareSettings& settings, std::size_t expected_cases, co
 void Contest::enter(const LabelledCase& entrant, std::span<const ModelInfo> twins) {
   const double start = lab_.seconds();
   const Record* baseline = contenders_.empty() ? nullptr : &contenders_.front().record;
-  Contender contender{entrant.label, entrant.flags, prepare(entrant.measured, baseline, twins),
+  const Plan* theirs = baseline != nullptr ? baseline->plan.get() : nullptr;
+  Contender contender{entrant.label, entrant.flags,
+                      start_record(prepare(entrant.measured, theirs, twins)),
                       not_checked("the case did not get that far")};
   Record& record = contender.record;
-  if (baseline != nullptr && baseline->plan.set_count() == record.plan.set_count())
+  if (baseline != nullptr && baseline->plan->inputs.set_count() == record.plan->inputs.set_count())
     record.pass = baseline->pass;
   set_length(record);
   const Console::Subtask quiet(lab_.console);
@@ -59,9 +61,9 @@ void Contest::enter(const LabelledCase& entrant, std::span<const ModelInfo> twin
           {.follows_another = baseline != nullptr || settings_.follows_another,
            .fewest_cpu_s = fewest_cpu_s(record),
            .first_pass_s =
-               record.measured.schedule.length_is_given ? std::nullopt : std::optional(pass_s_),
+               record.plan->schedule().length_is_given ? std::nullopt : std::optional(pass_s_),
            .afterwards = [&](Worker& worker) {
-             contender.outputs = judge_.check(worker, record, baseline);
+             contender.outputs = judge_.check(worker, *record.plan, theirs);
            }});
   for (const ProcessRecord& first : record.finished()) {
     // A model that is slow to start gets a slice in proportion, and so do its rivals.
@@ -102,24 +104,26 @@ double Contest::round_seconds(std::span<const std::size_t> chosen) const {
 }
 
 void Contest::set_length(Record& record) const {
-  Schedule& schedule = record.measured.schedule;
+  Schedule schedule = record.plan->schedule();
   if (schedule.length_is_given) return;
   schedule.iterations = kMostSamplesPerProcess;
   const double fewest =
-      std::max(kFewestPacedSamples, static_cast<double>(record.plan.cycle.size()));
+      std::max(kFewestPacedSamples, static_cast<double>(record.plan->inputs.cycle.size()));
   schedule.duration_s = std::max(slice_s_, schedule.rate_hz ? fewest / *schedule.rate_hz : 0);
-  if (const double step = record.device.cpu_time_step_s;
+  if (const double step = record.plan->device.cpu_time_step_s;
       step > 0 && settings_.objective == Objective::kCpuTime) {
     schedule.iterations = kMostSamplesForCpuSteps;
     schedule.duration_s = std::max(*schedule.duration_s, kWantedCpuSteps * step);
   }
+  if (schedule.duration_s != record.plan->schedule().duration_s)
+    record.replan([&](Plan& plan) { plan.measured.schedule = schedule; });
 }
 
 // On a busy machine, a process gets only a part of its time on a CPU.
 double Contest::fewest_cpu_s(const Record& record) const {
   const bool may_go_on =
-      settings_.objective == Objective::kCpuTime && !record.measured.schedule.length_is_given;
-  return may_go_on ? fewest_cpu_seconds(record.device) : 0;
+      settings_.objective == Objective::kCpuTime && !record.plan->schedule().length_is_given;
+  return may_go_on ? fewest_cpu_seconds(record.plan->device) : 0;
 }
 
 void Contest::note_process(Contender& contender, double start) {
@@ -129,7 +133,7 @@ void Contest::note_process(Contender& contender, double start) {
   if (record.is_interrupted()) interrupt_ = record.failure;
   if (record.failure) return;
   if (settings_.objective == Objective::kCpuTime) {
-    if (const auto cpu = cpu_ms_of(process.usage.value(), 1, record.device); !cpu) {
+    if (const auto cpu = cpu_ms_of(process.usage.value(), 1, record.plan->device); !cpu) {
       record.failure =
           failure_of(run_failed("its CPU time cannot be judged: {} with --duration.", cpu.reason),
                      Phase::kMeasure);

@@ -10,9 +10,9 @@ namespace ort_runner {
 namespace {
 
 // Those beside the inputs, if all of them came from one ONNX test-data folder.
-std::optional<std::vector<NamedTensor>> expected_outputs(const Prepared& record, std::size_t set) {
-  const std::vector<InputRecipe> inputs = record.plan.recipes(set);
-  if (record.wiring || record.measured.inputs.archives.empty() || inputs.empty())
+std::optional<std::vector<NamedTensor>> expected_outputs(const Plan& plan, std::size_t set) {
+  const std::vector<InputRecipe> inputs = plan.inputs.recipes(set);
+  if (plan.traits().is_wired || plan.measured.inputs.archives.empty() || inputs.empty())
     return std::nullopt;
   const auto folder_of = [](const InputRecipe& input) {
     return std::filesystem::path(input.file.value_or("")).parent_path();
@@ -23,7 +23,7 @@ std::optional<std::vector<NamedTensor>> expected_outputs(const Prepared& record,
   };
   if (!std::ranges::all_of(inputs, is_from_folder)) return std::nullopt;
   std::vector<NamedTensor> outputs;
-  for (const ValueInfo& output : record.model.outputs) {
+  for (const ValueInfo& output : plan.model().outputs) {
     const std::string path = (folder / fmt::format("output_{}.pb", outputs.size())).string();
     if (output.type.kind != ValueKind::kTensor || !std::filesystem::exists(path)) {
       return std::nullopt;
@@ -69,33 +69,31 @@ CheckedOutputs with_its_data(CheckedOutputs outputs, const InputPlan& plan) {
 
 }  // namespace
 
-CheckedOutputs OutputJudge::check(Worker& worker, const Prepared& record,
-                                  const Prepared* baseline) {
+CheckedOutputs OutputJudge::check(Worker& worker, const Plan& plan, const Plan* baseline) {
   const Precision precision =
-      std::max(record.model.precision, (baseline != nullptr ? *baseline : record).model.precision);
-  if (baseline == nullptr) keep_outputs(worker, record);
+      std::max(plan.files.precision(), (baseline != nullptr ? *baseline : plan).files.precision());
+  if (baseline == nullptr) keep_outputs(worker, plan);
   if (baseline == nullptr || !settings_.trusts_baseline) {
-    CheckedOutputs expected = against_expected(worker, record, precision);
+    CheckedOutputs expected = against_expected(worker, plan, precision);
     // Where some data sets have no expected outputs, only the baseline's can show a match.
-    if (expected.match == false || expected.check.data_sets_checked == record.plan.set_count()) {
+    if (expected.match == false || expected.check.data_sets_checked == plan.inputs.set_count()) {
       return expected;
     }
   }
   if (baseline == nullptr) return not_checked("it is the reference");
-  if (record.generates() && baseline->generates() &&
-      record.wiring->new_tokens != baseline->wiring->new_tokens)
+  if (plan.step == baseline->step && plan.wiring.new_tokens != baseline->wiring.new_tokens)
     return not_checked("it makes another number of tokens than the baseline");
   try {
-    return against_baseline(worker, record, *baseline, precision);
+    return against_baseline(worker, plan, *baseline, precision);
   } catch (const std::system_error& error) {
     return not_checked(
         fmt::format("the baseline's outputs could not be read back ({})", error.code().message()));
   }
 }
 
-void OutputJudge::keep_outputs(Worker& worker, const Prepared& baseline) {
+void OutputJudge::keep_outputs(Worker& worker, const Plan& baseline) {
   const double start = lab_->seconds();
-  const std::size_t sets = baseline.plan.set_count();
+  const std::size_t sets = baseline.inputs.set_count();
   try {
     OutputStore store(lab_->scratch);
     for (std::size_t set = 0; set < sets; ++set) {
@@ -105,7 +103,7 @@ void OutputJudge::keep_outputs(Worker& worker, const Prepared& baseline) {
       survey_.add(outputs);
       if (set == 0 || set + 1 == sets) {
         survey_.add_repeat(outputs, with_maps_as_tensors(worker.fetch_outputs(set)),
-                           baseline.model.precision, settings_.tolerances);
+                           baseline.files.precision(), settings_.tolerances);
       }
       show_wait(start);
     }
@@ -119,46 +117,46 @@ void OutputJudge::keep_outputs(Worker& worker, const Prepared& baseline) {
   }
 }
 
-CheckedOutputs OutputJudge::against_expected(Worker& worker, const Prepared& record,
+CheckedOutputs OutputJudge::against_expected(Worker& worker, const Plan& plan,
                                              Precision precision) const {
   const double start = lab_->seconds();
   ReferenceSurvey survey;
-  for (std::size_t set = 0; set < record.plan.set_count(); ++set) {
-    if (const auto expected = expected_outputs(record, set)) survey.add(*expected);
+  for (std::size_t set = 0; set < plan.inputs.set_count(); ++set) {
+    if (const auto expected = expected_outputs(plan, set)) survey.add(*expected);
   }
   OutputChecker checker(survey, precision, settings_.tolerances);
-  for (std::size_t set = 0; set < record.plan.set_count(); ++set) {
-    if (const auto expected = expected_outputs(record, set)) {
+  for (std::size_t set = 0; set < plan.inputs.set_count(); ++set) {
+    if (const auto expected = expected_outputs(plan, set)) {
       checker.add(set, *expected, with_maps_as_tensors(worker.fetch_outputs(set)));
       show_wait(start);
     }
   }
-  CheckedOutputs outputs = with_its_data(checker.result(), record.plan);
+  CheckedOutputs outputs = with_its_data(checker.result(), plan.inputs);
   outputs.check.reference = "expected";
   return outputs;
 }
 
-CheckedOutputs OutputJudge::against_baseline(Worker& worker, const Prepared& record,
-                                             const Prepared& baseline, Precision precision) const {
+CheckedOutputs OutputJudge::against_baseline(Worker& worker, const Plan& plan, const Plan& baseline,
+                                             Precision precision) const {
   if (!baseline_outputs_) return not_checked(why_none_);
   const double start = lab_->seconds();
   OutputChecker checker(survey_, precision, settings_.tolerances);
   std::uint64_t position = 0;
   std::size_t shared = 0;
-  const std::size_t sets = std::min(record.plan.set_count(), baseline.plan.set_count());
+  const std::size_t sets = std::min(plan.inputs.set_count(), baseline.inputs.set_count());
   for (std::size_t set = 0; set < sets; ++set) {
     const auto reference = with_maps_as_tensors(baseline_outputs_->next(position));
-    if (!have_same_inputs(baseline.plan, record.plan, set)) continue;
+    if (!have_same_inputs(baseline.inputs, plan.inputs, set)) continue;
     checker.add(set, reference, with_maps_as_tensors(worker.fetch_outputs(set)));
     ++shared;
     show_wait(start);
   }
   baseline_outputs_->leave_memory();
   if (shared == 0) return not_checked("its inputs differ from the baseline's");
-  CheckedOutputs outputs = with_its_data(checker.result(), record.plan);
-  if (outputs.match == true && shared < record.plan.set_count()) {
+  CheckedOutputs outputs = with_its_data(checker.result(), plan.inputs);
+  if (outputs.match == true && shared < plan.inputs.set_count()) {
     return not_checked(fmt::format("its inputs differ from the baseline's in {} of {} data sets",
-                                   record.plan.set_count() - shared, record.plan.set_count()));
+                                   plan.inputs.set_count() - shared, plan.inputs.set_count()));
   }
   return outputs;
 }

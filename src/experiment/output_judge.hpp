@@ -16,13 +16,12 @@ class OutputJudge {
   OutputJudge(const CompareSettings& settings, const Lab& lab) : settings_(settings), lab_(&lab) {}
 
   // The baseline comes first, with no `baseline`.
-  CheckedOutputs check(Worker& worker, const Prepared& record, const Prepared* baseline);
+  CheckedOutputs check(Worker& worker, const Plan& plan, const Plan* baseline);
 
  private:
-  void keep_outputs(Worker& worker, const Prepared& baseline);
-  CheckedOutputs against_expected(Worker& worker, const Prepared& record,
-                                  Precision precision) const;
-  CheckedOutputs against_baseline(Worker& worker, const Prepared& record, const Prepared& baseline,
+  void keep_outputs(Worker& worker, const Plan& baseline);
+  CheckedOutputs against_expected(Worker& worker, const Plan& plan, Precision precision) const;
+  CheckedOutputs against_baseline(Worker& worker, const Plan& plan, const Plan& baseline,
                                   Precision precision) const;
   void show_wait(double start) const;
 

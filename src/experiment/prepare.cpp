@@ -25,15 +25,14 @@ namespace {
 
 namespace fs = std::filesystem;
 
-void check_written_paths(const Case& measured, const ModelInfo& model) {
+void check_written_paths(const Case& measured, const ModelSet& files) {
   // What each file is, by its path with links resolved.
   std::map<fs::path, std::string> taken;
   std::error_code absent;
   const auto resolved = [&](const std::string& path) {
     return fs::weakly_canonical(fs::absolute(path), absent);
   };
-  taken[resolved(model.file.path)] = "the model";
-  for (const ModelFile& file : model.external_data) taken[resolved(file.path)] = "the model";
+  for (const ModelFile& file : files.all_files()) taken[resolved(file.path)] = "the model";
   for (const std::string& path : data_set_paths(measured.inputs))
     taken[resolved(path)] = "an input file";
   for (const auto& [name, path] : measured.inputs.files) taken[resolved(path)] = "an input file";
@@ -74,24 +73,24 @@ void check_cycle(const InputPlan& plan, const std::vector<Warning>& warnings) {
   }
 }
 
-void plan_beside(const Prepared* baseline, std::span<const ModelInfo> twins, Prepared& record) {
-  InputSettings settings = record.measured.inputs;
+void plan_beside(const Plan* baseline, std::span<const ModelInfo> twins, Plan& plan) {
+  InputSettings settings = plan.measured.inputs;
   const bool shares = baseline != nullptr && baseline->measured.inputs == settings;
-  StatedSizes stated = read_stated_sizes(record.model);
+  StatedSizes stated = read_stated_sizes(plan.model());
   for (const ModelInfo& twin : twins) {
-    add_twin_sizes(record.model, twin, record.measured.inputs.dims, stated);
-    drop_dims_of_twin(record.model, twin, settings.dims);
+    add_twin_sizes(plan.model(), twin, plan.measured.inputs.dims, stated);
+    drop_dims_of_twin(plan.model(), twin, settings.dims);
   }
-  auto shared = shares ? share_all_inputs(baseline->plan, record.model.inputs) : std::nullopt;
+  auto shared = shares ? share_all_inputs(baseline->inputs, plan.model().inputs) : std::nullopt;
   if (shared && has_given_sizes(*shared, settings)) {
-    record.plan = std::move(*shared);
-    record.plan.stated = std::move(stated);
+    plan.inputs = std::move(*shared);
+    plan.inputs.stated = std::move(stated);
     return;
   }
-  record.plan = plan_for(record.model, settings, stated, record.warnings);
+  plan.inputs = plan_for(plan.model(), settings, stated, plan.warnings);
   if (!shares) return;
-  if (record.plan.cycle.empty()) share_some_inputs(baseline->plan, record.plan);
-  record.warnings.push_back(
+  if (plan.inputs.cycle.empty()) share_some_inputs(baseline->inputs, plan.inputs);
+  plan.warnings.push_back(
       {"inputs_differ",
        "Its inputs do not have the baseline's names, types or shapes, so "
        "the two may not be doing the same work. Give both the same sizes with --dim or --shape."});
@@ -127,7 +126,8 @@ void complete(Case& measured) {
 
 InputPlan plan_for(const ModelInfo& model, const InputSettings& settings, const StatedSizes& stated,
                    std::vector<Warning>& warnings) {
-  const Graph graph = settings.archives.empty() ? read_graph(model.file.path) : Graph();
+  static const Graph kNone;  // given data needs no rules
+  const Graph& graph = settings.archives.empty() ? *model.graph : kNone;
   const std::uint64_t room = available_memory();
   InputPlan plan{.cycle = cycled_sizes(settings)};
   if (plan.cycle.empty()) return plan_inputs(model.inputs, settings, room, warnings, graph, stated);
@@ -142,44 +142,41 @@ InputPlan plan_for(const ModelInfo& model, const InputSettings& settings, const 
   return plan;
 }
 
-AxisSizes dims_to_fix(const Prepared& record) {
-  const bool fixes = record.measured.fix_dims && !record.generates() && !record.scores_prompt() &&
-                     record.model.format == ModelFormat::kOnnx;
-  return fixes ? record.plan.axis_sizes : AxisSizes();
+void read_files(Plan& plan) {
+  plan.files = read_model_set(plan.measured.model, plan.measured.loop);
+  if (!plan.measured.loop.is_loop())
+    take_given_defaults(plan.measured.inputs, plan.files.stages.back().model);
+  plan.outputs = plan.model().outputs;
 }
 
-void read_files(Prepared& record) {
-  record.files = read_model_set(record.measured.model, record.measured.loop);
-  if (!record.measured.loop.is_loop())
-    take_given_defaults(record.measured.inputs, record.files.stages.back().model);
-  record.model = sum_of_stages(record.files);
+void plan_case(Plan& plan, const Plan* baseline, std::span<const ModelInfo> twins) {
+  if (plan.measured.loop.is_loop()) return plan_as_loop(plan, baseline);
+  note_single_call(plan);
+  plan_beside(baseline, twins, plan);
 }
 
-void plan_case(Prepared& record, const Prepared* baseline, std::span<const ModelInfo> twins) {
-  if (record.measured.loop.is_loop()) return plan_as_loop(record, baseline);
-  note_single_call(record);
-  plan_beside(baseline, twins, record);
+Plan prepare_model(const Case& measured) {
+  Plan plan{std::chrono::system_clock::now(), measured, describe_device()};
+  read_files(plan);
+  plan.warnings = check_device(plan.device, measured);
+  std::ranges::move(check_engine(measured, plan.model()), std::back_inserter(plan.warnings));
+  for (StageModel& stage : plan.files.stages) check_external_data(stage.model);
+  complete(plan.measured);
+  check_written_paths(plan.measured, plan.files);
+  return plan;
 }
 
-Record prepare_model(const Case& measured) {
-  Record record{{std::chrono::system_clock::now(), measured, describe_device()}};
-  read_files(record);
-  record.conditions = standing_conditions("/", allowed_cpus(), measured.runtime.cpus);
-  record.warnings = check_device(record.device, measured);
-  std::ranges::move(check_engine(measured, record.model), std::back_inserter(record.warnings));
-  for (StageModel& stage : record.files.stages) check_external_data(stage.model);
-  record.model = sum_of_stages(record.files);
-  complete(record.measured);
-  check_written_paths(record.measured, record.model);
-  return record;
+Plan prepare(const Case& measured, const Plan* baseline, std::span<const ModelInfo> twins) {
+  Plan plan = prepare_model(measured);
+  plan_case(plan, baseline, twins);
+  find_media(plan);
+  return plan;
 }
 
-Record prepare(const Case& measured, const Prepared* baseline, std::span<const ModelInfo> twins) {
-  Record record = prepare_model(measured);
-  plan_case(record, baseline, twins);
-  find_media(record);
-  record.fixed_dims = dims_to_fix(record);
-  return record;
+Record start_record(Plan plan) {
+  Conditions conditions = standing_conditions("/", allowed_cpus(), plan.measured.runtime.cpus);
+  return {.plan = std::make_shared<const Plan>(std::move(plan)),
+          .conditions = std::move(conditions)};
 }
 
 }  // namespace ort_runner

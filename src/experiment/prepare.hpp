@@ -7,24 +7,23 @@
 namespace ort_runner {
 
 // Reads the model and plans its inputs, without a runtime. Throws if the case cannot be measured.
-// With a baseline, it takes that record's inputs wherever the flags and the signature allow.
+// With a baseline, it takes that plan's inputs wherever the flags and the signature allow.
 // `twins` are the models of its comparison, whose sizes its open axes take.
-Record prepare(const Case& measured, const Prepared* baseline = nullptr,
-               std::span<const ModelInfo> twins = {});
+Plan prepare(const Case& measured, const Plan* baseline = nullptr,
+             std::span<const ModelInfo> twins = {});
 
-// All of that but the plan.
-Record prepare_model(const Case& measured);
+// All of that but the inputs.
+Plan prepare_model(const Case& measured);
 
 // Its first steps, which read no external data. The second throws if no inputs can be planned.
-void read_files(Prepared& record);
-void plan_case(Prepared& record, const Prepared* baseline = nullptr,
-               std::span<const ModelInfo> twins = {});
+void read_files(Plan& plan);
+void plan_case(Plan& plan, const Plan* baseline = nullptr, std::span<const ModelInfo> twins = {});
 
 // The planning of a single call alone, which reads no external data.
 InputPlan plan_for(const ModelInfo& model, const InputSettings& settings, const StatedSizes& stated,
                    std::vector<Warning>& warnings);
 
-// What --fix-dims makes of the record's plan.
-AxisSizes dims_to_fix(const Prepared& record);
+// Nothing is measured yet. From here on, the plan does not change.
+Record start_record(Plan plan);
 
 }  // namespace ort_runner

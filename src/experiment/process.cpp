@@ -4,44 +4,36 @@
 
 namespace ort_runner {
 
-Workload workload_of(const Prepared& prepared) {
-  const Case& measured = prepared.measured;
-  const ModelInfo& model = prepared.model;
-  Workload workload{measured.runtime,
-                    {.model_path = model.file.path,
-                     .format = model.format,
-                     .settings = measured.session,
-                     .fixed_dims = prepared.fixed_dims,
-                     .io_binding = measured.io_binding,
-                     .allow_emulation = measured.allow_emulation},
-                    {model.file.path},
-                    {prepared.plan.all_sets()}};
-  for (const ModelFile& data : model.external_data) workload.files.push_back(data.path);
-  for (const ValueInfo& output : model.outputs) workload.step.outputs.push_back(output.name);
-  if (!prepared.wiring) return workload;
-  if (prepared.generates()) workload.step.outputs.clear();
-  Workload::Loop& loop = workload.loop.emplace(Workload::Loop{*prepared.wiring});
-  for (const StageModel& stage : prepared.files.stages)
-    loop.earlier_models.emplace_back(stage.model.file.path, stage.model.format);
-  loop.earlier_models.pop_back();
+Workload workload_of(const Plan& plan) {
+  Workload workload{.step = plan.step, .wiring = plan.wiring};
+  for (const StageModel& stage : plan.files.stages) {
+    workload.models.push_back({.model_path = stage.model.file.path,
+                               .format = stage.model.format,
+                               .settings = plan.measured.session,
+                               .fixed_dims = plan.fixed_dims(),
+                               .io_binding = plan.measured.io_binding,
+                               .allow_emulation = plan.measured.allow_emulation});
+  }
+  for (const ModelFile& file : plan.files.all_files()) workload.files.push_back(file.path);
+  for (const ValueInfo& output : plan.outputs) {
+    if (plan.media && plan.media->audio_output == output.name)
+      workload.audio_output = workload.outputs.size();
+    workload.outputs.push_back(output.name);
+  }
   return workload;
 }
 
-void Process::load(const Workload& workload, bool reads_memory) {
+void Process::load(const RuntimeSettings& runtime, const Workload& workload,
+                   const DataRecipes& data_sets, bool reads_memory) {
   const auto end_phase = [&](Phase next) {
     const auto snapshot = reads_memory ? worker->read_memory() : std::nullopt;
     phase = next;
     return snapshot;
   };
-  if (workload.loop && workload.loop->wiring.new_tokens > 0) {
-    tokens = workload.loop->wiring.new_tokens;
-    stages = std::ssize(workload.loop->wiring.stages);
-  }
-  record.runtime = worker->start(workload.runtime);
-  record.setup_ms = worker->prime(workload.request.settings);
+  record.runtime = worker->start(runtime);
+  record.setup_ms = worker->prime(workload.models.back().settings);
   record.memory.runtime = end_phase(Phase::kInputs);
-  if (!workload.step.data_sets.empty())
-    record.input_hashes = worker->make_inputs(workload.step.data_sets);
+  if (!data_sets.empty()) record.input_hashes = worker->make_inputs(data_sets);
   record.memory.inputs = end_phase(Phase::kLoad);
   record.load = worker->load(workload);
   if (reads_memory) record.arena_loaded = worker->read_arena();
@@ -49,15 +41,13 @@ void Process::load(const Workload& workload, bool reads_memory) {
 }
 
 Samples Process::run_aside(std::int64_t iterations, std::int64_t callers, std::int64_t turn_length,
-                           std::vector<GenerationTimes>* generations) const {
+                           std::vector<SampleParts>* parts) const {
   const Schedule schedule{.warmup = 0,
                           .iterations = iterations,
                           .iteration_timeout_s = iteration_timeout_s,
                           .callers = callers};
   Samples samples;
-  worker->time(
-      {.schedule = schedule, .turn_length = turn_length, .tokens = tokens, .stages = stages},
-      {samples, samples, generations});
+  worker->time({.schedule = schedule, .turn_length = turn_length}, {samples, samples, parts});
   return samples;
 }
 

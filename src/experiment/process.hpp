@@ -5,7 +5,7 @@
 
 namespace ort_runner {
 
-Workload workload_of(const Prepared& prepared);
+Workload workload_of(const Plan& plan);
 
 // A fresh worker, and the one way from its start to a loaded model.
 struct Process {
@@ -13,17 +13,16 @@ struct Process {
       : worker(lab.start_worker(schedule.load_timeout_s, std::move(events))),
         iteration_timeout_s(schedule.iteration_timeout_s) {}
 
-  void load(const Workload& workload, bool reads_memory = false);
+  // With no data sets, the model is only loaded.
+  void load(const RuntimeSettings& runtime, const Workload& workload, const DataRecipes& data_sets,
+            bool reads_memory = false);
 
   // Inferences that are not samples: back to back, with the case's timeout.
   Samples run_aside(std::int64_t iterations, std::int64_t callers = 1, std::int64_t turn_length = 1,
-                    std::vector<GenerationTimes>* generations = nullptr) const;
+                    std::vector<SampleParts>* parts = nullptr) const;
 
   std::unique_ptr<Worker> worker;
   double iteration_timeout_s;
-  // Of the generation that it has loaded.
-  std::int64_t tokens = 0;
-  std::int64_t stages = 0;
   ProcessRecord record;
   Phase phase = Phase::kRuntime;  // the step that it is at
 };

@@ -6,7 +6,6 @@
 #include "experiment/side_passes.hpp"
 #include "inputs/sizes/planned_work.hpp"
 #include "model/denormals.hpp"
-#include "model/model_file.hpp"
 #include "platform/file.hpp"
 #include "platform/machine/cpu_load.hpp"
 
@@ -16,10 +15,11 @@ namespace {
 // After a timeout or a kill for memory, a search would only meet the same again.
 bool may_blame_inputs(const Record& record, const Failure& failure, std::size_t inferences_before) {
   const bool was_running = failure.phase == Phase::kWarmup || failure.phase == Phase::kMeasure;
-  const bool in_first_run = was_running && inferences_before < record.plan.shape_count();
-  const bool in_fixed_load = failure.phase == Phase::kLoad && !record.fixed_dims.empty();
-  return (in_first_run || in_fixed_load) && !record.wiring && failure.signal == 0 &&
-         failure.error.cause() != Cause::kTimeout && failure.error.cause() != Cause::kOutOfMemory;
+  const bool in_first_run = was_running && inferences_before < record.plan->inputs.shape_count();
+  const bool in_fixed_load = failure.phase == Phase::kLoad && !record.plan->fixed_dims().empty();
+  return (in_first_run || in_fixed_load) && !record.plan->traits().is_wired &&
+         failure.signal == 0 && failure.error.cause() != Cause::kTimeout &&
+         failure.error.cause() != Cause::kOutOfMemory;
 }
 
 // A model that simply works is loaded once. Otherwise the measurement starts over, in a fresh
@@ -30,7 +30,7 @@ ProcessRecord first_process(Record& record, const Lab& lab, const ProcessOptions
     if (!process.failure) return process;
     Failure& failure = *process.failure;
     const std::size_t done = process.warmup.size() + process.samples.size();
-    if (record.measured.io_binding && done >= record.plan.set_count() &&
+    if (record.plan->measured.io_binding && done >= record.plan->inputs.set_count() &&
         failure.error.cause() == Cause::kInputsRejected) {
       failure.error = run_failed(
           "{}\nIt ran once, so an output's shape may change from call to call. Leave out "
@@ -50,8 +50,7 @@ ProcessRecord first_process(Record& record, const Lab& lab, const ProcessOptions
 }
 
 void count_work(Record& record, const Lab& /*lab*/) {
-  const Graph graph = read_graph(record.model.file.path);
-  record.work = planned_work(graph, record.wiring ? plan_of_one_call(record) : record.plan);
+  record.work = planned_work(*record.plan->model().graph, plan_of_one_call(*record.plan));
 }
 
 }  // namespace
@@ -70,7 +69,7 @@ void measure(Record& record, const Lab& lab, ProcessOptions options) {
   Conditions& conditions = record.conditions;
   if (!record.failure && !conditions.other_load())
     conditions.load_afterwards = present_load(conditions.cpus);
-  const Case& measured = record.measured;
+  const Case& measured = record.plan->measured;
   // On the CPU it only counts the nodes, which is not worth another load beside a pass over
   // samples.
   pass(!record.failure && !options.sample_pass, Phase::kLoad, complete_placement);
@@ -83,13 +82,14 @@ void measure(Record& record, const Lab& lab, ProcessOptions options) {
   lab.console.clear();
 
   // Hashing reads every byte, so doing it first would warm the cache for the timed load.
-  record.model.file.content_hash = hash_file(record.model.file.path);
-  for (ModelFile& data : record.model.external_data) data.content_hash = hash_file(data.path);
-  if (!record.failure) record.denormals = find_denormals(record.model);
+  for (const ModelFile& file : record.plan->files.all_files()) {
+    if (const auto hash = hash_file(file.path)) record.file_hashes[file.path] = *hash;
+  }
+  if (!record.failure) record.denormals = find_denormals(record.plan->model());
 }
 
 void finish_repeats(Record& record, const Lab& lab) {
-  const std::int64_t wanted = record.measured.schedule.processes;
+  const std::int64_t wanted = record.plan->schedule().processes;
   const double start = lab.seconds();
   while (!record.failure && std::ssize(record.processes) < wanted) {
     {

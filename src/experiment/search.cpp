@@ -8,7 +8,6 @@
 #include "inputs/plan/plan.hpp"
 #include "inputs/search/nearest_sizes.hpp"
 #include "inputs/sizes/shape_cycle.hpp"
-#include "model/model_file.hpp"
 #include "platform/machine/device.hpp"
 #include "rules/uses.hpp"
 
@@ -23,19 +22,19 @@ struct GiveUp {};
 // Runs plans in a worker that keeps the model loaded, and replaces it when it dies.
 class Trials {
  public:
-  Trials(const Prepared& record, const Lab& lab) : record_(record), lab_(lab) {}
+  Trials(const Plan& plan, const Lab& lab) : plan_(plan), lab_(lab) {}
 
-  std::optional<std::string> operator()(const InputPlan& plan) {
+  std::optional<std::string> operator()(const InputPlan& inputs) {
     check_budget();
     if (!worker_) start();
     ++count_;
     try {
-      check_size(plan, available_memory());
+      check_size(inputs, available_memory());
     } catch (const Error& error) {
       return error.what();
     }
     try {
-      worker_->make_inputs(plan.all_sets());
+      worker_->make_inputs(inputs.all_sets());
       return worker_->try_inputs();
     } catch (const Error& error) {
       worker_.reset();
@@ -46,38 +45,37 @@ class Trials {
 
   std::int64_t count() const { return count_; }
   double seconds() const { return lab_.seconds() - start_; }
-  bool is_out_of_time() const { return seconds() > record_.measured.schedule.search_budget_s; }
+  bool is_out_of_time() const { return seconds() > plan_.schedule().search_budget_s; }
 
   void check_budget() {
     if (is_out_of_time()) throw GiveUp();
     if (seconds() < 1) return;
-    lab_.console.advance("searching for inputs",
-                         seconds() / record_.measured.schedule.search_budget_s, seconds());
+    lab_.console.advance("searching for inputs", seconds() / plan_.schedule().search_budget_s,
+                         seconds());
   }
 
  private:
   // On the CPU and with open sizes, since other providers compile the model for one set of sizes.
   void start() {
-    Workload workload = workload_of(record_);
-    workload.step.data_sets.clear();
-    LoadRequest& request = workload.request;
-    request = {request.model_path, request.format, record_.measured.session};
+    Workload workload = workload_of(plan_);
+    LoadRequest& request = workload.models.back();
+    request = {request.model_path, request.format, plan_.measured.session};
     request.settings.provider = "cpu";
     request.settings.provider_options.clear();
     request.settings.provider_library.reset();
-    if (engine_named(workload.runtime.engine).fixes_every_axis)
-      workload.runtime.engine = kEngines.front().name;
+    RuntimeSettings runtime = plan_.measured.runtime;
+    if (plan_.engine().fixes_every_axis) runtime.engine = kEngines.front().name;
     const WorkerEvents events{.waiting = [this](std::string_view, double) { check_budget(); }};
     try {
       Process process(lab_, {.load_timeout_s = 0}, events);
-      process.load(workload);
+      process.load(runtime, workload, {});
       worker_ = std::move(process.worker);
     } catch (const Error&) {
       throw GiveUp();
     }
   }
 
-  const Prepared& record_;
+  const Plan& plan_;
   const Lab& lab_;
   double start_ = lab_.seconds();
   std::unique_ptr<Worker> worker_;
@@ -85,11 +83,11 @@ class Trials {
   int crashes_ = 0;
 };
 
-std::string blame_text(const Planner& planner, const InputPlan& plan,
+std::string blame_text(const Planner& planner, const InputPlan& inputs,
                        std::optional<std::size_t> node) {
   const auto names = node ? inputs_feeding(planner.graph(), *node) : std::vector<std::string>();
   std::vector<std::string> described;
-  for (const PlannedInput& input : plan.inputs) {
+  for (const PlannedInput& input : inputs.inputs) {
     if (node && std::ranges::count(names, input.recipe.name) == 0) continue;
     described.push_back(fmt::format("'{}' {} ({})", input.recipe.name,
                                     shape_text(input.recipe.shape), input.reason));
@@ -102,40 +100,38 @@ std::string blame_text(const Planner& planner, const InputPlan& plan,
 
 class Search {
  public:
-  Search(Prepared& record, Planner& planner, const Lab& lab)
-      : record_(record),
+  Search(const Plan& plan, Planner& planner, const Lab& lab)
+      : plan_(plan),
         planner_(planner),
         lab_(lab),
-        trials_(record, lab),
+        trials_(plan, lab),
         searcher_(planner, std::ref(trials_)) {
     planner.fitter().on_pass = [this] { trials_.check_budget(); };
   }
 
-  bool run(const Error& error) {
+  std::optional<InputPlan> run(const Error& error, std::optional<InputSearch>& account) {
     try {
-      complaint_ = trials_(record_.plan);
-      const std::string& provider = record_.measured.session.provider;
+      complaint_ = trials_(plan_.inputs);
+      const std::string& provider = plan_.measured.session.provider;
       if (!complaint_ && provider != "cpu" && error.cause() == Cause::kInputsRejected) {
         throw run_failed(
             "{}\nThe CPU runs the same inputs, so {} is at fault. Try other --provider-option "
             "values, or another --provider.",
             error.brief(), provider);
       }
-      if (!complaint_) return false;
+      if (!complaint_) return std::nullopt;
       lab_.console.message(
           "note", fmt::format("the model rejects the planned inputs; searching for up to {} s",
-                              record_.measured.schedule.search_budget_s));
+                              plan_.schedule().search_budget_s));
       look();
     } catch (const GiveUp&) {
-      if (!complaint_) return false;
+      if (!complaint_) return std::nullopt;
     }
     lab_.console.clear();
-    record_.search = {trials_.count(), trials_.seconds() * 1000, found_.has_value(),
-                      std::string(trim(split(error.what(), '\n').front()))};
+    account = {trials_.count(), trials_.seconds() * 1000, found_.has_value(),
+               std::string(trim(split(error.what(), '\n').front()))};
     if (!found_) throw run_failed("{}", failure_text(error.what()));
-    record_.plan = planner_.plan(*found_);
-    record_.fixed_dims = dims_to_fix(record_);
-    return true;
+    return planner_.plan(*found_);
   }
 
  private:
@@ -160,7 +156,7 @@ class Search {
     auto node = node_in(*complaint_, graph);
     if (!node && conflict_) node = conflict_->place.first;
     std::vector<std::string> lines{error.substr(0, error.rfind('\n')),
-                                   blame_text(planner_, record_.plan, node)};
+                                   blame_text(planner_, plan_.inputs, node)};
     if (conflict_) lines.push_back(conflict_text(graph, *conflict_) + ".");
     lines.insert(lines.end(), advice_.begin(), advice_.end());
     if (!advice_.empty()) return fmt::format("{}", fmt::join(lines, "\n"));
@@ -176,7 +172,7 @@ class Search {
     return fmt::format("{}", fmt::join(lines, "\n"));
   }
 
-  Prepared& record_;
+  const Plan& plan_;
   Planner& planner_;
   const Lab& lab_;
   Trials trials_;
@@ -187,28 +183,26 @@ class Search {
   std::vector<std::string> advice_;
 };
 
-bool search_one_shape(Prepared& record, const Error& error, const Lab& lab) {
-  const InputSettings& settings = record.measured.inputs;
-  const bool has_choices = settings.archives.empty() && !record.plan.inputs.empty();
-  if (!has_choices || record.measured.schedule.search_budget_s == 0) return false;
-  const Graph graph = read_graph(record.model.file.path);
-  std::vector<Warning> already_given;
-  Planner planner(graph, start_inputs(record.model.inputs, settings, already_given), settings,
-                  record.plan.stated);
-  return Search(record, planner, lab).run(error);
-}
-
 }  // namespace
 
-bool search_inputs(Prepared& record, std::size_t set, const Error& error, const Lab& lab) {
-  if (record.plan.cycle.empty()) return search_one_shape(record, error, lab);
-  Prepared one{.measured = record.measured, .model = record.model};
-  one.measured.inputs = settings_at(one.measured.inputs, record.plan.cycle.at(set));
-  one.plan = plan_for(one.model, one.measured.inputs, record.plan.stated, one.warnings);
-  if (!search_one_shape(one, error, lab)) return false;
-  set_cycled_shape(record.plan, set, std::move(one.plan));
-  record.search = one.search;
-  record.fixed_dims = dims_to_fix(record);
+bool search_inputs(Record& record, std::size_t set, const Error& error, const Lab& lab) {
+  Plan one = *record.plan;  // of the shape that failed
+  InputSettings& settings = one.measured.inputs;
+  const bool has_choices = settings.archives.empty() && !one.inputs.inputs.empty();
+  if (!has_choices || one.schedule().search_budget_s == 0) return false;
+  const bool is_cycle = !one.inputs.cycle.empty();
+  if (is_cycle) {
+    settings = settings_at(settings, one.inputs.cycle.at(set));
+    one.inputs = plan_for(one.model(), settings, one.inputs.stated, one.warnings);
+  }
+  Planner planner(*one.model().graph, start_inputs(one.model().inputs, settings, one.warnings),
+                  settings, one.inputs.stated);
+  std::optional<InputPlan> found = Search(one, planner, lab).run(error, record.search);
+  if (!found) return false;
+  record.replan([&](Plan& plan) {
+    if (is_cycle) return set_cycled_shape(plan.inputs, set, std::move(*found));
+    plan.inputs = std::move(*found);
+  });
   return true;
 }
 

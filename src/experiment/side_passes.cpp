@@ -12,11 +12,10 @@ namespace fs = std::filesystem;
 // Only loads, as `change` says.
 LoadResult load_aside(const Record& record, const Lab& lab,
                       const std::function<void(LoadRequest&)>& change) {
-  Workload workload = workload_of(record);
-  workload.step.data_sets.clear();
-  change(workload.request);
-  Process process(lab, record.measured.schedule, lab.events());
-  process.load(workload);
+  Workload workload = workload_of(*record.plan);
+  std::ranges::for_each(workload.models, change);
+  Process process(lab, record.plan->schedule(), lab.events());
+  process.load(record.plan->measured.runtime, workload, {});
   process.worker->unload();
   return process.record.load.value();
 }
@@ -64,32 +63,31 @@ void require_own_data(const fs::path& staged, const fs::path& folder, const Mode
 }  // namespace
 
 void complete_placement(Record& record, const Lab& lab) {
-  if (!record.placement.empty() || !engine_named(record.measured.runtime.engine).is_onnxruntime)
-    return;
+  if (!record.placement.empty() || !record.plan->engine().is_onnxruntime) return;
   record.placement = load_aside(record, lab, [](LoadRequest& request) {
                        request.logs_placement = true;
                      }).placement;
 }
 
 void save_inputs(const Record& record, const Lab& lab) {
-  const auto worker = lab.start_worker(record.measured.schedule.load_timeout_s, lab.events());
-  worker->make_inputs({record.plan.recipes()});
-  worker->save_inputs(record.measured.save_inputs.value());
+  const auto worker = lab.start_worker(record.plan->schedule().load_timeout_s, lab.events());
+  worker->make_inputs({record.plan->inputs.recipes()});
+  worker->save_inputs(record.plan->measured.save_inputs.value());
 }
 
 void save_optimized_model(const Record& record, const Lab& lab) {
-  const fs::path named = record.measured.optimized_model_path.value();
+  const fs::path named = record.plan->measured.optimized_model_path.value();
   const fs::path target = fs::weakly_canonical(fs::absolute(named));
-  const bool has_data = !record.model.external_data.empty() && !fs::is_other(named);
+  const bool has_data = !record.plan->model().external_data.empty() && !fs::is_other(named);
   const auto save_as = [&](const fs::path& path) {
     load_aside(record, lab, [&](LoadRequest& request) {
       request.optimized_model_path = path.string();
       if (!has_data) return;
       request.settings.session_config.emplace(
           "session.optimized_model_external_initializers_file_name",
-          data_file_name(target, record.model));
+          data_file_name(target, record.plan->model()));
     });
-    if (has_data) require_own_data(path, target.parent_path(), record.model);
+    if (has_data) require_own_data(path, target.parent_path(), record.plan->model());
     return true;
   };
   fs::is_other(named) ? save_as(named) : save_whole(named, save_as);
@@ -110,17 +108,17 @@ void save_compiled_model(Record& record, const Lab& lab) {
     load_aside(record, lab, [&](LoadRequest& request) { request.model_path = path.string(); });
     return true;
   };
-  const std::string& named = record.measured.compiled_model_path.value();
-  const std::string& provider = record.measured.session.provider;
+  const std::string& named = record.plan->measured.compiled_model_path.value();
+  const std::string& provider = record.plan->provider();
   std::string why_not = fmt::format("the provider {} has no compiled form to save", provider);
-  if (record.model.compiled_for) why_not = "the model is compiled already";
+  if (record.plan->model().compiled_for) why_not = "the model is compiled already";
   try {
-    if (!record.model.compiled_for && provider_named(provider).compiles &&
+    if (!record.plan->model().compiled_for && provider_named(provider).compiles &&
         save_whole(named, save_as))
       return;
   } catch (const Error& error) {
     const bool may_split =
-        !record.measured.session.session_config.contains("ep.context_embed_mode");
+        !record.plan->measured.session.session_config.contains("ep.context_embed_mode");
     throw run_failed(
         "cannot {} the compiled model: {}\n{}", step, error.brief(),
         may_split ? "Check that the disk has room, or keep the context in a file of its own with "

@@ -23,7 +23,7 @@ constexpr std::int64_t kMostShapeRounds = 100;
 class TimedProcess {
  public:
   TimedProcess(Record& record, const Lab& lab, const ProcessOptions& options)
-      : record_(record), case_(record.measured), lab_(lab), options_(options) {}
+      : record_(record), plan_(record.plan), case_(plan_->measured), lab_(lab), options_(options) {}
 
   ProcessRecord run() {
     try {
@@ -51,15 +51,17 @@ class TimedProcess {
 
   void measure(Process& process) {
     const bool is_first = record_.processes.empty();
-    Workload workload = workload_of(record_);
+    Workload workload = workload_of(*plan_);
     // Accelerators log at their session's level in every inference. The CPU does so only when a
     // tensor's size changes while the inputs' shapes stay the same.
     const bool is_on_cpu = case_.session.provider == "cpu";
-    workload.request.logs_placement = is_on_cpu && !record_.wiring &&
-                                      case_.inputs.archives.empty() &&
-                                      record_.plan.dependences.empty();
-    if (options_.sample_pass) workload.step.data_sets = options_.sample_pass->stand_ins();
-    process.load(workload, options_.reads_memory);
+    workload.models.back().logs_placement = is_on_cpu && !plan_->traits().is_wired &&
+                                            case_.inputs.archives.empty() &&
+                                            plan_->inputs.dependences.empty();
+    process.load(
+        case_.runtime, workload,
+        options_.sample_pass ? options_.sample_pass->stand_ins() : plan_->inputs.all_sets(),
+        options_.reads_memory);
     if (is_first) record_.placement = process.record.load.value().placement;
     // Now, since no sample may be taken on an accelerator that has no node.
     if (is_first && !is_on_cpu) complete_placement(record_, lab_);
@@ -81,59 +83,51 @@ class TimedProcess {
 
   // --warmup counts for each shape of a cycle, and for each caller.
   std::int64_t warmup_count() const {
-    const auto shapes = static_cast<std::int64_t>(record_.plan.shape_count());
+    const auto shapes = static_cast<std::int64_t>(plan_->inputs.shape_count());
     return std::min(case_.schedule.warmup * case_.schedule.callers * shapes, kMaxIterations);
   }
 
   // --iterations counts for each prompt of a list.
   Schedule schedule() const {
     Schedule schedule = case_.schedule;
-    if (record_.generates() && schedule.iterations)
-      *schedule.iterations *= static_cast<std::int64_t>(record_.plan.shape_count());
+    if (plan_->traits().times_tokens && schedule.iterations)
+      *schedule.iterations *= static_cast<std::int64_t>(plan_->inputs.shape_count());
     return schedule;
   }
 
   void plan_pass(TimingRequest& request) const {
     const Schedule& schedule = case_.schedule;
-    const std::size_t sets = record_.plan.set_count();
+    const std::size_t sets = plan_->inputs.set_count();
     request.pass = record_.pass;
-    if (sets == 1 || !record_.plan.cycle.empty() || !request.pass.empty()) return;
+    if (sets == 1 || !plan_->inputs.cycle.empty() || !request.pass.empty()) return;
     request.first_pass_s = options_.first_pass_s ? options_.first_pass_s : schedule.duration_s;
     request.pass = spread_order(sets);
     if (schedule.length_is_given)
       request.pass.resize(std::min(sets, static_cast<std::size_t>(schedule.most_calls())));
     if (!request.first_pass_s) std::ranges::sort(request.pass);
     // A stream's data sets are its chunks.
-    if (record_.streams()) std::iota(request.pass.begin(), request.pass.end(), 0);
+    if (plan_->traits().carries_state) std::iota(request.pass.begin(), request.pass.end(), 0);
   }
 
   void time(Process& process) {
     process.phase = Phase::kMeasure;
     ProcessRecord& own = process.record;
-    TimingRequest request{
-        .schedule = schedule(), .tokens = process.tokens, .stages = process.stages};
-    if (record_.media && record_.media->audio_output) {
-      const auto& outputs = record_.model.outputs;
-      request.audio_output = static_cast<std::size_t>(
-          std::ranges::find(outputs, *record_.media->audio_output, &ValueInfo::name) -
-          outputs.begin());
-    }
+    TimingRequest request{.schedule = schedule()};
     request.schedule.warmup = warmup_count();
-    request.fewest = static_cast<std::int64_t>(record_.plan.shape_count());
+    request.fewest = static_cast<std::int64_t>(plan_->inputs.shape_count());
     request.fewest_cpu_s = options_.fewest_cpu_s;
     plan_pass(request);
     if (const auto precision = request.schedule.precision) {
       request.is_enough = [&, precision](double seconds) {
-        const auto reached = precision_of(own.samples, record_.plan.set_count());
+        const auto reached = precision_of(own.samples, plan_->inputs.set_count());
         return seconds >= kShortestPreciseSeconds && reached && *reached <= *precision;
       };
     }
     ConditionWatch& watch =
-        watch_.emplace(record_.conditions, "/", !record_.device.android_properties.empty());
+        watch_.emplace(record_.conditions, "/", !plan_->device.android_properties.empty());
     const BatchCost cost =
-        options_.sample_pass
-            ? options_.sample_pass->run(process)
-            : process.worker->time(request, {own.warmup, own.samples, &own.generations});
+        options_.sample_pass ? options_.sample_pass->run(process)
+                             : process.worker->time(request, {own.warmup, own.samples, &own.parts});
     watch.finish(cost.warmup_cpu_seconds + cost.measured.cpu_seconds);
     watch_.reset();
     own.usage = cost.measured;
@@ -146,7 +140,7 @@ class TimedProcess {
     process.phase = Phase::kMemory;
     process.record.output_shapes = process.worker->output_shapes();
     // Any further call would move the stream on.
-    if (is_first && record_.streams())
+    if (is_first && plan_->traits().carries_state)
       process.record.output_faults = process.worker->inspect_outputs(case_.save_outputs);
     process.record.memory.timed = process.worker->read_memory();
     // The timed runs' own peak includes freed heap that piled up, at times several times what one
@@ -154,7 +148,7 @@ class TimedProcess {
     // second.
     const std::int64_t callers = case_.schedule.callers;
     process.worker->watch_peak();
-    process.run_aside(callers * static_cast<std::int64_t>(record_.plan.set_count()), callers);
+    process.run_aside(callers * static_cast<std::int64_t>(plan_->inputs.set_count()), callers);
     process.record.memory.ran = process.worker->read_memory();
     process.record.arena_ran = process.worker->read_arena();
   }
@@ -163,8 +157,8 @@ class TimedProcess {
     process.phase = Phase::kOutputs;
     ProcessRecord& own = process.record;
     // Each shape runs twice in a row, and the first of the two pays for the change.
-    if (const std::int64_t round = 2 * std::ssize(record_.plan.cycle);
-        round > 0 && !record_.generates()) {
+    if (const std::int64_t round = 2 * std::ssize(plan_->inputs.cycle);
+        round > 0 && !plan_->traits().changes_shapes) {
       const auto rounds = std::clamp<std::int64_t>(std::ssize(own.samples) / round,
                                                    kFewestShapeRounds, kMostShapeRounds);
       // The first round follows the memory readings, which leave the heap and the caches cold.
@@ -173,9 +167,13 @@ class TimedProcess {
     }
     // A pass over samples has seen every output.
     if (options_.sample_pass) return;
-    if (!record_.streams()) own.output_faults = process.worker->inspect_outputs(case_.save_outputs);
-    for (std::size_t set = 0; record_.generates() && set < record_.plan.set_count(); ++set)
-      own.checks.push_back(process.worker->check_generation(set));
+    if (!plan_->traits().carries_state)
+      own.output_faults = process.worker->inspect_outputs(case_.save_outputs);
+    for (std::size_t set = 0; set < plan_->inputs.set_count(); ++set) {
+      auto check = process.worker->check_cache(set);
+      if (!check) break;
+      own.checks.push_back(std::move(*check));
+    }
     if (options_.afterwards) options_.afterwards(*process.worker);
   }
 
@@ -203,6 +201,7 @@ class TimedProcess {
   }
 
   Record& record_;
+  std::shared_ptr<const Plan> plan_;
   const Case& case_;
   const Lab& lab_;
   const ProcessOptions& options_;

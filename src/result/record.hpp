@@ -1,13 +1,11 @@
 #pragma once
 
-#include <chrono>
+#include <memory>
 #include <span>
 
 #include "core/error.hpp"
-#include "core/readings.hpp"
-#include "core/warning.hpp"
 #include "result/explanation.hpp"
-#include "spec/wiring.hpp"
+#include "spec/plan.hpp"
 
 // The raw readings of one case, from which analysis/ makes its result.
 namespace ort_runner {
@@ -26,26 +24,6 @@ struct Failure {
   int signal = 0;  // not 0 for an interrupt
 };
 
-// What is settled before any process starts.
-struct Prepared {
-  std::chrono::system_clock::time_point started;
-  Case measured;
-  DeviceInfo device;
-  ModelInfo model;
-  InputPlan plan;
-  AxisSizes fixed_dims;
-  std::optional<InputSearch> search;
-  std::vector<Warning> warnings;
-  ModelSet files;                // of which `model` is the sum
-  std::optional<Wiring> wiring;  // with --generate or --stream, and for a language model's accuracy
-  std::vector<StatePair> states;
-  std::optional<Media> media;
-
-  bool generates() const { return wiring && wiring->new_tokens > 0; }
-  bool streams() const { return wiring && !generates() && !scores_prompt(); }
-  bool scores_prompt() const { return wiring && wiring->scores_prompt(); }
-};
-
 // One fresh process. Whatever it gathered before a failure stays in it.
 struct ProcessRecord {
   std::optional<RuntimeInfo> runtime;
@@ -54,8 +32,8 @@ struct ProcessRecord {
   std::optional<LoadResult> load;
   Samples warmup;
   Samples samples;
-  std::vector<GenerationTimes> generations;  // the parts of those samples
-  std::optional<Usage> usage;                // of its samples, once it has taken them all
+  std::vector<SampleParts> parts;  // of those samples
+  std::optional<Usage> usage;      // of its samples, once it has taken them all
   std::int64_t round = 0;
   double timed_at_s = 0;  // when it took its last sample, by the schedule's clock
 
@@ -82,12 +60,15 @@ struct Profile {
   std::vector<double> unprofiled_ms;
 };
 
-struct Record : Prepared {
+struct Record {
+  std::shared_ptr<const Plan> plan = std::make_shared<const Plan>();
   std::vector<ProcessRecord> processes;  // only the last one can have failed
   Conditions conditions;
   SetList pass;  // the data sets that each process times, once the first one has settled that
 
   // From passes of their own.
+  std::optional<InputSearch> search;
+  KeyValues file_hashes;  // by path
   std::vector<Placement> placement;
   std::optional<Work> work;
   Denormals denormals;
@@ -95,6 +76,14 @@ struct Record : Prepared {
   std::vector<Profile> part_profiles;
 
   std::optional<Failure> failure;  // of a process, or of such a pass
+  std::vector<Warning> warnings;   // that came up after planning
+
+  // Later processes follow a changed copy. Whoever shares the old plan keeps it as it was.
+  void replan(const auto& change) {
+    auto next = std::make_shared<Plan>(*plan);
+    change(*next);
+    plan = std::move(next);
+  }
 
   void add(ProcessRecord process) {
     failure = process.failure;

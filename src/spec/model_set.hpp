@@ -45,6 +45,14 @@ struct ModelSet {
   std::optional<std::string> folder;
   std::optional<std::string> variant;
   Words other_variants;
+
+  // Each file of each stage once, external data included. The last stage's graph comes first.
+  std::vector<ModelFile> all_files() const;
+
+  // Of all stages together.
+  Precision precision() const;  // the lowest
+  std::uint64_t node_count() const;
+  Weights weights() const;  // without `floats`
 };
 
 // How much audio or video a call stands for: the same each time, or as much as it made.

@@ -88,9 +88,6 @@ struct Wiring {
   std::int64_t new_tokens = 0;                  // 0 for a stream, and for scoring
   std::optional<std::int64_t> tokens_per_call;  // where a fixed axis cuts the prompt into pieces
   std::optional<Stated<std::int64_t>> context;
-
-  // It makes no token, and gives the logits of each one in the prompt.
-  bool scores_prompt() const { return new_tokens == 0 && !prompt.empty(); }
 };
 
 }  // namespace ort_runner

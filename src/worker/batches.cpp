@@ -10,11 +10,17 @@ constexpr double kMostDurations = 10;
 
 double milliseconds(std::int64_t ns) { return static_cast<double>(ns) / 1e6; }
 
+std::vector<double>& times_of(Part part, SampleParts& parts) {
+  if (part == Part::kToken) return parts.token_ms;
+  return part == Part::kModelOnPrompt ? parts.prompt_ms : parts.steps_ms;
+}
+
 }  // namespace
 
-BatchPlanner::BatchPlanner(const TimingRequest& request, SampleSink sink)
+BatchPlanner::BatchPlanner(const TimingRequest& request, SampleSink sink, std::int64_t parts)
     : request_(request),
       sink_(sink),
+      capacity_(static_cast<std::int64_t>(SampleBuffer::kCapacity) / (parts + 1)),
       iterations_(std::min(in_whole_passes(request.schedule.most_calls()), kMaxIterations)),
       next_look_(request.is_enough ? kSamplesAtFirstLook : kMaxIterations) {}
 
@@ -31,8 +37,6 @@ std::int64_t BatchPlanner::in_whole_passes(std::int64_t count) const {
 }
 
 std::optional<Batch> BatchPlanner::next() {
-  const std::int64_t parts = request_.tokens + request_.stages;
-  const std::int64_t capacity = static_cast<std::int64_t>(SampleBuffer::kCapacity) / (parts + 1);
   const Schedule& schedule = request_.schedule;
   const double seconds = cost_.measured.seconds;
   std::optional<double> limit_s = duration_s();
@@ -47,18 +51,16 @@ std::optional<Batch> BatchPlanner::next() {
     limit_s = done_ < std::ssize(request_.pass) ? request_.first_pass_s : std::nullopt;
   }
   if (done_ >= end || (done_ > 0 && limit_s && seconds >= *limit_s)) return std::nullopt;
-  Batch batch{.warmup = std::min(schedule.warmup - warmed_, capacity),
+  Batch batch{.warmup = std::min(schedule.warmup - warmed_, capacity_),
               .timeout_s = schedule.iteration_timeout_s,
               .callers = schedule.callers,
               .first_turn = warmed_ + done_,
               .turn_length = request_.turn_length,
-              .order = request_.pass,
-              .parts = parts,
-              .audio_output = request_.audio_output};
+              .order = request_.pass};
   // A pass starts at its first set, wherever the warm-up ended.
   if (!request_.pass.empty() && batch.warmup > 0) return batch;
   batch.first_turn += in_whole_passes(warmed_) - warmed_;
-  batch.iterations = std::min(end - done_, capacity - batch.warmup);
+  batch.iterations = std::min(end - done_, capacity_ - batch.warmup);
   if (limit_s) batch.duration_s = *limit_s - seconds;
   if (schedule.rate_hz) {
     batch.first_due_s = batch.period_s = 1 / *schedule.rate_hz;
@@ -69,29 +71,24 @@ std::optional<Batch> BatchPlanner::next() {
   return batch;
 }
 
-GenerationTimes BatchPlanner::parts_at(const SampleBuffer& samples, std::size_t slot) const {
-  GenerationTimes times;
-  for (std::int64_t token = 0; token < request_.tokens; ++token)
-    times.token_ms.push_back(milliseconds(samples.duration_ns(slot++)));
-  for (std::int64_t stage = 0; stage < request_.stages; ++stage, ++slot) {
-    // A slot holds at least 1 ns, even for a stage that no step calls.
-    const std::int64_t steps_ns = samples.duration_ns(slot) > 1 ? samples.duration_ns(slot) : 0;
-    times.stages.push_back({milliseconds(samples.delay_ns(slot)), milliseconds(steps_ns)});
-  }
-  times.set = samples.set(slot);
-  return times;
-}
-
 void BatchPlanner::collect(SampleBuffer& samples, const BatchCost& cost) {
-  const auto parts = static_cast<std::size_t>(request_.tokens + request_.stages);
-  for (std::size_t slot = parts, filled = samples.filled(); slot < filled; slot += parts + 1) {
+  SampleParts parts;
+  for (std::size_t slot = 0, filled = samples.filled(); slot < filled; ++slot) {
+    const std::int64_t ns = samples.duration_ns(slot);
+    if (const Part part = samples.part(slot); part != Part::kWhole) {
+      // A slot holds at least 1 ns, even for a model that was not called.
+      times_of(part, parts).push_back(ns > 1 ? milliseconds(ns) : 0);
+      continue;
+    }
     const bool is_warmup = warmed_ < request_.schedule.warmup;
     ++(is_warmup ? warmed_ : done_);
+    parts.set = samples.set(slot);
     (is_warmup ? sink_.warmup : sink_.samples)
-        .push_back({milliseconds(samples.duration_ns(slot)), samples.set(slot),
-                    milliseconds(samples.delay_ns(slot)), samples.audio_samples(slot)});
-    if (parts > 0 && !is_warmup && sink_.generations != nullptr)
-      sink_.generations->push_back(parts_at(samples, slot - parts));
+        .push_back({milliseconds(ns), parts.set, milliseconds(samples.delay_ns(slot)),
+                    samples.audio_samples(slot)});
+    if (!parts.token_ms.empty() && !is_warmup && sink_.parts != nullptr)
+      sink_.parts->push_back(parts);
+    parts = {};
   }
   samples.clear();
   cost_.measured.add(cost.measured);
@@ -102,8 +99,7 @@ void BatchWatch::look() {
   const std::size_t filled = samples_.filled(seen_);
   if (filled != seen_) last_change_ = Clock::now();
   for (; seen_ < filled; ++seen_) {
-    const auto slot = static_cast<std::int64_t>(seen_);
-    if (slot % (batch_.parts + 1) != batch_.parts || done() >= 0) continue;
+    if (samples_.part(seen_) != Part::kWhole || ++samples_seen_ > batch_.warmup) continue;
     warmup_s_ += static_cast<double>(samples_.duration_ns(seen_)) / 1e9 /
                  static_cast<double>(batch_.callers);
   }

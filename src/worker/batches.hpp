@@ -15,7 +15,7 @@ namespace ort_runner {
 struct SampleSink {
   Samples& warmup;
   Samples& samples;
-  std::vector<GenerationTimes>* generations = nullptr;  // the parts of `samples`
+  std::vector<SampleParts>* parts = nullptr;  // of `samples`
 };
 
 struct TimingRequest {
@@ -30,15 +30,12 @@ struct TimingRequest {
   std::optional<double> first_pass_s;
   // Asked between batches, which then start short and grow. True ends the run.
   std::function<bool(double seconds)> is_enough;
-  std::optional<std::size_t> audio_output;
-  // Of a generation.
-  std::int64_t tokens = 0;
-  std::int64_t stages = 0;
 };
 
 class BatchPlanner {
  public:
-  BatchPlanner(const TimingRequest& request, SampleSink sink);
+  // Each sample takes a slot for each of its `parts` too.
+  BatchPlanner(const TimingRequest& request, SampleSink sink, std::int64_t parts = 0);
 
   // Empty when the schedule is done.
   std::optional<Batch> next();
@@ -52,10 +49,10 @@ class BatchPlanner {
  private:
   std::optional<double> duration_s() const;
   std::int64_t in_whole_passes(std::int64_t count) const;
-  GenerationTimes parts_at(const SampleBuffer& samples, std::size_t slot) const;
 
   const TimingRequest& request_;
   SampleSink sink_;
+  std::int64_t capacity_;  // samples in a batch
   std::int64_t iterations_;
   std::int64_t warmed_ = 0;
   std::int64_t done_ = 0;
@@ -73,9 +70,7 @@ class BatchWatch {
   void look();
 
   // Negative during the warm-up.
-  std::int64_t done() const {
-    return (static_cast<std::int64_t>(seen_) / (batch_.parts + 1)) - batch_.warmup;
-  }
+  std::int64_t done() const { return samples_seen_ - batch_.warmup; }
   double seconds() const { return seconds_since(start_) - (done() < 0 ? 0 : warmup_s_); }
 
  private:
@@ -83,7 +78,8 @@ class BatchWatch {
   const SampleBuffer& samples_;
   Clock::time_point start_ = Clock::now();
   Clock::time_point last_change_ = start_;
-  std::size_t seen_ = 0;
+  std::size_t seen_ = 0;  // slots
+  std::int64_t samples_seen_ = 0;
   double warmup_s_ = 0;
 };
 

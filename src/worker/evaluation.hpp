@@ -1,8 +1,7 @@
 #pragma once
 
-#include "engine/engine.hpp"
-#include "worker/sample_buffer.hpp"
 #include "worker/tensor_bytes.hpp"
+#include "worker/timing_loop.hpp"
 
 // Inferences on data that the parent sends, with their outputs sent back.
 namespace ort_runner {
@@ -21,7 +20,7 @@ struct Evaluated {
 Bytes evaluation_request(std::span<const DataSet> sets);
 
 // In the worker. The last data set and its values stay in `sets` and `inputs`.
-Bytes evaluate_request(std::string_view request, Engine& engine, Caller& caller,
+Bytes evaluate_request(std::string_view request, Engine& engine, Callers caller,
                        std::vector<DataSet>& sets, std::vector<Values>& inputs,
                        SampleBuffer& samples);
 

@@ -4,7 +4,6 @@
 
 #include "engine/messages.hpp"
 #include "platform/channel.hpp"
-#include "worker/timing_loop.hpp"
 #include "worker/workload.hpp"
 
 // What the two processes say to each other. Both are the same executable, so it has no version.
@@ -21,13 +20,6 @@ std::optional<Json> receive_message(const Channel& channel);
 Json tensors_to_message(const std::vector<NamedTensor>& tensors);
 std::vector<NamedTensor> tensors_from_message(const Json& message);
 
-struct LoadCommand {
-  LoadRequest request;
-  std::vector<std::string> outputs;
-  std::vector<std::string> model_files;
-  std::optional<Workload::Loop> loop;
-};
-
 ORT_RUNNER_MESSAGE(RuntimeInfo, version, path, build, load_ms, name)
 ORT_RUNNER_MESSAGE(Domain, low, high, integers, words, whole, period)
 ORT_RUNNER_MESSAGE(ValuePattern, domains, stride)
@@ -39,14 +31,13 @@ ORT_RUNNER_MESSAGE(Slot, type, zeros, growing_axis, is_state, is_shared, has_no_
 ORT_RUNNER_MESSAGE(Tap, output, slot, is_first_only)
 ORT_RUNNER_MESSAGE(WiredStage, role, inputs, taps, logits)
 ORT_RUNNER_MESSAGE(Wiring, stages, slots, prompt, new_tokens, tokens_per_call)
-ORT_RUNNER_MESSAGE(Workload::Loop, wiring, earlier_models)
-ORT_RUNNER_MESSAGE(LoadCommand, request, outputs, model_files, loop)
+ORT_RUNNER_MESSAGE(Workload, models, files, step, wiring, outputs, audio_output)
 ORT_RUNNER_MESSAGE(GenerationCheck, tokens, cache_bytes, why_not_checked, error, context_effect,
                    state_error, arena_peaks)
 ORT_RUNNER_MESSAGE(StageLoad, load_ms, bytes)
 ORT_RUNNER_MESSAGE(Placement, provider, nodes, operators)
 ORT_RUNNER_MESSAGE(ProviderChoice, options, plugin, emulation)
-ORT_RUNNER_MESSAGE(LoadResult, load_ms, placement, provider, session_threads, stages)
+ORT_RUNNER_MESSAGE(LoadResult, load_ms, placement, provider, session_threads, stages, parts)
 ORT_RUNNER_MESSAGE(ArenaUse, in_use, most_in_use)
 ORT_RUNNER_MESSAGE(MemoryUsage, anonymous_pss, anonymous_rss, anonymous_private_dirty,
                    model_file_pss, model_file_rss, model_file_mapped, other_file_rss, swapped,

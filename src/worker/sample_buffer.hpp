@@ -8,11 +8,12 @@
 
 namespace ort_runner {
 
+// What a slot has the time of. The parts of a sample come before the whole; see SampleParts.
+enum class Part : std::uint8_t { kWhole, kToken, kModelOnPrompt, kModelOnSteps };
+
 // Durations in memory that the worker and its parent share. Recording one costs no system call,
 // the parent sees progress without disturbing the worker, and they survive the worker's death.
-// Each inference has a slot of its own, so several threads need no lock. Before its own, a
-// generation has one for each token and then one for each stage, whose delay is its time on the
-// prompt and whose duration is that on the steps.
+// Each inference has slots of its own, so several threads need no lock.
 class SampleBuffer {
  public:
   // As many as fit in 1 MiB. A limit on the size of files holds for this memory too.
@@ -28,10 +29,14 @@ class SampleBuffer {
   void put(std::size_t slot, std::int64_t duration_ns, std::int64_t delay_ns, std::size_t set,
            std::uint32_t audio_samples = 0) {
     slots_[slot].delay_ns = delay_ns;
-    slots_[slot].set = static_cast<std::uint32_t>(set);
+    slots_[slot].set_and_part = static_cast<std::uint32_t>(set);
     slots_[slot].audio_samples = audio_samples;
-    slots_[slot].duration_ns.store(std::max<std::int64_t>(duration_ns, 1),
-                                   std::memory_order_release);
+    publish(slot, duration_ns);
+  }
+
+  void put_part(std::size_t slot, Part part, std::int64_t duration_ns) {
+    slots_[slot].set_and_part = static_cast<std::uint32_t>(part) << kSetBits;
+    publish(slot, duration_ns);
   }
 
   // How many slots are filled without a gap. `known` of them were before.
@@ -44,7 +49,10 @@ class SampleBuffer {
     return slots_[slot].duration_ns.load(std::memory_order_acquire);
   }
   std::int64_t delay_ns(std::size_t slot) const { return slots_[slot].delay_ns; }
-  std::size_t set(std::size_t slot) const { return slots_[slot].set; }
+  std::size_t set(std::size_t slot) const { return slots_[slot].set_and_part % (1U << kSetBits); }
+  Part part(std::size_t slot) const {
+    return static_cast<Part>(slots_[slot].set_and_part >> kSetBits);
+  }
   std::uint32_t audio_samples(std::size_t slot) const { return slots_[slot].audio_samples; }
 
   void clear() {
@@ -52,11 +60,18 @@ class SampleBuffer {
   }
 
  private:
+  static constexpr unsigned kSetBits = 24;
+
+  void publish(std::size_t slot, std::int64_t duration_ns) {
+    slots_[slot].duration_ns.store(std::max<std::int64_t>(duration_ns, 1),
+                                   std::memory_order_release);
+  }
+
   // engine/python/python_host.py writes this layout too.
   struct Slot {
     std::atomic<std::int64_t> duration_ns;  // 0 while the slot is empty
     std::int64_t delay_ns;
-    std::uint32_t set;
+    std::uint32_t set_and_part;
     std::uint32_t audio_samples;  // which Python leaves at 0
   };
 

@@ -10,8 +10,6 @@
 namespace ort_runner {
 namespace {
 
-using Callers = std::span<Caller>;
-
 Clock::duration duration_of(std::optional<double> seconds) {
   if (!seconds) return Clock::duration::max();
   return std::chrono::duration_cast<Clock::duration>(std::chrono::duration<double>(*seconds));
@@ -25,9 +23,8 @@ Clock::duration timeout_of(const Batch& batch) {
 class Stretch {
  public:
   Stretch(const Batch& batch, std::int64_t first, std::int64_t end, std::span<const Values> sets,
-          SampleBuffer& samples, const BatchHooks& hooks)
+          SampleBuffer& samples)
       : batch_(batch),
-        hooks_(hooks),
         sets_(sets),
         samples_(samples),
         is_measured_(first >= batch.warmup),
@@ -37,10 +34,10 @@ class Stretch {
 
   Usage run(Callers callers) {
     std::vector<std::future<void>> others;
-    others.reserve(callers.size());
+    others.reserve(callers.size() - 1);
     try {
-      for (Caller& caller : callers.subspan(1)) {
-        others.push_back(std::async(std::launch::async, [&] { join_in(caller); }));
+      for (const auto& caller : callers.subspan(1)) {
+        others.push_back(std::async(std::launch::async, [&] { join_in(*caller); }));
       }
     } catch (const std::system_error& error) {
       next_ = end_;
@@ -53,7 +50,7 @@ class Stretch {
     const Usage before = own_usage();
     begin_ = Clock::now();
     has_begun_ = true;
-    call(callers.front());
+    call(*callers.front());
     for (auto& other : others) other.get();
     Usage used = own_usage();
     used.add(before, -1);
@@ -61,14 +58,14 @@ class Stretch {
   }
 
  private:
-  void join_in(Caller& caller) {
+  void join_in(CallStep& step) {
     ++ready_;
     while (!has_begun_) std::this_thread::yield();
-    call(caller);
+    call(step);
   }
 
-  void call(Caller& caller) {
-    Session& session = *caller.session;
+  void call(CallStep& step) {
+    const std::int64_t parts = step.part_count();
     const auto timeout = timeout_of(batch_);
     const auto duration = duration_of(is_measured_ ? batch_.duration_s : std::nullopt);
     const bool is_paced = is_measured_ && batch_.period_s > 0;
@@ -80,35 +77,25 @@ class Stretch {
             static_cast<std::size_t>(turn) % (order.empty() ? sets_.size() : order.size());
         const std::size_t set = order.empty() ? place : order[place];
         const Values& inputs = sets_[set];
-        caller.prepare(inputs);
-        const auto first_part = static_cast<std::size_t>(slot * (batch_.parts + 1));
-        if (batch_.parts > 0) hooks_.put_parts_at(first_part);
+        const auto first_part = static_cast<std::size_t>(slot * (parts + 1));
+        step.prepare(inputs);
+        step.put_parts_at(samples_, first_part);
         const auto due = is_paced ? wait_until_due(slot) : begin_;
         const auto start = Clock::now();
-        session.run(inputs, caller.outputs);
+        step.run(inputs);
         const auto end = Clock::now();
-        samples_.put(first_part + static_cast<std::size_t>(batch_.parts),
+        samples_.put(first_part + static_cast<std::size_t>(parts),
                      std::chrono::nanoseconds(end - start).count(),
                      is_paced ? std::chrono::nanoseconds(start - due).count() : 0, set,
-                     audio_samples_of(caller));
+                     step.audio_samples());
         // The parent looks only now and then, so it can miss an inference that overran and ended.
-        if (batch_.parts == 0 && end - start > timeout)
-          throw iteration_timeout_error(batch_.timeout_s);
+        if (parts == 0 && end - start > timeout) throw iteration_timeout_error(batch_.timeout_s);
         if (end - begin_ >= duration) next_ = end_;
       }
     } catch (...) {
       next_ = end_;
       throw;
     }
-  }
-
-  std::uint32_t audio_samples_of(Caller& caller) const {
-    if (!batch_.audio_output) return 0;
-    caller.session->collect(caller.outputs);
-    const Shape shape =
-        hooks_.shape_of(caller.outputs.all()[*batch_.audio_output]).value_or(Shape());
-    if (shape.empty() || element_count(shape) == 0) return 0;
-    return static_cast<std::uint32_t>(std::ranges::max(shape));
   }
 
   // The schedule does not slip: after an overrun, the calls that are due follow at once.
@@ -120,7 +107,6 @@ class Stretch {
   }
 
   const Batch& batch_;
-  const BatchHooks& hooks_;
   std::span<const Values> sets_;
   SampleBuffer& samples_;
   bool is_measured_;
@@ -135,9 +121,8 @@ class Stretch {
 }  // namespace
 
 BatchCost run_batch(Callers callers, std::span<const Values> sets, const Batch& batch,
-                    SampleBuffer& samples, const BatchHooks& hooks) {
-  Caller& leader = callers.front();
-  if (const auto cost = leader.session->run_batch_remotely(batch, sets, leader.outputs)) {
+                    SampleBuffer& samples) {
+  if (const auto cost = callers.front()->run_batch_remotely(batch, sets)) {
     for (std::size_t slot = samples.filled(); slot-- > 0;) {
       if (std::chrono::nanoseconds(samples.duration_ns(slot)) > timeout_of(batch)) {
         throw iteration_timeout_error(batch.timeout_s);
@@ -146,7 +131,7 @@ BatchCost run_batch(Callers callers, std::span<const Values> sets, const Batch& 
     return *cost;
   }
   const auto run = [&](std::int64_t first, std::int64_t end, Callers these) {
-    return first < end ? Stretch(batch, first, end, sets, samples, hooks).run(these) : Usage();
+    return first < end ? Stretch(batch, first, end, sets, samples).run(these) : Usage();
   };
   // The very first inference belongs to the cold start, which has no company.
   const std::int64_t alone = std::min<std::int64_t>(batch.warmup, batch.first_turn == 0 ? 1 : 0);
@@ -154,7 +139,7 @@ BatchCost run_batch(Callers callers, std::span<const Values> sets, const Batch& 
   cost.warmup_cpu_seconds = run(0, alone, callers.first(1)).cpu_seconds;
   cost.warmup_cpu_seconds += run(alone, batch.warmup, callers).cpu_seconds;
   cost.measured = run(batch.warmup, batch.warmup + batch.iterations, callers);
-  for (Caller& caller : callers) caller.session->collect(caller.outputs);
+  for (const auto& caller : callers) caller->collect();
   return cost;
 }
 

@@ -24,13 +24,13 @@ class WorkerProcess final : public Worker {
   }
 
   LoadResult load(const Workload& workload) override {
-    return call(
-        "loading the model", "load",
-        LoadCommand{workload.request, workload.step.outputs, workload.files, workload.loop});
+    LoadResult result = call("loading the model", "load", workload);
+    parts_ = result.parts;
+    return result;
   }
 
   BatchCost time(const TimingRequest& request, SampleSink sink) override {
-    BatchPlanner planner(request, sink);
+    BatchPlanner planner(request, sink, parts_);
     const auto show_progress = [&](std::int64_t more, double more_seconds) {
       events_.timed(planner.done() + more, planner.cost().measured.seconds + more_seconds);
     };
@@ -65,8 +65,8 @@ class WorkerProcess final : public Worker {
   void save_inputs(const std::string& path) override {
     call("saving the inputs", "save_inputs", path);
   }
-  GenerationCheck check_generation(std::size_t set) override {
-    return call("checking the cache", "check_generation", set);
+  std::optional<GenerationCheck> check_cache(std::size_t set) override {
+    return call("checking the cache", "check", set).get<std::optional<GenerationCheck>>();
   }
   std::vector<NamedTensor> fetch_outputs(std::size_t set) override {
     return tensors_from_message(call("reading the outputs", "fetch_outputs", set));
@@ -115,6 +115,7 @@ class WorkerProcess final : public Worker {
 
   double timeout_s_;
   WorkerEvents events_;
+  std::int64_t parts_ = 0;  // of each sample of the loaded workload
   SampleBuffer samples_ = SampleBuffer::create();
   Connection connection_{samples_.descriptor(), events_.log};
 };

@@ -18,7 +18,7 @@ struct WorkerEvents {
   std::function<void(std::int64_t done, double seconds)> timed;
 };
 
-// A process that holds one runtime and one session. Every call has a deadline, and throws Error
+// A process that holds one runtime and one workload. Every call has a deadline, and throws Error
 // when it passes, when the worker fails or when it dies, and Interrupted on a signal.
 class Worker {
  public:
@@ -53,8 +53,8 @@ class Worker {
   // Of the first data set. Needs no runtime.
   virtual void save_inputs(const std::string& path) = 0;
 
-  // Compares the last generation on that data set with a whole pass.
-  virtual GenerationCheck check_generation(std::size_t set) = 0;
+  // Compares the last generation on that data set with a whole pass. Empty for other steps.
+  virtual std::optional<GenerationCheck> check_cache(std::size_t set) = 0;
 
   // Runs that data set once more, untimed. For a loop these are outputs that do not depend on what
   // was timed: a stream's after a few calls from zeros, and a generation's logits on fixed tokens.
@@ -71,7 +71,7 @@ class Worker {
 
   virtual std::optional<ArenaUse> read_arena() = 0;
 
-  // Returns the path of each stage's trace.
+  // Returns the path of each model's trace.
   virtual Words end_profile() = 0;
 
   // Lets the provider write its caches and release its device.

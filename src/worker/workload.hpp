@@ -1,31 +1,21 @@
 #pragma once
 
 #include "engine/engine.hpp"
+#include "spec/step.hpp"
 #include "spec/wiring.hpp"
 
 namespace ort_runner {
 
 using DataRecipes = std::vector<std::vector<InputRecipe>>;
 
-// What one worker is given: a model, and the step that calls it.
+// What one worker loads: models, each with its own settings, and the step that calls them.
 struct Workload {
-  struct Step {
-    DataRecipes data_sets;  // they take turns; none where the model is only loaded
-    Words outputs;
-  };
-
-  // Makes the step a call of a stream, or a whole generation. The request's model is the last
-  // stage.
-  struct Loop {
-    Wiring wiring;
-    std::vector<std::pair<std::string, ModelFormat>> earlier_models;
-  };
-
-  RuntimeSettings runtime;
-  LoadRequest request;
-  Words files;  // whose pages count as the model's weights
-  Step step;
-  std::optional<Loop> loop;
+  std::vector<LoadRequest> models;  // in the order of the wiring's stages
+  Words files;                      // whose pages count as the models' weights
+  StepKind step = StepKind::kCall;
+  Wiring wiring;
+  Words outputs;
+  std::optional<std::size_t> audio_output;  // whose length is noted after each sample
 };
 
 }  // namespace ort_runner

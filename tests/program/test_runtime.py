@@ -11,6 +11,7 @@ import onnxruntime_ep_webgpu
 import pytest
 
 from tests.program import models
+from tests.program.loops import decoders
 from tests.program.runner import PROGRAM, ROOT
 
 PINNED = json.loads((ROOT / "pins.json").read_text())["onnxruntime"]["version"]
@@ -133,6 +134,14 @@ def test_a_provider_that_takes_everything(runner, webgpu):
     assert [(p["provider"], p["nodes"]) for p in result.report["placement"]] == [("webgpu", 1)]
     assert result.report["config"]["effective"]["provider_options"] == {"validationMode": "basic"}
     assert "figures are incomplete" in result.out
+
+
+def test_a_provider_runs_a_model_of_several_files(runner, webgpu):
+    np.save("prompt.npy", [[3, 41, 17]])
+    given = ("--input", "input_ids=prompt.npy", "--new-tokens", 4, "--iterations", 1)
+    result = runner(decoders.with_embedding("net"), "--generate", *given, *webgpu)
+    assert len(result.report["stages"]) == 2
+    assert result.report["generation"]["tokens"] == decoders.greedy([3, 41, 17], 4)
 
 
 def test_a_provider_that_takes_part(runner, webgpu):

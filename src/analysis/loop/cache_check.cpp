@@ -49,8 +49,8 @@ CacheVerdict judge_cache(const Record& record, std::size_t set) {
   const auto& checks = record.first().checks;
   if (set >= checks.size()) return {CacheCheck::kNotChecked, "the run ended before the check"};
   // An accelerator may compute a float32 model in half precision.
-  const bool is_on_cpu = record.measured.session.provider == "cpu";
-  return judge_cache(checks[set], std::max(record.model.precision,
+  const bool is_on_cpu = record.plan->provider() == "cpu";
+  return judge_cache(checks[set], std::max(record.plan->files.precision(),
                                            is_on_cpu ? Precision::kFull : Precision::kHalf));
 }
 

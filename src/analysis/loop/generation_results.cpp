@@ -49,12 +49,12 @@ void set_rate(std::int64_t tokens, const Series& times, Reading<double>& middle,
   }
 }
 
-double decode_ms_of(const GenerationTimes& times) {
+double decode_ms_of(const SampleParts& times) {
   return std::accumulate(times.token_ms.begin() + 1, times.token_ms.end(), 0.0);
 }
 
 std::int64_t length_of(const Record& record, std::size_t set, const std::string& input) {
-  for (const InputRecipe& recipe : record.plan.recipes(set)) {
+  for (const InputRecipe& recipe : record.plan->inputs.recipes(set)) {
     if (recipe.name == input) return static_cast<std::int64_t>(element_count(recipe.shape).value());
   }
   return 0;
@@ -67,10 +67,10 @@ std::string cache_mode_of(const Wiring& wiring) {
 }
 
 // The time of an encoder whose work does not depend on the prompt.
-double features_ms(const Wiring& wiring, const GenerationTimes& times) {
+double features_ms(const Wiring& wiring, const SampleParts& times) {
   double ms = 0;
   for (std::size_t i = 0; wiring.counted.empty() && i < wiring.stages.size(); ++i)
-    ms += wiring.stages[i].role == StageRole::kEncoder ? times.stages.at(i).prompt_ms : 0;
+    ms += wiring.stages[i].role == StageRole::kEncoder ? times.prompt_ms.at(i) : 0;
   return ms;
 }
 
@@ -80,12 +80,12 @@ void add_rates(const Record& record, std::size_t set, Generation& result) {
   Series decodes;
   for (const ProcessRecord& process : record.processes) {
     for (Series* series : {&firsts, &prefills, &decodes}) series->emplace_back();
-    for (const GenerationTimes& times : process.generations) {
+    for (const SampleParts& times : process.parts) {
       if (times.set != set) continue;
       const double first_ms = times.token_ms.front();
       result.samples.push_back({process.round, first_ms, decode_ms_of(times)});
       firsts.back().push_back(first_ms);
-      prefills.back().push_back(first_ms - features_ms(record.wiring.value(), times));
+      prefills.back().push_back(first_ms - features_ms(record.plan->wiring, times));
       if (result.new_tokens > 1) decodes.back().push_back(decode_ms_of(times));
     }
   }
@@ -102,10 +102,11 @@ void add_steps(const Record& record, std::size_t set, Generation& result) {
   double inside_ms = 0;
   double whole_ms = 0;
   for (const ProcessRecord& process : record.processes) {
-    for (const GenerationTimes& times : process.generations) {
+    for (const SampleParts& times : process.parts) {
       if (times.set != set) continue;
       whole_ms += times.token_ms.front() + decode_ms_of(times);
-      for (const auto& [prompt_ms, steps_ms] : times.stages) inside_ms += prompt_ms + steps_ms;
+      for (std::size_t i = 0; i < times.prompt_ms.size(); ++i)
+        inside_ms += times.prompt_ms[i] + times.steps_ms.at(i);
       for (std::size_t i = 0; i < by_depth.size(); ++i)
         steps.push_back(by_depth[i].emplace_back(times.token_ms[i + 1]));
     }
@@ -118,7 +119,7 @@ void add_steps(const Record& record, std::size_t set, Generation& result) {
   if (steps.empty()) return;
   result.step_p50_ms = median(steps);
   result.step_p99_ms = quantile(steps, 0.99);
-  std::int64_t depth = length_of(record, set, record.wiring.value().prompt);
+  std::int64_t depth = length_of(record, set, record.plan->wiring.prompt);
   for (const Times& times : by_depth) result.depths.push_back({depth++, median(times)});
 }
 
@@ -126,7 +127,7 @@ void add_endurance(const ProcessRecord& first, std::size_t set, Generation& resu
   Times decodes;
   Times ends;
   double now = 0;
-  for (const GenerationTimes& times : first.generations) {
+  for (const SampleParts& times : first.parts) {
     now += times.token_ms.front() + decode_ms_of(times);
     if (times.set != set) continue;
     decodes.push_back(decode_ms_of(times));
@@ -140,7 +141,7 @@ void add_endurance(const ProcessRecord& first, std::size_t set, Generation& resu
 }
 
 Generation generation_of(const Record& record, std::size_t set, bool is_long) {
-  const Wiring& wiring = record.wiring.value();
+  const Wiring& wiring = record.plan->wiring;
   const CacheVerdict verdict = judge_cache(record, set);
   Generation result{.prompt_tokens = length_of(
                         record, set, wiring.counted.empty() ? wiring.prompt : wiring.counted),
@@ -171,32 +172,33 @@ Generation generation_of(const Record& record, std::size_t set, bool is_long) {
 std::vector<StageResult> stages_of(const Record& record, const Memory& memory) {
   const ProcessRecord& first = record.first();
   std::vector<StageResult> stages;
-  for (const auto& [name, role, model] : record.files.stages) {
+  for (const auto& [name, role, model] : record.plan->files.stages) {
     const std::size_t index = stages.size();
     StageResult& stage = stages.emplace_back(StageResult{name, model.file.path});
     if (first.load && index < first.load->stages.size()) {
       stage.load_ms = first.load->stages[index].load_ms;
       if (total_of(memory.weights)) stage.weights_bytes = first.load->stages[index].bytes;
     }
-    if (record.files.stages.size() == 1) stage.weights_bytes = total_of(memory.weights);
+    if (record.plan->files.stages.size() == 1) stage.weights_bytes = total_of(memory.weights);
     if (!first.checks.empty() && index < first.checks.front().arena_peaks.size()) {
       stage.arena_peak_bytes = {
           first.checks.front().arena_peaks[index],
           "there is no arena, the runtime does not tell, or loading needed more"};
     }
-    GenerationTimes::Stage sum;
+    double prompt_ms = 0;
+    double steps_ms = 0;
     double whole_ms = 0;
     for (const ProcessRecord& process : record.processes) {
       for (const Sample& sample : process.samples) whole_ms += sample.ms;
-      for (const GenerationTimes& times : process.generations) {
-        sum.prompt_ms += times.stages.at(index).prompt_ms;
-        sum.steps_ms += times.stages.at(index).steps_ms;
+      for (const SampleParts& times : process.parts) {
+        prompt_ms += times.prompt_ms.at(index);
+        steps_ms += times.steps_ms.at(index);
       }
     }
     if (whole_ms == 0) continue;
-    stage.prompt_ms = sum.prompt_ms / static_cast<double>(record.sample_count());
-    stage.steps_ms = sum.steps_ms / static_cast<double>(record.sample_count());
-    stage.time_share = (sum.prompt_ms + sum.steps_ms) / whole_ms;
+    stage.prompt_ms = prompt_ms / static_cast<double>(record.sample_count());
+    stage.steps_ms = steps_ms / static_cast<double>(record.sample_count());
+    stage.time_share = (prompt_ms + steps_ms) / whole_ms;
   }
   return stages;
 }
@@ -204,7 +206,12 @@ std::vector<StageResult> stages_of(const Record& record, const Memory& memory) {
 }  // namespace
 
 void add_generations(const Record& record, Run& run) {
-  for (std::size_t set = 0; set < record.plan.set_count(); ++set)
+  if (!record.plan->traits().times_tokens) return;
+  run.compute = {};
+  explain_gaps(run.compute, "the work of a generation changes with each step");
+  for (ShapeResult& shape : run.shapes)
+    explain_gaps(shape, "a generation changes its shapes in every step");
+  for (std::size_t set = 0; set < record.plan->inputs.set_count(); ++set)
     run.generations.push_back(generation_of(record, set, run.endurance.has_value()));
   for (Generation& one : run.generations)
     one.total_bytes.reason = "memory is read once, so it is that of the longest prompt";

@@ -27,21 +27,22 @@ Message cache_wrong(const Record& record) {
 
 Message cache_not_checked(const Record& record) {
   const Message reason = first_reason_for(record, CacheCheck::kNotChecked);
-  if (!reason || record.wiring.value().new_tokens == 1) return std::nullopt;
+  if (!reason || record.plan->wiring.new_tokens == 1) return std::nullopt;
   return fmt::format("The loop's wiring was not checked: {}.", *reason);
 }
 
 Message state_grows(const Record& record) {
-  if (!record.wiring || record.wiring->new_tokens > 0 || record.scores_prompt())
+  const Plan& plan = *record.plan;
+  if (!plan.traits().carries_state || std::ranges::none_of(plan.wiring.slots, &Slot::has_no_bound))
     return std::nullopt;
-  if (std::ranges::none_of(record.wiring->slots, &Slot::has_no_bound)) return std::nullopt;
   return "The state gets longer with each call, and so do the calls. These figures hold only for a "
          "stream of this length; set yours with --iterations.";
 }
 
 Message state_on_host(const Record& record) {
-  const std::string& provider = record.measured.session.provider;
-  if (!record.wiring || record.states.empty() || provider == "cpu" || provider == "xnnpack")
+  const std::string& provider = record.plan->provider();
+  if (!record.plan->traits().is_wired || record.plan->wiring.states.empty() || provider == "cpu" ||
+      provider == "xnnpack")
     return std::nullopt;
   return fmt::format(
       "The state stays in the CPU's memory. If {} has memory of its own, each call copies it there "

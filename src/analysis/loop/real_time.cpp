@@ -36,26 +36,26 @@ std::optional<Interval> factor_interval(const Times& taken, const Times& media,
 
 std::optional<RealTime> real_time_of(const Record& record) {
   RealTime result;
-  if (!record.media) {
+  if (!record.plan->media) {
     explain_gaps(result,
                  "the model does not say how much media a call covers; give it with --chunk");
-    return record.streams() ? std::optional(result) : std::nullopt;
+    return record.plan->traits().carries_state ? std::optional(result) : std::nullopt;
   }
-  result.source = record.media->source;
+  result.source = record.plan->media->source;
   Times taken;
   Times media;
   Times factors;
   for (const ProcessRecord& process : record.processes) {
     for (const Sample& sample : process.samples) {
       taken.push_back(sample.ms);
-      media.push_back(record.media->call_ms
-                          ? *record.media->call_ms
-                          : sample.audio_samples * 1000.0 / record.media->sample_rate);
+      media.push_back(record.plan->media->call_ms
+                          ? *record.plan->media->call_ms
+                          : sample.audio_samples * 1000.0 / record.plan->media->sample_rate);
       if (media.back() > 0) factors.push_back(sample.ms / media.back());
     }
   }
   if (factors.size() < taken.size()) {
-    explain_gaps(result, engine_named(record.measured.runtime.engine).streams
+    explain_gaps(result, record.plan->engine().streams
                              ? "some calls made no audio"
                              : "this engine does not show how much audio each call made");
   }
@@ -65,7 +65,7 @@ std::optional<RealTime> real_time_of(const Record& record) {
     result.factor_low = interval->low;
     result.factor_high = interval->high;
   }
-  result.media_ms = record.media->call_ms.value_or(mean_of(media));
+  result.media_ms = record.plan->media->call_ms.value_or(mean_of(media));
   result.p99_factor = quantile(factors, 0.99);
   result.max_factor = quantile(factors, 1);
   result.late_calls = static_cast<std::uint64_t>(

@@ -20,7 +20,8 @@ namespace ort_runner {
 namespace {
 
 Outcome outcome_of(const Record& record) {
-  Outcome outcome{.warnings = record.warnings};
+  Outcome outcome{.warnings = record.plan->warnings};
+  std::ranges::copy(record.warnings, std::back_inserter(outcome.warnings));
   if (record.failure) {
     outcome.status = record.is_interrupted() ? Status::kInterrupted : Status::kFailed;
     outcome.error = {name_of(record.failure->phase), record.failure->error.what()};
@@ -33,11 +34,6 @@ Outcome outcome_of(const Record& record) {
 }
 
 Compute compute_of(const Record& record) {
-  if (record.generates()) {
-    Compute none;
-    explain_gaps(none, "the work of a generation changes with each step");
-    return none;
-  }
   if (!record.work) return {};
   const Work& work = *record.work;
   Compute compute{.macs_at_least = Count{work.macs}};
@@ -55,10 +51,10 @@ Compute compute_of(const Record& record) {
 }
 
 Config config_of(const Record& record) {
-  Config config{record.measured,
-                {.dims = record.plan.axis_sizes,
-                 .fixed_dims = record.fixed_dims,
-                 .environment = record.device.thread_environment}};
+  Config config{record.plan->measured,
+                {.dims = record.plan->inputs.axis_sizes,
+                 .fixed_dims = record.plan->fixed_dims(),
+                 .environment = record.plan->device.thread_environment}};
   if (const auto& load = record.first().load) {
     config.effective.provider_options = load->provider.options;
     config.effective.provider_library = load->provider.plugin;
@@ -71,25 +67,23 @@ Config config_of(const Record& record) {
 
 Run run_of(const Record& record) {
   const ProcessRecord& first = record.first();
-  Run run{.outcome = outcome_of(record),
-          .advice = advice_about(record),
-          .system = system_result(record.device, first.runtime),
-          .conditions = conditions_result(record),
-          .model = model_result(record),
-          .compute = compute_of(record),
-          .config = config_of(record),
-          .inputs = input_results(
-              record.plan, first.input_hashes.empty() ? Words() : first.input_hashes.front()),
-          .input_plan = {record.plan.set_count(), times_by_set(record).size(),
-                         data_set_results(record.plan, first.input_hashes), record.plan.dependences,
-                         record.search},
-          .runtime_log = first.log,
-          .memory = memory_of(first)};
+  Run run{
+      .outcome = outcome_of(record),
+      .advice = advice_about(record),
+      .system = system_result(record.plan->device, first.runtime),
+      .conditions = conditions_result(record),
+      .model = model_result(record),
+      .compute = compute_of(record),
+      .config = config_of(record),
+      .inputs = input_results(record.plan->inputs,
+                              first.input_hashes.empty() ? Words() : first.input_hashes.front()),
+      .input_plan = {record.plan->inputs.set_count(), times_by_set(record).size(),
+                     data_set_results(record.plan->inputs, first.input_hashes),
+                     record.plan->inputs.dependences, record.search},
+      .runtime_log = first.log,
+      .memory = memory_of(first)};
   run.system.emulated |= first.load && first.load->provider.emulation;
-  static const std::vector<ValueInfo> kGenerated{
-      {"tokens", {ValueKind::kTensor, ElementType::kInt64}},
-      {"logits", {ValueKind::kTensor, ElementType::kFloat32}}};
-  for (const auto& [name, type] : record.generates() ? kGenerated : record.model.outputs) {
+  for (const auto& [name, type] : record.plan->outputs) {
     const std::size_t index = run.outputs.size();
     run.outputs.push_back(
         {name, type_name(type),
@@ -105,18 +99,18 @@ Run run_of(const Record& record) {
   }
   for (const Profile& part : record.part_profiles)
     run.part_profiles.push_back({part.part, part.path, profile_result(part)});
-  if (const auto& all = run.memory.inputs_bytes; all && record.plan.set_count() > 1) {
+  if (const auto& all = run.memory.inputs_bytes; all && record.plan->inputs.set_count() > 1) {
     run.memory.largest_set_bytes =
-        static_cast<std::uint64_t>(static_cast<double>(*all) * largest_share(record.plan));
+        static_cast<std::uint64_t>(static_cast<double>(*all) * largest_share(record.plan->inputs));
   }
   add_timing(record, run);
-  run.states = record.states;
+  run.states = record.plan->wiring.states;
   run.real_time = real_time_of(record);
-  if (record.generates()) add_generations(record, run);
+  add_generations(record, run);
   explain_gaps(run, record.failure ? fmt::format("the run ended in the phase '{}'",
                                                  name_of(record.failure->phase))
                                    : "there were too few samples");
-  apply_limits(record.measured.limits, run);
+  apply_limits(record.plan->measured.limits, run);
   return run;
 }
 

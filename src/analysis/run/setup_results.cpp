@@ -6,12 +6,6 @@
 namespace ort_runner {
 namespace {
 
-FileResult file_result(const ModelFile& file) {
-  return {file.path,
-          file.size_bytes,
-          {file.content_hash, "the run was interrupted, or the file is gone"}};
-}
-
 DeclaredValue declared_value(const std::string& name, const ValueType& type) {
   DeclaredValue value{name, type_name(type), declared_shape(type)};
   if (!type.axes) return value;
@@ -25,16 +19,17 @@ WeightsResult weights_result(const Record& record) {
   WeightsResult result;
   Count parameters{record.work ? record.work->packed_parameters : 0};
   std::uint64_t bytes = 0;
-  for (const auto& [type, total] : record.model.weights.by_type) {
+  const Weights weights = record.plan->files.weights();
+  for (const auto& [type, total] : weights.by_type) {
     parameters.value += static_cast<double>(total.elements);
     bytes += total.bytes;
     result.by_type.push_back({std::string(type_name(type)), total.elements, total.bytes});
   }
-  for (const WeightTensor& tensor : record.model.weights.largest) {
+  for (const WeightTensor& tensor : weights.largest) {
     result.largest.push_back(
         {tensor.name, std::string(type_name(tensor.type)), tensor.shape, tensor.bytes});
   }
-  if (!record.model.compiled_for) {
+  if (!record.plan->model().compiled_for) {
     result.parameters = parameters;
     result.size_bytes = bytes;
   }
@@ -51,10 +46,10 @@ UsagePerInference usage_per_inference(const Record& record) {
   }
   if (count == 0) return {};
   const auto each = [&](std::int64_t amount) -> Reading<double> {
-    if (record.device.counts_switches_and_faults) return static_cast<double>(amount) / count;
+    if (record.plan->device.counts_switches_and_faults) return static_cast<double>(amount) / count;
     return {std::nullopt, "the system does not count these apart"};
   };
-  return {cpu_ms_of(usage, count, record.device), each(usage.voluntary_switches),
+  return {cpu_ms_of(usage, count, record.plan->device), each(usage.voluntary_switches),
           each(usage.involuntary_switches), each(usage.minor_faults), each(usage.major_faults)};
 }
 
@@ -80,11 +75,19 @@ SystemResult system_result(const DeviceInfo& device, const std::optional<Runtime
 }
 
 ModelResult model_result(const Record& record) {
-  const ModelInfo& model = record.model;
-  ModelResult result{.file = file_result(model.file),
+  const ModelInfo& model = record.plan->model();
+  std::vector<FileResult> files;
+  for (const ModelFile& file : record.plan->files.all_files()) {
+    files.push_back({file.path,
+                     file.size_bytes,
+                     {std::nullopt, "the run was interrupted, or the file is gone"}});
+    if (record.file_hashes.contains(file.path))
+      files.back().content_hash = record.file_hashes.at(file.path);
+  }
+  ModelResult result{.file = files.front(),
                      .format = model.format == ModelFormat::kOrt ? "ort" : "onnx",
-                     .folder = record.files.folder,
-                     .variant = record.files.variant,
+                     .folder = record.plan->files.folder,
+                     .variant = record.plan->files.variant,
                      .ir_version = model.ir_version,
                      .opsets = model.opsets,
                      .producer_name = model.producer_name,
@@ -93,12 +96,11 @@ ModelResult model_result(const Record& record) {
                      .model_version = model.model_version,
                      .description = model.description,
                      .graph_name = model.graph_name,
-                     .node_count = model.node_count,
+                     .node_count = record.plan->files.node_count(),
                      .metadata = model.metadata,
                      .compiled_for = model.compiled_for,
                      .weights = weights_result(record)};
-  for (const ModelFile& file : model.external_data)
-    result.external_data.push_back(file_result(file));
+  result.external_data.assign(files.begin() + 1, files.end());
   return result;
 }
 
@@ -111,12 +113,12 @@ ConditionsResult conditions_result(const Record& record) {
     return whole ? Reading<T>(*whole.*member) : Reading<T>(std::nullopt, if_timed(reason));
   };
   const auto on_linux = [&](const char* reason) {
-    return record.device.has_proc_files ? reason : "it is read only on Linux and Android";
+    return record.plan->device.has_proc_files ? reason : "it is read only on Linux and Android";
   };
   const char* no_quota = on_linux("no control group sets a quota and counts its throttling");
   const char* no_sensor = on_linux("there is no sensor that this user may read");
   const char* no_scaling = on_linux("the system shows no frequency scaling (cpufreq)");
-  const char* no_load = record.device.has_proc_files
+  const char* no_load = record.plan->device.has_proc_files
                             ? "/proc/stat cannot be read, or does not count"
                             : "the system does not count it";
   constexpr const char* kNoBattery = "there is no battery that this user may read";
@@ -156,23 +158,25 @@ std::vector<InputResult> input_results(const InputPlan& plan, const Words& hashe
   return inputs;
 }
 
-Signature signature_of(const Prepared& record) {
+Signature signature_of(const Plan& plan) {
   const auto declared = [](const std::vector<ValueInfo>& values) {
     std::vector<DeclaredValue> list;
     list.reserve(values.size());
     for (const auto& [name, type] : values) list.push_back(declared_value(name, type));
     return list;
   };
-  Signature signature{.outputs = declared(record.model.outputs),
-                      .planned_inputs = input_results(record.plan),
-                      .states = record.states};
+  Signature signature{.outputs = declared(plan.model().outputs),
+                      .planned_inputs = input_results(plan.inputs),
+                      .states = plan.wiring.states};
   std::map<std::string, std::optional<std::string>> reasons;
-  for (const PlannedInput& input : record.plan.inputs) reasons[input.recipe.name] = input.reason;
-  for (const Wire& wire : record.wiring ? record.wiring->stages.back().inputs : std::vector<Wire>())
-    reasons[wire.input] = wire.feed == Feed::kPlanned ? reasons[wire.source] : wire.reason;
-  for (const DeclaredValue& value : declared(record.model.inputs))
+  for (const PlannedInput& input : plan.inputs.inputs) reasons[input.recipe.name] = input.reason;
+  if (plan.traits().is_wired) {
+    for (const Wire& wire : plan.wiring.stages.back().inputs)
+      reasons[wire.input] = wire.feed == Feed::kPlanned ? reasons[wire.source] : wire.reason;
+  }
+  for (const DeclaredValue& value : declared(plan.model().inputs))
     signature.inputs.push_back({value, reasons[value.name]});
-  for (const auto& [name, role, model] : record.files.stages)
+  for (const auto& [name, role, model] : plan.files.stages)
     signature.earlier_stages.push_back({name, declared(model.inputs), declared(model.outputs)});
   signature.earlier_stages.pop_back();
   return signature;

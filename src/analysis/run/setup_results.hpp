@@ -13,6 +13,6 @@ ConditionsResult conditions_result(const Record& record);
 // `hashes` are those of the inputs that were made.
 std::vector<InputResult> input_results(const InputPlan& plan, const Words& hashes = {});
 
-Signature signature_of(const Prepared& record);
+Signature signature_of(const Plan& plan);
 
 }  // namespace ort_runner

@@ -93,7 +93,7 @@ Latency latency_of(const Record& record) {
     for (const Sample& sample : process.warmup) latency.warmup_ms.push_back(sample.ms);
     for (const Sample& sample : process.samples) {
       all.push_back(sample.ms);
-      if (record.plan.set_count() > 1) latency.sample_sets.push_back(sample.set);
+      if (record.plan->inputs.set_count() > 1) latency.sample_sets.push_back(sample.set);
     }
     if (record.finished().size() >= kFewestProcessesAsBlocks && !process.samples.empty()) {
       blocks.push_back(std::span(all).last(process.samples.size()));
@@ -116,7 +116,7 @@ Latency latency_of(const Record& record) {
   if (!latency.warmup_ms.empty()) {
     latency.warmup_first_ms = latency.warmup_ms.front();
     latency.warmup_mean_ms = mean_of(latency.warmup_ms);
-  } else if (record.measured.schedule.warmup == 0) {
+  } else if (record.plan->schedule().warmup == 0) {
     latency.warmup_first_ms.reason = latency.warmup_mean_ms.reason = "there was no warm-up";
   }
   return latency;
@@ -135,7 +135,7 @@ Throughput throughput_of(const Record& record) {
 }
 
 std::optional<Pacing> pacing_of(const Record& record) {
-  const Schedule& schedule = record.measured.schedule;
+  const Schedule& schedule = record.plan->schedule();
   if (!schedule.rate_hz || record.sample_count() == 0) return std::nullopt;
   const double period = 1000 / *schedule.rate_hz;
   Times responses;
@@ -157,18 +157,19 @@ std::optional<Pacing> pacing_of(const Record& record) {
 }
 
 std::optional<Endurance> endurance_of(const Record& record) {
-  const Schedule& schedule = record.measured.schedule;
+  const Schedule& schedule = record.plan->schedule();
   const ProcessRecord& first = record.first();
   const Times ends = end_times_ms(times_of(first.samples), schedule.callers, schedule.rate_hz,
                                   first.usage ? std::optional(first.usage->seconds) : std::nullopt);
   const bool is_asked = schedule.duration_s >= kLongDurationSeconds && !schedule.precision;
   const double least_ms = (is_asked ? kLongDurationSeconds * 0.9 : kLongRunSeconds) * 1000;
   if (ends.empty() || ends.back() < least_ms) return std::nullopt;
-  return burst_and_sustained(levelled(first.samples), ends, record.generates() ? 1 : 3);
+  return burst_and_sustained(levelled(first.samples), ends,
+                             record.plan->traits().times_tokens ? 1 : 3);
 }
 
 std::vector<ShapeResult> shapes_of(const Record& record) {
-  if (record.plan.cycle.empty()) return {};
+  if (record.plan->inputs.cycle.empty()) return {};
   TimesBySet samples = times_by_set(record);
   TimesBySet repeated;
   TimesBySet costs;
@@ -179,8 +180,8 @@ std::vector<ShapeResult> shapes_of(const Record& record) {
     costs[pairs[i].set].push_back(pairs[i - 1].ms - pairs[i].ms);
   }
   std::vector<ShapeResult> shapes;
-  for (std::size_t set = 0; set < record.plan.cycle.size(); ++set) {
-    ShapeResult shape{.dims = record.plan.cycle[set],
+  for (std::size_t set = 0; set < record.plan->inputs.cycle.size(); ++set) {
+    ShapeResult shape{.dims = record.plan->inputs.cycle[set],
                       .sample_count = samples[set].size(),
                       .first_ms = first_inference_ms(record.first(), set),
                       .p50_ms = quantile_of_any(samples[set], 0.5),
@@ -190,7 +191,6 @@ std::vector<ShapeResult> shapes_of(const Record& record) {
     set_interval(record, median_interval(samples[set]), shape.p50_low_ms, shape.p50_high_ms);
     set_interval(record, median_interval(costs[set]), shape.change_cost_low_ms,
                  shape.change_cost_high_ms);
-    if (record.generates()) explain_gaps(shape, "a generation changes its shapes in every step");
     shapes.push_back(std::move(shape));
   }
   return shapes;
@@ -205,7 +205,7 @@ void add_timing(const Record& record, Run& run) {
   run.load_ms = first.session_creation_ms;
   run.cold_start = cold_start_of(record);
   for (const ProcessRecord& process : record.finished())
-    run.processes.push_back(process_result(process, record.device));
+    run.processes.push_back(process_result(process, record.plan->device));
   run.throughput = throughput_of(record);
   run.pacing = pacing_of(record);
   run.endurance = endurance_of(record);

@@ -21,12 +21,12 @@ constexpr std::uint64_t kArenaExcessBytes = 8 << 20;
 
 std::vector<std::string> comparison(const Record& record, std::vector<std::string> cases) {
   cases.insert(cases.begin(), {"ort_runner", "compare"});
-  std::ranges::move(flags_of(record.measured), std::back_inserter(cases));
+  std::ranges::move(flags_of(record.plan->measured), std::back_inserter(cases));
   return cases;
 }
 
 std::vector<std::string> against_float32(const Record& record) {
-  return comparison(record, {kFloatModel, record.measured.model, "--profile"});
+  return comparison(record, {kFloatModel, record.plan->measured.model, "--profile"});
 }
 
 std::optional<Advice> slow_int8(const Record& record) {
@@ -54,8 +54,7 @@ std::optional<Advice> slow_int8(const Record& record) {
 }
 
 bool uses_cpu_provider(const Record& record) {
-  return record.measured.session.provider == "cpu" &&
-         engine_named(record.measured.runtime.engine).is_onnxruntime;
+  return record.plan->provider() == "cpu" && record.plan->engine().is_onnxruntime;
 }
 
 std::optional<Advice> slow_int4(const Record& record) {
@@ -69,12 +68,12 @@ std::optional<Advice> slow_int4(const Record& record) {
                   "its weights to floats in every inference. Quantised with that level, it "
                   "computes in int8, which is often much faster and slightly less exact.",
                   share * 100),
-      comparison(record, {record.measured.model, "LEVEL_4_MODEL.onnx"})};
+      comparison(record, {record.plan->measured.model, "LEVEL_4_MODEL.onnx"})};
 }
 
 std::optional<Advice> denormal_weights(const Record& record) {
   const auto& [share, most_in] = record.denormals;
-  const KeyValues& config = record.measured.session.session_config;
+  const KeyValues& config = record.plan->measured.session.session_config;
   const bool are_zeroed = config.contains(kZeroDenormals) && config.at(kZeroDenormals) == "1";
   if (!uses_cpu_provider(record) || share < kTellingDenormalShare || are_zeroed) {
     return std::nullopt;
@@ -84,12 +83,12 @@ std::optional<Advice> denormal_weights(const Record& record) {
                             "'{}', and many CPUs are far slower on such values. Set them to zero "
                             "in the model, or use --session-config {}=1.",
                             share * 100, share < 0.1 ? 1 : 0, most_in, kZeroDenormals),
-                comparison(record, {record.measured.model, "--vary",
+                comparison(record, {record.plan->measured.model, "--vary",
                                     fmt::format("session-config:{}=0,1", kZeroDenormals)})};
 }
 
 std::optional<Advice> slow_fp16(const Record& record) {
-  if (!record.profile || record.model.precision != Precision::kHalf) return std::nullopt;
+  if (!record.profile || record.plan->files.precision() != Precision::kHalf) return std::nullopt;
   const OperatorResult casts = time_where(*record.profile, [](const NodeResult& node) {
     return node.inserted && node.op == "Cast" && node.provider == "cpu";
   });
@@ -103,16 +102,16 @@ std::optional<Advice> slow_fp16(const Record& record) {
 }
 
 std::optional<Advice> cpu_fallback(const Record& record) {
-  const std::string& provider = record.measured.session.provider;
+  const std::string& provider = record.plan->provider();
   if (provider == "cpu") return std::nullopt;
   const auto left = std::ranges::find(record.placement, "cpu", &Placement::provider);
   if (left == record.placement.end() || left->nodes == 0) return std::nullopt;
   if (converts_only_ends_on_cpu(record)) {
-    if (record.model.compiled_for) return std::nullopt;
+    if (record.plan->model().compiled_for) return std::nullopt;
     return Advice{"io_quantization",
                   "qnn has the whole model, but leaves it to the CPU to quantise the inputs and "
                   "dequantise the outputs. The NPU can do that too.",
-                  comparison(record, {record.measured.model, "--vary",
+                  comparison(record, {record.plan->measured.model, "--vary",
                                       "provider-option:offload_graph_io_quantization=1,0"})};
   }
   std::string cost;
@@ -127,12 +126,12 @@ std::optional<Advice> cpu_fallback(const Record& record) {
       fmt::format("{} stayed on the CPU{}. Each hand-over between {} and the CPU costs "
                   "time, so the CPU alone may be faster.",
                   count_text(static_cast<std::uint64_t>(left->nodes), "node"), cost, provider),
-      comparison(record, {record.measured.model, "--vary", "provider=cpu," + provider})};
+      comparison(record, {record.plan->measured.model, "--vary", "provider=cpu," + provider})};
 }
 
 std::optional<Advice> large_arena(const Record& record) {
   // Another provider's memory is in the working set too, and not in the arena.
-  if (record.measured.session.provider != "cpu") return std::nullopt;
+  if (record.plan->provider() != "cpu") return std::nullopt;
   const Memory memory = memory_of(record.first());
   const auto& kept = total_of(memory.working_set);
   const auto& needed = memory.arena_peak_bytes;
@@ -140,12 +139,13 @@ std::optional<Advice> large_arena(const Record& record) {
       static_cast<double>(*kept) < kArenaRatio * static_cast<double>(*needed)) {
     return std::nullopt;
   }
-  return Advice{"large_arena",
-                fmt::format("The arena keeps {} between inferences, though its tensors never "
-                            "needed more than {} at once. Without it the memory is returned, "
-                            "usually at some cost in speed.",
-                            memory_text(*kept), memory_text(*needed)),
-                comparison(record, {record.measured.model, "--vary", "disable-cpu-arena=off,on"})};
+  return Advice{
+      "large_arena",
+      fmt::format("The arena keeps {} between inferences, though its tensors never "
+                  "needed more than {} at once. Without it the memory is returned, "
+                  "usually at some cost in speed.",
+                  memory_text(*kept), memory_text(*needed)),
+      comparison(record, {record.plan->measured.model, "--vary", "disable-cpu-arena=off,on"})};
 }
 
 }  // namespace

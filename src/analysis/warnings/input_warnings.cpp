@@ -12,7 +12,7 @@ namespace ort_runner {
 namespace {
 
 bool has_generated_inputs(const Record& record) {
-  return std::ranges::any_of(record.plan.inputs,
+  return std::ranges::any_of(record.plan->inputs.inputs,
                              [](const auto& input) { return !input.recipe.is_read(); });
 }
 
@@ -52,17 +52,18 @@ AxisList axes_where(const InputPlan& plan, const auto& is_meant) {
 }
 
 Message toy_size(const Record& record) {
-  const AxisList toys = axes_where(record.plan, [](const OpenAxis& axis) { return axis.is_toy; });
+  const AxisList toys =
+      axes_where(record.plan->inputs, [](const OpenAxis& axis) { return axis.is_toy; });
   if (toys.sizes.empty()) return std::nullopt;
-  const bool is_typical = record.measured.inputs.sizes == Sizes::kTypical;
+  const bool is_typical = record.plan->measured.inputs.sizes == Sizes::kTypical;
   return fmt::format(
       "Timed at a toy size, which says little about real work: {}. Give your sizes, as in {}{}",
       list_text(toys.sizes), toys.flag, is_typical ? "" : ", or use --sizes typical.");
 }
 
 Message default_dims(const Record& record) {
-  const bool is_one = record.measured.inputs.default_dim == 1;
-  const AxisList left = axes_where(record.plan, [&](const OpenAxis& axis) {
+  const bool is_one = record.plan->measured.inputs.default_dim == 1;
+  const AxisList left = axes_where(record.plan->inputs, [&](const OpenAxis& axis) {
     const bool is_real = is_one && role_facts(axis.role).size == 1;
     return axis.origin == SizeOrigin::kDefault && !axis.is_toy && !is_real;
   });
@@ -72,9 +73,10 @@ Message default_dims(const Record& record) {
 }
 
 Message guessed_dims(const Record& record) {
-  const AxisList guessed = axes_where(
-      record.plan, [](const OpenAxis& axis) { return axis.origin == SizeOrigin::kGuessed; });
-  const AxisList not_toys = axes_where(record.plan, [](const OpenAxis& axis) {
+  const AxisList guessed = axes_where(record.plan->inputs, [](const OpenAxis& axis) {
+    return axis.origin == SizeOrigin::kGuessed;
+  });
+  const AxisList not_toys = axes_where(record.plan->inputs, [](const OpenAxis& axis) {
     return axis.origin == SizeOrigin::kGuessed && !axis.is_toy;
   });
   // The note on toy sizes then names them all, with the same cure.
@@ -85,8 +87,9 @@ Message guessed_dims(const Record& record) {
 }
 
 Message typical_sizes(const Record& record) {
-  const AxisList typical = axes_where(
-      record.plan, [](const OpenAxis& axis) { return axis.origin == SizeOrigin::kTypical; });
+  const AxisList typical = axes_where(record.plan->inputs, [](const OpenAxis& axis) {
+    return axis.origin == SizeOrigin::kTypical;
+  });
   if (typical.sizes.empty()) return std::nullopt;
   return fmt::format(
       "These sizes are typical of their role, and yours may differ: {}. Set yours, as in {}",
@@ -94,8 +97,8 @@ Message typical_sizes(const Record& record) {
 }
 
 Message damaged_config(const Record& record) {
-  const Words& files = record.plan.stated.damaged_files;
-  const AxisList unstated = axes_where(record.plan, [](const OpenAxis& axis) {
+  const Words& files = record.plan->inputs.stated.damaged_files;
+  const AxisList unstated = axes_where(record.plan->inputs, [](const OpenAxis& axis) {
     return axis.is_toy || axis.origin == SizeOrigin::kGuessed ||
            axis.origin == SizeOrigin::kTypical;
   });
@@ -107,10 +110,10 @@ Message damaged_config(const Record& record) {
 }
 
 Message value_dependent(const Record& record) {
-  if (record.plan.dependences.empty() || !has_generated_inputs(record)) return std::nullopt;
+  if (record.plan->inputs.dependences.empty() || !has_generated_inputs(record)) return std::nullopt;
   std::vector<std::string> causes;
   std::map<std::string, std::vector<std::string>> others;
-  for (const auto& [node, op_type, branch, input] : record.plan.dependences) {
+  for (const auto& [node, op_type, branch, input] : record.plan->inputs.dependences) {
     if (branch && input) {
       causes.push_back(
           fmt::format("If '{}' (its {} was timed; --value {} times the other)", node, *branch,
@@ -160,7 +163,7 @@ Message nonfinite_output(const Record& record) {
 }
 
 Message weights_as_inputs(const Record& record) {
-  const ModelInfo& model = record.model;
+  const ModelInfo& model = record.plan->model();
   if (model.inputs_with_defaults.empty() || !model.can_override_defaults()) return std::nullopt;
   return fmt::format(
       "The model lists {} among its inputs, which blocks constant folding and may slow it down. "

@@ -19,7 +19,7 @@ constexpr double kLeastExcessBytes = 3 << 20;
 constexpr double kBytesPerNode = 4 << 10;
 
 Message memory_incomplete(const Record& record) {
-  const std::string& provider = record.measured.session.provider;
+  const std::string& provider = record.plan->provider();
   if (!record.first().load || provider_named(provider).memory_is_in_process) return std::nullopt;
   return fmt::format(
       "These figures are incomplete: {} keeps memory in its driver or device, outside "
@@ -59,8 +59,8 @@ Message heap_not_returned(const Record& record) {
 bool arena_may_keep_originals(const Record& record) {
   constexpr std::uint64_t kFirstMinorWithout = 24;
   const auto& runtime = record.first().runtime;
-  return runtime && engine_named(record.measured.runtime.engine).is_onnxruntime &&
-         !record.measured.session.disable_cpu_arena && runtime->version.starts_with("1.") &&
+  return runtime && record.plan->engine().is_onnxruntime &&
+         !record.plan->measured.session.disable_cpu_arena && runtime->version.starts_with("1.") &&
          leading_number(runtime->version.substr(2)) < kFirstMinorWithout;
 }
 
@@ -74,7 +74,7 @@ Words causes_of_excess(const Record& record, const WeightsMemory& loaded, double
     if (fits) causes.push_back(std::move(cause));
     return fits;
   };
-  const auto& by_type = record.model.weights.by_type;
+  const auto by_type = record.plan->files.weights().by_type;
   const auto halves = by_type.find(ElementType::kFloat16);
   const bool is_widened =
       halves != by_type.end() &&
@@ -107,19 +107,21 @@ Words causes_of_excess(const Record& record, const WeightsMemory& loaded, double
 }
 
 Message large_weights(const Record& record) {
-  const ModelInfo& model = record.model;
+  const ModelInfo& model = record.plan->model();
   // Another provider's own set-up is in the figure.
-  if (record.measured.session.provider != "cpu" || model.compiled_for) return std::nullopt;
+  if (record.plan->provider() != "cpu" || model.compiled_for) return std::nullopt;
   const WeightsMemory loaded = memory_of(record.first()).weights;
   if (!loaded.total_bytes) return std::nullopt;
   std::uint64_t stored = 0;
-  for (const auto& [type, total] : model.weights.by_type) stored += total.bytes;
+  const Weights stored_weights = record.plan->files.weights();
+  for (const auto& [type, total] : stored_weights.by_type) stored += total.bytes;
   // A tree ensemble has its parameters in attributes.
   stored = std::max(stored, model.file.size_bytes);
   const auto held = static_cast<double>(*loaded.total_bytes);
   const double excess = held - static_cast<double>(stored);
   if (held < kLargeWeightsRatio * static_cast<double>(stored) ||
-      excess < kLeastExcessBytes + (kBytesPerNode * static_cast<double>(model.node_count))) {
+      excess < kLeastExcessBytes +
+                   (kBytesPerNode * static_cast<double>(record.plan->files.node_count()))) {
     return std::nullopt;
   }
   const Words causes = causes_of_excess(record, loaded, static_cast<double>(stored), excess);

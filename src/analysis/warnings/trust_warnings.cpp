@@ -13,7 +13,7 @@ namespace {
 
 // Those that compute at one time; 0 where that is not known.
 std::int64_t busy_threads(const Record& record) {
-  const SessionSettings& session = record.measured.session;
+  const SessionSettings& session = record.plan->measured.session;
   // Other providers start threads that compute nothing.
   if (!record.first().load || session.provider != "cpu") return 0;
   std::int64_t threads = record.first().load->session_threads.value_or(0);
@@ -25,15 +25,15 @@ std::int64_t busy_threads(const Record& record) {
     const std::int64_t left = given > 0 ? threads + 1 - given : (threads + 1) / 2;
     threads = both_given ? given : std::max(given, left);
   }
-  return threads + record.measured.schedule.callers - 1;
+  return threads + record.plan->schedule().callers - 1;
 }
 
 Message too_many_threads(const Record& record) {
   const std::int64_t cpus = usable_cpus_of(record);
   const std::int64_t threads = busy_threads(record);
-  const std::int64_t callers = record.measured.schedule.callers;
+  const std::int64_t callers = record.plan->schedule().callers;
   if (threads <= cpus || cpus == 0) return std::nullopt;
-  const bool is_default = record.measured.session.threads.value_or(0) == 0 && callers == 1;
+  const bool is_default = record.plan->measured.session.threads.value_or(0) == 0 && callers == 1;
   return fmt::format(
       "There are more threads ({}{}) than usable CPUs ({}), so they wait for each other or stray "
       "outside the limit. Try {}--threads {}.",
@@ -70,7 +70,7 @@ Message busy_machine(const Record& record) {
 Warning slow_start_warning(const Shift& start, const ProcessRecord& process, const Record& record) {
   // --warmup counts for each shape and each caller.
   const auto each =
-      static_cast<std::size_t>(record.measured.schedule.callers) * record.plan.shape_count();
+      static_cast<std::size_t>(record.plan->schedule().callers) * record.plan->inputs.shape_count();
   return {"short_warmup",
           fmt::format("The warm-up was too short: the first {} took {}, and the later ones {}. "
                       "Try --warmup {}.",
@@ -102,7 +102,7 @@ std::optional<Warning> unsteadiness(const ProcessRecord& process, const Record& 
   }
   if (const auto peaks = find_two_peaks(samples)) {
     const bool may_migrate =
-        record.conditions.clusters.size() > 1 && record.measured.runtime.cpus.empty();
+        record.conditions.clusters.size() > 1 && record.plan->measured.runtime.cpus.empty();
     return Warning{
         "two_peaks",
         fmt::format(
@@ -128,22 +128,23 @@ std::optional<Warning> unsteadiness_of_most(const Record& record) {
 }
 
 Message sampled_sets(const Record& record) {
-  if (record.pass.empty() || record.pass.size() == record.plan.set_count()) return std::nullopt;
-  const Schedule& schedule = record.measured.schedule;
+  if (record.pass.empty() || record.pass.size() == record.plan->inputs.set_count())
+    return std::nullopt;
+  const Schedule& schedule = record.plan->schedule();
   const char* limit =
       schedule.iterations == std::ssize(record.pass) ? "--iterations" : "--duration";
   return fmt::format(
       "Only {} of the {} data sets were timed, spread across their range, since a whole pass did "
       "not fit. Raise {} to time them all.",
-      record.pass.size(), record.plan.set_count(),
+      record.pass.size(), record.plan->inputs.set_count(),
       schedule.length_is_given || schedule.precision ? limit : "--time-budget");
 }
 
 Message precision_not_reached(const Record& record) {
-  const auto& wanted = record.measured.schedule.precision;
+  const auto& wanted = record.plan->schedule().precision;
   if (!wanted || record.failure) return std::nullopt;
   for (const ProcessRecord& process : record.processes) {
-    const auto reached = precision_of(process.samples, record.plan.set_count());
+    const auto reached = precision_of(process.samples, record.plan->inputs.set_count());
     if (reached && *reached <= *wanted) continue;
     return fmt::format(
         "--precision {:g}% was not reached in {}: {}. Allow more with {}, or quiet the "
@@ -151,8 +152,8 @@ Message precision_not_reached(const Record& record) {
         *wanted * 100, count_text(process.samples.size(), "sample"),
         reached ? fmt::format("p50 is known to {:.2f}%", *reached * 100)
                 : "that is too few for an interval",
-        record.measured.schedule.iterations == std::ssize(process.samples) ? "--iterations"
-                                                                           : "--duration");
+        record.plan->schedule().iterations == std::ssize(process.samples) ? "--iterations"
+                                                                          : "--duration");
   }
   return std::nullopt;
 }
@@ -160,8 +161,8 @@ Message precision_not_reached(const Record& record) {
 }  // namespace
 
 std::int64_t usable_cpus_of(const Record& record) {
-  const std::vector<int>& confined = record.measured.runtime.cpus;
-  const std::int64_t usable = record.device.usable_cpus;
+  const std::vector<int>& confined = record.plan->measured.runtime.cpus;
+  const std::int64_t usable = record.plan->device.usable_cpus;
   return confined.empty() ? usable : std::min<std::int64_t>(usable, std::ssize(confined));
 }
 

@@ -12,16 +12,16 @@ namespace ort_runner {
 namespace {
 
 Message unfixed_dims(const Record& record) {
-  if (!record.measured.fix_dims || record.generates() || record.scores_prompt() ||
-      engine_named(record.measured.runtime.engine).fixes_every_axis)
+  if (!record.plan->measured.fix_dims || record.plan->traits().changes_shapes ||
+      record.plan->engine().fixes_every_axis)
     return std::nullopt;
-  if (record.model.format == ModelFormat::kOrt) {
+  if (record.plan->model().format == ModelFormat::kOrt) {
     return "--fix-dims has no effect on an .ort model, whose graph is already optimised.";
   }
   std::vector<std::string> still_open;
-  for (const PlannedInput& input : record.plan.inputs) {
+  for (const PlannedInput& input : record.plan->inputs.inputs) {
     const auto is_open = [&](const Axis& axis) {
-      return axis.is_open() && !record.fixed_dims.contains(axis.name);
+      return axis.is_open() && !record.plan->fixed_dims().contains(axis.name);
     };
     if (!input.declared.axes || std::ranges::any_of(*input.declared.axes, is_open)) {
       still_open.push_back(input.recipe.name);
@@ -35,7 +35,7 @@ Message unfixed_dims(const Record& record) {
 }
 
 Message partial_placement(const Record& record) {
-  const std::string& provider = record.measured.session.provider;
+  const std::string& provider = record.plan->provider();
   if (provider == "cpu" || converts_only_ends_on_cpu(record)) return std::nullopt;
   for (const Placement& part : record.placement) {
     if (part.provider != "cpu" || part.nodes == 0) continue;
@@ -54,14 +54,13 @@ Message incomplete_run(const Record& record) {
   if (!record.failure || record.sample_count() == 0 || record.failure->phase != Phase::kMeasure) {
     return std::nullopt;
   }
-  return fmt::format(
-      "The run ended early. These figures cover only the {} before that.",
-      count_text(record.sample_count(), record.generates() ? "generation" : "inference"));
+  return fmt::format("The run ended early. These figures cover only the {} before that.",
+                     count_text(record.sample_count(), record.plan->traits().noun));
 }
 
 Message few_steps(const Record& record) {
-  const auto steps = record.sample_count() / record.plan.set_count() *
-                     static_cast<std::size_t>(record.wiring.value().new_tokens - 1);
+  const auto steps = record.sample_count() / record.plan->inputs.set_count() *
+                     static_cast<std::size_t>(record.plan->wiring.new_tokens - 1);
   if (steps == 0 || steps >= samples_needed(99)) return std::nullopt;
   return fmt::format(
       "Too few steps for p99 (needs {}): what is shown is just the slowest step. Raise "
@@ -70,7 +69,7 @@ Message few_steps(const Record& record) {
 }
 
 Message few_samples(const Record& record) {
-  if (record.generates()) return few_steps(record);
+  if (record.plan->traits().times_tokens) return few_steps(record);
   std::vector<std::string> needs;
   for (const int percentile : kPercentiles) {
     if (record.sample_count() < samples_needed(percentile)) {
@@ -78,7 +77,7 @@ Message few_samples(const Record& record) {
     }
   }
   if (record.sample_count() == 0 || needs.empty()) return std::nullopt;
-  const Schedule& schedule = record.measured.schedule;
+  const Schedule& schedule = record.plan->schedule();
   const bool ran_out_of_time =
       schedule.length_is_given && schedule.duration_s &&
       std::cmp_less(record.sample_count(), schedule.iterations.value_or(kMaxIterations));
@@ -87,7 +86,7 @@ Message few_samples(const Record& record) {
 }
 
 Message sample_limit(const Record& record) {
-  if (record.measured.schedule.iterations || std::cmp_less(record.sample_count(), kMaxIterations)) {
+  if (record.plan->schedule().iterations || std::cmp_less(record.sample_count(), kMaxIterations)) {
     return std::nullopt;
   }
   return fmt::format("The run stopped at the limit of {} samples, before its --duration was over.",
@@ -95,19 +94,20 @@ Message sample_limit(const Record& record) {
 }
 
 Message mixed_shapes(const Record& record) {
-  if (record.plan.cycle.empty() || record.generates() || record.sample_count() == 0)
+  if (record.plan->inputs.cycle.empty() || record.plan->traits().times_tokens ||
+      record.sample_count() == 0)
     return std::nullopt;
   return fmt::format("These figures pool {} that took turns. Each has its own under 'shapes'.",
-                     count_text(record.plan.cycle.size(), "input shape"));
+                     count_text(record.plan->inputs.cycle.size(), "input shape"));
 }
 
 Message no_warmup(const Record& record) {
-  if (record.measured.schedule.warmup > 0 || record.sample_count() == 0) return std::nullopt;
+  if (record.plan->schedule().warmup > 0 || record.sample_count() == 0) return std::nullopt;
   return "There was no warm-up, so the samples include the slow first inferences.";
 }
 
 Message unused_session_flag(const Record& record) {
-  const SessionSettings& session = record.measured.session;
+  const SessionSettings& session = record.plan->measured.session;
   if ((session.inter_op_threads || session.inter_op_spinning) &&
       session.execution_mode != "parallel") {
     return "The inter-op settings have no effect without --execution-mode parallel.";
@@ -123,7 +123,7 @@ Message unused_session_flag(const Record& record) {
 
 Message emulated_provider(const Record& record) {
   const auto& load = record.first().load;
-  if (record.device.emulation || !load || !load->provider.emulation) return std::nullopt;
+  if (record.plan->device.emulation || !load || !load->provider.emulation) return std::nullopt;
   return emulation_warning(*load->provider.emulation).message;
 }
 
@@ -135,8 +135,8 @@ Message debug_runtime(const Record& record) {
 }
 
 Message verbose_log(const Record& record) {
-  if (record.measured.runtime.log_severity != "verbose" ||
-      !engine_named(record.measured.runtime.engine).is_onnxruntime)
+  if (record.plan->measured.runtime.log_severity != "verbose" ||
+      !record.plan->engine().is_onnxruntime)
     return std::nullopt;
   return "With --log-severity verbose the runtime logs inside every inference, which adds to the "
          "latency.";
@@ -145,7 +145,7 @@ Message verbose_log(const Record& record) {
 }  // namespace
 
 bool converts_only_ends_on_cpu(const Record& record) {
-  if (!record.first().load || record.measured.session.provider != "qnn") return false;
+  if (!record.first().load || record.plan->provider() != "qnn") return false;
   const std::vector<Placement>& placement = record.placement;
   const ProviderChoice& provider = record.first().load->provider;
   const auto offload = provider.options.find("offload_graph_io_quantization");
@@ -155,8 +155,8 @@ bool converts_only_ends_on_cpu(const Record& record) {
   }
   return std::ranges::all_of(left->operators, [&](const auto& entry) {
     const auto& [op_type, count] = entry;
-    return (op_type == "QuantizeLinear" && count <= std::ssize(record.model.inputs)) ||
-           (op_type == "DequantizeLinear" && count <= std::ssize(record.model.outputs));
+    return (op_type == "QuantizeLinear" && count <= std::ssize(record.plan->model().inputs)) ||
+           (op_type == "DequantizeLinear" && count <= std::ssize(record.plan->model().outputs));
   });
 }
 

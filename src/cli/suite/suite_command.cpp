@@ -76,10 +76,11 @@ Measured measure_or_fail(const Options& options, const OpenLab& open_lab) {
   try {
     return measure_command(options, open_lab);
   } catch (const std::exception& error) {
-    Record record{{std::chrono::system_clock::now(), options.measured, describe_device()}};
-    record.model.file.path =
+    Plan plan{std::chrono::system_clock::now(), options.measured, describe_device()};
+    plan.files.stages.back().model.file.path =
         (fs::current_path() / options.measured.model).lexically_normal().string();
-    record.failure = failure_of(error, Phase::kInputs);
+    const Record record{.plan = std::make_shared<const Plan>(std::move(plan)),
+                        .failure = failure_of(error, Phase::kInputs)};
     return {Kind::kRun, run_of(record), record.failure};
   }
 }

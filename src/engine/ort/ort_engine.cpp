@@ -132,9 +132,9 @@ class OrtEngine final : public Engine {
   explicit OrtEngine(const RuntimeSettings& settings)
       : ort_(settings.ort_dylib),
         log_(settings.log_severity),
-        environment_(ort_.create(ort_->ReleaseEnv, ort_->CreateEnvWithCustomLogger, add_to_log,
-                                 &log_, static_cast<OrtLoggingLevel>(log_.level()), "ort_runner")) {
-    ort_.check(ort_->DisableTelemetryEvents(environment_.get()));
+        environment_{ort_.create(ort_->ReleaseEnv, ort_->CreateEnvWithCustomLogger, add_to_log,
+                                 &log_, static_cast<OrtLoggingLevel>(log_.level()), "ort_runner")} {
+    ort_.check(ort_->DisableTelemetryEvents(environment_.handle.get()));
     info = {ort_.version(), ort_.path(), ort_->GetBuildInfoString()};
   }
 
@@ -167,7 +167,7 @@ class OrtEngine final : public Engine {
     LoadResult result;
     // Some providers open their device as they are appended, so that is part of loading.
     const auto start = Clock::now();
-    result.provider = append_provider(ort_, environment_.get(), request, options.get());
+    result.provider = append_provider(ort_, environment_, request, options.get());
     const std::shared_ptr<OrtSession> session = create(request, data, options.get());
     result.load_ms = ms_since(start);
     result.placement = log_.take_placement();
@@ -200,11 +200,12 @@ class OrtEngine final : public Engine {
   OrtHandle<OrtSession> create(const LoadRequest& request, const LoadData& data,
                                const OrtSessionOptions* options) const {
     if (data.model) {
-      return ort_.create(ort_->ReleaseSession, ort_->CreateSessionFromArray, environment_.get(),
-                         data.model->data(), data.model->size(), options);
+      return ort_.create(ort_->ReleaseSession, ort_->CreateSessionFromArray,
+                         environment_.handle.get(), data.model->data(), data.model->size(),
+                         options);
     }
     try {
-      return ort_.create(ort_->ReleaseSession, ort_->CreateSession, environment_.get(),
+      return ort_.create(ort_->ReleaseSession, ort_->CreateSession, environment_.handle.get(),
                          ort_path(request.model_path).c_str(), options);
     } catch (const Error& error) {
       throw load_error(request, ort_.version(), error.what(), "--ort-dylib");
@@ -213,7 +214,7 @@ class OrtEngine final : public Engine {
 
   OrtLibrary ort_;
   RuntimeLog log_;
-  OrtHandle<OrtEnv> environment_;
+  OrtEnvironment environment_;
 };
 
 }  // namespace

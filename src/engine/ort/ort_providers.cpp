@@ -95,14 +95,18 @@ const OrtEpDevice* best_device(const OrtLibrary& ort, OrtEnv* env, std::string_v
   return best;
 }
 
-void append_plugin(const OrtLibrary& ort, OrtEnv* env, const Provider& provider,
+void append_plugin(const OrtLibrary& ort, OrtEnvironment& environment, const Provider& provider,
                    const std::string& path, const KeyValues& given, OrtSessionOptions* options) {
+  OrtEnv* env = environment.handle.get();
   if (!ort.has_api(22)) {
     throw run_failed("the plugin '{}' needs ONNX Runtime 1.22 or later, and this is {}", path,
                      ort.version());
   }
   const std::string name(provider.runtime_name);
-  ort.check(ort->RegisterExecutionProviderLibrary(env, name.c_str(), ort_path(path).c_str()));
+  if (!environment.plugins.contains(name)) {
+    ort.check(ort->RegisterExecutionProviderLibrary(env, name.c_str(), ort_path(path).c_str()));
+    environment.plugins.insert(name);
+  }
   const OrtEpDevice* device = best_device(ort, env, name);
   if (device == nullptr) throw no_device_error(path);
   const OptionArrays arrays(given);
@@ -112,14 +116,14 @@ void append_plugin(const OrtLibrary& ort, OrtEnv* env, const Provider& provider,
 
 }  // namespace
 
-ProviderChoice append_provider(const OrtLibrary& ort, OrtEnv* env, const LoadRequest& request,
-                               OrtSessionOptions* options) {
+ProviderChoice append_provider(const OrtLibrary& ort, OrtEnvironment& environment,
+                               const LoadRequest& request, OrtSessionOptions* options) {
   const std::string& name = request.settings.provider;
   const ProviderSource source{.is_built_in = std::ranges::count(built_in_providers(ort), name) > 0,
                               .flag_for_other_build = "--ort-dylib"};
   return set_up_provider(request, source, [&](const ProviderChoice& choice) {
     if (!choice.plugin) return append_built_in(ort, name, choice.options, options);
-    append_plugin(ort, env, provider_named(name), *choice.plugin, choice.options, options);
+    append_plugin(ort, environment, provider_named(name), *choice.plugin, choice.options, options);
   });
 }
 

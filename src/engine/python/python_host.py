@@ -214,6 +214,7 @@ class Host:
         self.run_options = ort.RunOptions()
         self.options: Any = None
         self.providers: list[Any] | None = None
+        self.plugins: set[str] = set()  # the runtime refuses to register one twice
         self.io_binding = False
         self.session: Any = None
         self.values: dict[int, Any] = {}
@@ -289,7 +290,9 @@ class Host:
         if plugin:
             if not hasattr(ort, "register_execution_provider_library"):
                 raise ValueError("this package is too old for a plugin")
-            ort.register_execution_provider_library(name, plugin)
+            if name not in self.plugins:
+                ort.register_execution_provider_library(name, plugin)
+                self.plugins.add(name)
             devices = [device for device in ort.get_ep_devices() if device.ep_name == name]
             if not devices:
                 return False

@@ -143,7 +143,7 @@ class Evaluator {
     const DataSet batch = batch_from(subject, first_, study_.samples->count);
     own.input_hashes.assign(1, {});
     std::ranges::transform(batch, std::back_inserter(own.input_hashes.front()), content_hash_of);
-    const std::int64_t warmup = subject.record.measured.schedule.warmup;
+    const std::int64_t warmup = subject.record.plan->schedule().warmup;
     const bool is_first_look = index == 0 && first_ == 0;
     std::vector<std::vector<NamedTensor>> looks;
     for (std::int64_t i = 0; i < std::max<std::int64_t>(warmup, is_first_look ? 2 : 0); ++i) {
@@ -153,7 +153,7 @@ class Evaluator {
         looks.push_back(std::move(run.by_sample(std::move(outputs)).front()));
     }
     if (!is_first_look) return;
-    survey_.add_repeat(looks[0], looks[1], subject.record.model.precision, {});
+    survey_.add_repeat(looks[0], looks[1], subject.record.plan->files.precision(), {});
     choose_scores(run, looks[0]);
     tallies_.clear();
     for (std::size_t i = 0; i < study_.subjects.size(); ++i)
@@ -233,7 +233,7 @@ class Evaluator {
     one.flags = subject.flags;
     one.batch_size = subject.batcher.size();
     one.run = run_of(subject.record);
-    if (sizes_vary() || subject.record.scores_prompt()) {
+    if (sizes_vary() || subject.record.plan->traits().changes_shapes) {
       one.run.compute = {};
       explain_gaps(one.run.compute, "the work depends on each sample's size");
     }

@@ -18,8 +18,8 @@ std::optional<std::string> obstacle_in(const Case& measured) {
 }
 
 // A model without a cache can also be called as any other, and that is how these ask for it.
-bool asks_for_plain_calls(const Record& record) {
-  const Case& measured = record.measured;
+bool asks_for_plain_calls(const Plan& plan) {
+  const Case& measured = plan.measured;
   const InputSettings& inputs = measured.inputs;
   return obstacle_in(measured) || measured.fix_dims || inputs.archives.empty() ||
          !inputs.dims.empty() || !inputs.shapes.empty();
@@ -33,13 +33,13 @@ bool has_test_data(const InputSettings& settings) {
          !files_in(paths.front(), ".pb").empty();
 }
 
-void adopt_wiring(Record& record, const TokenModel& model) {
-  if (const auto obstacle = obstacle_in(record.measured))
+void adopt_wiring(Plan& plan, const TokenModel& model) {
+  if (const auto obstacle = obstacle_in(plan.measured))
     throw bad_input("a language model with a cache cannot be scored with {}. Drop it.", *obstacle);
-  record.wiring = model.wiring;
-  record.states = model.wiring.states;
-  std::ranges::copy(model.warnings, std::back_inserter(record.warnings));
-  std::erase_if(record.model.outputs, [&](const ValueInfo& output) {
+  plan.step = StepKind::kScoring;
+  plan.wiring = model.wiring;
+  std::ranges::copy(model.warnings, std::back_inserter(plan.warnings));
+  std::erase_if(plan.outputs, [&](const ValueInfo& output) {
     return output.name != model.wiring.stages.back().logits;
   });
 }
@@ -66,35 +66,35 @@ bool looks_ahead(SampleRun& run, DataSet sample, const Tensor& logits) {
 
 }  // namespace
 
-std::vector<TokenModel> wire_language_models(std::span<Record> records,
+std::vector<TokenModel> wire_language_models(std::span<Plan> plans,
                                              const AccuracySettings& settings) {
-  const bool has_stages = std::ranges::any_of(
-      records, [](const Record& record) { return record.files.stages.size() > 1; });
-  if (!has_stages && (settings.scored_output || has_test_data(records.front().measured.inputs)))
+  const bool has_stages =
+      std::ranges::any_of(plans, [](const Plan& plan) { return plan.files.stages.size() > 1; });
+  if (!has_stages && (settings.scored_output || has_test_data(plans.front().measured.inputs)))
     return {};
   std::vector<TokenModel> models;
-  for (const Record& record : records) {
-    auto model = token_model_of(record.files, record.measured, available_memory());
+  for (const Plan& plan : plans) {
+    auto model = token_model_of(plan.files, plan.measured, available_memory());
     if (!model) break;
     models.push_back(std::move(*model));
   }
   const bool has_cache = has_stages || std::ranges::any_of(models, &TokenModel::has_cache);
-  if (!has_cache && (models.size() < records.size() || settings.labels ||
-                     std::ranges::any_of(records, asks_for_plain_calls)))
+  if (!has_cache && (models.size() < plans.size() || settings.labels ||
+                     std::ranges::any_of(plans, asks_for_plain_calls)))
     return {};
-  if (models.size() < records.size()) {
+  if (models.size() < plans.size()) {
     throw bad_input(
         "'{}' does not score tokens at any length, as the other language model does. Accuracy "
         "needs models that take the same data.",
-        records[models.size()].measured.model);
+        plans[models.size()].measured.model);
   }
   if (settings.labels || settings.scored_output) {
     throw bad_input("a language model's logits are scored against each next token. Drop {}.",
                     settings.labels ? "--labels" : "--scored-output");
   }
-  if (records.front().measured.inputs.archives.empty() && !models.front().generated)
+  if (plans.front().measured.inputs.archives.empty() && !models.front().generated)
     throw bad_input("these language models need token ids. Give them with --data.");
-  for (std::size_t i = 0; i < records.size(); ++i) adopt_wiring(records[i], models[i]);
+  for (std::size_t i = 0; i < plans.size(); ++i) adopt_wiring(plans[i], models[i]);
   return models;
 }
 
@@ -103,10 +103,10 @@ void check_token_lengths(const Subject& subject, const SampleSet& samples) {
     throw bad_input("a language model takes one sample at a time, and '{}' would take {}.",
                     subject.label, subject.batcher.size());
   }
-  const auto& context = subject.record.wiring.value().context;
+  const auto& context = subject.record.plan->wiring.context;
   const Shape& longest = samples.inputs.front().most;
   if (!context || longest.back() <= context->value ||
-      subject.record.measured.inputs.archives.empty())
+      subject.record.plan->measured.inputs.archives.empty())
     return;
   throw bad_input(
       "the longest sample has {} tokens, but the context of '{}' is {} ({}). Cut the text into "
@@ -117,10 +117,10 @@ void check_token_lengths(const Subject& subject, const SampleSet& samples) {
 std::optional<Scoring> language_scoring(Study& study, SampleRun& run,
                                         std::span<const NamedTensor> outputs) {
   const Subject& reference = study.subjects.front();
-  if (!reference.record.scores_prompt()) return std::nullopt;
+  if (!reference.record.plan->traits().is_wired) return std::nullopt;
   const NamedTensor& logits = outputs.front();
   Scoring scoring{logits.name, ScoreKind(), "it scores each next token", true, true};
-  if (reference.record.states.empty() &&
+  if (reference.record.plan->wiring.states.empty() &&
       looks_ahead(run, batch_from(reference, 0, 1), logits.tensor)) {
     study.samples->labels_from.reset();
     scoring.is_language = false;

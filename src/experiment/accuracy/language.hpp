@@ -7,9 +7,9 @@
 // What sets the accuracy of a language model apart.
 namespace ort_runner {
 
-// One for each record, which it wires for scoring; or none, if the cases are ordinary models.
+// One for each plan, which it wires for scoring; or none, if the cases are ordinary models.
 // Throws if they cannot be taken either way.
-std::vector<TokenModel> wire_language_models(std::span<Record> records,
+std::vector<TokenModel> wire_language_models(std::span<Plan> plans,
                                              const AccuracySettings& settings);
 
 // Throws if the subject's model has no room for the samples.

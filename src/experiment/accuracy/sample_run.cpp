@@ -33,7 +33,7 @@ DataSet batch_from(const Subject& subject, std::size_t first, std::size_t end) {
 
 Evaluated::Inference SampleRun::run_alone(const DataSet& batch) {
   Evaluated evaluated =
-      worker_->evaluate({&batch, 1}, subject_->record.measured.schedule.iteration_timeout_s);
+      worker_->evaluate({&batch, 1}, subject_->record.plan->schedule().iteration_timeout_s);
   worker_cpu_seconds = evaluated.worker_cpu_seconds;
   return std::move(evaluated.inferences.at(0));
 }
@@ -41,7 +41,7 @@ Evaluated::Inference SampleRun::run_alone(const DataSet& batch) {
 std::vector<std::vector<NamedTensor>> SampleRun::by_sample(std::vector<NamedTensor> outputs,
                                                            std::size_t count) {
   return split_outputs(with_maps_as_tensors(std::move(outputs)), subject_->batcher.size(), count,
-                       subject_->record.model.outputs, unsplit_outputs);
+                       subject_->record.plan->outputs, unsplit_outputs);
 }
 
 std::vector<DataSet> SampleRun::next_batches(std::size_t first, std::size_t end, std::size_t most) {
@@ -65,8 +65,7 @@ std::size_t SampleRun::run(std::size_t first, std::size_t end, const Take& take,
     const std::vector<DataSet> batches = next_batches(first, end, most);
     Evaluated evaluated;
     try {
-      evaluated =
-          worker_->evaluate(batches, subject_->record.measured.schedule.iteration_timeout_s);
+      evaluated = worker_->evaluate(batches, subject_->record.plan->schedule().iteration_timeout_s);
     } catch (const Error& error) {
       if (error.cause() == Cause::kInputsRejected && batches.size() > 1) {
         seeks_culprit = true;

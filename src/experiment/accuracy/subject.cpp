@@ -29,29 +29,22 @@ void check_same_data(const std::vector<LabelledCase>& cases) {
   }
 }
 
-Batcher batcher_for(SampleSet& samples, const Record& record) {
-  return {samples, record.model.inputs, record.measured.inputs, record.measured.model};
+Batcher batcher_for(SampleSet& samples, const Plan& plan, const std::vector<ValueInfo>& inputs) {
+  return {samples, inputs, plan.measured.inputs, plan.measured.model};
 }
 
-void adopt_plan(Subject& subject) {
-  Record& record = subject.record;
-  record.plan = subject.batcher.plan();
-  record.fixed_dims = dims_to_fix(record);
-}
-
-std::unique_ptr<SampleSet> plain_samples(Record& reference, const std::vector<LabelledCase>& cases,
+std::unique_ptr<SampleSet> plain_samples(Plan& reference, const std::vector<LabelledCase>& cases,
                                          const std::optional<std::string>& labels) {
   const InputSettings& settings = reference.measured.inputs;
   if (settings.archives.empty()) {
     plan_case(reference, nullptr, twins_in(cases));
-    reference.fixed_dims = dims_to_fix(reference);
-    return generated_samples(reference.plan);
+    return generated_samples(reference.inputs);
   }
-  check_shape_flags(reference.model.inputs, settings, reference.warnings);
-  return open_samples({settings.archives, labels, reference.model.inputs, {}, settings});
+  check_shape_flags(reference.model().inputs, settings, reference.warnings);
+  return open_samples({settings.archives, labels, reference.model().inputs, {}, settings});
 }
 
-std::unique_ptr<SampleSet> token_samples(Record& reference, const TokenModel& model) {
+std::unique_ptr<SampleSet> token_samples(Plan& reference, const TokenModel& model) {
   const InputSettings& settings = reference.measured.inputs;
   return model.generated
              ? generated_samples(*model.generated)
@@ -61,7 +54,7 @@ std::unique_ptr<SampleSet> token_samples(Record& reference, const TokenModel& mo
 }  // namespace
 
 DataRecipes Subject::stand_ins() const {
-  return batcher.stand_ins(engine_named(record.measured.runtime.engine).fixes_every_axis);
+  return batcher.stand_ins(record.plan->engine().fixes_every_axis);
 }
 
 Study prepare_study(const std::vector<LabelledCase>& cases, const AccuracySettings& settings) {
@@ -70,32 +63,34 @@ Study prepare_study(const std::vector<LabelledCase>& cases, const AccuracySettin
   std::ranges::copy(cases.front().measured.inputs.archives, std::back_inserter(study.paths));
   if (study.paths.empty() && settings.labels)
     throw bad_input("--labels needs the samples that they belong to. Give those with --data.");
-  std::vector<Record> records;
+  std::vector<Plan> plans;
   for (const LabelledCase& one : cases) {
     Case measured = one.measured;
     measured.inputs.archives = study.paths;
-    records.push_back(prepare_model(measured));
+    plans.push_back(prepare_model(measured));
   }
-  const std::vector<TokenModel> language = wire_language_models(records, settings);
-  study.samples = language.empty() ? plain_samples(records.front(), cases, settings.labels)
-                                   : token_samples(records.front(), language.front());
+  const std::vector<TokenModel> language = wire_language_models(plans, settings);
+  study.samples = language.empty() ? plain_samples(plans.front(), cases, settings.labels)
+                                   : token_samples(plans.front(), language.front());
   for (std::size_t i = 0; i < cases.size(); ++i) {
-    Record& record = records[i];
-    Batcher batcher(*study.samples, language.empty() ? record.model.inputs : language[i].inputs,
-                    record.measured.inputs, record.measured.model);
-    Subject& subject = study.subjects.emplace_back(
-        Subject{cases[i].label, cases[i].flags, std::move(record), std::move(batcher)});
+    Plan& plan = plans[i];
+    Batcher batcher = batcher_for(*study.samples, plan,
+                                  language.empty() ? plan.model().inputs : language[i].inputs);
+    if (i > 0 || !study.paths.empty() || !language.empty()) plan.inputs = batcher.plan();
+    const Subject& subject = study.subjects.emplace_back(
+        Subject{cases[i].label, cases[i].flags, start_record(std::move(plan)), std::move(batcher)});
     if (!language.empty()) check_token_lengths(subject, *study.samples);
-    if (i > 0 || !study.paths.empty() || !language.empty()) adopt_plan(subject);
   }
   return study;
 }
 
 void regenerate_samples(Study& study) {
-  study.samples = generated_samples(study.subjects.front().record.plan);
+  study.samples = generated_samples(study.subjects.front().record.plan->inputs);
   for (Subject& subject : study.subjects) {
-    subject.batcher = batcher_for(*study.samples, subject.record);
-    if (&subject != &study.subjects.front()) adopt_plan(subject);
+    Record& record = subject.record;
+    subject.batcher = batcher_for(*study.samples, *record.plan, record.plan->model().inputs);
+    if (&subject != &study.subjects.front())
+      record.replan([&](Plan& plan) { plan.inputs = subject.batcher.plan(); });
   }
 }
 

@@ -13,7 +13,7 @@ struct Subject {
   Record record;
   Batcher batcher;
 
-  // For Workload::Step::data_sets.
+  // The data sets to load its model with.
   DataRecipes stand_ins() const;
 };
 

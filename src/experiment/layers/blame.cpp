@@ -30,7 +30,7 @@ class Blamer {
         lab_(lab),
         accuracy_(accuracy),
         figures_(accuracy.cases[index]),
-        pair_(reference_.record.model.file.path, candidate_.record.model.file.path),
+        pair_(reference_.record.plan->model().file.path, candidate_.record.plan->model().file.path),
         conversion_(pair_.conversion),
         samples_(samples_for_trials(accuracy, figures_)),
         weights_(lab.scratch),
@@ -40,11 +40,11 @@ class Blamer {
   void run(LayerFindings& findings) {
     if (const auto why = why_nothing_to_blame(conversion_)) throw run_failed("{}", *why);
     SpliceTrials trials(TrialRunner(reference_, samples_, sketched_outputs(true), lab_)
-                            .run(reference_.record.model.file.path)
+                            .run(reference_.record.plan->model().file.path)
                             .sketch,
                         [&](const Converted& converted) { return try_spliced(converted); });
     reference_outputs_ = &trials.reference;
-    const OutputSketch own = runner_.run(candidate_.record.model.file.path).sketch;
+    const OutputSketch own = runner_.run(candidate_.record.plan->model().file.path).sketch;
     Blame blame = blame_of(conversion_, samples_.size());
     check_splicing(trials, own, blame);
     const std::vector<UnitReadings> readings = read_taps(own, blame);
@@ -91,8 +91,7 @@ class Blamer {
     } catch (const Error& error) {
       // An accelerator may take no node of a float model.
       const bool is_float = std::ranges::count(converted, true) == 0;
-      if (is_float && candidate_.record.measured.session.provider != "cpu")
-        return *reference_outputs_;
+      if (is_float && candidate_.record.plan->provider() != "cpu") return *reference_outputs_;
       throw run_failed("a model spliced from the two did not run: {}", error.brief());
     }
   }
@@ -157,9 +156,9 @@ class Blamer {
       return known->second;
     runner_.rest();
     Subject spliced = candidate_;
-    spliced.record = Record{static_cast<const Prepared&>(candidate_.record)};
-    spliced.record.search.reset();
-    spliced.record.model.file.path = save_spliced(converted);
+    spliced.record = {.plan = candidate_.record.plan};
+    spliced.record.replan(
+        [&](Plan& plan) { plan.files.stages.back().model.file.path = save_spliced(converted); });
     Evaluation evaluation = evaluation_.again(std::move(spliced));
     if (evaluation.interrupt) throw Interrupted(evaluation.interrupt->signal);
     for (const AccuracyCase& one : evaluation.cases) {
@@ -175,7 +174,7 @@ class Blamer {
     const std::string spliced = save_spliced(converted);
     std::vector<double> ratios;
     for (int round = 0; round < 2; ++round) {
-      const std::vector<double> own = runner_.run(candidate_.record.model.file.path).ms;
+      const std::vector<double> own = runner_.run(candidate_.record.plan->model().file.path).ms;
       if (const auto ratio = paired_time_ratio(runner_.run(spliced).ms, own))
         ratios.push_back(*ratio);
     }
@@ -234,7 +233,7 @@ class Blamer {
 
 void require_two_graphs(const Study& study, std::size_t index, const Accuracy& accuracy) {
   for (const std::size_t one : {std::size_t{0}, index}) {
-    const ModelInfo& model = study.subjects[one].record.model;
+    const ModelInfo& model = study.subjects[one].record.plan->model();
     if (accuracy.cases[one].has_failed() || accuracy.cases[one].samples < accuracy.samples)
       throw run_failed("'{}' did not run on every sample.", accuracy.cases[one].label);
     if (model.format == ModelFormat::kOrt || model.compiled_for) {

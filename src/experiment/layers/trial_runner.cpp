@@ -33,15 +33,16 @@ TrialRunner::TrialRunner(const Subject& subject, const std::vector<std::size_t>&
 }
 
 void TrialRunner::load(const std::string& path, bool is_tapped) {
-  Prepared prepared = subject_.record;
-  prepared.model.file.path = path;
-  if (is_tapped) prepared.model.outputs.push_back({kTapOutput});
-  Workload workload = workload_of(prepared);
-  workload.step.data_sets = subject_.stand_ins();
-  if (!process_)
-    return process_.emplace(lab_, prepared.measured.schedule, lab_.events()).load(workload);
+  const Plan& plan = *subject_.record.plan;
+  Workload workload = workload_of(plan);
+  workload.models.back().model_path = path;
+  if (is_tapped) workload.outputs.emplace_back(kTapOutput);
+  if (!process_) {
+    return process_.emplace(lab_, plan.schedule(), lab_.events())
+        .load(plan.measured.runtime, workload, subject_.stand_ins());
+  }
   process_->worker->unload();
-  process_->worker->make_inputs(workload.step.data_sets);
+  process_->worker->make_inputs(subject_.stand_ins());
   process_->worker->load(workload);
 }
 

@@ -1,22 +1,19 @@
 #pragma once
 
-#include "result/record.hpp"
+#include "spec/plan.hpp"
 
 // The steps of prepare() that are about stages, state and media. They throw as it does.
 namespace ort_runner {
 
-// The last stage, with the files, the weights and the lowest precision of all.
-ModelInfo sum_of_stages(const ModelSet& files);
-
-void plan_as_loop(Prepared& record, const Prepared* baseline);
+void plan_as_loop(Plan& plan, const Plan* baseline);
 
 // For a run that is no loop.
-void note_single_call(Prepared& record);
+void note_single_call(Plan& plan);
 
 // It also sets the rate of --paced.
-void find_media(Prepared& record);
+void find_media(Plan& plan);
 
-// The inputs of a loop's last stage in one call, as far as their shapes are known.
-InputPlan plan_of_one_call(const Prepared& record);
+// The inputs of the last stage in one call, as far as their shapes are known.
+InputPlan plan_of_one_call(const Plan& plan);
 
 }  // namespace ort_runner

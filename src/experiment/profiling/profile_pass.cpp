@@ -3,7 +3,6 @@
 #include "analysis/statistics/series.hpp"
 #include "experiment/process.hpp"
 #include "experiment/profiling/trace.hpp"
-#include "model/model_file.hpp"
 #include "platform/process.hpp"
 #include "result/output_folder.hpp"
 
@@ -18,7 +17,7 @@ constexpr std::int64_t kMostProfiledTokens = 9;
 // Inferences of one session, without the warm-up.
 struct Stint {
   Samples samples;
-  std::vector<GenerationTimes> generations;
+  std::vector<SampleParts> parts;
 };
 
 struct Profiled {
@@ -40,8 +39,8 @@ StageCalls calls_of(StageRole role, std::size_t pieces, std::size_t tokens) {
 }
 
 std::size_t prompt_pieces(const Record& record) {
-  const Wiring& wiring = record.wiring.value();
-  for (const InputRecipe& input : record.plan.recipes()) {
+  const Wiring& wiring = record.plan->wiring;
+  for (const InputRecipe& input : record.plan->inputs.recipes()) {
     if (input.name != wiring.prompt || !wiring.tokens_per_call) continue;
     const auto each = static_cast<std::uint64_t>(*wiring.tokens_per_call);
     return static_cast<std::size_t>((element_count(input.shape).value() + each - 1) / each);
@@ -50,30 +49,30 @@ std::size_t prompt_pieces(const Record& record) {
 }
 
 Profiled run_profiled(const Record& record, const Lab& lab) {
-  Workload workload = workload_of(record);
+  const Plan& plan = *record.plan;
+  Workload workload = workload_of(plan);
+  const std::int64_t tokens = std::min(plan.wiring.new_tokens, kMostProfiledTokens);
+  workload.wiring.new_tokens = tokens;
   std::int64_t events = 1;
   for (const Placement& part : record.placement) events += part.nodes;
-  if (record.generates()) {
-    std::int64_t& tokens = workload.loop.value().wiring.new_tokens;
-    tokens = std::min(tokens, kMostProfiledTokens);
-    events *= tokens + static_cast<std::int64_t>(prompt_pieces(record));
-  }
+  events *= tokens + static_cast<std::int64_t>(prompt_pieces(record));
   const auto most = std::clamp<std::int64_t>(kMostProfiledEvents / events, 1, kMostProfiledRuns);
-  const std::int64_t warmup = std::min(record.measured.schedule.warmup, most);
+  const std::int64_t warmup = std::min(record.plan->schedule().warmup, most);
   const std::int64_t runs = std::min<std::int64_t>(std::ssize(record.first().samples), most);
-  // Only the first data set, so that a node's time belongs to the shapes beside it.
-  workload.step.data_sets.resize(1);
   // The runtime adds a time to the name, but only to the second in older versions.
-  workload.request.profile_prefix =
-      (lab.traces /
-       fmt::format("{}-{}", report_stem(record.measured.model, record.started), process_id()))
-          .string();
-  Process process(lab, record.measured.schedule, lab.events("profiling", {.iterations = runs}));
-  process.load(workload);
+  const std::string stem =
+      fmt::format("{}-{}", report_stem(plan.measured.model, plan.started), process_id());
+  for (std::size_t i = 1; i <= workload.models.size(); ++i) {
+    const std::string stage = i < workload.models.size() ? fmt::format("-stage{}", i) : "";
+    workload.models[i - 1].profile_prefix = (lab.traces / (stem + stage)).string();
+  }
+  Process process(lab, plan.schedule(), lab.events("profiling", {.iterations = runs}));
+  // Only the first data set, so that a node's time belongs to the shapes beside it.
+  process.load(plan.measured.runtime, workload, {plan.inputs.recipes()});
   const auto stint = [&] {
     Stint times;
     if (warmup > 0) process.run_aside(warmup);
-    times.samples = process.run_aside(runs, 1, 1, &times.generations);
+    times.samples = process.run_aside(runs, 1, 1, &times.parts);
     return times;
   };
   Profiled profiled{.warmup = static_cast<std::size_t>(warmup), .on = stint()};
@@ -93,10 +92,9 @@ Profile profile_of_stage(const Profiled& profiled, std::size_t stage, StageCalls
   }));
   const auto times_in = [&](const Stint& stint) {
     Times times;
-    for (const GenerationTimes& one : stint.generations) {
-      const auto& [prompt_ms, steps_ms] = one.stages.at(stage);
-      times.push_back((is_prompt ? prompt_ms : steps_ms) / static_cast<double>(own));
-    }
+    for (const SampleParts& one : stint.parts)
+      times.push_back((is_prompt ? one.prompt_ms : one.steps_ms).at(stage) /
+                      static_cast<double>(own));
     return times;
   };
   profile.path = profiled.traces.at(stage);
@@ -106,16 +104,15 @@ Profile profile_of_stage(const Profiled& profiled, std::size_t stage, StageCalls
 }
 
 void add_generation_profiles(const Profiled& profiled, Record& record) {
-  const std::size_t tokens = profiled.on.generations.at(0).token_ms.size();
-  for (std::size_t stage = 0; stage < record.files.stages.size(); ++stage) {
-    const auto& [name, role, model] = record.files.stages[stage];
+  const std::size_t tokens = profiled.on.parts.at(0).token_ms.size();
+  for (std::size_t stage = 0; stage < record.plan->files.stages.size(); ++stage) {
+    const auto& [name, role, model] = record.plan->files.stages[stage];
     const StageCalls calls = calls_of(role, prompt_pieces(record), tokens);
-    const Graph graph = read_graph(model.file.path);
     const bool decodes = role != StageRole::kEncoder && role != StageRole::kEmbedding;
     for (const bool is_prompt : {true, false}) {
       if ((is_prompt ? calls.prompt : calls.steps) == 0) continue;
       Profile profile = profile_of_stage(profiled, stage, calls, is_prompt);
-      mark_inserted(profile, graph);
+      mark_inserted(profile, *model.graph);
       profile.part = role == StageRole::kEmbedding && !is_prompt ? name + " in a step" : name;
       if (decodes) profile.part = "prefill";
       if (decodes && !is_prompt) {
@@ -131,11 +128,11 @@ void add_generation_profiles(const Profiled& profiled, Record& record) {
 
 void take_profile(Record& record, const Lab& lab) {
   const Profiled profiled = run_profiled(record, lab);
-  if (record.generates()) return add_generation_profiles(profiled, record);
+  if (record.plan->traits().times_tokens) return add_generation_profiles(profiled, record);
   const std::string& path = profiled.traces.at(0);
   Profile& profile = record.profile.emplace(
       summarize_trace(read_trace(path, [&](std::size_t run) { return run >= profiled.warmup; })));
-  mark_inserted(profile, read_graph(record.model.file.path));
+  mark_inserted(profile, *record.plan->model().graph);
   profile.path = path;
   profile.profiled_ms = times_of(profiled.on.samples);
   profile.unprofiled_ms = times_of(profiled.off.samples);

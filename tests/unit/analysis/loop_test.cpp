@@ -9,14 +9,17 @@ namespace {
 // A prompt of 10 after an encoder of features, and 3 new tokens.
 Record record_of_generations(const std::vector<double>& paces) {
   Record record;
-  record.plan.inputs.push_back({{.name = "ids", .shape = {1, 10}}});
-  record.wiring = {.stages = {{StageRole::kEncoder}, {}}, .prompt = "ids", .new_tokens = 3};
-  record.files.stages = {{"encoder"}, {"decoder"}};
+  record.replan([](Plan& plan) {
+    plan.step = StepKind::kGeneration;
+    plan.inputs.inputs.push_back({{.name = "ids", .shape = {1, 10}}});
+    plan.wiring = {.stages = {{StageRole::kEncoder}, {}}, .prompt = "ids", .new_tokens = 3};
+    plan.files.stages = {{"encoder"}, {"decoder"}};
+  });
   ProcessRecord& process = record.processes.emplace_back();
   for (const double pace : paces) {
     process.samples.push_back({100 * pace});
-    process.generations.push_back(
-        {0, {50 * pace, 20 * pace, 30 * pace}, {{30 * pace, 0}, {10 * pace, 40 * pace}}});
+    process.parts.push_back(
+        {0, {50 * pace, 20 * pace, 30 * pace}, {30 * pace, 10 * pace}, {0, 40 * pace}});
   }
   return record;
 }
@@ -63,7 +66,7 @@ TEST(CacheCheck, PassesOnlyWhereItCouldHaveFailed) {
 
 TEST(RealTime, WeighsEachCallByTheAudioThatItMade) {
   Record record;
-  record.media = {.audio_output = "audio", .sample_rate = 1000};
+  record.replan([](Plan& plan) { plan.media = {.audio_output = "audio", .sample_rate = 1000}; });
   record.processes.emplace_back().samples = {{.ms = 30, .audio_samples = 20},
                                              {.ms = 70, .audio_samples = 980}};
   const RealTime time = real_time_of(record).value();

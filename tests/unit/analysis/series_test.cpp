@@ -153,7 +153,7 @@ TEST(TrustWarnings, BigAndLittleCoresAreNamedButShapesAreNoPeaks) {
 
 TEST(TrustWarnings, TheRuntimesDefaultIgnoresAQuota) {
   Record record{.processes = {{.load = LoadResult{.session_threads = 32}}}};
-  record.device.usable_cpus = 2;
+  record.replan([](Plan& plan) { plan.device.usable_cpus = 2; });
   record.conditions = {.cpu_quota = 2, .throttling = Throttling{7, 350}};
   const auto found = trust_warnings(record);
   EXPECT_THAT(found.at("too_many_threads"), AllOf(HasSubstr("default"), HasSubstr("--threads 2")));
@@ -162,7 +162,7 @@ TEST(TrustWarnings, TheRuntimesDefaultIgnoresAQuota) {
 
 TEST(TrustWarnings, OtherLoadMattersWhereItCrowdsTheRun) {
   Record record{.processes = {{.load = LoadResult{.session_threads = 4}}}};
-  record.device.usable_cpus = 16;
+  record.replan([](Plan& plan) { plan.device.usable_cpus = 16; });
   record.conditions = {.cpus = CpuSet(16), .watched_s = 1, .others_cpu_s = 1};
   EXPECT_THAT(trust_warnings(record), IsEmpty());
   record.processes[0].load->session_threads = 16;

@@ -16,11 +16,12 @@ using Call = Script::Call;
 
 struct Schedules : ScriptedLab {
   ort_runner::Run run(const std::string& flags, std::size_t shapes = 1) {
-    Record record = prepare(options_of("", flags).measured);
-    record.device.emulation.reset();  // scripted times hold under qemu too
-    if (shapes > 1) record.plan.further_sets.resize(shapes - 1, record.plan.recipes());
+    Plan plan = prepare(options_of("", flags).measured);
+    plan.device.emulation.reset();  // scripted times hold under qemu too
+    if (shapes > 1) plan.inputs.further_sets.resize(shapes - 1, plan.inputs.recipes());
     for (std::size_t i = 0; shapes > 1 && i < shapes; ++i)
-      record.plan.cycle.push_back({{"n", static_cast<std::int64_t>(i)}});
+      plan.inputs.cycle.push_back({{"n", static_cast<std::int64_t>(i)}});
+    Record record = start_record(std::move(plan));
     measure(record, lab);
     finish_repeats(record, lab);
     return run_of(record);

@@ -17,8 +17,9 @@ Result sample_report() {
                         .warmup = {{30}, {10}}};
   for (int i = 0; i < 20; ++i) process.samples.push_back({1.0 + (i * 7 % 20)});
   Record record{.processes = {process}, .conditions = {.cpus = {0, 1, 2, 3}}};
-  record.model.file.path = "/models/net\x1b.onnx";
-  record.device.usable_cpus = 4;
+  record.replan(
+      [](Plan& plan) { plan.files.stages.back().model.file.path = "/models/net\x1b.onnx"; });
+  record.replan([](Plan& plan) { plan.device.usable_cpus = 4; });
   Run run = run_of(record);
   run.memory = {.weights = {100U << 20U, 50U << 20U, 0U},
                 .working_set = {1U << 19U, 1U << 19U},

@@ -38,7 +38,7 @@ class ScriptedWorker final : public Worker {
   }
   LoadResult load(const Workload& workload) override {
     process_ = static_cast<int>(script_.loaded.size());
-    script_.loaded.push_back(session_ = workload.request.settings);
+    script_.loaded.push_back(session_ = workload.models.back().settings);
     script_.seconds += script_.load_ms / 1000;
     return {.load_ms = script_.load_ms, .placement = {{"cpu", 1}}};
   }
@@ -88,7 +88,7 @@ class ScriptedWorker final : public Worker {
   void watch_peak() override {}
   std::optional<ArenaUse> read_arena() override { return std::nullopt; }
   Words end_profile() override { return {}; }
-  GenerationCheck check_generation(std::size_t) override { return {}; }
+  std::optional<GenerationCheck> check_cache(std::size_t) override { return {}; }
   void unload() override {}
 
  private:

@@ -1,5 +1,6 @@
 #include "worker/timing_loop.hpp"
 
+#include <deque>
 #include <thread>
 
 #include "unit/support/support.hpp"
@@ -11,10 +12,14 @@ namespace {
 using namespace std::chrono_literals;
 
 // Notes each call, and how many samples had been recorded by then. Its output is its input.
-struct ScriptedSession final : Session, ValueOwner {
+struct ScriptedSession final : Session, Engine {
   explicit ScriptedSession(const SampleBuffer& buffer) : samples(buffer) {}
 
   std::string end_profile() override { return ""; }
+  std::optional<Shape> shape_of(Value) override { return {}; }
+  void copy_tensors(const std::string&, Value, std::vector<NamedTensor>&) override {}
+  std::unique_ptr<Session> load(const LoadRequest&, const LoadData&) override { return {}; }
+  Value make_value(NamedTensor&) override { return {}; }
   void bind(const Values&, Values&) override { calls += "bind "; }
   void collect(Values&) override { calls += "collect"; }
   void release(Value) override { calls += "free "; }
@@ -41,19 +46,18 @@ struct TimingLoop : testing::Test, ValueOwner {
       sets.back().add("x", Value{sets.size()});
     }
     while (std::ssize(callers) < batch.callers) {
-      auto session = std::make_unique<ScriptedSession>(samples);
-      Values outputs(*session, {"y"});
-      callers.push_back({std::move(session), std::move(outputs)});
+      ScriptedSession& session = sessions.emplace_back(samples);
+      callers.push_back(std::make_unique<CallStep>(session, session, workload));
     }
     run_batch(callers, sets, batch, samples);
   }
 
-  ScriptedSession& script(std::size_t caller) {
-    return dynamic_cast<ScriptedSession&>(*callers.at(caller).session);
-  }
+  ScriptedSession& script(std::size_t caller) { return sessions.at(caller); }
 
   SampleBuffer samples = SampleBuffer::create();
-  std::vector<Caller> callers;
+  Workload workload{.outputs = {"y"}};
+  std::deque<ScriptedSession> sessions;
+  std::vector<std::unique_ptr<CallStep>> callers;
 };
 
 TEST_F(TimingLoop, RecordsEachInferenceAtOnceAndKeepsTheLastOutputs) {
@@ -109,6 +113,23 @@ TEST_F(TimingLoop, TheNextBatchInheritsTheBacklog) {
   EXPECT_EQ(first.iterations + second.iterations, 70'000);
   EXPECT_NEAR(second.first_due_s, -0.008, 1e-9);
   EXPECT_EQ(samples.filled(), 0);
+}
+
+TEST_F(TimingLoop, PartsGoToTheirSampleAndAnUnfinishedSampleIsDropped) {
+  Samples taken;
+  std::vector<SampleParts> parts;
+  const TimingRequest request{{.warmup = 0, .iterations = 20'000}};
+  BatchPlanner planner(request, {taken, taken, &parts}, 3);
+  EXPECT_EQ(planner.next().value().iterations, SampleBuffer::kCapacity / 4);
+  samples.put_part(0, Part::kToken, 5'000'000);
+  samples.put_part(1, Part::kModelOnPrompt, 4'000'000);
+  samples.put_part(2, Part::kModelOnSteps, 0);
+  samples.put(3, 6'000'000, 0, 7);
+  samples.put_part(4, Part::kToken, 9'000'000);
+  planner.collect(samples, {});
+  EXPECT_THAT(taken, ElementsAre(testing::FieldsAre(6, 7, 0, 0)));
+  EXPECT_THAT(parts,
+              ElementsAre(testing::FieldsAre(7, ElementsAre(5), ElementsAre(4), ElementsAre(0))));
 }
 
 TEST_F(TimingLoop, TheDurationIsStretchedForTheCpuTimeThatIsWanted) {

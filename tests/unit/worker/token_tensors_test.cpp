@@ -1,9 +1,8 @@
-#include "worker/loop/token_tensors.hpp"
+#include "worker/steps/token_tensors.hpp"
 
 #include "analysis/statistics/series.hpp"
 #include "formats/elements.hpp"
 #include "unit/support/support.hpp"
-#include "worker/batches.hpp"
 
 namespace ort_runner::test {
 namespace {
@@ -61,23 +60,6 @@ TEST(TokenTensors, MaskWhatIsNotThereYet) {
   EXPECT_THAT(fed_at(mask, 1, {9, 7}), ElementsAre(0, 0, -8, -8, 0, 0, 0, -8));
   mask.fills_from_end = true;
   EXPECT_THAT(fed_at(mask, 1, {9, 7}), ElementsAre(-8, 0, 0, -8, -8, 0, 0, 0));
-}
-
-TEST(GenerationBatches, FitTheBufferAndDropAnUnfinishedOne) {
-  const TimingRequest request{
-      .schedule = {.warmup = 0, .iterations = 9}, .tokens = 20'000, .stages = 1};
-  Samples samples;
-  std::vector<GenerationTimes> generations;
-  BatchPlanner planner(request, {samples, samples, &generations});
-  EXPECT_EQ(planner.next().value().iterations, 2);
-  SampleBuffer buffer = SampleBuffer::create();
-  for (std::size_t slot = 0; slot < 30'000; ++slot)
-    buffer.put(slot, slot == 20'001 ? 7'000'000 : 1'000'000, 3'000'000, 0);
-  planner.collect(buffer, {});
-  EXPECT_THAT(times_of(samples), ElementsAre(7));
-  ASSERT_EQ(generations.size(), 1);
-  EXPECT_EQ(generations[0].token_ms.size(), 20'000);
-  EXPECT_EQ(generations[0].stages.at(0).prompt_ms, 3);
 }
 
 }  // namespace

@@ -1,17 +1,12 @@
-#include "worker/loop/stream_session.hpp"
+#include "worker/steps/stream_step.hpp"
 
 namespace ort_runner {
 
-StreamSession::StreamSession(Engine& engine, Wiring wiring, std::unique_ptr<Session> model)
-    : wiring_(std::move(wiring)), model_(std::move(model)), slots_(engine, wiring_.slots) {
-  loaded = model_->loaded;
-}
-
-void StreamSession::bind(const Values& inputs, Values& outputs) {
-  const WiredStage& stage = wiring_.stages.front();
+void StreamStep::prepare(const Values& inputs) {
+  const WiredStage& stage = workload_.wiring.stages.front();
   for (const Tap& tap : stage.taps) {
-    const auto place = std::ranges::find(outputs.names(), std::string_view(tap.output));
-    Value& value = outputs.all()[place - outputs.names().begin()];
+    const auto place = std::ranges::find(outputs_.names(), std::string_view(tap.output));
+    Value& value = outputs_.all()[place - outputs_.names().begin()];
     if (value != Value()) slots_.take(tap.slot, std::exchange(value, Value()));
   }
   if (std::exchange(is_at_start_, false)) slots_.restart();
@@ -21,7 +16,15 @@ void StreamSession::bind(const Values& inputs, Values& outputs) {
         wire.feed == Feed::kSlot ? slots_[wire.slot] : planned_value(inputs, wire.source);
     if (value != Value()) fed.add(wire.input, value);
   }
-  model_->bind(fed, outputs);
+  CallStep::prepare(fed);
+}
+
+std::vector<NamedTensor> StreamStep::comparable_outputs(const Values& inputs) {
+  // Enough for a state that is wired wrongly to show in the outputs.
+  constexpr int kCalls = 4;
+  is_at_start_ = true;
+  for (int i = 0; i < kCalls; ++i) call(inputs);
+  return copy_outputs();
 }
 
 std::vector<DataSet> shapes_of_calls(const Wiring& wiring, std::span<const DataSet> sets) {

@@ -3,8 +3,9 @@
 #include <deque>
 
 #include "core/clock.hpp"
-#include "worker/loop/slots.hpp"
-#include "worker/loop/token_tensors.hpp"
+#include "worker/steps/call_step.hpp"
+#include "worker/steps/slots.hpp"
+#include "worker/steps/token_tensors.hpp"
 
 namespace ort_runner {
 
@@ -12,7 +13,7 @@ namespace ort_runner {
 // input as it is.
 class TokenChain {
  public:
-  TokenChain(Engine& engine, Wiring wiring, std::vector<std::unique_ptr<Session>> sessions);
+  TokenChain(Engine& engine, Wiring wiring, Sessions sessions);
 
   // An empty cache for this many tokens. `planned` must outlive the calls.
   void restart(const Values& planned, std::int64_t capacity);
@@ -34,7 +35,7 @@ class TokenChain {
 
   const Slots& slots() const { return slots_; }
   const Wiring& wiring() const { return wiring_; }
-  std::span<const std::unique_ptr<Session>> sessions() const { return sessions_; }
+  Sessions sessions() const { return sessions_; }
 
  private:
   // What one kind of call asks for: the slots' outputs, and then any logits.
@@ -62,7 +63,7 @@ class TokenChain {
 
   Engine& engine_;
   Wiring wiring_;
-  std::vector<std::unique_ptr<Session>> sessions_;
+  Sessions sessions_;
   Borrower borrower_;
   Slots slots_;
   Values logits_;

@@ -1,4 +1,4 @@
-#include "worker/loop/scoring_session.hpp"
+#include "worker/steps/scoring_step.hpp"
 
 #include <algorithm>
 
@@ -15,32 +15,32 @@ Wiring with_slots_for(std::span<const std::string> outputs, Wiring wiring) {
 
 }  // namespace
 
-ScoringSession::ScoringSession(Engine& engine, Wiring wiring, const Words& outputs,
-                               std::vector<std::unique_ptr<Session>> sessions)
-    : engine_(engine),
-      first_output_slot_(wiring.slots.size()),
-      chain_(engine, with_slots_for(std::span(outputs).subspan(1), std::move(wiring)),
-             std::move(sessions)),
+ScoringStep::ScoringStep(Engine& engine, Sessions sessions, const Workload& workload)
+    : CallStep(engine, *sessions.back(), workload),
+      first_output_slot_(workload.wiring.slots.size()),
+      chain_(engine, with_slots_for(std::span(workload.outputs).subspan(1), workload.wiring),
+             sessions),
       goes_step_by_step_(chain_.wiring().tokens_per_call.has_value()) {}
 
-void ScoringSession::bind(const Values& inputs, Values& /*outputs*/) {
+void ScoringStep::prepare(const Values& inputs) {
+  CallStep::prepare(inputs);
   prompt_ = chain_.prompt_in(inputs);
   chain_.restart(inputs, std::ssize(prompt_));
 }
 
-void ScoringSession::run(const Values& inputs, Values& outputs) {
+void ScoringStep::run(const Values& inputs) {
   if (!goes_step_by_step_) {
     const TensorView logits = chain_.feed_prompt(prompt_);
     goes_step_by_step_ = logits.bytes.size() / last_row(logits).bytes.size() != prompt_.size();
     if (goes_step_by_step_) chain_.restart(inputs, std::ssize(prompt_));
   }
-  const std::span<Value> values = outputs.all();
+  const std::span<Value> values = outputs_.all();
   values.front() = goes_step_by_step_ ? logits_step_by_step() : chain_.give_up_logits();
   for (std::size_t i = 1; i < values.size(); ++i)
     values[i] = chain_.give_up(first_output_slot_ + i - 1);
 }
 
-Value ScoringSession::logits_step_by_step() {
+Value ScoringStep::logits_step_by_step() {
   if (first_output_slot_ == 0) {
     throw run_failed(
         "the model has no cache, and does not score each of its tokens. To take it as an ordinary "

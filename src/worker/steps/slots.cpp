@@ -1,4 +1,4 @@
-#include "worker/loop/slots.hpp"
+#include "worker/steps/slots.hpp"
 
 #include "formats/elements.hpp"
 

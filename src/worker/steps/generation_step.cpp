@@ -1,4 +1,4 @@
-#include "worker/loop/generation_session.hpp"
+#include "worker/steps/generation_step.hpp"
 
 #include <cmath>
 #include <cstring>
@@ -54,90 +54,69 @@ std::vector<double> numbers_in(const Tensor& tensor) {
 
 }  // namespace
 
-GenerationSession::GenerationSession(Engine& engine, Wiring wiring,
-                                     std::vector<std::unique_ptr<Session>> sessions)
-    : engine_(engine),
-      chain_(engine, std::move(wiring), std::move(sessions)),
+GenerationStep::GenerationStep(Engine& engine, Sessions sessions, const Workload& workload)
+    : CallStep(engine, *sessions.back(), workload),
+      chain_(engine, workload.wiring, sessions),
       tokens_(static_cast<std::size_t>(chain_.wiring().new_tokens)),
       prompt_times_(chain_.sessions().size()) {
   for (const auto& session : chain_.sessions())
     arenas_loaded_.push_back(session->arena_use().value_or(ArenaUse()));
 }
 
-void GenerationSession::put_parts_at(SampleBuffer& samples, std::size_t slot) {
+void GenerationStep::put_parts_at(SampleBuffer& samples, std::size_t slot) {
   samples_ = &samples;
   slot_ = slot;
 }
 
-void GenerationSession::put_part(Clock::duration duration, Clock::duration delay) {
-  using std::chrono::nanoseconds;
+void GenerationStep::put_part(Part part, Clock::duration duration) {
   if (samples_ != nullptr)
-    samples_->put(slot_++, nanoseconds(duration).count(), nanoseconds(delay).count(), 0);
+    samples_->put_part(slot_++, part, std::chrono::nanoseconds(duration).count());
 }
 
-void GenerationSession::bind(const Values& inputs, Values& outputs) {
-  collect(outputs);
+void GenerationStep::prepare(const Values& inputs) {
+  collect();
   samples_ = nullptr;
   prompt_ = chain_.prompt_in(inputs);
   chain_.restart(inputs, std::ssize(prompt_) + std::ssize(tokens_));
 }
 
-void GenerationSession::run(const Values& inputs, Values& /*outputs*/) {
+void GenerationStep::run(const Values& inputs) {
   auto last = Clock::now();
   for (std::size_t i = 0; i < tokens_.size(); ++i) {
     last_logits_ = last_row(i == 0 ? chain_.feed_prompt(prompt_) : chain_.feed(tokens_[i - 1]));
     tokens_[i] = greedy_choice(last_logits_);
     const auto now = Clock::now();
-    put_part(now - std::exchange(last, now));
+    put_part(Part::kToken, now - std::exchange(last, now));
     for (std::size_t stage = 0; i == 0 && stage < prompt_times_.size(); ++stage)
       prompt_times_[stage] = chain_.take_time_of(stage);
   }
-  for (std::size_t stage = 0; stage < prompt_times_.size(); ++stage)
-    put_part(chain_.take_time_of(stage), prompt_times_[stage]);
+  for (std::size_t stage = 0; stage < prompt_times_.size(); ++stage) {
+    put_part(Part::kModelOnPrompt, prompt_times_[stage]);
+    put_part(Part::kModelOnSteps, chain_.take_time_of(stage));
+  }
   uncollected_ = &inputs;
 }
 
-void GenerationSession::collect(Values& /*outputs*/) {
+void GenerationStep::collect() {
   if (const Values* inputs = std::exchange(uncollected_, nullptr))
     endings_.insert_or_assign(inputs,
                               Ending{tokens_, copy_of(last_logits_), chain_.slots().bytes()});
 }
 
-std::optional<ArenaUse> GenerationSession::arena_use() const {
-  ArenaUse total;
-  for (const auto& session : chain_.sessions()) {
-    const auto use = session->arena_use();
-    if (!use) return std::nullopt;
-    total.in_use += use->in_use;
-    total.most_in_use += use->most_in_use;
-  }
-  return total;
-}
-
-Words GenerationSession::end_profiles() {
-  Words paths;
-  for (const auto& session : chain_.sessions()) paths.push_back(session->end_profile());
-  return paths;
-}
-
-const GenerationSession::Ending& GenerationSession::ending_on(const Values& inputs) {
-  Values none(engine_, {});
-  if (!endings_.contains(&inputs)) {
-    bind(inputs, none);
-    run(inputs, none);
-  }
-  collect(none);
+const GenerationStep::Ending& GenerationStep::ending_on(const Values& inputs) {
+  collect();
+  if (!endings_.contains(&inputs)) call(inputs);
   return endings_.at(&inputs);
 }
 
-std::vector<double> GenerationSession::whole_pass(const Values& inputs, const Tokens& tokens) {
+std::vector<double> GenerationStep::whole_pass(const Values& inputs, const Tokens& tokens) {
   chain_.restart(inputs, std::ssize(tokens) + 1);
   return numbers_in(last_row(chain_.feed_prompt(tokens)));
 }
 
 // Two crossed caches among sixty move the logits no more than rounding does, but each then holds
 // the other's values. The slots are those of a whole pass over `tokens`.
-double GenerationSession::state_error(const Values& inputs, const Tokens& tokens) {
+double GenerationStep::state_error(const Values& inputs, const Tokens& tokens) {
   const auto expected = chain_.slots().samples();
   chain_.restart(inputs, std::ssize(tokens) + 1);
   chain_.feed_prompt(std::span(tokens).first(tokens.size() - 1));
@@ -152,7 +131,7 @@ double GenerationSession::state_error(const Values& inputs, const Tokens& tokens
   return worst;
 }
 
-GenerationCheck GenerationSession::check(const Values& inputs) {
+std::optional<GenerationCheck> GenerationStep::check(const Values& inputs) {
   const Wiring& wiring = chain_.wiring();
   const Ending& ending = ending_on(inputs);
   Tokens fed = chain_.prompt_in(inputs);
@@ -184,7 +163,7 @@ GenerationCheck GenerationSession::check(const Values& inputs) {
   return check;
 }
 
-std::vector<NamedTensor> GenerationSession::tokens_and_logits(const Values& inputs) {
+std::vector<NamedTensor> GenerationStep::timed_outputs(const Values& inputs) {
   const Ending& ending = ending_on(inputs);
   const std::vector<double> logits = numbers_in(ending.logits);
   std::vector<NamedTensor> tensors;
@@ -195,12 +174,17 @@ std::vector<NamedTensor> GenerationSession::tokens_and_logits(const Values& inpu
   return tensors;
 }
 
-NamedTensor GenerationSession::forced_logits(const Values& inputs) {
+std::vector<std::optional<Shape>> GenerationStep::timed_shapes(const Values& inputs) {
+  const Ending& ending = ending_on(inputs);
+  return {Shape{std::ssize(ending.tokens)},
+          Shape{static_cast<std::int64_t>(ending.logits.count())}};
+}
+
+std::vector<NamedTensor> GenerationStep::comparable_outputs(const Values& inputs) {
   // Some models have more logits than tokens, so these are among the first.
   constexpr std::int64_t kMostToken = 1000;
   constexpr std::int64_t kStride = 389;
-  Values none(engine_, {});
-  bind(inputs, none);
+  prepare(inputs);
   const std::int64_t steps = std::min<std::int64_t>(kForcedSteps, std::ssize(tokens_));
   std::vector<float> rows;
   std::int64_t vocabulary = 0;
@@ -211,7 +195,10 @@ NamedTensor GenerationSession::forced_logits(const Values& inputs) {
     vocabulary = std::ssize(row);
     rows.insert(rows.end(), row.begin(), row.end());
   }
-  return {"logits", tensor_with(ElementType::kFloat32, {steps, vocabulary}, std::move(rows))};
+  std::vector<NamedTensor> logits;
+  logits.push_back(
+      {"logits", tensor_with(ElementType::kFloat32, {steps, vocabulary}, std::move(rows))});
+  return logits;
 }
 
 }  // namespace ort_runner

@@ -1,19 +1,18 @@
-#include "worker/loop/token_chain.hpp"
+#include "worker/steps/token_chain.hpp"
 
 #include "formats/elements.hpp"
 
 namespace ort_runner {
 
-TokenChain::TokenChain(Engine& engine, Wiring wiring,
-                       std::vector<std::unique_ptr<Session>> sessions)
+TokenChain::TokenChain(Engine& engine, Wiring wiring, Sessions sessions)
     : engine_(engine),
       wiring_(std::move(wiring)),
-      sessions_(std::move(sessions)),
+      sessions_(sessions),
       slots_(engine, wiring_.slots),
       logits_(engine, {"logits"}) {
   for (const WiredStage& wired : wiring_.stages) {
     stages_.push_back({.wired = wired,
-                       .session = *sessions_.at(stages_.size()),
+                       .session = *sessions_[stages_.size()],
                        .made = Values(engine, Words(wired.inputs.size())),
                        .views = std::vector<TensorView>(wired.inputs.size()),
                        .first = wanted_of(wired, true),

@@ -1,4 +1,4 @@
-#include "worker/loop/token_tensors.hpp"
+#include "worker/steps/token_tensors.hpp"
 
 #include <cstring>
 

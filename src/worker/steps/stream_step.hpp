@@ -1,0 +1,38 @@
+#pragma once
+
+#include "worker/steps/call_step.hpp"
+#include "worker/steps/slots.hpp"
+
+namespace ort_runner {
+
+// A model whose state outputs are the next call's inputs. They change hands outside the timer.
+class StreamStep final : public CallStep {
+ public:
+  using CallStep::CallStep;
+
+  void prepare(const Values& inputs) override;
+  void run(const Values& /*inputs*/) override { CallStep::run(*fed_); }
+
+  // Those of the last call, since another would move the stream on.
+  std::vector<NamedTensor> timed_outputs(const Values& /*inputs*/) override {
+    return copy_outputs();
+  }
+  std::vector<std::optional<Shape>> timed_shapes(const Values& /*inputs*/) override {
+    return last_shapes();
+  }
+
+  // After a few calls from zeros.
+  std::vector<NamedTensor> comparable_outputs(const Values& inputs) override;
+
+ private:
+  Slots slots_{engine_, workload_.wiring.slots};
+  Borrower borrower_;
+  std::optional<Values> fed_;
+  bool is_at_start_ = true;
+};
+
+// The sets with their states, in the model's order and with no data, for an engine that optimises
+// for their shapes.
+std::vector<DataSet> shapes_of_calls(const Wiring& wiring, std::span<const DataSet> sets);
+
+}  // namespace ort_runner
