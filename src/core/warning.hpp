@@ -13,45 +13,107 @@ namespace ort_runner {
 // Where a warning stands in a terminal: beside the figures that it qualifies, or on its own.
 enum class Beside : std::uint8_t { kNothing, kRun, kLatency, kMemory };
 
-struct WarningKind {
-  std::string_view code;
-  Beside place = Beside::kNothing;
+// What a figure or a gate rests on, as bits.
+using Aspects = unsigned;
+
+namespace aspect {
+inline constexpr Aspects kTime = 1U;
+inline constexpr Aspects kMemory = 2U;
+inline constexpr Aspects kOutputs = 4U;
+inline constexpr Aspects kScore = 8U;        // outputs against labels
+inline constexpr Aspects kDifference = 16U;  // that two runs can be compared
+inline constexpr Aspects kWork = kTime | kMemory | kOutputs;
+}  // namespace aspect
+
+// Each also does what those before it do.
+enum class Severity : std::uint8_t {
+  kNoted,      // tables, histories and the formats for CI show its label
+  kUnsettles,  // a gate that would pass is not settled
+  kVoidsTimes  // the first sentence says so, and histories and trackers leave the times out
 };
 
-// The codes are released names, and docs/report.md explains each.
+// A reason not to trust a figure.
+struct DoubtKind {
+  Aspects undermines = 0;
+  Severity severity = Severity::kNoted;
+  std::string_view label;         // a note in a table
+  std::string_view reason;        // follows ", but " in a gate's message
+  std::string_view circumstance;  // part of the first sentence
+};
+
+inline constexpr DoubtKind kNoDoubt;
+
+struct WarningKind {
+  constexpr WarningKind(std::string_view name, Beside beside, DoubtKind kind)
+      : code(name), place(beside), doubt(kind) {}
+
+  std::string_view code;
+  Beside place;
+  DoubtKind doubt;
+};
+
+// The codes are released names, and docs/report.md explains each. Of several doubts, a gate names
+// the one that comes first here.
 // clang-format off
-inline constexpr auto kWarningKinds = std::to_array<WarningKind>({
-  {"unknown_dim"}, {"unfixed_dims"}, {"unused_flag"}, {"tract_threads"}, {"android_shell"},
-  {"converted_input"},
-  {"nothing_compiled"}, {"inputs_differ"}, {"loose_tolerance"}, {"baseline_replaced"},
-  {"output_not_checked"}, {"no_baseline"}, {"gates_replaced"},
-  {"generated_samples"}, {"doubtful_labels"}, {"outputs_paired"}, {"unsplit_output"},
-  {"shared_scales"},
-  {"intra_against_inter"}, {"tract_one_thread"}, {"optimization_level_differs"},
-  {"runtime_version_differs"}, {"cold_first_run"}, {"not_interleaved"}, {"few_processes"},
-  {"device_differs"}, {"settings_differ"}, {"gate_undecided"}, {"debug_runtime", Beside::kRun},
-  {"verbose_log", Beside::kRun}, {"default_dims", Beside::kRun}, {"guessed_dims", Beside::kRun},
-  {"toy_size", Beside::kRun}, {"typical_sizes", Beside::kRun}, {"damaged_config", Beside::kRun},
-  {"undecoded_input", Beside::kRun},
-  {"too_many_threads", Beside::kRun}, {"partial_placement", Beside::kRun},
-  {"value_dependent", Beside::kRun}, {"empty_output", Beside::kRun},
-  {"nonfinite_output", Beside::kRun}, {"weights_as_inputs", Beside::kRun},
-  {"one_call", Beside::kRun}, {"cache_wrong"}, {"cache_not_checked", Beside::kLatency},
-  {"state_on_host", Beside::kLatency}, {"guessed_wiring", Beside::kRun},
-  {"state_overruled", Beside::kRun}, {"state_grows", Beside::kLatency},
-  {"chunk_size_not_given", Beside::kRun},
-  {"tract_settings", Beside::kRun}, {"other_engine", Beside::kRun},
-  {"incomplete_run", Beside::kLatency}, {"no_warmup", Beside::kLatency},
-  {"few_samples", Beside::kLatency}, {"sample_limit", Beside::kLatency},
-  {"emulated", Beside::kLatency}, {"nnapi_reference", Beside::kLatency},
-  {"coreml_units", Beside::kLatency},
-  {"mixed_shapes", Beside::kLatency}, {"throttled", Beside::kLatency},
-  {"busy_machine", Beside::kLatency}, {"short_warmup", Beside::kLatency},
-  {"drift", Beside::kLatency}, {"two_peaks", Beside::kLatency},
-  {"sampled_sets", Beside::kLatency},
-  {"precision_not_reached", Beside::kLatency}, {"memory_shared", Beside::kMemory},
-  {"memory_incomplete", Beside::kMemory}, {"memory_swapped", Beside::kMemory},
-  {"heap_not_returned", Beside::kMemory}, {"large_weights", Beside::kMemory}});
+inline constexpr auto kWarningKinds = [] {
+  using enum Beside;
+  using enum Severity;
+  return std::to_array<WarningKind>({
+    {"emulated", kLatency, {aspect::kTime, kVoidsTimes, "EMULATED", "the times are an emulator's", "under emulation"}},
+    {"cache_wrong", kNothing, {aspect::kWork, kVoidsTimes, "WIRED WRONGLY", "the loop is wired wrongly", "in a loop that is WIRED WRONGLY"}},
+    {"generated_samples", kNothing, {aspect::kOutputs, kUnsettles, "generated samples", "the inputs were generated. Give --data"}},
+    {"doubtful_labels", kNothing, {aspect::kScore, kUnsettles, "doubtful labels", "the labels do not seem to be those of the samples"}},
+    {"inputs_differ", kNothing, {aspect::kDifference, kUnsettles, "", "its inputs are not the baseline's"}},
+    {"device_differs", kNothing, {aspect::kDifference, kUnsettles, "", "the baseline was measured on another machine"}},
+    {"unknown_dim", kNothing, {aspect::kWork, kUnsettles, "an ignored --dim", "a --dim was ignored"}},
+    {"toy_size", kRun, {aspect::kWork, kUnsettles, "a toy size", "a toy size was timed"}},
+    {"default_dims", kRun, {aspect::kWork, kUnsettles, "a size left at 1", "a size was left at 1"}},
+    {"guessed_dims", kRun, {aspect::kWork, kUnsettles, "guessed sizes", "a size was guessed"}},
+    {"chunk_size_not_given", kRun, {aspect::kWork, kUnsettles, "a guessed chunk size", "the size of a chunk was not given"}},
+    {"state_grows", kLatency, {aspect::kWork, kUnsettles, "a growing state", "a longer stream would be slower"}},
+    {"sampled_sets", kLatency, {aspect::kTime, kUnsettles, "not all data timed", "not every data set was timed in both runs"}},
+    {"nonfinite_output", kRun, {aspect::kOutputs, kUnsettles, "NaN or infinite outputs", "an output has NaN or infinity on these inputs. Give real data"}},
+    {"empty_output", kRun, {aspect::kOutputs, kUnsettles, "an empty output", "these inputs leave an output empty. Give real data"}},
+    {"memory_incomplete", kMemory, {aspect::kMemory, kUnsettles, "more memory in the provider", "the provider keeps more outside the process"}},
+    {"memory_swapped", kMemory, {aspect::kMemory, kUnsettles, "memory swapped out", "more was swapped out"}},
+    // These figures are true, but may not be the ones that the user came for.
+    {"one_call", kRun, {aspect::kTime | aspect::kMemory, kNoted, "one call of a loop"}},
+    {"partial_placement", kRun, {aspect::kTime, kNoted, "partly on the CPU"}},
+
+    // These can only make a figure too high, so a limit that it meets is met.
+    {"busy_machine", kLatency, kNoDoubt}, {"throttled", kLatency, kNoDoubt},
+    {"too_many_threads", kRun, kNoDoubt}, {"debug_runtime", kRun, kNoDoubt},
+    {"verbose_log", kRun, kNoDoubt}, {"no_warmup", kLatency, kNoDoubt},
+    {"short_warmup", kLatency, kNoDoubt}, {"cold_first_run", kNothing, kNoDoubt},
+    {"nnapi_reference", kLatency, kNoDoubt}, {"state_on_host", kLatency, kNoDoubt},
+    {"heap_not_returned", kMemory, kNoDoubt},
+    // The gates allow for these by their own intervals, counts and checks.
+    {"few_samples", kLatency, kNoDoubt}, {"few_processes", kNothing, kNoDoubt},
+    {"precision_not_reached", kLatency, kNoDoubt}, {"sample_limit", kLatency, kNoDoubt},
+    {"incomplete_run", kLatency, kNoDoubt}, {"mixed_shapes", kLatency, kNoDoubt},
+    {"memory_shared", kMemory, kNoDoubt}, {"output_not_checked", kNothing, kNoDoubt},
+    // These say how a figure came about.
+    {"drift", kLatency, kNoDoubt}, {"two_peaks", kLatency, kNoDoubt},
+    {"typical_sizes", kRun, kNoDoubt}, {"damaged_config", kRun, kNoDoubt},
+    {"unfixed_dims", kNothing, kNoDoubt}, {"value_dependent", kRun, kNoDoubt},
+    {"converted_input", kNothing, kNoDoubt}, {"undecoded_input", kRun, kNoDoubt},
+    {"weights_as_inputs", kRun, kNoDoubt}, {"large_weights", kMemory, kNoDoubt},
+    {"guessed_wiring", kRun, kNoDoubt}, {"state_overruled", kRun, kNoDoubt},
+    {"cache_not_checked", kLatency, kNoDoubt}, {"android_shell", kNothing, kNoDoubt},
+    {"coreml_units", kLatency, kNoDoubt}, {"loose_tolerance", kNothing, kNoDoubt},
+    {"outputs_paired", kNothing, kNoDoubt}, {"unsplit_output", kNothing, kNoDoubt},
+    {"shared_scales", kNothing, kNoDoubt},
+    // These say what sets two cases apart, which is what a comparison is for.
+    {"intra_against_inter", kNothing, kNoDoubt}, {"tract_one_thread", kNothing, kNoDoubt},
+    {"optimization_level_differs", kNothing, kNoDoubt}, {"settings_differ", kNothing, kNoDoubt},
+    {"runtime_version_differs", kNothing, kNoDoubt}, {"not_interleaved", kNothing, kNoDoubt},
+    // These are about the command.
+    {"unused_flag", kNothing, kNoDoubt}, {"unused_arrays", kNothing, kNoDoubt},
+    {"tract_threads", kNothing, kNoDoubt}, {"tract_settings", kRun, kNoDoubt},
+    {"other_engine", kRun, kNoDoubt}, {"nothing_compiled", kNothing, kNoDoubt},
+    {"baseline_replaced", kNothing, kNoDoubt}, {"no_baseline", kNothing, kNoDoubt},
+    {"gates_replaced", kNothing, kNoDoubt}, {"gate_undecided", kNothing, kNoDoubt}});
+}();
 // clang-format on
 
 class WarningCode {
@@ -76,6 +138,10 @@ class WarningCode {
   Beside place() const {
     return find(name_) == kWarningKinds.end() ? Beside::kNothing : find(name_)->place;
   }
+  const DoubtKind& doubt() const {
+    return find(name_) == kWarningKinds.end() ? kNoDoubt : find(name_)->doubt;
+  }
+  bool voids_times() const { return doubt().severity == Severity::kVoidsTimes; }
   bool is(Listed code) const { return name_ == code.name; }
   bool operator==(const WarningCode&) const = default;
 

@@ -30,14 +30,12 @@ Section verdict_section(const Result& result, Medium medium, bool is_live) {
     section.alert(name_of(outcome.status),
                   fmt::format("{} [phase: {}]", one_line(error->message), error->phase));
   }
-  // A report of the first release has only the gates that failed.
-  if (!has_stderr && outcome.gates.empty()) {
-    for (const std::string& failure : outcome.gate_failures) section.alert("gate", failure);
-  }
+  for (const std::string& failure : has_stderr ? Words() : outcome.failures_without_gates())
+    section.alert("gate", failure);
   for (const Warning& warning : outcome.warnings) {
     if (warning.code.is("gate_undecided") && !outcome.gates.empty()) continue;
     if (is_terminal && is_among_figures(result, warning)) continue;
-    if (!has_stderr || voids_figures(warning)) section.alert("warning", warning.message);
+    if (!has_stderr || warning.code.voids_times()) section.alert("warning", warning.message);
   }
   return section;
 }
@@ -64,7 +62,7 @@ Section tags_section(const KeyValues& tags) {
 }  // namespace
 
 bool is_in_live_text(const Result& result, const Warning& warning) {
-  return voids_figures(warning) || is_among_figures(result, warning);
+  return warning.code.voids_times() || is_among_figures(result, warning);
 }
 
 std::string render(const Result& result, const RenderOptions& options) {

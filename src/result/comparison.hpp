@@ -89,7 +89,7 @@ struct Judging {
   FIELD(double, time_budget_ms, "The time that measuring was allowed.");
   FIELD(std::optional<double>, fail_if_slower, "The slowdown that fails the gate, as a share; null for no gate.");
   FIELD(bool, fail_on_mismatch, "Whether outputs that do not match fail the gate.");
-  FIELD(std::optional<bool>, strict, "Whether a gate that is not settled counts as not met.");
+  FIELD(bool, strict, "Whether a gate that is not settled counts as not met.");
 };
 
 struct Difference {

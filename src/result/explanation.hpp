@@ -117,8 +117,8 @@ struct WorkingSet {
   FIELD_IF_ANY(std::uint64_t, footprint_bytes, "On macOS, that figure under the system's own name.");
 };
 
-// Of the weights or the working set. The first release's reports have only PSS.
-const Reading<std::uint64_t>& total_of(const auto& share) { return share.total_bytes ? share.total_bytes : share.pss_bytes; }
+// Of the weights or the working set.
+const Reading<std::uint64_t>& total_of(const auto& share) { return share.total_bytes; }
 
 // The part that is in no file.
 std::optional<std::uint64_t> private_part_of(const auto& share) {
@@ -143,9 +143,9 @@ struct Memory {
 
   // Weights plus the working set's peak. PSS alone would shrink when another process maps the file.
   std::optional<std::uint64_t> model_bytes() const {
-    if (!total_of(weights) || !working_set.peak_bytes) return std::nullopt;
+    if (!weights.total_bytes || !working_set.peak_bytes) return std::nullopt;
     const std::uint64_t unshared = private_part_of(weights).value_or(0) + weights.mapped_resident_bytes.value_or(0);
-    return std::max(*total_of(weights), unshared) + *working_set.peak_bytes;
+    return std::max(*weights.total_bytes, unshared) + *working_set.peak_bytes;
   }
 
   // While loading, or while running with one set of inputs.

@@ -54,11 +54,6 @@ struct Figures {
 };
 // clang-format on
 
-// Whether it leaves no figure with a meaning.
-inline bool voids_figures(const Warning& warning) {
-  return warning.code.is("emulated") || warning.code.is("cache_wrong");
-}
-
 // Eight digits that tell texts apart.
 inline std::string fingerprint(std::string_view text) {
   return fmt::format("{:08x}", seed_for_name(0, text) >> 32);

@@ -75,6 +75,7 @@ struct Signature {
   FIELD(std::vector<InputResult>, planned_inputs, "As a run would report them.");
   FIELD(std::vector<StatePair>, states, "The outputs that a loop would feed back.");
   FIELD(std::vector<StageSignature>, earlier_stages, "Of a folder with several files; the lists above are the last one's.");
+  FIELD(Words, external_data, "The other files that the model keeps its weights or compiled contexts in, from its folder.");
 };
 // clang-format on
 

@@ -4,6 +4,7 @@
 #include "core/error.hpp"
 #include "result/field_guide.hpp"
 #include "result/json_text.hpp"
+#include "result/upgrade.hpp"
 #include "spec/settings_json.hpp"
 
 namespace ort_runner {
@@ -198,7 +199,7 @@ std::string json_text(const Result& result) {
   Json json = written(result);
   Json body = std::visit([](const auto& held) { return written(held); }, result.body);
   for (auto field = body.begin(); field != body.end(); ++field) {
-    // The last one has the samples, behind which nobody would find the guide.
+    // The guide goes before the last field, whose samples would bury it.
     if (std::next(field) == body.end()) json["documentation"] = documentation_json(result.kind);
     json[field.key()] = std::move(*field);
   }
@@ -221,8 +222,13 @@ std::string number_text(Count count) { return written(count).dump(); }
 
 SavedReport read_report(const std::string& path, ReportExtent extent) {
   Json json = read_report_json(path, extent);
+  std::optional<Json> as_saved;
   Result result;
   try {
+    if (needs_upgrade(json)) {
+      if (extent == ReportExtent::kWhole) as_saved.emplace(json);
+      upgrade(json);
+    }
     read_into(result, json, "", Json::object());
     if (result.kind != Kind::kRun) result.body = Comparison();
     if (result.kind == Kind::kAccuracy) result.body = Accuracy();
@@ -243,7 +249,8 @@ SavedReport read_report(const std::string& path, ReportExtent extent) {
                         ? "a field is missing, or of another kind"
                         : error.what());
   }
-  return {std::move(result), [file = std::move(json)](const Result& gated) mutable {
+  return {std::move(result),
+          [file = std::move(as_saved ? *as_saved : json)](const Result& gated) mutable {
             return text_with_gates(file, gated);
           }};
 }

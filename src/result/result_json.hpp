@@ -26,7 +26,7 @@ std::optional<std::string> kind_of_report(const std::string& path);
 
 struct SavedReport {
   Result result;
-  // The file again, with the fields that this release does not know, and with that result's gates.
+  // The file as it was saved, but with that result's gates. Unknown fields are kept.
   std::function<std::string(const Result&)> json_text;
 };
 

@@ -41,6 +41,9 @@ struct Outcome {
   FIELD(Words, gate_failures, "Each gate that failed and, with --strict, each that is not settled. Any of them gives exit code 3.");
 
   bool is_warned_of(WarningCode::Listed code) const { return std::ranges::any_of(warnings, [&](const Warning& one) { return one.code.is(code); }); }
+
+  // The first release saved only the text of the gates that failed.
+  Words failures_without_gates() const { return gates.empty() ? gate_failures : Words(); }
 };
 
 struct Run {
@@ -77,11 +80,6 @@ struct Run {
   FIELD(std::vector<Generation>, generations, "One for each prompt.");
   FIELD(std::optional<RealTime>, real_time, "Time against that of the audio or video; null unless the run is a stream or its media's length is known.");
   FIELD(Latency, latency, "Wall-clock time of single inferences. Only the runtime's Run call is inside the timer. With --generate, each sample is a whole generation.");
-
-  // The first release did not count them, but gave each one sample in turn.
-  std::size_t sets_timed() const { return input_plan.data_sets_timed.value_or(std::min(input_plan.data_sets, latency.sample_count)); }
-
-  std::int64_t new_tokens() const { return generation ? generation->new_tokens : 0; }
 };
 // clang-format on
 

@@ -126,7 +126,7 @@ struct DataSetResult {
 
 struct InputPlanResult {
   FIELD(std::size_t, data_sets, "How many sets of inputs there are. They take turns, one inference each; latency.sample_sets has their order.");
-  FIELD(std::optional<std::size_t>, data_sets_timed, "How many of them have samples. Where time allowed no whole pass, those are spread across the range.");
+  FIELD(std::size_t, data_sets_timed, "How many of them have samples. Where time allowed no whole pass, those are spread across the range.");
   FIELD(std::vector<DataSetResult>, sets, "Each of them; empty if there is only one.");
   FIELD(std::vector<ValueDependence>, value_dependent_nodes, "The nodes whose work depends on the values of the inputs. Not looked for with --inputs.");
   FIELD(std::optional<InputSearch>, search, "The search that followed when the planned inputs did not run, in a process of its own; else null.");

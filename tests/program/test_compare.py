@@ -281,7 +281,9 @@ def test_saved_reports_claim_only_what_their_processes_support(runner):
     result = runner("compare", old, new, "--fail-if-slower", "10%", code=3)
     assert column(result, "verdict") == ["baseline", "slower"]
     assert column(result, "ratio")[1] == pytest.approx(1.5, abs=0.01)
-    assert "cpu" in result.warnings["device_differs"]
+    assert "'new.json' ran on" in result.warnings["device_differs"]
+    assert "another" in result.warnings["device_differs"]
+    assert "cpu" in result.warnings["settings_differ"]
     runner("compare", old, new, "--fail-if-slower", "60%")
 
     other = runner(LARGE_REDUCE, "--threads", 2).saved[0]

@@ -34,7 +34,7 @@ std::string standing_of(const ComparedCase& rival, const std::string& baseline, 
   return fmt::format("could not be told apart from {} ({})", baseline, interval_of(rival));
 }
 
-// Where the ratio of the whole would hide it.
+// Names the slowest shape, if the overall ratio would hide it.
 std::string slowest_shape_of(const ComparedCase& rival) {
   constexpr double kFarWorse = 1.2;
   const ShapeRatio* worst = nullptr;

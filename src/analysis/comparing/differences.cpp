@@ -7,33 +7,13 @@
 #include <map>
 #include <set>
 
+#include "analysis/comparing/run_facts.hpp"
 #include "analysis/comparing/shape_ratios.hpp"
 
 namespace ort_runner {
 namespace {
 
 using Settings = std::map<std::string, SettingValue>;
-
-Settings asked_of(const ComparedCase& one) {
-  Settings settings = speed_settings(one.run.config.asked);
-  settings["model"] = setting_value(one.run.model.file.path);
-  return settings;
-}
-
-Settings observed_of(const ComparedCase& one) {
-  const SystemResult& system = one.run.system;
-  Settings seen{{"device", setting_value(system.device)},
-                {"cpu", setting_value(system.cpu)},
-                {"os", setting_value(system.os)},
-                {"usable_cpus", {std::to_string(system.usable_cpus)}},
-                {"model_hash", setting_value(one.run.model.file.content_hash)},
-                {"runtime", {}},
-                {"runtime_build", {}}};
-  if (!system.runtime) return seen;
-  seen["runtime"] = setting_value(system.runtime->version);
-  seen["runtime_build"] = setting_value(system.runtime->build);
-  return seen;
-}
 
 // The labels of the cases that ran and whose config passes the test; empty if there are none.
 template <class Test>
@@ -128,7 +108,7 @@ std::optional<double> growth_exponent(const Shape& sizes, const auto& figures) {
   return ((count * xy_sum) - (x_sum * y_sum)) / ((count * xx_sum) - (x_sum * x_sum));
 }
 
-// The settings that give the inputs a size. A shape's is its elements.
+// The settings that give the inputs a size. A shape counts as its number of elements.
 AxisSizes sizes_set_by(const InputSettings& inputs) {
   AxisSizes sizes{{"default_dim", inputs.default_dim}};
   for (const auto& [name, size] : inputs.dims) sizes["dims:" + name] = size;
@@ -173,28 +153,29 @@ std::vector<OperatorChange> operator_changes(const ProfileResult& before,
 }  // namespace
 
 std::vector<Difference> differing_settings(const Cases& cases) {
-  std::map<std::string, std::vector<SettingValue>> values;
-  std::map<std::string, std::set<SettingValue>> seen_in_those_that_ran;
+  std::vector<RunFacts> facts;
+  for (const ComparedCase& one : cases) facts.push_back(facts_of(one.run, Wording::kComparison));
+  // A case that failed may not have got far enough to record more than its settings.
+  const auto ran = std::ranges::find(cases, false, &ComparedCase::has_failed);
+  const RunFacts& first = facts.at(ran == cases.end() ? 0 : ran - cases.begin());
+  std::map<std::string, Area> changed;
   for (std::size_t i = 0; i < cases.size(); ++i) {
-    Settings all = observed_of(cases[i]);
-    for (const auto& [name, value] : all) {
-      auto& seen = seen_in_those_that_ran[name];
-      if (!cases[i].has_failed()) seen.insert(value);
+    for (const OtherChange& change : changes_between(first, facts[i])) {
+      if (change.area == Area::kSetting || !cases[i].has_failed())
+        changed[change.name] = change.area;
     }
-    all.merge(asked_of(cases[i]));
-    for (const auto& [name, value] : all)
-      values.try_emplace(name, cases.size()).first->second[i] = value;
   }
-  for (const auto& [name, seen] : seen_in_those_that_ran) {
-    if (seen.size() < 2) values.erase(name);
-  }
-  std::erase_if(values, [](const auto& entry) {
-    return std::ranges::count(entry.second, entry.second.front()) == std::ssize(entry.second);
-  });
-  if (values.contains("model")) values.erase("model_hash");
+  // Another file with another graph needs no hashes to set it apart.
+  if (changed.contains("model") && changed.erase("model_hash") > 0)
+    changed.erase("external_data_hash");
   std::vector<Difference> differences;
-  differences.reserve(values.size());
-  for (const auto& [name, all] : values) differences.push_back({name, all});
+  for (const auto& [name, area] : changed) {
+    Difference& difference = differences.emplace_back(Difference{name});
+    for (const RunFacts& own : facts) {
+      const auto fact = own.find({area, name});
+      difference.values.push_back(fact != own.end() ? SettingValue{fact->second} : SettingValue());
+    }
+  }
   return differences;
 }
 
@@ -221,12 +202,13 @@ std::vector<OperatorDifferences> operator_differences(const Cases& cases) {
 }
 
 std::vector<Sweep> size_sweeps(const Cases& cases) {
-  // The swept setting, then all the others, lead to the cases by size.
+  // The cases by size, for each swept setting and each combination of the other settings.
   std::map<std::pair<std::string, Settings>, std::map<std::int64_t, const ComparedCase*>> groups;
   for (const ComparedCase& one : cases) {
     if (one.has_failed()) continue;
     for (const auto& [setting, size] : sizes_set_by(one.run.config.asked.inputs)) {
-      Settings others = asked_of(one);
+      Settings others = speed_settings(one.run.config.asked);
+      others["model"] = setting_value(one.run.model.file.path);
       others.erase(setting);
       groups[{setting, std::move(others)}][size] = &one;
     }

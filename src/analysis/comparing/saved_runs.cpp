@@ -1,13 +1,15 @@
 #include "analysis/comparing/saved_runs.hpp"
 
-#include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <cmath>
 
 #include "analysis/comparing/comparison.hpp"
 #include "analysis/comparing/generation_ratios.hpp"
 #include "analysis/comparing/output_check.hpp"
+#include "analysis/comparing/run_facts.hpp"
 #include "analysis/comparing/shape_ratios.hpp"
+#include "analysis/gates/doubts.hpp"
 #include "analysis/gates/gates.hpp"
 #include "analysis/run/timing_results.hpp"
 
@@ -32,7 +34,7 @@ Scores scores_of(const Run& run, Objective objective) {
   return scores;
 }
 
-// Generated data follows the inputs' names and types, so there only the flags tell.
+// Generated data changes with the inputs' names and types, so equal flags count as the same data.
 bool have_same_data(const Run& baseline, const Run& rival, const SetPairs& pairs) {
   const auto is_generated = [](const Run& run) {
     return std::ranges::none_of(run.inputs, &InputResult::is_read);
@@ -53,8 +55,8 @@ bool have_same_data(const Run& baseline, const Run& rival, const SetPairs& pairs
                                      &InputResult::content_hash);
 }
 
-// Where there is no interval: whether two samples at least show a gap that no process explains. One
-// alone can be a stall.
+// For runs with too few processes for an interval: whether they differ by more than processes of
+// one model ever do. That takes two samples, since one alone can be a stall.
 bool are_far_apart(const Score& baseline, const Score& rival, const SetList& sets, double ratio) {
   const auto is_far = [&](double own) { return (ratio > 1 ? own : 1 / own) > kProcessFactor; };
   if (!is_far(ratio)) return false;
@@ -83,7 +85,7 @@ void judge_saved(const Run& first, Scores baseline, ComparedCase& rival, double 
     warnings.push_back({"inputs_differ",
                         "Its inputs had other shapes than the baseline's, so the two may not have "
                         "done the same work. Save both runs with the same inputs."});
-  } else if (first.new_tokens() != rival.run.new_tokens()) {
+  } else if (differ_in_tokens(first, rival.run)) {
     warnings.push_back({"inputs_differ",
                         "It made another number of tokens than the baseline, so the two did not do "
                         "the same work. Save both runs with the same --new-tokens."});
@@ -116,24 +118,29 @@ void add_doubts(Comparison& comparison) {
       {"not_interleaved",
        "These runs were made at different times. The intervals allow for the spread between "
        "processes, not for a change in the machine's load or temperature in between."});
-  static const std::set<std::string> kOfDevice{"device", "cpu", "os", "usable_cpus"};
-  Words device;
-  Words settings;
-  for (const auto& [name, values] : comparison.differences) {
-    if (!name.starts_with("model")) (kOfDevice.contains(name) ? device : settings).push_back(name);
+  const Cases& cases = comparison.cases;
+  Words machines;
+  for (const ComparedCase& one : cases) {
+    const Hardware own = hardware_of(one.run.system);
+    if (machines.empty() || own != hardware_of(cases.front().run.system))
+      machines.push_back(fmt::format("'{}' ran on {} with {}", one.label, own.name,
+                                     count_text(own.usable_cpus, "CPU")));
   }
-  if (!device.empty()) {
+  if (machines.size() > 1) {
     warnings.push_back(
         {"device_differs",
-         fmt::format("The runs are from different devices or systems ({}), so the ratio "
-                     "compares those too.",
-                     list_text(device))});
+         fmt::format("The runs are from different machines, so the ratio compares those too: {}.",
+                     fmt::join(machines, "; "))});
   }
-  if (!settings.empty()) {
-    warnings.push_back({"settings_differ",
-                        fmt::format("The runs had different settings: {}.", list_text(settings))});
+  Words others;
+  for (const auto& [name, values] : comparison.differences) {
+    if (!name.starts_with("model") && name != "external_data_hash") others.push_back(name);
   }
-  const Cases& cases = comparison.cases;
+  if (!others.empty()) {
+    warnings.push_back(
+        {"settings_differ",
+         fmt::format("The runs had different settings or conditions: {}.", list_text(others))});
+  }
   if (std::ranges::any_of(cases, [](const auto& one) {
         return !one.has_failed() && one.run.processes.size() < 3;
       })) {
@@ -157,6 +164,9 @@ Comparison compare_saved_runs(Cases cases, const CompareSettings& settings, cons
   }
   add_generation_ratios(cases, Rounds::kSeparate);
   Comparison comparison = comparison_of(std::move(cases), settings);
+  // Whether the runs themselves were strict does not count here.
+  comparison.judging.strict = limits.strict;
+  apply_gates(comparison);
   add_doubts(comparison);
   return comparison;
 }

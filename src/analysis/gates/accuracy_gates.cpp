@@ -6,6 +6,7 @@
 
 #include "analysis/accuracy/accuracy_result.hpp"
 #include "analysis/accuracy/shares.hpp"
+#include "analysis/gates/doubts.hpp"
 
 namespace ort_runner {
 namespace {
@@ -15,7 +16,7 @@ struct Judgement {
   std::string message;
 };
 
-// `outcome_at` takes how many times the samples there are, at the same rates.
+// `outcome_at(n)` is the outcome if there were n times as many samples, with the same rates.
 Judgement judged_by_interval(std::string figure, std::size_t samples,
                              const std::function<GateOutcome(double)>& outcome_at) {
   constexpr double kMostSamples = 1e9;
@@ -36,7 +37,7 @@ Judgement judged_by_interval(std::string figure, std::size_t samples,
                                  count.high)};
 }
 
-// Like a slowdown, a drop fails where it is surely one, and is beyond the limit.
+// As with a slowdown, a drop fails if its interval excludes 0 and its size is beyond the limit.
 Judgement judge_drop(const AccuracyCase& one, double limit) {
   if (!one.score || !one.score->drop) return {.message = "has no score, which needs --labels"};
   const TaskScore& score = *one.score;
@@ -94,30 +95,27 @@ Judgement judge_sqnr(const AccuracyCase& one, double limit, bool are_classes_gat
 }  // namespace
 
 std::vector<Gate> accuracy_gates(const Accuracy& accuracy, const AccuracyCase& one) {
-  const Outcome& of_reference = accuracy.cases.front().run.outcome;
+  const Doubts doubts = doubts_of(accuracy, one);
   const OutputAccuracy* noisiest = noisiest_output(one);
   std::vector<Gate> gates;
-  const auto add = [&](std::string flag, Judgement judged, bool rests_on_labels = false) {
+  const auto add = [&](std::string flag, Judgement judged, Aspects also_rests_on = 0) {
+    const auto doubt =
+        reason_to_doubt(doubts, aspect::kOutputs | aspect::kDifference | also_rests_on);
     if (one.samples < accuracy.samples || one.run.outcome.status != Status::kOk) {
       judged = {.message = fmt::format("did not finish, after {} of {}", one.samples,
                                        count_text(accuracy.samples, "sample"))};
     } else if (noisiest != nullptr && noisiest->problem) {
       judged = {GateOutcome::kFailed, fmt::format("has an output, '{}', that {}",
                                                   noisiest->output.name, *noisiest->problem)};
-    } else if (judged.outcome == GateOutcome::kPassed &&
-               of_reference.is_warned_of("nonfinite_output")) {
-      judged = {.message = judged.message + ", but the reference has NaN"};
-    } else if (judged.outcome == GateOutcome::kPassed && rests_on_labels &&
-               has_doubtful_labels(accuracy)) {
-      judged = {.message =
-                    judged.message + ", but the labels do not seem to be those of the samples"};
+    } else if (judged.outcome == GateOutcome::kPassed && doubt) {
+      judged = {.message = judged.message + ", but " + *doubt};
     }
     gates.push_back({std::move(flag), judged.outcome,
                      fmt::format("'{}' {}", one.label, judged.message), one.label});
   };
   const AccuracyGates& limits = accuracy.limits;
   if (const auto& limit = limits.max_drop)
-    add(fmt::format("--max-drop {:g}%", *limit * 100), judge_drop(one, *limit), true);
+    add(fmt::format("--max-drop {:g}%", *limit * 100), judge_drop(one, *limit), aspect::kScore);
   if (const auto& limit = limits.min_agreement)
     add(fmt::format("--min-agreement {:g}%", *limit * 100),
         judge_agreement(one, accuracy.data, *limit));

@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include "analysis/gates/accuracy_gates.hpp"
+#include "analysis/gates/doubts.hpp"
 #include "analysis/gates/limit_gates.hpp"
 #include "analysis/suite/suite_result.hpp"
 #include "result/benchmarks.hpp"
@@ -10,23 +11,11 @@
 namespace ort_runner {
 namespace {
 
-// Why a gate on this run may not be about the work that its user has.
-std::optional<std::string> doubt_about_sizes(const Run& run) {
-  // The first release also warned of a batch of 1, which is a real size.
-  const bool is_left_at_one = run.config.asked.inputs.default_dim == 1 &&
-                              std::ranges::any_of(run.inputs, [](const InputResult& input) {
-                                return !input.default_axes.empty() && input.default_axes.back() > 0;
-                              });
-  for (const auto& [code, message] : run.outcome.warnings) {
-    if (code.is("cache_wrong")) return "the loop is wired wrongly";
-    if (code.is("state_grows")) return "a longer stream would be slower";
-    if (code.is("chunk_size_not_given")) return "the size of a chunk was not given";
-    if (code.is("unknown_dim")) return "a --dim was ignored";
-    if (code.is("guessed_dims")) return "a size was guessed";
-    if (code.is("toy_size")) return "a toy size was timed";
-    if (code.is("default_dims") && is_left_at_one) return "a size was left at 1";
-  }
-  return std::nullopt;
+// A gate that passed is not settled, if there is a reason.
+void unsettle(Gate& gate, const std::optional<std::string>& reason) {
+  if (!reason || gate.outcome != GateOutcome::kPassed) return;
+  gate.outcome = GateOutcome::kNotSettled;
+  gate.message += ", but " + *reason;
 }
 
 void list_failures(bool is_strict, Outcome& outcome) {
@@ -66,10 +55,7 @@ Gate speed_gate(const ComparedCase& rival, double allowed) {
     gate.message += ", and no shape does worse";
   if (gate.outcome == GateOutcome::kFailed && rival.run.outcome.is_warned_of("inputs_differ"))
     gate.message += ", on other inputs";
-  unsettle(gate, doubt_about_timing(rival.run));
-  if (rival.run.outcome.is_warned_of("sampled_sets"))
-    unsettle(gate, "not every data set was timed in both");
-  if (speed_outcome(worst, allowed) != GateOutcome::kNotSettled) return gate;
+  if (gate.outcome != GateOutcome::kNotSettled) return gate;
   gate.message +=
       worst.ratio_high
           ? fmt::format(", and the samples do not rule out {:.1f}% slower. {}",
@@ -79,8 +65,8 @@ Gate speed_gate(const ComparedCase& rival, double allowed) {
   return gate;
 }
 
-// The check covers the first steps only. Where they show next to no rounding, it is no likely cause
-// for tokens that part later.
+// The check covers only the first steps. If those are all but exact, rounding does not explain why
+// the tokens differ later.
 void note_parting_tokens(const ComparedCase& one, Gate& gate) {
   static constexpr double kUnroundedCosine = 1 - 1e-7;
   const auto is_unrounded = [](const OutputError& output) {
@@ -117,14 +103,8 @@ Gate output_gate(const ComparedCase& one) {
   if (check.ran_on) gate.message += " on " + *check.ran_on;
   const auto left_out = std::ranges::count_if(
       check.outputs, [](const OutputError& output) { return output.skipped.has_value(); });
-  if (left_out == 0) return gate;
-
-  gate.message += fmt::format(", apart from {} that could not be checked", left_out);
-  if (one.run.outcome.is_warned_of("empty_output") ||
-      one.run.outcome.is_warned_of("nonfinite_output")) {
-    unsettle(gate,
-             "these inputs leave an output empty or not finite. Give real data with --inputs");
-  }
+  if (left_out > 0)
+    gate.message += fmt::format(", apart from {} that could not be checked", left_out);
   return gate;
 }
 
@@ -132,17 +112,15 @@ std::vector<Gate> gates_of_difference(const Comparison& comparison, const Compar
   const Judging& judging = comparison.judging;
   const bool is_rival = one.verdict != Verdict::kBaseline;
   std::vector<Gate> gates;
-  const ComparedCase& baseline = comparison.cases.front();
-  if (judging.fail_on_mismatch && (is_rival || one.outputs.match))
-    note_parting_tokens(one, gates.emplace_back(output_gate(one)));
-  if (judging.fail_if_slower && is_rival) gates.push_back(speed_gate(one, *judging.fail_if_slower));
-  for (Gate& gate : gates) {
-    if (one.run.outcome.is_warned_of("inputs_differ"))
-      unsettle(gate, "its inputs are not the baseline's");
-    unsettle(gate, doubt_about_sizes(one.run));
-    unsettle(gate, doubt_about_sizes(baseline.run));
-    if (one.run.new_tokens() != baseline.run.new_tokens())
-      unsettle(gate, "it made another number of tokens than the baseline");
+  const Doubts doubts = doubts_of(comparison, one);
+  if (judging.fail_on_mismatch && (is_rival || one.outputs.match)) {
+    Gate& gate = gates.emplace_back(output_gate(one));
+    unsettle(gate, reason_to_doubt(doubts, aspect::kOutputs | aspect::kDifference));
+    note_parting_tokens(one, gate);
+  }
+  if (judging.fail_if_slower && is_rival) {
+    unsettle(gates.emplace_back(speed_gate(one, *judging.fail_if_slower)),
+             reason_to_doubt(doubts, aspect::kTime | aspect::kDifference));
   }
   return gates;
 }
@@ -172,12 +150,6 @@ void add_gates(const std::vector<Gate>& gates, bool warns, Outcome& outcome) {
 
 }  // namespace
 
-void unsettle(Gate& gate, const std::optional<std::string>& doubt) {
-  if (!doubt || gate.outcome != GateOutcome::kPassed) return;
-  gate.outcome = GateOutcome::kNotSettled;
-  gate.message += ", but " + *doubt;
-}
-
 std::string speed_flag(double allowed) {
   return fmt::format("--fail-if-slower {:g}%", allowed * 100);
 }
@@ -200,17 +172,16 @@ void apply_limits(const Limits& limits, Run& run) {
   const bool has_finished = run.outcome.status == Status::kOk;
   run.outcome.gates = limit_gates(run, limits);
   for (Gate& gate : run.outcome.gates) {
-    unsettle(gate, doubt_about_sizes(run));
     if (!has_finished) gate = {gate.flag, GateOutcome::kNotSettled, "the run did not finish"};
   }
-  // One that did not finish has an exit code of its own.
+  // A run that did not finish has an exit code of its own.
   list_failures(limits.strict && has_finished, run.outcome);
 }
 
 void apply_gates(Comparison& comparison) {
   Outcome& outcome = comparison.outcome;
   clear_gates(outcome);
-  const bool is_strict = comparison.judging.strict.value_or(false);
+  const bool is_strict = comparison.judging.strict;
   for (const ComparedCase& one : comparison.cases) {
     if (comparison.best && one.label != comparison.best->label) continue;
     add_gates_of_run(one, !comparison.best, outcome);
@@ -225,11 +196,8 @@ void apply_gates(Accuracy& accuracy) {
   for (const AccuracyCase& one : accuracy.cases) {
     add_gates_of_run(one, true, outcome);
     if (&one == &accuracy.cases.front()) continue;
-    std::vector<Gate> gates = accuracy_gates(accuracy, one);
-    for (Gate& gate : gates) {
-      if (accuracy.data.is_generated) unsettle(gate, "the inputs were generated. Give --data");
-    }
-    add_gates(gates, !accuracy.limits.strict && outcome.status == Status::kOk, outcome);
+    add_gates(accuracy_gates(accuracy, one),
+              !accuracy.limits.strict && outcome.status == Status::kOk, outcome);
   }
   list_failures(accuracy.limits.strict, outcome);
 }
@@ -237,7 +205,7 @@ void apply_gates(Accuracy& accuracy) {
 void apply_limits(const Limits& limits, Result& result, const AccuracyLimits& on_accuracy) {
   const bool has_gates = limits.has_gates() || on_accuracy.has_gates();
   const auto apply = [&](Run& run) {
-    // In a comparison of saved runs, these came from its own flags, and not from the run's config.
+    // Keep the gates that it has: they may come from a baseline or a comparison, not its config.
     if (!has_gates && !run.outcome.gates.empty()) {
       return list_failures(limits.strict && run.outcome.status == Status::kOk, run.outcome);
     }

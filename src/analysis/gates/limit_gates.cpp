@@ -2,6 +2,7 @@
 
 #include <fmt/format.h>
 
+#include "analysis/gates/doubts.hpp"
 #include "analysis/run/set_groups.hpp"
 #include "analysis/run/timing_results.hpp"
 #include "analysis/statistics/series.hpp"
@@ -14,24 +15,26 @@ constexpr std::size_t kMostShapeLines = 8;
 struct GatedFigure {
   std::string name;
   std::optional<double> value;
-  std::string doubt;  // why the truth may be past the limit
+  std::string doubt;  // why its own samples leave room for a truth past the limit
+  Aspects rests_on = aspect::kTime;
 };
 
 template <class Limit>
-Gate gate_on(std::string_view flag, Limit limit, const GatedFigure& figure, const auto& text,
-             bool is_least = false) {
+Gate gate_on(const Run& run, std::string_view flag, Limit limit, const GatedFigure& figure,
+             const auto& text, bool is_least = false) {
   Gate gate{fmt::format("{} {}", flag, text(limit)), GateOutcome::kFailed,
             figure.name + " was not measured"};
   if (!figure.value) return gate;
   gate.message = fmt::format("{} is {}", figure.name, text(static_cast<Limit>(*figure.value)));
   const auto bound = static_cast<double>(limit);
   if (is_least ? *figure.value < bound : *figure.value > bound) return gate;
-  gate.outcome = figure.doubt.empty() ? GateOutcome::kPassed : GateOutcome::kNotSettled;
-  if (!figure.doubt.empty()) gate.message += ", but " + figure.doubt;
+  const std::string doubt = reason_to_doubt(doubts_of(run), figure.rests_on).value_or(figure.doubt);
+  gate.outcome = doubt.empty() ? GateOutcome::kPassed : GateOutcome::kNotSettled;
+  if (!doubt.empty()) gate.message += ", but " + doubt;
   return gate;
 }
 
-// Pooled, a fast shape would hide a slow one. Empty unless there are several.
+// Each shape is gated alone, since a fast one would hide a slow one. Empty for a single shape.
 std::vector<std::pair<std::string, Times>> times_by_shape(const Run& run) {
   if (run.input_plan.data_sets < 2) return {};
   TimesBySet by_set;
@@ -66,7 +69,7 @@ GatedFigure time_figure(std::string name, int percentile, const Times& times,
   return figure;
 }
 
-// For several shapes: each that fails, or else the one that comes closest.
+// With several shapes, there is a gate for each that fails, or else for the closest one.
 void add_time_gates(const Run& run, int percentile, double limit_ms, std::vector<Gate>& gates) {
   const std::string name = fmt::format("p{}", percentile);
   std::vector<GatedFigure> figures;
@@ -89,23 +92,17 @@ void add_time_gates(const Run& run, int percentile, double limit_ms, std::vector
       return std::pair(failing == 0 && !figure.doubt.empty(), figure.value);
     })};
   }
-  for (GatedFigure& figure : figures) {
+  for (const GatedFigure& figure : figures) {
     if (failing > 0 && !fails(figure)) continue;
-    figure.doubt = doubt_about_timing(run).value_or(figure.doubt);
-    if (run.system.emulated) figure.doubt = "that is an emulator's";
-    gates.push_back(gate_on("--max-" + name, limit_ms, figure, time_text));
+    gates.push_back(gate_on(run, "--max-" + name, limit_ms, figure, time_text));
     if (failing > kMostShapeLines)
       gates.back().message += fmt::format(", and {} more shapes fail", failing - 1);
   }
 }
 
-GatedFigure memory_figure(const Run& run, const char* name, std::optional<std::uint64_t> bytes) {
-  GatedFigure figure{name};
+GatedFigure memory_figure(const char* name, std::optional<std::uint64_t> bytes) {
+  GatedFigure figure{.name = name, .rests_on = aspect::kMemory};
   if (bytes) figure.value = static_cast<double>(*bytes);
-  for (const auto& [code, message] : run.outcome.warnings) {
-    if (code.is("memory_incomplete")) figure.doubt = "the provider keeps more outside the process";
-    if (code.is("memory_swapped")) figure.doubt = "more was swapped out";
-  }
   return figure;
 }
 
@@ -116,7 +113,6 @@ GatedFigure missed_figure(const Run& run, double limit) {
   figure.value = static_cast<double>(run.pacing->missed_deadlines) / due;
   if (limit > 0 && due * limit < 1)
     figure.doubt = fmt::format("{:g} calls are too few to show it. Measure for longer", due);
-  if (run.system.emulated) figure.doubt = "that is an emulator's";
   return figure;
 }
 
@@ -128,9 +124,7 @@ Gate gate_with_interval(const Run& run, std::string_view flag, double limit, Gat
   } else if (is_least ? *worst < limit : *worst > limit) {
     figure.doubt = fmt::format("its interval reaches {}. Measure for longer", text(*worst));
   }
-  figure.doubt = doubt_about_timing(run).value_or(figure.doubt);
-  if (run.system.emulated) figure.doubt = "that is an emulator's";
-  return gate_on(flag, limit, figure, text, is_least);
+  return gate_on(run, flag, limit, figure, text, is_least);
 }
 
 void add_loop_gates(const Run& run, const Limits& limits, std::vector<Gate>& gates) {
@@ -162,32 +156,24 @@ void add_loop_gates(const Run& run, const Limits& limits, std::vector<Gate>& gat
 
 }  // namespace
 
-std::optional<std::string> doubt_about_timing(const Run& run) {
-  const std::size_t sets = run.input_plan.data_sets;
-  const std::size_t timed = run.sets_timed();
-  if (timed >= sets) return std::nullopt;
-  return fmt::format("only {} of {} {} were timed. Measure for longer", timed, sets,
-                     run.shapes.empty() ? "data sets" : "shapes");
-}
-
 std::vector<Gate> limit_gates(const Run& run, const Limits& limits) {
   std::vector<Gate> gates;
   if (limits.p50_ms) add_time_gates(run, 50, *limits.p50_ms, gates);
   if (limits.p99_ms) add_time_gates(run, 99, *limits.p99_ms, gates);
   if (const auto& limit = limits.memory_bytes) {
-    gates.push_back(gate_on("--max-memory", *limit,
-                            memory_figure(run, "memory", run.memory.model_bytes()), bytes_text));
+    gates.push_back(gate_on(run, "--max-memory", *limit,
+                            memory_figure("memory", run.memory.model_bytes()), bytes_text));
   }
   if (const auto& limit = limits.peak_memory_bytes) {
     const auto need = run.memory.largest_need();
     const char* name = need && need == run.memory.load_peak_bytes.get() ? "the peak while loading"
                                                                         : "memory with the inputs";
     gates.push_back(
-        gate_on("--max-peak-memory", *limit, memory_figure(run, name, need), bytes_text));
+        gate_on(run, "--max-peak-memory", *limit, memory_figure(name, need), bytes_text));
   }
   if (const auto& limit = limits.missed) {
     const auto percent = [](double share) { return fmt::format("{:.3g}%", share * 100); };
-    gates.push_back(gate_on("--max-missed", *limit, missed_figure(run, *limit), percent));
+    gates.push_back(gate_on(run, "--max-missed", *limit, missed_figure(run, *limit), percent));
   }
   add_loop_gates(run, limits, gates);
   return gates;

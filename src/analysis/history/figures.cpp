@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include "analysis/accuracy/accuracy_result.hpp"
+#include "analysis/gates/doubts.hpp"
 #include "analysis/statistics/quantiles.hpp"
 
 namespace ort_runner {
@@ -62,10 +63,12 @@ void add_token_times(Figures& figures, const Generation& generation) {
                each_ms(generation.decode_tokens_per_s_low), fastest_median(next));
 }
 
-void add_run_figures(const std::string& name, const Run& run, std::vector<NamedFigures>& all) {
-  const Figures none{run.outcome.status, doubts_of(run)};
+void add_run_figures(const std::string& name, const Run& run, Words labels,
+                     std::vector<NamedFigures>& all) {
+  const Figures none{run.outcome.status, std::move(labels)};
   const bool is_timed =
-      none.status == Status::kOk && std::ranges::none_of(run.outcome.warnings, voids_figures);
+      none.status == Status::kOk &&
+      std::ranges::none_of(doubts_of(run), &WarningCode::voids_times, &Doubt::code);
   Figures& whole = all.emplace_back(NamedFigures{name, none, &run}).figures;
   if (is_timed && run.shapes.empty()) {
     TimesByProcess medians;
@@ -91,9 +94,6 @@ void add_run_figures(const std::string& name, const Run& run, std::vector<NamedF
 
 void add_shares(Figures& figures, const AccuracyCase& one, const AccuracyData& data) {
   if (figures.status != Status::kOk) return;
-  if (data.is_generated) figures.doubts.emplace_back("generated samples");
-  if (const OutputAccuracy* worst = noisiest_output(one); worst != nullptr && worst->problem)
-    figures.doubts.emplace_back("BROKEN outputs");
   if (one.score) add_quantity(figures, Metric::kScore, one.score->value);
   if (const OutputAccuracy* output = answering_output(one, data)) {
     add_quantity(figures, Metric::kAgreement, output->top_1_agreement, output->top_1_agreement_low,
@@ -101,38 +101,46 @@ void add_shares(Figures& figures, const AccuracyCase& one, const AccuracyData& d
   }
 }
 
+Words row_labels(const Run& run, const Doubts& doubts, Aspects beside_time_and_memory = 0) {
+  Words labels = labels_of(doubts, aspect::kTime | aspect::kMemory | beside_time_and_memory);
+  if (const Status status = run.outcome.status; status != Status::kOk)
+    labels.insert(labels.begin(), status == Status::kFailed ? "FAILED" : "INTERRUPTED");
+  return labels;
+}
+
 }  // namespace
 
-Words doubts_of(const Run& run) {
-  Words doubts;
-  if (run.outcome.status != Status::kOk) {
-    doubts.emplace_back(run.outcome.status == Status::kFailed ? "FAILED" : "INTERRUPTED");
-  }
-  for (const auto& [code, message] : run.outcome.warnings) {
-    if (code.is("emulated")) doubts.emplace_back("EMULATED");
-    if (code.is("cache_wrong")) doubts.emplace_back("WIRED WRONGLY");
-    if (code.is("toy_size")) doubts.emplace_back("a toy size");
-    if (code.is("guessed_dims")) doubts.emplace_back("guessed sizes");
-    if (code.is("one_call")) doubts.emplace_back("one call of a loop");
-    if (code.is("partial_placement")) doubts.emplace_back("partly on the CPU");
-  }
-  return doubts;
+Words doubt_labels(const Run& run) { return row_labels(run, doubts_of(run)); }
+
+Words doubt_labels(const ComparedCase& one) {
+  Words labels = doubt_labels(one.run);
+  if (one.outputs.match == false) labels.insert(labels.begin(), "WRONG outputs");
+  return labels;
+}
+
+Words doubt_labels(const Accuracy& accuracy, const AccuracyCase& one) {
+  if (one.run.outcome.status != Status::kOk) return doubt_labels(one.run);
+  Words labels = row_labels(one.run, doubts_of(accuracy, one), aspect::kOutputs | aspect::kScore);
+  if (const OutputAccuracy* worst = noisiest_output(one); worst != nullptr && worst->problem)
+    labels.emplace_back("BROKEN outputs");
+  return labels;
 }
 
 std::vector<NamedFigures> figures_of(const Benchmark& benchmark) {
   std::vector<NamedFigures> all;
-  std::size_t place = 0;
-  for (const auto& [label, run] : benchmark.runs()) {
-    const std::size_t first = all.size();
-    add_run_figures(label ? benchmark.name + ": " + *label : benchmark.name, *run, all);
-    if (const auto* accuracy = std::get_if<Accuracy>(&benchmark.body))
-      add_shares(all[first].figures, accuracy->cases[place], accuracy->data);
-    const auto* comparison = std::get_if<Comparison>(&benchmark.body);
-    if (comparison != nullptr && comparison->cases[place].outputs.match == false) {
-      for (NamedFigures& own : std::span(all).subspan(first))
-        own.figures.doubts.emplace_back("WRONG outputs");
+  const auto name_of_case = [&](const auto& one) { return benchmark.name + ": " + one.label; };
+  if (const auto* run = std::get_if<Run>(&benchmark.body)) {
+    add_run_figures(benchmark.name, *run, doubt_labels(*run), all);
+  } else if (const auto* comparison = std::get_if<Comparison>(&benchmark.body)) {
+    for (const ComparedCase& one : comparison->cases)
+      add_run_figures(name_of_case(one), one.run, doubt_labels(one), all);
+  } else {
+    const auto& accuracy = std::get<Accuracy>(benchmark.body);
+    for (const AccuracyCase& one : accuracy.cases) {
+      const std::size_t whole = all.size();
+      add_run_figures(name_of_case(one), one.run, doubt_labels(accuracy, one), all);
+      add_shares(all[whole].figures, one, accuracy.data);
     }
-    ++place;
   }
   return all;
 }

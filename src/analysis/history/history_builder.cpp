@@ -67,7 +67,7 @@ std::string fact_in(const HistoryBuilder::Entry& entry, Area area, const char* n
 }
 
 // Configurations that take turns under one name are separate benchmarks, and no changes of one.
-// Each goes by what sets it apart.
+// Each is named after what sets it apart.
 std::map<std::string, Entries> split_by_turns(Entries entries, const auto& configuration_of) {
   std::vector<Words> all;
   std::set<Words> distinct;
@@ -94,7 +94,7 @@ std::map<std::string, Entries> split_by_turns(Entries entries, const auto& confi
   return groups;
 }
 
-// In turn by settings, shapes, folder and hash, since each can go on changing within a line.
+// Splits by settings, then shapes, folder and hash. Any of them may also just change over time.
 std::map<std::string, Entries> by_configuration(Entries entries) {
   using Entry = HistoryBuilder::Entry;
   std::map<std::string, std::set<std::string>> paths_by_hash;
@@ -102,7 +102,7 @@ std::map<std::string, Entries> by_configuration(Entries entries) {
     paths_by_hash[fact_in(entry, Area::kModel, "hash")].insert(entry.model);
   const bool has_moved =
       std::ranges::any_of(paths_by_hash, [](const auto& paths) { return paths.second.size() > 1; });
-  // Among many hashes, those that return are the main branch's, whose changes are the point.
+  // Many hashes are the versions of one model, and its line is there to show their changes.
   const bool has_few_models = paths_by_hash.size() * kFewestAtALevel <= entries.size();
   std::map<std::string, Entries> groups;
   groups[""] = std::move(entries);
@@ -235,9 +235,7 @@ HistoryLine line_of(std::string benchmark, std::string device, Entries entries, 
 
 std::string device_name(const SystemResult& system, const KeyValues& tags) {
   if (const auto tag = tags.find("device"); tag != tags.end()) return tag->second;
-  const std::string processor = system.cpu.value_or(system.architecture);
-  return (system.device ? *system.device + ", " + processor : processor) +
-         (system.emulated ? " (emulated)" : "");
+  return hardware_of(system).name;
 }
 
 void HistoryBuilder::add(std::string path, Result result) {
@@ -248,7 +246,10 @@ void HistoryBuilder::add(std::string path, Result result) {
     const RunFacts* facts = nullptr;
     for (auto& [name, figures, run] : figures_of(benchmark)) {
       if (std::exchange(known, run) != run)
-        facts = &*facts_.insert(facts_of(benchmark, *run)).first;
+        facts =
+            &*facts_
+                  .insert(facts_of(*run, Wording::kHistory, std::get_if<Accuracy>(&benchmark.body)))
+                  .first;
       const std::filesystem::path model = with_slashes(run->model.file.path);
       found.push_back({{std::move(name), device_name(run->system, report.tags)},
                        {{reports_.size(), std::move(figures)},

@@ -2,7 +2,8 @@
 
 #include <set>
 
-#include "analysis/history/circumstances.hpp"
+#include "analysis/comparing/run_facts.hpp"
+#include "analysis/history/gauges.hpp"
 #include "result/result.hpp"
 
 namespace ort_runner {

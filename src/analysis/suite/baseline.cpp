@@ -19,16 +19,7 @@ Run with_paths_of(const Run& later, Run earlier) {
   return earlier;
 }
 
-std::string weight_hashes(const Run& run) {
-  std::string hashes;
-  for (const FileResult& file : run.model.external_data)
-    hashes += (hashes.empty() ? "" : " ") + file.content_hash.get().value_or("");
-  return hashes;
-}
-
 std::vector<Difference> differences_of(const Comparison& pair) {
-  const Run& earlier = pair.cases.front().run;
-  const Run& later = pair.cases.back().run;
   std::vector<Difference> differences = pair.differences;
   // A --dim list is held as its first size and as a cycle. One entry says it.
   for (const Difference& cycle : pair.differences) {
@@ -42,11 +33,8 @@ std::vector<Difference> differences_of(const Comparison& pair) {
       if (list.values[i] == SettingValue()) list.values[i] = first->values.at(i);
     }
   }
-  const auto add = [&](const char* name, const std::string& then, const std::string& now) {
-    if (then != now) differences.push_back({name, {setting_value(then), setting_value(now)}});
-  };
-  add("external_data_hash", weight_hashes(earlier), weight_hashes(later));
-  if (later.outcome.is_warned_of("inputs_differ")) add("inputs", "one set", "another");
+  if (pair.cases.back().run.outcome.is_warned_of("inputs_differ"))
+    differences.push_back({"inputs", {setting_value("one set"), setting_value("another")}});
   return differences;
 }
 
@@ -60,7 +48,7 @@ JudgedRun judge_pair(const Run& earlier, const Run& later, const ChangeRule& rul
   Cases cases(2);
   cases.front().run = with_paths_of(later, earlier);
   cases.back().run = later;
-  // As a case, each was warned of inputs that are not its own comparison's first.
+  // Such a warning is about the first case of the run's own comparison, not about this pair.
   for (ComparedCase& one : cases) {
     std::erase_if(one.run.outcome.warnings,
                   [](const Warning& warning) { return warning.code.is("inputs_differ"); });
@@ -78,10 +66,7 @@ JudgedRun judge_pair(const Run& earlier, const Run& later, const ChangeRule& rul
                       .generation_ratios = rival.generation_ratios,
                       .differences = differences_of(pair)};
   if (!rule.fail_if_slower) return {change};
-  Gate gate = pair.outcome.gates.back();
-  if (earlier.system.emulated || later.system.emulated) unsettle(gate, "that is an emulator's");
-  if (std::ranges::any_of(change.differences, is_of_the_machine))
-    unsettle(gate, "that was measured on another machine");
+  const Gate& gate = pair.outcome.gates.back();
   return {change, gate.outcome, gate.message};
 }
 
@@ -92,12 +77,13 @@ JudgedRun judge_run(const Run& earlier, const Run& later, const ChangeRule& rule
   try {
     return judge_pair(earlier, later, rule);
   } catch (const std::exception&) {
-    // What has just been measured must not be lost over it.
+    // A damaged baseline must not cost the measurement that has just been made.
     return {.message = "the baseline was changed after it was saved: its figures disagree"};
   }
 }
 
-// The case of that label, or else the one that stood in its place and is gone: v1.onnx for v2.onnx.
+// The earlier case with the same label. If there is none, the case may have been renamed in place,
+// as from v1.onnx to v2.onnx.
 std::optional<std::size_t> earlier_place(const std::vector<LabelledRun>& earlier,
                                          const std::vector<LabelledRun>& later, std::size_t place) {
   const auto found = std::ranges::find(earlier, later[place].label, &LabelledRun::label);
@@ -129,11 +115,6 @@ JudgedRun judge_case(const Benchmark& benchmark, std::size_t place, const Benchm
 }
 
 }  // namespace
-
-bool is_of_the_machine(const Difference& difference) {
-  return difference.setting == "device" || difference.setting == "cpu" ||
-         difference.setting == "usable_cpus";
-}
 
 void judge_change(Benchmark& benchmark, const Benchmark* earlier, const ChangeRule& rule) {
   std::size_t place = 0;

@@ -27,7 +27,4 @@ struct ChangeRule {
 // Gives the benchmark its changes, and the rule's gate. With no earlier one, that gate is skipped.
 void judge_change(Benchmark& benchmark, const Benchmark* earlier, const ChangeRule& rule);
 
-// Whether the difference is one of the machine, on which a ratio says nothing about the model.
-bool is_of_the_machine(const Difference& difference);
-
 }  // namespace ort_runner

@@ -3,6 +3,8 @@
 #include <fmt/ranges.h>
 
 #include "analysis/comparing/comparison.hpp"
+#include "analysis/comparing/run_facts.hpp"
+#include "analysis/gates/doubts.hpp"
 
 namespace ort_runner {
 namespace {
@@ -27,11 +29,13 @@ void add_progress_clauses(const Suite& suite, Words& clauses) {
   };
   const std::size_t measured = with_status(Status::kOk).size();
   const std::size_t all = suite.benchmarks.size() + suite.not_run.size();
-  const bool is_emulated = suite.outcome.is_warned_of("emulated");
-  clauses.push_back(fmt::format(
-      "{}{} {} measured{}{}", measured < all ? fmt::format("{} of ", measured) : "",
-      count_text(all, "benchmark"), was_or_were(measured), is_emulated ? " under emulation" : "",
-      suite.outcome.status == Status::kInterrupted ? " before the interrupt" : ""));
+  std::string how;
+  for (const std::string& circumstance : circumstances_of(suite.outcome))
+    how += (how.empty() ? " " : ", ") + circumstance;
+  clauses.push_back(
+      fmt::format("{}{} {} measured{}{}", measured < all ? fmt::format("{} of ", measured) : "",
+                  count_text(all, "benchmark"), was_or_were(measured), how,
+                  suite.outcome.status == Status::kInterrupted ? " before the interrupt" : ""));
   if (const Words failed = with_status(Status::kFailed); !failed.empty())
     clauses.push_back(list_text(failed) + " failed");
 }
@@ -126,23 +130,24 @@ BaselineResult baseline_result(const Suite& suite, const Baseline& baseline, con
   return result;
 }
 
-std::optional<Warning> doubt_about_baseline(const Suite& suite, const BaselineResult& baseline) {
+std::optional<Warning> doubt_about_baseline(const Suite& suite, const Baseline& baseline) {
   if (!baseline.created_at) {
     return Warning("no_baseline", fmt::format("There is no file '{}', so nothing was compared with "
                                               "a baseline. --report saves one.",
                                               baseline.path));
   }
-  if (baseline.added.size() == suite.benchmarks.size()) {
+  if (suite.baseline.value().added.size() == suite.benchmarks.size()) {
     return Warning(
         "no_baseline",
         fmt::format("The baseline '{}' has no benchmark of the same name as any here, so "
                     "nothing was compared with it.",
                     baseline.path));
   }
-  const Words moved = names_where(suite, [](const Benchmark& one) {
-    return one.change && std::ranges::any_of(one.change->differences, is_of_the_machine);
-  });
-  if (moved.empty()) return std::nullopt;
+  const auto has_moved = [&](const Benchmark& one) {
+    return one.change && hardware_of(one.runs().front().run->system) !=
+                             hardware_of(baseline.find(one.name)->runs().front().run->system);
+  };
+  if (std::ranges::none_of(suite.benchmarks, has_moved)) return std::nullopt;
   return Warning("device_differs",
                  "The baseline is from another machine, so the ratios compare the machines too. "
                  "Save a baseline on this one.");
@@ -179,9 +184,8 @@ void finish_suite(Suite& suite, const std::optional<Baseline>& baseline, const W
   }
   std::vector<Warning> own = std::move(suite.outcome.warnings);
   if (baseline) {
-    const BaselineResult result = baseline_result(suite, *baseline, names);
-    if (const auto doubt = doubt_about_baseline(suite, result)) own.push_back(*doubt);
-    suite.baseline = result;
+    suite.baseline = baseline_result(suite, *baseline, names);
+    if (const auto doubt = doubt_about_baseline(suite, *baseline)) own.push_back(*doubt);
   }
   Outcome& outcome = suite.outcome = outcome_of_parts(parts);
   outcome.warnings.insert(outcome.warnings.begin(), own.begin(), own.end());

@@ -5,12 +5,12 @@
 
 namespace ort_runner {
 
-// All that follows from its benchmarks, of which it has one at least. `names` are all in its file,
-// whether they were measured or not.
+// Works out the suite's outcome from its benchmarks, of which it needs at least one. `names` are
+// those of all benchmarks in its file, measured or not.
 void finish_suite(Suite& suite, const std::optional<Baseline>& baseline, const Words& names,
                   const std::optional<Failure>& interrupt);
 
-// Its gates and its conclusion alone.
+// Works out only its gates and its conclusion.
 void conclude(Suite& suite);
 
 }  // namespace ort_runner

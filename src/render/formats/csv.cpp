@@ -96,7 +96,7 @@ CsvColumns run_columns(const Result& result, const ComparedCase* one, const Run&
           {"cpu_ms", csv_cell(figures.conditions.per_inference.cpu_ms)},
           {"load_ms", csv_cell(median_load_ms(figures))},
           {"first_result_ms", csv_cell(figures.cold_start.median.first_result_ms)},
-          {"weights_bytes", csv_cell(total_of(figures.memory.weights))},
+          {"weights_bytes", csv_cell(figures.memory.weights.total_bytes)},
           {"working_set_peak_bytes", csv_cell(figures.memory.working_set.peak_bytes)},
           {"peak_rss_bytes", csv_cell(figures.memory.peak_rss_bytes)},
           {"parameters", csv_cell(run.model.weights.parameters)},

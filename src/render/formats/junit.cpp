@@ -63,8 +63,7 @@ std::vector<JunitCase> junit_cases(const Benchmark& benchmark) {
       test.problem = "failure";
     cases.push_back(std::move(test));
   }
-  // A report of the first release has only the gates that failed.
-  for (const std::string& failure : outcome.gates.empty() ? outcome.gate_failures : Words())
+  for (const std::string& failure : outcome.failures_without_gates())
     cases.push_back({fmt::format("gate {}", cases.size()), "failure", failure});
   return cases;
 }

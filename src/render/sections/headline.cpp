@@ -1,5 +1,6 @@
 #include "render/sections/headline.hpp"
 
+#include "analysis/gates/doubts.hpp"
 #include "render/sections/loop/generation_sections.hpp"
 #include "render/sections/loop/stream_sections.hpp"
 #include "render/sections/memory_sections.hpp"
@@ -25,7 +26,7 @@ std::string opening(const std::vector<const Run*>& runs) {
   if (sizes.empty()) return "With no inputs";
   if (first.input_plan.data_sets <= 1 || !first.shapes.empty()) return "At " + sizes;
   const std::size_t sets = first.input_plan.data_sets;
-  const std::size_t timed = first.sets_timed();
+  const std::size_t timed = first.input_plan.data_sets_timed;
   return fmt::format("On {}{} data sets{} at {}", timed < sets ? fmt::format("{} of ", timed) : "",
                      sets, lacks_set_shapes(first) ? ", the first" : "", sizes);
 }
@@ -77,7 +78,7 @@ std::string run_headline(const Run& run) {
   if (run.outcome.is_warned_of("emulated")) {
     return text + count + " ran under emulation, so no figure holds for real hardware.";
   }
-  if (run.outcome.is_warned_of("cache_wrong")) text += "in a loop that is WIRED WRONGLY, ";
+  for (const std::string& circumstance : circumstances_of(run.outcome)) text += circumstance + ", ";
   if (has_missed(run)) {
     text += fmt::format("{} of {} deadlines were missed at {:g} Hz; ",
                         run.pacing.value().missed_deadlines, run.pacing.value().calls_due,
@@ -98,17 +99,25 @@ std::string comparison_headline(const Comparison& comparison) {
   }
   if (measured.empty()) return comparison.conclusion;
   std::string text = opening(measured);
-  if (comparison.outcome.is_warned_of("emulated")) text += ", under emulation";
-  if (comparison.outcome.is_warned_of("cache_wrong")) text += ", and a loop that is WIRED WRONGLY";
+  for (const std::string& circumstance : circumstances_of(comparison.outcome))
+    text += ", " + circumstance;
   if (!late.empty()) text += ", with deadlines missed by " + list_text(late);
   return text + ": " + comparison.conclusion;
+}
+
+std::string accuracy_headline(const Accuracy& accuracy) {
+  std::string text = accuracy.conclusion;
+  for (const std::string& circumstance : circumstances_of(accuracy.outcome)) {
+    if (!contains(text, circumstance)) text += fmt::format(" A case ran {}.", circumstance);
+  }
+  return text;
 }
 
 }  // namespace
 
 std::string headline(const Result& result) {
   if (result.suite() != nullptr) return result.suite()->conclusion;
-  if (result.accuracy() != nullptr) return result.accuracy()->conclusion;
+  if (result.accuracy() != nullptr) return accuracy_headline(*result.accuracy());
   return result.run() != nullptr ? run_headline(*result.run())
                                  : comparison_headline(result.comparison());
 }

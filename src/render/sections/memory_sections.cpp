@@ -14,9 +14,9 @@ Figure memory_figure(const Memory& memory) {
     if (bytes)
       bars.push_back({label, mebibytes(bytes) + " MiB", 0, static_cast<double>(*bytes), {}, tone});
   };
-  add("weights", total_of(memory.weights), Bar::Tone::kPlain);
+  add("weights", memory.weights.total_bytes, Bar::Tone::kPlain);
   add("working set, peak", memory.working_set.peak_bytes, Bar::Tone::kPlain);
-  add("working set, retained", total_of(memory.working_set), Bar::Tone::kPlain);
+  add("working set, retained", memory.working_set.total_bytes, Bar::Tone::kPlain);
   add("while loading, peak", memory.load_peak_bytes, Bar::Tone::kPlain);
   add("inputs", memory.inputs_bytes, Bar::Tone::kUnsure);
   add("runtime", memory.runtime_bytes, Bar::Tone::kUnsure);
@@ -27,7 +27,7 @@ Figure memory_figure(const Memory& memory) {
 
 Table memory_table(const Memory& memory) {
   const auto row = [&](const char* label, const auto& share) {
-    Row cells{label, mebibytes(total_of(share)), mebibytes(private_part_of(share))};
+    Row cells{label, mebibytes(share.total_bytes), mebibytes(private_part_of(share))};
     if (memory.terms == MemoryTerms::kWorkingSet) cells.push_back(mebibytes(share.commit_bytes));
     return cells;
   };
@@ -89,12 +89,12 @@ Section memory_of_cases_section(const NamedCases& cases, Medium medium) {
     const Memory& memory = one.run.memory;
     if (!memory.process_peak()) continue;
     table.rows.push_back(
-        {one.name, mebibytes(total_of(memory.weights)), mebibytes(memory.working_set.peak_bytes),
+        {one.name, mebibytes(memory.weights.total_bytes), mebibytes(memory.working_set.peak_bytes),
          mebibytes(memory.largest_set_bytes ? memory.largest_set_bytes : memory.inputs_bytes),
          mebibytes(memory.load_peak_bytes), mebibytes(memory.largest_need())});
     if (const auto bytes = memory.model_bytes()) {
       bars.push_back({one.name, mebibytes(bytes) + " MiB", 0, static_cast<double>(*bytes),
-                      static_cast<double>(total_of(memory.weights).value())});
+                      static_cast<double>(memory.weights.total_bytes.value())});
     }
   }
   if (table.rows.size() == table.heading_rows) return {};

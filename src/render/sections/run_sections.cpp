@@ -141,7 +141,7 @@ Document run_document(const Run& run, Medium medium) {
 
 bool is_noted_in_terminal(const Run& run, const Warning& warning) {
   const Beside place = warning.code.place();
-  if (place == Beside::kNothing || voids_figures(warning) || !run.load_ms) return false;
+  if (place == Beside::kNothing || warning.code.voids_times() || !run.load_ms) return false;
   return place == Beside::kRun || run.latency.sample_count > 0;
 }
 

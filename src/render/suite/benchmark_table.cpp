@@ -17,9 +17,8 @@ std::string generation_note(const Generation& generation) {
                      generation.prompt_tokens, generation_clause(generation));
 }
 
-// The work that was timed, and the figures that have no column.
-Words notes_of(const Run& run) {
-  Words notes = doubts_of(run);
+// Adds the work that was timed, and the figures that have no column.
+Words notes_of(const Run& run, Words notes) {
   if (run.latency.sample_count == 0) return notes;
   if (run.generations.size() == 1) notes.push_back(generation_note(run.generations.front()));
   if (!run.shapes.empty()) {
@@ -76,7 +75,7 @@ class BenchmarkTable {
   void add(const Benchmark& benchmark) {
     const std::size_t first_row = table_.rows.size();
     std::visit(Overloaded{[&](const Run& run) {
-                            add_run(benchmark.name, run, notes_of(run),
+                            add_run(benchmark.name, run, notes_of(run, doubt_labels(run)),
                                     benchmark.change_of(std::nullopt));
                           },
                           [&](const auto& held) { add_cases(benchmark, held); }},
@@ -157,11 +156,10 @@ class BenchmarkTable {
       const Change* change = benchmark.change_of(one.label);
       Words notes;
       if constexpr (std::is_same_v<Held, Accuracy>) {
-        notes = doubts_of(one.run);
+        notes = doubt_labels(held, one);
         add_accuracy_notes(held, one, change, notes);
       } else {
-        notes = notes_of(one.run);
-        if (!one.outputs.match.value_or(true)) notes.insert(notes.begin(), "WRONG outputs");
+        notes = notes_of(one.run, doubt_labels(one));
       }
       add_run(name_below(benchmark.name, one.label), one.run, std::move(notes), change);
     }

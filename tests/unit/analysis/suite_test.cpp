@@ -8,7 +8,7 @@ namespace {
 Benchmark benchmark_at(double ms, double spread = 0.01, const std::string& name = "a") {
   Run run;
   run.config.asked.limits.strict = true;
-  run.input_plan.data_sets = 1;
+  run.input_plan.data_sets = run.input_plan.data_sets_timed = 1;
   run.latency.sample_count = 1000;
   run.latency.p50_ms = ms;
   for (int i = 0; i < 10; ++i)

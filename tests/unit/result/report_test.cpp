@@ -24,6 +24,8 @@ Result sample_report() {
   run.memory = {.weights = {100U << 20U, 50U << 20U, 0U},
                 .working_set = {1U << 19U, 1U << 19U},
                 .peak_rss_bytes = 200U << 20U};
+  run.memory.weights.total_bytes = run.memory.weights.pss_bytes;
+  run.memory.working_set.total_bytes = run.memory.working_set.pss_bytes;
   return {.body = run};
 }
 

@@ -1,0 +1,95 @@
+#include "result/upgrade.hpp"
+
+#include <algorithm>
+#include <array>
+#include <cstddef>
+#include <string>
+
+namespace ort_runner {
+namespace {
+
+bool lacks_field(const Json& owner, const char* key) {
+  return !owner.contains(key) || owner.at(key).is_null();
+}
+
+// The first release gave each data set one sample in turn.
+bool lacks_timed_sets(const Json& run) {
+  return lacks_field(run.at("input_plan"), "data_sets_timed");
+}
+
+void add_timed_sets(Json& run) {
+  const std::size_t sets = run.at("input_plan").at("data_sets");
+  Json& latency = run.at("latency");
+  run.at("input_plan")["data_sets_timed"] =
+      std::min(sets, latency.at("sample_count").get<std::size_t>());
+  if (sets < 2 || !latency.value("sample_sets", Json()).empty()) return;
+  const std::size_t samples = latency.at("samples_ms").size();
+  Json::array_t order;
+  for (const Json& process : run.at("processes")) {
+    const std::size_t first = process.at("warmup_count");
+    const std::size_t count = process.at("sample_count");
+    for (std::size_t i = 0; i < count && order.size() < samples; ++i)
+      order.emplace_back((first + i) % sets);
+  }
+  latency["sample_sets"] = std::move(order);
+}
+
+// Before there was a total for any system, there was only Linux, where it is the PSS.
+bool lacks_memory_totals(const Json& run) {
+  const Json& weights = run.at("memory").at("weights");
+  return !weights.contains("total_bytes") ||
+         (lacks_field(weights, "total_bytes") && !lacks_field(weights, "pss_bytes"));
+}
+
+void add_memory_totals(Json& run) {
+  Json& reasons = run.at("unavailable");
+  for (const std::string share : {"weights", "working_set"}) {
+    Json& figures = run.at("memory").at(share);
+    figures["total_bytes"] = figures.value("pss_bytes", Json());
+    if (const std::string path = "memory." + share; reasons.contains(path + ".pss_bytes"))
+      reasons[path + ".total_bytes"] = Json(reasons.at(path + ".pss_bytes"));
+  }
+}
+
+bool lacks_strictness(const Json& report) {
+  return report.contains("comparison") && lacks_field(report.at("comparison"), "strict");
+}
+
+struct RunUpgrade {
+  bool (*is_needed)(const Json& run);
+  void (*apply)(Json& run);
+};
+
+// Each goes by the run's own fields, since a new comparison of saved reports may hold an old run.
+constexpr std::array<RunUpgrade, 2> kRunUpgrades{
+    {{lacks_timed_sets, add_timed_sets}, {lacks_memory_totals, add_memory_totals}}};
+
+template <class Report, class Visit>
+void for_each_saved_run(Report& report, const Visit& visit) {
+  if (report.contains("input_plan")) visit(report);
+  for (const char* list : {"cases", "benchmarks"}) {
+    if (!report.contains(list)) continue;
+    for (auto& part : report.at(list)) for_each_saved_run(part, visit);
+  }
+}
+
+}  // namespace
+
+bool needs_upgrade(const Json& report) {
+  bool is_needed = lacks_strictness(report);
+  for_each_saved_run(report, [&](const Json& run) {
+    for (const RunUpgrade& step : kRunUpgrades) is_needed = is_needed || step.is_needed(run);
+  });
+  return is_needed;
+}
+
+void upgrade(Json& report) {
+  if (lacks_strictness(report)) report.at("comparison")["strict"] = false;
+  for_each_saved_run(report, [](Json& run) {
+    for (const RunUpgrade& step : kRunUpgrades) {
+      if (step.is_needed(run)) step.apply(run);
+    }
+  });
+}
+
+}  // namespace ort_runner

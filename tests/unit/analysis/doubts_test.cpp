@@ -1,0 +1,383 @@
+// Every gate against every doubt, in every command. The expectations are written out by flag and by
+// code, and take nothing from the program's own table.
+
+#include <functional>
+#include <map>
+#include <set>
+
+#include "analysis/accuracy/accuracy_result.hpp"
+#include "analysis/comparing/comparison.hpp"
+#include "analysis/comparing/saved_runs.hpp"
+#include "analysis/gates/gates.hpp"
+#include "analysis/history/history_builder.hpp"
+#include "analysis/suite/suite_result.hpp"
+#include "render/sections/headline.hpp"
+#include "unit/support/support.hpp"
+
+namespace ort_runner::test::doubts {
+namespace {
+
+using Flags = std::set<std::string>;
+
+Flags operator+(Flags some, const Flags& more) {
+  some.insert(more.begin(), more.end());
+  return some;
+}
+
+// Each with a limit that the scene below meets with ease.
+const KeyValues kAllGates{{"--max-p50", "1s"},         {"--max-p99", "1s"},
+                          {"--max-missed", "10%"},     {"--max-first-token", "1s"},
+                          {"--min-tokens-per-s", "1"}, {"--max-real-time-factor", "1"},
+                          {"--max-memory", "1GiB"},    {"--max-peak-memory", "1GiB"},
+                          {"--fail-if-slower", "50%"}, {"--fail-on-mismatch", "true"},
+                          {"--max-drop", "10%"},       {"--min-agreement", "90%"},
+                          {"--min-sqnr", "20"}};
+
+const Flags kOnTime{"--max-p50",         "--max-p99",          "--max-missed",
+                    "--max-first-token", "--min-tokens-per-s", "--max-real-time-factor"};
+const Flags kOnMemory{"--max-memory", "--max-peak-memory"};
+const Flags kOnOneRun = kOnTime + kOnMemory;
+const Flags kOnSlowdown{"--fail-if-slower"};
+const Flags kOnMismatch{"--fail-on-mismatch"};
+const Flags kOnAnswers{"--max-drop", "--min-agreement", "--min-sqnr"};
+const Flags kOnTwoRuns = kOnSlowdown + kOnMismatch + kOnAnswers;
+const Flags kOnAnything = kOnOneRun + kOnTwoRuns;
+
+Options strict_options() {
+  Options options;
+  for (const Setting& row : settings_of(kEveryCommand)) {
+    if (kAllGates.contains(row.flag)) apply_setting(row, kAllGates.at(row.flag), options);
+  }
+  options.measured.limits.strict = true;
+  return options;
+}
+
+// It has every figure that a gate can ask for, from ten processes on two data sets.
+Run sound_run(double ms) {
+  Run run;
+  run.system.cpu = std::string("this processor");
+  run.system.usable_cpus = 4;
+  run.inputs.push_back({.name = "x", .shape = {1, 8}, .source = "file"});
+  run.input_plan = {2, 2, {{"a", {{1, 8}}}, {"b", {{1, 8}}}}};
+  Generation generation{.prompt_tokens = 8, .new_tokens = 4, .cache_mode = "growing"};
+  Latency& latency = run.latency;
+  for (int round = 0; round < 10; ++round) {
+    const double own = ms * (1 + (round * 0.001));
+    run.processes.push_back({.round = round, .sample_count = 20, .p50_ms = own});
+    generation.samples.push_back({round, own, own});
+    for (std::size_t i = 0; i < 20; ++i) {
+      latency.samples_ms.push_back(own);
+      latency.sample_sets.push_back(i % 2);
+    }
+  }
+  latency.sample_count = latency.samples_ms.size();
+  latency.p50_ms = latency.p50_low_ms = latency.p50_high_ms = latency.p99_ms = ms;
+  generation.first_token_ms = generation.first_token_high_ms = ms;
+  generation.decode_tokens_per_s = generation.decode_tokens_per_s_low = 100.0;
+  run.generations = {generation};
+  run.generation = generation;
+  run.real_time = RealTime{0.1, 0.1, 0.1};
+  run.pacing = Pacing{.calls_due = 200};
+  run.memory.weights.total_bytes = run.memory.working_set.peak_bytes = std::uint64_t{1000};
+  run.memory.load_peak_bytes = run.memory.inputs_bytes = std::uint64_t{1000};
+  return run;
+}
+
+// What a command has measured, before it judges. The gates that count are those on the rival.
+struct Scene {
+  Run baseline = sound_run(2);
+  Run rival = sound_run(1);
+  bool has_generated_data = false;
+  bool has_output_left_out = false;
+};
+
+// A measured run has its gates from the start.
+Run gated(Run run, const Options& options) {
+  run.config.asked.limits = options.measured.limits;
+  apply_limits(options.measured.limits, run);
+  return run;
+}
+
+Cases live_cases(const Scene& scene, const Options& options) {
+  Cases cases{{.label = "baseline", .run = gated(scene.baseline, options)},
+              {.label = "rival",
+               .flags = {"--threads", "1"},
+               .verdict = Verdict::kFaster,
+               .ratio = 0.5,
+               .ratio_low = 0.4,
+               .ratio_high = 0.6,
+               .outputs = {true},
+               .run = gated(scene.rival, options)}};
+  if (scene.has_output_left_out)
+    cases.back().outputs.check.outputs.push_back({.name = "z", .skipped = "is empty"});
+  return cases;
+}
+
+Accuracy accuracy_in(const Scene& scene, const Options& options) {
+  OutputAccuracy output;
+  output.output = {"y", "float32"};
+  output.is_identical = false;
+  output.is_class_scores = true;
+  output.sqnr_db = 60;
+  output.top_1_agreement = output.top_1_agreement_low = output.top_1_agreement_high = 0.999;
+  output.effective_rows = 1000;
+  AccuracyCase rival{
+      .label = "rival",
+      .samples = 1000,
+      .batch_size = 1,
+      .score = TaskScore{"top_1_accuracy", 0.9, 0.0, -0.01, 0.01, 1000, 1, 1, 1000.0},
+      .run = gated(scene.rival, options),
+      .outputs = {output}};
+  if (scene.has_output_left_out) rival.outputs.emplace_back().skipped = "is empty";
+  AccuracyCase reference = rival;
+  reference.label = "baseline";
+  reference.run = gated(scene.baseline, options);
+  AccuracyData data;
+  data.is_generated = scene.has_generated_data;
+  const AccuracyLimits& limits = options.accuracy.limits;
+  return accuracy_of(
+      {reference, rival}, 1000, data,
+      {limits.max_drop, limits.min_agreement, limits.min_sqnr, options.measured.limits.strict});
+}
+
+Suite suite_in(const Scene& scene, const Options& options) {
+  const Baseline baseline{"main.json", "then", {{.name = "rival", .body = scene.baseline}}};
+  Suite suite{.benchmarks = {{.name = "rival", .body = gated(scene.rival, options)}}};
+  judge_change(suite.benchmarks.front(), baseline.find("rival"),
+               {.fail_if_slower = options.comparison.fail_if_slower});
+  finish_suite(suite, baseline, {"rival"}, std::nullopt);
+  return suite;
+}
+
+struct GatedCommand {
+  std::string name;
+  Kind kind;
+  Flags gates;
+  std::function<Result::Body(const Scene&, const Options&)> judge;
+
+  Result report(const Scene& scene, const Options& options) const {
+    return {.kind = kind, .body = judge(scene, options)};
+  }
+};
+
+const std::vector<GatedCommand> kGatedCommands{
+    {"run", Kind::kRun, kOnOneRun,
+     [](const Scene& scene, const Options& options) { return gated(scene.rival, options); }},
+    {"compare", Kind::kCompare, kOnOneRun + kOnSlowdown + kOnMismatch,
+     [](const Scene& scene, const Options& options) {
+       return comparison_of(live_cases(scene, options), options.comparison);
+     }},
+    {"compare of saved runs", Kind::kCompare, kOnOneRun + kOnSlowdown,
+     [](const Scene& scene, Options options) {
+       options.comparison.fail_on_mismatch = false;
+       return compare_saved_runs(
+           {{.label = "baseline", .run = scene.baseline}, {.label = "rival", .run = scene.rival}},
+           options.comparison, options.measured.limits);
+     }},
+    {"tune", Kind::kTune, kOnOneRun,
+     [](const Scene& scene, const Options& options) {
+       return tuning_of(live_cases(scene, options), {}, {});
+     }},
+    {"accuracy", Kind::kAccuracy, kOnOneRun + kOnAnswers, accuracy_in},
+    {"suite", Kind::kSuite, kOnOneRun + kOnSlowdown, suite_in}};
+
+struct Spoiler {
+  std::string code;  // of the warning that the run gets, if any
+  Flags unsettles;
+  std::string reason;  // part of those gates' messages
+  std::string label;   // beside a plain run in a history
+  // What else goes with it. The run is one of the scene's.
+  std::function<void(Run&, Scene&)> also = [](Run&, Scene&) {};
+  std::string first_sentence;  // set where the times are left out of a history
+};
+
+void leave_out_an_output(Run&, Scene& scene) { scene.has_output_left_out = true; }
+
+const std::vector<Spoiler> kDoubts{
+    {"emulated", kOnTime + kOnSlowdown, "emulator", "EMULATED", [](Run&, Scene&) {},
+     "under emulation"},
+    {"cache_wrong", kOnAnything, "wired wrongly", "WIRED WRONGLY", [](Run&, Scene&) {},
+     "WIRED WRONGLY"},
+    {"unknown_dim", kOnAnything, "--dim was ignored", "an ignored --dim"},
+    {"toy_size", kOnAnything, "toy size", "a toy size"},
+    {"guessed_dims", kOnAnything, "was guessed", "guessed sizes"},
+    {"chunk_size_not_given", kOnAnything, "chunk", "a guessed chunk size"},
+    {"state_grows", kOnAnything, "longer stream", "a growing state"},
+    {"default_dims", kOnAnything, "left at 1", "a size left at 1",
+     [](Run& run, Scene&) { run.inputs.front().default_axes = {0, 1}; }},
+    // Only the batch was left at 1.
+    {"default_dims", {}, "", "", [](Run& run, Scene&) { run.inputs.front().default_axes = {0}; }},
+    {"sampled_sets", kOnTime + kOnSlowdown, "only 1 of 2", "not all data timed",
+     [](Run& run, Scene&) { run.input_plan.data_sets_timed = 1; }},
+    {"memory_incomplete", kOnMemory, "outside the process", "more memory in the provider"},
+    {"memory_swapped", kOnMemory, "swapped out", "memory swapped out"},
+    {"nonfinite_output", kOnMismatch + kOnAnswers, "NaN", "", leave_out_an_output},
+    {"nonfinite_output", kOnAnswers, "NaN"},
+    {"empty_output", kOnMismatch + kOnAnswers, "empty", "", leave_out_an_output},
+    {"empty_output"},
+    {"doubtful_labels", {"--max-drop"}, "labels"},
+    {"inputs_differ", kOnTwoRuns, "inputs are not the baseline's", "",
+     [](Run& run, Scene&) { run.input_plan.sets.front().content_hash = "other data"; }},
+    {"device_differs", kOnTwoRuns, "another machine"},
+    {"one_call", {}, "", "one call of a loop"},
+    {"partial_placement", {}, "", "partly on the CPU"},
+    // These show in the runs' facts, without a warning on either run.
+    {"", kOnAnswers, "generated", "", [](Run&, Scene& scene) { scene.has_generated_data = true; }},
+    {"", kOnSlowdown + kOnMismatch, "another machine", "",
+     [](Run& run, Scene&) { run.system.cpu = std::string("another processor"); }},
+    {"", kOnSlowdown + kOnMismatch, "another machine", "",
+     [](Run& run, Scene&) { run.system.device = std::string("another board"); }},
+    {"", kOnSlowdown + kOnMismatch, "another machine", "",
+     [](Run& run, Scene&) { run.system.usable_cpus = 2; }},
+    {"", {}, "", "", [](Run& run, Scene&) { run.system.kernel = "an update"; }},
+    {"", kOnSlowdown + kOnMismatch, "number of tokens", "",
+     [](Run& run, Scene&) { run.generation->new_tokens = 3; }},
+    {"generated_samples", kOnMismatch + kOnAnswers, "generated"}};
+
+constexpr std::string_view kHarmlessCodes =
+    "android_shell baseline_replaced busy_machine cache_not_checked cold_first_run converted_input "
+    "coreml_units damaged_config debug_runtime drift few_processes few_samples gate_undecided "
+    "gates_replaced guessed_wiring heap_not_returned incomplete_run intra_against_inter "
+    "large_weights loose_tolerance memory_shared mixed_shapes nnapi_reference no_baseline "
+    "no_warmup not_interleaved nothing_compiled optimization_level_differs other_engine "
+    "output_not_checked outputs_paired precision_not_reached runtime_version_differs sample_limit "
+    "settings_differ shared_scales short_warmup state_on_host state_overruled throttled "
+    "too_many_threads tract_one_thread tract_settings tract_threads two_peaks typical_sizes "
+    "undecoded_input unfixed_dims unsplit_output unused_arrays unused_flag value_dependent "
+    "verbose_log weights_as_inputs";
+
+std::vector<Spoiler> all_spoilers() {
+  std::vector<Spoiler> all = kDoubts;
+  for (const std::string_view code : split(kHarmlessCodes, ' ')) all.push_back({std::string(code)});
+  return all;
+}
+
+Scene spoiled(const Spoiler& spoiler, Run Scene::* side) {
+  Scene scene;
+  if (!spoiler.code.empty())
+    (scene.*side).outcome.warnings.emplace_back().code = WarningCode::saved(spoiler.code);
+  spoiler.also(scene.*side, scene);
+  return scene;
+}
+
+void expect_gates(const Result& report, const Flags& gates, const Flags& unsettled,
+                  const std::string& reason) {
+  Flags found;
+  for (const Gate& gate : report.outcome().gates) {
+    if (gate.label == "baseline") continue;
+    const std::string flag = gate.flag.substr(0, gate.flag.find(' '));
+    found.insert(flag);
+    const bool is_doubted = unsettled.contains(flag);
+    EXPECT_EQ(name_of(gate.outcome), is_doubted ? "not settled" : "passed") << gate.text();
+    EXPECT_THAT(gate.message, HasSubstr(is_doubted ? reason : ""));
+    const auto is_about_it = [&](const std::string& line) { return contains(line, flag + " "); };
+    if (is_doubted) {
+      EXPECT_TRUE(std::ranges::any_of(report.outcome().gate_failures, is_about_it)) << flag;
+    }
+  }
+  EXPECT_EQ(found, gates);
+}
+
+Flags without(Flags some, const Flags& others) {
+  std::erase_if(some, [&](const std::string& flag) { return others.contains(flag); });
+  return some;
+}
+
+void expect_gates_of(const GatedCommand& command, const Scene& scene, const Flags& unsettled,
+                     const std::string& reason) {
+  static const Options kStrict = strict_options();
+  expect_gates(command.report(scene, kStrict), command.gates, unsettled, reason);
+  {
+    SCOPED_TRACE("show, with the gates that it takes");
+    Result saved = command.report(scene, {});
+    apply_limits(kStrict.measured.limits, saved, kStrict.accuracy.limits);
+    expect_gates(saved, without(command.gates, kOnSlowdown + kOnMismatch), unsettled, reason);
+  }
+  SCOPED_TRACE("show --strict");
+  Options lenient = kStrict;
+  lenient.measured.limits.strict = false;
+  Result saved = command.report(scene, lenient);
+  EXPECT_THAT(saved.outcome().gate_failures, IsEmpty());
+  apply_limits({.strict = true}, saved);
+  expect_gates(saved, command.gates, unsettled, reason);
+}
+
+TEST(Doubts, ThisTestKnowsEveryGateAndEveryWarning) {
+  Flags gates;
+  for (const Setting& row : settings_of(kEveryCommand)) {
+    if (row.group == Group::kGates || row.flag.starts_with("--fail-")) gates.insert(row.flag);
+  }
+  EXPECT_EQ(gates, kOnAnything + Flags{"--strict"});
+
+  Flags codes{""};
+  for (const WarningKind& kind : kWarningKinds) EXPECT_TRUE(codes.emplace(kind.code).second);
+  Flags known;
+  for (const Spoiler& spoiler : all_spoilers()) known.insert(spoiler.code);
+  EXPECT_EQ(known, codes);
+}
+
+TEST(Doubts, OneAboutARunUnsettlesTheGatesThatRestOnIt) {
+  for (const Spoiler& spoiler : all_spoilers()) {
+    for (const GatedCommand& command : kGatedCommands) {
+      SCOPED_TRACE(fmt::format("{}: '{}' ({})", command.name, spoiler.code, spoiler.reason));
+      expect_gates_of(command, spoiled(spoiler, &Scene::rival), spoiler.unsettles, spoiler.reason);
+    }
+  }
+}
+
+TEST(Doubts, OneAboutTheBaselineUnsettlesOnlyTheGatesOnBothRuns) {
+  for (const Spoiler& spoiler : kDoubts) {
+    for (const GatedCommand& command : kGatedCommands) {
+      SCOPED_TRACE(fmt::format("{}: '{}' ({})", command.name, spoiler.code, spoiler.reason));
+      expect_gates_of(command, spoiled(spoiler, &Scene::baseline),
+                      without(spoiler.unsettles, kOnOneRun), spoiler.reason);
+    }
+  }
+}
+
+TEST(Doubts, NoneRescuesAGateThatFails) {
+  Options options = strict_options();
+  options.measured.limits.p50_ms = 0.5;
+  for (const Spoiler& spoiler : kDoubts) {
+    const ort_runner::Run run = gated(spoiled(spoiler, &Scene::rival).rival, options);
+    EXPECT_EQ(run.outcome.gates.at(0).outcome, GateOutcome::kFailed) << spoiler.code;
+  }
+}
+
+// The last line is the rival's.
+Figures history_of(Result report) {
+  HistoryBuilder builder;
+  builder.add("report.json", std::move(report));
+  return std::move(builder).finish(0.05).lines.back().runs.at(0).figures;
+}
+
+TEST(Doubts, AHistoryNamesThemAndLeavesOutTimesThatMeanNothing) {
+  for (const Spoiler& spoiler : all_spoilers()) {
+    for (const GatedCommand& command : kGatedCommands) {
+      SCOPED_TRACE(fmt::format("{}: '{}' ({})", command.name, spoiler.code, spoiler.reason));
+      const Figures figures = history_of(command.report(spoiled(spoiler, &Scene::rival), {}));
+      EXPECT_EQ(figures.find(Metric::kP50) != nullptr, spoiler.first_sentence.empty());
+      EXPECT_NE(figures.find(Metric::kMemory), nullptr);
+      // A row of `accuracy` has a score too, so it also names what is wrong with the answers.
+      const bool doubts_score = command.kind == Kind::kAccuracy && spoiler.label.empty() &&
+                                spoiler.unsettles.contains("--max-drop") &&
+                                !spoiler.unsettles.contains("--fail-if-slower");
+      EXPECT_EQ(figures.doubts.size(), doubts_score || !spoiler.label.empty() ? 1U : 0U);
+      if (!spoiler.label.empty()) {
+EXPECT_THAT(figures.doubts, ElementsAre(spoiler.label));
+}
+    }
+  }
+}
+
+TEST(Doubts, TheFirstSentenceSaysWhenTheTimesMeanNothing) {
+  for (const Spoiler& spoiler : kDoubts) {
+    for (const GatedCommand& command : kGatedCommands) {
+      const std::string sentence = headline(command.report(spoiled(spoiler, &Scene::rival), {}));
+      EXPECT_THAT(sentence, HasSubstr(spoiler.first_sentence)) << command.name;
+    }
+  }
+}
+
+}  // namespace
+}  // namespace ort_runner::test::doubts
