@@ -78,3 +78,18 @@ def test_every_flag_stays_with_its_choices(runner, command):
         assert bool(today[flag]) == bool(value)
         if value and value[0].islower():
             assert set(value[0].split("|")) <= set(today[flag].split("|"))
+
+
+def test_a_run_of_the_first_release_gets_the_fields_that_it_lacks(runner):
+    path = RELEASED / "schema-1/run-shapes.json"
+    old = json.loads(path.read_bytes())
+    new = runner("compare", path, path).report["cases"][1]
+    turns = [
+        (process["warmup_count"] + sample) % 2
+        for process in old["processes"]
+        for sample in range(process["sample_count"])
+    ]
+    assert new["latency"]["sample_sets"] == turns
+    assert new["input_plan"]["data_sets_timed"] == 2
+    for share in ("weights", "working_set"):
+        assert new["memory"][share]["total_bytes"] == old["memory"][share]["pss_bytes"]

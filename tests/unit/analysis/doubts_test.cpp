@@ -364,8 +364,8 @@ TEST(Doubts, AHistoryNamesThemAndLeavesOutTimesThatMeanNothing) {
                                 !spoiler.unsettles.contains("--fail-if-slower");
       EXPECT_EQ(figures.doubts.size(), doubts_score || !spoiler.label.empty() ? 1U : 0U);
       if (!spoiler.label.empty()) {
-EXPECT_THAT(figures.doubts, ElementsAre(spoiler.label));
-}
+        EXPECT_THAT(figures.doubts, ElementsAre(spoiler.label));
+      }
     }
   }
 }
