@@ -96,15 +96,16 @@ class LabelSheet {
     if (has_heading_) table_.next(cells);
     Numbering first_column(samples_);
     for (std::size_t row = 0; table_.next(cells); ++row) {
-      if (column >= cells.size() || cells[column].empty())
+      cells.resize(columns_.size());
+      if (cells[column].empty())
         throw bad_input("line {} of '{}' has no label. Fill it in.", table_.line(), path_);
-      take(is_by_name ? sample_named(cells.at(names)) : row, cells[column]);
+      take(is_by_name ? sample_named(cells[names]) : row, cells[column]);
       first_column.add(cells.front());
     }
     if (column > 0 && !is_by_name && first_column.is_shuffled()) {
       throw bad_input(
-          "the first column of '{}' numbers the samples, and its rows are in another order. Sort "
-          "them by it, or remove it if the data is in the rows' order.",
+          "the first column of '{}' numbers the samples, but its rows are out of order. Sort them by "
+          "that column. If the data is in the order of the rows, remove the column.",
           path_);
     }
     const std::string name = has_heading_ && column < first_.size()
@@ -167,8 +168,8 @@ class LabelSheet {
     prefer([&](std::size_t i) { return columns_[i].has_numbers; });
     if (left.size() == 1) return left.front();
     throw bad_input(
-        "{} of '{}' could hold the labels; its first row is {}. Keep one, or call only that one "
-        "'label' in a heading.",
+        "{} of '{}' could hold the labels; its first row is {}. Remove the other columns, or give "
+        "the right one the heading 'label'.",
         count_text(left.size(), "column"), path_, list_text(first_));
   }
 
@@ -186,7 +187,8 @@ class LabelSheet {
     const auto found = files_.extract(stem_of_cell(cell));
     if (found) return found.mapped();
     throw bad_input(
-        "line {} of '{}' names '{}' again, or it is no file of the data. Mend the line.",
+        "line {} of '{}' names the file '{}', which is not in the data or already has a label. "
+        "Correct that line.",
         table_.line(), path_, cell);
   }
 
