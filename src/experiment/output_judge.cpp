@@ -1,27 +1,20 @@
 #include "experiment/output_judge.hpp"
 
 #include <filesystem>
-#include <set>
 
 #include "formats/tensor_file.hpp"
 #include "inputs/plan/shared_inputs.hpp"
+#include "inputs/samples/data_paths.hpp"
+#include "spec/data_set_source.hpp"
 
 namespace ort_runner {
 namespace {
 
-// Those beside the inputs, if all of them came from one ONNX test-data folder.
+// A folder of ONNX test data has them beside its inputs.
 std::optional<std::vector<NamedTensor>> expected_outputs(const Plan& plan, std::size_t set) {
-  const std::vector<InputRecipe> inputs = plan.inputs.recipes(set);
-  if (plan.traits().is_wired || plan.measured.inputs.archives.empty() || inputs.empty())
-    return std::nullopt;
-  const auto folder_of = [](const InputRecipe& input) {
-    return std::filesystem::path(input.file.value_or("")).parent_path();
-  };
-  const auto folder = folder_of(inputs.front());
-  const auto is_from_folder = [&](const InputRecipe& input) {
-    return input.file && folder_of(input) == folder;
-  };
-  if (!std::ranges::all_of(inputs, is_from_folder)) return std::nullopt;
+  if (plan.traits().is_wired || plan.measured.inputs.archives.empty()) return std::nullopt;
+  const std::filesystem::path folder = data_set_source(plan.inputs, set).value_or("");
+  if (!is_folder(folder.string())) return std::nullopt;
   std::vector<NamedTensor> outputs;
   for (const ValueInfo& output : plan.model().outputs) {
     const std::string path = (folder / fmt::format("output_{}.pb", outputs.size())).string();
@@ -44,26 +37,15 @@ std::string data_in_words(const InputPlan& plan, std::size_t sets) {
   return sets == 1 ? fmt::format("one {}", noun) : count_text(sets, noun);
 }
 
-// Its file, the one folder of its files, or else its sizes.
-std::optional<std::string> source_of_set(const InputPlan& plan, std::size_t set) {
-  std::set<std::string> files;
-  std::set<std::string> folders;
-  for (const InputRecipe& input : plan.recipes(set)) {
-    if (!input.is_read()) continue;
-    const std::string path = input.archive.value_or(input.file.value_or(""));
-    files.insert(path);
-    if (path.ends_with(".pb")) folders.insert(std::filesystem::path(path).parent_path().string());
-  }
-  if (folders.size() == 1 && !folders.begin()->empty()) return *folders.begin();
-  if (!files.empty()) return list_text({files.begin(), files.end()});
-  return set < plan.cycle.size() ? std::optional(sizes_text(plan.cycle[set])) : std::nullopt;
+std::vector<NamedTensor> outputs_for(Worker& worker, std::size_t set) {
+  return with_maps_as_tensors(worker.fetch_outputs(set));
 }
 
 CheckedOutputs with_its_data(CheckedOutputs outputs, const InputPlan& plan) {
   OutputCheck& check = outputs.check;
   if (check.data_sets_checked == 0) return outputs;
   check.ran_on = data_in_words(plan, check.data_sets_checked);
-  check.data_set_source = source_of_set(plan, check.data_set);
+  check.data_set_source = data_set_source(plan, check.data_set);
   return outputs;
 }
 
@@ -85,35 +67,30 @@ CheckedOutputs OutputJudge::check(Worker& worker, const Plan& plan, const Plan* 
     return not_checked("it makes another number of tokens than the baseline");
   try {
     return against_baseline(worker, plan, *baseline, precision);
-  } catch (const std::system_error& error) {
-    return not_checked(
-        fmt::format("the baseline's outputs could not be read back ({})", error.code().message()));
+  } catch (const StoreError& error) {
+    return not_checked(error.what());
   }
 }
 
 void OutputJudge::keep_outputs(Worker& worker, const Plan& baseline) {
   const double start = lab_->seconds();
   const std::size_t sets = baseline.inputs.set_count();
+  kept_.clear();
   try {
-    OutputStore store(lab_->scratch);
     for (std::size_t set = 0; set < sets; ++set) {
-      std::vector<NamedTensor> outputs = worker.fetch_outputs(set);
-      store.add(outputs);
-      outputs = with_maps_as_tensors(std::move(outputs));
-      survey_.add(outputs);
+      const std::vector<NamedTensor> outputs = outputs_for(worker, set);
+      kept_.add(outputs);
       if (set == 0 || set + 1 == sets) {
-        survey_.add_repeat(outputs, with_maps_as_tensors(worker.fetch_outputs(set)),
-                           baseline.files.precision(), settings_.tolerances);
+        kept_.survey.add_repeat(outputs, outputs_for(worker, set), baseline.files.precision(),
+                                settings_.tolerances);
       }
       show_wait(start);
     }
-    store.leave_memory();
-    baseline_outputs_.emplace(std::move(store));
-  } catch (const std::system_error& error) {
-    why_none_ = fmt::format(
-        "the baseline's outputs could not be kept in '{}' ({}); free some space, or name another "
-        "folder with --output-dir",
-        lab_->scratch.string(), error.code().message());
+    kept_.leave_memory();
+    why_none_kept_.reset();
+  } catch (const StoreError& error) {
+    kept_.clear();
+    why_none_kept_ = error.what();
   }
 }
 
@@ -127,7 +104,7 @@ CheckedOutputs OutputJudge::against_expected(Worker& worker, const Plan& plan,
   OutputChecker checker(survey, precision, settings_.tolerances);
   for (std::size_t set = 0; set < plan.inputs.set_count(); ++set) {
     if (const auto expected = expected_outputs(plan, set)) {
-      checker.add(set, *expected, with_maps_as_tensors(worker.fetch_outputs(set)));
+      checker.add(set, *expected, outputs_for(worker, set));
       show_wait(start);
     }
   }
@@ -137,21 +114,21 @@ CheckedOutputs OutputJudge::against_expected(Worker& worker, const Plan& plan,
 }
 
 CheckedOutputs OutputJudge::against_baseline(Worker& worker, const Plan& plan, const Plan& baseline,
-                                             Precision precision) const {
-  if (!baseline_outputs_) return not_checked(why_none_);
+                                             Precision precision) {
+  if (why_none_kept_) return not_checked(*why_none_kept_);
   const double start = lab_->seconds();
-  OutputChecker checker(survey_, precision, settings_.tolerances);
-  std::uint64_t position = 0;
+  OutputChecker checker(kept_.survey, precision, settings_.tolerances);
+  kept_.rewind();
   std::size_t shared = 0;
   const std::size_t sets = std::min(plan.inputs.set_count(), baseline.inputs.set_count());
   for (std::size_t set = 0; set < sets; ++set) {
-    const auto reference = with_maps_as_tensors(baseline_outputs_->next(position));
+    const auto reference = kept_.next();
     if (!have_same_inputs(baseline.inputs, plan.inputs, set)) continue;
-    checker.add(set, reference, with_maps_as_tensors(worker.fetch_outputs(set)));
+    checker.add(set, reference, outputs_for(worker, set));
     ++shared;
     show_wait(start);
   }
-  baseline_outputs_->leave_memory();
+  kept_.leave_memory();
   if (shared == 0) return not_checked("its inputs differ from the baseline's");
   CheckedOutputs outputs = with_its_data(checker.result(), plan.inputs);
   if (outputs.match == true && shared < plan.inputs.set_count()) {

@@ -6,10 +6,10 @@
 #include "analysis/warnings/engine_warnings.hpp"
 #include "core/text.hpp"
 #include "experiment/loop/prepare_loop.hpp"
-#include "inputs/plan/data_files.hpp"
 #include "inputs/plan/defaults.hpp"
 #include "inputs/plan/plan.hpp"
 #include "inputs/plan/shared_inputs.hpp"
+#include "inputs/samples/data_paths.hpp"
 #include "inputs/sizes/shape_cycle.hpp"
 #include "inputs/sizes/stated_sizes.hpp"
 #include "model/folder/model_set.hpp"
@@ -33,7 +33,7 @@ void check_written_paths(const Case& measured, const ModelSet& files) {
     return fs::weakly_canonical(fs::absolute(path), absent);
   };
   for (const ModelFile& file : files.all_files()) taken[resolved(file.path)] = "the model";
-  for (const std::string& path : data_set_paths(measured.inputs))
+  for (const std::string& path : data_paths(measured.inputs.archives))
     taken[resolved(path)] = "an input file";
   for (const auto& [name, path] : measured.inputs.files) taken[resolved(path)] = "an input file";
   for (const auto& [flag, path] :
@@ -96,14 +96,14 @@ void plan_beside(const Plan* baseline, std::span<const ModelInfo> twins, Plan& p
        "the two may not be doing the same work. Give both the same sizes with --dim or --shape."});
 }
 
-// Left among the session's settings, this would be timed as loading, and fail in a second process.
+// As a session's setting, compiling would be timed as loading, and would fail in a second process.
 void move_compiling_to_its_own_pass(Case& measured) {
   KeyValues& config = measured.session.session_config;
   if (const auto asked = config.extract("ep.context_enable"); !asked || asked.mapped() != "1")
     return;
   const auto named = config.extract("ep.context_file_path");
   if (measured.compiled_model_path) return;
-  // As the runtime itself would name it and split it.
+  // The file gets the name and the layout that the runtime itself would give it.
   measured.compiled_model_path =
       named ? named.mapped() : fs::path(measured.model).replace_extension().string() + "_ctx.onnx";
   config.emplace("ep.context_embed_mode", "0");
@@ -114,7 +114,7 @@ void complete(Case& measured) {
   SessionSettings& session = measured.session;
   measured.fix_dims |= provider_named(session.provider).needs_static_shapes ||
                        engine_named(measured.runtime.engine).fixes_every_axis;
-  // XNNPACK has threads of its own, from which the runtime's idle ones would take the cores.
+  // XNNPACK has threads of its own, and the runtime's spinning ones would take their cores.
   if (session.provider == "xnnpack" && !session.intra_op_spinning &&
       !session.session_config.contains("session.intra_op.allow_spinning")) {
     session.intra_op_spinning = false;

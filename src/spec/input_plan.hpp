@@ -59,8 +59,8 @@ struct InputRecipe {
   std::int64_t items = 1;                          // the length of a sequence
   ElementType key_type = ElementType::kUndefined;  // of a map; the first domain lists its keys
 
-  // Set where the data is that of another model's input: it is made under that input's name and
-  // type, and then converted. A file of another type sets only the type.
+  // The data is made under this name and type, and then renamed and converted. That is how an input
+  // takes another model's data, or a file of another type.
   std::optional<std::string> origin_name;
   std::optional<ElementType> origin_type;
 
@@ -109,7 +109,6 @@ struct PlannedInput {
   ValueType declared;
   std::string reason;
   std::vector<std::size_t> default_axes;  // positions that were left at --default-dim
-  std::optional<std::string> content_hash;
   std::vector<std::size_t> guessed_axes;  // positions whose size was chosen to make the model run
   bool values_guessed = false;            // from the input's name, or by trying
   std::vector<OpenAxis> open_axes;

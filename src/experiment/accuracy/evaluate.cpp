@@ -5,17 +5,17 @@
 #include "core/hash.hpp"
 #include "experiment/accuracy/language.hpp"
 #include "experiment/accuracy/sample_run.hpp"
-#include "experiment/output_store.hpp"
+#include "experiment/reference_outputs.hpp"
 #include "experiment/run.hpp"
 #include "inputs/data/data_source.hpp"
 
 namespace ort_runner {
 namespace {
 
-// Of each case. More would make a report, and the memory that it takes, grow with the samples.
+// For each case. Without a limit, the report and its memory would grow with the samples.
 constexpr std::size_t kMostTimesKept = 500;
 
-// One of every `stride`, at a place that varies, since long and short samples may take turns.
+// Keeps one time in every `stride`. Its place varies, since long and short samples may take turns.
 bool is_time_kept(std::size_t inference, std::size_t stride) {
   const std::size_t block = inference / stride;
   return inference % stride == (block == 0 ? 0 : seed_for_name(block, "time") % stride);
@@ -52,7 +52,7 @@ class Evaluator {
     first_ = 0;
     if (!keeps_all_) return run();
     while (tallies_.size() > 1) tallies_.pop_back();
-    tallies_.emplace_back(survey_, scoring_);
+    tallies_.emplace_back(kept_.survey, scoring_);
     run_process(1);
     return result();
   }
@@ -75,7 +75,7 @@ class Evaluator {
     };
     const ProcessOptions options{.follows_another = index > 0 || first_ > 0,
                                  .sample_pass = SamplePass{stand_ins, [&](Process& process) {
-                                                             return pass(index, process);
+                                                             return take_samples(index, process);
                                                            }}};
     if (record.processes.empty() && !is_again_) {
       measure(record, lab_, options);
@@ -85,17 +85,6 @@ class Evaluator {
     if (record.is_interrupted()) interrupt_ = record.failure;
     if (index == 0 && record.failure && record.failure->error.cause() == Cause::kBadInput)
       throw Error(record.failure->error);
-  }
-
-  BatchCost pass(std::size_t index, Process& process) {
-    try {
-      return take_samples(index, process);
-    } catch (const std::system_error& error) {
-      throw run_failed(
-          "the reference's outputs could not be kept in '{}' ({}). Free some space, or name "
-          "another folder with --output-dir.",
-          lab_.scratch.string(), error.code().message());
-    }
   }
 
   BatchCost take_samples(std::size_t index, Process& process) {
@@ -133,9 +122,10 @@ class Evaluator {
     if (outputs.empty()) return;
     subject.record.warnings.push_back(
         {"unsplit_output",
-         fmt::format("Some outputs have no axis for the batch of {}, so each sample is given its "
-                     "whole batch's: {}. Run one sample at a time if the model can.",
-                     subject.batcher.size(), list_text({outputs.begin(), outputs.end()}))});
+         fmt::format(
+             "These outputs have no axis of the batch's size, {}, so each sample is judged by the "
+             "output of its whole batch: {}. Run one sample at a time if the model can.",
+             subject.batcher.size(), list_text({outputs.begin(), outputs.end()}))});
   }
 
   void warm_up(std::size_t index, SampleRun& run, ProcessRecord& own) {
@@ -153,14 +143,14 @@ class Evaluator {
         looks.push_back(std::move(run.by_sample(std::move(outputs)).front()));
     }
     if (!is_first_look) return;
-    survey_.add_repeat(looks[0], looks[1], subject.record.plan->files.precision(), {});
+    kept_.survey.add_repeat(looks[0], looks[1], subject.record.plan->files.precision(), {});
     choose_scores(run, looks[0]);
     tallies_.clear();
     for (std::size_t i = 0; i < study_.subjects.size(); ++i)
-      tallies_.emplace_back(survey_, scoring_);
+      tallies_.emplace_back(kept_.survey, scoring_);
   }
 
-  // A gate that could never be settled is a mistake, and better told before any time is spent.
+  // Refuses a gate that could never be settled, before any time is spent on the samples.
   void choose_scores(SampleRun& run, std::span<const NamedTensor> outputs) {
     const auto of_language = language_scoring(study_, run, outputs);
     const auto label = label_of(0);
@@ -183,7 +173,7 @@ class Evaluator {
   }
 
   void run_reference(SampleRun& run) {
-    OutputStore& store = store_.emplace(lab_.scratch);
+    kept_.clear();
     if (first_ == 0) samples_digest_ = labels_digest_ = 0;
     run.on_batch = [this](const DataSet& batch) {
       for (const NamedTensor& input : batch)
@@ -194,23 +184,21 @@ class Evaluator {
       tallies_.front().add_reference(sample, outputs, label ? &*label : nullptr);
       if (label)
         labels_digest_ = seed_for_name(labels_digest_, content_hash_of({"", std::move(*label)}));
-      survey_.add(outputs);
-      store.add(outputs);
+      kept_.add(outputs);
     };
     end_ = run.run(first_, study_.samples->count, take, [&](std::size_t next) {
       show_progress(next - first_);
-      return store.size() < most_kept_bytes_;
+      return kept_.size() < most_kept_bytes_;
     });
     keeps_all_ = end_ - first_ == study_.samples->count;
     done_ += end_ - first_;
   }
 
   void run_candidate(std::size_t index, SampleRun& run) {
-    std::uint64_t position = 0;
+    kept_.rewind();
     const auto take = [&](std::size_t sample, const std::vector<NamedTensor>& outputs) {
       const auto label = label_of(sample);
-      tallies_[index].add(sample, store_.value().next(position), outputs,
-                          label ? &*label : nullptr);
+      tallies_[index].add(sample, kept_.next(), outputs, label ? &*label : nullptr);
     };
     run.run(first_, end_, take, [&](std::size_t next) {
       show_progress(next - first_);
@@ -280,17 +268,16 @@ class Evaluator {
   const Lab& lab_;
   std::uint64_t most_kept_bytes_;
   double start_ = lab_.seconds();
-  ReferenceSurvey survey_;
+  ReferenceOutputs kept_{lab_.scratch};  // of this round
   std::optional<Scoring> scoring_;
   std::vector<CaseTally> tallies_;  // by subject, once the reference has answered
-  std::optional<OutputStore> store_;
-  std::size_t first_ = 0;  // the samples of this round
+  std::size_t first_ = 0;           // the samples of this round
   std::size_t end_ = 0;
   std::uint64_t done_ = 0;  // by all subjects together
   std::uint64_t samples_digest_ = 0;
   std::uint64_t labels_digest_ = 0;
   std::optional<Failure> interrupt_;
-  bool keeps_all_ = false;  // of the reference's outputs
+  bool keeps_all_ = false;  // whether one round held every sample
   bool is_again_ = false;
 };
 

@@ -1,10 +1,9 @@
 #include "experiment/accuracy/language.hpp"
 
 #include <algorithm>
-#include <filesystem>
 
 #include "formats/elements.hpp"
-#include "inputs/plan/data_files.hpp"
+#include "inputs/samples/data_paths.hpp"
 #include "platform/machine/device.hpp"
 
 namespace ort_runner {
@@ -17,7 +16,7 @@ std::optional<std::string> obstacle_in(const Case& measured) {
   return measured.io_binding ? std::optional<std::string>("--io-binding") : std::nullopt;
 }
 
-// A model without a cache can also be called as any other, and that is how these ask for it.
+// A model without a cache can also run as an ordinary model. These settings ask for that.
 bool asks_for_plain_calls(const Plan& plan) {
   const Case& measured = plan.measured;
   const InputSettings& inputs = measured.inputs;
@@ -25,12 +24,10 @@ bool asks_for_plain_calls(const Plan& plan) {
          !inputs.dims.empty() || !inputs.shapes.empty();
 }
 
-// It holds every input of a call, positions and cache included.
+// ONNX test data holds every input of a call, positions and cache included.
 bool has_test_data(const InputSettings& settings) {
-  const Words paths = data_set_paths(settings);
-  std::error_code unreadable;
-  return !paths.empty() && std::filesystem::is_directory(paths.front(), unreadable) &&
-         !files_in(paths.front(), ".pb").empty();
+  const Words paths = data_paths(settings.archives);
+  return !paths.empty() && is_folder(paths.front()) && !test_data_inputs(paths.front()).empty();
 }
 
 void adopt_wiring(Plan& plan, const TokenModel& model) {
@@ -84,7 +81,8 @@ std::vector<TokenModel> wire_language_models(std::span<Plan> plans,
     return {};
   if (models.size() < plans.size()) {
     throw bad_input(
-        "'{}' does not score tokens at any length, as the other language model does. Accuracy "
+        "'{}' is not a language model that takes any number of tokens, but another case is. "
+        "Accuracy "
         "needs models that take the same data.",
         plans[models.size()].measured.model);
   }

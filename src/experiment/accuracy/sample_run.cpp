@@ -72,7 +72,7 @@ std::size_t SampleRun::run(std::size_t first, std::size_t end, const Take& take,
         most = 1;
         continue;
       }
-      // The usual advice is about generated inputs.
+      // The error's own advice is about generated inputs, so it is replaced.
       const std::string why = error.cause() == Cause::kInputsRejected
                                   ? error.brief() + "\nCheck that part of the data."
                                   : error.what();

@@ -4,7 +4,7 @@
 
 namespace ort_runner {
 
-// Samples through a worker that has the subject's model loaded.
+// Runs samples through a worker that has the subject's model loaded.
 class SampleRun {
  public:
   // Gets a sample's outputs, with a classifier's maps as one tensor.
@@ -39,7 +39,7 @@ class SampleRun {
   std::size_t largest_bytes_ = 0;
 };
 
-// The one that starts with `first`, filled up where fewer are left before `end`.
+// The batch that starts with `first`, filled up where fewer are left before `end`.
 DataSet batch_from(const Subject& subject, std::size_t first, std::size_t end);
 
 }  // namespace ort_runner

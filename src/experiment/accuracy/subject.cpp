@@ -9,7 +9,7 @@
 namespace ort_runner {
 namespace {
 
-// A batch is a case's own. Everything else about the data is the reference's.
+// Cases may differ in the size of their batches, but in no other flag for inputs.
 void check_same_data(const std::vector<LabelledCase>& cases) {
   const auto data_of = [](const LabelledCase& one) {
     InputSettings settings = one.measured.inputs;
@@ -62,7 +62,7 @@ Study prepare_study(const std::vector<LabelledCase>& cases, const AccuracySettin
   Study study{.paths = settings.data};
   std::ranges::copy(cases.front().measured.inputs.archives, std::back_inserter(study.paths));
   if (study.paths.empty() && settings.labels)
-    throw bad_input("--labels needs the samples that they belong to. Give those with --data.");
+    throw bad_input("--labels needs samples. Give them with --data.");
   std::vector<Plan> plans;
   for (const LabelledCase& one : cases) {
     Case measured = one.measured;

@@ -12,11 +12,11 @@
 namespace ort_runner {
 namespace {
 
-// 100 dB: no more than another order of float32's sums would change.
+// 100 dB, which is about what adding float32 values in another order can change.
 constexpr double kUnchangedError = 1e-10;
 
-// A side effect is told from this share of the candidate's error, and leaves nothing to blame from
-// the second.
+// Shares of the candidate's error that no node explains. The first is worth reporting, and the
+// second leaves nothing to blame the nodes for.
 constexpr double kNotableShare = 0.1;
 constexpr double kOverwhelmingShare = 0.9;
 
@@ -50,7 +50,8 @@ class Blamer {
     const std::vector<UnitReadings> readings = read_taps(own, blame);
     if (has_unrelated_weights(readings)) {
       throw run_failed(
-          "it has the reference's graph but other weights, and is no conversion of it. Give the "
+          "it has the reference's graph but other weights, so it was not converted from it. Give "
+          "the "
           "float model that it was converted from as the reference.");
     }
     std::vector<bool> overflows;
@@ -67,7 +68,7 @@ class Blamer {
   }
 
  private:
-  // Those that could be checked, which leaves out the random ones and a language model's cache.
+  // The outputs that could be checked. That leaves out random ones, and a language model's cache.
   Words sketched_outputs(bool of_reference) const {
     Words names;
     for (const OutputAccuracy& figures : figures_.outputs) {
@@ -103,8 +104,9 @@ class Blamer {
     const double unconverted = trials.error_of(Converted(units, false));
     if (unconverted >= kOverwhelmingShare * whole) {
       throw run_failed(
-          "it is as far from the reference with no node converted, so the cause is its provider, "
-          "its engine or the type of its inputs. Run both models with the same settings.");
+          "it differs from the reference just as much when every node is left in float, so the "
+          "cause is its provider, its engine or the type of its inputs. Run both models with the "
+          "same settings.");
     }
     if (unconverted >= kNotableShare * whole)
       blame.unconverted_sqnr_db = sqnr_of_error(unconverted);
@@ -117,7 +119,7 @@ class Blamer {
     const std::vector<std::size_t> tapped = units_to_tap(pair_);
     try {
       if (tapped.empty())
-        throw run_failed("no converted node has a float result of a steady shape");
+        throw run_failed("no converted node has a float result whose shape stays the same");
       double change = 0;
       for (const TapKind kind : {TapKind::kOwn, TapKind::kAccumulated}) {
         const TrialRunner::Answers answers = runner_.run(
@@ -150,7 +152,7 @@ class Blamer {
     return std::nullopt;
   }
 
-  // On all samples, by the same figures as the candidate.
+  // Evaluates a spliced model as the candidate was, on all samples.
   const Accuracy& evaluated(const Converted& converted) {
     if (const auto known = evaluated_.find(converted); known != evaluated_.end())
       return known->second;

@@ -5,7 +5,7 @@
 namespace ort_runner {
 
 // Gives each candidate of an evaluated study its layers and its cure, or the reason why it has
-// none. Returns the interrupt, if one ended that.
+// none. Returns the failure if the user interrupts it.
 std::optional<Failure> blame_layers(const Study& study, const Evaluation& evaluation,
                                     const Lab& lab, Accuracy& accuracy);
 

@@ -25,7 +25,7 @@ TrialRunner::TrialRunner(const Subject& subject, const std::vector<std::size_t>&
       samples_(samples.size()),
       outputs_(std::move(outputs)),
       lab_(lab),
-      batches_(lab.scratch) {
+      batches_(lab.scratch, "the samples for the trials") {
   const std::size_t size = subject.batcher.size();
   for (std::size_t first = 0; first < samples_; first += size)
     batches_.add(
@@ -63,9 +63,9 @@ TrialRunner::Answers TrialRunner::run(const std::string& path, bool is_tapped) {
     load(path, is_tapped);
     SampleRun run(*process_->worker, subject_);
     const std::size_t size = subject_.batcher.size();
-    std::uint64_t position = 0;
+    batches_.rewind();
     for (std::size_t first = 0; first < samples_; first += size) {
-      auto [ms, outputs] = run.run_alone(batches_.next(position));
+      auto [ms, outputs] = run.run_alone(batches_.next());
       answers.ms.push_back(ms);
       if (is_tapped) {
         add_tap_sums(outputs.back().tensor, answers.taps);

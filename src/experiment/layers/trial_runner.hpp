@@ -2,8 +2,8 @@
 
 #include "analysis/layers/layer_results.hpp"
 #include "experiment/accuracy/subject.hpp"
-#include "experiment/output_store.hpp"
 #include "experiment/process.hpp"
+#include "experiment/tensor_store.hpp"
 
 namespace ort_runner {
 
@@ -34,7 +34,7 @@ class TrialRunner {
   std::size_t samples_;
   Words outputs_;
   const Lab& lab_;
-  OutputStore batches_;
+  TensorStore batches_;
   std::optional<Process> process_;
 };
 

@@ -43,11 +43,6 @@ DataSet make_inputs(const std::vector<InputRecipe>& recipes) {
   return inputs;
 }
 
-std::optional<DataSet> DataSource::next() {
-  if (next_ == sets_.size()) return std::nullopt;
-  return make_inputs(sets_[next_++]);
-}
-
 std::string content_hash_of(const NamedTensor& input) {
   std::vector<std::span<const char>> pieces;
   const auto add = [&](const Tensor& tensor) {

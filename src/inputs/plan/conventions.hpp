@@ -4,8 +4,8 @@
 
 namespace ort_runner {
 
-// The values that inputs of this name usually have. The last resort, for what the graph cannot
-// tell.
+// The values that inputs of this name usually have. They are used only where the graph gives no
+// hint.
 std::optional<Demand> convention_for(const InputRecipe& input,
                                      const std::vector<PlannedInput>& all);
 
@@ -13,8 +13,8 @@ std::optional<Demand> convention_for(const InputRecipe& input,
 std::optional<std::pair<std::size_t, std::size_t>> axis_described_by(
     const InputRecipe& input, const std::vector<PlannedInput>& all);
 
-// Where the graph divides a length into frames, `wish` is a range of lengths. This is the one that
-// the data has.
+// Where the graph divides a length into frames, `wish` is a range of lengths. Picks the length in
+// it that the data has.
 std::optional<Demand> length_near(const InputRecipe& input, const Demand& wish,
                                   const std::vector<PlannedInput>& all);
 

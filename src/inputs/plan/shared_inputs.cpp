@@ -54,7 +54,6 @@ PlannedInput redirect(PlannedInput planned, const ValueInfo& input) {
   const bool takes_fixed_sizes = fixes_open_axis(planned.declared, input.type);
   if (takes_fixed_sizes) planned.reason += "; at the sizes that are fixed in the baseline";
   planned.declared = input.type;
-  planned.content_hash.reset();
   if (planned.recipe.origin_type && !contains(planned.reason, ", converted from ")) {
     planned.reason += ", converted from " + type_name(*planned.recipe.origin_type);
   }

@@ -17,8 +17,8 @@ std::optional<std::vector<std::size_t>> pair_inputs(const Words& others,
 void add_twin_sizes(const ModelInfo& model, const ModelInfo& twin, const AxisSizes& dims,
                     StatedSizes& stated);
 
-// A --dim that names an axis of the twin is not ignored by a model that leaves that axis open, or
-// fixes that very size.
+// Drops each --dim that names an axis of the twin, where the model leaves its own axis open or
+// fixes the same size. The model gets that size anyway, so it must not warn of an unknown name.
 void drop_dims_of_twin(const ModelInfo& model, const ModelInfo& twin, AxisSizes& dims);
 
 // False if a shared plan overrules a --dim.

@@ -6,8 +6,8 @@
 
 namespace ort_runner {
 
-// Makes of samples what one model takes: under its names, in its types, and as many at a time as it
-// fixes, or as --dim or --shape say.
+// Turns samples into one model's batches, with its names and types. The size of a batch is the one
+// that the model fixes, or that --dim or --shape gives.
 class Batcher {
  public:
   // Throws if the inputs cannot take the samples. The set must outlive it.
@@ -16,14 +16,14 @@ class Batcher {
 
   std::size_t size() const { return size_; }
 
-  // Of up to size() samples. Copies of the last one fill it up.
+  // Joins up to size() samples. Copies of the last one fill the batch up.
   DataSet batch(std::span<const std::size_t> indices) const;
 
   // For the report, with the shapes of the first batch.
   InputPlan plan() const;
 
-  // Data sets of zeros to load a model with: the first batch's shapes, and for `every_size` the
-  // smallest and the largest too.
+  // Data sets of zeros to load a model with. One has the first batch's shapes. With `every_size`,
+  // two more have the smallest and the largest.
   std::vector<std::vector<InputRecipe>> stand_ins(bool every_size) const;
 
  private:

@@ -74,7 +74,9 @@ std::vector<NpyHeader> point_at_file(const std::string& path, PlannedInput& inpu
   if (header.items > 0) return {header.array};
   if (input.declared.kind != ValueKind::kOptional) {
     throw bad_input(
-        "'{}' holds an empty sequence, which ONNX Runtime's C interface cannot be given.", path);
+        "'{}' holds an empty sequence, which cannot be fed through ONNX Runtime's C interface. "
+        "Give the sequence at least one item.",
+        path);
   }
   recipe.container = Container::kAbsent;
   input.reason += ": absent";

@@ -5,8 +5,8 @@
 #include "formats/npy.hpp"
 #include "spec/input_plan.hpp"
 
-// Whether the arrays in a file suit an input. The input then gets their shape and their own element
-// type, which convert_to() undoes. Only headers are read.
+// Checks that a file's arrays suit an input, from their headers alone. The input gets their shape
+// and their element type; convert_to() later gives it the model's type again.
 namespace ort_runner {
 
 // Takes the one array of a tensor, a sequence's items, or a map's keys and values.

@@ -104,7 +104,8 @@ class LabelSheet {
     }
     if (column > 0 && !is_by_name && first_column.is_shuffled()) {
       throw bad_input(
-          "the first column of '{}' numbers the samples, but its rows are out of order. Sort them by "
+          "the first column of '{}' numbers the samples, but its rows are out of order. Sort them "
+          "by "
           "that column. If the data is in the order of the rows, remove the column.",
           path_);
     }

@@ -12,7 +12,7 @@ namespace {
 
 using SamplePart = SampleLayout::Part;
 
-// Whatever size the first axis has, since a batch can fill it.
+// Ignores the size of the first axis, since a batch of samples can fill it.
 bool fits_in_batch(const ValueType& declared, Shape shape) {
   if (!declared.axes) return true;
   if (shape.empty() || declared.axes->empty()) return false;
@@ -77,7 +77,7 @@ SampleLayout layout_of(std::span<const HeldArray> arrays, bool is_one_of_many) {
                       counted->name, count_text(counted->shape.front(), "sample"), array.name,
                       array.shape.front());
     }
-    // As in a graph's nodes and edges, the first axis is then no batch.
+    // The first axes are then no batch, as with the nodes and the edges of a graph.
     layout.parts.clear();
     for (const HeldArray& one : arrays) layout.parts.push_back({one.shape});
     return layout;

@@ -28,7 +28,7 @@ class SampleSet {
   // Only if `labels_from` is set.
   virtual Tensor label(std::size_t index) = 0;
 
-  // Its file, where there are several.
+  // The sample's file. Empty if all samples are from one file.
   virtual std::optional<std::string> source_of(std::size_t index) const = 0;
 
   std::size_t count = 0;
@@ -57,7 +57,7 @@ struct SampleRequest {
 // Reads every file's headers, and throws if the data does not suit the inputs or the labels.
 std::unique_ptr<SampleSet> open_samples(const SampleRequest& request);
 
-// The plan's inputs with other seeds, or alone if nothing in them is random.
+// The plan's inputs with a new seed for each sample. There is only one if nothing is random.
 std::unique_ptr<SampleSet> generated_samples(const InputPlan& plan);
 
 }  // namespace ort_runner

@@ -13,7 +13,7 @@ namespace {
 
 constexpr std::int64_t kGeneratedTokens = 32;
 
-// One output with a row for each token, and beside it only keys and values.
+// Such a model has one output with a row for each token. Any others are keys and values.
 bool may_score_tokens(const ModelInfo& model) {
   const auto is_no_cache = [](const ValueInfo& output) { return rank_of(output) < 4; };
   return std::ranges::count_if(model.outputs, is_no_cache) == 1 &&
@@ -110,10 +110,10 @@ std::optional<TokenModel> token_model_of(const ModelSet& models, const Case& mea
   const auto is_dynamic = [](const Node& node) { return contains(node.op, "DynamicQuantize"); };
   if (!decoder->wiring.tokens_per_call &&
       std::ranges::any_of(graphs.back().graph().nodes, is_dynamic)) {
-    model.warnings.push_back(
-        {"shared_scales",
-         "Dynamic quantisation gives all tokens of a call one scale, and each sample is one call. "
-         "So these figures are a prompt's; tokens that are made one at a time usually lose less."});
+    model.warnings.push_back({"shared_scales",
+                              "Dynamic quantisation gives all tokens of a call one scale, and each "
+                              "sample is scored in one call. So these figures hold for a prompt. "
+                              "Tokens that are generated one at a time usually lose less."});
   }
   if (is_loop && measured.inputs.archives.empty())
     model.generated = generated_prompts(*decoder, measured, available_bytes, model.warnings);

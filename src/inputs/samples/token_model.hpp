@@ -16,7 +16,7 @@ struct TokenModel {
   std::optional<InputPlan> generated;  // for a case without data
   std::vector<Warning> warnings;
 
-  // Without one, nothing in the graph says that a token's logits ignore the later tokens.
+  // Without a cache, nothing in the graph says that a token's logits ignore the later tokens.
   bool has_cache() const { return !wiring.slots.empty(); }
 };
 

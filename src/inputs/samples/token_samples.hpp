@@ -5,7 +5,7 @@
 
 namespace ort_runner {
 
-// Samples without their padding, whose tokens come first, and whose labels are each next token.
+// Each sample has its tokens first, without their padding. Each token's label is the next token.
 // Reads them all once, and throws if one does not suit the model.
 std::unique_ptr<SampleSet> open_token_samples(const Words& paths, const TokenModel& model,
                                               const InputSettings& settings,

@@ -37,7 +37,8 @@ TEST(LabelTable, TheNamesOfTheFilesDecideWhichRowIsWhose) {
             "5, 9, 7 from column 2 of 'l.csv', by the names of the files");
   EXPECT_THAT(labels_in("c.png 7\na.png 5\nc.png 9\n", files),
               HasSubstr("line 3 of 'l.csv' names the file 'c.png', which"));
-  EXPECT_THAT(labels_in("7\n5 a.png\n9 b.png\n", files), HasSubstr("line 1 of 'l.csv' names the file ''"));
+  EXPECT_THAT(labels_in("7\n5 a.png\n9 b.png\n", files),
+              HasSubstr("line 1 of 'l.csv' names the file ''"));
 }
 
 TEST(LabelTable, RefusesWhatIsUnclear) {
