@@ -120,7 +120,7 @@ def test_arrays_that_no_input_takes_are_named_and_passed_over(feed):
     np.savez("in.npz", **ARRAYS, labels=[1, 2], notes=np.array({}, object))
     result = feed()
     assert result.report["inputs"] == plain.report["inputs"]
-    assert "not used: labels, notes." in result.warnings["unused_flag"]
+    assert "not used: labels, notes." in result.warnings["unused_arrays"]
 
 
 def test_a_flag_that_contradicts_the_file(feed):

@@ -195,7 +195,7 @@ def test_a_prompt_under_another_name_does_not_give_way_to_random_tokens(runner):
     np.savez("in.npz", input_ids=[[5, 6, 7]], labels=[[6, 7, 8]])
     result = runner(*run, "--inputs", "in.npz")
     assert shapes(result) == [[1, 3]]
-    assert "not used: labels." in result.warnings["unused_flag"]
+    assert "not used: labels." in result.warnings["unused_arrays"]
 
 
 def test_one_file_is_one_call_or_many_samples(runner):

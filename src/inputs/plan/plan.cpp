@@ -29,7 +29,7 @@ InputPlan plan_given_data(const std::vector<ValueInfo>& inputs, const InputSetti
   }
   if (!samples->unused_arrays.empty()) {
     warnings.push_back(
-        {"unused_flag",
+        {"unused_arrays",
          fmt::format("No input takes these arrays of --inputs, so they are not used: {}.",
                      list_text(samples->unused_arrays))});
   }
