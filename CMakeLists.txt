@@ -43,10 +43,6 @@ elseif(NOT MSVC)
 endif()
 set_target_properties(ort_runner PROPERTIES SKIP_BUILD_RPATH ON)
 
-add_executable(describe_flags EXCLUDE_FROM_ALL tools/describe_flags.cpp)
-target_link_libraries(describe_flags PRIVATE spec)
-link_standalone(describe_flags)
-
 if(ORT_RUNNER_TESTS)
   enable_testing()
   add_subdirectory(tests)

@@ -6,25 +6,14 @@ import json
 import os
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Any
 
 from ort_device import releases, settings
-from ort_device.errors import DeviceError, UsageError
-from ort_device.flags import Flag, FlagTable
+from ort_device.errors import UsageError
 from ort_device.targets import TARGETS, program_name
 
 BUILD, PREBUILT = "build", "prebuilt"
 MANIFEST = "bundle.json"
-# That release's manifest has no "flags". This is what it would have said, so it never changes.
-FIRST_RELEASE_FLAGS = Path(__file__).with_name("first_release_flags.json")
-
-
-def _table(rows: dict[str, Any]) -> FlagTable:
-    return {name: Flag(r["takes_value"], r["untimed"], r.get("role")) for name, r in rows.items()}
-
-
-def first_release_flags() -> FlagTable:
-    return _table(json.loads(FIRST_RELEASE_FLAGS.read_bytes()))
+TRACT_LIBRARY = "libtract.so"
 
 
 @dataclass(frozen=True)
@@ -35,16 +24,6 @@ class Bundle:
 
     def environment(self) -> dict[str, str]:
         return {"ORT_RUNNER_BUNDLE_SOURCE": self.source, "ORT_DISABLE_TELEMETRY": "1"}
-
-    def flags(self) -> FlagTable:
-        file = self.folder / MANIFEST
-        try:
-            manifest = json.loads(file.read_bytes()) if file.exists() else {}
-            return _table(manifest["flags"]) if manifest.get("flags") else first_release_flags()
-        except (ValueError, KeyError, TypeError, AttributeError):
-            raise DeviceError(
-                f"{file} is damaged. Delete {self.folder}, then fetch or build the bundle again."
-            ) from None
 
 
 def named() -> Bundle | None:

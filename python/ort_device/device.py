@@ -61,7 +61,8 @@ def probe_board(link: Transport, remote_dir: str | None) -> Device:
     system, machine, word_bits, cache, plugins, cpuinfo = link.shell(BOARD_FACTS).split("\n", 5)
     target = targets.linux_target(link.name, system, machine, word_bits)
     emulation = targets.linux_emulation(machine, cpuinfo)
-    # Set even if empty, or ort_runner would have pip install into the bundle, which is mirrored.
+    # Set it even if it is empty. Otherwise ort_runner advises installing a plugin into the bundle's
+    # folder, from which the next run would delete it.
     environment = {"ORT_RUNNER_PLUGIN_PATH": plugins}
     root = _root(remote_dir, cache)
     return Device(link, target, f"{system} {machine}", root, emulation, environment=environment)

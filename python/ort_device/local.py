@@ -68,15 +68,22 @@ def become(command: list[str], variables: Mapping[str, str]) -> NoReturn:
         os.execve(command[0], command, variables)
 
 
+def _qemu(target: str) -> str | None:
+    is_foreign = target in LINUX_MACHINES and emulation(target)
+    return f"qemu-{LINUX_MACHINES[target]}" if is_foreign else None
+
+
+def runner_command(target: str, bundle: Bundle) -> list[str]:
+    program, qemu = str(bundle.folder / program_name(target)), _qemu(target)
+    found = qemu and (shutil.which(qemu) or shutil.which(f"{qemu}-static"))
+    return [found, program] if found else [program]
+
+
 def become_runner(target: str, bundle: Bundle, words: list[str]) -> NoReturn:
-    command = [str(bundle.folder / program_name(target)), *words]
-    advice = "fetch or build the bundle again"
-    if target in LINUX_MACHINES and emulation(target):
-        qemu = f"qemu-{LINUX_MACHINES[target]}"
-        advice = f"install {qemu}"
-        if found := shutil.which(qemu) or shutil.which(f"{qemu}-static"):
-            command.insert(0, found)
+    command = runner_command(target, bundle)
     try:
-        become(command, {**environment(), **bundle.environment()})
+        become([*command, *words], {**environment(), **bundle.environment()})
     except OSError as error:
-        raise DeviceError(f"could not start {command[0]} ({error.strerror}); {advice}") from None
+        qemu = _qemu(target)
+        advice = f"Install {qemu}" if qemu else "Fetch or build the bundle again"
+        raise DeviceError(f"could not start {command[0]} ({error.strerror}). {advice}.") from None

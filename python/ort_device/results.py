@@ -121,17 +121,8 @@ def collect(
     return arrived
 
 
-def move_report(report: Path, wanted: Path) -> None:
-    """It leaves reports/ only once the other file is whole, which may be on another disk."""
-    target = wanted.resolve()
-    target.parent.mkdir(parents=True, exist_ok=True)
-    _replace(target, report.read_bytes())
-    if report.resolve() != target:
-        report.unlink()
-
-
 def name_local_folders(report: Path, folders: Mapping[str, Path]) -> None:
-    """The copy of a model's folder lacks most of it, so a report is to name the original."""
+    """The device has only a part of a model's folder, so the report gets the local path."""
 
     def quoted(path: str) -> bytes:
         return json.dumps(path)[1:-1].encode()
@@ -139,13 +130,9 @@ def name_local_folders(report: Path, folders: Mapping[str, Path]) -> None:
     text = report.read_bytes()
     for on_device, local in folders.items():
         text = text.replace(quoted(on_device), quoted(local.as_posix()))
-    _replace(report, text)
-
-
-def _replace(file: Path, text: bytes) -> None:
-    partial = file.with_name(f".ort_device-{secrets.token_hex(4)}")
+    partial = report.with_name(f".ort_device-{secrets.token_hex(4)}")
     try:
         partial.write_bytes(text)
-        partial.replace(file)
+        partial.replace(report)
     finally:
         partial.unlink(missing_ok=True)

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import contextlib
 import os
 import sys
 from collections.abc import Callable
@@ -9,7 +10,7 @@ from concurrent.futures import ThreadPoolExecutor, wait
 from dataclasses import dataclass
 from pathlib import Path
 
-from ort_device import adb, bundles, interrupts, local, ssh, summary
+from ort_device import adb, bundles, interrupts, local, needs, settings, ssh, summary
 from ort_device.console import copy_to, printable, say
 from ort_device.device import (
     Device,
@@ -19,11 +20,10 @@ from ort_device.device import (
     probe_phone,
 )
 from ort_device.errors import DeviceError, UsageError
-from ort_device.flags import CommandLine
 from ort_device.live import Sink
 from ort_device.session import Outcome, Session
 from ort_device.targets import ANDROID_ABIS, TARGETS
-from ort_device.transport import POLL_SECONDS
+from ort_device.transport import POLL_SECONDS, call
 
 Builder = Callable[[str], None]  # brings the build of a target up to date
 
@@ -52,32 +52,17 @@ def _labelled_stderr(label: str) -> Sink:
     return write
 
 
-def _bundle(
-    request: Request, target: str, name: str, emulation: str | None, detail: str = ""
-) -> tuple[bundles.Bundle, CommandLine]:
-    """The bundle and its reading of the command, unless that would time an emulator."""
-    # Released flags keep their meaning, so most refusals need not wait for a download or a build.
-    early = CommandLine(request.words, bundles.first_release_flags())
-    if early.is_all_known() and not early.may_run_emulated():
-        guard_against_emulation(name, emulation, allowed=False)
+def _bundle(request: Request, target: str, name: str) -> bundles.Bundle:
     if request.build and request.source == bundles.BUILD:
         request.build(target)
     bundle = bundles.choose(target, request.source, request.release_url)
-    command = CommandLine(request.words, bundle.flags())
-    guard_against_emulation(name, emulation, command.may_run_emulated())
-    say(f"{name}{detail}: {target}, source {bundle.source} ({bundle.label})")
-    return bundle, command
+    say(f"{name}: {target}, source {bundle.source} ({bundle.label})")
+    return bundle
 
 
 def _prepare(request: Request, device: Device) -> Session:
-    bundle, command = _bundle(
-        request, device.target, device.link.name, device.emulation, f" ({device.description})"
-    )
-    if sys.platform == "win32":
-        command.expand_wildcards()
-    session = Session(device, bundle, command, request.qnn_libs, request.all_devices)
-    session.prepare()
-    return session
+    bundle = _bundle(request, device.target, f"{device.link.name} ({device.description})")
+    return Session(device, bundle, request.words, request.qnn_libs, request.all_devices)
 
 
 def _run_on_one(request: Request, device: Device) -> int:
@@ -115,13 +100,6 @@ def _prepare_all(request: Request) -> tuple[list[summary.Row], dict[str, Session
 
 
 def _run_on_all(request: Request) -> int:
-    # No bundle is chosen yet, and finding a named flag's value needs no table.
-    form = ["human", *CommandLine(request.words, {}).values("--output-format")][-1].lower()
-    if form in ("markdown", "md", "csv", "html", "htm", "junit", "bencher", "github-benchmark"):
-        raise UsageError(
-            f"--all-devices prints human or json, not {form}. Each device's report comes back to "
-            "reports/, and `ort_runner show` renders it in any format."
-        )
     rows, sessions = _prepare_all(request)
     signals: list[int] = []
 
@@ -137,13 +115,13 @@ def _run_on_all(request: Request) -> int:
             pass
     for finished in runs:
         finished.result()
-    if form == "json":
+    if any(session.prints_json for session in sessions.values()):
         print(summary.as_json(rows))
     else:
         for row in rows:
             if row.stdout:
                 copy_to(sys.stdout)(f"== {printable(row.serial)}\n".encode() + row.stdout + b"\n")
-        print(summary.as_table(rows))
+        print(summary.as_table(rows, list(sessions.values())))
     return max(row.outcome.exit_code for row in rows)
 
 
@@ -169,5 +147,11 @@ def run(request: Request) -> int:
     where = "this computer"
     if request.qnn_libs or request.remote_dir:
         raise UsageError(f"--qnn-libs and --remote-dir are for devices; {target} is {where}")
-    bundle, _ = _bundle(request, target, where, local.emulation(target))
+    emulation = local.emulation(target)
+    bundle = _bundle(request, target, where)
+    if emulation:
+        with contextlib.suppress(OSError):  # become_runner() says why it does not start.
+            command = [*local.runner_command(target, bundle), needs.PLAN_FLAG, *request.words]
+            plan = needs.lines_of(call(command, settings.deadline()).out)
+            guard_against_emulation(where, emulation, allowed=("timed",) not in plan)
     local.become_runner(target, bundle, request.words)

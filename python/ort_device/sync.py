@@ -107,12 +107,13 @@ def _send(device: Device, uploads: list[_Upload]) -> None:
             batch, batch_bytes = [], 0
 
 
-def _mirror(device: Device, folders: Mapping[str, Files]) -> None:
+def _mirror(device: Device, folders: Mapping[str, Files], keeps_others: bool) -> bool:
     free, surveyed = _survey(device, list(folders))
     uploads: list[_Upload] = []
     clearing: list[str] = []
     for (folder, files), there in zip(folders.items(), surveyed):
-        kept, missing = {}, []
+        kept = {n: line for n, line in there.intact.items() if keeps_others and n not in files}
+        missing = []
         for name, local in files.items():
             if "\n" in name:
                 raise UsageError(f"the name of {str(local)!r} has a line break; rename it")
@@ -136,11 +137,13 @@ def _mirror(device: Device, folders: Mapping[str, Files]) -> None:
         count = f"{len(uploads)} file{'' if len(uploads) == 1 else 's'}"
         say(f"sending {count} ({size_text(total)}) to {device.link.name}")
         _send(device, uploads)
+    return bool(clearing)
 
 
-def mirror(device: Device, folders: Mapping[str, Files]) -> None:
+def mirror(device: Device, folders: Mapping[str, Files], keeps_others: bool = False) -> bool:
+    """Returns whether anything changed. `keeps_others` spares what else was sent to the folders."""
     try:
-        _mirror(device, folders)
+        return _mirror(device, folders, keeps_others)
     except DeviceError as error:
         # Quotas and other writers are beyond the check that comes before sending.
         if re.search("No space left on device|quota exceeded", str(error)):

@@ -24,7 +24,8 @@ from ort_device.errors import DeviceError, NoAnswerError
 POLL_SECONDS = 0.05
 # Keeps the terminal's Ctrl-C from a child, which has to outlive it to bring the results back.
 DETACHED: dict[str, Any]
-# The same for a login, which needs the terminal for a password and may leave a jump host's ssh.
+# Does the same for a login, which needs the terminal to ask for a password. A login through a jump
+# host leaves an ssh running, which must outlive Ctrl-C too.
 ON_THE_TERMINAL: dict[str, Any]
 if sys.platform == "win32":
     # A hidden console of its own, since a process group would still get Ctrl-Break.

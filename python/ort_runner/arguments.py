@@ -11,10 +11,11 @@ from collections.abc import Iterable, Iterator, Mapping
 from typing import Any
 
 from ort_runner import arrays, fields, models, samples, values
-from ort_runner.errors import KeywordError, UsageError, is_ours, suggestion
+from ort_runner.errors import KeywordError, UsageError
 from ort_runner.program import Flag, Program
 from ort_runner.results import Result
 from ort_runner.scratch import Scratch
+from ort_runner.tracebacks import is_ours
 
 __tracebackhide__ = is_ours
 
@@ -54,7 +55,7 @@ class Arguments:
             name = ntpath.basename(run.model.path) if hasattr(run, "model") else value.kind
             value = value.save(self._scratch.new_path(os.path.splitext(name)[0], ".json"))
         elif models.is_in_memory(value):
-            value = models.write(value, self._scratch)
+            value = models.write(value, self._scratch, self._reader)
         elif not _is_path(value):
             raise UsageError(
                 f"{self._function}() takes paths, results and onnx.ModelProto objects, "
@@ -89,7 +90,7 @@ class Arguments:
         for suffix, (unit, forms) in values.UNITS.items():
             if (flag := self._table.get(name.removesuffix(suffix))) and flag.value in forms:
                 return flag, unit
-        hint = suggestion(name, {*self._table, "target"} - {*REFUSED, name})
+        hint = fields.suggestion(name, {*self._table, "target"} - {*REFUSED, name})
         raise KeywordError(f"{self._function}() has no keyword {name!r}.{hint}")
 
     def _words_of(self, flag: Flag, keyword: str, value: Any) -> list[str]:
@@ -161,8 +162,7 @@ class Arguments:
     def _model_inputs(self) -> list[fields.Fields]:
         if not self._models:
             raise UsageError(f"{self._function}() needs a model")
-        listing = ["--model", self._models[0], "--list-io", "--output-format", "json"]
-        return list(fields.parse(self._reader.succeed(listing).stdout).inputs)
+        return list(self._reader.signature(self._models[0]).inputs)
 
     def _array_file(self, value: Any, name: str) -> str:
         array = arrays.as_array(value, repr(name))

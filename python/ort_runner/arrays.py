@@ -8,8 +8,9 @@ from collections.abc import Callable, Iterable, Mapping
 from pathlib import Path
 from typing import Any
 
-from ort_runner.errors import UsageError, is_ours
+from ort_runner.errors import UsageError
 from ort_runner.fields import Fields
+from ort_runner.tracebacks import is_ours
 
 __tracebackhide__ = is_ours
 

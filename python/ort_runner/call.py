@@ -13,11 +13,12 @@ from typing import Any
 from ort_device import settings
 from ort_runner import program
 from ort_runner.arguments import Arguments
-from ort_runner.errors import Error, ReportWarning, RunError, is_ours
+from ort_runner.errors import Error, ReportWarning, RunError
 from ort_runner.process import Finished
 from ort_runner.program import Program
 from ort_runner.results import Result
 from ort_runner.scratch import Scratch
+from ort_runner.tracebacks import is_ours
 
 __tracebackhide__ = is_ours
 
@@ -48,7 +49,7 @@ def _programs(
 
 
 def _saved_report(finished: Finished, is_remote: bool) -> Path | None:
-    """Only the one whose text came on stdout: a device may return earlier runs' too."""
+    """The file whose text came on stdout. A device may also return the reports of earlier runs."""
     named = BROUGHT_BACK.findall(finished.stderr) if is_remote else []
     for name in reversed([*finished.said("report"), *named]):
         file = Path(name.partition("\n")[0])

@@ -10,10 +10,10 @@ from typing import Any, Union
 from ort_runner import program
 from ort_runner.arguments import Arguments, as_list
 from ort_runner.call import call, warn
-from ort_runner.errors import is_ours
 from ort_runner.models import Model, ModelProto
 from ort_runner.results import History, Result
 from ort_runner.scratch import Scratch
+from ort_runner.tracebacks import is_ours
 
 __tracebackhide__ = is_ours
 

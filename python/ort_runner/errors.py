@@ -2,12 +2,7 @@
 
 from __future__ import annotations
 
-import difflib
-from collections.abc import Iterable
-from typing import TYPE_CHECKING, Any
-
-if TYPE_CHECKING:
-    from ort_runner.results import Result
+from ort_runner.results import Result
 
 
 class Error(Exception):
@@ -48,13 +43,3 @@ def error_for(exit_code: int, message: str) -> Error:
     error = kinds.get(exit_code, RunError)(message)
     error.exit_code = exit_code
     return error
-
-
-def is_ours(failure: Any) -> bool:
-    """As a module's __tracebackhide__, this has pytest show the test's line and not ours."""
-    return failure is not None and isinstance(failure.value, (Error, KeyboardInterrupt))
-
-
-def suggestion(name: str, known: Iterable[str]) -> str:
-    nearest = difflib.get_close_matches(name, list(known), 1)
-    return f" Did you mean {nearest[0]!r}?" if nearest else ""

@@ -2,10 +2,15 @@
 
 from __future__ import annotations
 
+import difflib
 import json
+from collections.abc import Iterable
 from typing import Any
 
-from ort_runner.errors import suggestion
+
+def suggestion(name: str, known: Iterable[str]) -> str:
+    nearest = difflib.get_close_matches(name, list(known), 1)
+    return f" Did you mean {nearest[0]!r}?" if nearest else ""
 
 
 class Fields(dict[str, Any]):

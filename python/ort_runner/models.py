@@ -8,9 +8,10 @@ from dataclasses import dataclass
 from pathlib import Path, PureWindowsPath
 from typing import Any, Protocol
 
-from ort_device import external_data
-from ort_runner.errors import UsageError, is_ours
+from ort_runner.errors import UsageError
+from ort_runner.program import Program
 from ort_runner.scratch import Scratch
+from ort_runner.tracebacks import is_ours
 
 __tracebackhide__ = is_ours
 
@@ -72,7 +73,7 @@ def _with_weights_in(side_file: Path, proto: Any) -> Any:
             file.write(data)
             stub = light.graph.initializer.add()
             _copy(tensor, stub, but="raw_data")
-            stub.data_location = external_data.EXTERNAL
+            stub.data_location = tensor.EXTERNAL
             del stub.external_data[:]
             place = {"location": side_file.name, "offset": offset, "length": len(data)}
             for key, value in place.items():
@@ -80,8 +81,8 @@ def _with_weights_in(side_file: Path, proto: Any) -> Any:
     return light
 
 
-def _bring_external_data(file: Path, folder: Path) -> None:
-    for location in external_data.locations(file):
+def _bring_external_data(file: Path, folder: Path, reader: Program) -> None:
+    for location in reader.signature(str(file)).external_data:
         as_path = PureWindowsPath(location)
         source, copy = folder / location, file.parent / location
         if as_path.anchor or ".." in as_path.parts or copy.exists():
@@ -99,7 +100,7 @@ def _bring_external_data(file: Path, folder: Path) -> None:
             shutil.copyfile(source, copy)
 
 
-def write(value: Any, scratch: Scratch) -> Path:
+def write(value: Any, scratch: Scratch, reader: Program) -> Path:
     model = value if isinstance(value, Model) else Model(value)
     proto = model.proto
     if isinstance(proto, Model) or not is_in_memory(proto):
@@ -113,5 +114,7 @@ def write(value: Any, scratch: Scratch) -> Path:
             proto = _with_weights_in(side_file, proto)
         proto = proto.SerializeToString()
     file.write_bytes(proto)
-    _bring_external_data(file, Path(model.folder).expanduser())
+    # A model names other files under one of these keys, so most models need no question.
+    if b"location" in proto or b"ep_cache_context" in proto:
+        _bring_external_data(file, Path(model.folder).expanduser(), reader)
     return file

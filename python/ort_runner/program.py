@@ -13,8 +13,9 @@ from pathlib import Path
 import ort_device
 from ort_device import launcher, local
 from ort_device.errors import DeviceError
-from ort_runner import process
-from ort_runner.errors import error_for, is_ours
+from ort_runner import fields, process
+from ort_runner.errors import error_for
+from ort_runner.tracebacks import is_ours
 
 __tracebackhide__ = is_ours
 
@@ -55,6 +56,13 @@ class Program:
             raise finished.error()
         return finished
 
+    def render(self, report: Path, output_format: str) -> str:
+        return self.succeed(["show", str(report), "--output-format", output_format]).stdout
+
+    def signature(self, model: str) -> fields.Fields:
+        listing = ["--model", model, "--list-io", "--output-format", "json"]
+        return fields.parse(self.succeed(listing).stdout)
+
     def flags(self, command: Sequence[str]) -> dict[str, Flag]:
         """By keyword."""
         return _flags_of(self, tuple(command), os.stat(self.words[0]).st_mtime_ns)
@@ -62,7 +70,7 @@ class Program:
 
 @functools.lru_cache(maxsize=64)
 def _flags_of(program: Program, command: tuple[str, ...], _built_at: int) -> dict[str, Flag]:
-    """--help prints the table of settings. Unlike bundle.json, it has the form of each value."""
+    """--help prints the table of settings, with the form of each value."""
     entries = HELP_ENTRY.findall(program.succeed([*command, "--help"]).stdout)
     return {
         name[2:].replace("-", "_"): Flag(name, value, "repeatable" in text or "=" in value)

@@ -8,12 +8,11 @@ import os
 from abc import ABC, abstractmethod
 from collections.abc import Callable
 from pathlib import Path
-from typing import Any
+from typing import Any, Protocol
 
 from ort_runner import fields, rows
-from ort_runner.errors import is_ours
-from ort_runner.program import Program
 from ort_runner.scratch import Scratch
+from ort_runner.tracebacks import is_ours
 
 __tracebackhide__ = is_ours
 
@@ -30,6 +29,10 @@ FIT_TO_PAGE = (
     " (this.style.height = page.offsetHeight + 1 + 'px'))"
     ".observe(page)"
 )
+
+
+class Renderer(Protocol):
+    def render(self, report: Path, output_format: str) -> str: ...
 
 
 class _Rendered(ABC):
@@ -94,7 +97,7 @@ class Result(_Rendered):
     `path` is its file, or None if it was not saved.
     """
 
-    def __init__(self, text: str, reader: Program, path: Path | None = None) -> None:
+    def __init__(self, text: str, reader: Renderer, path: Path | None = None) -> None:
         super().__init__()
         self._texts["json"], self._fields = text, fields.parse(text)
         self._reader = reader
@@ -103,9 +106,7 @@ class Result(_Rendered):
     def _render(self, output_format: str) -> str:
         with Scratch() as scratch:
             file = self.save(scratch.new_path("report", ".json"))
-            return self._reader.succeed(
-                ["show", str(file), "--output-format", output_format]
-            ).stdout
+            return self._reader.render(file, output_format)
 
     def __repr__(self) -> str:
         report = self._report()

@@ -6,7 +6,8 @@ from collections.abc import Iterable, Iterator, Mapping
 from typing import Any
 
 from ort_runner.arrays import Arrays, ModelInputs, as_array, by_name, is_array
-from ort_runner.errors import UsageError, is_ours
+from ort_runner.errors import UsageError
+from ort_runner.tracebacks import is_ours
 
 __tracebackhide__ = is_ours
 

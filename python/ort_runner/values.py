@@ -10,8 +10,9 @@ from dataclasses import replace
 from datetime import timedelta
 from typing import Any
 
-from ort_runner.errors import UsageError, is_ours
+from ort_runner.errors import UsageError
 from ort_runner.program import Flag
+from ort_runner.tracebacks import is_ours
 
 __tracebackhide__ = is_ours
 

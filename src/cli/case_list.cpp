@@ -6,6 +6,7 @@
 #include <map>
 #include <set>
 
+#include "cli/host/host.hpp"
 #include "core/error.hpp"
 #include "core/text.hpp"
 #include "platform/system.hpp"
@@ -100,7 +101,8 @@ void number_repeats(std::vector<std::string>& labels) {
 
 }  // namespace
 
-std::vector<std::string> split_words(std::string_view text) {
+std::vector<std::string> split_words(std::string_view text, const Host* host) {
+  const bool is_posix = host != nullptr ? host->has_posix_shell() : kThisSystem.has_posix_shell;
   std::vector<std::string> words;
   bool in_word = false;
   char quote = 0;
@@ -114,10 +116,9 @@ std::vector<std::string> split_words(std::string_view text) {
     if (c == quote || (quote == 0 && (c == '"' || c == '\''))) {
       quote = quote == 0 ? c : '\0';
     } else {
-      // Where it separates folders, it escapes only a quote.
-      const bool escapes =
-          c == '\\' && quote != '\'' && i + 1 < text.size() &&
-          (kThisSystem.has_posix_shell || text[i + 1] == '"' || text[i + 1] == '\'');
+      // On Windows a backslash separates folders, so there it escapes only a quote.
+      const bool escapes = c == '\\' && quote != '\'' && i + 1 < text.size() &&
+                           (is_posix || text[i + 1] == '"' || text[i + 1] == '\'');
       words.back() += escapes ? text[++i] : c;
     }
   }
@@ -160,15 +161,17 @@ Case case_with(const Options& options, const std::vector<std::string>& words) {
 std::vector<LabelledCase> list_cases(const Options& options) {
   Variants all(1);
   Variants models;
-  const auto model_labels = labels_of_paths(options.models);
-  for (std::size_t i = 0; options.models.size() > 1 && i < options.models.size(); ++i) {
-    models.push_back({model_labels[i], {"--model", options.models[i]}});
+  Words paths = options.models;
+  for (std::string& path : paths) path = as_typed(path, options);
+  const auto model_labels = labels_of_paths(paths);
+  for (std::size_t i = 0; paths.size() > 1 && i < paths.size(); ++i) {
+    models.push_back({model_labels[i], {"--model", paths[i]}});
   }
   all = combine(all, models);
   Variants whole_cases;
   for (const std::string& text : options.cases) {
-    whole_cases.push_back(
-        {trim(text).empty() ? "defaults" : std::string(trim(text)), split_words(text)});
+    whole_cases.push_back({trim(text).empty() ? "defaults" : std::string(trim(text)),
+                           split_words(text, options.host)});
   }
   all = combine(all, whole_cases);
   for (const std::string& text : options.variations) all = combine(all, variants_of(text, options));

@@ -8,8 +8,9 @@
 
 namespace ort_runner {
 
-// Splits at blanks outside quotes, as a shell would, but expands nothing.
-std::vector<std::string> split_words(std::string_view text);
+// Splits at blanks outside quotes, as a shell would, but expands nothing. The text was typed on
+// `host`, if there is one.
+std::vector<std::string> split_words(std::string_view text, const Host* host = nullptr);
 
 // The shortest ends of the paths that tell them apart.
 std::vector<std::string> labels_of_paths(const std::vector<std::string>& paths);

@@ -4,6 +4,7 @@
 
 #include <CLI/CLI.hpp>
 
+#include "cli/host/host.hpp"
 #include "cli/loose_words.hpp"
 #include "core/error.hpp"
 #include "core/text.hpp"
@@ -13,7 +14,7 @@ namespace ort_runner {
 namespace {
 
 constexpr double kPrecisionCapSeconds = 30;
-// The fewest whose range holds the median 95 times in 100.
+// With six generations, the true median lies between the fastest and the slowest 95% of the time.
 constexpr std::int64_t kGenerations = 6;
 
 void check_loop_flags(const Options& options, const Case& measured) {
@@ -32,7 +33,8 @@ void check_loop_flags(const Options& options, const Case& measured) {
   refuse(!loop.is_loop() && !loop.states.empty() && !options.list_io,
          "--state feeds an output back only in a loop. Add --stream or --generate.");
   refuse(loop.is_loop() && measured.schedule.callers > 1,
-         "each call of a loop waits for the last one's state. Leave out --concurrency.");
+         "a loop cannot make calls side by side, since each needs the state that the one before it "
+         "left. Leave out --concurrency.");
   refuse(loop.is_loop() && measured.io_binding,
          "a loop passes its state on without a copy already. Leave out --io-binding.");
   refuse(loop.generate && measured.fix_dims,
@@ -40,7 +42,8 @@ void check_loop_flags(const Options& options, const Case& measured) {
   refuse(loop.paced && measured.schedule.rate_hz,
          "--paced sets the rate itself. Leave out --rate.");
   refuse(loop.chunk_ms && !measured.inputs.dim_cycles.empty(),
-         "--chunk is one length, and --dim gives several. Measure each size with its own --chunk.");
+         "--chunk gives one length of media, but --dim gives several sizes. Measure each size "
+         "with its own --chunk.");
   refuse(measured.limits.tokens_per_s && loop.new_tokens == 1,
          "--min-tokens-per-s is about the tokens after the first. Raise --new-tokens.");
 }
@@ -77,7 +80,7 @@ void check_combinations(const Options& options, const Case& measured) {
   }
 }
 
-// Several sizes are one list, and the user may have meant a second flag to add to the first.
+// A second --dim for an axis replaces the first, though the user may have meant to add a size.
 void doubt_repeated_dim(const InputSettings& before, const std::string& axis, Options& options) {
   const auto sizes_in = [&](const InputSettings& inputs) {
     const auto cycle = inputs.dim_cycles.find(axis);
@@ -93,10 +96,23 @@ void doubt_repeated_dim(const InputSettings& before, const std::string& axis, Op
                   axis, later, earlier, shell_word(fmt::format("{}={},{}", axis, earlier, later))));
 }
 
+// Under ort_device, the path in it becomes that of the device's copy.
+std::string with_place(const Setting& row, const std::string& entry, const Options& options) {
+  const bool has_path = row.file != FileRole::kNone && row.file != FileRole::kCase &&
+                        row.file != FileRole::kVariation;
+  if (options.host == nullptr || !has_path) return entry;
+  const auto place = [&](std::string_view path) {
+    return path.empty() ? "" : options.host->place_of(row, std::string(path), options.is_in_suite);
+  };
+  if (row.file != FileRole::kNamedRead) return place(entry);
+  const auto [name, path] = parse_key_value(entry);
+  return name + "=" + place(trim(path));
+}
+
 void apply_entry(const Setting& row, const std::string& entry, Options& options) {
   const bool is_dim = row.flag == "--dim";
   const InputSettings before = is_dim ? options.measured.inputs : InputSettings();
-  apply_setting(row, entry, options);
+  apply_setting(row, with_place(row, entry, options), options);
   const std::string key =
       is_dim ? parse_named(entry).first : std::string(trim(split(entry, '=').front()));
   options.given_flags.insert(row.flag);
@@ -113,9 +129,9 @@ void apply(const Setting& row, std::string_view name, const std::string& value, 
     }
     if (options.command == kRun && options.models.size() > 1) {
       throw bad_input(
-          "the model is already '{}'; quote a path with spaces, or use `ort_runner "
-          "compare` for several",
-          options.models.front());
+          "the model is already '{}'. Quote a path that has spaces. To measure several models, "
+          "use `ort_runner compare`.",
+          as_typed(options.models.front(), options));
     }
   } catch (const Error& error) {
     throw bad_input("{} {}: {}", name, shell_word(value), error.what());
@@ -162,6 +178,10 @@ void read_leftovers(const Words& words, const std::vector<Setting>& rows, Option
 
 }  // namespace
 
+std::string as_typed(const std::string& model, const Options& options) {
+  return options.host != nullptr ? options.host->spelling_of(model) : model;
+}
+
 void read_words(const Words& words, Options& options) {
   const std::vector<Setting> rows = settings_of(options.command);
   CLI::App app;
@@ -186,7 +206,7 @@ void read_words(const Words& words, Options& options) {
   read_leftovers(app.remaining(), rows, options);
   // Bare paths were read last, but the baseline is the model that was named first.
   std::ranges::stable_sort(options.models, {}, [&](const std::string& model) {
-    return std::ranges::find(regrouped, model);
+    return std::ranges::find(regrouped, as_typed(model, options));
   });
   if (!options.models.empty()) options.measured.model = options.models.back();
 }
@@ -223,14 +243,15 @@ Case finished_case(const Options& options) {
   if (!measured.runtime.cpus.empty() && session.threads.value_or(0) == 0) {
     session.threads = std::ssize(measured.runtime.cpus);
   }
+  if (options.host != nullptr) options.host->need(measured);
   return measured;
 }
 
-Options parse_options(const Words& command_line) {
+Options parse_options(const Words& command_line, Options options) {
   static const std::map<std::string, Command> kCommands{
       {"compare", kCompare},   {"tune", kTune},   {"show", kShow},
       {"accuracy", kAccuracy}, {"suite", kSuite}, {"history", kHistory}};
-  Options options{.command_line = command_line};
+  options.command_line = command_line;
   auto first = command_line.begin() + 1;
   if (first != command_line.end() && kCommands.contains(*first))
     options.command = kCommands.at(*first++);
@@ -242,8 +263,7 @@ Options parse_options(const Words& command_line) {
   }
   const AccuracyLimits& limits = options.accuracy.limits;
   if (limits.max_drop > 1 || limits.min_agreement > 1)
-    throw bad_input("--max-drop and --min-agreement are shares, so 100% at most");
-  options.comparison.strict = options.measured.limits.strict;
+    throw bad_input("--max-drop and --min-agreement are shares, so they can be 100% at most");
   // The cases of a comparison are finished one by one.
   if (options.command == kRun) options.measured = finished_case(options);
   return options;

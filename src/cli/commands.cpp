@@ -1,9 +1,12 @@
 #include "cli/commands.hpp"
 
+#include <filesystem>
+
 #include "analysis/run/setup_results.hpp"
 #include "cli/command_line.hpp"
 #include "cli/comparison_commands.hpp"
 #include "cli/history_command.hpp"
+#include "cli/host/host_commands.hpp"
 #include "cli/measuring.hpp"
 #include "cli/publish.hpp"
 #include "cli/show_command.hpp"
@@ -58,7 +61,14 @@ void list_io(const Options& options, Console& console) {
   }
   for (const Warning& warning : record.warnings) console.message("warning", warning.message);
   if (problem) console.message("warning", *problem);
-  const Signature signature = signature_of(record);
+  Signature signature = signature_of(record);
+  for (const StageModel& stage : record.files.stages) {
+    const auto folder = std::filesystem::path(stage.model.file.path).parent_path();
+    for (const ModelFile& data : stage.model.external_data) {
+      signature.external_data.push_back(
+          std::filesystem::path(data.path).lexically_relative(folder).generic_string());
+    }
+  }
   print(options.format == Format::kJson ? json_text(signature) : signature_text(signature));
 }
 
@@ -87,11 +97,24 @@ int dispatch(const Options& options) {
   return 0;
 }
 
+int run_words(Words words) {
+  const std::string first = words.size() > 1 ? words[1] : "";
+  if (first == kTableFlag) {
+    print_table_of_devices({words.begin() + 2, words.end()});
+    return 0;
+  }
+  std::optional<Host> host = Host::of_this_process(first == kPlanFlag);
+  if (first != kPlanFlag) return dispatch(parse_options(words, {.host = host ? &*host : nullptr}));
+  words.erase(words.begin() + 1);
+  plan_for_host(words, host.value());
+  return 0;
+}
+
 }  // namespace
 
 int run_command_line(const std::vector<std::string>& command_line) {
   try {
-    return dispatch(parse_options(command_line));
+    return run_words(command_line);
   } catch (const std::exception& exception) {
     Console(ProgressMode::kOff).message("error", exception.what());
     if (const auto* interrupt = dynamic_cast<const Interrupted*>(&exception)) {

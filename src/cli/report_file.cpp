@@ -10,7 +10,7 @@ namespace {
 
 namespace fs = std::filesystem;
 
-// An exporter's JSON is told by its name, or by its place in a folder that the command reads.
+// We know an exporter's JSON by its name, or because it lies in a folder that the command reads.
 bool describes_a_model(const fs::path& file, const std::vector<fs::path>& others) {
   std::error_code absent;
   for (const char* extension : {"", ".onnx", ".ort"}) {
@@ -22,7 +22,8 @@ bool describes_a_model(const fs::path& file, const std::vector<fs::path>& others
          });
 }
 
-// Cases, suites and models name further files, so only JSON is ever replaced.
+// Cases, suites and models name files that `options` does not list. To be safe from those, only a
+// JSON file is ever replaced.
 std::optional<std::string> what_would_be_lost(const fs::path& named, const fs::path& target,
                                               const Options& options) {
   std::error_code absent;

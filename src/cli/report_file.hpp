@@ -11,7 +11,7 @@ struct NamedPath {
   bool is_written = false;
 };
 
-// What the flags have a command read or write, but for the report itself.
+// The paths that the flags name for reading or writing, except that of the report.
 std::vector<NamedPath> named_paths(const Options& options);
 
 // Absolute, with its links resolved.

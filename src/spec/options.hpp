@@ -32,9 +32,8 @@ struct CompareSettings {
   SETTING(Objective, objective, {}, kComparing, choices_of(kObjectiveNames), .commands = kTune, .is_for_all_cases = true);
   SETTING(std::optional<double>, fail_if_slower, {}, kComparing, "PERCENT", .commands = kCompare | kSuite, .is_for_all_cases = true);
   SETTING(bool, fail_on_mismatch, false, kComparing, "", .commands = kCompare, .is_for_all_cases = true);
-  bool strict = false;           // as in Limits
-  bool trusts_baseline = false;  // so that the others need match it, and not the expected outputs
-  // Rounds beyond the fewest must fit in the time budget. The most keep a report small enough.
+  bool trusts_baseline = false;  // the other cases must then match it, not the expected outputs
+  // Any round after `fewest_rounds` must fit in the time budget. `most_rounds` keeps a report small.
   std::size_t fewest_rounds = 1;
   std::size_t most_rounds = 1000;
   bool stops_when_clear = true;
@@ -64,6 +63,8 @@ struct SuiteSettings {
   SETTING(bool, list, false, kSuite, "", .commands = kSuite, .is_untimed = true);
 };
 
+class Host;
+
 // All that a command line says.
 struct Options {
   SETTING(Words, variations, {}, kComparing, "NAME=a,b,c", .flag = "--vary", .file = FileRole::kVariation, .commands = kCompare | kAccuracy, .is_for_all_cases = true);
@@ -78,7 +79,6 @@ struct Options {
   SETTING(double, min_change, 0.05, kOutput, "PERCENT", .commands = kHistory);
   SETTING(std::optional<std::string>, report_path, {}, kOutput, "FILE", .flag = "--report", .file = FileRole::kWritten, .commands = kGated & ~kShow, .is_for_all_cases = true);
   SETTING(std::optional<std::string>, history_path, {}, kOutput, "FILE", .flag = "--report", .file = FileRole::kWritten, .commands = kHistory);
-  // bundle.json has the last row of each flag, and released hosts know this one.
   SETTING(Words, reports, {}, kOutput, "PATH", .flag = "--report", .file = FileRole::kRead, .commands = kShow);
   SETTING(bool, list_io, false, kModel, "", .is_untimed = true);
   SETTINGS(Case, measured);
@@ -90,7 +90,8 @@ struct Options {
   SETTING(bool, help, false, kOutput, "", .flag = "-h,--help", .commands = kEveryCommand, .is_untimed = true);
 
   Command command = kRun;
-  bool is_in_suite = false;  // where --strict is given whether there is a gate or not
+  Host* host = nullptr;      // under ort_device; the paths above are then those of the copies
+  bool is_in_suite = false;  // it then has --strict even with no gate, and paths start at the suite
   Words command_line;
   std::set<std::string> given_flags;  // "--dim", and with its key too: "--dim batch"
   std::vector<std::pair<std::string, std::string>> typed;  // each flag and its value, in order

@@ -21,19 +21,6 @@ void from_json(const Json& json, Case& measured) {
   });
 }
 
-Json flags_json() {
-  static constexpr std::array kRoles{"",        "model",      "read", "named_read", "read_if_file",
-                                     "written", "output_dir", "case", "variation",  "suite"};
-  Json flags;
-  for (const Setting& row : settings_of(kEveryCommand)) {
-    for (const std::string_view name : split(row.flag, ',')) {
-      Json& flag = flags[name] = {{"takes_value", !row.value.empty()}, {"untimed", row.is_untimed}};
-      if (row.file != FileRole::kNone) flag["role"] = kRoles.at(static_cast<std::size_t>(row.file));
-    }
-  }
-  return flags;
-}
-
 std::string SettingValue::text() const {
   const Json value = Json::parse(json);
   if (value.is_null()) return "default";

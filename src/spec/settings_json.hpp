@@ -23,7 +23,4 @@ void from_json(const Json& json, Enum& value) {
 void to_json(Json& json, const Case& measured);
 void from_json(const Json& json, Case& measured);
 
-// What ort_device has to know of the flags. It is part of bundle.json.
-Json flags_json();
-
 }  // namespace ort_runner

@@ -51,7 +51,7 @@ def test_data_sets_keep_their_order():
     ("inputs", "message"),
     [
         (X, "Give a dict with the keys 'a', 'b'"),
-        ({"a": X}, "missing: +b"),
+        ({"a": X}, "no array for the input b;"),
         ({"a": [object()], "b": X}, "Python objects"),
         ({"a": [[1], [1, 2]], "b": X}, "'a' of inputs"),
         ({"a": Path("a.npy"), "b": X}, "input="),

@@ -1,7 +1,7 @@
 """Python values, as the program understood them."""
 
-import json
 import os
+import subprocess
 from datetime import timedelta
 from pathlib import Path
 
@@ -18,11 +18,15 @@ COMMANDS = ([], ["compare"], ["tune"], ["accuracy"], ["show"], ["suite"], ["hist
 QUICK = {"iterations": 5, "repeat": 1}
 
 
-def test_every_flag_of_the_table_is_a_keyword():
-    manifest = json.loads(PROGRAM.with_name("bundle.json").read_bytes())["flags"]
-    here = program.on_this_computer()
-    found = {f.name: bool(f.value) for command in COMMANDS for f in here.flags(command).values()}
-    assert found == {name: row["takes_value"] for name, row in manifest.items() if name[1] == "-"}
+@pytest.mark.parametrize("command", COMMANDS)
+def test_every_flag_of_the_help_is_a_keyword(command):
+    usage = subprocess.check_output([PROGRAM, *command, "--help"], encoding="utf-8")
+    lines = [line for line in usage.splitlines() if line.startswith("  -")]
+    # The help starts at column 28, or on the next line after a long flag.
+    rows = [(line[:28] if len(line.split()) > 2 else line).split() for line in lines]
+    expected = {flag.rpartition(",")[2]: bool(value) for flag, *value in rows}
+    found = program.on_this_computer().flags(command).values()
+    assert {flag.name: bool(flag.value) for flag in found} == expected
 
 
 def test_natural_values():

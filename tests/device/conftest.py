@@ -7,6 +7,7 @@ import pytest
 
 from tests.device.rigs.board import open_board
 from tests.device.rigs.common import UnavailableError
+from tests.device.rigs.folder import FolderDevice
 from tests.device.rigs.host import Host
 from tests.device.rigs.phone import open_lab
 
@@ -57,6 +58,15 @@ def board_host(board, tmp_path):
 def lone_host(tmp_path):
     """A host with neither adb nor ssh; a test may put programs into its bin/."""
     return Host(tmp_path, {"PATH": str(tmp_path / "bin"), "HOME": str(tmp_path)})
+
+
+@pytest.fixture
+def folder_device(tmp_path, monkeypatch):
+    """The test runs in its own folder `work`, with ort_device in this process."""
+    monkeypatch.setenv("ORT_DEVICE_CACHE", str(tmp_path / "cache"))
+    (tmp_path / "work").mkdir()
+    monkeypatch.chdir(tmp_path / "work")
+    return FolderDevice(tmp_path)
 
 
 @pytest.fixture(params=["phone", "board"])

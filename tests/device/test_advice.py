@@ -7,10 +7,10 @@ import sys
 import pytest
 
 from tests.device.rigs.common import stop, wait_until, write_script
-from tests.device.rigs.host import finish
+from tests.device.rigs.host import finish, write_script_bundle
 from tests.device.rigs.phone import TINY_DISK
 
-TIMED = ("--iterations", "1")
+TIMED = ("device:m.onnx", "--iterations", "1")
 
 
 def refused(result, *phrases, code=1):
@@ -80,6 +80,12 @@ def test_wrong_abi(host):
 
 def test_a_full_device_is_found_before_sending(host):
     (host.cwd / "big.onnx").write_bytes(bytes(3 << 20))
+    # The small disk has no room for the real program, so it borrows the one of another run.
+    host.run("run", "android", "--info")
+    (host.dist / "android-x86_64/planner").unlink()
+    borrowed = "/data/local/tmp/ort_runner/bundles/android-x86_64-build/planner"
+    write_script(host.dist / "android-x86_64/planner", f'exec {borrowed} "$@"')
+    host.run("run", "android", "--info", "--remote-dir", TINY_DISK)
     result = host.run("run", "android", "big.onnx", "--remote-dir", TINY_DISK)
     refused(result, "is full", "needs 4.0 MiB", "--remote-dir")
     assert "sending" not in result.stderr
@@ -91,7 +97,7 @@ def test_an_unwritable_device_folder(host):
 
 def test_a_phone_that_freezes_meets_the_deadline(lab, host):
     frozen = lab.add_phone()
-    write_script(host.dist / "android-x86_64/ort_runner", "echo started; exec sleep 60")
+    write_script_bundle(host.dist / "android-x86_64", "echo started; exec sleep 60")
     run = ("run", "android", *TIMED, "--serial", frozen.serial)
     process = host.start(*run, ORT_DEVICE_TIMEOUT="1.5")
     assert process.stdout.readline() == "started\n"
@@ -112,7 +118,10 @@ def test_an_android_emulator_is_timed_only_on_request(phone, host):
 
 def test_a_foreign_linux_target_is_timed_only_on_request(lone_host, tmp_path):
     lone_host.use_script_as_runner("exit 9")
-    write_script(tmp_path / "bin/qemu-aarch64", 'shift; echo "qemu $*"')
+    write_script(
+        tmp_path / "bin/qemu-aarch64",
+        '[ "$2" != --plan-for-host ] || exec "$@"; shift; echo "qemu $*"',
+    )
     refused(lone_host.run("run", "linux-aarch64", "m.onnx"), "emulated", "--allow-emulation")
     allowed = lone_host.run("run", "linux-aarch64", "m.onnx", "--allow-emulation")
     assert allowed.stdout == "qemu m.onnx --allow-emulation\n"
@@ -120,6 +129,7 @@ def test_a_foreign_linux_target_is_timed_only_on_request(lone_host, tmp_path):
 
 
 def test_a_board_that_is_qemu_in_disguise(board, board_host):
+    board_host.use_script_as_runner("exit 9")
     write_script(board.folder / "overrides/uname", '[ "$1" = -m ] && echo aarch64 || echo Linux')
     try:
         refused(board_host.run("run", board.address, *TIMED), "aarch64 programs on an x86 CPU")
@@ -144,13 +154,17 @@ def test_a_program_that_the_device_cannot_start(host):
     [
         (["nowhere.onnx"], "nowhere.onnx does not exist"),
         (["."], "holds no .onnx"),
-        (["--input", "x.npy"], "NAME=FILE"),
-        (["--model="], "empty path"),
-        (["--output-dir", "/dev/null/out"], "could not be saved"),
+        (["m.onnx", "--input", "x.npy"], "="),
+        (["--model", ""], "expected a path"),
+        (["m.onnx", "--output-dir", "/dev/null/out"], "could not be saved"),
+        (["m.onnx", "--thread", "2"], "Did you mean --threads"),
         (["--info", "--remote-dir", "relative"], "absolute"),
     ],
 )
-def test_bad_files_are_found_before_anything_is_sent(host, words, phrase):
+def test_bad_files_are_found_before_anything_but_the_program_is_sent(host, words, phrase):
+    host.run("run", "android", "--info")
+    if "m.onnx" in words:
+        (host.cwd / "m.onnx").write_text("a model")
     result = host.run("run", "android", *words)
     refused(result, phrase, code=2)
     assert "sending" not in result.stderr

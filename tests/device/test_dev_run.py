@@ -8,12 +8,13 @@ from tests.device.rigs.common import write_script
 DEV = """
 import os, pathlib, sys
 from devtool import bundle, cli
-from tests.device.rigs.common import write_script
+from tests.device.rigs.host import write_script_bundle
 
 cli.ROOT = dist = pathlib.Path(os.environ["ORT_DEVICE_DIST"])
-bundle.build_dist = lambda target="linux-x64": write_script(
-    dist / target / "ort_runner", f'echo {target}; echo "$ORT_RUNNER_PLUGIN_PATH"'
-)
+def build_dist(target="linux-x64"):
+    write_script_bundle(dist / target, f'echo {target}; echo "$ORT_RUNNER_PLUGIN_PATH"')
+    return dist / target / "ort_runner"
+bundle.build_dist = build_dist
 sys.exit(cli.main(sys.argv[1:]))
 """
 LAUNCHER = "from ort_device.launcher import main; main()"

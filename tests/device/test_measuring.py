@@ -8,6 +8,7 @@ import sys
 
 import numpy as np
 import onnx
+import onnx.parser
 import pytest
 
 from tests.device.rigs.common import wait_until, write_script
@@ -16,6 +17,8 @@ from tests.device.rigs.models import save_matmul
 from tests.program.models import quantised_convs
 
 HOSTILE = "a b'; touch x; $(id).onnx"
+SCORES = """<ir_version: 8, opset_import: ["": 17]>
+scores (float[1, 12] x) => (float[1, 12] y) { y = Softmax(x) }"""
 
 
 @pytest.fixture
@@ -43,6 +46,20 @@ def test_accuracy_sends_its_data_and_its_labels(real):
         result = real.run("accuracy", "m.onnx", "--vary", "threads=1,2", *flags)
         assert result.returncode == 0, result.stderr
         assert json.loads(result.stdout)["cases"][1]["score"]["value"] == right / 3
+
+
+def test_the_files_of_a_pattern_keep_their_places_among_the_labels(real):
+    """Each sample has another answer, so only the right order gets them all right."""
+    cwd, count = real.host.cwd, 12
+    onnx.save(onnx.parser.parse_model(SCORES), cwd / "scores.onnx")
+    for number in range(count):
+        np.savez(cwd / f"s{number}.npz", x=np.eye(count, dtype=np.float32)[number : number + 1])
+    (cwd / "labels.txt").write_text("".join(f"{number}\n" for number in range(count)))
+    as_a_shell_sorts = sorted(file.name for file in cwd.glob("*.npz"))
+    flags = ("--data", *as_a_shell_sorts, "--labels", "labels.txt", "--output-format", "json")
+    result = real.run("accuracy", "scores.onnx", "--vary", "threads=1,2", *flags)
+    assert result.returncode == 0, result.stderr
+    assert [case["score"]["value"] for case in json.loads(result.stdout)["cases"]] == [1, 1]
 
 
 def test_a_full_run_leaves_what_a_local_one_would(real):

@@ -1,26 +1,22 @@
-import random
+import re
 from pathlib import Path
 
 import onnx
 import pytest
 from onnx import TensorProto, helper
 
-from ort_device import external_data, memo
+from devtool.common import ROOT
+from ort_device import memo
 from ort_device.errors import UsageError
-from ort_device.plan import files_under, make_plan
-from tests.device.rigs.host import command_line
+from ort_device.plan import files_under
 from tests.device.rigs.models import save_matmul
-
-
-@pytest.fixture(autouse=True)
-def own_folders(tmp_path, monkeypatch):
-    monkeypatch.setenv("ORT_DEVICE_CACHE", str(tmp_path / "cache"))
-    monkeypatch.chdir(tmp_path)
 
 
 def tensor(location, where=TensorProto.EXTERNAL):
     entries = [{"key": "offset", "value": "0"}, {"key": "location", "value": location}]
-    return TensorProto(name="t", data_location=where, external_data=entries)
+    return TensorProto(
+        name="t", data_type=TensorProto.FLOAT, data_location=where, external_data=entries
+    )
 
 
 def graph(*locations, nodes=()):
@@ -51,6 +47,7 @@ def model_with_data_everywhere():
     )
     main = graph("größe", "größe", nodes=[node, context("context", embed_mode=0)])
     main.initializer.append(tensor("since moved inside", TensorProto.DEFAULT))
+    main.initializer[-1].float_data.append(1)
     main.sparse_initializer.append(sparse("initializer"))
     function = onnx.FunctionProto(
         node=[helper.make_node("Constant", [], [], value=tensor("function"))],
@@ -59,23 +56,26 @@ def model_with_data_everywhere():
     return helper.make_model(main, functions=[function]).SerializeToString()
 
 
-def sent(*words):
-    (files,) = make_plan(command_line(*words), "/device", "/device/run").folders.values()
-    return files
+def touch(*names):
+    for name in names:
+        Path(name).parent.mkdir(parents=True, exist_ok=True)
+        Path(name).touch()
 
 
-def test_external_data_is_found_wherever_a_tensor_can_be(tmp_path):
-    (tmp_path / "m.onnx").write_bytes(model_with_data_everywhere())
+def test_external_data_is_found_wherever_a_tensor_can_be(folder_device):
+    Path("m.onnx").write_bytes(model_with_data_everywhere())
     plain = ["größe", "t", "tensors", "g", "nested", "graphs", "function", "default", "context"]
     sparse_ones = [
         f"{owner} {part}"
         for owner in ("attribute", "attributes", "initializer")
         for part in ("values", "indices")
     ]
-    assert external_data.locations(tmp_path / "m.onnx") == sorted(plain + sparse_ones)
+    touch(*plain, *sparse_ones, "since moved inside")
+    folder_device.prepare("m.onnx")
+    assert folder_device.files("work") == {"m.onnx", *plain, *sparse_ones}
 
 
-def test_a_compiled_model_travels_with_the_contexts_that_it_does_not_embed(tmp_path, capsys):
+def test_a_compiled_model_travels_with_the_contexts_that_it_does_not_embed(folder_device, capsys):
     branch = graph(nodes=[context("npu/second.bin", embed_mode=0)])
     nodes = [
         context("first.bin", embed_mode=0),
@@ -86,46 +86,38 @@ def test_a_compiled_model_travels_with_the_contexts_that_it_does_not_embed(tmp_p
         context("not a context", "Other", embed_mode=0),
     ]
     onnx.save(helper.make_model(graph(nodes=nodes)), "m.onnx")
-    (tmp_path / "npu").mkdir()
-    for name in ("first.bin", "npu/second.bin"):
-        (tmp_path / name).touch()
-    assert list(sent("m.onnx")) == ["m.onnx", "first.bin", "npu/second.bin"]
-    assert capsys.readouterr().err == ""
+    touch("first.bin", "npu/second.bin", "embedded", "embedded by default", "not a context")
+    folder_device.prepare("m.onnx")
+    assert folder_device.files("work") == {"m.onnx", "first.bin", "npu/second.bin"}
+    assert "warning" not in capsys.readouterr().err
 
 
-def test_a_damaged_model_is_left_for_ort_runner_to_explain(tmp_path):
-    whole, file = model_with_data_everywhere(), tmp_path / "m.onnx"
-    file.write_bytes(whole)
-    everything = set(external_data.locations(file))
-    for size in range(len(whole)):
-        file.write_bytes(whole[:size])
-        assert set(external_data.locations(file)) <= everything
-    chance = random.Random(1)
-    for _ in range(500):
-        damaged = bytearray(whole)
-        damaged[chance.randrange(len(whole))] = chance.randrange(256)
-        file.write_bytes(damaged)
-        assert len(external_data.locations(file)) <= len(everything) + 1
+def test_a_damaged_model_is_left_for_the_run_to_explain(folder_device):
+    Path("m.onnx").write_bytes(model_with_data_everywhere()[:100])
+    code, _, errors = folder_device.run("m.onnx")
+    assert code == 2
+    assert "truncated, damaged or not an ONNX model" in errors
 
 
-def test_a_hugging_face_cache_keeps_its_snapshot_names(tmp_path):
-    snapshot = save_matmul(tmp_path / "snapshot/model.onnx", external="data/w.bin").parent
+def test_a_hugging_face_cache_keeps_its_snapshot_names(folder_device):
+    snapshot = save_matmul(Path("snapshot/model.onnx"), external="data/w.bin").parent
     for number, name in enumerate(["model.onnx", "data/w.bin"]):
-        blob = (snapshot / name).rename(tmp_path / f"blob{number}")
-        (snapshot / name).symlink_to(blob)
-    files = {name: file.resolve().name for name, file in sent("snapshot/model.onnx").items()}
-    above = "/".join(Path("snapshot").resolve().parts[-4:])
-    assert files == {f"{above}/model.onnx": "blob0", f"{above}/data/w.bin": "blob1"}
+        blob = (snapshot / name).rename(f"blob{number}")
+        (snapshot / name).symlink_to(blob.absolute())
+    assert folder_device.run("snapshot/model.onnx --iterations 1")[0] == 0
+    above = "/".join(snapshot.resolve().parts[-4:])
+    assert folder_device.files(above) == {"model.onnx", "data/w.bin"}
 
 
-def test_a_model_cannot_make_other_files_travel(tmp_path, capsys):
-    (tmp_path / "private").write_text("")
-    (tmp_path / "m").mkdir()
-    locations = ["../private", str(tmp_path / "private"), "a/../../private", "\x1b[2Jgone", "\0"]
-    (tmp_path / "m/m.onnx").write_bytes(helper.make_model(graph(*locations)).SerializeToString())
-    assert list(sent("m/m.onnx")) == ["m.onnx"]
+def test_a_model_cannot_make_other_files_travel(folder_device, capsys):
+    touch("private", "m/m.onnx")
+    locations = ["../private", str(Path("private").absolute()), "a/../../private", "\x1b[2Jgone"]
+    Path("m/m.onnx").write_bytes(helper.make_model(graph(*locations, "\0")).SerializeToString())
+    folder_device.prepare("m/m.onnx")
+    assert folder_device.pushed == ["ort_runner", "m.onnx"]
     warnings = capsys.readouterr().err
-    assert warnings.count("outside the model's folder") == 3
+    # Two of the three are one file.
+    assert warnings.count("outside the model's folder") == 2
     assert "\\x1b[2Jgone is missing" in warnings
 
 
@@ -139,12 +131,12 @@ def test_a_model_cannot_make_other_files_travel(tmp_path, capsys):
         ("m.onnx --save-inputs new.npz --save-outputs new.npz", "--save-inputs"),
     ],
 )
-def test_a_file_that_comes_back_replaces_none_that_the_run_uses(tmp_path, words, what):
-    save_matmul(tmp_path / "m.onnx", external="w.bin")
-    (tmp_path / "link").symlink_to("m.onnx")
-    (tmp_path / "x.npz").touch()
+def test_a_file_that_comes_back_replaces_none_that_the_run_uses(folder_device, words, what):
+    save_matmul(Path("m.onnx"), external="w.bin")
+    Path("link").symlink_to("m.onnx")
+    touch("x.npz")
     with pytest.raises(UsageError, match=f"would overwrite a file of (the )?{what}"):
-        make_plan(command_line(*words.split()), "/device", "/device/run")
+        folder_device.prepare(words)
 
 
 @pytest.mark.parametrize(
@@ -155,9 +147,10 @@ def test_a_file_that_comes_back_replaces_none_that_the_run_uses(tmp_path, words,
         ("--session-config ep.context_file_path=c.onnx", False),
     ],
 )
-def test_a_compiled_model_that_would_stay_on_the_device_is_announced(tmp_path, capsys, more, warns):
-    save_matmul(tmp_path / "m.onnx")
-    sent("m.onnx", "--session-config", "ep.context_enable=1", *more.split())
+def test_a_compiled_model_that_would_stay_on_the_device_is_announced(
+    folder_device, capsys, more, warns
+):
+    folder_device.prepare(f"device:m.onnx --session-config ep.context_enable=1 {more}")
     assert ("--compiled-model-path FILE" in capsys.readouterr().err) == warns
 
 
@@ -170,6 +163,7 @@ def test_links_in_a_folder_are_followed_but_not_in_circles(tmp_path):
 
 
 def test_a_file_is_read_again_only_while_young_or_after_a_change(tmp_path, monkeypatch):
+    monkeypatch.setenv("ORT_DEVICE_CACHE", str(tmp_path / "cache"))
     file, reads = tmp_path / "f", []
 
     def content(path):
@@ -185,12 +179,12 @@ def test_a_file_is_read_again_only_while_young_or_after_a_change(tmp_path, monke
     assert reads == ["one", "one", "three"]
 
 
-def test_files_that_state_sizes_travel_in_the_layout_that_they_have(tmp_path):
-    save_matmul(tmp_path / "net/onnx/model.onnx")
-    for name in ("config.json", "tokenizer.json", "onnx/model.onnx.json", "onnx/model.json"):
-        (tmp_path / "net" / name).write_text("{}")
-    plan = make_plan(command_line("net/onnx/model.onnx"), "/root", "/run")
-    ((folder, files),) = plan.folders.items()
-    sent = {name.rpartition("/net/")[2] for name in files}
-    assert sent == {"config.json", "onnx/model.onnx", "onnx/model.onnx.json", "onnx/model.json"}
-    assert plan.words[0].removeprefix(f"/root/{folder}/") in files
+def test_files_that_describe_a_model_travel_in_the_layout_that_they_have(folder_device):
+    source = "".join(file.read_text(encoding="utf-8") for file in ROOT.glob("src/**/*.[ch]pp"))
+    shared = set(re.findall(r'"(\w*config\.json)"', source))
+    assert "preprocessor_config.json" in shared
+    needed = {*shared, *(f"onnx/{name}" for name in (*shared, "model.onnx.json", "model.json"))}
+    touch(*(f"net/{name}" for name in (*needed, "tokenizer.json", "tokenizer_config.json")))
+    save_matmul(Path("net/onnx/model.onnx"))
+    folder_device.prepare("net/onnx/model.onnx")
+    assert folder_device.files("net") == {*needed, "onnx/model.onnx"}

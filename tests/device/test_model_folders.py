@@ -1,18 +1,14 @@
-"""What ort_device sends of an exporter's folder, and that ort_runner would choose the same."""
+"""What ort_device sends of an exporter's folder, and that a local run would choose the same."""
 
+import contextlib
 import json
 import re
-import shlex
 import subprocess
 from pathlib import Path
 
 import pytest
 
-from ort_device import model_folder, summary
 from ort_device.errors import UsageError
-from ort_device.plan import make_plan
-from ort_device.session import Outcome
-from tests.device.rigs.host import command_line
 from tests.device.rigs.models import save_matmul
 from tests.program.runner import PROGRAM
 
@@ -20,26 +16,14 @@ ENCODER, MERGED = "encoder_model", "decoder_model_merged"
 FIRST, LATER = "decoder_model", "decoder_with_past_model"
 
 
-@pytest.fixture(autouse=True)
-def own_folders(tmp_path, monkeypatch):
-    monkeypatch.setenv("ORT_DEVICE_CACHE", str(tmp_path / "cache"))
-    monkeypatch.chdir(tmp_path)
-
-
 @pytest.fixture
-def hub(tmp_path):
+def hub(folder_device):
     for stage in (ENCODER, MERGED, FIRST, LATER):
         for name in (stage, f"{stage}_q4", f"{stage}_fp16"):
-            save_matmul(tmp_path / f"net/onnx/{name}.onnx", external=f"{name}.onnx_data")
+            save_matmul(Path(f"net/onnx/{name}.onnx"), external=f"{name}.onnx_data")
     for name in ("config.json", "generation_config.json", "tokenizer.json", "model.safetensors"):
-        (tmp_path / "net" / name).write_text("{}")
-
-
-def planned(words):
-    """The words for the device, and the names of the files below net/."""
-    plan = make_plan(command_line(*shlex.split(words)), "/device", "/run")
-    names = {name for files in plan.folders.values() for name in files}
-    return plan.words, {name.partition("/net/")[2] for name in names if "/net/" in name}
+        Path("net", name).write_text("{}")
+    return folder_device
 
 
 @pytest.mark.parametrize(
@@ -62,36 +46,81 @@ def planned(words):
 def test_only_what_the_cases_choose_is_sent(hub, words, graphs):
     save_matmul(Path("m.onnx"))
     expected = {f"onnx/{name}.onnx{data}" for name in graphs for data in ("", "_data")}
-    assert planned(words)[1] == expected | {"config.json", "generation_config.json"}
+    hub.prepare(words)
+    assert hub.files("net") == expected | {"config.json", "generation_config.json"}
+    assert len(hub.pushed) == len(set(hub.pushed)) == len(expected) + 3 + ("m.onnx" in words)
+
+
+def test_the_device_keeps_only_the_variants_of_the_last_run(hub):
+    for variant in ("q4", "fp16"):
+        hub.prepare(f"net --variant {variant}")
+    assert {name for name in hub.files("net") if "q4" in name} == set()
+    assert hub.pushed.count("config.json") == 1
 
 
 @pytest.mark.parametrize("named", ["net", "net/", "net/onnx", "net/onnx/..", "net/."])
 def test_a_folder_keeps_its_name(hub, named):
-    (path,), _ = planned(named)
-    assert path.endswith("/".join(Path(named).resolve().parts[-3:]))
+    hub.prepare(named)
+    assert f"onnx/{MERGED}.onnx" in hub.files("work/net")
 
 
-def test_a_missing_variant_is_refused_before_anything_is_sent(hub):
+def test_a_missing_variant_is_refused_before_any_model_is_sent(hub):
     Path(f"net/onnx/{ENCODER}_q4.onnx").unlink()
-    with pytest.raises(UsageError, match=f"no variant 'q4' of {ENCODER}. It has: fp16, fp32"):
-        planned("compare net --vary variant=fp32,q4")
+    with pytest.raises(UsageError, match=f"^'net' has no variant 'q4' of {ENCODER}. It has: fp16"):
+        hub.prepare("compare net --vary variant=fp32,q4")
+    assert hub.pushed == ["ort_runner"]
 
 
-def test_genais_configuration_names_what_is_sent_and_goes_with_a_file():
-    for name in ("int4", "other"):
+def test_a_folder_of_folders_gets_the_advice_of_a_local_run(folder_device):
+    save_matmul(Path("hub/cpu/int4/model.onnx"))
+    with pytest.raises(UsageError, match=r"Name a folder below it that does: hub/cpu/int4$"):
+        folder_device.prepare("hub")
+
+
+def test_the_rest_of_a_folder_does_not_pass_for_its_model(hub):
+    Path(f"net/onnx/{ENCODER}.onnx").unlink()
+    Path(f"net/onnx/{ENCODER}.onnx").symlink_to("nowhere")
+    code, _, errors = hub.run("net")
+    assert code == 2
+    assert f"'{ENCODER}.onnx' did not reach the device" in errors
+
+
+def test_a_benchmark_does_not_get_the_variant_that_was_sent_for_another(folder_device):
+    for name in ("model_q4", "model_fp16"):
+        save_matmul(Path(f"net/{name}.onnx"))
+    benchmarks = '[[benchmark]]\nname = "q4"\nvariant = "q4"\n[[benchmark]]\nname = "unsaid"\n'
+    Path("s.toml").write_text(f'[defaults]\nmodel = "net"\nrepeat = 1\n{benchmarks}')
+    _, out, _ = folder_device.run("suite s.toml --output-format json")
+    chosen, unsaid = json.loads(out)["benchmarks"]
+    assert (chosen["status"], unsaid["status"]) == ("ok", "failed")
+    assert "several variants" in unsaid["error"]["message"]
+
+
+def test_genais_configuration_names_what_is_sent_and_goes_with_a_file(folder_device, capsys):
+    for name in ("int4", "model"):
         save_matmul(Path(f"net/{name}.onnx"), external=f"{name}.onnx.data")
     config = Path("net/genai_config.json")
     config.write_text(json.dumps({"model": {"decoder": {"filename": "int4.onnx"}}}), "utf-8-sig")
-    needed = {"genai_config.json", "int4.onnx", "int4.onnx.data"}
-    assert planned("net")[1] == needed
-    (files,) = make_plan(command_line("net/int4.onnx"), "/device", "/run").folders.values()
-    assert set(files) == needed
+    for named in ("net", "net/int4.onnx"):
+        folder_device.pushed = []
+        folder_device.prepare(named)
+        assert set(folder_device.pushed) - {"ort_runner"} == {
+            config.name,
+            "int4.onnx",
+            "int4.onnx.data",
+        }
 
-    config.write_text("{")
-    assert planned("net")[1] == {"genai_config.json"}
+    save_matmul(Path("m.onnx"))
     config.write_text(json.dumps({"model": {"decoder": {"filename": "../m.onnx"}}}))
-    with pytest.raises(UsageError, match="outside its folder"):
-        planned("net")
+    assert folder_device.run("net")[0] == 2
+    assert "outside the model's folder" in capsys.readouterr().err
+    config.write_text("{")
+    with pytest.raises(UsageError, match=r"^'net/genai_config.json' is damaged"):
+        folder_device.prepare("net")
+    config.unlink()
+    Path("net/int4.onnx").unlink()
+    folder_device.prepare("net")
+    assert folder_device.pushed[-2:] == ["model.onnx", "model.onnx.data"]
 
 
 def graphs_that_ort_runner_reads(folder, flags):
@@ -122,20 +151,19 @@ def graphs_that_ort_runner_reads(folder, flags):
         "net.int8 net-q4 onnx/model",
     ],
 )
-def test_the_host_chooses_as_ort_runner_does(layout):
+def test_a_device_gets_the_graphs_that_a_local_run_reads(folder_device, layout):
     choices = [(None, None), ("_q4", None), ("q8", "merged"), ("q4", "split"), ("decoder=q4", None)]
     for number, (variant, decoder) in enumerate(choices):
         folder = Path(f"f{number}")
         (folder / "onnx").mkdir(parents=True)
         for name in layout.split():
             (folder / (name if name.endswith(".ort") else f"{name}.onnx")).touch()
-        try:
-            chosen = set(model_folder.graphs(folder, variant, decoder))
-        except UsageError:
-            chosen = set()
         given = {"--variant": variant, "--decoder": decoder}
         flags = [f"{flag}={value}" for flag, value in given.items() if value]
-        assert graphs_that_ort_runner_reads(folder, flags) == chosen, flags
+        with contextlib.suppress(UsageError):
+            folder_device.prepare(" ".join([str(folder), *flags]))
+        sent = {folder / name for name in folder_device.files(f"work/{folder}")}
+        assert graphs_that_ort_runner_reads(folder, flags) == sent, flags
 
 
 def test_variants_are_compared_on_a_device_and_the_report_names_the_local_folder(remote):
@@ -153,21 +181,3 @@ def test_variants_are_compared_on_a_device_and_the_report_names_the_local_folder
     text = json.dumps(report, ensure_ascii=False)
     assert f'"{folder}/onnx/model_q4.onnx"' in text
     assert "/files/" not in text
-
-
-def test_the_table_of_devices_has_the_loop_figures_that_some_run_has(tmp_path):
-    def table(*reports):
-        rows = []
-        (tmp_path / "reports").mkdir(exist_ok=True)
-        for number, report in enumerate(reports):
-            file = tmp_path / f"reports/{number}.json"
-            file.write_text(json.dumps({"status": "ok", "latency": {"p50_ms": 7}, **report}))
-            rows.append(summary.Row(f"phone{number}", outcome=Outcome(0, files=[file])))
-        return [line.split() for line in summary.as_table(rows).splitlines()]
-
-    assert table({"generation": None})[0][2:4] == ["p50", "ms"]
-    heading, first, second = table({"generation": {"decode_tokens_per_s": 41.26}}, {})
-    assert (heading[2:4], first[2:4]) == (["tokens/s", "p50"], ["41.3", "7.00"])
-    assert second[2:4] == ["-", "7.00"]
-    heading, only = table({"real_time": {"factor": 0.064}})
-    assert (heading[2], only[2]) == ("real-time", "0.0640")

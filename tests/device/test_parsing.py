@@ -2,40 +2,11 @@ import platform
 
 import pytest
 
-from ort_device import flags, local, ssh, targets
+from ort_device import local, ssh, targets
 from ort_device.errors import DeviceError
 from ort_device.live import MarkFilter, without_carriage_returns
-from ort_device.plan import make_plan
-from tests.device.rigs.host import command_line
 
 ARM = {"ro.product.cpu.abilist": "arm64-v8a,armeabi-v7a,armeabi"}
-
-
-@pytest.mark.parametrize(
-    ("words", "models"),
-    [
-        ("--threads 2 m --profile", ["m"]),
-        ("--profile m --seed -1", ["m"]),
-        ("--dim=a=1 --model=m", ["m"]),
-        ("--a-later-switch --model m", ["m"]),
-        ("compare a b", ["a", "b"]),
-        ("--fix-dims -- -m", ["-m"]),
-        ("--info --model", []),
-        ("compare --inputs 2.npz 1.NPZ a b", ["a", "b"]),
-        ("--inputs d/test_data_set_0 d/test_data_set_1/ m", ["m"]),
-        ("--dim a = 1, b=2 c=3 --threads = 2 m", ["m"]),
-        ("--value text= m", ["m"]),
-    ],
-)
-def test_models_are_told_from_values(words, models):
-    arguments = command_line(*words.split()).arguments
-    assert [a.value for a in arguments if a.role is flags.Role.MODEL] == models
-
-
-def test_a_file_that_is_on_the_device_is_not_sent(tmp_path, monkeypatch):
-    monkeypatch.chdir(tmp_path)
-    plan = make_plan(command_line("--ort-dylib=device:/usr/lib/x.so"), "/r", "/r/run")
-    assert (plan.words, plan.folders) == (["--ort-dylib=/usr/lib/x.so"], {})
 
 
 @pytest.mark.parametrize(
@@ -111,16 +82,6 @@ def test_adbs_carriage_returns_go_wherever_the_stream_is_cut():
     for size in range(1, len(stream) + 1):
         chunks = (stream[at : at + size] for at in range(0, len(stream), size))
         assert b"".join(without_carriage_returns(chunks)) == b"a\nbar\rcsv\r\n\r"
-
-
-def test_wildcards_are_expanded_only_in_paths(tmp_path, monkeypatch):
-    monkeypatch.chdir(tmp_path)
-    for name in ("[1] 10.npz", "[1] 9.npz", "m.onnx"):
-        (tmp_path / name).touch()
-    command = command_line("?.onnx", "--inputs", "[1] *.npz", "--only", "m*", "none*")
-    command.expand_wildcards()
-    values = [argument.value for argument in command.arguments]
-    assert values == ["m.onnx", "[1] 9.npz", "[1] 10.npz", "m*", "none*"]
 
 
 @pytest.mark.parametrize(

@@ -37,17 +37,17 @@ def test_libraries_go_only_with_a_qnn_run(phone, phone_host, tmp_path):
     }
     phone_host.environment["QNN_SDK_ROOT"] = str(write(tmp_path / "sdk", sdk))
 
-    assert phone_host.run("run", "android", "--provider", "cpu").stdout == "\n"
+    assert phone_host.run("run", "android", "--info", "--provider", "cpu").stdout == "\n"
     assert not list(phone.work.rglob("libQnn*"))
 
-    path, seen = phone_host.run("run", "android", "--provider=qnn").stdout.split("\n")
+    path, seen = phone_host.run("run", "android", "--info", "--provider=qnn").stdout.split("\n")
     assert path.startswith("/data/local/tmp/ort_runner/bundles/android-arm64-build-qnn;")
     assert seen == "skel android"
 
-    overridden = phone_host.run("run", "android", "--provider", "qnn", "--qnn-libs", own)
+    overridden = phone_host.run("run", "android", "--info", "--provider", "qnn", "--qnn-libs", own)
     assert overridden.stdout.endswith("\nown")
 
-    wrong = phone_host.run("run", "android", "--provider", "qnn", "--qnn-libs", ".")
+    wrong = phone_host.run("run", "android", "--info", "--provider", "qnn", "--qnn-libs", ".")
     assert wrong.returncode == 2
     assert "holds no libQnn" in wrong.stderr
 

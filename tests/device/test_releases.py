@@ -5,7 +5,10 @@ import pytest
 
 from ort_device import releases
 
-SHOW = '#!/bin/sh\necho "{name} $ORT_RUNNER_BUNDLE_SOURCE"\n'
+SHOW = """#!/bin/sh
+[ "$1" != --plan-for-host ] || exec echo 'plan\x1f1'
+echo "{name} $ORT_RUNNER_BUNDLE_SOURCE"
+"""
 NAME = "ort_runner-v{version}-{target}-ort1.30.0"
 
 

@@ -48,15 +48,14 @@ def test_each_file_is_sent_once_and_the_results_come_back(remote):
     lay_out(remote.host)
     first = remote.run("suite", "team/suite.toml", "--report", "main.json")
     assert first.returncode == 0, first.stderr
-    # Two models, one's weights, the data, and the list of where they are.
-    assert files_sent(first)[-1] == 5
+    assert files_sent(first)[-2:] == [3, 1]  # two models and the data, and then one's weights
     assert np.load(remote.host.cwd / "team/y.npz")["y"].shape == (3, 64)
     earlier = json.loads((remote.host.cwd / "main.json").read_bytes())
     assert [one["name"] for one in earlier["benchmarks"]] == ["small", "again", "pair"]
 
     again = remote.run("suite", "team/suite.toml", "--baseline", "main.json", "--only", "*a*")
     assert again.returncode == 0, again.stderr
-    assert files_sent(again) == [1, 1]  # the baseline, and that list
+    assert files_sent(again) == [1]  # the baseline
     (report,) = remote.host.reports()
     assert [one["change"]["differences"] for one in report["benchmarks"]] == [[], [], []]
     assert len(report["benchmarks"][2]["case_changes"]) == 2
@@ -70,7 +69,7 @@ def test_only_the_chosen_benchmarks_files_travel_and_a_missing_one_fails_alone(b
     result = board_host.run("run", board.address, *words)
     assert result.returncode == 1
     assert "team/lost.onnx does not exist on this computer" in result.stderr
-    assert files_sent(result)[-1] == 3
+    assert files_sent(result)[-2:] == [1, 1]  # the model, and then its weights
     statuses = [one["status"] for one in board_host.reports()[0]["benchmarks"]]
     assert statuses == ["ok", "failed", "failed"]
 
@@ -79,8 +78,9 @@ def test_a_mistake_in_the_file_stops_it_before_any_model_is_sent(board, board_ho
     lay_out(board_host, SUITE + "thread = 2\n")
     result = board_host.run("run", board.address, "suite", "team/suite.toml")
     assert result.returncode == 2
-    assert "error: suite.toml, line 21: there is no key 'thread'" in result.stderr
-    assert len(files_sent(result)) == 1
+    assert "error: team/suite.toml, line 21: there is no key 'thread'" in result.stderr
+    assert files_sent(result)[-1] == 1  # the suite's file
+    assert not list(board.work.glob(f"files/**/{board_host.cwd.parent.name}/**/*.onnx"))
 
 
 def test_a_benchmark_may_not_overwrite_a_file_of_another(board, board_host):

@@ -6,18 +6,21 @@ import shutil
 import signal
 import subprocess
 
+import numpy as np
 import onnx
 import pytest
 
 from devtool.device_tests import busybox
 from tests.device.rigs.common import wait_until, write_script
 from tests.device.rigs.host import finish
+from tests.device.rigs.models import save_matmul
 
 
 def test_words_streams_and_exit_code_arrive_unchanged(remote):
     remote.host.use_script_as_runner("printf '<%s>' \"$@\"; printf 'no newline' >&2; exit 255")
     values = ["", "a  b", "$(id) `id` ; & \\n * ~", 'it\'s "so"', "two\nlines", "größe={0}", "-1"]
-    words = [word for value in values for word in ("--session-config", value)]
+    words = [word for value in values for word in ("--value", f"x={value}")]
+    words.append("--info")
     result = remote.run(*words)
     assert result.stdout == "".join(f"<{word}>" for word in words)
     assert result.stderr.endswith("no newline")
@@ -26,9 +29,10 @@ def test_words_streams_and_exit_code_arrive_unchanged(remote):
 
 def test_every_kind_of_file_flag_travels(remote):
     remote.host.use_script_as_runner("""
-        cat "$2" "${3#*=}" "${5#*=}" "$7" "$9"
-        echo optimised > "${11}"; echo weights > "${11}.data"; echo saved > "${12#*=}"
-        mkdir "${14}/reports"; echo '{}' > "${14}/reports/r.json"; : > "${14}/reports/.half"
+        for path in 1/f=x 2/f=x 3/f=x 4/f=x "$9"; do cat "$(at "$path")"; done
+        echo optimised > "$(at opt.onnx)"; echo weights > "$(at opt.onnx).data"
+        echo saved > "$(at 'new folder/.y.npz')"
+        cd "$(at 'out dir')"; mkdir reports; echo '{}' > reports/r.json; : > reports/.half
         exit 1""")
     cwd = remote.host.cwd
     for number in "12345":  # One name in five folders: the copies must not collide.
@@ -39,7 +43,7 @@ def test_every_kind_of_file_flag_travels(remote):
         *("--inputs", "1/f=x", "--ort-dylib=2/f=x", "--input", "x=3/f=x"),
         *("--provider-library", "4/f=x", "--custom-ops", cwd / "5/f=x"),
         *("--optimized-model-path", "opt.onnx", "--save-outputs=new folder/.y.npz"),
-        *("--output-dir", "out dir"),
+        *("--output-dir", "out dir", "--provider", "webgpu", "device:m.onnx"),
     )
     assert (result.stdout, result.returncode) == ("12345", 1)
     assert (cwd / "opt.onnx").read_text() == "optimised\n"
@@ -55,7 +59,8 @@ def test_a_compiled_model_comes_back_and_can_be_sent_again(remote):
     model = onnx.helper.make_model(onnx.helper.make_graph([node], "g", [], []))
     onnx.save(model, remote.host.cwd / "m.onnx")
     remote.host.use_script_as_runner("""
-        [ $# = 1 ] && exec cat "${1%/*}/npu/c.bin"
+        [ $# = 1 ] && set -- "$(at "$1")" && exec cat "${1%/*}/npu/c.bin"
+        set -- "$(at "$1")" "$2" "$(at "$3")"
         cp "$1" "$3"; mkdir "${3%/*}/npu"; echo context > "${3%/*}/npu/c.bin"
     """)
     assert remote.run("m.onnx", "--compiled-model-path", "new/c.onnx").returncode == 0
@@ -63,9 +68,11 @@ def test_a_compiled_model_comes_back_and_can_be_sent_again(remote):
 
 
 def test_a_file_that_was_not_finished_leaves_the_earlier_one_and_is_named(remote):
-    remote.host.use_script_as_runner('mkdir "${2%/*}/.scratch"; echo half > "${2%/*}/.scratch/c"')
+    remote.host.use_script_as_runner(
+        'cd "$(dirname "$(at c)")"; mkdir .scratch; echo half > .scratch/c'
+    )
     (remote.host.cwd / "c").write_text("earlier")
-    result = remote.run("--compiled-model-path", "c", "--save-outputs", "y.npz")
+    result = remote.run("--compiled-model-path", "c", "--save-outputs", "y.npz", "--info")
     assert "c was not written; the file of that name is an earlier one\n" in result.stderr
     assert "y.npz was not written\n" in result.stderr
     assert os.listdir(remote.host.cwd) == ["c"]
@@ -74,8 +81,10 @@ def test_a_file_that_was_not_finished_leaves_the_earlier_one_and_is_named(remote
 
 @pytest.mark.parametrize("stem", ["c", ".c"])
 def test_a_model_arrives_after_the_files_that_it_needs(board, board_host, stem):
-    board_host.use_script_as_runner('echo 1 > "$2"; echo context > "${2%.onnx}_qnn.bin"')
-    result = board_host.run("run", board.address, "--compiled-model-path", f"{stem}.onnx")
+    board_host.use_script_as_runner(
+        'c=$(at "$2"); echo 1 > "$c"; echo context > "${c%.onnx}_qnn.bin"'
+    )
+    result = board_host.run("run", board.address, "--compiled-model-path", f"{stem}.onnx", "--info")
     assert re.findall(r"saved (\S+)", result.stderr) == [f"{stem}_qnn.bin", f"{stem}.onnx"]
     assert "not written" not in result.stderr
 
@@ -84,23 +93,23 @@ def test_tract_travels_only_for_a_run_that_uses_it(remote):
     remote.host.use_script_as_runner('ls "${0%/*}"; echo "$@"')
     for bundle in remote.host.dist.iterdir():
         (bundle / "libtract.so").write_text("large")
-    assert "libtract.so" in remote.run("--engine", "tract").stdout
-    other = remote.run("--engine", "python", "--python", "/opt/tract/python").stdout
-    assert other == "bundle.json\nort_runner\n--engine python --python /opt/tract/python\n"
-    again = remote.run("compare", "--vary", "engine=ort,tract")
+    assert "libtract.so" in remote.run("--engine", "tract", "--info").stdout
+    other = remote.run("--engine", "python", "--python", "/opt/tract/python", "-V").stdout
+    assert other == "ort_runner\nplanner\n--engine python --python /opt/tract/python -V\n"
+    again = remote.run("compare", "device:m.onnx", "--vary", "engine=ort,tract")
     assert "libtract.so" in again.stdout
     assert "sending" not in again.stderr
 
 
 def test_only_what_differs_is_sent(remote):
-    remote.host.use_script_as_runner('cd "$2"; cat */*')
+    remote.host.use_script_as_runner('cd "$(at "$2")"; cat */*')
     data = remote.host.cwd / "sets"
     for name in "abc":
         (data / name).mkdir(parents=True)
         (data / name / "input 0.pb").write_text(name)
 
     def run():
-        result = remote.run("--inputs", "sets/")
+        result = remote.run("--inputs", "sets/", "--info")
         assert result.returncode == 0, result.stderr
         return result.stdout, [line for line in result.stderr.splitlines() if "sending" in line]
 
@@ -138,12 +147,14 @@ def buildroot(board):
 
 
 def test_a_board_needs_no_stat(buildroot, board_host):
-    board_host.use_script_as_runner('cat "$2"; mkdir reports; echo 7 > "reports/größe 1.json"')
+    board_host.use_script_as_runner(
+        'cat "$(at "$2")"; mkdir reports; echo 7 > "reports/größe 1.json"'
+    )
     data = board_host.cwd / "größe  \\n.npz"
     data.write_text("one")
 
     def run():
-        result = board_host.run("run", buildroot.address, "--inputs", data)
+        result = board_host.run("run", buildroot.address, "--inputs", data, "--info")
         assert (result.stdout, result.returncode) == ("one", 0), result.stderr
         return "sending" in result.stderr
 
@@ -204,9 +215,12 @@ def test_results_come_back_when_nobody_reads_stdout(remote):
 
 
 def test_the_files_of_a_pattern_arrive_in_natural_order(remote):
-    remote.host.use_script_as_runner('while [ $# != 0 ]; do cat "${2#*=}"; shift 2; done')
-    names = ["s1.npz", "s10.npz", "s2.npz", "x.bin"]
+    remote.host.use_real_runner()
+    save_matmul(remote.host.cwd / "m.onnx")
+    names = ["s1.npz", "s10.npz", "s2.npz"]
     for name in names:
-        (remote.host.cwd / name).write_text(f"{name} ")
-    result = remote.run("--inputs", *names[:3], "--input", "x", "=", "x.bin")
-    assert result.stdout.split() == ["s1.npz", "s2.npz", "s10.npz", "x.bin"], result.stderr
+        np.savez(remote.host.cwd / name, x=np.ones((1, 64), np.float32))
+    result = remote.run("--inputs", *names, "m.onnx", "--iterations", "3")
+    assert result.returncode == 0, result.stderr
+    given = remote.host.reports()[0]["config"]["all_inputs"]
+    assert [os.path.basename(path) for path in given] == ["s1.npz", "s2.npz", "s10.npz"]

@@ -5,19 +5,12 @@ import zipfile
 
 import pytest
 
-from devtool import build, bundle, package
+from devtool import bundle, package
 from devtool.common import DevError
 from ort_device.targets import ANDROID_ABIS
 from tests.device.rigs.common import write_script
 
 QNN_FILES = {"libonnxruntime_providers_qnn.so", "qnn.json"}
-FLAGS = {"--new": {"takes_value": False, "untimed": True}}
-
-
-@pytest.fixture(autouse=True)
-def host_build(tmp_path, monkeypatch):
-    write_script(tmp_path / "host/describe_flags", f"echo '{json.dumps(FLAGS)}'")
-    monkeypatch.setattr(build, "compile_preset", lambda *_: tmp_path / "host")
 
 
 @pytest.fixture
@@ -42,7 +35,7 @@ def test_each_zip_gets_its_own_library_and_only_arm64_gets_qnn(tmp_path, target,
     with zipfile.ZipFile(file) as archive:
         names = {name.removeprefix(f"{file.stem}/") for name in archive.namelist()}
         library = archive.read(f"{file.stem}/libonnxruntime.so").decode()
-        assert json.loads(archive.read(f"{file.stem}/bundle.json"))["flags"] == FLAGS
+        assert json.loads(archive.read(f"{file.stem}/bundle.json"))["target"] == target
     assert library == f"jni/{abi}/libonnxruntime.so"
     expected = {"ort_runner", "libonnxruntime.so", "bundle.json"}
     expected |= QNN_FILES if abi == "arm64-v8a" else set()

@@ -2,18 +2,16 @@
 
 from __future__ import annotations
 
-import json
 import os
 import platform
 from collections.abc import Mapping
 from pathlib import Path
 
-from devtool.common import ROOT, DevError, call, output_of
+from devtool.common import ROOT, DevError, call
 from devtool.toolchain import environment
 
 HOST_TARGET = "linux-x64"
 TRIPLE = "x86_64-conda-linux-gnu"
-DESCRIBE_FLAGS = "describe_flags"
 
 
 def require_supported_host() -> None:
@@ -60,9 +58,3 @@ def compile_preset(preset: str, compiler: Path, *targets: str) -> Path:
     """As compile_with(), for this computer."""
     settings = {"CMAKE_CXX_COMPILER": compiler, "CMAKE_PREFIX_PATH": environment("build")}
     return compile_with(preset, preset, settings, *targets)
-
-
-def describe_flags() -> object:
-    """The flags are the same on every target, so a build for this computer can list them."""
-    built = compile_preset("release", gcc(), DESCRIBE_FLAGS)
-    return json.loads(output_of([built / DESCRIBE_FLAGS]))

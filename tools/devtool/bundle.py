@@ -9,7 +9,7 @@ from pathlib import Path
 from typing import Union
 
 from devtool import elf, maven, tract, zig
-from devtool.build import HOST_TARGET, describe_flags
+from devtool.build import HOST_TARGET
 from devtool.common import PINS, ROOT, DevError
 from devtool.cross import compile_program
 from devtool.ndk import find_ndk
@@ -127,7 +127,6 @@ def bundle_files(target: str, program: Path, for_release: bool = False) -> Files
         "onnxruntime": PINS["onnxruntime"]["version"],
         "requires": _requirements(target, program),
         "files": sorted([*files, MANIFEST]),
-        "flags": describe_flags(),
     }
     return files
 

@@ -8,7 +8,7 @@ from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
 from devtool.browser import browser_settings
-from devtool.build import DESCRIBE_FLAGS, clang, compile_preset, gcc, runtime_headers
+from devtool.build import clang, compile_preset, gcc, runtime_headers
 from devtool.bundle import build_dist
 from devtool.common import ROOT, call, say
 from devtool.runtimes import test_settings
@@ -72,7 +72,7 @@ def check() -> None:
     call([python(), "-m", "ruff", "check"])
     call([python(), "-m", "mypy"])
     say("unit tests under ASan and UBSan")
-    built = compile_preset("sanitize", clang(), "all", DESCRIBE_FLAGS)
+    built = compile_preset("sanitize", clang())
     run_unit_tests(built, SANITIZER_SETTINGS)
     say("clang-tidy")
     _clang_tidy(built)

@@ -17,7 +17,7 @@ from devtool.toolchain import (
     verify_checksum,
 )
 from devtool.tract import published_tract
-from ort_device.flags import TRACT_LIBRARY
+from ort_device.bundles import TRACT_LIBRARY
 from ort_device.targets import library_name
 
 LIBRARY = "libonnxruntime.so"

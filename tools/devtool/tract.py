@@ -10,7 +10,7 @@ from devtool.build import TRIPLE
 from devtool.common import PINS, call
 from devtool.cross import AARCH64
 from devtool.toolchain import environment, install_once, pinned_wheel, verify_checksum
-from ort_device.flags import TRACT_LIBRARY
+from ort_device.bundles import TRACT_LIBRARY
 
 RUST_TARGET = "aarch64-unknown-linux-gnu"
 

@@ -1,6 +1,5 @@
 #include "cli/suite/suite_command.hpp"
 
-#include <cstdlib>
 #include <filesystem>
 
 #include "analysis/run/run_result.hpp"
@@ -23,7 +22,7 @@ namespace {
 
 namespace fs = std::filesystem;
 
-// So every path of the file starts there, even one inside a case or a provider's option.
+// Changes to the suite's folder, so that even a path inside a provider's option starts there.
 class InFolderOf {
  public:
   explicit InFolderOf(const fs::path& file) { fs::current_path(fs::absolute(file).parent_path()); }
@@ -37,13 +36,6 @@ class InFolderOf {
  private:
   fs::path before_ = fs::current_path();
 };
-
-// ort_device says here where it has put the files that a suite names.
-Replacements paths_on_this_device() {
-  const char* path = std::getenv("ORT_RUNNER_SUITE_PATHS");
-  if (path == nullptr) return {};
-  return Json::parse(MappedFile(path, "list of paths").bytes()).get<Replacements>();
-}
 
 void print_plan(const SuitePlan& plan, Format format) {
   if (format != Format::kHuman && format != Format::kJson)
@@ -71,10 +63,11 @@ std::optional<Baseline> read_baseline(const std::optional<std::string>& path) {
   return baseline;
 }
 
-// Whatever keeps one from starting is its own result, and no end of the suite.
-Measured measure_or_fail(const Options& options, const OpenLab& open_lab) {
+// If a benchmark cannot start, the error becomes its result and the suite goes on.
+Measured measure_or_fail(const PlannedBenchmark& planned, Host* host, const OpenLab& open_lab) {
+  const Options& options = planned.options;
   try {
-    return measure_command(options, open_lab);
+    return measure_command(planned.options_to_run(host), open_lab);
   } catch (const std::exception& error) {
     Plan plan{std::chrono::system_clock::now(), options.measured, describe_device()};
     plan.files.stages.back().model.file.path =
@@ -101,8 +94,9 @@ bool wants_traces(const PlannedBenchmark& planned) {
 }
 
 // Returns the interrupt that ended it, if one did.
-std::optional<Failure> measure_benchmark(const PlannedBenchmark& planned, ProgressMode progress,
+std::optional<Failure> measure_benchmark(const PlannedBenchmark& planned, const Options& options,
                                          const Publisher& publisher, Benchmark& benchmark) {
+  const ProgressMode progress = options.progress;
   Console console(progress);
   // A log gets one line for each benchmark, and not twenty.
   std::optional<Console::Subtask> quiet;
@@ -110,7 +104,7 @@ std::optional<Failure> measure_benchmark(const PlannedBenchmark& planned, Progre
   benchmark = {.name = planned.name,
                .created_at = utc_text(std::chrono::system_clock::now(), "%Y-%m-%dT%H:%M:%SZ"),
                .command_line = planned.options.command_line};
-  auto [kind, body, failure] = measure_or_fail(planned.options, [&](bool, const auto&) {
+  auto [kind, body, failure] = measure_or_fail(planned, options.host, [&](bool, const auto&) {
     return Lab{console, publisher.traces(), publisher.scratch()};
   });
   benchmark.kind = kind;
@@ -124,7 +118,7 @@ int run_suite(const Options& options, Console& console) {
   if (options.suite.files.size() != 1)
     throw bad_input("suite takes one file, as in `ort_runner suite suite.toml`");
   const std::string& file = options.suite.files.front();
-  const SuitePlan plan = plan_suite(file, options, paths_on_this_device());
+  const SuitePlan plan = plan_suite(file, options);
   if (options.suite.list) {
     for (const Warning& warning : plan.warnings) console.message("warning", warning.message);
     print_plan(plan, options.format);
@@ -148,7 +142,7 @@ int run_suite(const Options& options, Console& console) {
                       planned.name);
     }
     const InFolderOf folder(file);
-    interrupt = measure_benchmark(planned, options.progress, publisher, benchmark);
+    interrupt = measure_benchmark(planned, options, publisher, benchmark);
     judge_change(benchmark, baseline ? baseline->find(planned.name) : nullptr, planned.rule);
     if (const auto& error = benchmark.outcome().error;
         error && !interrupt && options.progress != ProgressMode::kOff)

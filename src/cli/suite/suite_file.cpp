@@ -3,6 +3,7 @@
 #include <filesystem>
 
 #include "cli/case_list.hpp"
+#include "cli/host/host.hpp"
 #include "cli/report_file.hpp"
 #include "cli/suite/suite_keys.hpp"
 #include "result/benchmarks.hpp"
@@ -60,18 +61,24 @@ std::string name_from_path(const fs::path& model) {
   return (is_file ? path.stem() : path.filename()).string();
 }
 
-// The benchmarks run in the file's folder, and these paths start here.
+// A path on the command line starts at the working directory, and a benchmark's at the suite's
+// file.
 FlagUses uses_of_command_line(const Options& options) {
   FlagUses uses;
   for (auto [flag, value] : options.typed) {
     const Setting* row = benchmark_setting(flag);
     if (row == nullptr) continue;
+    const auto from_anywhere = [&](const std::string& path) {
+      if (options.host == nullptr || row->file == FileRole::kNone)
+        return fs::absolute(parse_path(path)).string();
+      return std::string(kOnDevice) + options.host->place_of(*row, path, false);
+    };
     if (row->file == FileRole::kNamedRead) {
       const auto [name, file] = parse_key_value(value);
-      value = name + "=" + fs::absolute(parse_path(trim(file))).string();
+      value = name + "=" + from_anywhere(std::string(trim(file)));
     } else if (row->file != FileRole::kNone ||
                (row->value == "PATH" && contains(with_slashes(value), "/"))) {
-      value = fs::absolute(parse_path(value)).string();
+      value = from_anywhere(value);
     }
     uses.push_back({row, value});
   }
@@ -106,11 +113,8 @@ void warn_of_unused(const FlagUses& uses, SuitePlan& plan) {
 
 class SuitePlanner {
  public:
-  SuitePlanner(const std::string& path, const Options& options, const Replacements& replacements)
-      : path_(path),
-        options_(options),
-        replacements_(replacements),
-        typed_(uses_of_command_line(options)) {}
+  SuitePlanner(const std::string& path, const Options& options)
+      : path_(path), options_(options), typed_(uses_of_command_line(options)) {}
 
   SuitePlan plan() {
     for (const TomlValue& entry : read_toml(path_, "suite").items) read_top_key(entry);
@@ -204,15 +208,8 @@ class SuitePlanner {
     }
   }
 
-  void replace_values(FlagUses& uses) const {
-    for (FlagUse& use : uses) {
-      const auto of_flag = replacements_.find(use.row->flag);
-      if (of_flag != replacements_.end() && of_flag->second.contains(use.value))
-        use.value = of_flag->second.at(use.value);
-    }
-  }
-
-  // Takes the flags that are about the baseline. A comparison's own gate is about its cases.
+  // Moves the flags about the baseline out of `uses`. In a comparison's own table,
+  // --fail-if-slower is about its cases, so it stays.
   ChangeRule take_rule(const SuiteTable& table, Kind kind, FlagUses& uses) const {
     ChangeRule rule;
     const auto take = [&](std::string_view flag) {
@@ -238,8 +235,7 @@ class SuitePlanner {
     Words words = flag_words(uses);
     if (kind != Kind::kRun) words.insert(words.begin(), name_of(kind));
     words.insert(words.begin(), "ort_runner");
-    Options options = parse_options(words);
-    options.is_in_suite = true;
+    Options options = parse_options(words, {.is_in_suite = true});
     if (options.models.size() > 1 && kind == Kind::kTune) throw bad_input("tune takes one model");
     const bool has_cases = kind == Kind::kCompare || kind == Kind::kAccuracy;
     for (const LabelledCase& one :
@@ -253,7 +249,7 @@ class SuitePlanner {
     return options;
   }
 
-  // Each benchmark guards only its own files.
+  // A benchmark checks only its own files for overwriting, so this checks them across benchmarks.
   void claim(const NamedPath& named) {
     const auto& [path, is_written] = named;
     const auto [entry, is_new] =
@@ -278,7 +274,6 @@ class SuitePlanner {
     if (planned.name.empty()) throw error_at(path_, table.line, "this benchmark needs a name");
     const Kind kind = planned.kind;
     check_keys(table, kind);
-    replace_values(uses);
     override_uses(uses, typed_);
     const auto has = [&](std::string_view flag) {
       return std::ranges::count(uses, benchmark_setting(flag), &FlagUse::row) > 0;
@@ -297,7 +292,6 @@ class SuitePlanner {
 
   const std::string& path_;
   const Options& options_;
-  const Replacements& replacements_;
   FlagUses typed_;
   SuiteTable defaults_;
   std::vector<SuiteTable> tables_;
@@ -306,9 +300,13 @@ class SuitePlanner {
 
 }  // namespace
 
-SuitePlan plan_suite(const std::string& path, const Options& options,
-                     const Replacements& replacements) {
-  return SuitePlanner(path, options, replacements).plan();
+Options PlannedBenchmark::options_to_run(Host* host) const {
+  if (host == nullptr) return options;
+  return parse_options(options.command_line, {.host = host, .is_in_suite = true});
+}
+
+SuitePlan plan_suite(const std::string& path, const Options& options) {
+  return SuitePlanner(path, options).plan();
 }
 
 }  // namespace ort_runner

@@ -9,6 +9,9 @@ struct PlannedBenchmark {
   Kind kind = Kind::kRun;
   Options options;  // whose paths start at the file's folder
   ChangeRule rule;
+
+  // Under ort_device, this throws if one of its files cannot be used.
+  Options options_to_run(Host* host) const;
 };
 
 struct SuitePlan {
@@ -17,11 +20,7 @@ struct SuitePlan {
   std::vector<Warning> warnings;
 };
 
-// By a flag and then by its value in the file: the value to use in its place.
-using Replacements = std::map<std::string, KeyValues>;
-
 // Checks every key and value of the file, but opens no model. Throws an Error with the line.
-SuitePlan plan_suite(const std::string& path, const Options& options,
-                     const Replacements& replacements = {});
+SuitePlan plan_suite(const std::string& path, const Options& options);
 
 }  // namespace ort_runner

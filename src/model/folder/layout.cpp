@@ -16,9 +16,9 @@ constexpr const char* kLaterStage = "decoder_with_past_model";
 
 Error left_out_error(const std::string& folder, const Words& parts) {
   return bad_input(
-      "'{}' also has {}, which cannot be chained, so the figures would leave that work out. Only "
-      "an encoder, a token embedding and a decoder can. Name one file to measure it alone, or a "
-      "folder with just those.",
+      "'{}' also has {}, which cannot be chained, so the figures would leave that work out. A "
+      "chain has only an encoder, a token embedding and a decoder. Name a folder with just those, "
+      "or name one file to measure it alone.",
       folder, list_text(parts));
 }
 

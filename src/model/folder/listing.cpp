@@ -34,16 +34,14 @@ struct FolderEntries {
 };
 
 // A broken link counts as a graph, so that it is reported and no other file takes its place.
-FolderEntries entries_of(const fs::path& folder) {
+FolderEntries entries_of(const fs::path& folder, const FolderReader& names_in) {
   FolderEntries found;
-  for (fs::directory_iterator entry(folder, found.error); entry != fs::directory_iterator();
-       entry.increment(found.error)) {
-    const fs::path& path = entry->path();
+  for (const std::string& name : names_in(folder, found.error)) {
+    if (name.starts_with('.')) continue;
+    const fs::path path = folder / name;
     const std::string extension = lower_case(path.extension().string());
-    std::error_code broken;
-    if (path.filename().string().starts_with('.')) continue;
-    if (entry->is_directory(broken)) {
-      found.folders.push_back(path);
+    if (name.ends_with('/')) {
+      found.folders.push_back(path.parent_path());
     } else if (extension == ".onnx" || extension == ".ort") {
       found.graphs.push_back(path);
     }
@@ -54,12 +52,12 @@ FolderEntries entries_of(const fs::path& folder) {
   return found;
 }
 
-Words folders_with_graphs(std::vector<fs::path> level) {
+Words folders_with_graphs(std::vector<fs::path> level, const FolderReader& names_in) {
   Words found;
   for (int depth = 0; depth < kDeepestOfferedFolder && found.empty(); ++depth) {
     level.resize(std::min(level.size(), kMostSearchedFolders));
     for (const fs::path& folder : std::exchange(level, {})) {
-      const FolderEntries entries = entries_of(folder);
+      const FolderEntries entries = entries_of(folder, names_in);
       if (!entries.graphs.empty()) found.push_back(folder.string());
       level.insert(level.end(), entries.folders.begin(), entries.folders.end());
     }
@@ -67,13 +65,14 @@ Words folders_with_graphs(std::vector<fs::path> level) {
   return found;
 }
 
-Error no_graphs_error(const std::string& folder, const FolderEntries& entries) {
+Error no_graphs_error(const std::string& folder, const FolderEntries& entries,
+                      const FolderReader& names_in) {
   if (entries.error) {
     return bad_input("cannot read the folder '{}': {}. Check its permissions.", folder,
                      entries.error.message());
   }
   const std::string cause = fmt::format("the folder '{}' holds no .onnx or .ort file", folder);
-  if (const Words below = folders_with_graphs(entries.folders); !below.empty()) {
+  if (const Words below = folders_with_graphs(entries.folders, names_in); !below.empty()) {
     return bad_input("{}. Name a folder below it that does: {}", cause, list_text(below));
   }
   if (entries.has_checkpoint) {
@@ -110,11 +109,20 @@ Words Listing::file_names() const {
   return names;
 }
 
-Listing list_graphs(const std::string& folder) {
-  const FolderEntries entries = entries_of(folder);
+Words names_in_folder(const fs::path& folder, std::error_code& error) {
+  Words names;
+  for (fs::directory_iterator entry(folder, error), end; entry != end; entry.increment(error)) {
+    std::error_code broken;
+    names.push_back(entry->path().filename().string() + (entry->is_directory(broken) ? "/" : ""));
+  }
+  return names;
+}
+
+Listing list_graphs(const std::string& folder, const FolderReader& names_in) {
+  const FolderEntries entries = entries_of(folder, names_in);
   std::vector<fs::path> graphs = entries.graphs;
-  if (graphs.empty()) graphs = entries_of(fs::path(folder) / kExportsFolder).graphs;
-  if (graphs.empty()) throw no_graphs_error(folder, entries);
+  if (graphs.empty()) graphs = entries_of(fs::path(folder) / kExportsFolder, names_in).graphs;
+  if (graphs.empty()) throw no_graphs_error(folder, entries, names_in);
   // Of two files for one place, .onnx goes before .ort, and no suffix before _fp32.
   std::ranges::stable_sort(graphs, {}, [](const fs::path& file) {
     return std::pair(lower_case(file.extension().string()), file.stem().string().size());
@@ -125,6 +133,17 @@ Listing list_graphs(const std::string& folder) {
     listing.stages[stage].emplace(variant.empty() ? kPlainVariant : variant, file);
   }
   return listing;
+}
+
+std::vector<fs::path> configs_describing(const fs::path& graph) {
+  const fs::path folder = graph.parent_path();
+  std::vector<fs::path> files{graph.string() + ".json", fs::path(graph).replace_extension(".json")};
+  for (const char* kind : {"", "genai_", "generation_", "preprocessor_", "processor_"}) {
+    const std::string name = std::string(kind) + "config.json";
+    files.push_back(folder / name);
+    if (folder.filename() == kExportsFolder) files.push_back(folder.parent_path() / name);
+  }
+  return files;
 }
 
 }  // namespace ort_runner

@@ -1,12 +1,13 @@
 #pragma once
 
 #include <filesystem>
+#include <functional>
 #include <map>
 #include <string>
 
 #include "core/text.hpp"
 
-// The graphs in a folder, by their names alone. ort_device's model_folder.py has the same rules.
+// The graphs in a folder, by their names alone.
 namespace ort_runner {
 
 inline constexpr std::string_view kPlainVariant = "fp32";  // of a file with no suffix
@@ -28,7 +29,14 @@ struct Listing {
   Words file_names() const;
 };
 
+// Gives the names in a folder, each folder's with a slash after it.
+using FolderReader = std::function<Words(const std::filesystem::path&, std::error_code&)>;
+Words names_in_folder(const std::filesystem::path& folder, std::error_code& error);
+
 // Those in the folder, or else in its exports folder. Throws if there is none.
-Listing list_graphs(const std::string& folder);
+Listing list_graphs(const std::string& folder, const FolderReader& names_in = names_in_folder);
+
+// Each JSON file that a run may read to learn about the graph, whether it exists or not.
+std::vector<std::filesystem::path> configs_describing(const std::filesystem::path& graph);
 
 }  // namespace ort_runner

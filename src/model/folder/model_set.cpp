@@ -25,7 +25,8 @@ ModelSet read_lone_file(const std::string& path, const LoopSettings& settings) {
   return set;
 }
 
-// Such a folder was copied in part, and its figures would pass for those of the whole model.
+// An encoder or a decoder alone means a partial copy, whose figures would pass for the whole
+// model's.
 void refuse_half_a_chain(const ModelSet& set, const std::string& folder) {
   const StageModel& first = set.stages.front();
   if (first.role == StageRole::kEncoder) return;
@@ -51,17 +52,10 @@ ModelSet read_folder(const std::string& folder, const LoopSettings& settings) {
          (with_slashes(*set.folder).ends_with('/') || set.folder->ends_with("/."))) {
     set.folder->pop_back();
   }
-  StageFiles files;
-  if (const auto config = read_config(folder, kGenaiConfig))
-    files = stages_by_config(folder, *config);
-  if (files.empty() || settings.variant || settings.decoder) {
-    const Listing listing = list_graphs(folder);
-    files = stages_by_name(listing, settings.decoder);
-    VariantChoice choice = choose_variants(listing, settings.variant, files);
-    set.variant = std::move(choice.name);
-    set.other_variants = std::move(choice.others);
-  }
-  for (const StageFile& stage : files) {
+  const FolderChoice choice = choose_stages(folder, settings);
+  set.variant = choice.variant;
+  set.other_variants = choice.other_variants;
+  for (const StageFile& stage : choice.stages) {
     if (std::error_code absent; !exists(symlink_status(stage.file, absent))) {
       throw bad_input("{} names '{}', which is missing. Copy it there, or mend the name.",
                       kGenaiConfig, stage.file.string());

@@ -75,7 +75,7 @@ std::string spelling_in(const VariantFiles& files, const std::string& variant) {
   return variant == "quantized" && files.contains("q8") ? "q8" : variant;
 }
 
-// Empty where it takes the user to choose.
+// Empty if the user has to choose.
 std::string default_variant(const Words& names) {
   if (std::ranges::find(names, kPlainVariant) != names.end()) return std::string(kPlainVariant);
   return names.size() == 1 ? names.front() : "";
@@ -107,10 +107,9 @@ Error variant_error(const Listing& listing, const StageFiles& stages, const Stag
   return bad_input("{}. Give --variant one of: {}", text, list_text(common));
 }
 
-}  // namespace
-
-VariantChoice choose_variants(const Listing& listing, const std::optional<std::string>& asked,
-                              StageFiles& stages) {
+// Gives each stage its file. `asked` is "q4", or "q4+encoder=fp32" with exceptions.
+FolderChoice choose_variants(const Listing& listing, const std::optional<std::string>& asked,
+                             StageFiles stages) {
   const Words common = common_variants(listing, stages);
   Words variants =
       asked ? asked_variants(*asked, stages) : Words(stages.size(), default_variant(common));
@@ -126,12 +125,28 @@ VariantChoice choose_variants(const Listing& listing, const std::optional<std::s
     had_choice |= files.size() > 1 || variant != kPlainVariant;
   }
   // A lone file with no suffix may have any precision, so it is not called fp32.
-  if (!had_choice) return {};
+  if (!had_choice) return {stages};
   const bool is_uniform = std::ranges::count(variants, variants.front()) == std::ssize(variants);
-  VariantChoice choice{is_uniform ? variants.front() : fmt::format("{}", fmt::join(by_stage, "+")),
-                       common};
-  std::erase(choice.others, choice.name);
+  const std::string name =
+      is_uniform ? variants.front() : fmt::format("{}", fmt::join(by_stage, "+"));
+  FolderChoice choice{stages, name, common};
+  std::erase(choice.other_variants, name);
   return choice;
+}
+
+}  // namespace
+
+FolderChoice choose_stages(const std::string& folder, const LoopSettings& settings,
+                           const FolderReader& names_in) {
+  // A device may still have the configuration that the host's folder had on an earlier run.
+  std::error_code unreadable;
+  const bool is_listed = std::ranges::count(names_in(folder, unreadable), kGenaiConfig) > 0;
+  if (const auto config = is_listed ? read_config(folder, kGenaiConfig) : std::nullopt) {
+    StageFiles stages = stages_by_config(folder, *config);
+    if (!settings.variant && !settings.decoder) return {std::move(stages)};
+  }
+  const Listing listing = list_graphs(folder, names_in);
+  return choose_variants(listing, settings.variant, stages_by_name(listing, settings.decoder));
 }
 
 }  // namespace ort_runner

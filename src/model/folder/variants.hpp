@@ -1,16 +1,18 @@
 #pragma once
 
 #include "model/folder/layout.hpp"
+#include "spec/case.hpp"
 
 namespace ort_runner {
 
-struct VariantChoice {
-  std::optional<std::string> name;  // as --variant takes it; none where there was no choice to make
-  Words others;                     // that every stage has
+struct FolderChoice {
+  StageFiles stages;
+  std::optional<std::string> variant;  // as --variant takes it; none where there was no choice
+  Words other_variants;                // that every stage has
 };
 
-// Gives each stage its file. `asked` is --variant: "q4", or "q4+encoder=fp32" with exceptions.
-VariantChoice choose_variants(const Listing& listing, const std::optional<std::string>& asked,
-                              StageFiles& stages);
+// The files of a folder that --variant and --decoder choose. It opens none of them.
+FolderChoice choose_stages(const std::string& folder, const LoopSettings& settings,
+                           const FolderReader& names_in = names_in_folder);
 
 }  // namespace ort_runner

@@ -152,16 +152,11 @@ class BenchmarkTable {
   template <class Held>
   void add_cases(const Benchmark& benchmark, const Held& held) {
     add_row({benchmark.name}, {name_of(benchmark.kind) + ": " + held.conclusion});
-    for (const auto& one : held.cases) {
-      const Change* change = benchmark.change_of(one.label);
-      Words notes;
-      if constexpr (std::is_same_v<Held, Accuracy>) {
-        notes = doubt_labels(held, one);
-        add_accuracy_notes(held, one, change, notes);
-      } else {
-        notes = notes_of(one.run, doubt_labels(one));
-      }
-      add_run(name_below(benchmark.name, one.label), one.run, std::move(notes), change);
+    for (std::size_t i = 0; const auto& one : held.cases) {
+      Words notes = findings_of(benchmark, i++);
+      if (!std::is_same_v<Held, Accuracy>) notes = notes_of(one.run, std::move(notes));
+      add_run(name_below(benchmark.name, one.label), one.run, std::move(notes),
+              benchmark.change_of(one.label));
     }
   }
 
@@ -174,6 +169,17 @@ class BenchmarkTable {
 };
 
 }  // namespace
+
+Words findings_of(const Benchmark& benchmark, std::size_t index) {
+  if (const auto* run = std::get_if<Run>(&benchmark.body)) return doubt_labels(*run);
+  if (const auto* comparison = std::get_if<Comparison>(&benchmark.body))
+    return doubt_labels(comparison->cases.at(index));
+  const auto& accuracy = std::get<Accuracy>(benchmark.body);
+  const AccuracyCase& one = accuracy.cases.at(index);
+  Words notes = doubt_labels(accuracy, one);
+  add_accuracy_notes(accuracy, one, benchmark.change_of(one.label), notes);
+  return notes;
+}
 
 Section benchmarks_section(const Benchmarks& benchmarks, Medium medium) {
   BenchmarkTable table(medium);

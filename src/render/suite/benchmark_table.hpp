@@ -5,8 +5,11 @@
 
 namespace ort_runner {
 
-// One table, in their order and with no ranking: a row for each run, case and shape. Then why each
-// one failed that did.
+// The doubts about one of its runs and, for accuracy, that case's scores.
+Words findings_of(const Benchmark& benchmark, std::size_t index);
+
+// One table, in their order and with no ranking: a row for each run, case and shape. Below it is
+// the cause of each failure.
 Section benchmarks_section(const Benchmarks& benchmarks, Medium medium);
 
 }  // namespace ort_runner

@@ -19,7 +19,8 @@ std::string device_of(const ReportParts& report, const Benchmark& benchmark) {
   return device_name(benchmark.runs().at(0).run->system, report.tags);
 }
 
-// By the device where that is enough, since a tracker needs the same name next time.
+// Adds the device to equal names, which gives a tracker the same name next time. Where the devices
+// are equal too, it adds the report's name.
 void make_names_unique(AllParts& reports) {
   std::map<std::string, std::vector<std::pair<const ReportParts*, Benchmark*>>> by_name;
   for (ReportParts& report : reports) {
@@ -87,8 +88,7 @@ Outcome joint_gates(const Benchmarks& benchmarks) {
   for (const Benchmark& benchmark : benchmarks) {
     const Outcome& own = benchmark.outcome();
     std::vector<Gate> gates = own.gates;
-    // A report of the first release has only the gates that failed.
-    for (const std::string& failure : gates.empty() ? own.gate_failures : Words())
+    for (const std::string& failure : own.failures_without_gates())
       gates.push_back({"gate", GateOutcome::kFailed, failure});
     for (const Gate& gate : gates)
       joint.gates.push_back(

@@ -10,16 +10,25 @@ from pathlib import Path
 from typing import Any
 
 from devtool.common import ROOT
-from ort_device.bundles import BUILD, MANIFEST, Bundle
-from ort_device.flags import CommandLine
 from ort_device.targets import TARGETS
 from tests.device.rigs.common import write_script
 
 REAL_BUNDLE = ROOT / "dist/linux-x64"
+# The real program plans for the script. `at PATH` prints where the device has the host's path.
+BEFORE_A_SCRIPT = """
+case $1 in --plan-for-host) exec "${0%/*}/planner" "$@";; esac
+at() {
+    while IFS= read -r question && IFS= read -r answer; do
+        case $question in path*"\x1f$1") printf %s "${answer%\x1f*}"; return;; esac
+    done < "$ORT_RUNNER_HOST_ANSWERS"
+}
+"""
 
 
-def command_line(*words: str) -> CommandLine:
-    return CommandLine(words, Bundle(REAL_BUNDLE, BUILD, "").flags())
+def write_script_bundle(folder: Path, body: str) -> None:
+    write_script(folder / "ort_runner", BEFORE_A_SCRIPT + body)
+    (folder / "planner").unlink(missing_ok=True)
+    (folder / "planner").symlink_to(REAL_BUNDLE / "ort_runner")
 
 
 class Host:
@@ -49,12 +58,10 @@ class Host:
         for target in TARGETS:
             (self.dist / target).symlink_to(REAL_BUNDLE)
 
-    def use_script_as_runner(self, body: str, manifest: object = None) -> None:
-        """For seeing what a program on the device is given. By default, with the real manifest."""
-        text = (REAL_BUNDLE / MANIFEST).read_text() if manifest is None else json.dumps(manifest)
+    def use_script_as_runner(self, body: str) -> None:
+        """For seeing what a program on the device is given."""
         for target in TARGETS:
-            write_script(self.dist / target / "ort_runner", body)
-            (self.dist / target / MANIFEST).write_text(text)
+            write_script_bundle(self.dist / target, body)
 
     def start(self, *arguments: str | Path, **environment: str) -> subprocess.Popen[str]:
         return subprocess.Popen(

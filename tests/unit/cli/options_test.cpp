@@ -36,7 +36,7 @@ TEST(Options, ADurationReplacesOnlyTheDefaultCount) {
 
 TEST(Options, MistakesNameTheFlag) {
   EXPECT_THAT(refusal({}), HasSubstr("no model"));
-  EXPECT_THAT(refusal({"my", "model.onnx"}), HasSubstr("quote a path with spaces"));
+  EXPECT_THAT(refusal({"my", "model.onnx"}), HasSubstr("Quote a path that has spaces"));
   EXPECT_THAT(refusal({"m", "--iteratons", "5"}), HasSubstr("Did you mean --iterations?"));
   EXPECT_THAT(refusal({"m", "--threads"}), HasSubstr("--threads"));
   EXPECT_THAT(refusal({"m", "--provider", "gpu"}), HasSubstr("webgpu"));

@@ -1,0 +1,53 @@
+#pragma once
+
+#include <filesystem>
+#include <map>
+#include <optional>
+
+#include "spec/options.hpp"
+
+namespace ort_runner {
+
+// The user's computer, as seen from a device on which ort_device started this program. The
+// command's words are the user's own, so their paths are the host's.
+//
+// While planning, this prints what the command needs, one line for each need. ort_device writes
+// its answers to a file, sends what was asked for, and plans again until nothing changes. The run
+// itself reads the same answers. python/ort_device/needs.py is the other end.
+class Host {
+ public:
+  // None unless ort_device started this program on a device.
+  static std::optional<Host> of_this_process(bool is_planning);
+
+  bool has_posix_shell() const { return has_posix_shell_; }
+
+  // Prints a line of the plan. In a run it does nothing.
+  void tell(const Words& fields) const;
+
+  // Where this device has the path. Those of a suite's benchmark start at the suite's file.
+  std::string place_of(const Setting& row, const std::string& path, bool is_in_suite);
+
+  // How to name a place again, in further flags.
+  std::string spelling_of(const std::string& place) const;
+
+  // Asks for the files of the case's model, and for the libraries that it uses. In a run, throws
+  // if the model is not whole.
+  void need(const Case& measured) const;
+
+ private:
+  Words ask(const Words& question) const;
+  std::vector<std::filesystem::path> graphs_in_folder(const Case& measured) const;
+  void need_graph(const std::string& model, const std::filesystem::path& graph) const;
+
+  bool is_planning_ = false;
+  bool has_posix_shell_ = true;
+  std::filesystem::path started_in_ = std::filesystem::current_path();
+  std::map<std::string, Words> answers_;  // by their questions
+  KeyValues spellings_;                   // by place
+  KeyValues kinds_;                       // by place: "file" or "folder", where it is a copy
+};
+
+// Before a path, this says that it is the device's own.
+inline constexpr std::string_view kOnDevice = "device:";
+
+}  // namespace ort_runner
