@@ -13,6 +13,7 @@ BENCHMARKS += ("loop_tokens", "loop_streams", "loop_speed", "loop_memory")
 BENCHMARKS += ("verdicts", "process_spread", "planted", "tuning", "engines", "device_overhead")
 BENCHMARKS += ("suite", "python_call", "python_delivery")
 BENCHMARKS += ("accuracy", "accuracy_memory", "blame", "cure")
+BENCHMARKS += ("edit_cycle", "earlier_build")
 
 
 def main() -> int:

@@ -64,10 +64,12 @@ def seconds_of(command: Sequence[Word], folder: Path) -> float:
     return time.perf_counter() - start
 
 
-def report_of(model: Path, *flags: Word, command: str | None = None) -> dict[str, Any]:
+def report_of(
+    model: Path, *flags: Word, command: str | None = None, program: Path = RUNNER
+) -> dict[str, Any]:
     quiet_json = ["--output-format", "json", "--progress", "off"]
     words = [
-        str(word) for word in (RUNNER, command, model, *quiet_json, *flags) if word is not None
+        str(word) for word in (program, command, model, *quiet_json, *flags) if word is not None
     ]
     done = subprocess.run(words, cwd=model.parent, capture_output=True, text=True)
     if done.returncode != 0:
