@@ -29,6 +29,11 @@ else()
                       "-ffile-prefix-map=${PROJECT_SOURCE_DIR}/=")
 endif()
 
+if(CMAKE_CXX_COMPILER_ID MATCHES "Clang")
+  # Or a precompiled header from a cache would be refused as out of date.
+  add_compile_options("SHELL:-Xclang -fno-pch-timestamp")
+endif()
+
 if(WIN32)
   # Windows 10, and none of the macros that would rename this program's own words.
   add_compile_definitions(_WIN32_WINNT=0x0A00 NTDDI_VERSION=0x0A000007 WIN32_LEAN_AND_MEAN NOMINMAX

@@ -6,7 +6,7 @@ import sys
 
 import pytest
 
-from devtool import checks
+from devtool import unit_tests
 from devtool.common import ROOT, DevError
 from tests.device.rigs.common import write_script
 
@@ -36,6 +36,6 @@ def test_python_tests_have_a_deadline(pytestconfig):
 
 def test_unit_tests_that_hang_are_killed(tmp_path, monkeypatch):
     write_script(tmp_path / "tests/unit_tests", "exec sleep 60")
-    monkeypatch.setattr(checks, "UNIT_TEST_SECONDS", 0.1)
+    monkeypatch.setattr(unit_tests, "UNIT_TEST_SECONDS", 0.1)
     with pytest.raises(DevError, match="unit_tests did not finish"):
-        checks.run_unit_tests(tmp_path, {})
+        unit_tests.run_unit_tests(tmp_path, {})

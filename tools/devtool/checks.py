@@ -2,9 +2,6 @@
 
 from __future__ import annotations
 
-import json
-import os
-from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
 from devtool.browser import browser_settings
@@ -12,22 +9,16 @@ from devtool.build import clang, compile_preset, gcc, runtime_headers
 from devtool.bundle import build_dist
 from devtool.common import ROOT, call, say
 from devtool.runtimes import test_settings
+from devtool.tidy import run_clang_tidy
 from devtool.toolchain import environment, python
+from devtool.unit_tests import SANITIZER_SETTINGS, compile_sanitized, run_unit_tests
 
 FUZZERS = ("model", "zip", "npy")
-SANITIZER_SETTINGS = {"UBSAN_OPTIONS": "print_stacktrace=1"}
-UNIT_TEST_SECONDS = 900  # They take minutes under qemu-user on a busy machine.
 
 
 def _cpp_files(*suffixes: str) -> list[Path]:
     folders = (ROOT / name for name in ("src", "tests", "bench", "tools"))
     return sorted(p for folder in folders for p in folder.rglob("*") if p.suffix in suffixes)
-
-
-def run_unit_tests(built: Path, settings: dict[str, str], *emulator: str) -> None:
-    program = next(filter(Path.exists, (built / f"tests/unit_tests{end}" for end in ("", ".exe"))))
-    command: list[str | Path] = [*emulator, program, "--gtest_brief=1"]
-    call(command, settings, seconds=UNIT_TEST_SECONDS)
 
 
 def test(pytest_arguments: list[str]) -> None:
@@ -52,17 +43,6 @@ def format_sources() -> None:
     call([python(), "-m", "ruff", "format"])
 
 
-def _clang_tidy(built: Path) -> None:
-    tidy = environment("llvm") / "bin/clang-tidy"
-    # What the compiler saw: mostly one file for each layer, which includes that layer's sources.
-    commands = json.loads((built / "compile_commands.json").read_text(encoding="utf-8"))
-    files = [c["file"] for c in commands if not c["file"].endswith((".c", "pch.hxx.cxx"))]
-    with ThreadPoolExecutor(len(os.sched_getaffinity(0))) as pool:
-        runs = [pool.submit(call, [tidy, "--quiet", "-p", built, file]) for file in files]
-    for run in runs:
-        run.result()
-
-
 def check() -> None:
     say("clang-format")
     formatter = environment("llvm") / "bin/clang-format"
@@ -72,10 +52,9 @@ def check() -> None:
     call([python(), "-m", "ruff", "check"])
     call([python(), "-m", "mypy"])
     say("unit tests under ASan and UBSan")
-    built = compile_preset("sanitize", clang())
-    run_unit_tests(built, SANITIZER_SETTINGS)
+    run_unit_tests(compile_sanitized(), SANITIZER_SETTINGS)
     say("clang-tidy")
-    _clang_tidy(built)
+    run_clang_tidy()
 
 
 def fuzz(names: list[str], seconds: int) -> None:

@@ -7,7 +7,7 @@ import os
 import signal
 import sys
 
-from devtool import build, bundle, checks, kits, package, pinning, portability, release
+from devtool import build, bundle, checks, kits, package, pinning, portability, release, unit_tests
 from devtool.artifacts import NATIVELY_TESTED
 from devtool.common import ROOT, DevError, call, say
 from devtool.toolchain import python
@@ -80,6 +80,9 @@ def _parser() -> argparse.ArgumentParser:
             help=f"{', '.join(TARGETS)} (default: {build.HOST_TARGET})",
         )
         command.set_defaults(action=lambda a, action=action: action(a.targets))
+    unit = commands.add_parser("unit", help="rebuild what changed, and run unit tests, sanitized")
+    unit.add_argument("words", nargs="*", metavar="WHICH", help="a layer, a source file or a suite")
+    unit.set_defaults(action=lambda a: unit_tests.unit(a.words))
     kit = commands.add_parser("kit", help="pack a target with its tests, to run on that system")
     kit.add_argument("target", choices=NATIVELY_TESTED)
     kit.set_defaults(action=lambda a: kits.write(a.target))

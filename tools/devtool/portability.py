@@ -10,10 +10,10 @@ from typing import Any
 from devtool import bundle, elf
 from devtool.apt import require_apt, unpack_packages
 from devtool.build import compile_preset, compile_with, gcc
-from devtool.checks import run_unit_tests
 from devtool.common import ROOT, DevError, call, say
 from devtool.cross import AARCH64, aarch64_settings, shared_headers
 from devtool.toolchain import environment, install_once, python
+from devtool.unit_tests import run_unit_tests
 from devtool.wine import running_wine
 from devtool.zig import zig_folder, zig_settings
 from ort_device.releases import PROGRAM
@@ -46,12 +46,6 @@ def missing_from_api_24(*objects: Path) -> list[str]:
     return sorted({BIONIC_NAMES.get(name, name) for name in imported} - available)
 
 
-def _layers_that_join_none() -> list[str]:
-    layers = (ROOT / "CMakeLists.txt").read_text(encoding="utf-8")
-    names = (folder.name for folder in (ROOT / "src").iterdir() if folder.is_dir())
-    return [name for name in names if f"add_layer({name} JOINS" not in layers]
-
-
 def _check_android_source(abi: str, *layers: str) -> None:
     """Of some layers, or of the whole program."""
     settings = {
@@ -61,7 +55,8 @@ def _check_android_source(abi: str, *layers: str) -> None:
         "ANDROID_ABI": abi,
     }
     main = [] if layers else ["CMakeFiles/ort_runner.dir/src/cli/main.cpp.o"]
-    objects = [*main, *(f"lib{layer}.a" for layer in layers or _layers_that_join_none())]
+    every_layer = (folder.name for folder in (ROOT / "src").iterdir() if folder.is_dir())
+    objects = [*main, *(f"lib{layer}.a" for layer in layers or every_layer)]
     built = compile_with("ndk-check", f"ndk-check-{abi}", settings, *objects)
     if missing := missing_from_api_24(*(built / name for name in objects)):
         raise DevError(
