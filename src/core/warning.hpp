@@ -52,8 +52,8 @@ struct WarningKind {
   DoubtKind doubt;
 };
 
-// The codes are released names, and docs/report.md explains each. Of several doubts, a gate names
-// the one that comes first here.
+// The codes are released names, and docs/reference/warnings.md explains each. Of several doubts, a
+// gate names the one that comes first here.
 // clang-format off
 inline constexpr auto kWarningKinds = [] {
   using enum Beside;

@@ -100,7 +100,7 @@ def test_unzip_and_run(run, released):
 def test_the_manual_has_the_floors_that_the_files_have(folder):
     manifest = json.loads((folder / bundle.MANIFEST).read_text())
     row = "| `{target}` | {program_glibc} | {library_glibc} | {library_glibcxx} |"
-    manual = (ROOT / "docs/install.md").read_text()
+    manual = (ROOT / "docs/reference/install.md").read_text()
     assert row.format(target=manifest["target"], **manifest["requires"]) in manual
 
 

@@ -8,7 +8,7 @@
 #include "result/comparison.hpp"
 
 // Outputs are checked in two passes over the data sets, each of which holds one set at a time: a
-// survey of the reference, and then a check of each case. docs/compare.md has the rules.
+// survey of the reference, and then a check of each case. docs/reference/outputs.md has the rules.
 namespace ort_runner {
 
 inline CheckedOutputs not_checked(std::string why) {

@@ -4,7 +4,7 @@
 
 #include "core/signature.hpp"
 
-// Where the arrays of one file have their samples. docs/accuracy.md has the rules.
+// Where the arrays of one file have their samples. docs/reference/accuracy.md has the rules.
 namespace ort_runner {
 
 struct HeldArray {

@@ -71,7 +71,9 @@ def test_the_command_needs_one_file(runner):
 
 
 def test_the_examples_of_the_manual_and_the_help_are_sound(runner):
-    examples = re.findall(r"```toml\n(.*?)```", (ROOT / "docs/suites.md").read_text(), re.DOTALL)
+    examples = re.findall(
+        r"```toml\n(.*?)```", (ROOT / "docs/reference/suites.md").read_text(), re.DOTALL
+    )
     in_help = re.search(r"\[defaults\].*(?=Examples:)", runner("suite", "--help").out, re.DOTALL)
     assert examples
     for text in (*examples, in_help[0]):
