@@ -103,7 +103,8 @@ Measured measure_tuning(const Options& options, const OpenLab& open_lab) {
     }
   }
   const Case defaults = case_with(options, {});
-  if (const EngineTraits& engine = engine_named(defaults.runtime.engine); !engine.is_onnxruntime) {
+  if (const EngineTraits& engine = engine_named(defaults.runtime.engine);
+      !engine.has_session_settings) {
     throw bad_input("{} has no settings to tune", engine.name);
   }
   const Plan checked = prepare(defaults);

@@ -63,7 +63,7 @@ void require_own_data(const fs::path& staged, const fs::path& folder, const Mode
 }  // namespace
 
 void complete_placement(Record& record, const Lab& lab) {
-  if (!record.placement.empty() || !record.plan->engine().is_onnxruntime) return;
+  if (!record.placement.empty() || !record.plan->engine().has_providers) return;
   record.placement = load_aside(record, lab, [](LoadRequest& request) {
                        request.logs_placement = true;
                      }).placement;

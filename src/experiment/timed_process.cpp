@@ -45,7 +45,7 @@ class TimedProcess {
  private:
   // Then no inference asks the C library for a large block, so its setting changes no sample.
   bool runs_in_an_arena() const {
-    return engine_named(case_.runtime.engine).is_onnxruntime && case_.session.provider == "cpu" &&
+    return engine_named(case_.runtime.engine).has_arena && case_.session.provider == "cpu" &&
            !case_.session.disable_cpu_arena;
   }
 

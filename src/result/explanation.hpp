@@ -117,10 +117,7 @@ struct WorkingSet {
   FIELD_IF_ANY(std::uint64_t, footprint_bytes, "On macOS, that figure under the system's own name.");
 };
 
-// Of the weights or the working set.
-const Reading<std::uint64_t>& total_of(const auto& share) { return share.total_bytes; }
-
-// The part that is in no file.
+// The part of the weights or the working set that is in no file.
 std::optional<std::uint64_t> private_part_of(const auto& share) {
   if (share.private_working_set_bytes) return share.private_working_set_bytes;
   return share.footprint_bytes ? share.footprint_bytes : share.private_dirty_bytes.get();

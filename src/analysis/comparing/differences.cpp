@@ -63,7 +63,7 @@ void add_runtime_causes(const Cases& cases, std::vector<Warning>& causes) {
   std::set<std::string> versions;
   for (const ComparedCase& one : cases) {
     const Case& asked = one.run.config.asked;
-    if (one.has_failed() || !engine_named(asked.runtime.engine).is_onnxruntime) continue;
+    if (one.has_failed() || !engine_named(asked.runtime.engine).has_session_settings) continue;
     levels.insert(asked.session.graph_optimization_level.value_or("all"));
     if (one.run.system.runtime) versions.insert(one.run.system.runtime->version);
   }

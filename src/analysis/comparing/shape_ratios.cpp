@@ -29,7 +29,8 @@ ShapeRatio shape_ratio(const SetGroup& group, const Ratio& ratio, double margin)
   return result;
 }
 
-// Sorted, so that the inputs' names and order do not count. The first release kept only the first.
+// Sorted, so that the inputs' names and order do not count. Where a report lists no sets, only the
+// first one is known.
 std::vector<std::vector<Shape>> shapes_by_set(const Run& run) {
   std::vector<std::vector<Shape>> all;
   all.reserve(run.input_plan.sets.size());

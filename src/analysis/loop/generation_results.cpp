@@ -177,9 +177,9 @@ std::vector<StageResult> stages_of(const Record& record, const Memory& memory) {
     StageResult& stage = stages.emplace_back(StageResult{name, model.file.path});
     if (first.load && index < first.load->stages.size()) {
       stage.load_ms = first.load->stages[index].load_ms;
-      if (total_of(memory.weights)) stage.weights_bytes = first.load->stages[index].bytes;
+      if (memory.weights.total_bytes) stage.weights_bytes = first.load->stages[index].bytes;
     }
-    if (record.plan->files.stages.size() == 1) stage.weights_bytes = total_of(memory.weights);
+    if (record.plan->files.stages.size() == 1) stage.weights_bytes = memory.weights.total_bytes;
     if (!first.checks.empty() && index < first.checks.front().arena_peaks.size()) {
       stage.arena_peak_bytes = {
           first.checks.front().arena_peaks[index],

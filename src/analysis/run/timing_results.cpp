@@ -229,7 +229,6 @@ Reading<double> cpu_ms_of(const Usage& usage, double inferences, const DeviceInf
 
 std::vector<ProcessRecord> processes_of(const Run& run) {
   const Latency& latency = run.latency;
-  const std::size_t sets = std::max<std::size_t>(run.input_plan.data_sets, 1);
   std::vector<ProcessRecord> processes;
   std::size_t next = 0;
   for (const ProcessResult& saved : run.processes) {
@@ -243,10 +242,8 @@ std::vector<ProcessRecord> processes_of(const Run& run) {
           "one of the reports was changed after it was saved: its counts of samples disagree");
     }
     for (std::size_t i = 0; i < saved.sample_count; ++i, ++next) {
-      // The first release names no sets: they took turns from the first warm-up on.
-      process.samples.push_back({latency.samples_ms.at(next), latency.sample_sets.empty()
-                                                                  ? (saved.warmup_count + i) % sets
-                                                                  : latency.sample_sets.at(next)});
+      process.samples.push_back({latency.samples_ms.at(next),
+                                 latency.sample_sets.empty() ? 0 : latency.sample_sets.at(next)});
     }
     processes.push_back(std::move(process));
   }

@@ -54,7 +54,7 @@ std::optional<Advice> slow_int8(const Record& record) {
 }
 
 bool uses_cpu_provider(const Record& record) {
-  return record.plan->provider() == "cpu" && record.plan->engine().is_onnxruntime;
+  return record.plan->provider() == "cpu" && record.plan->engine().has_providers;
 }
 
 std::optional<Advice> slow_int4(const Record& record) {
@@ -133,7 +133,7 @@ std::optional<Advice> large_arena(const Record& record) {
   // Another provider's memory is in the working set too, and not in the arena.
   if (record.plan->provider() != "cpu") return std::nullopt;
   const Memory memory = memory_of(record.first());
-  const auto& kept = total_of(memory.working_set);
+  const auto& kept = memory.working_set.total_bytes;
   const auto& needed = memory.arena_peak_bytes;
   if (!kept || !needed || *kept < *needed + kArenaExcessBytes ||
       static_cast<double>(*kept) < kArenaRatio * static_cast<double>(*needed)) {

@@ -29,23 +29,23 @@ std::vector<Warning> check_engine(const Case& measured, const ModelInfo& model) 
   for (const auto& [row, values] : given_settings(measured)) {
     const bool is_library = std::ranges::count(kEngines, row.flag, &EngineTraits::library_flag) > 0;
     if (is_library && row.flag != engine.library_flag) unused.push_back(row.flag);
-    if (engine.is_onnxruntime || row.elsewhere == Support::kTaken) continue;
+    if (engine.has_session_settings || row.elsewhere == Support::kTaken) continue;
     if (std::ranges::count(split(row.harmless, '|'), values.front()) == 0)
       flags[row.elsewhere].push_back(row.flag);
   }
   Words& refused = flags[Support::kRefused];
   if (measured.loop.generate && !engine.generates) refused.emplace_back("--generate");
   if (measured.loop.stream && !engine.streams) refused.emplace_back("--stream");
-  if (!engine.is_onnxruntime && model.format == ModelFormat::kOrt)
+  if (!engine.reads_ort_format && model.format == ModelFormat::kOrt)
     refused.emplace_back("a model in the .ort format");
-  if (!engine.is_onnxruntime && model.compiled_for) {
+  if (!engine.has_providers && model.compiled_for) {
     throw bad_input(
         "the model is compiled for one of ONNX Runtime's providers, so {} cannot run it. Give it "
         "the model that this one was compiled from, or use --engine {}.",
         engine.name, kEngines.front().name);
   }
   for (const auto& [name, type] : model.inputs) {
-    if (!engine.is_onnxruntime && type.has_default)
+    if (!engine.overrides_defaults && type.has_default)
       refused.push_back(fmt::format("a value in place of the default of '{}'", name));
   }
   if (!refused.empty()) {

@@ -59,7 +59,7 @@ Message heap_not_returned(const Record& record) {
 bool arena_may_keep_originals(const Record& record) {
   constexpr std::uint64_t kFirstMinorWithout = 24;
   const auto& runtime = record.first().runtime;
-  return runtime && record.plan->engine().is_onnxruntime &&
+  return runtime && record.plan->engine().has_arena &&
          !record.plan->measured.session.disable_cpu_arena && runtime->version.starts_with("1.") &&
          leading_number(runtime->version.substr(2)) < kFirstMinorWithout;
 }

@@ -136,7 +136,7 @@ Message debug_runtime(const Record& record) {
 
 Message verbose_log(const Record& record) {
   if (record.plan->measured.runtime.log_severity != "verbose" ||
-      !record.plan->engine().is_onnxruntime)
+      !record.plan->engine().has_verbose_log)
     return std::nullopt;
   return "With --log-severity verbose the runtime logs inside every inference, which adds to the "
          "latency.";

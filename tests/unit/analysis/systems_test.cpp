@@ -39,7 +39,7 @@ TEST(Systems, EachGivesTheSameSharesUnderItsOwnNames) {
 
 TEST(Systems, AMacThatKeepsFreedMemoryGivesNoShares) {
   const Memory memory = memory_in(MemoryTerms::kFootprint, false);
-  EXPECT_FALSE(total_of(memory.weights));
+  EXPECT_FALSE(memory.weights.total_bytes);
   EXPECT_FALSE(memory.model_bytes());
   EXPECT_THAT(memory.working_set.peak_bytes.reason, HasSubstr("MallocLargeCache=0"));
   EXPECT_EQ(memory.process_peak(), 310U);
