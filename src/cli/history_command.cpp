@@ -10,8 +10,8 @@ namespace {
 
 constexpr std::size_t kMostSkipWarnings = 50;
 
-// At any depth, but for traces and what is hidden. A link to a folder is not followed, so there is
-// no cycle.
+// Looks at any depth, and skips traces and hidden files. A link to a folder is not followed, so
+// there is no cycle.
 void add_files_below(const std::filesystem::path& folder, Words& files,
                      std::vector<SkippedFile>& skipped) {
   std::error_code error;
@@ -77,8 +77,8 @@ int run_history(const Options& options, Console& console) {
     throw bad_input("history takes folders or reports, as in `ort_runner history reports/`");
   if (is_for_ci(options.format)) {
     throw bad_input(
-        "history has the --output-format human, markdown, csv, html and json. The formats for CI "
-        "are for one point in time: use `ort_runner show`.");
+        "history's --output-format is human, markdown, csv, html or json. The formats for CI "
+        "describe one point in time, so use `ort_runner show` for those.");
   }
   std::vector<SkippedFile> skipped;
   const Words files = files_in(options.history_sources, skipped);

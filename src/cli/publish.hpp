@@ -28,7 +28,7 @@ class Publisher {
     return folder_ ? folder_->reports() : file_.value().folder();
   }
 
-  // Before a run: prints and returns those that will not stand beside its figures.
+  // Before a run, prints and returns the warnings that will not stand beside its figures.
   std::vector<Warning> warn_early(std::vector<Warning> warnings) const;
 
   // Saves the report and then prints it, in that order since the terminal may be gone. Returns the
@@ -53,8 +53,8 @@ class Publisher {
   std::chrono::system_clock::time_point started_ = std::chrono::system_clock::now();
 };
 
-// Prints those that failed, unless the reader of stderr has them in the text, and
-// returns the exit code that they call for.
+// Prints the gates that failed to stderr, unless the text on the same terminal has them already.
+// Returns the exit code that they call for.
 int report_gates(const Outcome& outcome, Format format, Console& console);
 
 inline constexpr int kSignalExitBase = 128;

@@ -39,14 +39,14 @@ SavedReport judged_report(const std::string& path, const Options& options, Conso
   if (!missed.empty() && (options.measured.limits.has_gates() || on_accuracy.has_gates())) {
     outcome.warnings.push_back(
         {"gates_replaced",
-         fmt::format("These gates replace the report's own, of which it had not met {}.",
+         fmt::format("These gates replace the report's own. It had not met {} of those.",
                      missed.size())});
     console.message("warning", outcome.warnings.back().message);
   }
   return saved;
 }
 
-// A tracker's file has no place for what is missing from it, or for a doubt.
+// A tracker's file cannot say that a run is missing or doubtful, so stderr does.
 void warn_of_untracked(const Result& result, Console& console) {
   for (const std::string& name : result.suite() != nullptr ? result.suite()->not_run : Words())
     console.message("warning", name + ": never started. It is left out");

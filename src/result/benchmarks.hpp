@@ -7,7 +7,7 @@
 // Between whole reports and the benchmarks of a suite.
 namespace ort_runner {
 
-// A suite's own. Any other report gives one, which is named after its first model.
+// A suite's benchmarks. Any other report gives one, which is named after its first model.
 Benchmarks benchmarks_of(Result result);
 
 // Of any report but a suite's.
@@ -16,8 +16,8 @@ Measurement measurement_of(Result::Body body);
 // As if it had been measured alone.
 Result result_of(Benchmark benchmark);
 
-// Those that --only chooses; all without a pattern. A pattern is a name, or else has wildcards, or
-// else is a part of names. Throws if one fits none.
+// The names that --only chooses, or all if there is no pattern. A pattern is tried as a whole name,
+// then with its wildcards, then as part of a name. Throws if one fits no name.
 std::set<std::string> chosen_names(const Words& names, const Words& patterns);
 
 }  // namespace ort_runner

@@ -85,7 +85,7 @@ def test_burst_and_sustained(runner, fault_ops):
     endurance, samples = result.report["endurance"], result.report["latency"]["samples_ms"]
     assert endurance["burst_p50_ms"] < 5 < 10 <= endurance["sustained_p50_ms"]
     assert endurance["parted_at_ms"] == pytest.approx(sum(samples[:200]), rel=0.1)
-    assert "they parted after" in result.out
+    assert "it slowed down after" in " ".join(result.out.split())
     assert runner("model.onnx", *fault_ops).report["endurance"] is None
 
 

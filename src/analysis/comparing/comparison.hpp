@@ -7,7 +7,7 @@ namespace ort_runner {
 // Their worst status, and all their warnings. Each part comes with its name.
 Outcome outcome_of_parts(const std::vector<std::pair<std::string, const Outcome*>>& parts);
 
-// The same, after the likely causes of a gap between them.
+// The same for cases. The likely causes of a gap between them come first among the warnings.
 Outcome outcome_of_cases(const Cases& cases);
 
 // All that follows from measured cases. The first is the baseline.

@@ -113,10 +113,10 @@ std::string tune_conclusion(const Comparison& tuning) {
   if (!tuning.best.value().flags.empty()) {
     const std::string p50 = fmt::format(", and its p50 about {:.2f} times",
                                         last.p50_ms.value() / defaults.p50_ms.value());
-    return fmt::format("Use {}: on fresh samples, its {} is {:.2f} times the defaults' ({}){}.{}",
-                       last.label, score, last.ratio.value(), interval_of(last),
-                       objective == Objective::kLatency ? "" : p50,
-                       outputs_of_advice(last.outputs));
+    return fmt::format(
+        "Use {}. In a separate check, its {} was {:.2f} times that of the defaults ({}){}.{}",
+        last.label, score, last.ratio.value(), interval_of(last),
+        objective == Objective::kLatency ? "" : p50, outputs_of_advice(last.outputs));
   }
   if (&last != &defaults && last.outputs.match == false) {
     return fmt::format("Keep the defaults: {} led the search, but its outputs differ from theirs.",
@@ -136,7 +136,7 @@ std::string tune_conclusion(const Comparison& tuning) {
   const std::string evidence =
       tuning.cases.size() == 1
           ? fmt::format("no setting lowered the {}", score)
-          : fmt::format("{} led the search, but fresh samples did not confirm it",
+          : fmt::format("{} led the search, but a separate check did not confirm it",
                         quoted_label(last));
   if (untried > 0) {
     return fmt::format("Keep the defaults for now: {}, and {} did not fit in the --time-budget.",

@@ -154,6 +154,7 @@ std::vector<OperatorChange> operator_changes(const ProfileResult& before,
 
 std::vector<Difference> differing_settings(const Cases& cases) {
   std::vector<RunFacts> facts;
+  facts.reserve(cases.size());
   for (const ComparedCase& one : cases) facts.push_back(facts_of(one.run, Wording::kComparison));
   // A case that failed may not have got far enough to record more than its settings.
   const auto ran = std::ranges::find(cases, false, &ComparedCase::has_failed);

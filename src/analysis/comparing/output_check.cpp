@@ -23,8 +23,9 @@ std::optional<std::string> doubt_about_atol(const OutputError& error) {
   if (!error.has_default_atol || error.skipped) return std::nullopt;
   if (error.excused > error.elements / 2) {
     return fmt::format(
-        "Most values of '{}' are off by over half, and match only because the default "
-        "atol ({:.2g}) follows its larger values. If the small ones matter, give --atol.",
+        "Most values of '{}' are off by more than half. They match only because the default "
+        "tolerance (--atol {:.2g}) is scaled to its larger values. If the small ones matter, give "
+        "--atol.",
         error.name, error.atol);
   }
   std::string figure;
@@ -36,8 +37,8 @@ std::optional<std::string> doubt_about_atol(const OutputError& error) {
   }
   if (figure.empty()) return std::nullopt;
   return fmt::format(
-      "'{}' is within the default atol ({:.2g}), yet its {}. Check it on real data with --inputs, "
-      "and give the --atol that you can accept.",
+      "'{}' matches only because the default tolerance is wide (--atol {:.2g}): its {}. Check it "
+      "on real data with --inputs, and set --atol to the largest error that you accept.",
       error.name, error.atol, figure);
 }
 
@@ -123,7 +124,7 @@ std::vector<Warning> doubts_about_match(const CheckedOutputs& outputs) {
   if (const Words reasons = reasons_for_skipping(outputs.check.outputs); !reasons.empty()) {
     doubts.emplace_back(
         WarningCode::Listed("output_not_checked"),
-        fmt::format("The match is about the other outputs only: in the reference, {}.",
+        fmt::format("Some outputs could not be checked, because in the reference {}.",
                     list_text(reasons)));
   }
   for (const OutputError& error : outputs.check.outputs) {

@@ -83,16 +83,17 @@ void judge_saved(const Run& first, Scores baseline, ComparedCase& rival, double 
   if (common > 0) baseline = std::move(renumbered);
   if (common == 0) {
     warnings.push_back({"inputs_differ",
-                        "Its inputs had other shapes than the baseline's, so the two may not have "
+                        "Its inputs' shapes differ from the baseline's, so the two may not have "
                         "done the same work. Save both runs with the same inputs."});
   } else if (differ_in_tokens(first, rival.run)) {
-    warnings.push_back({"inputs_differ",
-                        "It made another number of tokens than the baseline, so the two did not do "
-                        "the same work. Save both runs with the same --new-tokens."});
+    warnings.push_back(
+        {"inputs_differ",
+         "It made a different number of tokens from the baseline, so the two did not do "
+         "the same work. Save both runs with the same --new-tokens."});
   } else if (!have_same_data(first, rival.run, pairs)) {
     warnings.push_back(
         {"inputs_differ",
-         "Its inputs held other data than the baseline's, as their hashes show, so the two may not "
+         "Its input data differs from the baseline's, as their hashes show, so the two may not "
          "have done the same work. Save both runs with the same inputs."});
   } else if (common < sets) {
     warnings.push_back(

@@ -78,7 +78,8 @@ Judgement judge_sqnr(const AccuracyCase& one, double limit, bool are_classes_gat
   if (output->is_identical == true) return {GateOutcome::kPassed, "has identical outputs" + others};
   const std::string& name = output->output.name;
   if (!output->sqnr_db)
-    return {GateOutcome::kFailed, fmt::format("differs in '{}', where there is no signal", name)};
+    return {GateOutcome::kFailed,
+            fmt::format("differs in '{}', where the reference has no signal", name)};
   const std::string figure =
       fmt::format("has {:.1f} dB in {}'{}'{}", *output->sqnr_db,
                   one.outputs.size() > 1 ? "its worst output, " : "", name, others);

@@ -54,7 +54,7 @@ Doubts doubts_of(const Comparison& comparison, const ComparedCase& one) {
   const Run& baseline = comparison.cases.front().run;
   Doubts doubts;
   if (differ_in_tokens(baseline, one.run))
-    add_doubt(doubts, "inputs_differ", "it made another number of tokens than the baseline");
+    add_doubt(doubts, "inputs_differ", "it made a different number of tokens from the baseline");
   if (hardware_of(baseline.system) != hardware_of(one.run.system))
     add_doubt(doubts, "device_differs");
   for (const Run* run : {&one.run, &baseline})

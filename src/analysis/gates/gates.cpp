@@ -77,7 +77,7 @@ void note_parting_tokens(const ComparedCase& one, Gate& gate) {
       [](const GenerationRatio& ratio) { return ratio.tokens_part_at.has_value(); });
   if (parting == one.generation_ratios.end() || gate.outcome != GateOutcome::kPassed) return;
   const std::string note =
-      fmt::format("that covers only the first steps, and the tokens part at token {}",
+      fmt::format("that covers only the first steps, and the tokens differ from token {}",
                   *parting->tokens_part_at + 1);
   if (std::ranges::all_of(one.outputs.check.outputs, is_unrounded)) {
     unsettle(gate, note);

@@ -26,13 +26,14 @@ CacheVerdict judge_cache(const GenerationCheck& check, Precision precision) {
   if (!std::isfinite(check.error) || !std::isfinite(check.context_effect))
     return {CacheCheck::kNotChecked, "the logits are not finite, or all the same"};
   const std::string figures = fmt::format(
-      "a cached step's logits differ from a whole pass's by {} of their spread, where other "
-      "earlier tokens change them by {}",
+      "the logits with the cache differ from those without it by {} of their spread, and changing "
+      "the earlier tokens moves them by {}",
       percent(check.error), percent(check.context_effect));
   if (check.state_error > kMostStateError) {
     return {CacheCheck::kFailed,
-            fmt::format("after a cached step, a state is {} of its spread away from a whole pass's",
-                        percent(check.state_error))};
+            fmt::format(
+                "a state made with the cache differs from one made without it by {} of its spread",
+                percent(check.state_error))};
   }
   if (check.error > kRoundingErrors.at(static_cast<std::size_t>(precision))) {
     // Activations that are scaled by their own range are rounded differently in a whole pass.

@@ -63,7 +63,7 @@ Message few_steps(const Record& record) {
                      static_cast<std::size_t>(record.plan->wiring.new_tokens - 1);
   if (steps == 0 || steps >= samples_needed(99)) return std::nullopt;
   return fmt::format(
-      "Too few steps for p99 (needs {}): what is shown is just the slowest step. Raise "
+      "Too few steps for p99 (needs {}), so the slowest step is shown in its place. Raise "
       "--iterations or --new-tokens.",
       samples_needed(99));
 }
@@ -81,7 +81,7 @@ Message few_samples(const Record& record) {
   const bool ran_out_of_time =
       schedule.length_is_given && schedule.duration_s &&
       std::cmp_less(record.sample_count(), schedule.iterations.value_or(kMaxIterations));
-  return fmt::format("Too few samples for {}: what is shown is just the slowest run. Raise {}.",
+  return fmt::format("Too few samples for {}, so the slowest sample is shown instead. Raise {}.",
                      fmt::join(needs, ", "), ran_out_of_time ? "--duration" : "--iterations");
 }
 

@@ -120,7 +120,8 @@ Code graph_strip(const std::vector<LayerResult>& layers) {
     }
     return text;
   };
-  return {joined({"Along the graph, in tens of dB, so 0 is the worst (! is no number):",
+  return {joined({"Each digit is the SQNR in tens of dB at one place along the graph.",
+                  "0 is the worst, and ! means that there is no figure.",
                   strip("harm", &LayerResult::harm), strip("own", &LayerResult::own_error),
                   strip("accumulated", &LayerResult::accumulated_error)},
                  "\n")};
@@ -148,40 +149,42 @@ void add_trust(const Blame& blame, Section& section) {
   } else {
     section.alert("matched", matched + "; the rest are blamed in groups");
   }
-  section.field("measured", fmt::format("{} on {}", count_text(blame.trials, "spliced model"),
+  section.field("measured", fmt::format("{} on {}", count_text(blame.trials, "trial model"),
                                         count_text(blame.samples, "sample")));
   if (!blame.splicing_is_faithful) {
-    section.alert("splicing",
-                  "the runtime treats the spliced models unlike the candidate, so the ranking and "
-                  "the estimates are doubtful");
+    section.alert("trial models",
+                  "The runtime optimises the trial models differently from the converted one, so "
+                  "the ranking and the estimates are doubtful.");
   }
   if (blame.unconverted_sqnr_db) {
     section.alert("not a layer",
-                  fmt::format("with no node converted, the SQNR is still only {:.1f} dB, from "
-                              "the provider or the inputs' type",
+                  fmt::format("Even with no node converted, the SQNR is only {:.1f} dB. That error "
+                              "comes from the provider or from the inputs' type.",
                               *blame.unconverted_sqnr_db));
   }
   if (!blame.taps) {
-    section.alert("taps",
-                  "inner tensors could not be read: " + one_line(blame.why_no_taps.value_or("")));
+    section.alert("inner tensors",
+                  "They could not be read: " + one_line(blame.why_no_taps.value_or("")));
   } else if (blame.taps->outputs_unchanged) {
-    section.field("taps", "reading inner tensors left the outputs unchanged");
+    section.field("inner tensors", "Reading them did not change the outputs.");
   } else {
-    section.alert("taps",
-                  fmt::format("reading inner tensors changed the outputs{}, so own and "
-                              "accumulated errors are approximate. Harm needs no taps.",
-                              if_any(blame.taps->sqnr_db, " ({:.1f} dB from the candidate's)")));
+    section.alert(
+        "inner tensors",
+        fmt::format("The columns 'own' and 'accumulated' are approximate, because reading inner "
+                    "tensors changed the outputs{}. The column 'harm' is not affected.",
+                    if_any(blame.taps->sqnr_db, " (SQNR {:.1f} dB)")));
   }
 }
 
 std::string cure_sentence(const Cure& cure, std::size_t nodes) {
   const std::string list = count_text(nodes, "node");
   if (cure.verdict == CureVerdict::kNotNeeded) {
-    return cure.is_for_gates ? "None is needed: on these samples it is within the limits that it "
-                               "was measured with."
-                             : "None is needed: the outputs are all but the reference's.";
+    return cure.is_for_gates ? "No node needs to stay in float: on these samples, the model meets "
+                               "the gates given to `accuracy`."
+                             : "No node needs to stay in float: the outputs are almost the same as "
+                               "the reference's.";
   }
-  const char* goal = cure.is_for_gates ? "come within the limits that it was measured with"
+  const char* goal = cure.is_for_gates ? "meet the gates given to `accuracy`"
                                        : "recover three quarters of the loss";
   if (cure.verdict == CureVerdict::kCured)
     return fmt::format("Leave {} in float to {}.", list, goal);
@@ -195,11 +198,12 @@ std::string cure_sentence(const Cure& cure, std::size_t nodes) {
 }
 
 Section cure_section(const std::string& label, const Cure& cure, const Words& exclude) {
-  Section section{"the cure for " + label, {Paragraph{cure_sentence(cure, exclude.size())}}};
+  Section section{"what to leave in float in " + label,
+                  {Paragraph{cure_sentence(cure, exclude.size())}}};
   if (exclude.empty()) return section;
   section.field("exclude", joined(exclude, ", "));
   if (!cure.already_in_float.empty())
-    section.field("and still", list_text(cure.already_in_float) + ", in float already");
+    section.field("also exclude", list_text(cure.already_in_float) + " (in float already)");
   Words expected;
   if (cure.score) expected.push_back("score " + percent_text(*cure.score));
   if (cure.drop) expected.push_back(fmt::format("drop {:.1f} points", *cure.drop * 100));
@@ -208,7 +212,7 @@ Section cure_section(const std::string& label, const Cure& cure, const Words& ex
   if (cure.recovered) expected.push_back(percent_text(*cure.recovered) + " of the error gone");
   if (!expected.empty()) section.field("accuracy", "estimated: " + joined(expected, ", "));
   if (const auto& tries = cure.time_ratio_tries; !tries.empty()) {
-    section.field("time", fmt::format("estimated: {} to {} times the candidate's in two tries{}",
+    section.field("time", fmt::format("estimated: {} to {} times as long as it takes now{}",
                                       ratio_text(tries.front()), ratio_text(tries.back()),
                                       cure.sample_ms ? ", or about " + time_text(*cure.sample_ms) +
                                                            " for a sample"

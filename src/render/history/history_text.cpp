@@ -82,19 +82,21 @@ std::string history_headline(const History& history, const std::vector<PlacedCha
       static_cast<std::size_t>(std::ranges::count(history.lines, false, &HistoryLine::is_judged));
   if (unjudged == history.lines.size()) {
     return fmt::format(
-        "In {}, none has the {} finished runs that it takes to show a lasting change.", scope,
-        2 * kFewestAtALevel);
+        "In {}, there are too few runs to show a lasting change. That takes {} finished runs of "
+        "one benchmark.",
+        scope, 2 * kFewestAtALevel);
   }
   std::string text = fmt::format("In {}, no lasting change was found.", scope);
   if (!changes.empty()) {
     const auto [line, change] = changes.front();
-    text = fmt::format("In {}, {}: {} in {} {} {}, where {}.", scope,
-                       changes.size() == 1
-                           ? "one lasting change"
-                           : fmt::format("{} lasting changes, the latest", changes.size()),
-                       change_text(*change), line->benchmark, change->is_gradual ? "by" : "on",
-                       history.reports.at(changes.front().report()).created_at.substr(0, 10),
-                       causes_clause(*change));
+    text = fmt::format(
+        "In {}, {} {} in {} {} {}, where {}.", scope,
+        changes.size() == 1
+            ? "there is one lasting change:"
+            : fmt::format("there are {} lasting changes. The latest is", changes.size()),
+        change_text(*change), line->benchmark, change->is_gradual ? "by" : "on",
+        history.reports.at(changes.front().report()).created_at.substr(0, 10),
+        causes_clause(*change));
   }
   Words rises;
   for (const HistoryLine& line : history.lines) {

@@ -61,7 +61,7 @@ std::string speed_text(const Run& run, const std::string& count) {
   const auto& longest = *std::ranges::max_element(run.generations, {}, &Generation::prompt_tokens);
   return fmt::format("{}{} on {}{}",
                      run.generations.size() > 1
-                         ? fmt::format("after the longest ({}) ", longest.prompt_tokens)
+                         ? fmt::format("after the longest one ({} tokens), ", longest.prompt_tokens)
                          : "",
                      generation_clause(longest), provider_text(run), factor);
 }

@@ -69,7 +69,7 @@ void add_memory(const Memory& memory, Medium medium, Section& section) {
   }
   if (memory.largest_set_bytes)
     section.field("one data set", mebibytes(memory.largest_set_bytes) +
-                                      " at most; the inputs above are all of them");
+                                      " at most; the row 'inputs' counts all data sets together");
   if (const auto peak = notable_peak(memory)) {
     section.field("largest need", fmt::format("{} {}", mebibytes(peak->bytes), peak->when));
   }

@@ -74,7 +74,7 @@ std::string check_text(const OutputCheck& check, bool is_match, std::size_t data
   const bool is_identical = is_match && std::ranges::all_of(checked, [](const OutputError* output) {
                               return output->max_abs_error.value_or(0) == 0;
                             });
-  std::string text = fmt::format("{} the {}{}", is_match ? "match" : "DO NOT match",
+  std::string text = fmt::format("They {} the {}{}", is_match ? "match" : "DO NOT match",
                                  check.reference == "expected" ? "expected outputs" : "baseline's",
                                  data_text(check, is_match, is_identical, data_sets));
   if (worst != checked.end()) {

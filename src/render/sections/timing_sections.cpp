@@ -41,10 +41,10 @@ std::optional<double> median_load_ms(const Run& run) {
 std::string endurance_text(const Run& run, const TimeScale& scale) {
   if (!run.endurance) return "";
   const auto& [duration, burst, sustained, parted] = *run.endurance;
-  return fmt::format("p50 {}, against a burst of {}{}{}; {} {}", scale.text(sustained),
-                     scale.text(burst), run.processes.size() > 1 ? " in the first process" : "",
+  return fmt::format("p50 is {} at the end and {} at the start{}{}; {} {}", scale.text(sustained),
+                     scale.text(burst), run.processes.size() > 1 ? " of the first process" : "",
                      run.shapes.empty() ? "" : " (scaled to the first shape)",
-                     parted ? "they parted after" : "no slowdown in",
+                     parted ? "it slowed down after" : "no slowdown in",
                      time_text(parted.value_or(duration)));
 }
 
@@ -128,12 +128,10 @@ Section shapes_section(const Run& run, const TimeScale& scale) {
                           scale.number(shape.p99_ms), scale.number(shape.repeated_p50_ms),
                           change_cost_text(shape, scale)});
   }
-  return {
-      fmt::format("shapes ({})", scale.unit()),
-      {std::move(table),
-       Field{"change",
-             "what a call costs more after another shape than after its own (repeated); ~ marks "
-             "one that may be noise"}}};
+  return {fmt::format("shapes ({})", scale.unit()),
+          {std::move(table), Field{"change",
+                                   "the extra time that a call takes when the call before it had "
+                                   "another shape; ~ means that it may be noise"}}};
 }
 
 Section cold_start_section(const Run& run) {

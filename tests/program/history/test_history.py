@@ -51,7 +51,7 @@ def test_each_format_places_the_change(runner):
     save_series(STEP, lambda report, day: day >= 7 and CAUSES["model: hash"](report), noise=0)
     text = runner("history", "old").out
     assert words(text).startswith(
-        "In 16 reports of 1 benchmark, one lasting change: p50 +20% in net on 2026-03-09, "
+        "In 16 reports of 1 benchmark, there is one lasting change: p50 +20% in net on 2026-03-09, "
         "where the model changed."
     )
     assert "commit c7 to c8" in text
@@ -124,7 +124,7 @@ def test_accuracy_says_when_its_data_or_its_reference_changed(runner):
 
 def test_too_few_runs_have_not_passed(runner):
     text = words(runner("history", save_series([10, 10, 20, 20, 20])).out)
-    assert "none has the 6 finished runs" in text
+    assert "That takes 6 finished runs" in text
     assert "no lasting change" not in text
 
 

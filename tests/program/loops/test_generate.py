@@ -161,11 +161,13 @@ def test_fewer_tokens_are_not_taken_for_speed_or_for_wrong_outputs(runner):
     model += ("--iterations", 3)
     gates = ("--fail-if-slower", "10000%", "--strict")
     live = runner("compare", *model, "--vary", "new-tokens=20,2", *gates, code=3)
-    assert "another number of tokens" in live.err
+    assert "different number of tokens" in live.err
     assert live.report["cases"][1]["outputs_match"] is None
     for count in (20, 2):
         runner(*model, "--new-tokens", count, "--report", f"{count}.json")
-    assert "another number of tokens" in runner("compare", "20.json", "2.json", *gates, code=3).err
+    assert (
+        "different number of tokens" in runner("compare", "20.json", "2.json", *gates, code=3).err
+    )
 
 
 def test_tokens_that_part_after_the_checked_steps_are_no_match(runner):
@@ -192,4 +194,4 @@ def test_tokens_that_part_after_the_checked_steps_are_no_match(runner):
         "compare", "model.onnx", "late.onnx", *flags, "--fail-on-mismatch", "--strict", code=3
     )
     assert result.report["cases"][1]["outputs_match"] is True
-    assert "the tokens part at token" in result.err
+    assert "the tokens differ from token" in result.err

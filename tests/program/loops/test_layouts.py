@@ -134,4 +134,4 @@ def test_the_oldest_runtime_generates_too(runner, oldest_runtime):
 def test_crossed_caches_show_in_the_states(runner):
     crossed = ("--state", "present.0.value=past.1.value", "--state", "present.1.value=past.0.value")
     result = generated(runner, decoders.grouped_query(), *crossed)
-    assert "a state is" in result.warnings["cache_wrong"]
+    assert "a state made with the cache differs" in result.warnings["cache_wrong"]

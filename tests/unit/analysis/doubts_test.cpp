@@ -14,8 +14,10 @@
 #include "render/sections/headline.hpp"
 #include "unit/support/support.hpp"
 
-namespace ort_runner::test::doubts {
+namespace ort_runner::test::doubt_matrix {
 namespace {
+
+// NOLINTBEGIN(bugprone-throwing-static-initialization): a table that throws fails the tests
 
 using Flags = std::set<std::string>;
 
@@ -234,6 +236,8 @@ const std::vector<Spoiler> kDoubts{
      [](Run& run, Scene&) { run.generation->new_tokens = 3; }},
     {"generated_samples", kOnMismatch + kOnAnswers, "generated"}};
 
+// NOLINTEND(bugprone-throwing-static-initialization)
+
 constexpr std::string_view kHarmlessCodes =
     "android_shell baseline_replaced busy_machine cache_not_checked cold_first_run converted_input "
     "coreml_units damaged_config debug_runtime drift few_processes few_samples gate_undecided "
@@ -380,4 +384,4 @@ TEST(Doubts, TheFirstSentenceSaysWhenTheTimesMeanNothing) {
 }
 
 }  // namespace
-}  // namespace ort_runner::test::doubts
+}  // namespace ort_runner::test::doubt_matrix

@@ -42,8 +42,8 @@ run
   inputs       none
 
 latency (ms, 20 iterations)
-  note         Too few samples for p99 (needs 100): what is shown is just the
-               slowest run. Raise --iterations.
+  note         Too few samples for p99 (needs 100), so the slowest sample is
+               shown instead. Raise --iterations.
      p50     p90     p95     p99    mean  stddev     min     max
     10.0    18.0    19.0    20.0    10.5     5.9     1.0    20.0
   p50 interval 4.0 to 18.0 ms (95%); another process can differ by more

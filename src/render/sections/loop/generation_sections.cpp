@@ -97,9 +97,10 @@ std::string cache_text(const Run& run) {
   const auto has = [&](CacheCheck outcome) {
     return std::ranges::count(run.generations, outcome, &Generation::cache_check) > 0;
   };
-  if (has(CacheCheck::kFailed)) return text + ". It does NOT give a whole pass's logits";
-  return text +
-         (has(CacheCheck::kNotChecked) ? ". Not checked" : ". It gives a whole pass's logits");
+  if (has(CacheCheck::kFailed)) return text + ". The cache gives WRONG logits";
+  return text + (has(CacheCheck::kNotChecked)
+                     ? ". The cache could not be checked"
+                     : ". The cache was checked, and gives the right logits");
 }
 
 std::string with_interval(const std::optional<double>& ratio, const std::optional<double>& low,
@@ -113,7 +114,7 @@ std::string parting_text(const GenerationRatio& ratio) {
   if (ratio.tokens_compared == 0) return "The tokens were not compared: the prompts differ";
   if (!ratio.tokens_part_at)
     return fmt::format("All {} tokens are the same", ratio.tokens_compared);
-  return fmt::format("The tokens first part at token {} of {}", *ratio.tokens_part_at + 1,
+  return fmt::format("The tokens first differ at token {} of {}", *ratio.tokens_part_at + 1,
                      ratio.tokens_compared);
 }
 
@@ -145,16 +146,16 @@ void add_generation(const Run& run, Medium medium, Section& section) {
     if (!one.sustained_tokens_per_s) continue;
     section.field(
         "sustained",
-        fmt::format("{} tokens a second, against a burst of {}{}",
+        fmt::format("{} tokens a second at the end of the run, and {} at its start{}",
                     rate_text(one.sustained_tokens_per_s), rate_text(one.burst_tokens_per_s),
                     all.size() > 1 ? fmt::format(" (prompt of {})", one.prompt_tokens) : ""));
   }
   if (all.size() == 1) {
-    section.field("whole",
-                  fmt::format("p50 {} for a generation{}", time_text(run.latency.p50_ms.value()),
-                              if_any(first.loop_overhead ? std::optional(*first.loop_overhead * 100)
-                                                         : std::nullopt,
-                                     ", to which this program's loop adds {:.2f}%")));
+    section.field(
+        "whole", fmt::format("a generation takes {} (p50){}", time_text(run.latency.p50_ms.value()),
+                             if_any(first.loop_overhead ? std::optional(*first.loop_overhead * 100)
+                                                        : std::nullopt,
+                                    "; ort_runner's own loop adds {:.2f}%")));
   }
   add_calling_pattern(run, Medium::kTerminal, section);
   if (first.tokens.empty()) return;

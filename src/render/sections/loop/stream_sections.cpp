@@ -52,9 +52,10 @@ Section real_time_section(const Run& run) {
   if (!run.generations.empty()) return section;
   section.field(
       "tail",
-      fmt::format("p99 takes {} of its media's time, and the slowest call {}; {} of {} took longer",
-                  percent_text(time.p99_factor.value()), percent_text(time.max_factor.value()),
-                  time.late_calls.value(), run.latency.sample_count),
+      fmt::format(
+          "a call uses {} of the time that it has at p99, and {} at most; {} of {} calls ran over",
+          percent_text(time.p99_factor.value()), percent_text(time.max_factor.value()),
+          time.late_calls.value(), run.latency.sample_count),
       time.late_calls.value() > 0 ? Field::Style::kAlert : Field::Style::kPlain);
   return section;
 }

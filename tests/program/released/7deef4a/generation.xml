@@ -15,7 +15,7 @@
     <testcase classname="translator" name="--min-tokens-per-s 1" time="0.000"><system-out>the number of tokens a second after a prompt of 3 is 52360</system-out></testcase>
     <testcase classname="translator" name="--max-first-token 1.00 s" time="0.000"><system-out>the time to the first token after a prompt of 6 is 21.4 us</system-out></testcase>
     <testcase classname="translator" name="--min-tokens-per-s 1" time="0.000"><system-out>the number of tokens a second after a prompt of 6 is 51862</system-out></testcase>
-    <system-out>With prompts of several lengths, after the longest (6) the first token takes 21.4 us, and 3 more follow at 51862 tokens a second (growing cache) on cpu, and the model needs 1.0 MiB.
+    <system-out>With prompts of several lengths, after the longest one (6 tokens), the first token takes 21.4 us, and 3 more follow at 51862 tokens a second (growing cache) on cpu, and the model needs 1.0 MiB.
 warning: Too few steps for p99 (needs 100): what is shown is just the slowest step. Raise --iterations or --new-tokens.
 warning: Something else kept 2.0 of the 2 CPUs busy, so the latency may be too high. Stop other programs, or choose idle CPUs with --cpus, and run again.</system-out>
   </testsuite>
