@@ -53,6 +53,14 @@ def test_from_a_computer_without_a_program_of_its_own(target, monkeypatch):
     assert os.listdir() == ["model.onnx"]
 
 
+def test_such_a_computer_sends_the_external_data_of_a_model_in_memory(target, monkeypatch):
+    monkeypatch.setattr(platform, "system", lambda: "Darwin")
+    file = models.matmul(path="far/m.onnx", save_as_external_data=True, location="weights.bin")
+    model = ort_runner.Model(onnx.load(file, load_external_data=False), folder="far")
+    (data,) = ort_runner.measure(model, target=target).model.external_data
+    assert data.path.endswith("/weights.bin")
+
+
 def test_from_a_computer_whose_program_is_not_to_be_had(target, monkeypatch):
     monkeypatch.setattr(local, "own_target", lambda: "macos-arm64")
     monkeypatch.setattr(bundles, "own_build", lambda _: None)
