@@ -75,7 +75,7 @@ CheckedOutputs OutputJudge::check(Worker& worker, const Plan& plan, const Plan* 
 void OutputJudge::keep_outputs(Worker& worker, const Plan& baseline) {
   const double start = lab_->seconds();
   const std::size_t sets = baseline.inputs.set_count();
-  kept_.clear();
+  kept_.store.clear();
   try {
     for (std::size_t set = 0; set < sets; ++set) {
       const std::vector<NamedTensor> outputs = outputs_for(worker, set);
@@ -86,10 +86,10 @@ void OutputJudge::keep_outputs(Worker& worker, const Plan& baseline) {
       }
       show_wait(start);
     }
-    kept_.leave_memory();
+    kept_.store.leave_memory();
     why_none_kept_.reset();
   } catch (const StoreError& error) {
-    kept_.clear();
+    kept_.store.clear();
     why_none_kept_ = error.what();
   }
 }
@@ -118,17 +118,17 @@ CheckedOutputs OutputJudge::against_baseline(Worker& worker, const Plan& plan, c
   if (why_none_kept_) return not_checked(*why_none_kept_);
   const double start = lab_->seconds();
   OutputChecker checker(kept_.survey, precision, settings_.tolerances);
-  kept_.rewind();
+  kept_.store.rewind();
   std::size_t shared = 0;
   const std::size_t sets = std::min(plan.inputs.set_count(), baseline.inputs.set_count());
   for (std::size_t set = 0; set < sets; ++set) {
-    const auto reference = kept_.next();
+    const auto reference = kept_.store.next();
     if (!have_same_inputs(baseline.inputs, plan.inputs, set)) continue;
     checker.add(set, reference, outputs_for(worker, set));
     ++shared;
     show_wait(start);
   }
-  kept_.leave_memory();
+  kept_.store.leave_memory();
   if (shared == 0) return not_checked("its inputs differ from the baseline's");
   CheckedOutputs outputs = with_its_data(checker.result(), plan.inputs);
   if (outputs.match == true && shared < plan.inputs.set_count()) {

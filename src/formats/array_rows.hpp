@@ -8,26 +8,31 @@
 
 namespace ort_runner {
 
-// A .npy array that is read one slice of its first axis at a time, so that it need not fit in
+// "the array 'x' in 'a.npz'", or "'a.npy'" for an array without a name.
+std::string array_text(const std::string& path, const std::string& name);
+
+// A .npy array. It can be read one slice of its first axis at a time, so that it need not fit in
 // memory. Going back starts over from its beginning. An array in Fortran order is held whole.
 class ArrayRows {
  public:
-  // Of a .npy file, or of an entry in an archive. The file must outlive it. `name` is for errors.
+  // Of a .npy file, or of an entry in an archive. The file must outlive it.
   ArrayRows(const MappedFile& file, std::string path, std::optional<ZipEntry> entry,
             std::string name);
 
   const NpyHeader& header() const { return header_; }
-  const std::string& name() const { return name_; }
+  std::string name() const { return array_text(path_, name_); }
   void adopt(ElementType wanted) { header_.adopt(wanted); }
 
   // Cuts the array into pieces of the shape `as`, and returns the one at `index`.
   Tensor row(std::uint64_t index, const Shape& as);
 
+  // Only of an array that has not been read from yet.
+  Tensor whole();
+
  private:
+  auto naming_damage(const auto& action);
   void start();
-  Tensor from_fortran_order(std::uint64_t first, const Shape& as);
-  void read(std::span<char> out);
-  Error damage(const std::exception& problem) const;
+  Tensor read(const NpyHeader& part);
 
   const MappedFile* file_;
   std::string path_;
@@ -37,6 +42,7 @@ class ArrayRows {
   NpyHeader header_;
   std::uint64_t next_element_ = 0;
   std::optional<Tensor> held_;
+  bool reads_rows_ = false;
 };
 
 }  // namespace ort_runner

@@ -8,8 +8,6 @@ namespace ort_runner {
 namespace {
 
 constexpr std::string_view kExtension = ".npy";
-constexpr std::string_view kHowToSave =
-    "Save the inputs again with numpy.savez(path, name=array, ...), as plain arrays.";
 
 // What zipping a folder by hand adds.
 bool is_clutter(std::string_view path) {
@@ -21,6 +19,10 @@ bool is_clutter(std::string_view path) {
 }  // namespace
 
 NpzArchive::NpzArchive(std::string path) : path_(std::move(path)), file_(path_, "input archive") {
+  if (is_npy(file_.bytes())) {
+    arrays_.emplace("", std::nullopt);
+    return;
+  }
   try {
     for (ZipEntry& entry : list_zip(file_.bytes())) {
       if (is_clutter(entry.name)) continue;
@@ -31,7 +33,8 @@ NpzArchive::NpzArchive(std::string path) : path_(std::move(path)), file_(path_, 
       }
     }
   } catch (const Malformed& problem) {
-    throw bad_input("the input archive '{}' is damaged: {}. {}", path_, problem.what(), kHowToSave);
+    throw bad_input("the input archive '{}' is damaged: {}. Save it again with numpy.savez.", path_,
+                    problem.what());
   }
 }
 
@@ -43,24 +46,15 @@ std::vector<std::string> NpzArchive::names() const {
 }
 
 Tensor NpzArchive::load(const std::string& name, ElementType wanted) const {
-  try {
-    const auto found = arrays_.find(name);
-    if (found == arrays_.end()) throw Malformed("it is no longer there");
-    ZipEntryReader reader(file_.bytes(), found->second);
-    const ReadBytes read = [&](std::span<char> out) { reader.read(out); };
-    NpyHeader header = read_npy_header(read, found->second.size);
-    header.adopt(wanted);
-    Tensor tensor = read_npy_data(read, header);
-    file_.release_pages();
-    return tensor;
-  } catch (const Malformed& problem) {
-    throw bad_input("cannot read the array '{}' in '{}': {}. {}", name, path_, problem.what(),
-                    kHowToSave);
-  }
+  ArrayRows array = rows(name);
+  array.adopt(wanted);
+  return array.whole();
 }
 
 ArrayRows NpzArchive::rows(const std::string& name) const {
-  return {file_, path_, arrays_.at(name), fmt::format("the array '{}' in '{}'", name, path_)};
+  const auto found = arrays_.find(name);
+  if (found == arrays_.end()) throw bad_input("{} is no longer there.", array_text(path_, name));
+  return {file_, path_, found->second, name};
 }
 
 }  // namespace ort_runner

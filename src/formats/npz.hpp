@@ -7,7 +7,8 @@
 
 namespace ort_runner {
 
-// A zip archive of .npy files. Each array goes by its path in the archive, less ".npy".
+// A zip archive of .npy files. Each array goes by its path in the archive, less ".npy". A lone
+// .npy file counts as an archive of one array, whose name is empty.
 class NpzArchive {
  public:
   explicit NpzArchive(std::string path);
@@ -23,7 +24,7 @@ class NpzArchive {
  private:
   std::string path_;
   MappedFile file_;
-  std::map<std::string, ZipEntry> arrays_;
+  std::map<std::string, std::optional<ZipEntry>> arrays_;
 };
 
 }  // namespace ort_runner

@@ -37,12 +37,6 @@ std::vector<std::string_view> unwrap(std::string_view message, std::string_view 
   return messages;
 }
 
-ReadBytes reader_of(std::string_view& rest) {
-  return [&rest](std::span<char> out) {
-    rest.remove_prefix(slice(rest, 0, out.size()).copy(out.data(), out.size()));
-  };
-}
-
 template <class Use>
 auto with_file(const std::string& path, const Use& use) {
   const MappedFile file(path, "input file");
@@ -57,13 +51,6 @@ auto with_file(const std::string& path, const Use& use) {
         "numpy.save(path, array).",
         path, problem.what());
   }
-}
-
-Tensor parse_one(std::string_view bytes, ElementType wanted) {
-  if (!is_npy(bytes)) return parse_tensor(bytes);
-  NpyHeader header = read_npy_header(reader_of(bytes), bytes.size());
-  header.adopt(wanted);
-  return read_npy_data(reader_of(bytes), header);
 }
 
 Tensor read_raw(const InputRecipe& recipe) {
@@ -98,13 +85,10 @@ bool describes_itself(const std::string& path, std::string_view bytes) {
   }
 }
 
-Tensor read_tensor_file(const std::string& path, ElementType wanted) {
-  return with_file(path, [&](std::string_view bytes) { return parse_one(bytes, wanted); });
-}
+Tensor read_tensor_file(const std::string& path) { return with_file(path, parse_tensor); }
 
 FileHeader read_file_header(const std::string& path, const ValueType& declared) {
-  return with_file(path, [&](std::string_view bytes) -> FileHeader {
-    if (is_npy(bytes)) return {.array = read_npy_header(reader_of(bytes), bytes.size())};
+  return with_file(path, [&](std::string_view bytes) {
     FileHeader header{.entry = wrapping_of(declared)};
     const auto messages = unwrap(bytes, header.entry);
     header.items = std::ssize(messages);
@@ -122,7 +106,7 @@ NamedTensor load_input_file(const InputRecipe& recipe) {
   return with_file(recipe.file.value_or(""), [&](std::string_view bytes) {
     const auto messages = unwrap(bytes, recipe.entry);
     if (messages.empty()) throw Malformed("it holds no tensor");
-    NamedTensor input{recipe.name, parse_one(messages.front(), recipe.type), recipe.container};
+    NamedTensor input{recipe.name, parse_tensor(messages.front()), recipe.container};
     for (std::size_t i = 1; i < messages.size(); ++i) {
       input.rest.push_back(parse_tensor(messages[i]));
     }

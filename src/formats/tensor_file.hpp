@@ -5,7 +5,7 @@
 #include "formats/npy.hpp"
 #include "spec/input_plan.hpp"
 
-// Files that hold one value: numpy's .npy, the .pb files of ONNX's test data, and raw data.
+// Files that hold one value: the .pb files of ONNX's test data, and raw data.
 namespace ort_runner {
 
 // A recipe's entry for a file of nothing but elements, whose type and shape are the recipe's.
@@ -14,12 +14,12 @@ inline constexpr std::string_view kRawEntry = "raw";
 // Whether the file has a type and a shape of its own, or is named as if it had.
 bool describes_itself(const std::string& path, std::string_view bytes);
 
-// A .npy array or a TensorProto, told apart by content. `wanted` gives numpy's raw bytes a type.
-Tensor read_tensor_file(const std::string& path, ElementType wanted = ElementType::kUndefined);
+// Of a file that holds one TensorProto.
+Tensor read_tensor_file(const std::string& path);
 
 struct FileHeader {
-  std::string name;  // only a .pb file has one
-  NpyHeader array;   // of a sequence, its first item
+  std::string name;
+  NpyHeader array;  // of a sequence, its first item
   std::int64_t items = 1;
   std::string entry;  // for the recipe: how the tensors are wrapped
 };

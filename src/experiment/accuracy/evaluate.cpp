@@ -173,7 +173,7 @@ class Evaluator {
   }
 
   void run_reference(SampleRun& run) {
-    kept_.clear();
+    kept_.store.clear();
     if (first_ == 0) samples_digest_ = labels_digest_ = 0;
     run.on_batch = [this](const DataSet& batch) {
       for (const NamedTensor& input : batch)
@@ -188,17 +188,17 @@ class Evaluator {
     };
     end_ = run.run(first_, study_.samples->count, take, [&](std::size_t next) {
       show_progress(next - first_);
-      return kept_.size() < most_kept_bytes_;
+      return kept_.store.size() < most_kept_bytes_;
     });
     keeps_all_ = end_ - first_ == study_.samples->count;
     done_ += end_ - first_;
   }
 
   void run_candidate(std::size_t index, SampleRun& run) {
-    kept_.rewind();
+    kept_.store.rewind();
     const auto take = [&](std::size_t sample, const std::vector<NamedTensor>& outputs) {
       const auto label = label_of(sample);
-      tallies_[index].add(sample, kept_.next(), outputs, label ? &*label : nullptr);
+      tallies_[index].add(sample, kept_.store.next(), outputs, label ? &*label : nullptr);
     };
     run.run(first_, end_, take, [&](std::size_t next) {
       show_progress(next - first_);

@@ -41,7 +41,7 @@ std::unique_ptr<SampleSet> plain_samples(Plan& reference, const std::vector<Labe
     return generated_samples(reference.inputs);
   }
   check_shape_flags(reference.model().inputs, settings, reference.warnings);
-  return open_samples({settings.archives, labels, reference.model().inputs, {}, settings});
+  return open_samples({settings.archives, labels, reference.model().inputs, settings});
 }
 
 std::unique_ptr<SampleSet> token_samples(Plan& reference, const TokenModel& model) {

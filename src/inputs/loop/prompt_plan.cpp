@@ -118,7 +118,7 @@ class SetPlanner {
       for (const ValueInfo& input : inputs) names.insert(input.name);
       const NameSet held = names_in_archive(path, names, optional);
       // An array of any other name may be the user's text, which random tokens must not replace.
-      if (held.empty() || !std::ranges::includes(names, held)) {
+      if (!std::ranges::includes(names, held)) {
         if (needs_.counted) optional.erase(needs_.counted->input.name);
         if (!needs_.prompt.start) optional.erase(needs_.prompt.input.name);
       }

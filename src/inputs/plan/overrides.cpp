@@ -114,9 +114,7 @@ void set_file(const std::string& path, const InputSettings& settings, PlannedInp
   InputRecipe& recipe = input.recipe;
   const MappedFile file(path, "input file");
   if (recipe.container != Container::kNone || describes_itself(path, file.bytes())) {
-    const auto arrays = point_at_file(path, input);
-    take_arrays(path, arrays, input);
-    check_shapes(path, arrays, input, settings);
+    take_arrays(path, point_at_file(path, input), &settings, input);
     return convert_to(element_type_in(input.declared), input);
   }
   recipe.shape = raw_shape(path, file.bytes().size(), settings, input);

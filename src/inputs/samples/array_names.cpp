@@ -53,7 +53,7 @@ void refuse_misspelt_arrays(const std::string& path, const Words& unused, const 
 }
 
 NameSet names_in_archive(const std::string& path, const NameSet& inputs, const NameSet& optional) {
-  if (is_folder(path) || is_npy(MappedFile(path, "input archive").bytes())) return {};
+  if (is_folder(path)) return {};
   NameSet held;
   Words unused;
   for (const auto& [name, entry] : match_names(NpzArchive(path).names(), inputs)) {

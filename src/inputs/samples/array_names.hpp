@@ -16,7 +16,7 @@ KeyValues match_names(const Words& arrays, const NameSet& inputs);
 // That input would otherwise get a default or generated values.
 void refuse_misspelt_arrays(const std::string& path, const Words& unused, const Words& left_out);
 
-// The names that the file's arrays would have as inputs, or none if it is no archive. Refuses a
+// The names that the file's arrays would have as inputs, or none for a folder. Refuses a
 // misspelling of one of the inputs that are `optional`.
 NameSet names_in_archive(const std::string& path, const NameSet& inputs, const NameSet& optional);
 

@@ -6,6 +6,7 @@
 #include "formats/elements.hpp"
 #include "inputs/plan/conversions.hpp"
 #include "inputs/plan/shared_inputs.hpp"
+#include "inputs/samples/given_arrays.hpp"
 #include "inputs/sizes/shapes.hpp"
 
 namespace ort_runner {
@@ -100,22 +101,11 @@ void Batcher::check(std::size_t input, const InputSettings& settings,
   }
   if (!is_plain) return;
   for (const Shape* sizes : {&source.least, &source.most}) {
-    const Shape shape = batched(input, *sizes);
-    const auto given = settings.shapes.find(name);
-    if (!shape_fits(declared, shape) ||
-        (given != settings.shapes.end() && given->second != shape)) {
-      throw bad_input(
-          "the input '{}' of '{}' has the shape {}, but the samples make it {}. Accuracy needs "
-          "models that take the same data.{}",
-          name, model,
-          given != settings.shapes.end() ? shape_text(given->second) + " by --shape"
-                                         : axes_text(declared.axes.value()),
-          shape_text(shape),
-          shape_fits(declared, batched(input, source.most)) && sizes == &source.least
-              ? " If the files hold batches and one is short, save all samples in one array."
-              : "");
-    }
-    check_against_dims(inputs_[input], shape, settings.dims, "the samples");
+    const bool may_be_short_batch = shape_fits(declared, batched(input, source.most));
+    check_shape(inputs_[input], batched(input, *sizes), settings, "the samples for '" + model + "'",
+                may_be_short_batch
+                    ? "If the files hold batches and one is short, save all samples in one array."
+                    : "Accuracy needs models that take the same data.");
   }
   if (size_ == 1 || source.least == source.most) return;
   throw bad_input(

@@ -2,6 +2,7 @@
 #include <filesystem>
 
 #include "inputs/data/data_source.hpp"
+#include "inputs/loop/loop_data.hpp"
 #include "inputs/plan/plan.hpp"
 #include "inputs/samples/data_paths.hpp"
 #include "inputs/samples/label_table.hpp"
@@ -85,12 +86,7 @@ class FileSamples final : public SampleSet {
       throw bad_input("'{}' does not hold the same inputs as '{}'. Save every file the same way.",
                       paths_[file], paths_.front());
     }
-    for (std::size_t i = 0; i < own.size(); ++i) {
-      for (std::size_t axis = 0; axis < own[i].least.size(); ++axis) {
-        inputs[i].least[axis] = std::min(inputs[i].least[axis], own[i].least[axis]);
-        inputs[i].most[axis] = std::max(inputs[i].most[axis], own[i].most[axis]);
-      }
-    }
+    for (std::size_t i = 0; i < own.size(); ++i) inputs[i].add_shape(own[i].least);
   }
 
   // The inputs of --value, --range and --input. Their open axes take the sizes that the first
@@ -105,24 +101,24 @@ class FileSamples final : public SampleSet {
     const AxisSizes sizes = agreed_axis_sizes(read);
     for (const auto& [axis, size] : sizes) settings.dims[axis] = size;
     std::erase_if(settings.shapes,
-                  [&](const auto& shape) { return !is_given_by_flag(shape.first, settings); });
+                  [&](const auto& shape) { return !has_given_values(shape.first, settings); });
     std::vector<ValueInfo> given = request_.inputs;
     std::erase_if(given,
-                  [&](const ValueInfo& input) { return !is_given_by_flag(input.name, settings); });
+                  [&](const ValueInfo& input) { return !has_given_values(input.name, settings); });
     std::vector<Warning> about_other_inputs;
     const auto room = std::numeric_limits<std::uint64_t>::max();
     for (const PlannedInput& input :
          plan_inputs(given, settings, room, about_other_inputs).inputs) {
       const auto& axes = input.declared.axes;
       const bool has_batch = axes && !axes->empty() && sizes.contains(axes->front().name);
-      inputs.push_back({input, input.recipe.shape, input.recipe.shape, !has_batch});
+      inputs.emplace_back(input).is_shared = !has_batch;
       given_.push_back(input.recipe);
     }
   }
 
   void open_labels(const std::string& path) {
     const std::string data = fmt::format("'{}'", list_text(request_.paths));
-    const MappedFile& file = label_file_.emplace(path, "labels");
+    const MappedFile file(path, "labels");
     labels_from = fmt::format("'{}'", path);
     if (file.bytes().starts_with("PK\x03\x04")) {
       throw bad_input(
@@ -131,23 +127,22 @@ class FileSamples final : public SampleSet {
           path);
     }
     if (is_npy(file.bytes()))
-      return check_label_count(label_array_.emplace(file, path, std::nullopt, *labels_from), count,
+      return check_label_count(label_array_.emplace(label_file_.emplace(path).rows("")), count,
                                data);
     const bool has_file_each = count == paths_.size();
     label_table_.emplace(path, file.bytes(), count,
                          has_file_each ? std::span(paths_) : std::span<std::string>());
     labels_from = label_table_->origin();
-    label_file_.reset();
   }
 
   SampleRequest request_;
   Words paths_;
   std::vector<std::size_t> starts_;  // each file's first sample
-  std::set<std::string> seen_arrays_;
+  NameSet seen_arrays_;
   std::unique_ptr<SampleFile> open_;
   std::size_t open_file_ = 0;
   std::vector<InputRecipe> given_;
-  std::optional<MappedFile> label_file_;
+  std::optional<NpzArchive> label_file_;
   std::optional<ArrayRows> label_array_;
   std::optional<LabelTable> label_table_;
 };

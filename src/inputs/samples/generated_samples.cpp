@@ -14,8 +14,7 @@ class GeneratedSamples final : public SampleSet {
     const DataSet second = sample(1);
     count = 1;
     for (std::size_t i = 0; i < first.size(); ++i) {
-      const Shape& shape = recipes_[i].shape;
-      inputs.push_back({plan.inputs[i], shape, shape});
+      inputs.emplace_back(plan.inputs[i]);
       if (content_hash_of(first[i]) != content_hash_of(second[i])) count = kGeneratedSamples;
     }
   }

@@ -3,6 +3,7 @@
 #include <filesystem>
 
 #include "core/error.hpp"
+#include "formats/npz.hpp"
 #include "formats/tensor_file.hpp"
 #include "inputs/plan/conversions.hpp"
 #include "inputs/sizes/shapes.hpp"
@@ -39,7 +40,8 @@ std::string read_from(const std::string& path) {
   return fmt::format("read from {}", std::filesystem::path(path).filename().string());
 }
 
-void take_arrays(const std::string& path, std::span<const NpyHeader> arrays, PlannedInput& input) {
+void take_arrays(const std::string& path, std::span<const NpyHeader> arrays,
+                 const InputSettings* settings, PlannedInput& input) {
   if (arrays.empty()) return;
   InputRecipe& recipe = input.recipe;
   if (recipe.key_type != ElementType::kUndefined) {
@@ -53,10 +55,14 @@ void take_arrays(const std::string& path, std::span<const NpyHeader> arrays, Pla
     arrays = arrays.last(1);
   }
   const ElementType held = type_held(path, arrays.front(), recipe);
-  for (const NpyHeader& item : arrays.subspan(1)) {
-    if (type_held(path, item, recipe) == held) continue;
-    throw bad_input("the items of '{}' in '{}' differ in type. Save them all as {}.", recipe.name,
-                    path, type_name(recipe.type));
+  for (const NpyHeader& item : arrays) {
+    if (type_held(path, item, recipe) != held) {
+      throw bad_input("the items of '{}' in '{}' differ in type. Save them all as {}.", recipe.name,
+                      path, type_name(recipe.type));
+    }
+    if (settings == nullptr) continue;
+    check_shape({recipe.name, input.declared}, item.shape, *settings, "'" + path + "'",
+                "Reshape it before saving.");
   }
   recipe.type = held;
   recipe.shape = arrays.front().shape;
@@ -64,13 +70,14 @@ void take_arrays(const std::string& path, std::span<const NpyHeader> arrays, Pla
 
 std::vector<NpyHeader> point_at_file(const std::string& path, PlannedInput& input) {
   InputRecipe& recipe = input.recipe;
-  if (recipe.key_type != ElementType::kUndefined) require_tensor(path, input);
+  input.reason = read_from(path);
+  const bool is_array = is_npy(MappedFile(path, "input file").bytes());
+  if (is_array || recipe.key_type != ElementType::kUndefined) require_tensor(path, input);
+  if (is_array) return {NpzArchive(recipe.archive.emplace(path)).rows("").header()};
   const FileHeader header = read_file_header(path, input.declared);
-  if (header.entry.empty()) require_tensor(path, input);
   recipe.file = path;
   recipe.entry = header.entry;
   recipe.items = header.items;
-  input.reason = read_from(path);
   if (header.items > 0) return {header.array};
   if (input.declared.kind != ValueKind::kOptional) {
     throw bad_input(
@@ -83,23 +90,18 @@ std::vector<NpyHeader> point_at_file(const std::string& path, PlannedInput& inpu
   return {};
 }
 
-void check_shapes(const std::string& path, std::span<const NpyHeader> arrays,
-                  const PlannedInput& input, const InputSettings& settings) {
-  const std::string& name = input.recipe.name;
-  const auto given = settings.shapes.find(name);
-  for (const NpyHeader& array : arrays) {
-    if (input.declared.axes && !shape_fits(input.declared, array.shape)) {
-      throw bad_input(
-          "the input '{}' has the shape {} in the model, but {} in '{}'. Reshape it before saving.",
-          name, axes_text(*input.declared.axes), shape_text(array.shape), path);
-    }
-    if (given != settings.shapes.end() && given->second != array.shape) {
-      throw bad_input("--shape gives '{}' the shape {}, but it is {} in '{}'. Drop the --shape.",
-                      name, shape_text(given->second), shape_text(array.shape), path);
-    }
-    check_against_dims({name, input.declared}, array.shape, settings.dims,
-                       fmt::format("'{}'", path));
+void check_shape(const ValueInfo& input, const Shape& shape, const InputSettings& settings,
+                 std::string_view source, std::string_view advice) {
+  if (!shape_fits(input.type, shape)) {
+    throw bad_input("the input '{}' has the shape {} in the model, but {} in {}. {}", input.name,
+                    axes_text(input.type.axes.value()), shape_text(shape), source, advice);
   }
+  if (const auto given = settings.shapes.find(input.name);
+      given != settings.shapes.end() && given->second != shape) {
+    throw bad_input("--shape gives '{}' the shape {}, but it is {} in {}. Drop the --shape.",
+                    input.name, shape_text(given->second), shape_text(shape), source);
+  }
+  check_against_dims(input, shape, settings.dims, source);
 }
 
 }  // namespace ort_runner

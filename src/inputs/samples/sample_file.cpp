@@ -5,24 +5,22 @@
 
 #include "formats/tensor_file.hpp"
 #include "inputs/data/data_source.hpp"
+#include "inputs/loop/loop_data.hpp"
 #include "inputs/plan/conversions.hpp"
 #include "inputs/plan/plan.hpp"
-#include "inputs/samples/array_names.hpp"
 #include "inputs/samples/data_paths.hpp"
 #include "inputs/samples/given_arrays.hpp"
+#include "inputs/samples/sample_layout.hpp"
 
 namespace ort_runner {
 namespace {
 
-std::string names_text(const std::vector<ValueInfo>& inputs) {
-  Words names(inputs.size());
-  std::ranges::transform(inputs, names.begin(), &ValueInfo::name);
-  return list_text(names);
-}
+bool is_needed(const PlannedInput& input) { return !input.declared.may_be_absent(); }
 
 // Takes the arrays that make up the input out of `arrays`, and returns their names in the archive.
 // Those that it lacks are added to `missing`, unless it has none at all and may be left out.
-Words extract_entries(const InputRecipe& input, bool is_needed, KeyValues& arrays, Words& missing) {
+Words extract_entries(const PlannedInput& planned, KeyValues& arrays, Words& missing) {
+  const InputRecipe& input = planned.recipe;
   const auto part = [&](std::size_t i) { return part_name(input.name, input.container, i); };
   std::size_t parts = input.key_type == ElementType::kUndefined ? 1 : 2;
   if (input.container == Container::kSequence) {
@@ -39,16 +37,12 @@ Words extract_entries(const InputRecipe& input, bool is_needed, KeyValues& array
     const auto found = arrays.extract(part(i));
     (found ? entries : lacking).push_back(found ? found.mapped() : part(i));
   }
-  if (is_needed || !entries.empty()) missing.insert(missing.end(), lacking.begin(), lacking.end());
+  if (is_needed(planned) || !entries.empty())
+    missing.insert(missing.end(), lacking.begin(), lacking.end());
   return entries;
 }
 
 }  // namespace
-
-bool is_given_by_flag(const std::string& input, const InputSettings& settings) {
-  return settings.values.contains(input) || settings.ranges.contains(input) ||
-         settings.files.contains(input);
-}
 
 void check_label_count(const ArrayRows& labels, std::size_t samples, std::string_view data) {
   const Shape& shape = labels.header().shape;
@@ -67,27 +61,20 @@ Tensor label_in(ArrayRows& labels, std::size_t row, std::size_t samples) {
 SampleFile::SampleFile(std::string path, const SampleRequest& request, bool is_one_of_many)
     : path_(std::move(path)), request_(&request) {
   for (const ValueInfo& input : request.inputs) {
-    if (!is_given_by_flag(input.name, request.settings)) wanted_.push_back(start_input(input));
+    if (!has_given_values(input.name, request.settings)) wanted_.push_back(start_input(input));
   }
   if (is_folder(path_)) {
     open_test_data();
-  } else if (is_npy(lone_array_.emplace(path_, "input archive").bytes())) {
-    open_lone_array();
   } else {
-    lone_array_.reset();
     open_archive();
   }
-  cut_rows(is_one_of_many);
+  if (!rows_.empty()) count_ = cut_into_samples(inputs_, is_one_of_many);
   if (labels_) check_label_count(*labels_, count(), "that file");
   if (!request.labels || labels_) return;
   throw bad_input(
       "--labels {}: there is no such file, and '{}' has no array of that name{}. Check the name.",
       *request.labels, path_,
       unused_.empty() ? "" : fmt::format(" (beside the inputs it has {})", list_text(unused_)));
-}
-
-bool SampleFile::is_needed(const PlannedInput& input) const {
-  return !input.declared.may_be_absent() && !request_->optional_inputs.contains(input.recipe.name);
 }
 
 // A tensor that carries an input's name goes to that input. The rest go by their numbers.
@@ -102,9 +89,8 @@ void SampleFile::open_test_data() {
   }
   if (files.size() != inputs.size()) {
     throw bad_input(
-        "'{}' holds {} named input_N.pb, but the model takes {}: {}. Give one file for each.",
-        path_, count_text(files.size(), "file"), count_text(inputs.size(), "input"),
-        names_text(inputs));
+        "'{}' holds {} named input_N.pb, but the model takes {}. Give one file for each.", path_,
+        count_text(files.size(), "file"), count_text(inputs.size(), "input"));
   }
   KeyValues file_of;
   for (std::size_t i = 0; i < files.size(); ++i) {
@@ -115,23 +101,10 @@ void SampleFile::open_test_data() {
                     file_of.at(name), files[i], name);
   }
   for (PlannedInput input : wanted_) {
-    const auto arrays = point_at_file(file_of.at(input.recipe.name), input);
-    take(arrays, std::move(input));
+    const std::string& file = file_of.at(input.recipe.name);
+    const auto arrays = point_at_file(file, input);
+    take(file, arrays, std::move(input));
   }
-}
-
-void SampleFile::open_lone_array() {
-  std::erase_if(wanted_, [&](const PlannedInput& input) { return !is_needed(input); });
-  if (wanted_.size() != 1 || (!cuts_rows() && request_->inputs.size() > 1)) {
-    throw bad_input(
-        "'{}' is one .npy array, but the model takes {}: {}. Save them together with "
-        "numpy.savez(path, **{{name: array, ...}}).",
-        path_, count_text(request_->inputs.size(), "input"), names_text(request_->inputs));
-  }
-  PlannedInput input = wanted_.front();
-  const auto arrays = point_at_file(path_, input);
-  if (cuts_rows()) rows_.emplace_back(*lone_array_, path_, std::nullopt, "'" + path_ + "'");
-  take(arrays, std::move(input));
 }
 
 void SampleFile::open_archive() {
@@ -144,13 +117,19 @@ void SampleFile::open_archive() {
   KeyValues arrays = match_names(archive.names(), known);
   if (request_->labels && arrays.contains(*request_->labels))
     labels_ = archive.rows(arrays.at(*request_->labels));
-  if (cuts_rows()) rename_only_fit(arrays, known);
+  if (cuts_rows() || arrays.contains("")) rename_only_fit(arrays, known);
+  if (arrays.contains("")) {
+    throw bad_input(
+        "'{}' is one .npy array, but the model takes {}. Save each under its name with "
+        "numpy.savez(path, **{{name: array, ...}}).",
+        path_, count_text(request_->inputs.size(), "input"));
+  }
 
   Words missing;
   Words left_out;
   std::vector<Words> entries;
   for (const PlannedInput& input : wanted_) {
-    entries.push_back(extract_entries(input.recipe, is_needed(input), arrays, missing));
+    entries.push_back(extract_entries(input, arrays, missing));
     if (entries.back().empty()) left_out.push_back(input.recipe.name);
   }
   for (const auto& [name, entry] : arrays) {
@@ -159,8 +138,7 @@ void SampleFile::open_archive() {
   if (!missing.empty()) {
     throw bad_input(
         "'{}' has no array for the input {}; it holds {}{}. Save each array under its input's "
-        "name, with "
-        "numpy.savez(path, **{{name: array, ...}}).{}",
+        "name, with numpy.savez(path, **{{name: array, ...}}).{}",
         path_, list_text(missing), list_text(unused_.empty() ? archive.names() : unused_),
         unused_.empty() ? "" : ", which no input takes",
         cuts_rows() ? " An input that never changes can be given with --value." : "");
@@ -171,9 +149,8 @@ void SampleFile::open_archive() {
 
 // People call the samples of a model's only input "x" or "images", whatever the model calls it.
 void SampleFile::rename_only_fit(KeyValues& arrays, const NameSet& known) {
-  const auto needed = [&](const PlannedInput& input) { return is_needed(input); };
-  if (std::ranges::count_if(wanted_, needed) != 1) return;
-  const PlannedInput& input = *std::ranges::find_if(wanted_, needed);
+  if (std::ranges::count_if(wanted_, is_needed) != 1) return;
+  const PlannedInput& input = *std::ranges::find_if(wanted_, is_needed);
   if (arrays.contains(input.recipe.name)) return;
   const std::size_t others = arrays.size() - (labels_ ? 1 : 0);
   Words fitting;
@@ -193,57 +170,40 @@ void SampleFile::rename_only_fit(KeyValues& arrays, const NameSet& known) {
 void SampleFile::take_from_archive(const Words& entries, PlannedInput input) {
   InputRecipe& recipe = input.recipe;
   if (cuts_rows() && entries.empty()) return;
+  if (cuts_rows() && input.declared.kind != ValueKind::kTensor) {
+    throw bad_input(
+        "the input '{}' is a {}, so '{}' cannot be cut into samples for it. Save the samples as "
+        "ONNX test data.",
+        recipe.name, type_name(input.declared), path_);
+  }
   recipe.archive = path_;
   if (entries.empty()) {
     recipe.container = Container::kAbsent;
     input.reason = "left out, as in " + std::filesystem::path(path_).filename().string();
-    return take({}, std::move(input));
+    return take(path_, {}, std::move(input));
   }
   // A container's arrays have an ending such as "/0" after that.
   const std::size_t ending = part_name("", recipe.container, 0).size();
   recipe.entry = entries.front().substr(0, entries.front().size() - ending);
   if (recipe.container == Container::kSequence) recipe.items = std::ssize(entries);
   input.reason = read_from(path_);
-  if (recipe.name == renamed_input_)
+  if (recipe.name == renamed_input_ && !recipe.entry.empty())
     input.reason += fmt::format(", where it is the array '{}'", recipe.entry);
   std::vector<NpyHeader> arrays;
   for (const std::string& entry : entries) {
     ArrayRows rows = archive_->rows(entry);
+    rows.adopt(recipe.type);
     arrays.push_back(rows.header());
     if (cuts_rows()) rows_.push_back(std::move(rows));
   }
-  take(arrays, std::move(input));
+  take(path_, arrays, std::move(input));
 }
 
-void SampleFile::take(std::span<const NpyHeader> arrays, PlannedInput input) {
-  const std::string path = input.recipe.file.value_or(path_);
-  if (!rows_.empty() && input.declared.kind != ValueKind::kTensor) {
-    throw bad_input(
-        "the input '{}' is a {}, so '{}' cannot be cut into samples for it. Save the samples as "
-        "ONNX test data.",
-        input.recipe.name, type_name(input.declared), path);
-  }
-  take_arrays(path, arrays, input);
-  // With --data, --dim and --shape are about a batch of samples, which the Batcher checks.
-  if (rows_.empty())
-    check_shapes(path, arrays, input, cuts_rows() ? InputSettings() : request_->settings);
-  inputs_.push_back({input, input.recipe.shape, input.recipe.shape});
-}
-
-void SampleFile::cut_rows(bool is_one_of_many) {
-  std::vector<HeldArray> held;
-  for (std::size_t i = 0; i < rows_.size(); ++i) {
-    const PlannedInput& input = inputs_[i].first;
-    rows_[i].adopt(input.recipe.type);
-    held.push_back({rows_[i].name(), input.recipe.shape, {input.recipe.name, input.declared}});
-  }
-  layout_ = layout_of(held, is_one_of_many);
-  for (std::size_t i = 0; i < rows_.size(); ++i) {
-    SampleInput& input = inputs_[i];
-    input.first.recipe.shape = input.least = input.most = layout_.parts[i].shape;
-    input.is_shared = !layout_.parts[i].is_row && count() > 1;
-    if (input.is_shared) input.first.reason += ", the same for every sample";
-  }
+void SampleFile::take(const std::string& path, std::span<const NpyHeader> arrays,
+                      PlannedInput input) {
+  // Samples go into batches, whose shapes the Batcher checks.
+  take_arrays(path, arrays, cuts_rows() ? nullptr : &request_->settings, input);
+  inputs_.emplace_back(std::move(input));
 }
 
 DataSet SampleFile::sample(std::size_t row) {
@@ -254,7 +214,7 @@ DataSet SampleFile::sample(std::size_t row) {
     if (rows_.empty()) {
       set.push_back(std::move(make_inputs({recipe}).front()));
     } else {
-      set.push_back({recipe.name, rows_[i].row(layout_.parts[i].is_row ? row : 0, recipe.shape)});
+      set.push_back({recipe.name, rows_[i].row(inputs_[i].is_shared ? 0 : row, recipe.shape)});
     }
   }
   return set;

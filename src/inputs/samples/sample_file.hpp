@@ -1,7 +1,7 @@
 #pragma once
 
 #include "formats/npz.hpp"
-#include "inputs/samples/sample_layout.hpp"
+#include "inputs/samples/array_names.hpp"
 #include "inputs/samples/sample_set.hpp"
 
 namespace ort_runner {
@@ -12,7 +12,7 @@ class SampleFile {
   // The request's labels, if it has any, are an array of this file. The request must outlive it.
   SampleFile(std::string path, const SampleRequest& request, bool is_one_of_many);
 
-  std::size_t count() const { return layout_.count; }
+  std::size_t count() const { return count_; }
   DataSet sample(std::size_t row);
   Tensor label(std::size_t row);
 
@@ -22,31 +22,24 @@ class SampleFile {
 
  private:
   bool cuts_rows() const { return request_->cut == FileCut::kRows; }
-  bool is_needed(const PlannedInput& input) const;
 
   void open_test_data();
-  void open_lone_array();
   void open_archive();
-  void rename_only_fit(KeyValues& arrays, const std::set<std::string>& known);
+  void rename_only_fit(KeyValues& arrays, const NameSet& known);
   void take_from_archive(const Words& entries, PlannedInput input);
-  void take(std::span<const NpyHeader> arrays, PlannedInput input);
-  void cut_rows(bool is_one_of_many);
+  void take(const std::string& path, std::span<const NpyHeader> arrays, PlannedInput input);
 
   std::string path_;
   const SampleRequest* request_;
   std::vector<PlannedInput> wanted_;  // the request's inputs that no flag gives
   std::optional<NpzArchive> archive_;
-  std::optional<MappedFile> lone_array_;
   std::optional<std::string> renamed_input_;  // one whose array has another name
   std::vector<SampleInput> inputs_;
   std::vector<ArrayRows> rows_;  // one for each input, or none if the file is one sample
   std::optional<ArrayRows> labels_;
-  SampleLayout layout_;
+  std::size_t count_ = 1;
   Words unused_;
 };
-
-// Whether --value, --range or --input gives it.
-bool is_given_by_flag(const std::string& input, const InputSettings& settings);
 
 // Throws unless the array has a label for each sample of `data`.
 void check_label_count(const ArrayRows& labels, std::size_t samples, std::string_view data);

@@ -4,13 +4,21 @@
 
 #include "core/error.hpp"
 #include "core/text.hpp"
+#include "formats/array_rows.hpp"
 #include "inputs/sizes/name_words.hpp"
 #include "inputs/sizes/shapes.hpp"
 
 namespace ort_runner {
 namespace {
 
-using SamplePart = SampleLayout::Part;
+struct SamplePart {
+  Shape shape;          // of one sample, as the input takes it
+  bool is_row = false;  // of the first axis; else the whole array
+};
+
+std::string array_of(const InputRecipe& recipe) {
+  return array_text(recipe.archive.value_or(""), recipe.entry);
+}
 
 // Ignores the size of the first axis, since a batch of samples can fill it.
 bool fits_in_batch(const ValueType& declared, Shape shape) {
@@ -53,39 +61,39 @@ bool may_hold_samples(const Shape& shape, const ValueType& declared) {
   return part_of(shape, declared).has_value();
 }
 
-SampleLayout layout_of(std::span<const HeldArray> arrays, bool is_one_of_many) {
-  SampleLayout layout;
-  const HeldArray* counted = nullptr;
-  for (const HeldArray& array : arrays) {
-    const ValueType& declared = array.input.type;
-    const auto part = part_of(array.shape, declared);
+std::size_t cut_into_samples(std::span<SampleInput> inputs, bool is_one_of_many) {
+  const auto fits_whole = [](const SampleInput& one) {
+    return shape_fits(one.first.declared, one.first.recipe.shape);
+  };
+  std::vector<SamplePart> parts;
+  const InputRecipe* counted = nullptr;
+  for (const SampleInput& input : inputs) {
+    const InputRecipe& array = input.first.recipe;
+    const auto part = part_of(array.shape, input.first.declared);
     if (!part) {
       throw bad_input(
           "the input '{}' has the shape {} in the model, but {} is {}. Save it with the samples "
           "along the first axis, and the other axes in the model's order.",
-          array.input.name, axes_text(declared.axes.value()), array.name, shape_text(array.shape));
+          array.name, axes_text(input.first.declared.axes.value()), array_of(array),
+          shape_text(array.shape));
     }
-    layout.parts.push_back(*part);
-    if (!part->is_row) continue;
+    if (!parts.emplace_back(*part).is_row) continue;
     if (counted == nullptr) counted = &array;
     if (array.shape.front() == counted->shape.front()) continue;
-    const auto fits_whole = [](const HeldArray& one) {
-      return shape_fits(one.input.type, one.shape);
-    };
-    if (!is_one_of_many || !std::ranges::all_of(arrays, fits_whole)) {
-      throw bad_input("{} has {}, but {} has {}. Every input needs one for each sample.",
-                      counted->name, count_text(counted->shape.front(), "sample"), array.name,
-                      array.shape.front());
-    }
-    // The first axes are then no batch, as with the nodes and the edges of a graph.
-    layout.parts.clear();
-    for (const HeldArray& one : arrays) layout.parts.push_back({one.shape});
-    return layout;
+    // The first axes may be no batch, as with the nodes and the edges of a graph.
+    if (is_one_of_many && std::ranges::all_of(inputs, fits_whole)) return 1;
+    throw bad_input("{} has {}, but {} has {}. Every input needs one for each sample.",
+                    array_of(*counted), count_text(counted->shape.front(), "sample"),
+                    array_of(array), array.shape.front());
   }
-  if (counted == nullptr) return layout;
-  layout.count = static_cast<std::size_t>(counted->shape.front());
-  if (layout.count == 0) throw bad_input("{} holds no samples. Check the data.", counted->name);
-  return layout;
+  const auto count = counted == nullptr ? 1 : static_cast<std::size_t>(counted->shape.front());
+  if (count == 0) throw bad_input("{} holds no samples. Check the data.", array_of(*counted));
+  for (std::size_t i = 0; i < inputs.size(); ++i) {
+    inputs[i].set_shape(parts[i].shape);
+    inputs[i].is_shared = !parts[i].is_row && count > 1;
+    if (inputs[i].is_shared) inputs[i].first.reason += ", the same for every sample";
+  }
+  return count;
 }
 
 }  // namespace ort_runner

@@ -1,7 +1,7 @@
 #pragma once
 
+#include <algorithm>
 #include <memory>
-#include <set>
 
 #include "core/warning.hpp"
 #include "spec/input_plan.hpp"
@@ -10,6 +10,19 @@ namespace ort_runner {
 
 // What one input is like in every sample.
 struct SampleInput {
+  explicit SampleInput(PlannedInput planned)
+      : first(std::move(planned)), least(first.recipe.shape), most(least) {}
+
+  void set_shape(const Shape& shape) { first.recipe.shape = least = most = shape; }
+
+  // Of a further sample, with the same rank.
+  void add_shape(const Shape& shape) {
+    for (std::size_t axis = 0; axis < shape.size(); ++axis) {
+      least.at(axis) = std::min(least.at(axis), shape[axis]);
+      most.at(axis) = std::max(most.at(axis), shape[axis]);
+    }
+  }
+
   PlannedInput first;  // as the first sample has it, in its file's own type
   Shape least;         // each axis's smallest size over all samples
   Shape most;
@@ -49,8 +62,7 @@ struct SampleRequest {
   Words paths;
   std::optional<std::string> labels;
   std::vector<ValueInfo> inputs;
-  std::set<std::string> optional_inputs;  // those that the caller can make, if the data has none
-  InputSettings settings;                 // whose --value, --range and --input give further ones
+  InputSettings settings;  // whose --value, --range and --input give further ones
   FileCut cut = FileCut::kRows;
 };
 

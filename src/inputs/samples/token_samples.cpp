@@ -132,13 +132,8 @@ class TokenSamples final : public SampleSet {
       check(index, set.front().tensor);
       padded += seems_padded(set.front().tensor) ? 1 : 0;
       for (std::size_t i = 0; i < set.size(); ++i) {
-        const Shape& shape = set[i].tensor.shape();
-        SampleInput& input = inputs[i];
-        if (index == 0) input.first.recipe.shape = input.least = input.most = shape;
-        for (std::size_t axis = 0; axis < shape.size(); ++axis) {
-          input.least.at(axis) = std::min(input.least.at(axis), shape[axis]);
-          input.most.at(axis) = std::max(input.most.at(axis), shape[axis]);
-        }
+        if (index == 0) inputs[i].set_shape(set[i].tensor.shape());
+        inputs[i].add_shape(set[i].tensor.shape());
       }
     }
     for (const SampleInput& input : for_inputs_->inputs) {
@@ -178,8 +173,8 @@ std::unique_ptr<SampleSet> open_token_samples(const Words& paths, const TokenMod
                                               std::vector<Warning>& warnings) {
   SampleRequest request{.paths = paths, .inputs = model.inputs, .settings = settings};
   for (const std::string& name : model.padding_masks) {
-    request.inputs.push_back({name, model.inputs.front().type});
-    request.optional_inputs.insert(name);
+    // Without a mask, every token counts.
+    request.inputs.emplace_back(ValueInfo{name, model.inputs.front().type}).type.has_default = true;
   }
   return std::make_unique<TokenSamples>(request, model, warnings);
 }

@@ -67,7 +67,7 @@ TEST(Batcher, AModelThatTakesOtherDataIsRefused) {
   EXPECT_THAT(misfit({pairs("x"), pairs("y")}), HasSubstr("'m' takes x, y, but"));
   EXPECT_THAT(misfit({pairs("x", kUint8)}), HasSubstr("is uint8, but the samples have float32"));
   EXPECT_THAT(misfit({tensor_input("x", kFloat32, {{1}, {3}})}),
-              HasSubstr("[1, 3], but the samples make it [1, 2]"));
+              HasSubstr("[1, 3] in the model, but [1, 2] in the samples for 'm'"));
 }
 
 TEST(SplitOutputs, TheAxisThatIsCalledBatchIsCut) {
