@@ -1,6 +1,7 @@
 #include "inputs/loop/links.hpp"
 
 #include <algorithm>
+#include <numeric>
 #include <set>
 
 #include "inputs/loop/state_names.hpp"
@@ -27,6 +28,12 @@ Indices in_order_of(const Indices& positions, const auto& place_of) {
 }
 
 }  // namespace
+
+Indices all_positions(const std::vector<ValueInfo>& values) {
+  Indices all(values.size());
+  std::iota(all.begin(), all.end(), std::size_t{0});
+  return all;
+}
 
 std::vector<Link> link_by_shape(const Ends& outputs, const Ends& inputs) {
   std::vector<Link> links;

@@ -18,6 +18,8 @@ struct Link {
 
 using Indices = std::vector<std::size_t>;
 
+Indices all_positions(const std::vector<ValueInfo>& values);
+
 // Some inputs or outputs of a stage.
 struct Ends {
   const StageGraph& stage;

@@ -1,6 +1,7 @@
 #include "inputs/loop/state_slots.hpp"
 
 #include <algorithm>
+#include <limits>
 
 #include "core/error.hpp"
 #include "inputs/sizes/name_words.hpp"
@@ -70,7 +71,10 @@ class StateSizer {
   }
 
   std::optional<std::int64_t> given_size(const ValueInfo& input, std::size_t axis) const {
-    if (settings_.shapes.contains(input.name)) return settings_.shapes.at(input.name).at(axis);
+    // A --shape of another rank is refused later, with the other flags on inputs.
+    const auto shape = settings_.shapes.find(input.name);
+    if (shape != settings_.shapes.end() && shape->second.size() == rank_of(input))
+      return shape->second[axis];
     const auto dim = settings_.dims.find(input.type.axes->at(axis).name);
     return dim == settings_.dims.end() ? std::nullopt : std::optional(dim->second);
   }
@@ -113,8 +117,7 @@ class StateSizer {
     size = 0;
     const Facts& next = inference.facts()[stage_.output_value(link.output)];
     const double kept = next.size(static_cast<double>(*slot.growing_axis)).value;
-    const auto product = products.after(stage_.input_value(link.input));
-    const bool is_attended = product && !contains(stage_.flow().node(*product).op, "Conv");
+    const bool is_attended = products.is_attended(stage_.input_value(link.input));
     if (is_attended || !(kept < static_cast<double>(kLongPast) / 2)) return;
     size = to_integer(kept);
     slot.growing_axis.reset();
@@ -183,9 +186,13 @@ void check_state_size(const std::vector<Slot>& slots, std::int64_t tokens,
   for (const Slot& slot : slots) {
     if (!slot.zeros) continue;
     Shape shape = *slot.zeros;
-    if (slot.growing_axis) shape[*slot.growing_axis] += tokens;
+    if (slot.growing_axis) {
+      std::int64_t& length = shape[*slot.growing_axis];
+      length = to_integer(static_cast<double>(length) + static_cast<double>(tokens));
+    }
+    const auto size =
+        byte_size(slot.type, shape).value_or(std::numeric_limits<std::uint64_t>::max());
     // Unless they are one buffer, a call holds the old state and the new.
-    const auto size = byte_size(slot.type, shape).value_or(available_bytes + 1);
     bytes += static_cast<double>(size) * (slot.is_shared ? 1 : 2);
   }
   if (bytes <= static_cast<double>(available_bytes)) return;

@@ -104,6 +104,8 @@ class CarrierWalk {
     const auto starts = op == "Slice" ? view.list("starts", 1) : std::nullopt;
     if (trail.is_lengthened && starts) {
       trail.keeps_head = std::ranges::all_of(*starts, [](auto start) { return start.value == 0; });
+      const double from_end = starts->size() == 1 ? -starts->front().value : kNotKnown;
+      trail.keeps_less = from_end > 0 && from_end < trail.length.value;
     }
     if (op != "Split" || !trail.is_lengthened) return go_on(use, trail);
     for (std::size_t i = 0; i < view.node().outputs.size(); ++i) {
@@ -200,6 +202,10 @@ FirstProducts::FirstProducts(const Flow& flow, const std::vector<Facts>& facts)
     std::ranges::for_each(graph.nodes[index].outputs, settle);
   }
   for (const auto& [name, value] : graph.inputs) settle(value);
+}
+
+bool FirstProducts::is_attended(ValueId value) const {
+  return places_[value] && !contains(flow_.node(*places_[value]).op, "Conv");
 }
 
 std::optional<Operand> FirstProducts::behind(ValueId output) const {

@@ -30,6 +30,7 @@ struct Trail {
   bool is_lengthened = false;  // by a Concat or by attention
   bool is_cut = false;         // only a part of it was taken, before or after
   bool keeps_head = false;     // the cut, after it was lengthened, is of its oldest part
+  bool keeps_less = false;     // that cut keeps fewer than `length`, so the result is shorter
 };
 
 // The values that are later versions of `start`.
@@ -43,6 +44,9 @@ class FirstProducts {
   FirstProducts(const Flow& flow, const std::vector<Facts>& facts);
 
   std::optional<Operand> after(ValueId value) const { return places_[value]; }
+
+  // Whether that place is attention, and not a convolution.
+  bool is_attended(ValueId value) const;
 
   // Of the nearest value that an output was moved from.
   std::optional<Operand> behind(ValueId output) const;
