@@ -78,8 +78,6 @@ std::vector<ModelFile> external_data_of(const std::string& path) {
   return parse_path(path).info.external_data;
 }
 
-Graph read_graph(const std::string& path) { return *read_model(path).graph; }
-
 void check_external_data(ModelInfo& model) {
   for (ModelFile& data : model.external_data) {
     std::error_code error;

@@ -15,8 +15,6 @@ ModelInfo read_model(const std::string& path);
 // The external data alone, without the cost of making a Graph.
 std::vector<ModelFile> external_data_of(const std::string& path);
 
-Graph read_graph(const std::string& path);
-
 // Fills in the real sizes. Throws if a file is missing or too short.
 void check_external_data(ModelInfo& model);
 

@@ -17,7 +17,7 @@ Fit fit_of(const ValueType& output, const ValueType& input);
 // "float32 [batch, 4]"
 std::string tensor_text(const ValueType& type);
 
-// Longer than any table of positions, and any window of past samples.
+// A length to probe with: longer than any table of positions or window of past samples.
 inline constexpr std::int64_t kLongPast = std::int64_t{1} << 26;
 
 // What a forward pass is told about one input.
@@ -32,7 +32,6 @@ class StageGraph {
  public:
   // The model must outlive it.
   explicit StageGraph(const ModelInfo& model);
-  StageGraph(const ModelInfo& model, const Graph& /*graph*/) : StageGraph(model) {}
   StageGraph(const StageGraph&) = delete;
   StageGraph& operator=(const StageGraph&) = delete;
 

@@ -26,7 +26,7 @@ class InputSearcher {
   // A candidate that runs, with the stated and typical sizes back, or as near to them as will run.
   Candidate regrown(const Candidate& found);
 
-  // Whether a candidate runs once the graph has had its say on the sizes that are still open.
+  // Whether a candidate runs after its open sizes have been fitted to the graph.
   bool works(Candidate& candidate);
 
   // What has been tried so far, for a message.

@@ -16,11 +16,11 @@ struct AxisVariable {
   bool is_pinned = false;   // the graph takes exactly this size
   std::string expression;   // of a derived one
   std::uint64_t operands = 0;
-  std::string why;  // it has this size, unless that is given or the default
+  std::string why;  // the reason for its size; empty if that is given or the default
   AxisRole role = AxisRole::kUnknown;
   std::int64_t largest_toy = 0;
 
-  // Stated and typical sizes yield to the runtime alone.
+  // Only a refusal by the runtime changes a stated or typical size.
   bool is_preferred() const {
     return origin == SizeOrigin::kStated || origin == SizeOrigin::kTypical;
   }
@@ -54,7 +54,7 @@ class AxisTable {
     return std::uint64_t{1} << std::min<std::size_t>(variable, 63);
   }
 
-  // A copy in which these variables have another size, as a guess unless it is said.
+  // A copy in which these variables have another size. By default it counts as a guess.
   AxisTable with(const std::vector<std::size_t>& changed, std::int64_t size,
                  SizeOrigin origin = SizeOrigin::kGuessed) const;
 

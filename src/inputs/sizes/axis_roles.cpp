@@ -29,7 +29,7 @@ class RoleReader {
         is_leading_(roles_.size()) {
     table.apply(inputs_);
     for (const AxisSlot& slot : table.slots()) {
-      // The input that has the most to say: a mask has fewer axes than what it masks.
+      // The input with the most axes tells the role best: a mask has fewer than what it masks.
       const AxisSlot*& home = home_slots_[slot.variable];
       if (home == nullptr || shape_of(*home).size() < shape_of(slot).size()) home = &slot;
       if (slot.position == 0 && shape_of(slot).size() > 1) is_leading_[slot.variable] = true;

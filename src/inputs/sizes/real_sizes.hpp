@@ -5,7 +5,7 @@
 #include "inputs/sizes/size_fitter.hpp"
 #include "inputs/sizes/stated_sizes.hpp"
 
-// From the smallest sizes that the graph accepts to those of real work.
+// Raises the smallest sizes that the graph accepts to those of real work.
 namespace ort_runner {
 
 // Small sizes, and those that images, spectrograms and audio come in.

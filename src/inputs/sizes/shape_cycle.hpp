@@ -13,7 +13,7 @@ std::vector<AxisSizes> cycled_sizes(const InputSettings& settings);
 // The settings that make one shape of the cycle.
 InputSettings settings_at(InputSettings settings, const AxisSizes& sizes);
 
-// Makes `planned` the data set at `position` of the plan's cycle. The first must come first.
+// Makes `planned` the data set at `position` of the plan's cycle. Position 0 must be set first.
 void set_cycled_shape(InputPlan& plan, std::size_t position, InputPlan planned);
 
 }  // namespace ort_runner

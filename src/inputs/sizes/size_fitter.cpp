@@ -32,7 +32,7 @@ bool guesses_too_much(const AxisTable& table) {
   });
 }
 
-// A batch may follow another batch, but must not take up what another axis has too much of.
+// A batch may change to match another batch, but never to make up for another kind of axis.
 bool grows_a_batch(const AxisTable& before, const AxisTable& after) {
   std::int64_t largest = 1;
   for (const AxisVariable& variable : before.variables()) {

@@ -15,7 +15,7 @@ inline constexpr std::array kConversionFormatNames{"qdq",   "operator", "dynamic
                                                    "nbits", "float16",  "other"};
 constexpr const auto& names_of(ConversionFormat) { return kConversionFormatNames; }
 
-// For each unit: whether it is as the candidate has it, and not as the reference has.
+// For each unit: true for the candidate's converted nodes, false for the reference's float ones.
 using Converted = std::vector<bool>;
 
 // A converted node, with what was folded into it, and the nodes after it that only move its values.
@@ -25,7 +25,7 @@ struct ConvertedUnit {
   std::string tensor;    // of the reference: where its error is read
   Words halved_weights;  // those of the reference that the candidate holds in float16
   Words nodes;           // all that its converter must be told to leave alone
-  Words nodes_as_told;   // the same, by the names that they have while it works
+  Words nodes_as_told;   // the same, by the names that the converter knows them by
   bool has_unnamed_node = false;
   bool is_only_float16 = false;
   bool is_held_in_float16 = false;

@@ -29,7 +29,7 @@ ConversionFormat format_of(const TensorMatch& match) {
   if (has([](const StoredNode& node) { return contains(node.op, "DynamicQuantize"); }))
     return kDynamic;
   if (has(quantises)) return kQdq;
-  // Of a model whose only weights are tables, dynamic quantisation leaves no more than this.
+  // If all weights are lookup tables, this is the only trace that dynamic quantisation leaves.
   if (has([&](const StoredNode& node) { return dequantises(node) && model.varies(node); }))
     return kDynamic;
   const bool has_halves = std::ranges::any_of(model.nodes, [&](const StoredNode& node) {
@@ -203,7 +203,7 @@ void ModelPair::list_spared(const std::vector<const StoredNode*>& unchanged) {
   }
 }
 
-// That is all that marks a node without weights as quantised in QDQ.
+// In QDQ, a node without weights is quantised if its inputs and its output are rounded.
 bool ModelPair::lies_between_roundings(const std::string& tensor, const Region& theirs) const {
   if (cuts.at(tensor).rounded.empty() || theirs.nodes.empty()) return false;
   const Words& inputs = theirs.nodes.front()->inputs;

@@ -203,7 +203,7 @@ const StoredNode* TensorMatch::end_of_expansion(const StoredNode& original,
   return last;
 }
 
-// A quantiser drops a Relu whose work the range does. The tensor before it may keep its name.
+// A quantiser drops a Relu if the quantised range clips anyway. Its input may keep its name.
 void TensorMatch::move_past_folded_nodes(std::string tensor) {
   while (root_for(tensor) != nullptr && !reference.is_output(tensor)) {
     const auto readers = reference.readers_of(tensor);
