@@ -125,7 +125,7 @@ void equal(Use& u, std::size_t, const Demand& demand) {
     if (other.literal != nullptr && !other.literal->strings.empty())
       match = {.words = other.literal->strings};
     if (*truth || demand.role == Role::kAnyCondition) {
-      u.wish(input, match, "is compared with this constant", demand.role);
+      u.wish(input, match, "is compared with this value", demand.role);
     } else if (demand.role == Role::kCondition) {
       u.wish(input, match.words.empty() ? exactly(other.most.value + 1) : Domain(), demand.why,
              demand.role);

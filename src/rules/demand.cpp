@@ -75,7 +75,9 @@ std::optional<ValuePattern> intersect(const ValuePattern& a, const ValuePattern&
   }
   for (std::int64_t i = 0; i < to_integer(count); ++i) {
     const auto at = [&](const ValuePattern& p) -> const Domain& {
-      return p.domains[static_cast<std::size_t>(i * both.stride / p.stride) % p.domains.size()];
+      const double element = static_cast<double>(i) * static_cast<double>(both.stride);
+      const auto position = static_cast<std::size_t>(element / static_cast<double>(p.stride));
+      return p.domains[position % p.domains.size()];
     };
     auto domain = intersect(at(a), at(b));
     if (!domain) return std::nullopt;

@@ -165,9 +165,10 @@ void item_of_scan(Step& s) {
 void scan(Step& s) {
   const double own = s.number("own_inputs", 0);
   const double scanned = s.number("num_scan_inputs", 0);
+  const bool is_sound =
+      scanned >= 1 && scanned <= own && own <= static_cast<double>(s.input_count());
   // Opset 8 has a batch axis, and starts with lengths, which may be absent.
-  if (scanned < 1 || scanned > own || own > static_cast<double>(s.input_count()) || !s.has(0))
-    return;
+  if (!is_sound || !s.has(0)) return;
   const auto body = static_cast<std::size_t>(own);
   const std::size_t states = body - static_cast<std::size_t>(scanned);
   const Quantity steps = s.in(states).size(s.number("scan_input_axes", 0));

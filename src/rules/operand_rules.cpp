@@ -84,9 +84,9 @@ void equal(Use& u) {
     if (other.from_values) continue;
     const double value = other.most.value;
     if (other.literal != nullptr && !other.literal->strings.empty()) {
-      u.hint(input, {.words = other.literal->strings}, "is compared with this constant");
+      u.hint(input, {.words = other.literal->strings}, "is compared with this value");
     } else if (u.in(input).count().value == 1 && other.count().value == 1) {
-      u.hint(input, exactly(value), "is compared with this constant");
+      u.hint(input, exactly(value), "is compared with this value");
     } else if (const auto classes = classes_in(other, u.in(input))) {
       u.hint(input, *classes, "is compared with each of these classes");
     } else if (value > kDefaultIntFillMax || value < 0) {

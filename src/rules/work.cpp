@@ -33,7 +33,7 @@ double contraction(const NodeView& n) {
   if (n.input_count() < 2) return 0;
   std::string operands(split(n.text("equation"), '-').front());
   std::erase(operands, ' ');
-  if (n.input_count() > 2 || contains(operands, ".")) return kNotKnown;
+  if (n.input_count() > 2 || !contains(operands, ",") || contains(operands, ".")) return kNotKnown;
   std::map<char, double> sizes;
   std::size_t input = 0;
   for (const std::string_view term : split(operands, ',')) {

@@ -34,7 +34,7 @@ struct PossiblePair {
   std::size_t likeness = 0;
   bool is_named_so = false;
 
-  // A result is read by nothing, and is no mere count or copy.
+  // Signs of state: the model's result is not read by later nodes, and is not a count or a copy.
   bool has_signs() const { return is_read_on || update >= Update::kCounted; }
   auto evidence() const { return std::tuple(has_signs(), update, fit); }
   auto merit() const { return std::tuple(evidence(), -distance, likeness); }
@@ -54,13 +54,13 @@ Update update_of(Carry carry) {
 std::string reason_of(const PossiblePair& match) {
   constexpr std::array kHow{"is computed from the input",
                             "is the input plus new data",
-                            "is the input, scaled, plus new data",
-                            "counts on from the input",
-                            "is what a Loop makes of the input",
+                            "is the scaled input plus new data",
+                            "is the input plus a fixed step",
+                            "is the input after a Loop has updated it",
                             "is a copy of another input",
-                            "is the end of what is appended to the input"};
-  return fmt::format("it {}{}", kHow.at(static_cast<std::size_t>(match.update)),
-                     match.is_read_on ? ", and the same call goes on to use it" : "");
+                            "is the newest part of what is appended to the input"};
+  return fmt::format("the output {}{}", kHow.at(static_cast<std::size_t>(match.update)),
+                     match.is_read_on ? ", and later nodes read it" : "");
 }
 
 class ComputedState {
@@ -133,12 +133,10 @@ class ComputedState {
       if (!stage_.facts()[part].from_values) return false;
       return std::ranges::any_of(flow_.uses(part), [&](const Operand& use) {
         const Node& node = flow_.node(use);
+        const NodeView view(node, stage_.facts());
         return node.op == "Concat" && use.position > 0 &&
                std::ranges::count(flow_.sources(node.inputs[0]), stage_.input_value(input)) > 0 &&
-               NodeView(node, stage_.facts())
-                   .in(0)
-                   .size(NodeView(node, stage_.facts()).number("axis", 0))
-                   .is_known();
+               view.in(0).size(view.number("axis", 0)).is_known();
       });
     });
   }
@@ -157,7 +155,7 @@ class ComputedState {
     if (trail != trails.end() && trail->second.carry == Carry::kCopied) return std::nullopt;
     const Update update =
         trail == trails.end() ? Update::kComputed : update_of(trail->second.carry);
-    // A length that comes out shorter is no state, and a count is.
+    // An integer is state only if it counts up. A length that layers shorten is a result.
     const bool is_count =
         update == Update::kCounted || (update == Update::kSummed && distance <= 2);
     return holds_floats(stage_.inputs()[input]) || is_count ? std::optional(update) : std::nullopt;
@@ -247,7 +245,7 @@ class ComputedState {
     if (best_of(signal_) != nullptr && tied.size() > 1) doubtful_.insert(tied.begin(), tied.end());
   }
 
-  // As a mask or a map of noise does: one number for each of the other input's places.
+  // Whether `side` has one number for each position of `input`, as a mask or a noise map has.
   bool annotates(std::size_t side, std::size_t input) const {
     const auto own = declared_shape(stage_.inputs()[side].type);
     const auto other = declared_shape(stage_.inputs()[input].type);
@@ -261,12 +259,13 @@ class ComputedState {
     return has_places;
   }
 
-  // As an echo is: something that owes nothing to the input is subtracted from it.
+  // Whether data that does not depend on the input is subtracted from it, as an echo would be.
   bool has_part_taken_off(const PossiblePair& match) const {
     if (match.update != Update::kSummed) return false;
     const Operand& sum = left_.trails[match.input].at(match.output).at;
     const Node& node = flow_.node(sum);
-    return node.op == "Sub" && sum.position == 0 && stage_.facts()[node.inputs[1]].from_values &&
+    return node.op == "Sub" && sum.position == 0 &&
+           NodeView(node, stage_.facts()).in(1).from_values &&
            stage_.downstream({match.input})[node.inputs[1]] == kUnreached;
   }
 

@@ -7,7 +7,7 @@
 // State that plain arithmetic updates, which has to be told from a filter's input and output.
 namespace ort_runner {
 
-// What no operator's own state, and no cache, accounts for.
+// The inputs and outputs that are left once caches and operators' own states are paired.
 struct Unpaired {
   const StageGraph& stage;
   std::set<std::size_t> inputs;

@@ -35,7 +35,7 @@ void choose_default_lengths(const LoopSettings& loop, WiredDecoder& decoder) {
 }
 
 void check_context(std::int64_t prompt, std::int64_t added, const Context& context) {
-  if (prompt <= room_in(context) - added) return;
+  if (!context || prompt <= room_in(context) - added) return;
   const std::string cure =
       prompt > context->value
           ? fmt::format("Give a prompt of at most {} (--prompt-tokens).", context->value)
@@ -70,7 +70,8 @@ void choose_cache(const LoopSettings& loop, const LoopFacts& facts, WiredDecoder
   if (loop.cache == "growing" &&
       std::ranges::none_of(slots, [](const Slot& slot) { return slot.growing_axis.has_value(); })) {
     throw bad_input(
-        "--cache growing cannot be had: this decoder's state has a fixed size. Drop the flag.");
+        "--cache growing does not apply, since this decoder's state has a fixed size. Drop the "
+        "flag.");
   }
   const bool shares =
       loop.cache ? loop.cache == "shared" : !facts.shares_buffer || facts.shares_buffer->value;
@@ -79,8 +80,8 @@ void choose_cache(const LoopSettings& loop, const LoopFacts& facts, WiredDecoder
   }
 }
 
-// "decoder_input_ids" is what a decoder's tokens are called beside an encoder, whatever its file
-// says.
+// Flags may call the tokens of a decoder after an encoder "decoder_input_ids", whatever its file
+// calls them.
 void accept_usual_name(const std::string& prompt, InputSettings& settings) {
   const auto rename = [&](auto& flags) {
     if (auto entry = flags.extract("decoder_input_ids")) flags.emplace(prompt, entry.mapped());
@@ -130,7 +131,9 @@ LoopPlan plan_generation(const ModelSet& models, const std::deque<StageGraph>& g
   };
   const auto check_lengths = [&](std::int64_t prompt) {
     check_context(prompt, new_tokens_after(prompt), wiring.context);
-    check_state_size(wiring.slots, prompt + new_tokens_after(prompt) - 1, available_bytes);
+    const double fed =
+        static_cast<double>(prompt) + static_cast<double>(new_tokens_after(prompt) - 1);
+    check_state_size(wiring.slots, to_integer(fed), available_bytes);
   };
   // Before a prompt of that length is made.
   for (const std::int64_t length : loop.prompt_tokens) {

@@ -14,7 +14,7 @@ void check_input_flags(const std::vector<ValueInfo>& all, const KeyValues& suppl
 // Without the flags that name other inputs.
 InputSettings settings_for(const std::vector<ValueInfo>& inputs, InputSettings settings);
 
-// Those that are not there yet, and none about a --dim, which one plan cannot judge.
+// Skips repeats, and warnings of an unknown --dim, which may name an axis of another plan.
 void add_plan_warnings(const std::vector<Warning>& added, std::vector<Warning>& warnings);
 
 bool has_given_values(const std::string& input, const InputSettings& settings);

@@ -49,7 +49,7 @@ class Pairing {
     }
   }
 
-  // The graph is read without the flags first, so that taking one pair away makes no other.
+  // The flags are applied last, so that removing a pair does not free its ends for a new one.
   std::vector<Link> run(const KeyValues& given) && {
     take_carried();
     take_made_once();
@@ -89,7 +89,7 @@ class Pairing {
     if (trail.carry < Carry::kSpliced || stage_.fit(output, input) == Fit::kNone) return false;
     if (trail.carry == Carry::kOperatorOwn) return true;
     const bool outgrows = trail.is_lengthened && !trail.is_cut && trail.length.is_known();
-    // A model that only joins its inputs has no result beside that.
+    // If this is the model's only output, it is the result and not state.
     return !outgrows && stage_.outputs().size() > 1;
   }
 
@@ -106,7 +106,7 @@ class Pairing {
       const bool is_oldest = trail.at.position == 0;
       const ValueType& taken = stage_.inputs()[link.input].type;
       // A window of a fixed size is a better match than an open axis that could take it too.
-      const bool is_window = trail.is_cut && trail.length.is_known();
+      const bool is_window = trail.is_cut && trail.length.is_known() && !trail.keeps_less;
       return std::tuple(
           trail.carry, is_window, trail.keeps_head != is_oldest,
           fit_of(stage_.outputs()[link.output].type, taken), is_oldest,
@@ -237,9 +237,11 @@ std::string guess_text(const StatePair& pair) {
 
 void warn_of_guesses(const Words& guesses, std::vector<Warning>& warnings) {
   if (guesses.empty()) return;
-  warnings.push_back({"guessed_wiring", fmt::format("The graph does not settle all of the loop, so "
-                                                    "it is a guess that {}.",
-                                                    list_text(guesses))});
+  warnings.push_back(
+      {"guessed_wiring",
+       fmt::format(
+           "The graph does not show everything about the loop, so ort_runner guessed that {}.",
+           list_text(guesses))});
 }
 
 void warn_of_overrides(const StageGraph& stage, const std::vector<Link>& states,
@@ -250,9 +252,10 @@ void warn_of_overrides(const StageGraph& stage, const std::vector<Link>& states,
   }
   if (inputs.empty()) return;
   warnings.push_back(
-      {"state_overruled", fmt::format("--state feeds {} otherwise than the graph shows. Drop the "
-                                      "flag to see its pairs, with their reasons.",
-                                      list_text(inputs))});
+      {"state_overruled",
+       fmt::format("--state feeds {} from an output that the graph does not pair it with. "
+                   "Run without the flag to see the graph's pairs and their reasons.",
+                   list_text(inputs))});
 }
 
 void refuse_for_want_of_state(const ModelInfo& model, std::string_view flag) {

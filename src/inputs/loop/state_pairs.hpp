@@ -26,7 +26,7 @@ StatePair named_pair(const Link& link, const StageGraph& from, const StageGraph&
 // Adds one warning for all the guesses, if there are any. Each is a clause.
 void warn_of_guesses(const Words& guesses, std::vector<Warning>& warnings);
 
-// Adds one if --state goes against a pair that is no guess.
+// Adds a warning if --state contradicts a pair that the graph shows for certain.
 void warn_of_overrides(const StageGraph& stage, const std::vector<Link>& states,
                        std::vector<Warning>& warnings);
 

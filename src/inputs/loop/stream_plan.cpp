@@ -99,7 +99,7 @@ class StreamPlanner {
     for (PlannedInput& input : plan.inputs) {
       const auto wished = shapes.find(input.recipe.name);
       for (OpenAxis& axis : input.open_axes) {
-        // Nobody stated these.
+        // These sizes are this planner's wishes, which only travel as stated ones.
         if (wished != shapes.end() && wished->second[axis.position] != kOpenSize &&
             axis.origin == SizeOrigin::kStated)
           axis.origin = SizeOrigin::kTypical;

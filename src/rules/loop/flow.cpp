@@ -62,9 +62,7 @@ Flow::Flow(const Graph& graph)
 }
 
 void Flow::count_layers() {
-  for (const auto& [name, value] : graph_.outputs) {
-    if (value != kNoValue) layers_after_[value] = 0;
-  }
+  for (const auto& [name, value] : graph_.outputs) layers_after_[value] = 0;
   for (std::size_t index = graph_.nodes.size(); index-- > 0;) {
     const Node& node = graph_.nodes[index];
     const std::int32_t own = is_layer(node.op) ? 1 : 0;

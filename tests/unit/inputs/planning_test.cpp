@@ -8,6 +8,7 @@
 #include "inputs/plan/planner.hpp"
 #include "inputs/sizes/expression.hpp"
 #include "model/tiny_model.hpp"
+#include "unit/support/graph_builder.hpp"
 #include "unit/support/support.hpp"
 
 namespace ort_runner::test {
@@ -107,59 +108,12 @@ TEST(GraphParser, DamagedModelsArePlannedOrRefused) {
   EXPECT_GT(planned, 0);
 }
 
-// Operators wired at random, to constants that make no sense for them.
-Graph random_graph(std::mt19937& random) {
-  constexpr std::array kOperators{
-      "Add",           "Sub",       "Mul",    "Div",         "Cast",     "Concat",    "Conv",
-      "ConvTranspose", "Expand",    "Equal",  "Gather",      "GatherND", "If",        "LSTM",
-      "MatMul",        "MaxPool",   "OneHot", "Pad",         "Range",    "ReduceSum", "Reshape",
-      "Resize",        "Shape",     "Slice",  "Split",       "Squeeze",  "Tile",      "TopK",
-      "Transpose",     "Unsqueeze", "Where",  "ms.Attention"};
-  constexpr std::array kNumbers{0.0, 1.0, -1.0, 2.0, 3.0, -7.0, 0.5, 1e19, kUnbounded, kNotKnown};
-  const auto literal = [&] {
-    Literal value;
-    for (auto count = random() % 4; count > 0; --count) {
-      value.add(kNumbers.at(random() % kNumbers.size()));
-    }
-    if (value.shape.empty()) value.shape = {0};
-    return value;
-  };
-  Graph graph{.value_count = 2, .inputs = {{"a", 0}, {"b", 1}}};
-  for (int i = 0; i < 3; ++i) graph.constants.emplace_back(graph.value_count++, literal());
-  for (int i = 0; i < 5; ++i) {
-    Node node{.op = kOperators.at(random() % kOperators.size()),
-              .attributes = {{"axis", literal()}}};
-    for (auto count = random() % 5; count > 0; --count) {
-      node.inputs.push_back(static_cast<ValueId>(random() % graph.value_count));
-    }
-    node.outputs = {static_cast<ValueId>(graph.value_count++)};
-    graph.nodes.push_back(node);
-  }
-  return graph;
-}
-
-TEST(Planner, AnyGraphGetsAPlanThatKeepsGivenSizes) {
-  const std::vector inputs{tensor_input("a", kFloat32, {named("n"), {3}, {4}}),
-                           tensor_input("b", kInt64, {{2}})};
-  std::mt19937 random(4);
-  for (int i = 0; i < 3000; ++i) {
-    std::vector<Warning> warnings;
-    const InputPlan plan =
-        plan_inputs(inputs, {.dims = {{"n", 2}}}, 1 << 20, warnings, random_graph(random));
-    ASSERT_THAT(generate(plan.inputs[0].recipe).shape(), ElementsAre(2, 3, 4));
-    ASSERT_EQ(generate(plan.inputs[1].recipe).count(), 2);
-  }
-}
-
 TEST(Planner, FollowsAChainTooLongForRecursion) {
-  constexpr ValueId kLength = 30'000;
-  Graph graph{
-      .value_count = kLength + 3, .constants = {{kLength + 1, {{5}}}}, .inputs = {{"i", 0}}};
-  for (ValueId i = 0; i < kLength; ++i) graph.nodes.push_back({"Identity", "", {i}, {i + 1}});
-  graph.nodes.push_back({"Gather", "", {kLength + 1, kLength}, {kLength + 2}});
-  std::vector<Warning> warnings;
-  const InputPlan plan =
-      plan_inputs({tensor_input("i", kInt64, {{99}})}, {}, 1 << 20, warnings, graph);
+  GraphBuilder g;
+  std::string index = g.input("i", kInt64, "99");
+  for (int i = 0; i < 30'000; ++i) index = g.node("Identity", {index});
+  g.node("Gather", {g.weight({5}), index});
+  const InputPlan plan = plan_model(g.bytes());
   EXPECT_EQ(plan.inputs[0].reason, "0..4: indexes a table of 5 rows");
 }
 

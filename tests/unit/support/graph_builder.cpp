@@ -181,6 +181,10 @@ std::string GraphBuilder::bytes() const {
          bytes_field(8, integer_field(2, 17)) + functions_;
 }
 
-ModelInfo GraphBuilder::model() const { return model_info(parse_onnx(bytes())); }
+ModelInfo GraphBuilder::model() const {
+  ModelInfo info = model_info(parse_onnx(bytes()));
+  info.file.path = "/no/such/folder/model.onnx";  // so that no configuration lies beside it
+  return info;
+}
 
 }  // namespace ort_runner::test
