@@ -4,9 +4,7 @@
 
 #include "render/accuracy/accuracy_sections.hpp"
 #include "render/formats/csv_cells.hpp"
-#include "render/sections/compare_sections.hpp"
-#include "render/sections/gate_sections.hpp"
-#include "render/sections/headline.hpp"
+#include "render/sections/case_sections.hpp"
 #include "render/sections/run_sections.hpp"
 #include "render/suite/suite_sections.hpp"
 #include "render/units.hpp"

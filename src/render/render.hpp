@@ -1,6 +1,7 @@
 #pragma once
 
 #include "render/document.hpp"
+#include "result/figures.hpp"
 #include "result/result.hpp"
 
 namespace ort_runner {
@@ -47,5 +48,8 @@ std::string csv_text(const Result& result);
 
 // The same rows for each, after its name, and with its change and its accuracy.
 std::string csv_text(const Benchmarks& benchmarks);
+
+// The answer in one sentence, which starts with the sizes that it holds for.
+std::string headline(const Result& result);
 
 }  // namespace ort_runner

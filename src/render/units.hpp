@@ -51,6 +51,12 @@ inline std::string mebibytes(const std::optional<std::uint64_t>& bytes) {
   return bytes ? fmt::format("{:.1f}", static_cast<double>(*bytes) / (1 << 20)) : "n/a";
 }
 
+// "0.95-1.04" for a case or a shape, or nothing if its ratio has no interval.
+std::string interval_cell(const auto& judged) {
+  if (!judged.ratio_low) return "";
+  return ratio_text(*judged.ratio_low) + "-" + ratio_text(judged.ratio_high.value());
+}
+
 inline std::string percent_text(double share) { return fmt::format("{:.1f}%", share * 100); }
 
 // "0.25", "38.6", "950", "22.6 M"
@@ -86,6 +92,11 @@ inline std::string one_line(std::string_view message) {
     text += trim(line);
   }
   return text;
+}
+
+// Of an ErrorResult.
+std::string failure_text(const auto& error) {
+  return fmt::format("failed in the phase {}: {}", error.phase, one_line(error.message));
 }
 
 }  // namespace ort_runner

@@ -225,10 +225,9 @@ SavedReport read_report(const std::string& path, ReportExtent extent) {
   std::optional<Json> as_saved;
   Result result;
   try {
-    if (needs_upgrade(json)) {
-      if (extent == ReportExtent::kWhole) as_saved.emplace(json);
-      upgrade(json);
-    }
+    upgrade(json, [&] {
+      if (extent == ReportExtent::kWhole && !as_saved) as_saved.emplace(json);
+    });
     read_into(result, json, "", Json::object());
     if (result.kind != Kind::kRun) result.body = Comparison();
     if (result.kind == Kind::kAccuracy) result.body = Accuracy();

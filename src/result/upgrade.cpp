@@ -1,7 +1,6 @@
 #include "result/upgrade.hpp"
 
 #include <algorithm>
-#include <array>
 #include <cstddef>
 #include <string>
 
@@ -51,45 +50,24 @@ void add_memory_totals(Json& run) {
   }
 }
 
-bool lacks_strictness(const Json& report) {
-  return report.contains("comparison") && lacks_field(report.at("comparison"), "strict");
-}
-
-struct RunUpgrade {
-  bool (*is_needed)(const Json& run);
-  void (*apply)(Json& run);
-};
-
-// Each goes by the run's own fields, since a new comparison of saved reports may hold an old run.
-constexpr std::array<RunUpgrade, 2> kRunUpgrades{
-    {{lacks_timed_sets, add_timed_sets}, {lacks_memory_totals, add_memory_totals}}};
-
-template <class Report, class Visit>
-void for_each_saved_run(Report& report, const Visit& visit) {
-  if (report.contains("input_plan")) visit(report);
-  for (const char* list : {"cases", "benchmarks"}) {
-    if (!report.contains(list)) continue;
-    for (auto& part : report.at(list)) for_each_saved_run(part, visit);
-  }
-}
-
 }  // namespace
 
-bool needs_upgrade(const Json& report) {
-  bool is_needed = lacks_strictness(report);
-  for_each_saved_run(report, [&](const Json& run) {
-    for (const RunUpgrade& step : kRunUpgrades) is_needed = is_needed || step.is_needed(run);
-  });
-  return is_needed;
-}
-
-void upgrade(Json& report) {
-  if (lacks_strictness(report)) report.at("comparison")["strict"] = false;
-  for_each_saved_run(report, [](Json& run) {
-    for (const RunUpgrade& step : kRunUpgrades) {
-      if (step.is_needed(run)) step.apply(run);
-    }
-  });
+// Each step goes by a run's own fields, since a new comparison of saved reports may hold an old
+// run.
+void upgrade(Json& report, const std::function<void()>& before_change) {
+  if (report.contains("comparison") && lacks_field(report.at("comparison"), "strict")) {
+    before_change();
+    report.at("comparison")["strict"] = false;
+  }
+  if (report.contains("input_plan")) {
+    if (lacks_timed_sets(report) || lacks_memory_totals(report)) before_change();
+    if (lacks_timed_sets(report)) add_timed_sets(report);
+    if (lacks_memory_totals(report)) add_memory_totals(report);
+  }
+  for (const char* list : {"cases", "benchmarks"}) {
+    if (!report.contains(list)) continue;
+    for (Json& part : report.at(list)) upgrade(part, before_change);
+  }
 }
 
 }  // namespace ort_runner

@@ -4,7 +4,6 @@
 
 #include "analysis/accuracy/scoring.hpp"
 #include "analysis/comparing/comparison.hpp"
-#include "analysis/comparing/differences.hpp"
 #include "analysis/gates/gates.hpp"
 
 namespace ort_runner {

@@ -2,8 +2,6 @@
 
 #include <algorithm>
 
-#include "analysis/comparing/conclusion.hpp"
-#include "analysis/comparing/differences.hpp"
 #include "analysis/comparing/output_check.hpp"
 #include "analysis/comparing/session_code.hpp"
 #include "analysis/gates/gates.hpp"

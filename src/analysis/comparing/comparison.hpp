@@ -1,6 +1,7 @@
 #pragma once
 
 #include "analysis/statistics/ratio.hpp"
+#include "result/comparison.hpp"
 
 namespace ort_runner {
 
@@ -16,5 +17,21 @@ Comparison comparison_of(Cases cases, const CompareSettings& settings);
 // The cases are the defaults and, if the search had one, its winner.
 Comparison tuning_of(Cases cases, std::vector<SettingTrial> trials,
                      const CompareSettings& settings);
+
+// What sets the cases of a comparison apart.
+std::vector<Difference> differing_settings(const Cases& cases);
+
+// The usual reasons for a gap that is no property of the model, and for doubting a ratio.
+std::vector<Warning> likely_causes(const Cases& cases);
+
+// For each group of cases that differ in one size alone: how time and memory grow with it.
+std::vector<Sweep> size_sweeps(const Cases& cases);
+
+// For each profiled case, its operator types against the baseline's, the largest change first.
+std::vector<OperatorDifferences> operator_differences(const Cases& cases);
+
+// A comparison's answer, in one sentence.
+std::string compare_conclusion(const Cases& cases, double margin);
+std::string tune_conclusion(const Comparison& tuning);
 
 }  // namespace ort_runner

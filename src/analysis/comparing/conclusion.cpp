@@ -1,4 +1,4 @@
-#include "analysis/comparing/conclusion.hpp"
+#include "analysis/comparing/comparison.hpp"
 
 #include <fmt/format.h>
 

@@ -28,10 +28,9 @@ std::optional<Ratio> ratio_of_part(const Scores& baseline, const Scores& rival, 
 
 void set_part(const std::optional<Ratio>& ratio, std::optional<double>& value,
               std::optional<double>& low, std::optional<double>& high) {
-  if (ratio) value = ratio->value;
-  if (!ratio || !ratio->interval) return;
-  low = ratio->interval->low;
-  high = ratio->interval->high;
+  if (!ratio) return;
+  value = ratio->value;
+  set_ends(ratio->interval, low, high);
 }
 
 Words hashes_of_set(const Run& run, std::size_t set) {

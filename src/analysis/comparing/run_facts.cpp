@@ -51,7 +51,7 @@ void add_input_facts(const Run& run, RunFacts& facts) {
   Words shapes;
   std::string hashes;
   for (const InputResult& input : run.inputs) {
-    std::string shape = fmt::format("[{}]", fmt::join(input.shape, ", "));
+    std::string shape = shape_text(input.shape);
     if (std::ranges::count(shapes, shape) == 0) shapes.push_back(std::move(shape));
     if (input.is_read()) hashes += input.content_hash.value_or("");
   }

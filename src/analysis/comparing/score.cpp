@@ -2,7 +2,7 @@
 
 #include <cmath>
 
-#include "analysis/run/memory.hpp"
+#include "analysis/run/run_result.hpp"
 #include "analysis/statistics/series.hpp"
 
 namespace ort_runner {

@@ -1,4 +1,4 @@
-#include "analysis/gates/accuracy_gates.hpp"
+#include "analysis/gates/gates.hpp"
 
 #include <fmt/format.h>
 
@@ -100,19 +100,17 @@ std::vector<Gate> accuracy_gates(const Accuracy& accuracy, const AccuracyCase& o
   const OutputAccuracy* noisiest = noisiest_output(one);
   std::vector<Gate> gates;
   const auto add = [&](std::string flag, Judgement judged, Aspects also_rests_on = 0) {
-    const auto doubt =
-        reason_to_doubt(doubts, aspect::kOutputs | aspect::kDifference | also_rests_on);
     if (one.samples < accuracy.samples || one.run.outcome.status != Status::kOk) {
       judged = {.message = fmt::format("did not finish, after {} of {}", one.samples,
                                        count_text(accuracy.samples, "sample"))};
     } else if (noisiest != nullptr && noisiest->problem) {
       judged = {GateOutcome::kFailed, fmt::format("has an output, '{}', that {}",
                                                   noisiest->output.name, *noisiest->problem)};
-    } else if (judged.outcome == GateOutcome::kPassed && doubt) {
-      judged = {.message = judged.message + ", but " + *doubt};
     }
     gates.push_back({std::move(flag), judged.outcome,
                      fmt::format("'{}' {}", one.label, judged.message), one.label});
+    unsettle(gates.back(),
+             reason_to_doubt(doubts, aspect::kOutputs | aspect::kDifference | also_rests_on));
   };
   const AccuracyGates& limits = accuracy.limits;
   if (const auto& limit = limits.max_drop)

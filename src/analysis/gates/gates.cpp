@@ -2,21 +2,12 @@
 
 #include <fmt/format.h>
 
-#include "analysis/gates/accuracy_gates.hpp"
 #include "analysis/gates/doubts.hpp"
-#include "analysis/gates/limit_gates.hpp"
 #include "analysis/suite/suite_result.hpp"
 #include "result/benchmarks.hpp"
 
 namespace ort_runner {
 namespace {
-
-// A gate that passed is not settled, if there is a reason.
-void unsettle(Gate& gate, const std::optional<std::string>& reason) {
-  if (!reason || gate.outcome != GateOutcome::kPassed) return;
-  gate.outcome = GateOutcome::kNotSettled;
-  gate.message += ", but " + *reason;
-}
 
 void list_failures(bool is_strict, Outcome& outcome) {
   outcome.gate_failures.clear();
@@ -149,6 +140,12 @@ void add_gates(const std::vector<Gate>& gates, bool warns, Outcome& outcome) {
 }
 
 }  // namespace
+
+void unsettle(Gate& gate, const std::optional<std::string>& reason) {
+  if (!reason || gate.outcome != GateOutcome::kPassed) return;
+  gate.outcome = GateOutcome::kNotSettled;
+  gate.message += ", but " + *reason;
+}
 
 std::string speed_flag(double allowed) {
   return fmt::format("--fail-if-slower {:g}%", allowed * 100);

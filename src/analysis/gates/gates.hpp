@@ -1,6 +1,8 @@
 #pragma once
 
+#include "result/accuracy.hpp"
 #include "result/result.hpp"
+#include "result/run.hpp"
 
 // The gates, which are the same for a run that was just measured and for a saved one.
 namespace ort_runner {
@@ -18,6 +20,9 @@ bool is_speed_clear(const ComparedCase& rival, double allowed);
 // Such as "--fail-if-slower 5%".
 std::string speed_flag(double allowed);
 
+// A gate that passed is not settled, if there is a reason.
+void unsettle(Gate& gate, const std::optional<std::string>& reason);
+
 // Adds a gate to those that came from the run's limits.
 void add_gate(Gate gate, Run& run);
 
@@ -32,5 +37,11 @@ void apply_gates(Accuracy& accuracy);
 
 // For a saved report. If the limits name no gate, the report's own gates stay and become strict.
 void apply_limits(const Limits& limits, Result& result, const AccuracyLimits& on_accuracy = {});
+
+// The --max-... flags against one run's figures. A figure that is missing fails its gate.
+std::vector<Gate> limit_gates(const Run& run, const Limits& limits);
+
+// The report's limits against one candidate's figures.
+std::vector<Gate> accuracy_gates(const Accuracy& accuracy, const AccuracyCase& one);
 
 }  // namespace ort_runner

@@ -1,4 +1,4 @@
-#include "analysis/gates/limit_gates.hpp"
+#include "analysis/gates/gates.hpp"
 
 #include <fmt/format.h>
 
@@ -15,7 +15,7 @@ constexpr std::size_t kMostShapeLines = 8;
 struct GatedFigure {
   std::string name;
   std::optional<double> value;
-  std::string doubt;  // why its own samples leave room for a truth past the limit
+  std::optional<std::string> doubt;  // why its own samples leave room for a truth past the limit
   Aspects rests_on = aspect::kTime;
 };
 
@@ -28,19 +28,16 @@ Gate gate_on(const Run& run, std::string_view flag, Limit limit, const GatedFigu
   gate.message = fmt::format("{} is {}", figure.name, text(static_cast<Limit>(*figure.value)));
   const auto bound = static_cast<double>(limit);
   if (is_least ? *figure.value < bound : *figure.value > bound) return gate;
-  const std::string doubt = reason_to_doubt(doubts_of(run), figure.rests_on).value_or(figure.doubt);
-  gate.outcome = doubt.empty() ? GateOutcome::kPassed : GateOutcome::kNotSettled;
-  if (!doubt.empty()) gate.message += ", but " + doubt;
+  gate.outcome = GateOutcome::kPassed;
+  unsettle(gate, reason_to_doubt(doubts_of(run), figure.rests_on));
+  unsettle(gate, figure.doubt);
   return gate;
 }
 
 // Each shape is gated alone, since a fast one would hide a slow one. Empty for a single shape.
 std::vector<std::pair<std::string, Times>> times_by_shape(const Run& run) {
   if (run.input_plan.data_sets < 2) return {};
-  TimesBySet by_set;
-  for (const ProcessRecord& process : processes_of(run)) {
-    for (const Sample& sample : process.samples) by_set[sample.set].push_back(sample.ms);
-  }
+  TimesBySet by_set = times_by_set(processes_of(run));
   SetList timed;
   for (const auto& [set, times] : by_set) timed.push_back(set);
   std::vector<std::pair<std::string, Times>> shapes;
@@ -89,7 +86,7 @@ void add_time_gates(const Run& run, int percentile, double limit_ms, std::vector
   const auto failing = static_cast<std::size_t>(std::ranges::count_if(figures, fails));
   if (failing == 0 || failing > kMostShapeLines) {
     figures = {std::ranges::max(figures, {}, [&](const GatedFigure& figure) {
-      return std::pair(failing == 0 && !figure.doubt.empty(), figure.value);
+      return std::pair(failing == 0 && figure.doubt.has_value(), figure.value);
     })};
   }
   for (const GatedFigure& figure : figures) {

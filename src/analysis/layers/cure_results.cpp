@@ -6,7 +6,7 @@
 #include <set>
 
 #include "analysis/accuracy/accuracy_result.hpp"
-#include "analysis/gates/accuracy_gates.hpp"
+#include "analysis/gates/gates.hpp"
 #include "analysis/statistics/quantiles.hpp"
 
 namespace ort_runner {

@@ -1,4 +1,4 @@
-#include "analysis/loop/cache_check.hpp"
+#include "analysis/loop/loop_results.hpp"
 
 #include <fmt/format.h>
 

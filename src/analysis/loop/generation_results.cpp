@@ -1,11 +1,10 @@
-#include "analysis/loop/generation_results.hpp"
+#include "analysis/loop/loop_results.hpp"
 
 #include <fmt/format.h>
 
 #include <cmath>
 #include <numeric>
 
-#include "analysis/loop/cache_check.hpp"
 #include "analysis/statistics/quantiles.hpp"
 #include "analysis/statistics/steadiness.hpp"
 
@@ -34,9 +33,7 @@ void set_median(const Series& series, Reading<double>& middle, Reading<double>& 
   if (!interval && all.size() >= kFewestForRange)
     interval = {std::ranges::min(all), std::ranges::max(all)};
   low.reason = high.reason = fmt::format("an interval needs {} generations", kFewestForRange);
-  if (!interval) return;
-  low = interval->low;
-  high = interval->high;
+  set_ends(interval, low, high);
 }
 
 // From the median time, so that a rate and the time beside it tell of the same generation.

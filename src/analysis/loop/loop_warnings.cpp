@@ -1,9 +1,8 @@
-#include "analysis/loop/loop_warnings.hpp"
+#include "analysis/loop/loop_results.hpp"
 
 #include <fmt/format.h>
 
-#include "analysis/loop/cache_check.hpp"
-#include "analysis/warnings/checks.hpp"
+#include "analysis/warnings/warnings.hpp"
 
 namespace ort_runner {
 namespace {

@@ -1,4 +1,4 @@
-#include "analysis/loop/real_time.hpp"
+#include "analysis/loop/loop_results.hpp"
 
 #include <cmath>
 #include <numeric>
@@ -61,10 +61,8 @@ std::optional<RealTime> real_time_of(const Record& record) {
   }
   if (taken.empty() || factors.size() < taken.size()) return result;
   result.factor = factor_of(taken, media);
-  if (const auto interval = factor_interval(taken, media, record.processes.size())) {
-    result.factor_low = interval->low;
-    result.factor_high = interval->high;
-  }
+  set_ends(factor_interval(taken, media, record.processes.size()), result.factor_low,
+           result.factor_high);
   result.media_ms = record.plan->media->call_ms.value_or(mean_of(media));
   result.p99_factor = quantile(factors, 0.99);
   result.max_factor = quantile(factors, 1);

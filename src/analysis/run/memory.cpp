@@ -1,4 +1,4 @@
-#include "analysis/run/memory.hpp"
+#include "analysis/run/run_result.hpp"
 
 #include <algorithm>
 

@@ -1,19 +1,12 @@
 #include "analysis/run/run_result.hpp"
 
 #include "analysis/gates/gates.hpp"
-#include "analysis/loop/generation_results.hpp"
-#include "analysis/loop/loop_warnings.hpp"
-#include "analysis/loop/real_time.hpp"
-#include "analysis/run/memory.hpp"
+#include "analysis/loop/loop_results.hpp"
 #include "analysis/run/profile.hpp"
 #include "analysis/run/set_groups.hpp"
 #include "analysis/run/setup_results.hpp"
 #include "analysis/run/timing_results.hpp"
 #include "analysis/statistics/series.hpp"
-#include "analysis/warnings/advice.hpp"
-#include "analysis/warnings/input_warnings.hpp"
-#include "analysis/warnings/memory_warnings.hpp"
-#include "analysis/warnings/trust_warnings.hpp"
 #include "analysis/warnings/warnings.hpp"
 
 namespace ort_runner {
@@ -44,7 +37,7 @@ Compute compute_of(const Record& record) {
     return compute;
   }
   compute.macs = compute.macs_at_least;
-  if (const Times samples = times_by_set(record)[0]; !samples.empty()) {
+  if (const Times samples = times_by_set(record.processes)[0]; !samples.empty()) {
     compute.macs_per_second = work.macs / median(samples) * 1000;
   }
   return compute;
@@ -77,7 +70,7 @@ Run run_of(const Record& record) {
       .config = config_of(record),
       .inputs = input_results(record.plan->inputs,
                               first.input_hashes.empty() ? Words() : first.input_hashes.front()),
-      .input_plan = {record.plan->inputs.set_count(), times_by_set(record).size(),
+      .input_plan = {record.plan->inputs.set_count(), times_by_set(record.processes).size(),
                      data_set_results(record.plan->inputs, first.input_hashes),
                      record.plan->inputs.dependences, record.search},
       .runtime_log = first.log,

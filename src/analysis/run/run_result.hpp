@@ -8,4 +8,10 @@ namespace ort_runner {
 // All that a report says about one case, with its gates applied.
 Run run_of(const Record& record);
 
+// Who is responsible for how much of a process's memory.
+Memory memory_of(const ProcessRecord& process);
+
+// Runtime, weights and the working set's peak together.
+std::optional<std::uint64_t> footprint_of(const ProcessRecord& process);
+
 }  // namespace ort_runner

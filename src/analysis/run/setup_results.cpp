@@ -1,7 +1,7 @@
 #include "analysis/run/setup_results.hpp"
 
 #include "analysis/run/timing_results.hpp"
-#include "analysis/warnings/trust_warnings.hpp"
+#include "analysis/warnings/warnings.hpp"
 
 namespace ort_runner {
 namespace {

@@ -2,7 +2,7 @@
 
 #include <cmath>
 
-#include "analysis/run/memory.hpp"
+#include "analysis/run/run_result.hpp"
 #include "analysis/statistics/series.hpp"
 #include "analysis/statistics/steadiness.hpp"
 
@@ -21,9 +21,7 @@ Reading<double> quantile_of_any(std::span<const double> values, double share) {
 void set_interval(const Record& record, const std::optional<Interval>& interval,
                   Reading<double>& low, Reading<double>& high) {
   low.reason = high.reason = record.finished().empty() ? "" : "an interval needs 10 samples";
-  if (!interval) return;
-  low = interval->low;
-  high = interval->high;
+  set_ends(interval, low, high);
 }
 
 // The process's first inference, on any data set or on that one.
@@ -170,7 +168,7 @@ std::optional<Endurance> endurance_of(const Record& record) {
 
 std::vector<ShapeResult> shapes_of(const Record& record) {
   if (record.plan->inputs.cycle.empty()) return {};
-  TimesBySet samples = times_by_set(record);
+  TimesBySet samples = times_by_set(record.processes);
   TimesBySet repeated;
   TimesBySet costs;
   const Samples& pairs = record.first().shape_changes;

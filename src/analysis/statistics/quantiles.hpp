@@ -46,4 +46,11 @@ Times end_times_ms(std::span<const double> samples_ms, std::int64_t callers,
 std::optional<Interval> median_interval(std::span<const double> samples,
                                         std::vector<std::span<const double>> blocks = {});
 
+// Leaves the two ends as they are if there is no interval.
+void set_ends(const std::optional<Interval>& interval, auto& low, auto& high) {
+  if (!interval) return;
+  low = interval->low;
+  high = interval->high;
+}
+
 }  // namespace ort_runner

@@ -41,9 +41,7 @@ Verdict verdict_of(const Ratio& ratio, double margin);
 void set_ratio(auto& judged, const Ratio& ratio, double margin) {
   judged.verdict = verdict_of(ratio, margin);
   judged.ratio = ratio.value;
-  if (!ratio.interval) return;
-  judged.ratio_low = ratio.interval->low;
-  judged.ratio_high = ratio.interval->high;
+  set_ends(ratio.interval, judged.ratio_low, judged.ratio_high);
 }
 
 // The 5% chance that any interval of a comparison misses is divided among its cases, and among the

@@ -16,9 +16,9 @@ TimesBySet times_by_set(std::span<const Sample> samples) {
   return sets;
 }
 
-TimesBySet times_by_set(const Record& record) {
+TimesBySet times_by_set(std::span<const ProcessRecord> processes) {
   TimesBySet sets;
-  for (const ProcessRecord& process : record.processes) {
+  for (const ProcessRecord& process : processes) {
     for (const Sample& sample : process.samples) sets[sample.set].push_back(sample.ms);
   }
   return sets;

@@ -12,7 +12,7 @@ using TimesBySet = std::map<std::size_t, Times>;
 
 Times times_of(std::span<const Sample> samples);
 TimesBySet times_by_set(std::span<const Sample> samples);
-TimesBySet times_by_set(const Record& record);
+TimesBySet times_by_set(std::span<const ProcessRecord> processes);
 
 // Scaled so that each data set has the first one's median: what is left is not the data's doing.
 Times levelled(std::span<const Sample> samples);

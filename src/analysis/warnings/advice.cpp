@@ -1,8 +1,7 @@
-#include "analysis/warnings/advice.hpp"
-
-#include "analysis/run/memory.hpp"
-#include "analysis/run/profile.hpp"
 #include "analysis/warnings/warnings.hpp"
+
+#include "analysis/run/profile.hpp"
+#include "analysis/run/run_result.hpp"
 #include "core/text.hpp"
 #include "spec/settings.hpp"
 

@@ -1,11 +1,10 @@
-#include "analysis/warnings/input_warnings.hpp"
+#include "analysis/warnings/warnings.hpp"
 
 #include <fmt/ranges.h>
 
 #include <algorithm>
 #include <set>
 
-#include "analysis/warnings/checks.hpp"
 #include "core/text.hpp"
 
 namespace ort_runner {

@@ -1,11 +1,10 @@
-#include "analysis/warnings/memory_warnings.hpp"
+#include "analysis/warnings/warnings.hpp"
 
 #include <fmt/ranges.h>
 
 #include <algorithm>
 
-#include "analysis/run/memory.hpp"
-#include "analysis/warnings/checks.hpp"
+#include "analysis/run/run_result.hpp"
 #include "core/text.hpp"
 #include "spec/engines.hpp"
 #include "spec/providers.hpp"

@@ -1,11 +1,10 @@
-#include "analysis/warnings/trust_warnings.hpp"
+#include "analysis/warnings/warnings.hpp"
 
 #include <algorithm>
 #include <cmath>
 
 #include "analysis/statistics/series.hpp"
 #include "analysis/statistics/steadiness.hpp"
-#include "analysis/warnings/checks.hpp"
 #include "core/text.hpp"
 
 namespace ort_runner {

@@ -1,14 +1,11 @@
-#include "render/accuracy/accuracy_csv.hpp"
+#include "render/accuracy/accuracy_sections.hpp"
 
 #include "render/formats/csv_cells.hpp"
-#include "render/sections/gate_sections.hpp"
+#include "render/sections/case_sections.hpp"
 
 namespace ort_runner {
 
 std::string accuracy_csv(const Accuracy& accuracy, const std::string& created_at) {
-  const auto of = [](const auto& owner, auto member) {
-    return owner ? csv_cell((*owner).*member) : "";
-  };
   std::string text;
   for (const AccuracyCase& one : accuracy.cases) {
     const Run& run = one.run;
@@ -26,13 +23,13 @@ std::string accuracy_csv(const Accuracy& accuracy, const std::string& created_at
            {"sample_ms", csv_cell(one.sample_ms)},
            {"ratio", csv_cell(one.ratio)},
            {"memory_bytes", csv_cell(run.memory.model_bytes())},
-           {"metric", of(one.score, &TaskScore::metric)},
-           {"score", of(one.score, &TaskScore::value)},
-           {"drop", of(one.score, &TaskScore::drop)},
-           {"drop_low", of(one.score, &TaskScore::drop_low)},
-           {"drop_high", of(one.score, &TaskScore::drop_high)},
-           {"perplexity", of(one.language, &LanguageFigures::perplexity)},
-           {"kl_divergence", of(one.language, &LanguageFigures::kl_divergence)},
+           {"metric", csv_cell_of(one.score, &TaskScore::metric)},
+           {"score", csv_cell_of(one.score, &TaskScore::value)},
+           {"drop", csv_cell_of(one.score, &TaskScore::drop)},
+           {"drop_low", csv_cell_of(one.score, &TaskScore::drop_low)},
+           {"drop_high", csv_cell_of(one.score, &TaskScore::drop_high)},
+           {"perplexity", csv_cell_of(one.language, &LanguageFigures::perplexity)},
+           {"kl_divergence", csv_cell_of(one.language, &LanguageFigures::kl_divergence)},
            {"output", csv_cell(figures.output.name)},
            {"is_identical", csv_cell(figures.is_identical)},
            {"sqnr_db", csv_cell(figures.sqnr_db)},
@@ -50,7 +47,7 @@ std::string accuracy_csv(const Accuracy& accuracy, const std::string& created_at
            {"cpu", csv_cell(run.system.cpu)},
            {"created_at", csv_cell(created_at)},
            {"warnings", csv_cell(joined(codes, " "))},
-           {"error", of(run.outcome.error, &ErrorResult::message)},
+           {"error", csv_cell_of(run.outcome.error, &ErrorResult::message)},
            {"gates", csv_cell(gates_text(accuracy.outcome, one.label))},
            {"worst_layer", found.layers.empty() ? "" : csv_cell(found.layers.front().node)},
            {"exclude", csv_cell(joined(found.exclude, " "))},

@@ -4,7 +4,6 @@
 
 #include "analysis/accuracy/accuracy_result.hpp"
 #include "render/accuracy/cost_section.hpp"
-#include "render/accuracy/layer_sections.hpp"
 #include "render/sections/run_sections.hpp"
 
 namespace ort_runner {

@@ -158,9 +158,7 @@ Section cost_section(const Accuracy& accuracy, Medium medium, Row& names) {
     const AccuracyCase& one = accuracy.cases[i];
     if (one.batch_size > 1)
       section.field(names[i], fmt::format("ran in batches of {}", one.batch_size));
-    if (!one.has_failed()) continue;
-    const auto& [phase, message] = one.run.outcome.error.value();
-    section.alert(names[i], fmt::format("failed in the phase {}: {}", phase, one_line(message)));
+    if (one.has_failed()) section.alert(names[i], failure_text(one.run.outcome.error.value()));
   }
   return section;
 }

@@ -1,4 +1,4 @@
-#include "render/accuracy/layer_sections.hpp"
+#include "render/accuracy/accuracy_sections.hpp"
 
 #include <algorithm>
 

@@ -1,11 +1,10 @@
 #include "analysis/accuracy/accuracy_result.hpp"
-#include "render/accuracy/accuracy_csv.hpp"
+#include "render/accuracy/accuracy_sections.hpp"
 #include "render/formats/csv_cells.hpp"
 #include "render/render.hpp"
-#include "render/sections/gate_sections.hpp"
+#include "render/sections/case_sections.hpp"
 #include "render/sections/run_sections.hpp"
 #include "render/sections/tensor_lists.hpp"
-#include "render/sections/timing_sections.hpp"
 #include "render/units.hpp"
 #include "result/benchmarks.hpp"
 #include "result/output_folder.hpp"
@@ -60,9 +59,6 @@ CsvColumns run_columns(const Result& result, const ComparedCase* one, const Run&
   const Case& asked = run.config.asked;
   Row codes;
   for (const Warning& warning : run.outcome.warnings) codes.push_back(warning.code.name());
-  const auto of = [](const auto& owner, auto member) {
-    return owner ? csv_cell((*owner).*member) : "";
-  };
   const std::size_t row =
       shape != nullptr ? static_cast<std::size_t>(shape - run.shapes.data()) : 0;
   const bool has_one_prompt =
@@ -92,7 +88,7 @@ CsvColumns run_columns(const Result& result, const ComparedCase* one, const Run&
           {"ratio_high", of_ratio([](const auto& held) { return held.ratio_high; })},
           {"outputs_match", one != nullptr ? csv_cell(one->outputs.match) : ""},
           {"inferences_per_second", csv_cell(figures.throughput.inferences_per_second)},
-          {"missed_deadlines", of(figures.pacing, &Pacing::missed_deadlines)},
+          {"missed_deadlines", csv_cell_of(figures.pacing, &Pacing::missed_deadlines)},
           {"cpu_ms", csv_cell(figures.conditions.per_inference.cpu_ms)},
           {"load_ms", csv_cell(median_load_ms(figures))},
           {"first_result_ms", csv_cell(figures.cold_start.median.first_result_ms)},
@@ -107,13 +103,13 @@ CsvColumns run_columns(const Result& result, const ComparedCase* one, const Run&
           {"engine", csv_cell(asked.runtime.engine)},
           {"provider", csv_cell(asked.session.provider)},
           {"threads", csv_cell(asked.session.threads)},
-          {"runtime_version", of(run.system.runtime, &RuntimeResult::version)},
+          {"runtime_version", csv_cell_of(run.system.runtime, &RuntimeResult::version)},
           {"device", csv_cell(run.system.device)},
           {"cpu", csv_cell(run.system.cpu)},
           {"created_at", csv_cell(result.created_at)},
           {"warnings", csv_cell(joined(codes, " "))},
-          {"error", of(run.outcome.error, &ErrorResult::message)},
-          {"change_cost_ms", of(shape, &ShapeResult::change_cost_ms)},
+          {"error", csv_cell_of(run.outcome.error, &ErrorResult::message)},
+          {"change_cost_ms", csv_cell_of(shape, &ShapeResult::change_cost_ms)},
           {"gates",
            csv_cell(shape != nullptr
                         ? ""
@@ -122,20 +118,20 @@ CsvColumns run_columns(const Result& result, const ComparedCase* one, const Run&
           {"inputs_bytes", csv_cell(figures.memory.inputs_bytes)},
           {"load_peak_bytes", csv_cell(figures.memory.load_peak_bytes)},
           {"data_sets", csv_cell(shape != nullptr ? std::size_t{1} : run.input_plan.data_sets)},
-          {"outputs_checked_on", of(check, &OutputCheck::ran_on)},
+          {"outputs_checked_on", csv_cell_of(check, &OutputCheck::ran_on)},
           {"outputs_not_checked", check != nullptr ? csv_cell(not_checked_text(*check)) : ""},
-          {"prompt_tokens", of(generation, &Generation::prompt_tokens)},
-          {"new_tokens", of(generation, &Generation::new_tokens)},
-          {"first_token_ms", of(generation, &Generation::first_token_ms)},
-          {"prefill_tokens_per_s", of(generation, &Generation::prefill_tokens_per_s)},
-          {"decode_tokens_per_s", of(generation, &Generation::decode_tokens_per_s)},
-          {"step_p50_ms", of(generation, &Generation::step_p50_ms)},
-          {"step_p99_ms", of(generation, &Generation::step_p99_ms)},
-          {"cache_bytes", of(generation, &Generation::cache_bytes)},
-          {"cache_mode", of(generation, &Generation::cache_mode)},
+          {"prompt_tokens", csv_cell_of(generation, &Generation::prompt_tokens)},
+          {"new_tokens", csv_cell_of(generation, &Generation::new_tokens)},
+          {"first_token_ms", csv_cell_of(generation, &Generation::first_token_ms)},
+          {"prefill_tokens_per_s", csv_cell_of(generation, &Generation::prefill_tokens_per_s)},
+          {"decode_tokens_per_s", csv_cell_of(generation, &Generation::decode_tokens_per_s)},
+          {"step_p50_ms", csv_cell_of(generation, &Generation::step_p50_ms)},
+          {"step_p99_ms", csv_cell_of(generation, &Generation::step_p99_ms)},
+          {"cache_bytes", csv_cell_of(generation, &Generation::cache_bytes)},
+          {"cache_mode", csv_cell_of(generation, &Generation::cache_mode)},
           {"cache_check", generation != nullptr ? csv_cell(name_of(generation->cache_check)) : ""},
-          {"tokens_part_at", of(parting, &GenerationRatio::tokens_part_at)},
-          {"real_time_factor", of(figures.real_time, &RealTime::factor)},
+          {"tokens_part_at", csv_cell_of(parting, &GenerationRatio::tokens_part_at)},
+          {"real_time_factor", csv_cell_of(figures.real_time, &RealTime::factor)},
           {"peak_footprint_bytes", csv_cell(figures.memory.peak_footprint_bytes)}};
 }
 

@@ -32,6 +32,11 @@ std::string csv_cell(const T& value) {
   }
 }
 
+// A member of something that may be missing.
+std::string csv_cell_of(const auto& owner, auto member) {
+  return owner ? csv_cell((*owner).*member) : "";
+}
+
 // Each with its heading and its cell.
 using CsvColumns = std::vector<std::pair<std::string, std::string>>;
 

@@ -2,7 +2,7 @@
 
 #include "analysis/history/figures.hpp"
 #include "render/document.hpp"
-#include "render/sections/headline.hpp"
+#include "render/render.hpp"
 #include "render/units.hpp"
 #include "result/benchmarks.hpp"
 #include "result/result_json.hpp"

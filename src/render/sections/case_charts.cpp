@@ -1,8 +1,7 @@
-#include "render/sections/case_charts.hpp"
+#include "render/sections/case_sections.hpp"
 
 #include "render/charts.hpp"
-#include "render/sections/case_sections.hpp"
-#include "render/sections/sample_views.hpp"
+#include "render/sections/run_sections.hpp"
 #include "render/units.hpp"
 
 namespace ort_runner {

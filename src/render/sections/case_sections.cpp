@@ -1,9 +1,7 @@
 #include "render/sections/case_sections.hpp"
 
 #include "render/charts.hpp"
-#include "render/sections/explanation_sections.hpp"
 #include "render/sections/run_sections.hpp"
-#include "render/sections/timing_sections.hpp"
 #include "render/units.hpp"
 
 namespace ort_runner {

@@ -2,9 +2,9 @@
 
 #include "render/document.hpp"
 #include "render/units.hpp"
-#include "result/comparison.hpp"
+#include "result/result.hpp"
 
-// What sets the cases of a comparison apart.
+// The sections about the cases of a comparison, and those that a plain run shares with them.
 namespace ort_runner {
 
 struct NamedCase {
@@ -25,5 +25,40 @@ Section calls_section(const NamedCases& cases, const TimeScale& time);
 Section sweep_section(const Sweep& sweep, const TimeScale& time, Medium medium);
 Section operator_difference_section(const NamedCases& cases, const OperatorDifferences& difference,
                                     const TimeScale& time, Medium medium);
+
+// Everything but the conclusion, the warnings, the error and the gates, which come before it.
+Document comparison_document(const Comparison& comparison, Kind kind, Medium medium);
+
+// For a comparison's page.
+Figure ratio_figure(const std::vector<ComparedCase>& cases, Objective objective);
+
+// Latency over time, and the distributions.
+void add_case_charts(const std::vector<ComparedCase>& cases, const TimeScale& scale,
+                     Document& document);
+
+// Whether each case's outputs match, on what data, and how far the furthest is off.
+Section outputs_section(const NamedCases& cases);
+
+// Each gate under its outcome.
+Section gates_section(const Outcome& outcome);
+
+// The same on one line. In a comparison, `label` chooses the case.
+std::string gates_text(const Outcome& outcome, const std::optional<std::string>& label);
+
+Section shape_ratios_section(const NamedCase& rival);
+
+// How much memory a run needed, and when.
+struct Peak {
+  std::uint64_t bytes = 0;
+  std::string_view when;  // "while loading"
+};
+
+// The largest need, where it is clearly above the model's own share.
+std::optional<Peak> notable_peak(const Memory& memory);
+
+// Adds to a section, so that the notes that qualify the figures can stand above them.
+void add_memory(const Memory& memory, Medium medium, Section& section);
+
+Section memory_of_cases_section(const NamedCases& cases, Medium medium);
 
 }  // namespace ort_runner

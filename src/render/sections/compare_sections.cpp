@@ -1,16 +1,10 @@
-#include "render/sections/compare_sections.hpp"
+#include "render/sections/case_sections.hpp"
 
 #include <set>
 
-#include "render/sections/case_charts.hpp"
-#include "render/sections/case_sections.hpp"
-#include "render/sections/explanation_sections.hpp"
-#include "render/sections/gate_sections.hpp"
 #include "render/sections/loop/generation_sections.hpp"
 #include "render/sections/loop/stream_sections.hpp"
-#include "render/sections/memory_sections.hpp"
-#include "render/sections/output_sections.hpp"
-#include "render/sections/timing_sections.hpp"
+#include "render/sections/run_sections.hpp"
 #include "render/units.hpp"
 
 namespace ort_runner {
@@ -46,12 +40,10 @@ Table cases_table(const NamedCases& cases, Objective objective) {
       table.rows.push_back({name, "-", "-", "-", "-", "-", "-", "failed"});
       continue;
     }
-    const bool has_interval = &run != &cases.front().run && one.ratio_low;
     table.rows.push_back(
         {name, time.number(one.p50_ms), time.number(one.p99_ms), load.number(median_load_ms(run)),
          mebibytes(run.memory.model_bytes()), text_or(one.ratio, ratio_text),
-         has_interval ? ratio_text(*one.ratio_low) + "-" + ratio_text(one.ratio_high.value()) : "",
-         verdict_text(one, objective)});
+         &run != &cases.front().run ? interval_cell(one) : "", verdict_text(one, objective)});
   }
   return table;
 }
@@ -83,9 +75,7 @@ Section table_section(const Comparison& comparison, Kind kind, Medium medium, Na
                                        baseline.shapes.empty() ? "data sets" : "shapes"));
   }
   for (const auto& [name, one, run] : cases) {
-    if (!one.has_failed()) continue;
-    const auto& [phase, message] = run.outcome.error.value();
-    section.alert(name, fmt::format("failed in the phase {}: {}", phase, one_line(message)));
+    if (one.has_failed()) section.alert(name, failure_text(run.outcome.error.value()));
   }
   return section;
 }
@@ -145,8 +135,8 @@ Section cold_starts_section(const NamedCases& cases) {
   return section;
 }
 
-// A case that holds its own needs none, but what lies in a model's weights is worth knowing once
-// whatever the verdict.
+// Only a slower case gets advice. Advice about a model's weights is given once, whatever the
+// verdict.
 Section advice_section(const NamedCases& cases) {
   Section section{"advice"};
   std::set<std::pair<std::string, std::string>> given;

@@ -1,4 +1,4 @@
-#include "render/sections/gate_sections.hpp"
+#include "render/sections/case_sections.hpp"
 
 #include "render/units.hpp"
 
@@ -26,11 +26,9 @@ std::string gates_text(const Outcome& outcome, const std::optional<std::string>&
 Section shape_ratios_section(const NamedCase& rival) {
   if (rival.compared.shape_ratios.empty()) return {};
   Table table{{{"", "ratio", "95% interval", "verdict"}}};
-  for (const auto& [shape, sets, verdict, ratio, low, high] : rival.compared.shape_ratios) {
-    table.rows.push_back({shape, ratio_text(ratio),
-                          low ? ratio_text(*low) + "-" + ratio_text(high.value()) : "",
-                          name_of(verdict)});
-  }
+  for (const ShapeRatio& one : rival.compared.shape_ratios)
+    table.rows.push_back(
+        {one.shape, ratio_text(one.ratio), interval_cell(one), name_of(one.verdict)});
   return {"ratios by shape of " + rival.name, {std::move(table)}};
 }
 

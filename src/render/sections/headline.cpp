@@ -1,12 +1,11 @@
-#include "render/sections/headline.hpp"
+#include "render/render.hpp"
 
 #include "analysis/gates/doubts.hpp"
+#include "render/sections/case_sections.hpp"
 #include "render/sections/loop/generation_sections.hpp"
 #include "render/sections/loop/stream_sections.hpp"
-#include "render/sections/memory_sections.hpp"
 #include "render/sections/run_sections.hpp"
 #include "render/sections/tensor_lists.hpp"
-#include "render/sections/timing_sections.hpp"
 #include "render/units.hpp"
 
 namespace ort_runner {

@@ -1,4 +1,4 @@
-#include "render/sections/memory_sections.hpp"
+#include "render/sections/case_sections.hpp"
 
 #include "render/charts.hpp"
 #include "render/units.hpp"

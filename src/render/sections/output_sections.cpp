@@ -1,4 +1,4 @@
-#include "render/sections/output_sections.hpp"
+#include "render/sections/case_sections.hpp"
 
 #include "render/units.hpp"
 

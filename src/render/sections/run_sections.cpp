@@ -2,14 +2,11 @@
 
 #include <filesystem>
 
-#include "render/sections/explanation_sections.hpp"
-#include "render/sections/headline.hpp"
+#include "render/render.hpp"
+#include "render/sections/case_sections.hpp"
 #include "render/sections/loop/generation_sections.hpp"
 #include "render/sections/loop/stream_sections.hpp"
-#include "render/sections/memory_sections.hpp"
-#include "render/sections/sample_views.hpp"
 #include "render/sections/tensor_lists.hpp"
-#include "render/sections/timing_sections.hpp"
 #include "render/units.hpp"
 #include "result/output_folder.hpp"
 

@@ -1,4 +1,4 @@
-#include "render/sections/sample_views.hpp"
+#include "render/sections/run_sections.hpp"
 
 #include <algorithm>
 #include <cmath>

@@ -1,7 +1,6 @@
-#include "render/sections/timing_sections.hpp"
+#include "render/sections/run_sections.hpp"
 
 #include "analysis/statistics/quantiles.hpp"
-#include "render/sections/sample_views.hpp"
 #include "render/units.hpp"
 
 namespace ort_runner {

@@ -1,7 +1,7 @@
 #include "render/suite/suite_sections.hpp"
 
 #include "analysis/suite/baseline.hpp"
-#include "render/sections/gate_sections.hpp"
+#include "render/sections/case_sections.hpp"
 #include "render/suite/benchmark_table.hpp"
 #include "render/units.hpp"
 

@@ -1,8 +1,7 @@
 #include <numeric>
 
-#include "analysis/run/memory.hpp"
+#include "analysis/run/run_result.hpp"
 #include "analysis/statistics/quantiles.hpp"
-#include "analysis/warnings/memory_warnings.hpp"
 #include "analysis/warnings/warnings.hpp"
 #include "unit/support/support.hpp"
 

@@ -11,7 +11,7 @@
 #include "analysis/gates/gates.hpp"
 #include "analysis/history/history_builder.hpp"
 #include "analysis/suite/suite_result.hpp"
-#include "render/sections/headline.hpp"
+#include "render/render.hpp"
 #include "unit/support/support.hpp"
 
 namespace ort_runner::test::doubt_matrix {

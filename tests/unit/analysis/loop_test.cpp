@@ -1,6 +1,4 @@
-#include "analysis/loop/cache_check.hpp"
-#include "analysis/loop/generation_results.hpp"
-#include "analysis/loop/real_time.hpp"
+#include "analysis/loop/loop_results.hpp"
 #include "unit/support/support.hpp"
 
 namespace ort_runner::test {

@@ -4,7 +4,7 @@
 
 #include "analysis/run/profile.hpp"
 #include "analysis/statistics/steadiness.hpp"
-#include "analysis/warnings/trust_warnings.hpp"
+#include "analysis/warnings/warnings.hpp"
 #include "unit/support/support.hpp"
 
 namespace ort_runner::test {

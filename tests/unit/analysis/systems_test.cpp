@@ -1,4 +1,4 @@
-#include "analysis/run/memory.hpp"
+#include "analysis/run/run_result.hpp"
 #include "analysis/run/timing_results.hpp"
 #include "unit/support/support.hpp"
 

@@ -2,7 +2,7 @@
 
 #include "analysis/statistics/quantiles.hpp"
 #include "render/charts.hpp"
-#include "render/sections/timing_sections.hpp"
+#include "render/sections/run_sections.hpp"
 #include "render/units.hpp"
 
 namespace ort_runner {
