@@ -1,5 +1,6 @@
 #pragma once
 
+#include <algorithm>
 #include <memory>
 #include <optional>
 #include <span>
@@ -97,6 +98,12 @@ struct TensorView {
   ElementType type = ElementType::kUndefined;
   Shape shape;
   std::span<char> bytes;
+
+  Tensor copy() const {
+    Tensor tensor(type, shape);
+    std::ranges::copy(bytes, tensor.bytes().begin());
+    return tensor;
+  }
 };
 
 // An inference runtime. It must outlive its sessions and values.
@@ -122,7 +129,6 @@ class Engine : public ValueOwner {
   // For an engine that generates.
   virtual TensorView view_of(Value value);
 
-  // Throws if the placement is known, and the chosen provider has no node in it.
   virtual std::unique_ptr<Session> load(const LoadRequest& request, const LoadData& data) = 0;
 
   RuntimeInfo info;

@@ -1,7 +1,6 @@
 #include "experiment/run.hpp"
 
 #include "experiment/loop/prepare_loop.hpp"
-#include "experiment/profiling/profile_pass.hpp"
 #include "experiment/search.hpp"
 #include "experiment/side_passes.hpp"
 #include "inputs/sizes/planned_work.hpp"

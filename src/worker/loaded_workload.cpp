@@ -1,5 +1,6 @@
 #include "worker/loaded_workload.hpp"
 
+#include "engine/failures.hpp"
 #include "worker/steps/generation_step.hpp"
 #include "worker/steps/scoring_step.hpp"
 #include "worker/steps/stream_step.hpp"
@@ -33,14 +34,17 @@ void LoadedWorkload::load_models(const LoadData& data, const MemoryMeter* meter)
   };
   auto before = bytes_now();
   for (const LoadRequest& request : workload_.models) {
+    const auto threads_before = thread_count(engine_.process());
     const LoadResult& loaded = sessions_.emplace_back(engine_.load(request, data))->loaded;
+    require_nodes_on(request.settings.provider, loaded.placement);
+    if (const auto threads = thread_count(engine_.process()); threads && threads_before)
+      result_.session_threads = *threads - *threads_before + 1;
     const auto after = bytes_now();
     result_.stages.push_back({loaded.load_ms});
     if (before && after) result_.stages.back().bytes = *after - std::min(*after, *before);
     before = after;
     result_.load_ms += loaded.load_ms;
     result_.provider = loaded.provider;
-    result_.session_threads = loaded.session_threads;
     for (const Placement& part : loaded.placement) add_placement(part, result_.placement);
   }
 }

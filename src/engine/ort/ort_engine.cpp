@@ -162,7 +162,6 @@ class OrtEngine final : public Engine {
     const int level = request.logs_placement ? ORT_LOGGING_LEVEL_VERBOSE : log_.level();
     ort_.check(ort_->SetSessionLogSeverityLevel(options.get(), level));
     log_.take_placement();
-    const auto threads_before = thread_count();
 
     LoadResult result;
     // Some providers open their device as they are appended, so that is part of loading.
@@ -174,10 +173,6 @@ class OrtEngine final : public Engine {
 
     if (records_placement(request) && ort_.has_api(24)) {
       result.placement = placement_of(assigned_parts(ort_, session.get()));
-    }
-    require_nodes_on(request.settings.provider, result.placement);
-    if (const auto threads = thread_count(); threads && threads_before) {
-      result.session_threads = *threads - *threads_before + 1;
     }
     auto caller =
         std::make_unique<OrtModelSession>(ort_, session, log_.level(), request.io_binding);

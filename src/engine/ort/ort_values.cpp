@@ -53,15 +53,13 @@ std::span<char> bytes_of_value(const OrtLibrary& ort, OrtValue* value, ElementTy
 }
 
 Tensor copy_tensor(const OrtLibrary& ort, OrtValue* value) {
-  const TensorView view = view_of_value(ort, value);
-  Tensor tensor(view.type, view.shape);
+  Tensor tensor = view_of_value(ort, value).copy();
   for (std::size_t i = 0; i < tensor.strings().size(); ++i) {
     std::size_t length = 0;
     ort.check(ort->GetStringTensorElementLength(value, i, &length));
     tensor.strings()[i].resize(length);
     ort.check(ort->GetStringTensorElement(value, length, i, tensor.strings()[i].data()));
   }
-  std::ranges::copy(view.bytes, tensor.bytes().begin());
   return tensor;
 }
 

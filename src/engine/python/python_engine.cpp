@@ -113,7 +113,6 @@ class PythonEngine final : public Engine {
   std::unique_ptr<Session> load(const LoadRequest& request, const LoadData& data) override {
     python_.call("unload");
     python_.call("set_options", {{"request", resolved(request)}});
-    const auto threads_before = thread_count(process());
 
     LoadResult result;
     // Some providers open their device as they are chosen, so that is part of loading.
@@ -132,11 +131,6 @@ class PythonEngine final : public Engine {
     if (records_placement(request)) {
       const auto parts = python_.call("assigned_parts").get<std::vector<AssignedPart>>();
       if (!parts.empty()) result.placement = placement_of(parts);
-    }
-
-    require_nodes_on(request.settings.provider, result.placement);
-    if (const auto threads = thread_count(process()); threads && threads_before) {
-      result.session_threads = *threads - *threads_before + 1;
     }
     return std::make_unique<PythonSession>(python_, std::move(result));
   }

@@ -45,7 +45,7 @@ class TractSession final : public Session {
     TractObject* typed = nullptr;
     tract.check(tract->inference_model_into_model(&inferred, &typed));
     runnable_ = tract.create(tract->runnable_release, tract->model_into_runnable, &typed);
-    loaded = {.load_ms = ms_since(start), .session_threads = 1};
+    loaded = {.load_ms = ms_since(start)};
   }
 
   // tract names an output after its node, so outputs go by their position in the model.

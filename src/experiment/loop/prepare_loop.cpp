@@ -1,5 +1,6 @@
 #include "experiment/loop/prepare_loop.hpp"
 
+#include "core/error.hpp"
 #include "inputs/loop/loop_plan.hpp"
 #include "inputs/plan/shared_inputs.hpp"
 #include "model/folder/media.hpp"

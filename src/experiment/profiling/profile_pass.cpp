@@ -1,8 +1,7 @@
-#include "experiment/profiling/profile_pass.hpp"
-
 #include "analysis/statistics/series.hpp"
 #include "experiment/process.hpp"
 #include "experiment/profiling/trace.hpp"
+#include "experiment/side_passes.hpp"
 #include "platform/process.hpp"
 #include "result/output_folder.hpp"
 

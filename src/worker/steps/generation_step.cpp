@@ -33,17 +33,11 @@ double logit_distance(std::span<const double> logits, std::span<const double> re
   return spread_of(errors) / spread_of(values);
 }
 
-Tensor copy_of(const TensorView& view) {
-  Tensor copy(view.type, view.shape);
-  std::ranges::copy(view.bytes, copy.bytes().begin());
-  return copy;
-}
-
 template <class T>
 Tensor tensor_with(ElementType type, Shape shape, std::vector<T> numbers) {
-  return copy_of({type,
-                  std::move(shape),
-                  {reinterpret_cast<char*>(numbers.data()), numbers.size() * sizeof(T)}});
+  return TensorView{
+      type, std::move(shape), {reinterpret_cast<char*>(numbers.data()), numbers.size() * sizeof(T)}}
+      .copy();
 }
 
 std::vector<double> numbers_in(const Tensor& tensor) {
@@ -99,8 +93,7 @@ void GenerationStep::run(const Values& inputs) {
 
 void GenerationStep::collect() {
   if (const Values* inputs = std::exchange(uncollected_, nullptr))
-    endings_.insert_or_assign(inputs,
-                              Ending{tokens_, copy_of(last_logits_), chain_.slots().bytes()});
+    endings_.insert_or_assign(inputs, Ending{tokens_, last_logits_.copy(), chain_.slots().bytes()});
 }
 
 const GenerationStep::Ending& GenerationStep::ending_on(const Values& inputs) {

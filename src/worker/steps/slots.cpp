@@ -37,10 +37,8 @@ std::vector<Slots::Sampled> Slots::samples() const {
   std::vector<Sampled> all(slots_.size());
   for (std::size_t i = 0; i < slots_.size(); ++i) {
     if (!slots_[i].is_state || (*this)[i] == Value()) continue;
-    const TensorView view = engine_.view_of((*this)[i]);
-    Tensor copy(view.type, view.shape);
-    std::ranges::copy(view.bytes, copy.bytes().begin());
-    all[i].shape = view.shape;
+    const Tensor copy = engine_.view_of((*this)[i]).copy();
+    all[i].shape = copy.shape();
     // An odd stride does not keep to one channel.
     const std::size_t stride = (copy.count() / kMostSampled) | 1U;
     for (std::size_t at = 0; at < copy.count(); at += stride)
