@@ -6,7 +6,7 @@
 #include "analysis/warnings/engine_warnings.hpp"
 #include "core/text.hpp"
 #include "experiment/loop/prepare_loop.hpp"
-#include "inputs/plan/defaults.hpp"
+#include "inputs/plan/overrides.hpp"
 #include "inputs/plan/plan.hpp"
 #include "inputs/plan/shared_inputs.hpp"
 #include "inputs/samples/data_paths.hpp"
@@ -126,8 +126,7 @@ void complete(Case& measured) {
 
 InputPlan plan_for(const ModelInfo& model, const InputSettings& settings, const StatedSizes& stated,
                    std::vector<Warning>& warnings) {
-  static const Graph kNone;  // given data needs no rules
-  const Graph& graph = settings.archives.empty() ? *model.graph : kNone;
+  const Graph& graph = *model.graph;
   const std::uint64_t room = available_memory();
   InputPlan plan{.cycle = cycled_sizes(settings)};
   if (plan.cycle.empty()) return plan_inputs(model.inputs, settings, room, warnings, graph, stated);

@@ -1,4 +1,4 @@
-#include "formats/array_rows.hpp"
+#include "formats/npz.hpp"
 
 #include <algorithm>
 #include <fstream>

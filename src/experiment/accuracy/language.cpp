@@ -82,8 +82,7 @@ std::vector<TokenModel> wire_language_models(std::span<Plan> plans,
   if (models.size() < plans.size()) {
     throw bad_input(
         "'{}' is not a language model that takes any number of tokens, but another case is. "
-        "Accuracy "
-        "needs models that take the same data.",
+        "Accuracy needs models that take the same data.",
         plans[models.size()].measured.model);
   }
   if (settings.labels || settings.scored_output) {

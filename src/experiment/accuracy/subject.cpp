@@ -3,7 +3,7 @@
 #include "experiment/accuracy/language.hpp"
 #include "experiment/compare.hpp"
 #include "experiment/prepare.hpp"
-#include "inputs/samples/token_samples.hpp"
+#include "inputs/samples/token_model.hpp"
 #include "inputs/sizes/shapes.hpp"
 
 namespace ort_runner {
@@ -27,10 +27,6 @@ void check_same_data(const std::vector<LabelledCase>& cases) {
         "flags for inputs outside --case and --vary.",
         one.label);
   }
-}
-
-Batcher batcher_for(SampleSet& samples, const Plan& plan, const std::vector<ValueInfo>& inputs) {
-  return {samples, inputs, plan.measured.inputs, plan.measured.model};
 }
 
 std::unique_ptr<SampleSet> plain_samples(Plan& reference, const std::vector<LabelledCase>& cases,
@@ -74,8 +70,8 @@ Study prepare_study(const std::vector<LabelledCase>& cases, const AccuracySettin
                                    : token_samples(plans.front(), language.front());
   for (std::size_t i = 0; i < cases.size(); ++i) {
     Plan& plan = plans[i];
-    Batcher batcher = batcher_for(*study.samples, plan,
-                                  language.empty() ? plan.model().inputs : language[i].inputs);
+    Batcher batcher(*study.samples, language.empty() ? plan.model().inputs : language[i].inputs,
+                    plan.measured.inputs, plan.measured.model);
     if (i > 0 || !study.paths.empty() || !language.empty()) plan.inputs = batcher.plan();
     const Subject& subject = study.subjects.emplace_back(
         Subject{cases[i].label, cases[i].flags, start_record(std::move(plan)), std::move(batcher)});
@@ -88,7 +84,8 @@ void regenerate_samples(Study& study) {
   study.samples = generated_samples(study.subjects.front().record.plan->inputs);
   for (Subject& subject : study.subjects) {
     Record& record = subject.record;
-    subject.batcher = batcher_for(*study.samples, *record.plan, record.plan->model().inputs);
+    subject.batcher = {*study.samples, record.plan->model().inputs, record.plan->measured.inputs,
+                       record.plan->measured.model};
     if (&subject != &study.subjects.front())
       record.replan([&](Plan& plan) { plan.inputs = subject.batcher.plan(); });
   }

@@ -1,4 +1,4 @@
-#include "inputs/plan/conventions.hpp"
+#include "inputs/plan/value_choice.hpp"
 
 #include <fmt/format.h>
 

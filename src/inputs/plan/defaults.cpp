@@ -1,9 +1,9 @@
-#include "inputs/plan/defaults.hpp"
+#include "inputs/plan/overrides.hpp"
 
 #include "core/error.hpp"
 #include "inputs/loop/loop_data.hpp"
-#include "inputs/samples/array_names.hpp"
 #include "inputs/samples/data_paths.hpp"
+#include "inputs/samples/given_arrays.hpp"
 
 namespace ort_runner {
 

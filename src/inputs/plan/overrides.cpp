@@ -10,7 +10,6 @@
 #include "formats/elements.hpp"
 #include "formats/tensor_file.hpp"
 #include "inputs/plan/conversions.hpp"
-#include "inputs/plan/raw_input.hpp"
 #include "inputs/samples/given_arrays.hpp"
 #include "platform/file.hpp"
 #include "rules/demand.hpp"

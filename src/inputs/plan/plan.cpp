@@ -2,8 +2,8 @@
 
 #include "core/text.hpp"
 #include "inputs/plan/conversions.hpp"
+#include "inputs/plan/overrides.hpp"
 #include "inputs/plan/planner.hpp"
-#include "inputs/plan/raw_input.hpp"
 #include "inputs/samples/sample_set.hpp"
 #include "inputs/sizes/shapes.hpp"
 
@@ -117,8 +117,7 @@ std::vector<PlannedInput> start_inputs(const std::vector<ValueInfo>& inputs,
 
 void check_size(const InputPlan& plan, std::uint64_t available_bytes) {
   std::uint64_t total = 0;
-  for (const PlannedInput& input : plan.inputs) add_size(input.recipe, available_bytes, total);
-  for (const auto& set : plan.further_sets) {
+  for (const auto& set : plan.all_sets()) {
     for (const InputRecipe& recipe : set) add_size(recipe, available_bytes, total);
   }
 }

@@ -3,7 +3,6 @@
 #include <set>
 
 #include "core/text.hpp"
-#include "inputs/plan/conventions.hpp"
 #include "inputs/plan/overrides.hpp"
 #include "inputs/plan/value_choice.hpp"
 #include "inputs/sizes/axis_roles.hpp"

@@ -1,4 +1,4 @@
-#include "inputs/plan/raw_input.hpp"
+#include "inputs/plan/overrides.hpp"
 
 #include <fmt/ranges.h>
 
@@ -17,19 +17,6 @@ bool is_named_raw(const std::string& path) {
   return kRawExtensions.contains(lower_case(std::filesystem::path(path).extension().string()));
 }
 
-// With kOpenSize where neither the model nor a flag has a size.
-Shape known_sizes(const InputSettings& settings, const PlannedInput& input) {
-  if (const auto given = settings.shapes.find(input.recipe.name); given != settings.shapes.end()) {
-    return given->second;
-  }
-  Shape shape;
-  for (const Axis& axis : input.declared.axes.value_or(std::vector<Axis>(1))) {
-    const auto given = settings.dims.find(axis.name);
-    shape.push_back(axis.is_open() && given != settings.dims.end() ? given->second : axis.size);
-  }
-  return shape;
-}
-
 // The last open axis takes all the data, and the other open ones are 1.
 std::optional<Shape> stretched(Shape shape, ElementType type, std::uint64_t size) {
   const auto last_open = std::ranges::find(shape.rbegin(), shape.rend(), kOpenSize);
@@ -41,11 +28,23 @@ std::optional<Shape> stretched(Shape shape, ElementType type, std::uint64_t size
 
 }  // namespace
 
+Shape known_sizes(const InputSettings& settings, const ValueInfo& input) {
+  if (const auto given = settings.shapes.find(input.name); given != settings.shapes.end()) {
+    return given->second;
+  }
+  Shape shape;
+  for (const Axis& axis : input.type.axes.value_or(std::vector<Axis>(1))) {
+    const auto given = settings.dims.find(axis.name);
+    shape.push_back(axis.is_open() && given != settings.dims.end() ? given->second : axis.size);
+  }
+  return shape;
+}
+
 Shape raw_shape(const std::string& path, std::uint64_t size, const InputSettings& settings,
                 const PlannedInput& input) {
   const std::string& name = input.recipe.name;
   const ElementType type = input.recipe.type;
-  const Shape known = known_sizes(settings, input);
+  const Shape known = known_sizes(settings, {name, input.declared});
   Shape smallest = known;
   std::ranges::replace(smallest, kOpenSize, 1);
   if (type == ElementType::kString && element_count(smallest) == 1) return smallest;
@@ -81,7 +80,8 @@ void warn_of_undecoded_files(const InputPlan& plan, const InputSettings& setting
   for (const PlannedInput& input : plan.inputs) {
     const InputRecipe& recipe = input.recipe;
     if (!recipe.file || recipe.entry != kRawEntry || recipe.type != ElementType::kUint8 ||
-        is_named_raw(*recipe.file) || known_sizes(settings, input) != Shape(2, kOpenSize) ||
+        is_named_raw(*recipe.file) ||
+        known_sizes(settings, {recipe.name, input.declared}) != Shape(2, kOpenSize) ||
         AxisVariable{input.declared.axes.value().front().name}.name_says_batch())
       continue;
     warnings.push_back(

@@ -8,7 +8,6 @@
 #include "core/text.hpp"
 #include "formats/elements.hpp"
 #include "inputs/data/generate.hpp"
-#include "inputs/plan/conventions.hpp"
 
 namespace ort_runner {
 namespace {

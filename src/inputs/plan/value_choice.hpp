@@ -19,4 +19,25 @@ bool set_values(ValuePattern pattern, std::string_view why, PlannedInput& input)
 // Whether the seed has no say in it.
 bool is_exact(const ValuePattern& pattern);
 
+// The values that inputs of this name usually have. They are used only where the graph gives no
+// hint.
+std::optional<Demand> convention_for(const InputRecipe& input,
+                                     const std::vector<PlannedInput>& all);
+
+// The input and the position of the axis whose length this input holds, going by its name.
+std::optional<std::pair<std::size_t, std::size_t>> axis_described_by(
+    const InputRecipe& input, const std::vector<PlannedInput>& all);
+
+// Where the graph divides a length into frames, `wish` is a range of lengths. Picks the length in
+// it that the data has.
+std::optional<Demand> length_near(const InputRecipe& input, const Demand& wish,
+                                  const std::vector<PlannedInput>& all);
+
+// True for the switch of a merged decoder, once its cache has a size that was asked for.
+std::optional<Demand> cache_switch(const InputRecipe& input, const std::vector<PlannedInput>& all);
+
+// What an input that multiplies other data is likely to be, going by its type and shape.
+std::optional<Demand> factor_for(const InputRecipe& input, Role role,
+                                 const std::vector<PlannedInput>& all);
+
 }  // namespace ort_runner

@@ -1,4 +1,4 @@
-#include "inputs/samples/array_names.hpp"
+#include "inputs/samples/given_arrays.hpp"
 
 #include <algorithm>
 

@@ -5,21 +5,13 @@
 #include "core/error.hpp"
 #include "formats/elements.hpp"
 #include "inputs/plan/conversions.hpp"
+#include "inputs/plan/overrides.hpp"
 #include "inputs/plan/shared_inputs.hpp"
 #include "inputs/samples/given_arrays.hpp"
 #include "inputs/sizes/shapes.hpp"
 
 namespace ort_runner {
 namespace {
-
-std::int64_t first_size_of(const ValueInfo& input, const InputSettings& settings) {
-  if (const auto given = settings.shapes.find(input.name); given != settings.shapes.end())
-    return given->second.empty() ? 1 : given->second.front();
-  if (!input.type.axes || input.type.axes->empty()) return 1;
-  const Axis& axis = input.type.axes->front();
-  const auto given = settings.dims.find(axis.name);
-  return axis.is_open() && given != settings.dims.end() ? given->second : axis.size;
-}
 
 std::optional<std::size_t> batch_axis_of(const NamedTensor& output, std::int64_t size,
                                          const std::vector<ValueInfo>& declared) {
@@ -69,8 +61,9 @@ Batcher::Batcher(SampleSet& samples, std::vector<ValueInfo> inputs, const InputS
   }
   sources_ = *sources;
   for (std::size_t i = 0; i < inputs_.size(); ++i) {
-    const std::int64_t wanted = is_joined(i) ? first_size_of(inputs_[i], settings) : 1;
-    if (wanted > 1) size_ = static_cast<std::size_t>(wanted);
+    const Shape wanted = known_sizes(settings, inputs_[i]);
+    if (is_joined(i) && !wanted.empty() && wanted.front() > 1)
+      size_ = static_cast<std::size_t>(wanted.front());
   }
   for (std::size_t i = 0; i < inputs_.size(); ++i) check(i, settings, model);
 }

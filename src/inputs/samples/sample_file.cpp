@@ -10,7 +10,6 @@
 #include "inputs/plan/plan.hpp"
 #include "inputs/samples/data_paths.hpp"
 #include "inputs/samples/given_arrays.hpp"
-#include "inputs/samples/sample_layout.hpp"
 
 namespace ort_runner {
 namespace {

@@ -1,7 +1,7 @@
 #pragma once
 
 #include "formats/npz.hpp"
-#include "inputs/samples/array_names.hpp"
+#include "inputs/samples/given_arrays.hpp"
 #include "inputs/samples/sample_set.hpp"
 
 namespace ort_runner {

@@ -1,10 +1,10 @@
-#include "inputs/samples/sample_layout.hpp"
+#include "inputs/samples/given_arrays.hpp"
 
 #include <algorithm>
 
 #include "core/error.hpp"
 #include "core/text.hpp"
-#include "formats/array_rows.hpp"
+#include "formats/npz.hpp"
 #include "inputs/sizes/name_words.hpp"
 #include "inputs/sizes/shapes.hpp"
 

@@ -1,7 +1,6 @@
 #pragma once
 
-#include "core/warning.hpp"
-#include "spec/input_plan.hpp"
+#include "inputs/samples/sample_set.hpp"
 #include "spec/wiring.hpp"
 
 namespace ort_runner {
@@ -24,5 +23,11 @@ struct TokenModel {
 // and cannot be wired.
 std::optional<TokenModel> token_model_of(const ModelSet& models, const Case& measured,
                                          std::uint64_t available_bytes);
+
+// Each sample has its tokens first, without their padding. Each token's label is the next token.
+// Reads them all once, and throws if one does not suit the model.
+std::unique_ptr<SampleSet> open_token_samples(const Words& paths, const TokenModel& model,
+                                              const InputSettings& settings,
+                                              std::vector<Warning>& warnings);
 
 }  // namespace ort_runner

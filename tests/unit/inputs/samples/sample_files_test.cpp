@@ -1,7 +1,7 @@
 #include "inputs/data/data_source.hpp"
 #include "inputs/plan/plan.hpp"
-#include "inputs/samples/array_names.hpp"
 #include "inputs/samples/data_paths.hpp"
+#include "inputs/samples/given_arrays.hpp"
 #include "platform/file.hpp"
 #include "spec/data_set_source.hpp"
 #include "unit/inputs/samples/sample_data.hpp"

@@ -1,4 +1,4 @@
-#include "inputs/samples/sample_layout.hpp"
+#include "inputs/samples/given_arrays.hpp"
 
 #include "unit/inputs/samples/sample_data.hpp"
 

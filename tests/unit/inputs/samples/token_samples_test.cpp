@@ -1,4 +1,4 @@
-#include "inputs/samples/token_samples.hpp"
+#include "inputs/samples/token_model.hpp"
 
 #include "unit/inputs/samples/sample_data.hpp"
 #include "unit/support/graph_builder.hpp"
