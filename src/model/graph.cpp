@@ -83,6 +83,15 @@ std::string_view NestedNode::text(std::string_view wanted) const {
   return found->value.strings.front();
 }
 
+bool is_one_of(std::string_view op, std::string_view ops) {
+  for (std::size_t at = ops.find(op); !op.empty() && at != std::string_view::npos;
+       at = ops.find(op, at + 1)) {
+    const std::size_t end = at + op.size();
+    if ((at == 0 || ops[at - 1] == ' ') && (end == ops.size() || ops[end] == ' ')) return true;
+  }
+  return false;
+}
+
 std::string node_text(const Node& node) {
   return fmt::format("{} '{}'", node.op.substr(node.op.rfind('.') + 1), node.name);
 }

@@ -70,6 +70,9 @@ struct Graph {
   std::map<std::string, ValueId> outputs;  // never kNoValue, even if no node makes one
 };
 
+// Whether the operator is among those in `ops`, which are separated by spaces.
+bool is_one_of(std::string_view op, std::string_view ops);
+
 // "Gather 'embed'", as messages name a node.
 std::string node_text(const Node& node);
 

@@ -79,6 +79,9 @@ struct Facts {
   std::optional<std::size_t> axis(double number) const;
   Quantity size(double axis_number) const;
 
+  // Whether it is so low that, added to a score before a softmax, it hides that position.
+  bool hides_scores() const { return most.value <= -1000; }
+
   // Its first element.
   Quantity scalar() const { return elements.empty() ? Quantity() : elements.front(); }
 

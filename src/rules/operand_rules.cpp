@@ -6,9 +6,6 @@
 namespace ort_runner {
 namespace {
 
-// Added to a score before a softmax, such a number hides a position.
-constexpr double kMaskingValue = -1000;
-
 void index_along(Use& u, std::size_t input, double axis) {
   const double size = u.in(0).size(axis).value;
   const bool is_table = u.in(0).axis(axis) == 0;
@@ -115,7 +112,7 @@ void compare(Use& u) {
 void multiply(Use& u) {
   for (const std::size_t input : {0, 1}) {
     const Facts& other = u.in(1 - input);
-    if (!other.from_values && other.most.value <= kMaskingValue) {
+    if (!other.from_values && other.hides_scores()) {
       u.wish(input, exactly(0), "is an attention mask");
     }
     if (other.from_values) u.hint(input, {}, "scales other data", Role::kFactor);
@@ -129,8 +126,8 @@ void multiply(Use& u) {
 }
 
 void where(Use& u) {
-  if (u.in(1).most.value <= kMaskingValue) u.wish(0, exactly(0), "is an attention mask");
-  if (u.in(2).most.value <= kMaskingValue) u.wish(0, exactly(1), "is an attention mask");
+  if (u.in(1).hides_scores()) u.wish(0, exactly(0), "is an attention mask");
+  if (u.in(2).hides_scores()) u.wish(0, exactly(1), "is an attention mask");
 }
 
 void quantize(Use& u) {

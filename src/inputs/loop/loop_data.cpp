@@ -22,13 +22,7 @@ void check_input_flags(const std::vector<ValueInfo>& all, const KeyValues& suppl
         throw bad_input("{} cannot set '{}', which the loop supplies ({}). Drop the flag.", flag,
                         name, supplied.at(name));
       }
-      if (position_of(all, name)) continue;
-      Words names;
-      for (const ValueInfo& input : all) names.push_back(input.name);
-      const auto close = close_name(name, names);
-      throw bad_input(
-          "{} names '{}', which is not an input of the model. {}", flag, name,
-          close ? fmt::format("Did you mean '{}'?", *close) : "Its inputs: " + list_text(names));
+      if (!position_of(all, name)) refuse_unknown_name(flag, name, "input", all);
     }
   };
   check("--input", settings.files);

@@ -7,23 +7,10 @@
 #include "core/error.hpp"
 #include "inputs/loop/computed_state.hpp"
 #include "inputs/loop/state_names.hpp"
+#include "inputs/sizes/shapes.hpp"
 
 namespace ort_runner {
 namespace {
-
-Words names_in(const std::vector<ValueInfo>& values) {
-  Words names;
-  for (const ValueInfo& value : values) names.push_back(value.name);
-  return names;
-}
-
-[[noreturn]] void refuse_name(const std::string& name, std::string_view kind, const Words& names,
-                              bool is_other_kind) {
-  std::string hint = fmt::format("Its {}s: {}", kind, list_text(names));
-  if (const auto close = close_name(name, names)) hint = fmt::format("Did you mean '{}'?", *close);
-  if (is_other_kind) hint = "The output comes first: --state OUTPUT=INPUT.";
-  throw bad_input("--state names '{}', which is not an {} of the model. {}", name, kind, hint);
-}
 
 std::string carried_reason(const StageGraph& stage, const Trail& trail) {
   const Node& node = stage.flow().node(trail.at);
@@ -185,12 +172,15 @@ void check_given_states(const KeyValues& given, const std::vector<const ModelInf
   for (const auto& [output_name, input_name] : given) {
     const auto output = position_of(outputs, output_name);
     const auto input = position_of(inputs, input_name);
-    if (!output) {
-      refuse_name(output_name, "output", names_in(outputs),
-                  position_of(inputs, output_name).has_value());
+    if (!output && position_of(inputs, output_name)) {
+      throw bad_input(
+          "--state names '{}', which is not an output of the model. The output comes first: "
+          "--state OUTPUT=INPUT.",
+          output_name);
     }
+    if (!output) refuse_unknown_name("--state", output_name, "output", outputs);
     if (!input && input_name == kNoInput) continue;
-    if (!input) refuse_name(input_name, "input", names_in(inputs), false);
+    if (!input) refuse_unknown_name("--state", input_name, "input", inputs);
     if (fit_of(outputs[*output].type, inputs[*input].type) == Fit::kNone) {
       throw bad_input(
           "--state cannot feed '{}', which is {}, to '{}', which takes {}. Name two tensors of one "

@@ -65,17 +65,20 @@ bool shape_fits(const ValueType& declared, const Shape& shape) {
          });
 }
 
+void refuse_unknown_name(std::string_view flag, const std::string& name, std::string_view kind,
+                         const std::vector<ValueInfo>& values) {
+  Words names;
+  for (const ValueInfo& value : values) names.push_back(value.name);
+  const auto close = close_name(name, names);
+  throw bad_input("{} names '{}', which is not an {} of the model. {}Its {}s: {}", flag, name, kind,
+                  close ? fmt::format("Did you mean '{}'? ", *close) : "", kind, list_text(names));
+}
+
 void check_shape_flags(const std::vector<ValueInfo>& inputs, const InputSettings& settings,
                        std::vector<Warning>& warnings) {
   for (const auto& [name, shape] : settings.shapes) {
     const auto input = std::ranges::find(inputs, name, &ValueInfo::name);
-    if (input == inputs.end()) {
-      std::vector<std::string> names;
-      names.reserve(inputs.size());
-      for (const ValueInfo& other : inputs) names.push_back(other.name);
-      throw bad_input("--shape names '{}', which is not an input of the model. Its inputs: {}",
-                      name, list_text(names));
-    }
+    if (input == inputs.end()) refuse_unknown_name("--shape", name, "input", inputs);
     if (input->type.axes && !shape_fits(input->type, shape)) {
       throw bad_input("--shape gives '{}' the shape {}, but the model declares {}", name,
                       shape_text(shape), axes_text(*input->type.axes));

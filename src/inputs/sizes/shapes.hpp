@@ -11,6 +11,10 @@ namespace ort_runner {
 // Whether the rank and every fixed size agree. Anything fits an unknown rank.
 bool shape_fits(const ValueType& declared, const Shape& shape);
 
+// For a flag that names none of `values`. `kind` is "input" or "output".
+[[noreturn]] void refuse_unknown_name(std::string_view flag, const std::string& name,
+                                      std::string_view kind, const std::vector<ValueInfo>& values);
+
 // Refuses a --shape for an input that the model lacks, and warns of such a --dim.
 void check_shape_flags(const std::vector<ValueInfo>& inputs, const InputSettings& settings,
                        std::vector<Warning>& warnings);

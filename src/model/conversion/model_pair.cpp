@@ -20,7 +20,7 @@ ConversionFormat format_of(const TensorMatch& match) {
   };
   using enum ConversionFormat;
   if (has([](const StoredNode& node) {
-        return is_among(node.op, {"ms.MatMulNBits", "ms.MatMulBnb4", "ms.GatherBlockQuantized"}) ||
+        return is_one_of(node.op, "ms.MatMulNBits ms.MatMulBnb4 ms.GatherBlockQuantized") ||
                (dequantises(node) && node.integer("block_size").value_or(0) > 0);
       })) {
     return kNBits;
@@ -53,7 +53,7 @@ bool has_quantised_part(const StoredModel& model, const Region& region) {
 }
 
 bool has_weights(const StoredNode* node) {
-  return is_among(node->op, {"Conv", "ConvTranspose", "MatMul", "Gemm"});
+  return is_one_of(node->op, "Conv ConvTranspose MatMul Gemm");
 }
 
 void add_once(std::vector<std::size_t>& list, std::size_t item) {
@@ -216,10 +216,10 @@ bool ModelPair::lies_between_roundings(const std::string& tensor, const Region& 
 
 std::optional<std::size_t> ModelPair::leader_of(const StoredNode& node,
                                                 bool is_only_float16) const {
-  const bool follows = is_among(node.op, {"Reshape", "Transpose", "Squeeze", "Unsqueeze"}) ||
-                       (is_only_float16 ? is_among(node.op, {"Flatten", "Identity", "Expand",
-                                                             "Tile", "Slice", "Split", "Gather"})
-                                        : is_among(node.op, {"Relu", "Clip", "MaxPool", "Resize"}));
+  const bool follows =
+      is_one_of(node.op, "Reshape Transpose Squeeze Unsqueeze") ||
+      (is_only_float16 ? is_one_of(node.op, "Flatten Identity Expand Tile Slice Split Gather")
+                       : is_one_of(node.op, "Relu Clip MaxPool Resize"));
   const auto cut = follows ? cuts.find(node.inputs.front()) : cuts.end();
   if (cut == cuts.end() || !cut->second.unit) return std::nullopt;
   const bool is_alike = conversion.units[*cut->second.unit].is_only_float16 == is_only_float16;

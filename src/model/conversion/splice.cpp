@@ -192,7 +192,7 @@ std::vector<std::size_t> units_to_tap(const ModelPair& pair) {
     };
     if (std::ranges::any_of(inputs, is_irregular) || node.op.starts_with("Random") ||
         node.op == "NonMaxSuppression" ||
-        (is_among(node.op, {"NonZero", "Compress", "Unique"}) && is_computed(inputs.back()))) {
+        (is_one_of(node.op, "NonZero Compress Unique") && is_computed(inputs.back()))) {
       irregular.insert(node.outputs.begin(), node.outputs.end());
     }
   }

@@ -16,7 +16,7 @@ std::string_view work_of(std::string_view op) {
   if (op.starts_with("MatMul") || op.ends_with("Gemm")) return "MatMul";
   if (op == "ConvInteger") return "Conv";
   if (op == "GatherBlockQuantized") return "Gather";
-  return is_among(op, {"QAttention", "QEmbedLayerNormalization"}) ? op.substr(1) : op;
+  return is_one_of(op, "QAttention QEmbedLayerNormalization") ? op.substr(1) : op;
 }
 
 // `matched` gives the reference's name for a tensor at which the walk stops.
@@ -80,7 +80,7 @@ int likeness(const TensorMatch& match, const StoredNode& original, const StoredN
 }  // namespace
 
 bool is_foldable(const StoredNode& node) {
-  return is_among(node.op, {"Relu", "Clip", "BatchNormalization", "Identity", "Dropout"});
+  return is_one_of(node.op, "Relu Clip BatchNormalization Identity Dropout");
 }
 
 TensorMatch::TensorMatch(const StoredModel& reference_model, const StoredModel& candidate_model)
@@ -198,7 +198,7 @@ const StoredNode* TensorMatch::end_of_expansion(const StoredNode& original,
     take("Cast");
     take("Mul");
   }
-  const bool has_bias = is_among(original.op, {"Conv", "Gemm"}) && original.inputs.size() > 2;
+  const bool has_bias = is_one_of(original.op, "Conv Gemm") && original.inputs.size() > 2;
   if (has_bias && (is_bare_product || contains(first->op, "MatMul"))) take("Add");
   return last;
 }

@@ -4,7 +4,6 @@
 
 #include "formats/onnx_fields.hpp"
 #include "formats/protobuf.hpp"
-#include "model/editing/output_types.hpp"
 
 namespace ort_runner {
 namespace {
@@ -93,7 +92,7 @@ std::string_view ModelWriter::attribute_that_became_input(const StoredModel& mod
     return own != model.opsets.end() && own->second < version && opsets_.at("") >= version;
   };
   if (node.op == "Split") return passes(13) ? "split" : "";
-  if (is_among(node.op, {"Squeeze", "Unsqueeze", "ReduceSum"})) return passes(13) ? "axes" : "";
+  if (is_one_of(node.op, "Squeeze Unsqueeze ReduceSum")) return passes(13) ? "axes" : "";
   return node.op.starts_with("Reduce") && passes(18) ? "axes" : "";
 }
 

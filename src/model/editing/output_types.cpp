@@ -1,29 +1,26 @@
 #include "model/editing/output_types.hpp"
 
-#include <algorithm>
-
 namespace ort_runner {
 namespace {
 
 // Of operators whose output has one type, whatever they read.
 std::optional<ElementType> fixed_type(std::string_view op, std::size_t output) {
   using enum ElementType;
-  if (is_among(op, {"Shape", "Size", "ArgMax", "ArgMin", "NonZero", "NonMaxSuppression"}) ||
-      (output > 0 && is_among(op, {"TopK", "MaxPool", "Unique"}))) {
+  if (is_one_of(op, "Shape Size ArgMax ArgMin NonZero NonMaxSuppression") ||
+      (output > 0 && is_one_of(op, "TopK MaxPool Unique"))) {
     return kInt64;
   }
-  if (is_among(op,
-               {"Equal", "Greater", "GreaterOrEqual", "Less", "LessOrEqual", "IsNaN", "IsInf"}) ||
+  if (is_one_of(op, "Equal Greater GreaterOrEqual Less LessOrEqual IsNaN IsInf") ||
       (output > 0 && op == "Dropout")) {
     return kBool;
   }
-  if (is_among(op, {"MatMulInteger", "ConvInteger"}) ||
+  if (is_one_of(op, "MatMulInteger ConvInteger") ||
       (output == 1 && op.ends_with("EmbedLayerNormalization"))) {
     return kInt32;
   }
   if (op == "DynamicQuantizeLinear") return output == 1 ? kFloat32 : kUint8;
   if (contains(op, "Sequence") || contains(op, "Optional") ||
-      is_among(op, {"If", "Loop", "Scan", "ZipMap", "LabelEncoder", "CategoryMapper"}) ||
+      is_one_of(op, "If Loop Scan ZipMap LabelEncoder CategoryMapper") ||
       op.ends_with("Classifier")) {
     return kUndefined;
   }
@@ -31,10 +28,6 @@ std::optional<ElementType> fixed_type(std::string_view op, std::size_t output) {
 }
 
 }  // namespace
-
-bool is_among(std::string_view word, std::initializer_list<std::string_view> words) {
-  return std::ranges::find(words, word) != words.end();
-}
 
 ElementType output_type(const StoredModel& model, const StoredNode& node, std::size_t output) {
   const std::string_view op =
@@ -54,11 +47,12 @@ ElementType output_type(const StoredModel& model, const StoredNode& node, std::s
     return input(2) == ElementType::kUndefined ? ElementType::kUint8 : input(2);
   }
   if (op == "QGemm") return node.inputs.size() > 8 ? input(8) : ElementType::kFloat32;
-  if (is_among(op, {"Where", "CastLike", "DequantizeLinear", "QLinearConcat", "QLinearWhere"})) {
+  if (is_one_of(op, "Where CastLike DequantizeLinear QLinearConcat QLinearWhere")) {
     return input(1);
   }
-  if (is_among(op, {"OneHot", "GatherBlockQuantized", "EmbedLayerNormalization", "QAttention",
-                    "MatMulIntegerToFloat"})) {
+  if (is_one_of(
+          op,
+          "OneHot GatherBlockQuantized EmbedLayerNormalization QAttention MatMulIntegerToFloat")) {
     return input(2);
   }
   return op == "QEmbedLayerNormalization" ? ElementType::kFloat32 : input(0);

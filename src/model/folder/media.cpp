@@ -81,11 +81,11 @@ void check_given_chunk(const ModelInfo& model, const InputPlan& plan,
             axis.origin == SizeOrigin::kTypical);
   };
   if (std::ranges::none_of(signal->open_axes, is_our_choice)) return;
-  warnings.push_back(
-      {"chunk_size_not_given",
-       fmt::format("The real-time factor takes '{}' {} for the length of --chunk, but that size "
-                   "was chosen without it. Give the size of one chunk with --shape or --dim.",
-                   recipe.name, shape_text(recipe.shape))});
+  warnings.push_back({"chunk_size_not_given",
+                      fmt::format("The real-time factor assumes that '{}' {} holds one --chunk, "
+                                  "but ort_runner chose that size "
+                                  "by itself. Give the size of one chunk with --shape or --dim.",
+                                  recipe.name, shape_text(recipe.shape))});
 }
 
 // A fixed, short axis holds the bins of a spectrum, or scores.

@@ -27,15 +27,6 @@ bool is_layer(std::string_view op) {
 
 }  // namespace
 
-bool is_one_of(std::string_view op, std::string_view ops) {
-  for (std::size_t at = ops.find(op); !op.empty() && at != std::string_view::npos;
-       at = ops.find(op, at + 1)) {
-    const std::size_t end = at + op.size();
-    if ((at == 0 || ops[at - 1] == ' ') && (end == ops.size() || ops[end] == ' ')) return true;
-  }
-  return false;
-}
-
 Flow::Flow(const Graph& graph)
     : graph_(graph),
       uses_(graph.value_count),

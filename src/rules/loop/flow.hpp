@@ -59,7 +59,4 @@ class Flow {
   std::vector<std::int32_t> layers_after_;
 };
 
-// Whether the operator is among those in `ops`, which are separated by spaces.
-bool is_one_of(std::string_view op, std::string_view ops);
-
 }  // namespace ort_runner

@@ -11,9 +11,6 @@ namespace {
 
 using enum StepUse;
 
-// Added to a score before a softmax, such a number hides a position.
-constexpr double kHidingValue = -1000;
-
 struct OperandUse {
   std::string_view ops;
   std::size_t position = 0;
@@ -138,8 +135,8 @@ class UseWalk {
   }
 
   static bool hides_where_true(const NodeView& view, std::size_t position) {
-    if (view.node().op == "Where") return position == 0 && view.in(1).most.value <= kHidingValue;
-    return view.node().op == "Mul" && view.in(1 - position).most.value <= kHidingValue;
+    if (view.node().op == "Where") return position == 0 && view.in(1).hides_scores();
+    return view.node().op == "Mul" && view.in(1 - position).hides_scores();
   }
 
   Form changed(const Operand& use, const NodeView& view, Form form) {
