@@ -1,7 +1,6 @@
-#include "cli/accuracy_command.hpp"
-
 #include "analysis/accuracy/accuracy_result.hpp"
 #include "cli/case_list.hpp"
+#include "cli/measuring.hpp"
 #include "experiment/accuracy/evaluate.hpp"
 #include "experiment/layers/blame.hpp"
 

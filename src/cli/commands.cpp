@@ -4,19 +4,15 @@
 
 #include "analysis/run/setup_results.hpp"
 #include "cli/command_line.hpp"
-#include "cli/comparison_commands.hpp"
-#include "cli/history_command.hpp"
 #include "cli/host/host_commands.hpp"
 #include "cli/measuring.hpp"
 #include "cli/publish.hpp"
-#include "cli/show_command.hpp"
-#include "cli/suite/suite_command.hpp"
 #include "core/text.hpp"
 #include "experiment/prepare.hpp"
 #include "experiment/probe.hpp"
 #include "platform/interrupts.hpp"
 #include "platform/machine/device.hpp"
-#include "render/sections/info_text.hpp"
+#include "render/render.hpp"
 #include "result/result_json.hpp"
 
 namespace ort_runner {
@@ -50,19 +46,19 @@ void print_info(const Options& options, Console& console) {
 }
 
 void list_io(const Options& options, Console& console) {
-  Plan record{.measured = options.measured};
-  read_files(record);
+  Plan plan{.measured = options.measured};
+  read_files(plan);
   std::optional<std::string> problem;
   try {
-    plan_case(record);
+    plan_case(plan);
   } catch (const Error& error) {
     // The list is what the user needs in order to mend the flags.
     problem = fmt::format("a run would stop here: {}", error.what());
   }
-  for (const Warning& warning : record.warnings) console.message("warning", warning.message);
+  for (const Warning& warning : plan.warnings) console.message("warning", warning.message);
   if (problem) console.message("warning", *problem);
-  Signature signature = signature_of(record);
-  for (const StageModel& stage : record.files.stages) {
+  Signature signature = signature_of(plan);
+  for (const StageModel& stage : plan.files.stages) {
     const auto folder = std::filesystem::path(stage.model.file.path).parent_path();
     for (const ModelFile& data : stage.model.external_data) {
       signature.external_data.push_back(

@@ -1,8 +1,7 @@
-#include "cli/comparison_commands.hpp"
-
 #include "analysis/comparing/comparison.hpp"
-#include "analysis/comparing/saved_runs.hpp"
 #include "cli/case_list.hpp"
+#include "cli/commands.hpp"
+#include "cli/measuring.hpp"
 #include "cli/publish.hpp"
 #include "experiment/compare.hpp"
 #include "experiment/prepare.hpp"

@@ -1,6 +1,5 @@
-#include "cli/history_command.hpp"
-
 #include "analysis/history/history_builder.hpp"
+#include "cli/commands.hpp"
 #include "cli/publish.hpp"
 #include "render/history/history_text.hpp"
 #include "result/result_json.hpp"

@@ -1,8 +1,6 @@
 #include "cli/measuring.hpp"
 
 #include "analysis/run/run_result.hpp"
-#include "cli/accuracy_command.hpp"
-#include "cli/comparison_commands.hpp"
 #include "cli/publish.hpp"
 #include "experiment/prepare.hpp"
 #include "experiment/run.hpp"

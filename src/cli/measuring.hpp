@@ -24,4 +24,9 @@ Measured measure_command(const Options& options, const OpenLab& open_lab);
 // Also saves and prints the result, and returns the exit code.
 int measure_and_publish(const Options& options, Console& console);
 
+// What measure_command() chooses from, beside a plain run.
+Measured measure_accuracy(const Options& options, const OpenLab& open_lab);
+Measured measure_comparison(const Options& options, const OpenLab& open_lab);
+Measured measure_tuning(const Options& options, const OpenLab& open_lab);
+
 }  // namespace ort_runner

@@ -1,8 +1,7 @@
-#include "cli/show_command.hpp"
-
 #include "analysis/gates/gates.hpp"
 #include "analysis/history/figures.hpp"
 #include "cli/case_list.hpp"
+#include "cli/commands.hpp"
 #include "cli/publish.hpp"
 #include "render/render.hpp"
 #include "render/units.hpp"

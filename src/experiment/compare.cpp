@@ -3,7 +3,7 @@
 #include <numeric>
 #include <set>
 
-#include "analysis/comparing/generation_ratios.hpp"
+#include "analysis/comparing/comparison.hpp"
 #include "analysis/comparing/shape_ratios.hpp"
 #include "analysis/gates/gates.hpp"
 #include "experiment/prepare.hpp"

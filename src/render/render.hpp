@@ -52,4 +52,8 @@ std::string csv_text(const Benchmarks& benchmarks);
 // The answer in one sentence, which starts with the sizes that it holds for.
 std::string headline(const Result& result);
 
+// For --info and --list-io.
+std::string info_text(const Info& info);
+std::string signature_text(const Signature& signature);
+
 }  // namespace ort_runner

@@ -3,7 +3,6 @@
 #include <algorithm>
 
 #include "analysis/comparing/output_check.hpp"
-#include "analysis/comparing/session_code.hpp"
 #include "analysis/gates/gates.hpp"
 
 namespace ort_runner {

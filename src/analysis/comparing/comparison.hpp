@@ -34,4 +34,15 @@ std::vector<OperatorDifferences> operator_differences(const Cases& cases);
 std::string compare_conclusion(const Cases& cases, double margin);
 std::string tune_conclusion(const Comparison& tuning);
 
+enum class Rounds : std::uint8_t { kInterleaved, kSeparate };
+
+// Each rival's first token, decoding and tokens against the baseline's, prompt by prompt.
+void add_generation_ratios(Cases& cases, Rounds rounds);
+
+// Compares runs that were not interleaved. Each case brings its label, flags and run.
+Comparison compare_saved_runs(Cases cases, const CompareSettings& settings, const Limits& limits);
+
+// Statements that give an app the session options of this run.
+SessionCode session_code(const Config& config);
+
 }  // namespace ort_runner

@@ -1,7 +1,6 @@
-#include "analysis/comparing/generation_ratios.hpp"
-
 #include <cmath>
 
+#include "analysis/comparing/comparison.hpp"
 #include "analysis/comparing/score.hpp"
 #include "analysis/statistics/ratio.hpp"
 

@@ -1,11 +1,8 @@
-#include "analysis/comparing/saved_runs.hpp"
-
 #include <fmt/ranges.h>
 
 #include <cmath>
 
 #include "analysis/comparing/comparison.hpp"
-#include "analysis/comparing/generation_ratios.hpp"
 #include "analysis/comparing/output_check.hpp"
 #include "analysis/comparing/run_facts.hpp"
 #include "analysis/comparing/shape_ratios.hpp"

@@ -1,10 +1,9 @@
-#include "analysis/comparing/session_code.hpp"
-
 #include <fmt/ranges.h>
 
 #include <array>
 #include <map>
 
+#include "analysis/comparing/comparison.hpp"
 #include "spec/providers.hpp"
 
 namespace ort_runner {

@@ -1,6 +1,6 @@
 #include "analysis/suite/baseline.hpp"
 
-#include "analysis/comparing/saved_runs.hpp"
+#include "analysis/comparing/comparison.hpp"
 #include "analysis/gates/gates.hpp"
 
 namespace ort_runner {

@@ -1,9 +1,8 @@
-#include "cli/suite/suite_command.hpp"
-
 #include <filesystem>
 
 #include "analysis/run/run_result.hpp"
 #include "analysis/suite/suite_result.hpp"
+#include "cli/commands.hpp"
 #include "cli/measuring.hpp"
 #include "cli/publish.hpp"
 #include "cli/suite/suite_file.hpp"

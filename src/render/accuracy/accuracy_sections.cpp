@@ -3,7 +3,6 @@
 #include <filesystem>
 
 #include "analysis/accuracy/accuracy_result.hpp"
-#include "render/accuracy/cost_section.hpp"
 #include "render/sections/run_sections.hpp"
 
 namespace ort_runner {

@@ -1,6 +1,5 @@
-#include "render/accuracy/cost_section.hpp"
-
 #include "analysis/accuracy/accuracy_result.hpp"
+#include "render/accuracy/accuracy_sections.hpp"
 #include "render/charts.hpp"
 
 namespace ort_runner {

@@ -1,5 +1,4 @@
-#include "render/sections/info_text.hpp"
-
+#include "render/render.hpp"
 #include "render/sections/loop/stream_sections.hpp"
 #include "render/sections/run_sections.hpp"
 #include "render/sections/tensor_lists.hpp"

@@ -1,13 +1,12 @@
-#include "render/suite/benchmark_table.hpp"
-
 #include "analysis/accuracy/accuracy_result.hpp"
 #include "analysis/history/figures.hpp"
-#include "render/accuracy/cost_section.hpp"
+#include "render/accuracy/accuracy_sections.hpp"
 #include "render/sections/case_sections.hpp"
 #include "render/sections/loop/generation_sections.hpp"
 #include "render/sections/loop/stream_sections.hpp"
 #include "render/sections/run_sections.hpp"
 #include "render/sections/tensor_lists.hpp"
+#include "render/suite/suite_sections.hpp"
 
 namespace ort_runner {
 namespace {
@@ -64,7 +63,7 @@ std::string gates_cell(const Outcome& outcome) {
   if (has(GateOutcome::kNotSettled) && !has(GateOutcome::kFailed))
     return outcome.gate_failures.empty() ? "unsettled" : "UNSETTLED";
   if (!outcome.gate_failures.empty()) return "NOT MET";
-  if (has(GateOutcome::kPassed)) return has(GateOutcome::kSkipped) ? "part skipped" : "passed";
+  if (has(GateOutcome::kPassed)) return has(GateOutcome::kSkipped) ? "some skipped" : "passed";
   return outcome.gates.empty() ? "" : "skipped";
 }
 
@@ -114,10 +113,7 @@ class BenchmarkTable {
 
   static void set_change(Row& row, const auto& judged) {
     row[kRatioColumn] = text_or(std::optional<double>(judged.ratio), ratio_text);
-    if (judged.ratio_low) {
-      row[kRatioColumn + 1] =
-          ratio_text(*judged.ratio_low) + "-" + ratio_text(judged.ratio_high.value());
-    }
+    row[kRatioColumn + 1] = interval_cell(judged);
     row[kRatioColumn + 2] = name_of(judged.verdict);
   }
 
@@ -188,8 +184,7 @@ Section benchmarks_section(const Benchmarks& benchmarks, Medium medium) {
   for (const Benchmark& benchmark : benchmarks) {
     const Outcome& outcome = benchmark.outcome();
     if (outcome.status != Status::kFailed || !outcome.error) continue;
-    section.alert(benchmark.name, fmt::format("failed in the phase {}: {}", outcome.error->phase,
-                                              one_line(outcome.error->message)));
+    section.alert(benchmark.name, failure_text(*outcome.error));
   }
   return section;
 }

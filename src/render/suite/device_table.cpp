@@ -1,7 +1,7 @@
 #include "render/suite/device_table.hpp"
 
 #include "analysis/history/figures.hpp"
-#include "render/suite/benchmark_table.hpp"
+#include "render/suite/suite_sections.hpp"
 #include "render/units.hpp"
 #include "result/benchmarks.hpp"
 

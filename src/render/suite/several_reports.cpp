@@ -5,7 +5,6 @@
 #include "render/formats/csv_cells.hpp"
 #include "render/formats/junit.hpp"
 #include "render/render.hpp"
-#include "render/suite/benchmark_table.hpp"
 #include "render/suite/suite_sections.hpp"
 #include "result/benchmarks.hpp"
 #include "result/tracker_json.hpp"

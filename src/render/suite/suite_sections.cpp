@@ -2,7 +2,6 @@
 
 #include "analysis/suite/baseline.hpp"
 #include "render/sections/case_sections.hpp"
-#include "render/suite/benchmark_table.hpp"
 #include "render/units.hpp"
 
 namespace ort_runner {

@@ -7,7 +7,6 @@
 
 #include "analysis/accuracy/accuracy_result.hpp"
 #include "analysis/comparing/comparison.hpp"
-#include "analysis/comparing/saved_runs.hpp"
 #include "analysis/gates/gates.hpp"
 #include "analysis/history/history_builder.hpp"
 #include "analysis/suite/suite_result.hpp"

@@ -1,5 +1,4 @@
 #include "analysis/comparing/comparison.hpp"
-#include "analysis/comparing/saved_runs.hpp"
 #include "analysis/run/run_result.hpp"
 #include "experiment/prepare.hpp"
 #include "experiment/run.hpp"

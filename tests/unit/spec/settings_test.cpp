@@ -1,4 +1,4 @@
-#include "analysis/comparing/session_code.hpp"
+#include "analysis/comparing/comparison.hpp"
 #include "spec/settings_json.hpp"
 #include "unit/support/support.hpp"
 
