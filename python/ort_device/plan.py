@@ -107,20 +107,25 @@ class Plan:
         self.written: list[Path] = []  # number n goes to WRITTEN/n/ on the device
         self.report: Path | None = None
         self.warnings: list[str] = []
+        self.refusal: DeviceError | None = None  # not raised, as the plan may be out of date
         self.models: dict[str, Path] = {}  # by their places on the device
         self._words, self._root, self._is_history = words, root, needs.has("history")
         self._own_folder, self._is_one_of_several = own_folder, is_one_of_several
         self._suite: Path | None = None
         self._benchmark = ""
         self._spellings: dict[str, str] = {}  # by place
-        self._places: dict[Path, str] = {}  # of all but the models' files
+        self._places: dict[Path, str] = {}  # by real path
         self._read: dict[Path, str] = {}  # a real path -> what names it
         self._to_write: list[tuple[str, Path]] = []
         answers: dict[Line, Sequence[str]] = {}
-        # Labels go last. If they lie among the samples, a second copy would pass for a sample.
-        for line in sorted(needs.lines, key=lambda line: line[:2] == ("path", "read_if_file")):
-            if line not in answers and (answer := self._take(*line)) is not None:
-                answers[line] = answer
+        try:
+            # Labels go last. If they lie among the samples, a second copy would pass for a sample.
+            for line in sorted(needs.lines, key=lambda line: line[:2] == ("path", "read_if_file")):
+                if line not in answers and (answer := self._take(*line)) is not None:
+                    answers[line] = answer
+        except DeviceError as error:
+            where = f"in '{self._benchmark}', " if self._benchmark else ""
+            self.refusal = type(error)(f"{where}{error}")
         self.answers = answers_text(answers)
 
     def in_the_users_terms(self, text: str) -> str:
@@ -132,10 +137,11 @@ class Plan:
         """Returns the answer, if the line is a question."""
         if what == "path":
             return self._answer_path(*fields)
-        if what == "names":
+        # A model that is not among ours comes from an old answer, which this plan corrects.
+        if what == "names" and fields[0] in self.models:
             model, name = fields
             return [] if _leaves_its_folder(name) else _names_in(self.models[model] / name)
-        if what in ("first", "graph", "data", "config"):
+        if what in ("first", "graph", "data", "config") and fields[0] in self.models:
             self._add_to_model(what, *fields)
         elif what == "benchmark":
             self._benchmark = fields[0]
@@ -192,8 +198,8 @@ class Plan:
     def _place_read(self, role: str, flag: str, path: Path) -> str:
         # A link keeps its own name and neighbours: in a Hugging Face cache its target has neither.
         path = path.resolve() if path.name in ("", "..") else path.parent.resolve() / path.name
-        if role == "read_if_file" and path in self._places:
-            return self._places[path]
+        if role == "read_if_file" and path.resolve() in self._places:
+            return self._places[path.resolve()]
         names = path.parts[1:][-NAMING_FOLDERS - 1 :] if role == "model" else [path.name]
         # A folder for each local path: equal names cannot collide, and an edit replaces the copy.
         place = "/".join([self._root, "files", path_key(path), *names])
@@ -204,8 +210,7 @@ class Plan:
         if not files:
             self._fail(f"{flag}: the folder {path} holds no files")
         for name, file in files.items():
-            self._places[file] = posixpath.normpath(f"{place}/{name}")
-            self._add(self._places[file], file, flag, is_first=role == "suite")
+            self._add(f"{place}/{name}", file, flag, is_first=role == "suite")
         return place
 
     def _add_to_model(self, what: str, model: str, name: str) -> None:
@@ -223,7 +228,8 @@ class Plan:
         _, key, name = posixpath.normpath(place.removeprefix(f"{self._root}/")).split("/", 2)
         for folders in (self.folders, self.first) if is_first else (self.folders,):
             folders.setdefault(f"files/{key}", {})[name] = file
-        self._read[file.resolve()] = owner
+        real = file.resolve()
+        self._read[real], self._places[real] = owner, f"{self._root}/files/{key}/{name}"
 
     def check_what_comes_back(self) -> None:
         """ort_runner cannot: on the device, each of these files has a new folder of its own."""

@@ -115,22 +115,19 @@ class Session:
                 self._words = wildcards.expanded(words, needs)
             if self._words != words:
                 continue
-            try:
-                plan = Plan(needs, words, self.device.root, own_folder, self._is_one_of_several)
-                if needs.lines and plan.answers != needs.answers:
-                    answers = plan.answers
-                    continue
-            except UsageError:
-                if self._send(planner):  # An earlier program may have misread the command.
-                    continue
-                raise
+            plan = Plan(needs, words, self.device.root, own_folder, self._is_one_of_several)
+            if needs.lines and plan.answers != needs.answers:
+                answers = plan.answers
+                continue
             if plan.first and self._send(plan.first, keeps_others=True):
                 continue
-            if needs.exit_code or not needs.lines:
-                if self._send(planner):
+            try:
+                self._check(needs, plan)
+            except DeviceError:
+                # An earlier program or model that is still on the device may be the cause.
+                if self._send(planner) or sync.remove_outdated(self.device, plan.folders):
                     continue
-                raise self._why_there_is_no_plan(needs, plan)
-            self._check(needs, plan)
+                raise
             if not self._send({**planner, **dict([self._bundle_copy(needs)]), **plan.folders}):
                 return needs, plan
         raise DeviceError("the model's folder keeps changing. Try again once it is written.")
@@ -154,6 +151,8 @@ class Session:
         )
 
     def _check(self, needs: Needs, plan: Plan) -> None:
+        if plan.refusal or needs.exit_code or not needs.lines:
+            raise plan.refusal or self._why_there_is_no_plan(needs, plan)
         if needs.has("timed"):
             guard_against_emulation(self.device.link.name, self.device.emulation, allowed=False)
         if self._is_one_of_several and needs.has("format", "other"):

@@ -140,6 +140,19 @@ def _mirror(device: Device, folders: Mapping[str, Files], keeps_others: bool) ->
     return bool(clearing)
 
 
+def remove_outdated(device: Device, folders: Mapping[str, Files]) -> bool:
+    """Deletes the copies that differ from these files. Returns whether there were any."""
+    outdated = [
+        f"rm -f {quote(f'{device.root}/{folder}/{name}')}"
+        for (folder, files), there in zip(folders.items(), _survey(device, list(folders))[1])
+        for name in files.keys() & there.sizes.keys()
+        if not there.intact.get(name, "").startswith(remembered(sha256, files[name]))
+    ]
+    if outdated:
+        device.link.shell("\n".join(outdated))
+    return bool(outdated)
+
+
 def mirror(device: Device, folders: Mapping[str, Files], keeps_others: bool = False) -> bool:
     """Returns whether anything changed. `keeps_others` spares what else was sent to the folders."""
     try:

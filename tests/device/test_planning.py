@@ -104,6 +104,42 @@ def test_what_an_edited_suite_no_longer_names_is_not_sent(folder_device):
     assert folder_device.pushed == ["ort_runner", "s.toml", "a.onnx", "s.toml", "b.onnx"]
 
 
+def test_a_corrected_suite_is_not_refused_for_its_old_copy(folder_device, monkeypatch):
+    monkeypatch.setattr("ort_device.plan.MOST_FILES_IN_A_FOLDER", 20)
+    save_matmul(Path("m.onnx"))
+    Path("big").mkdir()
+    for name in ("x", *(f"big/{number}" for number in range(21))):
+        np.savez(name, x=np.ones((3, 64), np.float32))
+    suite = '[[benchmark]]\nname = "a"\nmodel = "m.onnx"\ninputs = "{}"\n'
+    Path("s.toml").write_text(suite.format("big"))
+    with pytest.raises(UsageError, match=r"^in 'a', .*big holds over 20 files"):
+        folder_device.prepare(f"suite s.toml {QUICK}")
+    assert folder_device.pushed == ["ort_runner", "s.toml"]
+    Path("s.toml").write_text(suite.format("x.npz"))
+    _, out, _ = folder_device.run(f"suite s.toml {QUICK}")
+    assert json.loads(out)["benchmarks"][0]["inputs"][0]["shape"] == [3, 64]
+
+
+@pytest.mark.parametrize("model", ["net", "net/model.onnx"])
+def test_a_model_that_was_moved_since_the_last_run_fails_alone(folder_device, model):
+    for name in ("net/model.onnx", "b.onnx"):
+        save_matmul(Path(name))
+    Path("s.toml").write_text("".join(f'[[benchmark]]\nmodel = "{m}"\n' for m in (model, "b.onnx")))
+    folder_device.prepare(f"suite s.toml {QUICK}")
+    Path("net").rename("moved")
+    _, out, _ = folder_device.run(f"suite s.toml {QUICK}")
+    assert [one["status"] for one in json.loads(out)["benchmarks"]] == ["failed", "ok"]
+
+
+def test_a_file_that_only_the_old_copy_of_a_model_names_may_be_written(folder_device):
+    save_matmul(Path("m.onnx"), external="w.npz")
+    with pytest.raises(UsageError, match="would overwrite a file of the model"):
+        folder_device.prepare("m.onnx --save-outputs w.npz")
+    save_matmul(Path("m.onnx"))
+    assert folder_device.run(f"m.onnx --save-outputs w.npz {QUICK}")[0] == 0
+    assert np.load("w.npz").files == ["y"]
+
+
 def test_a_path_beside_a_suite_starts_at_the_working_directory(folder_device):
     save_matmul(Path("team/m.onnx"))
     for name, rows in (("x.npz", 3), ("team/x.npz", 5)):
@@ -114,13 +150,24 @@ def test_a_path_beside_a_suite_starts_at_the_working_directory(folder_device):
         assert json.loads(out)["benchmarks"][0]["inputs"][0]["shape"] == [rows, 64]
 
 
-def test_labels_in_the_folder_of_samples_are_no_sample(folder_device):
+@pytest.mark.parametrize(
+    ("data", "labels"),
+    [
+        ("data", "data/labels.npy"),
+        ("link", "link/labels.npy"),
+        ("link", "data/labels.npy"),
+        ("data", "link.npy"),
+    ],
+)
+def test_labels_in_the_folder_of_samples_are_no_sample(folder_device, data, labels):
     save_matmul(Path("m.onnx"))
     Path("data").mkdir()
     for name in "ab":
         np.save(f"data/{name}.npy", np.ones((1, 64), np.float32))
     np.save("data/labels.npy", np.array([0, 1]))
-    flags = "--labels data/labels.npy --data data --output-format json"
+    Path("link").symlink_to("data")
+    Path("link.npy").symlink_to("data/labels.npy")
+    flags = f"--labels {labels} --data {data} --output-format json"
     code, out, err = folder_device.run(f"accuracy m.onnx --vary threads=1,2 {flags}")
     assert code == 0, err
     assert json.loads(out)["cases"][0]["score"]["value"] == 0.5
