@@ -27,6 +27,9 @@ def test_a_suite_and_its_baseline(temporary):
     later = ort_runner.suite(file, baseline=earlier, only="sec*")
     assert [benchmark.name for benchmark in later.benchmarks] == ["second"]
     assert later.rows()[0]["change_ratio"] > 0
+    row, change = later.rows()[0], later.benchmarks["second"].change
+    assert row["change_ratio"] == pytest.approx(change.ratio, rel=1e-4)
+    assert (row["change_verdict"], row["verdict"], row["ratio"]) == (change.verdict, None, None)
     assert (os.listdir(), os.listdir(temporary)) == (["team"], [])
 
 
