@@ -10,14 +10,12 @@ import sys
 import time
 from collections.abc import Callable
 from pathlib import Path
-from typing import TypeVar, cast
 
 from ort_device import __version__, settings
 
 if sys.platform == "win32":
     from ort_device import windows
 
-T = TypeVar("T")
 # A file this young could change again within one tick of its file system's clock (FAT's is 2 s).
 SETTLED_NS = 2_000_000_000
 
@@ -34,8 +32,7 @@ def sha256(file: Path) -> str:
     return digest.hexdigest()
 
 
-def remembered(compute: Callable[[Path], T], file: Path) -> T:
-    """Returns `compute(file)`, which must be JSON data."""
+def remembered(compute: Callable[[Path], str], file: Path) -> str:
     status = file.stat()
     # The change time also catches an edit that keeps the size and restores the modification time.
     if sys.platform == "win32":
@@ -47,7 +44,7 @@ def remembered(compute: Callable[[Path], T], file: Path) -> T:
     with contextlib.suppress(OSError, ValueError):
         known_identity, known = json.loads(note.read_bytes())
         if known_identity == identity:
-            return cast(T, known)
+            return str(known)
     settled = all(abs(time.time_ns() - then) > SETTLED_NS for then in times)
     result = compute(file)
     if settled:
