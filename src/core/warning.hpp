@@ -59,12 +59,13 @@ inline constexpr auto kWarningKinds = [] {
   using enum Beside;
   using enum Severity;
   return std::to_array<WarningKind>({
-    {"emulated", kLatency, {aspect::kTime, kVoidsTimes, "EMULATED", "the times are an emulator's", "under emulation"}},
+    {"emulated", kLatency, {aspect::kTime | aspect::kMemory, kVoidsTimes, "EMULATED", "it ran on an emulator", "under emulation"}},
     {"cache_wrong", kNothing, {aspect::kWork, kVoidsTimes, "WIRED WRONGLY", "the loop is wired wrongly", "in a loop that is WIRED WRONGLY"}},
     {"generated_samples", kNothing, {aspect::kOutputs, kUnsettles, "generated samples", "the inputs were generated. Give --data"}},
     {"doubtful_labels", kNothing, {aspect::kScore, kUnsettles, "doubtful labels", "the labels do not seem to be those of the samples"}},
     {"inputs_differ", kNothing, {aspect::kDifference, kUnsettles, "", "its inputs are not the baseline's"}},
     {"device_differs", kNothing, {aspect::kDifference, kUnsettles, "", "the baseline was measured on another machine"}},
+    {"busy_baseline", kNothing, {aspect::kDifference, kUnsettles, "", "the baseline was measured on a busy machine. Record it again"}},
     {"unknown_dim", kNothing, {aspect::kWork, kUnsettles, "an ignored --dim", "a --dim was ignored"}},
     {"toy_size", kRun, {aspect::kWork, kUnsettles, "a toy size", "a toy size was timed"}},
     {"default_dims", kRun, {aspect::kWork, kUnsettles, "a size left at 1", "a size was left at 1"}},
@@ -80,7 +81,7 @@ inline constexpr auto kWarningKinds = [] {
     {"one_call", kRun, {aspect::kTime | aspect::kMemory, kNoted, "one call of a loop"}},
     {"partial_placement", kRun, {aspect::kTime, kNoted, "partly on the CPU"}},
 
-    // These can only make a figure too high, so a limit that it meets is met.
+    // These can only make a figure too high, so an absolute limit that it meets is met.
     {"busy_machine", kLatency, kNoDoubt}, {"throttled", kLatency, kNoDoubt},
     {"too_many_threads", kRun, kNoDoubt}, {"debug_runtime", kRun, kNoDoubt},
     {"verbose_log", kRun, kNoDoubt}, {"no_warmup", kLatency, kNoDoubt},

@@ -63,7 +63,9 @@ Error allocation_error(std::string_view message) {
           brief};
 }
 
-void require_nodes_on(const std::string& provider, const std::vector<Placement>& placement) {
+void require_nodes_on(const LoadRequest& request, const std::vector<Placement>& placement,
+                      bool may_fix_dims) {
+  const std::string& provider = request.settings.provider;
   if (provider == "cpu" || placement.empty()) return;
   std::int64_t total = 0;
   for (const Placement& part : placement) {
@@ -71,10 +73,12 @@ void require_nodes_on(const std::string& provider, const std::vector<Placement>&
     total += part.nodes;
   }
   throw run_failed(
-      "the provider {} took 0 of {} nodes, so nothing would run on it. It lacks these operators, "
-      "types or shapes, or its driver did not start. Try --fix-dims, see --log-severity verbose, "
-      "or use --provider cpu.",
-      provider, total);
+      "the provider {} took 0 of {} nodes{}, so nothing would run on it. It lacks these operators, "
+      "types or shapes, or its driver did not start. {} --log-severity verbose, or use --provider "
+      "cpu.",
+      provider, total,
+      request.model_path.empty() ? "" : fmt::format(" of '{}'", request.model_path),
+      may_fix_dims ? "Try --fix-dims, see" : "See");
 }
 
 Error load_error(const LoadRequest& request, std::string_view version, std::string_view message,

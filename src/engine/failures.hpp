@@ -13,7 +13,8 @@ Error allocation_error(std::string_view message);
 
 // Registering a provider proves nothing: the runtime moves whatever it declines to the CPU. An
 // empty placement is one that is not known.
-void require_nodes_on(const std::string& provider, const std::vector<Placement>& placement);
+void require_nodes_on(const LoadRequest& request, const std::vector<Placement>& placement,
+                      bool may_fix_dims);
 
 // From ONNX Runtime's own message. `runtime_flag` is the flag that would choose another version.
 Error load_error(const LoadRequest& request, std::string_view version, std::string_view message,

@@ -28,8 +28,6 @@ Section verdict_section(const Result& result, Medium medium, bool is_live) {
     section.alert(name_of(outcome.status),
                   fmt::format("{} [phase: {}]", one_line(error->message), error->phase));
   }
-  for (const std::string& failure : has_stderr ? Words() : outcome.failures_without_gates())
-    section.alert("gate", failure);
   for (const Warning& warning : outcome.warnings) {
     if (warning.code.is("gate_undecided") && !outcome.gates.empty()) continue;
     if (is_terminal && is_among_figures(result, warning)) continue;

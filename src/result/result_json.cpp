@@ -166,8 +166,12 @@ void read_into(T& value, const Json& json, const std::string& path, const Json& 
 
 std::string text_with_gates(Json& json, const Result& result) {
   const auto set_gates = [](Json& owner, const Outcome& outcome) {
+    // A report that has only the list of failures keeps its form while they are all its gates.
+    if (!owner.contains("gates") && outcome.gates.size() == outcome.gate_failures.size() &&
+        owner["gate_failures"] == Json(outcome.gate_failures))
+      return;
     owner["gate_failures"] = outcome.gate_failures;
-    if (owner.contains("gates") || !outcome.gates.empty()) owner["gates"] = written(outcome.gates);
+    owner["gates"] = written(outcome.gates);
   };
   set_gates(json, result.outcome());
   if (!result.tags.empty()) json["tags"] = result.tags;

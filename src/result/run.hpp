@@ -41,9 +41,6 @@ struct Outcome {
   FIELD(Words, gate_failures, "Each gate that failed and, with --strict, each that is not settled. Any of them gives exit code 3.");
 
   bool is_warned_of(WarningCode::Listed code) const { return std::ranges::any_of(warnings, [&](const Warning& one) { return one.code.is(code); }); }
-
-  // The first release saved only the text of the gates that failed.
-  Words failures_without_gates() const { return gates.empty() ? gate_failures : Words(); }
 };
 
 struct Run {

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <cstddef>
 #include <string>
+#include <vector>
 
 namespace ort_runner {
 namespace {
@@ -50,6 +51,21 @@ void add_memory_totals(Json& run) {
   }
 }
 
+// The first release saved only the gates that failed, each as "FLAG: MESSAGE".
+bool lacks_gates(const Json& part) {
+  return lacks_field(part, "gates") && !part.value("gate_failures", Json()).empty();
+}
+
+void add_failed_gates(Json& part) {
+  for (const std::string& text : part.at("gate_failures").get<std::vector<std::string>>()) {
+    const std::size_t colon = text.find(": ");
+    part["gates"].push_back(
+        {{"flag", text.substr(0, colon)},
+         {"outcome", "failed"},
+         {"message", colon == std::string::npos ? "" : text.substr(colon + 2)}});
+  }
+}
+
 }  // namespace
 
 // Each step goes by a run's own fields, since a new comparison of saved reports may hold an old
@@ -58,6 +74,10 @@ void upgrade(Json& report, const std::function<void()>& before_change) {
   if (report.contains("comparison") && lacks_field(report.at("comparison"), "strict")) {
     before_change();
     report.at("comparison")["strict"] = false;
+  }
+  if (lacks_gates(report)) {
+    before_change();
+    add_failed_gates(report);
   }
   if (report.contains("input_plan")) {
     if (lacks_timed_sets(report) || lacks_memory_totals(report)) before_change();

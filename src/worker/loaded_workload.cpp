@@ -36,7 +36,7 @@ void LoadedWorkload::load_models(const LoadData& data, const MemoryMeter* meter)
   for (const LoadRequest& request : workload_.models) {
     const auto threads_before = thread_count(engine_.process());
     const LoadResult& loaded = sessions_.emplace_back(engine_.load(request, data))->loaded;
-    require_nodes_on(request.settings.provider, loaded.placement);
+    require_nodes_on(request, loaded.placement, !traits_of(workload_.step).changes_shapes);
     if (const auto threads = thread_count(engine_.process()); threads && threads_before)
       result_.session_threads = *threads - *threads_before + 1;
     const auto after = bytes_now();

@@ -33,6 +33,19 @@ MIB = 1 << 20
 NOISE_CODES = {"throttled", "busy_machine", "short_warmup", "drift", "two_peaks"}
 
 
+def as_if_quiet(path):
+    """Makes a baseline of a report that the tests beside this one may have disturbed."""
+
+    def drop_load(part):
+        if isinstance(part.get("warnings"), list):
+            part["warnings"] = [one for one in part["warnings"] if one["code"] != "busy_machine"]
+        return part
+
+    report = json.loads(Path(path).read_bytes(), object_hook=drop_load)
+    Path(path).write_text(json.dumps(report), encoding="utf-8")
+    return path
+
+
 @dataclass
 class Result:
     code: int

@@ -7,6 +7,7 @@ import numpy as np
 import pytest
 
 from tests.program import models
+from tests.program.runner import as_if_quiet
 from tests.program.suite.files import benchmark, flowing, write
 
 BRIEF = ("--iterations", 6, "--threads", 1, "--repeat", 3)
@@ -35,7 +36,7 @@ def test_an_emulators_times_settle_no_comparison(runner):
 )
 def test_the_same_machine_is_the_same_for_both(runner, system, code):
     runner(models.matmul(path="net.onnx"), *BRIEF, "--report", "here.json")
-    there = edited("here.json", "there.json", **system)
+    there = edited(as_if_quiet("here.json"), "there.json", **system)
     compared = runner("compare", there, "here.json", *EASY_GATE, "--strict", code=code)
     file = write(benchmark("net", "net.onnx"))
     suite = runner("suite", file, *BRIEF, *EASY_GATE, "--baseline", there, code=code)
@@ -60,3 +61,14 @@ def test_both_name_weights_that_changed_beside_the_same_graph(runner, folder):
     file = write(benchmark("net", f"{folder}/net.onnx"))
     suite = runner("suite", file, *BRIEF, "--baseline", "old.json")
     assert "CHANGED: external_data_hash" in flowing(suite.out)
+
+
+def test_a_history_names_the_weights_of_a_reference(runner):
+    external = {"save_as_external_data": True, "location": "weights.bin"}
+    pair = models.matmul(path="old/net.onnx", **external), models.matmul(path="new.onnx")
+    runner("accuracy", *pair, "--report", "past/1.json")
+    weights = Path("old/weights.bin")
+    weights.write_bytes((np.frombuffer(weights.read_bytes(), np.float32) * 2).tobytes())
+    runner("accuracy", *pair, "--report", "past/2.json")
+    history = runner("history", "past", "--output-format", "json").out
+    assert "hash of the reference's weights.bin" in history

@@ -9,6 +9,7 @@ import numpy as np
 import pytest
 
 from tests.program import models
+from tests.program.runner import as_if_quiet
 
 BRIEF = ("--iterations", 12, "--threads", 1)
 
@@ -76,7 +77,7 @@ def test_saved_runs_on_other_data_settle_no_gate(runner):
         return with_times(runner(rows_model(), *flags, *BRIEF).report, path, [1, 1, 1])
 
     flags = files([4, 4, 4])
-    old, same = saved("old.json", flags), saved("same.json", flags)
+    old, same = as_if_quiet(saved("old.json", flags)), saved("same.json", flags)
     other = saved("other.json", flags[:4] + files([4], seed=9))
     gate = ("--fail-if-slower", "20%", "--strict")
     assert "inputs_differ" not in runner("compare", old, same, *gate).warnings

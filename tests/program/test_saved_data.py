@@ -187,6 +187,12 @@ def test_a_misspelt_array_does_not_leave_the_default_in_place(runner, command):
     assert "array 'gian', which no input takes, and none for the input 'gain'" in error
 
 
+def test_a_mask_that_the_loop_would_pass_over_is_refused(runner):
+    np.savez("in.npz", input_ids=[[0, 6, 7]], attention_mask=[[0, 1, 1]])
+    words = (decoders.grouped_query("model.onnx"), "--generate", "--inputs", "in.npz")
+    assert "'attention_mask', but the loop makes that input" in runner(*words, code=2).err
+
+
 def test_a_prompt_under_another_name_does_not_give_way_to_random_tokens(runner):
     run = (decoders.grouped_query("model.onnx"), "--generate", "--new-tokens", 2, *BRIEF)
     np.savez("in.npz", tokens=[[5, 6, 7]])

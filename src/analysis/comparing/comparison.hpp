@@ -39,6 +39,9 @@ enum class Rounds : std::uint8_t { kInterleaved, kSeparate };
 // Each rival's first token, decoding and tokens against the baseline's, prompt by prompt.
 void add_generation_ratios(Cases& cases, Rounds rounds);
 
+// Load that slowed only the earlier of two runs would hide a slowdown.
+Warning busy_baseline_warning();
+
 // Compares runs that were not interleaved. Each case brings its label, flags and run.
 Comparison compare_saved_runs(Cases cases, const CompareSettings& settings, const Limits& limits);
 

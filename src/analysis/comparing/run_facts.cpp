@@ -66,14 +66,17 @@ void add_input_facts(const Run& run, RunFacts& facts) {
 
 // A case's run records only the first sample, and neither the labels nor the reference.
 void add_accuracy_facts(const Accuracy& accuracy, const Run& run, RunFacts& facts) {
-  const auto add = [&](Area area, const char* name, const std::optional<std::string>& hash) {
+  const auto add = [&](Area area, const std::string& name, const std::optional<std::string>& hash) {
     if (hash) facts[{area, name}] = short_hash(*hash);
   };
   facts[{Area::kInputs, "samples"}] = std::to_string(accuracy.samples);
   add(Area::kInputs, "data", accuracy.data.samples_hash);
   add(Area::kInputs, "labels", accuracy.data.labels_hash);
-  if (const Run& reference = accuracy.cases.at(0).run; &reference != &run)
-    add(Area::kModel, "hash of the reference", reference.model.file.content_hash);
+  const Run& reference = accuracy.cases.at(0).run;
+  if (&reference == &run) return;
+  add(Area::kModel, "hash of the reference", reference.model.file.content_hash);
+  for (const FileResult& file : reference.model.external_data)
+    add(Area::kModel, "hash of the reference's " + last_part(file.path), file.content_hash);
 }
 
 void add_runtime_facts(const Run& run, FactSheet& sheet) {
@@ -129,11 +132,12 @@ void add_machine_facts(const Run& run, FactSheet& sheet) {
 
 }  // namespace
 
-Hardware hardware_of(const SystemResult& system) {
+Hardware hardware_of(const Run& run) {
+  const SystemResult& system = run.system;
   const std::string processor = system.cpu.value_or(system.architecture);
   return {(system.device ? *system.device + ", " + processor : processor) +
               (system.emulated ? " (emulated)" : ""),
-          system.usable_cpus};
+          system.usable_cpus, run.conditions.cpu_quota};
 }
 
 RunFacts facts_of(const Run& run, Wording wording, const Accuracy* accuracy) {

@@ -16,11 +16,12 @@ namespace ort_runner {
 struct Hardware {
   std::string name;
   std::int64_t usable_cpus = 0;
+  std::optional<double> cpu_quota;
 
   bool operator==(const Hardware&) const = default;
 };
 
-Hardware hardware_of(const SystemResult& system);
+Hardware hardware_of(const Run& run);
 
 // A comparison's `differences` have a report's keys and JSON. A history has flags and short text.
 enum class Wording : std::uint8_t { kComparison, kHistory };

@@ -119,10 +119,11 @@ void add_doubts(Comparison& comparison) {
   const Cases& cases = comparison.cases;
   Words machines;
   for (const ComparedCase& one : cases) {
-    const Hardware own = hardware_of(one.run.system);
-    if (machines.empty() || own != hardware_of(cases.front().run.system))
-      machines.push_back(fmt::format("'{}' ran on {} with {}", one.label, own.name,
-                                     count_text(own.usable_cpus, "CPU")));
+    const Hardware own = hardware_of(one.run);
+    if (machines.empty() || own != hardware_of(cases.front().run))
+      machines.push_back(fmt::format(
+          "'{}' ran on {} with {}{}", one.label, own.name, count_text(own.usable_cpus, "CPU"),
+          own.cpu_quota ? fmt::format(" and a quota of {:g}", *own.cpu_quota) : ""));
   }
   if (machines.size() > 1) {
     warnings.push_back(
@@ -150,6 +151,12 @@ void add_doubts(Comparison& comparison) {
 
 }  // namespace
 
+Warning busy_baseline_warning() {
+  return {"busy_baseline",
+          "The baseline was measured on a busy machine, so later runs look faster than they are. "
+          "Record it again on a quiet one."};
+}
+
 Comparison compare_saved_runs(Cases cases, const CompareSettings& settings, const Limits& limits) {
   const Scores baseline = scores_of(cases.front().run, settings.objective);
   for (ComparedCase& one : cases) {
@@ -160,6 +167,8 @@ Comparison compare_saved_runs(Cases cases, const CompareSettings& settings, cons
       judge_saved(cases.front().run, baseline, one, final_alpha(cases.size() - 1), settings);
     apply_limits(limits, one.run);
   }
+  if (Outcome& first = cases.front().run.outcome; first.is_warned_of("busy_machine"))
+    first.warnings.push_back(busy_baseline_warning());
   add_generation_ratios(cases, Rounds::kSeparate);
   Comparison comparison = comparison_of(std::move(cases), settings);
   // Whether the runs themselves were strict does not count here.

@@ -55,8 +55,7 @@ Doubts doubts_of(const Comparison& comparison, const ComparedCase& one) {
   Doubts doubts;
   if (differ_in_tokens(baseline, one.run))
     add_doubt(doubts, "inputs_differ", "it made a different number of tokens from the baseline");
-  if (hardware_of(baseline.system) != hardware_of(one.run.system))
-    add_doubt(doubts, "device_differs");
+  if (hardware_of(baseline) != hardware_of(one.run)) add_doubt(doubts, "device_differs");
   for (const Run* run : {&one.run, &baseline})
     std::ranges::move(doubts_of(*run), std::back_inserter(doubts));
   if (one.run.outcome.is_warned_of("sampled_sets")) add_doubt(doubts, "sampled_sets");

@@ -233,9 +233,9 @@ HistoryLine line_of(std::string benchmark, std::string device, Entries entries, 
 
 }  // namespace
 
-std::string device_name(const SystemResult& system, const KeyValues& tags) {
+std::string device_name(const Run& run, const KeyValues& tags) {
   if (const auto tag = tags.find("device"); tag != tags.end()) return tag->second;
-  return hardware_of(system).name;
+  return hardware_of(run).name;
 }
 
 void HistoryBuilder::add(std::string path, Result result) {
@@ -251,7 +251,7 @@ void HistoryBuilder::add(std::string path, Result result) {
                   .insert(facts_of(*run, Wording::kHistory, std::get_if<Accuracy>(&benchmark.body)))
                   .first;
       const std::filesystem::path model = with_slashes(run->model.file.path);
-      found.push_back({{std::move(name), device_name(run->system, report.tags)},
+      found.push_back({{std::move(name), device_name(*run, report.tags)},
                        {{reports_.size(), std::move(figures)},
                         facts,
                         gauges_of(*run),

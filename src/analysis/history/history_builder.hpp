@@ -31,6 +31,6 @@ class HistoryBuilder {
 };
 
 // The tag `device` names one; else it goes by its hardware.
-std::string device_name(const SystemResult& system, const KeyValues& tags);
+std::string device_name(const Run& run, const KeyValues& tags);
 
 }  // namespace ort_runner

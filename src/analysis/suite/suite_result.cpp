@@ -143,11 +143,15 @@ std::optional<Warning> doubt_about_baseline(const Suite& suite, const Baseline& 
                     "nothing was compared with it.",
                     baseline.path));
   }
-  const auto has_moved = [&](const Benchmark& one) {
-    return one.change && hardware_of(one.runs().front().run->system) !=
-                             hardware_of(baseline.find(one.name)->runs().front().run->system);
-  };
-  if (std::ranges::none_of(suite.benchmarks, has_moved)) return std::nullopt;
+  bool has_moved = false;
+  bool was_busy = false;
+  for (const Benchmark& one : suite.benchmarks) {
+    if (!one.change) continue;
+    const Benchmark& earlier = *baseline.find(one.name);
+    has_moved |= hardware_of(*one.runs().front().run) != hardware_of(*earlier.runs().front().run);
+    was_busy |= earlier.outcome().is_warned_of("busy_machine");
+  }
+  if (!has_moved) return was_busy ? std::optional(busy_baseline_warning()) : std::nullopt;
   return Warning("device_differs",
                  "The baseline is from another machine, so the ratios compare the machines too. "
                  "Save a baseline on this one.");

@@ -3,6 +3,8 @@
 #include "core/error.hpp"
 #include "inputs/loop/loop_plan.hpp"
 #include "inputs/plan/shared_inputs.hpp"
+#include "inputs/samples/data_paths.hpp"
+#include "inputs/samples/given_arrays.hpp"
 #include "model/folder/media.hpp"
 #include "platform/machine/device.hpp"
 
@@ -19,6 +21,24 @@ void require_one_stage(const Plan& plan) {
       plan.measured.model, list_text(names));
 }
 
+// The loop would pass such an array over, and so take a prompt's padding for text.
+void refuse_arrays_that_the_loop_makes(const Plan& plan) {
+  NameSet made;
+  for (const WiredStage& stage : plan.wiring.stages) {
+    for (const Wire& wire : stage.inputs) made.insert(wire.input);
+  }
+  for (const PlannedInput& input : plan.inputs.inputs) made.erase(input.recipe.name);
+  for (const std::string& path : data_paths(plan.measured.inputs.archives)) {
+    for (const std::string& name : names_in_archive(path, made, {})) {
+      if (!made.contains(name)) continue;
+      throw bad_input(
+          "'{}' has an array '{}', but the loop makes that input itself. Leave the array out, and "
+          "any padding with it.",
+          path, name);
+    }
+  }
+}
+
 }  // namespace
 
 void plan_as_loop(Plan& plan, const Plan* baseline) {
@@ -33,6 +53,7 @@ void plan_as_loop(Plan& plan, const Plan* baseline) {
   LoopPlan loop = plan_loop(plan.files, measured, available_memory(), plan.warnings);
   plan.inputs = std::move(loop.plan);
   plan.wiring = std::move(loop.wiring);
+  refuse_arrays_that_the_loop_makes(plan);
   plan.step = measured.loop.generate ? StepKind::kGeneration : StepKind::kStream;
   if (measured.loop.generate) {
     plan.outputs = {{"tokens", {ValueKind::kTensor, ElementType::kInt64}},

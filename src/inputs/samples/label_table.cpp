@@ -4,6 +4,7 @@
 #include <cstdlib>
 #include <filesystem>
 #include <numeric>
+#include <set>
 
 #include "core/bytes.hpp"
 #include "core/error.hpp"
@@ -57,10 +58,6 @@ class Numbering {
   bool is_shuffled_ = false;
 };
 
-std::string stem_of_cell(const std::string& path) {
-  return std::filesystem::path(path).stem().string();
-}
-
 // What the rows after the first have in one column.
 struct LabelColumn {
   bool has_numbers = true;
@@ -73,7 +70,10 @@ class LabelSheet {
   LabelSheet(const std::string& path, std::string_view bytes, std::size_t samples,
              std::span<const std::string> files)
       : path_(path), table_(bytes), samples_(samples) {
-    for (std::size_t i = 0; i < files.size(); ++i) files_[stem_of_cell(files[i])] = i;
+    std::set<std::filesystem::path> stems;
+    for (const std::string& file : files)
+      needs_folder_ |= !stems.insert(std::filesystem::path(file).stem()).second;
+    for (std::size_t i = 0; i < files.size(); ++i) files_[name_in(files[i])] = i;
     if (files_.size() < std::max<std::size_t>(samples, 2)) files_.clear();
     survey();
     has_heading_ = is_heading();
@@ -117,6 +117,12 @@ class LabelSheet {
   }
 
  private:
+  // Without its ending. Where files in several folders share a name, the folder is part of it.
+  std::string name_in(const std::string& cell) const {
+    const std::filesystem::path path = cell;
+    return ((needs_folder_ ? path.parent_path().filename() : "") / path.stem()).string();
+  }
+
   void survey() {
     if (!table_.next(first_)) throw Malformed("it has no rows");
     columns_.resize(first_.size(), {.counts_rows = samples_ > 2, .names_files = !files_.empty()});
@@ -135,7 +141,7 @@ class LabelSheet {
         LabelColumn& column = columns_[i];
         column.has_numbers &= number || cells[i].empty();
         column.counts_rows &= number && (!last[i] || number == last[i].value_or(0) + 1);
-        column.names_files = column.names_files && files_.contains(stem_of_cell(cells[i]));
+        column.names_files = column.names_files && files_.contains(name_in(cells[i]));
         last[i] = number;
       }
     }
@@ -145,7 +151,7 @@ class LabelSheet {
     if (rows_ == 1) return false;
     for (std::size_t i = 0; i < first_.size(); ++i) {
       if (columns_[i].has_numbers && !number_in_cell(first_[i])) return true;
-      if (columns_[i].names_files && !files_.contains(stem_of_cell(first_[i]))) return true;
+      if (columns_[i].names_files && !files_.contains(name_in(first_[i]))) return true;
     }
     return rows_ == samples_ + 1 && std::ranges::any_of(first_, heads_labels);
   }
@@ -185,7 +191,7 @@ class LabelSheet {
   }
 
   std::size_t sample_named(const std::string& cell) {
-    const auto found = files_.extract(stem_of_cell(cell));
+    const auto found = files_.extract(name_in(cell));
     if (found) return found.mapped();
     throw bad_input(
         "line {} of '{}' names the file '{}', which is not in the data or already has a label. "
@@ -197,6 +203,7 @@ class LabelSheet {
   TextTable table_;
   std::size_t samples_;
   std::map<std::string, std::size_t> files_;
+  bool needs_folder_ = false;
   Words first_;
   std::size_t rows_ = 1;
   std::vector<LabelColumn> columns_;

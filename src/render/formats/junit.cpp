@@ -63,8 +63,6 @@ std::vector<JunitCase> junit_cases(const Benchmark& benchmark) {
       test.problem = "failure";
     cases.push_back(std::move(test));
   }
-  for (const std::string& failure : outcome.failures_without_gates())
-    cases.push_back({fmt::format("gate {}", cases.size()), "failure", failure});
   return cases;
 }
 

@@ -67,17 +67,18 @@ std::string speed_text(const Run& run, const std::string& count) {
 
 std::string run_headline(const Run& run) {
   if (run.latency.sample_count == 0) return "The run ended before anything was measured.";
-  const std::string count =
-      fmt::format("{} on {}",
-                  count_text(run.latency.sample_count,
-                             run.config.asked.loop.stream ? "streamed call" : "inference"),
-                  provider_text(run));
+  const char* call = run.config.asked.loop.stream ? "streamed call" : "inference";
+  const std::string count = fmt::format(
+      "{} on {}", count_text(run.latency.sample_count, run.generation ? "generation" : call),
+      provider_text(run));
   std::string text = opening({&run}) + ", ";
   if (run.outcome.status != Status::kOk) text += "the run did not finish; until then, ";
+  const Words circumstances = circumstances_of(run.outcome);
   if (run.outcome.is_warned_of("emulated")) {
-    return text + count + " ran under emulation, so no figure holds for real hardware.";
+    return fmt::format("{}{} ran {}, so no figure holds for real hardware.", text, count,
+                       joined(circumstances, " and "));
   }
-  for (const std::string& circumstance : circumstances_of(run.outcome)) text += circumstance + ", ";
+  for (const std::string& circumstance : circumstances) text += circumstance + ", ";
   if (has_missed(run)) {
     text += fmt::format("{} of {} deadlines were missed at {:g} Hz; ",
                         run.pacing.value().missed_deadlines, run.pacing.value().calls_due,

@@ -15,7 +15,7 @@ namespace {
 using AllParts = std::vector<ReportParts>;
 
 std::string device_of(const ReportParts& report, const Benchmark& benchmark) {
-  return device_name(benchmark.runs().at(0).run->system, report.tags);
+  return device_name(*benchmark.runs().at(0).run, report.tags);
 }
 
 // Adds the device to equal names, which gives a tracker the same name next time. Where the devices
@@ -85,11 +85,7 @@ Section reports_section(const AllParts& reports) {
 Outcome joint_gates(const Benchmarks& benchmarks) {
   Outcome joint;
   for (const Benchmark& benchmark : benchmarks) {
-    const Outcome& own = benchmark.outcome();
-    std::vector<Gate> gates = own.gates;
-    for (const std::string& failure : own.failures_without_gates())
-      gates.push_back({"gate", GateOutcome::kFailed, failure});
-    for (const Gate& gate : gates)
+    for (const Gate& gate : benchmark.outcome().gates)
       joint.gates.push_back(
           {gate.flag, gate.outcome, benchmark.name + ": " + gate.message, benchmark.name});
   }

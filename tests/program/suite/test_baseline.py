@@ -8,6 +8,7 @@ import numpy as np
 import pytest
 
 from tests.program import models
+from tests.program.runner import as_if_quiet
 from tests.program.suite.files import QUICK, benchmark, by_name, flowing, write
 
 # Each of these models takes 1 ms or 10 ms, so no noise reaches this limit or hides that step.
@@ -34,7 +35,7 @@ def test_each_is_compared_with_the_one_of_its_name(runner, fault_ops):
     shutil.copytree("main", "branch")
     paced("branch/b.onnx", is_slow=True)
     write(GATED, grown, steady, benchmark("new", "a.onnx"), path="branch/suite.toml")
-    words = ("suite", "branch/suite.toml", "--baseline", *first.saved, *fault_ops)
+    words = ("suite", "branch/suite.toml", "--baseline", as_if_quiet(*first.saved), *fault_ops)
     result = runner(*words, code=3)
     assert outcomes(result) == {"grown": "failed", "steady": "passed", "new": "skipped"}
     baseline = result.report["baseline"]
@@ -61,7 +62,9 @@ def test_the_cases_of_a_comparison_are_each_held_to_their_own_past(runner, fault
     assert "'slow.onnx' is" in own_gate.report["gate_failures"][0]
 
     paced("fast.onnx", is_slow=True)
-    result = runner("suite", write(GATED, pair), "--baseline", *first.saved, *fault_ops, code=3)
+    result = runner(
+        "suite", write(GATED, pair), "--baseline", as_if_quiet(*first.saved), *fault_ops, code=3
+    )
     (one,) = result.report["benchmarks"]
     assert [(gate["label"], gate["outcome"]) for gate in one["gates"]] == [
         ("fast.onnx", "failed"),
@@ -71,10 +74,10 @@ def test_the_cases_of_a_comparison_are_each_held_to_their_own_past(runner, fault
 
     paced("v2.onnx", is_slow=True)
     renamed = write(GATED, pair.replace("fast.onnx", "v2.onnx"))
-    result = runner("suite", renamed, "--baseline", *first.saved, *fault_ops, code=3)
+    result = runner("suite", renamed, "--baseline", as_if_quiet(*first.saved), *fault_ops, code=3)
     assert "v2.onnx" in result.report["gate_failures"][0]
     alone = write(GATED, benchmark("pair", "v2.onnx"))
-    result = runner("suite", alone, "--baseline", *first.saved, *fault_ops)
+    result = runner("suite", alone, "--baseline", as_if_quiet(*first.saved), *fault_ops)
     assert "of another kind" in flowing(result.out)
 
 

@@ -195,7 +195,7 @@ struct Spoiler {
 void leave_out_an_output(Run&, Scene& scene) { scene.has_output_left_out = true; }
 
 const std::vector<Spoiler> kDoubts{
-    {"emulated", kOnTime + kOnSlowdown, "emulator", "EMULATED", [](Run&, Scene&) {},
+    {"emulated", kOnOneRun + kOnSlowdown, "emulator", "EMULATED", [](Run&, Scene&) {},
      "under emulation"},
     {"cache_wrong", kOnAnything, "wired wrongly", "WIRED WRONGLY", [](Run&, Scene&) {},
      "WIRED WRONGLY"},
@@ -220,6 +220,7 @@ const std::vector<Spoiler> kDoubts{
     {"inputs_differ", kOnTwoRuns, "inputs are not the baseline's", "",
      [](Run& run, Scene&) { run.input_plan.sets.front().content_hash = "other data"; }},
     {"device_differs", kOnTwoRuns, "another machine"},
+    {"busy_baseline", kOnTwoRuns, "busy machine"},
     {"one_call", {}, "", "one call of a loop"},
     {"partial_placement", {}, "", "partly on the CPU"},
     // These show in the runs' facts, without a warning on either run.
@@ -230,6 +231,8 @@ const std::vector<Spoiler> kDoubts{
      [](Run& run, Scene&) { run.system.device = std::string("another board"); }},
     {"", kOnSlowdown + kOnMismatch, "another machine", "",
      [](Run& run, Scene&) { run.system.usable_cpus = 2; }},
+    {"", kOnSlowdown + kOnMismatch, "another machine", "",
+     [](Run& run, Scene&) { run.conditions.cpu_quota = 0.5; }},
     {"", {}, "", "", [](Run& run, Scene&) { run.system.kernel = "an update"; }},
     {"", kOnSlowdown + kOnMismatch, "number of tokens", "",
      [](Run& run, Scene&) { run.generation->new_tokens = 3; }},
@@ -335,6 +338,16 @@ TEST(Doubts, OneAboutTheBaselineUnsettlesOnlyTheGatesOnBothRuns) {
       expect_gates_of(command, spoiled(spoiler, &Scene::baseline),
                       without(spoiler.unsettles, kOnOneRun), spoiler.reason);
     }
+  }
+}
+
+TEST(Doubts, ABusyBaselineSettlesNoSlowdownUnlessTheRunsTookTurns) {
+  const Scene scene = spoiled({"busy_machine"}, &Scene::baseline);
+  for (const GatedCommand& command : kGatedCommands) {
+    SCOPED_TRACE(command.name);
+    const bool is_saved = command.name == "suite" || command.name == "compare of saved runs";
+    expect_gates_of(command, scene, is_saved ? kOnSlowdown : Flags(), "busy machine");
+    EXPECT_EQ(command.report(scene, {}).outcome().is_warned_of("busy_baseline"), is_saved);
   }
 }
 

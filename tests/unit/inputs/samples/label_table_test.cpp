@@ -35,6 +35,9 @@ TEST(LabelTable, TheNamesOfTheFilesDecideWhichRowIsWhose) {
   const Words files{"d/a.npy", "d/b.npy", "d/c.npy"};
   EXPECT_EQ(labels_in("c.png 7\na.png 5\nb.png 9\n", files),
             "5, 9, 7 from column 2 of 'l.csv', by the names of the files");
+  EXPECT_EQ(
+      labels_in("b/0.png 9\na/1.png 7\na/0.png 5\n", Words{"d/a/0.npy", "d/a/1.npy", "d/b/0.npy"}),
+      "5, 7, 9 from column 2 of 'l.csv', by the names of the files");
   EXPECT_THAT(labels_in("c.png 7\na.png 5\nc.png 9\n", files),
               HasSubstr("line 3 of 'l.csv' names the file 'c.png', which"));
   EXPECT_THAT(labels_in("7\n5 a.png\n9 b.png\n", files),
