@@ -71,7 +71,8 @@ void check_combinations(const Options& options, const Case& measured) {
     }
   }
   if (measured.limits.missed && !schedule.rate_hz && !measured.loop.paced) {
-    throw bad_input("--max-missed needs deadlines. Give the pace of the calls with --rate.");
+    throw bad_input(
+        "--max-missed needs deadlines. Set the pace of the calls with --rate or --paced.");
   }
   if (options.command != kRun && measured.schedule.precision) {
     throw bad_input(

@@ -37,9 +37,10 @@ std::optional<std::string> doubt_about_atol(const OutputError& error) {
   }
   if (figure.empty()) return std::nullopt;
   return fmt::format(
-      "'{}' matches only because the default tolerance is wide (--atol {:.2g}): its {}. Check it "
-      "on real data with --inputs, and set --atol to the largest error that you accept.",
-      error.name, error.atol, figure);
+      "'{}' is only roughly the same as the baseline's: its {}. It counts as a match because the "
+      "default tolerance is wide (--atol {:.2g}). Measure the loss on real data with `ort_runner "
+      "accuracy`, or set --atol to the largest error that you accept.",
+      error.name, figure, error.atol);
 }
 
 }  // namespace

@@ -49,9 +49,9 @@ Gate speed_gate(const ComparedCase& rival, double allowed) {
   if (gate.outcome != GateOutcome::kNotSettled) return gate;
   gate.message +=
       worst.ratio_high
-          ? fmt::format(", and the samples do not rule out {:.1f}% slower. {}",
-                        (*worst.ratio_high - 1) * 100,
-                        is_benchmark ? "Both runs need a higher repeat" : "Measure for longer")
+          ? fmt::format(", but may be up to {:.1f}% slower. {}", (*worst.ratio_high - 1) * 100,
+                        is_benchmark ? "Raise `repeat` in the suite, and save a new baseline"
+                                     : "Measure for longer")
           : ", and an interval needs three processes. Save the runs with --repeat 10";
   return gate;
 }

@@ -109,7 +109,7 @@ GatedFigure missed_figure(const Run& run, double limit) {
   const auto due = static_cast<double>(run.pacing->calls_due);
   figure.value = static_cast<double>(run.pacing->missed_deadlines) / due;
   if (limit > 0 && due * limit < 1)
-    figure.doubt = fmt::format("{:g} calls are too few to show it. Measure for longer", due);
+    figure.doubt = fmt::format("{:g} calls are too few for this limit. Measure for longer", due);
   return figure;
 }
 

@@ -53,7 +53,7 @@ void add_gate_clauses(const Suite& suite, Words& clauses) {
   const std::size_t passed = gates_that(outcome, GateOutcome::kPassed);
   const std::size_t skipped = gates_that(outcome, GateOutcome::kSkipped);
   if (!missed.empty()) clauses.push_back(list_text(missed) + " missed a gate");
-  if (!unsettled.empty()) clauses.push_back("a gate is not settled in " + list_text(unsettled));
+  if (!unsettled.empty()) clauses.push_back("A gate is not settled in " + list_text(unsettled));
   if (passed > 0 && passed + skipped == outcome.gates.size() && outcome.status == Status::kOk)
     clauses.push_back(count_text(passed, "gate") + " passed");
   if (skipped > 0) {
@@ -108,13 +108,13 @@ void add_change_clause(const Suite& suite, Words& clauses) {
         names_where(suite, [&](const Benchmark& one) { return worst_verdict(one) == verdict; });
     if (names.empty()) continue;
     const bool has_moved = verdict == Verdict::kSlower || verdict == Verdict::kFaster;
-    parts.push_back(fmt::format("{} {} {}{}",
-                                has_moved ? list_text(names) : std::to_string(names.size()),
-                                names.size() == 1 ? "is" : "are",
-                                verdict == Verdict::kSame ? "the " : "", name_of(verdict)));
+    const char* the = verdict == Verdict::kSame ? "the " : "";
+    std::string said = fmt::format("{} {}{}", was_or_were(names.size()), the, name_of(verdict));
+    if (verdict == Verdict::kUndecided) said = "showed no clear change";
+    parts.push_back((has_moved ? list_text(names) : std::to_string(names.size())) + " " + said);
   }
   if (!parts.empty())
-    clauses.push_back(fmt::format("against the baseline, {}", fmt::join(parts, ", ")));
+    clauses.push_back(fmt::format("Against the baseline, {}", fmt::join(parts, ", and ")));
 }
 
 BaselineResult baseline_result(const Suite& suite, const Baseline& baseline, const Words& names) {
@@ -176,7 +176,7 @@ void conclude(Suite& suite) {
   add_progress_clauses(suite, clauses);
   add_gate_clauses(suite, clauses);
   add_change_clause(suite, clauses);
-  suite.conclusion = fmt::format("{}.", fmt::join(clauses, "; "));
+  suite.conclusion = fmt::format("{}.", fmt::join(clauses, ". "));
 }
 
 void finish_suite(Suite& suite, const std::optional<Baseline>& baseline, const Words& names,

@@ -54,13 +54,13 @@ Update update_of(Carry carry) {
 std::string reason_of(const PossiblePair& match) {
   constexpr std::array kHow{"is computed from the input",
                             "is the input plus new data",
-                            "is the scaled input plus new data",
+                            "is a weighted sum of the input and new data",
                             "is the input plus a fixed step",
                             "is the input after a Loop has updated it",
                             "is a copy of another input",
                             "is the newest part of what is appended to the input"};
   return fmt::format("the output {}{}", kHow.at(static_cast<std::size_t>(match.update)),
-                     match.is_read_on ? ", and later nodes read it" : "");
+                     match.is_read_on ? ", and another output depends on it" : "");
 }
 
 class ComputedState {

@@ -41,19 +41,20 @@ void check_context(std::int64_t prompt, std::int64_t added, const Context& conte
           ? fmt::format("Give a prompt of at most {} (--prompt-tokens).", context->value)
           : fmt::format("Use --new-tokens {}{}.", room_in(context) - prompt,
                         prompt > 1 ? ", or a shorter prompt" : " or fewer");
-  throw bad_input("a prompt of {} and {} need {} positions, but the model's context is {} ({}). {}",
-                  count_text(static_cast<std::uint64_t>(prompt), "token"),
-                  count_text(static_cast<std::uint64_t>(added), "new token"),
-                  static_cast<std::uint64_t>(prompt) + static_cast<std::uint64_t>(added) - 1,
-                  context->value, context->source, cure);
+  throw bad_input(
+      "the model holds at most {} tokens ({}), but a prompt of {} and {} need room for {} (the "
+      "last new token takes none). {}",
+      context->value, context->source, count_text(static_cast<std::uint64_t>(prompt), "token"),
+      count_text(static_cast<std::uint64_t>(added), "new token"),
+      static_cast<std::uint64_t>(prompt) + static_cast<std::uint64_t>(added) - 1, cure);
 }
 
 void check_encoder_context(std::int64_t prompt, const Context& context) {
   if (!context || prompt <= context->value) return;
   throw bad_input(
-      "a prompt of {} tokens is beyond the encoder's context of {} ({}). Give a shorter one "
+      "the encoder holds at most {} tokens ({}), but the prompt has {}. Give a shorter one "
       "(--prompt-tokens).",
-      prompt, context->value, context->source);
+      context->value, context->source, prompt);
 }
 
 void choose_cache(const LoopSettings& loop, const LoopFacts& facts, WiredDecoder& decoder) {

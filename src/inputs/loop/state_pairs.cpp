@@ -230,7 +230,7 @@ void warn_of_guesses(const Words& guesses, std::vector<Warning>& warnings) {
   warnings.push_back(
       {"guessed_wiring",
        fmt::format(
-           "The graph does not show everything about the loop, so ort_runner guessed that {}.",
+           "The graph does not say what every input should get, so ort_runner guessed that {}.",
            list_text(guesses))});
 }
 

@@ -50,7 +50,7 @@ class StateSizer {
         const auto size = size_of(link, axis, inference, facts);
         shape[axis] = size.value_or(1);
         if (size) continue;
-        guesses.push_back(fmt::format("axis {} of '{}' starts as 1 (--shape sets it)", axis,
+        guesses.push_back(fmt::format("axis {} of '{}' has size 1 at first (--shape sets it)", axis,
                                       stage_.inputs()[link.input].name));
       }
     }

@@ -129,7 +129,7 @@ std::optional<Conflict> SizeFitter::climb(AxisTable& table) {
   moved_.clear();
   while (const auto conflict = first_conflict(table)) {
     if (auto cured = cure(table, *conflict)) {
-      const std::string why = conflict_text(graph_, *conflict);
+      const std::string why = "another size failed: " + conflict_text(graph_, *conflict);
       for (std::size_t i = 0; i < cured->variables().size(); ++i) {
         const bool is_same =
             i < table.variables().size() && table.variables()[i].size == cured->variables()[i].size;
@@ -196,7 +196,7 @@ std::optional<AxisTable> SizeFitter::match(const AxisTable& table, const Conflic
     // A size that is matched to one that depends on it is only one of many that fit.
     const bool is_required = is_tie && (alone || (other.variables & AxisTable::bit(variable)) == 0);
     changed.set(variable, to_integer(other.value), is_required ? kRequired : kGuessed,
-                conflict_text(graph_, conflict));
+                "another size failed: " + conflict_text(graph_, conflict));
     changed.derive();
     changed.variable(variable).is_pinned = is_tie && other.variables == 0;
     if (outcome(changed, conflict) == Outcome::kCured) return changed;

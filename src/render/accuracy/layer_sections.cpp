@@ -120,8 +120,9 @@ Code graph_strip(const std::vector<LayerResult>& layers) {
     }
     return text;
   };
-  return {joined({"Each digit is the SQNR in tens of dB at one place along the graph.",
-                  "0 is the worst, and ! means that there is no figure.",
+  return {joined({"Below, each digit is one converted node, in graph order. Lower is worse:",
+                  "2 means an SQNR of 20 to 29 dB, and ! means that there is no figure.",
+                  "In a long graph, a digit stands for the worst of several nodes.",
                   strip("harm", &LayerResult::harm), strip("own", &LayerResult::own_error),
                   strip("accumulated", &LayerResult::accumulated_error)},
                  "\n")};
@@ -212,11 +213,10 @@ Section cure_section(const std::string& label, const Cure& cure, const Words& ex
   if (cure.recovered) expected.push_back(percent_text(*cure.recovered) + " of the error gone");
   if (!expected.empty()) section.field("accuracy", "estimated: " + joined(expected, ", "));
   if (const auto& tries = cure.time_ratio_tries; !tries.empty()) {
-    section.field("time", fmt::format("estimated: {} to {} times as long as it takes now{}",
-                                      ratio_text(tries.front()), ratio_text(tries.back()),
-                                      cure.sample_ms ? ", or about " + time_text(*cure.sample_ms) +
-                                                           " for a sample"
-                                                     : ""));
+    const auto each = cure.sample_ms ? " (about " + time_text(*cure.sample_ms) + " a sample)" : "";
+    section.field("time",
+                  fmt::format("estimated: the model would take {} to {} times as long as now{}",
+                              ratio_text(tries.front()), ratio_text(tries.back()), each));
   }
   if (cure.code) {
     section.add(Paragraph{

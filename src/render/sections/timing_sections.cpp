@@ -146,9 +146,7 @@ Section cold_start_section(const Run& run) {
     if (cold.fastest) row.emplace_back(label);
     for_each_member(steps, [&](const FieldInfo&, const Reading<double>& ms) {
       // An inference keeps the unit that it has everywhere else.
-      const bool has_own_unit = &ms == &steps.first_inference_ms && of_calls.name != scale.name;
-      // A step can be a thousandth of the whole.
-      row.push_back(has_own_unit ? of_calls.text(ms) : scale.fitted_to(ms).number(ms));
+      row.push_back((&ms == &steps.first_inference_ms ? of_calls : scale).text(ms));
     });
   };
   if (cold.fastest) {
@@ -158,10 +156,8 @@ Section cold_start_section(const Run& run) {
   }
   if (run.processes.size() != 2) add_row(cold.median, "median");
   if (cold.fastest) add_row(cold.slowest.value(), "slowest");
-  return {
-      fmt::format("cold start ({}{})", scale.unit(),
-                  cold.fastest ? fmt::format(", {} fresh processes", run.processes.size()) : ""),
-      {std::move(table)}};
+  const auto count = cold.fastest ? fmt::format(" ({} fresh processes)", run.processes.size()) : "";
+  return {"cold start" + count, {std::move(table)}};
 }
 
 }  // namespace ort_runner

@@ -122,7 +122,7 @@ def test_the_context_can_be_filled_but_not_passed(runner, make, limit):
     lengths = (make(), "--generate", "--iterations", 1, "--prompt-tokens", limit - 3)
     assert runner(*lengths, "--new-tokens", 4).report["generation"]["context_tokens"] == limit
     refused = runner(*lengths, "--new-tokens", 5, code=2)
-    assert f"context is {limit}" in " ".join(refused.err.split())
+    assert f"holds at most {limit} tokens" in " ".join(refused.err.split())
     assert not refused.saved
 
 

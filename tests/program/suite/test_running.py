@@ -38,7 +38,7 @@ def test_each_kind_runs_with_paths_that_start_at_the_file(runner):
     assert found["cases"]["cases"][1]["model"]["path"].endswith("team/models/twin.onnx")
     assert found["answers"]["samples"] == 6
     assert [gate["label"] for gate in report["gates"]] == ["shapes", "answers"]
-    assert result.out.startswith("4 benchmarks were measured; 2 gates passed.")
+    assert result.out.startswith("4 benchmarks were measured. 2 gates passed.")
     assert re.findall(rf"^  ({'|'.join(found)})\b", result.out, re.MULTILINE) == list(found)
     assert "unused_flag" not in result.warnings
 
@@ -79,7 +79,7 @@ def test_failures_of_every_sort_leave_the_rest_measured(runner, fault_ops):
     assert found["crash"]["latency"]["sample_count"] == 1
     assert result.report["system"]["runtime"]
     assert flowing(result.out).startswith(
-        "1 of 4 benchmarks was measured; 'gone', 'damaged', 'crash' failed."
+        "1 of 4 benchmarks was measured. 'gone', 'damaged', 'crash' failed."
     )
     for form in ("human", "markdown", "html", "csv", "junit"):
         assert "damaged" in runner("show", *result.saved, "--output-format", form).out

@@ -84,8 +84,8 @@ TEST(Baseline, TheConclusionSaysWhatMovedAndWhatWasNotChecked) {
     judge_change(one, baseline.find(one.name), {.fail_if_slower = 0.05});
   finish_suite(suite, baseline, {"a", "b", "new", "unchosen"}, std::nullopt);
   EXPECT_EQ(suite.conclusion,
-            "3 benchmarks were measured; 'a' missed a gate; 1 gate was skipped for lack of a "
-            "baseline; against the baseline, 'a' is slower, 1 is the same.");
+            "3 benchmarks were measured. 'a' missed a gate. 1 gate was skipped for lack of a "
+            "baseline. Against the baseline, 'a' was slower, and 1 was the same.");
   EXPECT_THAT(suite.baseline.value_or(BaselineResult()).added, ElementsAre("new"));
   EXPECT_THAT(suite.baseline.value_or(BaselineResult()).gone, ElementsAre("old"));
   EXPECT_THAT(suite.outcome.gate_failures,

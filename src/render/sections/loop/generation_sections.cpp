@@ -54,8 +54,9 @@ void add_depths(const Run& run, const TimeScale& scale, Medium medium, Section& 
   const auto [shallow, deep] = std::ranges::minmax(all, {}, &Point::x);
   if (medium != Medium::kPage) {
     return section.field("by depth",
-                         fmt::format("a step takes {} on a cache of {:g}, and {} on one of {:g}",
-                                     scale.text(shallow.y), shallow.x, scale.text(deep.y), deep.x));
+                         fmt::format("a step takes {} with {:g} token{} cached, and {} with {:g}",
+                                     scale.text(shallow.y), shallow.x, shallow.x == 1 ? "" : "s",
+                                     scale.text(deep.y), deep.x));
   }
   Plot plot({0, deep.x * 1.02}, {0, std::ranges::max(all, {}, &Point::y).y * scale.per_ms * 1.1});
   for (std::vector<Point>& line : lines) {

@@ -129,7 +129,7 @@ TEST(Prompts, EachLengthIsADataSet) {
 
 TEST(Prompts, MustSuitTheModel) {
   EXPECT_THAT(refusal_of({.loop = {.prompt_tokens = {60}, .new_tokens = 6}}),
-              AllOf(HasSubstr("need 65 positions, but the model's context is 64"),
+              AllOf(HasSubstr("the model holds at most 64 tokens"), HasSubstr("need room for 65"),
                     HasSubstr("Use --new-tokens 5")));
   EXPECT_THAT(refusal_of({.inputs = {.values = {{"a", "1,50"}}}}),
               HasSubstr("has the token 50, but the model's vocabulary is 0..49"));

@@ -51,8 +51,9 @@ TEST(StatePairs, FollowTheGraphAndNotTheOrder) {
 TEST(StatePairs, ArithmeticMakesStateButAFilteredSignalIsNone) {
   const FoundState found = find_state(smoothing_filter().model(), {});
   EXPECT_THAT(pairs_text(found.states), ElementsAre("t=s"));
-  EXPECT_EQ(found.states.at(0).reason,
-            "the output is the scaled input plus new data, and later nodes read it");
+  EXPECT_EQ(
+      found.states.at(0).reason,
+      "the output is a weighted sum of the input and new data, and another output depends on it");
 
   GraphBuilder echo;
   const auto far = echo.node("MatMul", {echo.input("far", kFloat32, "1, 4"), echo.weight({4, 4})});
