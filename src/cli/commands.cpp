@@ -2,9 +2,9 @@
 
 #include <filesystem>
 
-#include "analysis/run/setup_results.hpp"
+#include "analysis/run/run_result.hpp"
 #include "cli/command_line.hpp"
-#include "cli/host/host_commands.hpp"
+#include "cli/host/host.hpp"
 #include "cli/measuring.hpp"
 #include "cli/publish.hpp"
 #include "core/text.hpp"

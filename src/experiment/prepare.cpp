@@ -2,8 +2,7 @@
 
 #include <filesystem>
 
-#include "analysis/warnings/device_warnings.hpp"
-#include "analysis/warnings/engine_warnings.hpp"
+#include "analysis/warnings/warnings.hpp"
 #include "core/text.hpp"
 #include "experiment/loop/prepare_loop.hpp"
 #include "inputs/plan/overrides.hpp"

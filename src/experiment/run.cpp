@@ -1,10 +1,9 @@
 #include "experiment/run.hpp"
 
 #include "experiment/loop/prepare_loop.hpp"
-#include "experiment/search.hpp"
 #include "experiment/side_passes.hpp"
 #include "inputs/sizes/planned_work.hpp"
-#include "model/denormals.hpp"
+#include "model/model_file.hpp"
 #include "platform/file.hpp"
 #include "platform/machine/cpu_load.hpp"
 

@@ -1,10 +1,9 @@
-#include "experiment/search.hpp"
-
 #include <fmt/ranges.h>
 
 #include "core/text.hpp"
 #include "experiment/prepare.hpp"
 #include "experiment/process.hpp"
+#include "experiment/side_passes.hpp"
 #include "inputs/plan/plan.hpp"
 #include "inputs/search/nearest_sizes.hpp"
 #include "inputs/sizes/shape_cycle.hpp"

@@ -1,11 +1,11 @@
-#include "model/denormals.hpp"
-
 #include <algorithm>
 #include <array>
 #include <filesystem>
 #include <fstream>
 #include <random>
 #include <span>
+
+#include "model/model_file.hpp"
 
 namespace ort_runner {
 namespace {

@@ -1,6 +1,6 @@
-#include "model/file_kind.hpp"
-
 #include <array>
+
+#include "model/model_file.hpp"
 
 namespace ort_runner {
 namespace {

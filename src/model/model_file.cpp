@@ -5,7 +5,6 @@
 
 #include "core/bytes.hpp"
 #include "core/error.hpp"
-#include "model/file_kind.hpp"
 #include "model/parsed_model.hpp"
 #include "platform/file.hpp"
 

@@ -3,7 +3,7 @@
 #include <unordered_set>
 #include <utility>
 
-#include "model/file_kind.hpp"
+#include "model/model_file.hpp"
 #include "model/precision.hpp"
 
 namespace ort_runner {

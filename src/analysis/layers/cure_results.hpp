@@ -2,6 +2,7 @@
 
 #include <span>
 
+#include "model/conversion/conversion.hpp"
 #include "result/accuracy.hpp"
 
 // Whether a spliced model is a cure, by its figures on all samples.
@@ -32,5 +33,9 @@ Cure expected_of(const AccuracyCase& candidate, const Accuracy& cured,
 
 // In ascending order: some spread evenly, and the worst, since damage can be rare.
 std::vector<std::size_t> samples_for_trials(const Accuracy& accuracy, const AccuracyCase& one);
+
+// Python that makes ONNX Runtime's converter for that format leave these units in float, and
+// those that it spared before. Empty if the format is none of its own.
+std::string exclusion_code(const Conversion& conversion, const std::vector<std::size_t>& units);
 
 }  // namespace ort_runner

@@ -1,6 +1,6 @@
-#include "analysis/layers/exclusion_code.hpp"
-
 #include <fmt/ranges.h>
+
+#include "analysis/layers/cure_results.hpp"
 
 namespace ort_runner {
 namespace {

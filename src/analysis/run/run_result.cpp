@@ -4,7 +4,6 @@
 #include "analysis/loop/loop_results.hpp"
 #include "analysis/run/profile.hpp"
 #include "analysis/run/set_groups.hpp"
-#include "analysis/run/setup_results.hpp"
 #include "analysis/run/timing_results.hpp"
 #include "analysis/statistics/series.hpp"
 #include "analysis/warnings/warnings.hpp"

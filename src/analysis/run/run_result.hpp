@@ -1,6 +1,7 @@
 #pragma once
 
 #include "result/record.hpp"
+#include "result/result.hpp"
 #include "result/run.hpp"
 
 namespace ort_runner {
@@ -13,5 +14,14 @@ Memory memory_of(const ProcessRecord& process);
 
 // Runtime, weights and the working set's peak together.
 std::optional<std::uint64_t> footprint_of(const ProcessRecord& process);
+
+SystemResult system_result(const DeviceInfo& device, const std::optional<RuntimeInfo>& runtime);
+ModelResult model_result(const Record& record);
+ConditionsResult conditions_result(const Record& record);
+
+// `hashes` are those of the inputs that were made.
+std::vector<InputResult> input_results(const InputPlan& plan, const Words& hashes = {});
+
+Signature signature_of(const Plan& plan);
 
 }  // namespace ort_runner

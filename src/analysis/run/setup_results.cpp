@@ -1,5 +1,4 @@
-#include "analysis/run/setup_results.hpp"
-
+#include "analysis/run/run_result.hpp"
 #include "analysis/run/timing_results.hpp"
 #include "analysis/warnings/warnings.hpp"
 

@@ -1,5 +1,4 @@
-#include "analysis/warnings/device_warnings.hpp"
-
+#include "analysis/warnings/warnings.hpp"
 #include "core/android.hpp"
 
 namespace ort_runner {

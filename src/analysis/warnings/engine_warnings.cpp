@@ -1,7 +1,6 @@
-#include "analysis/warnings/engine_warnings.hpp"
-
 #include <fmt/ranges.h>
 
+#include "analysis/warnings/warnings.hpp"
 #include "spec/settings.hpp"
 
 namespace ort_runner {

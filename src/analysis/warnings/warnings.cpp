@@ -3,7 +3,6 @@
 #include <fmt/ranges.h>
 
 #include "analysis/statistics/quantiles.hpp"
-#include "analysis/warnings/device_warnings.hpp"
 #include "core/text.hpp"
 #include "spec/engines.hpp"
 

@@ -46,4 +46,14 @@ inline std::vector<Warning> run_checks(const Record& record, std::initializer_li
   return warnings;
 }
 
+Warning emulation_warning(std::string_view how);
+
+// What the device means for any figure taken on it. Throws if it is emulated, unless the case
+// allows that.
+std::vector<Warning> check_device(const DeviceInfo& device, const Case& measured);
+
+// Names the flags that the chosen engine leaves without effect. Throws for those without which the
+// run would not be the one that was asked for.
+std::vector<Warning> check_engine(const Case& measured, const ModelInfo& model);
+
 }  // namespace ort_runner

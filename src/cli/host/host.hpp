@@ -50,4 +50,14 @@ class Host {
 // Before a path, this says that it is the device's own.
 inline constexpr std::string_view kOnDevice = "device:";
 
+// ort_device puts one of the next two flags first, and --help lists neither.
+
+// Before a whole command: prints what it needs, and measures nothing.
+inline constexpr std::string_view kPlanFlag = "--plan-for-host";
+void plan_for_host(const Words& command_line, Host& host);
+
+// Before a serial, a description, a status and a report for each device. A report may be "".
+inline constexpr std::string_view kTableFlag = "--table-of-devices";
+void print_table_of_devices(const Words& words);
+
 }  // namespace ort_runner

@@ -1,9 +1,8 @@
-#include "cli/host/host_commands.hpp"
-
 #include "cli/case_list.hpp"
+#include "cli/host/host.hpp"
 #include "cli/publish.hpp"
 #include "cli/suite/suite_file.hpp"
-#include "render/suite/device_table.hpp"
+#include "render/suite/suite_sections.hpp"
 #include "render/units.hpp"
 #include "result/result_json.hpp"
 

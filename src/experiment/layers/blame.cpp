@@ -3,7 +3,6 @@
 #include "analysis/accuracy/accuracy_result.hpp"
 #include "analysis/layers/cure.hpp"
 #include "analysis/layers/cure_results.hpp"
-#include "analysis/layers/exclusion_code.hpp"
 #include "core/bytes.hpp"
 #include "experiment/layers/trial_runner.hpp"
 #include "model/conversion/splice.hpp"

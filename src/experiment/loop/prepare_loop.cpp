@@ -5,7 +5,7 @@
 #include "inputs/plan/shared_inputs.hpp"
 #include "inputs/samples/data_paths.hpp"
 #include "inputs/samples/given_arrays.hpp"
-#include "model/folder/media.hpp"
+#include "model/folder/model_set.hpp"
 #include "platform/machine/device.hpp"
 
 namespace ort_runner {

@@ -1,10 +1,9 @@
-#include "inputs/loop/generation_plan.hpp"
-
 #include <algorithm>
 
 #include "core/error.hpp"
 #include "inputs/loop/decoder_wiring.hpp"
 #include "inputs/loop/loop_data.hpp"
+#include "inputs/loop/loop_kinds.hpp"
 #include "inputs/loop/state_pairs.hpp"
 #include "inputs/loop/state_slots.hpp"
 

@@ -3,20 +3,14 @@
 #include <algorithm>
 
 #include "core/error.hpp"
-#include "inputs/loop/generation_plan.hpp"
+#include "inputs/loop/loop_kinds.hpp"
 #include "inputs/loop/state_pairs.hpp"
 #include "inputs/loop/step_inputs.hpp"
-#include "inputs/loop/stream_plan.hpp"
 
 namespace ort_runner {
 
 LoopPlan plan_loop(const ModelSet& models, const Case& measured, std::uint64_t available_bytes,
                    std::vector<Warning>& warnings) {
-  if (!measured.loop.generate && models.stages.size() > 1) {
-    throw bad_input(
-        "--stream takes one model, and this folder has {}. Name a file, or use --generate.",
-        models.stages.size());
-  }
   std::vector<const ModelInfo*> infos;
   infos.reserve(models.stages.size());
   for (const StageModel& stage : models.stages) infos.push_back(&stage.model);

@@ -14,7 +14,8 @@ struct LoopPlan {
   InputPlan plan;
 };
 
-// For --generate or --stream. Throws bad_input (exit 2) that names the cause and the cure.
+// For --generate, or for --stream with one model. Throws bad_input (exit 2) that names the cause
+// and the cure.
 LoopPlan plan_loop(const ModelSet& models, const Case& measured, std::uint64_t available_bytes,
                    std::vector<Warning>& warnings);
 

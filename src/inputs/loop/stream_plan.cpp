@@ -1,9 +1,8 @@
-#include "inputs/loop/stream_plan.hpp"
-
 #include <algorithm>
 #include <utility>
 
 #include "inputs/loop/loop_data.hpp"
+#include "inputs/loop/loop_kinds.hpp"
 #include "inputs/loop/state_pairs.hpp"
 #include "inputs/loop/state_slots.hpp"
 #include "inputs/loop/step_inputs.hpp"

@@ -1,8 +1,7 @@
-#include "model/folder/loop_facts.hpp"
-
 #include <fmt/format.h>
 
 #include "model/folder/config_file.hpp"
+#include "model/folder/model_set.hpp"
 
 namespace ort_runner {
 namespace {

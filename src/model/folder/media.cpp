@@ -1,10 +1,9 @@
-#include "model/folder/media.hpp"
-
 #include <algorithm>
 #include <array>
 
 #include "core/error.hpp"
 #include "model/folder/config_file.hpp"
+#include "model/folder/model_set.hpp"
 
 namespace ort_runner {
 namespace {

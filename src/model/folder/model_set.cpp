@@ -5,7 +5,6 @@
 
 #include "core/error.hpp"
 #include "model/folder/layout.hpp"
-#include "model/folder/loop_facts.hpp"
 #include "model/folder/variants.hpp"
 #include "model/model_file.hpp"
 

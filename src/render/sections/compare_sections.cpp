@@ -2,8 +2,7 @@
 
 #include <set>
 
-#include "render/sections/loop/generation_sections.hpp"
-#include "render/sections/loop/stream_sections.hpp"
+#include "render/sections/loop/loop_sections.hpp"
 #include "render/sections/run_sections.hpp"
 #include "render/units.hpp"
 

@@ -2,8 +2,7 @@
 
 #include "analysis/gates/doubts.hpp"
 #include "render/sections/case_sections.hpp"
-#include "render/sections/loop/generation_sections.hpp"
-#include "render/sections/loop/stream_sections.hpp"
+#include "render/sections/loop/loop_sections.hpp"
 #include "render/sections/run_sections.hpp"
 #include "render/sections/tensor_lists.hpp"
 #include "render/units.hpp"

@@ -1,5 +1,5 @@
 #include "render/render.hpp"
-#include "render/sections/loop/stream_sections.hpp"
+#include "render/sections/loop/loop_sections.hpp"
 #include "render/sections/run_sections.hpp"
 #include "render/sections/tensor_lists.hpp"
 #include "render/units.hpp"

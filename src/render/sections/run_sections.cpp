@@ -4,8 +4,7 @@
 
 #include "render/render.hpp"
 #include "render/sections/case_sections.hpp"
-#include "render/sections/loop/generation_sections.hpp"
-#include "render/sections/loop/stream_sections.hpp"
+#include "render/sections/loop/loop_sections.hpp"
 #include "render/sections/tensor_lists.hpp"
 #include "render/units.hpp"
 #include "result/output_folder.hpp"

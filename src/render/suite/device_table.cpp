@@ -1,5 +1,3 @@
-#include "render/suite/device_table.hpp"
-
 #include "analysis/history/figures.hpp"
 #include "render/suite/suite_sections.hpp"
 #include "render/units.hpp"

@@ -5,7 +5,6 @@
 
 #include "analysis/layers/cure.hpp"
 #include "analysis/layers/cure_results.hpp"
-#include "analysis/layers/exclusion_code.hpp"
 
 namespace ort_runner {
 namespace {

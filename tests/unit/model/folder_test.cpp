@@ -1,4 +1,3 @@
-#include "model/folder/media.hpp"
 #include "model/folder/model_set.hpp"
 #include "model/tiny_model.hpp"
 #include "unit/support/support.hpp"

@@ -12,17 +12,12 @@ namespace {
 using namespace std::chrono_literals;
 
 // Notes each call, and how many samples had been recorded by then. Its output is its input.
-struct ScriptedSession final : Session, Engine {
+struct ScriptedSession final : Session {
   explicit ScriptedSession(const SampleBuffer& buffer) : samples(buffer) {}
 
   std::string end_profile() override { return ""; }
-  std::optional<Shape> shape_of(Value) override { return {}; }
-  void copy_tensors(const std::string&, Value, std::vector<NamedTensor>&) override {}
-  std::unique_ptr<Session> load(const LoadRequest&, const LoadData&) override { return {}; }
-  Value make_value(NamedTensor&) override { return {}; }
   void bind(const Values&, Values&) override { calls += "bind "; }
   void collect(Values&) override { calls += "collect"; }
-  void release(Value) override { calls += "free "; }
 
   void run(const Values& inputs, Values& outputs) override {
     calls += fmt::format("run{} ", samples.filled());
@@ -33,6 +28,22 @@ struct ScriptedSession final : Session, Engine {
   const SampleBuffer& samples;
   std::string calls;
   std::vector<Value> seen;
+};
+
+// One caller's session, and the engine that frees its outputs.
+class ScriptedEngine final : public Engine {
+ public:
+  explicit ScriptedEngine(const SampleBuffer& buffer) : session(buffer) {}
+
+  void release(Value) override { session.calls += "free "; }
+  std::optional<Shape> shape_of(Value) override { return {}; }
+  void copy_tensors(const std::string&, Value, std::vector<NamedTensor>&) override {}
+  std::unique_ptr<Session> load(const LoadRequest&, const LoadData&) override { return {}; }
+
+  ScriptedSession session;
+
+ private:
+  Value make_value(NamedTensor&) override { return {}; }
 };
 
 struct TimingLoop : testing::Test, ValueOwner {
@@ -46,17 +57,17 @@ struct TimingLoop : testing::Test, ValueOwner {
       sets.back().add("x", Value{sets.size()});
     }
     while (std::ssize(callers) < batch.callers) {
-      ScriptedSession& session = sessions.emplace_back(samples);
-      callers.push_back(std::make_unique<CallStep>(session, session, workload));
+      ScriptedEngine& engine = engines.emplace_back(samples);
+      callers.push_back(std::make_unique<CallStep>(engine, engine.session, workload));
     }
     run_batch(callers, sets, batch, samples);
   }
 
-  ScriptedSession& script(std::size_t caller) { return sessions.at(caller); }
+  ScriptedSession& script(std::size_t caller) { return engines.at(caller).session; }
 
   SampleBuffer samples = SampleBuffer::create();
   Workload workload{.outputs = {"y"}};
-  std::deque<ScriptedSession> sessions;
+  std::deque<ScriptedEngine> engines;
   std::vector<std::unique_ptr<CallStep>> callers;
 };
 

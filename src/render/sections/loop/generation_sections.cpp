@@ -1,7 +1,6 @@
-#include "render/sections/loop/generation_sections.hpp"
-
 #include "analysis/statistics/quantiles.hpp"
 #include "render/charts.hpp"
+#include "render/sections/loop/loop_sections.hpp"
 #include "render/sections/run_sections.hpp"
 #include "render/units.hpp"
 

@@ -1,5 +1,4 @@
-#include "render/sections/loop/stream_sections.hpp"
-
+#include "render/sections/loop/loop_sections.hpp"
 #include "render/units.hpp"
 
 namespace ort_runner {

@@ -21,6 +21,7 @@ std::string refusal_of(const Case& measured, const DecoderParts& parts = {}) {
 
 std::vector<Feed> feeds_of(const WiredStage& stage) {
   std::vector<Feed> feeds;
+  feeds.reserve(stage.inputs.size());
   for (const Wire& wire : stage.inputs) feeds.push_back(wire.feed);
   return feeds;
 }

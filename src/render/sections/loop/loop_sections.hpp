@@ -2,7 +2,7 @@
 
 #include "render/sections/case_sections.hpp"
 
-// What a generation gave. Each is empty where the run has no such figures.
+// What a generation or a stream gave. Each section is empty where the run has no such figures.
 namespace ort_runner {
 
 // "the first token takes 96 ms, and then come 39 tokens a second"
@@ -13,5 +13,12 @@ void add_generation(const Run& run, Medium medium, Section& section);
 
 Section stages_section(const Run& run);
 Section generation_of_cases_section(const NamedCases& cases);
+
+std::string factor_text(double factor);
+
+Section states_section(const std::vector<StatePair>& states, bool shows_all);
+
+Section real_time_section(const Run& run);
+Section real_time_of_cases_section(const NamedCases& cases);
 
 }  // namespace ort_runner

@@ -12,4 +12,7 @@ LoopPlan plan_generation(const ModelSet& models, const std::deque<StageGraph>& g
                          const Case& measured, std::uint64_t available_bytes,
                          std::vector<Warning>& warnings);
 
+LoopPlan plan_stream(const StageGraph& stage, const Case& measured, std::uint64_t available_bytes,
+                     std::vector<Warning>& warnings);
+
 }  // namespace ort_runner
