@@ -26,7 +26,7 @@ function(add_layer name)
     target_precompile_headers(core PRIVATE <algorithm> <chrono> <filesystem> <functional> <map>
                               <optional> <span> <unordered_map> <fmt/format.h> <fmt/ranges.h>
                               <nlohmann/json.hpp>)
-  else()
+  elseif(NOT CMAKE_DISABLE_PRECOMPILE_HEADERS)
     target_precompile_headers(${name} REUSE_FROM core)
   endif()
 endfunction()

@@ -19,15 +19,16 @@ def _program(built: Path) -> Path:
 
 
 def run_unit_tests(built: Path, settings: dict[str, str], *emulator: str, only: str = "*") -> None:
-    """In one process for each core."""
+    """One process for each core, but not on Windows, where a test's child would be a shard too."""
+    shards = 1 if _program(built).suffix == ".exe" else cores()
     command: list[str | Path] = [*emulator, _program(built), "--gtest_brief=1"]
-    settings = {**settings, "GTEST_FILTER": only, "GTEST_TOTAL_SHARDS": str(cores())}
+    settings = {**settings, "GTEST_FILTER": only, "GTEST_TOTAL_SHARDS": str(shards)}
 
     def run_shard(index: int) -> None:
         call(command, {**settings, "GTEST_SHARD_INDEX": str(index)}, seconds=UNIT_TEST_SECONDS)
 
-    with ThreadPoolExecutor(cores()) as pool:
-        list(pool.map(run_shard, range(cores())))
+    with ThreadPoolExecutor(shards) as pool:
+        list(pool.map(run_shard, range(shards)))
 
 
 def compile_sanitized(*targets: str) -> Path:

@@ -2,7 +2,6 @@
 
 #include <algorithm>
 #include <cstdlib>
-#include <filesystem>
 #include <numeric>
 #include <set>
 
@@ -70,9 +69,9 @@ class LabelSheet {
   LabelSheet(const std::string& path, std::string_view bytes, std::size_t samples,
              std::span<const std::string> files)
       : path_(path), table_(bytes), samples_(samples) {
-    std::set<std::filesystem::path> stems;
-    for (const std::string& file : files)
-      needs_folder_ |= !stems.insert(std::filesystem::path(file).stem()).second;
+    std::set<std::string> stems;
+    for (const std::string& file : files) stems.insert(name_in(file));
+    needs_folder_ = stems.size() < files.size();
     for (std::size_t i = 0; i < files.size(); ++i) files_[name_in(files[i])] = i;
     if (files_.size() < std::max<std::size_t>(samples, 2)) files_.clear();
     survey();
@@ -118,9 +117,12 @@ class LabelSheet {
 
  private:
   // Without its ending. Where files in several folders share a name, the folder is part of it.
+  // A cell need not be UTF-8, and then it cannot be a std::filesystem::path on Windows.
   std::string name_in(const std::string& cell) const {
-    const std::filesystem::path path = cell;
-    return ((needs_folder_ ? path.parent_path().filename() : "") / path.stem()).string();
+    const std::string path = with_slashes(cell);
+    const auto parts = split(path, '/');
+    const std::string stem(parts.back().substr(0, parts.back().rfind('.')));
+    return needs_folder_ && parts.size() > 1 ? fmt::format("{}/{}", parts.end()[-2], stem) : stem;
   }
 
   void survey() {

@@ -16,7 +16,9 @@ using Call = Script::Call;
 struct Schedules : ScriptedLab {
   ort_runner::Run run(const std::string& flags, std::size_t shapes = 1) {
     Plan plan = prepare(options_of("", flags).measured);
-    plan.device.emulation.reset();  // scripted times hold under qemu too
+    // Scripted times hold under qemu and Wine too.
+    plan.device.emulation.reset();
+    std::erase_if(plan.warnings, [](const Warning& one) { return one.code.is("emulated"); });
     if (shapes > 1) plan.inputs.further_sets.resize(shapes - 1, plan.inputs.recipes());
     for (std::size_t i = 0; shapes > 1 && i < shapes; ++i)
       plan.inputs.cycle.push_back({{"n", static_cast<std::int64_t>(i)}});
