@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cstdlib>
+#include <filesystem>
 #include <numeric>
 #include <set>
 
@@ -57,6 +58,17 @@ class Numbering {
   bool is_shuffled_ = false;
 };
 
+// "a/b/c.png" gives "a/b/c", "b/c" and "c". It takes text, since Windows refuses a path that is not
+// UTF-8.
+Words names_in(const std::string& file) {
+  std::string path = with_slashes(file);
+  if (const auto dot = path.find_last_of("./"); dot != std::string::npos && path[dot] == '.')
+    path.resize(dot);
+  Words names{path};
+  for (std::size_t at = 0; (at = path.find('/', at) + 1) != 0;) names.push_back(path.substr(at));
+  return names;
+}
+
 // What the rows after the first have in one column.
 struct LabelColumn {
   bool has_numbers = true;
@@ -69,11 +81,11 @@ class LabelSheet {
   LabelSheet(const std::string& path, std::string_view bytes, std::size_t samples,
              std::span<const std::string> files)
       : path_(path), table_(bytes), samples_(samples) {
-    std::set<std::string> stems;
-    for (const std::string& file : files) stems.insert(name_in(file));
-    needs_folder_ = stems.size() < files.size();
-    for (std::size_t i = 0; i < files.size(); ++i) files_[name_in(files[i])] = i;
-    if (files_.size() < std::max<std::size_t>(samples, 2)) files_.clear();
+    for (std::size_t i = 0; samples > 1 && i < files.size(); ++i) {
+      const auto file = std::filesystem::absolute(files[i]).lexically_normal();
+      for (std::string& name : names_in(file.generic_string()))
+        files_[std::move(name)].push_back(i);
+    }
     survey();
     has_heading_ = is_heading();
   }
@@ -87,9 +99,12 @@ class LabelSheet {
     }
     const std::size_t column = label_column();
     check_count(rows_ - (has_heading_ ? 1 : 0));
-    const auto names = static_cast<std::size_t>(
-        std::ranges::find(columns_, true, &LabelColumn::names_files) - columns_.begin());
-    const bool is_by_name = names < columns_.size() && names != column;
+    std::size_t names = 0;
+    for (; names < columns_.size(); ++names) {
+      const LabelColumn& own = columns_[names];
+      if (own.names_files && (names < column || (names > column && !own.has_numbers))) break;
+    }
+    const bool is_by_name = names < columns_.size();
     table_.rewind();
     Words cells;
     if (has_heading_) table_.next(cells);
@@ -116,13 +131,18 @@ class LabelSheet {
   }
 
  private:
-  // Without its ending. Where files in several folders share a name, the folder is part of it.
-  // A cell need not be UTF-8, and then it cannot be a std::filesystem::path on Windows.
-  std::string name_in(const std::string& cell) const {
-    const std::string path = with_slashes(cell);
-    const auto parts = split(path, '/');
-    const std::string stem(parts.back().substr(0, parts.back().rfind('.')));
-    return needs_folder_ && parts.size() > 1 ? fmt::format("{}/{}", parts.end()[-2], stem) : stem;
+  // The samples whose paths agree with the cell's over the most folders.
+  std::span<const std::size_t> samples_named(const std::string& cell) const {
+    for (const std::string& name : names_in(cell)) {
+      if (const auto found = files_.find(name); found != files_.end()) return found->second;
+    }
+    return {};
+  }
+
+  // A bare number that several files are called by is more likely a class.
+  bool names_a_file(const std::string& cell) const {
+    const std::size_t count = samples_named(cell).size();
+    return count == 1 || (count > 1 && !number_in_cell(cell));
   }
 
   void survey() {
@@ -143,7 +163,7 @@ class LabelSheet {
         LabelColumn& column = columns_[i];
         column.has_numbers &= number || cells[i].empty();
         column.counts_rows &= number && (!last[i] || number == last[i].value_or(0) + 1);
-        column.names_files = column.names_files && files_.contains(name_in(cells[i]));
+        column.names_files = column.names_files && names_a_file(cells[i]);
         last[i] = number;
       }
     }
@@ -153,7 +173,7 @@ class LabelSheet {
     if (rows_ == 1) return false;
     for (std::size_t i = 0; i < first_.size(); ++i) {
       if (columns_[i].has_numbers && !number_in_cell(first_[i])) return true;
-      if (columns_[i].names_files && !files_.contains(name_in(first_[i]))) return true;
+      if (columns_[i].names_files && !names_a_file(first_[i])) return true;
     }
     return rows_ == samples_ + 1 && std::ranges::any_of(first_, heads_labels);
   }
@@ -193,8 +213,15 @@ class LabelSheet {
   }
 
   std::size_t sample_named(const std::string& cell) {
-    const auto found = files_.extract(name_in(cell));
-    if (found) return found.mapped();
+    const auto found = samples_named(cell);
+    if (found.size() > 1) {
+      throw bad_input(
+          "line {} of '{}' names the file '{}', but {} samples have that name. Give the files "
+          "names "
+          "of their own, or sort the rows as the data is sorted and remove that column.",
+          table_.line(), path_, cell, found.size());
+    }
+    if (!found.empty() && labelled_.insert(found.front()).second) return found.front();
     throw bad_input(
         "line {} of '{}' names the file '{}', which is not in the data or already has a label. "
         "Correct that line.",
@@ -204,8 +231,8 @@ class LabelSheet {
   const std::string& path_;
   TextTable table_;
   std::size_t samples_;
-  std::map<std::string, std::size_t> files_;
-  bool needs_folder_ = false;
+  std::map<std::string, std::vector<std::size_t>> files_;  // the samples, by each of their names
+  std::set<std::size_t> labelled_;
   Words first_;
   std::size_t rows_ = 1;
   std::vector<LabelColumn> columns_;

@@ -54,6 +54,17 @@ TEST(LabelTable, RefusesWhatIsUnclear) {
   EXPECT_THAT(labels_in("id,label\n2,4\n0,0\n1,4\n"), HasSubstr("Sort them"));
 }
 
+TEST(LabelTable, FilesOfOneNameAreToldApartByTheirFoldersOrRefused) {
+  const Words files{"a/t/0.npy", "a/t/1.npy", "b/t/0.npy"};
+  EXPECT_THAT(labels_in("b/t/0.png 9\n1.png 7\na\\t\\0.png 5\n", files),
+              testing::StartsWith("5, 7, 9 from"));
+  EXPECT_THAT(labels_in("1 b/t/0.png\n1 1.png\n0 a/t/0.png\n", files),
+              testing::StartsWith("0, 1, 1 from"));
+  EXPECT_THAT(labels_in("t/0.png 9\nt/1.png 7\nt/0.png 5\n", files),
+              HasSubstr("'t/0.png', but 2 samples have that name"));
+  EXPECT_EQ(labels_in("1\n0\n0\n", files), "1, 0, 0 from 'l.csv'");
+}
+
 TEST(LabelTable, ADamagedTableIsReadOrRefusedByName) {
   const Words files{"a.npy", "b.npy", "c.npy"};
   const std::string plain = "label;file\r\n7;\"c.png\"\r\n5;a.png\r\n9;b.png\r\n";
