@@ -44,6 +44,7 @@ struct Batch {
   // With a period, iteration i is due at first_due_s + i * period_s after the warm-up's end.
   double period_s = 0;
   double first_due_s = 0;
+  bool reads_usage = true;  // reading it in this process costs more than a tiny inference
 };
 
 struct BatchCost {

@@ -47,12 +47,13 @@ class Stretch {
     }
     // Otherwise the first caller could finish a short run before the last one has started.
     while (ready_ < others.size()) std::this_thread::yield();
-    const Usage before = own_usage();
+    const auto read_usage = [&] { return batch_.reads_usage ? own_usage() : Usage(); };
+    const Usage before = read_usage();
     begin_ = Clock::now();
     has_begun_ = true;
     call(*callers.front());
     for (auto& other : others) other.get();
-    Usage used = own_usage();
+    Usage used = read_usage();
     used.add(before, -1);
     return used;
   }
