@@ -322,22 +322,25 @@ TEST(Doubts, ThisTestKnowsEveryGateAndEveryWarning) {
   EXPECT_EQ(known, codes);
 }
 
-TEST(Doubts, OneAboutARunUnsettlesTheGatesThatRestOnIt) {
-  for (const Spoiler& spoiler : all_spoilers()) {
-    for (const GatedCommand& command : kGatedCommands) {
-      SCOPED_TRACE(fmt::format("{}: '{}' ({})", command.name, spoiler.code, spoiler.reason));
-      expect_gates_of(command, spoiled(spoiler, &Scene::rival), spoiler.unsettles, spoiler.reason);
-    }
+// A test for each command, so that several cores can share the work.
+struct DoubtsInACommand : testing::TestWithParam<std::size_t> {
+  const GatedCommand& command = kGatedCommands.at(GetParam());
+};
+INSTANTIATE_TEST_SUITE_P(Each, DoubtsInACommand,
+                         testing::Range<std::size_t>(0, kGatedCommands.size()));
+
+TEST_P(DoubtsInACommand, OneAboutTheBaselineUnsettlesOnlyTheGatesOnBothRuns) {
+  for (const Spoiler& spoiler : kDoubts) {
+    SCOPED_TRACE(fmt::format("{}: '{}' ({})", command.name, spoiler.code, spoiler.reason));
+    expect_gates_of(command, spoiled(spoiler, &Scene::baseline),
+                    without(spoiler.unsettles, kOnOneRun), spoiler.reason);
   }
 }
 
-TEST(Doubts, OneAboutTheBaselineUnsettlesOnlyTheGatesOnBothRuns) {
-  for (const Spoiler& spoiler : kDoubts) {
-    for (const GatedCommand& command : kGatedCommands) {
-      SCOPED_TRACE(fmt::format("{}: '{}' ({})", command.name, spoiler.code, spoiler.reason));
-      expect_gates_of(command, spoiled(spoiler, &Scene::baseline),
-                      without(spoiler.unsettles, kOnOneRun), spoiler.reason);
-    }
+TEST_P(DoubtsInACommand, OneAboutARunUnsettlesTheGatesThatRestOnIt) {
+  for (const Spoiler& spoiler : all_spoilers()) {
+    SCOPED_TRACE(fmt::format("{}: '{}' ({})", command.name, spoiler.code, spoiler.reason));
+    expect_gates_of(command, spoiled(spoiler, &Scene::rival), spoiler.unsettles, spoiler.reason);
   }
 }
 
