@@ -146,5 +146,7 @@ def test_strict_keeps_the_limits_of_a_saved_comparison(runner):
     old = with_times(run.report, "old.json", [1, 1, 1])
     gates = ("--max-p50", "1ms", "--fail-if-slower", "900%")
     new = with_times(run.report, "new.json", [1, 1, 1])
-    failed = runner("compare", old, new, *gates, "--max-memory", "1GiB", "--max-p99", "1us", code=3)
+    # The reports keep their real p99, which can be under 1 us.
+    gates += ("--max-memory", "1GiB", "--max-p99", "0.01us")
+    failed = runner("compare", old, new, *gates, code=3)
     assert "--max-p99" in runner("show", failed.saved[0], "--strict", code=3).err
