@@ -13,4 +13,8 @@ namespace ort_runner {
 void add_faults(std::span<const std::string> outputs, std::span<const NamedTensor> tensors,
                 std::vector<OutputFault>& faults);
 
+// Adds the NaN and infinities that one call of a stream gave in one output to those before it.
+void add_streamed_fault(const std::string& output, ElementType type, std::span<const char> bytes,
+                        std::int64_t call, std::vector<OutputFault>& faults);
+
 }  // namespace ort_runner

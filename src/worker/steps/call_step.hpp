@@ -1,5 +1,6 @@
 #pragma once
 
+#include "core/readings.hpp"
 #include "worker/sample_buffer.hpp"
 #include "worker/workload.hpp"
 
@@ -38,13 +39,20 @@ class CallStep {
 
   // Of the last run.
   std::vector<NamedTensor> copy_outputs();
-  void release_outputs();
+  virtual void release_outputs();
+
+  // The next call starts from a fresh state. Returns how many calls the old one has been through.
+  virtual std::int64_t restart() { return 0; }
+
+  // In the calls so far, for a step whose calls cannot be made again to look at them.
+  virtual std::vector<OutputFault> faults_seen() { return {}; }
 
   // What the timed samples gave on that data set. These run it again if they must.
   virtual std::vector<NamedTensor> timed_outputs(const Values& inputs);
   virtual std::vector<std::optional<Shape>> timed_shapes(const Values& inputs);
 
   // Outputs that do not depend on what was timed, so that another model's can be held against them.
+  // A stream's are those of its next call, so it must be restarted first.
   virtual std::vector<NamedTensor> comparable_outputs(const Values& inputs);
 
   // Empty for a step that has no cache to check.

@@ -1,14 +1,31 @@
 #include "worker/steps/stream_step.hpp"
 
+#include "worker/output_faults.hpp"
+
 namespace ort_runner {
 
-void StreamStep::prepare(const Values& inputs) {
-  const WiredStage& stage = workload_.wiring.stages.front();
-  for (const Tap& tap : stage.taps) {
+void StreamStep::look_at_outputs() {
+  if (!std::exchange(has_unseen_outputs_, false)) return;
+  for (std::size_t i = 0; i < workload_.outputs.size(); ++i) {
+    const Value output = outputs_.all()[i];
+    if (output == Value() || !engine_.shape_of(output)) continue;
+    const TensorView view = engine_.view_of(output);
+    add_streamed_fault(workload_.outputs[i], view.type, view.bytes, calls_ - 1, faults_);
+  }
+}
+
+void StreamStep::keep_state() {
+  look_at_outputs();
+  for (const Tap& tap : workload_.wiring.stages.front().taps) {
     const auto place = std::ranges::find(outputs_.names(), std::string_view(tap.output));
     Value& value = outputs_.all()[place - outputs_.names().begin()];
     if (value != Value()) slots_.take(tap.slot, std::exchange(value, Value()));
   }
+}
+
+void StreamStep::prepare(const Values& inputs) {
+  const WiredStage& stage = workload_.wiring.stages.front();
+  keep_state();
   if (std::exchange(is_at_start_, false)) slots_.restart();
   Values& fed = fed_.emplace(borrower_, Words());
   for (const Wire& wire : stage.inputs) {
@@ -17,14 +34,24 @@ void StreamStep::prepare(const Values& inputs) {
     if (value != Value()) fed.add(wire.input, value);
   }
   CallStep::prepare(fed);
+  ++calls_;
+  has_unseen_outputs_ = true;
 }
 
-std::vector<NamedTensor> StreamStep::comparable_outputs(const Values& inputs) {
-  // Enough for a state that is wired wrongly to show in the outputs.
-  constexpr int kCalls = 4;
+void StreamStep::release_outputs() {
+  keep_state();
+  CallStep::release_outputs();
+}
+
+std::int64_t StreamStep::restart() {
+  release_outputs();
   is_at_start_ = true;
-  for (int i = 0; i < kCalls; ++i) call(inputs);
-  return copy_outputs();
+  return std::exchange(calls_, 0);
+}
+
+std::vector<OutputFault> StreamStep::faults_seen() {
+  look_at_outputs();
+  return faults_;
 }
 
 std::vector<DataSet> shapes_of_calls(const Wiring& wiring, std::span<const DataSet> sets) {

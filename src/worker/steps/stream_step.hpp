@@ -21,14 +21,23 @@ class StreamStep final : public CallStep {
     return last_shapes();
   }
 
-  // After a few calls from zeros.
-  std::vector<NamedTensor> comparable_outputs(const Values& inputs) override;
+  // The state stays.
+  void release_outputs() override;
+
+  std::int64_t restart() override;
+  std::vector<OutputFault> faults_seen() override;
 
  private:
+  void look_at_outputs();
+  void keep_state();
+
   Slots slots_{engine_, workload_.wiring.slots};
   Borrower borrower_;
   std::optional<Values> fed_;
   bool is_at_start_ = true;
+  std::int64_t calls_ = 0;  // since the start
+  bool has_unseen_outputs_ = false;
+  std::vector<OutputFault> faults_;
 };
 
 // The sets with their states, in the model's order and with no data, for an engine that optimises
