@@ -80,6 +80,7 @@ struct Wiring {
   std::vector<WiredStage> stages;  // as in the ModelSet
   std::vector<Slot> slots;
   std::vector<StatePair> states;
+  std::int64_t calls_to_fill = 0;  // after which a stream's caches have reached their bounds
 
   // For a generation. Each data set has the decoder's first tokens as the input `prompt`, with any
   // shape and integer type. Where an encoder takes tokens too, `counted` is its input instead.
