@@ -27,9 +27,13 @@ void check_loop_flags(const Options& options, const Case& measured) {
          "tokens, and --stream for any other.");
   for (const char* flag :
        {"--prompt-tokens", "--new-tokens", "--cache", "--max-first-token", "--min-tokens-per-s"}) {
-    refuse(!loop.generate && options.given_flags.contains(flag),
-           fmt::format("{} is about a generation. Add --generate.", flag));
+    refuse((loop.stream || loop.single_call) && options.given_flags.contains(flag),
+           fmt::format("{} is about a generation. Leave out {}.", flag,
+                       loop.stream ? "--stream" : "--single-call"));
   }
+  refuse(loop.single_call && loop.is_loop(),
+         "--single-call asks for one call, but --generate and --stream ask for a loop. Give one of "
+         "them.");
   refuse(!loop.is_loop() && !loop.states.empty() && !options.list_io,
          "--state feeds an output back only in a loop. Add --stream or --generate.");
   refuse(loop.is_loop() && measured.schedule.callers > 1,
@@ -232,7 +236,11 @@ Case finished_case(const Options& options) {
   check_combinations(options, measured);
   Schedule& schedule = measured.schedule;
   const auto& given = options.given_flags;
+  measured.inputs.sizes_are_asked = given.contains("--sizes") || given.contains("--default-dim");
+  if (given.contains("--default-dim") && !given.contains("--sizes"))
+    measured.inputs.sizes = Sizes::kSmallest;
   schedule.length_is_given = given.contains("--iterations") || given.contains("--duration");
+  schedule.warmup_is_given = given.contains("--warmup");
   if (measured.loop.generate && !given.contains("--iterations")) schedule.iterations = kGenerations;
   if (measured.loop.generate && !given.contains("--warmup")) schedule.warmup = 1;
   if (schedule.precision && !schedule.duration_s) schedule.duration_s = kPrecisionCapSeconds;

@@ -17,11 +17,6 @@ Measured measure_run(const Options& options, const OpenLab& open_lab) {
     plan.warnings.push_back(
         {"unused_flag", "--cooldown has no effect without --repeat, compare or tune."});
   }
-  if (const Limits& limits = options.measured.limits;
-      limits.strict && !limits.has_gates() && !options.is_in_suite) {
-    plan.warnings.push_back(
-        {"unused_flag", "--strict has no effect without a gate, such as --max-p50."});
-  }
   const Lab lab = open_lab(options.measured.profile, plan.warnings);
   Record record = start_record(std::move(plan));
   measure(record, lab);

@@ -22,6 +22,7 @@ inline constexpr Aspects kMemory = 2U;
 inline constexpr Aspects kOutputs = 4U;
 inline constexpr Aspects kScore = 8U;        // outputs against labels
 inline constexpr Aspects kDifference = 16U;  // that two runs can be compared
+inline constexpr Aspects kRealTime = 32U;    // the length of the media that a call covers
 inline constexpr Aspects kWork = kTime | kMemory | kOutputs;
 }  // namespace aspect
 
@@ -61,6 +62,7 @@ inline constexpr auto kWarningKinds = [] {
   return std::to_array<WarningKind>({
     {"emulated", kLatency, {aspect::kTime | aspect::kMemory, kVoidsTimes, "EMULATED", "it ran on an emulator", "under emulation"}},
     {"cache_wrong", kNothing, {aspect::kWork, kVoidsTimes, "WIRED WRONGLY", "the loop is wired wrongly", "in a loop that is WIRED WRONGLY"}},
+    {"cache_parts", kLatency, {aspect::kWork, kUnsettles, "a cache that goes wrong", "the cache gives wrong logits from some length on"}},
     {"generated_samples", kNothing, {aspect::kOutputs, kUnsettles, "generated samples", "the inputs were generated. Give --data"}},
     {"doubtful_labels", kNothing, {aspect::kScore, kUnsettles, "doubtful labels", "the labels do not seem to be those of the samples"}},
     {"inputs_differ", kNothing, {aspect::kDifference, kUnsettles, "", "its inputs are not the baseline's"}},
@@ -70,11 +72,16 @@ inline constexpr auto kWarningKinds = [] {
     {"toy_size", kRun, {aspect::kWork, kUnsettles, "a toy size", "a toy size was timed"}},
     {"default_dims", kRun, {aspect::kWork, kUnsettles, "a size left at 1", "a size was left at 1"}},
     {"guessed_dims", kRun, {aspect::kWork, kUnsettles, "guessed sizes", "a size was guessed"}},
+    {"typical_sizes", kRun, {aspect::kWork, kUnsettles, "typical sizes", "its sizes were not asked for. Give yours, or accept these with --sizes typical"}},
     {"chunk_size_not_given", kRun, {aspect::kWork, kUnsettles, "a guessed chunk size", "the size of a chunk was not given"}},
     {"state_grows", kLatency, {aspect::kWork, kUnsettles, "a growing state", "a longer stream would be slower"}},
+    {"state_empty", kRun, {aspect::kWork, kUnsettles, "an empty state", "a state stayed empty"}},
+    {"state_frozen", kRun, {aspect::kWork, kUnsettles, "a frozen state", "a state never changed"}},
+    {"media_length_unknown", kRun, {aspect::kRealTime, kUnsettles, "media of unknown length", "the real length of the media is not known. Give --chunk"}},
     {"sampled_sets", kLatency, {aspect::kTime, kUnsettles, "not all data timed", "not every data set was timed in both runs"}},
     {"nonfinite_output", kRun, {aspect::kOutputs, kUnsettles, "NaN or infinite outputs", "an output has NaN or infinity on these inputs. Give real data"}},
     {"empty_output", kRun, {aspect::kOutputs, kUnsettles, "an empty output", "these inputs leave an output empty. Give real data"}},
+    {"memory_grows", kMemory, {aspect::kMemory, kUnsettles, "memory that grows", "it grows with each call"}},
     {"memory_incomplete", kMemory, {aspect::kMemory, kUnsettles, "more memory in the provider", "the provider keeps more outside the process"}},
     {"memory_swapped", kMemory, {aspect::kMemory, kUnsettles, "memory swapped out", "more was swapped out"}},
     // These figures are true, but may not be the ones that the user came for.
@@ -87,7 +94,7 @@ inline constexpr auto kWarningKinds = [] {
     {"verbose_log", kRun, kNoDoubt}, {"no_warmup", kLatency, kNoDoubt},
     {"short_warmup", kLatency, kNoDoubt}, {"cold_first_run", kNothing, kNoDoubt},
     {"nnapi_reference", kLatency, kNoDoubt}, {"state_on_host", kLatency, kNoDoubt},
-    {"heap_not_returned", kMemory, kNoDoubt},
+    {"heap_not_returned", kMemory, kNoDoubt}, {"slow_new_shape", kLatency, kNoDoubt},
     // The gates allow for these by their own intervals, counts and checks.
     {"few_samples", kLatency, kNoDoubt}, {"few_processes", kNothing, kNoDoubt},
     {"precision_not_reached", kLatency, kNoDoubt}, {"sample_limit", kLatency, kNoDoubt},
@@ -95,7 +102,7 @@ inline constexpr auto kWarningKinds = [] {
     {"memory_shared", kMemory, kNoDoubt}, {"output_not_checked", kNothing, kNoDoubt},
     // These say how a figure came about.
     {"drift", kLatency, kNoDoubt}, {"two_peaks", kLatency, kNoDoubt},
-    {"typical_sizes", kRun, kNoDoubt}, {"damaged_config", kRun, kNoDoubt},
+    {"generates", kRun, kNoDoubt}, {"damaged_config", kRun, kNoDoubt},
     {"unfixed_dims", kNothing, kNoDoubt}, {"value_dependent", kRun, kNoDoubt},
     {"converted_input", kNothing, kNoDoubt}, {"undecoded_input", kRun, kNoDoubt},
     {"weights_as_inputs", kRun, kNoDoubt}, {"large_weights", kMemory, kNoDoubt},
@@ -103,7 +110,8 @@ inline constexpr auto kWarningKinds = [] {
     {"cache_not_checked", kLatency, kNoDoubt}, {"android_shell", kNothing, kNoDoubt},
     {"coreml_units", kLatency, kNoDoubt}, {"loose_tolerance", kNothing, kNoDoubt},
     {"outputs_paired", kNothing, kNoDoubt}, {"unsplit_output", kNothing, kNoDoubt},
-    {"shared_scales", kNothing, kNoDoubt},
+    {"shared_scales", kNothing, kNoDoubt}, {"cache_switch", kLatency, kNoDoubt},
+    {"idle_spinning", kLatency, kNoDoubt},
     // These say what sets two cases apart, which is what a comparison is for.
     {"intra_against_inter", kNothing, kNoDoubt}, {"tract_one_thread", kNothing, kNoDoubt},
     {"optimization_level_differs", kNothing, kNoDoubt}, {"settings_differ", kNothing, kNoDoubt},

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "result/output_check.hpp"
 #include "result/run.hpp"
 #include "spec/settings.hpp"
 
@@ -14,47 +15,6 @@ constexpr const auto& names_of(Verdict) { return kVerdictNames; }
 constexpr const auto& names_of(Objective) { return kObjectiveNames; }
 
 // clang-format off
-struct OutputError {
-  FIELD(std::string, name, "The output's name.");
-  FIELD(std::optional<std::string>, paired_with, "The name of its reference, if that is another.");
-  FIELD(std::optional<std::string>, skipped, "Why it counts neither for a match nor against one: its reference is random, empty, NaN or constant.");
-  FIELD(std::optional<std::string>, problem, "Why it is a mismatch even if no single element is: its shape, or its error as a whole, in a channel or in top-1.");
-  FIELD(std::optional<bool>, is_reordered, "In a mismatch, whether it has the reference's rows in another order.");
-  FIELD(std::optional<std::size_t>, worst_data_set, "The one with its largest error, among those that do not match if there are any; counted from 0.");
-  FIELD(std::uint64_t, elements, "How many elements it has. This and the figures below are over all data sets.");
-  FIELD(std::uint64_t, mismatches, "How many are further than atol + rtol * |reference| from the reference, or not finite where it is.");
-  FIELD(std::uint64_t, excused, "How many are off by over half of their value, and match only through the default atol.");
-  FIELD(double, atol, "The absolute tolerance in the worst data set. The default differs by channel: this is the least that an element exceeded, or else the widest.");
-  FIELD(double, rtol, "The relative tolerance that was used.");
-  FIELD(std::optional<double>, max_abs_error, "The largest error, among elements that are finite on both sides.");
-  FIELD(std::optional<double>, max_rel_error, "The largest relative error, among those whose reference exceeds atol.");
-  FIELD(std::optional<double>, cosine_similarity, "Of the finite elements, as two vectors.");
-  FIELD(std::optional<double>, top_1_agreement, "The share of rows whose largest element is in the same place; null unless the output looks like class scores.");
-  FIELD(std::optional<double>, top_k_agreement, "The share of each row's k largest places that both sides have.");
-  FIELD(std::int64_t, k, "5, or half the row if that is less; 0 if the output is no list of scores.");
-  FIELD(std::uint64_t, nans, "NaN elements in this case's output.");
-  FIELD(std::uint64_t, infinities, "Infinite elements in this case's output.");
-  bool has_default_atol = false;
-
-  bool is_mismatch() const { return problem || mismatches > 0; }
-};
-
-struct OutputCheck {
-  FIELD(std::string, reference, "'baseline', or 'expected' for the outputs in an ONNX test-data folder.");
-  FIELD(std::optional<std::string>, skipped, "Why outputs_match is null.");
-  FIELD(std::optional<std::string>, ran_on, "The data of the check, in words: 'one generated input', '500 given data sets'.");
-  FIELD(std::size_t, data_sets_checked, "How many data sets were compared.");
-  FIELD(std::optional<std::size_t>, data_sets_mismatched, "How many of them are a mismatch on their own. It can be 0 where all of them together are one.");
-  FIELD(std::size_t, data_set, "The worst one, counted from 0.");
-  FIELD(std::optional<std::string>, data_set_source, "Its file or folder, or its sizes in a --dim list.");
-  FIELD(std::vector<OutputError>, outputs, "Each output against its reference.");
-};
-
-struct CheckedOutputs {
-  FIELD_AS(std::optional<bool>, match, "outputs_match", "Whether every output that could be checked matches its reference; null if none could.");
-  FIELD_AS(OutputCheck, check, "output_check", "The comparison of outputs.");
-};
-
 struct ShapeRatio {
   FIELD(std::string, shape, "The sizes, a range of neighbouring ones, or one data set that stands out.");
   FIELD(std::size_t, data_sets, "How many data sets it covers.");

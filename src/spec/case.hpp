@@ -40,7 +40,8 @@ inline constexpr std::array<std::string_view, 5> kLogSeverities{"verbose", "info
 struct InputSettings {
   SETTING(AxisSizes, dims, {}, kInputs, "NAME=N[,N...]", .flag = "--dim", .takes_several = true);
   SETTING(AxisCycles, dim_cycles, {}, kInputs, "", .flag = "-");
-  SETTING(Sizes, sizes, Sizes::kSmallest, kInputs, choices_of(kSizesNames));
+  SETTING(Sizes, sizes, Sizes::kTypical, kInputs, choices_of(kSizesNames));
+  SETTING(bool, sizes_are_asked, false, kInputs, "", .flag = "-", .effect = Effect::kNone);
   SETTING(std::int64_t, default_dim, 1, kInputs, "N", .least = 1);
   SETTING(Shapes, shapes, {}, kInputs, "INPUT=1x3x224x224", .flag = "--shape", .takes_several = true);
   SETTING(std::optional<Fill>, fill, {}, kInputs, choices_of(kFillNames), .unset = R"("random")");
@@ -58,11 +59,12 @@ struct InputSettings {
 // For a model that is called in a loop, and for one that takes or makes audio or video.
 struct LoopSettings {
   SETTING(bool, generate, false, kLoop, "", .commands = kScheduled);
+  SETTING(bool, single_call, false, kLoop, "", .commands = kScheduled);
   SETTING(Lengths, prompt_tokens, {}, kLoop, "N[,N...]", .unset = "null", .commands = kScheduled);
   SETTING(std::optional<std::int64_t>, new_tokens, {}, kLoop, "N", .least = 1, .most = kMostNewTokens, .commands = kScheduled);
   SETTING(std::optional<std::string>, cache, {}, kLoop, "shared|growing", .commands = kScheduled);
-  SETTING(bool, stream, false, kLoop, "", .commands = kScheduled);
-  SETTING(KeyValues, states, {}, kLoop, "OUTPUT=INPUT", .flag = "--state", .takes_several = true, .commands = kScheduled);
+  SETTING(bool, stream, false, kLoop, "");
+  SETTING(KeyValues, states, {}, kLoop, "OUTPUT=INPUT", .flag = "--state", .takes_several = true);
   SETTING(std::optional<double>, chunk_ms, {}, kLoop, "TIME", .flag = "--chunk", .is_above_zero = true, .effect = Effect::kPace, .commands = kScheduled);
   SETTING(std::optional<std::int64_t>, sample_rate, {}, kLoop, "N", .least = 1, .effect = Effect::kNone, .commands = kScheduled);
   SETTING(bool, paced, false, kLoop, "", .effect = Effect::kPace, .commands = kScheduled);
@@ -120,6 +122,7 @@ struct Schedule {
   SETTING(std::optional<double>, rate_hz, {}, kCalling, "HZ", .flag = "--rate", .effect = Effect::kPace, .commands = kScheduled);
   SETTING(std::int64_t, callers, 1, kCalling, "N", .flag = "--concurrency", .key = "concurrency", .least = 1, .most = 256, .elsewhere = Support::kRefused, .commands = kScheduled);
   bool length_is_given = false;  // if not, a comparison chooses it
+  bool warmup_is_given = false;
 
   // Of one process, without the warm-up.
   std::int64_t most_calls() const {
@@ -140,7 +143,7 @@ struct Limits {
   SETTING(std::optional<double>, first_token_ms, {}, kGates, "TIME", .flag = "--max-first-token", .key = "max_first_token_ms", .effect = Effect::kNone, .commands = kScheduled | kShow);
   SETTING(std::optional<double>, tokens_per_s, {}, kGates, "N", .flag = "--min-tokens-per-s", .key = "min_tokens_per_s", .effect = Effect::kNone, .commands = kScheduled | kShow);
   SETTING(std::optional<double>, real_time_factor, {}, kGates, "X", .flag = "--max-real-time-factor", .key = "max_real_time_factor", .effect = Effect::kNone, .commands = kScheduled | kShow);
-  SETTING(bool, strict, false, kGates, "", .effect = Effect::kNone, .commands = kGated, .is_for_all_cases = true);
+  SETTING(bool, strict, true, kGates, "", .opposite = "--lenient", .effect = Effect::kNone, .commands = kGated, .is_for_all_cases = true);
 
   bool has_gates() const { return *this != Limits{.strict = strict}; }
   bool operator==(const Limits&) const = default;
@@ -162,6 +165,7 @@ struct Case {
   SETTING(std::optional<std::string>, compiled_model_path, {}, kDiagnosis, "FILE", .effect = Effect::kNone, .file = FileRole::kWritten, .elsewhere = Support::kRefused, .is_refused_by_tune = true);
   SETTING(std::optional<std::string>, save_inputs, {}, kInputs, "FILE.npz", .effect = Effect::kNone, .file = FileRole::kWritten, .commands = kScheduled, .is_refused_by_tune = true);
   SETTING(std::optional<std::string>, save_outputs, {}, kInputs, "FILE.npz", .effect = Effect::kNone, .file = FileRole::kWritten, .commands = kScheduled, .is_refused_by_tune = true);
+  SETTING(std::optional<std::string>, save_stream_outputs, {}, kInputs, "FILE.npz", .effect = Effect::kNone, .file = FileRole::kWritten, .commands = kScheduled, .is_refused_by_tune = true);
   SETTINGS(Limits, limits);
 };
 // clang-format on

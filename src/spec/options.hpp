@@ -31,6 +31,7 @@ struct CompareSettings {
   SETTINGS(Tolerances, tolerances);
   SETTING(Objective, objective, {}, kComparing, choices_of(kObjectiveNames), .commands = kTune, .is_for_all_cases = true);
   SETTING(std::optional<double>, fail_if_slower, {}, kComparing, "PERCENT", .commands = kCompare | kSuite, .is_for_all_cases = true);
+  SETTING(std::optional<double>, fail_if_larger, {}, kComparing, "PERCENT", .commands = kCompare | kSuite, .is_for_all_cases = true);
   SETTING(bool, fail_on_mismatch, false, kComparing, "", .commands = kCompare, .is_for_all_cases = true);
   bool trusts_baseline = false;  // the other cases must then match it, not the expected outputs
   // Any round after `fewest_rounds` must fit in the time budget. `most_rounds` keeps a report small.
@@ -59,6 +60,7 @@ struct AccuracySettings {
 struct SuiteSettings {
   SETTING(Words, files, {}, kSuite, "FILE.toml", .flag = "--suite", .file = FileRole::kSuite, .commands = kSuite);
   SETTING(std::optional<std::string>, baseline, {}, kSuite, "REPORT", .file = FileRole::kReadIfFile, .commands = kSuite);
+  SETTING(bool, allow_missing_baseline, false, kSuite, "", .commands = kSuite);
   SETTING(Words, only, {}, kSuite, "PATTERN", .commands = kSuite);
   SETTING(bool, list, false, kSuite, "", .commands = kSuite, .is_untimed = true);
 };
@@ -91,7 +93,7 @@ struct Options {
 
   Command command = kRun;
   Host* host = nullptr;      // under ort_device; the paths above are then those of the copies
-  bool is_in_suite = false;  // it then has --strict even with no gate, and paths start at the suite
+  bool is_in_suite = false;  // paths then start at the suite's file
   Words command_line;
   std::set<std::string> given_flags;  // "--dim", and with its key too: "--dim batch"
   std::vector<std::pair<std::string, std::string>> typed;  // each flag and its value, in order

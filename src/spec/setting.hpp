@@ -59,6 +59,7 @@ struct Setting {
   // flag "-" stands for none.
   std::string flag;
   std::string key;
+  std::string_view opposite;  // a second flag, which turns a switch off
   std::int64_t least = 0;
   std::int64_t most = std::numeric_limits<std::int64_t>::max();
   bool is_above_zero = false;

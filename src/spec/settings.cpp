@@ -36,7 +36,7 @@ void parse_into(T& member, const Setting& row, std::string_view text, InputSetti
   if constexpr (kIsA<T, std::optional>) {
     parse_into(member.emplace(), row, text, inputs);
   } else if constexpr (std::is_same_v<T, bool>) {
-    member = row.value.empty() || parse_text(row, text) == "on";
+    member = row.value.empty() ? row.flag != row.opposite : parse_text(row, text) == "on";
   } else if constexpr (std::is_enum_v<T>) {
     member = static_cast<T>(parse_choice(text, split(row.value, '|')));
   } else if constexpr (std::is_same_v<T, std::int64_t>) {
@@ -113,15 +113,20 @@ std::vector<Setting> settings_of(int commands) {
   std::vector<Setting> rows;
   const Options defaults;
   for_each_setting(defaults, [&](const Setting& row, const auto&) {
-    if (row.flag != "-" && (commands_of(row) & commands) != 0) rows.push_back(row);
+    if (row.flag == "-" || (commands_of(row) & commands) == 0) return;
+    rows.push_back(row);
+    if (row.opposite.empty()) return;
+    Setting& opposite = rows.emplace_back(row);
+    opposite.flag = row.opposite;
+    opposite.key = row.opposite.substr(2);
   });
   return rows;
 }
 
 void apply_setting(const Setting& setting, std::string_view value, Options& options) {
   for_each_setting(options, [&](const Setting& row, auto& member) {
-    if (row.flag == setting.flag && row.member == setting.member)
-      parse_into(member, row, value, options.measured.inputs);
+    if (row.member == setting.member && (row.flag == setting.flag || row.opposite == setting.flag))
+      parse_into(member, setting, value, options.measured.inputs);
   });
 }
 
