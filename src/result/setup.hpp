@@ -107,6 +107,7 @@ struct InputResult {
   FIELD(std::string, source, "'generated' or 'file'.");
   FIELD(std::string, reason, "Which values it got, and why.");
   FIELD(std::optional<std::string>, content_hash, "XXH3 128-bit hash of the data, row-major and little-endian; null if it was never made.");
+  FIELD(std::vector<std::size_t>, batch_axes, "Positions of the open axes that count as a batch, for which 1 is a real size.");
 
   bool is_read() const { return source == "file"; }
 };

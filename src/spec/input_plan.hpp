@@ -45,6 +45,7 @@ struct InputRecipe {
   // Read from this entry of this archive...
   std::optional<std::string> archive;
   std::string entry;
+  std::optional<std::uint64_t> row;  // cuts the array into pieces of `shape`, and takes this one
 
   // ...or generated: by `values` if it has domains, else by `fill` and `int_max`...
   Fill fill = Fill::kRandom;
@@ -83,6 +84,7 @@ struct OpenAxis {
   AxisRole role = AxisRole::kUnknown;
   SizeOrigin origin = SizeOrigin::kDefault;
   bool is_toy = false;
+  bool is_cut = false;  // below its typical size, for lack of memory
 };
 
 struct StatedSize {
@@ -133,6 +135,8 @@ struct InputPlan {
   std::vector<ValueDependence> dependences;
   std::vector<AxisSizes> cycle;  // where --dim made the data sets: the sizes that set each apart
   StatedSizes stated;
+  // Of a stream: the data sets at which a further recording starts, from a fresh state.
+  std::vector<std::size_t> recording_starts;
 
   std::size_t set_count() const { return further_sets.size() + 1; }
 

@@ -153,6 +153,9 @@ std::vector<InputResult> input_results(const InputPlan& plan, const Words& hashe
                       input.guessed_axes, input.values_guessed,
                       input.recipe.is_read() ? "file" : "generated", input.reason,
                       index < hashes.size() ? std::optional(hashes[index]) : std::nullopt});
+    for (const OpenAxis& axis : input.open_axes) {
+      if (axis.role == AxisRole::kBatch) inputs.back().batch_axes.push_back(axis.position);
+    }
   }
   return inputs;
 }

@@ -22,30 +22,7 @@ InputPlan plan_given_data(const std::vector<ValueInfo>& inputs, const InputSetti
                                      .inputs = inputs,
                                      .settings = settings,
                                      .cut = FileCut::kWholeFiles});
-  if (settings.fill || settings.int_fill_max) {
-    warnings.push_back(
-        {"unused_flag",
-         "--fill and --int-fill-max are ignored, since --inputs gives every input."});
-  }
-  if (!samples->unused_arrays.empty()) {
-    warnings.push_back(
-        {"unused_arrays",
-         fmt::format("No input takes these arrays of --inputs, so they are not used: {}.",
-                     list_text(samples->unused_arrays))});
-  }
-  InputPlan plan;
-  std::vector<PlannedInput> of_all_sets;
-  for (std::vector<PlannedInput>& set : samples->whole_files) {
-    for (PlannedInput& input : set) convert_to(element_type_in(input.declared), input);
-    of_all_sets.insert(of_all_sets.end(), set.begin(), set.end());
-    if (&set == samples->whole_files.data()) {
-      plan.inputs = std::move(set);
-    } else {
-      plan.further_sets.push_back(InputPlan{.inputs = std::move(set)}.recipes());
-    }
-  }
-  plan.axis_sizes = agreed_axis_sizes(of_all_sets);
-  return plan;
+  return plan_of_samples(*samples, settings, warnings);
 }
 
 void add_size(const InputRecipe& recipe, std::uint64_t available_bytes, std::uint64_t& total) {
@@ -71,6 +48,34 @@ void add_size(const InputRecipe& recipe, std::uint64_t available_bytes, std::uin
 }
 
 }  // namespace
+
+InputPlan plan_of_samples(SampleSet& samples, const InputSettings& settings,
+                          std::vector<Warning>& warnings) {
+  if (settings.fill || settings.int_fill_max) {
+    warnings.push_back(
+        {"unused_flag",
+         "--fill and --int-fill-max are ignored, since --inputs gives every input."});
+  }
+  if (!samples.unused_arrays.empty()) {
+    warnings.push_back(
+        {"unused_arrays",
+         fmt::format("No input takes these arrays of --inputs, so they are not used: {}.",
+                     list_text(samples.unused_arrays))});
+  }
+  InputPlan plan;
+  std::vector<PlannedInput> of_all_sets;
+  for (std::vector<PlannedInput>& set : samples.whole_files) {
+    for (PlannedInput& input : set) convert_to(element_type_in(input.declared), input);
+    of_all_sets.insert(of_all_sets.end(), set.begin(), set.end());
+    if (&set == samples.whole_files.data()) {
+      plan.inputs = std::move(set);
+    } else {
+      plan.further_sets.push_back(InputPlan{.inputs = std::move(set)}.recipes());
+    }
+  }
+  plan.axis_sizes = agreed_axis_sizes(of_all_sets);
+  return plan;
+}
 
 PlannedInput start_input(const ValueInfo& input) {
   PlannedInput planned{.recipe = {.name = input.name}, .declared = input.type};

@@ -10,11 +10,17 @@
 
 namespace ort_runner {
 
+class SampleSet;
+
 // Decides the shape and source of every input, or refuses with the flag that would help.
 // Allocates no large tensor. The graph is not needed with --inputs.
 InputPlan plan_inputs(const std::vector<ValueInfo>& inputs, const InputSettings& settings,
                       std::uint64_t available_bytes, std::vector<Warning>& warnings,
                       const Graph& graph = {}, const StatedSizes& stated = {});
+
+// Each of the set's `whole_files` is one data set.
+InputPlan plan_of_samples(SampleSet& samples, const InputSettings& settings,
+                          std::vector<Warning>& warnings);
 
 // The input with its type and container. The axes of what a container holds become its own.
 // Refuses a type that cannot be fed.
