@@ -13,8 +13,19 @@ namespace {
 
 static_assert(std::endian::native == std::endian::little, "file formats are read in place");
 
-constexpr std::align_val_t kAlignment{64};
+constexpr std::size_t kAlignment = 64;
 constexpr std::int64_t kLargestCount = INT64_MAX;
+
+// The byte before the data says how far it lies from the block's start. glibc's aligned allocation
+// asks for more than a freed block of the same size has, so with it the heap can grow by a tensor
+// for each sample.
+char* allocate_aligned(std::size_t size) {
+  auto* const block = static_cast<char*>(::operator new(size + kAlignment, std::nothrow));
+  if (block == nullptr) return nullptr;
+  const std::size_t offset = kAlignment - (reinterpret_cast<std::uintptr_t>(block) % kAlignment);
+  block[offset - 1] = static_cast<char>(offset);
+  return block + offset;
+}
 
 }  // namespace
 
@@ -43,7 +54,7 @@ Tensor::Tensor(ElementType type, Shape shape) : type_(type), shape_(std::move(sh
   const auto size = byte_size(type_, shape_);
   if (size && *size <= std::numeric_limits<std::ptrdiff_t>::max()) {
     size_ = static_cast<std::size_t>(*size);
-    data_.reset(static_cast<char*>(::operator new(size_, kAlignment, std::nothrow)));
+    data_.reset(allocate_aligned(size_));
   }
   if (!data_) {
     throw bad_input("a {} tensor of shape {} does not fit in memory; use smaller sizes",
@@ -53,7 +64,7 @@ Tensor::Tensor(ElementType type, Shape shape) : type_(type), shape_(std::move(sh
   if (type_ == ElementType::kString) strings_.resize(count_);
 }
 
-void Tensor::Free::operator()(char* data) const { ::operator delete(data, kAlignment); }
+void Tensor::Free::operator()(char* data) const { ::operator delete(data - data[-1]); }
 
 std::string part_name(const std::string& name, Container container, std::size_t part) {
   const char* side = part % 2 == 0 ? "keys" : "values";
