@@ -133,6 +133,34 @@ struct MemorySnapshot {
 struct ArenaUse {
   std::uint64_t in_use = 0;
   std::uint64_t most_in_use = 0;
+  std::optional<std::uint64_t> reserved;  // all its regions, touched or not
+};
+
+// What a process holds between two calls, by three counts. A leak can hide from one of them for
+// long: in pages that are resident already, or in a region that the arena took earlier.
+struct MemoryLevel {
+  std::uint64_t resident = 0;  // without pages of files
+  std::uint64_t heap = 0;      // in use; this and the next are 0 where they are not known
+  std::uint64_t arena = 0;
+};
+
+struct MemoryLevels {
+  std::optional<MemoryLevel> warm;  // near the end of the warm-up
+  MemoryLevel now;
+};
+
+// Untimed calls after the measurement, and by how much each count rose over them.
+struct MemoryStretch {
+  std::int64_t calls = 0;
+  MemoryLevel rise;
+  MemorySnapshot end;
+};
+
+// How memory went on after the timed calls.
+struct MemoryCourse {
+  enum class End : std::uint8_t { kNotFollowed, kLevel, kGrowing, kCutShort };
+  End end = End::kNotFollowed;
+  std::vector<MemoryStretch> stretches;  // none where the timed calls showed it to be level
 };
 
 // A snapshot is missing where the run did not get that far, or the system did not tell.

@@ -99,6 +99,12 @@ void finish_repeats(Record& record, const Lab& lab) {
         static_cast<double>(record.processes.size() - 1) / static_cast<double>(wanted - 1),
         lab.seconds() - start);
   }
+  // Short processes show no load, and it may have begun after the first.
+  if (Conditions& conditions = record.conditions;
+      wanted > 1 && !record.failure && conditions.watched_s < Conditions::kTellingSeconds) {
+    conditions.load_afterwards =
+        std::max(conditions.load_afterwards, present_load(conditions.cpus));
+  }
   lab.console.clear();
 }
 

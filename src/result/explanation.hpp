@@ -110,11 +110,15 @@ struct WeightsMemory {
 struct WorkingSet {
   FIELD(Reading<std::uint64_t>, pss_bytes, "What stayed resident between inferences.");
   FIELD(Reading<std::uint64_t>, private_dirty_bytes, "The private dirty part of that.");
-  FIELD(Reading<std::uint64_t>, peak_bytes, "The most at any moment of one more inference, run after the timed ones. Budget with this one.");
+  FIELD(Reading<std::uint64_t>, peak_bytes, "The most at any moment of one more inference, run after the timed ones.");
+  FIELD(Reading<std::uint64_t>, all_calls_peak_bytes, "The most at any moment of any call, in any process whose memory was read. It counts the freed heap that piles up from call to call. The model needs this and its weights.");
   FIELD(Reading<std::uint64_t>, total_bytes, "What stayed between inferences, on any system: pss_bytes, or else the private working set or the footprint.");
   FIELD_IF_ANY(std::uint64_t, private_working_set_bytes, "On Windows, that figure under the system's own name.");
   FIELD_IF_ANY(std::uint64_t, commit_bytes, "On Windows, what stayed committed, touched or not.");
   FIELD_IF_ANY(std::uint64_t, footprint_bytes, "On macOS, that figure under the system's own name.");
+
+  // Reports of earlier releases have only one call's.
+  std::optional<std::uint64_t> highest_peak() const { return all_calls_peak_bytes ? all_calls_peak_bytes.get() : peak_bytes.get(); }
 };
 
 // The part of the weights or the working set that is in no file.
@@ -126,11 +130,12 @@ std::optional<std::uint64_t> private_part_of(const auto& share) {
 struct Memory {
   FIELD(WeightsMemory, weights, "What loading added and kept: weights in the runtime's layout, and the graph.");
   FIELD(WorkingSet, working_set, "What inference added: activations, outputs and the arena that holds them.");
+  FIELD(Reading<std::uint64_t>, growth_bytes_per_call, "What each call adds and keeps, where that did not end in further, untimed calls. Null once memory has levelled off.");
   FIELD(Reading<std::uint64_t>, arena_peak_bytes, "The most that inferences' tensors held in the CPU arena at once, by the runtime's own count. The arena may keep far more.");
   FIELD(Reading<std::uint64_t>, inputs_bytes, "What making the inputs added. Not part of the model's share. tract holds them twice.");
   FIELD(std::optional<std::uint64_t>, largest_set_bytes, "With several data sets, the largest one's share of inputs_bytes, since an app holds one at a time.");
   FIELD(Reading<std::uint64_t>, runtime_bytes, "The resident size before the model: program (or interpreter), runtime and an empty session.");
-  FIELD(Reading<std::uint64_t>, allocator_slack_bytes, "Freed heap that the allocator kept: the larger of after loading and after running. It is in no other share, but an app that never trims holds it too.");
+  FIELD(Reading<std::uint64_t>, allocator_slack_bytes, "Freed heap that the allocator kept: the larger of after loading and after running. An app that never trims holds it too, so what running left is part of working_set.all_calls_peak_bytes.");
   FIELD(Reading<std::uint64_t>, load_peak_bytes, "The most that loading added at any moment.");
   FIELD(Reading<std::uint64_t>, peak_rss_bytes, "The whole process's largest resident size, everything included.");
   FIELD_IF_ANY(std::uint64_t, peak_footprint_bytes, "On macOS, the whole process's largest footprint.");
@@ -138,11 +143,12 @@ struct Memory {
 
   std::optional<std::uint64_t> process_peak() const { return peak_footprint_bytes ? peak_footprint_bytes : peak_rss_bytes.get(); }
 
-  // Weights plus the working set's peak. PSS alone would shrink when another process maps the file.
+  // Weights plus the peak over all calls. PSS alone would shrink when another process maps the file.
   std::optional<std::uint64_t> model_bytes() const {
-    if (!weights.total_bytes || !working_set.peak_bytes) return std::nullopt;
+    const auto peak = working_set.highest_peak();
+    if (!weights.total_bytes || !peak) return std::nullopt;
     const std::uint64_t unshared = private_part_of(weights).value_or(0) + weights.mapped_resident_bytes.value_or(0);
-    return std::max(*weights.total_bytes, unshared) + *working_set.peak_bytes;
+    return std::max(*weights.total_bytes, unshared) + *peak;
   }
 
   // While loading, or while running with one set of inputs.

@@ -24,6 +24,13 @@ struct Failure {
   int signal = 0;  // not 0 for an interrupt
 };
 
+// Of weights that take far more memory than their files, from further loads.
+struct WeightTrials {
+  std::optional<ModelInfo> optimized;  // the graph as the runtime changed it
+  std::optional<std::uint64_t> unpacked_bytes;
+  std::optional<std::uint64_t> without_arena_bytes;
+};
+
 // One fresh process. Whatever it gathered before a failure stays in it.
 struct ProcessRecord {
   std::optional<RuntimeInfo> runtime;
@@ -37,8 +44,9 @@ struct ProcessRecord {
   std::int64_t round = 0;
   double timed_at_s = 0;  // when it took its last sample, by the schedule's clock
 
-  // These are read in a case's first process, and memory in any whose score it is.
+  // These are read in a case's first process, and memory in others too.
   MemorySnapshots memory;
+  MemoryCourse memory_course;
   std::optional<ArenaUse> arena_loaded;
   std::optional<ArenaUse> arena_ran;
   std::vector<std::optional<Shape>> output_shapes;
@@ -72,6 +80,7 @@ struct Record {
   std::vector<Placement> placement;
   std::optional<Work> work;
   Denormals denormals;
+  WeightTrials weight_trials;
   std::optional<Profile> profile;
   std::vector<Profile> part_profiles;
 

@@ -38,7 +38,9 @@ ORT_RUNNER_MESSAGE(StageLoad, load_ms, bytes)
 ORT_RUNNER_MESSAGE(Placement, provider, nodes, operators)
 ORT_RUNNER_MESSAGE(ProviderChoice, options, plugin, emulation)
 ORT_RUNNER_MESSAGE(LoadResult, load_ms, placement, provider, session_threads, stages, parts)
-ORT_RUNNER_MESSAGE(ArenaUse, in_use, most_in_use)
+ORT_RUNNER_MESSAGE(ArenaUse, in_use, most_in_use, reserved)
+ORT_RUNNER_MESSAGE(MemoryLevel, resident, heap, arena)
+ORT_RUNNER_MESSAGE(MemoryLevels, warm, now)
 ORT_RUNNER_MESSAGE(MemoryUsage, anonymous_pss, anonymous_rss, anonymous_private_dirty,
                    model_file_pss, model_file_rss, model_file_mapped, other_file_rss, swapped,
                    committed)
