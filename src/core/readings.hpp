@@ -7,6 +7,7 @@
 #include <string>
 #include <vector>
 
+#include "core/loop_check.hpp"
 #include "core/text.hpp"
 
 // What the device and a worker tell about themselves.
@@ -85,17 +86,6 @@ struct SampleParts {
   std::vector<double> steps_ms;
 };
 
-// What a generation on one data set gave, and how its last step compares with a whole pass. Both
-// distances are shares of the spread of that pass's logits.
-struct GenerationCheck {
-  std::vector<std::int64_t> tokens;
-  std::uint64_t cache_bytes = 0;
-  std::optional<std::string> why_not_checked;
-  double error = 0;
-  double context_effect = 0;  // of a pass in which only the last token is the same
-  double state_error = 0;     // the largest distance of a state after one step from a whole pass's
-  std::vector<std::optional<std::uint64_t>> arena_peaks;  // by stage
-};
 using SetList = std::vector<std::size_t>;
 
 // How Linux, Windows and macOS count a process's memory.
@@ -178,6 +168,8 @@ struct OutputFault {
   bool is_empty = false;
   std::uint64_t nans = 0;
   std::uint64_t infinities = 0;
+  std::optional<std::int64_t> first_call;  // of a stream, counted from 0 with its warm-up
+  std::int64_t calls = 0;                  // of a stream, that had NaN or infinities
 };
 
 }  // namespace ort_runner

@@ -81,10 +81,13 @@ class TimedProcess {
     }
   }
 
-  // --warmup counts for each shape of a cycle, and for each caller.
+  // --warmup counts for each shape of a cycle, and for each caller. A stream's cache is filled
+  // first.
   std::int64_t warmup_count() const {
     const auto shapes = static_cast<std::int64_t>(plan_->inputs.shape_count());
-    return std::min(case_.schedule.warmup * case_.schedule.callers * shapes, kMaxIterations);
+    const std::int64_t filling = case_.schedule.warmup > 0 ? plan_->wiring.calls_to_fill : 0;
+    return std::min(filling + (case_.schedule.warmup * case_.schedule.callers * shapes),
+                    kMaxIterations);
   }
 
   // --iterations counts for each prompt of a list.
@@ -140,7 +143,7 @@ class TimedProcess {
     process.phase = Phase::kMemory;
     process.record.output_shapes = process.worker->output_shapes();
     // Any further call would move the stream on.
-    if (is_first && plan_->traits().carries_state)
+    if (is_first && plan_->traits().carries_state && !options_.sample_pass)
       process.record.output_faults = process.worker->inspect_outputs(case_.save_outputs);
     process.record.memory.timed = process.worker->read_memory();
     // The timed runs' own peak includes freed heap that piled up, at times several times what one

@@ -4,6 +4,7 @@
 
 #include "engine/messages.hpp"
 #include "platform/channel.hpp"
+#include "worker/steps/loop_messages.hpp"
 #include "worker/workload.hpp"
 
 // What the two processes say to each other. Both are the same executable, so it has no version.
@@ -23,17 +24,10 @@ std::vector<NamedTensor> tensors_from_message(const Json& message);
 ORT_RUNNER_MESSAGE(RuntimeInfo, version, path, build, load_ms, name)
 ORT_RUNNER_MESSAGE(Domain, low, high, integers, words, whole, period)
 ORT_RUNNER_MESSAGE(ValuePattern, domains, stride)
-ORT_RUNNER_MESSAGE(InputRecipe, name, type, shape, archive, entry, fill, seed, int_max, values,
+ORT_RUNNER_MESSAGE(InputRecipe, name, type, shape, archive, entry, row, fill, seed, int_max, values,
                    file, container, items, key_type, origin_name, origin_type)
-ORT_RUNNER_MESSAGE(OutputFault, name, is_empty, nans, infinities)
-ORT_RUNNER_MESSAGE(Wire, input, feed, source, slot, type, shape, seen, unseen, fills_from_end)
-ORT_RUNNER_MESSAGE(Slot, type, zeros, growing_axis, is_state, is_shared, has_no_bound)
-ORT_RUNNER_MESSAGE(Tap, output, slot, is_first_only)
-ORT_RUNNER_MESSAGE(WiredStage, role, inputs, taps, logits)
-ORT_RUNNER_MESSAGE(Wiring, stages, slots, prompt, new_tokens, tokens_per_call)
+ORT_RUNNER_MESSAGE(OutputFault, name, is_empty, nans, infinities, first_call, calls)
 ORT_RUNNER_MESSAGE(Workload, models, files, step, wiring, outputs, audio_output)
-ORT_RUNNER_MESSAGE(GenerationCheck, tokens, cache_bytes, why_not_checked, error, context_effect,
-                   state_error, arena_peaks)
 ORT_RUNNER_MESSAGE(StageLoad, load_ms, bytes)
 ORT_RUNNER_MESSAGE(Placement, provider, nodes, operators)
 ORT_RUNNER_MESSAGE(ProviderChoice, options, plugin, emulation)

@@ -44,6 +44,7 @@ class Server {
     if (command == "save_inputs") return save_inputs(argument.get<std::string>());
     if (command == "outputs") return step().timed_shapes(inputs_.at(0));
     if (command == "arena") return loaded_.value().arena_use();
+    if (command == "restart") return step().restart();
     if (command == "fetch_outputs") return fetch_outputs(argument);
     if (command == "check") return step().check(inputs_.at(argument));
     if (command == "evaluate") return evaluate(view_of_bytes(argument.get_binary()));
@@ -124,7 +125,7 @@ class Server {
     const Workload& workload = loaded_.value().workload();
     // A state leaves only its last call to look at.
     const std::size_t sets = traits_of(workload.step).carries_state ? 1 : inputs_.size();
-    std::vector<OutputFault> faults;
+    std::vector<OutputFault> faults = step().faults_seen();
     for (std::size_t set = 0; set < sets; ++set) {
       const std::vector<NamedTensor> tensors = step().timed_outputs(inputs_.at(set));
       if (set == 0 && save_path) write_npz(*save_path, tensors);

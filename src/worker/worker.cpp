@@ -68,6 +68,7 @@ class WorkerProcess final : public Worker {
   std::optional<GenerationCheck> check_cache(std::size_t set) override {
     return call("checking the cache", "check", set).get<std::optional<GenerationCheck>>();
   }
+  std::int64_t restart() override { return call("checking the outputs", "restart"); }
   std::vector<NamedTensor> fetch_outputs(std::size_t set) override {
     return tensors_from_message(call("reading the outputs", "fetch_outputs", set));
   }

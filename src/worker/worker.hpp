@@ -56,8 +56,12 @@ class Worker {
   // Compares the last generation on that data set with a whole pass. Empty for other steps.
   virtual std::optional<GenerationCheck> check_cache(std::size_t set) = 0;
 
+  // A stream's next call starts from a fresh state. Returns how many calls the old one has had.
+  virtual std::int64_t restart() = 0;
+
   // Runs that data set once more, untimed. For a loop these are outputs that do not depend on what
-  // was timed: a stream's after a few calls from zeros, and a generation's logits on fixed tokens.
+  // was timed: those of a stream's next call since restart(), and a generation's logits on fixed
+  // tokens.
   virtual std::vector<NamedTensor> fetch_outputs(std::size_t set) = 0;
 
   // Runs each of these once, within `timeout_s` each. The last replaces the data sets made before.

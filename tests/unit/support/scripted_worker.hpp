@@ -89,6 +89,7 @@ class ScriptedWorker final : public Worker {
   std::optional<ArenaUse> read_arena() override { return std::nullopt; }
   Words end_profile() override { return {}; }
   std::optional<GenerationCheck> check_cache(std::size_t) override { return {}; }
+  std::int64_t restart() override { return 0; }
   void unload() override {}
 
  private:
