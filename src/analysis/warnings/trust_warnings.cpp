@@ -59,7 +59,8 @@ Message busy_machine(const Record& record) {
   const double load = record.conditions.other_load().value_or(0);
   const auto cpus = static_cast<double>(record.conditions.cpus.size());
   const bool crowds = load + static_cast<double>(busy_threads(record)) > cpus;
-  if (load < 0.5 || (load < cpus / 4 && !crowds)) return std::nullopt;
+  // A program that has to share a CPU with the run gets only half of it, however much it wants.
+  if (load < (crowds ? 1.0 / 3 : std::max(0.5, cpus / 4))) return std::nullopt;
   return fmt::format(
       "Something else kept {:.1f} of the {} busy, so the latency may be too high. Stop other "
       "programs, or choose idle CPUs with --cpus, and run again.",
