@@ -69,6 +69,12 @@ Words names_in(const std::string& file) {
   return names;
 }
 
+Tensor tensor_of_numbers(std::span<const double> numbers, const Shape& shape) {
+  Tensor tensor(ElementType::kFloat64, shape);
+  std::ranges::copy(std::as_bytes(numbers), std::as_writable_bytes(tensor.bytes()).begin());
+  return tensor;
+}
+
 // What the rows after the first have in one column.
 struct LabelColumn {
   bool has_numbers = true;
@@ -266,6 +272,18 @@ Tensor LabelTable::at(std::size_t sample) const {
   if (number) std::memcpy(label.bytes().data(), &*number, sizeof *number);
   if (!number) label.strings().front() = text;
   return label;
+}
+
+Tensor with_class_numbers(Tensor label, const ClassNames& classes, std::size_t sample) {
+  if (label.type() != ElementType::kString || classes.empty()) return label;
+  std::vector<double> numbers;
+  for (const std::string& name : label.strings()) {
+    const auto number = number_in_cell(name);
+    numbers.push_back(
+        number ? *number
+               : static_cast<double>(classes.number_of(name, fmt::format("sample {}", sample))));
+  }
+  return tensor_of_numbers(numbers, label.shape());
 }
 
 }  // namespace ort_runner

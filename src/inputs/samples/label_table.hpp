@@ -4,6 +4,7 @@
 
 #include "core/tensor.hpp"
 #include "core/text.hpp"
+#include "model/folder/class_names.hpp"
 
 namespace ort_runner {
 
@@ -26,5 +27,8 @@ class LabelTable {
   std::vector<std::uint32_t> places_;
   std::string origin_;
 };
+
+// A label of names as the numbers of those classes. Any other stays as it is.
+Tensor with_class_numbers(Tensor label, const ClassNames& classes, std::size_t sample);
 
 }  // namespace ort_runner
