@@ -91,7 +91,7 @@ ReportFile::ReportFile(const std::string& path, const Options& options) : target
 }
 
 void ReportFile::save(std::string_view text) const {
-  StagedFile file(target_);
+  StagedFile file(target_, StagedFile::Holds::kNothingToSweep);
   file.append(text);
   file.move_to(target_);
 }

@@ -16,6 +16,7 @@ enum class Cause : std::uint8_t {
   kInputsRejected,  // an inference returned an error
   kTimeout,
   kOutOfMemory,
+  kFileChanged,  // a model or a data file, during the run
 };
 
 // A failure whose message is for the user: it names the cause and the next step.

@@ -1,5 +1,7 @@
 #include "experiment/process.hpp"
 
+#include "analysis/run/set_groups.hpp"
+#include "platform/file_watch.hpp"
 #include "platform/interrupts.hpp"
 
 namespace ort_runner {
@@ -51,9 +53,38 @@ Samples Process::run_aside(std::int64_t iterations, std::int64_t callers, std::i
   return samples;
 }
 
+void Process::repeat_lone_shapes(const Plan& plan) {
+  constexpr std::size_t kMostRepeats = 6;
+  if (!plan.inputs.cycle.empty() || plan.traits().carries_state) return;
+  const SetList alike = first_sets_alike(plan.inputs);
+  std::map<std::size_t, SetList> calls;  // by shape
+  for (const Samples* samples : {&record.warmup, &record.samples}) {
+    for (const Sample& sample : *samples) calls[alike.at(sample.set)].push_back(sample.set);
+  }
+  SetList lone;
+  for (const auto& [shape, sets] : calls) {
+    if (calls.size() > 1 && sets.size() == 1) lone.push_back(sets.front());
+  }
+  if (lone.empty()) return;
+  const std::size_t count = std::min(lone.size(), kMostRepeats);
+  TimingRequest request{.schedule = {.warmup = 0,
+                                     .iterations = static_cast<std::int64_t>(count),
+                                     .iteration_timeout_s = iteration_timeout_s}};
+  for (std::size_t i = 0; i < count; ++i) request.pass.push_back(lone[i * lone.size() / count]);
+  worker->time(request, {record.shape_changes, record.shape_changes});
+}
+
 Failure failure_of(const std::exception& exception, Phase phase) {
   const auto* error = dynamic_cast<const Error*>(&exception);
   const auto* interrupt = dynamic_cast<const Interrupted*>(&exception);
+  try {
+    // Whatever went wrong, a file that has changed comes first.
+    if (interrupt == nullptr) check_files(Watched::kAll);
+  } catch (const FileChanged& change) {
+    return {phase, Error(Cause::kFileChanged, change.what())};
+  }
+  if (dynamic_cast<const FileChanged*>(&exception) != nullptr)
+    return {phase, Error(Cause::kFileChanged, exception.what())};
   return {phase, error != nullptr ? *error : Error(Cause::kOther, exception.what()),
           interrupt != nullptr ? interrupt->signal() : 0};
 }

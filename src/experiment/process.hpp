@@ -21,6 +21,10 @@ struct Process {
   Samples run_aside(std::int64_t iterations, std::int64_t callers = 1, std::int64_t turn_length = 1,
                     std::vector<SampleParts>* parts = nullptr) const;
 
+  // Runs a few of the data sets again whose shapes have run only once, to see what a first call
+  // cost. The times join the record's `shape_changes`.
+  void repeat_lone_shapes(const Plan& plan);
+
   std::unique_ptr<Worker> worker;
   double iteration_timeout_s;
   ProcessRecord record;

@@ -1,12 +1,13 @@
 #include "model/model_file.hpp"
 
 #include <filesystem>
-#include <tuple>
+#include <map>
 
 #include "core/bytes.hpp"
 #include "core/error.hpp"
 #include "model/parsed_model.hpp"
 #include "platform/file.hpp"
+#include "platform/file_watch.hpp"
 
 namespace ort_runner {
 namespace {
@@ -52,20 +53,14 @@ ParsedModel parse_path(const std::string& path) {
   return parsed;
 }
 
-// A path, and the size and time of the file that it had.
-using FileVersion = std::tuple<fs::path, std::uintmax_t, fs::file_time_type>;
-
-FileVersion version_of(const std::string& path) {
-  std::error_code unreadable;  // opening the file explains it
-  return {fs::absolute(path, unreadable), fs::file_size(path, unreadable),
-          fs::last_write_time(path, unreadable)};
-}
-
 }  // namespace
 
 ModelInfo read_model(const std::string& path) {
-  static std::map<FileVersion, std::weak_ptr<const ModelInfo>> in_use;
-  std::weak_ptr<const ModelInfo>& known = in_use[version_of(path)];
+  static std::map<std::pair<fs::path, FileVersion>, std::weak_ptr<const ModelInfo>> in_use;
+  watch_file(path, "model");
+  std::error_code unreadable;  // opening the file explains it
+  std::weak_ptr<const ModelInfo>& known =
+      in_use[{fs::absolute(path, unreadable), version_of(path).value_or(FileVersion())}];
   std::shared_ptr<const ModelInfo> original = known.lock();
   if (!original) known = original = std::make_shared<const ModelInfo>(model_info(parse_path(path)));
   ModelInfo copy = *original;
@@ -79,6 +74,7 @@ std::vector<ModelFile> external_data_of(const std::string& path) {
 
 void check_external_data(ModelInfo& model) {
   for (ModelFile& data : model.external_data) {
+    watch_file(data.path, "external data file");
     std::error_code error;
     const std::uint64_t size = fs::file_size(data.path, error);
     if (error) {

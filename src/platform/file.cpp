@@ -26,13 +26,15 @@ MappedFile::MappedFile(const std::string& path, std::string_view role) {
     throw bad_input("the {} '{}' is {}. Give the path of a file.", role, path,
                     facts->type == file_type::directory ? "a folder" : "a pipe or a device");
   }
-  if (facts->size == 0) {
+  in_use_ = watch_while_open(path, role, facts->version);
+  const std::uint64_t size = facts->version.size;
+  if (size == 0) {
     throw bad_input("the {} '{}' is empty (0 bytes). Download or export it again.", role, path);
   }
-  if (std::cmp_greater(facts->size, std::numeric_limits<std::ptrdiff_t>::max())) {
+  if (std::cmp_greater(size, std::numeric_limits<std::ptrdiff_t>::max())) {
     throw bad_input("the {} '{}' is too large for a 32-bit program", role, path);
   }
-  size_ = static_cast<std::size_t>(facts->size);
+  size_ = static_cast<std::size_t>(size);
   address_ = os::map_file(file, size_);
   if (address_ == nullptr) {
     throw bad_input("cannot map the {} '{}': {}", role, path, system_reason());
@@ -56,10 +58,11 @@ SharedMemory::~SharedMemory() { os::unmap(address_, size_); }
 
 bool WriteError::is_disk_full() const { return os::is_disk_full(reason); }
 
-StagedFile::StagedFile(std::filesystem::path wanted) : wanted_(std::move(wanted)) {
+StagedFile::StagedFile(std::filesystem::path wanted, Holds holds) : wanted_(std::move(wanted)) {
   const auto folder = os::make_folder_in(wanted_.parent_path());
   if (!folder) fail();
   folder_ = *folder;
+  if (holds == Holds::kCopy) sweeper_ = os::remove_after_a_crash(folder_);
 }
 
 StagedFile::~StagedFile() {

@@ -2,6 +2,7 @@
 
 #include <cstdint>
 #include <filesystem>
+#include <memory>
 #include <optional>
 #include <string>
 #include <string_view>
@@ -35,7 +36,7 @@ class Descriptor {
 // A read-only view of a whole file. Only the pages that are looked at are read.
 class MappedFile {
  public:
-  // `role` names the file in errors: "model", "input archive".
+  // `role` names the file in errors: "model", "input archive". A FileWatch takes note of it.
   MappedFile(const std::string& path, std::string_view role);
   MappedFile(const MappedFile&) = delete;
   MappedFile& operator=(const MappedFile&) = delete;
@@ -49,6 +50,7 @@ class MappedFile {
  private:
   void* address_ = nullptr;
   std::size_t size_ = 0;
+  std::shared_ptr<const void> in_use_;
 };
 
 // Memory that a child process can map too. Using it takes no page fault.
@@ -80,8 +82,12 @@ struct WriteError : Error {
 // this object. Everything throws WriteError.
 class StagedFile {
  public:
+  // A process stands by to remove the folder of a copy if this one is killed. That is not worth it
+  // for a file that is there for a moment, and holds nothing of a model or its data.
+  enum class Holds : std::uint8_t { kCopy, kNothingToSweep };
+
   // It gets this path's file name, and can be moved to anywhere in this path's folder.
-  explicit StagedFile(std::filesystem::path wanted);
+  explicit StagedFile(std::filesystem::path wanted, Holds holds = Holds::kCopy);
   ~StagedFile();
 
   // For others to read or write. Files that they put beside it are moved along with it.
@@ -100,6 +106,7 @@ class StagedFile {
   std::filesystem::path wanted_;
   std::filesystem::path folder_;
   mutable Descriptor file_;
+  std::shared_ptr<void> sweeper_;
 };
 
 // The message for the last call that failed.

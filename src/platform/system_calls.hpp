@@ -7,6 +7,7 @@
 #include "core/conditions.hpp"
 #include "core/readings.hpp"
 #include "platform/file.hpp"
+#include "platform/file_watch.hpp"
 
 // What each system's folder gives to the common code of this layer, and to nothing else. A call
 // that fails leaves its reason in last_error().
@@ -25,15 +26,21 @@ bool write_all(const Descriptor& file, std::string_view bytes);
 
 struct FileFacts {
   std::filesystem::file_type type;
-  std::uint64_t size = 0;
+  FileVersion version;
 };
 std::optional<FileFacts> facts_of(const Descriptor& file);
 
 // At most that many.
 std::optional<std::string> first_bytes(const Descriptor& file, std::size_t count);
 
-// A new one, whose name starts with ".ort_runner-".
+inline constexpr std::string_view kHiddenPrefix = ".ort_runner-";
+
+// A new one, whose name starts with that prefix.
 std::optional<Path> make_folder_in(const Path& parent);
+
+// Starts a process that removes the folder if this one ends while the result lives. Where none can
+// be started, the work goes on without it.
+std::shared_ptr<void> remove_after_a_crash(const Path& folder);
 
 // In one step, over whatever has that name.
 bool rename_over(const Path& from, const Path& to);
@@ -44,6 +51,10 @@ Descriptor new_shared_memory(std::size_t size);
 void* map_file(const Descriptor& file, std::size_t size);
 void* map_shared_memory(const Descriptor& memory, std::size_t size);
 void unmap(void* address, std::size_t size);
+
+// For files that are mapped from now on: a page that the file no longer has reads as zeros.
+void replace_lost_pages(bool is_wanted);
+bool has_lost_pages();
 
 // Of a child's output, without waiting: the count, 0 at its end, or -1 if there is none yet.
 std::ptrdiff_t read_printed(const Descriptor& output, std::span<char> buffer);

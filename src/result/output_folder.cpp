@@ -68,7 +68,7 @@ std::string report_stem(const std::string& model_path, std::chrono::system_clock
 
 std::optional<std::string> why_unwritable(const fs::path& folder) {
   try {
-    StagedFile(folder / "probe").append("");
+    StagedFile(folder / "probe", StagedFile::Holds::kNothingToSweep).append("");
   } catch (const WriteError& error) {
     if (!error.is_disk_full()) return error.reason.message();
   }
@@ -100,7 +100,7 @@ fs::path OutputFolder::save_report(const std::string& stem, std::string_view tex
     fs::create_directories(folder, error);
     if (error) throw WriteError(folder, error);
     fs::path path = folder / (stem + ".json");
-    StagedFile file(path);
+    StagedFile file(path, StagedFile::Holds::kNothingToSweep);
     file.append(text);
     for (int number = 2; !file.move_to_new(path); ++number) {
       path = folder / fmt::format("{}-{}.json", stem, number);

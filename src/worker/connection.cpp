@@ -3,6 +3,7 @@
 #include "core/clock.hpp"
 #include "core/text.hpp"
 #include "engine/failures.hpp"
+#include "platform/file_watch.hpp"
 #include "worker/protocol.hpp"
 #include "worker/server.hpp"
 
@@ -41,6 +42,7 @@ Connection::Connection(const Descriptor& sample_buffer, LogLine log_line)
 
 Json Connection::call(std::string_view command, const Json& argument,
                       const std::function<void()>& tick) {
+  check_files(Watched::kInUse);
   const Channel& channel = worker_.channel();
   if (!send_message(channel, {{"command", command}, {"argument", argument}})) report_death();
   for (auto last_tick = Clock::now(); !worker_.wait(kTickSeconds - seconds_since(last_tick));) {
@@ -48,10 +50,14 @@ Json Connection::call(std::string_view command, const Json& argument,
     // A process that the runtime forked can keep the socket open after the worker is gone.
     if (worker_.has_exited()) report_death();
     last_tick = Clock::now();
+    check_files(Watched::kInUse);
     tick();
   }
   auto reply = receive_message(channel);
   if (!reply) report_death();
+  // A worker reads the data files when it makes its inputs, and has finished when it unloads.
+  const bool checks_all = command == "inputs" || command == "unload";
+  check_files(checks_all ? Watched::kAll : Watched::kInUse);
   if (reply->contains("error"))
     throw Error(reply->at("cause"), reply->at("error"), reply->at("brief"));
   return std::move(reply->at("result"));
@@ -65,6 +71,7 @@ void Connection::log(std::string_view line) {
 
 void Connection::report_death() {
   const ExitStatus status = worker_.finish();
+  check_files(Watched::kAll);
   throw death_error(status, panic_.value_or(""));
 }
 

@@ -16,7 +16,7 @@ class Connection {
   Connection(const Descriptor& sample_buffer, LogLine log_line);
 
   // Waits for the result, calling `tick` a few times a second; a tick that throws ends the wait.
-  // Throws the worker's Error, an Error for its death, or Interrupted.
+  // Throws the worker's Error, an Error for its death, FileChanged or Interrupted.
   Json call(std::string_view command, const Json& argument, const std::function<void()>& tick);
 
   void kill() { worker_.end(); }

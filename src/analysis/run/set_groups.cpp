@@ -77,6 +77,17 @@ double largest_share(const InputPlan& plan) {
   return largest / all;
 }
 
+SetList first_sets_alike(const InputPlan& plan) {
+  std::map<std::vector<Shape>, std::size_t> firsts;
+  SetList alike;
+  for (std::size_t set = 0; set < plan.set_count(); ++set) {
+    std::vector<Shape> shapes;
+    for (const InputRecipe& recipe : plan.recipes(set)) shapes.push_back(recipe.shape);
+    alike.push_back(firsts.try_emplace(std::move(shapes), set).first->second);
+  }
+  return alike;
+}
+
 std::vector<SetGroup> groups_by_shape(const Run& run, const SetList& timed) {
   const auto& known = run.input_plan.sets;
   std::vector<SetGroup> groups;

@@ -13,6 +13,9 @@ std::vector<DataSetResult> data_set_results(const InputPlan& plan,
 // The largest data set's share of the bytes of all.
 double largest_share(const InputPlan& plan);
 
+// For each data set, the first one that has its shapes.
+SetList first_sets_alike(const InputPlan& plan);
+
 struct SetGroup {
   std::string name;  // "seq=16", or "x [1, 16]" where an axis that varies has no name
   SetList sets;

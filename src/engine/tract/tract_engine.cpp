@@ -27,7 +27,8 @@ TractHandle parse_bytes(const TractLibrary& tract, std::string_view bytes) {
                         bytes.data(), bytes.size());
   }
   // Older versions need a path, and Android lets no shell open a file in memory by its name.
-  StagedFile file(std::filesystem::temp_directory_path() / "model.onnx");
+  StagedFile file(std::filesystem::temp_directory_path() / "model.onnx",
+                  StagedFile::Holds::kNothingToSweep);
   file.append(bytes);
   return parse_file(tract, file.path().string());
 }

@@ -57,7 +57,7 @@ const std::string& WeightFile::place(const StoredModel& model, std::string_view 
 
 std::string WeightFile::save_model(const std::string& name, std::string_view bytes) const {
   const std::filesystem::path path = file_.path().replace_filename(name);
-  StagedFile model(path);
+  StagedFile model(path, StagedFile::Holds::kNothingToSweep);  // it lies in the swept folder
   model.append(bytes);
   model.move_to(path);
   return path.string();

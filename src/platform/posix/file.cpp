@@ -1,7 +1,6 @@
 #include "platform/file.hpp"
 
 #include <fcntl.h>
-#include <sys/mman.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
@@ -19,18 +18,11 @@ Descriptor open_file(const os::Path& path, int flags) {
   return Descriptor(::open(path.c_str(), flags | O_CLOEXEC, 0666));
 }
 
-void* map_whole(const Descriptor& file, std::size_t size, int protection, int flags) {
-  void* address = ::mmap(nullptr, size, protection, flags, file.get(), 0);
-  return address == MAP_FAILED ? nullptr : address;
-}
-
 }  // namespace
 
 Descriptor::~Descriptor() {
   if (number_ >= 0) ::close(number_);
 }
-
-void MappedFile::release_pages() const { ::madvise(address_, size_, MADV_DONTNEED); }
 
 std::error_code os::last_error() { return {errno, std::generic_category()}; }
 
@@ -65,8 +57,15 @@ std::optional<os::FileFacts> os::facts_of(const Descriptor& file) {
   struct stat status{};
   if (::fstat(file.get(), &status) != 0) return std::nullopt;
   if (S_ISDIR(status.st_mode)) return FileFacts{file_type::directory};
+#ifdef __APPLE__
+  const timespec& written = status.st_mtimespec;
+#else
+  const timespec& written = status.st_mtim;
+#endif
   return FileFacts{S_ISREG(status.st_mode) ? file_type::regular : file_type::unknown,
-                   static_cast<std::uint64_t>(status.st_size)};
+                   {static_cast<std::uint64_t>(status.st_dev), status.st_ino,
+                    static_cast<std::uint64_t>(status.st_size),
+                    (std::int64_t{written.tv_sec} * 1'000'000'000) + written.tv_nsec}};
 }
 
 std::optional<std::string> os::first_bytes(const Descriptor& file, std::size_t count) {
@@ -78,7 +77,7 @@ std::optional<std::string> os::first_bytes(const Descriptor& file, std::size_t c
 }
 
 std::optional<os::Path> os::make_folder_in(const Path& parent) {
-  std::string name = parent / ".ort_runner-XXXXXX";
+  std::string name = parent / fmt::format("{}XXXXXX", kHiddenPrefix);
   return ::mkdtemp(name.data()) != nullptr ? std::optional<Path>(name) : std::nullopt;
 }
 
@@ -91,15 +90,5 @@ Descriptor os::new_shared_memory(std::size_t size) {
   if (!file || ::ftruncate(file.get(), static_cast<off_t>(size)) != 0) return Descriptor();
   return file;
 }
-
-void* os::map_file(const Descriptor& file, std::size_t size) {
-  return map_whole(file, size, PROT_READ, MAP_PRIVATE);
-}
-
-void* os::map_shared_memory(const Descriptor& memory, std::size_t size) {
-  return map_whole(memory, size, PROT_READ | PROT_WRITE, MAP_SHARED);
-}
-
-void os::unmap(void* address, std::size_t size) { ::munmap(address, size); }
 
 }  // namespace ort_runner

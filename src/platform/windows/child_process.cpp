@@ -31,11 +31,13 @@ struct Pipe {
 };
 
 // Its processes end when its last handle closes, which the system sees to if this one is killed.
+// Only a process that asks to leave it, as a sweeper does, is spared.
 Descriptor make_job() {
   Descriptor job = os::owned(::CreateJobObjectW(nullptr, nullptr));
   JOBOBJECT_EXTENDED_LIMIT_INFORMATION limits{};
-  limits.BasicLimitInformation.LimitFlags =
-      JOB_OBJECT_LIMIT_KILL_ON_JOB_CLOSE | JOB_OBJECT_LIMIT_DIE_ON_UNHANDLED_EXCEPTION;
+  limits.BasicLimitInformation.LimitFlags = JOB_OBJECT_LIMIT_KILL_ON_JOB_CLOSE |
+                                            JOB_OBJECT_LIMIT_DIE_ON_UNHANDLED_EXCEPTION |
+                                            JOB_OBJECT_LIMIT_BREAKAWAY_OK;
   if (!job || ::SetInformationJobObject(os::handle_of(job), JobObjectExtendedLimitInformation,
                                         &limits, sizeof limits) == FALSE) {
     throw run_failed("cannot make a job for another process: {}", system_reason());

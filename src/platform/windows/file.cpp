@@ -64,8 +64,13 @@ std::optional<os::FileFacts> os::facts_of(const Descriptor& file) {
   if (::GetFileInformationByHandle(handle_of(file), &facts) == FALSE) return std::nullopt;
   if ((facts.dwFileAttributes & FILE_ATTRIBUTE_DIRECTORY) != 0)
     return FileFacts{file_type::directory};
-  return FileFacts{file_type::regular,
-                   (std::uint64_t{facts.nFileSizeHigh} << 32) | facts.nFileSizeLow};
+  const auto whole = [](DWORD high, DWORD low) { return (std::uint64_t{high} << 32) | low; };
+  const FILETIME& written = facts.ftLastWriteTime;
+  return FileFacts{
+      file_type::regular,
+      {facts.dwVolumeSerialNumber, whole(facts.nFileIndexHigh, facts.nFileIndexLow),
+       whole(facts.nFileSizeHigh, facts.nFileSizeLow),
+       static_cast<std::int64_t>(whole(written.dwHighDateTime, written.dwLowDateTime))}};
 }
 
 std::optional<std::string> os::first_bytes(const Descriptor& file, std::size_t count) {
@@ -117,6 +122,10 @@ void* os::map_shared_memory(const Descriptor& memory, std::size_t size) {
 }
 
 void os::unmap(void* address, std::size_t /*size*/) { ::UnmapViewOfFile(address); }
+
+// Windows lets nobody shorten a file that is mapped.
+void os::replace_lost_pages(bool /*is_wanted*/) {}
+bool os::has_lost_pages() { return false; }
 
 std::filesystem::path own_executable() {
   constexpr DWORD kLongestPath = 32'768;

@@ -4,6 +4,7 @@
 #include <map>
 
 #include "platform/system_calls.hpp"
+#include "platform/windows/sweeper.hpp"
 #include "platform/windows/win32.hpp"
 
 namespace ort_runner {
@@ -43,6 +44,7 @@ std::optional<std::string> ExitStatus::crash() const {
 }
 
 void prepare_process() {
+  os::sweep_if_started_for_that();
   // A crash or a missing DLL must come back as a failure, and not wait for a click.
   ::SetErrorMode(SEM_FAILCRITICALERRORS | SEM_NOGPFAULTERRORBOX | SEM_NOOPENFILEERRORBOX);
   // No DLL or program is taken from the working directory, which may be a downloaded model's.
