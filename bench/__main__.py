@@ -10,7 +10,15 @@ BENCHMARKS: tuple[str, ...] = ("timer", "memory", "startup", "own_memory", "scal
 BENCHMARKS += ("backend", "real_models", "typical_sizes", "graph_size")
 BENCHMARKS += ("quiet_runs", "show", "history_steps", "history_size")
 BENCHMARKS += ("loop_tokens", "loop_streams", "loop_speed", "loop_memory")
-BENCHMARKS += ("verdicts", "process_spread", "planted", "tuning", "engines", "device_overhead")
+BENCHMARKS += (
+    "verdicts",
+    "process_spread",
+    "planted",
+    "trials",
+    "tuning",
+    "engines",
+    "device_overhead",
+)
 BENCHMARKS += ("suite", "python_call", "python_delivery")
 BENCHMARKS += ("accuracy", "accuracy_memory", "blame", "cure")
 BENCHMARKS += ("edit_cycle", "earlier_build")

@@ -39,7 +39,7 @@ def _target(word: str) -> str:
 
 def _bench(arguments: list[str]) -> None:
     bundle.build_dist()
-    built = build.compile_preset("release", build.gcc(), "bare_loop")
+    built = build.compile_preset("release", build.gcc(), "bare_loop", "fault_ops")
     settings = {"ORT_RUNNER_BENCH_BUILD": str(built), "PYTHONPATH": f"tools{os.pathsep}python"}
     call([python(), "-m", "bench", *arguments], settings)
 
