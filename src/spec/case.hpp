@@ -59,7 +59,7 @@ struct InputSettings {
 // For a model that is called in a loop, and for one that takes or makes audio or video.
 struct LoopSettings {
   SETTING(bool, generate, false, kLoop, "", .commands = kScheduled);
-  SETTING(bool, single_call, false, kLoop, "", .commands = kScheduled);
+  SETTING(bool, single_call, false, kLoop, "");
   SETTING(Lengths, prompt_tokens, {}, kLoop, "N[,N...]", .unset = "null", .commands = kScheduled);
   SETTING(std::optional<std::int64_t>, new_tokens, {}, kLoop, "N", .least = 1, .most = kMostNewTokens, .commands = kScheduled);
   SETTING(std::optional<std::string>, cache, {}, kLoop, "shared|growing", .commands = kScheduled);
