@@ -72,6 +72,9 @@ Variants variants_of(std::string_view text, const Options& options) {
       throw bad_input("--vary {}: {} is also given for all cases. Remove it there.",
                       shell_word(text), row.flag);
     }
+    // Without either flag, a language model generates.
+    if (row.flag == "--generate" && value != "default" && variant.words.empty())
+      variant.words = {"--single-call"};
     variants.push_back(std::move(variant));
   }
   return variants;

@@ -14,8 +14,6 @@ namespace ort_runner {
 namespace {
 
 constexpr double kPrecisionCapSeconds = 30;
-// With six generations, the true median lies between the fastest and the slowest 95% of the time.
-constexpr std::int64_t kGenerations = 6;
 
 void check_loop_flags(const Options& options, const Case& measured) {
   const LoopSettings& loop = measured.loop;
@@ -241,8 +239,6 @@ Case finished_case(const Options& options) {
     measured.inputs.sizes = Sizes::kSmallest;
   schedule.length_is_given = given.contains("--iterations") || given.contains("--duration");
   schedule.warmup_is_given = given.contains("--warmup");
-  if (measured.loop.generate && !given.contains("--iterations")) schedule.iterations = kGenerations;
-  if (measured.loop.generate && !given.contains("--warmup")) schedule.warmup = 1;
   if (schedule.precision && !schedule.duration_s) schedule.duration_s = kPrecisionCapSeconds;
   if (schedule.duration_s && !given.contains("--iterations")) schedule.iterations.reset();
   if (schedule.iterations.value_or(0) * schedule.processes > kMaxIterations) {

@@ -50,7 +50,7 @@ void list_io(const Options& options, Console& console) {
   read_files(plan);
   std::optional<std::string> problem;
   try {
-    plan_case(plan);
+    plan_timed_case(plan);
   } catch (const Error& error) {
     // The list is what the user needs in order to mend the flags.
     problem = fmt::format("a run would stop here: {}", error.what());

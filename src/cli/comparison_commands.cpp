@@ -4,6 +4,7 @@
 #include "cli/measuring.hpp"
 #include "cli/publish.hpp"
 #include "experiment/compare.hpp"
+#include "experiment/loop/choose_step.hpp"
 #include "experiment/prepare.hpp"
 #include "experiment/tune.hpp"
 #include "platform/machine/device.hpp"
@@ -23,6 +24,19 @@ CompareSettings settings_for(const Options& options, std::size_t cases) {
         options.measured.schedule.cooldown_s * static_cast<double>(cases * kRoundsWithCooldown);
   }
   return settings;
+}
+
+// A generation that nobody asked for must not be set against another case's single call.
+bool would_mix_steps(const std::vector<Plan>& plans) {
+  const auto is_one_call_unasked = [](const Plan& plan) {
+    return !plan.traits().is_wired && !plan.measured.loop.single_call;
+  };
+  const auto must_generate = [](const Plan& plan) {
+    return plan.measured.loop.generate && !could_be_one_call(plan);
+  };
+  return std::ranges::any_of(plans, could_be_one_call) &&
+         std::ranges::any_of(plans, is_one_call_unasked) &&
+         std::ranges::none_of(plans, must_generate);
 }
 
 // Saved reports are only judged, so whatever says how to measure comes too late.
@@ -85,8 +99,12 @@ int run_compare(const Options& options, Console& console) {
 }
 
 Measured measure_comparison(const Options& options, const OpenLab& open_lab) {
-  const std::vector<LabelledCase> cases = list_cases(options);
-  const std::vector<Plan> checked = check_cases(cases);
+  std::vector<LabelledCase> cases = list_cases(options);
+  std::vector<Plan> checked = check_cases(cases);
+  if (would_mix_steps(checked)) {
+    for (LabelledCase& one : cases) one.measured.loop.single_call = !one.measured.loop.is_loop();
+    checked = check_cases(cases);
+  }
   const bool with_traces =
       std::ranges::any_of(cases, [](const LabelledCase& c) { return c.measured.profile; });
   const CompareSettings settings = settings_for(options, cases.size());

@@ -104,7 +104,7 @@ constexpr auto kGroups = std::to_array<std::pair<std::string_view, std::string_v
     {"Comparing", ""},
     {"Model", "model.onnx --list-io"},
     {"Inputs", "model.onnx --dim batch=1 --dim sequence=16,64,256"},
-    {"Language, speech and streaming models", "exported-folder --generate --prompt-tokens 32,512"},
+    {"Language, speech and streaming models", "exported-folder --prompt-tokens 32,512"},
     {"How long to measure", "model.onnx --precision 1% --repeat 5"},
     {"The way an app calls it", "model.onnx --rate 30 --duration 2min --cpus big"},
     {"Where the time goes", "model.onnx --profile"},

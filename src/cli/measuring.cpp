@@ -2,13 +2,29 @@
 
 #include "analysis/run/run_result.hpp"
 #include "cli/publish.hpp"
+#include "experiment/loop/choose_step.hpp"
 #include "experiment/prepare.hpp"
 #include "experiment/run.hpp"
+#include "platform/file_watch.hpp"
 #include "platform/interrupts.hpp"
 #include "result/benchmarks.hpp"
 
 namespace ort_runner {
 namespace {
+
+// The graph looked like a loop, but the runtime took not even one generation of it.
+bool generation_was_refused(const Record& record) {
+  return record.failure && record.failure->error.cause() == Cause::kInputsRejected &&
+         record.first().warmup.empty() && record.first().samples.empty() &&
+         could_be_one_call(*record.plan);
+}
+
+Plan plan_one_call_instead(Case measured, const Error& refusal) {
+  measured.loop.single_call = true;
+  Plan plan = prepare(measured);
+  explain_one_call(fmt::format("A generation failed: {}", refusal.brief()), plan);
+  return plan;
+}
 
 Measured measure_run(const Options& options, const OpenLab& open_lab) {
   Plan plan = prepare(options.measured);
@@ -20,6 +36,10 @@ Measured measure_run(const Options& options, const OpenLab& open_lab) {
   const Lab lab = open_lab(options.measured.profile, plan.warnings);
   Record record = start_record(std::move(plan));
   measure(record, lab);
+  if (generation_was_refused(record)) {
+    record = start_record(plan_one_call_instead(options.measured, record.failure.value().error));
+    measure(record, lab);
+  }
   finish_repeats(record, lab);
   return {Kind::kRun, run_of(record), record.failure};
 }
@@ -27,6 +47,7 @@ Measured measure_run(const Options& options, const OpenLab& open_lab) {
 }  // namespace
 
 Measured measure_command(const Options& options, const OpenLab& open_lab) {
+  const FileWatch watch;
   if (options.command == kCompare) return measure_comparison(options, open_lab);
   if (options.command == kTune) return measure_tuning(options, open_lab);
   if (options.command == kAccuracy) return measure_accuracy(options, open_lab);

@@ -4,6 +4,7 @@
 
 #include "analysis/warnings/warnings.hpp"
 #include "core/text.hpp"
+#include "experiment/loop/choose_step.hpp"
 #include "experiment/loop/prepare_loop.hpp"
 #include "inputs/plan/overrides.hpp"
 #include "inputs/plan/plan.hpp"
@@ -23,6 +24,9 @@ namespace ort_runner {
 namespace {
 
 namespace fs = std::filesystem;
+
+// With six generations, the true median lies between the fastest and the slowest 95% of the time.
+constexpr std::int64_t kDefaultGenerations = 6;
 
 void check_written_paths(const Case& measured, const ModelSet& files) {
   // What each file is, by its path with links resolved.
@@ -121,6 +125,21 @@ void complete(Case& measured) {
   move_compiling_to_its_own_pass(measured);
 }
 
+void shorten_for_generations(Schedule& schedule) {
+  if (!schedule.length_is_given && schedule.iterations) schedule.iterations = kDefaultGenerations;
+  if (!schedule.warmup_is_given) schedule.warmup = 1;
+}
+
+std::optional<Warning> damaged_config_warning(const ModelSet& files) {
+  const Words damaged = damaged_configs(files);
+  if (damaged.empty()) return std::nullopt;
+  return Warning("damaged_config",
+                 fmt::format("Nothing was read from {} beside the model: it does not hold a JSON "
+                             "object. Mend it, since it may state the context length, the first "
+                             "token or the size of the cache.",
+                             list_text(damaged)));
+}
+
 }  // namespace
 
 InputPlan plan_for(const ModelInfo& model, const InputSettings& settings, const StatedSizes& stated,
@@ -149,8 +168,27 @@ void read_files(Plan& plan) {
 
 void plan_case(Plan& plan, const Plan* baseline, std::span<const ModelInfo> twins) {
   if (plan.measured.loop.is_loop()) return plan_as_loop(plan, baseline);
-  note_single_call(plan);
+  note_one_call(plan);
   plan_beside(baseline, twins, plan);
+}
+
+void plan_timed_case(Plan& plan, const Plan* baseline, std::span<const ModelInfo> twins) {
+  try {
+    if (plan.measured.loop.is_loop()) {
+      plan_as_loop(plan, baseline);
+    } else if (!generate_unasked(plan, baseline)) {
+      plan_beside(baseline, twins, plan);
+    }
+  } catch (const Error& error) {
+    // What that file would have said may be just what was missing.
+    const bool generates = plan.measured.loop.generate || plan.files.stages.size() > 1;
+    const auto damage = generates ? damaged_config_warning(plan.files) : std::nullopt;
+    if (!damage) throw;
+    throw Error(error.cause(), fmt::format("{}\n{}", error.what(), damage->message));
+  }
+  if (!plan.measured.loop.generate) return;
+  if (auto damage = damaged_config_warning(plan.files)) plan.warnings.push_back(std::move(*damage));
+  shorten_for_generations(plan.measured.schedule);
 }
 
 Plan prepare_model(const Case& measured) {
@@ -166,7 +204,7 @@ Plan prepare_model(const Case& measured) {
 
 Plan prepare(const Case& measured, const Plan* baseline, std::span<const ModelInfo> twins) {
   Plan plan = prepare_model(measured);
-  plan_case(plan, baseline, twins);
+  plan_timed_case(plan, baseline, twins);
   find_media(plan);
   return plan;
 }

@@ -17,6 +17,10 @@ Plan prepare_model(const Case& measured);
 
 // Its first steps, which read no external data. The second throws if no inputs can be planned.
 void read_files(Plan& plan);
+void plan_timed_case(Plan& plan, const Plan* baseline = nullptr,
+                     std::span<const ModelInfo> twins = {});
+
+// The same, but a model generates only if --generate says so.
 void plan_case(Plan& plan, const Plan* baseline = nullptr, std::span<const ModelInfo> twins = {});
 
 // The planning of a single call alone, which reads no external data.

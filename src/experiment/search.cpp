@@ -114,7 +114,7 @@ class Search {
       const std::string& provider = plan_.measured.session.provider;
       if (!complaint_ && provider != "cpu" && error.cause() == Cause::kInputsRejected) {
         throw run_failed(
-            "{}\nThe CPU runs the same inputs, so {} is at fault. Try other --provider-option "
+            "{}\nThe CPU runs the same inputs, and {} does not. Try other --provider-option "
             "values, or another --provider.",
             error.brief(), provider);
       }
@@ -182,6 +182,22 @@ class Search {
   std::vector<std::string> advice_;
 };
 
+// A trial would only meet the same again.
+bool is_too_much(const Error& error) {
+  return error.cause() == Cause::kOutOfMemory || error.cause() == Cause::kTimeout;
+}
+
+std::optional<InputPlan> without_typical_sizes(Plan plan, const Error& error,
+                                               std::optional<InputSearch>& account) {
+  InputSettings& settings = plan.measured.inputs;
+  if (settings.sizes != Sizes::kTypical) return std::nullopt;
+  settings.sizes = Sizes::kSmallest;
+  InputPlan smallest = plan_for(plan.model(), settings, plan.inputs.stated, plan.warnings);
+  if (smallest.recipes() == plan.inputs.recipes()) return std::nullopt;
+  account = {0, 0, true, error.brief()};
+  return smallest;
+}
+
 }  // namespace
 
 bool search_inputs(Record& record, std::size_t set, const Error& error, const Lab& lab) {
@@ -194,9 +210,13 @@ bool search_inputs(Record& record, std::size_t set, const Error& error, const La
     settings = settings_at(settings, one.inputs.cycle.at(set));
     one.inputs = plan_for(one.model(), settings, one.inputs.stated, one.warnings);
   }
-  Planner planner(*one.model().graph, start_inputs(one.model().inputs, settings, one.warnings),
-                  settings, one.inputs.stated);
-  std::optional<InputPlan> found = Search(one, planner, lab).run(error, record.search);
+  const auto search = [&] {
+    Planner planner(*one.model().graph, start_inputs(one.model().inputs, settings, one.warnings),
+                    settings, one.inputs.stated, available_memory());
+    return Search(one, planner, lab).run(error, record.search);
+  };
+  std::optional<InputPlan> found =
+      is_too_much(error) ? without_typical_sizes(one, error, record.search) : search();
   if (!found) return false;
   record.replan([&](Plan& plan) {
     if (is_cycle) return set_cycled_shape(plan.inputs, set, std::move(*found));

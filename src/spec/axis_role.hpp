@@ -14,7 +14,7 @@ enum class AxisRole : std::uint8_t { kUnknown, kBatch, kNewTokens, kImageSide, k
 
 struct RoleFacts {
   std::string_view noun;
-  std::int64_t size = 0;  // for --sizes typical
+  std::int64_t size = 0;  // the typical one
   bool is_sequence = false;
 };
 

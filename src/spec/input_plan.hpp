@@ -115,6 +115,7 @@ struct PlannedInput {
   bool values_guessed = false;            // from the input's name, or by trying
   std::vector<OpenAxis> open_axes;
   bool is_sampled = false;  // its values come from a set of samples, so the recipe cannot make them
+  bool guesses_a_size = false;  // its values are our choice, and they set the size of the work
 };
 
 // A node whose amount of work depends on the values of the inputs.

@@ -30,7 +30,7 @@ PROGRAM = BUNDLE / program_name(TARGET)
 LARGE_REDUCE = ROOT / "examples/large_reduce/large_reduce.onnx"
 MIB = 1 << 20
 # These can come up in any run on a shared machine.
-NOISE_CODES = {"throttled", "busy_machine", "short_warmup", "drift", "two_peaks"}
+NOISE_CODES = {"throttled", "busy_machine", "short_warmup", "drift", "two_peaks", "slow_new_shape"}
 
 
 def as_if_quiet(path):

@@ -10,11 +10,12 @@
 namespace ort_runner {
 namespace {
 
-// A first axis counts as a batch, for which 1 is a real size. Any other default was asked for.
+// For a batch, 1 is a real size. Any other default was asked for.
 bool has_size_left_at_one(const Run& run) {
   return run.config.asked.inputs.default_dim == 1 &&
          std::ranges::any_of(run.inputs, [](const InputResult& input) {
-           return !input.default_axes.empty() && input.default_axes.back() > 0;
+           return input.dtype.starts_with("sequence") ||
+                  !std::ranges::includes(input.batch_axes, input.default_axes);
          });
 }
 
@@ -39,6 +40,10 @@ Doubts doubts_of(const Run& run) {
   }
   if (run.system.emulated) add_doubt(doubts, "emulated");
   if (!has_size_left_at_one(run)) drop_doubt(doubts, "default_dims");
+  if (const InputSettings& asked = run.config.asked.inputs;
+      asked.sizes_are_asked && asked.sizes == Sizes::kTypical) {
+    drop_doubt(doubts, "typical_sizes");
+  }
   // That warning may be about the sets that a baseline lacks, so the run's own count decides.
   drop_doubt(doubts, "sampled_sets");
   if (const InputPlanResult& plan = run.input_plan;

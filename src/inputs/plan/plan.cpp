@@ -133,7 +133,7 @@ InputPlan plan_inputs(const std::vector<ValueInfo>& inputs, const InputSettings&
   std::vector<PlannedInput> started = start_inputs(inputs, settings, warnings);
   InputPlan plan;
   if (settings.archives.empty()) {
-    Planner planner(graph, std::move(started), settings, stated);
+    Planner planner(graph, std::move(started), settings, stated, available_bytes);
     plan = planner.plan({planner.fitted_sizes()});
   } else {
     plan = plan_given_data(inputs, settings, warnings);

@@ -8,6 +8,7 @@
 #include "inputs/sizes/axis_roles.hpp"
 #include "inputs/sizes/real_sizes.hpp"
 #include "inputs/sizes/shapes.hpp"
+#include "inputs/sizes/working_memory.hpp"
 #include "rules/uses.hpp"
 
 namespace ort_runner {
@@ -43,7 +44,7 @@ void explain_sizes(const AxisTable& sizes, std::vector<PlannedInput>& inputs) {
 }  // namespace
 
 Planner::Planner(const Graph& graph, std::vector<PlannedInput> inputs, InputSettings settings,
-                 StatedSizes stated)
+                 StatedSizes stated, std::uint64_t available_bytes)
     : graph_(graph),
       inputs_(std::move(inputs)),
       stated_(std::move(stated)),
@@ -67,7 +68,7 @@ Planner::Planner(const Graph& graph, std::vector<PlannedInput> inputs, InputSett
     }
   }
   steer(flag_sizes_);
-  choose_sizes(settings);
+  choose_sizes(settings, available_bytes);
 }
 
 void Planner::steer(const AxisTable& sizes) {
@@ -117,8 +118,9 @@ void Planner::lengthen_described_axes() {
   }
 }
 
-void Planner::choose_sizes(const InputSettings& settings) {
-  const bool is_typical = settings.sizes == Sizes::kTypical;
+void Planner::choose_sizes(const InputSettings& settings, std::uint64_t available_bytes) {
+  // Without a graph, only names would tell the roles, and nothing would check the sizes.
+  const bool is_typical = settings.sizes == Sizes::kTypical && !graph_.inputs.empty();
   fitted_sizes_ = flag_sizes_;
   std::optional<Conflict> left = fitter_.fit(fitted_sizes_);
   const auto roles = find_roles(graph_, inputs_, fitted_sizes_, steering_, inference_);
@@ -149,7 +151,7 @@ void Planner::choose_sizes(const InputSettings& settings) {
   if (!is_typical && settings.default_dim != 1) stated.by_role.clear();
   SizeGrower grower(fitter_, fitted_sizes_, left);
   grower.take_stated(wishes_of(stated, fitted_sizes_, inputs_));
-  if (is_typical) grower.take_typical();
+  if (is_typical) grower.take_typical(room_for_typical_sizes(graph_, available_bytes));
   const std::vector<std::int64_t> toys = grower.largest_toys();
   for (std::size_t i = 0; i < toys.size(); ++i) {
     in_both(i, [&](AxisVariable& variable) { variable.largest_toy = toys[i]; });

@@ -18,7 +18,8 @@ class Planner {
  public:
   // The graph must outlive it. The inputs come from start_inputs().
   Planner(const Graph& graph, std::vector<PlannedInput> inputs, InputSettings settings,
-          StatedSizes stated = {});
+          StatedSizes stated = {},
+          std::uint64_t available_bytes = std::numeric_limits<std::uint64_t>::max());
   Planner(const Planner&) = delete;
   Planner& operator=(const Planner&) = delete;
 
@@ -39,7 +40,7 @@ class Planner {
   void steer(const AxisTable& sizes);
   void lengthen_described_axes();
   bool allows_length(const AxisTable& sizes, std::size_t input, std::int64_t length);
-  void choose_sizes(const InputSettings& settings);
+  void choose_sizes(const InputSettings& settings, std::uint64_t available_bytes);
 
   // Returns the values that pick branches.
   KnownValues choose_all(const AxisTable& sizes, std::vector<PlannedInput>& inputs,

@@ -142,7 +142,8 @@ void AxisTable::apply(std::vector<PlannedInput>& inputs) const {
     }
     inputs[input].open_axes.push_back(
         {position, variable.role, variable.origin,
-         variable.is_unchosen() && variable.size <= variable.largest_toy});
+         variable.is_unchosen() && variable.size <= variable.largest_toy,
+         variable.is_cut && variable.origin == kTypical});
   }
 }
 

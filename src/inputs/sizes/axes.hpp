@@ -19,6 +19,7 @@ struct AxisVariable {
   std::string why;  // the reason for its size; empty if that is given or the default
   AxisRole role = AxisRole::kUnknown;
   std::int64_t largest_toy = 0;
+  bool is_cut = false;  // its typical size would need too much memory
 
   // Only a refusal by the runtime changes a stated or typical size.
   bool is_preferred() const {

@@ -109,15 +109,44 @@ std::optional<AxisTable> SizeGrower::below_typical(const Group& group) {
   return std::nullopt;
 }
 
-void SizeGrower::take_typical() {
+bool SizeGrower::has_room(const AxisTable& table) {
+  return fitter_.peak_bytes(table) <= most_bytes_;
+}
+
+std::optional<AxisTable> SizeGrower::within_room(const Group& group) {
+  const RoleFacts& role = role_of(group);
+  const std::int64_t least = size_of(group);
+  for (auto size = kCommonSizes.rbegin(); size != kCommonSizes.rend() && *size > least; ++size) {
+    auto table = *size < role.size ? tried(group, *size) : std::nullopt;
+    if (!table || !has_room(*table)) continue;
+    for (const std::size_t i : group) {
+      table->variable(i).is_cut = true;
+      table->variable(i).why = fmt::format(
+          "cut to fit in memory, from the {} that is typical of {}", role.size, role.noun);
+    }
+    return table;
+  }
+  return std::nullopt;
+}
+
+// False if the graph accepts no larger size for the whole group.
+bool SizeGrower::grow(const Group& group, std::optional<AxisTable> grown) {
+  if (!grown) return false;
+  take(has_room(*grown) ? std::move(grown) : within_room(group));
+  return true;
+}
+
+void SizeGrower::take_typical(double room_bytes) {
+  if (open_by_role().empty()) return;
+  most_bytes_ = fitter_.peak_bytes(table_) + room_bytes;
   fitter_.renew_budget();
   // One side of an image may be free while the other is bounded, as in a line of text.
   for (const auto step : {&SizeGrower::near_typical, &SizeGrower::below_typical}) {
     for (Group group : open_by_role()) {
       std::erase_if(group, [&](std::size_t i) { return !is_open(i); });
-      if (group.empty() || take((this->*step)(group)) || group.size() == 1) continue;
+      if (group.empty() || grow(group, (this->*step)(group)) || group.size() == 1) continue;
       for (const std::size_t i : group) {
-        if (is_open(i)) take((this->*step)({i}));
+        if (is_open(i)) grow({i}, (this->*step)({i}));
       }
     }
   }

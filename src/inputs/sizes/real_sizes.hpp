@@ -24,8 +24,9 @@ class SizeGrower {
 
   void take_stated(const std::vector<SizeWish>& wishes);
 
-  // The size of each role, or the nearest one that fits.
-  void take_typical();
+  // The size of each role, or the nearest one that the graph accepts and that adds at most this
+  // much to the tensors of an inference.
+  void take_typical(double room_bytes);
 
   // For each variable, the size up to which it is a toy: 0 unless the graph takes a far larger one.
   std::vector<std::int64_t> largest_toys();
@@ -39,6 +40,9 @@ class SizeGrower {
   std::optional<AxisTable> tried(const Group& group, std::int64_t size);
   std::optional<AxisTable> near_typical(const Group& group);
   std::optional<AxisTable> below_typical(const Group& group);
+  std::optional<AxisTable> within_room(const Group& group);
+  bool has_room(const AxisTable& table);
+  bool grow(const Group& group, std::optional<AxisTable> grown);
   bool take(std::optional<AxisTable> table);
   std::int64_t size_of(const Group& group) const;
   const RoleFacts& role_of(const Group& group) const;
@@ -46,6 +50,7 @@ class SizeGrower {
   SizeFitter& fitter_;
   AxisTable& table_;
   const std::optional<Conflict>& left_;
+  double most_bytes_ = 0;
 };
 
 }  // namespace ort_runner

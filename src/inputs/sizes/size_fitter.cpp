@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "formats/elements.hpp"
+#include "inputs/sizes/working_memory.hpp"
 
 namespace ort_runner {
 namespace {
@@ -93,6 +94,12 @@ std::optional<Conflict> SizeFitter::fit(AxisTable& table) {
 std::optional<Conflict> SizeFitter::fit_leniently(AxisTable& table) {
   is_lenient_ = true;
   return climb(table);
+}
+
+double SizeFitter::peak_bytes(const AxisTable& table) {
+  describe_inputs(graph_, inputs_, table, steering_, inference_);
+  inference_.run();
+  return peak_tensor_bytes(graph_, inference_);
 }
 
 void SizeFitter::renew_budget() {

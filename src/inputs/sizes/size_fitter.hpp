@@ -25,6 +25,9 @@ class SizeFitter {
   // one that fit() could not cure either.
   bool follow(AxisTable& table, const std::optional<Conflict>& left);
 
+  // The most memory that the tensors of one inference hold at these sizes.
+  double peak_bytes(const AxisTable& table);
+
   // A fit renews it by itself.
   void renew_budget();
   bool has_budget() const { return inference_.work() < work_limit_; }

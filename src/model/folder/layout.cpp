@@ -120,7 +120,8 @@ StageFiles stages_by_config(const std::string& folder, const ConfigFile& config)
   Words parts;
   for (const auto& [section, value] : config.at("model").items()) {
     const std::string file = config.text("model." + section + ".filename");
-    if (!file.empty() && !roles.contains(section)) parts.push_back(file);
+    // A head that predicts further tokens is optional: plain decoding never loads it.
+    if (!file.empty() && !roles.contains(section) && section != "mtp") parts.push_back(file);
   }
   if (!parts.empty()) throw left_out_error(folder, parts);
   StageFiles stages;

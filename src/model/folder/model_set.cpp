@@ -4,6 +4,7 @@
 #include <filesystem>
 
 #include "core/error.hpp"
+#include "model/folder/config_file.hpp"
 #include "model/folder/layout.hpp"
 #include "model/folder/variants.hpp"
 #include "model/model_file.hpp"
@@ -61,7 +62,6 @@ ModelSet read_folder(const std::string& folder, const LoopSettings& settings) {
     }
     set.stages.push_back({stage.name, stage.role, read_model(stage.file.string())});
   }
-  if (settings.generate) refuse_half_a_chain(set, folder);
   return set;
 }
 
@@ -71,8 +71,23 @@ ModelSet read_model_set(const std::string& path, const LoopSettings& settings) {
   std::error_code absent;
   ModelSet set = std::filesystem::is_directory(path, absent) ? read_folder(path, settings)
                                                              : read_lone_file(path, settings);
-  if (settings.generate) set.facts = read_loop_facts(set.stages);
+  if (settings.generate) read_for_generation(path, set);
   return set;
+}
+
+void read_for_generation(const std::string& path, ModelSet& set) {
+  if (set.folder) refuse_half_a_chain(set, path);
+  set.facts = read_loop_facts(set.stages);
+}
+
+Words damaged_configs(const ModelSet& set) {
+  Words damaged;
+  for (const ConfigFile& config :
+       shared_configs(set.stages.back().model, {std::string(kGenaiConfig), "generation_config.json",
+                                                "config.json", "preprocessor_config.json"})) {
+    if (config.is_damaged()) damaged.push_back(config.name);
+  }
+  return damaged;
 }
 
 }  // namespace ort_runner
