@@ -66,7 +66,8 @@ std::string speed_text(const Run& run, const std::string& count) {
 
 std::string run_headline(const Run& run) {
   if (run.latency.sample_count == 0) return "The run ended before anything was measured.";
-  const char* call = run.config.asked.loop.stream ? "streamed call" : "inference";
+  const char* call = run.outcome.is_warned_of("one_call") ? "single call" : "inference";
+  if (run.config.asked.loop.stream) call = "streamed call";
   const std::string count = fmt::format(
       "{} on {}", count_text(run.latency.sample_count, run.generation ? "generation" : call),
       provider_text(run));
