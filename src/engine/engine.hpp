@@ -127,7 +127,7 @@ class Engine : public ValueOwner {
   // A tensor that owns its memory. For an engine that streams.
   virtual Value make_zeros(ElementType type, const Shape& shape);
 
-  // For an engine that generates.
+  // For an engine that streams or generates.
   virtual TensorView view_of(Value value);
 
   virtual std::unique_ptr<Session> load(const LoadRequest& request, const LoadData& data) = 0;

@@ -1,14 +1,29 @@
 #include "experiment/output_judge.hpp"
 
+#include <algorithm>
+#include <array>
 #include <filesystem>
+#include <utility>
 
 #include "formats/tensor_file.hpp"
+#include "inputs/loop/loop_plan.hpp"
 #include "inputs/plan/shared_inputs.hpp"
 #include "inputs/samples/data_paths.hpp"
 #include "spec/data_set_source.hpp"
 
 namespace ort_runner {
 namespace {
+
+// A stream is checked for that many calls, if they take no more than that share of a case's time.
+struct StreamReach {
+  std::size_t calls;
+  double budget_share;
+};
+constexpr std::array<StreamReach, 2> kStreamReaches{{{100, 0.2}, {2000, 0.04}}};
+constexpr std::uint64_t kMostFurtherBytes = 256 << 20;
+
+// Enough for randomness in a state to reach the other outputs.
+constexpr std::size_t kRepeatedCalls = 4;
 
 // A folder of ONNX test data has them beside its inputs.
 std::optional<std::vector<NamedTensor>> expected_outputs(const Plan& plan, std::size_t set) {
@@ -27,12 +42,13 @@ std::optional<std::vector<NamedTensor>> expected_outputs(const Plan& plan, std::
   return outputs;
 }
 
-// "one generated input", "500 given data sets"
-std::string data_in_words(const InputPlan& plan, std::size_t sets) {
+// "one generated input", "500 given data sets", "40 given chunks"
+std::string data_in_words(const InputPlan& plan, std::size_t sets, bool are_chunks = false) {
   const auto is_read = [](const PlannedInput& input) { return input.recipe.is_read(); };
-  std::string_view noun = "generated input";
+  std::string_view noun = are_chunks ? "generated chunk" : "generated input";
   if (std::ranges::any_of(plan.inputs, is_read)) {
     noun = std::ranges::all_of(plan.inputs, is_read) ? "given data set" : "partly generated input";
+    if (are_chunks) noun = "given chunk";
   }
   return sets == 1 ? fmt::format("one {}", noun) : count_text(sets, noun);
 }
@@ -47,6 +63,36 @@ CheckedOutputs with_its_data(CheckedOutputs outputs, const InputPlan& plan) {
   check.ran_on = data_in_words(plan, check.data_sets_checked);
   check.data_set_source = data_set_source(plan, check.data_set);
   return outputs;
+}
+
+// Turns a check that has counted calls as data sets into one of a stream.
+void describe_stream(const InputPlan& plan, OutputCheck& check) {
+  const std::size_t chunks = plan.set_count();
+  check.calls_checked = std::exchange(check.data_sets_checked, chunks);
+  check.calls_mismatched = check.data_sets_mismatched;
+  check.data_set %= chunks;
+  check.data_set_source = data_set_source(plan, check.data_set);
+  for (OutputError& output : check.outputs) {
+    if (output.worst_data_set) *output.worst_data_set %= chunks;
+  }
+  std::string text = fmt::format("{} of {}", count_text(*check.calls_checked, "streamed call"),
+                                 data_in_words(plan, chunks, true));
+  if (!plan.recording_starts.empty())
+    text += fmt::format(" in {} recordings", plan.recording_starts.size() + 1);
+  check.ran_on = std::move(text);
+}
+
+// A single call on a state that nobody gave shows nothing of the calls that follow it.
+bool leaves_state_untried(const Plan& plan) {
+  if (plan.traits().is_wired || plan.measured.loop.single_call) return false;
+  const auto is_given = [&](const StatePair& state) {
+    return std::ranges::any_of(plan.inputs.inputs, [&](const PlannedInput& input) {
+      return input.recipe.name == state.input && input.recipe.is_read();
+    });
+  };
+  if (std::ranges::all_of(plan.wiring.states, is_given)) return false;
+  const FoundState found = find_state(plan.model(), plan.measured.loop.states);
+  return !found.is_guess && !found.takes_tokens;
 }
 
 }  // namespace
@@ -66,7 +112,11 @@ CheckedOutputs OutputJudge::check(Worker& worker, const Plan& plan, const Plan* 
   if (plan.step == baseline->step && plan.wiring.new_tokens != baseline->wiring.new_tokens)
     return not_checked("it makes another number of tokens than the baseline");
   try {
-    return against_baseline(worker, plan, *baseline, precision);
+    CheckedOutputs outputs = against_baseline(worker, plan, *baseline, precision);
+    if (outputs.match != true || !leaves_state_untried(plan)) return outputs;
+    return not_checked(
+        "one call matches, but the model carries state from call to call, and a fault may show "
+        "only later; add --stream to check every call, or --single-call if one is enough");
   } catch (const StoreError& error) {
     return not_checked(error.what());
   }
@@ -77,14 +127,25 @@ void OutputJudge::keep_outputs(Worker& worker, const Plan& baseline) {
   const std::size_t sets = baseline.inputs.set_count();
   kept_.store.clear();
   try {
-    for (std::size_t set = 0; set < sets; ++set) {
-      const std::vector<NamedTensor> outputs = outputs_for(worker, set);
+    const bool is_stream = baseline.traits().carries_state;
+    const auto note_repeat = [&](const auto& outputs, const auto& again) {
+      kept_.survey.add_repeat(outputs, again, baseline.files.precision(), settings_.tolerances);
+    };
+    OutputPass pass(worker, baseline);
+    while (pass.calls() < std::max(sets, pass.calls_before())) {
+      const std::size_t set = pass.calls();
+      const std::vector<NamedTensor> outputs = with_maps_as_tensors(pass.next());
       kept_.add(outputs);
-      if (set == 0 || set + 1 == sets) {
-        kept_.survey.add_repeat(outputs, outputs_for(worker, set), baseline.files.precision(),
-                                settings_.tolerances);
-      }
+      if (!is_stream && (set == 0 || set + 1 == sets))
+        note_repeat(outputs, outputs_for(worker, set));
       show_wait(start);
+    }
+    kept_calls_ = pass.calls();
+    if (is_stream) {
+      keep_further_calls(pass, start);
+      for (OutputPass again(worker, baseline);
+           again.calls() < std::min(kRepeatedCalls, kept_calls_);)
+        note_repeat(kept_.store.next(), with_maps_as_tensors(again.next()));
     }
     kept_.store.leave_memory();
     why_none_kept_.reset();
@@ -92,6 +153,57 @@ void OutputJudge::keep_outputs(Worker& worker, const Plan& baseline) {
     kept_.store.clear();
     why_none_kept_ = error.what();
   }
+}
+
+// A state may take long to build up, so the stream goes on for as long as that is cheap.
+void OutputJudge::keep_further_calls(OutputPass& pass, double start) {
+  const auto goes_on = [&](const StreamReach& reach) {
+    return kept_calls_ < reach.calls &&
+           lab_->seconds() - start < reach.budget_share * case_budget_s_;
+  };
+  for (; kept_.store.size() < kMostFurtherBytes && std::ranges::any_of(kStreamReaches, goes_on);
+       ++kept_calls_) {
+    try {
+      kept_.add(with_maps_as_tensors(pass.next()));
+    } catch (const Error& error) {
+      // A table of positions may end, later than any timed call got.
+      if (error.cause() == Cause::kInputsRejected) return;
+      throw;
+    }
+    show_wait(start);
+  }
+}
+
+CheckedOutputs OutputJudge::against_stream(Worker& worker, const Plan& plan, const Plan& baseline,
+                                           OutputChecker& checker) {
+  const double start = lab_->seconds();
+  const std::size_t chunks = plan.inputs.set_count();
+  bool is_alike = plan.step == baseline.step && chunks == baseline.inputs.set_count() &&
+                  plan.inputs.recording_starts == baseline.inputs.recording_starts;
+  for (std::size_t set = 0; is_alike && set < chunks; ++set)
+    is_alike = have_same_inputs(baseline.inputs, plan.inputs, set);
+  if (!is_alike) return not_checked("its inputs differ from the baseline's");
+  std::optional<std::size_t> parted_at;
+  std::vector<bool> is_mismatch(chunks);
+  for (OutputPass pass(worker, plan); pass.calls() < kept_calls_;) {
+    const std::size_t call = pass.calls();
+    // Where a recording has shown a fault, its repeats would only blur the count.
+    if (parted_at && chunks > 1 && call == chunks) break;
+    if (checker.add(call, kept_.store.next(), with_maps_as_tensors(pass.next()))) {
+      parted_at = parted_at.value_or(call);
+      is_mismatch[call % chunks] = true;
+    }
+    show_wait(start);
+  }
+  kept_.store.leave_memory();
+  CheckedOutputs outputs = checker.result();
+  OutputCheck& check = outputs.check;
+  if (check.data_sets_checked == 0) return outputs;
+  describe_stream(plan.inputs, check);
+  check.data_sets_mismatched = static_cast<std::size_t>(std::ranges::count(is_mismatch, true));
+  check.first_mismatched_call = parted_at;
+  if (parted_at) check.first_mismatched_source = data_set_source(plan.inputs, *parted_at % chunks);
+  return outputs;
 }
 
 CheckedOutputs OutputJudge::against_expected(Worker& worker, const Plan& plan,
@@ -119,6 +231,8 @@ CheckedOutputs OutputJudge::against_baseline(Worker& worker, const Plan& plan, c
   const double start = lab_->seconds();
   OutputChecker checker(kept_.survey, precision, settings_.tolerances);
   kept_.store.rewind();
+  if (plan.traits().carries_state || baseline.traits().carries_state)
+    return against_stream(worker, plan, baseline, checker);
   std::size_t shared = 0;
   const std::size_t sets = std::min(plan.inputs.set_count(), baseline.inputs.set_count());
   for (std::size_t set = 0; set < sets; ++set) {

@@ -23,7 +23,7 @@ void TensorStore::use_file(const auto& use) {
   }
 }
 
-void TensorStore::add(const std::vector<NamedTensor>& tensors) {
+void TensorStore::add(std::span<const NamedTensor> tensors) {
   const std::size_t start = unwritten_.size();
   put_plain(std::uint64_t{0}, unwritten_);
   put_tensors(tensors, unwritten_);

@@ -17,12 +17,15 @@ class TensorStore {
   TensorStore(std::filesystem::path folder, std::string contents)
       : folder_(std::move(folder)), contents_(std::move(contents)) {}
 
-  void add(const std::vector<NamedTensor>& tensors);
+  void add(std::span<const NamedTensor> tensors);
   void clear() { *this = TensorStore(folder_, contents_); }
 
   // They are read back in the order in which they were added.
   void rewind() { position_ = 0; }
   std::vector<NamedTensor> next();
+
+  // `place` is what size() was before they were added.
+  void go_to(std::uint64_t place) { position_ = place; }
 
   std::uint64_t size() const { return size_; }
 

@@ -271,13 +271,17 @@ Tensor read_npy_data(const ReadBytes& read, const NpyHeader& header) {
   return tensor;
 }
 
+std::string npy_header(ElementType type, const Shape& shape) {
+  std::string code = fmt::format("V{}", item_size_of(type));
+  for (const auto& [known, its_type] : types_by_code()) {
+    if (its_type == type) code = known;
+  }
+  return header_bytes("<" + code, shape);
+}
+
 void write_npy(const Tensor& tensor, const std::function<void(std::string_view)>& write) {
   if (tensor.type() == ElementType::kString) return write_strings(tensor, write);
-  std::string code = fmt::format("V{}", item_size_of(tensor.type()));
-  for (const auto& [known, type] : types_by_code()) {
-    if (type == tensor.type()) code = known;
-  }
-  write(header_bytes("<" + code, tensor.shape()));
+  write(npy_header(tensor.type(), tensor.shape()));
   if (element_bits(tensor.type()) >= 8) {
     return write({tensor.bytes().data(), tensor.bytes().size()});
   }

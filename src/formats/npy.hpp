@@ -37,7 +37,10 @@ NpyHeader read_npy_header(const ReadBytes& read, std::uint64_t file_size);
 // Reads the data that follows the header.
 Tensor read_npy_data(const ReadBytes& read, const NpyHeader& header);
 
-// Hands `write` the pieces of a .npy file.
+// What comes before the data, for any type but strings.
+std::string npy_header(ElementType type, const Shape& shape);
+
+// Hands `write` the pieces of a .npy file, of which the first is its header.
 void write_npy(const Tensor& tensor, const std::function<void(std::string_view)>& write);
 
 }  // namespace ort_runner

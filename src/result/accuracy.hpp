@@ -88,6 +88,8 @@ struct AccuracyData {
   FIELD(std::optional<std::string>, labels_hash, "The same of their labels; null also without any.");
   FIELD(std::optional<std::string>, scored_output, "The reference's output that holds its answer; null if none does.");
   FIELD(std::optional<std::string>, scored_because, "Why that one.");
+  FIELD(std::optional<std::size_t>, recordings, "For a stream, whose samples are chunks: how many recordings they make up, each from a fresh state. Else null.");
+  FIELD(Words, states_left_out, "A stream's outputs that feed the next call. They are judged only by what they do to the other outputs.");
 };
 
 struct AccuracyGates {

@@ -44,6 +44,10 @@ struct OutputCheck {
   FIELD(std::optional<std::size_t>, data_sets_mismatched, "How many of them are a mismatch on their own. It can be 0 where all of them together are one.");
   FIELD(std::size_t, data_set, "The worst one, counted from 0.");
   FIELD(std::optional<std::string>, data_set_source, "Its file or folder, or its sizes in a --dim list.");
+  FIELD(std::optional<std::size_t>, calls_checked, "For a stream: how many calls were compared, each on the state that the last one left. The chunks repeat if there are fewer.");
+  FIELD(std::optional<std::size_t>, calls_mismatched, "How many of those calls are a mismatch on their own.");
+  FIELD(std::optional<std::size_t>, first_mismatched_call, "The call at which the outputs part, counted from 0; null if no single call is a mismatch.");
+  FIELD(std::optional<std::string>, first_mismatched_source, "The file of that call's chunk.");
   FIELD(std::vector<OutputError>, outputs, "Each output against its reference.");
 };
 

@@ -14,7 +14,7 @@ std::optional<std::string> data_set_source(const InputPlan& plan, std::size_t se
   for (const InputRecipe& input : plan.recipes(set)) {
     if (!input.is_read()) continue;
     const std::string path = input.archive.value_or(input.file.value_or(""));
-    files.insert(path);
+    files.insert(input.row > 0U ? fmt::format("{}, chunk {}", path, input.row.value()) : path);
     if (path.ends_with(".pb")) folders.insert(std::filesystem::path(path).parent_path().string());
   }
   if (folders.size() == 1 && !folders.begin()->empty()) return *folders.begin();

@@ -51,14 +51,15 @@ bool may_have_nonfinite(ElementType type, std::span<const char> bytes) {
 }  // namespace
 
 void add_streamed_fault(const std::string& output, ElementType type, std::span<const char> bytes,
-                        std::int64_t /*call*/, std::vector<OutputFault>& faults) {
+                        std::int64_t call, std::vector<OutputFault>& faults) {
   if (bytes.empty() || !may_have_nonfinite(type, bytes)) return;
   NamedTensor copy{output, Tensor(type, {std::ssize(bytes) * 8 / element_bits(type)})};
   std::ranges::copy(bytes, copy.tensor.bytes().begin());
   const auto found = fault_of(copy);
   if (!found) return;
   auto fault = std::ranges::find(faults, output, &OutputFault::name);
-  if (fault == faults.end()) fault = faults.insert(fault, {.name = output});
+  if (fault == faults.end()) fault = faults.insert(fault, {.name = output, .first_call = call});
+  ++fault->calls;
   fault->nans += found->nans;
   fault->infinities += found->infinities;
 }

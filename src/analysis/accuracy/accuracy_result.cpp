@@ -89,6 +89,19 @@ std::string closeness_text(const AccuracyCase& one, const Accuracy& accuracy) {
   return parts.empty() ? "its outputs differ" : fmt::format("{}", fmt::join(parts, ", and "));
 }
 
+// "500 labelled samples", "40 chunks of one recording"
+std::string samples_in_words(const Accuracy& accuracy) {
+  const AccuracyData& data = accuracy.data;
+  if (data.is_generated)
+    return count_text(accuracy.samples, data.recordings ? "generated chunk" : "generated input");
+  const bool is_labelled = data.labels && !accuracy.cases.front().language;
+  if (!data.recordings)
+    return count_text(accuracy.samples, is_labelled ? "labelled sample" : "sample");
+  return fmt::format(
+      "{} of {}", count_text(accuracy.samples, is_labelled ? "labelled chunk" : "chunk"),
+      data.recordings == 1U ? "one recording" : count_text(*data.recordings, "recording"));
+}
+
 std::string accuracy_conclusion(const Accuracy& accuracy) {
   const AccuracyCase& reference = accuracy.cases.front();
   if (accuracy.outcome.status == Status::kInterrupted && accuracy.cases.size() == 1)
@@ -109,12 +122,9 @@ std::string accuracy_conclusion(const Accuracy& accuracy) {
   if (fastest == nullptr)
     return fmt::format("{} failed, so nothing can be judged.", list_text(broken));
   std::erase(broken, "'" + fastest->label + "'");
-  std::string_view noun =
-      accuracy.data.labels && !reference.language ? "labelled sample" : "sample";
-  if (accuracy.data.is_generated) noun = "generated input";
   const bool is_emulated = fastest->run.system.emulated || reference.run.system.emulated;
   return fmt::format(
-      "On {}{}, {}'{}' {} '{}', and {}{}.", count_text(accuracy.samples, noun),
+      "On {}{}, {}'{}' {} '{}', and {}{}.", samples_in_words(accuracy),
       accuracy.data.is_generated ? ", which prove little" : "",
       accuracy.cases.size() > 2 ? "the fastest candidate " : "", fastest->label,
       is_emulated ? "ran under emulation beside"

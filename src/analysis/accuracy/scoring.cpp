@@ -143,7 +143,8 @@ std::int64_t ClassReader::truth_at(const Tensor& label, std::size_t row, const T
   if (is_text) {
     throw bad_input(
         "the label of sample {} is '{}', but '{}' numbers its classes. Give each label as the "
-        "place of its class there, counted from 0.",
+        "place of its class there, counted from 0, or put a config.json with id2label beside the "
+        "model.",
         sample, text, scoring_.output);
   }
   const double value = element_at(label, row);

@@ -76,7 +76,7 @@ OutputTally& OutputChecker::tally_of(const std::string& name) {
   return tallies_[place->second];
 }
 
-void OutputChecker::add(std::size_t set, std::span<const NamedTensor> reference,
+bool OutputChecker::add(std::size_t set, std::span<const NamedTensor> reference,
                         std::span<const NamedTensor> actual) {
   const auto partners = pairing_.partners(reference, actual);
   bool is_mismatch = false;
@@ -87,6 +87,7 @@ void OutputChecker::add(std::size_t set, std::span<const NamedTensor> reference,
   }
   ++sets_;
   mismatched_sets_ += is_mismatch ? 1 : 0;
+  return is_mismatch;
 }
 
 CheckedOutputs OutputChecker::result() const {

@@ -35,7 +35,8 @@ class OutputChecker {
   OutputChecker(const ReferenceSurvey& survey, Precision precision, const Tolerances& given)
       : survey_(&survey), precision_(precision), given_(given) {}
 
-  void add(std::size_t set, std::span<const NamedTensor> reference,
+  // Returns whether that set is a mismatch on its own.
+  bool add(std::size_t set, std::span<const NamedTensor> reference,
            std::span<const NamedTensor> actual);
 
   // Over the sets so far.

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <cmath>
 #include <limits>
+#include <numeric>
 #include <set>
 
 #include "analysis/accuracy/accuracy_result.hpp"
@@ -87,6 +88,25 @@ std::vector<std::size_t> samples_for_trials(const Accuracy& accuracy, const Accu
   for (std::size_t i = 0; i < std::min(kWorstTrialSamples, one.worst_samples.size()); ++i)
     samples.insert(one.worst_samples[i].sample);
   return {samples.begin(), samples.end()};
+}
+
+std::vector<std::size_t> chunks_for_trials(const Accuracy& accuracy, const AccuracyCase& one,
+                                           std::span<const std::size_t> recordings) {
+  constexpr double kMostTrialMs = 500;
+  constexpr std::size_t kFewestChunks = 32;
+  constexpr std::size_t kMostChunks = 512;
+  const WorstSample worst = one.worst_samples.empty() ? WorstSample() : one.worst_samples.front();
+  const auto next = std::ranges::upper_bound(recordings, worst.sample);
+  const std::size_t first = *std::prev(next);
+  const double in_time =
+      kMostTrialMs / std::max(accuracy.cases.front().sample_ms.value_or(0), 1e-3);
+  std::size_t count = worst.sample + 1 - first;
+  // An error has usually shown long before its worst chunk, but a NaN has not.
+  if (!worst.problem) count = std::min({count, kMostChunks, static_cast<std::size_t>(in_time)});
+  const std::size_t end = next == recordings.end() ? accuracy.samples : *next;
+  std::vector<std::size_t> chunks(std::min(std::max(count, kFewestChunks), end - first));
+  std::iota(chunks.begin(), chunks.end(), first);
+  return chunks;
 }
 
 }  // namespace ort_runner

@@ -2,6 +2,8 @@
 
 #include <span>
 
+#include <span>
+
 #include "model/conversion/conversion.hpp"
 #include "result/accuracy.hpp"
 
@@ -33,6 +35,11 @@ Cure expected_of(const AccuracyCase& candidate, const Accuracy& cured,
 
 // In ascending order: some spread evenly, and the worst, since damage can be rare.
 std::vector<std::size_t> samples_for_trials(const Accuracy& accuracy, const AccuracyCase& one);
+
+// For a stream, whose state needs every chunk: the start of the recording with the worst one.
+// `recordings` has the first chunk of each.
+std::vector<std::size_t> chunks_for_trials(const Accuracy& accuracy, const AccuracyCase& one,
+                                           std::span<const std::size_t> recordings);
 
 // Python that makes ONNX Runtime's converter for that format leave these units in float, and
 // those that it spared before. Empty if the format is none of its own.

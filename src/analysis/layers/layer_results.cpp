@@ -82,14 +82,15 @@ std::optional<std::string> why_nothing_to_blame(const Conversion& conversion) {
         conversion.matched_nodes, count_text(conversion.nodes, "node"));
   }
   if (conversion.units.empty()) {
-    return "its graph and weights are the reference's, so no node was converted. Any difference "
-           "comes from its provider, engine or settings: try --vary "
+    return "its operators and weights are the reference's, so no node was converted. A difference "
+           "may come from a node's attributes, or from its provider, engine or settings: try "
+           "--vary "
            "graph-optimization-level=disable,all, or the provider's options for precision.";
   }
   return std::nullopt;
 }
 
-bool has_unrelated_weights(const std::vector<UnitReadings>& readings) {
+bool are_most_far_off(const std::vector<UnitReadings>& readings) {
   std::size_t read = 0;
   std::size_t unrelated = 0;
   for (const UnitReadings& unit : readings) {

@@ -34,7 +34,7 @@ std::vector<LayerResult> layer_results(const Conversion& conversion, const std::
 // Why the graphs alone show that nothing can be blamed; empty if something can.
 std::optional<std::string> why_nothing_to_blame(const Conversion& conversion);
 
-// Whether most units are as far from their float nodes as other weights would be.
-bool has_unrelated_weights(const std::vector<UnitReadings>& readings);
+// Whether most units are as far from their float nodes as other weights would put them.
+bool are_most_far_off(const std::vector<UnitReadings>& readings);
 
 }  // namespace ort_runner

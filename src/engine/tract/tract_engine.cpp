@@ -120,11 +120,15 @@ class TractEngine final : public Engine {
   void copy_tensors(const std::string& name, Value value,
                     std::vector<NamedTensor>& copies) override {
     try {
-      copies.push_back({name, copy_from_tract(tract_, std::bit_cast<TractObject*>(value))});
+      copies.push_back({name, view_of(value).copy()});
     } catch (const Error& error) {
       throw run_failed("tract {} cannot hand over the output '{}': {}", info.version, name,
                        error.what());
     }
+  }
+
+  TensorView view_of(Value value) override {
+    return view_in_tract(tract_, std::bit_cast<TractObject*>(value));
   }
 
   Value make_zeros(ElementType type, const Shape& shape) override {

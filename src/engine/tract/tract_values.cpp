@@ -126,11 +126,10 @@ Shape shape_in_tract(const TractLibrary& tract, TractObject* tensor) {
   return view_of(tract, tensor).shape;
 }
 
-Tensor copy_from_tract(const TractLibrary& tract, TractObject* tensor) {
+TensorView view_in_tract(const TractLibrary& tract, TractObject* tensor) {
   const View view = view_of(tract, tensor);
-  Tensor copy(view.type, view.shape);
-  std::copy_n(static_cast<const char*>(view.data), copy.bytes().size(), copy.bytes().data());
-  return copy;
+  const auto size = static_cast<std::size_t>(byte_size(view.type, view.shape).value());
+  return {view.type, view.shape, {const_cast<char*>(static_cast<const char*>(view.data)), size}};
 }
 
 }  // namespace ort_runner

@@ -4,6 +4,7 @@
 #include <vector>
 
 #include "core/tensor.hpp"
+#include "engine/engine.hpp"
 #include "engine/tract/tract_library.hpp"
 
 // Between this program's tensors and tract's.
@@ -18,6 +19,6 @@ TractHandle copy_to_tract(const TractLibrary& tract, const NamedTensor& input);
 std::vector<std::string> tract_facts(std::span<const DataSet> sets);
 
 Shape shape_in_tract(const TractLibrary& tract, TractObject* tensor);
-Tensor copy_from_tract(const TractLibrary& tract, TractObject* tensor);
+TensorView view_in_tract(const TractLibrary& tract, TractObject* tensor);
 
 }  // namespace ort_runner

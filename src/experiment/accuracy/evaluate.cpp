@@ -82,7 +82,9 @@ class Evaluator {
     } else {
       record.add(timed_process(record, lab_, options));
     }
-    if (record.is_interrupted()) interrupt_ = record.failure;
+    if (record.is_interrupted() ||
+        (record.failure && record.failure->error.cause() == Cause::kFileChanged))
+      interrupt_ = record.failure;
     if (index == 0 && record.failure && record.failure->error.cause() == Cause::kBadInput)
       throw Error(record.failure->error);
   }
@@ -137,6 +139,7 @@ class Evaluator {
     const bool is_first_look = index == 0 && first_ == 0;
     std::vector<std::vector<NamedTensor>> looks;
     for (std::int64_t i = 0; i < std::max<std::int64_t>(warmup, is_first_look ? 2 : 0); ++i) {
+      run.restart();
       auto [ms, outputs] = run.run_alone(batch);
       if (i < warmup) own.warmup.push_back({ms});
       if (is_first_look && i < 2)
@@ -243,6 +246,8 @@ class Evaluator {
                                    samples.unused_arrays, samples.labels_from},
                           .scoring = scoring_,
                           .interrupt = interrupt_};
+    if (!samples.recordings.empty()) evaluation.data.recordings = samples.recordings.size();
+    evaluation.data.states_left_out = study_.subjects.front().inner_states;
     for (std::size_t index = 0; index < study_.subjects.size(); ++index) {
       if (!study_.subjects[index].record.processes.empty())
         evaluation.cases.push_back(case_of(index));

@@ -67,7 +67,8 @@ std::vector<TokenModel> wire_language_models(std::span<Plan> plans,
                                              const AccuracySettings& settings) {
   const bool has_stages =
       std::ranges::any_of(plans, [](const Plan& plan) { return plan.files.stages.size() > 1; });
-  if (!has_stages && (settings.scored_output || has_test_data(plans.front().measured.inputs)))
+  if (!has_stages && (settings.scored_output || plans.front().measured.loop.single_call ||
+                      has_test_data(plans.front().measured.inputs)))
     return {};
   std::vector<TokenModel> models;
   for (const Plan& plan : plans) {
@@ -114,7 +115,8 @@ void check_token_lengths(const Subject& subject, const SampleSet& samples) {
 std::optional<Scoring> language_scoring(Study& study, SampleRun& run,
                                         std::span<const NamedTensor> outputs) {
   const Subject& reference = study.subjects.front();
-  if (!reference.record.plan->traits().is_wired) return std::nullopt;
+  if (!reference.record.plan->traits().is_wired || !study.samples->recordings.empty())
+    return std::nullopt;
   const NamedTensor& logits = outputs.front();
   Scoring scoring{logits.name, ScoreKind(), "it scores each next token", true, true};
   if (reference.record.plan->wiring.states.empty() &&

@@ -1,6 +1,7 @@
 #include "experiment/accuracy/sample_run.hpp"
 
 #include <numeric>
+#include <utility>
 
 #include "analysis/comparing/outputs/pairing.hpp"
 
@@ -40,14 +41,30 @@ Evaluated::Inference SampleRun::run_alone(const DataSet& batch) {
 
 std::vector<std::vector<NamedTensor>> SampleRun::by_sample(std::vector<NamedTensor> outputs,
                                                            std::size_t count) {
+  std::erase_if(outputs, [&](const NamedTensor& output) {
+    return std::ranges::count(subject_->inner_states, output.name) > 0;
+  });
   return split_outputs(with_maps_as_tensors(std::move(outputs)), subject_->batcher.size(), count,
                        subject_->record.plan->outputs, unsplit_outputs);
+}
+
+void SampleRun::restart() {
+  if (is_stream()) worker_->restart();
+}
+
+// A process may have to take up a recording in its middle.
+void SampleRun::build_state_for(std::size_t sample) {
+  restart();
+  for (std::size_t chunk = subject_->batcher.start_of_recording(sample); chunk < sample; ++chunk)
+    run_alone(batch_from(*subject_, chunk, sample));
 }
 
 std::vector<DataSet> SampleRun::next_batches(std::size_t first, std::size_t end, std::size_t most) {
   std::vector<DataSet> batches;
   for (std::size_t bytes = 0; first < end && batches.size() < most && bytes < kMostBytesSent;
        first += subject_->batcher.size()) {
+    if (is_stream() && !batches.empty() && subject_->batcher.start_of_recording(first) == first)
+      break;
     const std::size_t own = bytes_in(batches.emplace_back(batch_from(*subject_, first, end)));
     if (own > largest_bytes_) largest_first = first;
     largest_bytes_ = std::max(largest_bytes_, own);
@@ -61,7 +78,10 @@ std::size_t SampleRun::run(std::size_t first, std::size_t end, const Take& take,
   const std::size_t size = subject_->batcher.size();
   std::size_t most = 1;
   bool seeks_culprit = false;
+  bool has_state = false;  // that `first` needs
   while (first < end) {
+    if (!std::exchange(has_state, true) || subject_->batcher.start_of_recording(first) == first)
+      build_state_for(first);
     const std::vector<DataSet> batches = next_batches(first, end, most);
     Evaluated evaluated;
     try {
@@ -70,6 +90,7 @@ std::size_t SampleRun::run(std::size_t first, std::size_t end, const Take& take,
       if (error.cause() == Cause::kInputsRejected && batches.size() > 1) {
         seeks_culprit = true;
         most = 1;
+        has_state = false;
         continue;
       }
       // The error's own advice is about generated inputs, so it is replaced.

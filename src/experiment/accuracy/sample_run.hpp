@@ -17,8 +17,12 @@ class SampleRun {
   std::size_t run(std::size_t first, std::size_t end, const Take& take,
                   const std::function<bool(std::size_t next)>& goes_on = {});
 
-  // One inference on its own, which does not count among the times.
+  // One inference on its own, which does not count among the times. In a stream it gets the state
+  // that the one before it left.
   Evaluated::Inference run_alone(const DataSet& batch);
+
+  // Gives a stream a fresh state.
+  void restart();
 
   // The outputs of a batch that starts with the sample, for each of `count` samples.
   std::vector<std::vector<NamedTensor>> by_sample(std::vector<NamedTensor> outputs,
@@ -33,6 +37,8 @@ class SampleRun {
 
  private:
   std::vector<DataSet> next_batches(std::size_t first, std::size_t end, std::size_t most);
+  bool is_stream() const { return subject_->record.plan->traits().carries_state; }
+  void build_state_for(std::size_t sample);
 
   Worker* worker_;
   const Subject* subject_;

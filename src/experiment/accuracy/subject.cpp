@@ -1,6 +1,9 @@
 #include "experiment/accuracy/subject.hpp"
 
+#include <utility>
+
 #include "experiment/accuracy/language.hpp"
+#include "experiment/accuracy/streams.hpp"
 #include "experiment/compare.hpp"
 #include "experiment/prepare.hpp"
 #include "inputs/samples/token_model.hpp"
@@ -37,7 +40,11 @@ std::unique_ptr<SampleSet> plain_samples(Plan& reference, const std::vector<Labe
     return generated_samples(reference.inputs);
   }
   check_shape_flags(reference.model().inputs, settings, reference.warnings);
-  return open_samples({settings.archives, labels, reference.model().inputs, settings});
+  return open_samples({.paths = settings.archives,
+                       .labels = labels,
+                       .inputs = reference.model().inputs,
+                       .settings = settings,
+                       .classes = labels ? ClassNames(reference.model()) : ClassNames()});
 }
 
 std::unique_ptr<SampleSet> token_samples(Plan& reference, const TokenModel& model) {
@@ -45,6 +52,24 @@ std::unique_ptr<SampleSet> token_samples(Plan& reference, const TokenModel& mode
   return model.generated
              ? generated_samples(*model.generated)
              : open_token_samples(settings.archives, model, settings, reference.warnings);
+}
+
+void add_streams(const std::vector<LabelledCase>& cases, std::vector<Plan> plans,
+                 const AccuracySettings& settings, Study& study) {
+  for (std::size_t i = 0; i < cases.size(); ++i) {
+    Plan& plan = plans[i];
+    if (plan.measured.loop.single_call)
+      throw bad_input("the reference is streamed, but '{}' is not. Give --single-call to all.",
+                      cases[i].label);
+    if (!std::exchange(plan.measured.loop.stream, true)) plan = prepare_model(plan.measured);
+    const std::vector<ValueInfo> inputs = chunk_inputs(plan);
+    if (i == 0) study.samples = open_chunks(plan, inputs, settings.labels);
+    Batcher batcher(*study.samples, inputs, plan.measured.inputs, plan.measured.model);
+    wire_stream(plan, batcher);
+    Words states = inner_states(plan, settings.scored_output);
+    study.subjects.push_back({cases[i].label, cases[i].flags, start_record(std::move(plan)),
+                              std::move(batcher), std::move(states)});
+  }
 }
 
 }  // namespace
@@ -65,6 +90,12 @@ Study prepare_study(const std::vector<LabelledCase>& cases, const AccuracySettin
     measured.inputs.archives = study.paths;
     plans.push_back(prepare_model(measured));
   }
+  if (plans.front().measured.loop.stream || streams_unasked(plans.front())) {
+    add_streams(cases, std::move(plans), settings, study);
+    return study;
+  }
+  if (std::ranges::any_of(plans, [](const Plan& plan) { return plan.measured.loop.stream; }))
+    throw bad_input("the reference is not streamed, but another case is. Give --stream to all.");
   const std::vector<TokenModel> language = wire_language_models(plans, settings);
   study.samples = language.empty() ? plain_samples(plans.front(), cases, settings.labels)
                                    : token_samples(plans.front(), language.front());

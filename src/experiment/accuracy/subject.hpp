@@ -12,6 +12,7 @@ struct Subject {
   Words flags;
   Record record;
   Batcher batcher;
+  Words inner_states;  // outputs that are not judged
 
   // The data sets to load its model with.
   DataRecipes stand_ins() const;

@@ -6,6 +6,8 @@
 #include "core/bytes.hpp"
 #include "experiment/layers/trial_runner.hpp"
 #include "model/conversion/splice.hpp"
+#include "model/conversion/weight_likeness.hpp"
+#include "platform/file_watch.hpp"
 #include "platform/interrupts.hpp"
 
 namespace ort_runner {
@@ -31,7 +33,9 @@ class Blamer {
         figures_(accuracy.cases[index]),
         pair_(reference_.record.plan->model().file.path, candidate_.record.plan->model().file.path),
         conversion_(pair_.conversion),
-        samples_(samples_for_trials(accuracy, figures_)),
+        samples_(accuracy.data.recordings
+                     ? chunks_for_trials(accuracy, figures_, study.samples->recordings)
+                     : samples_for_trials(accuracy, figures_)),
         weights_(lab.scratch),
         runner_(candidate_, samples_, sketched_outputs(false), lab) {}
 
@@ -47,12 +51,7 @@ class Blamer {
     Blame blame = blame_of(conversion_, samples_.size());
     check_splicing(trials, own, blame);
     const std::vector<UnitReadings> readings = read_taps(own, blame);
-    if (has_unrelated_weights(readings)) {
-      throw run_failed(
-          "it has the reference's graph but other weights, so it was not converted from it. Give "
-          "the "
-          "float model that it was converted from as the reference.");
-    }
+    if (are_most_far_off(readings)) refuse_unrelated_weights();
     std::vector<bool> overflows;
     for (const UnitReadings& unit : readings) {
       overflows.push_back(unit.overflow.has_value());
@@ -96,6 +95,17 @@ class Blamer {
     }
   }
 
+  // A sound conversion can be as far off, by an outlier among its activations.
+  void refuse_unrelated_weights() const {
+    const auto [compared, unrelated] = compare_weights(pair_);
+    if (2 * unrelated <= compared) return;
+    throw run_failed(
+        "it has the reference's graph but other weights: of {} that could be compared, {} do not "
+        "correlate with the reference's. Give the float model that it was converted from as the "
+        "reference.",
+        count_text(compared, "weight"), unrelated);
+  }
+
   void check_splicing(SpliceTrials& trials, const OutputSketch& own, Blame& blame) const {
     const OutputSketch& reference = trials.reference;
     const std::size_t units = conversion_.units.size();
@@ -103,9 +113,10 @@ class Blamer {
     const double unconverted = trials.error_of(Converted(units, false));
     if (unconverted >= kOverwhelmingShare * whole) {
       throw run_failed(
-          "it differs from the reference just as much when every node is left in float, so the "
-          "cause is its provider, its engine or the type of its inputs. Run both models with the "
-          "same settings.");
+          "it differs from the reference just as much when every converted node is put back in "
+          "float, so those nodes are not the cause. What is left is its provider, its engine, its "
+          "settings, the type of its inputs, and any change that --layers cannot see. Try both "
+          "models with the same settings.");
     }
     if (unconverted >= kNotableShare * whole)
       blame.unconverted_sqnr_db = sqnr_of_error(unconverted);
@@ -262,6 +273,9 @@ std::optional<Failure> blame_layers(const Study& study, const Evaluation& evalua
     } catch (const Interrupted& interrupt) {
       findings.why_no_layers = "it was interrupted.";
       return failure_of(interrupt, Phase::kOutputs);
+    } catch (const FileChanged& change) {
+      findings.why_no_layers = change.what();
+      return failure_of(change, Phase::kOutputs);
     } catch (const WriteError& error) {
       findings.why_no_layers = fmt::format(
           "{}. It needs room for a copy of both models; name another folder with --output-dir.",

@@ -8,6 +8,7 @@
 namespace ort_runner {
 
 // Runs one model after another on the same few samples, with a subject's inputs and settings.
+// Each load gives a stream a fresh state.
 class TrialRunner {
  public:
   struct Answers {

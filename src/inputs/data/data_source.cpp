@@ -22,13 +22,26 @@ NamedTensor load_from_archive(const NpzArchive& archive, const InputRecipe& reci
 
 }  // namespace
 
-DataSet make_inputs(const std::vector<InputRecipe>& recipes) {
+InputMaker::Recording::Recording(const InputRecipe& recipe)
+    : path(recipe.archive.value()), archive(path), rows(archive.rows(recipe.entry)) {
+  rows.adopt(recipe.type);
+}
+
+Tensor InputMaker::read_row(const InputRecipe& recipe) {
+  std::unique_ptr<Recording>& open = recordings_[recipe.name];
+  if (!open || open->path != recipe.archive) open = std::make_unique<Recording>(recipe);
+  return open->rows.row(recipe.row.value(), recipe.shape);
+}
+
+DataSet InputMaker::make(const std::vector<InputRecipe>& recipes) {
   std::map<std::string, NpzArchive> archives;
   DataSet inputs;
   for (const InputRecipe& wanted : recipes) {
     const InputRecipe recipe = origin_of(wanted);
     if (recipe.container == Container::kAbsent) {
       inputs.push_back({recipe.name, Tensor(recipe.type, {0}), Container::kAbsent});
+    } else if (recipe.row) {
+      inputs.push_back({recipe.name, read_row(recipe)});
     } else if (recipe.archive) {
       const auto opened = archives.try_emplace(*recipe.archive, *recipe.archive).first;
       inputs.push_back(load_from_archive(opened->second, recipe));

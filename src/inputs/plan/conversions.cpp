@@ -91,10 +91,11 @@ void convert_values(NamedTensor& input, ElementType wanted) {
 
 void check_conversions(const InputPlan& plan, std::vector<Warning>& warnings) {
   std::set<std::string> converted;
+  InputMaker maker;
   for (const auto& set : plan.all_sets()) {
     for (const InputRecipe& recipe : set) {
       if (!recipe.origin_type) continue;
-      check_fit(make_inputs({origin_of(recipe)}).front(), recipe.type,
+      check_fit(maker.make({origin_of(recipe)}).front(), recipe.type,
                 fmt::format("'{}'", recipe.file.value_or(recipe.archive.value_or(""))));
       converted.insert(fmt::format("'{}' from {} to {}", recipe.name,
                                    type_name(*recipe.origin_type), type_name(recipe.type)));

@@ -68,10 +68,16 @@ Batcher::Batcher(SampleSet& samples, std::vector<ValueInfo> inputs, const InputS
   for (std::size_t i = 0; i < inputs_.size(); ++i) check(i, settings, model);
 }
 
+std::size_t Batcher::start_of_recording(std::size_t sample) const {
+  const std::vector<std::size_t>& starts = samples_->recordings;
+  return starts.empty() ? sample : *std::prev(std::ranges::upper_bound(starts, sample));
+}
+
 bool Batcher::is_joined(std::size_t input) const {
   const SampleInput& source = source_of(input);
-  return !source.is_shared && source.first.recipe.container == Container::kNone &&
-         !source.most.empty() && source.least.front() == 1 && source.most.front() == 1;
+  return samples_->recordings.empty() && !source.is_shared &&
+         source.first.recipe.container == Container::kNone && !source.most.empty() &&
+         source.least.front() == 1 && source.most.front() == 1;
 }
 
 Shape Batcher::batched(std::size_t input, Shape shape) const {

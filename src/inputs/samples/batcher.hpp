@@ -17,6 +17,9 @@ class Batcher {
 
   std::size_t size() const { return size_; }
 
+  // The first sample of the recording that holds this one. Outside a stream, it is itself.
+  std::size_t start_of_recording(std::size_t sample) const;
+
   // Joins up to size() samples. Copies of the last one fill the batch up.
   DataSet batch(std::span<const std::size_t> indices) const;
 

@@ -28,6 +28,7 @@ class FileSamples final : public SampleSet {
     });
     for (std::size_t file = 0; file < paths_.size(); ++file) survey(file);
     add_given_inputs();
+    if (request_.cut == FileCut::kChunks) find_recordings();
     if (request_.labels) labels_from = fmt::format("the array '{}'", *request_.labels);
     if (label_file) open_labels(*label_file);
   }
@@ -40,10 +41,7 @@ class FileSamples final : public SampleSet {
   }
 
   Tensor label(std::size_t index) override {
-    if (label_array_) return label_in(*label_array_, index, count);
-    if (label_table_) return label_table_->at(index);
-    const std::size_t file = file_of(index);
-    return opened(file).label(index - starts_[file]);
+    return with_class_numbers(stored_label(index), request_.classes, index);
   }
 
   std::optional<std::string> source_of(std::size_t index) const override {
@@ -51,6 +49,13 @@ class FileSamples final : public SampleSet {
   }
 
  private:
+  Tensor stored_label(std::size_t index) {
+    if (label_array_) return label_in(*label_array_, index, count);
+    if (label_table_) return label_table_->at(index);
+    const std::size_t file = file_of(index);
+    return opened(file).label(index - starts_[file]);
+  }
+
   std::size_t file_of(std::size_t index) const {
     return static_cast<std::size_t>(std::ranges::upper_bound(starts_, index) - starts_.begin()) - 1;
   }
@@ -79,6 +84,8 @@ class FileSamples final : public SampleSet {
                              &SampleInput::first);
       return;
     }
+    for (std::size_t row = 0; request_.lists_chunks && row < data.count(); ++row)
+      whole_files.push_back(data.chunk(row));
     const auto are_alike = [](const SampleInput& a, const SampleInput& b) {
       return a.first.recipe.name == b.first.recipe.name && a.least.size() == b.least.size();
     };
@@ -87,6 +94,15 @@ class FileSamples final : public SampleSet {
                       paths_[file], paths_.front());
     }
     for (std::size_t i = 0; i < own.size(); ++i) inputs[i].add_shape(own[i].least);
+  }
+
+  // Files of one chunk each make up one recording. Otherwise each file is one.
+  void find_recordings() {
+    recordings = count == paths_.size() ? std::vector<std::size_t>{0} : starts_;
+    for (std::vector<PlannedInput>& chunk : whole_files) {
+      for (const SampleInput& given : std::span(inputs).last(given_.size()))
+        chunk.push_back(given.first);
+    }
   }
 
   // The inputs of --value, --range and --input. Their open axes take the sizes that the first

@@ -48,4 +48,9 @@ bool may_hold_samples(const Shape& shape, const ValueType& declared);
 // samples. `is_one_of_many` says that other files hold further samples.
 std::size_t cut_into_samples(std::span<SampleInput> inputs, bool is_one_of_many);
 
+// The same for the calls of a stream. An array is one chunk, or holds many along its first axis,
+// with or without their batch axis. Where a flag or the model sizes the batch, a chunk has it
+// whole. An input that is not its whole array gets the row 0.
+std::size_t cut_into_chunks(std::span<SampleInput> inputs, const InputSettings& settings);
+
 }  // namespace ort_runner

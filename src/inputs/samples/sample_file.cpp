@@ -67,7 +67,10 @@ SampleFile::SampleFile(std::string path, const SampleRequest& request, bool is_o
   } else {
     open_archive();
   }
-  if (!rows_.empty()) count_ = cut_into_samples(inputs_, is_one_of_many);
+  if (!rows_.empty()) {
+    count_ = request.cut == FileCut::kChunks ? cut_into_chunks(inputs_, request.settings)
+                                             : cut_into_samples(inputs_, is_one_of_many);
+  }
   if (labels_) check_label_count(*labels_, count(), "that file");
   if (!request.labels || labels_) return;
   throw bad_input(
@@ -116,7 +119,8 @@ void SampleFile::open_archive() {
   KeyValues arrays = match_names(archive.names(), known);
   if (request_->labels && arrays.contains(*request_->labels))
     labels_ = archive.rows(arrays.at(*request_->labels));
-  if (cuts_rows() || arrays.contains("")) rename_only_fit(arrays, known);
+  if ((cuts_rows() && !request_->lists_chunks) || arrays.contains(""))
+    rename_only_fit(arrays, known);
   if (arrays.contains("")) {
     throw bad_input(
         "'{}' is one .npy array, but the model takes {}. Save each under its name with "
@@ -217,6 +221,15 @@ DataSet SampleFile::sample(std::size_t row) {
     }
   }
   return set;
+}
+
+std::vector<PlannedInput> SampleFile::chunk(std::size_t row) const {
+  std::vector<PlannedInput> chunk;
+  for (const SampleInput& input : inputs_) {
+    InputRecipe& recipe = chunk.emplace_back(input.first).recipe;
+    if (recipe.row && !input.is_shared) recipe.row = row;
+  }
+  return chunk;
 }
 
 Tensor SampleFile::label(std::size_t row) { return label_in(labels_.value(), row, count()); }

@@ -16,12 +16,15 @@ class SampleFile {
   DataSet sample(std::size_t row);
   Tensor label(std::size_t row);
 
+  // The inputs of one call of a stream, for a worker to read.
+  std::vector<PlannedInput> chunk(std::size_t row) const;
+
   // Those that it is the source of, in the model's order.
   const std::vector<SampleInput>& inputs() const { return inputs_; }
   const Words& unused_arrays() const { return unused_; }
 
  private:
-  bool cuts_rows() const { return request_->cut == FileCut::kRows; }
+  bool cuts_rows() const { return request_->cut != FileCut::kWholeFiles; }
 
   void open_test_data();
   void open_archive();

@@ -5,6 +5,7 @@
 #include "core/error.hpp"
 #include "core/text.hpp"
 #include "formats/npz.hpp"
+#include "inputs/plan/overrides.hpp"
 #include "inputs/sizes/name_words.hpp"
 #include "inputs/sizes/shapes.hpp"
 
@@ -55,7 +56,80 @@ std::optional<SamplePart> part_of(const Shape& shape, const ValueType& declared)
   return std::nullopt;
 }
 
+// With the sizes that --shape and --dim give.
+ValueType as_sized(const PlannedInput& input, const InputSettings& settings) {
+  ValueType type = input.declared;
+  if (!type.axes && !settings.shapes.contains(input.recipe.name)) return type;
+  const Shape sizes = known_sizes(settings, {input.recipe.name, type});
+  std::vector<Axis> axes = type.axes.value_or(std::vector<Axis>());
+  axes.resize(sizes.size());
+  for (std::size_t i = 0; i < axes.size(); ++i) axes[i].size = sizes[i];
+  type.axes = std::move(axes);
+  return type;
+}
+
+// A lone open axis may as well be a signal's, unless other inputs have as many chunks.
+bool may_list_chunks(const ValueType& type, bool has_as_many) {
+  if (!type.axes || !starts_with_batch(type)) return false;
+  const std::vector<Axis>& axes = type.axes.value();
+  const auto batch = std::ranges::find_if(
+      axes, [](const Axis& axis) { return contains(lower_case(axis.name), "batch"); });
+  return batch == axes.end() ? axes.size() > 1 || has_as_many : batch == axes.begin();
+}
+
+std::optional<SamplePart> chunk_in(const Shape& shape, const ValueType& type, std::int64_t chunks) {
+  if (shape_fits(type, shape) && !may_list_chunks(type, !shape.empty() && shape.front() == chunks))
+    return SamplePart{shape};
+  if (!shape.empty()) {
+    Shape row(shape.begin() + 1, shape.end());
+    if (shape_fits(type, row)) return SamplePart{row, true};
+    row.insert(row.begin(), 1);
+    if (shape_fits(type, row)) return SamplePart{row, true};
+  }
+  Shape longer = shape;
+  longer.insert(longer.begin(), 1);
+  return shape_fits(type, longer) ? std::optional(SamplePart{longer}) : std::nullopt;
+}
+
+std::size_t count_chunks(std::span<const SampleInput> inputs, const InputSettings& settings) {
+  const InputRecipe* counted = nullptr;
+  for (const SampleInput& input : inputs) {
+    const InputRecipe& array = input.first.recipe;
+    const auto part = chunk_in(array.shape, as_sized(input.first, settings), 1);
+    if (!part || !part->is_row || array.shape.front() == 1) continue;
+    if (array.shape.front() == 0)
+      throw bad_input("{} holds no chunks. Check the data.", array_of(array));
+    if (counted == nullptr) counted = &array;
+    if (array.shape.front() == counted->shape.front()) continue;
+    throw bad_input(
+        "{} has {}, but {} has {}. Give each input one row for each chunk. If every call takes an "
+        "array whole, give its shape with --shape.",
+        array_of(*counted), count_text(counted->shape.front(), "chunk"), array_of(array),
+        array.shape.front());
+  }
+  return counted == nullptr ? 1 : static_cast<std::size_t>(counted->shape.front());
+}
+
 }  // namespace
+
+std::size_t cut_into_chunks(std::span<SampleInput> inputs, const InputSettings& settings) {
+  const std::size_t count = count_chunks(inputs, settings);
+  for (SampleInput& input : inputs) {
+    InputRecipe& array = input.first.recipe;
+    const SamplePart part =
+        chunk_in(array.shape, as_sized(input.first, settings), static_cast<std::int64_t>(count))
+            .value_or(SamplePart{array.shape});
+    check_shape({array.name, input.first.declared}, part.shape, settings, array_of(array),
+                "Save one chunk, or many along the first axis.");
+    input.is_shared = count > 1 && !(part.is_row && array.shape.front() > 1);
+    if (part.shape != array.shape) array.row = 0;
+    input.set_shape(part.shape);
+    if (count == 1) continue;
+    input.first.reason += input.is_shared ? ", the same for every chunk"
+                                          : fmt::format(", as a recording of {} chunks", count);
+  }
+  return count;
+}
 
 bool may_hold_samples(const Shape& shape, const ValueType& declared) {
   return part_of(shape, declared).has_value();

@@ -4,6 +4,7 @@
 #include <memory>
 
 #include "core/warning.hpp"
+#include "model/folder/class_names.hpp"
 #include "spec/input_plan.hpp"
 
 namespace ort_runner {
@@ -46,16 +47,19 @@ class SampleSet {
 
   std::size_t count = 0;
   std::vector<SampleInput> inputs;
-  // With FileCut::kWholeFiles, the inputs of each sample, from which a worker can read it by
-  // itself.
+  // With FileCut::kWholeFiles or `lists_chunks`, the inputs of each sample, from which a worker can
+  // read it by itself.
   std::vector<std::vector<PlannedInput>> whole_files;
   Words unused_arrays;  // those that no input takes
   std::optional<std::string> labels_from;
+  // For the chunks of a stream: the first of each recording. Empty for samples that stand alone.
+  std::vector<std::size_t> recordings;
 };
 
 enum class FileCut : std::uint8_t {
   kRows,        // --data: the rows along an array's first axis are samples
   kWholeFiles,  // --inputs: each file is one sample, as one call takes it
+  kChunks,      // a stream: the rows are calls, and none of them is part of a batch
 };
 
 struct SampleRequest {
@@ -64,6 +68,8 @@ struct SampleRequest {
   std::vector<ValueInfo> inputs;
   InputSettings settings;  // whose --value, --range and --input give further ones
   FileCut cut = FileCut::kRows;
+  bool lists_chunks = false;  // in `whole_files`, which then grows with them
+  ClassNames classes;         // for labels that are names
 };
 
 // Reads every file's headers, and throws if the data does not suit the inputs or the labels.
@@ -71,5 +77,8 @@ std::unique_ptr<SampleSet> open_samples(const SampleRequest& request);
 
 // The plan's inputs with a new seed for each sample. There is only one if nothing is random.
 std::unique_ptr<SampleSet> generated_samples(const InputPlan& plan);
+
+// One recording: the plan's data sets if it has several, or else its inputs with new seeds.
+std::unique_ptr<SampleSet> planned_chunks(const InputPlan& plan);
 
 }  // namespace ort_runner

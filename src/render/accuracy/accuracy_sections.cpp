@@ -87,6 +87,17 @@ Section data_section(const Accuracy& accuracy) {
   section.field("samples", fmt::format("{}, {}", accuracy.samples,
                                        data.paths.empty() ? "with no --data"
                                                           : "from " + list_text(data.paths)));
+  if (data.recordings) {
+    section.field("stream",
+                  (data.recordings == 1U
+                       ? "the samples are the chunks of one recording, in order"
+                       : fmt::format("each of the {} files is a recording", *data.recordings)) +
+                      "; the state starts fresh, and is carried from chunk to chunk");
+  }
+  if (!data.states_left_out.empty()) {
+    section.field("states", "judged only by their effect on the other outputs: " +
+                                list_text(data.states_left_out));
+  }
   for (const InputResult& input : first_of(reference.run.inputs, kOutputsInTerminal))
     section.field(input.name,
                   fmt::format("{} {}: {}", input.dtype, shape_text(input.shape), input.reason));

@@ -50,6 +50,12 @@ std::string data_text(const OutputCheck& check, bool is_match, bool is_identical
     return is_match ? fmt::format(" on {} of {} data sets", check.data_sets_checked, data_sets)
                     : fmt::format(" on data set {}", check.data_set);
   }
+  if (check.first_mismatched_call) {
+    return fmt::format(" on {} of {}, first in call {}{}", check.calls_mismatched.value_or(1),
+                       *check.ran_on, *check.first_mismatched_call,
+                       if_any(check.first_mismatched_source, " ({})"));
+  }
+  if (check.calls_checked) return fmt::format(" {} {}", is_match ? "on" : "over", *check.ran_on);
   const std::string source = if_any(check.data_set_source, " ({})");
   if (check.data_sets_checked < 2) return " on " + *check.ran_on + source;
   const std::size_t mismatched = check.data_sets_mismatched.value_or(0);
