@@ -1,6 +1,7 @@
 #include "experiment/run.hpp"
 
 #include "experiment/loop/prepare_loop.hpp"
+#include "experiment/memory/weight_trials.hpp"
 #include "experiment/side_passes.hpp"
 #include "inputs/sizes/planned_work.hpp"
 #include "model/model_file.hpp"
@@ -75,6 +76,9 @@ void measure(Record& record, const Lab& lab, ProcessOptions options) {
   pass(!record.failure && measured.compiled_model_path, Phase::kCompile, save_compiled_model);
   pass(!record.failure && measured.profile, Phase::kProfile, take_profile);
   pass(!record.failure, Phase::kProfile, count_work);
+  // A comparison has better uses for its time.
+  pass(!record.failure && !options.sample_pass && !options.afterwards, Phase::kMemory,
+       try_causes_of_large_weights);
   // Also after a failure, when they are what it takes to reproduce it.
   pass(!record.is_interrupted() && measured.save_inputs, Phase::kInputs, save_inputs);
   lab.console.clear();
@@ -92,7 +96,7 @@ void finish_repeats(Record& record, const Lab& lab) {
   while (!record.failure && std::ssize(record.processes) < wanted) {
     {
       const Console::Subtask without_progress(lab.console);
-      record.add(timed_process(record, lab, {.follows_another = true}));
+      record.add(timed_process(record, lab, {.follows_another = true, .reads_memory = true}));
     }
     lab.console.advance(
         "repeating",

@@ -3,12 +3,12 @@
 #include <numeric>
 
 #include "analysis/statistics/series.hpp"
+#include "experiment/memory/memory_pass.hpp"
 #include "experiment/pass_order.hpp"
 #include "experiment/side_passes.hpp"
 #include "platform/interrupts.hpp"
 #include "platform/machine/condition_watch.hpp"
 #include "platform/machine/process_memory.hpp"
-#include "spec/engines.hpp"
 
 namespace ort_runner {
 namespace {
@@ -28,7 +28,8 @@ class TimedProcess {
   ProcessRecord run() {
     try {
       if (options_.follows_another) cool_down();
-      set_children_to_free_at_once(options_.reads_memory && runs_in_an_arena());
+      // In an arena, the C library's setting changes no sample.
+      set_children_to_free_at_once(reads_memory() && runs_in_an_arena(case_));
       Process& process = process_.emplace(lab_, case_.schedule, events());
       set_children_to_free_at_once(false);
       measure(process);
@@ -43,10 +44,8 @@ class TimedProcess {
   }
 
  private:
-  // Then no inference asks the C library for a large block, so its setting changes no sample.
-  bool runs_in_an_arena() const {
-    return engine_named(case_.runtime.engine).has_arena && case_.session.provider == "cpu" &&
-           !case_.session.disable_cpu_arena;
+  bool reads_memory() const {
+    return options_.reads_memory || options_.judges_memory || has_memory_gate(case_);
   }
 
   void measure(Process& process) {
@@ -61,14 +60,14 @@ class TimedProcess {
     process.load(
         case_.runtime, workload,
         options_.sample_pass ? options_.sample_pass->stand_ins() : plan_->inputs.all_sets(),
-        options_.reads_memory);
+        reads_memory());
     if (is_first) record_.placement = process.record.load.value().placement;
     // Now, since no sample may be taken on an accelerator that has no node.
     if (is_first && !is_on_cpu) complete_placement(record_, lab_);
 
     time(process);
     const Console::Subtask without_progress(lab_.console);
-    if (options_.reads_memory) read_memory(process, is_first);
+    if (reads_memory()) read_memory(process, is_first);
     if (is_first) read_outputs(process);
     process.worker->unload();
   }
@@ -141,19 +140,29 @@ class TimedProcess {
 
   void read_memory(Process& process, bool is_first) const {
     process.phase = Phase::kMemory;
-    process.record.output_shapes = process.worker->output_shapes();
+    ProcessRecord& own = process.record;
+    own.output_shapes = process.worker->output_shapes();
+    MemoryPass pass(process, *plan_, lab_,
+                    options_.judges_memory || (is_first && has_memory_gate(case_)));
+    if (options_.sample_pass) pass.forget_peak();
+    pass.read_all_calls();
+    const bool follows = is_first || (options_.judges_memory && record_.first().memory_course.end !=
+                                                                    MemoryCourse::End::kGrowing);
+    // A later process only adds its peak, which some systems give only for calls that are watched.
+    if (!follows && own.memory.timed && own.memory.timed->peak_was_reset) return;
     // Any further call would move the stream on.
-    if (is_first && plan_->traits().carries_state && !options_.sample_pass)
-      process.record.output_faults = process.worker->inspect_outputs(case_.save_outputs);
-    process.record.memory.timed = process.worker->read_memory();
-    // The timed runs' own peak includes freed heap that piled up, at times several times what one
-    // inference needs. This run is also never the first, and the memory pattern allocates in the
-    // second.
-    const std::int64_t callers = case_.schedule.callers;
-    process.worker->watch_peak();
-    process.run_aside(callers * static_cast<std::int64_t>(plan_->inputs.set_count()), callers);
-    process.record.memory.ran = process.worker->read_memory();
-    process.record.arena_ran = process.worker->read_arena();
+    if (is_first && plan_->traits().carries_state && !options_.sample_pass) inspect(process);
+    pass.read_one_call();
+    if (follows) pass.follow();
+  }
+
+  void inspect(Process& process) const {
+    process.record.output_faults = process.worker->inspect_outputs(case_.save_outputs);
+    for (std::size_t set = 0; set < plan_->inputs.set_count(); ++set) {
+      auto check = process.worker->check_cache(set);
+      if (!check) break;
+      process.record.checks.push_back(std::move(*check));
+    }
   }
 
   void read_outputs(Process& process) const {
@@ -170,13 +179,7 @@ class TimedProcess {
     }
     // A pass over samples has seen every output.
     if (options_.sample_pass) return;
-    if (!plan_->traits().carries_state)
-      own.output_faults = process.worker->inspect_outputs(case_.save_outputs);
-    for (std::size_t set = 0; set < plan_->inputs.set_count(); ++set) {
-      auto check = process.worker->check_cache(set);
-      if (!check) break;
-      own.checks.push_back(std::move(*check));
-    }
+    if (!plan_->traits().carries_state) inspect(process);
     if (options_.afterwards) options_.afterwards(*process.worker);
   }
 

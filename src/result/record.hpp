@@ -24,9 +24,11 @@ struct Failure {
   int signal = 0;  // not 0 for an interrupt
 };
 
+using OptimizedWeights = std::map<ElementType, std::uint64_t>;  // their bytes
+
 // Of weights that take far more memory than their files, from further loads.
 struct WeightTrials {
-  std::optional<ModelInfo> optimized;  // the graph as the runtime changed it
+  std::optional<OptimizedWeights> optimized;  // of the graph as the runtime changed it
   std::optional<std::uint64_t> unpacked_bytes;
   std::optional<std::uint64_t> without_arena_bytes;
 };

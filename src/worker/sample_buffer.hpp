@@ -55,6 +55,11 @@ class SampleBuffer {
   }
   std::uint32_t audio_samples(std::size_t slot) const { return slots_[slot].audio_samples; }
 
+  // Brings every page into memory. The slots must be empty.
+  void touch() {
+    for (std::size_t slot = 0; slot < kCapacity; ++slot) slots_[slot].duration_ns = 0;
+  }
+
   void clear() {
     for (std::size_t slot = filled(); slot-- > 0;) slots_[slot].duration_ns = 0;
   }

@@ -9,6 +9,7 @@
 #include "platform/child_process.hpp"
 #include "platform/machine/cpus.hpp"
 #include "platform/machine/process_memory.hpp"
+#include "platform/system.hpp"
 #include "worker/evaluation.hpp"
 #include "worker/loaded_workload.hpp"
 #include "worker/output_faults.hpp"
@@ -48,7 +49,9 @@ class Server {
     if (command == "fetch_outputs") return fetch_outputs(argument);
     if (command == "check") return step().check(inputs_.at(argument));
     if (command == "evaluate") return evaluate(view_of_bytes(argument.get_binary()));
-    if (command == "memory") return read_memory();
+    if (command == "memory") return meter_.end_phase();
+    if (command == "levels") return read_levels();
+    if (command == "release_outputs") return release_outputs();
     if (command == "watch_peak") return watch_peak();
     if (command == "end_profile") return loaded_.value().end_profiles();
     if (command == "unload") return unload();
@@ -61,6 +64,8 @@ class Server {
     engine_ = open_engine(settings, samples_.descriptor());
     fixes_every_axis_ = engine_named(settings.engine).fixes_every_axis;
     meter_.set_process(engine_->process());
+    // A footprint counts shared pages too, and these are not the model's.
+    if (kThisSystem.memory_terms == MemoryTerms::kFootprint) samples_.touch();
     return engine_->info;
   }
 
@@ -99,7 +104,8 @@ class Server {
   }
 
   Json time(const Batch& batch) {
-    return run_batch(loaded_.value().callers(batch.callers), inputs_, batch, samples_);
+    return run_batch(loaded_.value().callers(batch.callers), inputs_, batch, samples_,
+                     [this] { warm_level_ = level(); });
   }
 
   Json try_once() {
@@ -147,12 +153,26 @@ class Server {
     return loaded_.emplace(*engine_, std::move(workload), data, &meter_).result();
   }
 
-  Json read_memory() {
-    if (loaded_) loaded_->release_outputs();
-    return meter_.end_phase();
+  std::optional<MemoryLevel> level() {
+    const auto arena = loaded_.value().arena_use();
+    auto now = meter_.level();
+    if (now && arena) now->arena = arena->in_use;
+    return now;
+  }
+
+  Json read_levels() {
+    const auto now = level();
+    return now ? Json(MemoryLevels{warm_level_, *now}) : Json();
+  }
+
+  Json release_outputs() {
+    loaded_.value().release_outputs();
+    return {};
   }
 
   Json watch_peak() {
+    release_outputs();
+    meter_.trim_heap();
     meter_.reset_peak();
     return {};
   }
@@ -166,6 +186,7 @@ class Server {
 
   SampleBuffer samples_{ChildProcess::memory_of_parent()};
   MemoryMeter meter_;
+  std::optional<MemoryLevel> warm_level_;
   std::unique_ptr<Engine> engine_;
   std::vector<DataSet> sets_;
   std::vector<Values> inputs_;  // the same, as the engine takes them

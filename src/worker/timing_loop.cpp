@@ -122,7 +122,7 @@ class Stretch {
 }  // namespace
 
 BatchCost run_batch(Callers callers, std::span<const Values> sets, const Batch& batch,
-                    SampleBuffer& samples) {
+                    SampleBuffer& samples, const std::function<void()>& when_warm) {
   if (const auto cost = callers.front()->run_batch_remotely(batch, sets)) {
     for (std::size_t slot = samples.filled(); slot-- > 0;) {
       if (std::chrono::nanoseconds(samples.duration_ns(slot)) > timeout_of(batch)) {
@@ -138,7 +138,14 @@ BatchCost run_batch(Callers callers, std::span<const Values> sets, const Batch& 
   const std::int64_t alone = std::min<std::int64_t>(batch.warmup, batch.first_turn == 0 ? 1 : 0);
   BatchCost cost;
   cost.warmup_cpu_seconds = run(0, alone, callers.first(1)).cpu_seconds;
-  cost.warmup_cpu_seconds += run(alone, batch.warmup, callers).cpu_seconds;
+  // The runtime lays out its memory in the second call.
+  const std::int64_t warm =
+      when_warm
+          ? std::min(batch.warmup, std::max<std::int64_t>(batch.warmup - std::ssize(callers), 2))
+          : batch.warmup;
+  cost.warmup_cpu_seconds += run(alone, warm, callers).cpu_seconds;
+  if (when_warm && warm > 0) when_warm();
+  cost.warmup_cpu_seconds += run(warm, batch.warmup, callers).cpu_seconds;
   cost.measured = run(batch.warmup, batch.warmup + batch.iterations, callers);
   for (const auto& caller : callers) caller->collect();
   return cost;

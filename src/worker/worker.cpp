@@ -43,8 +43,10 @@ class WorkerProcess final : public Worker {
       };
       try {
         planner.collect(samples_, connection_.call("time", *batch, tick));
-      } catch (...) {
-        connection_.kill();
+      } catch (const std::exception& thrown) {
+        // A worker that refused its inputs has stopped, and can be asked for more.
+        const auto* error = dynamic_cast<const Error*>(&thrown);
+        if (error == nullptr || error->cause() != Cause::kInputsRejected) connection_.kill();
         planner.collect(samples_, {});
         throw;
       }
@@ -88,6 +90,10 @@ class WorkerProcess final : public Worker {
   std::optional<MemorySnapshot> read_memory() override {
     return call("reading memory", "memory").get<std::optional<MemorySnapshot>>();
   }
+  std::optional<MemoryLevels> read_levels() override {
+    return call("reading memory", "levels").get<std::optional<MemoryLevels>>();
+  }
+  void release_outputs() override { call("reading memory", "release_outputs"); }
   void watch_peak() override { call("reading memory", "watch_peak"); }
   std::optional<ArenaUse> read_arena() override {
     return call("reading memory", "arena").get<std::optional<ArenaUse>>();

@@ -39,7 +39,7 @@ class Worker {
 
   virtual BatchCost time(const TimingRequest& request, SampleSink sink) = 0;
 
-  // For the first data set. Must come before read_memory(), which frees the outputs.
+  // For the first data set. Must come before the outputs are released.
   virtual std::vector<std::optional<Shape>> output_shapes() = 0;
 
   // Runs the inputs that were made last, untimed. Returns the runtime's complaint, if it has one.
@@ -47,7 +47,7 @@ class Worker {
 
   // Runs each data set once more and copies its outputs, so it belongs after the memory readings.
   // Those of the first set are saved if there is a path. A stream runs nothing: it has its last
-  // call's, until read_memory().
+  // call's, until they are released.
   virtual std::vector<OutputFault> inspect_outputs(const std::optional<std::string>& save_path) = 0;
 
   // Of the first data set. Needs no runtime.
@@ -70,7 +70,12 @@ class Worker {
   // Ends a memory phase and starts the next.
   virtual std::optional<MemorySnapshot> read_memory() = 0;
 
-  // The phase that has just started will be asked for its own peak, and nothing in it is timed.
+  virtual std::optional<MemoryLevels> read_levels() = 0;
+
+  virtual void release_outputs() = 0;
+
+  // Releases the outputs and free heap, and starts the phase's peak again. Nothing that follows in
+  // the phase may be timed.
   virtual void watch_peak() = 0;
 
   virtual std::optional<ArenaUse> read_arena() = 0;

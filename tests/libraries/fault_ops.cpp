@@ -1,6 +1,7 @@
 // A custom operator, test.Fault, that misbehaves inside the real runtime. Its attribute "action"
 // says how, and "at_call" in which inference (counted from 1; 0 is while loading; -1 is in each).
 // The actions "slow_..." take 1 ms in every inference, and 10 ms in those that they name.
+// The actions "leak_...", "keep_..." and "hoard" take memory; see hold_memory().
 #include <onnxruntime_c_api.h>
 
 #ifdef _WIN32
@@ -17,8 +18,10 @@
 #include <csignal>
 #include <cstdio>
 #include <cstdlib>
+#include <cstring>
 #include <string_view>
 #include <thread>
+#include <vector>
 
 namespace {
 
@@ -33,6 +36,18 @@ void sleep_ms(int count) { std::this_thread::sleep_for(std::chrono::milliseconds
 // Not a constant, or the compiler would put a trap in the place of the write.
 volatile int* volatile nowhere = nullptr;
 
+void lose_in_arena(size_t bytes, OrtKernelContext* context) {
+  OrtMemoryInfo* cpu = nullptr;
+  OrtAllocator* arena = nullptr;
+  void* block = nullptr;
+  check(api->CreateCpuMemoryInfo(OrtArenaAllocator, OrtMemTypeDefault, &cpu));
+  check(api->KernelContext_GetAllocator(context, cpu, &arena));
+  check(api->AllocatorAlloc(arena, bytes, &block));
+  std::memset(block, 1, bytes);
+  api->ReleaseAllocator(arena);
+  api->ReleaseMemoryInfo(cpu);
+}
+
 struct Kernel {
   std::array<char, 32> action{};
   int64_t at_call = 0;
@@ -43,6 +58,22 @@ struct Kernel {
     if (name == "slow_until") sleep_ms(call < at_call ? 10 : 1);
     if (name == "slow_from") sleep_ms(call < at_call ? 1 : 10);
     if (name == "slow_every") sleep_ms(call % at_call == 0 ? 10 : 1);
+  }
+
+  std::vector<std::vector<char>> held;
+
+  void hold_memory(int64_t call, OrtKernelContext* context) {
+    constexpr int64_t kKiB = 1024;
+    const std::string_view name = action.data();
+    const auto hold = [&](int64_t bytes) { held.emplace_back(static_cast<size_t>(bytes), 1); };
+    if (name == "leak_kib") hold(at_call * kKiB);
+    if (name == "leak_mib_every" && call % at_call == 0) hold(kKiB * kKiB);
+    if (name == "leak_kib_in_arena") lose_in_arena(static_cast<size_t>(at_call * kKiB), context);
+    if (name == "keep_until" && call <= at_call) hold(64 * kKiB);
+    if (name == "hoard") hold(64 * kKiB);
+    if (name == "hoard" && call % at_call == 0) held.clear();
+    if (name == "keep_briefly") held.clear();
+    if (name == "keep_briefly" && call == at_call) hold(48 * kKiB * kKiB);
   }
 
   void act() const {
@@ -76,6 +107,7 @@ void compute(void* state, OrtKernelContext* context) {
   auto* kernel = static_cast<Kernel*>(state);
   const int64_t call = ++kernel->calls;
   kernel->pace(call);
+  kernel->hold_memory(call, context);
   if (call == kernel->at_call || kernel->at_call < 0) kernel->act();
   const int64_t size = 1;
   OrtValue* output = nullptr;

@@ -73,7 +73,7 @@ Run run_of(const Record& record) {
                      data_set_results(record.plan->inputs, first.input_hashes),
                      record.plan->inputs.dependences, record.search},
       .runtime_log = first.log,
-      .memory = memory_of(first)};
+      .memory = memory_of(record)};
   run.system.emulated |= first.load && first.load->provider.emulation;
   for (const auto& [name, type] : record.plan->outputs) {
     const std::size_t index = run.outputs.size();

@@ -12,7 +12,14 @@ Run run_of(const Record& record);
 // Who is responsible for how much of a process's memory.
 Memory memory_of(const ProcessRecord& process);
 
-// Runtime, weights and the working set's peak together.
+// The first process's, with the highest peaks of any.
+Memory memory_of(const Record& record);
+
+// All the stretches as one.
+MemoryStretch whole_of(const MemoryCourse& course);
+bool grows_in_arena(const MemoryCourse& course);
+
+// Runtime, weights and the peak over all calls together.
 std::optional<std::uint64_t> footprint_of(const ProcessRecord& process);
 
 SystemResult system_result(const DeviceInfo& device, const std::optional<RuntimeInfo>& runtime);

@@ -37,12 +37,13 @@ std::optional<Advice> slow_int8(const Record& record) {
   const double converting =
       percent_in([](const NodeResult& n) { return n.op.ends_with("uantizeLinear"); });
   if (convolving >= kTellingShare * 100) {
-    return Advice{"slow_int8",
-                  fmt::format("ConvInteger takes {:.0f}% of the time. Dynamic quantisation makes "
-                              "it, and it is often slower than a float Conv. Quantise convolutions "
-                              "statically, or leave them in float32.",
-                              convolving),
-                  against_float32(record)};
+    return Advice{
+        "slow_int8",
+        fmt::format("ConvInteger takes {:.0f}% of the time. Dynamic quantisation makes it, and it "
+                    "is often slower than a float Conv. If the float32 model is faster here, "
+                    "quantise convolutions statically, or leave them in float32.",
+                    convolving),
+        against_float32(record)};
   }
   if (converting < kTellingShare * 100) return std::nullopt;
   return Advice{"slow_int8",
@@ -61,13 +62,12 @@ std::optional<Advice> slow_int4(const Record& record) {
     return std::nullopt;
   const double share = record.work->unpacking_macs / record.work->macs;
   if (share < kTellingShare) return std::nullopt;
-  return Advice{
-      "slow_int4",
-      fmt::format("MatMulNBits does {:.0f}% of the work without accuracy_level=4, so it unpacks "
-                  "its weights to floats in every inference. Quantised with that level, it "
-                  "computes in int8, which is often much faster and slightly less exact.",
-                  share * 100),
-      comparison(record, {record.plan->measured.model, "LEVEL_4_MODEL.onnx"})};
+  return Advice{"slow_int4",
+                fmt::format("MatMulNBits does {:.0f}% of the work without accuracy_level=4, so it "
+                            "computes in floats. Quantised with that level, it computes in int8, "
+                            "which is often faster and slightly less exact.",
+                            share * 100),
+                comparison(record, {record.plan->measured.model, "LEVEL_4_MODEL.onnx"})};
 }
 
 std::optional<Advice> denormal_weights(const Record& record) {
@@ -79,8 +79,8 @@ std::optional<Advice> denormal_weights(const Record& record) {
   }
   return Advice{"denormal_weights",
                 fmt::format("About {:.{}f}% of the float32 weights are denormal, with the most in "
-                            "'{}', and many CPUs are far slower on such values. Set them to zero "
-                            "in the model, or use --session-config {}=1.",
+                            "'{}', and some CPUs are far slower on such values. If this one is, "
+                            "set them to zero in the model, or use --session-config {}=1.",
                             share * 100, share < 0.1 ? 1 : 0, most_in, kZeroDenormals),
                 comparison(record, {record.plan->measured.model, "--vary",
                                     fmt::format("session-config:{}=0,1", kZeroDenormals)})};
@@ -92,12 +92,12 @@ std::optional<Advice> slow_fp16(const Record& record) {
     return node.inserted && node.op == "Cast" && node.provider == "cpu";
   });
   if (casts.nodes == 0) return std::nullopt;
-  return Advice{"slow_fp16",
-                fmt::format("The CPU provider lacks float16 kernels for this model, so it inserted "
-                            "{} ({:.0f}% of the time) and computes in float32. The float32 model "
-                            "may be faster here.",
-                            count_text(casts.nodes, "cast"), casts.share * 100),
-                against_float32(record)};
+  return Advice{
+      "slow_fp16",
+      fmt::format("The runtime inserted {} ({:.0f}% of the time), so the CPU computes at least a "
+                  "part of this float16 model in float32. The float32 model may be faster here.",
+                  count_text(casts.nodes, "cast"), casts.share * 100),
+      against_float32(record)};
 }
 
 std::optional<Advice> cpu_fallback(const Record& record) {
@@ -109,7 +109,7 @@ std::optional<Advice> cpu_fallback(const Record& record) {
     if (record.plan->model().compiled_for) return std::nullopt;
     return Advice{"io_quantization",
                   "qnn has the whole model, but leaves it to the CPU to quantise the inputs and "
-                  "dequantise the outputs. The NPU can do that too.",
+                  "dequantise the outputs. The NPU may be able to do that too.",
                   comparison(record, {record.plan->measured.model, "--vary",
                                       "provider-option:offload_graph_io_quantization=1,0"})};
   }
@@ -131,19 +131,26 @@ std::optional<Advice> cpu_fallback(const Record& record) {
 std::optional<Advice> large_arena(const Record& record) {
   // Another provider's memory is in the working set too, and not in the arena.
   if (record.plan->provider() != "cpu") return std::nullopt;
-  const Memory memory = memory_of(record.first());
-  const auto& kept = memory.working_set.total_bytes;
+  const ProcessRecord& first = record.first();
+  const Memory memory = memory_of(first);
   const auto& needed = memory.arena_peak_bytes;
-  if (!kept || !needed || *kept < *needed + kArenaExcessBytes ||
-      static_cast<double>(*kept) < kArenaRatio * static_cast<double>(*needed)) {
+  if (!needed || !memory.working_set.total_bytes || memory.growth_bytes_per_call)
+    return std::nullopt;
+  // What the process keeps beyond the arena's regions is not the arena's.
+  const std::uint64_t reserved = first.arena_ran.value().reserved.value_or(UINT64_MAX);
+  const std::uint64_t kept =
+      std::min(*memory.working_set.total_bytes,
+               reserved - std::min(reserved, first.arena_loaded.value_or(ArenaUse()).in_use));
+  if (kept < *needed + kArenaExcessBytes ||
+      static_cast<double>(kept) < kArenaRatio * static_cast<double>(*needed)) {
     return std::nullopt;
   }
   return Advice{
       "large_arena",
-      fmt::format("The arena keeps {} between inferences, though its tensors never "
-                  "needed more than {} at once. Without it the memory is returned, "
-                  "usually at some cost in speed.",
-                  memory_text(*kept), memory_text(*needed)),
+      fmt::format("The process keeps {} between inferences, though the arena's tensors never "
+                  "needed more than {} at once. Without the arena it may keep less, but its peak "
+                  "may be as high, and it may be slower.",
+                  memory_text(*memory.working_set.total_bytes), memory_text(*needed)),
       comparison(record, {record.plan->measured.model, "--vary", "disable-cpu-arena=off,on"})};
 }
 

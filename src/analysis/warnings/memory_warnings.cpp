@@ -1,27 +1,22 @@
 #include "analysis/warnings/warnings.hpp"
 
-#include <fmt/ranges.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 
+#include "analysis/run/large_weights.hpp"
 #include "analysis/run/run_result.hpp"
 #include "core/text.hpp"
-#include "spec/engines.hpp"
 #include "spec/providers.hpp"
 
 namespace ort_runner {
 namespace {
 
-constexpr double kLargeWeightsRatio = 1.5;
-constexpr double kLeastExcessBytes = 3 << 20;
-// The loaded graph counts as weights too.
-constexpr double kBytesPerNode = 4 << 10;
-
 Message memory_incomplete(const Record& record) {
   const std::string& provider = record.plan->provider();
   if (!record.first().load || provider_named(provider).memory_is_in_process) return std::nullopt;
   return fmt::format(
-      "These figures are incomplete: {} keeps memory in its driver or device, outside "
+      "These figures are incomplete: what {} keeps in its driver or device lies outside "
       "this process. They also count the provider's own set-up as weights.",
       provider);
 }
@@ -41,7 +36,8 @@ Message memory_shared(const Record& record) {
     return std::nullopt;
   }
   return fmt::format(
-      "Another process has the model's files mapped, so PSS counts only {} of their {}.",
+      "Pages of the model's files are mapped more than once, by this process or another, so PSS "
+      "counts only {} of their {}.",
       memory_text(ran->trimmed.model_file_pss), memory_text(ran->trimmed.model_file_rss));
 }
 
@@ -54,82 +50,35 @@ Message heap_not_returned(const Record& record) {
   return "This system cannot return free heap on request, so the figures may be too high.";
 }
 
-// ONNX Runtime 1.15 does, and 1.24 does not.
-bool arena_may_keep_originals(const Record& record) {
-  constexpr std::uint64_t kFirstMinorWithout = 24;
-  const auto& runtime = record.first().runtime;
-  return runtime && record.plan->engine().has_arena &&
-         !record.plan->measured.session.disable_cpu_arena && runtime->version.starts_with("1.") &&
-         leading_number(runtime->version.substr(2)) < kFirstMinorWithout;
-}
-
-// The file can show what a runtime might do, so a cause counts only if the bytes that it would add
-// fit those that were measured.
-Words causes_of_excess(const Record& record, const WeightsMemory& loaded, double stored,
-                       double excess) {
-  Words causes;
-  const auto consider = [&](double bytes, std::string cause) {
-    const bool fits = bytes >= excess / 4 && bytes <= excess * 1.5;
-    if (fits) causes.push_back(std::move(cause));
-    return fits;
-  };
-  const auto by_type = record.plan->files.weights().by_type;
-  const auto halves = by_type.find(ElementType::kFloat16);
-  const bool is_widened =
-      halves != by_type.end() &&
-      consider(static_cast<double>(halves->second.bytes),
-               "float16 weights are converted to float32 and computed in that type");
-  const Work work = record.work.value_or(Work());
-  for (const auto& [op, elements] : work.derived_elements) {
-    if (op == "Cast" || op == "DequantizeLinear") {
-      if (!is_widened)
-        consider(elements * 3, op + " runs once while loading, and its wider results are kept");
-    } else {
-      consider(elements * 4, op + " makes tensors while loading, which are kept");
-    }
-  }
-  consider(work.tied_elements * 4,
-           "a weight that different operators share is held once for each layout");
-  const auto mapped = static_cast<double>(loaded.mapped_resident_bytes.value_or(0));
-  const auto copied = static_cast<double>(private_part_of(loaded).value_or(0));
-  if (causes.empty()) {
-    consider(std::min(mapped, copied),
-             "prepacked copies are held beside the mapped file, which --session-config "
-             "session.disable_prepacking=1 avoids at some cost in speed");
-  }
-  if (causes.empty() && arena_may_keep_originals(record)) {
-    consider(stored,
-             "this old runtime's arena probably keeps the originals of prepacked weights, which "
-             "--disable-cpu-arena avoids");
-  }
-  return causes;
+Message memory_grows(const Record& record) {
+  const auto growing = std::ranges::find(record.processes, MemoryCourse::End::kGrowing,
+                                         [](const auto& one) { return one.memory_course.end; });
+  if (growing == record.processes.end()) return std::nullopt;
+  const MemoryCourse& course = growing->memory_course;
+  std::string_view place = grows_in_arena(course) ? ", in the arena" : ", outside the arena";
+  if (!growing->arena_ran) place = "";
+  const std::string_view noun = record.plan->traits().noun;
+  return fmt::format(
+      "Memory grows by {} with each {}{}, and had not levelled off after {} more. The memory "
+      "figures hold only for the calls that were measured. Raise --iterations to see whether it "
+      "ends later; if not, look for a leak or a state that has no bound.",
+      bytes_text(memory_of(*growing).growth_bytes_per_call.value_or(0)), noun, place,
+      whole_of(course).calls);
 }
 
 Message large_weights(const Record& record) {
-  const ModelInfo& model = record.plan->model();
-  // Another provider's own set-up is in the figure.
-  if (record.plan->provider() != "cpu" || model.compiled_for) return std::nullopt;
-  const WeightsMemory loaded = memory_of(record.first()).weights;
-  if (!loaded.total_bytes) return std::nullopt;
-  std::uint64_t stored = 0;
-  const Weights stored_weights = record.plan->files.weights();
-  for (const auto& [type, total] : stored_weights.by_type) stored += total.bytes;
-  // A tree ensemble has its parameters in attributes.
-  stored = std::max(stored, model.file.size_bytes);
-  const auto held = static_cast<double>(*loaded.total_bytes);
-  const double excess = held - static_cast<double>(stored);
-  if (held < kLargeWeightsRatio * static_cast<double>(stored) ||
-      excess < kLeastExcessBytes +
-                   (kBytesPerNode * static_cast<double>(record.plan->files.node_count()))) {
-    return std::nullopt;
+  const auto excess = excess_weights(record);
+  if (!excess) return std::nullopt;
+  const std::string seen = fmt::format("The weights take {} in memory, but {} as stored",
+                                       memory_text(excess->held), memory_text(excess->stored));
+  if (const auto cause = cause_of_excess(record, *excess))
+    return fmt::format("{}: {}.", seen, *cause);
+  if (const auto& optimized = record.weight_trials.optimized) {
+    return fmt::format("{}, and {} in the optimised graph. The cause was not found.", seen,
+                       memory_text(bytes_in(*optimized)));
   }
-  const Words causes = causes_of_excess(record, loaded, static_cast<double>(stored), excess);
-  return fmt::format(
-      "The weights take {} in memory, but {} as stored{}.", memory_text(*loaded.total_bytes),
-      memory_text(stored),
-      causes.empty()
-          ? ". --optimized-model-path saves the graph as the runtime changed it, which may show why"
-          : fmt::format(": {}", fmt::join(causes, "; ")));
+  return seen +
+         ". --optimized-model-path saves the graph as the runtime changed it, which may show why.";
 }
 
 }  // namespace
@@ -137,6 +86,7 @@ Message large_weights(const Record& record) {
 std::vector<Warning> warnings_about_memory(const Record& record) {
   return run_checks(record, {
                                 {"memory_incomplete", memory_incomplete},
+                                {"memory_grows", memory_grows},
                                 {"memory_swapped", memory_swapped},
                                 {"memory_shared", memory_shared},
                                 {"heap_not_returned", heap_not_returned},

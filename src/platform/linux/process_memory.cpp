@@ -2,6 +2,10 @@
 
 #include <dlfcn.h>
 #include <fcntl.h>
+#include <unistd.h>
+
+#include <algorithm>
+#include <array>
 
 #include "core/text.hpp"
 #include "platform/file.hpp"
@@ -15,7 +19,10 @@ namespace {
 constexpr int kBionicDecayTime = -100;
 constexpr int kBionicPurge = -101;
 
-bool is_bionic() { return ::dlsym(RTLD_DEFAULT, "__system_property_get") != nullptr; }
+bool is_bionic() {
+  static const bool kIsBionic = ::dlsym(RTLD_DEFAULT, "__system_property_get") != nullptr;
+  return kIsBionic;
+}
 
 // Android 7 has no such call.
 bool bionic_mallopt(int option, int value) {
@@ -27,7 +34,36 @@ std::string proc_file(os::ProcessId process, const char* name) {
   return fmt::format("/proc/{}/{}", process ? std::to_string(*process) : "self", name);
 }
 
+// What mallinfo() returns, with counts of that type.
+template <class Count>
+std::uint64_t heap_in_use_by(void* mallinfo) {
+  constexpr std::size_t kInOwnMappings = 4;
+  constexpr std::size_t kInUse = 7;
+  const auto counts = reinterpret_cast<std::array<Count, 10> (*)()>(mallinfo)();
+  // Only glibc leaves the first out of the second.
+  return std::uint64_t{counts[kInUse]} + (is_bionic() ? 0 : counts[kInOwnMappings]);
+}
+
+std::uint64_t heap_in_use() {
+  if (void* wide = ::dlsym(RTLD_DEFAULT, is_bionic() ? "mallinfo" : "mallinfo2"))
+    return heap_in_use_by<std::size_t>(wide);
+  void* narrow = ::dlsym(RTLD_DEFAULT, "mallinfo");  // glibc before 2.33
+  return narrow != nullptr ? heap_in_use_by<unsigned>(narrow) : 0;
+}
+
 }  // namespace
+
+std::optional<MemoryLevel> memory_level(const MeteredProcess& process) {
+  // In pages: all, the resident ones, and of those the ones in files.
+  const std::string statm = read_text(proc_file(process.id, "statm")).value_or("");
+  const auto columns = split(statm, ' ');
+  if (columns.size() < 3) return std::nullopt;
+  const std::uint64_t resident = leading_number(columns[1]).value_or(0);
+  const std::uint64_t in_files = leading_number(columns[2]).value_or(0);
+  const auto page = static_cast<std::uint64_t>(::sysconf(_SC_PAGESIZE));
+  return MemoryLevel{(resident - std::min(resident, in_files)) * page,
+                     process.id ? 0 : heap_in_use()};
+}
 
 void set_allocator_as_in_an_app() {
   if (is_bionic()) bionic_mallopt(kBionicDecayTime, 1);

@@ -28,6 +28,10 @@ struct MeteredProcess {
   std::function<bool()> trim_heap = return_free_heap;
 };
 
+// Takes microseconds and changes nothing, so it may come between two calls of a warm-up. It knows
+// no arena, and only this process's heap.
+std::optional<MemoryLevel> memory_level(const MeteredProcess& process);
+
 // Divides a process's life into phases and reads its memory at the end of each.
 class MemoryMeter {
  public:
@@ -43,6 +47,9 @@ class MemoryMeter {
   // Returns free heap to the system, so it must stay away from timed work. Empty if the
   // system does not tell.
   std::optional<MemorySnapshot> end_phase();
+
+  std::optional<MemoryLevel> level() const { return memory_level(process_); }
+  void trim_heap() const { process_.trim_heap(); }
 
   // After returning free heap, within a phase.
   std::optional<MemoryUsage> look() const;

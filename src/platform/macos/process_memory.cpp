@@ -64,6 +64,14 @@ bool returns_large_blocks() {
 
 }  // namespace
 
+std::optional<MemoryLevel> memory_level(const MeteredProcess& process) {
+  const auto ledger = ledger_of(process.id);
+  if (!ledger) return std::nullopt;
+  malloc_statistics_t heap{};
+  if (!process.id) ::malloc_zone_statistics(nullptr, &heap);
+  return MemoryLevel{ledger->ri_phys_footprint, heap.size_in_use};
+}
+
 void set_allocator_as_in_an_app() {}
 
 void set_children_to_free_at_once(bool at_once) {

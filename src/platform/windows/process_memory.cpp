@@ -121,6 +121,12 @@ void drop_pages_of_free_blocks(HANDLE heap) {
 
 }  // namespace
 
+// The quick counters have no private working set, so what is committed stands in for it.
+std::optional<MemoryLevel> memory_level(const MeteredProcess& process) {
+  const auto counters = OpenedProcess(process.id).counters();
+  return counters ? std::optional(MemoryLevel{counters->PagefileUsage}) : std::nullopt;
+}
+
 void set_allocator_as_in_an_app() {}
 
 void set_children_to_free_at_once(bool /*at_once*/) {}

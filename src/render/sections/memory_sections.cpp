@@ -8,6 +8,15 @@ namespace {
 
 constexpr std::uint64_t kLeastNotableBytes = 1 << 20;
 
+bool is_notably_above(std::uint64_t bytes, std::uint64_t usual) {
+  return bytes >= usual + std::max(usual / 10, kLeastNotableBytes);
+}
+
+bool peak_of_one_call_differs(const Memory& memory) {
+  const WorkingSet& set = memory.working_set;
+  return set.peak_bytes && is_notably_above(set.highest_peak().value(), *set.peak_bytes);
+}
+
 Figure memory_figure(const Memory& memory) {
   std::vector<Bar> bars;
   const auto add = [&](const char* label, const Reading<std::uint64_t>& bytes, Bar::Tone tone) {
@@ -15,7 +24,9 @@ Figure memory_figure(const Memory& memory) {
       bars.push_back({label, mebibytes(bytes) + " MiB", 0, static_cast<double>(*bytes), {}, tone});
   };
   add("weights", memory.weights.total_bytes, Bar::Tone::kPlain);
-  add("working set, peak", memory.working_set.peak_bytes, Bar::Tone::kPlain);
+  add("working set, peak", memory.working_set.highest_peak(), Bar::Tone::kPlain);
+  if (peak_of_one_call_differs(memory))
+    add("working set, one call", memory.working_set.peak_bytes, Bar::Tone::kPlain);
   add("working set, retained", memory.working_set.total_bytes, Bar::Tone::kPlain);
   add("while loading, peak", memory.load_peak_bytes, Bar::Tone::kPlain);
   add("inputs", memory.inputs_bytes, Bar::Tone::kUnsure);
@@ -36,7 +47,7 @@ Table memory_table(const Memory& memory) {
     heading = {"", "resident", "private", "committed", "peak"};
   if (memory.terms == MemoryTerms::kFootprint) heading = {"", "total", "footprint", "peak"};
   Row running = row("working set", memory.working_set);
-  running.push_back(mebibytes(memory.working_set.peak_bytes));
+  running.push_back(mebibytes(memory.working_set.highest_peak()));
   Row loading(heading.size());
   loading.front() = "while loading";
   loading.back() = mebibytes(memory.load_peak_bytes);
@@ -53,7 +64,7 @@ std::optional<Peak> notable_peak(const Memory& memory) {
   const auto largest = memory.largest_need();
   if (!largest) return std::nullopt;
   const std::uint64_t own = memory.model_bytes().value();
-  if (*largest < own + std::max(own / 10, kLeastNotableBytes)) return std::nullopt;
+  if (!is_notably_above(*largest, own)) return std::nullopt;
   return Peak{*largest,
               *largest == memory.load_peak_bytes.value() ? "while loading" : "with its inputs"};
 }
@@ -66,6 +77,10 @@ void add_memory(const Memory& memory, Medium medium, Section& section) {
     section.field("mapped", fmt::format("{} of weights stay in their file; {} were touched",
                                         mebibytes(weights.mapped_bytes),
                                         mebibytes(weights.mapped_resident_bytes)));
+  }
+  if (peak_of_one_call_differs(memory)) {
+    section.field("one call", mebibytes(memory.working_set.peak_bytes) +
+                                  " from a trimmed heap; the peak above is over all calls");
   }
   if (memory.largest_set_bytes)
     section.field("one data set", mebibytes(memory.largest_set_bytes) +
@@ -89,7 +104,8 @@ Section memory_of_cases_section(const NamedCases& cases, Medium medium) {
     const Memory& memory = one.run.memory;
     if (!memory.process_peak()) continue;
     table.rows.push_back(
-        {one.name, mebibytes(memory.weights.total_bytes), mebibytes(memory.working_set.peak_bytes),
+        {one.name, mebibytes(memory.weights.total_bytes),
+         mebibytes(memory.working_set.highest_peak()),
          mebibytes(memory.largest_set_bytes ? memory.largest_set_bytes : memory.inputs_bytes),
          mebibytes(memory.load_peak_bytes), mebibytes(memory.largest_need())});
     if (const auto bytes = memory.model_bytes()) {

@@ -85,6 +85,8 @@ class ScriptedWorker final : public Worker {
   }
   void save_inputs(const std::string&) override {}
   std::optional<MemorySnapshot> read_memory() override { return std::nullopt; }
+  std::optional<MemoryLevels> read_levels() override { return std::nullopt; }
+  void release_outputs() override {}
   void watch_peak() override {}
   std::optional<ArenaUse> read_arena() override { return std::nullopt; }
   Words end_profile() override { return {}; }
