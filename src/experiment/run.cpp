@@ -6,6 +6,7 @@
 #include "inputs/sizes/planned_work.hpp"
 #include "model/model_file.hpp"
 #include "platform/file.hpp"
+#include "platform/file_watch.hpp"
 #include "platform/machine/cpu_load.hpp"
 
 namespace ort_runner {
@@ -18,7 +19,8 @@ bool may_blame_inputs(const Record& record, const Failure& failure, std::size_t 
   const bool in_fixed_load = failure.phase == Phase::kLoad && !record.plan->fixed_dims().empty();
   return (in_first_run || in_fixed_load) && !record.plan->traits().is_wired &&
          failure.signal == 0 && failure.error.cause() != Cause::kTimeout &&
-         failure.error.cause() != Cause::kOutOfMemory;
+         failure.error.cause() != Cause::kOutOfMemory &&
+         failure.error.cause() != Cause::kFileChanged;
 }
 
 // A model that simply works is loaded once. Otherwise the measurement starts over, in a fresh
@@ -52,6 +54,17 @@ void count_work(Record& record, const Lab& /*lab*/) {
   record.work = planned_work(*record.plan->model().graph, plan_of_one_call(*record.plan));
 }
 
+// Hashing reads every byte, so doing it first would warm the cache for the timed load.
+void read_model_files(Record& record, const Lab& /*lab*/) {
+  KeyValues hashes;
+  for (const ModelFile& file : record.plan->files.all_files()) {
+    if (const auto hash = hash_file(file.path)) hashes[file.path] = *hash;
+  }
+  if (!record.failure) record.denormals = find_denormals(record.plan->model());
+  check_files(Watched::kInUse);
+  record.file_hashes = std::move(hashes);
+}
+
 }  // namespace
 
 void measure(Record& record, const Lab& lab, ProcessOptions options) {
@@ -82,12 +95,7 @@ void measure(Record& record, const Lab& lab, ProcessOptions options) {
   // Also after a failure, when they are what it takes to reproduce it.
   pass(!record.is_interrupted() && measured.save_inputs, Phase::kInputs, save_inputs);
   lab.console.clear();
-
-  // Hashing reads every byte, so doing it first would warm the cache for the timed load.
-  for (const ModelFile& file : record.plan->files.all_files()) {
-    if (const auto hash = hash_file(file.path)) record.file_hashes[file.path] = *hash;
-  }
-  if (!record.failure) record.denormals = find_denormals(record.plan->model());
+  pass(true, Phase::kLoad, read_model_files);
 }
 
 void finish_repeats(Record& record, const Lab& lab) {

@@ -179,6 +179,7 @@ class TimedProcess {
     }
     // A pass over samples has seen every output.
     if (options_.sample_pass) return;
+    process.repeat_lone_shapes(*plan_);
     if (!plan_->traits().carries_state) inspect(process);
     if (options_.afterwards) options_.afterwards(*process.worker);
   }

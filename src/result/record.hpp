@@ -54,7 +54,7 @@ struct ProcessRecord {
   std::vector<std::optional<Shape>> output_shapes;
   std::vector<OutputFault> output_faults;
   std::vector<GenerationCheck> checks;  // by data set
-  Samples shape_changes;  // from a pass of its own, in which each shape ran twice before the next
+  Samples shape_changes;                // from a pass of its own, which ran shapes again
   Words log;
 
   std::optional<Failure> failure;

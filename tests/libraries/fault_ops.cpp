@@ -1,7 +1,8 @@
 // A custom operator, test.Fault, that misbehaves inside the real runtime. Its attribute "action"
 // says how, and "at_call" in which inference (counted from 1; 0 is while loading; -1 is in each).
 // The actions "slow_..." take 1 ms in every inference, and 10 ms in those that they name.
-// The actions "leak_...", "keep_..." and "hoard" take memory; see hold_memory().
+// "wait" takes "at_call" microseconds in each, and "plan" 30 ms at each new size of its input.
+// hold_memory() has the actions that take memory.
 #include <onnxruntime_c_api.h>
 
 #ifdef _WIN32
@@ -19,6 +20,7 @@
 #include <cstdio>
 #include <cstdlib>
 #include <cstring>
+#include <set>
 #include <string_view>
 #include <thread>
 #include <vector>
@@ -36,6 +38,17 @@ void sleep_ms(int count) { std::this_thread::sleep_for(std::chrono::milliseconds
 // Not a constant, or the compiler would put a trap in the place of the write.
 volatile int* volatile nowhere = nullptr;
 
+size_t input_size(OrtKernelContext* context) {
+  const OrtValue* input = nullptr;
+  OrtTensorTypeAndShapeInfo* shape = nullptr;
+  size_t count = 0;
+  check(api->KernelContext_GetInput(context, 0, &input));
+  check(api->GetTensorTypeAndShape(input, &shape));
+  check(api->GetTensorShapeElementCount(shape, &count));
+  api->ReleaseTensorTypeAndShapeInfo(shape);
+  return count;
+}
+
 void lose_in_arena(size_t bytes, OrtKernelContext* context) {
   OrtMemoryInfo* cpu = nullptr;
   OrtAllocator* arena = nullptr;
@@ -52,23 +65,25 @@ struct Kernel {
   std::array<char, 32> action{};
   int64_t at_call = 0;
   std::atomic<int64_t> calls = 0;
+  std::set<size_t> sizes;
+  std::vector<std::vector<char>> held;
 
-  void pace(int64_t call) const {
+  void pace(int64_t call, OrtKernelContext* context) {
     const std::string_view name = action.data();
+    if (name == "wait") std::this_thread::sleep_for(std::chrono::microseconds(at_call));
+    if (name == "plan" && sizes.insert(input_size(context)).second) sleep_ms(30);
     if (name == "slow_until") sleep_ms(call < at_call ? 10 : 1);
     if (name == "slow_from") sleep_ms(call < at_call ? 1 : 10);
     if (name == "slow_every") sleep_ms(call % at_call == 0 ? 10 : 1);
   }
 
-  std::vector<std::vector<char>> held;
-
   void hold_memory(int64_t call, OrtKernelContext* context) {
     constexpr int64_t kKiB = 1024;
     const std::string_view name = action.data();
     const auto hold = [&](int64_t bytes) { held.emplace_back(static_cast<size_t>(bytes), 1); };
-    if (name == "leak_kib") hold(at_call * kKiB);
+    if (name == "leak") hold(at_call);
     if (name == "leak_mib_every" && call % at_call == 0) hold(kKiB * kKiB);
-    if (name == "leak_kib_in_arena") lose_in_arena(static_cast<size_t>(at_call * kKiB), context);
+    if (name == "leak_in_arena") lose_in_arena(static_cast<size_t>(at_call), context);
     if (name == "keep_until" && call <= at_call) hold(64 * kKiB);
     if (name == "hoard") hold(64 * kKiB);
     if (name == "hoard" && call % at_call == 0) held.clear();
@@ -106,7 +121,7 @@ void* create_kernel(const OrtCustomOp*, const OrtApi*, const OrtKernelInfo* info
 void compute(void* state, OrtKernelContext* context) {
   auto* kernel = static_cast<Kernel*>(state);
   const int64_t call = ++kernel->calls;
-  kernel->pace(call);
+  kernel->pace(call, context);
   kernel->hold_memory(call, context);
   if (call == kernel->at_call || kernel->at_call < 0) kernel->act();
   const int64_t size = 1;

@@ -49,12 +49,12 @@ std::string cause_in_graph(const Record& record, OptimizedWeights optimized, dou
   return fmt::format(
       "the graph has {} of them once the runtime has optimised it. --optimized-model-path saves "
       "that graph",
-      memory_text(bytes_in(optimized)));
+      memory_text(total_of(optimized)));
 }
 
 }  // namespace
 
-std::uint64_t bytes_in(const OptimizedWeights& weights) {
+std::uint64_t total_of(const OptimizedWeights& weights) {
   std::uint64_t bytes = 0;
   for (const auto& [type, own] : weights) bytes += own;
   return bytes;
@@ -66,7 +66,7 @@ std::optional<ExcessWeights> excess_weights(const Record& record) {
   if (record.plan->provider() != "cpu" || model.compiled_for) return std::nullopt;
   const auto held = memory_of(record.first()).weights.total_bytes;
   // A tree ensemble has its parameters in attributes.
-  const std::uint64_t stored = std::max(bytes_in(stored_by_type(record)), model.file.size_bytes);
+  const std::uint64_t stored = std::max(total_of(stored_by_type(record)), model.file.size_bytes);
   if (!held || static_cast<double>(*held) < kLargeWeightsRatio * static_cast<double>(stored) ||
       *held < stored + kLeastExcessBytes + (kBytesPerNode * record.plan->files.node_count())) {
     return std::nullopt;
@@ -77,9 +77,9 @@ std::optional<ExcessWeights> excess_weights(const Record& record) {
 std::optional<std::string> cause_of_excess(const Record& record, const ExcessWeights& excess) {
   const auto& [optimized, unpacked, without_arena] = record.weight_trials;
   const std::uint64_t telling = (excess.held - excess.stored) / 2;
-  if (const std::uint64_t stored = bytes_in(stored_by_type(record));
-      optimized && bytes_in(*optimized) >= stored + telling) {
-    return cause_in_graph(record, *optimized, static_cast<double>(bytes_in(*optimized) - stored));
+  if (const std::uint64_t stored = total_of(stored_by_type(record));
+      optimized && total_of(*optimized) >= stored + telling) {
+    return cause_in_graph(record, *optimized, static_cast<double>(total_of(*optimized) - stored));
   }
   if (without_arena && *without_arena + telling <= excess.held) {
     return fmt::format("the arena keeps what loading freed. With --disable-cpu-arena they took {}",

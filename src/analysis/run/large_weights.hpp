@@ -16,6 +16,6 @@ std::optional<ExcessWeights> excess_weights(const Record& record);
 // A clause. Empty unless one of the record's trials accounts for much of the excess.
 std::optional<std::string> cause_of_excess(const Record& record, const ExcessWeights& excess);
 
-std::uint64_t bytes_in(const OptimizedWeights& weights);
+std::uint64_t total_of(const OptimizedWeights& weights);
 
 }  // namespace ort_runner

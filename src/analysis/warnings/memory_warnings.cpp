@@ -75,7 +75,7 @@ Message large_weights(const Record& record) {
     return fmt::format("{}: {}.", seen, *cause);
   if (const auto& optimized = record.weight_trials.optimized) {
     return fmt::format("{}, and {} in the optimised graph. The cause was not found.", seen,
-                       memory_text(bytes_in(*optimized)));
+                       memory_text(total_of(*optimized)));
   }
   return seen +
          ". --optimized-model-path saves the graph as the runtime changed it, which may show why.";

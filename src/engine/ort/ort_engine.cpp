@@ -79,7 +79,7 @@ class OrtModelSession final : public Session {
       return value != nullptr ? leading_number(value).value_or(0) : 0;
     };
     if (figure("TotalAllocated") == 0) return std::nullopt;
-    return ArenaUse{figure("InUse"), figure("MaxInUse")};
+    return ArenaUse{figure("InUse"), figure("MaxInUse"), figure("TotalAllocated")};
   }
 
   std::string end_profile() override {

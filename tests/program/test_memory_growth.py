@@ -1,0 +1,86 @@
+"""Memory from call to call: its peak, and whether it levels off."""
+
+import numpy as np
+import pytest
+
+from tests.program import models
+from tests.program.graphs import Graph, filled
+from tests.program.runner import MIB
+
+KIB = 1024
+GATE = ("--max-memory", "100MiB")
+
+
+def peaks_of(run):
+    working_set = run["memory"]["working_set"]
+    return working_set["peak_bytes"] / MIB, working_set["all_calls_peak_bytes"] / MIB
+
+
+@pytest.mark.parametrize("call", [1, 50])
+def test_the_need_is_that_of_the_largest_call(runner, fault_ops, call):
+    result = runner(models.fault("keep_briefly", call), *fault_ops, "--max-memory", "32MiB", code=3)
+    assert peaks_of(result.report) == pytest.approx((0, 48), abs=2)
+    assert result.report["gates"][0]["outcome"] == "failed"
+    assert result.report["memory"]["growth_bytes_per_call"] is None
+    assert "the model needs 4" in " ".join(result.out.split())
+
+
+def test_a_short_run_with_a_gate_makes_further_calls(runner, fault_ops):
+    model = models.fault("keep_briefly", 50)
+    result = runner(model, *fault_ops, "--iterations", 2, "--max-memory", "32MiB", code=3)
+    assert result.report["latency"]["sample_count"] == 2
+    assert peaks_of(result.report)[1] == pytest.approx(48, abs=2)
+
+
+def test_a_comparison_of_memory_is_by_the_largest_call(runner, fault_ops):
+    small = models.fault("keep_briefly", 10**9, path="small.onnx")
+    large = models.fault("keep_briefly", 50, path="large.onnx")
+    flags = ("--objective", "memory", "--iterations", 2, "--repeat", 3)
+    cases = runner("compare", small, large, *fault_ops, *flags).report["cases"]
+    for one, other in zip(cases[0]["processes"], cases[1]["processes"]):
+        assert (other["footprint_bytes"] - one["footprint_bytes"]) / MIB == pytest.approx(48, abs=4)
+
+
+@pytest.mark.parametrize(
+    ("action", "amount", "rate", "place"),
+    [
+        ("leak", 64 * KIB, 64 * KIB, "outside the arena"),
+        ("leak", KIB, KIB, "outside the arena"),
+        ("leak_in_arena", 4 * KIB, 4 * KIB, "in the arena"),
+        ("leak_mib_every", 64, 16 * KIB, "outside the arena"),
+    ],
+)
+def test_a_leak_is_named_and_settles_no_gate(runner, fault_ops, action, amount, rate, place):
+    result = runner(models.fault(action, amount), *fault_ops, *GATE, code=3)
+    assert result.report["memory"]["growth_bytes_per_call"] == pytest.approx(rate, rel=0.15)
+    assert place in result.warnings["memory_grows"]
+    assert result.report["gates"][0]["outcome"] == "not settled"
+    assert peaks_of(result.report)[1] < 10
+
+
+def test_memory_that_rises_for_a_while_is_counted_and_no_leak(runner, fault_ops):
+    result = runner(models.fault("keep_until", 640), *fault_ops, *GATE)
+    assert result.report["memory"]["growth_bytes_per_call"] is None
+    assert "levelled off" in result.report["unavailable"]["memory.growth_bytes_per_call"]
+    assert peaks_of(result.report)[1] == pytest.approx(40, abs=2)
+
+
+@pytest.mark.parametrize("period", [7, 150, 500])
+def test_a_heap_that_goes_up_and_down_is_no_leak(runner, fault_ops, period):
+    assert "memory_grows" not in runner(models.fault("hoard", period), *fault_ops, *GATE).warnings
+
+
+@pytest.mark.parametrize(("action", "amount"), [("leak", 64 * KIB), ("keep_until", 500)])
+def test_the_arena_is_not_blamed_for_what_a_kernel_keeps(runner, fault_ops, action, amount):
+    result = runner(models.fault(action, amount), *fault_ops, "--iterations", 1000)
+    assert result.report["memory"]["working_set"]["total_bytes"] > 24 * MIB
+    assert result.report["advice"] == []
+
+
+def test_accuracy_does_not_charge_the_model_for_its_copies_of_the_outputs(runner):
+    g = Graph()
+    model = g.save(g.Add(g.input("x", [1, 1]), filled(1, 2 * MIB)))
+    np.savez("data.npz", x=filled(3, 1))
+    alone = peaks_of(runner(model, "--iterations", 3).report)[1]
+    for case in runner("accuracy", model, model, "--data", "data.npz").report["cases"]:
+        assert peaks_of(case)[1] == pytest.approx(alone, abs=2)
