@@ -123,7 +123,7 @@ struct MemorySnapshot {
 struct ArenaUse {
   std::uint64_t in_use = 0;
   std::uint64_t most_in_use = 0;
-  std::optional<std::uint64_t> reserved;  // all its regions, touched or not
+  std::uint64_t reserved = 0;  // all its regions, touched or not
 };
 
 // What a process holds between two calls, by three counts. A leak can hide from one of them for

@@ -12,15 +12,12 @@
 namespace ort_runner {
 namespace {
 
-// After a timeout or a kill for memory, a search would only meet the same again.
 bool may_blame_inputs(const Record& record, const Failure& failure, std::size_t inferences_before) {
   const bool was_running = failure.phase == Phase::kWarmup || failure.phase == Phase::kMeasure;
   const bool in_first_run = was_running && inferences_before < record.plan->inputs.shape_count();
   const bool in_fixed_load = failure.phase == Phase::kLoad && !record.plan->fixed_dims().empty();
   return (in_first_run || in_fixed_load) && !record.plan->traits().is_wired &&
-         failure.signal == 0 && failure.error.cause() != Cause::kTimeout &&
-         failure.error.cause() != Cause::kOutOfMemory &&
-         failure.error.cause() != Cause::kFileChanged;
+         failure.signal == 0 && failure.error.cause() != Cause::kFileChanged;
 }
 
 // A model that simply works is loaded once. Otherwise the measurement starts over, in a fresh

@@ -4,6 +4,7 @@
 
 #include "analysis/statistics/series.hpp"
 #include "experiment/memory/memory_pass.hpp"
+#include "experiment/output_pass.hpp"
 #include "experiment/pass_order.hpp"
 #include "experiment/side_passes.hpp"
 #include "platform/interrupts.hpp"
@@ -182,6 +183,9 @@ class TimedProcess {
     process.repeat_lone_shapes(*plan_);
     if (!plan_->traits().carries_state) inspect(process);
     if (options_.afterwards) options_.afterwards(*process.worker);
+    // Last, since it restarts the stream.
+    if (case_.save_stream_outputs)
+      save_stream_outputs(*process.worker, *plan_, own.warmup.size() + own.samples.size(), lab_);
   }
 
   WorkerEvents events() {

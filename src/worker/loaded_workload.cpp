@@ -82,6 +82,7 @@ std::optional<ArenaUse> LoadedWorkload::arena_use() const {
     if (!use) return std::nullopt;
     total.in_use += use->in_use;
     total.most_in_use += use->most_in_use;
+    total.reserved += use->reserved;
   }
   return total;
 }

@@ -93,8 +93,9 @@ class Server {
   Json prepare_inputs(const DataRecipes& recipes) {
     inputs_.clear();
     sets_.clear();
+    InputMaker maker;
     for (const auto& set : recipes) {
-      sets_.push_back(make_inputs(set));
+      sets_.push_back(maker.make(set));
       if (engine_) inputs_.push_back(engine_->make_values(sets_.back()));
     }
     std::vector<Words> hashes;

@@ -32,13 +32,20 @@ def test_a_short_run_with_a_gate_makes_further_calls(runner, fault_ops):
     assert peaks_of(result.report)[1] == pytest.approx(48, abs=2)
 
 
-def test_a_comparison_of_memory_is_by_the_largest_call(runner, fault_ops):
-    small = models.fault("keep_briefly", 10**9, path="small.onnx")
-    large = models.fault("keep_briefly", 50, path="large.onnx")
-    flags = ("--objective", "memory", "--iterations", 2, "--repeat", 3)
-    cases = runner("compare", small, large, *fault_ops, *flags).report["cases"]
-    for one, other in zip(cases[0]["processes"], cases[1]["processes"]):
-        assert (other["footprint_bytes"] - one["footprint_bytes"]) / MIB == pytest.approx(48, abs=4)
+def test_tuning_for_memory_scores_the_largest_call(runner, fault_ops):
+    flags = ("--objective", "memory", "--time-budget", 1, "--iterations", 2)
+    result = runner("tune", models.fault("keep_briefly", 50), *fault_ops, *flags)
+    for case in result.report["cases"]:
+        runtime = case["memory"]["runtime_bytes"]
+        for process in case["processes"]:
+            assert (process["footprint_bytes"] - runtime) / MIB == pytest.approx(48, abs=4)
+
+
+def test_every_process_of_a_repeat_is_read(runner, fault_ops):
+    report = runner(models.fault("keep_briefly", 50), *fault_ops, "--repeat", 3).report
+    runtime = report["memory"]["runtime_bytes"]
+    needs = [(one["footprint_bytes"] - runtime) / MIB for one in report["processes"]]
+    assert needs == pytest.approx([48] * 3, abs=4)
 
 
 @pytest.mark.parametrize(

@@ -137,7 +137,7 @@ std::optional<Advice> large_arena(const Record& record) {
   if (!needed || !memory.working_set.total_bytes || memory.growth_bytes_per_call)
     return std::nullopt;
   // What the process keeps beyond the arena's regions is not the arena's.
-  const std::uint64_t reserved = first.arena_ran.value().reserved.value_or(UINT64_MAX);
+  const std::uint64_t reserved = first.arena_ran.value().reserved;
   const std::uint64_t kept =
       std::min(*memory.working_set.total_bytes,
                reserved - std::min(reserved, first.arena_loaded.value_or(ArenaUse()).in_use));
