@@ -9,10 +9,15 @@
 namespace ort_runner {
 namespace {
 
-// A name that is much longer or shorter is another thing, as "labels" is to "label_embedding".
+// A name that is much longer or shorter is another thing, as "labels" is to "label_embedding". So
+// is one that only rhymes, as "height" does with "weight".
 bool is_slip_for(const std::string& array, const std::string& input) {
-  return lower_case(array) == lower_case(input) ||
-         (std::abs(std::ssize(array) - std::ssize(input)) <= 2 && close_name(array, {input}));
+  const std::string typed = lower_case(array);
+  const std::string known = lower_case(input);
+  if (typed == known) return true;
+  if (!typed.empty() && typed.size() == known.size() && known.ends_with(typed.substr(1)))
+    return false;
+  return std::abs(std::ssize(array) - std::ssize(input)) <= 2 && close_name(array, {input});
 }
 
 }  // namespace

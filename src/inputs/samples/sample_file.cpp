@@ -138,16 +138,18 @@ void SampleFile::open_archive() {
   for (const auto& [name, entry] : arrays) {
     if (name != request_->labels) unused_.push_back(name);
   }
-  if (!missing.empty()) {
-    throw bad_input(
-        "'{}' has no array for the input {}; it holds {}{}. Save each array under its input's "
-        "name, with numpy.savez(path, **{{name: array, ...}}).{}",
-        path_, list_text(missing), list_text(unused_.empty() ? archive.names() : unused_),
-        unused_.empty() ? "" : ", which no input takes",
-        cuts_rows() ? " An input that never changes can be given with --value." : "");
-  }
+  if (!missing.empty()) refuse_for_want_of(missing);
   refuse_misspelt_arrays(path_, unused_, left_out);
   for (std::size_t i = 0; i < wanted_.size(); ++i) take_from_archive(entries[i], wanted_[i]);
+}
+
+void SampleFile::refuse_for_want_of(const Words& missing) const {
+  const Words held = unused_.empty() ? archive_.value().names() : unused_;
+  std::string cure = fmt::format("Save the data for '{}' under that name", missing.front());
+  if (cuts_rows()) cure += ", or give it with --value if it never changes";
+  throw bad_input("'{}' has no array for the input {}; it holds {}{}. {}.", path_,
+                  list_text(missing), held.empty() ? "nothing" : list_text(held),
+                  unused_.empty() ? "" : ", which no input takes", cure);
 }
 
 // People call the samples of a model's only input "x" or "images", whatever the model calls it.

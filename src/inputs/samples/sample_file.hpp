@@ -28,6 +28,7 @@ class SampleFile {
 
   void open_test_data();
   void open_archive();
+  [[noreturn]] void refuse_for_want_of(const Words& missing) const;
   void rename_only_fit(KeyValues& arrays, const NameSet& known);
   void take_from_archive(const Words& entries, PlannedInput input);
   void take(const std::string& path, std::span<const NpyHeader> arrays, PlannedInput input);

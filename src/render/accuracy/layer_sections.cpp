@@ -154,14 +154,16 @@ void add_trust(const Blame& blame, Section& section) {
                                         count_text(blame.samples, "sample")));
   if (!blame.splicing_is_faithful) {
     section.alert("trial models",
-                  "The runtime optimises the trial models differently from the converted one, so "
-                  "the ranking and the estimates are doubtful.");
+                  "A trial model with every node converted does not give the converted model's "
+                  "outputs, so the ranking and the estimates are doubtful.");
   }
   if (blame.unconverted_sqnr_db) {
-    section.alert("not a layer",
-                  fmt::format("Even with no node converted, the SQNR is only {:.1f} dB. That error "
-                              "comes from the provider or from the inputs' type.",
-                              *blame.unconverted_sqnr_db));
+    section.alert(
+        "not a layer",
+        fmt::format("Even with no node converted, the SQNR is only {:.1f} dB. So no node in "
+                    "the ranking causes that error. Check the provider, the settings and "
+                    "the inputs' type.",
+                    *blame.unconverted_sqnr_db));
   }
   if (!blame.taps) {
     section.alert("inner tensors",

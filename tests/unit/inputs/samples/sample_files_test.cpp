@@ -51,6 +51,7 @@ TEST(ArrayNames, ASlipIsRefusedAndAnotherWordIsNot) {
   EXPECT_TRUE(is_refused("H0", "h0"));
   EXPECT_TRUE(is_refused("attention_masks", "attention_mask"));
   EXPECT_FALSE(is_refused("y", "b"));
+  EXPECT_FALSE(is_refused("height", "weight"));
   EXPECT_FALSE(is_refused("labels", "label_embedding"));
 }
 
