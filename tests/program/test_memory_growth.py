@@ -1,5 +1,9 @@
 """Memory from call to call: its peak, and whether it levels off."""
 
+import re
+import time
+from pathlib import Path
+
 import numpy as np
 import pytest
 
@@ -16,6 +20,7 @@ def peaks_of(run):
     return working_set["peak_bytes"] / MIB, working_set["all_calls_peak_bytes"] / MIB
 
 
+@pytest.mark.platform
 @pytest.mark.parametrize("call", [1, 50])
 def test_the_need_is_that_of_the_largest_call(runner, fault_ops, call):
     result = runner(models.fault("keep_briefly", call), *fault_ops, "--max-memory", "32MiB", code=3)
@@ -51,7 +56,7 @@ def test_every_process_of_a_repeat_is_read(runner, fault_ops):
 @pytest.mark.parametrize(
     ("action", "amount", "rate", "place"),
     [
-        ("leak", 64 * KIB, 64 * KIB, "outside the arena"),
+        pytest.param("leak", 64 * KIB, 64 * KIB, "outside the arena", marks=pytest.mark.platform),
         ("leak", KIB, KIB, "outside the arena"),
         ("leak_in_arena", 4 * KIB, 4 * KIB, "in the arena"),
         ("leak_mib_every", 64, 16 * KIB, "outside the arena"),
@@ -91,3 +96,29 @@ def test_accuracy_does_not_charge_the_model_for_its_copies_of_the_outputs(runner
     alone = peaks_of(runner(model, "--iterations", 3).report)[1]
     for case in runner("accuracy", model, model, "--data", "data.npz").report["cases"]:
         assert peaks_of(case)[1] == pytest.approx(alone, abs=2)
+
+
+def own_peak_of(runner, *arguments):
+    """The parent's alone. The system's own account would add its workers and this interpreter."""
+    process = runner.start(*arguments)
+    status, peak = Path(f"/proc/{process.pid}/status"), 0
+    while process.poll() is None:
+        marks = re.findall(r"VmHWM:\s*(\d+) kB", status.read_text())
+        peak = int(marks[0]) * KIB if marks else peak
+        time.sleep(0.01)
+    runner.finish(process, 0)
+    return peak
+
+
+@pytest.mark.skipif(not Path("/proc/self/status").exists(), reason="it reads Linux's /proc")
+def test_accuracy_does_not_grow_with_the_samples(runner):
+    random = np.random.default_rng(0)
+    g = Graph()
+    model = g.save(g.MatMul(g.input("x", [1, 8]), random.standard_normal((8, 40_000), "float32")))
+    peaks = []
+    for count in (40, 400):
+        samples = random.standard_normal((count, 8), "float32")
+        np.savez("data.npz", x=samples, labels=random.integers(0, 40_000, count))
+        data = ("--data", "data.npz", "--labels", "labels", "--progress", "off")
+        peaks.append(own_peak_of(runner, "accuracy", model, model, *data))
+    assert peaks[1] < peaks[0] + 4 * MIB

@@ -72,6 +72,15 @@ def test_weights_that_keep_their_size_get_no_note(runner, build):
     assert "large_weights" not in runner(saved(build), *QUICK).warnings
 
 
+def test_an_operator_that_the_runtime_fused_away_is_not_blamed(runner):
+    """Folded, the DequantizeLinear would add as much as the ConstantOfShape does."""
+    g = Graph()
+    model = g.save(g.MatMul(dequantised(g), g.ConstantOfShape(SQUARE)))
+    message = runner(model, *QUICK).warnings["large_weights"]
+    assert "DequantizeLinear" not in message
+    assert "once the runtime has optimised it" in message
+
+
 def test_copies_beside_a_mapped_file_are_named(runner):
     runner(saved(plain), "--optimized-model-path", "model.ort", *QUICK)
     assert "large_weights" not in runner("model.ort", *QUICK).warnings

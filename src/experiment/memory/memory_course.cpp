@@ -6,11 +6,23 @@ namespace ort_runner {
 namespace {
 
 constexpr std::size_t kFewestGrowingStretches = 3;
+constexpr std::size_t kFewestByResidentSize = 5;
+constexpr double kSteadyFactor = 2.5;
 constexpr double kPatienceSeconds = 5;
 // For the first stretch, where nothing suggests growth yet.
 constexpr double kGlanceSeconds = 0.25;
 constexpr std::int64_t kMostCallsInAStretch = 200'000;
 constexpr double kPageBytes = 4096;
+
+double per_call(std::uint64_t bytes, std::int64_t calls) {
+  return static_cast<double>(bytes) / static_cast<double>(calls);
+}
+
+bool keeps_its_pace(const MemoryStretch& before, const MemoryStretch& next) {
+  const double earlier = per_call(before.rise.resident, before.calls);
+  const double later = per_call(next.rise.resident, next.calls);
+  return later <= earlier * kSteadyFactor && earlier <= later * kSteadyFactor;
+}
 
 }  // namespace
 
@@ -32,27 +44,35 @@ MemoryCourse follow_memory(const CourseRequest& request) {
   const double start = request.seconds();
   const auto room = static_cast<double>(request.room_bytes);
   std::int64_t calls = std::max<std::int64_t>(request.calls, 1);
-  double rate = static_cast<double>(request.rise.value_or(0)) / static_cast<double>(calls);
+  double rate = per_call(request.rise.value_or(0), calls);
   double added = 0;
-  while (course.stretches.size() < kFewestGrowingStretches ||
+  std::size_t fewest = kFewestGrowingStretches;
+  auto& stretches = course.stretches;
+  while (stretches.size() < fewest ||
          (request.seconds() - start < kPatienceSeconds && added < room)) {
-    const double fitting = room / kFewestGrowingStretches / std::max(rate, 1.0);
-    const auto wanted =
-        std::min({calls, kMostCallsInAStretch, static_cast<std::int64_t>(fitting) + 1});
-    const auto stretch = request.run(wanted, rate > 0 ? request.stretch_s : kGlanceSeconds);
+    const double fitting = room / kFewestByResidentSize / std::max(rate, 1.0);
+    const auto stretch =
+        request.run(std::min({calls, kMostCallsInAStretch, static_cast<std::int64_t>(fitting) + 1}),
+                    rate > 0 ? request.stretch_s : kGlanceSeconds);
     if (!stretch) {
-      course.end = course.stretches.empty() ? kCutShort : kGrowing;
+      course.end = stretches.empty() ? kCutShort : kGrowing;
       return course;
     }
-    course.stretches.push_back(*stretch);
-    const auto made = static_cast<double>(stretch->calls);
-    const auto rise = static_cast<double>(largest_of(stretch->rise));
+    stretches.push_back(*stretch);
+    const auto& [made, rise, end] = *stretch;
     // A slow model has short stretches, in which a small leak adds little.
-    if (rise <= std::clamp(rate * made / 2, kPageBytes, static_cast<double>(kLeastTellingRise)))
-      return course;
-    rate = rise / made;
-    added += rise;
-    calls += stretch->calls;
+    const auto noise = static_cast<std::uint64_t>(std::clamp(
+        rate * static_cast<double>(made) / 2, kPageBytes, static_cast<double>(kLeastTellingRise)));
+    if (largest_of(rise) <= noise) return course;
+    // Where only the resident size rose, a call whose sizes depend on its values may have reached
+    // further into the arena. That happens by fits, whereas a leak keeps its pace.
+    if (std::max(rise.heap, rise.arena) <= noise) {
+      if (stretches.size() > 1 && !keeps_its_pace(stretches.end()[-2], *stretch)) return course;
+      fewest = kFewestByResidentSize;
+    }
+    rate = per_call(largest_of(rise), made);
+    added += static_cast<double>(largest_of(rise));
+    calls += made;
   }
   course.end = kGrowing;
   return course;

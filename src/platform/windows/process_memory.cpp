@@ -121,10 +121,12 @@ void drop_pages_of_free_blocks(HANDLE heap) {
 
 }  // namespace
 
-// The quick counters have no private working set, so what is committed stands in for it.
+// The quick counters have neither the private working set nor the heap in use, so what is committed
+// stands in for both.
 std::optional<MemoryLevel> memory_level(const MeteredProcess& process) {
   const auto counters = OpenedProcess(process.id).counters();
-  return counters ? std::optional(MemoryLevel{counters->PagefileUsage}) : std::nullopt;
+  if (!counters) return std::nullopt;
+  return MemoryLevel{counters->PagefileUsage, counters->PagefileUsage};
 }
 
 void set_allocator_as_in_an_app() {}

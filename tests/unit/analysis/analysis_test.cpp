@@ -40,13 +40,15 @@ MemorySnapshots whole_run() {
 }
 
 TEST(Memory, ChargesTheModelOnlyForItsOwn) {
-  const Memory figures = memory_of({.memory = whole_run()});
+  const Memory figures = memory_of(ProcessRecord{.memory = whole_run()});
   EXPECT_EQ(figures.runtime_bytes.get(), 30);
   EXPECT_EQ(figures.inputs_bytes.get(), 5);
   EXPECT_EQ(figures.weights.pss_bytes.get(), 100);
   EXPECT_EQ(figures.load_peak_bytes.get(), 200);
   EXPECT_EQ(figures.working_set.pss_bytes.get(), 3);
   EXPECT_EQ(figures.working_set.peak_bytes.get(), 16);
+  EXPECT_EQ(figures.working_set.all_calls_peak_bytes.get(), 155);
+  EXPECT_EQ(figures.model_bytes(), 255);
   EXPECT_EQ(figures.allocator_slack_bytes.get(), 90);
   EXPECT_EQ(figures.peak_rss_bytes.get(), 300);
 }
@@ -55,17 +57,41 @@ TEST(Memory, MappedWeightsAreWeightsThoughTheRunPagesThemIn) {
   MemorySnapshots snapshots = whole_run();
   snapshots.loaded->trimmed.model_file_mapped = 64;
   snapshots.ran = snapshot(118, 30, 64, 225);
-  EXPECT_EQ(memory_of({.memory = snapshots}).weights.pss_bytes.get(), 164);
-  EXPECT_EQ(memory_of({.memory = snapshots}).weights.private_dirty_bytes.get(), 100);
-  EXPECT_EQ(memory_of({.memory = snapshots}).working_set.peak_bytes.get(), 16);
+  EXPECT_EQ(memory_of(ProcessRecord{.memory = snapshots}).weights.pss_bytes.get(), 164);
+  EXPECT_EQ(memory_of(ProcessRecord{.memory = snapshots}).weights.private_dirty_bytes.get(), 100);
+  EXPECT_EQ(memory_of(ProcessRecord{.memory = snapshots}).working_set.peak_bytes.get(), 16);
   snapshots.ran.reset();
-  EXPECT_EQ(memory_of({.memory = snapshots}).weights.pss_bytes.get(), std::nullopt);
+  snapshots.timed.reset();
+  EXPECT_EQ(memory_of(ProcessRecord{.memory = snapshots}).weights.pss_bytes.get(), std::nullopt);
+}
+
+TEST(Memory, TheNeedIsThatOfTheLargestProcess) {
+  MemorySnapshots later = whole_run();
+  later.timed->peak_rss = 400;
+  later.ran.reset();
+  const Record record{.processes = {{.memory = whole_run()}, {.memory = later}, {}}};
+  EXPECT_EQ(memory_of(record).model_bytes(), 355);
+  EXPECT_EQ(memory_of(record).working_set.peak_bytes.get(), 16);
+  EXPECT_EQ(memory_of(record).peak_rss_bytes.get(), 400);
+}
+
+TEST(Memory, OnWindowsTheTimedCallsCountWhereTheyRaisedTheMark) {
+  MemorySnapshots snapshots = whole_run();
+  snapshots.timed->terms = MemoryTerms::kWorkingSet;
+  snapshots.timed->peak_was_reset = false;
+  EXPECT_EQ(memory_of(ProcessRecord{.memory = snapshots}).working_set.all_calls_peak_bytes.get(),
+            155);
+  // The mark is still that of loading, so only what the calls left is known.
+  snapshots.timed->peak_rss = snapshots.loaded->peak_rss;
+  EXPECT_EQ(memory_of(ProcessRecord{.memory = snapshots}).working_set.all_calls_peak_bytes.get(),
+            93);
 }
 
 TEST(Memory, APeakThatWasNotResetIsUnknown) {
   MemorySnapshots snapshots = whole_run();
   snapshots.ran->peak_was_reset = false;
-  EXPECT_EQ(memory_of({.memory = snapshots}).working_set.peak_bytes.get(), std::nullopt);
+  EXPECT_EQ(memory_of(ProcessRecord{.memory = snapshots}).working_set.peak_bytes.get(),
+            std::nullopt);
 }
 
 std::vector<std::string> codes(const Record& record) {
