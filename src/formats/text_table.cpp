@@ -21,25 +21,13 @@ std::string from_utf16(std::string_view bytes) {
 
 namespace {
 
-char separator_in(std::string_view text) {
-  std::string bare;
-  bool is_quoted = false;
-  // A heading may be a single word, or have a comma of its own.
-  for (const char c : text.substr(0, 4096)) {
-    if (c == '"') is_quoted = !is_quoted;
-    if (!is_quoted) bare += c;
-  }
-  for (const char separator : {'\t', ';', ','}) {
-    if (contains(bare, {&separator, 1})) return separator;
-  }
-  const std::size_t first_end = bare.find_first_of("\r\n");
-  const std::string_view after =
-      trim(std::string_view(bare).substr(std::min(first_end, bare.size())));
-  const std::string_view row = after.empty() ? bare : after.substr(0, after.find_first_of("\r\n"));
-  // Blanks divide cells where they stand beside a number, and not the words of a name.
-  const auto words = split(trim(row), ' ');
-  return words.size() > 1 && (leading_number(words.front()) || leading_number(words.back())) ? ' '
-                                                                                             : ',';
+constexpr char kNoSeparator = '\n';
+
+bool ends_line(char c) { return c == '\n' || c == '\r'; }
+
+// Blanks divide cells where they stand beside a number, and not the words of a name.
+bool has_number_at_an_end(const Words& cells) {
+  return leading_number(cells.front()) || leading_number(cells.back());
 }
 
 }  // namespace
@@ -48,34 +36,74 @@ TextTable::TextTable(std::string_view bytes) : text_(bytes) {
   if (text_.starts_with("\xFF\xFE")) text_ = decoded_ = from_utf16(text_.substr(2));
   if (text_.starts_with("\xEF\xBB\xBF")) text_.remove_prefix(3);
   if (text_.find('\0') != std::string_view::npos) throw Malformed("it is not text");
-  separator_ = text_.starts_with("sep=") && text_.size() > 4 ? text_[4] : separator_in(text_);
+  separator_ = text_.starts_with("sep=") && text_.size() > 4 ? text_[4] : find_separator();
   rewind();
+}
+
+// The one that divides the most rows. A cell or a heading may hold any of the others.
+char TextTable::find_separator() {
+  constexpr std::size_t kRowsLookedAt = 100;
+  char best = kNoSeparator;
+  double best_share = 0;
+  for (const char candidate : {'\t', ';', ',', '|', ' '}) {
+    if (candidate == ' ' && best != kNoSeparator) break;
+    separator_ = candidate;
+    rewind();
+    std::size_t rows = 0;
+    std::size_t divided = 0;
+    for (Words cells; rows < kRowsLookedAt && next(cells); ++rows)
+      divided += cells.size() > 1 && (candidate != ' ' || has_number_at_an_end(cells)) ? 1 : 0;
+    const double share =
+        static_cast<double>(divided) / static_cast<double>(std::max<std::size_t>(rows, 1));
+    if (share < 0.5 || share <= best_share) continue;
+    best = candidate;
+    best_share = share;
+  }
+  return best;
 }
 
 void TextTable::rewind() {
   rest_ = text_;
-  line_ = 0;
+  line_ = lines_read_ = 0;
+}
+
+// A quote counts only around a whole cell. Elsewhere it is an inch sign or a part of the text.
+std::optional<std::string> TextTable::read_quoted() {
+  const std::string_view blanks = separator_ == ' ' ? "" : " ";
+  const std::size_t open = rest_.find_first_not_of(blanks);
+  if (open == std::string_view::npos || rest_[open] != '"') return std::nullopt;
+  std::size_t close = rest_.find('"', open + 1);
+  while (close != std::string_view::npos && rest_.substr(close + 1).starts_with('"'))
+    close = rest_.find('"', close + 2);
+  if (close == std::string_view::npos) return std::nullopt;
+  const std::size_t end = std::min(rest_.find_first_not_of(blanks, close + 1), rest_.size());
+  if (end < rest_.size() && rest_[end] != separator_ && !ends_line(rest_[end])) return std::nullopt;
+  const std::string_view inside = rest_.substr(open + 1, close - open - 1);
+  // Most files with tabs quote nothing, so two lone quotes must not swallow what lies between.
+  if (separator_ == '\t' && contains(inside, "\t") &&
+      (std::ranges::any_of(inside, ends_line) || inside.starts_with('\t')))
+    return std::nullopt;
+  std::string cell;
+  for (std::size_t i = 0; i < inside.size(); i += inside[i] == '"' ? 2 : 1) cell += inside[i];
+  lines_read_ += static_cast<std::size_t>(std::ranges::count(inside, '\n'));
+  rest_.remove_prefix(end);
+  return cell;
 }
 
 void TextTable::read_line(Words& cells) {
-  cells.assign(1, "");
-  ++line_;
-  for (bool is_quoted = false; !rest_.empty();) {
-    const char c = std::exchange(rest_, rest_.substr(1)).front();
-    if (c == '"' && is_quoted && rest_.starts_with('"')) {
-      cells.back() += std::exchange(rest_, rest_.substr(1)).front();
-    } else if (c == '"') {
-      is_quoted = !is_quoted;
-    } else if (!is_quoted && (c == '\n' || c == '\r')) {
-      if (c == '\r' && rest_.starts_with('\n')) rest_.remove_prefix(1);
-      break;
-    } else if (!is_quoted && c == separator_) {
-      cells.emplace_back();
-    } else {
-      cells.back() += c;
-    }
+  cells.clear();
+  line_ = ++lines_read_;
+  const auto take = [&](std::size_t count) {
+    return std::exchange(rest_, rest_.substr(count)).substr(0, count);
+  };
+  const auto ends_cell = [&](char c) { return c == separator_ || ends_line(c); };
+  for (bool goes_on = true; goes_on;) {
+    const std::optional<std::string> quoted = read_quoted();
+    const auto length = std::ranges::find_if(rest_, ends_cell) - rest_.begin();
+    cells.emplace_back(
+        trim(quoted ? std::string_view(*quoted) : take(static_cast<std::size_t>(length))));
+    goes_on = !rest_.empty() && !ends_line(take(rest_.starts_with("\r\n") ? 2 : 1).front());
   }
-  for (std::string& cell : cells) cell = std::string(trim(cell));
   if (separator_ == ' ') std::erase(cells, "");
 }
 

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <optional>
 #include <string>
 #include <string_view>
 
@@ -11,7 +12,8 @@ namespace ort_runner {
 std::string from_utf16(std::string_view bytes);
 
 // Rows of cells, as a spreadsheet, pandas or numpy.savetxt writes them: in UTF-8 or UTF-16, with
-// any line ending, and with tabs, semicolons, commas or blanks between cells that may be quoted.
+// any line ending, and with tabs, semicolons, commas, bars or blanks between cells that may be
+// quoted.
 class TextTable {
  public:
   // The bytes must outlive it.
@@ -28,6 +30,8 @@ class TextTable {
   std::size_t line() const { return line_; }
 
  private:
+  char find_separator();
+  std::optional<std::string> read_quoted();
   void read_line(Words& cells);
 
   std::string decoded_;
@@ -35,6 +39,7 @@ class TextTable {
   std::string_view rest_;
   char separator_ = ' ';
   std::size_t line_ = 0;
+  std::size_t lines_read_ = 0;  // a quoted cell may have several
 };
 
 }  // namespace ort_runner

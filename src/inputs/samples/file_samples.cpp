@@ -147,7 +147,8 @@ class FileSamples final : public SampleSet {
                                data);
     const bool has_file_each = count == paths_.size();
     label_table_.emplace(path, file.bytes(), count,
-                         has_file_each ? std::span(paths_) : std::span<std::string>());
+                         has_file_each ? std::span(paths_) : std::span<std::string>(),
+                         request_.classes);
     labels_from = label_table_->origin();
   }
 

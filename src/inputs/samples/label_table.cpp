@@ -1,39 +1,14 @@
 #include "inputs/samples/label_table.hpp"
 
 #include <algorithm>
-#include <cstdlib>
-#include <filesystem>
-#include <numeric>
-#include <set>
+#include <utility>
 
 #include "core/bytes.hpp"
 #include "core/error.hpp"
-#include "formats/text_table.hpp"
-#include "inputs/sizes/name_words.hpp"
+#include "inputs/labels/label_sheet.hpp"
 
 namespace ort_runner {
 namespace {
-
-// With a decimal point or a decimal comma.
-std::optional<double> number_in_cell(std::string cell) {
-  std::ranges::replace(cell, ',', '.');
-  if (cell.empty() || cell.find_first_not_of("0123456789+-.eE") != std::string::npos)
-    return std::nullopt;
-  char* end = nullptr;
-  const double number = std::strtod(cell.c_str(), &end);
-  return *end == '\0' ? std::optional(number) : std::nullopt;
-}
-
-bool heads_labels(const std::string& cell) {
-  return has_any(words_of(cell),
-                 "label,labels,class,classes,target,targets,truth,true,gt,y,category,answer");
-}
-
-bool heads_predictions(const std::string& cell) {
-  return has_any(
-      words_of(cell),
-      "pred,preds,predicted,prediction,predictions,hat,score,prob,probability,confidence");
-}
 
 // Notices a column that has each sample's number once, but in another order than the rows.
 class Numbering {
@@ -58,206 +33,196 @@ class Numbering {
   bool is_shuffled_ = false;
 };
 
-// "a/b/c.png" gives "a/b/c", "b/c" and "c". It takes text, since Windows refuses a path that is not
-// UTF-8.
-Words names_in(const std::string& file) {
-  std::string path = with_slashes(file);
-  if (const auto dot = path.find_last_of("./"); dot != std::string::npos && path[dot] == '.')
-    path.resize(dot);
-  Words names{path};
-  for (std::size_t at = 0; (at = path.find('/', at) + 1) != 0;) names.push_back(path.substr(at));
-  return names;
-}
-
 Tensor tensor_of_numbers(std::span<const double> numbers, const Shape& shape) {
   Tensor tensor(ElementType::kFloat64, shape);
   std::ranges::copy(std::as_bytes(numbers), std::as_writable_bytes(tensor.bytes()).begin());
   return tensor;
 }
 
-// What the rows after the first have in one column.
-struct LabelColumn {
-  bool has_numbers = true;
-  bool counts_rows = true;
-  bool names_files = true;
-};
-
-class LabelSheet {
- public:
-  LabelSheet(const std::string& path, std::string_view bytes, std::size_t samples,
-             std::span<const std::string> files)
-      : path_(path), table_(bytes), samples_(samples) {
-    for (std::size_t i = 0; samples > 1 && i < files.size(); ++i) {
-      const auto file = std::filesystem::absolute(files[i]).lexically_normal();
-      for (std::string& name : names_in(file.generic_string()))
-        files_[std::move(name)].push_back(i);
-    }
-    survey();
-    has_heading_ = is_heading();
+// The class of each column of a one-hot row, where the headings say more than the order does:
+// pandas sorts those columns by their names, and leaves out a class that no sample has.
+Words classes_of_columns(Words headings, const ClassNames& classes) {
+  const auto is_class = [&](const std::string& heading) { return classes.contains(heading); };
+  if (std::ranges::any_of(headings, is_class)) return headings;
+  const std::string prefix = headings.front().substr(0, headings.front().find('_') + 1);
+  for (std::string& heading : headings) {
+    if (!heading.starts_with(prefix)) return {};
+    heading.erase(0, prefix.size());
   }
+  if (std::ranges::any_of(headings, is_class)) return headings;
+  bool are_in_order = true;
+  std::optional<double> last;
+  for (const std::string& heading : headings) {
+    const auto number = number_in_cell(heading);
+    if (!number) return {};
+    are_in_order &= !last || *number == *last + 1;
+    last = number;
+  }
+  return are_in_order ? Words() : headings;
+}
 
-  // Calls `take` with each sample and its label, and says where they were.
-  std::string read(const auto& take) {
-    if (rows_ == 1 && samples_ > 1) {
-      check_count(first_.size());
-      for (std::size_t i = 0; i < samples_; ++i) take(i, first_[i]);
+// Gives each sample the label of its row.
+class LabelReader {
+ public:
+  using Take = std::function<void(std::size_t sample, const std::string& label)>;
+
+  LabelReader(const std::string& path, std::string_view bytes, std::size_t samples,
+              std::span<const std::string> files)
+      : path_(path),
+        samples_(samples),
+        files_(files),
+        names_(files),
+        sheet_(path, bytes, samples, samples > 1 && !files.empty() ? &names_ : nullptr),
+        lines_(files.size()) {}
+
+  // Returns where the labels were.
+  std::string read(const ClassNames& classes, const Take& take) {
+    if (sheet_.row_count() == 1 && !sheet_.has_heading() && samples_ > 1) {
+      check_count(sheet_.first_row().size());
+      for (std::size_t i = 0; i < samples_; ++i) take(i, sheet_.first_row()[i]);
       return fmt::format("'{}'", path_);
     }
-    const std::size_t column = label_column();
-    check_count(rows_ - (has_heading_ ? 1 : 0));
-    std::size_t names = 0;
-    for (; names < columns_.size(); ++names) {
-      const LabelColumn& own = columns_[names];
-      if (own.names_files && (names < column || (names > column && !own.has_numbers))) break;
-    }
-    const bool is_by_name = names < columns_.size();
-    table_.rewind();
-    Words cells;
-    if (has_heading_) table_.next(cells);
-    Numbering first_column(samples_);
-    for (std::size_t row = 0; table_.next(cells); ++row) {
-      cells.resize(columns_.size());
-      if (cells[column].empty())
-        throw bad_input("line {} of '{}' has no label. Fill it in.", table_.line(), path_);
-      take(is_by_name ? sample_named(cells[names]) : row, cells[column]);
-      first_column.add(cells.front());
-    }
-    if (column > 0 && !is_by_name && first_column.is_shuffled()) {
-      throw bad_input(
-          "the first column of '{}' numbers the samples, but its rows are out of order. Sort them "
-          "by "
-          "that column. If the data is in the order of the rows, remove the column.",
-          path_);
-    }
-    const std::string name = has_heading_ && column < first_.size()
-                                 ? fmt::format("the column '{}' of ", first_[column])
-                                 : fmt::format("column {} of ", column + 1);
-    return fmt::format("{}'{}'{}", has_heading_ || columns_.size() > 1 ? name : "", path_,
-                       is_by_name ? ", by the names of the files" : "");
+    layout_ = sheet_.layout();
+    Words headings;
+    for (const std::size_t column : layout_.labels) headings.push_back(sheet_.heading_of(column));
+    if (is_one_hot()) hot_classes_ = classes_of_columns(std::move(headings), classes);
+    const std::optional<std::size_t> names = layout_.names;
+    names ? read_by_name(*names, take) : read_in_order(take);
+    return origin() + (names ? ", by the names of the files" : "");
+  }
+
+  // Of a one-hot row whose labels are places in it, and else 0.
+  std::size_t hot_width() const {
+    return is_one_hot() && hot_classes_.empty() ? layout_.labels.size() : 0;
   }
 
  private:
-  // The samples whose paths agree with the cell's over the most folders.
-  std::span<const std::size_t> samples_named(const std::string& cell) const {
-    for (const std::string& name : names_in(cell)) {
-      if (const auto found = files_.find(name); found != files_.end()) return found->second;
+  bool is_one_hot() const { return layout_.labels.size() > 1; }
+
+  std::string origin() const {
+    if (is_one_hot()) {
+      return fmt::format("the {} one-hot columns of '{}', each for the class of its {}",
+                         layout_.labels.size(), path_, hot_width() > 0 ? "place" : "heading");
     }
-    return {};
+    if (!sheet_.has_heading() && sheet_.column_count() == 1) return fmt::format("'{}'", path_);
+    return fmt::format("{} of '{}'", sheet_.column_text(layout_.labels.front()), path_);
   }
 
-  // A bare number that several files are called by is more likely a class.
-  bool names_a_file(const std::string& cell) const {
-    const std::size_t count = samples_named(cell).size();
-    return count == 1 || (count > 1 && !number_in_cell(cell));
-  }
-
-  void survey() {
-    if (!table_.next(first_)) throw Malformed("it has no rows");
-    columns_.resize(first_.size(), {.counts_rows = samples_ > 2, .names_files = !files_.empty()});
-    std::vector<std::optional<double>> last(columns_.size());
-    for (Words cells; table_.next(cells); ++rows_) {
-      if (rows_ == 1 && cells.size() > columns_.size()) {
-        columns_.resize(cells.size(), columns_.back());
-        last.resize(cells.size());
-      }
-      if (cells.size() > columns_.size()) {
-        throw Malformed(fmt::format("line {} has more cells than the first", table_.line()));
-      }
-      cells.resize(columns_.size());
-      for (std::size_t i = 0; i < cells.size(); ++i) {
-        const auto number = number_in_cell(cells[i]);
-        LabelColumn& column = columns_[i];
-        column.has_numbers &= number || cells[i].empty();
-        column.counts_rows &= number && (!last[i] || number == last[i].value_or(0) + 1);
-        column.names_files = column.names_files && names_a_file(cells[i]);
-        last[i] = number;
-      }
+  std::string label_in_row(const Words& cells) const {
+    const std::vector<std::size_t>& columns = layout_.labels;
+    if (!is_one_hot()) {
+      if (!cells[columns.front()].empty()) return cells[columns.front()];
+      throw bad_input("line {} of '{}' has no label. Fill it in.", sheet_.line(), path_);
     }
-  }
-
-  bool is_heading() const {
-    if (rows_ == 1) return false;
-    for (std::size_t i = 0; i < first_.size(); ++i) {
-      if (columns_[i].has_numbers && !number_in_cell(first_[i])) return true;
-      if (columns_[i].names_files && !names_a_file(first_[i])) return true;
+    const auto is_marked = [&](std::size_t column) { return mark_in_cell(cells[column]) == true; };
+    if (const auto marks = std::ranges::count_if(columns, is_marked); marks != 1) {
+      throw bad_input(
+          "line {} of '{}' marks {} classes, while most rows are one-hot. Mark exactly one class "
+          "for each sample.",
+          sheet_.line(), path_, marks);
     }
-    return rows_ == samples_ + 1 && std::ranges::any_of(first_, heads_labels);
+    const auto place =
+        static_cast<std::size_t>(std::ranges::find_if(columns, is_marked) - columns.begin());
+    return hot_classes_.empty() ? std::to_string(place) : hot_classes_[place];
   }
 
-  std::size_t label_column() const {
-    std::vector<std::size_t> left(columns_.size());
-    std::iota(left.begin(), left.end(), 0);
-    const auto prefer = [&](const auto& is_better) {
-      if (std::ranges::any_of(left, is_better))
-        std::erase_if(left, [&](std::size_t i) { return !is_better(i); });
-    };
-    const auto is_called = [&](std::size_t i) {
-      return has_heading_ && i < first_.size() && heads_labels(first_[i]);
-    };
-    prefer([&](std::size_t i) {
-      return !has_heading_ || i >= first_.size() || !heads_predictions(first_[i]);
+  void read_in_order(const Take& take) {
+    check_count(sheet_.row_count());
+    Numbering first_column(samples_);
+    std::size_t row = 0;
+    sheet_.for_each_row([&](const Words& cells) {
+      take(row++, label_in_row(cells));
+      first_column.add(cells.front());
     });
-    prefer(is_called);
-    prefer([&](std::size_t i) { return !columns_[i].counts_rows; });
-    prefer([&](std::size_t i) { return !columns_[i].names_files; });
-    prefer([&](std::size_t i) { return columns_[i].has_numbers; });
-    if (left.size() == 1) return left.front();
+    if (layout_.labels.front() == 0 || !first_column.is_shuffled()) return;
     throw bad_input(
-        "{} of '{}' could hold the labels; its first row is {}. Remove the other columns, or give "
-        "the right one the heading 'label'.",
-        count_text(left.size(), "column"), path_, list_text(first_));
+        "the first column of '{}' numbers the samples, but its rows are out of order. Sort them by "
+        "that column. If the data is in the order of the rows, remove the column.",
+        path_);
+  }
+
+  void read_by_name(std::size_t column, const Take& take) {
+    std::optional<std::pair<std::size_t, std::string>> stranger;  // the first, with its line
+    std::size_t strangers = 0;
+    sheet_.for_each_row([&](const Words& cells) {
+      const std::vector<std::size_t> found = names_.samples_named(cells[column]);
+      if (!found.empty()) return take(claim(found, cells[column]), label_in_row(cells));
+      if (strangers++ == 0) stranger.emplace(sheet_.line(), cells[column]);
+    });
+    const auto left = static_cast<std::size_t>(std::ranges::find(lines_, 0U) - lines_.begin());
+    const std::string unlabelled =
+        left < samples_ ? fmt::format("no row names '{}'", files_[left]) : "";
+    if (stranger) {
+      throw bad_input(
+          "line {} of '{}' names the file '{}', which is not in the data{}{}. {}", stranger->first,
+          path_, stranger->second,
+          strangers > 1
+              ? fmt::format(" (nor are those of {})", count_text(strangers - 1, "more line"))
+              : "",
+          unlabelled.empty() ? "" : ", and " + unlabelled,
+          strangers == sheet_.row_count()
+              ? "Name the samples' own files, or sort the rows as the data is sorted and remove "
+                "that column."
+              : "Correct the name, or remove the row.");
+    }
+    if (unlabelled.empty()) return;
+    throw bad_input("'{}' has {}, but the data has {}: {}. Add its row.", path_,
+                    count_text(sheet_.row_count(), "label"), count_text(samples_, "sample"),
+                    unlabelled);
+  }
+
+  std::size_t claim(const std::vector<std::size_t>& found, const std::string& cell) {
+    if (found.size() > 1) {
+      throw bad_input(
+          "line {} of '{}' names the file '{}', but {} samples have that name. Give each name its "
+          "folder, or sort the rows as the data is sorted and remove that column.",
+          sheet_.line(), path_, cell, found.size());
+    }
+    const std::size_t earlier = std::exchange(lines_[found.front()], sheet_.line());
+    if (earlier == 0) return found.front();
+    throw bad_input(
+        "line {} of '{}' names the file '{}', which line {} has labelled already. Correct one of "
+        "the two.",
+        sheet_.line(), path_, cell, earlier);
   }
 
   void check_count(std::size_t labels) const {
     if (labels == samples_) return;
-    const bool may_be_heading = labels == samples_ + 1 && !has_heading_ && rows_ > 1;
+    const bool may_be_heading =
+        labels == samples_ + 1 && !sheet_.has_heading() && sheet_.row_count() > 1;
     throw bad_input("'{}' has {}{}, but the data has {}. {}", path_, count_text(labels, "label"),
-                    has_heading_ ? fmt::format(" under the heading {}", list_text(first_)) : "",
+                    sheet_.has_heading()
+                        ? fmt::format(" under the heading {}", list_text(sheet_.first_row()))
+                        : "",
                     count_text(samples_, "sample"),
                     may_be_heading ? "If its first line is a heading, remove it or make it 'label'."
                                    : "Give one label for each sample, in their order.");
   }
 
-  std::size_t sample_named(const std::string& cell) {
-    const auto found = samples_named(cell);
-    if (found.size() > 1) {
-      throw bad_input(
-          "line {} of '{}' names the file '{}', but {} samples have that name. Give the files "
-          "names "
-          "of their own, or sort the rows as the data is sorted and remove that column.",
-          table_.line(), path_, cell, found.size());
-    }
-    if (!found.empty() && labelled_.insert(found.front()).second) return found.front();
-    throw bad_input(
-        "line {} of '{}' names the file '{}', which is not in the data or already has a label. "
-        "Correct that line.",
-        table_.line(), path_, cell);
-  }
-
   const std::string& path_;
-  TextTable table_;
   std::size_t samples_;
-  std::map<std::string, std::vector<std::size_t>> files_;  // the samples, by each of their names
-  std::set<std::size_t> labelled_;
-  Words first_;
-  std::size_t rows_ = 1;
-  std::vector<LabelColumn> columns_;
-  bool has_heading_ = false;
+  std::span<const std::string> files_;
+  FileNames names_;
+  LabelSheet sheet_;
+  LabelSheet::Layout layout_;
+  Words hot_classes_;
+  std::vector<std::size_t> lines_;  // the one that names each file, or 0
 };
 
 }  // namespace
 
 LabelTable::LabelTable(const std::string& path, std::string_view bytes, std::size_t samples,
-                       std::span<const std::string> files)
+                       std::span<const std::string> files, const ClassNames& classes)
     : places_(samples) {
   std::map<std::string, std::uint32_t> known;
   try {
-    origin_ = LabelSheet(path, bytes, samples, files)
-                  .read([&](std::size_t sample, const std::string& text) {
-                    const auto [entry, is_new] = known.try_emplace(text, texts_.size());
-                    if (is_new) texts_.push_back(text);
-                    places_[sample] = entry->second;
-                  });
+    LabelReader reader(path, bytes, samples, files);
+    origin_ = reader.read(classes, [&](std::size_t sample, const std::string& text) {
+      const auto [entry, is_new] = known.try_emplace(text, texts_.size());
+      if (is_new) texts_.push_back(text);
+      places_[sample] = entry->second;
+    });
+    hot_width_ = reader.hot_width();
   } catch (const Malformed& problem) {
     throw bad_input(
         "cannot read labels from '{}': {}. Save it as CSV, with a line for each sample.", path,
@@ -267,10 +232,17 @@ LabelTable::LabelTable(const std::string& path, std::string_view bytes, std::siz
 
 Tensor LabelTable::at(std::size_t sample) const {
   const std::string& text = texts_[places_.at(sample)];
-  const auto number = number_in_cell(text);
-  Tensor label(number ? ElementType::kFloat64 : ElementType::kString, {});
-  if (number) std::memcpy(label.bytes().data(), &*number, sizeof *number);
-  if (!number) label.strings().front() = text;
+  std::vector<double> numbers = numbers_in_cell(text);
+  if (hot_width_ > 0) {
+    // As a row, so that its length is held against the model's classes.
+    const auto place = static_cast<std::size_t>(numbers.at(0));
+    numbers.assign(hot_width_, 0);
+    numbers[place] = 1;
+  }
+  if (!numbers.empty())
+    return tensor_of_numbers(numbers, numbers.size() > 1 ? Shape{std::ssize(numbers)} : Shape());
+  Tensor label(ElementType::kString, {});
+  label.strings().front() = text;
   return label;
 }
 

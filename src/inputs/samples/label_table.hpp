@@ -14,9 +14,9 @@ class LabelTable {
   // With a file for each sample, a column of their names decides which row is whose. Throws unless
   // it is clear which column has the labels, and there are as many as samples.
   LabelTable(const std::string& path, std::string_view bytes, std::size_t samples,
-             std::span<const std::string> files);
+             std::span<const std::string> files, const ClassNames& classes = {});
 
-  // A number, or else a string.
+  // A number, a row of numbers, or else a string.
   Tensor at(std::size_t sample) const;
 
   // "the column 'label' of 'labels.csv'"
@@ -25,6 +25,7 @@ class LabelTable {
  private:
   Words texts_;  // each different one
   std::vector<std::uint32_t> places_;
+  std::size_t hot_width_ = 0;  // not 0 where the texts are places in one-hot rows
   std::string origin_;
 };
 

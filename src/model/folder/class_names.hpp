@@ -13,6 +13,7 @@ class ClassNames {
   explicit ClassNames(const ModelInfo& model);
 
   bool empty() const { return numbers_.empty(); }
+  bool contains(const std::string& name) const { return numbers_.contains(lower_case(name)); }
 
   // Capitals count only where they tell two classes apart. Throws unless one class has that name.
   // `place` says where the name was: "sample 3".

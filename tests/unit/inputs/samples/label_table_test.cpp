@@ -12,8 +12,9 @@ std::string labels_in(std::string_view text, const Words& files = {}) {
     Words labels;
     for (std::size_t i = 0; i < 3; ++i) {
       const Tensor label = table.at(i);
-      labels.push_back(label.type() == kString ? label.strings().front()
-                                               : fmt::format("{}", element_at(label, 0)));
+      std::string& shown = labels.emplace_back(label.type() == kString ? label.strings()[0] : "");
+      for (std::size_t at = 0; label.type() != kString && at < label.count(); ++at)
+        shown += fmt::format("{}", element_at(label, at));
     }
     return list_text(labels) + " from " + table.origin();
   } catch (const Error& error) {
@@ -63,6 +64,74 @@ TEST(LabelTable, FilesOfOneNameAreToldApartByTheirFoldersOrRefused) {
   EXPECT_THAT(labels_in("t/0.png 9\nt/1.png 7\nt/0.png 5\n", files),
               HasSubstr("'t/0.png', but 2 samples have that name"));
   EXPECT_EQ(labels_in("1\n0\n0\n", files), "1, 0, 0 from 'l.csv'");
+}
+
+using testing::StartsWith;
+
+TEST(LabelTable, AHeadingThatOnlyMentionsALabelDoesNotBeatOneThatIsIt) {
+  for (const char* heading : {"actual,model_label", "ClassId,Roi.Y1", "label,y", "y_true,y",
+                              "label,resnet_label", "gold,label", "digit,model_class"}) {
+    EXPECT_THAT(labels_in(fmt::format("{}\n4,4\n0,0\n4,7\n", heading)), StartsWith("4, 0, 4 from"))
+        << heading;
+  }
+  EXPECT_THAT(labels_in("y_min,y\n31,4\n17,0\n31,4\n"), StartsWith("4, 0, 4 from"));
+  EXPECT_THAT(labels_in("size,fine_label\n31,4\n17,0\n31,4\n"), StartsWith("4, 0, 4 from"));
+  EXPECT_THAT(labels_in("digit,resnet_label\n4,4\n0,0\n4,7\n"),
+              HasSubstr("the column 'resnet_label', the column 'digit'"));
+  EXPECT_THAT(labels_in("file,model_label\na.jpg,4\nb.jpg,0\nc.jpg,7\n"),
+              HasSubstr("'model_label' is headed as a model's predictions"));
+}
+
+TEST(LabelTable, QuotesAndTabsInOtherCellsAreText) {
+  for (const char* text :
+       {"text\tlabel\na 5\" disk\t4\nb\t0\nc\t4\n", "text\tlabel\n\"open\t4\nb\t0\nshut\"\t4\n",
+        "text\tlabel\n\"\t4\n\"\t0\n\"so\" it is\t4\n",
+        "text\tlabel\n\"two\nlines\"\t4\n\"a\tb\"\t0\nc\t4\n",
+        "text,label\na\tb,4\nc; d,0\n\"e\"\",\tf\",4\n",
+        "My labels\n\nname;label\na;4\nb;0\nc;4\n"}) {
+    EXPECT_EQ(labels_in(text), "4, 0, 4 from the column 'label' of 'l.csv'") << text;
+  }
+  EXPECT_THAT(labels_in("text,label\n\"a\nb\",4\nc,\nd,4\n"), HasSubstr("line 4 of"));
+}
+
+TEST(LabelTable, ReadsOneHotRows) {
+  for (const char* text :
+       {"0,0,1\n1,0,0\n0,0,1\n", "0,1,2\n0,0,1\n1,0,0\n0,0,1\n", "0.0 0.0 1.0\n1 0 0\n0 0 1\n",
+        "id,ant,bee,cat\n7,False,False,True\n5,True,False,False\n9,False,False,True\n",
+        "class_1,class_2,class_3\n0,0,1\n1,0,0\n0,0,1\n",
+        "label\n\"[0, 0, 1]\"\n\"[1, 0, 0]\"\n\"[0, 0, 1]\"\n"}) {
+    EXPECT_THAT(labels_in(text), StartsWith("001, 100, 001 from")) << text;
+  }
+  EXPECT_THAT(labels_in("y_1,y_10,y_2\n0,0,1\n1,0,0\n0,1,0\n"), StartsWith("2, 1, 10 from"));
+  EXPECT_THAT(labels_in("label,is_hard\n0,1\n1,0\n0,1\n"), StartsWith("0, 1, 0 from"));
+  EXPECT_THAT(labels_in("0,0,1\n1,1,0\n0,0,1\n"), HasSubstr("line 2 of 'l.csv' marks 2 classes"));
+}
+
+TEST(LabelTable, AFileMayBeNamedAsThePictureThatItWasMadeFrom) {
+  const Words files{"d/a.jpg.npy", "d/b.1.npy", "d/c.npy"};
+  for (const char* text : {"val\\c.jpg,7\nval\\a.jpg,5\nval\\b.1.jpg,9\n", "C.JPG,7\nA,5\nB.1,9\n",
+                           "c.jpg.npy,7\na.jpg.npy,5\nb.1.npy,9\n"}) {
+    EXPECT_THAT(labels_in(text, files), StartsWith("5, 9, 7 from")) << text;
+  }
+  EXPECT_THAT(labels_in("a.png,7\nA.jpg,5\na.jpg,9\n", {"A.jpg.npy", "a.jpg.npy", "a.png.npy"}),
+              StartsWith("5, 9, 7 from"));
+}
+
+TEST(LabelTable, OneNameThatMatchesNoFileIsAnError) {
+  const Words files{"a.npy", "b.npy", "c.npy"};
+  for (const char* text : {"x.jpg,7\na.jpg,5\nb.jpg,9\n", "file,label\na.jpg,5\nx.jpg,7\nb.jpg,9\n",
+                           "label,file\n5,a\n9,b\n7,x.jpg\n"}) {
+    EXPECT_THAT(labels_in(text, files),
+                HasSubstr("'x.jpg', which is not in the data, and no row names 'c.npy'"))
+        << text;
+  }
+  EXPECT_THAT(labels_in("x.jpg,7\ny.jpg,5\nz.jpg,9\n", files), HasSubstr("remove that column"));
+  EXPECT_THAT(labels_in("file,label\na.jpg,5\nc.jpg,7\n", files),
+              HasSubstr("no row names 'b.npy'"));
+  EXPECT_THAT(labels_in("id,label\n17,5\n40,9\n23,7\n", {"17.npy", "23.npy", "41.npy"}),
+              HasSubstr("names the file '40'"));
+  EXPECT_THAT(labels_in("row,label\n1,5\n2,9\n3,7\n", {"0.npy", "1.npy", "2.npy"}),
+              StartsWith("5, 9, 7 from"));
 }
 
 TEST(LabelTable, ADamagedTableIsReadOrRefusedByName) {
