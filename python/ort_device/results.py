@@ -12,6 +12,7 @@ from collections.abc import Mapping, Sequence
 from pathlib import Path
 from shlex import quote
 
+from ort_device import guardian
 from ort_device.console import say
 from ort_device.device import Device
 from ort_device.errors import DeviceError, NoAnswerError
@@ -65,6 +66,8 @@ def _claim_unused_name(path: Path) -> Path:
 def _pull(device: Device, remote: str, size: int, local: Path, overwrite: bool) -> Path:
     local.parent.mkdir(parents=True, exist_ok=True)
     partial = local.with_name(f".ort_device-{secrets.token_hex(4)}")
+    if overwrite:  # A file that the user asked for, such as an optimised model.
+        guardian.watch(partial.absolute())
     try:
         device.link.pull(remote, partial, size)
         if partial.stat().st_size != size:
@@ -72,6 +75,7 @@ def _pull(device: Device, remote: str, size: int, local: Path, overwrite: bool) 
         return partial.replace(local if overwrite else _claim_unused_name(local))
     finally:
         partial.unlink(missing_ok=True)
+        guardian.release(partial.absolute())
 
 
 def _local_path(folder: Path, name: str) -> Path:

@@ -19,6 +19,7 @@ MACHINES = {0x8664: "x86_64", 0xAA64: "aarch64"}
 FILE_BASIC_INFO, CHANGE_TIME = 0, 3
 TICKS_BEFORE_1970, NS_PER_TICK = 116_444_736_000_000_000, 100
 EXTENDED_LIMIT_INFORMATION, KILL_ON_JOB_CLOSE, LIMIT_FLAGS = 9, 0x2000, 4
+BREAKAWAY_OK = 0x800  # for the process that removes what a killed program leaves
 EXTENDED_LIMIT_WORDS = 36 if sys.maxsize > 2**32 else 28
 
 
@@ -60,7 +61,7 @@ def change_time_ns(file: Path) -> int:
 def end_children_with_this_process() -> None:
     """However it ends, for then the job's only handle closes."""
     limits = (ctypes.c_uint32 * EXTENDED_LIMIT_WORDS)()
-    limits[LIMIT_FLAGS] = KILL_ON_JOB_CLOSE
+    limits[LIMIT_FLAGS] = KILL_ON_JOB_CLOSE | BREAKAWAY_OK
     job = HANDLE(KERNEL.CreateJobObjectW(None, None))
     KERNEL.SetInformationJobObject(job, EXTENDED_LIMIT_INFORMATION, limits, ctypes.sizeof(limits))
     KERNEL.AssignProcessToJobObject(job, THIS_PROCESS)

@@ -25,6 +25,7 @@ REFUSED = {
     "all_devices": "Call it once for each phone, with serial=.",
     **dict.fromkeys(("help", "version", "info", "list_io", "list"), MEASURES_NOTHING),
 }
+OPPOSITES = {"--strict": ["--lenient"]}  # of the switches that are on by default
 # These come last: they may need the model, and a mistake elsewhere should not use up a generator.
 WITH_ARRAYS = ("--inputs", "--input", "--labels", "--data")
 
@@ -97,7 +98,7 @@ class Arguments:
         if not flag.value:
             if not isinstance(values.plain(value), bool):
                 raise UsageError(f"{keyword} takes True or False, not {value!r:.60}")
-            return [flag.name] if value else []
+            return [flag.name] if value else OPPOSITES.get(flag.name, [])
         if flag.name == "--data":
             return self._data(value)
         return [word for text in self._texts(flag, keyword, value) for word in (flag.name, text)]

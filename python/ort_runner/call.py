@@ -85,7 +85,9 @@ def _cautions(finished: Finished, result: Result | None) -> list[str]:
         return said
     for gate in getattr(result, "gates", ()):
         if gate.outcome == "not settled" and not any(gate.message in text for text in said):
-            said.append(f"{gate.flag} is not settled: {gate.message} (strict=True fails on this)")
+            said.append(
+                f"{gate.flag} is not settled: {gate.message} (it passes only because it is lenient)"
+            )
     return said
 
 

@@ -33,7 +33,7 @@ def _with_models(models: Iterable[Any], flags: dict[str, Any]) -> dict[str, Any]
 def measure(model: ModelLike, *, target: str | None = None, **flags: Any) -> Result:
     """Times one model. `target` is a device, as for ort_device: "android" or "ssh://host".
 
-    measure("model.onnx", dim={"seq": [16, 64]}, threads=2, max_p50="20ms", strict=True)
+    measure("model.onnx", dim={"seq": [16, 64]}, threads=2, max_p50="20ms")
     measure(proto, inputs={"x": array})
 
     Raises GateError if a gate is not met, RunError if the run fails, and UsageError for bad input.
@@ -85,6 +85,9 @@ def suite(file: PathLike, *, target: str | None = None, **flags: Any) -> Result:
 
 def load(path: PathLike | Result, **gates: Any) -> Result:
     """Reads a saved report of any kind. Gates, such as `max_p99="20ms"`, replace its own."""
+    has_gates = any(key.startswith(("max", "min")) and gates[key] is not None for key in gates)
+    if gates.get("strict") is False and not has_gates:
+        del gates["strict"]  # It would ask for the report's own gates to be judged, leniently.
     result = call("load", [path], None, gates)
     result.path = path.path if isinstance(path, Result) else Path(path).expanduser().absolute()
     return result

@@ -16,6 +16,7 @@ from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any
 
+from ort_device import guardian
 from ort_device.transport import POLL_SECONDS
 from ort_runner.errors import Error, RunError, error_for
 
@@ -108,7 +109,7 @@ def run(
     command: Sequence[str], environment: Mapping[str, str], *, echoes: bool, is_remote: bool
 ) -> Finished:
     process = listener = interruption = None
-    with tempfile.TemporaryFile() as stdout:
+    with tempfile.TemporaryFile() as stdout, contextlib.ExitStack() as guarded:
         try:
             with _hearing_only_us(is_remote) as options:
                 process = subprocess.Popen(
@@ -119,6 +120,7 @@ def run(
                     stderr=subprocess.PIPE,
                     **options,
                 )
+            guarded.enter_context(guardian.watching(process.pid))
             listener = _Listener(process, echoes)
             listener.start()
             while not listener.ended.wait(POLL_SECONDS) and process.poll() is None:
@@ -132,6 +134,7 @@ def run(
             if process is None or listener is None or not isinstance(reason, KeyboardInterrupt):
                 raise
             interruption = reason
+        guarded.close()
         listener.ended.wait(SECONDS_TO_DIE)
         stdout.seek(0)
         output = stdout.read().decode("utf-8", "replace")

@@ -11,6 +11,7 @@ from pathlib import Path
 from typing import Any, Protocol
 
 from ort_runner import fields, rows
+from ort_runner.saving import write_whole
 from ort_runner.scratch import Scratch
 from ort_runner.tracebacks import is_ours
 
@@ -58,11 +59,14 @@ class _Rendered(ABC):
         return dict(json.loads(self.render("json")))
 
     def save(self, path: str | os.PathLike[str]) -> Path:
-        """Writes JSON, unless the name ends in .html, .md, .csv, .txt or .xml (JUnit)."""
+        """Writes JSON, unless the name ends in .html, .md, .csv, .txt or .xml (JUnit).
+
+        The file is replaced in one step, so a failure leaves an earlier one as it was.
+        """
         file = Path(path).expanduser()
         text = self.render(FORMAT_OF_SUFFIX.get(file.suffix.lower(), "json"))
         file.parent.mkdir(parents=True, exist_ok=True)
-        file.write_bytes(text.encode("utf-8"))
+        write_whole(file, text.encode("utf-8"))
         return file
 
     def _report(self) -> fields.Fields:

@@ -11,8 +11,16 @@ import tempfile
 import weakref
 from pathlib import Path
 
+from ort_device import guardian
+
 LONGEST_NAME = 60
 DEVICE_ON_WINDOWS = re.compile(r"^(con|prn|aux|nul|com\d|lpt\d)(?=\.|$)", re.IGNORECASE)
+
+
+def _remove(folder: Path) -> None:
+    if guardian.is_watched(folder):  # Or else it is gone, and its name may be another call's.
+        shutil.rmtree(folder, ignore_errors=True)
+        guardian.release(folder)
 
 
 class Scratch:
@@ -24,7 +32,8 @@ class Scratch:
             with contextlib.suppress(FileExistsError):
                 self.folder.mkdir(mode=0o700)
                 break
-        self._removal = weakref.finalize(self, shutil.rmtree, self.folder, ignore_errors=True)
+        guardian.watch(self.folder)
+        self._removal = weakref.finalize(self, _remove, self.folder)
         self._taken: set[str] = set()
 
     def __enter__(self) -> Scratch:
@@ -51,4 +60,4 @@ class Scratch:
         for other in set(self.folder.iterdir()) - {kept}:
             shutil.rmtree(other, ignore_errors=True)
         self._removal.detach()
-        weakref.finalize(owner, shutil.rmtree, self.folder, ignore_errors=True)
+        weakref.finalize(owner, _remove, self.folder)

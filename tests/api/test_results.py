@@ -90,7 +90,7 @@ def test_threads_and_pickles(temporary):
 def test_warnings_come_from_the_callers_line():
     model = models.identity(models.value("x", ["batch", 4]))
     with pytest.warns(ort_runner.ReportWarning) as caught:
-        result = ort_runner.measure(model, dim={"bach": 2}, max_p50="1s")
+        result = ort_runner.measure(model, dim={"bach": 2}, max_p50="1s", lenient=True)
     texts = [str(warning.message) for warning in caught]
     assert {warning.message for warning in result.warnings} <= set(texts)
     assert any("--max-p50" in text and "not settled" in text for text in texts)
