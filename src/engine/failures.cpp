@@ -19,7 +19,8 @@ std::string advice_for_load_error(std::string_view message, const std::string& p
     return "The phone's NNAPI driver lacks some of these operators. With --provider-option "
            "cpu_disabled=0, Android runs those on its slow CPU driver.";
   }
-  if (contains(message, "IR version") || contains(message, "official support for domain")) {
+  if (contains(message, "Unsupported model IR version") ||
+      contains(message, "official support for domain")) {
     return fmt::format(
         "The model's IR version or opset is too new for this runtime. Export it for an older "
         "opset, or name a newer runtime with {}.",
@@ -34,11 +35,11 @@ std::string advice_for_load_error(std::string_view message, const std::string& p
         runtime_flag);
   }
   if (is_allocation_failure(message)) {
-    return "It does not fit in memory. Free some, or try a smaller or quantised model.";
+    return "An allocation failed. Free some memory, or try a smaller or quantised model.";
   }
   if (provider != "cpu") {
     return fmt::format(
-        "The provider {0} failed on it, which need not be the model's fault: try --provider cpu. "
+        "To see whether the fault is the model's or that of {0}, try --provider cpu. "
         "--log-severity verbose shows how far {0} got.",
         provider);
   }
@@ -73,9 +74,9 @@ void require_nodes_on(const LoadRequest& request, const std::vector<Placement>& 
     total += part.nodes;
   }
   throw run_failed(
-      "the provider {} took 0 of {} nodes{}, so nothing would run on it. It lacks these operators, "
-      "types or shapes, or its driver did not start. {} --log-severity verbose, or use --provider "
-      "cpu.",
+      "the provider {} took 0 of {} nodes{}, so nothing would run on it. It may lack these "
+      "operators, types or shapes, or a working driver. {} --log-severity verbose, or use "
+      "--provider cpu.",
       provider, total,
       request.model_path.empty() ? "" : fmt::format(" of '{}'", request.model_path),
       may_fix_dims ? "Try --fix-dims, see" : "See");

@@ -13,16 +13,30 @@ namespace {
 // Each wake-up borrows a core from the measurement for some microseconds, so they are rare.
 constexpr double kTickSeconds = 0.25;
 
-Error death_error(ExitStatus status, const std::string& panic) {
+Error kill_error(std::optional<std::uint64_t> kills_before) {
+  constexpr std::string_view kCure =
+      "smaller inputs, try --disable-cpu-arena, or free some memory.";
+  const auto kills = kills_for_lack_of_memory();
+  if (kills_before && kills > kills_before) {
+    return error_of_cause(Cause::kOutOfMemory,
+                          "the worker process was killed (SIGKILL) as the system ran out of "
+                          "memory. Use {}",
+                          kCure);
+  }
+  return error_of_cause(
+      Cause::kOutOfMemory,
+      "the worker process was killed (SIGKILL){}. If that was a service that guards memory, use {}",
+      kills ? " by a program, since the kernel counted no kill for lack of memory"
+            : ", and the system does not say by what",
+      kCure);
+}
+
+Error death_error(ExitStatus status, const std::string& panic,
+                  std::optional<std::uint64_t> kills_before) {
   if (is_allocation_failure(panic)) return allocation_error(panic);
   if (!panic.empty())
     return run_failed("the engine panicked: {}\nTry another version of it.", panic);
-  if (status.was_killed()) {
-    return error_of_cause(
-        Cause::kOutOfMemory,
-        "the worker process was killed (SIGKILL), most likely by the system for lack "
-        "of memory. Use smaller inputs, try --disable-cpu-arena, or free some memory.");
-  }
+  if (status.was_killed()) return kill_error(kills_before);
   const auto crash = status.crash();
   const std::string how =
       crash ? "crashed with " + *crash : fmt::format("exited with code {}", status.code);
@@ -72,7 +86,7 @@ void Connection::log(std::string_view line) {
 void Connection::report_death() {
   const ExitStatus status = worker_.finish();
   check_files(Watched::kAll);
-  throw death_error(status, panic_.value_or(""));
+  throw death_error(status, panic_.value_or(""), kills_before_);
 }
 
 }  // namespace ort_runner

@@ -6,6 +6,7 @@
 
 #include "core/json.hpp"
 #include "platform/child_process.hpp"
+#include "platform/machine/oom_kills.hpp"
 
 namespace ort_runner {
 
@@ -27,6 +28,7 @@ class Connection {
 
   LogLine log_;
   std::optional<std::string> panic_;  // Rust gives its reason on the line after "panicked at"
+  std::optional<std::uint64_t> kills_before_ = kills_for_lack_of_memory();
   ChildProcess worker_;
 };
 

@@ -4,7 +4,6 @@
 #include <cmath>
 
 #include "analysis/statistics/series.hpp"
-#include "analysis/statistics/steadiness.hpp"
 #include "core/text.hpp"
 
 namespace ort_runner {
@@ -46,8 +45,8 @@ Message throttled(const Record& record) {
   if (!conditions.throttling || conditions.throttling->periods == 0) return std::nullopt;
   const double quota = conditions.cpu_quota.value_or(1);
   return fmt::format(
-      "The container's quota of {:g} CPUs throttled the run {}, for {} over all threads, which "
-      "shows in the tail. Raise the quota, or try {}.",
+      "The container's quota of {:g} CPUs throttled the run {}, for {} over all threads. "
+      "Raise the quota, or try {}.",
       quota, count_text(conditions.throttling->periods, "time"),
       time_text(conditions.throttling->ms),
       static_cast<double>(busy_threads(record)) > std::max(quota, 1.0)
@@ -65,66 +64,6 @@ Message busy_machine(const Record& record) {
       "Something else kept {:.1f} of the {} busy, so the latency may be too high. Stop other "
       "programs, or choose idle CPUs with --cpus, and run again.",
       std::min(load, cpus), count_text(record.conditions.cpus.size(), "CPU"));
-}
-
-Warning slow_start_warning(const Shift& start, const ProcessRecord& process, const Record& record) {
-  // --warmup counts for each shape and each caller.
-  const auto each =
-      static_cast<std::size_t>(record.plan->schedule().callers) * record.plan->inputs.shape_count();
-  return {"short_warmup",
-          fmt::format("The warm-up was too short: the first {} took {}, and the later ones {}. "
-                      "Try --warmup {}.",
-                      start.at == 1 ? "sample" : count_text(start.at, "sample"),
-                      time_text(start.before), time_text(start.after),
-                      ((process.warmup.size() + (2 * start.at)) / each) + 1)};
-}
-
-// Each of these would look like the next too, so a process has one at most.
-std::optional<Warning> unsteadiness(const ProcessRecord& process, const Record& record) {
-  const std::vector<double> samples = levelled(process.samples);
-  if (const auto start = find_slow_start(samples))
-    return slow_start_warning(*start, process, record);
-  // The memory pattern allocates in the second inference.
-  if (process.warmup.size() == 1 && samples.size() > 2 &&
-      samples.front() > 2 * std::ranges::max(std::span(samples).subspan(1))) {
-    return slow_start_warning({samples.front(), median(samples), 1}, process, record);
-  }
-  if (const auto drift = find_drift(samples)) {
-    return Warning{
-        "drift",
-        fmt::format("The latency drifted from {} to {}, around sample {}, so p50 depends on how "
-                    "long the run is. {}",
-                    time_text(drift->before), time_text(drift->after), drift->at + 1,
-                    drift->after > drift->before
-                        ? "Heat or other load can do that: let the device cool, or measure the "
-                          "sustained speed with a long --duration."
-                        : fmt::format("Let it settle with --warmup {}.", 2 * drift->at))};
-  }
-  if (const auto peaks = find_two_peaks(samples)) {
-    const bool may_migrate =
-        record.conditions.clusters.size() > 1 && record.plan->measured.runtime.cpus.empty();
-    return Warning{
-        "two_peaks",
-        fmt::format(
-            "The samples have two peaks, {:.0f}% near {} and {:.0f}% near {}, and p50 shows "
-            "only one. {}",
-            (1 - peaks->slow_share) * 100, time_text(peaks->fast), peaks->slow_share * 100,
-            time_text(peaks->slow),
-            may_migrate ? "The run may move between big and little cores: try --cpus big."
-                        : "Threads may be sharing a core: stop other programs, or try "
-                          "--threads 1 with --cpus for one idle CPU.")};
-  }
-  return std::nullopt;
-}
-
-// Among many processes one is always disturbed, so it takes most of them.
-std::optional<Warning> unsteadiness_of_most(const Record& record) {
-  std::map<std::string, std::size_t> counts;
-  for (const ProcessRecord& process : record.processes) {
-    auto warning = unsteadiness(process, record);
-    if (warning && ++counts[warning->code.name()] * 2 > record.processes.size()) return warning;
-  }
-  return std::nullopt;
 }
 
 Message sampled_sets(const Record& record) {
@@ -166,13 +105,15 @@ std::int64_t usable_cpus_of(const Record& record) {
   return confined.empty() ? usable : std::min<std::int64_t>(usable, std::ssize(confined));
 }
 
+bool was_machine_busy(const Record& record) { return busy_machine(record).has_value(); }
+
 std::vector<Warning> warnings_about_trust(const Record& record) {
   auto warnings = run_checks(record, {{"too_many_threads", too_many_threads},
                                       {"throttled", throttled},
                                       {"busy_machine", busy_machine},
                                       {"sampled_sets", sampled_sets},
                                       {"precision_not_reached", precision_not_reached}});
-  if (auto warning = unsteadiness_of_most(record)) warnings.push_back(std::move(*warning));
+  std::ranges::move(warnings_about_steadiness(record), std::back_inserter(warnings));
   return warnings;
 }
 

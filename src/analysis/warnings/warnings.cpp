@@ -101,7 +101,8 @@ Message mixed_shapes(const Record& record) {
 
 Message no_warmup(const Record& record) {
   if (record.plan->schedule().warmup > 0 || record.sample_count() == 0) return std::nullopt;
-  return "There was no warm-up, so the samples include the slow first inferences.";
+  return "There was no warm-up, so the samples include the first inferences, which are often "
+         "slower.";
 }
 
 Message unused_session_flag(const Record& record) {

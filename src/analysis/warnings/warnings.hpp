@@ -28,6 +28,11 @@ std::vector<Warning> warnings_about_memory(const Record& record);
 // What in the conditions or in the samples themselves may have spoilt the timing.
 std::vector<Warning> warnings_about_trust(const Record& record);
 
+// A part of those: where the samples are not all of one speed.
+std::vector<Warning> warnings_about_steadiness(const Record& record);
+
+bool was_machine_busy(const Record& record);
+
 // The device's, within --cpus.
 std::int64_t usable_cpus_of(const Record& record);
 

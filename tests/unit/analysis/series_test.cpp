@@ -123,7 +123,7 @@ TEST(TrustWarnings, TellTheShapesOfSamplesApart) {
   EXPECT_THAT(warnings_for([](std::size_t i) { return i < 60 ? 1 : 2; }),
               only("drift", "sample 61"));
   EXPECT_THAT(warnings_for([](std::size_t i) { return 1 + (static_cast<double>(i) / 50); }),
-              only("drift", "Heat"));
+              only("drift", "No reading of the machine explains it"));
   EXPECT_THAT(warnings_for([](std::size_t i) { return i % 10 < 3 ? 2.5 : 1; }),
               only("two_peaks", "30% near"));
   EXPECT_THAT(warnings_for([](std::size_t i) { return i % 2 == 0 || i == 21 ? 10 : 1; }),
@@ -145,10 +145,58 @@ TEST(TrustWarnings, ALongRunNeedsLessDrift) {
 
 TEST(TrustWarnings, BigAndLittleCoresAreNamedButShapesAreNoPeaks) {
   const auto level = [](std::size_t i) { return i % 2 == 0 ? 1 : 3; };
-  Record record = record_shaped(level);
+  Record record = record_shaped([](std::size_t i) { return i % 10 < 3 ? 3 : 1; });
   record.conditions.clusters.resize(3);
   EXPECT_THAT(trust_warnings(record), only("two_peaks", "--cpus big"));
   EXPECT_THAT(trust_warnings(record_shaped(level, 2)), IsEmpty());
+}
+
+TEST(TrustWarnings, DriftNamesOnlyTheReadingsThatMoved) {
+  Record record = record_shaped([](std::size_t i) { return i < 60 ? 1 : 2; });
+  record.conditions.celsius = Readings{40, 41, 40, 41};
+  record.conditions.clusters = {{.mhz = Readings{1200, 2400, 1200, 2400}}};
+  EXPECT_THAT(trust_warnings(record), only("drift", "No reading of the machine explains it"));
+  record.conditions.celsius = Readings{40, 71, 40, 71};
+  record.conditions.clusters = {{.mhz = Readings{2400, 1200, 1200, 2400}}};
+  EXPECT_THAT(trust_warnings(record),
+              only("drift", "from 2400 to 1200 MHz, and the temperature rose from 40 to 71"));
+}
+
+TEST(TrustWarnings, TwoPeaksAreBlamedOnTheSchedulerOnlyIfItSteppedIn) {
+  EXPECT_THAT(warnings_for([](std::size_t i) { return i % 4 == 0 ? 3 : 1; }),
+              only("two_peaks", "One call in every 4"));
+  Record record = record_shaped([](std::size_t i) { return i % 10 < 3 ? 3 : 1; });
+  record.processes[0].usage = Usage{.involuntary_switches = 2};
+  EXPECT_THAT(trust_warnings(record), only("two_peaks", "No reading of the machine explains it"));
+  record.processes[0].usage = Usage{.involuntary_switches = 45};
+  EXPECT_THAT(trust_warnings(record), only("two_peaks", "give up their CPU 45 times"));
+}
+
+// Data sets of 20 widths, which take turns.
+template <class Level>
+Record record_of_widths(const Level& level) {
+  constexpr std::size_t kWidths = 20;
+  Record record = record_shaped(level, kWidths);
+  record.processes[0].warmup.clear();
+  record.replan([](Plan& plan) {
+    plan.inputs.inputs.resize(1);
+    for (std::size_t set = 1; set < kWidths; ++set) {
+      InputRecipe recipe;
+      recipe.shape = {static_cast<std::int64_t>(set)};
+      plan.inputs.further_sets.push_back({recipe});
+    }
+  });
+  return record;
+}
+
+TEST(TrustWarnings, SlowFirstCallsAtNewShapesAreNoSlowStart) {
+  EXPECT_THAT(trust_warnings(record_of_widths([](std::size_t i) { return i < 20 ? 30 : 1; })),
+              only("slow_new_shape", "20 of the 100 samples"));
+  for (const std::size_t slow : {8, 40}) {
+    EXPECT_THAT(trust_warnings(record_of_widths([&](std::size_t i) { return i < slow ? 30 : 1; })),
+                only("short_warmup", "--warmup"));
+  }
+  EXPECT_THAT(trust_warnings(record_of_widths([](std::size_t) { return 1; })), IsEmpty());
 }
 
 TEST(TrustWarnings, TheRuntimesDefaultIgnoresAQuota) {
