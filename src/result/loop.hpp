@@ -46,7 +46,9 @@ struct Generation {
   FIELD(Reading<std::uint64_t>, cache_bytes, "The size of all state tensors after the last step, a cross-attention cache included.");
   FIELD(Reading<std::uint64_t>, total_bytes, "Weights plus the working set's peak, which holds the cache. With several prompts, only the longest has it.");
   FIELD(std::string, cache_mode, "'growing': each step makes a longer one. 'shared': one buffer is written in place. 'fixed': each step makes one of the same size.");
-  FIELD(CacheCheck, cache_check, "Whether the last step's logits are those of one pass over all tokens: 'passed', 'failed' or 'not checked'.");
+  FIELD(CacheCheck, cache_check, "Whether the last checked step's logits are those of one pass over the same tokens: 'passed', 'failed' or 'not checked'.");
+  FIELD(std::optional<std::int64_t>, cache_checked_tokens, "The tokens of that pass, the prompt included. It goes at most 256 past the prompt.");
+  FIELD(std::optional<std::int64_t>, cache_parts_after_tokens, "The most tokens at which the two agree, where they do at first and then part. The check is passed if they agree again after a longer prompt.");
   FIELD(Reading<double>, cache_error, "Their distance, as a share of the logits' spread.");
   FIELD(Reading<double>, context_effect, "The same distance when all earlier tokens are changed: what a cache that is of no use would give.");
   FIELD(std::vector<DepthStep>, depths, "Each step after the first token.");
@@ -74,7 +76,7 @@ struct RealTime {
   FIELD(Reading<double>, factor, "The time that all measured calls took over the time of their media. Under 1 keeps up.");
   FIELD(Reading<double>, factor_low, "The lower end of its 95% interval.");
   FIELD(Reading<double>, factor_high, "The upper end.");
-  FIELD(Reading<double>, media_ms, "The media that a call or a generation covers; the mean, where each made its own.");
+  FIELD(Reading<double>, media_ms, "The media that a call or a generation covers; the mean, where they differ.");
   FIELD(std::optional<std::string>, source, "Where that comes from.");
   FIELD(Reading<double>, p99_factor, "The 99th percentile of single calls' factors: the tail against the deadline.");
   FIELD(Reading<double>, max_factor, "The largest of them.");

@@ -21,6 +21,7 @@ enum class Role : std::uint8_t {
   kAnyCondition,  // picks between branches of about the same weight
   kFactor,        // multiplies another input's data
   kWholeFactor,   // the same, after a cast from integers
+  kSize,          // sets how much work there is, and the graph leaves that open
 };
 
 struct Demand {

@@ -160,12 +160,49 @@ void group_query_attention(Step& s) {
     s.agree(s.in(past).size(2), s.in(3).size(2));
     s.agree(s.in(past).size(3), head_size);
   }
+  s.out().shape = {query.size(0), query.size(1), heads * head_size};
+  if (s.number("sliding_window_cache", 0) != 0)
+    return s.at_least(s.in(3).size(2), {s.number("local_window_size", 0)});
   // A cache of fixed length is a buffer that is shared with the output, and partly in use.
   if (!s.in(6).from_values && (!s.has(3) || s.in(3).size(2).variables != 0)) {
     s.agree(s.in(6).scalar(), total);
   }
   s.at_most(total, s.in(7).size(0));
-  s.out().shape = {query.size(0), query.size(1), heads * head_size};
+}
+
+// The state may have a leading axis that holds several of them, so its axes count from the end.
+void keep_state(Step& s, std::size_t input, const Quantities& sizes) {
+  for (std::size_t i = 0; i < sizes.size(); ++i) {
+    s.agree(s.in(input).size(static_cast<double>(i) - static_cast<double>(sizes.size())), sizes[i]);
+  }
+  s.out(1).shape = s.in(input).shape;
+}
+
+void convolve_with_state(Step& s) {
+  s.out().shape = s.in(0).shape;
+  if (s.number("channels_last", 0) != 0 || s.in(1).rank() != 3) return keep_state(s, 3, {});
+  const Quantity reach = (s.in(1).size(2) - kOne) * Quantity{s.number("dilation", 1)};
+  keep_state(s, 3, {s.in(0).size(0), s.agree(s.in(0).size(1), s.in(1).size(0)), reach});
+}
+
+void linear_attention(Step& s) {
+  const Quantity heads{s.number("q_num_heads", 1)};
+  const Quantity kv_heads{s.number("kv_num_heads", 1)};
+  const Quantity value_size = s.in(2).size(2) / kv_heads;
+  s.out().shape = {s.in(0).size(0), s.in(0).size(1),
+                   Quantity{std::max(heads.value, kv_heads.value)} * value_size};
+  keep_state(s, 3, {s.in(0).size(0), kv_heads, s.in(0).size(2) / heads, value_size});
+}
+
+void gated_delta_net(Step& s) {
+  const Facts& value = s.in(2);
+  s.out().shape = s.in(0).shape;
+  if (s.in(0).rank() >= 2) {
+    Quantities& shape = s.out().shape.value();
+    shape.back() = value.size(-1);
+    if (!(shape.end()[-2].value >= value.size(-2).value)) shape.end()[-2] = value.size(-2);
+  }
+  keep_state(s, 6, {value.size(-2), value.size(-1), s.in(0).size(-1)});
 }
 
 void fused_attention(Step& s) {
@@ -249,6 +286,9 @@ constexpr auto kLayerShapes = std::to_array<ShapeRule>({
     {"ms.Attention ms.QAttention", fused_attention},
     {"ms.MultiHeadAttention", multi_head_attention},
     {"ms.GroupQueryAttention", group_query_attention},
+    {"CausalConvWithState ms.CausalConvWithState", convolve_with_state},
+    {"LinearAttention ms.LinearAttention", linear_attention},
+    {"ms.GatedDeltaNet", gated_delta_net},
     {"ms.EmbedLayerNormalization", embed},
     {"Scaler Imputer", per_feature},
     {"LinearClassifier LinearRegressor",

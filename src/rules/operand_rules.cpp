@@ -207,7 +207,7 @@ constexpr auto kOperandRules = std::to_array<ValueRule>({
     {"If", choose_branch},
     {"Loop",
      [](Use& u) {
-       u.need(0, from(1), "is the trip count of a Loop");
+       u.need(0, from(1), "is the trip count of a Loop", Role::kSize);
        u.hint(0, exactly(10), "is the trip count of a Loop");
        u.wish(1, exactly(1), "lets a Loop start");
      }},

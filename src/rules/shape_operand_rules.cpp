@@ -88,9 +88,10 @@ void resize(Use& u) {
     return u.declared(axis, u.in(0).size(axis).value * scale(axis));
   };
   const std::size_t scales = u.input_count() == 2 ? 1 : 2;
-  u.need_list(scales, "scales a tensor up",
-              [&](double i, double) { return scale(listed_axis(u, u.input_count(), i)); });
-  u.need_list(3, "is the target size of a resize", target);
+  u.need_list(
+      scales, "scales a tensor up",
+      [&](double i, double) { return scale(listed_axis(u, u.input_count(), i)); }, Role::kSize);
+  u.need_list(3, "is the target size of a resize", target, Role::kSize);
   if (scales == 2) {
     u.need_list(1, "is the region to resize",
                 [](double i, double count) { return i < count / 2 ? 0 : 1; });
@@ -103,7 +104,7 @@ void range(Use& u) {
   u.need(2, exactly(1), "is the step of a range");
   if (u.in(2).scalar().value < 0) return;
   u.need(1, from(start + 1), "ends a range", Role::kAmount);
-  u.hint(1, exactly(start + u.declared(0, 10)), "ends a range");
+  u.hint(1, exactly(start + u.declared(0, 10)), "ends a range", Role::kSize);
 }
 
 void unpool(Use& u) {
@@ -139,7 +140,7 @@ void top_k(Use& u) {
   const double size = u.in(0).size(axis).value;
   const std::string why = fmt::format("counts the top elements of {}", size);
   u.need(1, {.low = 1, .high = size, .whole = true}, why);
-  u.hint(1, exactly(u.declared(axis, std::min(size, 10.0))), why);
+  u.hint(1, exactly(u.declared(axis, std::min(size, 10.0))), why, Role::kSize);
 }
 
 constexpr auto kShapeOperandRules = std::to_array<ValueRule>({
@@ -154,7 +155,8 @@ constexpr auto kShapeOperandRules = std::to_array<ValueRule>({
     {"ConstantOfShape",
      [](Use& u) {
        u.need(0, from(1), "is the shape of a new tensor");
-       Demand shape{.why = "is the shape of a new tensor", .strength = Strength::kHint};
+       Demand shape{
+           .why = "is the shape of a new tensor", .strength = Strength::kHint, .role = Role::kSize};
        for (std::size_t i = 0; i < u.result().rank(); ++i) {
          shape.values.domains.push_back(exactly(u.declared(static_cast<double>(i), 4)));
        }
@@ -162,10 +164,13 @@ constexpr auto kShapeOperandRules = std::to_array<ValueRule>({
      }},
     {"Tile",
      [](Use& u) {
-       u.need_list(1, "counts repeats", [&](double i, double) {
-         const double size = u.in(0).size(i).value;
-         return size > 0 ? std::ceil(u.declared(i, size) / size) : 1;
-       });
+       u.need_list(
+           1, "counts repeats",
+           [&](double i, double) {
+             const double size = u.in(0).size(i).value;
+             return size > 0 ? std::ceil(u.declared(i, size) / size) : 1;
+           },
+           Role::kSize);
      }},
     {"ReduceL1 ReduceL2 ReduceLogSumExp ReduceMax ReduceMean ReduceMin ReduceProd ReduceSum "
      "ReduceSumSquare CumSum CumProd",

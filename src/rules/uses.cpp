@@ -57,14 +57,14 @@ void Use::hint(std::size_t input, Domain domain, std::string why, Role role) {
 }
 
 void Use::need_list(std::size_t input, std::string why,
-                    const std::function<double(double, double)>& element) {
+                    const std::function<double(double, double)>& element, Role role) {
   const double count = in(input).count().value;
   if (!in(input).from_values || count > kMostKeptIntegers) return;
   std::vector<double> values(static_cast<std::size_t>(to_integer(count)));
   for (std::size_t i = 0; i < values.size(); ++i) {
     values[i] = element(static_cast<double>(i), count);
   }
-  ask(input, {list_of(values), std::move(why)});
+  ask(input, {list_of(values), std::move(why), Strength::kNeed, role});
 }
 
 double Use::declared(double axis, double fallback) const {

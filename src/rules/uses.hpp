@@ -23,7 +23,7 @@ class Use : public NodeView {
 
   // For an input that is a short list: element(i, count) gives each of its values.
   void need_list(std::size_t input, std::string why,
-                 const std::function<double(double, double)>& element);
+                 const std::function<double(double, double)>& element, Role role = Role::kNone);
 
   // A size of the first output as the model declares it, if it does.
   double declared(double axis, double fallback) const;

@@ -87,7 +87,8 @@ constexpr auto kMacRules = std::to_array<MacRule>({
 
 // For an operator without a rule.
 bool sounds_like_a_product(std::string_view op) {
-  constexpr std::array kMarks{"Conv", "MatMul", "Gemm", "Attention", "MoE", "LSTM", "EPContext"};
+  constexpr std::array kMarks{"Conv", "MatMul", "Gemm",      "Attention",
+                              "MoE",  "LSTM",   "EPContext", "DeltaNet"};
   return std::ranges::any_of(kMarks, [&](const char* mark) { return contains(op, mark); });
 }
 

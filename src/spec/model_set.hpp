@@ -36,6 +36,7 @@ struct LoopFacts {
   std::optional<Stated<std::int64_t>> start_token;     // of a decoder that follows an encoder
   std::optional<Stated<std::int64_t>> head_size;
   std::optional<Stated<bool>> shares_buffer;
+  std::optional<Stated<std::int64_t>> cache_slack;  // the room beyond a sliding window
 };
 
 struct ModelSet {
@@ -61,6 +62,12 @@ struct Media {
   std::optional<std::string> audio_output;  // its longest axis counts the samples
   double sample_rate = 0;
   std::string source;
+
+  // Where `call_ms` is an encoder's window, which shorter media is padded to fill.
+  std::optional<std::string> padded_input;  // time is its last axis
+  std::vector<double> set_ms;               // the real length in each data set, if all are known
+
+  bool is_only_a_window() const { return padded_input && set_ms.empty(); }
 };
 
 }  // namespace ort_runner

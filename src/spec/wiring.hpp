@@ -46,7 +46,15 @@ struct Wire {
   std::string reason;
 };
 
-// A tensor that one call leaves for later ones: a state, or an encoder's output.
+// A stream's position, which its caller counts on.
+struct Counter {
+  std::int64_t first = 0;
+  std::int64_t step = 1;
+  std::optional<std::int64_t> last;   // the most that the model's tables allow
+  std::optional<std::int64_t> again;  // what follows that; none if the stream must start over
+};
+
+// A tensor that one call leaves for later ones: a state, a counter, or an encoder's output.
 struct Slot {
   ElementType type = ElementType::kUndefined;
   std::optional<Shape> zeros;  // what is read before a call has written; none where that cannot be
@@ -54,7 +62,10 @@ struct Slot {
   bool is_state = true;
   // One tensor, as long as the whole generation on its growing axis, is both input and output.
   bool is_shared = false;
-  bool has_no_bound = false;  // it grows, and no part of it is ever dropped
+  bool has_no_bound = false;           // it grows, and no part of it is ever dropped
+  std::optional<std::int64_t> bound;   // the length at which a stream's cache stops growing
+  std::optional<std::int64_t> window;  // of attention that evicts from a buffer of a fixed size
+  std::optional<Counter> counter;
 };
 
 struct Tap {
@@ -89,6 +100,7 @@ struct Wiring {
   std::int64_t new_tokens = 0;                  // 0 for a stream, and for scoring
   std::optional<std::int64_t> tokens_per_call;  // where a fixed axis cuts the prompt into pieces
   std::optional<Stated<std::int64_t>> context;
+  Precision precision = Precision::kFull;  // the lowest that the calls may compute in
 };
 
 }  // namespace ort_runner

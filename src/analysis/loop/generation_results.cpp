@@ -157,10 +157,13 @@ Generation generation_of(const Record& record, std::size_t set, bool is_long) {
     const GenerationCheck& check = record.first().checks[set];
     result.tokens = check.tokens;
     result.cache_bytes = check.cache_bytes;
-    if (!check.why_not_checked && std::isfinite(check.error + check.context_effect)) {
-      result.cache_error = check.error;
-      result.context_effect = check.context_effect;
+    const CacheDistances& distances = check.distances;
+    if (!check.why_not_checked && std::isfinite(distances.error + distances.context_effect)) {
+      result.cache_error = distances.error;
+      result.context_effect = distances.context_effect;
+      result.cache_checked_tokens = check.checked_tokens;
     }
+    if (check.parting) result.cache_parts_after_tokens = check.parting->tokens;
   }
   if (wiring.new_tokens == 1 && !record.failure) explain_gaps(result, "it needs two new tokens");
   return result;

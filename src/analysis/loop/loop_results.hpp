@@ -17,10 +17,12 @@ struct CacheVerdict {
   std::string reason;  // unless it passed
 };
 
-// How far apart a cached step and a whole pass may be depends on the precision that they ran in.
 CacheVerdict judge_cache(const GenerationCheck& check, Precision precision);
 CacheVerdict judge_cache(const Record& record, std::size_t set);
 
+std::vector<Warning> warnings_about_stream(const Record& record);
+
+// Those above among them.
 std::vector<Warning> warnings_about_loop(const Record& record);
 
 }  // namespace ort_runner

@@ -7,35 +7,66 @@
 namespace ort_runner {
 namespace {
 
-Message first_reason_for(const Record& record, CacheCheck outcome) {
-  for (std::size_t set = 0; set < record.first().checks.size(); ++set) {
-    if (CacheVerdict verdict = judge_cache(record, set); verdict.outcome == outcome)
-      return std::move(verdict.reason);
+struct JudgedCheck {
+  std::string reason;
+  std::optional<CacheParting> parting;
+};
+
+std::optional<JudgedCheck> first_check(const Record& record, CacheCheck outcome, bool has_parted) {
+  const auto& checks = record.first().checks;
+  for (std::size_t set = 0; record.plan->traits().times_tokens && set < checks.size(); ++set) {
+    CacheVerdict verdict = judge_cache(record, set);
+    if (verdict.outcome == outcome && checks[set].parting.has_value() == has_parted)
+      return JudgedCheck{std::move(verdict.reason), checks[set].parting};
   }
   return std::nullopt;
 }
 
 Message cache_wrong(const Record& record) {
-  const Message reason = first_reason_for(record, CacheCheck::kFailed);
-  if (!reason) return std::nullopt;
+  const auto check = first_check(record, CacheCheck::kFailed, false);
+  if (!check) return std::nullopt;
   return fmt::format(
-      "The loop is wired wrongly, here or in the export: {}. The tokens are not the model's own, "
-      "and the times may not be. Check the pairs under 'states', and correct them with --state.",
-      *reason);
+      "The loop is wired wrongly, here or in the export: {}, and no shorter generation was found "
+      "to be right. The tokens are not the model's own, and the times may not be. If a pair under "
+      "'states' is wrong, correct it with --state. If none is, export the model again.",
+      check->reason);
+}
+
+Message cache_parts(const Record& record) {
+  const auto check = first_check(record, CacheCheck::kFailed, true);
+  if (!check) return std::nullopt;
+  return fmt::format(
+      "The cache agrees with whole passes up to {0} tokens, so its pairs are right. Beyond that, "
+      "{1}. Keep the prompt and the new tokens within {0}, or check what the export does with a "
+      "longer cache.",
+      check->parting.value().tokens, check->reason);
+}
+
+Message cache_switch(const Record& record) {
+  const auto check = first_check(record, CacheCheck::kPassed, true);
+  if (!check) return std::nullopt;
+  return fmt::format(
+      "The model computes differently beyond {} tokens, so a generation that crosses that length "
+      "parts from whole passes there. The wiring is sound: the cache agrees with them up to that "
+      "length, and again after a longer prompt. An app that refills its cache at that point pays "
+      "for one more prompt.",
+      check->parting.value().tokens);
 }
 
 Message cache_not_checked(const Record& record) {
-  const Message reason = first_reason_for(record, CacheCheck::kNotChecked);
-  if (!reason || record.plan->wiring.new_tokens == 1) return std::nullopt;
-  return fmt::format("The loop's wiring was not checked: {}.", *reason);
+  const auto check = first_check(record, CacheCheck::kNotChecked, false);
+  if (!check || record.plan->wiring.new_tokens == 1) return std::nullopt;
+  return fmt::format("The loop's wiring was not checked: {}.", check->reason);
 }
 
-Message state_grows(const Record& record) {
-  const Plan& plan = *record.plan;
-  if (!plan.traits().carries_state || std::ranges::none_of(plan.wiring.slots, &Slot::has_no_bound))
-    return std::nullopt;
-  return "The state gets longer with each call, and so do the calls. These figures hold only for a "
-         "stream of this length; set yours with --iterations.";
+Message media_length_unknown(const Record& record) {
+  const std::optional<Media>& media = record.plan->media;
+  if (!media || !media->is_only_a_window()) return std::nullopt;
+  return fmt::format(
+      "'{}' is a window of {:g} s, and nothing shows how much of it the media fills. The real-time "
+      "factor is for a full window, and a shorter clip's is higher. Give real features with "
+      "--input, or the clip's length with --chunk.",
+      media->padded_input.value(), media->call_ms.value() / 1000);
 }
 
 Message state_on_host(const Record& record) {
@@ -52,10 +83,15 @@ Message state_on_host(const Record& record) {
 }  // namespace
 
 std::vector<Warning> warnings_about_loop(const Record& record) {
-  return run_checks(record, {{"cache_wrong", cache_wrong},
-                             {"cache_not_checked", cache_not_checked},
-                             {"state_grows", state_grows},
-                             {"state_on_host", state_on_host}});
+  std::vector<Warning> warnings =
+      run_checks(record, {{"cache_wrong", cache_wrong},
+                          {"cache_parts", cache_parts},
+                          {"cache_switch", cache_switch},
+                          {"cache_not_checked", cache_not_checked},
+                          {"media_length_unknown", media_length_unknown},
+                          {"state_on_host", state_on_host}});
+  std::ranges::move(warnings_about_stream(record), std::back_inserter(warnings));
+  return warnings;
 }
 
 }  // namespace ort_runner

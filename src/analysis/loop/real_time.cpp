@@ -1,5 +1,6 @@
 #include "analysis/loop/loop_results.hpp"
 
+#include <algorithm>
 #include <cmath>
 #include <numeric>
 
@@ -14,6 +15,11 @@ constexpr std::size_t kFewestStretches = 3;
 double factor_of(std::span<const double> taken, std::span<const double> media) {
   return std::accumulate(taken.begin(), taken.end(), 0.0) /
          std::accumulate(media.begin(), media.end(), 0.0);
+}
+
+double media_ms_of(const Sample& sample, const Media& media) {
+  if (!media.set_ms.empty()) return media.set_ms.at(sample.set);
+  return media.call_ms ? *media.call_ms : sample.audio_samples * 1000.0 / media.sample_rate;
 }
 
 // Neighbouring calls are not independent, so it goes by how whole stretches of them differ. With
@@ -48,9 +54,7 @@ std::optional<RealTime> real_time_of(const Record& record) {
   for (const ProcessRecord& process : record.processes) {
     for (const Sample& sample : process.samples) {
       taken.push_back(sample.ms);
-      media.push_back(record.plan->media->call_ms
-                          ? *record.plan->media->call_ms
-                          : sample.audio_samples * 1000.0 / record.plan->media->sample_rate);
+      media.push_back(media_ms_of(sample, *record.plan->media));
       if (media.back() > 0) factors.push_back(sample.ms / media.back());
     }
   }
@@ -63,7 +67,8 @@ std::optional<RealTime> real_time_of(const Record& record) {
   result.factor = factor_of(taken, media);
   set_ends(factor_interval(taken, media, record.processes.size()), result.factor_low,
            result.factor_high);
-  result.media_ms = record.plan->media->call_ms.value_or(mean_of(media));
+  result.media_ms =
+      std::ranges::min(media) == std::ranges::max(media) ? media.front() : mean_of(media);
   result.p99_factor = quantile(factors, 0.99);
   result.max_factor = quantile(factors, 1);
   result.late_calls = static_cast<std::uint64_t>(

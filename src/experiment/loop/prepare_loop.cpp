@@ -1,6 +1,7 @@
 #include "experiment/loop/prepare_loop.hpp"
 
 #include "core/error.hpp"
+#include "experiment/loop/media_length.hpp"
 #include "inputs/loop/loop_plan.hpp"
 #include "inputs/plan/shared_inputs.hpp"
 #include "inputs/samples/data_paths.hpp"
@@ -16,8 +17,8 @@ void require_one_stage(const Plan& plan) {
   for (const StageModel& stage : plan.files.stages) names.push_back(stage.name);
   if (names.size() == 1) return;
   throw bad_input(
-      "'{}' is a model of several files ({}), which only --generate chains. Use that, or name one "
-      "of the files.",
+      "'{}' is a model of several files ({}), which only a generation chains. Name one of the "
+      "files, or leave out --stream.",
       plan.measured.model, list_text(names));
 }
 
@@ -53,6 +54,9 @@ void plan_as_loop(Plan& plan, const Plan* baseline) {
   LoopPlan loop = plan_loop(plan.files, measured, available_memory(), plan.warnings);
   plan.inputs = std::move(loop.plan);
   plan.wiring = std::move(loop.wiring);
+  // An accelerator may compute a float32 model in half precision.
+  plan.wiring.precision = std::max(plan.files.precision(),
+                                   plan.provider() == "cpu" ? Precision::kFull : Precision::kHalf);
   refuse_arrays_that_the_loop_makes(plan);
   plan.step = measured.loop.generate ? StepKind::kGeneration : StepKind::kStream;
   if (measured.loop.generate) {
@@ -73,36 +77,20 @@ void plan_as_loop(Plan& plan, const Plan* baseline) {
   }
 }
 
-void note_single_call(Plan& plan) {
-  require_one_stage(plan);
-  const FoundState found = find_state(plan.model(), plan.measured.loop.states);
-  plan.wiring.states = found.states;
-  if (found.states.empty()) return;
-  const std::string states = count_text(found.states.size(), "state");
-  plan.warnings.push_back(
-      {"one_call",
-       found.takes_tokens
-           ? fmt::format("This model is a loop with {}. Each inference here is one step at these "
-                         "sizes, on a made-up cache. For the time to the first token and tokens a "
-                         "second, add --generate.",
-                         states)
-           : fmt::format("This model {} {} from call to call. Each inference here is one "
-                         "call on the same state. To feed it back, add --stream.",
-                         found.is_guess ? "may carry" : "carries", states)});
-}
-
 void find_media(Plan& plan) {
   Case& measured = plan.measured;
   plan.media = media_of(plan.files, measured.loop, plan.inputs, plan.warnings);
+  if (plan.media) measure_clips(plan.inputs, *plan.media);
   if (measured.limits.real_time_factor && !plan.media) {
     throw bad_input(
         "--max-real-time-factor needs the length of the media, which this model does not state. "
         "Give it with --chunk or, for a model that makes audio, with --sample-rate.");
   }
   if (!measured.loop.paced) return;
-  if (!plan.media || !plan.media->call_ms)
+  if (!plan.media || !plan.media->call_ms || plan.media->set_ms.size() > 1)
     throw bad_input("--paced needs the time that one call covers. Give it, as in --chunk 32ms.");
-  measured.schedule.rate_hz = 1000 / *plan.media->call_ms;
+  measured.schedule.rate_hz =
+      1000 / (plan.media->set_ms.empty() ? *plan.media->call_ms : plan.media->set_ms.front());
 }
 
 InputPlan plan_of_one_call(const Plan& plan) {
@@ -116,6 +104,11 @@ InputPlan plan_of_one_call(const Plan& plan) {
       const Slot& slot = wiring.slots.at(wire.slot);
       if (!slot.zeros) continue;
       recipe = {.type = slot.type, .shape = *slot.zeros};
+      if (slot.bound) recipe.shape.at(slot.growing_axis.value()) = *slot.bound;
+      if (const auto& counter = slot.counter) {
+        const auto count = static_cast<double>(counter->again.value_or(counter->first));
+        recipe.values = {{{count, count}}};
+      }
     }
     PlannedInput& own = call.inputs.emplace_back(PlannedInput{std::move(recipe)});
     for (const PlannedInput& input : plan.inputs.inputs) {

@@ -7,9 +7,6 @@ namespace ort_runner {
 
 void plan_as_loop(Plan& plan, const Plan* baseline);
 
-// For a run that is no loop.
-void note_single_call(Plan& plan);
-
 // It also sets the rate of --paced.
 void find_media(Plan& plan);
 

@@ -2,6 +2,8 @@
 
 #include <algorithm>
 
+#include "inputs/sizes/input_facts.hpp"
+
 namespace ort_runner {
 namespace {
 
@@ -90,6 +92,16 @@ std::vector<InputSketch> StageGraph::sketches() const {
   std::vector<InputSketch> all;
   all.reserve(inputs().size());
   for (const ValueInfo& input : inputs()) all.push_back({declared_shape(input.type)});
+  return all;
+}
+
+std::vector<InputSketch> StageGraph::sketches(const InputPlan& plan) const {
+  std::vector<InputSketch> all = sketches();
+  for (const PlannedInput& input : plan.inputs) {
+    InputSketch& sketch = all[position_of(inputs(), input.recipe.name).value()];
+    sketch.shape = input.recipe.shape;
+    if (auto values = small_values(input.recipe)) sketch.elements = std::move(values->numbers);
+  }
   return all;
 }
 

@@ -6,6 +6,7 @@
 #include "rules/loop/flow.hpp"
 
 #include "core/signature.hpp"
+#include "spec/input_plan.hpp"
 
 namespace ort_runner {
 
@@ -55,6 +56,8 @@ class StageGraph {
 
   // As the inputs are declared.
   std::vector<InputSketch> sketches() const;
+  // The same, but as the plan has those that it holds.
+  std::vector<InputSketch> sketches(const InputPlan& plan) const;
 
   // A forward pass. In it, an axis without a size goes by the number that axis_id() gives it.
   Inference infer(const std::vector<InputSketch>& sketched) const;

@@ -43,6 +43,7 @@ class StateSizer {
       const Link& link = links_[i];
       Slot& slot = slots_[i];
       Shape& shape = slot.zeros.emplace(*sketched_[link.input].shape);
+      if (slot.growing_axis) fix_window(link, facts, slot);
       if (slot.growing_axis) settle_growth(link, inference, products, slot);
       slot.has_no_bound = slot.growing_axis && !(link.trail && link.trail->is_cut);
       for (std::size_t axis = 0; axis < shape.size(); ++axis) {
@@ -107,6 +108,20 @@ class StateSizer {
       size = is_spread ? 1 : given_size(input, axis).value_or(kOpenSize);
       if (axis == slots_.back().growing_axis && size == kOpenSize) size = kLongPast;
     }
+  }
+
+  // Attention that evicts by itself takes a buffer of one size, with some room to spare.
+  void fix_window(const Link& link, const LoopFacts& facts, Slot& slot) const {
+    constexpr std::int64_t kUsualSlack = 16;  // onnxruntime-genai's, on the CPU
+    if (!link.trail || link.trail->carry != Carry::kOperatorOwn) return;
+    const NodeView attention(stage_.flow().node(link.trail->at), stage_.facts());
+    if (attention.number("sliding_window_cache", 0) == 0) return;
+    const double window = std::max(attention.number("local_window_size", 0), 0.0);
+    const std::int64_t slack = facts.cache_slack ? facts.cache_slack->value : kUsualSlack;
+    std::int64_t& size = slot.zeros.value().at(slot.growing_axis.value());
+    if (size == kLongPast) size = to_integer(window + static_cast<double>(slack));
+    slot.window = size;
+    slot.growing_axis.reset();
   }
 
   // A window of past samples is full from the start, and a window of keys fills up.

@@ -6,8 +6,9 @@
 #include "inputs/loop/state_pairs.hpp"
 #include "inputs/loop/state_slots.hpp"
 #include "inputs/loop/step_inputs.hpp"
+#include "inputs/loop/stream/bookkeeping.hpp"
 #include "inputs/plan/plan.hpp"
-#include "inputs/sizes/input_facts.hpp"
+#include "inputs/samples/recordings.hpp"
 #include "inputs/sizes/shapes.hpp"
 #include "inputs/sizes/stated_sizes.hpp"
 #include "rules/loop/windows.hpp"
@@ -26,22 +27,20 @@ std::optional<std::int64_t> chunk_of(AxisRole role, const InputRecipe& input) {
 class StreamPlanner {
  public:
   StreamPlanner(const StageGraph& stage, const std::vector<Link>& states,
-                const InputSettings& settings, std::uint64_t available_bytes)
+                std::vector<ValueInfo> data, const InputSettings& settings,
+                std::uint64_t available_bytes)
       : stage_(stage),
         available_bytes_(available_bytes),
-        stated_(read_stated_sizes(stage.model())) {
+        stated_(read_stated_sizes(stage.model())),
+        inputs_(std::move(data)) {
     std::vector<ValueInfo> fixed_states;
-    for (std::size_t i = 0; i < stage.inputs().size(); ++i) {
-      const ValueInfo& input = stage.inputs()[i];
+    for (const Link& link : states) {
+      const ValueInfo& input = stage.inputs()[link.input];
       const auto shape = declared_shape(input.type);
-      if (std::ranges::count(states, i, &Link::input) == 0) {
-        inputs_.push_back(input);
-      } else if (shape && element_count(*shape) && settings.archives.empty()) {
+      if (shape && element_count(*shape) && settings.archives.empty())
         fixed_states.push_back(input);
-      }
     }
     settings_ = settings_for(inputs_, settings);
-    if (settings.default_dim == 1) settings_.sizes = Sizes::kTypical;
     if (settings.default_dim == 1 && settings.archives.empty()) take_one_stream(states);
     // Without its states, a window of frames looks like a whole clip.
     for (StatedSize size : std::vector(stated_.by_role)) {
@@ -55,21 +54,11 @@ class StreamPlanner {
 
   InputPlan run(std::vector<Warning>& warnings) {
     InputPlan plan = plan_with({}, "");
-    if (settings_.archives.empty() && settings_.default_dim == 1) {
+    if (settings_.archives.empty() && settings_.sizes == Sizes::kTypical) {
       plan = fill_windows(cut_to_chunks(std::move(plan)));
     }
     add_plan_warnings(warnings_, warnings);
     return plan;
-  }
-
-  std::vector<InputSketch> sketches(const InputPlan& plan) const {
-    std::vector<InputSketch> sketched = stage_.sketches();
-    for (const PlannedInput& input : plan.inputs) {
-      InputSketch& sketch = sketched[*position_of(stage_.inputs(), input.recipe.name)];
-      sketch.shape = input.recipe.shape;
-      if (auto values = small_values(input.recipe)) sketch.elements = std::move(values->numbers);
-    }
-    return sketched;
   }
 
  private:
@@ -140,7 +129,7 @@ class StreamPlanner {
         }))
       return plan;
     const auto unread = [&](const InputPlan& planned) {
-      return first_window(stage_.graph(), stage_.infer(sketches(planned)));
+      return first_window(stage_.graph(), stage_.infer(stage_.sketches(planned)));
     };
     const auto window = unread(plan);
     if (!window || window->unread == 0) return plan;
@@ -186,6 +175,23 @@ void refuse_decoder(const StageGraph& stage, const std::vector<Link>& states) {
   }
 }
 
+void warn_of_dropped_states(const StageGraph& stage, const std::vector<Link>& states,
+                            const KeyValues& given, std::vector<Warning>& warnings) {
+  if (given.empty()) return;
+  Words pairs;
+  for (const Link& own : pair_state(stage, {})) {
+    if (own.is_guess || std::ranges::count(states, own.input, &Link::input) > 0) continue;
+    const StatePair pair = named_pair(own, stage, stage);
+    pairs.push_back(fmt::format("'{}' (from '{}')", pair.input, pair.output));
+  }
+  if (pairs.empty()) return;
+  warnings.push_back(
+      {"state_frozen",
+       fmt::format("The graph shows state in {}, but --state leaves it unfed, so it does not move "
+                   "on. Drop the flag to measure the whole stream.",
+                   list_text(pairs))});
+}
+
 }  // namespace
 
 LoopPlan plan_stream(const StageGraph& stage, const Case& measured, std::uint64_t available_bytes,
@@ -196,12 +202,18 @@ LoopPlan plan_stream(const StageGraph& stage, const Case& measured, std::uint64_
   check_input_flags(stage.inputs(), {}, measured.inputs, warnings);
 
   LoopPlan loop;
-  StreamPlanner planner(stage, states, measured.inputs, available_bytes);
-  loop.plan = planner.run(warnings);
+  Bookkeeping bookkeeping(stage, states, measured.inputs);
+  const std::vector<ValueInfo> data = bookkeeping.data_inputs();
+  loop.plan = plan_chunks(
+      data, settings_for(data, measured.inputs), available_bytes, warnings,
+      [&](const InputSettings& settings) {
+        return StreamPlanner(stage, states, data, settings, available_bytes).run(warnings);
+      });
+  bookkeeping.add_to(loop.plan, available_bytes);
   Words guesses;
   Wiring& wiring = loop.wiring;
   wiring.slots =
-      state_slots(stage, states, planner.sketches(loop.plan), measured.inputs, {}, guesses);
+      state_slots(stage, states, stage.sketches(loop.plan), measured.inputs, {}, guesses);
   check_state_size(wiring.slots, 0, available_bytes);
   WiredStage& wired = wiring.stages.emplace_back();
   for (const ValueInfo& input : stage.inputs()) {
@@ -214,6 +226,8 @@ LoopPlan plan_stream(const StageGraph& stage, const Case& measured, std::uint64_
     wired.taps.push_back({pair.output, slot, states[slot].is_first_only});
     if (states[slot].is_guess) guesses.push_back(guess_text(pair));
   }
+  bookkeeping.wire(loop.plan, wiring, warnings);
+  warn_of_dropped_states(stage, states, measured.loop.states, warnings);
   warn_of_overrides(stage, states, warnings);
   warn_of_guesses(guesses, warnings);
   return loop;

@@ -158,6 +158,25 @@ std::optional<Demand> cache_switch(const InputRecipe& input, const Inputs& all) 
   return all_of(exactly(1), "has the cache read, going by its name");
 }
 
+std::optional<Demand> resize_ratio(const InputRecipe& input, const Inputs& all) {
+  // Networks that shrink a picture first were trained on about this size.
+  constexpr double kWorkingSide = 512;
+  const std::string words = words_of(input.name);
+  if (element_kind(input.type) != ElementKind::kFloat || element_count(input.shape) != 1 ||
+      has_any(words, "up,upscale,upsample,upsampling,upscaling,zoom"))
+    return std::nullopt;
+  double side = 0;
+  for (const PlannedInput& other : all) {
+    const Shape& shape = other.recipe.shape;
+    if (shape.size() >= 4) side = std::max(side, static_cast<double>(std::ranges::max(shape)));
+  }
+  if (side <= kWorkingSide ||
+      !has_any(words, "ratio,down,downsample,downsampling,downscale,downscaling,shrink"))
+    return all_of(exactly(1), "resizes a tensor, and this keeps its size");
+  return all_of(exactly(std::ceil(1000 * kWorkingSide / side) / 1000),
+                fmt::format("shrinks the picture to {} pixels, going by its name", kWorkingSide));
+}
+
 std::optional<Demand> factor_for(const InputRecipe& input, Role role, const Inputs& all) {
   if (auto size = size_of_image(input, all);
       size && element_kind(input.type) != ElementKind::kFloat)

@@ -161,6 +161,16 @@ Role choose_values(const Demands& demands, const std::vector<PlannedInput>& all,
   if (wish && wish->role != Role::kCondition && adopt(length_near(recipe, *wish, all)))
     return wish->role;
 
+  const auto sets_size = [](const std::optional<Demand>& demand) {
+    return demand && demand->role == Role::kSize;
+  };
+  input.guesses_a_size =
+      !wish && (sets_size(need) || sets_size(hint)) && !axis_described_by(recipe, all);
+  if (input.guesses_a_size && allowed == ValuePattern{{exactly(2)}}) {
+    const auto ratio = resize_ratio(recipe, all);
+    if (ratio && set_values(ratio->values, ratio->why, input)) return Role::kNone;
+  }
+
   auto convention = convention_for(recipe, all);
   if (convention) convention->why += ", going by its name";
   const bool is_settled = is_exact(allowed);

@@ -16,6 +16,7 @@ void add_genai_facts(const ConfigFile& config, const ModelInfo& decoder, LoopFac
   keep_first(facts.context_length, config.number("model.context_length"));
   keep_first(facts.start_token, config.number("model.decoder_start_token_id", 0));
   keep_first(facts.head_size, config.number("model.decoder.head_size"));
+  keep_first(facts.cache_slack, config.number("model.decoder.sliding_window.cache_slack"));
   // Another export in the same folder may lack the operator that sharing needs.
   const bool names_this_file =
       std::filesystem::path(config.text("model.decoder.filename")).filename() ==

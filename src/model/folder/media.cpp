@@ -177,6 +177,15 @@ std::optional<Media> window_of_encoder(const ModelInfo& encoder, const Shape& sh
   return std::nullopt;
 }
 
+// A generated waveform of a free length is as long as it was made. Whisper's spectra always fill
+// their window, even where the export leaves that axis open.
+bool may_be_padded(const PlannedInput& signal) {
+  const bool is_free = std::ranges::any_of(signal.open_axes, [](const OpenAxis& axis) {
+    return axis.position == 1 && axis.origin != SizeOrigin::kRequired;
+  });
+  return signal.recipe.is_read() || signal.recipe.shape.size() > 2 || !is_free;
+}
+
 const ValueInfo* likeliest_audio(const ModelInfo& model) {
   auto output = std::ranges::find_if(model.outputs, is_named_as_audio);
   if (output == model.outputs.end()) output = std::ranges::find_if(model.outputs, is_float_tensor);
@@ -264,7 +273,11 @@ std::optional<Media> media_of(const ModelSet& set, const LoopSettings& settings,
   if (settings.stream) return chunk_of_stream(first.model, signal_shape(first.model, plan));
   if (!settings.generate) return synthesised_speech(first.model);
   if (first.role != StageRole::kEncoder) return std::nullopt;
-  return window_of_encoder(first.model, signal_shape(first.model, plan));
+  auto media = window_of_encoder(first.model, signal_shape(first.model, plan));
+  if (const PlannedInput* signal = planned_signal(first.model, plan);
+      media && may_be_padded(*signal))
+    media->padded_input = signal->recipe.name;
+  return media;
 }
 
 }  // namespace ort_runner

@@ -35,6 +35,8 @@ constexpr auto kOwnStates = std::to_array<OwnState>({
     {"ms.Attention ms.DecoderMaskedSelfAttention", 4, 1, 3},
     {"ms.QAttention", 8, 1, 3},
     {"TensorScatter", 0, 0},
+    {"CausalConvWithState ms.CausalConvWithState LinearAttention ms.LinearAttention", 3, 1},
+    {"ms.GatedDeltaNet", 6, 1},
 });
 
 class CarrierWalk {
@@ -173,7 +175,7 @@ class CarrierWalk {
 
 bool is_product(const NodeView& view) {
   const std::string& op = view.node().op;
-  if (contains(op, "Attention") || contains(op, "Conv")) return true;
+  if (contains(op, "Attention") || contains(op, "Conv") || op == "ms.GatedDeltaNet") return true;
   return (contains(op, "MatMul") || op == "Einsum") && view.in(0).from_values &&
          view.in(op == "QLinearMatMul" ? 3 : 1).from_values;
 }
@@ -212,7 +214,8 @@ std::optional<Operand> FirstProducts::behind(ValueId output) const {
   for (const ValueId source : flow_.sources(output)) {
     const Node* maker = flow_.producer(source);
     if (maker == nullptr) continue;
-    if (contains(maker->op, "Attention")) {
+    if (contains(maker->op, "Attention") || contains(maker->op, "ConvWithState") ||
+        maker->op == "ms.GatedDeltaNet") {
       const auto position = std::ranges::find(maker->outputs, source) - maker->outputs.begin();
       return Operand{static_cast<std::size_t>(maker - flow_.graph().nodes.data()),
                      static_cast<std::size_t>(position)};

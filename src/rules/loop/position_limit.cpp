@@ -101,7 +101,7 @@ constexpr auto kPositionLimits = std::to_array<Rule<void(Room&)>>({
     {"ms.GroupQueryAttention",
      [](Room& r) {
        r.holds(r.in(7).size(0), kRotary);
-       r.holds(r.in(3).size(2), kFixedCache);
+       if (r.number("sliding_window_cache", 0) == 0) r.holds(r.in(3).size(2), kFixedCache);
      }},
     {"TensorScatter",
      [](Room& r) {

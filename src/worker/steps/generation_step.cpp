@@ -1,49 +1,19 @@
 #include "worker/steps/generation_step.hpp"
 
-#include <cmath>
 #include <cstring>
 
-#include "formats/elements.hpp"
+#include "worker/steps/cache_checker.hpp"
 
 namespace ort_runner {
 namespace {
 
 constexpr std::int64_t kForcedSteps = 8;
-// Logits that agree this well leave no room for a wrong state.
-constexpr double kExactEnough = 1e-3;
-
-// A softmax ignores what all logits have in common, so this does too. A token that both rule out,
-// as with minus infinity, does not count.
-double logit_distance(std::span<const double> logits, std::span<const double> reference) {
-  constexpr double kRuledOut = -1e4;
-  std::vector<double> errors;
-  std::vector<double> values;
-  for (std::size_t i = 0; i < reference.size(); ++i) {
-    if (logits[i] <= kRuledOut && reference[i] <= kRuledOut) continue;
-    errors.push_back(logits[i] - reference[i]);
-    values.push_back(reference[i]);
-  }
-  const auto spread_of = [](const std::vector<double>& numbers) {
-    double mean = 0;
-    double squares = 0;
-    for (const double number : numbers) mean += number / static_cast<double>(numbers.size());
-    for (const double number : numbers) squares += (number - mean) * (number - mean);
-    return std::sqrt(squares);
-  };
-  return spread_of(errors) / spread_of(values);
-}
 
 template <class T>
 Tensor tensor_with(ElementType type, Shape shape, std::vector<T> numbers) {
   return TensorView{
       type, std::move(shape), {reinterpret_cast<char*>(numbers.data()), numbers.size() * sizeof(T)}}
       .copy();
-}
-
-std::vector<double> numbers_in(const Tensor& tensor) {
-  std::vector<double> numbers(tensor.count());
-  for (std::size_t i = 0; i < numbers.size(); ++i) numbers[i] = element_at(tensor, i);
-  return numbers;
 }
 
 }  // namespace
@@ -102,28 +72,6 @@ const GenerationStep::Ending& GenerationStep::ending_on(const Values& inputs) {
   return endings_.at(&inputs);
 }
 
-std::vector<double> GenerationStep::whole_pass(const Values& inputs, const Tokens& tokens) {
-  chain_.restart(inputs, std::ssize(tokens) + 1);
-  return numbers_in(last_row(chain_.feed_prompt(tokens)));
-}
-
-// Two crossed caches among sixty move the logits no more than rounding does, but each then holds
-// the other's values. The slots are those of a whole pass over `tokens`.
-double GenerationStep::state_error(const Values& inputs, const Tokens& tokens) {
-  const auto expected = chain_.slots().samples();
-  chain_.restart(inputs, std::ssize(tokens) + 1);
-  chain_.feed_prompt(std::span(tokens).first(tokens.size() - 1));
-  chain_.feed(tokens.back());
-  const auto stepped = chain_.slots().samples();
-  double worst = 0;
-  for (std::size_t i = 0; i < expected.size(); ++i) {
-    if (stepped[i].shape != expected[i].shape) continue;
-    const double distance = logit_distance(stepped[i].numbers, expected[i].numbers);
-    if (std::isfinite(distance)) worst = std::max(worst, distance);
-  }
-  return worst;
-}
-
 std::optional<GenerationCheck> GenerationStep::check(const Values& inputs) {
   const Wiring& wiring = chain_.wiring();
   const Ending& ending = ending_on(inputs);
@@ -143,13 +91,10 @@ std::optional<GenerationCheck> GenerationStep::check(const Values& inputs) {
     check.why_not_checked = "the model's fixed sizes allow no pass over all tokens at once";
   }
   if (check.why_not_checked) return check;
+  const std::int64_t prompt = std::ssize(fed);
   fed.insert(fed.end(), ending.tokens.begin(), ending.tokens.end() - 1);
   try {
-    const std::vector<double> whole = whole_pass(inputs, fed);
-    check.error = logit_distance(numbers_in(ending.logits), whole);
-    if (check.error > kExactEnough) check.state_error = state_error(inputs, fed);
-    for (std::int64_t& token : std::span(fed).first(fed.size() - 1)) token = std::abs(token - 1);
-    check.context_effect = logit_distance(whole_pass(inputs, fed), whole);
+    CacheChecker(chain_, inputs, std::move(fed), prompt).check(ending.logits, check);
   } catch (const Error& error) {
     check.why_not_checked = fmt::format("a pass over all tokens failed ({})", error.brief());
   }

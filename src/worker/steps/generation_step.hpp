@@ -40,8 +40,6 @@ class GenerationStep final : public CallStep {
   };
 
   const Ending& ending_on(const Values& inputs);
-  double state_error(const Values& inputs, const Tokens& tokens);
-  std::vector<double> whole_pass(const Values& inputs, const Tokens& tokens);
   void put_part(Part part, Clock::duration duration);
 
   TokenChain chain_;

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "core/readings.hpp"
+#include "core/loop_check.hpp"
 #include "engine/messages.hpp"
 #include "spec/wiring.hpp"
 
@@ -8,11 +8,15 @@
 namespace ort_runner {
 
 ORT_RUNNER_MESSAGE(Wire, input, feed, source, slot, type, shape, seen, unseen, fills_from_end)
-ORT_RUNNER_MESSAGE(Slot, type, zeros, growing_axis, is_state, is_shared, has_no_bound)
+ORT_RUNNER_MESSAGE(Counter, first, step, last, again)
+ORT_RUNNER_MESSAGE(Slot, type, zeros, growing_axis, is_state, is_shared, window, counter)
 ORT_RUNNER_MESSAGE(Tap, output, slot, is_first_only)
 ORT_RUNNER_MESSAGE(WiredStage, role, inputs, taps, logits)
-ORT_RUNNER_MESSAGE(Wiring, stages, slots, prompt, new_tokens, tokens_per_call)
-ORT_RUNNER_MESSAGE(GenerationCheck, tokens, cache_bytes, why_not_checked, error, context_effect,
-                   state_error, arena_peaks)
+ORT_RUNNER_MESSAGE(Wiring, stages, slots, prompt, new_tokens, tokens_per_call, precision)
+ORT_RUNNER_MESSAGE(CacheDistances, error, context_effect, state_error)
+ORT_RUNNER_MESSAGE(CacheParting, tokens, agrees_again)
+ORT_RUNNER_MESSAGE(StateCourse, has_changed, longest_at)
+ORT_RUNNER_MESSAGE(GenerationCheck, tokens, cache_bytes, why_not_checked, checked_tokens, distances,
+                   parting, arena_peaks, states)
 
 }  // namespace ort_runner

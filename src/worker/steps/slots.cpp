@@ -13,7 +13,7 @@ void Slots::restart(std::int64_t capacity) {
     const Slot& slot = slots_[i];
     if (!slot.zeros) continue;
     Shape shape = *slot.zeros;
-    if (slot.is_shared) shape.at(slot.growing_axis.value()) = capacity;
+    if (slot.is_shared && slot.growing_axis) shape.at(*slot.growing_axis) = capacity;
     take(i, engine_.make_zeros(slot.type, shape));
   }
 }

@@ -26,7 +26,7 @@ void StreamStep::keep_state() {
 void StreamStep::prepare(const Values& inputs) {
   const WiredStage& stage = workload_.wiring.stages.front();
   keep_state();
-  if (std::exchange(is_at_start_, false)) slots_.restart();
+  slots_.begin_call(std::exchange(is_at_start_, false));
   Values& fed = fed_.emplace(borrower_, Words());
   for (const Wire& wire : stage.inputs) {
     const Value value =
@@ -52,6 +52,11 @@ std::int64_t StreamStep::restart() {
 std::vector<OutputFault> StreamStep::faults_seen() {
   look_at_outputs();
   return faults_;
+}
+
+std::optional<GenerationCheck> StreamStep::check(const Values& /*inputs*/) {
+  if (std::exchange(is_checked_, true)) return std::nullopt;
+  return GenerationCheck{.states = slots_.courses()};
 }
 
 std::vector<DataSet> shapes_of_calls(const Wiring& wiring, std::span<const DataSet> sets) {

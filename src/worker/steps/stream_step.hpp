@@ -1,7 +1,7 @@
 #pragma once
 
 #include "worker/steps/call_step.hpp"
-#include "worker/steps/slots.hpp"
+#include "worker/steps/stream_slots.hpp"
 
 namespace ort_runner {
 
@@ -27,14 +27,18 @@ class StreamStep final : public CallStep {
   std::int64_t restart() override;
   std::vector<OutputFault> faults_seen() override;
 
+  // What became of the states. That is of the whole stream, so it is given only once.
+  std::optional<GenerationCheck> check(const Values& inputs) override;
+
  private:
   void look_at_outputs();
   void keep_state();
 
-  Slots slots_{engine_, workload_.wiring.slots};
+  StreamSlots slots_{engine_, workload_.wiring.slots};
   Borrower borrower_;
   std::optional<Values> fed_;
   bool is_at_start_ = true;
+  bool is_checked_ = false;
   std::int64_t calls_ = 0;  // since the start
   bool has_unseen_outputs_ = false;
   std::vector<OutputFault> faults_;

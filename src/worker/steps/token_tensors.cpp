@@ -111,6 +111,12 @@ std::int64_t greedy_choice(const TensorView& row) {
                     [&](auto words) { return place_of_largest(words, element_kind(row.type)); });
 }
 
+std::vector<double> numbers_in(const Tensor& tensor) {
+  std::vector<double> numbers(tensor.count());
+  for (std::size_t i = 0; i < numbers.size(); ++i) numbers[i] = element_at(tensor, i);
+  return numbers;
+}
+
 std::vector<double> numbers_in(const TensorView& tensor) {
   return with_words(tensor, [&]<class Word>(std::span<Word> words) {
     std::vector<double> numbers;

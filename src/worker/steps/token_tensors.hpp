@@ -26,6 +26,7 @@ TensorView last_row(TensorView logits);
 // The first of the largest.
 std::int64_t greedy_choice(const TensorView& row);
 
+std::vector<double> numbers_in(const Tensor& tensor);
 std::vector<double> numbers_in(const TensorView& tensor);
 
 }  // namespace ort_runner

@@ -128,7 +128,7 @@ def test_a_long_run_has_burst_and_sustained_rates(runner):
 
 
 def test_a_plain_run_says_that_it_times_one_step(runner):
-    result = runner(decoders.growing(), "--iterations", 2)
+    result = runner(decoders.growing(), "--single-call", "--iterations", 2)
     assert "--generate" in result.warnings["one_call"]
     assert len(result.report["states"]) == 4
     assert "past.1.value" in runner("model.onnx", "--list-io").out
@@ -142,7 +142,7 @@ def test_a_plain_run_says_that_it_times_one_step(runner):
         ("--generate --stream", "--stream"),
         ("--stream", "Use --generate"),
         ("--generate --concurrency 2", "--concurrency"),
-        ("--new-tokens 4", "--generate"),
+        ("--single-call --new-tokens 4", "--single-call"),
         ("--generate --prompt-tokens 0", "--prompt-tokens"),
         ("--generate --value input_ids=1,50", "vocabulary is 0..49"),
         ("--generate --value position_ids=0", "which the loop supplies"),

@@ -50,7 +50,7 @@ TEST(Generation, HasNoIntervalFromFive) {
 TEST(CacheCheck, PassesOnlyWhereItCouldHaveFailed) {
   using enum CacheCheck;
   const auto outcome = [](double error, double effect, Precision precision) {
-    return judge_cache({.error = error, .context_effect = effect}, precision).outcome;
+    return judge_cache({.distances = {error, effect}}, precision).outcome;
   };
   EXPECT_EQ(outcome(1e-6, 0.5, Precision::kFull), kPassed);
   EXPECT_EQ(outcome(0.01, 0.5, Precision::kFull), kFailed);

@@ -98,9 +98,19 @@ std::string cache_text(const Run& run) {
     return std::ranges::count(run.generations, outcome, &Generation::cache_check) > 0;
   };
   if (has(CacheCheck::kFailed)) return text + ". The cache gives WRONG logits";
-  return text + (has(CacheCheck::kNotChecked)
-                     ? ". The cache could not be checked"
-                     : ". The cache was checked, and gives the right logits");
+  if (has(CacheCheck::kNotChecked)) return text + ". The cache could not be checked";
+  for (const Generation& one : run.generations) {
+    if (one.cache_parts_after_tokens) {
+      return fmt::format("{}. The cache was checked, and is right on each side of {} tokens", text,
+                         *one.cache_parts_after_tokens);
+    }
+    if (one.cache_checked_tokens && !one.depths.empty() &&
+        *one.cache_checked_tokens <= one.depths.back().depth) {
+      return fmt::format("{}. The cache was checked up to {} tokens, and gives the right logits",
+                         text, *one.cache_checked_tokens);
+    }
+  }
+  return text + ". The cache was checked, and gives the right logits";
 }
 
 std::string with_interval(const std::optional<double>& ratio, const std::optional<double>& low,

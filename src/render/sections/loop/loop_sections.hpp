@@ -16,6 +16,10 @@ Section generation_of_cases_section(const NamedCases& cases);
 
 std::string factor_text(double factor);
 
+// For the first sentence. Each is empty, or starts with a comma.
+std::string real_time_clause(const Run& run);
+std::string cpu_clause(const Run& run);
+
 Section states_section(const std::vector<StatePair>& states, bool shows_all);
 
 Section real_time_section(const Run& run);

@@ -9,6 +9,31 @@ std::string factor_text(double factor) {
   return fmt::format("{:.{}f}", factor, decimals);
 }
 
+std::string real_time_clause(const Run& run) {
+  if (!run.real_time) return "";
+  const RealTime& time = *run.real_time;
+  if (!time.source) return ", with no real-time factor since the length of a chunk is unknown";
+  if (!time.factor) return "";
+  if (!run.outcome.is_warned_of("media_length_unknown"))
+    return ", at a real-time factor of " + factor_text(*time.factor);
+  return fmt::format(", at a real-time factor of {} or more, since the media's length is unknown",
+                     factor_text(*time.factor));
+}
+
+std::string cpu_clause(const Run& run) {
+  double cpu_ms = 0;
+  double wall_ms = 0;
+  for (const ProcessResult& process : run.processes) {
+    if (!process.cpu_ms) continue;
+    cpu_ms += *process.cpu_ms * static_cast<double>(process.sample_count);
+    wall_ms += process.duration_ms;
+  }
+  if (!run.pacing || wall_ms <= 0) return "";
+  const double percent = 100 * cpu_ms / wall_ms;
+  return fmt::format(", using {:.{}f}% of a CPU{}", percent, percent < 10 ? 1 : 0,
+                     run.outcome.is_warned_of("idle_spinning") ? " (mostly in spinning)" : "");
+}
+
 Section states_section(const std::vector<StatePair>& states, bool shows_all) {
   constexpr std::size_t kMostShown = 6;
   if (states.empty()) return {};
