@@ -51,10 +51,7 @@ std::string need_text(const Memory& memory) {
 }
 
 std::string speed_text(const Run& run, const std::string& count) {
-  const std::string factor =
-      run.real_time && run.real_time->factor
-          ? ", at a real-time factor of " + factor_text(*run.real_time->factor)
-          : "";
+  const std::string factor = real_time_clause(run) + cpu_clause(run);
   if (!run.generation) return fmt::format("p50 is {} over {}{}", times_text(run), count, factor);
   const auto& longest = *std::ranges::max_element(run.generations, {}, &Generation::prompt_tokens);
   return fmt::format("{}{} on {}{}",
