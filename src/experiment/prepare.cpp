@@ -70,9 +70,11 @@ void check_cycle(const InputPlan& plan, const std::vector<Warning>& warnings) {
   for (std::size_t i = 1; i < sets.size(); ++i) {
     const auto first = static_cast<std::size_t>(std::ranges::find(sets, sets[i]) - sets.begin());
     if (first == i) continue;
+    const auto ignored = std::ranges::find_if(
+        warnings, [](const Warning& warning) { return warning.code.is("unknown_dim"); });
     throw bad_input("--dim gives the model the same inputs at {} and at {}. {}",
                     sizes_text(plan.cycle[first]), sizes_text(plan.cycle[i]),
-                    warnings.empty() ? "Name each size once." : warnings.back().message);
+                    ignored == warnings.end() ? "Name each size once." : ignored->message);
   }
 }
 

@@ -5,6 +5,8 @@
 #include "core/error.hpp"
 #include "experiment/loop/prepare_loop.hpp"
 #include "inputs/loop/loop_plan.hpp"
+#include "inputs/samples/data_paths.hpp"
+#include "inputs/samples/given_arrays.hpp"
 #include "model/folder/model_set.hpp"
 
 namespace ort_runner {
@@ -16,7 +18,7 @@ struct FlagUse {
 };
 
 std::optional<std::string_view> first_used(std::initializer_list<FlagUse> uses) {
-  const auto* used = std::ranges::find_if(uses, &FlagUse::is_used);
+  const auto* const used = std::ranges::find_if(uses, &FlagUse::is_used);
   return used == uses.end() ? std::nullopt : std::optional(used->flag);
 }
 
@@ -55,10 +57,21 @@ std::optional<std::string_view> flag_that_feeds_one_call(const InputSettings& in
                      {"--int-fill-max", inputs.int_fill_max.has_value()}});
 }
 
+// An archive with none of the states cannot feed one call, so it holds a prompt.
+bool archives_hold_prompts(const Plan& plan) {
+  NameSet states;
+  for (const StatePair& pair : plan.wiring.states) states.insert(pair.input);
+  const Words paths = data_paths(plan.measured.inputs.archives);
+  if (paths.empty()) return false;
+  const NameSet held = names_in_archive(paths.front(), states, {});
+  return !held.empty() &&
+         std::ranges::none_of(held, [&](const std::string& name) { return states.contains(name); });
+}
+
 Warning one_call_of_decoder(std::string_view rest) {
   return {
       "one_call",
-      fmt::format("Only one call of this language model was timed, on a made-up cache. {}", rest)};
+      fmt::format("Only one call of this language model is timed, on a made-up cache. {}", rest)};
 }
 
 Warning note_on_one_call(const FoundState& found) {
@@ -86,6 +99,11 @@ void note_default_lengths(Plan& plan) {
   const bool starts_from_one_token =
       plan.files.stages.front().role == StageRole::kEncoder && wiring.counted.empty();
   if (!loop.prompt_tokens.empty() || (starts_from_one_token && loop.new_tokens)) return;
+  // Such an axis has a note of the same kind, whose cure includes --generate.
+  const auto has_typical_axis = [](const PlannedInput& input) {
+    return std::ranges::count(input.open_axes, SizeOrigin::kTypical, &OpenAxis::origin) > 0;
+  };
+  if (std::ranges::any_of(plan.inputs.inputs, has_typical_axis)) return;
   plan.warnings.push_back(
       {"typical_sizes",
        starts_from_one_token
@@ -106,7 +124,8 @@ void plan_generation_in_place(Plan& plan, const Plan* baseline) {
       {"generates",
        fmt::format("This model generates tokens in a loop, so each sample is a whole generation, "
                    "as with --generate. To time one call, {}.",
-                   plan.files.stages.size() > 1 ? "name one of its files" : "add --single-call")});
+                   plan.files.stages.size() > 1 ? "name one of its files, and add --single-call"
+                                                : "add --single-call")});
   if (!flag_that_feeds_one_call(plan.measured.inputs)) note_default_lengths(loop);
   plan = std::move(loop);
 }
@@ -124,7 +143,8 @@ void generate_or_refuse(Plan& plan, const Plan* baseline, const std::string& why
 
 // Whole sentences.
 std::optional<std::string> obstacle_to_generating(const Plan& plan) {
-  if (const auto flag = flag_that_feeds_one_call(plan.measured.inputs)) {
+  if (const auto flag = flag_that_feeds_one_call(plan.measured.inputs);
+      flag && !archives_hold_prompts(plan)) {
     return fmt::format(
         "That is because {} sets the inputs of one call. For the time to the first token and "
         "tokens a second, add --generate.",
@@ -148,7 +168,7 @@ void note_one_call(Plan& plan) {
     for (const StageModel& stage : plan.files.stages) files.push_back(stage.name);
     throw bad_input(
         "'{}' is a model of several files ({}), which only --generate chains. For one call, name "
-        "one of the files.",
+        "one of the files, with --single-call.",
         plan.measured.model, list_text(files));
   }
   if (const FoundState found = take_states(plan); !found.states.empty())

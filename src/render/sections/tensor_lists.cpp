@@ -178,8 +178,20 @@ std::vector<NamedAxis> named_axes(const std::vector<const Run*>& runs) {
   return axes;
 }
 
+// Such as "past_length + length", which says nothing that its parts do not.
+bool is_sum_of_others(const NamedAxis& axis, const std::vector<NamedAxis>& axes) {
+  const auto terms = split(axis.name, '+');
+  return terms.size() > 1 && std::ranges::all_of(terms, [&](std::string_view term) {
+           return std::ranges::count(axes, trim(term), &NamedAxis::name) > 0;
+         });
+}
+
 // In brief: those that were given or that vary, and then the largest that there is room for.
-std::string named_sizes_text(const std::vector<NamedAxis>& axes, Detail detail) {
+std::string named_sizes_text(std::vector<NamedAxis> axes, Detail detail) {
+  const std::vector<NamedAxis> all = axes;
+  std::erase_if(axes, [&](const NamedAxis& axis) {
+    return detail == Detail::kBrief && !axis.is_given && is_sum_of_others(axis, all);
+  });
   const auto weight = [](const NamedAxis& axis) {
     return std::pair(axis.is_given || axis.sizes.size() > 1 || contains(axis.sizes[0], ".."),
                      axis.first_size);
