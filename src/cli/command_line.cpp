@@ -41,6 +41,9 @@ void check_loop_flags(const Options& options, const Case& measured) {
          "a loop passes its state on without a copy already. Leave out --io-binding.");
   refuse(loop.generate && measured.fix_dims,
          "a generation's sizes change with each step. Leave out --fix-dims.");
+  refuse(measured.save_stream_outputs && !loop.stream,
+         "--save-stream-outputs saves the calls of a stream. Add --stream, or use --save-outputs "
+         "for a single call.");
   refuse(loop.paced && measured.schedule.rate_hz,
          "--paced sets the rate itself. Leave out --rate.");
   refuse(loop.chunk_ms && !measured.inputs.dim_cycles.empty(),

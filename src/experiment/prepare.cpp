@@ -43,7 +43,8 @@ void check_written_paths(const Case& measured, const ModelSet& files) {
        {std::pair{"--optimized-model-path", measured.optimized_model_path},
         {"--compiled-model-path", measured.compiled_model_path},
         {"--save-inputs", measured.save_inputs},
-        {"--save-outputs", measured.save_outputs}}) {
+        {"--save-outputs", measured.save_outputs},
+        {"--save-stream-outputs", measured.save_stream_outputs}}) {
     if (!path) continue;
     for (const auto& [other, what] : taken) {
       if (other == resolved(*path) || fs::equivalent(other, *path, absent)) {

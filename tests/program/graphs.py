@@ -10,6 +10,7 @@ TEXT = TensorProto.STRING
 BOOL = TensorProto.BOOL
 ML = {"domain": "ai.onnx.ml"}
 MS = {"domain": "com.microsoft"}
+SMALLEST = ("--sizes", "smallest")
 
 
 def filled(*shape):

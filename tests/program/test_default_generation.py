@@ -131,15 +131,14 @@ def test_a_comparison_mixes_generations_and_calls_only_when_asked(runner, vary, 
     assert generating(runner("compare", decoders.growing(), "--vary", vary, *ONE_ROUND)) == expected
 
 
+@pytest.mark.filterwarnings("ignore::ort_runner.ReportWarning")
 def test_tune_and_suites_and_python_generate_too(runner):
     model = decoders.growing()
     assert all(generating(runner("tune", model, "--time-budget", 1, "--threads", 1)))
     Path("suite.toml").write_text(f'[[benchmark]]\nname = "lm"\nmodel = "{model}"\n')
     assert runner("suite", "suite.toml").report["benchmarks"][0]["generation"]
-    with pytest.warns(ort_runner.ReportWarning):
-        assert ort_runner.run(model).generation.new_tokens > 1
-    with pytest.warns(ort_runner.ReportWarning):
-        assert ort_runner.run(model, single_call=True).generation is None
+    assert ort_runner.benchmark(model).generation.new_tokens > 1
+    assert ort_runner.benchmark(model, single_call=True).generation is None
 
 
 @pytest.mark.parametrize("flags", [(), ("--generate",)])

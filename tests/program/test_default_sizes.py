@@ -25,6 +25,13 @@ def outer_product(g, signal):
     return g.ReduceSum(g.Mul(g.Transpose(signal, perm=[0, 2, 1]), signal))
 
 
+def limit_memory():
+    """To 1 GiB, which leaves 128 MiB for the tensors of a typical size."""
+    import resource
+
+    resource.setrlimit(resource.RLIMIT_AS, (1 << 30, 1 << 30))
+
+
 def outcomes(result):
     return [gate["outcome"] for gate in result.report["gates"]]
 
@@ -61,7 +68,7 @@ def test_a_quantised_classifier_gets_a_picture(runner):
 def test_only_a_size_that_was_asked_for_settles_a_gate(runner, flags, code):
     model = text_model()
     result = runner(model, *BRIEF, *LOOSE, *flags.split(), code=code)
-    assert outcomes(result) == ["not_settled" if code else "passed"]
+    assert outcomes(result) == ["not settled" if code else "passed"]
     (saved,) = runner(model, *BRIEF, *flags.split()).saved
     runner("show", saved, *LOOSE, code=code)
 
@@ -114,33 +121,23 @@ def test_an_older_report_asked_for_typical_sizes_only_if_it_names_them(runner, s
 @pytest.mark.skipif(sys.platform != "linux", reason="it limits the address space")
 @pytest.mark.parametrize("flags", [(), ("--sizes", "typical")])
 def test_a_size_is_cut_to_what_the_intermediate_tensors_leave_room_for(runner, flags):
-    import resource
-
-    def limit():
-        resource.setrlimit(resource.RLIMIT_AS, (1 << 30, 1 << 30))
-
     g = Graph()
     model = g.save(outer_product(g, g.Conv(g.input("x", [1, 1, "samples"]), filled(1, 1, 1))))
     result = runner(
-        model, "--iterations", 1, "--threads", 1, *flags, *LOOSE, code=3, preexec_fn=limit
+        model, "--iterations", 1, "--threads", 1, *flags, *LOOSE, code=3, preexec_fn=limit_memory
     )
-    assert shapes(result) == [[1, 1, 8000]]
+    assert shapes(result) == [[1, 1, 4096]]
     assert result.report["input_plan"]["search"] is None
     assert "cut to fit in memory" in result.report["inputs"][0]["reason"]
-    assert outcomes(result) == ["not_settled"]
+    assert outcomes(result) == ["not settled"]
 
 
 @pytest.mark.skipif(sys.platform != "linux", reason="it limits the address space")
 def test_both_sides_of_a_picture_are_cut_alike(runner):
-    import resource
-
-    def limit():
-        resource.setrlimit(resource.RLIMIT_AS, (1 << 30, 1 << 30))
-
     g = Graph()
     maps = g.Conv(g.input("x", [1, 3, "height", "width"]), filled(1, 3, 1, 1))
     model = g.save(outer_product(g, g.Reshape(maps, [1, 1, -1])))
-    assert "[1, 3, 80, 80]" in runner(model, "--list-io", preexec_fn=limit).out
+    assert "[1, 3, 64, 64]" in runner(model, "--list-io", preexec_fn=limit_memory).out
 
 
 def test_a_size_that_runs_out_of_memory_all_the_same_gives_way_to_the_smallest(runner):

@@ -6,7 +6,7 @@ import numpy as np
 import pytest
 
 from tests.program import models
-from tests.program.graphs import INT, Graph, derived, fed, filled, shapes, span
+from tests.program.graphs import INT, SMALLEST, Graph, derived, fed, filled, shapes, span
 
 TOTALS = ["total_sequence_length", "past_sequence_length + sequence_length"]
 
@@ -73,7 +73,7 @@ def unet(levels, stride=2):
 
 @pytest.mark.parametrize(("levels", "stride", "size"), [(5, 2, 32), (3, 3, 27)])
 def test_sizes_that_must_be_multiples(runner, levels, stride, size):
-    result, _ = derived(runner, unet(levels, stride))
+    result, _ = derived(runner, unet(levels, stride), *SMALLEST)
     assert shapes(result) == [[1, 1, size, size]]
     assert result.report["inputs"][0]["default_axes"] == [0]
 
@@ -114,7 +114,8 @@ OPEN_AXES = {
 def test_an_open_axis_gets_the_size_that_the_graph_needs(runner, kind):
     declared, build, expected = OPEN_AXES[kind]
     g = Graph()
-    assert shapes(derived(runner, g.save(build(g, g.input("x", declared))))[0]) == [expected]
+    model = g.save(build(g, g.input("x", declared)))
+    assert shapes(derived(runner, model, *SMALLEST)[0]) == [expected]
 
 
 def hidden(g, x):

@@ -36,7 +36,7 @@ def test_list_io_and_ort_files_give_the_reasons(runner):
     model = two_tables()
     assert "0..999: indexes a table of 1000 rows" in runner(model, "--list-io").out
     runner(model, "--optimized-model-path", "m.ort", "--graph-optimization-level", "basic")
-    listed = json.loads(runner("m.ort", "--list-io", "--output-format", "json").out)
+    listed = json.loads(runner("m.ort", "--list-io", "--dim", "s=8", "--output-format", "json").out)
     assert listed["inputs"][1]["reason"] == "0..1: indexes a table of 2 rows"
 
 

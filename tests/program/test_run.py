@@ -63,7 +63,7 @@ def test_a_duration_replaces_the_count(runner, fault_ops):
 def test_too_few_samples_and_default_sizes_are_said_beside_the_figures(runner):
     result = runner(LARGE_REDUCE, "--dim", "hieght=8", "--iterations", 1)
     assert "Did you mean 'height'?" in result.err
-    assert "real work: height=1, width=1." in " ".join(result.out.split())
+    assert "yours may differ: height=512, width=512." in " ".join(result.out.split())
     assert "Too few samples for p50" in result.out
     assert result.report["latency"]["stddev_ms"] is None
 
@@ -172,7 +172,7 @@ def test_an_optimised_ort_model_runs_in_turn(runner, each_runtime):
     runner(LARGE_REDUCE, "--optimized-model-path", "saved.ort", *sizes)
     report = runner("saved.ort", *sizes).report
     assert report["model"]["format"] == "ort"
-    assert report["inputs"][0]["shape"] == [1, 3, 1]
+    assert report["inputs"][0]["shape"] == [1, 3, 512]
     assert runner("saved.ort", "--list-io").out == runner(LARGE_REDUCE, "--list-io").out
 
 

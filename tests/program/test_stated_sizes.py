@@ -7,7 +7,7 @@ from pathlib import Path
 import onnx
 import pytest
 
-from tests.program.graphs import INT, Graph, derived, filled, shapes
+from tests.program.graphs import INT, SMALLEST, Graph, derived, filled, shapes
 from tests.program.test_derived_sizes import unet
 from tests.program.test_typical_sizes import TYPICAL, conv, notes
 
@@ -70,11 +70,11 @@ def test_a_flag_overrides_what_is_stated(runner, flags, expected):
 
 @pytest.mark.parametrize("text", ["", "large", "-64", "0", "1e3", "9" * 30, "[1, 2, 3, 4, 5]"])
 def test_metadata_that_is_no_size_is_passed_over(runner, text):
-    assert notes(derived(runner, image_model(imgsz=text))[0]) == {"toy_size"}
+    assert notes(derived(runner, image_model(imgsz=text))[0]) == {"typical_sizes"}
 
 
 def test_a_stated_size_that_the_graph_rejects_is_not_used(runner):
-    result, _ = derived(runner, with_metadata(unet(5), imgsz="100"))
+    result, _ = derived(runner, with_metadata(unet(5), imgsz="100"), *SMALLEST)
     assert shapes(result) == [[1, 1, 32, 32]]
     assert "toy_size" in result.warnings
 
@@ -121,7 +121,7 @@ def test_a_size_goes_only_to_an_axis_of_its_role(runner):
     g = Graph()
     heard = g.Conv(g.input("a", [1, 80, None]), filled(2, 80, 3))
     model = g.save(heard, g.Gather(filled(9, 4), g.input("b", [1, None], INT)))
-    assert shapes(derived(runner, model)[0]) == [[1, 80, 3000], [1, 1]]
+    assert shapes(derived(runner, model)[0]) == [[1, 80, 3000], [1, 128]]
 
 
 @pytest.mark.parametrize(
@@ -141,7 +141,7 @@ def test_a_damaged_file_is_named_and_stops_nothing(runner, content):
 def test_a_pipe_or_a_folder_is_no_configuration(runner):
     os.mkfifo("config.json")
     Path("preprocessor_config.json").mkdir()
-    assert shapes(derived(runner, image_model())[0]) == [[1, 3, 1, 1]]
+    assert shapes(derived(runner, image_model())[0]) == [[1, 3, 512, 512]]
 
 
 def compared(runner, open_first, *flags):
@@ -179,7 +179,7 @@ def test_many_channels_take_the_models_own_size_but_not_a_repositorys(runner):
     g = Graph()
     model = g.save(conv(g, g.input("x", [1, 6, None, None]), 6))
     Path("config.json").write_text('{"image_size": 40}')
-    assert shapes(derived(runner, model)[0]) == [[1, 6, 1, 1]]
+    assert shapes(derived(runner, model)[0]) == [[1, 6, 64, 64]]
     Path("config.json").write_text('{"image_size": 40, "num_channels": 6}')
     assert shapes(derived(runner, model)[0]) == [[1, 6, 40, 40]]
     stating = with_metadata(model, input_shape="[6, 48, 80]")

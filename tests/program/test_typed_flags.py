@@ -48,7 +48,7 @@ def test_a_variation_that_was_meant_otherwise_is_refused(runner, model, varied, 
 
 def test_saved_reports_name_the_flags_that_come_too_late(runner, model):
     shutil.copy(runner(model, *BRIEF).saved[0], "old.json")
-    both = ("compare", "old.json", "old.json", "--margin", "5%", "--max-p50", "10s")
+    both = ("compare", "old.json", "old.json", "--margin", "5%", "--max-p50", "10s", "--lenient")
     assert "as they were measured" not in runner(*both).err
     warned = " ".join(runner(*both, "--threads", 2, "--dim", "a=2", "--atol", 1).err.split())
     assert "ignores --atol, --dim, --threads." in warned

@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 
 from tests.program import models
-from tests.program.graphs import BOOL, INT, Graph, derived, fed, filled, shapes
+from tests.program.graphs import BOOL, INT, SMALLEST, Graph, derived, fed, filled, shapes
 from tests.program.test_derived_sizes import TOTALS, decoder, hidden, unet
 
 TYPICAL = "--sizes", "typical"
@@ -112,11 +112,11 @@ def test_each_role_has_a_typical_size_and_is_a_toy_without(runner, kind):
     declared, build, expected = (FLOAT_ROLES | INTEGER_ROLES)[kind]
     g = Graph()
     model = g.save(build(g, g.input("x", declared, INT if kind in INTEGER_ROLES else models.FLOAT)))
-    result, _ = derived(runner, model, *TYPICAL)
+    result, _ = derived(runner, model)
     assert shapes(result) == [expected]
     assert notes(result) == {"typical_sizes"}
     assert "typical of" in result.report["inputs"][0]["reason"]
-    assert "--sizes typical" in derived(runner, model)[0].warnings["toy_size"]
+    assert "--sizes typical" in derived(runner, model, *SMALLEST)[0].warnings["toy_size"]
 
 
 def test_a_typical_size_is_a_multiple_where_it_must_be(runner):
@@ -130,13 +130,13 @@ def test_a_given_size_stays_and_is_no_toy(runner):
 
 
 def test_no_note_offers_a_guess_as_a_real_size(runner):
-    result, _ = derived(runner, unet(5))
+    result, _ = derived(runner, unet(5), *SMALLEST)
     assert notes(result) == {"toy_size"}
     assert "h=32, w=32" in result.warnings["toy_size"]
     assert "--dim h=SIZE --dim w=SIZE" in result.warnings["toy_size"]
     g = Graph()
     model = g.save(conv(g, g.input("x", [None, 3, None, None])))
-    assert "--shape x=1x3xNxN" in derived(runner, model)[0].warnings["toy_size"]
+    assert "--shape x=1x3xNxN" in derived(runner, model, *SMALLEST)[0].warnings["toy_size"]
 
 
 @pytest.mark.parametrize("flags", [(), TYPICAL])
@@ -234,7 +234,7 @@ def test_a_scan_gets_its_whole_state_and_one_hop(runner):
     axes = {"num_scan_inputs": 1, "scan_input_axes": [1], "scan_output_axes": [1]}
     _, frames = g.Scan(g.Slice(x, [0], [240], [1]), hops, outputs=2, body=step, **axes)
     model = g.save(g.MatMul(frames, np.ones((400, 2), np.float32)))
-    assert shapes(derived(runner, model)[0]) == [[1, 400]]
+    assert shapes(derived(runner, model, *SMALLEST)[0]) == [[1, 400]]
     assert shapes(derived(runner, model, *TYPICAL)[0]) == [[1, 160_080]]
 
 

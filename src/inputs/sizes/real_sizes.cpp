@@ -104,6 +104,8 @@ std::optional<AxisTable> SizeGrower::below_typical(const Group& group) {
       (longer ? fits : refused) = middle;
       if (longer) table = std::move(longer);
     }
+    // So narrow a range is one chunk and the samples that no window reads.
+    if (role_of(group).is_sequence && least > 1 && refused <= 2 * least) return std::nullopt;
     return table;
   }
   return std::nullopt;
