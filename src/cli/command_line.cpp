@@ -197,7 +197,9 @@ void read_words(const Words& words, Options& options) {
   for (const Setting& row : rows) {
     const auto take = [&](const std::string& value) { apply(row, row.flag, value, options); };
     if (row.value.empty()) {
-      app.add_flag_callback(row.flag, [take] { take(""); })->disable_flag_override();
+      app.add_flag_callback(row.flag, [take] { take(""); })
+          ->disable_flag_override()
+          ->trigger_on_parse();
     } else {
       // Applied as they come, so that a flag can repeat and the last value wins.
       app.add_option_function<std::string>(row.flag, take)->trigger_on_parse();

@@ -137,8 +137,8 @@ def test_tune_and_suites_and_python_generate_too(runner):
     assert all(generating(runner("tune", model, "--time-budget", 1, "--threads", 1)))
     Path("suite.toml").write_text(f'[[benchmark]]\nname = "lm"\nmodel = "{model}"\n')
     assert runner("suite", "suite.toml").report["benchmarks"][0]["generation"]
-    assert ort_runner.benchmark(model).generation.new_tokens > 1
-    assert ort_runner.benchmark(model, single_call=True).generation is None
+    assert ort_runner.measure(model).generation.new_tokens > 1
+    assert ort_runner.measure(model, single_call=True).generation is None
 
 
 @pytest.mark.parametrize("flags", [(), ("--generate",)])
