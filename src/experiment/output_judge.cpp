@@ -91,8 +91,7 @@ bool leaves_state_untried(const Plan& plan) {
     });
   };
   if (std::ranges::all_of(plan.wiring.states, is_given)) return false;
-  const FoundState found = find_state(plan.model(), plan.measured.loop.states);
-  return !found.is_guess && !found.takes_tokens;
+  return !find_state(plan.model(), plan.measured.loop.states).takes_tokens;
 }
 
 }  // namespace
@@ -113,9 +112,11 @@ CheckedOutputs OutputJudge::check(Worker& worker, const Plan& plan, const Plan* 
     return not_checked("it makes another number of tokens than the baseline");
   try {
     CheckedOutputs outputs = against_baseline(worker, plan, *baseline, precision);
-    if (outputs.match != true || !leaves_state_untried(plan)) return outputs;
+    if (outputs.match != true || !(leaves_state_untried(plan) || leaves_state_untried(*baseline)))
+      return outputs;
     return not_checked(
-        "one call matches, but the model carries state from call to call, and a fault may show "
+        "one call matches, but the model seems to carry state from call to call, and a fault may "
+        "show "
         "only later; add --stream to check every call, or --single-call if one is enough");
   } catch (const StoreError& error) {
     return not_checked(error.what());

@@ -1,5 +1,6 @@
 #include "spec/data_set_source.hpp"
 
+#include <algorithm>
 #include <filesystem>
 #include <set>
 
@@ -11,14 +12,18 @@ std::optional<std::string> data_set_source(const InputPlan& plan, std::size_t se
   if (set < plan.cycle.size()) return sizes_text(plan.cycle[set]);
   std::set<std::string> files;
   std::set<std::string> folders;
+  std::uint64_t chunk = 0;
   for (const InputRecipe& input : plan.recipes(set)) {
     if (!input.is_read()) continue;
     const std::string path = input.archive.value_or(input.file.value_or(""));
-    files.insert(input.row > 0U ? fmt::format("{}, chunk {}", path, input.row.value()) : path);
+    files.insert(path);
+    chunk = std::max(chunk, input.row.value_or(0));
     if (path.ends_with(".pb")) folders.insert(std::filesystem::path(path).parent_path().string());
   }
   if (folders.size() == 1 && !folders.begin()->empty()) return *folders.begin();
-  return files.empty() ? std::nullopt : std::optional(list_text({files.begin(), files.end()}));
+  if (files.empty()) return std::nullopt;
+  const std::string names = list_text({files.begin(), files.end()});
+  return chunk > 0 ? fmt::format("{}, chunk {}", names, chunk) : names;
 }
 
 }  // namespace ort_runner

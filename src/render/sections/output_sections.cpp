@@ -17,7 +17,8 @@ std::string output_figures(const OutputError& output) {
   }
   if (output.nans > 0) parts.push_back(fmt::format("{} NaN", output.nans));
   if (output.infinities > 0) parts.push_back(fmt::format("{} Inf", output.infinities));
-  if (parts.empty() && output.max_abs_error.value_or(0) == 0) return "";
+  // Beside NaN, figures of the finite values alone would read as a match.
+  if (output.max_abs_error.value_or(0) == 0) return joined(parts, ", ");
   parts.push_back(if_any(output.max_abs_error, "largest error {:.2g}"));
   parts.push_back(if_any(output.max_rel_error, "relative {:.2g}"));
   parts.push_back(if_any(output.cosine_similarity, "cosine {:.5f}"));

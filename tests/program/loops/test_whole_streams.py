@@ -103,6 +103,20 @@ def test_each_file_of_many_chunks_starts_afresh(runner, engine):
     assert_saved(played(model, *recordings))
 
 
+def test_an_array_of_one_chunk_goes_to_every_call(runner):
+    g = Graph()
+    heard = g.Mul(g.input("x", ["batch", FEATURES]), g.input("voice", ["batch", FEATURES]))
+    total = g.Add(g.input("total", ["batch", FEATURES]), g.Mul(heard, g.input("gain", [])))
+    model = models.save(g.nodes, g.inputs, [models.value(total, ["batch", FEATURES])], g.weights)
+    np.savez("r.npz", x=chunks(5), voice=chunks(1, 1))
+    flags = (model, "--stream", "--state", f"{total}=total", "--inputs", "r.npz", "--value=gain=2")
+    report = runner(*flags, "--save-stream-outputs", "all.npz").report
+    assert_saved({total: np.cumsum(chunks(5) * chunks(1, 1) * 2, axis=0)[:, None]})
+    assert report["input_plan"]["sets"][3]["source"] == "r.npz, chunk 3"
+    np.savez("r.npz", x=chunks(5), voice=chunks(4, 1))
+    assert "has 5 chunks, but the array 'voice'" in runner(*flags, code=2).err
+
+
 @pytest.mark.parametrize("size", [("--dim", "batch=12"), ("--shape", "x=12x6")])
 @pytest.mark.parametrize("given", [in_archive, in_array])
 def test_a_typed_batch_is_a_batch(runner, given, size):
