@@ -1,6 +1,7 @@
 #include "experiment/run.hpp"
 
 #include "experiment/loop/prepare_loop.hpp"
+#include "experiment/loop/spin_trial.hpp"
 #include "experiment/memory/weight_trials.hpp"
 #include "experiment/side_passes.hpp"
 #include "inputs/sizes/planned_work.hpp"
@@ -82,6 +83,7 @@ void measure(Record& record, const Lab& lab, ProcessOptions options) {
   // On the CPU it only counts the nodes, which is not worth another load beside a pass over
   // samples.
   pass(!record.failure && !options.sample_pass, Phase::kLoad, complete_placement);
+  pass(!record.failure && !options.sample_pass, Phase::kMeasure, try_without_spinning);
   pass(!record.failure && measured.optimized_model_path, Phase::kOptimize, save_optimized_model);
   pass(!record.failure && measured.compiled_model_path, Phase::kCompile, save_compiled_model);
   pass(!record.failure && measured.profile, Phase::kProfile, take_profile);
