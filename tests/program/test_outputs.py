@@ -58,7 +58,7 @@ def test_no_room_for_the_baselines_outputs_is_not_a_match(runner):
         resource.setrlimit(resource.RLIMIT_FSIZE, (3 << 20, 3 << 20))
 
     model = built("a", lambda g, x: g.Neg(x), shape=(1024, 1024))
-    result = runner("compare", model, model, *GATED, preexec_fn=limit_files)
+    result = runner("compare", model, model, *GATED, preexec_fn=limit_files, code=3)
     assert rival(result)["outputs_match"] is None
     assert "could not be kept" in rival(result)["output_check"]["skipped"]
 
@@ -87,7 +87,7 @@ def test_unrelated_models_do_not_match_through_blank_outputs(runner, head, reaso
         )
         for seed in (0, 1)
     ]
-    result = runner("compare", *pair, *GATED)
+    result = runner("compare", *pair, *GATED, code=3)
     assert rival(result)["outputs_match"] is None
     assert reason in rival(result)["output_check"]["skipped"]
     assert "not checked on one generated input" in said(result)

@@ -5,23 +5,47 @@
 #include "experiment/prepare.hpp"
 #include "inputs/loop/loop_data.hpp"
 #include "inputs/loop/loop_plan.hpp"
+#include "inputs/loop/state_pairs.hpp"
+#include "inputs/loop/stream/bookkeeping.hpp"
 #include "inputs/samples/data_paths.hpp"
 #include "inputs/samples/given_arrays.hpp"
 
 namespace ort_runner {
 namespace {
 
+bool has_input(const InputPlan& plan, const std::string& name) {
+  return std::ranges::any_of(plan.inputs,
+                             [&](const PlannedInput& input) { return input.recipe.name == name; });
+}
+
 // As a timed stream on generated chunks, since samples need not fit in memory as its data sets
 // must.
-Plan planned_without_data(Plan plan, const Shapes& shapes = {}) {
+Plan planned_without_data(Plan plan, const InputPlan& chunk) {
   InputSettings& settings = plan.measured.inputs;
   settings.archives.clear();
-  for (const auto& [name, shape] : shapes) {
-    if (!settings.files.contains(name)) settings.shapes[name] = shape;
+  for (const PlannedInput& input : chunk.inputs) {
+    const InputRecipe& recipe = input.recipe;
+    if (!recipe.shape.empty() && !settings.files.contains(recipe.name))
+      settings.shapes[recipe.name] = recipe.shape;
   }
   plan.warnings.clear();
   plan_case(plan, nullptr, {});
   return plan;
+}
+
+// A stream's position is counted by the loop, unless the data has one for each chunk.
+void feed_given_positions(const SampleSet& chunks, const InputPlan& chunk, Wiring& wiring) {
+  for (Wire& wire : wiring.stages.front().inputs) {
+    if (wire.feed != Feed::kSlot || !has_input(chunk, wire.input)) continue;
+    for (const SampleInput& input : chunks.inputs) {
+      if (input.first.recipe.name != wire.input || !input.is_shared) continue;
+      throw bad_input(
+          "'{}' is the stream's position, but the data gives every chunk the same one. Leave it "
+          "out, and it is counted on.",
+          wire.input);
+    }
+    wire = {.input = wire.input, .source = wire.input};
+  }
 }
 
 bool holds_a_state(const std::string& path, const Plan& plan, const NameSet& states) {
@@ -56,11 +80,12 @@ bool streams_unasked(const Plan& plan) {
 }
 
 std::vector<ValueInfo> chunk_inputs(const Plan& plan) {
-  std::vector<ValueInfo> inputs;
-  const Plan planned = planned_without_data(plan);
-  for (const PlannedInput& input : planned.inputs.inputs)
-    inputs.push_back({input.recipe.name, input.declared});
-  return inputs;
+  const Case& measured = plan.measured;
+  check_given_states(measured.loop.states, {&plan.model()});
+  const StageGraph stage(plan.model());
+  const std::vector<Link> states = pair_state(stage, measured.loop.states);
+  if (states.empty()) refuse_for_want_of_state(plan.model(), "--stream");
+  return Bookkeeping(stage, states, measured.inputs).data_inputs();
 }
 
 std::unique_ptr<SampleSet> open_chunks(Plan& reference, const std::vector<ValueInfo>& inputs,
@@ -86,14 +111,16 @@ std::unique_ptr<SampleSet> open_chunks(Plan& reference, const std::vector<ValueI
   return chunks;
 }
 
-void wire_stream(Plan& plan, const Batcher& batcher) {
-  if (plan.traits().carries_state) return;
-  plan.inputs = batcher.plan();
-  Shapes shapes;
-  for (const PlannedInput& input : plan.inputs.inputs) {
-    if (!input.recipe.shape.empty()) shapes[input.recipe.name] = input.recipe.shape;
+void wire_stream(Plan& plan, const SampleSet& chunks, Batcher& batcher) {
+  const InputPlan chunk = batcher.plan();
+  const bool is_planned = plan.traits().carries_state;
+  Plan wired = is_planned ? plan : planned_without_data(plan, chunk);
+  for (const PlannedInput& input : wired.inputs.inputs) {
+    if (!has_input(chunk, input.recipe.name)) batcher.add_constant(input);
   }
-  Plan wired = planned_without_data(plan, shapes);
+  if (is_planned) return;
+  feed_given_positions(chunks, chunk, wired.wiring);
+  plan.inputs = batcher.plan();
   plan.step = wired.step;
   plan.wiring = std::move(wired.wiring);
   add_plan_warnings(wired.warnings, plan.warnings);

@@ -15,8 +15,8 @@ std::vector<ValueInfo> chunk_inputs(const Plan& plan);
 std::unique_ptr<SampleSet> open_chunks(Plan& reference, const std::vector<ValueInfo>& inputs,
                                        const std::optional<std::string>& labels);
 
-// Sizes the plan's states for the batcher's chunks.
-void wire_stream(Plan& plan, const Batcher& batcher);
+// Sizes the plan's states for the batcher's chunks, and adds the numbers that a caller keeps.
+void wire_stream(Plan& plan, const SampleSet& chunks, Batcher& batcher);
 
 // The outputs that only feed the next call. They are judged by what they do to the others, and so
 // there are none here unless some other output holds floats.

@@ -65,7 +65,7 @@ void add_streams(const std::vector<LabelledCase>& cases, std::vector<Plan> plans
     const std::vector<ValueInfo> inputs = chunk_inputs(plan);
     if (i == 0) study.samples = open_chunks(plan, inputs, settings.labels);
     Batcher batcher(*study.samples, inputs, plan.measured.inputs, plan.measured.model);
-    wire_stream(plan, batcher);
+    wire_stream(plan, *study.samples, batcher);
     Words states = inner_states(plan, settings.scored_output);
     study.subjects.push_back({cases[i].label, cases[i].flags, start_record(std::move(plan)),
                               std::move(batcher), std::move(states)});

@@ -4,6 +4,7 @@
 
 #include "core/error.hpp"
 #include "formats/elements.hpp"
+#include "inputs/data/data_source.hpp"
 #include "inputs/plan/conversions.hpp"
 #include "inputs/plan/overrides.hpp"
 #include "inputs/plan/shared_inputs.hpp"
@@ -141,6 +142,8 @@ DataSet Batcher::batch(std::span<const std::size_t> indices) const {
         copy_elements(part, 0, joined[i].tensor, to * part.count(), part.count());
     }
   }
+  for (const PlannedInput& input : constants_)
+    joined.push_back(std::move(make_inputs({input.recipe}).front()));
   return joined;
 }
 
@@ -165,6 +168,7 @@ InputPlan Batcher::plan() const {
     extremes.emplace_back(input).recipe.shape = batched(i, source.least);
     extremes.emplace_back(input).recipe.shape = batched(i, source.most);
   }
+  plan.inputs.insert(plan.inputs.end(), constants_.begin(), constants_.end());
   plan.axis_sizes = agreed_axis_sizes(extremes);
   return plan;
 }
@@ -179,7 +183,8 @@ std::vector<std::vector<InputRecipe>> Batcher::stand_ins(bool every_size) const 
   std::vector<std::vector<InputRecipe>> sets{first};
   for (const auto extreme : {&SampleInput::least, &SampleInput::most}) {
     std::vector<InputRecipe> set = first;
-    for (std::size_t i = 0; i < set.size(); ++i) set[i].shape = batched(i, source_of(i).*extreme);
+    for (std::size_t i = 0; i < inputs_.size(); ++i)
+      set[i].shape = batched(i, source_of(i).*extreme);
     if (every_size && set != first) sets.push_back(std::move(set));
   }
   return sets;

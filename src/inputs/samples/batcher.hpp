@@ -17,6 +17,9 @@ class Batcher {
 
   std::size_t size() const { return size_; }
 
+  // A further input, which every batch gets as it is planned.
+  void add_constant(PlannedInput input) { constants_.push_back(std::move(input)); }
+
   // The first sample of the recording that holds this one. Outside a stream, it is itself.
   std::size_t start_of_recording(std::size_t sample) const;
 
@@ -42,6 +45,7 @@ class Batcher {
   SampleSet* samples_;
   std::vector<ValueInfo> inputs_;
   std::vector<std::size_t> sources_;  // for each of them, its place in a sample
+  std::vector<PlannedInput> constants_;
   std::size_t size_ = 1;
 };
 

@@ -8,7 +8,7 @@ import pytest
 from onnxruntime.quantization import quantize_dynamic
 
 from tests.program import models
-from tests.program.graphs import Graph
+from tests.program.graphs import INT, Graph
 
 FEATURES, WIDTH, CLASSES = 6, 8, 3
 BRIEF = ("--threads", 1, "--time-budget", 2)
@@ -112,7 +112,7 @@ def test_an_array_of_one_chunk_goes_to_every_call(runner):
     flags = (model, "--stream", "--state", f"{total}=total", "--inputs", "r.npz", "--value=gain=2")
     report = runner(*flags, "--save-stream-outputs", "all.npz").report
     assert_saved({total: np.cumsum(chunks(5) * chunks(1, 1) * 2, axis=0)[:, None]})
-    assert report["input_plan"]["sets"][3]["source"] == "r.npz, chunk 3"
+    assert report["input_plan"]["sets"][3]["name"] == "r.npz, chunk 3"
     np.savez("r.npz", x=chunks(5), voice=chunks(4, 1))
     assert "has 5 chunks, but the array 'voice'" in runner(*flags, code=2).err
 
@@ -226,6 +226,31 @@ def test_accuracy_takes_a_state_from_the_user_only_when_that_is_clear(runner):
     np.savez("r.npz", x=chunks(5), memory=weights(0, 5, WIDTH), age=np.zeros((5, 1), "f"))
     assert runner(*pair).report["data"]["recordings"] is None
     assert "the stream makes that input" in runner(*pair, "--stream", code=2).err
+
+
+def test_accuracy_counts_a_streams_position_on(runner):
+    def positioned(path, table):
+        g = Graph()
+        offset = g.input("offset", [1], INT)
+        row = g.Slice(table, offset, g.Add(offset, [1]), [0])
+        heard = g.Add(g.MatMul(g.input("x", [1, FEATURES]), weights(0, FEATURES, WIDTH)), row)
+        state = g.Tanh(g.Add(heard, g.MatMul(g.input("h", [1, WIDTH]), weights(1, WIDTH, WIDTH))))
+        outputs = [models.value(name, [1, WIDTH]) for name in (g.Neg(state), state)]
+        return models.save(g.nodes, g.inputs, outputs, g.weights, path=path)
+
+    table = weights(2, 500, WIDTH)
+    spoilt = np.where(np.arange(500)[:, None] == 12, np.nan, table).astype("f")
+    pair = ("accuracy", positioned("a.onnx", table), positioned("b.onnx", spoilt))
+
+    def problem(*flags):
+        return runner(*pair, *flags).report["cases"][1]["outputs"][0]["problem"]
+
+    assert "in sample 12" in problem()
+    assert "in sample 12" in problem("--data", in_archive(chunks(20))[1])
+    np.savez("r.npz", x=chunks(20), offset=np.arange(5, 25))
+    assert "in sample 7" in problem("--data", "r.npz")
+    np.savez("r.npz", x=chunks(20), offset=[0])
+    assert "the stream's position" in runner(*pair, "--data", "r.npz", code=2).err
 
 
 def test_a_node_that_fails_only_on_a_built_up_state_is_blamed(runner):
