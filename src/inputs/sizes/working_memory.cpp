@@ -60,7 +60,10 @@ double room_for_typical_sizes(const Graph& graph, std::uint64_t available_bytes)
     free -=
         kCopiesOfWeights * static_cast<double>(byte_size(literal.type, literal.shape).value_or(0));
   }
-  const double room = std::clamp(free / kRuntimeOverhead, kLeastRoomBytes, kMostRoomBytes);
+  // Weights that seem to leave no room may only be mapped.
+  const double least =
+      std::clamp(static_cast<double>(available_bytes) / kRuntimeOverhead, 1.0, kLeastRoomBytes);
+  const double room = std::clamp(free / kRuntimeOverhead, least, kMostRoomBytes);
   // In whole powers of two, so that two runs on one device seldom choose different sizes.
   return std::exp2(std::floor(std::log2(room)));
 }
