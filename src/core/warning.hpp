@@ -100,6 +100,7 @@ inline constexpr auto kWarningKinds = [] {
     {"precision_not_reached", kLatency, kNoDoubt}, {"sample_limit", kLatency, kNoDoubt},
     {"incomplete_run", kLatency, kNoDoubt}, {"mixed_shapes", kLatency, kNoDoubt},
     {"memory_shared", kMemory, kNoDoubt}, {"output_not_checked", kNothing, kNoDoubt},
+    {"file_changed", kNothing, kNoDoubt},
     // These say how a figure came about.
     {"drift", kLatency, kNoDoubt}, {"two_peaks", kLatency, kNoDoubt},
     {"generates", kRun, kNoDoubt}, {"damaged_config", kRun, kNoDoubt},
