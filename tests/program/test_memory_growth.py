@@ -30,6 +30,15 @@ def test_the_need_is_that_of_the_largest_call(runner, fault_ops, call):
     assert "the model needs 4" in " ".join(result.out.split())
 
 
+def test_freed_heap_that_piles_up_is_part_of_the_need(runner):
+    g = Graph()
+    model = g.save(g.ReduceMax(g.Neg(g.input("x", [2048, 1024]))))
+    report = runner(model, "--disable-cpu-arena").report
+    memory = report["memory"]
+    grown = (memory["peak_rss_bytes"] - memory["runtime_bytes"] - memory["inputs_bytes"]) / MIB
+    assert peaks_of(report) == pytest.approx((8, grown), abs=2)
+
+
 def test_a_short_run_with_a_gate_makes_further_calls(runner, fault_ops):
     model = models.fault("keep_briefly", 50)
     result = runner(model, *fault_ops, "--iterations", 2, "--max-memory", "32MiB", code=3)

@@ -19,6 +19,8 @@ def wasteful_arena():
 
 
 def test_a_real_gain_is_found_confirmed_and_printed(runner):
+    # Left to itself, glibc piles up freed tensors of this size, and the arena is the lesser evil.
+    runner.environment["MALLOC_MMAP_THRESHOLD_"] = "131072"
     result = runner("tune", wasteful_arena(), *FIXED, "--objective", "memory", "--time-budget", 5)
     best = result.report["best"]
     assert "--disable-cpu-arena" in best["flags"]
