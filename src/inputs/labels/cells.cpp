@@ -12,7 +12,7 @@ namespace ort_runner {
 namespace {
 
 constexpr std::string_view kTruthWords =
-    "truth,true,gt,groundtruth,actual,gold,expected,real,annotated,annotation";
+    "truth,true,gt,groundtruth,actual,gold,expected,annotated,annotation";
 constexpr std::string_view kLabelWords =
     "label,labels,labelid,class,classes,classid,target,targets,category,answer";
 constexpr std::string_view kPredictionWords =

@@ -71,12 +71,13 @@ void LabelSheet::add(const Words& cells) {
     Column& column = columns_[i];
     ++column.rows;
     column.has_numbers &= number || cell.empty();
-    column.has_marks = column.has_marks && mark_in_cell(cell).has_value();
+    column.has_marks = column.has_marks && (cell.empty() || mark_in_cell(cell));
+    column.is_empty &= cell.empty();
     column.has_extensions = column.has_extensions && has_extension(cell);
     column.counts_rows &=
         samples_ > 2 && number && (!column.last || number == column.last.value_or(0) + 1);
     column.last = number;
-    if (files_ != nullptr && !(column.has_marks && samples_ > 2)) add_name(cell, column);
+    if (files_ != nullptr && !(column.has_marks && column.rows > 2)) add_name(cell, column);
   }
 }
 
@@ -134,6 +135,11 @@ std::string LabelSheet::column_text(std::size_t column) const {
                          : fmt::format("the column '{}'", heading);
 }
 
+bool LabelSheet::is_blank(std::size_t column) const {
+  const bool is_first_empty = column >= first_.size() || first_[column].empty();
+  return columns_[column].is_empty && is_first_empty;
+}
+
 Heading LabelSheet::kind_of(std::size_t column) const {
   return heading_in_cell(heading_of(column));
 }
@@ -145,6 +151,7 @@ std::vector<std::size_t> LabelSheet::likeliest_columns() const {
     if (std::ranges::any_of(left, is_better))
       std::erase_if(left, [&](std::size_t i) { return !is_better(i); });
   };
+  prefer([&](std::size_t i) { return !is_blank(i); });
   for (const Heading least :
        {Heading::kOther, Heading::kQualified, Heading::kLabel, Heading::kTruth})
     prefer([&](std::size_t i) { return kind_of(i) >= least; });
@@ -156,26 +163,28 @@ std::vector<std::size_t> LabelSheet::likeliest_columns() const {
   return left;
 }
 
-// Empty unless they are all that could be labels, and most rows mark exactly one of them.
+// Empty unless they are all that could be labels, and the rows mark one of them each.
 std::vector<std::size_t> LabelSheet::one_hot_columns(const std::vector<std::size_t>& likeliest) {
   const auto has_marks = [&](std::size_t i) { return columns_[i].has_marks; };
-  if (!std::ranges::all_of(likeliest, has_marks) ||
-      (likeliest.size() == 1 && kind_of(likeliest.front()) >= Heading::kLabel))
-    return {};
-  std::vector<std::size_t> all;
-  for (std::size_t i = 0; i < columns_.size(); ++i) {
-    if (has_marks(i) && kind_of(i) != Heading::kPrediction) all.push_back(i);
-  }
-  const auto is_one_hot = [&](const std::vector<std::size_t>& columns) {
+  if (!std::ranges::all_of(likeliest, has_marks)) return {};
+  const auto rows_fitting = [&](const std::vector<std::size_t>& columns) {
     std::size_t fitting = 0;
     for_each_row([&](const Words& cells) {
       const auto is_marked = [&](std::size_t i) { return mark_in_cell(cells[i]) == true; };
       fitting += std::ranges::count_if(columns, is_marked) == 1 ? 1 : 0;
     });
-    return fitting * 2 > row_count();
+    return fitting;
   };
-  if (likeliest.size() > 1 && is_one_hot(likeliest)) return likeliest;
-  return all.size() > 1 && is_one_hot(all) ? all : std::vector<std::size_t>();
+  // A class may be called "gold" or "business class", which makes its column look the likeliest.
+  std::vector<std::size_t> all;
+  for (std::size_t i = 0; i < columns_.size(); ++i) {
+    if (has_marks(i) && !is_blank(i) && kind_of(i) != Heading::kPrediction) all.push_back(i);
+  }
+  const bool is_headed = likeliest.size() == 1 && kind_of(likeliest.front()) >= Heading::kLabel;
+  if (all.size() > (is_headed ? 2U : 1U) && rows_fitting(all) == row_count()) return all;
+  // The rows that do not fit are errors then.
+  const bool mostly_fit = likeliest.size() > 1 && rows_fitting(likeliest) * 2 > row_count();
+  return mostly_fit ? likeliest : std::vector<std::size_t>();
 }
 
 // A column that has the same in most rows, though not in all. Then one of the two is the truth and

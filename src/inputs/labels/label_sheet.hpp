@@ -38,8 +38,10 @@ class LabelSheet {
   std::string column_text(std::size_t column) const;
 
  private:
+  // What the rows after the first have in it.
   struct Column {
     std::size_t rows = 0;
+    bool is_empty = true;
     bool has_numbers = true;
     bool has_marks = true;
     bool has_extensions = true;
@@ -55,6 +57,7 @@ class LabelSheet {
   void add_name(const std::string& cell, Column& column) const;
   bool is_heading() const;
   bool names_files(std::size_t column) const;
+  bool is_blank(std::size_t column) const;
   Heading kind_of(std::size_t column) const;
   std::optional<std::size_t> name_column(const std::vector<std::size_t>& labels) const;
   std::vector<std::size_t> likeliest_columns() const;

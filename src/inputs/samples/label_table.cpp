@@ -44,7 +44,11 @@ Tensor tensor_of_numbers(std::span<const double> numbers, const Shape& shape) {
 Words classes_of_columns(Words headings, const ClassNames& classes) {
   const auto is_class = [&](const std::string& heading) { return classes.contains(heading); };
   if (std::ranges::any_of(headings, is_class)) return headings;
-  const std::string prefix = headings.front().substr(0, headings.front().find('_') + 1);
+  // "label_" of "label_cat", or "class " of "class 7".
+  const std::string& first = headings.front();
+  const std::size_t before_digits = first.find_last_not_of("0123456789") + 1;
+  const bool is_numbered = before_digits < first.size();
+  const std::string prefix = first.substr(0, is_numbered ? before_digits : first.find('_') + 1);
   for (std::string& heading : headings) {
     if (!heading.starts_with(prefix)) return {};
     heading.erase(0, prefix.size());

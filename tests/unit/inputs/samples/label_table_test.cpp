@@ -103,6 +103,9 @@ TEST(LabelTable, ReadsOneHotRows) {
     EXPECT_THAT(labels_in(text), StartsWith("001, 100, 001 from")) << text;
   }
   EXPECT_THAT(labels_in("y_1,y_10,y_2\n0,0,1\n1,0,0\n0,1,0\n"), StartsWith("2, 1, 10 from"));
+  EXPECT_THAT(labels_in("c2,,c0,c1\n1,,,\n,,1,\n,,,1\n"), StartsWith("2, 0, 1 from"));
+  EXPECT_THAT(labels_in("gold,silver,tin\n0,0,1\n1,0,0\n0,1,0\n"), StartsWith("001, 100, 010"));
+  EXPECT_THAT(labels_in("y,is_hard\n0,1\n1,0\n1,1\n"), StartsWith("0, 1, 1 from"));
   EXPECT_THAT(labels_in("label,is_hard\n0,1\n1,0\n0,1\n"), StartsWith("0, 1, 0 from"));
   EXPECT_THAT(labels_in("0,0,1\n1,1,0\n0,0,1\n"), HasSubstr("line 2 of 'l.csv' marks 2 classes"));
 }
