@@ -18,7 +18,7 @@ struct WatchedFile {
 
   [[noreturn]] void fail(std::string_view how) const {
     throw FileChanged(fmt::format(
-        "the {} '{}' {} during the run, so the run was stopped. Run it again once nothing writes "
+        "the {} '{}' {} during the run, so the run was stopped.\nRun it again once nothing writes "
         "to that file, or measure a copy.",
         role, path, how));
   }
@@ -94,7 +94,7 @@ void check_files(Watched which) {
   }
   if (os::has_lost_pages()) {
     throw FileChanged(
-        "a part of a model or data file could not be read during the run, so the run was stopped. "
+        "a part of a model or data file could not be read during the run, so the run was stopped.\n"
         "Check the disk or the network that holds the files, and run it again.");
   }
   std::erase_if(list.in_use, [](const auto& entry) {

@@ -49,6 +49,9 @@ def disturbed(runner, words, change, path, after="%"):
     result = runner.finish(process, 1)
     assert result.report["status"] == "failed"
     assert f"{path}' was " in result.report["error"]["message"]
+    assert path in result.warnings["file_changed"]
+    if result.report["kind"] != "run":
+        assert result.report["conclusion"].startswith("A model or data file changed")
     return result.report
 
 
@@ -75,14 +78,14 @@ def test_a_comparison_gives_no_verdict(runner, fault_ops, change):
     words = ("compare", *pair, *fault_ops, "--time-budget", 20, "--fail-if-slower", "0.0001%")
     report = disturbed(runner, words, change, "b.onnx")
     assert all(case["latency"]["sample_count"] > 0 for case in report["cases"])
-    assert report["cases"][1]["verdict"] is None
+    assert report["cases"][1]["ratio"] is None
 
 
 def test_a_search_stops(runner, fault_ops):
     words = ("tune", slow_product(), *fault_ops, "--time-budget", 20)
     report = disturbed(runner, words, truncate, "model.onnx")
     assert report["cases"][0]["latency"]["sample_count"] > 0
-    assert report["best"] is None
+    assert report["best"]["flags"] == []
 
 
 @pytest.mark.parametrize("change", [replace, overwrite, truncate])

@@ -56,6 +56,11 @@ Message incomplete_run(const Record& record) {
                      count_text(record.sample_count(), record.plan->traits().noun));
 }
 
+Message file_changed(const Record& record) {
+  if (!record.failure || record.failure->error.cause() != Cause::kFileChanged) return std::nullopt;
+  return "This is no fault of the model: " + record.failure->error.brief();
+}
+
 Message few_steps(const Record& record) {
   const auto steps = record.sample_count() / record.plan->inputs.set_count() *
                      static_cast<std::size_t>(record.plan->wiring.new_tokens - 1);
@@ -167,6 +172,7 @@ std::vector<Warning> warnings_about(const Record& record) {
                                 {"unused_flag", unused_session_flag},
                                 {"unfixed_dims", unfixed_dims},
                                 {"partial_placement", partial_placement},
+                                {"file_changed", file_changed},
                                 {"incomplete_run", incomplete_run},
                                 {"mixed_shapes", mixed_shapes},
                                 {"no_warmup", no_warmup},
