@@ -14,7 +14,7 @@ jobs:
       image: python:3.11-bookworm
       options: --privileged
     steps:
-      - uses: actions/checkout@v4
+      - uses: actions/checkout@v7
       - run: git config --global --add safe.directory '*'
       - uses: actions/cache@v5
         with:

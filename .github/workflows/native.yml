@@ -19,14 +19,14 @@ jobs:
     timeout-minutes: 60
     container: python:3.11-bookworm
     steps:
-      - uses: actions/checkout@v4
+      - uses: actions/checkout@v7
       - run: git config --global --add safe.directory '*'
       - if: inputs.onnxruntime
         env:
           VERSION: ${{ inputs.onnxruntime }}
         run: ./dev pin "$VERSION"
       - run: ./dev kit ${{ matrix.target }}
-      - uses: actions/upload-artifact@v4
+      - uses: actions/upload-artifact@v7
         with:
           name: kit-${{ matrix.target }}
           path: dist/kits
@@ -45,18 +45,18 @@ jobs:
     runs-on: ${{ matrix.runner }}
     timeout-minutes: 30
     steps:
-      - uses: actions/checkout@v4
-      - uses: actions/setup-python@v5
+      - uses: actions/checkout@v7
+      - uses: actions/setup-python@v7
         with:
           python-version: "3.12"
-      - uses: actions/download-artifact@v4
+      - uses: actions/download-artifact@v8
         with:
           name: kit-${{ matrix.target }}
           path: dist/kits
       - if: inputs.onnxruntime
         run: cp dist/kits/${{ matrix.target }}/pins.json pins.json
       - run: python tools/run_kit.py ${{ matrix.target }}
-      - uses: actions/upload-artifact@v4
+      - uses: actions/upload-artifact@v7
         with:
           name: passed-${{ matrix.target }}
           path: dist/kits

@@ -17,8 +17,8 @@ jobs:
       GH_TOKEN: ${{ github.token }}
       ORT_RUNNER_ACCEPT_NDK_LICENSE: "1"
     steps:
-      - uses: actions/checkout@v4
-      - uses: actions/download-artifact@v4
+      - uses: actions/checkout@v7
+      - uses: actions/download-artifact@v8
         with:
           pattern: passed-*
           merge-multiple: true

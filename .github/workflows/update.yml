@@ -18,7 +18,7 @@ jobs:
     steps:
       # GitHub turns a schedule off after 60 days without activity. Enabling it counts as some.
       - run: gh api --method PUT "repos/$GITHUB_REPOSITORY/actions/workflows/update.yml/enable"
-      - uses: actions/checkout@v4
+      - uses: actions/checkout@v7
       - id: pin
         run: |
           ./dev pin latest
@@ -41,8 +41,8 @@ jobs:
       GH_TOKEN: ${{ github.token }}
       ORT_RUNNER_ACCEPT_NDK_LICENSE: "1"
     steps:
-      - uses: actions/checkout@v4
-      - uses: actions/download-artifact@v4
+      - uses: actions/checkout@v7
+      - uses: actions/download-artifact@v8
         with:
           pattern: passed-*
           merge-multiple: true
