@@ -48,7 +48,8 @@ std::string bencher_text(const std::vector<NamedFigures>& all) {
     for (const MetricValue& quantity : one.figures.quantities) {
       const bool is_time = traits_of(quantity.metric).unit == Unit::kMilliseconds;
       const auto scaled = [&](double value) { return is_time ? std::round(value * 1e6) : value; };
-      Json& measure = json[tracked_name(one.name)]
+      // Version 1 has a list of variants for each name.
+      Json& measure = json[tracked_name(one.name)][0]["measures"]
                           [kBencherMeasures.at(static_cast<std::size_t>(quantity.metric))];
       measure["value"] = scaled(quantity.value);
       if (!quantity.low || !quantity.high) continue;

@@ -43,8 +43,10 @@ def without_repeats(pairs):
 
 
 def bencher(text):
-    benchmarks = json.loads(text, object_pairs_hook=without_repeats)
-    for name, measures in benchmarks.items():
+    benchmarks = {}
+    for name, (variant,) in json.loads(text, object_pairs_hook=without_repeats).items():
+        assert set(variant) == {"measures"}
+        measures = benchmarks[name] = variant["measures"]
         assert 0 < len(name.encode()) <= 1024
         for slug, metric in measures.items():
             assert slug.replace("-", "").isalnum()
@@ -72,8 +74,8 @@ def test_junit_agrees_with_the_exit_code(runner, junit):
     model = models.identity(models.value("x", ["n", 4]))
     (path,) = runner(model, "--iterations", 20, "--tag", "commit=3f2a").saved
     for flags, code, gate in (
-        (("--max-p99", "1s"), 0, ["Skipped"]),  # 20 samples cannot settle it.
-        (("--max-p99", "1s", "--strict"), 3, ["Failure"]),
+        (("--max-p99", "1s", "--lenient"), 0, ["Skipped"]),  # 20 samples cannot settle it.
+        (("--max-p99", "1s"), 3, ["Failure"]),
         (("--max-p99", "0.001us"), 3, ["Failure"]),
     ):
         (suite,) = junit(runner("show", path, *flags, "--output-format", "junit", code=code).out)
