@@ -62,9 +62,21 @@ std::string natural_key(std::string_view text) {
   return key;
 }
 
-}  // namespace
+// fmt escapes these too, but they only part or join what is seen: the spaces of Unicode, and the
+// joiners that Persian, Indic scripts and emoji need.
+constexpr auto kSpacesAndJoiners = std::to_array<std::string_view>(
+    {"\u00A0", "\u1680", "\u2000", "\u2001", "\u2002", "\u2003", "\u2004", "\u2005", "\u2006",
+     "\u2007", "\u2008", "\u2009", "\u200A", "\u200C", "\u200D", "\u202F", "\u205F", "\u2060",
+     "\u3000"});
 
-std::string printable(std::string_view text) {
+std::size_t space_or_joiner_at(std::string_view text) {
+  if (static_cast<unsigned char>(text.front()) < 0x80) return 0;
+  const auto found = std::ranges::find_if(
+      kSpacesAndJoiners, [&](std::string_view one) { return text.starts_with(one); });
+  return found != kSpacesAndJoiners.end() ? found->size() : 0;
+}
+
+std::string with_visible_escapes(std::string_view text) {
   // fmt's debug form does the escaping; quotes and backslashes are harmless, so they are put back.
   const std::string quoted = fmt::format("{:?}", text);
   std::string result;
@@ -73,6 +85,22 @@ std::string printable(std::string_view text) {
     result += quoted[i];
   }
   return result;
+}
+
+}  // namespace
+
+std::string printable(std::string_view text) {
+  std::string result;
+  for (std::size_t at = 0; at < text.size();) {
+    const std::size_t kept = space_or_joiner_at(text.substr(at));
+    if (kept == 0) {
+      ++at;
+      continue;
+    }
+    result.append(with_visible_escapes(text.substr(0, at))).append(text.substr(at, kept));
+    text.remove_prefix(std::exchange(at, 0) + kept);
+  }
+  return result + with_visible_escapes(text);
 }
 
 std::string printable_lines(std::string_view text) {
