@@ -56,7 +56,8 @@ void add_report(const std::string& path, const KeyValues& wanted_tags, HistoryBu
   try {
     builder.add(path, std::move(result));
   } catch (const std::exception&) {
-    throw bad_input("the report '{}' was changed after it was saved: its figures disagree", path);
+    throw bad_input(
+        "the figures of the report '{}' disagree, as if it was changed after it was saved", path);
   }
 }
 

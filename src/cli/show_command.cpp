@@ -11,8 +11,10 @@
 namespace ort_runner {
 namespace {
 
+// Without any of these, a report is only shown, and its gates stay as they were saved.
 bool has_limits(const Options& options) {
-  return options.measured.limits != Limits() || options.accuracy.limits.has_gates();
+  return options.measured.limits.has_gates() || options.accuracy.limits.has_gates() ||
+         options.given_flags.contains("--strict") || options.given_flags.contains("--lenient");
 }
 
 // With the command line's tags and gates.
@@ -88,14 +90,14 @@ int show_reports(const Options& options, Console& console) {
       reports.push_back({names[i], std::move(saved.result)});
     }
     if (has_limits(options) && joint.gates.empty())
-      throw bad_input(
-          "--strict needs a gate, and the report has none. Add one, such as --max-p50.");
+      throw bad_input("{} needs a gate, and the report has none. Add one, such as --max-p50.",
+                      options.measured.limits.strict ? "--strict" : "--lenient");
     print(shown_text(std::move(reports), json, options.format));
   } catch (const Error&) {
     throw;
   } catch (const std::exception&) {
     throw bad_input(
-        "{} was changed after it was saved: its figures disagree",
+        "the figures of {} disagree, as if it was changed after it was saved",
         paths.size() == 1 ? "the report '" + paths.front() + "'" : "one of the reports");
   }
   if (!has_limits(options)) return 0;

@@ -3,6 +3,7 @@
 #include <numeric>
 #include <set>
 
+#include "analysis/comparing/busy_runs.hpp"
 #include "analysis/comparing/comparison.hpp"
 #include "analysis/comparing/shape_ratios.hpp"
 #include "analysis/gates/gates.hpp"
@@ -33,6 +34,15 @@ std::vector<std::vector<double>> log_ratios_of(const Contest& contest,
   return all;
 }
 
+Scores cpu_scores(const Record& record) {
+  Scores scores;
+  for (const ProcessRecord& process : record.finished()) {
+    if (auto score = score_of(process, Objective::kCpuTime))
+      scores[process.round] = std::move(*score);
+  }
+  return scores;
+}
+
 // With the rivals' ratios, whose intervals miss with the chance `alpha`.
 Cases judged_cases(const Contest& contest, double alpha, const CompareSettings& settings) {
   Cases cases;
@@ -43,6 +53,16 @@ Cases judged_cases(const Contest& contest, double alpha, const CompareSettings& 
       return paired_ratio(paired_logs(baseline, contest.contenders()[index].scores, sets), chance);
     };
     ComparedCase& rival = cases[index];
+    // Waits for a CPU come in whole time slices, which would hide a slowdown from the gate.
+    if (const Run& first = cases.front().run;
+        settings.fail_if_slower && (was_busy(first) || was_busy(rival.run)) &&
+        does_cpu_time_tell(first, rival.run, Rounds::kInterleaved)) {
+      const auto logs = paired_logs(cpu_scores(contest.contenders().front().record),
+                                    cpu_scores(contest.contenders()[index].record));
+      set_ratio(rival, paired_ratio(logs, alpha), settings.margin);
+      rival.is_of_cpu_time = true;
+      continue;
+    }
     set_ratio(rival, ratio_on({}, alpha), settings.margin);
     if (!have_same_shapes(cases.front().run, rival.run)) continue;
     rival.shape_ratios =
@@ -82,6 +102,37 @@ Cases run_rounds(Contest& contest, const CompareSettings& settings, Console& con
                       settings);
 }
 
+bool is_unsettled_by_load(const Cases& cases, const CompareSettings& settings) {
+  const Run& baseline = cases.front().run;
+  return std::ranges::any_of(std::span(cases).subspan(1), [&](const ComparedCase& one) {
+    return settings.fail_if_slower && one.ratio && (was_busy(baseline) || was_busy(one.run)) &&
+           speed_gate(baseline, one, *settings.fail_if_slower).outcome == GateOutcome::kNotSettled;
+  });
+}
+
+// `seconds` becomes the part of the budget that it took.
+Compared compare_once(const std::vector<LabelledCase>& cases, const CompareSettings& settings,
+                      const Lab& lab, std::string_view activity, double& seconds) {
+  const std::vector<ModelInfo> twins = twins_in(cases);
+  Contest contest(settings, cases.size(), lab);
+  for (const LabelledCase& entrant : cases) {
+    contest.enter(entrant, twins);
+    if (contest.is_interrupted()) break;
+    if (contest.is_running(0) || cases.size() < 3) continue;
+    Compared others =
+        compare_once({cases.begin() + 1, cases.end()}, settings, lab, activity, seconds);
+    others.cases.emplace_back(contest.contenders().front().result())
+        .run.outcome.warnings.push_back(
+            {"baseline_replaced", "It failed at once, so the next case is the baseline."});
+    return others;
+  }
+  Cases judged = run_rounds(contest, settings, lab.console, activity);
+  add_generation_ratios(judged, Rounds::kInterleaved);
+  lab.console.clear();
+  seconds = contest.seconds();
+  return {std::move(judged), contest.interrupt()};
+}
+
 }  // namespace
 
 std::vector<ModelInfo> twins_in(const std::vector<LabelledCase>& cases) {
@@ -106,8 +157,9 @@ std::vector<Plan> check_cases(const std::vector<LabelledCase>& cases) {
   std::set<std::string> written;
   for (const auto& [label, flags, measured] : cases) {
     plans.push_back(prepare(measured, plans.empty() ? nullptr : &plans.front(), twins));
-    for (const auto& path : {measured.optimized_model_path, measured.compiled_model_path,
-                             measured.save_inputs, measured.save_outputs}) {
+    for (const auto& path :
+         {measured.optimized_model_path, measured.compiled_model_path, measured.save_inputs,
+          measured.save_outputs, measured.save_stream_outputs}) {
       if (path && !written.insert(*path).second) {
         throw bad_input("several cases would write '{}'. Give that flag inside one --case.", *path);
       }
@@ -118,22 +170,17 @@ std::vector<Plan> check_cases(const std::vector<LabelledCase>& cases) {
 
 Compared compare(const std::vector<LabelledCase>& cases, const CompareSettings& settings,
                  const Lab& lab, std::string_view activity) {
-  const std::vector<ModelInfo> twins = twins_in(cases);
-  Contest contest(settings, cases.size(), lab);
-  for (const LabelledCase& entrant : cases) {
-    contest.enter(entrant, twins);
-    if (contest.is_interrupted()) break;
-    if (contest.is_running(0) || cases.size() < 3) continue;
-    Compared others = compare({cases.begin() + 1, cases.end()}, settings, lab, activity);
-    others.cases.emplace_back(contest.contenders().front().result())
-        .run.outcome.warnings.push_back(
-            {"baseline_replaced", "It failed at once, so the next case is the baseline."});
-    return others;
-  }
-  Cases judged = run_rounds(contest, settings, lab.console, activity);
-  add_generation_ratios(judged, Rounds::kInterleaved);
-  lab.console.clear();
-  return {std::move(judged), contest.interrupt()};
+  double seconds = 0;
+  Compared first = compare_once(cases, settings, lab, activity, seconds);
+  if (first.interrupt || 2 * seconds > settings.time_budget_s ||
+      !is_unsettled_by_load(first.cases, settings))
+    return first;
+  CompareSettings rest = settings;
+  rest.time_budget_s -= seconds;
+  rest.follows_another = true;
+  Compared second = compare_once(cases, rest, lab, "comparing again", seconds);
+  if (second.interrupt) second.cases = std::move(first.cases);
+  return second;
 }
 
 }  // namespace ort_runner

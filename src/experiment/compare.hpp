@@ -21,6 +21,7 @@ struct Compared {
 
 // Runs rounds until every verdict is clear or the budget is spent. A case that fails or is
 // interrupted says so in its outcome; after an interrupt, those that never started are left out.
+// If load leaves --fail-if-slower open, it starts over once, with the rest of the budget.
 Compared compare(const std::vector<LabelledCase>& cases, const CompareSettings& settings,
                  const Lab& lab, std::string_view activity = "comparing");
 

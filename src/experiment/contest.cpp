@@ -6,6 +6,7 @@
 #include "analysis/statistics/ratio.hpp"
 #include "analysis/statistics/series.hpp"
 #include "experiment/prepare.hpp"
+#include "experiment/process.hpp"
 #include "experiment/run.hpp"
 
 namespace ort_runner {
@@ -37,7 +38,7 @@ ComparedCase Contender::result() const {
 Contest::Contest(const CompareSettings& settings, std::size_t expected_cases, const Lab& lab)
     : settings_(settings),
       lab_(lab),
-      judge_(settings, lab),
+      judge_(settings, lab, expected_cases),
       planned_slice_s_(
           std::clamp(settings.time_budget_s / kSlicesPerCase / static_cast<double>(expected_cases),
                      kShortestSliceSeconds, kLongestSliceSeconds) *
@@ -49,8 +50,17 @@ void Contest::enter(const LabelledCase& entrant, std::span<const ModelInfo> twin
   const double start = lab_.seconds();
   const Record* baseline = contenders_.empty() ? nullptr : &contenders_.front().record;
   const Plan* theirs = baseline != nullptr ? baseline->plan.get() : nullptr;
-  Contender contender{entrant.label, entrant.flags,
-                      start_record(prepare(entrant.measured, theirs, twins)),
+  std::optional<Plan> plan;
+  try {
+    plan = prepare(entrant.measured, theirs, twins);
+  } catch (const std::exception& error) {
+    // Planning reads the files again, and may find one changed.
+    const Failure failure = failure_of(error, Phase::kInputs);
+    if (contenders_.empty() || failure.error.cause() != Cause::kFileChanged) throw;
+    interrupt_ = contenders_.front().record.failure = failure;
+    return;
+  }
+  Contender contender{entrant.label, entrant.flags, start_record(std::move(plan).value()),
                       not_checked("the case did not get that far")};
   Record& record = contender.record;
   if (baseline != nullptr && baseline->plan->inputs.set_count() == record.plan->inputs.set_count())
@@ -59,6 +69,8 @@ void Contest::enter(const LabelledCase& entrant, std::span<const ModelInfo> twin
   const Console::Subtask quiet(lab_.console);
   measure(record, lab_,
           {.follows_another = baseline != nullptr || settings_.follows_another,
+           .judges_memory =
+               settings_.objective == Objective::kMemory || settings_.fail_if_larger.has_value(),
            .fewest_cpu_s = fewest_cpu_s(record),
            .first_pass_s =
                record.plan->schedule().length_is_given ? std::nullopt : std::optional(pass_s_),
@@ -86,7 +98,7 @@ void Contest::run_round(std::span<const std::size_t> chosen) {
     set_length(record);
     record.add(timed_process(record, lab_,
                              {.follows_another = true,
-                              .reads_memory = settings_.objective == Objective::kMemory,
+                              .judges_memory = settings_.objective == Objective::kMemory,
                               .fewest_cpu_s = fewest_cpu_s(record)}));
     note_process(contenders_[chosen[place]], start);
   }
@@ -130,7 +142,9 @@ void Contest::note_process(Contender& contender, double start) {
   Record& record = contender.record;
   ProcessRecord& process = record.processes.back();
   process.round = static_cast<std::int64_t>(round_);
-  if (record.is_interrupted()) interrupt_ = record.failure;
+  if (record.is_interrupted() ||
+      (record.failure && record.failure->error.cause() == Cause::kFileChanged))
+    interrupt_ = record.failure;
   if (record.failure) return;
   if (settings_.objective == Objective::kCpuTime) {
     if (const auto cpu = cpu_ms_of(process.usage.value(), 1, record.plan->device); !cpu) {
@@ -140,8 +154,9 @@ void Contest::note_process(Contender& contender, double start) {
       return;
     }
   }
-  // Checking thousands of data sets in a case's first process must not cost it its rounds.
-  contender.last_seconds = (record.pass.empty() ? lab_.seconds() : process.timed_at_s) - start;
+  // Checking thousands of data sets or calls in a case's first process must not cost it its rounds.
+  const bool has_long_check = !record.pass.empty() || record.plan->traits().carries_state;
+  contender.last_seconds = (has_long_check ? process.timed_at_s : lab_.seconds()) - start;
   seconds_ += contender.last_seconds;
   if (auto score = score_of(process, settings_.objective))
     contender.scores[process.round] = std::move(*score);

@@ -63,8 +63,7 @@ bool is_in_live_text(const Result& result, const Warning& warning) {
 
 std::string render(const Result& result, const RenderOptions& options) {
   if (options.format == Format::kJson) return json_text(result);
-  if (options.format == Format::kCsv)
-    return result.tags.empty() ? csv_text(result) : with_tags(csv_text(result), result.tags);
+  if (options.format == Format::kCsv) return csv_text(result);
   if (is_for_ci(options.format)) return render(std::vector{NamedReport{"", result}}, options);
   const Medium medium = medium_of(options.format);
   const Run* run = result.run();

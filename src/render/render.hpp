@@ -46,8 +46,9 @@ bool is_in_live_text(const Result& result, const Warning& warning);
 // A row for each run or case, and one for each shape of a cycle.
 std::string csv_text(const Result& result);
 
-// The same rows for each, after its name, and with its change and its accuracy.
-std::string csv_text(const Benchmarks& benchmarks);
+// The same rows for each, after its name, and with its change and its accuracy. Without `tags`,
+// there is no column for them.
+std::string csv_text(const Benchmarks& benchmarks, const KeyValues* tags);
 
 // The answer in one sentence, which starts with the sizes that it holds for.
 std::string headline(const Result& result);

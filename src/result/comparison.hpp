@@ -33,6 +33,8 @@ struct ComparedCase {
   FIELD(std::optional<double>, ratio, "Its score over the baseline's: the trimmed geometric mean over rounds, so not exactly the quotient of the two p50_ms. Null if either case failed.");
   FIELD(std::optional<double>, ratio_low, "The lower end of the 95% interval, which holds for all cases together. Null with fewer than three processes, unless saved runs differ by more than processes ever do; it is then the ratio over that factor.");
   FIELD(std::optional<double>, ratio_high, "The upper end.");
+  FIELD(std::optional<double>, fastest_ratio, "For saved runs on a quiet machine, the ratio of their fastest samples. The interval is widened to include it, since a machine's own speed can change between two runs.");
+  FIELD(std::optional<bool>, is_of_cpu_time, "Null unless a busy machine kept wall time from counting. If true, the ratio is of CPU time, and the interval of saved runs allows for what the load may have added. If false, CPU time could not tell either, so there is no interval.");
   FIELD(std::vector<ShapeRatio>, shape_ratios, "With several shapes or data sets, the same for each shape. --fail-if-slower applies to these too.");
   FIELD(std::vector<GenerationRatio>, generation_ratios, "With --generate, each prompt's figures and tokens against the baseline's.");
   FIELD_AS(CheckedOutputs, outputs, "", "");
@@ -50,6 +52,7 @@ struct Judging {
   FIELD(std::optional<double>, fail_if_slower, "The slowdown that fails the gate, as a share; null for no gate.");
   FIELD(bool, fail_on_mismatch, "Whether outputs that do not match fail the gate.");
   FIELD(bool, strict, "Whether a gate that is not settled counts as not met.");
+  FIELD(std::optional<double>, fail_if_larger, "The growth in memory that fails the gate, as a share; null for no gate.");
 };
 
 struct Difference {

@@ -29,6 +29,8 @@ struct HistoryRun {
   FIELD(std::size_t, report, "Its place in 'reports', counted from 0.");
   FIELD_AS(Figures, figures, "", "");
   FIELD(std::vector<OtherChange>, changed, "How it differs from the last run that finished.");
+  bool was_busy = false;
+  bool is_time_left_out = false;  // for that, since its line has runs on a quiet machine
 };
 
 struct LastingChange {

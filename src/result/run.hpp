@@ -20,7 +20,7 @@ constexpr const auto& names_of(GateOutcome) { return kGateOutcomeNames; }
 // clang-format off
 struct Gate {
   FIELD(std::string, flag, "With its limit.");
-  FIELD(GateOutcome, outcome, "'passed', 'failed', or 'not settled' where the measurement cannot tell. In a suite, 'skipped' where there is no baseline to check it against.");
+  FIELD(GateOutcome, outcome, "'passed', 'failed', or 'not settled' where the measurement cannot tell. In a suite, 'skipped' where it needs a baseline and there is none, either without --baseline or with --allow-missing-baseline.");
   FIELD(std::string, message, "The figure that decides it, or why none does.");
   FIELD(std::optional<std::string>, label, "In a comparison, the case that it is about. In a suite's own list, the benchmark.");
 
@@ -38,7 +38,7 @@ struct Outcome {
   FIELD(std::optional<ErrorResult>, error, "What ended the run; null when the status is 'ok'.");
   FIELD(std::vector<Warning>, warnings, "What qualifies the figures. Read these first.");
   FIELD(std::vector<Gate>, gates, "The outcome of each --max-... or --fail-... flag.");
-  FIELD(Words, gate_failures, "Each gate that failed and, with --strict, each that is not settled. Any of them gives exit code 3.");
+  FIELD(Words, gate_failures, "Each gate that failed and, without --lenient, each that is not settled. Any of them gives exit code 3.");
 
   bool is_warned_of(WarningCode::Listed code) const { return std::ranges::any_of(warnings, [&](const Warning& one) { return one.code.is(code); }); }
 };
@@ -65,7 +65,7 @@ struct Run {
   FIELD(std::optional<ProfileResult>, profile, "Where the time went in that trace, without the warm-up; null without --profile. Its inferences ran back to back, one at a time, on the first data set.");
   FIELD(std::vector<PartProfile>, part_profiles, "For a generation, 'profile' is that of a decode step. These are the prefill's and the other stages'.");
   FIELD(Words, runtime_log, "The last lines that the runtime printed during the measurement.");
-  FIELD(Memory, memory, "Memory of the process that ran the model. The model's own share is weights plus working_set.");
+  FIELD(Memory, memory, "Memory of the process that ran the model. The model needs its weights plus working_set.all_calls_peak_bytes.");
   FIELD(std::vector<ProcessResult>, processes, "Each process that finished its schedule. Their samples follow each other in 'latency'; the other figures are the first one's.");
   FIELD(Throughput, throughput, "The measured inferences as a whole.");
   FIELD(std::optional<Pacing>, pacing, "How --rate was kept; null without it. The schedule never slips.");

@@ -26,10 +26,12 @@ struct Change {
   FIELD(Verdict, verdict, "'same' if the whole interval is within the margin; 'faster' or 'slower' if the interval excludes 1 and the ratio is beyond the margin; otherwise 'undecided'.");
   FIELD(std::optional<double>, baseline_p50_ms, "Its p50 in the baseline.");
   FIELD(std::optional<std::uint64_t>, baseline_memory_bytes, "Its weights plus the working set's peak in the baseline.");
+  FIELD(std::optional<std::uint64_t>, memory_bytes, "The same now. Against a baseline that has only one call's peak, so has this.");
   FIELD(std::optional<double>, baseline_score, "In 'accuracy', its score's value in the baseline.");
-  FIELD(std::optional<double>, ratio, "The geometric mean of its processes' p50, over the baseline's.");
+  FIELD(std::optional<double>, ratio, "The trimmed geometric mean of its processes' p50, over the baseline's.");
   FIELD(std::optional<double>, ratio_low, "The lower end of the 95% interval, which takes three processes.");
   FIELD(std::optional<double>, ratio_high, "The upper end.");
+  FIELD(std::optional<bool>, is_of_cpu_time, "Null unless the machine was busy in either run. If true, the ratio is of CPU time, and its interval allows for what the load may have added. If false, CPU time could not tell either, so there is no interval.");
   FIELD(std::vector<ShapeRatio>, shape_ratios, "With several shapes or data sets, the same for each shape.");
   FIELD(std::vector<GenerationRatio>, generation_ratios, "For a generation, each prompt's figures and tokens against the baseline's.");
   FIELD(std::vector<Difference>, differences, "What else changed: the model's hash, the inputs, the runtime, the device or a setting. The baseline's value comes first.");

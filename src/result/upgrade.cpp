@@ -66,6 +66,19 @@ void add_failed_gates(Json& part) {
   }
 }
 
+// Sizes were the smallest unless a flag said otherwise.
+void add_asked_sizes(Json& run) {
+  Json& config = run.at("config");
+  // The first release knew no roles, and warned of a batch as of any other axis.
+  if (!config.contains("sizes")) {
+    config["sizes"] = "smallest";
+    for (Json& input : run.at("inputs")) {
+      if (input.at("shape").size() > 1) input["batch_axes"] = Json::array({0});
+    }
+  }
+  config["sizes_are_asked"] = config.at("sizes") == "typical" || config.at("default_dim") != 1;
+}
+
 }  // namespace
 
 // Each step goes by a run's own fields, since a new comparison of saved reports may hold an old
@@ -75,12 +88,19 @@ void upgrade(Json& report, const std::function<void()>& before_change) {
     before_change();
     report.at("comparison")["strict"] = false;
   }
+  if (report.contains("config") && lacks_field(report.at("config"), "strict")) {
+    before_change();
+    report.at("config")["strict"] = false;
+  }
   if (lacks_gates(report)) {
     before_change();
     add_failed_gates(report);
   }
   if (report.contains("input_plan")) {
-    if (lacks_timed_sets(report) || lacks_memory_totals(report)) before_change();
+    const bool lacks_asked_sizes = lacks_field(report.at("config"), "sizes_are_asked");
+    if (lacks_timed_sets(report) || lacks_memory_totals(report) || lacks_asked_sizes)
+      before_change();
+    if (lacks_asked_sizes) add_asked_sizes(report);
     if (lacks_timed_sets(report)) add_timed_sets(report);
     if (lacks_memory_totals(report)) add_memory_totals(report);
   }

@@ -24,9 +24,9 @@ def edited(source, path, **system):
 
 def test_an_emulators_times_settle_no_comparison(runner):
     emulated = OLD / "7deef4a/run-emulated.json"
-    result = runner("compare", emulated, emulated, *EASY_GATE, "--strict", code=3)
+    result = runner("compare", emulated, emulated, *EASY_GATE, code=3)
     assert "emulator" in result.report["gate_failures"][0]
-    lenient = runner("compare", emulated, emulated, *EASY_GATE)
+    lenient = runner("compare", emulated, emulated, *EASY_GATE, "--lenient")
     assert [gate["outcome"] for gate in lenient.report["gates"]] == ["not settled"]
     runner("show", *lenient.saved, "--strict", code=3)
 
@@ -37,7 +37,7 @@ def test_an_emulators_times_settle_no_comparison(runner):
 def test_the_same_machine_is_the_same_for_both(runner, system, code):
     runner(models.matmul(path="net.onnx"), *BRIEF, "--report", "here.json")
     there = edited(as_if_quiet("here.json"), "there.json", **system)
-    compared = runner("compare", there, "here.json", *EASY_GATE, "--strict", code=code)
+    compared = runner("compare", there, "here.json", *EASY_GATE, code=code)
     file = write(benchmark("net", "net.onnx"))
     suite = runner("suite", file, *BRIEF, *EASY_GATE, "--baseline", there, code=code)
     for result in (compared, suite):

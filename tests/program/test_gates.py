@@ -10,6 +10,7 @@ import pytest
 
 from tests.program import models
 from tests.program.runner import as_if_quiet
+from tests.program.suite.files import of_mebibytes
 
 BRIEF = ("--iterations", 12, "--threads", 1)
 
@@ -36,7 +37,7 @@ def with_times(report, path, ms_of_set, processes=3):
     latency["sample_count"] *= processes
     report["processes"] *= processes
     Path(path).write_text(json.dumps(report))
-    return path
+    return as_if_quiet(path)
 
 
 def outcomes(result):
@@ -77,9 +78,9 @@ def test_saved_runs_on_other_data_settle_no_gate(runner):
         return with_times(runner(rows_model(), *flags, *BRIEF).report, path, [1, 1, 1])
 
     flags = files([4, 4, 4])
-    old, same = as_if_quiet(saved("old.json", flags)), saved("same.json", flags)
+    old, same = saved("old.json", flags), saved("same.json", flags)
     other = saved("other.json", flags[:4] + files([4], seed=9))
-    gate = ("--fail-if-slower", "20%", "--strict")
+    gate = ("--fail-if-slower", "20%")
     assert "inputs_differ" not in runner("compare", old, same, *gate).warnings
     assert "hashes" in runner("compare", old, other, *gate, code=3).warnings["inputs_differ"]
 
@@ -96,21 +97,41 @@ def test_each_gate_has_its_outcome_in_every_format(runner):
         assert "p99 is" in text[places[1] : places[2]]
 
 
-def test_strict_fails_a_gate_that_passed_on_the_wrong_size(runner):
+def test_a_gate_that_passed_on_the_wrong_size_is_not_met_unless_lenient(runner):
     flags = (rows_model(), "--dim", "rows=512", "--max-p50", "1s")
-    lenient = runner(*flags)
+    strict = runner(*flags, code=3)
+    assert "--dim was ignored" in strict.err
+    lenient = runner(*flags, "--strict", "--lenient")
     assert outcomes(lenient) == ["not settled"]
-    assert "--dim was ignored" in runner(*flags, "--strict", code=3).err
-    assert "--dim was ignored" in runner("show", lenient.saved[0], "--strict", code=3).err
-    assert outcomes(runner(rows_model(), "--dim", "n=512", "--max-p50", "1s", "--strict")) == [
-        "passed"
-    ]
+    runner(*flags, "--lenient", "--strict", code=3)
+    assert "--dim was ignored" in runner("show", *lenient.saved, "--strict", code=3).err
+    runner("show", *lenient.saved, "--max-p50", "2s", code=3)
+    runner("show", *strict.saved)
+    shown = runner("show", *strict.saved, "--lenient", "--output-format", "json")
+    assert json.loads(shown.out)["gate_failures"] == []
+    assert outcomes(runner(rows_model(), "--dim", "n=512", "--max-p50", "1s")) == ["passed"]
 
 
-def test_strict_alone_is_no_gate(runner):
-    result = runner(models.relu(), "--strict")
-    assert "without a gate" in result.warnings["unused_flag"]
-    assert "needs a gate" in runner("show", result.saved[0], "--strict", code=2).err
+@pytest.mark.parametrize("flag", ["--strict", "--lenient"])
+def test_strictness_alone_is_no_gate(runner, flag):
+    result = runner(models.relu(), flag)
+    assert result.report["gates"] == []
+    assert f"{flag} needs a gate" in runner("show", result.saved[0], flag, code=2).err
+
+
+def test_a_case_that_needs_more_memory_fails_live_and_saved(runner):
+    small, large = of_mebibytes(4, "small.onnx"), of_mebibytes(9, "large.onnx")
+    gate = ("--fail-if-larger", "10%")
+    live = runner("compare", small, large, *BRIEF, "--repeat", 1, *gate, code=3)
+    assert outcomes(live) == ["failed"]
+    runner("show", *live.saved, "--lenient", code=3)
+    for model in (small, large):
+        runner(model, *BRIEF, "--report", model.with_suffix(".json"))
+    assert "needs 9." in runner("compare", "small.json", "large.json", *gate, code=3).err
+    assert outcomes(runner("compare", "large.json", "small.json", *gate)) == ["passed"]
+    assert (
+        "memory grew from 4." in runner("compare", "small.json", "large.json").report["conclusion"]
+    )
 
 
 def test_max_missed(runner, fault_ops):

@@ -59,7 +59,7 @@ Comparison comparison_of(Cases cases, const CompareSettings& settings) {
       .system = baseline.run.system,
       .judging = {settings.objective, settings.margin, settings.time_budget_s * 1000,
                   settings.fail_if_slower, settings.fail_on_mismatch,
-                  baseline.run.config.asked.limits.strict},
+                  baseline.run.config.asked.limits.strict, settings.fail_if_larger},
       .differences = differing_settings(cases),
       .operator_differences = operator_differences(cases),
       .sweeps = size_sweeps(cases)};

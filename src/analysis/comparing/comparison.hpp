@@ -42,6 +42,10 @@ void add_generation_ratios(Cases& cases, Rounds rounds);
 // Load that slowed only the earlier of two runs would hide a slowdown.
 Warning busy_baseline_warning();
 
+// Of each data set, a time that few samples beat. Neighbours that no reading shows, such as another
+// virtual machine on the same core, move this less than p50.
+std::map<std::size_t, double> fastest_times(const Run& run);
+
 // Compares runs that were not interleaved. Each case brings its label, flags and run.
 Comparison compare_saved_runs(Cases cases, const CompareSettings& settings, const Limits& limits);
 

@@ -12,6 +12,10 @@ namespace {
 std::string quoted_label(const ComparedCase& one) { return fmt::format("'{}'", one.label); }
 
 std::string interval_of(const ComparedCase& one) {
+  if (one.is_of_cpu_time == true) {
+    return fmt::format("between {} and {}, by CPU time, since the machine was busy",
+                       ratio_text(one.ratio_low.value()), ratio_text(one.ratio_high.value()));
+  }
   if (one.run.processes.size() < kFewestForSpread &&
       one.ratio_high == one.ratio.value() * kProcessFactor) {
     return fmt::format("processes of one model differ by less than {:g} times", kProcessFactor);
@@ -28,6 +32,8 @@ std::string standing_of(const ComparedCase& rival, const std::string& baseline, 
     return fmt::format("is {} than {}: it takes {:.2f} times as long ({})", name_of(rival.verdict),
                        baseline, rival.ratio.value(), interval_of(rival));
   }
+  if (rival.is_of_cpu_time == false)
+    return fmt::format("cannot be judged against {}: the machine was busy", baseline);
   if (!rival.ratio_low) {
     return fmt::format("cannot be judged against {}: an interval needs three processes", baseline);
   }

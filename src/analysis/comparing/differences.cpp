@@ -70,7 +70,7 @@ void add_runtime_causes(const Cases& cases, std::vector<Warning>& causes) {
   if (levels.size() > 1) {
     causes.push_back({"optimization_level_differs",
                       fmt::format("The graph optimisation levels differ ({}), so the "
-                                  "cases do not run the same kernels.",
+                                  "cases may not run the same kernels.",
                                   list_text({levels.begin(), levels.end()}))});
   }
   if (versions.size() > 1) {
@@ -127,7 +127,7 @@ Sweep sweep_of(const std::string& setting,
     sweep.labels.push_back(one->label);
     sweep.sizes.push_back(size);
     sweep.p50_ms.push_back(one->p50_ms);
-    sweep.peak_bytes.push_back(one->run.memory.working_set.peak_bytes);
+    sweep.peak_bytes.push_back(one->run.memory.working_set.highest_peak());
   }
   sweep.time_exponent = growth_exponent(sweep.sizes, sweep.p50_ms);
   // Below this, the readings are mostly the allocator's noise.

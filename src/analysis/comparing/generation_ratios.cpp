@@ -66,9 +66,13 @@ void add_generation_ratios(Cases& cases, Rounds rounds) {
       const Generation& before = baseline.generations[*earlier];
       const auto ratio_of = [&](double GenerationSample::* part, std::int64_t tokens_before,
                                 std::int64_t tokens_after) {
-        return ratio_of_part(part_scores(before, part, static_cast<double>(tokens_before)),
-                             part_scores(after, part, static_cast<double>(tokens_after)), rounds,
-                             final_alpha(2 * rows * (cases.size() - 1)));
+        auto found = ratio_of_part(part_scores(before, part, static_cast<double>(tokens_before)),
+                                   part_scores(after, part, static_cast<double>(tokens_after)),
+                                   rounds, final_alpha(2 * rows * (cases.size() - 1)));
+        // These are wall times, which load would have stretched in one run and not in the other.
+        if (found && rounds == Rounds::kSeparate && rival.is_of_cpu_time.has_value())
+          found->interval.reset();
+        return found;
       };
       set_part(ratio_of(&GenerationSample::first_token_ms, 1, 1), ratio.first_token,
                ratio.first_token_low, ratio.first_token_high);

@@ -2,13 +2,16 @@
 
 #include <cmath>
 
+#include "analysis/comparing/busy_runs.hpp"
 #include "analysis/comparing/comparison.hpp"
+#include "analysis/comparing/memory_change.hpp"
 #include "analysis/comparing/output_check.hpp"
 #include "analysis/comparing/run_facts.hpp"
 #include "analysis/comparing/shape_ratios.hpp"
 #include "analysis/gates/doubts.hpp"
 #include "analysis/gates/gates.hpp"
 #include "analysis/run/timing_results.hpp"
+#include "analysis/statistics/series.hpp"
 
 namespace ort_runner {
 namespace {
@@ -67,27 +70,59 @@ bool are_far_apart(const Score& baseline, const Score& rival, const SetList& set
   return far_sets * std::min(baseline.fewest_samples, rival.fewest_samples) >= 2;
 }
 
-void judge_saved(const Run& first, Scores baseline, ComparedCase& rival, double alpha,
-                 const CompareSettings& settings) {
-  Scores own = scores_of(rival.run, settings.objective);
-  if (baseline.empty() || own.empty()) return;
-  std::vector<Warning>& warnings = rival.run.outcome.warnings;
-  const std::size_t sets = std::max(first.input_plan.data_sets, rival.run.input_plan.data_sets);
-  const SetPairs pairs = pair_sets(first, rival.run);
-  Scores renumbered = baseline;
-  renumber_sets(renumbered, pairs);
-  const std::size_t common = keep_common_sets(renumbered, own);
-  if (common > 0) baseline = std::move(renumbered);
+// The ratio of two runs' fastest times, on the data sets that both timed.
+class FastestTimes {
+ public:
+  FastestTimes(const Run& baseline, const Run& rival, const SetPairs& pairs) {
+    const auto before = fastest_times(baseline);
+    const auto after = fastest_times(rival);
+    for (const auto& [earlier, later] : pairs) {
+      if (before.contains(earlier) && after.contains(later))
+        times_[later] = {before.at(earlier), after.at(later)};
+    }
+  }
+
+  // On all of them if none is named.
+  std::optional<double> ratio_on(const SetList& sets) const {
+    std::pair<double, double> sums;
+    const auto add = [&](const std::pair<double, double>& one) {
+      sums = {sums.first + one.first, sums.second + one.second};
+    };
+    for (const std::size_t set : sets) add(times_.at(set));
+    if (sets.empty()) {
+      for (const auto& [set, one] : times_) add(one);
+    }
+    return sums.first > 0 ? std::optional(sums.second / sums.first) : std::nullopt;
+  }
+
+ private:
+  std::map<std::size_t, std::pair<double, double>> times_;  // by the rival's set
+};
+
+// A machine can be slower for all of a run, which no spread between its processes shows. The ratio
+// of the medians then parts from that of the fastest samples, and the truth may be either.
+Ratio including(Ratio ratio, std::optional<double> fastest) {
+  const bool is_beyond_any_machine = std::max(ratio.value, 1 / ratio.value) > kProcessFactor;
+  if (ratio.interval && fastest && !is_beyond_any_machine) {
+    ratio.interval = {std::min(ratio.interval->low, *fastest),
+                      std::max(ratio.interval->high, *fastest)};
+  }
+  return ratio;
+}
+
+void warn_of_other_inputs(const Run& first, Run& rival, const SetPairs& pairs, std::size_t common) {
+  std::vector<Warning>& warnings = rival.outcome.warnings;
+  const std::size_t sets = std::max(first.input_plan.data_sets, rival.input_plan.data_sets);
   if (common == 0) {
     warnings.push_back({"inputs_differ",
                         "Its inputs' shapes differ from the baseline's, so the two may not have "
                         "done the same work. Save both runs with the same inputs."});
-  } else if (differ_in_tokens(first, rival.run)) {
+  } else if (differ_in_tokens(first, rival)) {
     warnings.push_back(
         {"inputs_differ",
          "It made a different number of tokens from the baseline, so the two did not do "
          "the same work. Save both runs with the same --new-tokens."});
-  } else if (!have_same_data(first, rival.run, pairs)) {
+  } else if (!have_same_data(first, rival, pairs)) {
     warnings.push_back(
         {"inputs_differ",
          "Its input data differs from the baseline's, as their hashes show, so the two may not "
@@ -98,12 +133,35 @@ void judge_saved(const Run& first, Scores baseline, ComparedCase& rival, double 
          fmt::format("The ratio covers only the {} of {} data sets that both runs timed.", common,
                      sets)});
   }
+}
+
+void judge_saved(const Run& first, Scores baseline, ComparedCase& rival, double alpha,
+                 const CompareSettings& settings) {
+  Scores own = scores_of(rival.run, settings.objective);
+  if (baseline.empty() || own.empty()) return;
+  const SetPairs pairs = pair_sets(first, rival.run);
+  Scores renumbered = baseline;
+  renumber_sets(renumbered, pairs);
+  const std::size_t common = keep_common_sets(renumbered, own);
+  if (common > 0) baseline = std::move(renumbered);
+  warn_of_other_inputs(first, rival.run, pairs, common);
+  if (was_busy(first) || was_busy(rival.run))
+    rival.is_of_cpu_time = does_cpu_time_tell(first, rival.run, Rounds::kSeparate);
+  if (rival.is_of_cpu_time == true) {
+    baseline = scores_under_load(first);
+    own = scores_under_load(rival.run);
+    if (baseline.empty() || own.empty()) return;
+  }
+  const FastestTimes fastest(first, rival.run, pairs);
+  if (!rival.is_of_cpu_time.has_value()) rival.fastest_ratio = fastest.ratio_on({});
   const RatioOn ratio_on = [&](const SetList& chosen, double chance) {
     Ratio ratio = unpaired_ratio(logs_of(baseline, chosen), logs_of(own, chosen), chance);
     if (!ratio.interval &&
         are_far_apart(baseline.begin()->second, own.begin()->second, chosen, ratio.value))
       ratio.interval = {ratio.value / kProcessFactor, ratio.value * kProcessFactor};
-    return ratio;
+    if (!rival.is_of_cpu_time.has_value()) return including(ratio, fastest.ratio_on(chosen));
+    return rival.is_of_cpu_time == true ? allowing_for_load(ratio, first, rival.run)
+                                        : Ratio{ratio.value};
   };
   set_ratio(rival, ratio_on({}, alpha), settings.margin);
   if (common > 0)
@@ -114,8 +172,8 @@ void add_doubts(Comparison& comparison) {
   std::vector<Warning>& warnings = comparison.outcome.warnings;
   warnings.push_back(
       {"not_interleaved",
-       "These runs were made at different times. The intervals allow for the spread between "
-       "processes, not for a change in the machine's load or temperature in between."});
+       "These runs were made at different times, and the intervals cannot allow for every change "
+       "in the machine's speed in between. Compare the models themselves to be sure."});
   const Cases& cases = comparison.cases;
   Words machines;
   for (const ComparedCase& one : cases) {
@@ -149,12 +207,33 @@ void add_doubts(Comparison& comparison) {
   }
 }
 
+// The ratios are about time alone.
+void add_growth(Comparison& comparison) {
+  for (const ComparedCase& one : std::span(comparison.cases).subspan(1)) {
+    const auto change = change_of_model_bytes(comparison.cases.front().run, one.run);
+    if (change && change->is_notable_growth())
+      comparison.conclusion += fmt::format(" In '{}', memory grew {}.", one.label, change->text());
+  }
+}
+
 }  // namespace
 
 Warning busy_baseline_warning() {
   return {"busy_baseline",
-          "The baseline was measured on a busy machine, so later runs look faster than they are. "
-          "Record it again on a quiet one."};
+          "The baseline was measured on a busy machine, so no later run can pass --fail-if-slower "
+          "against it. Record it again on a quiet one."};
+}
+
+std::map<std::size_t, double> fastest_times(const Run& run) {
+  constexpr double kFastestShare = 0.005;
+  const Latency& latency = run.latency;
+  TimesBySet by_set;
+  for (std::size_t i = 0; i < latency.samples_ms.size(); ++i)
+    by_set[latency.sample_sets.empty() ? 0 : latency.sample_sets.at(i)].push_back(
+        latency.samples_ms[i]);
+  std::map<std::size_t, double> fastest;
+  for (const auto& [set, times] : by_set) fastest[set] = quantile(times, kFastestShare);
+  return fastest;
 }
 
 Comparison compare_saved_runs(Cases cases, const CompareSettings& settings, const Limits& limits) {
@@ -167,14 +246,15 @@ Comparison compare_saved_runs(Cases cases, const CompareSettings& settings, cons
       judge_saved(cases.front().run, baseline, one, final_alpha(cases.size() - 1), settings);
     apply_limits(limits, one.run);
   }
-  if (Outcome& first = cases.front().run.outcome; first.is_warned_of("busy_machine"))
-    first.warnings.push_back(busy_baseline_warning());
+  if (Run& first = cases.front().run; was_busy(first))
+    first.outcome.warnings.push_back(busy_baseline_warning());
   add_generation_ratios(cases, Rounds::kSeparate);
   Comparison comparison = comparison_of(std::move(cases), settings);
   // Whether the runs themselves were strict does not count here.
   comparison.judging.strict = limits.strict;
   apply_gates(comparison);
   add_doubts(comparison);
+  add_growth(comparison);
   return comparison;
 }
 

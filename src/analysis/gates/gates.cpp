@@ -20,42 +20,6 @@ void list_failures(bool is_strict, Outcome& outcome) {
   }
 }
 
-std::string change_text(double ratio) {
-  return ratio < 1 ? fmt::format("takes {:.1f}% less time", (1 - ratio) * 100)
-                   : fmt::format("is {:.1f}% slower", (ratio - 1) * 100);
-}
-
-Gate speed_gate(const ComparedCase& rival, double allowed) {
-  const bool is_benchmark = rival.label.empty();
-  const std::string subject = is_benchmark ? "it" : fmt::format("'{}'", rival.label);
-  Gate gate{speed_flag(allowed), GateOutcome::kNotSettled, subject + " has no ratio", rival.label};
-  if (!rival.ratio) return gate;
-  std::vector<ShapeRatio> parts{
-      {"", 0, rival.verdict, *rival.ratio, rival.ratio_low, rival.ratio_high}};
-  std::ranges::copy(rival.shape_ratios, std::back_inserter(parts));
-  const ShapeRatio& worst = *std::ranges::max_element(parts, {}, [&](const ShapeRatio& part) {
-    const GateOutcome outcome = speed_outcome(part, allowed);
-    return std::tuple(outcome == GateOutcome::kFailed, outcome == GateOutcome::kNotSettled,
-                      part.ratio);
-  });
-  gate.outcome = speed_outcome(worst, allowed);
-  gate.message = fmt::format("{} {}{}{}{}", subject, change_text(worst.ratio),
-                             is_benchmark ? " than the baseline" : "",
-                             worst.shape.empty() ? "" : " at ", worst.shape);
-  if (gate.outcome == GateOutcome::kPassed && parts.size() > 1)
-    gate.message += ", and no shape does worse";
-  if (gate.outcome == GateOutcome::kFailed && rival.run.outcome.is_warned_of("inputs_differ"))
-    gate.message += ", on other inputs";
-  if (gate.outcome != GateOutcome::kNotSettled) return gate;
-  gate.message +=
-      worst.ratio_high
-          ? fmt::format(", but may be up to {:.1f}% slower. {}", (*worst.ratio_high - 1) * 100,
-                        is_benchmark ? "Raise `repeat` in the suite, and save a new baseline"
-                                     : "Measure for longer")
-          : ", and an interval needs three processes. Save the runs with --repeat 10";
-  return gate;
-}
-
 // The check covers only the first steps. If those are all but exact, rounding does not explain why
 // the tokens differ later.
 void note_parting_tokens(const ComparedCase& one, Gate& gate) {
@@ -86,8 +50,10 @@ Gate output_gate(const ComparedCase& one) {
             one.label};
   }
   if (!*match) {
+    const auto& call = check.first_mismatched_call;
+    const std::string from = call ? fmt::format(", from call {} of the stream", *call) : "";
     return {"--fail-on-mismatch", GateOutcome::kFailed,
-            fmt::format("the outputs of '{}' do not match", one.label), one.label};
+            fmt::format("the outputs of '{}' do not match{}", one.label, from), one.label};
   }
   Gate gate{"--fail-on-mismatch", GateOutcome::kPassed,
             fmt::format("the outputs of '{}' match", one.label), one.label};
@@ -103,15 +69,24 @@ std::vector<Gate> gates_of_difference(const Comparison& comparison, const Compar
   const Judging& judging = comparison.judging;
   const bool is_rival = one.verdict != Verdict::kBaseline;
   std::vector<Gate> gates;
-  const Doubts doubts = doubts_of(comparison, one);
+  Doubts doubts = doubts_of(comparison, one);
   if (judging.fail_on_mismatch && (is_rival || one.outputs.match)) {
     Gate& gate = gates.emplace_back(output_gate(one));
     unsettle(gate, reason_to_doubt(doubts, aspect::kOutputs | aspect::kDifference));
     note_parting_tokens(one, gate);
   }
+  const Run& baseline = comparison.cases.front().run;
   if (judging.fail_if_slower && is_rival) {
-    unsettle(gates.emplace_back(speed_gate(one, *judging.fail_if_slower)),
+    unsettle(gates.emplace_back(speed_gate(baseline, one, *judging.fail_if_slower)),
              reason_to_doubt(doubts, aspect::kTime | aspect::kDifference));
+  }
+  if (judging.fail_if_larger && is_rival) {
+    // Load takes none of a process's memory.
+    std::erase_if(doubts, [](const Doubt& doubt) { return doubt.code.is("busy_baseline"); });
+    Gate& gate = gates.emplace_back(size_gate(baseline, one, *judging.fail_if_larger));
+    unsettle(gate, reason_to_doubt(doubts, aspect::kMemory | aspect::kDifference));
+    if (one.has_failed() || comparison.cases.front().has_failed())
+      unsettle(gate, "a run did not finish");
   }
   return gates;
 }
@@ -134,7 +109,7 @@ void add_gates(const std::vector<Gate>& gates, bool warns, Outcome& outcome) {
     outcome.gates.push_back(gate);
     if (gate.outcome != GateOutcome::kNotSettled || !warns) continue;
     outcome.warnings.push_back(
-        {"gate_undecided", fmt::format("{} is not settled: {}. Without --strict, that passes.",
+        {"gate_undecided", fmt::format("{} is not settled: {}. With --lenient, that passes.",
                                        gate.flag, gate.message)});
   }
 }
@@ -147,22 +122,9 @@ void unsettle(Gate& gate, const std::optional<std::string>& reason) {
   gate.message += ", but " + *reason;
 }
 
-std::string speed_flag(double allowed) {
-  return fmt::format("--fail-if-slower {:g}%", allowed * 100);
-}
-
 void add_gate(Gate gate, Run& run) {
   run.outcome.gates.push_back(std::move(gate));
   list_failures(run.config.asked.limits.strict && run.outcome.status == Status::kOk, run.outcome);
-}
-
-bool is_speed_clear(const ComparedCase& rival, double allowed) {
-  const auto is_above = [&](const auto& judged) { return judged.ratio_low > 1 + allowed; };
-  const auto passes = [&](const auto& judged) {
-    return speed_outcome(judged, allowed) == GateOutcome::kPassed;
-  };
-  return is_above(rival) || std::ranges::any_of(rival.shape_ratios, is_above) ||
-         (passes(rival) && std::ranges::all_of(rival.shape_ratios, passes));
 }
 
 void apply_limits(const Limits& limits, Run& run) {
@@ -232,6 +194,7 @@ void apply_limits(const Limits& limits, Result& result, const AccuracyLimits& on
   judging.strict = limits.strict;
   if (limits.has_gates()) {
     judging.fail_if_slower.reset();
+    judging.fail_if_larger.reset();
     judging.fail_on_mismatch = false;
   }
   apply_gates(comparison);

@@ -17,8 +17,15 @@ GateOutcome speed_outcome(const auto& judged, double allowed) {
 // Whether further rounds would change nothing about --fail-if-slower, at any shape.
 bool is_speed_clear(const ComparedCase& rival, double allowed);
 
-// Such as "--fail-if-slower 5%".
+// Such as "--fail-if-slower 5%" and "--fail-if-larger 10%".
 std::string speed_flag(double allowed);
+std::string size_flag(double allowed);
+
+// --fail-if-slower and --fail-if-larger, before any doubt about either run.
+Gate speed_gate(const Run& baseline, const ComparedCase& rival, double allowed);
+Gate size_gate(const Run& baseline, const ComparedCase& rival, double allowed);
+
+inline constexpr const char* kLoadReason = "the machine was busy. Measure again when it is quiet";
 
 // A gate that passed is not settled, if there is a reason.
 void unsettle(Gate& gate, const std::optional<std::string>& reason);
@@ -35,7 +42,8 @@ void apply_gates(Comparison& comparison);
 // Its cases' gates, and its own limits.
 void apply_gates(Accuracy& accuracy);
 
-// For a saved report. If the limits name no gate, the report's own gates stay and become strict.
+// For a saved report. If the limits name no gate, the report's own gates stay, and become
+// strict or lenient.
 void apply_limits(const Limits& limits, Result& result, const AccuracyLimits& on_accuracy = {});
 
 // The --max-... flags against one run's figures. A figure that is missing fails its gate.

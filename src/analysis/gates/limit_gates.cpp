@@ -2,6 +2,7 @@
 
 #include <fmt/format.h>
 
+#include "analysis/comparing/busy_runs.hpp"
 #include "analysis/gates/doubts.hpp"
 #include "analysis/run/set_groups.hpp"
 #include "analysis/run/timing_results.hpp"
@@ -17,7 +18,17 @@ struct GatedFigure {
   std::optional<double> value;
   std::optional<std::string> doubt;  // why its own samples leave room for a truth past the limit
   Aspects rests_on = aspect::kTime;
+  std::optional<double> without_stalls;  // of a tail, which load may make up alone
 };
+
+// Whether a busy run's CPU time shows that it may meet the limit on a quiet machine.
+bool may_be_load(const Run& run, const GatedFigure& figure, double limit, bool is_least) {
+  const auto least_ms = least_quiet_ms(run);
+  if (!least_ms || !run.latency.mean_ms || (figure.rests_on & aspect::kTime) == 0) return false;
+  const double share = *least_ms / *run.latency.mean_ms;
+  const double value = figure.without_stalls.value_or(figure.value.value());
+  return is_least ? value / share >= limit : value * share <= limit;
+}
 
 template <class Limit>
 Gate gate_on(const Run& run, std::string_view flag, Limit limit, const GatedFigure& figure,
@@ -27,8 +38,10 @@ Gate gate_on(const Run& run, std::string_view flag, Limit limit, const GatedFigu
   if (!figure.value) return gate;
   gate.message = fmt::format("{} is {}", figure.name, text(static_cast<Limit>(*figure.value)));
   const auto bound = static_cast<double>(limit);
-  if (is_least ? *figure.value < bound : *figure.value > bound) return gate;
+  const bool is_missed = is_least ? *figure.value < bound : *figure.value > bound;
+  if (is_missed && !may_be_load(run, figure, bound, is_least)) return gate;
   gate.outcome = GateOutcome::kPassed;
+  if (is_missed) unsettle(gate, kLoadReason);
   unsettle(gate, reason_to_doubt(doubts_of(run), figure.rests_on));
   unsettle(gate, figure.doubt);
   return gate;
@@ -54,6 +67,7 @@ GatedFigure time_figure(std::string name, int percentile, const Times& times,
   if (times.empty()) return {std::move(name)};
   GatedFigure figure{std::move(name), quantile(times, percentile / 100.0)};
   if (percentile != 50) {
+    figure.without_stalls = median(times);
     if (times.size() < samples_needed(percentile))
       figure.doubt =
           fmt::format("it needs {} samples. Measure for longer", samples_needed(percentile));
@@ -146,9 +160,10 @@ void add_loop_gates(const Run& run, const Limits& limits, std::vector<Gate>& gat
   }
   if (!limits.real_time_factor) return;
   const RealTime real_time = run.real_time.value_or(RealTime());
-  gates.push_back(gate_with_interval(run, "--max-real-time-factor", *limits.real_time_factor,
-                                     {"the real-time factor", real_time.factor},
-                                     real_time.factor_high, plain));
+  gates.push_back(gate_with_interval(
+      run, "--max-real-time-factor", *limits.real_time_factor,
+      {"the real-time factor", real_time.factor, std::nullopt, aspect::kTime | aspect::kRealTime},
+      real_time.factor_high, plain));
 }
 
 }  // namespace

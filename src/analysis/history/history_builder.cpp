@@ -5,17 +5,18 @@
 #include <filesystem>
 #include <numeric>
 
+#include "analysis/comparing/busy_runs.hpp"
+#include "analysis/comparing/memory_change.hpp"
 #include "analysis/history/figures.hpp"
 #include "analysis/history/steps.hpp"
 #include "result/benchmarks.hpp"
+#include "result/output_folder.hpp"
 
 namespace ort_runner {
 namespace {
 
 using Entries = std::vector<HistoryBuilder::Entry>;
 
-// Smaller changes in memory are the allocator's.
-constexpr double kLeastMemoryStep = 1 << 19;
 constexpr std::size_t kRunsForGauges = 10;
 
 // Puts the oldest first, and returns the new place of each. Reports of one second are numbered.
@@ -94,18 +95,49 @@ std::map<std::string, Entries> split_by_turns(Entries entries, const auto& confi
   return groups;
 }
 
+// Paths at which one hash was seen are one model that was moved, so they all get the first one.
+// Returns whether there were any.
+bool follow_moves(Entries& entries) {
+  std::map<std::string, std::string> first_paths;  // by hash
+  std::map<std::string, std::string> moved_from;
+  const auto origin_of = [&](std::string path) {
+    while (moved_from.contains(path)) path = moved_from.at(path);
+    return path;
+  };
+  for (const HistoryBuilder::Entry& entry : entries) {
+    const std::string hash = fact_in(entry, Area::kModel, "hash");
+    if (hash.empty()) continue;
+    const std::string first = origin_of(first_paths.emplace(hash, entry.model).first->second);
+    if (const std::string own = origin_of(entry.model); own != first) moved_from[own] = first;
+  }
+  for (HistoryBuilder::Entry& entry : entries) entry.model = origin_of(entry.model);
+  return !moved_from.empty();
+}
+
+// A file such as model_int8.onnx is known by its folder, unless the folders are mere checkouts.
+std::map<std::string, Entries> by_folder(Entries entries) {
+  using Entry = HistoryBuilder::Entry;
+  const bool has_moved = follow_moves(entries);
+  const bool are_apart = !has_moved && std::ranges::all_of(entries, &Entry::is_named_by_folder) &&
+                         std::ranges::any_of(entries, [&](const Entry& entry) {
+                           return entry.model != entries.front().model;
+                         });
+  std::map<std::string, Entries> groups;
+  for (Entry& entry : entries) {
+    const std::string suffix = are_apart ? fmt::format(" ({})", entry.model) : "";
+    groups[suffix].push_back(std::move(entry));
+  }
+  return groups;
+}
+
 // Splits by settings, then shapes, folder and hash. Any of them may also just change over time.
 std::map<std::string, Entries> by_configuration(Entries entries) {
   using Entry = HistoryBuilder::Entry;
-  std::map<std::string, std::set<std::string>> paths_by_hash;
-  for (const Entry& entry : entries)
-    paths_by_hash[fact_in(entry, Area::kModel, "hash")].insert(entry.model);
-  const bool has_moved =
-      std::ranges::any_of(paths_by_hash, [](const auto& paths) { return paths.second.size() > 1; });
+  std::set<std::string> hashes;
+  for (const Entry& entry : entries) hashes.insert(fact_in(entry, Area::kModel, "hash"));
   // Many hashes are the versions of one model, and its line is there to show their changes.
-  const bool has_few_models = paths_by_hash.size() * kFewestAtALevel <= entries.size();
-  std::map<std::string, Entries> groups;
-  groups[""] = std::move(entries);
+  const bool has_few_models = hashes.size() * kFewestAtALevel <= entries.size();
+  std::map<std::string, Entries> groups = by_folder(std::move(entries));
   const auto split = [&](const std::function<Words(const Entry&)>& configuration_of) {
     for (auto& [name, group] : std::exchange(groups, {})) {
       for (auto& [suffix, own] : split_by_turns(std::move(group), configuration_of))
@@ -114,7 +146,7 @@ std::map<std::string, Entries> by_configuration(Entries entries) {
   };
   split(settings_in);
   split([](const Entry& entry) { return Words{fact_in(entry, Area::kInputs, "shapes")}; });
-  if (!has_moved) split([](const Entry& entry) { return Words{entry.model}; });
+  split([](const Entry& entry) { return Words{entry.model}; });
   if (has_few_models)
     split([](const Entry& entry) { return Words{"hash " + fact_in(entry, Area::kModel, "hash")}; });
   return groups;
@@ -125,7 +157,8 @@ struct MetricSeries {
   MetricSeries(const Entries& entries, Metric metric) {
     for (std::size_t i = 0; i < entries.size(); ++i) {
       const MetricValue* own = entries[i].run.figures.find(metric);
-      if (own == nullptr) continue;
+      const bool is_time = traits_of(metric).unit == Unit::kMilliseconds;
+      if (own == nullptr || (is_time && entries[i].run.is_time_left_out)) continue;
       places.push_back(i);
       values.push_back(own->value);
       judged.push_back(own->fastest.value_or(own->value));
@@ -184,9 +217,9 @@ void add_lasting_changes(const Entries& entries, Metric metric, double min_chang
   const std::size_t count = series.values.size();
   line.is_judged = line.is_judged || count >= 2 * kFewestAtALevel;
   const Unit unit = traits_of(metric).unit;
-  const std::vector<LevelStep> steps = find_steps(
-      series.judged,
-      {unit == Unit::kShare ? 0 : min_change, unit == Unit::kBytes ? kLeastMemoryStep : 0});
+  const std::vector<LevelStep> steps =
+      find_steps(series.judged, {unit == Unit::kShare ? 0 : min_change,
+                                 unit == Unit::kBytes ? double{kLeastMemoryChange} : 0});
   for (std::size_t i = 0; i < steps.size(); ++i) {
     const LevelStep& step = steps[i];
     LastingChange change{.metric = metric,
@@ -214,12 +247,28 @@ void add_lasting_changes(const Entries& entries, Metric metric, double min_chang
   }
 }
 
+// Returns how many runs still count. A machine that is always busy keeps them all.
+std::size_t leave_out_busy_times(Entries& entries) {
+  const auto quiet = std::ranges::count_if(entries, [](const HistoryBuilder::Entry& entry) {
+    return !entry.run.was_busy && entry.run.figures.status == Status::kOk;
+  });
+  if (quiet == 0) return entries.size();
+  for (HistoryBuilder::Entry& entry : entries) {
+    entry.run.is_time_left_out = entry.run.was_busy;
+    if (entry.run.was_busy) entry.run.figures.doubts.emplace_back("a busy machine");
+  }
+  return static_cast<std::size_t>(quiet);
+}
+
 HistoryLine line_of(std::string benchmark, std::string device, Entries entries, double min_change) {
   HistoryLine line{std::move(benchmark), std::move(device)};
+  const std::size_t counted = leave_out_busy_times(entries);
   for (std::size_t metric = 0; metric < kMetrics.size(); ++metric) {
     if (kMetrics.at(metric).has_steps)
       add_lasting_changes(entries, static_cast<Metric>(metric), min_change, line);
   }
+  // Steady memory alone must not pass for a line without change.
+  if (line.changes.empty() && counted < 2 * kFewestAtALevel) line.is_judged = false;
   std::ranges::stable_sort(line.changes, {}, &LastingChange::run);
   const RunFacts* last = nullptr;
   line.runs.reserve(entries.size());
@@ -240,6 +289,7 @@ std::string device_name(const Run& run, const KeyValues& tags) {
 
 void HistoryBuilder::add(std::string path, Result result) {
   HistoryReport report{std::move(path), result.created_at, result.tags};
+  const bool has_own_names = result.suite() != nullptr;
   std::vector<std::pair<std::pair<std::string, std::string>, Entry>> found;
   for (const Benchmark& benchmark : benchmarks_of(std::move(result))) {
     const Run* known = nullptr;
@@ -251,12 +301,14 @@ void HistoryBuilder::add(std::string path, Result result) {
                   .insert(facts_of(*run, Wording::kHistory, std::get_if<Accuracy>(&benchmark.body)))
                   .first;
       const std::filesystem::path model = with_slashes(run->model.file.path);
-      found.push_back({{std::move(name), device_name(*run, report.tags)},
-                       {{reports_.size(), std::move(figures)},
-                        facts,
-                        gauges_of(*run),
-                        (model.parent_path().filename() / model.filename()).generic_string(),
-                        run->load_ms}});
+      found.push_back(
+          {{std::move(name), device_name(*run, report.tags)},
+           {{reports_.size(), std::move(figures), {}, was_busy(*run)},
+            facts,
+            gauges_of(*run),
+            name_of_model(model.parent_path() / "model.onnx") + "/" + model.filename().string(),
+            run->load_ms,
+            !has_own_names && contains(lower_case(model.stem().string()), "model")}});
     }
   }
   for (auto& [key, entry] : found) lines_[key].push_back(std::move(entry));

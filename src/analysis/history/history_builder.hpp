@@ -20,8 +20,9 @@ class HistoryBuilder {
     HistoryRun run;
     const RunFacts* facts = nullptr;
     Gauges gauges;
-    std::string model;
+    std::string model;              // with the folder that names it, as in "minilm/model_int8.onnx"
     std::optional<double> load_ms;  // which no two runs share
+    bool is_named_by_folder = false;
   };
 
  private:

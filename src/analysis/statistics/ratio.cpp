@@ -24,6 +24,16 @@ std::vector<double> winsorized(std::span<const double> values) {
   return sorted;
 }
 
+// How many values a trimmed mean keeps, and that mean's variance.
+std::size_t kept_of(std::span<const double> values) {
+  return values.size() - (2 * (values.size() / 5));
+}
+
+double variance_of_trimmed_mean(std::span<const double> values) {
+  const std::size_t kept = kept_of(values);
+  return squares_about_mean(winsorized(values)) / static_cast<double>(kept * (kept - 1));
+}
+
 Ratio ratio_with_interval(double centre, double variance, std::size_t freedom, double alpha) {
   const double reach = t_bound(alpha, freedom) * std::sqrt(variance);
   return {std::exp(centre), Interval{std::exp(centre - reach), std::exp(centre + reach)}};
@@ -60,35 +70,35 @@ double trimmed_mean(std::span<const double> values) {
 Ratio paired_ratio(std::span<const double> log_ratios, double alpha) {
   const double centre = trimmed_mean(log_ratios);
   if (log_ratios.size() < kFewestForSpread) return {std::exp(centre)};
-  const std::size_t kept = log_ratios.size() - (2 * (log_ratios.size() / 5));
-  const double variance =
-      squares_about_mean(winsorized(log_ratios)) / static_cast<double>(kept * (kept - 1));
+  const double variance = variance_of_trimmed_mean(log_ratios);
   if (const auto wider = variance_between_spells(log_ratios, variance)) {
     return ratio_with_interval(centre, *wider, kSpells - 1, alpha);
   }
-  return ratio_with_interval(centre, variance, kept - 1, alpha);
+  return ratio_with_interval(centre, variance, kept_of(log_ratios) - 1, alpha);
 }
 
 Ratio unpaired_ratio(std::span<const double> baseline, std::span<const double> other,
                      double alpha) {
-  const double centre = mean_of(other) - mean_of(baseline);
+  const double centre = trimmed_mean(other) - trimmed_mean(baseline);
   const auto [few, many] =
       std::ranges::minmax({baseline, other}, {}, &std::span<const double>::size);
   if (many.size() < kFewestForSpread) return {std::exp(centre)};
-  const auto few_count = static_cast<double>(few.size());
-  const auto many_count = static_cast<double>(many.size());
-  const double many_part = squares_about_mean(many) / (many_count - 1) / many_count;
+  const auto few_count = static_cast<double>(kept_of(few));
+  const auto many_count = static_cast<double>(kept_of(many));
+  const double many_part = variance_of_trimmed_mean(many);
   if (few.size() < kFewestForSpread) {
-    return ratio_with_interval(centre, many_part * (1 + (many_count / few_count)), many.size() - 1,
-                               alpha);
+    const double fewer = static_cast<double>(many.size()) / few_count;
+    return ratio_with_interval(centre, many_part * (1 + fewer), kept_of(many) - 1, alpha);
   }
-  const double few_part = squares_about_mean(few) / (few_count - 1) / few_count;
+  const double few_part = variance_of_trimmed_mean(few);
   const double variance = few_part + many_part;
   const double weight =
       (few_part * few_part / (few_count - 1)) + (many_part * many_part / (many_count - 1));
   const double freedom = weight > 0 ? variance * variance / weight : 0;
-  return ratio_with_interval(centre, variance,
-                             std::max(static_cast<std::size_t>(freedom), few.size() - 1), alpha);
+  return ratio_with_interval(
+      centre, variance,
+      std::max(static_cast<std::size_t>(freedom), std::min(kept_of(few), kept_of(many)) - 1),
+      alpha);
 }
 
 Verdict verdict_of(const Ratio& ratio, double margin) {

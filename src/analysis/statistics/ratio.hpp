@@ -31,8 +31,9 @@ double trimmed_mean(std::span<const double> values);
 // the sequence differ more than independent pairs would, it comes from those quarters.
 Ratio paired_ratio(std::span<const double> log_ratios, double alpha);
 
-// From the log scores of two separate runs, with Welch's interval. A side with fewer than three
-// processes is taken to vary as much as the other; if both have, there is no interval.
+// From the log scores of two separate runs, by their trimmed means and with Yuen's interval. A side
+// with fewer than three processes is taken to vary as much as the other; if both have, there is no
+// interval.
 Ratio unpaired_ratio(std::span<const double> baseline, std::span<const double> other, double alpha);
 
 Verdict verdict_of(const Ratio& ratio, double margin);

@@ -1,6 +1,9 @@
 #include "analysis/suite/baseline.hpp"
 
+#include "analysis/comparing/busy_runs.hpp"
 #include "analysis/comparing/comparison.hpp"
+#include "analysis/comparing/memory_change.hpp"
+#include "analysis/gates/doubts.hpp"
 #include "analysis/gates/gates.hpp"
 
 namespace ort_runner {
@@ -40,11 +43,19 @@ std::vector<Difference> differences_of(const Comparison& pair) {
 
 struct JudgedRun {
   std::optional<Change> change;
-  GateOutcome outcome = GateOutcome::kNotSettled;
-  std::string message;
+  std::vector<Gate> gates;
+  Retry retry = Retry::kNone;
 };
 
-JudgedRun judge_pair(const Run& earlier, const Run& later, const ChangeRule& rule) {
+// Each of the rule's gates gets the same outcome.
+JudgedRun unjudged(const ChangeRule& rule, GateOutcome outcome, const std::string& why) {
+  JudgedRun judged;
+  if (rule.fail_if_slower) judged.gates.push_back({speed_flag(*rule.fail_if_slower), outcome, why});
+  if (rule.fail_if_larger) judged.gates.push_back({size_flag(*rule.fail_if_larger), outcome, why});
+  return judged;
+}
+
+Comparison pair_of(const Run& earlier, const Run& later, const ChangeRule& rule) {
   Cases cases(2);
   cases.front().run = with_paths_of(later, earlier);
   cases.back().run = later;
@@ -53,32 +64,78 @@ JudgedRun judge_pair(const Run& earlier, const Run& later, const ChangeRule& rul
     std::erase_if(one.run.outcome.warnings,
                   [](const Warning& warning) { return warning.code.is("inputs_differ"); });
   }
-  const Comparison pair = compare_saved_runs(
-      std::move(cases), {.margin = rule.margin, .fail_if_slower = rule.fail_if_slower}, {});
+  CompareSettings settings{.margin = rule.margin};
+  settings.fail_if_slower = rule.fail_if_slower;
+  settings.fail_if_larger = rule.fail_if_larger;
+  return compare_saved_runs(std::move(cases), settings, {});
+}
+
+Retry retry_for(const Comparison& pair, double allowed) {
+  // A machine can be this much slower for some seconds, with no load to be seen.
+  constexpr double kSlowSpell = 2;
   const ComparedCase& rival = pair.cases.back();
-  const Change change{.verdict = rival.verdict,
-                      .baseline_p50_ms = pair.cases.front().p50_ms,
-                      .baseline_memory_bytes = earlier.memory.model_bytes(),
-                      .ratio = rival.ratio,
-                      .ratio_low = rival.ratio_low,
-                      .ratio_high = rival.ratio_high,
-                      .shape_ratios = rival.shape_ratios,
-                      .generation_ratios = rival.generation_ratios,
-                      .differences = differences_of(pair)};
-  if (!rule.fail_if_slower) return {change};
-  const Gate& gate = pair.outcome.gates.back();
-  return {change, gate.outcome, gate.message};
+  const GateOutcome outcome = speed_gate(pair.cases.front().run, rival, allowed).outcome;
+  if (outcome == GateOutcome::kPassed ||
+      reason_to_doubt(doubts_of(pair, rival), aspect::kTime | aspect::kDifference))
+    return Retry::kNone;
+  if (was_busy(rival.run)) return outcome == GateOutcome::kFailed ? Retry::kNone : Retry::kForLoad;
+  if (!rival.ratio_low) return Retry::kNone;
+  if (!is_speed_clear(rival, allowed)) return Retry::kForNoise;
+  return rival.ratio_low > kSlowSpell * (1 + allowed) ? Retry::kNone : Retry::kToConfirm;
+}
+
+// Samples far below its p50 suggest unseen neighbours, whose spells a longer run would outlast.
+bool may_be_one_slow_spell(const Run& run, double allowed) {
+  constexpr double kLongerThanASpellMs = 10'000;
+  double timed_ms = 0;
+  for (const ProcessResult& process : run.processes) timed_ms += process.duration_ms;
+  const auto fastest = fastest_times(run);
+  return timed_ms < kLongerThanASpellMs && fastest.size() == 1 &&
+         run.latency.p50_ms.value_or(0) > fastest.begin()->second * (1 + allowed);
+}
+
+// A run without a baseline is the next one's, which can make up for none of its load or noise.
+Retry retry_as_baseline(const Run& run, ChangeRule rule) {
+  if (!rule.fail_if_slower || run.outcome.status != Status::kOk) return Retry::kNone;
+  if (was_busy(run)) return Retry::kForLoad;
+  rule.fail_if_slower = *rule.fail_if_slower / 2;
+  if (may_be_one_slow_spell(run, rule.fail_if_slower.value())) return Retry::kForNoise;
+  return retry_for(pair_of(run, run, rule), rule.fail_if_slower.value());
+}
+
+JudgedRun judge_pair(const Run& earlier, const Run& later, const ChangeRule& rule) {
+  const Comparison pair = pair_of(earlier, later, rule);
+  const ComparedCase& rival = pair.cases.back();
+  JudgedRun judged;
+  judged.change = Change{.verdict = rival.verdict,
+                         .baseline_p50_ms = pair.cases.front().p50_ms,
+                         .baseline_memory_bytes = earlier.memory.model_bytes(),
+                         .ratio = rival.ratio,
+                         .ratio_low = rival.ratio_low,
+                         .ratio_high = rival.ratio_high,
+                         .is_of_cpu_time = rival.is_of_cpu_time,
+                         .shape_ratios = rival.shape_ratios,
+                         .generation_ratios = rival.generation_ratios,
+                         .differences = differences_of(pair)};
+  if (const auto memory = change_of_model_bytes(earlier, later)) {
+    judged.change->baseline_memory_bytes = memory->before;
+    judged.change->memory_bytes = memory->after;
+  }
+  for (const Gate& gate : pair.outcome.gates)
+    judged.gates.push_back({gate.flag, gate.outcome, gate.message});
+  if (rule.fail_if_slower) judged.retry = retry_for(pair, *rule.fail_if_slower);
+  return judged;
 }
 
 JudgedRun judge_run(const Run& earlier, const Run& later, const ChangeRule& rule) {
-  if (earlier.outcome.status != Status::kOk)
-    return {{}, GateOutcome::kSkipped, "it did not finish in the baseline"};
-  if (later.outcome.status != Status::kOk) return {.message = "the run did not finish"};
+  if (later.outcome.status != Status::kOk)
+    return unjudged(rule, GateOutcome::kNotSettled, "the run did not finish");
   try {
     return judge_pair(earlier, later, rule);
   } catch (const std::exception&) {
     // A damaged baseline must not cost the measurement that has just been made.
-    return {.message = "the baseline was changed after it was saved: its figures disagree"};
+    return unjudged(rule, GateOutcome::kNotSettled,
+                    "the baseline's figures disagree, as if it was changed after it was saved");
   }
 }
 
@@ -95,15 +152,25 @@ std::optional<std::size_t> earlier_place(const std::vector<LabelledRun>& earlier
 
 JudgedRun judge_case(const Benchmark& benchmark, std::size_t place, const Benchmark* earlier,
                      const ChangeRule& rule) {
-  const auto skipped = [](std::string_view why) {
-    return JudgedRun{{}, GateOutcome::kSkipped, std::string(why)};
-  };
-  if (earlier == nullptr) return skipped(kNoBaseline);
-  if (earlier->kind != benchmark.kind) return skipped("it was of another kind in the baseline");
-  const std::vector<LabelledRun> before = earlier->runs();
   const std::vector<LabelledRun> now = benchmark.runs();
+  const auto lacking = [&](std::string_view why) {
+    if (!rule.needs_baseline) {
+      JudgedRun judged = unjudged(rule, GateOutcome::kSkipped, std::string(why));
+      judged.retry = retry_as_baseline(*now[place].run, rule);
+      return judged;
+    }
+    if (now[place].run->outcome.status != Status::kOk)
+      return unjudged(rule, GateOutcome::kNotSettled, "the run did not finish");
+    return unjudged(rule, GateOutcome::kFailed,
+                    std::string(why) + ". If that is expected, add --allow-missing-baseline");
+  };
+  if (earlier == nullptr) return lacking(kNoBaseline);
+  if (earlier->kind != benchmark.kind) return lacking("it was of another kind in the baseline");
+  const std::vector<LabelledRun> before = earlier->runs();
   const std::optional<std::size_t> then = earlier_place(before, now, place);
-  if (!then) return skipped("the baseline has no such case");
+  if (!then) return lacking("the baseline has no such case");
+  if (before[*then].run->outcome.status != Status::kOk)
+    return lacking("it did not finish in the baseline");
   JudgedRun judged = judge_run(*before[*then].run, *now[place].run, rule);
   if (!judged.change) return judged;
   judged.change->label = now[place].label;
@@ -116,11 +183,17 @@ JudgedRun judge_case(const Benchmark& benchmark, std::size_t place, const Benchm
 
 }  // namespace
 
-void judge_change(Benchmark& benchmark, const Benchmark* earlier, const ChangeRule& rule) {
+Retry judge_change(Benchmark& benchmark, const Benchmark* earlier, const ChangeRule& rule) {
   std::size_t place = 0;
+  Retry retry = Retry::kNone;
   const auto judge = [&](Run& run) {
-    auto [change, outcome, message] = judge_case(benchmark, place++, earlier, rule);
-    if (rule.fail_if_slower) add_gate({speed_flag(*rule.fail_if_slower), outcome, message}, run);
+    // One of its own limits may be missed only because of the load.
+    if (std::ranges::any_of(run.outcome.gates,
+                            [](const Gate& gate) { return gate.message.ends_with(kLoadReason); }))
+      retry = Retry::kForLoad;
+    auto [change, gates, own_retry] = judge_case(benchmark, place++, earlier, rule);
+    retry = std::max(retry, own_retry);
+    for (Gate& gate : gates) add_gate(std::move(gate), run);
     if (!change) return;
     if (change->label) benchmark.case_changes.push_back(*change);
     if (!benchmark.change || change->ratio > benchmark.change->ratio) benchmark.change = change;
@@ -129,12 +202,13 @@ void judge_change(Benchmark& benchmark, const Benchmark* earlier, const ChangeRu
       [&](auto& held) {
         if constexpr (requires { held.cases; }) {
           for (auto& one : held.cases) judge(one.run);
-          if (rule.fail_if_slower) apply_gates(held);
+          if (rule.fail_if_slower || rule.fail_if_larger) apply_gates(held);
         } else {
           judge(held);
         }
       },
       benchmark.body);
+  return retry;
 }
 
 }  // namespace ort_runner

@@ -22,9 +22,14 @@ struct Baseline {
 struct ChangeRule {
   double margin = CompareSettings().margin;
   std::optional<double> fail_if_slower;
+  std::optional<double> fail_if_larger;
+  bool needs_baseline = false;  // or else its gates are skipped without one
 };
 
-// Gives the benchmark its changes, and the rule's gate. With no earlier one, that gate is skipped.
-void judge_change(Benchmark& benchmark, const Benchmark* earlier, const ChangeRule& rule);
+// Whether another measurement could settle more. Of several cases' reasons, the last here counts.
+enum class Retry : std::uint8_t { kNone, kToConfirm, kForNoise, kForLoad };
+
+// Gives the benchmark its changes, and the rule's gates.
+Retry judge_change(Benchmark& benchmark, const Benchmark* earlier, const ChangeRule& rule);
 
 }  // namespace ort_runner

@@ -3,6 +3,7 @@
 #include <fmt/ranges.h>
 
 #include "analysis/comparing/comparison.hpp"
+#include "analysis/comparing/memory_change.hpp"
 #include "analysis/comparing/run_facts.hpp"
 #include "analysis/gates/doubts.hpp"
 
@@ -62,14 +63,18 @@ void add_gate_clauses(const Suite& suite, Words& clauses) {
   }
 }
 
+std::vector<Change> changes_of(const Benchmark& benchmark) {
+  std::vector<Change> changes = benchmark.case_changes;
+  if (benchmark.change) changes.push_back(*benchmark.change);
+  return changes;
+}
+
 // A slowdown at one shape must not hide behind the others.
 std::optional<Verdict> worst_verdict(const Benchmark& benchmark) {
   // One process for each case cannot show a change in time.
   if (!benchmark.change || benchmark.kind == Kind::kAccuracy) return std::nullopt;
-  std::vector<Change> changes = benchmark.case_changes;
-  changes.push_back(*benchmark.change);
   std::set<Verdict> verdicts;
-  for (const Change& change : changes) {
+  for (const Change& change : changes_of(benchmark)) {
     verdicts.insert(change.verdict);
     if (std::ranges::count(change.shape_ratios, Verdict::kSlower, &ShapeRatio::verdict) > 0)
       verdicts.insert(Verdict::kSlower);
@@ -97,15 +102,35 @@ std::optional<std::string> score_change_text(const Benchmark& benchmark) {
   return by_gain.empty() ? std::nullopt : std::optional(by_gain.begin()->second);
 }
 
+std::optional<std::string> growth_text(const Benchmark& benchmark) {
+  std::optional<MemoryChange> most;
+  for (const Change& change : changes_of(benchmark)) {
+    const MemoryChange own{change.baseline_memory_bytes.value_or(0),
+                           change.memory_bytes.value_or(0)};
+    if (own.is_notable_growth() && (!most || own.after - own.before > most->after - most->before))
+      most = own;
+  }
+  if (!most) return std::nullopt;
+  return fmt::format("'{}' grew {}", benchmark.name, most->text());
+}
+
+bool is_hidden_by_load(const Benchmark& benchmark) {
+  return worst_verdict(benchmark) == Verdict::kUndecided &&
+         std::ranges::any_of(changes_of(benchmark),
+                             [](const Change& one) { return one.is_of_cpu_time.has_value(); });
+}
+
 void add_change_clause(const Suite& suite, Words& clauses) {
   Words parts;
   for (const Benchmark& benchmark : suite.benchmarks) {
     if (auto text = score_change_text(benchmark)) parts.push_back(std::move(*text));
+    if (auto text = growth_text(benchmark)) parts.push_back(std::move(*text));
   }
   for (const Verdict verdict :
        {Verdict::kSlower, Verdict::kFaster, Verdict::kSame, Verdict::kUndecided}) {
-    const Words names =
-        names_where(suite, [&](const Benchmark& one) { return worst_verdict(one) == verdict; });
+    const Words names = names_where(suite, [&](const Benchmark& one) {
+      return worst_verdict(one) == verdict && !is_hidden_by_load(one);
+    });
     if (names.empty()) continue;
     const bool has_moved = verdict == Verdict::kSlower || verdict == Verdict::kFaster;
     const char* the = verdict == Verdict::kSame ? "the " : "";
@@ -113,6 +138,8 @@ void add_change_clause(const Suite& suite, Words& clauses) {
     if (verdict == Verdict::kUndecided) said = "showed no clear change";
     parts.push_back((has_moved ? list_text(names) : std::to_string(names.size())) + " " + said);
   }
+  if (const Words hidden = names_where(suite, is_hidden_by_load); !hidden.empty())
+    parts.push_back(fmt::format("{} showed no clear change on a busy machine", hidden.size()));
   if (!parts.empty())
     clauses.push_back(fmt::format("Against the baseline, {}", fmt::join(parts, ", and ")));
 }
@@ -132,9 +159,10 @@ BaselineResult baseline_result(const Suite& suite, const Baseline& baseline, con
 
 std::optional<Warning> doubt_about_baseline(const Suite& suite, const Baseline& baseline) {
   if (!baseline.created_at) {
-    return Warning("no_baseline", fmt::format("There is no file '{}', so nothing was compared with "
-                                              "a baseline. --report saves one.",
-                                              baseline.path));
+    return Warning("no_baseline",
+                   fmt::format("There is no file '{}', so nothing was compared with "
+                               "a baseline. Check the path, or save one with --report.",
+                               baseline.path));
   }
   if (suite.baseline.value().added.size() == suite.benchmarks.size()) {
     return Warning(

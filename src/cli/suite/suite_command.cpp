@@ -1,5 +1,6 @@
 #include <filesystem>
 
+#include "analysis/comparing/busy_runs.hpp"
 #include "analysis/run/run_result.hpp"
 #include "analysis/suite/suite_result.hpp"
 #include "cli/commands.hpp"
@@ -41,7 +42,7 @@ void print_plan(const SuitePlan& plan, Format format) {
     throw bad_input("--list has only the --output-format human and json");
   Json list = Json::array();
   std::string text;
-  for (const auto& [name, kind, options, rule] : plan.benchmarks) {
+  for (const auto& [name, kind, options, rule, may_lengthen] : plan.benchmarks) {
     list.push_back(
         {{"name", name}, {"kind", name_of(kind)}, {"command_line", options.command_line}});
     Words words = options.command_line;
@@ -51,7 +52,7 @@ void print_plan(const SuitePlan& plan, Format format) {
   print(format == Format::kJson ? indented_text(list) : text);
 }
 
-// A project's first run has none yet, which is no error.
+// A missing file is for the gates to judge, so that the measurement is still made and saved.
 std::optional<Baseline> read_baseline(const std::optional<std::string>& path) {
   if (!path) return std::nullopt;
   if (std::error_code unknown; !fs::exists(*path, unknown) && !unknown) return Baseline{*path};
@@ -111,6 +112,39 @@ std::optional<Failure> measure_benchmark(const PlannedBenchmark& planned, const 
   return failure && failure->signal != 0 ? failure : std::nullopt;
 }
 
+bool has_busy_run(const Benchmark& benchmark) {
+  return std::ranges::any_of(benchmark.runs(),
+                             [](const LabelledRun& one) { return was_busy(*one.run); });
+}
+
+// Measures again while that may settle a gate: once for load, once to confirm a slowdown, and
+// twice, each time for twice as long, for noise. Returns the interrupt that ended it, if one did.
+std::optional<Failure> measure_until_settled(PlannedBenchmark planned, const Benchmark* earlier,
+                                             const Options& options, const Publisher& publisher,
+                                             Console& console, Benchmark& benchmark) {
+  // By Retry.
+  static constexpr std::array kReasons{"", "to confirm that it is slower",
+                                       "in more processes, since its times vary",
+                                       "since the machine was busy"};
+  std::array tries_left{0, 1, planned.may_lengthen ? 2 : 0, 1};
+  std::optional<Failure> interrupt = measure_benchmark(planned, options, publisher, benchmark);
+  Retry retry = judge_change(benchmark, earlier, planned.rule);
+  while (!interrupt && benchmark.outcome().status == Status::kOk &&
+         tries_left.at(static_cast<std::size_t>(retry))-- > 0) {
+    if (options.progress != ProgressMode::kOff)
+      console.message("measuring again", kReasons.at(static_cast<std::size_t>(retry)));
+    if (retry == Retry::kForNoise) planned = planned.with_twice_the_processes();
+    Benchmark next;
+    interrupt = measure_benchmark(planned, options, publisher, next);
+    if (interrupt || (has_busy_run(next) && !has_busy_run(benchmark))) break;
+    // A slowdown that has been seen twice needs no third look.
+    tries_left.at(static_cast<std::size_t>(Retry::kToConfirm)) = retry == Retry::kForLoad ? 1 : 0;
+    benchmark = std::move(next);
+    retry = judge_change(benchmark, earlier, planned.rule);
+  }
+  return interrupt;
+}
+
 }  // namespace
 
 int run_suite(const Options& options, Console& console) {
@@ -141,8 +175,8 @@ int run_suite(const Options& options, Console& console) {
                       planned.name);
     }
     const InFolderOf folder(file);
-    interrupt = measure_benchmark(planned, options, publisher, benchmark);
-    judge_change(benchmark, baseline ? baseline->find(planned.name) : nullptr, planned.rule);
+    interrupt = measure_until_settled(planned, baseline ? baseline->find(planned.name) : nullptr,
+                                      options, publisher, console, benchmark);
     if (const auto& error = benchmark.outcome().error;
         error && !interrupt && options.progress != ProgressMode::kOff)
       console.message("failed", split(error->message, '\n').front());

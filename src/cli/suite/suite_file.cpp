@@ -38,9 +38,9 @@ Words values_in(const FlagUses& uses, std::string_view flag) {
 }
 
 bool is_for_kind(const Setting& row, Kind kind) {
-  // In a plain run, these two are about the baseline.
+  // In a plain run, these are about the baseline.
   if (row.flag == "--margin") return true;
-  if (row.flag == "--fail-if-slower") return kind == Kind::kRun || kind == Kind::kCompare;
+  if (row.flag.starts_with("--fail-if-")) return kind == Kind::kRun || kind == Kind::kCompare;
   if (row.flag == "--precision") return kind == Kind::kRun;
   return (row.commands & kKindCommands.at(static_cast<std::size_t>(kind))) != 0 &&
          (kind != Kind::kTune || !row.is_refused_by_tune);
@@ -80,7 +80,10 @@ FlagUses uses_of_command_line(const Options& options) {
                (row->value == "PATH" && contains(with_slashes(value), "/"))) {
       value = from_anywhere(value);
     }
-    uses.push_back({row, value});
+    FlagUse use = in_terms_of_lenient({row, value});
+    if (use.row->flag == "--lenient")
+      std::erase_if(uses, [&](const FlagUse& earlier) { return earlier.row == use.row; });
+    uses.push_back(std::move(use));
   }
   return uses;
 }
@@ -208,26 +211,31 @@ class SuitePlanner {
     }
   }
 
-  // Moves the flags about the baseline out of `uses`. In a comparison's own table,
-  // --fail-if-slower is about its cases, so it stays.
-  ChangeRule take_rule(const SuiteTable& table, Kind kind, FlagUses& uses) const {
-    ChangeRule rule;
-    const auto take = [&](std::string_view flag) {
-      std::erase_if(uses, [&](const FlagUse& use) { return use.row->flag == flag; });
-    };
-    for (const std::string& value : values_in(uses, "--margin"))
-      rule.margin = parse_percentage(value);
-    if (kind == Kind::kRun || kind == Kind::kAccuracy) take("--margin");
+  // Moves a gate against the baseline out of `uses`. In a comparison's own table, that gate is
+  // about its cases, so it stays.
+  std::optional<double> take_gate(std::string_view flag, const SuiteTable& table, Kind kind,
+                                  FlagUses& uses) const {
     FlagUses own = table.uses;
     std::erase_if(own, [&](const FlagUse& use) {
-      return kind != Kind::kCompare || use.row->flag != "--fail-if-slower" || use.is_unset();
+      return kind != Kind::kCompare || use.row->flag != flag || use.is_unset();
     });
     FlagUses against_baseline = own.empty() ? uses : defaults_.uses;
     if (!own.empty()) override_uses(against_baseline, typed_);
-    for (const std::string& value : values_in(against_baseline, "--fail-if-slower"))
-      rule.fail_if_slower = parse_percentage(value);
-    take("--fail-if-slower");
+    const Words values = values_in(against_baseline, flag);
+    std::erase_if(uses, [&](const FlagUse& use) { return use.row->flag == flag; });
     override_uses(uses, own);
+    return values.empty() ? std::nullopt : std::optional(parse_percentage(values.back()));
+  }
+
+  ChangeRule take_rule(const SuiteTable& table, Kind kind, FlagUses& uses) const {
+    ChangeRule rule{
+        .fail_if_slower = take_gate("--fail-if-slower", table, kind, uses),
+        .fail_if_larger = take_gate("--fail-if-larger", table, kind, uses),
+        .needs_baseline = options_.suite.baseline && !options_.suite.allow_missing_baseline};
+    for (const std::string& value : values_in(uses, "--margin"))
+      rule.margin = parse_percentage(value);
+    if (kind == Kind::kRun || kind == Kind::kAccuracy)
+      std::erase_if(uses, [](const FlagUse& use) { return use.row->flag == "--margin"; });
     return rule;
   }
 
@@ -262,8 +270,7 @@ class SuitePlanner {
   }
 
   PlannedBenchmark planned_from(const SuiteTable& table) {
-    FlagUses uses{{benchmark_setting("--strict"), ""}};
-    override_uses(uses, defaults_.uses);
+    FlagUses uses = defaults_.uses;
     override_uses(uses, table.uses);
     const Words models = values_in(uses, "--model");
     if (models.empty() && values_in(uses, "--case").empty() && values_in(uses, "--vary").empty())
@@ -278,7 +285,8 @@ class SuitePlanner {
     const auto has = [&](std::string_view flag) {
       return std::ranges::count(uses, benchmark_setting(flag), &FlagUse::row) > 0;
     };
-    if (!has("--repeat") && (kind != Kind::kCompare || !has("--time-budget")))
+    planned.may_lengthen = !has("--repeat") && (kind != Kind::kCompare || !has("--time-budget"));
+    if (planned.may_lengthen)
       uses.push_back({benchmark_setting("--repeat"), std::string(kSuiteProcesses)});
     std::erase_if(uses, [&](const FlagUse& use) { return !is_for_kind(*use.row, kind); });
     planned.rule = take_rule(table, kind, uses);
@@ -303,6 +311,16 @@ class SuitePlanner {
 Options PlannedBenchmark::options_to_run(Host* host) const {
   if (host == nullptr) return options;
   return parse_options(options.command_line, {.host = host, .is_in_suite = true});
+}
+
+PlannedBenchmark PlannedBenchmark::with_twice_the_processes() const {
+  Words words = options.command_line;
+  const auto flag = std::ranges::find(words, "--repeat");
+  words.at(static_cast<std::size_t>(flag - words.begin()) + 1) =
+      std::to_string(2 * options.measured.schedule.processes);
+  PlannedBenchmark longer = *this;
+  longer.options = parse_options(words, {.is_in_suite = true});
+  return longer;
 }
 
 SuitePlan plan_suite(const std::string& path, const Options& options) {

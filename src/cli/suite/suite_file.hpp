@@ -9,9 +9,12 @@ struct PlannedBenchmark {
   Kind kind = Kind::kRun;
   Options options;  // whose paths start at the file's folder
   ChangeRule rule;
+  bool may_lengthen = false;  // since the user left the number of processes to the suite
 
   // Under ort_device, this throws if one of its files cannot be used.
   Options options_to_run(Host* host) const;
+
+  PlannedBenchmark with_twice_the_processes() const;
 };
 
 struct SuitePlan {

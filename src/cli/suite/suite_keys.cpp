@@ -95,10 +95,12 @@ void mend_path(FlagUse& use) {
 
 void add_uses(const TomlValue& value, const Setting& row, FlagUses& uses) {
   if (value.type == Type::kText && value.text == kUnset) {
-    uses.push_back({&row, value.text, value.line});
+    uses.push_back(
+        {row.flag == "--strict" ? benchmark_setting("--lenient") : &row, value.text, value.line});
   } else if (row.value.empty()) {
     if (value.type != Type::kSwitch) throw bad_input("expected true or false, without quotes");
-    uses.push_back({&row, std::string(value.text == "true" ? "" : kUnset), value.line});
+    uses.push_back(
+        in_terms_of_lenient({&row, std::string(value.text == "true" ? "" : kUnset), value.line}));
   } else if (value.type == Type::kTable && has_entries(row)) {
     add_entries(value, "", row, uses);
   } else {
@@ -136,6 +138,11 @@ bool FlagUse::is_unset() const {
 const Setting* benchmark_setting(std::string_view flag) {
   const auto found = std::ranges::find(benchmark_settings(), flag, &Setting::flag);
   return found != benchmark_settings().end() ? &*found : nullptr;
+}
+
+FlagUse in_terms_of_lenient(FlagUse use) {
+  if (use.row->flag != "--strict") return use;
+  return {benchmark_setting("--lenient"), std::string(use.is_unset() ? "" : kUnset), use.line};
 }
 
 FlagUses uses_of_key(const TomlValue& entry, const std::string& path) {

@@ -24,6 +24,9 @@ using FlagUses = std::vector<FlagUse>;
 // Null unless a benchmark can have this flag.
 const Setting* benchmark_setting(std::string_view flag);
 
+// --strict and --lenient are one setting, so that either overrides the other.
+FlagUse in_terms_of_lenient(FlagUse use);
+
 // One for each time that the flag would be given. Throws, with the line, for a bad key or value.
 FlagUses uses_of_key(const TomlValue& entry, const std::string& path);
 

@@ -135,6 +135,16 @@ CsvColumns run_columns(const Result& result, const ComparedCase* one, const Run&
           {"peak_footprint_bytes", csv_cell(figures.memory.peak_footprint_bytes)}};
 }
 
+// These end the rows of every table, since a suite's has further columns after a run's.
+CsvColumns last_columns(const Run& run, const ShapeResult* shape, const KeyValues* tags) {
+  const Memory memory = shape == nullptr ? run.memory : Memory();
+  CsvColumns columns{
+      {"working_set_all_calls_peak_bytes", csv_cell(memory.working_set.all_calls_peak_bytes)},
+      {"growth_bytes_per_call", csv_cell(memory.growth_bytes_per_call)}};
+  if (tags != nullptr) columns.insert(columns.begin(), {"tags", csv_cell(tags_text(*tags))});
+  return columns;
+}
+
 CsvColumns change_columns(const Change* change, const ShapeResult* shape) {
   Change own = change != nullptr && shape == nullptr ? *change : Change();
   if (change != nullptr && shape != nullptr) {
@@ -169,7 +179,7 @@ CsvColumns accuracy_columns(const Accuracy* accuracy, std::size_t place) {
           {"sqnr_db", noisiest != nullptr ? csv_cell(noisiest->sqnr_db) : ""}};
 }
 
-void add_benchmark_lines(const Benchmark& benchmark, std::string& text) {
+void add_benchmark_lines(const Benchmark& benchmark, const KeyValues* tags, std::string& text) {
   const Result result = result_of(benchmark);
   const auto* comparison = std::get_if<Comparison>(&result.body);
   const std::vector<LabelledRun> runs = benchmark.runs();
@@ -182,7 +192,7 @@ void add_benchmark_lines(const Benchmark& benchmark, std::string& text) {
            {run_columns(result, comparison != nullptr ? &comparison->cases[place] : nullptr,
                         *one.run, shape),
             change_columns(benchmark.change_of(one.label), shape),
-            accuracy_columns(result.accuracy(), place)}) {
+            accuracy_columns(result.accuracy(), place), last_columns(*one.run, shape, tags)}) {
         columns.insert(columns.end(), more.begin(), more.end());
       }
       for (auto& [heading, cell] : columns) {
@@ -199,20 +209,28 @@ void add_benchmark_lines(const Benchmark& benchmark, std::string& text) {
 
 }  // namespace
 
-std::string csv_text(const Benchmarks& benchmarks) {
+std::string csv_text(const Benchmarks& benchmarks, const KeyValues* tags) {
   std::string text;
-  for (const Benchmark& benchmark : benchmarks) add_benchmark_lines(benchmark, text);
+  for (const Benchmark& benchmark : benchmarks) add_benchmark_lines(benchmark, tags, text);
   return text;
 }
 
 std::string csv_text(const Result& result) {
-  if (result.suite() != nullptr) return csv_text(result.suite()->benchmarks);
-  if (result.accuracy() != nullptr) return accuracy_csv(*result.accuracy(), result.created_at);
+  const KeyValues* tags = result.tags.empty() ? nullptr : &result.tags;
+  if (result.suite() != nullptr) return csv_text(result.suite()->benchmarks, tags);
+  if (result.accuracy() != nullptr) {
+    const std::string rows = accuracy_csv(*result.accuracy(), result.created_at);
+    return tags != nullptr ? with_tags(rows, *tags) : rows;
+  }
   std::string text;
+  const auto add_line = [&](const ComparedCase* one, const Run& run, const ShapeResult* shape) {
+    CsvColumns columns = run_columns(result, one, run, shape);
+    std::ranges::move(last_columns(run, shape, tags), std::back_inserter(columns));
+    add_csv_line(columns, text);
+  };
   const auto add = [&](const ComparedCase* one, const Run& run) {
-    add_csv_line(run_columns(result, one, run, nullptr), text);
-    for (const ShapeResult& shape : run.shapes)
-      add_csv_line(run_columns(result, one, run, &shape), text);
+    add_line(one, run, nullptr);
+    for (const ShapeResult& shape : run.shapes) add_line(one, run, &shape);
   };
   if (result.run() != nullptr) {
     add(nullptr, *result.run());

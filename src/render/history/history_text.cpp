@@ -57,9 +57,11 @@ std::optional<std::string> fresh_rise(const HistoryLine& line) {
   constexpr double kClearRise = 1.2;
   Times times;
   for (const HistoryRun& run : line.runs) {
-    if (const MetricValue* p50 = run.figures.find(Metric::kP50))
+    if (const MetricValue* p50 = run.figures.find(Metric::kP50);
+        p50 != nullptr && !run.is_time_left_out)
       times.push_back(p50->fastest.value_or(p50->value));
   }
+  if (line.runs.back().is_time_left_out) return std::nullopt;
   for (std::size_t runs = kFewestAtALevel - 1; runs > 0; --runs) {
     if (times.size() < runs + kFewestAtALevel) continue;
     const auto fresh = std::span<const double>(times).last(runs);
@@ -70,6 +72,29 @@ std::optional<std::string> fresh_rise(const HistoryLine& line) {
                        ((median(fresh) / median(before)) - 1) * 100);
   }
   return std::nullopt;
+}
+
+std::string busy_runs_text(const History& history) {
+  std::size_t left_out = 0;
+  Words always_busy;
+  for (const HistoryLine& line : history.lines) {
+    for (const HistoryRun& run : line.runs) left_out += run.is_time_left_out ? 1 : 0;
+    const auto rests_on_load = [&](const LastingChange& change) {
+      return traits_of(change.metric).unit == Unit::kMilliseconds &&
+             line.runs.at(change.run).was_busy;
+    };
+    if (std::ranges::any_of(line.changes, rests_on_load)) always_busy.push_back(line.benchmark);
+  }
+  std::string text;
+  if (left_out > 0)
+    text = fmt::format(" The times of {} on a busy machine do not count.",
+                       count_text(left_out, "run"));
+  if (!always_busy.empty()) {
+    text += fmt::format(
+        " Every run of {} was on a busy machine, so a change in time may be the load's.",
+        list_text(always_busy));
+  }
+  return text;
 }
 
 std::string history_headline(const History& history, const std::vector<PlacedChange>& changes) {
@@ -265,8 +290,9 @@ std::string render(const History& history, const RenderOptions& options) {
   const std::vector<PlacedChange> changes = newest_first(history);
   Document document = overview_sections(history);
   const bool has_devices = document.size() > 1;
-  document.insert(document.begin(), {medium == Medium::kTerminal ? "" : "verdict",
-                                     {Paragraph{history_headline(history, changes)}}});
+  document.insert(document.begin(),
+                  {medium == Medium::kTerminal ? "" : "verdict",
+                   {Paragraph{history_headline(history, changes) + busy_runs_text(history)}}});
   for (const PlacedChange& change : changes)
     document.push_back(change_section(history, change, has_devices));
   for (auto first = history.lines.begin();

@@ -48,8 +48,10 @@ Section objective_section(const NamedCases& cases, Objective objective, const Ti
           [&](const Run& run) { return time.text(run.conditions.per_inference.cpu_ms); });
   } else if (objective == Objective::kMemory) {
     about("memory, with the runtime", [](const Run& run) {
-      return mebibytes(run.processes.empty() ? std::nullopt : run.processes[0].footprint_bytes) +
-             " MiB";
+      std::optional<std::uint64_t> most;
+      for (const ProcessResult& process : run.processes)
+        most = std::max(most, process.footprint_bytes);
+      return mebibytes(most) + " MiB";
     });
   }
   return section;

@@ -74,6 +74,8 @@ Section table_section(const Comparison& comparison, Kind kind, Medium medium, Na
                                        baseline.shapes.empty() ? "data sets" : "shapes"));
   }
   for (const auto& [name, one, run] : cases) {
+    if (one.is_of_cpu_time == true)
+      section.field(name, "its ratio is of CPU time, since the machine was busy");
     if (one.has_failed()) section.alert(name, failure_text(run.outcome.error.value()));
   }
   return section;

@@ -123,6 +123,11 @@ class BenchmarkTable {
         settings.push_back(difference.setting);
       notes.push_back("CHANGED: " + list_text(settings));
     }
+    if (change != nullptr && change->is_of_cpu_time.has_value()) {
+      notes.emplace_back(change->is_of_cpu_time == true
+                             ? "the machine was busy, so the ratio is of CPU time"
+                             : "the machine was busy, so the ratio shows nothing");
+    }
     if (change != nullptr && !change->shape_ratios.empty() &&
         change->shape_ratios.size() < run.shapes.size())
       notes.emplace_back("the ratio is of the shapes that the baseline has too");

@@ -50,7 +50,7 @@ AllParts parts_of(std::vector<NamedReport> reports) {
 std::string several_csv(const AllParts& reports) {
   std::string text;
   for (const ReportParts& report : reports) {
-    const std::string own = with_tags(csv_text(report.benchmarks), report.tags);
+    const std::string own = csv_text(report.benchmarks, &report.tags);
     text += own.substr(text.empty() ? 0 : own.find('\n') + 1);
   }
   return text;

@@ -57,7 +57,7 @@ Section suite_gates_section(const Outcome& outcome, Medium medium) {
   for (const Gate& gate : outcome.gates) {
     if (gate.outcome == GateOutcome::kPassed) {
       ++passed;
-    } else if (contains(gate.message, kNoBaseline)) {
+    } else if (gate.outcome == GateOutcome::kSkipped && contains(gate.message, kNoBaseline)) {
       Words& names = skipped[gate.flag];
       if (names.empty() || names.back() != gate.label) names.push_back(gate.label.value_or(""));
     } else {

@@ -105,6 +105,43 @@ def test_one_model_in_two_folders_has_one_line(runner):
     assert [len(line["runs"]) for line in history(runner, "old")["lines"]] == [len(STEP)]
 
 
+def at_paths(path_of, hash_of):
+    def edit(report, day):
+        report["model"].update(path=path_of(day), content_hash="xxh128:" + f"{hash_of(day):x}" * 32)
+
+    return edit
+
+
+@pytest.mark.parametrize("is_second", [lambda day: day >= 6, lambda day: day % 2])
+def test_files_of_one_name_in_two_models_folders_have_two_lines(runner, is_second):
+    def path_of(day):
+        return f"/job{day}/{'large' if is_second(day) else 'small'}/onnx/model_int8.onnx"
+
+    save_series([30 if is_second(day) else 10 for day in range(12)], at_paths(path_of, is_second))
+    lines = history(runner, "old")["lines"]
+    assert [(line["benchmark"], len(line["runs"]), line["changes"]) for line in lines] == [
+        (f"model_int8 ({folder}/model_int8.onnx)", 6, []) for folder in ("large", "small")
+    ]
+
+
+def test_a_model_that_changes_among_checkouts_keeps_its_line(runner):
+    edit = at_paths(lambda day: f"/job{day}/onnx/model_int8.onnx", lambda day: day >= 6)
+    (line,) = history(runner, save_series([10] * 6 + [30] * 6, edit))["lines"]
+    assert [change["run"] for change in line["changes"]] == [6]
+
+
+def test_a_busy_machine_makes_no_change(runner):
+    def edit(report, day):
+        report["warnings"] = [{"code": "busy_machine", "message": "It was busy."}] * (day >= since)
+
+    since = 8
+    text = words(runner("history", save_series([10] * 8 + [30] * 8, edit)).out)
+    assert "no lasting change was found. The times of 8 runs on a busy machine do not" in text
+    since = 0
+    text = words(runner("history", save_series([10] * 8 + [30] * 8, edit, folder="loud")).out)
+    assert "Every run of net was on a busy machine" in text
+
+
 def test_accuracy_says_when_its_data_or_its_reference_changed(runner):
     pair = classifiers.pair()
     x, y = classifiers.X.copy(), classifiers.LABELS.copy()

@@ -1,6 +1,7 @@
 """--baseline. tests/unit/analysis/suite_test.cpp has the verdicts on exact numbers."""
 
 import json
+import re
 import shutil
 from pathlib import Path
 
@@ -9,34 +10,39 @@ import pytest
 
 from tests.program import models
 from tests.program.runner import as_if_quiet
-from tests.program.suite.files import QUICK, benchmark, by_name, flowing, write
+from tests.program.suite.files import QUICK, benchmark, by_name, flowing, of_mebibytes, write
 
-# Each of these models takes 1 ms or 10 ms, so no noise reaches this limit or hides that step.
-GATED = '[defaults]\niterations = 6\nrepeat = 4\nthreads = 1\nfail_if_slower = "200%"\n'
+# One model has 64 times the other's work, so no noise reaches this limit or hides that step. They
+# compute and never wait, so that their CPU time decides if other tests keep the machine busy.
+GATED = '[defaults]\niterations = 6\nrepeat = 4\nthreads = 1\nfail_if_slower = "500%"\n'
 
 
-def paced(path, is_slow=False):
-    models.fault("slow_until" if is_slow else "slow_from", 1000, path=path)
+def working(path, is_slow=False):
+    steps = 128 if is_slow else 2
+    nodes = [models.node("MatMul", [f"v{i}", "w"], [f"v{i + 1}"]) for i in range(steps)]
+    ends = [models.value("v0", [128, 128])], [models.value(f"v{steps}", [128, 128])]
+    models.save(nodes, *ends, [models.weight("w", np.eye(128, dtype=np.float32))], path=path)
 
 
 def outcomes(result):
     return {gate["label"]: gate["outcome"] for gate in result.report["gates"]}
 
 
-def test_each_is_compared_with_the_one_of_its_name(runner, fault_ops):
-    paced("main/a.onnx")
-    paced("main/b.onnx")
+def test_each_is_compared_with_the_one_of_its_name(runner):
+    working("main/a.onnx")
+    working("main/b.onnx")
     steady, grown = benchmark("steady", "a.onnx"), benchmark("grown", "b.onnx")
     write(GATED, benchmark("old", "a.onnx"), steady, grown, path="main/suite.toml")
-    first = runner("suite", "main/suite.toml", *fault_ops)
+    first = runner("suite", "main/suite.toml")
     assert set(outcomes(first).values()) == {"skipped"}
     assert "3 gates were skipped for lack of a baseline" in flowing(first.out)
 
     shutil.copytree("main", "branch")
-    paced("branch/b.onnx", is_slow=True)
+    working("branch/b.onnx", is_slow=True)
     write(GATED, grown, steady, benchmark("new", "a.onnx"), path="branch/suite.toml")
-    words = ("suite", "branch/suite.toml", "--baseline", as_if_quiet(*first.saved), *fault_ops)
-    result = runner(*words, code=3)
+    words = ("suite", "branch/suite.toml", "--baseline", as_if_quiet(*first.saved))
+    assert outcomes(runner(*words, "--only", "new", code=3)) == {"new": "failed"}
+    result = runner(*words, "--allow-missing-baseline", code=3)
     assert outcomes(result) == {"grown": "failed", "steady": "passed", "new": "skipped"}
     baseline = result.report["baseline"]
     assert (baseline["added"], baseline["gone"]) == (["new"], ["old"])
@@ -53,18 +59,16 @@ def test_each_is_compared_with_the_one_of_its_name(runner, fault_ops):
     assert runner(*words, "--only", "steady").report["baseline"]["gone"] == ["old"]
 
 
-def test_the_cases_of_a_comparison_are_each_held_to_their_own_past(runner, fault_ops):
-    paced("fast.onnx")
-    paced("slow.onnx", is_slow=True)
+def test_the_cases_of_a_comparison_are_each_held_to_their_own_past(runner):
+    working("fast.onnx")
+    working("slow.onnx", is_slow=True)
     pair = '[[benchmark]]\nname = "pair"\nmodel = ["fast.onnx", "slow.onnx"]\n'
-    first = runner("suite", write(GATED, pair), *fault_ops)
-    own_gate = runner("suite", write(GATED, pair, 'fail_if_slower = "5%"\n'), *fault_ops, code=3)
+    first = runner("suite", write(GATED, pair))
+    own_gate = runner("suite", write(GATED, pair, 'fail_if_slower = "5%"\n'), code=3)
     assert "'slow.onnx' is" in own_gate.report["gate_failures"][0]
 
-    paced("fast.onnx", is_slow=True)
-    result = runner(
-        "suite", write(GATED, pair), "--baseline", as_if_quiet(*first.saved), *fault_ops, code=3
-    )
+    working("fast.onnx", is_slow=True)
+    result = runner("suite", write(GATED, pair), "--baseline", as_if_quiet(*first.saved), code=3)
     (one,) = result.report["benchmarks"]
     assert [(gate["label"], gate["outcome"]) for gate in one["gates"]] == [
         ("fast.onnx", "failed"),
@@ -72,12 +76,12 @@ def test_the_cases_of_a_comparison_are_each_held_to_their_own_past(runner, fault
     ]
     assert one["change"]["label"] == "fast.onnx"
 
-    paced("v2.onnx", is_slow=True)
+    working("v2.onnx", is_slow=True)
     renamed = write(GATED, pair.replace("fast.onnx", "v2.onnx"))
-    result = runner("suite", renamed, "--baseline", as_if_quiet(*first.saved), *fault_ops, code=3)
+    result = runner("suite", renamed, "--baseline", as_if_quiet(*first.saved), code=3)
     assert "v2.onnx" in result.report["gate_failures"][0]
     alone = write(GATED, benchmark("pair", "v2.onnx"))
-    result = runner("suite", alone, "--baseline", as_if_quiet(*first.saved), *fault_ops)
+    result = runner("suite", alone, "--baseline", as_if_quiet(*first.saved), code=3)
     assert "of another kind" in flowing(result.out)
 
 
@@ -127,10 +131,29 @@ def test_the_default_number_of_processes_gives_an_interval(runner):
     assert one["change"]["ratio_low"] < one["change"]["ratio"] < one["change"]["ratio_high"]
 
 
-def test_a_baseline_that_is_not_there_yet_is_named(runner):
+def test_a_baseline_holds_memory(runner):
+    of_mebibytes(4, "a.onnx")
+    models.relu(path="tiny.onnx")
+    both = benchmark("a", "a.onnx"), benchmark("tiny", "tiny.onnx")
+    gated = write(QUICK, 'fail_if_larger = "10%"\n', *both)
+    baseline = ("--baseline", *runner("suite", gated).saved)
+    assert outcomes(runner("suite", gated, *baseline)) == {"a": "passed", "tiny": "passed"}
+
+    of_mebibytes(9, "a.onnx")
+    assert outcomes(runner("suite", gated, *baseline, code=3)) == {"a": "failed", "tiny": "passed"}
+    conclusion = runner("suite", write(QUICK, *both), *baseline).report["conclusion"]
+    assert re.search(r"'a' grew from 4\.\d MiB to 9\.\d MiB", conclusion)
+    assert "'tiny' grew" not in conclusion
+
+
+def test_a_baseline_that_is_not_there_meets_no_gate_unless_that_is_allowed(runner):
     models.relu(path="a.onnx")
     file = write(QUICK, benchmark("a", "a.onnx", "fail_if_slower = 5"))
-    result = runner("suite", file, "--baseline", "main.json")
+    for flags in ((), ("--lenient",)):
+        typo = runner("suite", file, "--baseline", "mian.json", *flags, code=3)
+        assert "--allow-missing-baseline" in flowing(typo.out)
+        assert by_name(typo)["a"]["status"] == "ok"
+    result = runner("suite", file, "--baseline", "main.json", "--allow-missing-baseline")
     assert "main.json" in result.warnings["no_baseline"]
     assert "main.json" in result.err
     assert outcomes(result) == {"a": "skipped"}

@@ -117,10 +117,40 @@ def test_gates_are_strict_unless_the_file_says_otherwise(runner):
     runner("suite", file, "--only", "unsettled", code=3)
     runner("suite", file, "--only", "lenient")
     runner("suite", file, "--only", "lenient", "--strict", code=3)
+    runner("suite", file, "--only", "lenient", "--lenient", "--strict", code=3)
+    runner("suite", file, "--only", "unsettled", "--strict", "--lenient")
+    runner("suite", file, "--only", "tight", "--lenient", code=3)
 
     assert "3 gates passed" in runner("show", *result.saved, "--max-p50", "9s").out
     strict = runner("show", *result.saved, "--strict", "--output-format", "json", code=3)
     assert len(json.loads(strict.out)["gate_failures"]) == 3
+
+
+@pytest.mark.parametrize(
+    ("default", "own", "code"),
+    [
+        ("lenient = true", "", 0),
+        ("lenient = true", "strict = true", 3),
+        ("strict = false", "lenient = false", 3),
+        ("strict = false", 'strict = "default"', 3),
+        ("strict = true", "lenient = true", 0),
+    ],
+)
+def test_strict_and_lenient_are_one_key(runner, default, own, code):
+    models.relu(path="a.onnx")
+    file = write(QUICK, default, "\n", benchmark("a", "a.onnx", 'max_p99 = "9s"', own))
+    runner("suite", file, code=code)
+
+
+def test_a_name_may_have_any_space_or_joiner(runner):
+    models.relu(path="a.onnx")
+    name = (
+        "mod\u00e8le\u00a0: \u97f3\u3000\u58f0 \u0645\u06cc\u200c\u0631 \U0001f469\u200d\U0001f4bb"
+    )
+    result = runner("suite", write(QUICK, benchmark(name, "a.onnx")), "--only", name)
+    assert list(by_name(result)) == [name]
+    assert name in result.out
+    assert "one line" in runner("suite", write(benchmark("a\u202eb", "a.onnx")), code=2).err
 
 
 def test_one_benchmark_can_be_profiled_and_write_files(runner):

@@ -55,6 +55,15 @@ TEST(Ratio, SeparateRunsNeedASpreadOnOneSide) {
   EXPECT_NEAR(std::log(unpaired_ratio(spread, spread, 0.05).interval->high), 0.2267, 1e-3);
 }
 
+TEST(Ratio, OneDisturbedProcessDoesNotMoveSeparateRuns) {
+  const std::vector steady{0.0, 0.01, -0.01, 0.02, -0.02, 0.0, 0.01, -0.01, 0.0, 0.0};
+  std::vector disturbed = steady;
+  disturbed.back() = 1;
+  const Ratio ratio = unpaired_ratio(disturbed, steady, 0.05);
+  EXPECT_NEAR(ratio.value, 1, 0.005);
+  EXPECT_LT(ratio.interval.value().high, 1.02);
+}
+
 TEST(BalancedOrder, FavoursNoCase) {
   constexpr std::size_t kCases = 3;
   std::map<std::pair<std::size_t, std::size_t>, int> in_place;

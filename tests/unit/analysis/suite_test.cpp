@@ -1,3 +1,4 @@
+#include "analysis/gates/gates.hpp"
 #include "analysis/suite/suite_result.hpp"
 #include "unit/support/support.hpp"
 
@@ -64,13 +65,129 @@ TEST(Baseline, NamesOtherWeightsButNotAnotherPath) {
               ElementsAre(testing::Field(&Difference::setting, "external_data_hash")));
 }
 
-TEST(Baseline, OneThatFailedThereIsSkipped) {
+TEST(Baseline, OneThatFailedThereIsSkippedUnlessItIsNeeded) {
   Benchmark earlier = benchmark_at(10);
   earlier.outcome().status = Status::kFailed;
   const Benchmark later = judged_against(earlier, benchmark_at(10));
   EXPECT_FALSE(later.change);
   EXPECT_EQ(later.outcome().gates.at(0).outcome, GateOutcome::kSkipped);
   EXPECT_THAT(later.outcome().gate_failures, IsEmpty());
+  Benchmark needy = benchmark_at(10);
+  judge_change(needy, &earlier, {.fail_if_slower = 0.05, .needs_baseline = true});
+  EXPECT_THAT(needy.outcome().gate_failures, ElementsAre(HasSubstr("did not finish in the")));
+}
+
+// Each inference takes `ms`, of which `cpu_ms` are on a CPU.
+Benchmark timed_at(double ms, double cpu_ms, std::int64_t threads = 1) {
+  Benchmark benchmark = benchmark_at(ms);
+  Run& run = run_in(benchmark);
+  run.config.effective.session_threads = threads;
+  run.latency.mean_ms = ms;
+  run.conditions.per_inference = {.cpu_ms = cpu_ms, .voluntary_context_switches = 0.0};
+  for (ProcessResult& process : run.processes) {
+    process.cpu_ms = process.p50_ms * cpu_ms / ms;
+    run.latency.samples_ms.insert(run.latency.samples_ms.end(), 100, process.p50_ms);
+  }
+  return benchmark;
+}
+
+Benchmark busy(Benchmark benchmark) {
+  benchmark.outcome().warnings.push_back({"busy_machine", ""});
+  return benchmark;
+}
+
+Benchmark waiting(Benchmark benchmark) {
+  run_in(benchmark).conditions.per_inference.voluntary_context_switches = 1.0;
+  return benchmark;
+}
+
+TEST(Baseline, OnABusyMachineOnlyCpuTimeDecides) {
+  using enum GateOutcome;
+  const Benchmark quiet = timed_at(10, 10);
+  const std::vector<std::tuple<const char*, Benchmark, Benchmark, GateOutcome, Retry>> expected{
+      {"unchanged", quiet, busy(timed_at(30, 10)), kPassed, Retry::kNone},
+      {"slower", quiet, busy(timed_at(60, 25)), kFailed, Retry::kNone},
+      {"on a shared core", quiet, busy(timed_at(30, 16)), kNotSettled, Retry::kForLoad},
+      {"with a new wait", quiet, busy(waiting(timed_at(30, 10))), kNotSettled, Retry::kForLoad},
+      {"spinning", timed_at(5, 10, 2), busy(timed_at(40, 40, 2)), kNotSettled, Retry::kForLoad},
+      {"spinning, with the same CPU time", timed_at(5, 10, 2), busy(timed_at(10, 10, 2)),
+       kNotSettled, Retry::kForLoad},
+      {"slower than a busy one", busy(timed_at(30, 10)), timed_at(20, 20), kFailed, Retry::kNone},
+      {"as a busy one", busy(timed_at(30, 16)), timed_at(15, 15), kNotSettled, Retry::kNone}};
+  for (auto [name, earlier, later, outcome, retry] : expected) {
+    SCOPED_TRACE(name);
+    EXPECT_EQ(judge_change(later, &earlier, {.fail_if_slower = 0.1}), retry);
+    EXPECT_EQ(later.outcome().gates.at(0).outcome, outcome);
+    EXPECT_NE(later.change.value().verdict, Verdict::kFaster);
+    EXPECT_EQ(later.change.value().verdict == Verdict::kSlower, outcome == kFailed);
+  }
+}
+
+TEST(Baseline, AMachineThatWasSlowForOneRunSettlesNothing) {
+  // Now and then, its neighbour lets a call run at full speed.
+  const auto in_a_slow_spell = [](double ms) {
+    Benchmark benchmark = timed_at(ms * 1.6, ms * 1.6);
+    for (std::size_t i = 0; i < 1000; i += 50) run_in(benchmark).latency.samples_ms[i] = ms;
+    return benchmark;
+  };
+  const auto outcome_of = [](const Benchmark& earlier, const Benchmark& later) {
+    return judged_against(earlier, later).outcome().gates.at(0).outcome;
+  };
+  EXPECT_EQ(outcome_of(timed_at(10, 10), in_a_slow_spell(10)), GateOutcome::kNotSettled);
+  EXPECT_EQ(outcome_of(in_a_slow_spell(10), timed_at(12, 12)), GateOutcome::kNotSettled);
+  EXPECT_EQ(outcome_of(in_a_slow_spell(10), timed_at(10, 10)), GateOutcome::kPassed);
+  EXPECT_EQ(outcome_of(timed_at(10, 10), in_a_slow_spell(12)), GateOutcome::kFailed);
+  Benchmark first = in_a_slow_spell(10);
+  EXPECT_EQ(judge_change(first, nullptr, {.fail_if_slower = 0.05}), Retry::kForNoise);
+}
+
+TEST(Baseline, ALimitThatLoadMayHaveMissedIsNotSettled) {
+  const auto outcome_of = [](Benchmark benchmark, double limit_ms) {
+    return limit_gates(run_in(benchmark), {.p50_ms = limit_ms}).at(0).outcome;
+  };
+  EXPECT_EQ(outcome_of(timed_at(30, 10), 12), GateOutcome::kFailed);
+  EXPECT_EQ(outcome_of(busy(timed_at(30, 10)), 12), GateOutcome::kNotSettled);
+  EXPECT_EQ(outcome_of(busy(timed_at(30, 10)), 4), GateOutcome::kFailed);
+  EXPECT_EQ(outcome_of(busy(timed_at(30, 10)), 40), GateOutcome::kPassed);
+}
+
+TEST(Baseline, AsksForAnotherMeasurementWhereThatMayHelp) {
+  const auto retry_of = [](const Benchmark* earlier, Benchmark later) {
+    return judge_change(later, earlier, {.fail_if_slower = 0.05});
+  };
+  const Benchmark earlier = benchmark_at(10);
+  EXPECT_EQ(retry_of(&earlier, benchmark_at(10)), Retry::kNone);
+  EXPECT_EQ(retry_of(&earlier, benchmark_at(10, 0.3)), Retry::kForNoise);
+  EXPECT_EQ(retry_of(&earlier, benchmark_at(12)), Retry::kToConfirm);
+  EXPECT_EQ(retry_of(&earlier, benchmark_at(50)), Retry::kNone);
+  EXPECT_EQ(retry_of(nullptr, benchmark_at(10)), Retry::kNone);
+  EXPECT_EQ(retry_of(nullptr, benchmark_at(10, 0.1)), Retry::kForNoise);
+  EXPECT_EQ(retry_of(nullptr, busy(benchmark_at(10))), Retry::kForLoad);
+}
+
+TEST(Baseline, MemoryIsComparedLikeWithLike) {
+  constexpr std::uint64_t kKiB = 1024;
+  const auto needing = [](std::uint64_t one_call, std::optional<std::uint64_t> all_calls) {
+    Benchmark benchmark = benchmark_at(10);
+    ort_runner::Memory& memory = run_in(benchmark).memory;
+    memory.weights.total_bytes = std::uint64_t{0};
+    memory.working_set.peak_bytes = one_call * kKiB;
+    if (all_calls) memory.working_set.all_calls_peak_bytes = *all_calls * kKiB;
+    return benchmark;
+  };
+  const auto outcome_of = [](const Benchmark& earlier, Benchmark later) {
+    judge_change(later, &earlier, {.fail_if_larger = 0.1});
+    return later.outcome().gates.at(0).outcome;
+  };
+  EXPECT_EQ(outcome_of(needing(9000, 9000), needing(9000, 18000)), GateOutcome::kFailed);
+  EXPECT_EQ(outcome_of(needing(9000, {}), needing(9000, 18000)), GateOutcome::kPassed);
+  EXPECT_EQ(outcome_of(needing(9000, {}), needing(11000, 18000)), GateOutcome::kFailed);
+  EXPECT_EQ(outcome_of(needing(40, 40), needing(200, 200)), GateOutcome::kPassed);
+  EXPECT_EQ(outcome_of(busy(needing(9000, 9000)), needing(9000, 9000)), GateOutcome::kPassed);
+  EXPECT_EQ(outcome_of(benchmark_at(10), needing(9000, 9000)), GateOutcome::kNotSettled);
+  Benchmark swapped = needing(9000, 9000);
+  swapped.outcome().warnings.push_back({"memory_swapped", ""});
+  EXPECT_EQ(outcome_of(needing(9000, 9000), swapped), GateOutcome::kNotSettled);
 }
 
 TEST(Baseline, TheConclusionSaysWhatMovedAndWhatWasNotChecked) {

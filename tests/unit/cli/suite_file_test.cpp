@@ -105,7 +105,7 @@ TEST(SuiteFile, AMistakeHasItsLineAndItsCure) {
       {"max_drop = 1", R"(line 3: max-drop is for the kind "accuracy")"},
       {"kind = 'suite'", "run|compare|tune|accuracy"},
       {"kind = 'compare'", "two cases"},
-      {"new_tokens = 4", "Add --generate"},
+      {"new_tokens = 4\nstream = true", "Leave out --stream"},
       {"report = 'r.json'", "on the command line"},
       {"max_p50 = '1s'\nmax-p50 = '2s'", "line 4: 'max-p50' is given twice"},
       {R"(inputs = "data\new.npz")", "Write it with /"},
