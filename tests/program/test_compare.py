@@ -162,7 +162,7 @@ def test_saved_runs_on_other_shapes_are_warned_of(runner):
 def test_random_outputs_are_not_called_wrong(runner):
     nodes = [models.node("RandomNormalLike", ["x"], ["y"])]
     model = models.save(nodes, [models.value("x", [9])], [models.value("y", [9])])
-    result = runner("compare", model, model, *ONCE, "--fail-on-mismatch")
+    result = runner("compare", model, model, *ONCE, "--fail-on-mismatch", "--lenient")
     assert column(result, "outputs_match") == [None, None]
     assert "from one inference to the next" in result.warnings["gate_undecided"]
 
