@@ -11,6 +11,7 @@ import pytest
 from onnx import TensorProto
 
 from tests.program import models
+from tests.program.runner import as_if_quiet
 from tests.program.graphs import Graph
 from tests.program.runner import LARGE_REDUCE
 
@@ -267,7 +268,7 @@ def saved(report, path, p50s, **system):
     report["processes"] = [report["processes"][0] | {"p50_ms": p50} for p50 in p50s]
     report["system"] |= system
     Path(path).write_text(json.dumps(report))
-    return path
+    return as_if_quiet(path)
 
 
 def test_saved_reports_claim_only_what_their_processes_support(runner):

@@ -4,6 +4,7 @@
 
 #include "analysis/comparing/output_check.hpp"
 #include "analysis/gates/gates.hpp"
+#include "analysis/warnings/changed_file.hpp"
 
 namespace ort_runner {
 
@@ -63,6 +64,7 @@ Comparison comparison_of(Cases cases, const CompareSettings& settings) {
       .differences = differing_settings(cases),
       .operator_differences = operator_differences(cases),
       .sweeps = size_sweeps(cases)};
+  if (was_stopped_by_a_file(comparison.outcome.warnings)) comparison.conclusion = kStoppedByAFile;
   comparison.cases = std::move(cases);
   apply_gates(comparison);
   return comparison;
@@ -78,7 +80,7 @@ Comparison tuning_of(Cases cases, std::vector<SettingTrial> trials,
                  best.ratio_low, best.ratio_high, session_code(best.run.config)};
   apply_gates(tuning);
   tuning.trials = std::move(trials);
-  tuning.conclusion = tune_conclusion(tuning);
+  if (!was_stopped_by_a_file(tuning.outcome.warnings)) tuning.conclusion = tune_conclusion(tuning);
   return tuning;
 }
 

@@ -88,7 +88,9 @@ class FastestTimes {
     const auto add = [&](const std::pair<double, double>& one) {
       sums = {sums.first + one.first, sums.second + one.second};
     };
-    for (const std::size_t set : sets) add(times_.at(set));
+    for (const std::size_t set : sets) {
+      if (times_.contains(set)) add(times_.at(set));
+    }
     if (sets.empty()) {
       for (const auto& [set, one] : times_) add(one);
     }
@@ -227,6 +229,10 @@ Warning busy_baseline_warning() {
 std::map<std::size_t, double> fastest_times(const Run& run) {
   constexpr double kFastestShare = 0.005;
   const Latency& latency = run.latency;
+  std::size_t counted = 0;
+  for (const ProcessResult& process : run.processes) counted += process.sample_count;
+  // Samples that are not all those of its processes say nothing about their scores.
+  if (counted != latency.samples_ms.size()) return {};
   TimesBySet by_set;
   for (std::size_t i = 0; i < latency.samples_ms.size(); ++i)
     by_set[latency.sample_sets.empty() ? 0 : latency.sample_sets.at(i)].push_back(
