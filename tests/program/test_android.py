@@ -170,7 +170,7 @@ def test_the_allocator_is_set_as_in_an_app(runner, pose_as, api, trim):
     result = runner(models.relu(), "--log-severity", "warning")
     calls = [line.partition("mallopt ")[2] for line in result.err.splitlines() if "mallopt" in line]
     assert calls[0] == "-100 1"
-    assert calls[1:] == trim * 10  # twice for each of the five readings
+    assert calls[1:] == trim * 11  # twice for each of five readings, and before the extra call
     assert "heap_not_returned" not in result.warnings
 
 

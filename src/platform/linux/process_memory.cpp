@@ -45,10 +45,10 @@ std::uint64_t heap_in_use_by(void* mallinfo) {
 }
 
 std::uint64_t heap_in_use() {
-  if (void* wide = ::dlsym(RTLD_DEFAULT, is_bionic() ? "mallinfo" : "mallinfo2"))
-    return heap_in_use_by<std::size_t>(wide);
-  void* narrow = ::dlsym(RTLD_DEFAULT, "mallinfo");  // glibc before 2.33
-  return narrow != nullptr ? heap_in_use_by<unsigned>(narrow) : 0;
+  if (void* newer = ::dlsym(RTLD_DEFAULT, "mallinfo2")) return heap_in_use_by<std::size_t>(newer);
+  void* older = ::dlsym(RTLD_DEFAULT, "mallinfo");
+  if (older == nullptr) return 0;
+  return is_bionic() ? heap_in_use_by<std::size_t>(older) : heap_in_use_by<unsigned>(older);
 }
 
 }  // namespace
