@@ -5,7 +5,7 @@ import onnx
 import onnxruntime
 import pytest
 
-from tests.program.graphs import INT, Graph
+from tests.program.graphs import BOOL, INT, Graph
 from tests.program.loops.test_stream import ROW, WIDTH, saved, stacked_cells, weights
 
 FRAMES, POSITIONS = 5, 200
@@ -13,7 +13,7 @@ CHUNK = [1, FRAMES, WIDTH]
 GATE = ("--stream", "--max-p50", "10s")
 
 
-def listener(**metadata):
+def listener(masked=False, **metadata):
     """Its caller says where the chunk starts, and how many keys to keep."""
     g = Graph()
     x, past = g.input("x", CHUNK), g.input("past", [1, "seen", WIDTH])
@@ -21,7 +21,10 @@ def listener(**metadata):
     joined = g.Concat(past, g.MatMul(x, weights(0)), axis=1)
     first = g.Sub(at, g.size(past, 1))
     keys = g.Add(joined, g.Slice(weights(1, POSITIONS, WIDTH), first, g.Add(at, FRAMES), [0]))
-    result = g.MatMul(g.Softmax(g.MatMul(x, g.Transpose(keys, perm=[0, 2, 1]))), joined)
+    scores = g.MatMul(x, g.Transpose(keys, perm=[0, 2, 1]))
+    if masked:
+        scores = g.Where(g.input("att_mask", [1, 1, "all"], BOOL), scores, -1e9)
+    result = g.MatMul(g.Softmax(scores), joined)
     start = g.Max(g.Sub(g.size(joined, 1), keep), 0)
     kept = g.Slice(joined, start, [1 << 40], [1])
     path = saved(g, [(result, CHUNK), (kept, [1, "seen", WIDTH])])
@@ -63,6 +66,13 @@ def test_a_recording_needs_no_arrays_for_what_the_caller_keeps(runner):
         np.savez(f"{at}.npz", x=weights(at, *CHUNK).astype("f"))
     assert kept_length(runner(model, *GATE, "--inputs", "0.npz", "--inputs", "1.npz")) == 30
     assert kept_length(runner(model, *GATE, "--inputs", "0.npz", "--value", "b=7")) == 7
+
+
+def test_a_cache_under_a_mask_starts_full_and_takes_the_first_positions(runner):
+    result = runner(listener(masked=True, chunk_size=FRAMES, left_chunks=6), *GATE)
+    inputs = {one["name"]: one for one in result.report["inputs"]}
+    assert inputs["att_mask"]["shape"] == [1, 1, 30 + FRAMES]
+    assert "30: the stream's position" in result.out
 
 
 def test_a_cache_size_that_nothing_states_is_a_guess(runner):

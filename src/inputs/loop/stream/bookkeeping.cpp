@@ -12,6 +12,8 @@
 #include "inputs/plan/value_choice.hpp"
 #include "inputs/samples/data_paths.hpp"
 #include "inputs/samples/given_arrays.hpp"
+#include "inputs/sizes/name_words.hpp"
+#include "inputs/sizes/shapes.hpp"
 #include "model/folder/config_file.hpp"
 #include "rules/loop/position_limit.hpp"
 
@@ -55,6 +57,36 @@ bool is_in_a_file(const StageGraph& stage, std::size_t input, const InputSetting
   for (const ValueInfo& each : stage.inputs()) names.insert(each.name);
   // A folder of test data has every input.
   return is_folder(paths.front()) || names_in_archive(paths.front(), names, {}).contains(name);
+}
+
+// A mask over a cache and a chunk has one width, so such a cache starts full, as its callers have
+// it. A mask whose width was our choice gets that one.
+void fit_masked_caches(std::int64_t step, const InputSettings& settings, InputPlan& plan,
+                       Wiring& wiring) {
+  std::int64_t full = 0;
+  for (const Slot& slot : wiring.slots) full = std::max(full, slot.bound.value_or(0));
+  bool is_masked = false;
+  for (PlannedInput& input : plan.inputs) {
+    Shape& shape = input.recipe.shape;
+    if (full == 0 || shape.size() < 2 || !has_any(words_of(input.recipe.name), "mask")) continue;
+    const auto axis = std::ranges::find(input.open_axes, shape.size() - 1, &OpenAxis::position);
+    const bool may_span_cache = has_any(words_of(input.recipe.name), "att,attn,attention,cache");
+    if (may_span_cache && !settings.shapes.contains(input.recipe.name) && !input.recipe.is_read() &&
+        plan.set_count() == 1 && axis != input.open_axes.end()) {
+      shape.back() = full + step;
+      *axis = {axis->position, axis->role, SizeOrigin::kRequired};
+      std::erase(input.default_axes, axis->position);
+      std::erase(input.guessed_axes, axis->position);
+      input.reason =
+          fmt::format("{}; it spans the cache and a chunk", split(input.reason, ';').front());
+      plan.axis_sizes = agreed_axis_sizes(plan.inputs);
+    }
+    is_masked |= shape.back() == full + step;
+  }
+  if (!is_masked) return;
+  for (Slot& slot : wiring.slots) {
+    if (slot.bound) slot.zeros.value().at(slot.growing_axis.value()) = *slot.bound;
+  }
 }
 
 bool has_conflict(Inference inference) {
@@ -210,6 +242,8 @@ void Bookkeeping::wire(InputPlan& plan, Wiring& wiring, std::vector<Warning>& wa
   sketched_ = stage_.sketches(plan);
   const std::int64_t step = step_of(wiring);
   find_bounds(step, wiring);
+  if (!limits_.empty()) fit_masked_caches(step, settings_, plan, wiring);
+  sketched_ = stage_.sketches(plan);
   for (const std::size_t input : positions_) {
     const std::string& name = stage_.inputs()[input].name;
     PlannedInput& planned = planned_named(plan, name);
