@@ -122,3 +122,18 @@ def test_a_ratio_that_sets_the_work_is_a_plausible_guess(runner, name, size):
     assert result.report["outputs"][0]["shape"][2:] == size
     assert f"--value {name}=" in result.warnings["guessed_dims"]
     runner(*gate, "--value", f"{name}=0.125")
+
+
+def test_a_video_stream_works_at_its_guessed_ratio(runner):
+    g = Graph()
+    frame, ratio = g.input("src", [1, 1, 1024, 1024]), g.input("downsample_ratio", [1])
+    small = g.Resize(frame, "", g.Concat([1.0, 1.0], ratio, ratio, axis=0))
+    last = g.Expand(g.input("r1i", ["n", "c", "h", "w"]), g.Shape(small))
+    gate = g.Sigmoid(g.Conv(g.Concat(small, last, axis=1), weights(0, 1, 2, 1, 1)))
+    state = g.Add(g.Mul(gate, last), g.Mul(g.Sub(1.0, gate), small))
+    matte = g.Conv(state, weights(1, 1, 1, 1, 1))
+    model = saved(g, [(matte, ["n", 1, "y", "x"]), (state, ["n", "c", "y", "x"])])
+    result = runner(model, *GATE, "--iterations", 10, code=3)
+    assert result.report["outputs"][1]["shape"] == [1, 1, 512, 512]
+    assert "downsample_ratio" in result.warnings["guessed_dims"]
+    runner(model, *GATE, "--iterations", 10, "--value", "downsample_ratio=0.25")
