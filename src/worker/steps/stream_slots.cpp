@@ -28,20 +28,19 @@ void StreamSlots::write_count(std::size_t slot) {
           engine_.view_of(held_[slot]));
 }
 
-void StreamSlots::look_at(std::size_t slot) {
+void StreamSlots::look_at(std::size_t slot, Value value) {
   Track& track = tracks_[slot];
   const std::optional<std::size_t>& axis = slots_[slot].growing_axis;
   if (track.course.has_changed && !axis) return;
-  const TensorView state = engine_.view_of(held_[slot]);
+  const TensorView state = engine_.view_of(value);
   track.course.has_changed = track.course.has_changed ||
                              std::ranges::any_of(state.bytes, [](char byte) { return byte != 0; });
   if (!axis || *axis >= state.shape.size() || state.shape[*axis] <= track.longest) return;
   track.longest = state.shape[*axis];
-  track.course.longest_at = calls_;
+  track.course.longest_at = calls_ + 1;
 }
 
 void StreamSlots::begin_call(bool is_first) {
-  ++calls_;
   const bool starts = is_first || !count_on();
   if (starts) held_.restart();
   for (std::size_t i = 0; i < slots_.size(); ++i) {
@@ -49,9 +48,10 @@ void StreamSlots::begin_call(bool is_first) {
       if (starts) tracks_[i].count = counter->first;
       write_count(i);
     } else {
-      look_at(i);
+      look_at(i, held_[i]);
     }
   }
+  ++calls_;
 }
 
 std::vector<StateCourse> StreamSlots::courses() const {

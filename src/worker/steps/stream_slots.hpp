@@ -17,6 +17,9 @@ class StreamSlots {
   void take(std::size_t slot, Value value) { held_.take(slot, value); }
   Value operator[](std::size_t slot) const { return held_[slot]; }
 
+  // Notes a state that the next call would get.
+  void look_at(std::size_t slot, Value value);
+
   std::vector<StateCourse> courses() const;
 
  private:
@@ -29,13 +32,12 @@ class StreamSlots {
   // False if one has run out, and can only start over.
   bool count_on();
   void write_count(std::size_t slot);
-  void look_at(std::size_t slot);
 
   Engine& engine_;
   const std::vector<Slot>& slots_;
   Slots held_;
   std::vector<Track> tracks_;
-  std::int64_t calls_ = 0;
+  std::int64_t calls_ = 0;  // that have begun
 };
 
 }  // namespace ort_runner

@@ -14,11 +14,15 @@ void StreamStep::look_at_outputs() {
   }
 }
 
+Value& StreamStep::output_of(const Tap& tap) {
+  const auto place = std::ranges::find(outputs_.names(), std::string_view(tap.output));
+  return outputs_.all()[place - outputs_.names().begin()];
+}
+
 void StreamStep::keep_state() {
   look_at_outputs();
   for (const Tap& tap : workload_.wiring.stages.front().taps) {
-    const auto place = std::ranges::find(outputs_.names(), std::string_view(tap.output));
-    Value& value = outputs_.all()[place - outputs_.names().begin()];
+    Value& value = output_of(tap);
     if (value != Value()) slots_.take(tap.slot, std::exchange(value, Value()));
   }
 }
@@ -56,6 +60,9 @@ std::vector<OutputFault> StreamStep::faults_seen() {
 
 std::optional<GenerationCheck> StreamStep::check(const Values& /*inputs*/) {
   if (std::exchange(is_checked_, true)) return std::nullopt;
+  for (const Tap& tap : workload_.wiring.stages.front().taps) {
+    if (const Value value = output_of(tap); value != Value()) slots_.look_at(tap.slot, value);
+  }
   return GenerationCheck{.states = slots_.courses()};
 }
 

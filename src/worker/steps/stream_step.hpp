@@ -32,6 +32,7 @@ class StreamStep final : public CallStep {
 
  private:
   void look_at_outputs();
+  Value& output_of(const Tap& tap);
   void keep_state();
 
   StreamSlots slots_{engine_, workload_.wiring.slots};

@@ -95,6 +95,11 @@ def test_a_state_that_is_empty_filling_or_frozen_settles_no_gate(runner, flags, 
     assert {one for one in result.warnings if one.startswith("state_")} == {code}
 
 
+def test_a_single_call_from_zeros_is_not_a_frozen_state(runner):
+    result = runner(stacked_cells()[0], "--stream", "--warmup", 0, "--iterations", 1)
+    assert "state_frozen" not in result.warnings
+
+
 def test_a_state_that_is_not_fed_back_settles_no_gate(runner):
     model, states = stacked_cells()
     result = runner(model, *GATE, "--state", f"{next(iter(states))}=none", code=3)

@@ -89,10 +89,6 @@ void fit_masked_caches(std::int64_t step, const InputSettings& settings, InputPl
   }
 }
 
-bool has_conflict(Inference inference) {
-  return inference.run([](const Conflict&) { return true; }).has_value();
-}
-
 }  // namespace
 
 Bookkeeping::Bookkeeping(const StageGraph& stage, const std::vector<Link>& states,
@@ -214,19 +210,9 @@ Counter Bookkeeping::counter_for(std::size_t input, std::int64_t step, const Wir
     full = std::max(full, slot.bound.value_or(0));
     is_bounded &= !slot.growing_axis || slot.bound;
   }
-  if (!is_unset(input)) {
-    counter.first = to_integer(sketched_[input].elements.at(0));
-  } else if (has_conflict(stage_.infer(call_with(wiring, 0, 0)))) {
-    // A cache that starts at its full length takes up the first positions.
-    for (std::size_t i = 0; i < states_.size() && counter.first == 0; ++i) {
-      for (const std::int64_t size : wiring.slots[i].zeros.value()) {
-        if (!has_conflict(stage_.infer(call_with(wiring, 0, size)))) {
-          counter.first = size;
-          break;
-        }
-      }
-    }
-  }
+  counter.first = is_unset(input)
+                      ? first_position(stage_, stage_.infer(call_with(wiring, 0, 0)), input)
+                      : to_integer(sketched_[input].elements.at(0));
   const auto limit =
       find_position_limit(stage_.graph(), stage_.infer(call_with(wiring, full, kLongPast)),
                           static_cast<double>(kLongPast + step), stage_.downstream({input}));

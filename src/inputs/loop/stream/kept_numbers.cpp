@@ -57,6 +57,18 @@ KeptNumber kept_number_in(const StageGraph& stage, const std::vector<Link>& stat
   return cuts_data ? KeptNumber::kNone : KeptNumber::kPosition;
 }
 
+std::int64_t first_position(const StageGraph& stage, const Inference& inference,
+                            std::size_t input) {
+  double least = 0;
+  for (const auto& [use, place] : uses_of(stage, input).places) {
+    const NodeView reader(stage.flow().node(place), inference.facts());
+    // A Slice from the end of the data is no position.
+    if (is_one_of(reader.node().op, "Slice Gather") && !reader.in(0).from_values)
+      least = std::min(least, reader.in(place.position).least.value);
+  }
+  return to_integer(-least);
+}
+
 std::int64_t positions_read(const StageGraph& stage, const Inference& inference,
                             std::size_t input) {
   for (const auto& [use, place] : uses_of(stage, input).places) {
