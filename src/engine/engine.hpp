@@ -99,6 +99,7 @@ struct TensorView {
   ElementType type = ElementType::kUndefined;
   Shape shape;
   std::span<char> bytes;
+  std::shared_ptr<void> converted;  // holds the bytes, where an engine can only show a copy
 
   Tensor copy() const {
     Tensor tensor(type, shape);

@@ -127,9 +127,10 @@ Shape shape_in_tract(const TractLibrary& tract, TractObject* tensor) {
 }
 
 TensorView view_in_tract(const TractLibrary& tract, TractObject* tensor) {
-  const View view = view_of(tract, tensor);
+  View view = view_of(tract, tensor);
   const auto size = static_cast<std::size_t>(byte_size(view.type, view.shape).value());
-  return {view.type, view.shape, {const_cast<char*>(static_cast<const char*>(view.data)), size}};
+  char* const data = const_cast<char*>(static_cast<const char*>(view.data));
+  return {view.type, view.shape, {data, size}, std::move(view.converted)};
 }
 
 }  // namespace ort_runner
