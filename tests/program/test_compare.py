@@ -11,9 +11,8 @@ import pytest
 from onnx import TensorProto
 
 from tests.program import models
-from tests.program.runner import as_if_quiet
 from tests.program.graphs import Graph
-from tests.program.runner import LARGE_REDUCE
+from tests.program.runner import LARGE_REDUCE, as_if_quiet
 
 ONCE = ("--repeat", 1, "--iterations", 5)
 

@@ -32,16 +32,18 @@ const KeyValues kAllGates{{"--max-p50", "1s"},         {"--max-p99", "1s"},
                           {"--max-memory", "1GiB"},    {"--max-peak-memory", "1GiB"},
                           {"--fail-if-slower", "50%"}, {"--fail-on-mismatch", "true"},
                           {"--max-drop", "10%"},       {"--min-agreement", "90%"},
-                          {"--min-sqnr", "20"}};
+                          {"--min-sqnr", "20"},        {"--fail-if-larger", "10%"}};
 
 const Flags kOnTime{"--max-p50",         "--max-p99",          "--max-missed",
                     "--max-first-token", "--min-tokens-per-s", "--max-real-time-factor"};
 const Flags kOnMemory{"--max-memory", "--max-peak-memory"};
 const Flags kOnOneRun = kOnTime + kOnMemory;
 const Flags kOnSlowdown{"--fail-if-slower"};
+const Flags kOnGrowth{"--fail-if-larger"};
+const Flags kOnChange = kOnSlowdown + kOnGrowth;
 const Flags kOnMismatch{"--fail-on-mismatch"};
 const Flags kOnAnswers{"--max-drop", "--min-agreement", "--min-sqnr"};
-const Flags kOnTwoRuns = kOnSlowdown + kOnMismatch + kOnAnswers;
+const Flags kOnTwoRuns = kOnChange + kOnMismatch + kOnAnswers;
 const Flags kOnAnything = kOnOneRun + kOnTwoRuns;
 
 Options strict_options() {
@@ -145,7 +147,8 @@ Suite suite_in(const Scene& scene, const Options& options) {
   const Baseline baseline{"main.json", "then", {{.name = "rival", .body = scene.baseline}}};
   Suite suite{.benchmarks = {{.name = "rival", .body = gated(scene.rival, options)}}};
   judge_change(suite.benchmarks.front(), baseline.find("rival"),
-               {.fail_if_slower = options.comparison.fail_if_slower});
+               {.fail_if_slower = options.comparison.fail_if_slower,
+                .fail_if_larger = options.comparison.fail_if_larger});
   finish_suite(suite, baseline, {"rival"}, std::nullopt);
   return suite;
 }
@@ -164,11 +167,11 @@ struct GatedCommand {
 const std::vector<GatedCommand> kGatedCommands{
     {"run", Kind::kRun, kOnOneRun,
      [](const Scene& scene, const Options& options) { return gated(scene.rival, options); }},
-    {"compare", Kind::kCompare, kOnOneRun + kOnSlowdown + kOnMismatch,
+    {"compare", Kind::kCompare, kOnOneRun + kOnChange + kOnMismatch,
      [](const Scene& scene, const Options& options) {
        return comparison_of(live_cases(scene, options), options.comparison);
      }},
-    {"compare of saved runs", Kind::kCompare, kOnOneRun + kOnSlowdown,
+    {"compare of saved runs", Kind::kCompare, kOnOneRun + kOnChange,
      [](const Scene& scene, Options options) {
        options.comparison.fail_on_mismatch = false;
        return compare_saved_runs(
@@ -180,7 +183,7 @@ const std::vector<GatedCommand> kGatedCommands{
        return tuning_of(live_cases(scene, options), {}, {});
      }},
     {"accuracy", Kind::kAccuracy, kOnOneRun + kOnAnswers, accuracy_in},
-    {"suite", Kind::kSuite, kOnOneRun + kOnSlowdown, suite_in}};
+    {"suite", Kind::kSuite, kOnOneRun + kOnChange, suite_in}};
 
 struct Spoiler {
   std::string code;  // of the warning that the run gets, if any
@@ -195,7 +198,7 @@ struct Spoiler {
 void leave_out_an_output(Run&, Scene& scene) { scene.has_output_left_out = true; }
 
 const std::vector<Spoiler> kDoubts{
-    {"emulated", kOnOneRun + kOnSlowdown, "emulator", "EMULATED", [](Run&, Scene&) {},
+    {"emulated", kOnOneRun + kOnChange, "emulator", "EMULATED", [](Run&, Scene&) {},
      "under emulation"},
     {"cache_wrong", kOnAnything, "wired wrongly", "WIRED WRONGLY", [](Run&, Scene&) {},
      "WIRED WRONGLY"},
@@ -203,15 +206,32 @@ const std::vector<Spoiler> kDoubts{
     {"toy_size", kOnAnything, "toy size", "a toy size"},
     {"guessed_dims", kOnAnything, "was guessed", "guessed sizes"},
     {"chunk_size_not_given", kOnAnything, "chunk", "a guessed chunk size"},
+    {"typical_sizes", kOnAnything, "not asked for", "typical sizes"},
+    {"typical_sizes",
+     {},
+     "",
+     "",
+     [](Run& run, Scene&) { run.config.asked.inputs.sizes_are_asked = true; }},
+    {"cache_parts", kOnAnything, "wrong logits", "a cache that goes wrong"},
+    {"state_empty", kOnAnything, "stayed empty", "an empty state"},
+    {"state_frozen", kOnAnything, "never changed", "a frozen state"},
     {"state_grows", kOnAnything, "longer stream", "a growing state"},
     {"default_dims", kOnAnything, "left at 1", "a size left at 1",
      [](Run& run, Scene&) { run.inputs.front().default_axes = {0, 1}; }},
     // Only the batch was left at 1.
-    {"default_dims", {}, "", "", [](Run& run, Scene&) { run.inputs.front().default_axes = {0}; }},
+    {"default_dims",
+     {},
+     "",
+     "",
+     [](Run& run, Scene&) {
+       run.inputs.front().default_axes = run.inputs.front().batch_axes = {0};
+     }},
     {"sampled_sets", kOnTime + kOnSlowdown, "only 1 of 2", "not all data timed",
      [](Run& run, Scene&) { run.input_plan.data_sets_timed = 1; }},
-    {"memory_incomplete", kOnMemory, "outside the process", "more memory in the provider"},
-    {"memory_swapped", kOnMemory, "swapped out", "memory swapped out"},
+    {"memory_grows", kOnMemory + kOnGrowth, "grows", "memory that grows"},
+    {"memory_incomplete", kOnMemory + kOnGrowth, "outside the process",
+     "more memory in the provider"},
+    {"memory_swapped", kOnMemory + kOnGrowth, "swapped out", "memory swapped out"},
     {"nonfinite_output", kOnMismatch + kOnAnswers, "NaN", "", leave_out_an_output},
     {"nonfinite_output", kOnAnswers, "NaN"},
     {"empty_output", kOnMismatch + kOnAnswers, "empty", "", leave_out_an_output},
@@ -220,37 +240,38 @@ const std::vector<Spoiler> kDoubts{
     {"inputs_differ", kOnTwoRuns, "inputs are not the baseline's", "",
      [](Run& run, Scene&) { run.input_plan.sets.front().content_hash = "other data"; }},
     {"device_differs", kOnTwoRuns, "another machine"},
-    {"busy_baseline", kOnTwoRuns, "busy machine"},
+    {"busy_baseline", kOnSlowdown + kOnMismatch + kOnAnswers, "busy machine"},
+    {"media_length_unknown", {"--max-real-time-factor"}, "length of the media"},
     {"one_call", {}, "", "one call of a loop"},
     {"partial_placement", {}, "", "partly on the CPU"},
     // These show in the runs' facts, without a warning on either run.
     {"", kOnAnswers, "generated", "", [](Run&, Scene& scene) { scene.has_generated_data = true; }},
-    {"", kOnSlowdown + kOnMismatch, "another machine", "",
+    {"", kOnChange + kOnMismatch, "another machine", "",
      [](Run& run, Scene&) { run.system.cpu = std::string("another processor"); }},
-    {"", kOnSlowdown + kOnMismatch, "another machine", "",
+    {"", kOnChange + kOnMismatch, "another machine", "",
      [](Run& run, Scene&) { run.system.device = std::string("another board"); }},
-    {"", kOnSlowdown + kOnMismatch, "another machine", "",
+    {"", kOnChange + kOnMismatch, "another machine", "",
      [](Run& run, Scene&) { run.system.usable_cpus = 2; }},
-    {"", kOnSlowdown + kOnMismatch, "another machine", "",
+    {"", kOnChange + kOnMismatch, "another machine", "",
      [](Run& run, Scene&) { run.conditions.cpu_quota = 0.5; }},
     {"", {}, "", "", [](Run& run, Scene&) { run.system.kernel = "an update"; }},
-    {"", kOnSlowdown + kOnMismatch, "number of tokens", "",
+    {"", kOnChange + kOnMismatch, "number of tokens", "",
      [](Run& run, Scene&) { run.generation->new_tokens = 3; }},
     {"generated_samples", kOnMismatch + kOnAnswers, "generated"}};
 
 // NOLINTEND(bugprone-throwing-static-initialization)
 
 constexpr std::string_view kHarmlessCodes =
-    "android_shell baseline_replaced busy_machine cache_not_checked cold_first_run converted_input "
+    "android_shell baseline_replaced cache_switch cache_not_checked cold_first_run converted_input "
     "coreml_units damaged_config debug_runtime drift few_processes few_samples gate_undecided "
     "gates_replaced guessed_wiring heap_not_returned incomplete_run intra_against_inter "
     "large_weights loose_tolerance memory_shared mixed_shapes nnapi_reference no_baseline "
     "no_warmup not_interleaved nothing_compiled optimization_level_differs other_engine "
     "output_not_checked outputs_paired precision_not_reached runtime_version_differs sample_limit "
     "settings_differ shared_scales short_warmup state_on_host state_overruled throttled "
-    "too_many_threads tract_one_thread tract_settings tract_threads two_peaks typical_sizes "
+    "too_many_threads tract_one_thread tract_settings tract_threads two_peaks slow_new_shape "
     "undecoded_input unfixed_dims unsplit_output unused_arrays unused_flag value_dependent "
-    "verbose_log weights_as_inputs";
+    "verbose_log weights_as_inputs generates idle_spinning file_changed";
 
 std::vector<Spoiler> all_spoilers() {
   std::vector<Spoiler> all = kDoubts;
@@ -297,7 +318,7 @@ void expect_gates_of(const GatedCommand& command, const Scene& scene, const Flag
     SCOPED_TRACE("show, with the gates that it takes");
     Result saved = command.report(scene, {});
     apply_limits(kStrict.measured.limits, saved, kStrict.accuracy.limits);
-    expect_gates(saved, without(command.gates, kOnSlowdown + kOnMismatch), unsettled, reason);
+    expect_gates(saved, without(command.gates, kOnChange + kOnMismatch), unsettled, reason);
   }
   SCOPED_TRACE("show --strict");
   Options lenient = kStrict;
@@ -313,11 +334,11 @@ TEST(Doubts, ThisTestKnowsEveryGateAndEveryWarning) {
   for (const Setting& row : settings_of(kEveryCommand)) {
     if (row.group == Group::kGates || row.flag.starts_with("--fail-")) gates.insert(row.flag);
   }
-  EXPECT_EQ(gates, kOnAnything + Flags{"--strict"});
+  EXPECT_EQ(gates, kOnAnything + (Flags{"--strict", "--lenient"}));
 
   Flags codes{""};
   for (const WarningKind& kind : kWarningKinds) EXPECT_TRUE(codes.emplace(kind.code).second);
-  Flags known;
+  Flags known{"busy_machine"};  // which has a test of its own
   for (const Spoiler& spoiler : all_spoilers()) known.insert(spoiler.code);
   EXPECT_EQ(known, codes);
 }
@@ -344,13 +365,16 @@ TEST_P(DoubtsInACommand, OneAboutARunUnsettlesTheGatesThatRestOnIt) {
   }
 }
 
-TEST(Doubts, ABusyBaselineSettlesNoSlowdownUnlessTheRunsTookTurns) {
-  const Scene scene = spoiled({"busy_machine"}, &Scene::baseline);
-  for (const GatedCommand& command : kGatedCommands) {
-    SCOPED_TRACE(command.name);
-    const bool is_saved = command.name == "suite" || command.name == "compare of saved runs";
-    expect_gates_of(command, scene, is_saved ? kOnSlowdown : Flags(), "busy machine");
-    EXPECT_EQ(command.report(scene, {}).outcome().is_warned_of("busy_baseline"), is_saved);
+TEST(Doubts, ABusyMachineSettlesNoSlowdownUnlessTheRunsTookTurns) {
+  for (const auto side : {&Scene::baseline, &Scene::rival}) {
+    const Scene scene = spoiled({"busy_machine"}, side);
+    for (const GatedCommand& command : kGatedCommands) {
+      SCOPED_TRACE(command.name);
+      const bool is_saved = command.name == "suite" || command.name == "compare of saved runs";
+      expect_gates_of(command, scene, is_saved ? kOnSlowdown : Flags(), "busy");
+      EXPECT_EQ(command.report(scene, {}).outcome().is_warned_of("busy_baseline"),
+                is_saved && side == &Scene::baseline);
+    }
   }
 }
 
