@@ -5,6 +5,7 @@
 #include "analysis/accuracy/scoring.hpp"
 #include "analysis/comparing/comparison.hpp"
 #include "analysis/gates/gates.hpp"
+#include "analysis/warnings/changed_file.hpp"
 
 namespace ort_runner {
 namespace {
@@ -103,6 +104,7 @@ std::string samples_in_words(const Accuracy& accuracy) {
 }
 
 std::string accuracy_conclusion(const Accuracy& accuracy) {
+  if (was_stopped_by_a_file(accuracy.outcome.warnings)) return kStoppedByAFile;
   const AccuracyCase& reference = accuracy.cases.front();
   if (accuracy.outcome.status == Status::kInterrupted && accuracy.cases.size() == 1)
     return "The evaluation was interrupted before any candidate ran.";
