@@ -140,6 +140,7 @@ double Contest::fewest_cpu_s(const Record& record) const {
 
 void Contest::note_process(Contender& contender, double start) {
   Record& record = contender.record;
+  lab_.apply_load(record.conditions);
   ProcessRecord& process = record.processes.back();
   process.round = static_cast<std::int64_t>(round_);
   if (record.is_interrupted() ||

@@ -16,6 +16,14 @@ struct Lab {
   std::function<std::unique_ptr<Worker>(double timeout_s, WorkerEvents)> start_worker =
       start_worker_process;
   std::function<double()> seconds = [start = Clock::now()] { return seconds_since(start); };
+  // Scripted times go with a scripted load on the machine, in CPUs.
+  std::optional<double> other_load;
+
+  void apply_load(Conditions& conditions) const {
+    if (!other_load) return;
+    conditions.watched_s = 0;
+    conditions.load_afterwards = other_load;
+  }
 
   // Progress through that schedule, and no log: only a case's first process shows that.
   WorkerEvents events(std::string_view activity = "", const Schedule& schedule = {}) const {

@@ -14,6 +14,8 @@ namespace {
 using Call = Script::Call;
 
 struct Schedules : ScriptedLab {
+  Schedules() { lab.other_load = 0; }
+
   ort_runner::Run run(const std::string& flags, std::size_t shapes = 1) {
     Plan plan = prepare(options_of("", flags).measured);
     // Scripted times hold under qemu and Wine too.
@@ -25,6 +27,7 @@ struct Schedules : ScriptedLab {
     Record record = start_record(std::move(plan));
     measure(record, lab);
     finish_repeats(record, lab);
+    lab.apply_load(record.conditions);
     return run_of(record);
   }
 
@@ -204,13 +207,29 @@ TEST_F(Schedules, OneStallDecidesNothingBetweenSingleProcesses) {
 TEST_F(Schedules, AGateGetsItsThreeRoundsAndStrictFailsWhatTheyLeaveOpen) {
   script.ms = [](const Call& call) { return call.process == 2 ? 1.5 : 1; };
   const std::string flags = "--vary threads=1,2 --fail-if-slower 5% --time-budget 1ms";
-  const Comparison lenient = compared(flags);
+  const Comparison lenient = compared(flags + " --lenient");
   EXPECT_EQ(lenient.cases[1].run.processes.size(), 3);
   EXPECT_EQ(lenient.outcome.gates.at(0).outcome, GateOutcome::kNotSettled);
   EXPECT_THAT(lenient.outcome.gate_failures, IsEmpty());
   script.loaded.clear();
-  EXPECT_THAT(compared(flags + " --strict").outcome.gate_failures,
-              ElementsAre(HasSubstr("is not settled")));
+  EXPECT_THAT(compared(flags).outcome.gate_failures, ElementsAre(HasSubstr("is not settled")));
+}
+
+TEST_F(Schedules, LoadThatLeavesAGateOpenStartsAComparisonOverOnce) {
+  script.ms = [](const Call&) { return 1.0; };
+  const auto outcome = [&](const std::string& flags) {
+    script.loaded.clear();
+    return compared("--vary seed=1,2 --repeat 4 --fail-if-slower 5% " + flags)
+        .outcome.gates.at(0)
+        .outcome;
+  };
+  EXPECT_EQ(outcome("--threads 2"), GateOutcome::kPassed);
+  const std::size_t once = script.loaded.size();
+  lab.other_load = 1024;
+  EXPECT_EQ(outcome("--threads 1"), GateOutcome::kPassed);
+  EXPECT_EQ(script.loaded.size(), once);
+  EXPECT_EQ(outcome("--threads 2"), GateOutcome::kNotSettled);
+  EXPECT_EQ(script.loaded.size(), 2 * once);
 }
 
 TEST_F(Schedules, SingleProcessesDecideOnlyWhatIsFarApart) {
