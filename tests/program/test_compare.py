@@ -284,7 +284,7 @@ def test_saved_reports_claim_only_what_their_processes_support(runner):
     assert "'new.json' ran on" in result.warnings["device_differs"]
     assert "another" in result.warnings["device_differs"]
     assert "cpu" in result.warnings["settings_differ"]
-    runner("compare", old, new, "--fail-if-slower", "60%")
+    runner("compare", old, new, "--fail-if-slower", "60%", "--lenient")
 
     other = runner(LARGE_REDUCE, "--threads", 2).saved[0]
     assert "threads" in runner("compare", old, other).warnings["settings_differ"]
