@@ -58,6 +58,7 @@ def test_natural_values():
         max_memory_bytes=2**30,
         max_peak_memory="2GiB",
         precision=50,
+        lenient=True,
     ).config
     assert (config.dims, config.dim_cycles) == ({"batch": 1, "a=b": 3}, {"batch": [1, 2]})
     assert config.shapes == {"open": [2, 5], "scalar": []}
