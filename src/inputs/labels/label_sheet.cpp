@@ -155,7 +155,7 @@ std::vector<std::size_t> LabelSheet::likeliest_columns() const {
   for (const Heading least :
        {Heading::kOther, Heading::kQualified, Heading::kLabel, Heading::kTruth})
     prefer([&](std::size_t i) { return kind_of(i) >= least; });
-  prefer([&](std::size_t i) { return !columns_[i].counts_rows; });
+  prefer([&](std::size_t i) { return !columns_[i].counts_rows || columns_[i].has_marks; });
   prefer([&](std::size_t i) { return columns_[i].has_numbers || !names_files(i); });
   prefer([&](std::size_t i) { return !names_files(i); });
   prefer([&](std::size_t i) { return columns_[i].has_numbers || columns_[i].has_marks; });
