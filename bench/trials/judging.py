@@ -31,7 +31,7 @@ def machine(is_busy: bool) -> Iterator[None]:
 def gates_in(value: Any) -> Iterator[dict[str, str]]:
     if isinstance(value, dict):
         yield from value.get("gates", ())
-        value = list(value.values())
+        value = [inner for key, inner in value.items() if key != "field_guide"]
     for inner in value if isinstance(value, list) else ():
         yield from gates_in(inner)
 
@@ -62,7 +62,8 @@ class Judge:
         """As in a project's CI, one saved run serves all later changes to its model."""
         report = self.folder / f"{original.subject.name}-{'busy' if is_busy else 'quiet'}.json"
         if not report.exists():
-            self.run(is_busy, report, "suite", self.suite(original.path), *flags)
+            gate = RELATIVE_GATES["time"], f"{LIMITS['time']:.0%}"
+            self.run(is_busy, report, "suite", self.suite(original.path), *gate, *flags)
         return report
 
     def outcome(self, trial: Trial, original: Original, new: Path) -> tuple[str, str]:
