@@ -31,7 +31,7 @@ def machine(is_busy: bool) -> Iterator[None]:
 def gates_in(value: Any) -> Iterator[dict[str, str]]:
     if isinstance(value, dict):
         yield from value.get("gates", ())
-        value = [inner for key, inner in value.items() if key != "field_guide"]
+        value = [inner for key, inner in value.items() if key != "documentation"]
     for inner in value if isinstance(value, list) else ():
         yield from gates_in(inner)
 
