@@ -81,7 +81,7 @@ def test_a_backend_that_does_not_start_is_no_cpu_result(runner, each_engine):
 def test_a_failure_inside_qnn_is_not_blamed_on_the_model(runner):
     lstm = Path(__file__).parents[2] / "examples/lstm/lstm.onnx"
     error = runner(lstm, *QNN, code=1).report["error"]["message"]
-    assert "The provider qnn failed" in error
+    assert "or that of qnn, try --provider cpu" in error
     assert "onnx.checker" not in error
 
 

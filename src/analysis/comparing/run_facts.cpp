@@ -135,9 +135,8 @@ void add_machine_facts(const Run& run, FactSheet& sheet) {
 Hardware hardware_of(const Run& run) {
   const SystemResult& system = run.system;
   const std::string processor = system.cpu.value_or(system.architecture);
-  return {(system.device ? *system.device + ", " + processor : processor) +
-              (system.emulated ? " (emulated)" : ""),
-          system.usable_cpus, run.conditions.cpu_quota};
+  return {system.device ? *system.device + ", " + processor : processor, system.usable_cpus,
+          run.conditions.cpu_quota};
 }
 
 RunFacts facts_of(const Run& run, Wording wording, const Accuracy* accuracy) {

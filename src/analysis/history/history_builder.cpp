@@ -284,7 +284,7 @@ HistoryLine line_of(std::string benchmark, std::string device, Entries entries, 
 
 std::string device_name(const Run& run, const KeyValues& tags) {
   if (const auto tag = tags.find("device"); tag != tags.end()) return tag->second;
-  return hardware_of(run).name;
+  return hardware_of(run).name + (run.system.emulated ? " (emulated)" : "");
 }
 
 void HistoryBuilder::add(std::string path, Result result) {

@@ -68,7 +68,7 @@ def test_gates_and_the_samples_that_would_settle_them(runner):
     assert runner("show", loose.saved[0], *tight, code=3).err.count("gate: ") == 3
 
     same = ("accuracy", "exact.onnx", "exact.onnx", "--min-agreement", "99%")
-    open_ = runner(*same, "--data", "data.npz")
+    open_ = runner(*same, "--data", "data.npz", "--lenient")
     assert outcomes(open_) == ["not settled"]
     assert "about 381 samples would settle it" in open_.warnings["gate_undecided"]
     assert open_.report["cases"][1]["outputs"][0]["is_identical"]
@@ -92,11 +92,10 @@ def test_a_gate_with_nothing_to_check_never_passes(runner):
     assert outcomes(generated) == ["not settled"]
     assert "prove little" in " ".join(generated.out.split())
     assert generated.report["samples"] > 1
-    assert "needs --labels" in runner("show", generated.saved[0], "--max-drop", "1%").out.replace(
-        "\n              ", ""
-    )
+    assert "needs --labels" in runner("show", generated.saved[0], "--max-drop", "1%", code=3).err
     blank = c.linear("blank.onnx", EXACT * 0)
-    constant = runner("accuracy", blank, blank, *data, "--min-sqnr", 1, "--min-agreement", "1%")
+    gates = ("--min-sqnr", 1, "--min-agreement", "1%")
+    constant = runner("accuracy", blank, blank, *data, *gates, code=3)
     assert outcomes(constant) == ["not settled"] * 2
     plain = runner("exact.onnx", "--iterations", 1).saved[0]
     assert "ort_runner accuracy" in runner("show", plain, "--min-sqnr", 1, code=2).err
@@ -156,7 +155,7 @@ def test_nan_in_a_few_samples_is_no_ordinary_figure(runner):
     assert case["score"]["value"] == (c.right(EXACT) & ~poisoned).mean()
     assert case["worst_samples"][0]["sample"] == poisoned.argmax()
     assert "NaN" in result.report["conclusion"]
-    both = runner("accuracy", model, model, "--data", "data.npz", "--min-sqnr", 1)
+    both = runner("accuracy", model, model, "--data", "data.npz", "--min-sqnr", 1, code=3)
     assert outcomes(both) == ["not settled"]
     assert "nonfinite_output" in both.warnings
 
@@ -304,7 +303,7 @@ def test_lengths_are_no_answers(runner):
 
     command = ("accuracy", encoder("a.onnx", EXACT), encoder("b.onnx", -EXACT), *c.archive())
     command += ("--min-agreement", "90%")
-    assert outcomes(runner(*command)) == ["not settled"]
+    assert outcomes(runner(*command, code=3)) == ["not settled"]
     assert outcomes(runner(*command, "--scored-output", "lengths")) == ["passed"]
 
 
