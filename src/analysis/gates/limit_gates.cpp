@@ -4,6 +4,7 @@
 
 #include "analysis/comparing/busy_runs.hpp"
 #include "analysis/gates/doubts.hpp"
+#include "analysis/run/memory_need.hpp"
 #include "analysis/run/set_groups.hpp"
 #include "analysis/run/timing_results.hpp"
 #include "analysis/statistics/series.hpp"
@@ -111,9 +112,10 @@ void add_time_gates(const Run& run, int percentile, double limit_ms, std::vector
   }
 }
 
-GatedFigure memory_figure(const char* name, std::optional<std::uint64_t> bytes) {
+GatedFigure memory_figure(const Run& run, const char* name, std::optional<std::uint64_t> bytes) {
   GatedFigure figure{.name = name, .rests_on = aspect::kMemory};
   if (bytes) figure.value = static_cast<double>(*bytes);
+  if (has_only_one_calls_peak(run)) figure.doubt = kOneCallReason;
   return figure;
 }
 
@@ -174,14 +176,14 @@ std::vector<Gate> limit_gates(const Run& run, const Limits& limits) {
   if (limits.p99_ms) add_time_gates(run, 99, *limits.p99_ms, gates);
   if (const auto& limit = limits.memory_bytes) {
     gates.push_back(gate_on(run, "--max-memory", *limit,
-                            memory_figure("memory", run.memory.model_bytes()), bytes_text));
+                            memory_figure(run, "memory", run.memory.model_bytes()), bytes_text));
   }
   if (const auto& limit = limits.peak_memory_bytes) {
     const auto need = run.memory.largest_need();
     const char* name = need && need == run.memory.load_peak_bytes.get() ? "the peak while loading"
                                                                         : "memory with the inputs";
     gates.push_back(
-        gate_on(run, "--max-peak-memory", *limit, memory_figure(name, need), bytes_text));
+        gate_on(run, "--max-peak-memory", *limit, memory_figure(run, name, need), bytes_text));
   }
   if (const auto& limit = limits.missed) {
     const auto percent = [](double share) { return fmt::format("{:.3g}%", share * 100); };

@@ -3,7 +3,6 @@
 #include <algorithm>
 
 #include "experiment/memory/memory_course.hpp"
-#include "spec/engines.hpp"
 
 namespace ort_runner {
 namespace {
@@ -20,11 +19,6 @@ constexpr std::uint64_t kMostRoomBytes = 512 << 20;
 constexpr std::uint64_t kRoomsInADevice = 16;
 
 }  // namespace
-
-bool runs_in_an_arena(const Case& measured) {
-  return engine_named(measured.runtime.engine).has_arena && measured.session.provider == "cpu" &&
-         !measured.session.disable_cpu_arena;
-}
 
 bool has_memory_gate(const Case& measured) {
   return measured.limits.memory_bytes || measured.limits.peak_memory_bytes;

@@ -1,11 +1,9 @@
 #pragma once
 
+#include "analysis/run/memory_need.hpp"
 #include "experiment/process.hpp"
 
 namespace ort_runner {
-
-// Whether no inference asks the C library for a large block.
-bool runs_in_an_arena(const Case& measured);
 
 bool has_memory_gate(const Case& measured);
 
