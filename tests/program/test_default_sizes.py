@@ -8,7 +8,7 @@ import numpy as np
 import pytest
 
 from tests.program import models
-from tests.program.graphs import INT, Graph, filled, shapes
+from tests.program.graphs import INT, MS, Graph, filled, shapes
 
 BRIEF = ("--iterations", 3, "--threads", 1)
 LOOSE = ("--max-p50", "100s")
@@ -138,6 +138,41 @@ def test_both_sides_of_a_picture_are_cut_alike(runner):
     maps = g.Conv(g.input("x", [1, 3, "height", "width"]), filled(1, 3, 1, 1))
     model = g.save(outer_product(g, g.Reshape(maps, [1, 1, -1])))
     assert "[1, 3, 64, 64]" in runner(model, "--list-io", preexec_fn=limit_memory).out
+
+
+def fused(g, x):
+    return g.MultiHeadAttention(x, x, x, num_heads=2, unidirectional=1, **MS)
+
+
+def projecting(g, x):
+    return g.Attention(x, filled(4, 12), filled(12), num_heads=2, **MS)
+
+
+def after_a_lost_shape(attend):
+    return lambda g, x: attend(
+        g, g.Compress(x, g.Greater(g.ReduceMax(x, axes=[0, 2], keepdims=0), -9.0), axis=1)
+    )
+
+
+def unfused(g, x):
+    return g.MatMul(g.MatMul(x, g.Transpose(x, perm=[0, 2, 1])), x)
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="it limits the address space")
+@pytest.mark.parametrize(
+    ("attend", "samples"),
+    [
+        (fused, 3000),
+        (projecting, 3000),
+        (after_a_lost_shape(fused), 3000),
+        (after_a_lost_shape(unfused), 4096),
+    ],
+)
+def test_scores_that_no_tensor_shows_count_too(runner, attend, samples):
+    g = Graph()
+    frames = g.Conv(g.input("x", [1, 1, "samples"]), filled(4, 1, 1))
+    model = g.save(attend(g, g.Transpose(frames, perm=[0, 2, 1])))
+    assert f"[1, 1, {samples}]" in runner(model, "--list-io", preexec_fn=limit_memory).out
 
 
 def test_a_size_that_runs_out_of_memory_all_the_same_gives_way_to_the_smallest(runner):

@@ -7,8 +7,8 @@
 // Estimates, from the graph alone, that keep a size of our choosing within the device's memory.
 namespace ort_runner {
 
-// The most bytes that the inputs and the nodes' results hold at one time. A value whose shape is
-// not known counts as nothing. `inference` must have run.
+// The most bytes that the inputs, the nodes' results and a kernel's scratch hold at one time. A
+// value whose shape is not known counts as its largest operand. `inference` must have run.
 double peak_tensor_bytes(const Graph& graph, const Inference& inference);
 
 // How much of that a typical size may add, with this much memory free before the model is loaded.
