@@ -18,8 +18,9 @@ struct CacheDistances {
 
 // Where a cache that is right at first stops agreeing with whole passes.
 struct CacheParting {
-  std::int64_t tokens = 0;    // the most at which the two agree
-  bool agrees_again = false;  // after a prompt that is longer than that
+  std::int64_t tokens = 0;       // the most at which the two agree
+  bool agrees_again = false;     // after a prompt that is longer than that
+  bool passes_part_too = false;  // a longer pass changes the logits of those tokens
 };
 
 // What became of a slot during a stream.

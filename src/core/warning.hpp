@@ -62,7 +62,7 @@ inline constexpr auto kWarningKinds = [] {
   return std::to_array<WarningKind>({
     {"emulated", kLatency, {aspect::kTime | aspect::kMemory, kVoidsTimes, "EMULATED", "it ran on an emulator", "under emulation"}},
     {"cache_wrong", kNothing, {aspect::kWork, kVoidsTimes, "WIRED WRONGLY", "the loop is wired wrongly", "in a loop that is WIRED WRONGLY"}},
-    {"cache_parts", kLatency, {aspect::kWork, kUnsettles, "a cache that goes wrong", "the cache gives wrong logits from some length on"}},
+    {"cache_parts", kLatency, {aspect::kWork, kUnsettles, "a cache that parts from whole passes", "steps on the cache and whole passes give different logits from some length on"}},
     {"generated_samples", kNothing, {aspect::kOutputs, kUnsettles, "generated samples", "the inputs were generated. Give --data"}},
     {"doubtful_labels", kNothing, {aspect::kScore, kUnsettles, "doubtful labels", "the labels do not seem to be those of the samples"}},
     {"inputs_differ", kNothing, {aspect::kDifference, kUnsettles, "", "its inputs are not the baseline's"}},
@@ -73,6 +73,7 @@ inline constexpr auto kWarningKinds = [] {
     {"default_dims", kRun, {aspect::kWork, kUnsettles, "a size left at 1", "a size was left at 1"}},
     {"guessed_dims", kRun, {aspect::kWork, kUnsettles, "guessed sizes", "a size was guessed"}},
     {"typical_sizes", kRun, {aspect::kWork, kUnsettles, "typical sizes", "its sizes were not asked for. Give yours, or accept these with --sizes typical"}},
+    {"typical_new_tokens", kRun, {aspect::kTime | aspect::kMemory, kUnsettles, "typical new tokens", "the number of new tokens was not asked for. Give yours with --new-tokens, or accept this one with --sizes typical"}},
     {"chunk_size_not_given", kRun, {aspect::kWork, kUnsettles, "a guessed chunk size", "the size of a chunk was not given"}},
     {"state_grows", kLatency, {aspect::kWork, kUnsettles, "a growing state", "a longer stream would be slower"}},
     {"state_empty", kRun, {aspect::kWork, kUnsettles, "an empty state", "a state stayed empty"}},

@@ -65,9 +65,8 @@ struct Media {
 
   // Where `call_ms` is an encoder's window, which shorter media is padded to fill.
   std::optional<std::string> padded_input;  // time is its last axis
-  std::vector<double> set_ms;               // the real length in each data set, if all are known
-
-  bool is_only_a_window() const { return padded_input && set_ms.empty(); }
+  std::vector<double> set_ms;       // by data set: the real length, or the window where none shows
+  bool has_unknown_length = false;  // in some data set
 };
 
 }  // namespace ort_runner

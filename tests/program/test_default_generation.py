@@ -43,7 +43,6 @@ def test_a_given_length_and_warm_up_are_kept(runner):
         "--dim past=4",
         "--shape input_ids=1x3",
         "--default-dim 1",
-        "--sizes typical",
         "--sizes smallest",
         "--value input_ids=3",
         "--fill ones",
@@ -81,10 +80,38 @@ def test_a_flag_about_a_generation_asks_for_one(runner):
 
 @pytest.mark.parametrize(
     ("flags", "code"),
-    [("", 3), ("--new-tokens 4", 3), ("--prompt-tokens 5", 0), ("--generate", 0)],
+    [
+        ("", 3),
+        ("--new-tokens 4", 3),
+        ("--dim batch=1", 3),
+        ("--fill ones", 3),
+        ("--range input_ids=1..5", 3),
+        ("--prompt-tokens 5", 0),
+        ("--dim new=5", 0),
+        ("--shape input_ids=1x5", 0),
+        ("--value input_ids=1,2,3", 0),
+        ("--generate", 0),
+        ("--sizes typical", 0),
+    ],
 )
 def test_a_prompt_that_nobody_asked_for_settles_no_gate(runner, flags, code):
     runner(decoders.growing(), "--max-first-token", "100s", *flags.split(), code=code)
+
+
+def test_accepting_typical_sizes_keeps_the_generation(runner):
+    model, gate = decoders.growing(), ("--max-p50", "100s")
+    unasked = runner(model, *gate, code=3).report
+    assert "--sizes typical" in unasked["gates"][0]["message"]
+    accepted = runner(model, *gate, "--sizes", "typical").report
+    assert accepted["generation"]["tokens"] == unasked["generation"]["tokens"]
+
+
+@pytest.mark.parametrize("gate", [("--max-p50", "100s"), ("--max-memory", "1GiB")])
+def test_new_tokens_that_nobody_asked_for_settle_only_gates_on_tokens(runner, gate):
+    run = (decoders.growing(), "--prompt-tokens", 5)
+    assert "--new-tokens" in runner(*run, *gate, code=3).report["gates"][0]["message"]
+    runner(*run, *gate, "--new-tokens", 4)
+    runner(*run, "--min-tokens-per-s", 0.01, "--max-first-token", "100s")
 
 
 def test_a_folder_of_several_files_has_no_single_call(runner):

@@ -43,6 +43,7 @@ Doubts doubts_of(const Run& run) {
   if (const InputSettings& asked = run.config.asked.inputs;
       asked.sizes_are_asked && asked.sizes == Sizes::kTypical) {
     drop_doubt(doubts, "typical_sizes");
+    drop_doubt(doubts, "typical_new_tokens");
   }
   // That warning may be about the sets that a baseline lacks, so the run's own count decides.
   drop_doubt(doubts, "sampled_sets");

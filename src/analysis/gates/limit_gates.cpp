@@ -20,6 +20,7 @@ struct GatedFigure {
   std::optional<std::string> doubt;  // why its own samples leave room for a truth past the limit
   Aspects rests_on = aspect::kTime;
   std::optional<double> without_stalls;  // of a tail, which load may make up alone
+  bool rests_on_new_tokens = true;
 };
 
 // Whether a busy run's CPU time shows that it may meet the limit on a quiet machine.
@@ -40,10 +41,17 @@ Gate gate_on(const Run& run, std::string_view flag, Limit limit, const GatedFigu
   gate.message = fmt::format("{} is {}", figure.name, text(static_cast<Limit>(*figure.value)));
   const auto bound = static_cast<double>(limit);
   const bool is_missed = is_least ? *figure.value < bound : *figure.value > bound;
-  if (is_missed && !may_be_load(run, figure, bound, is_least)) return gate;
+  Doubts doubts = doubts_of(run);
+  const auto is_on_new_tokens = [](const Doubt& one) { return one.code.is("typical_new_tokens"); };
+  if (!figure.rests_on_new_tokens) std::erase_if(doubts, is_on_new_tokens);
+  if (is_missed && !may_be_load(run, figure, bound, is_least)) {
+    if (std::ranges::any_of(doubts, is_on_new_tokens))
+      gate.message += ", for a typical number of new tokens. Give yours with --new-tokens";
+    return gate;
+  }
   gate.outcome = GateOutcome::kPassed;
   if (is_missed) unsettle(gate, kLoadReason);
-  unsettle(gate, reason_to_doubt(doubts_of(run), figure.rests_on));
+  unsettle(gate, reason_to_doubt(doubts, figure.rests_on));
   unsettle(gate, figure.doubt);
   return gate;
 }
@@ -140,6 +148,10 @@ Gate gate_with_interval(const Run& run, std::string_view flag, double limit, Gat
   return gate_on(run, flag, limit, figure, text, is_least);
 }
 
+GatedFigure token_figure(std::string name, std::optional<double> value) {
+  return {.name = std::move(name), .value = value, .rests_on_new_tokens = false};
+}
+
 void add_loop_gates(const Run& run, const Limits& limits, std::vector<Gate>& gates) {
   const auto plain = [](double value) {
     return value < 1000 ? fmt::format("{:.4g}", value) : fmt::format("{:.0f}", value);
@@ -149,15 +161,16 @@ void add_loop_gates(const Run& run, const Limits& limits, std::vector<Gate>& gat
     const std::string at =
         run.generations.size() > 1 ? fmt::format(" after a prompt of {}", one.prompt_tokens) : "";
     if (limits.first_token_ms) {
-      gates.push_back(gate_with_interval(run, "--max-first-token", *limits.first_token_ms,
-                                         {"the time to the first token" + at, one.first_token_ms},
-                                         one.first_token_high_ms, time_text));
+      gates.push_back(
+          gate_with_interval(run, "--max-first-token", *limits.first_token_ms,
+                             token_figure("the time to the first token" + at, one.first_token_ms),
+                             one.first_token_high_ms, time_text));
     }
     if (limits.tokens_per_s) {
-      gates.push_back(
-          gate_with_interval(run, "--min-tokens-per-s", *limits.tokens_per_s,
-                             {"the number of tokens a second" + at, one.decode_tokens_per_s},
-                             one.decode_tokens_per_s_low, plain, true));
+      gates.push_back(gate_with_interval(
+          run, "--min-tokens-per-s", *limits.tokens_per_s,
+          token_figure("the number of tokens a second" + at, one.decode_tokens_per_s),
+          one.decode_tokens_per_s_low, plain, true));
     }
   }
   if (!limits.real_time_factor) return;

@@ -23,6 +23,11 @@ CacheVerdict judge_cache(const GenerationCheck& check, Precision precision) {
   const CacheFinding finding = finding_of(check.distances, precision);
   if (finding == CacheFinding::kAgrees || (check.parting && check.parting->agrees_again))
     return {CacheCheck::kPassed};
+  if (check.parting && check.parting->passes_part_too) {
+    return {CacheCheck::kNotChecked,
+            "a longer pass gives the same earlier tokens other logits, with no cache involved. "
+            "Dynamic rotary scaling does that, and no cache can follow it"};
+  }
   if (finding == CacheFinding::kStateDiffers) {
     return {CacheCheck::kFailed,
             fmt::format(

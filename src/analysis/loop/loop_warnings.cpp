@@ -44,6 +44,12 @@ Message cache_parts(const Record& record) {
 
 Message cache_switch(const Record& record) {
   const auto check = first_check(record, CacheCheck::kPassed, true);
+  if (const auto unchecked = first_check(record, CacheCheck::kNotChecked, true)) {
+    return fmt::format(
+        "The cache agrees with whole passes up to {} tokens, so the wiring is sound. It cannot be "
+        "checked beyond that, since {}.",
+        unchecked->parting.value().tokens, unchecked->reason);
+  }
   if (!check) return std::nullopt;
   return fmt::format(
       "The model computes differently beyond {} tokens, so a generation that crosses that length "
@@ -61,12 +67,13 @@ Message cache_not_checked(const Record& record) {
 
 Message media_length_unknown(const Record& record) {
   const std::optional<Media>& media = record.plan->media;
-  if (!media || !media->is_only_a_window()) return std::nullopt;
+  if (!media || !media->has_unknown_length) return std::nullopt;
   return fmt::format(
-      "'{}' is a window of {:g} s, and nothing shows how much of it the media fills. The real-time "
-      "factor is for a full window, and a shorter clip's is higher. Give real features with "
-      "--input, or the clip's length with --chunk.",
-      media->padded_input.value(), media->call_ms.value() / 1000);
+      "'{}' is a window of {:g} s, and nothing shows how much of it {}. The real-time factor "
+      "counts a full window, and a shorter clip's is higher. Give the clip's length with --chunk, "
+      "or give features that end in padding with --input.",
+      media->padded_input.value(), media->call_ms.value() / 1000,
+      media->set_ms.empty() ? "the media fills" : "some of the clips fill");
 }
 
 Message state_on_host(const Record& record) {

@@ -48,7 +48,8 @@ std::optional<std::string_view> flag_that_feeds_one_call(const InputSettings& in
   return first_used({{"--dim", !inputs.dims.empty()},
                      {"--shape", !inputs.shapes.empty()},
                      {"--default-dim", inputs.default_dim != 1},
-                     {"--sizes or --default-dim", inputs.sizes_are_asked},
+                     {"--sizes smallest or --default-dim",
+                      inputs.sizes_are_asked && inputs.sizes == Sizes::kSmallest},
                      {"--input", !inputs.files.empty()},
                      {"--inputs", !inputs.archives.empty()},
                      {"--value", !inputs.values.empty()},
@@ -92,26 +93,49 @@ FoundState take_states(Plan& plan) {
   return found;
 }
 
+// Whether a flag, a file or the model set the length of the prompt.
+bool has_given_prompt_length(const Plan& plan) {
+  const InputSettings& asked = plan.measured.inputs;
+  const Wiring& wiring = plan.wiring;
+  if (!plan.measured.loop.prompt_tokens.empty()) return true;
+  // Such a decoder starts from one token.
+  if (plan.files.stages.front().role == StageRole::kEncoder && wiring.counted.empty()) return true;
+  const std::string& name = wiring.counted.empty() ? wiring.prompt : wiring.counted;
+  const PlannedInput& prompt = *std::ranges::find_if(
+      plan.inputs.inputs, [&](const PlannedInput& input) { return input.recipe.name == name; });
+  if (prompt.recipe.is_read() || asked.values.contains(name) || asked.shapes.contains(name))
+    return true;
+  const std::int64_t length = std::ranges::max(prompt.recipe.shape);
+  const auto sets_length = [&](const Axis& axis) {
+    const auto dim = asked.dims.find(axis.name);
+    if (dim != asked.dims.end()) return dim->second == length;
+    return axis.size == length && !wiring.counted.empty();
+  };
+  return std::ranges::any_of(plan.files.stages, [&](const StageModel& stage) {
+    const auto input = std::ranges::find(stage.model.inputs, name, &ValueInfo::name);
+    return input != stage.model.inputs.end() &&
+           std::ranges::any_of(input->type.axes.value_or(std::vector<Axis>()), sets_length);
+  });
+}
+
 // Typing --generate asks for its default lengths. Without it, they are sizes of our choosing.
 void note_default_lengths(Plan& plan) {
-  const LoopSettings& loop = plan.measured.loop;
-  const Wiring& wiring = plan.wiring;
-  const bool starts_from_one_token =
-      plan.files.stages.front().role == StageRole::kEncoder && wiring.counted.empty();
-  if (!loop.prompt_tokens.empty() || (starts_from_one_token && loop.new_tokens)) return;
   // Such an axis has a note of the same kind, whose cure includes --generate.
   const auto has_typical_axis = [](const PlannedInput& input) {
     return std::ranges::count(input.open_axes, SizeOrigin::kTypical, &OpenAxis::origin) > 0;
   };
-  if (std::ranges::any_of(plan.inputs.inputs, has_typical_axis)) return;
+  if (!has_given_prompt_length(plan) &&
+      std::ranges::none_of(plan.inputs.inputs, has_typical_axis)) {
+    plan.warnings.push_back({"typical_sizes",
+                             "The prompt has a typical length, and yours may differ. Set yours, "
+                             "as in --prompt-tokens N"});
+  }
+  if (plan.measured.loop.new_tokens) return;
   plan.warnings.push_back(
-      {"typical_sizes",
-       starts_from_one_token
-           ? fmt::format("{} new tokens are typical, and yours may differ. Set yours, as in "
-                         "--new-tokens N",
-                         wiring.new_tokens)
-           : "The prompt has a typical length, and yours may differ. Set yours, as in "
-             "--prompt-tokens N"});
+      {"typical_new_tokens",
+       fmt::format("{} new tokens are typical, and yours may differ. Set yours, as in "
+                   "--new-tokens N",
+                   plan.wiring.new_tokens)});
 }
 
 // If it throws, the plan is as it was.
@@ -126,7 +150,7 @@ void plan_generation_in_place(Plan& plan, const Plan* baseline) {
                    "as with --generate. To time one call, {}.",
                    plan.files.stages.size() > 1 ? "name one of its files, and add --single-call"
                                                 : "add --single-call")});
-  if (!flag_that_feeds_one_call(plan.measured.inputs)) note_default_lengths(loop);
+  note_default_lengths(loop);
   plan = std::move(loop);
 }
 

@@ -6,6 +6,6 @@
 namespace ort_runner {
 
 // Finds how much of an encoder's window each given clip fills, by its padding and any mask.
-void measure_clips(const InputPlan& inputs, Media& media);
+void measure_clips(const ModelInfo& encoder, const InputPlan& inputs, Media& media);
 
 }  // namespace ort_runner

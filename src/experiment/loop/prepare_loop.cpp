@@ -80,7 +80,7 @@ void plan_as_loop(Plan& plan, const Plan* baseline) {
 void find_media(Plan& plan) {
   Case& measured = plan.measured;
   plan.media = media_of(plan.files, measured.loop, plan.inputs, plan.warnings);
-  if (plan.media) measure_clips(plan.inputs, *plan.media);
+  if (plan.media) measure_clips(plan.files.stages.front().model, plan.inputs, *plan.media);
   if (measured.limits.real_time_factor && !plan.media) {
     throw bad_input(
         "--max-real-time-factor needs the length of the media, which this model does not state. "

@@ -101,11 +101,39 @@ bool CacheChecker::agrees_after(std::int64_t prompt, std::int64_t length) {
   }
 }
 
+// Those after the first `count` tokens, in a pass over `length`. Empty if the model gives only the
+// last token's.
+CacheChecker::Logits CacheChecker::earlier_logits(std::int64_t count, std::int64_t length) {
+  chain_.restart(inputs_, length + 1);
+  TensorView logits = chain_.feed_prompt(first(length));
+  const std::size_t row_bytes = last_row(logits).bytes.size();
+  if (logits.bytes.size() != row_bytes * static_cast<std::size_t>(length)) return {};
+  logits.bytes = logits.bytes.first(row_bytes * static_cast<std::size_t>(count));
+  return numbers_in(last_row(logits));
+}
+
+// Whether the model itself treats the first `right` tokens otherwise once a few more follow them.
+bool CacheChecker::passes_part(std::int64_t right, std::int64_t length, double context_effect) {
+  const Logits later = earlier_logits(right, std::min(length, right + kTrialSteps));
+  if (later.empty()) return false;
+  const CacheDistances distances{logit_distance(later, whole_pass(first(right))), context_effect};
+  return differs(finding_of(distances, chain_.wiring().precision));
+}
+
+// The model may change within the first trial, so the second is as short as can be.
+std::optional<std::int64_t> CacheChecker::short_length_that_agrees(std::int64_t length) {
+  for (const std::int64_t prompt : {std::min(prompt_, kTrialPrompt), std::int64_t{1}}) {
+    if (prompt + kTrialSteps < length && agrees(prompt, prompt + kTrialSteps))
+      return prompt + kTrialSteps;
+  }
+  return std::nullopt;
+}
+
 // Empty if even a short generation differs, as it does when the wiring is wrong.
 std::optional<CacheParting> CacheChecker::find_parting(std::int64_t length, double context_effect) {
-  const std::int64_t short_prompt = std::min(prompt_, kTrialPrompt);
-  std::int64_t right = short_prompt + kTrialSteps;
-  if (right >= length || !agrees(short_prompt, right)) return std::nullopt;
+  const auto short_length = short_length_that_agrees(length);
+  if (!short_length) return std::nullopt;
+  std::int64_t right = *short_length;
   for (std::int64_t wrong = length; wrong - right > 1;) {
     // Passes cost most after a long prompt, so its end is tried first.
     const std::int64_t at = right < prompt_ && prompt_ < wrong ? prompt_ : (right + wrong) / 2;
@@ -113,7 +141,9 @@ std::optional<CacheParting> CacheChecker::find_parting(std::int64_t length, doub
     const CacheDistances distances{logit_distance(cached, whole_pass(first(at))), context_effect};
     (differs(finding_of(distances, chain_.wiring().precision)) ? wrong : right) = at;
   }
-  return CacheParting{right, agrees_after(right + 1, length)};
+  if (agrees_after(right + 1, length)) return CacheParting{.tokens = right, .agrees_again = true};
+  return CacheParting{.tokens = right,
+                      .passes_part_too = passes_part(right, length, context_effect)};
 }
 
 void CacheChecker::check(const Tensor& last_logits, GenerationCheck& result) {

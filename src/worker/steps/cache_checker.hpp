@@ -25,6 +25,9 @@ class CacheChecker {
   CacheDistances distances_at(std::int64_t length, const Logits& cached);
   bool agrees(std::int64_t prompt, std::int64_t length);
   bool agrees_after(std::int64_t prompt, std::int64_t length);
+  Logits earlier_logits(std::int64_t count, std::int64_t length);
+  bool passes_part(std::int64_t right, std::int64_t length, double context_effect);
+  std::optional<std::int64_t> short_length_that_agrees(std::int64_t length);
   std::optional<CacheParting> find_parting(std::int64_t length, double context_effect);
 
   TokenChain& chain_;

@@ -14,7 +14,7 @@ ORT_RUNNER_MESSAGE(Tap, output, slot, is_first_only)
 ORT_RUNNER_MESSAGE(WiredStage, role, inputs, taps, logits)
 ORT_RUNNER_MESSAGE(Wiring, stages, slots, prompt, new_tokens, tokens_per_call, precision)
 ORT_RUNNER_MESSAGE(CacheDistances, error, context_effect, state_error)
-ORT_RUNNER_MESSAGE(CacheParting, tokens, agrees_again)
+ORT_RUNNER_MESSAGE(CacheParting, tokens, agrees_again, passes_part_too)
 ORT_RUNNER_MESSAGE(StateCourse, has_changed, longest_at)
 ORT_RUNNER_MESSAGE(GenerationCheck, tokens, cache_bytes, why_not_checked, checked_tokens, distances,
                    parting, arena_peaks, states)

@@ -27,7 +27,7 @@ def finish(g, h, path="model.onnx"):
     return g.write(path)
 
 
-def attending(path="model.onnx", switch_at=None, **attributes):
+def attending(path="model.onnx", switch_at=None, scale_from=None, **attributes):
     g, h = start()
     mask = g.input("attention_mask", ["batch", "total"], INT)
     last = g.Cast(g.Sub(g.ReduceSum(mask, [1], keepdims=0), 1), to=onnx.TensorProto.INT32)
@@ -35,6 +35,9 @@ def attending(path="model.onnx", switch_at=None, **attributes):
     keys, values = (g.MatMul(h, weights) for weights in TO_STATE[0])
     if switch_at:
         keys = g.Mul(keys, g.Where(g.Greater(g.size(mask, 1), switch_at), -1.0, 1.0))
+    if scale_from:
+        length = g.Cast(g.size(mask, 1), to=models.FLOAT)
+        values = g.Mul(values, g.Max(g.Div(length, float(scale_from)), 1.0))
     past = [g.input(f"past.{part}", decoders.cache("past")) for part in ("key", "value")]
     attributes |= {"num_heads": 1, "kv_num_heads": 1, **MS}
     read, *made = g.GroupQueryAttention(
@@ -115,6 +118,22 @@ def test_a_model_that_changes_at_some_length_is_not_wired_wrongly(runner, prompt
     result = runner(attending(switch_at=27), *GATE, "--prompt-tokens", prompt, "--new-tokens", 40)
     assert "beyond 27 tokens" in result.warnings["cache_switch"]
     assert result.report["generation"]["cache_parts_after_tokens"] == 27
+    assert "WRONG" not in result.out
+
+
+def test_a_change_within_the_first_trial_is_not_wired_wrongly_either(runner):
+    result = runner(attending(switch_at=6), *GATE, "--prompt-tokens", 5, "--new-tokens", 20)
+    assert "beyond 6 tokens" in result.warnings["cache_switch"]
+
+
+def test_a_model_that_changes_with_every_token_is_not_blamed_on_its_cache(runner):
+    result = runner(attending(scale_from=20), *GATE, "--prompt-tokens", 10, "--new-tokens", 40)
+    generation = result.report["generation"]
+    assert (generation["cache_check"], generation["cache_parts_after_tokens"]) == (
+        "not checked",
+        20,
+    )
+    assert "no cache involved" in result.warnings["cache_switch"]
     assert "WRONG" not in result.out
 
 

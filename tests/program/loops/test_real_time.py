@@ -44,7 +44,7 @@ def clip(frames):
     return "--input", "features=clip.npy"
 
 
-@pytest.mark.parametrize("frames", [170, FRAMES])
+@pytest.mark.parametrize("frames", [170, FRAMES - 2])
 def test_the_factor_is_over_a_clip_and_not_its_padding(runner, frames):
     report = runner(*recogniser(), *GATE, *clip(frames)).report
     assert report["real_time"]["media_ms"] == pytest.approx(10 * frames)
@@ -53,11 +53,47 @@ def test_the_factor_is_over_a_clip_and_not_its_padding(runner, frames):
     )
 
 
-def test_a_mask_gives_the_length_too(runner):
-    np.save("mask.npy", (np.arange(FRAMES) < 250)[None].astype(np.int64))
+@pytest.mark.parametrize(("start", "end"), [(0, 250), (750, FRAMES), (0, FRAMES)])
+def test_a_mask_gives_the_length_too(runner, start, end):
+    np.save("mask.npy", np.isin(np.arange(FRAMES), range(start, end))[None].astype(np.int64))
     given = (*clip(FRAMES), "--input", "attention_mask=mask.npy")
     report = runner(*recogniser(masked=True), *GATE, *given).report
-    assert report["real_time"]["media_ms"] == pytest.approx(2500)
+    assert report["real_time"]["media_ms"] == pytest.approx(10 * (end - start))
+
+
+@pytest.mark.parametrize("padding", ["none", "in front", "noisy", "sometimes noisy"])
+def test_a_window_that_does_not_end_in_padding_has_no_known_length(runner, padding):
+    given = clip(FRAMES if padding in ("none", "noisy") else 170)
+    features = np.load("clip.npy")
+    if padding == "noisy":
+        features[..., 170:] = -0.7 + 1e-4 * features[..., 170:]
+    if padding == "sometimes noisy":
+        features[0, 0, 170:-5:7] += 1e-4
+    if padding == "in front":
+        features = np.roll(features, FRAMES - 175, axis=-1)
+    np.save("clip.npy", features)
+    assert (
+        "--chunk" in runner(*recogniser(), *GATE, *given, code=3).warnings["media_length_unknown"]
+    )
+
+
+def test_one_clip_of_unknown_length_among_others_settles_nothing(runner):
+    Path("clips").mkdir()
+    for frames in (200, FRAMES):
+        clip(frames)
+        np.savez(f"clips/{frames}.npz", features=np.load("clip.npy"))
+    archives = ("--inputs", "clips/200.npz", "--inputs", f"clips/{FRAMES}.npz")
+    result = runner(*recogniser(), *GATE, *archives, "--iterations", 6, code=3)
+    assert "some of the clips" in result.warnings["media_length_unknown"]
+    assert result.report["real_time"]["media_ms"] == pytest.approx(6000)
+
+
+@pytest.mark.parametrize(("limit", "outcome"), [(10, "not settled"), (1e-9, "failed")])
+def test_a_factor_for_new_tokens_of_our_choosing_can_only_fail(runner, limit, outcome):
+    result = runner(*recogniser(), *clip(170), "--max-real-time-factor", limit, code=3)
+    (gate,) = result.report["gates"]
+    assert gate["outcome"] == outcome
+    assert "--new-tokens" in gate["message"]
 
 
 def test_an_unknown_length_is_said_first_and_settles_only_other_gates(runner):

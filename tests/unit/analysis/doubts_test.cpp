@@ -212,7 +212,11 @@ const std::vector<Spoiler> kDoubts{
      "",
      "",
      [](Run& run, Scene&) { run.config.asked.inputs.sizes_are_asked = true; }},
-    {"cache_parts", kOnAnything, "wrong logits", "a cache that goes wrong"},
+    {"typical_new_tokens",
+     Flags{"--max-p50", "--max-p99", "--max-missed", "--max-real-time-factor"} + kOnMemory +
+         kOnChange,
+     "--new-tokens", "typical new tokens"},
+    {"cache_parts", kOnAnything, "different logits", "a cache that parts from whole passes"},
     {"state_empty", kOnAnything, "stayed empty", "an empty state"},
     {"state_frozen", kOnAnything, "never changed", "a frozen state"},
     {"state_grows", kOnAnything, "longer stream", "a growing state"},

@@ -94,11 +94,17 @@ std::string cache_text(const Run& run) {
   if (mode == "shared") text += ": one buffer, written in place";
   if (mode == "growing") text += ": each step makes a longer one";
   if (mode == "fixed") text += ": the same size at any depth";
-  const auto has = [&](CacheCheck outcome) {
-    return std::ranges::count(run.generations, outcome, &Generation::cache_check) > 0;
-  };
-  if (has(CacheCheck::kFailed)) return text + ". The cache gives WRONG logits";
-  if (has(CacheCheck::kNotChecked)) return text + ". The cache could not be checked";
+  for (const Generation& one : run.generations) {
+    if (one.cache_check == CacheCheck::kFailed && !one.cache_parts_after_tokens)
+      return text + ". The cache gives WRONG logits";
+  }
+  for (const Generation& one : run.generations) {
+    if (one.cache_check == CacheCheck::kPassed || !one.cache_parts_after_tokens) continue;
+    return fmt::format("{}. The cache agrees with whole passes only up to {} tokens", text,
+                       *one.cache_parts_after_tokens);
+  }
+  if (std::ranges::count(run.generations, CacheCheck::kNotChecked, &Generation::cache_check) > 0)
+    return text + ". The cache could not be checked";
   for (const Generation& one : run.generations) {
     if (one.cache_parts_after_tokens) {
       return fmt::format("{}. The cache was checked, and is right on each side of {} tokens", text,
