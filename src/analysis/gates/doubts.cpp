@@ -71,6 +71,10 @@ Doubts doubts_of(const Comparison& comparison, const ComparedCase& one) {
     drop_doubt(doubts, "empty_output");
     drop_doubt(doubts, "nonfinite_output");
   }
+  // NaN on both sides hides whatever the two would have computed.
+  if (std::ranges::any_of(one.outputs.check.outputs,
+                          [](const OutputError& output) { return output.nans > 0; }))
+    add_doubt(doubts, "nonfinite_output");
   return doubts;
 }
 
