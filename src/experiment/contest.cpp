@@ -69,8 +69,8 @@ void Contest::enter(const LabelledCase& entrant, std::span<const ModelInfo> twin
   const Console::Subtask quiet(lab_.console);
   measure(record, lab_,
           {.follows_another = baseline != nullptr || settings_.follows_another,
-           .judges_memory =
-               settings_.objective == Objective::kMemory || settings_.fail_if_larger.has_value(),
+           .judges_memory = settings_.objective == Objective::kMemory,
+           .has_size_gate = settings_.fail_if_larger.has_value(),
            .fewest_cpu_s = fewest_cpu_s(record),
            .first_pass_s =
                record.plan->schedule().length_is_given ? std::nullopt : std::optional(pass_s_),
@@ -99,6 +99,7 @@ void Contest::run_round(std::span<const std::size_t> chosen) {
     record.add(timed_process(record, lab_,
                              {.follows_another = true,
                               .judges_memory = settings_.objective == Objective::kMemory,
+                              .has_size_gate = settings_.fail_if_larger.has_value(),
                               .fewest_cpu_s = fewest_cpu_s(record)}));
     note_process(contenders_[chosen[place]], start);
   }

@@ -18,6 +18,7 @@ struct Lab {
   std::function<double()> seconds = [start = Clock::now()] { return seconds_since(start); };
   // Scripted times go with a scripted load on the machine, in CPUs.
   std::optional<double> other_load;
+  bool holds_memory_to_baseline = false;  // by --fail-if-larger, now or in a later run
 
   void apply_load(Conditions& conditions) const {
     if (!other_load) return;

@@ -2,6 +2,7 @@
 
 #include "experiment/loop/prepare_loop.hpp"
 #include "experiment/loop/spin_trial.hpp"
+#include "experiment/memory/further_processes.hpp"
 #include "experiment/memory/weight_trials.hpp"
 #include "experiment/side_passes.hpp"
 #include "inputs/sizes/planned_work.hpp"
@@ -116,6 +117,7 @@ void finish_repeats(Record& record, const Lab& lab) {
     conditions.load_afterwards =
         std::max(conditions.load_afterwards, present_load(conditions.cpus));
   }
+  add_memory_processes(record, lab);
   lab.console.clear();
 }
 

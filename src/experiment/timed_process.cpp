@@ -45,8 +45,10 @@ class TimedProcess {
   }
 
  private:
+  bool gates_memory() const { return options_.has_size_gate || has_memory_gate(case_, lab_); }
+
   bool reads_memory() const {
-    return options_.reads_memory || options_.judges_memory || has_memory_gate(case_);
+    return options_.reads_memory || options_.judges_memory || gates_memory();
   }
 
   void measure(Process& process) {
@@ -143,8 +145,10 @@ class TimedProcess {
     process.phase = Phase::kMemory;
     ProcessRecord& own = process.record;
     own.output_shapes = process.worker->output_shapes();
+    // In an arena, every process has the first one's peak.
+    const bool may_differ = is_first || (!runs_in_an_arena(case_) && !options_.sample_pass);
     MemoryPass pass(process, *plan_, lab_,
-                    options_.judges_memory || (is_first && has_memory_gate(case_)));
+                    options_.judges_memory || (may_differ && gates_memory()));
     if (options_.sample_pass) pass.forget_peak();
     pass.read_all_calls();
     const bool follows = is_first || (options_.judges_memory && record_.first().memory_course.end !=
@@ -154,7 +158,7 @@ class TimedProcess {
     // Any further call would move the stream on.
     if (is_first && plan_->traits().carries_state && !options_.sample_pass) inspect(process);
     pass.read_one_call();
-    if (follows) pass.follow();
+    if (follows) pass.follow(is_first && gates_memory());
   }
 
   void inspect(Process& process) const {

@@ -14,6 +14,7 @@ struct ProcessOptions {
   bool follows_another = false;  // so that --cooldown comes first
   bool reads_memory = false;
   bool judges_memory = false;  // it decides a comparison, so it is read, and over enough calls
+  bool has_size_gate = false;  // a comparison's own --fail-if-larger
   double fewest_cpu_s = 0;     // see TimingRequest
   // How long the first pass over several data sets may take, if not just the case's duration.
   std::optional<double> first_pass_s;

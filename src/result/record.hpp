@@ -72,7 +72,8 @@ struct Profile {
 
 struct Record {
   std::shared_ptr<const Plan> plan = std::make_shared<const Plan>();
-  std::vector<ProcessRecord> processes;  // only the last one can have failed
+  std::vector<ProcessRecord> processes;         // only the last one can have failed
+  std::vector<ProcessRecord> memory_processes;  // of which only the memory counts
   Conditions conditions;
   SetList pass;  // the data sets that each process times, once the first one has settled that
 

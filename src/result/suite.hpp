@@ -26,7 +26,7 @@ struct Change {
   FIELD(Verdict, verdict, "'same' if the whole interval is within the margin; 'faster' or 'slower' if the interval excludes 1 and the ratio is beyond the margin; otherwise 'undecided'.");
   FIELD(std::optional<double>, baseline_p50_ms, "Its p50 in the baseline.");
   FIELD(std::optional<std::uint64_t>, baseline_memory_bytes, "Its weights plus the working set's peak in the baseline.");
-  FIELD(std::optional<std::uint64_t>, memory_bytes, "The same now. Against a baseline that has only one call's peak, so has this.");
+  FIELD(std::optional<std::uint64_t>, memory_bytes, "The same now. Null where the two cannot be compared, or a rise may be only the spread between processes.");
   FIELD(std::optional<double>, baseline_score, "In 'accuracy', its score's value in the baseline.");
   FIELD(std::optional<double>, ratio, "The trimmed geometric mean of its processes' p50, over the baseline's.");
   FIELD(std::optional<double>, ratio_low, "The lower end of the 95% interval, which takes three processes.");

@@ -20,6 +20,7 @@
 #include <cstdio>
 #include <cstdlib>
 #include <cstring>
+#include <fstream>
 #include <set>
 #include <string_view>
 #include <thread>
@@ -61,6 +62,12 @@ void lose_in_arena(size_t bytes, OrtKernelContext* context) {
   api->ReleaseMemoryInfo(cpu);
 }
 
+// Counts the processes that have come here, in a file of the working directory.
+int64_t count_process() {
+  std::ofstream("processes.txt", std::ios::app) << '.';
+  return std::ifstream("processes.txt", std::ios::ate).tellg();
+}
+
 struct Kernel {
   std::array<char, 32> action{};
   int64_t at_call = 0;
@@ -89,6 +96,8 @@ struct Kernel {
     if (name == "hoard" && call % at_call == 0) held.clear();
     if (name == "keep_briefly") held.clear();
     if (name == "keep_briefly" && call == at_call) hold(48 * kKiB * kKiB);
+    if (name == "keep_more_in_process" && call == 1)
+      hold((count_process() == at_call ? 48 : 1) * kKiB * kKiB);
   }
 
   void act() const {

@@ -1,5 +1,6 @@
 """tune. How well its claims hold is measured in bench/."""
 
+import re
 import numpy as np
 import onnxruntime
 
@@ -28,6 +29,11 @@ def test_a_real_gain_is_found_confirmed_and_printed(runner):
     defaults, winner = result.report["cases"]
     assert (winner["verdict"], winner["outputs_match"]) == ("faster", True)
     assert all(words in result.out for words in ("lower", "memory, with the runtime", "p50 about"))
+    needs = re.search(
+        r"needed (\S+) MiB with it and (\S+) MiB without", result.report["conclusion"]
+    )
+    for need, case in zip(needs.groups(), (winner, defaults)):
+        assert re.search(rf"{re.escape(case['label'])} .* {need} ", result.out)
     assert defaults["config"]["threads"] == winner["config"]["threads"] == 1
     assert not [t for t in result.report["trials"] if "--threads" in t["flags"]]
     for text in (

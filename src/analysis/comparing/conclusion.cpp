@@ -74,6 +74,13 @@ std::string outputs_of_advice(const CheckedOutputs& outputs) {
                      left_out > 0 ? fmt::format(", with {} not checked", left_out) : "");
 }
 
+// The table gives the models' needs, whereas the ratio is of whole processes.
+std::string needs_text(const ComparedCase& defaults, const ComparedCase& advised) {
+  return fmt::format("the model needed {} with it and {} without. With the runtime counted too, ",
+                     memory_text(advised.run.memory.model_bytes().value_or(0)),
+                     memory_text(defaults.run.memory.model_bytes().value_or(0)));
+}
+
 }  // namespace
 
 std::string compare_conclusion(const Cases& cases, double margin) {
@@ -120,9 +127,10 @@ std::string tune_conclusion(const Comparison& tuning) {
     const std::string p50 = fmt::format(", and its p50 about {:.2f} times",
                                         last.p50_ms.value() / defaults.p50_ms.value());
     return fmt::format(
-        "Use {}. In a separate check, its {} was {:.2f} times that of the defaults ({}){}.{}",
-        last.label, score, last.ratio.value(), interval_of(last),
-        objective == Objective::kLatency ? "" : p50, outputs_of_advice(last.outputs));
+        "Use {}. In a separate check, {}its {} was {:.2f} times that of the defaults ({}){}.{}",
+        last.label, objective == Objective::kMemory ? needs_text(defaults, last) : "", score,
+        last.ratio.value(), interval_of(last), objective == Objective::kLatency ? "" : p50,
+        outputs_of_advice(last.outputs));
   }
   if (&last != &defaults && last.outputs.match == false) {
     return fmt::format("Keep the defaults: {} led the search, but its outputs differ from theirs.",

@@ -21,8 +21,19 @@ struct MemoryChange {
   std::string text() const;
 };
 
-// Of Memory::model_bytes() and of Memory::largest_need(). Empty unless both runs have the figure.
-std::optional<MemoryChange> change_of_model_bytes(const Run& baseline, const Run& rival);
-std::optional<MemoryChange> change_of_largest_need(const Run& baseline, const Run& rival);
+struct Growth {
+  MemoryChange change;  // of the figure that decided
+  GateOutcome outcome = GateOutcome::kPassed;
+  bool is_of_largest_need = false;
+  bool is_of_one_call = false;
+  std::string_view remark;  // why the outcome is not what the two figures suggest
+};
+
+// Whether the rival takes over that share more. Empty unless both runs have a reading.
+std::optional<Growth> judge_growth(const Run& baseline, const Run& rival, double allowed);
+
+// Of Memory::model_bytes(). Empty unless both runs have it, and where a rise is not shown to be the
+// model's.
+std::optional<MemoryChange> change_of_need(const Run& baseline, const Run& rival);
 
 }  // namespace ort_runner

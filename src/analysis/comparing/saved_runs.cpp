@@ -212,7 +212,7 @@ void add_doubts(Comparison& comparison) {
 // The ratios are about time alone.
 void add_growth(Comparison& comparison) {
   for (const ComparedCase& one : std::span(comparison.cases).subspan(1)) {
-    const auto change = change_of_model_bytes(comparison.cases.front().run, one.run);
+    const auto change = change_of_need(comparison.cases.front().run, one.run);
     if (change && change->is_notable_growth())
       comparison.conclusion += fmt::format(" In '{}', memory grew {}.", one.label, change->text());
   }

@@ -109,15 +109,15 @@ Gate size_gate(const Run& baseline, const ComparedCase& rival, double allowed) {
   Gate gate{size_flag(allowed), GateOutcome::kNotSettled,
             subject_of(rival) + " and the baseline do not both have a reading of their memory",
             rival.label};
-  const auto running = change_of_model_bytes(baseline, rival.run);
-  if (!running) return gate;
-  const auto peak = change_of_largest_need(baseline, rival.run);
-  const bool is_of_peak = !running->exceeds(allowed) && peak && peak->exceeds(allowed);
-  const MemoryChange change = is_of_peak ? peak.value() : *running;
-  gate.outcome = change.exceeds(allowed) ? GateOutcome::kFailed : GateOutcome::kPassed;
+  const auto growth = judge_growth(baseline, rival.run, allowed);
+  if (!growth) return gate;
+  std::string_view when = growth->is_of_one_call ? " for one call" : "";
+  if (growth->is_of_largest_need) when = " while loading or with its inputs";
+  gate.outcome = growth->outcome;
   gate.message = fmt::format(
-      "{} needs {}{}, and the baseline {}", subject_of(rival), memory_text(change.after),
-      is_of_peak ? " while loading or with its inputs" : "", memory_text(change.before));
+      "{} {} {}{}, and the baseline {}{}{}", subject_of(rival),
+      growth->is_of_one_call ? "takes" : "needs", memory_text(growth->change.after), when,
+      memory_text(growth->change.before), growth->remark.empty() ? "" : ", but ", growth->remark);
   return gate;
 }
 

@@ -177,7 +177,7 @@ Memory memory_of(const ProcessRecord& process) {
 Memory memory_of(const Record& record) {
   Memory memory = memory_of(record.first());
   Reading<std::uint64_t>& highest = memory.working_set.all_calls_peak_bytes;
-  for (const ProcessRecord& process : record.processes) {
+  const auto count = [&](const ProcessRecord& process) {
     const Memory own = attribute_memory(process);
     if (const auto& peak = own.working_set.all_calls_peak_bytes; highest && peak)
       highest = std::max(*highest, *peak);
@@ -186,7 +186,9 @@ Memory memory_of(const Record& record) {
       memory.peak_footprint_bytes = own.peak_footprint_bytes;
     }
     if (own.growth_bytes_per_call) memory.growth_bytes_per_call = own.growth_bytes_per_call;
-  }
+  };
+  std::ranges::for_each(record.processes, count);
+  std::ranges::for_each(record.memory_processes, count);
   return memory;
 }
 

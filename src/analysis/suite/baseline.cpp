@@ -117,10 +117,8 @@ JudgedRun judge_pair(const Run& earlier, const Run& later, const ChangeRule& rul
                          .shape_ratios = rival.shape_ratios,
                          .generation_ratios = rival.generation_ratios,
                          .differences = differences_of(pair)};
-  if (const auto memory = change_of_model_bytes(earlier, later)) {
-    judged.change->baseline_memory_bytes = memory->before;
+  if (const auto memory = change_of_need(earlier, later))
     judged.change->memory_bytes = memory->after;
-  }
   for (const Gate& gate : pair.outcome.gates)
     judged.gates.push_back({gate.flag, gate.outcome, gate.message});
   if (rule.fail_if_slower) judged.retry = retry_for(pair, *rule.fail_if_slower);

@@ -105,7 +105,10 @@ std::optional<Failure> measure_benchmark(const PlannedBenchmark& planned, const 
                .created_at = utc_text(std::chrono::system_clock::now(), "%Y-%m-%dT%H:%M:%SZ"),
                .command_line = planned.options.command_line};
   auto [kind, body, failure] = measure_or_fail(planned, options.host, [&](bool, const auto&) {
-    return Lab{console, publisher.traces(), publisher.scratch()};
+    return Lab{.console = console,
+               .traces = publisher.traces(),
+               .scratch = publisher.scratch(),
+               .holds_memory_to_baseline = planned.rule.fail_if_larger.has_value()};
   });
   benchmark.kind = kind;
   benchmark.body = std::move(body);

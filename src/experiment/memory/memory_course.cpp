@@ -40,41 +40,46 @@ std::uint64_t largest_of(const MemoryLevel& rise) {
 MemoryCourse follow_memory(const CourseRequest& request) {
   using enum MemoryCourse::End;
   MemoryCourse course{.end = kLevel};
-  if (request.rise && *request.rise < kLeastTellingRise) return course;
   const double start = request.seconds();
+  const auto spent = [&] { return request.seconds() - start; };
   const auto room = static_cast<double>(request.room_bytes);
   std::int64_t calls = std::max<std::int64_t>(request.calls, 1);
-  double rate = per_call(request.rise.value_or(0), calls);
+  bool is_level = request.rise && *request.rise < kLeastTellingRise;
+  double rate = is_level ? 0 : per_call(request.rise.value_or(0), calls);
   double added = 0;
+  std::size_t growing = 0;  // stretches in a row
   std::size_t fewest = kFewestGrowingStretches;
   auto& stretches = course.stretches;
-  while (stretches.size() < fewest ||
-         (request.seconds() - start < kPatienceSeconds && added < room)) {
+  const auto goes_on = [&] {
+    if (is_level) return spent() < request.least_s && calls - request.calls < kMostCallsInAStretch;
+    return growing < fewest || (spent() < kPatienceSeconds && added < room);
+  };
+  while (goes_on()) {
     const double fitting = room / kFewestByResidentSize / std::max(rate, 1.0);
     const auto stretch =
         request.run(std::min({calls, kMostCallsInAStretch, static_cast<std::int64_t>(fitting) + 1}),
                     rate > 0 ? request.stretch_s : kGlanceSeconds);
-    if (!stretch) {
-      course.end = stretches.empty() ? kCutShort : kGrowing;
-      return course;
-    }
-    stretches.push_back(*stretch);
+    if (!stretch) break;
     const auto& [made, rise, end] = *stretch;
     // A slow model has short stretches, in which a small leak adds little.
     const auto noise = static_cast<std::uint64_t>(std::clamp(
         rate * static_cast<double>(made) / 2, kPageBytes, static_cast<double>(kLeastTellingRise)));
-    if (largest_of(rise) <= noise) return course;
     // Where only the resident size rose, a call whose sizes depend on its values may have reached
     // further into the arena. That happens by fits, whereas a leak keeps its pace.
-    if (std::max(rise.heap, rise.arena) <= noise) {
-      if (stretches.size() > 1 && !keeps_its_pace(stretches.end()[-2], *stretch)) return course;
-      fewest = kFewestByResidentSize;
-    }
-    rate = per_call(largest_of(rise), made);
+    const bool is_only_resident = std::max(rise.heap, rise.arena) <= noise;
+    is_level = largest_of(rise) <= noise ||
+               (is_only_resident && growing > 0 && !keeps_its_pace(stretches.back(), *stretch));
+    if (is_only_resident && !is_level) fewest = kFewestByResidentSize;
+    stretches.push_back(*stretch);
+    growing = is_level ? 0 : growing + 1;
+    rate = is_level ? 0 : per_call(largest_of(rise), made);
     added += static_cast<double>(largest_of(rise));
     calls += made;
   }
-  course.end = kGrowing;
+  if (is_level) return course;
+  // The rate is that of the growth, without the level stretches before it.
+  stretches.erase(stretches.begin(), stretches.end() - static_cast<std::ptrdiff_t>(growing));
+  course.end = growing == 0 ? kCutShort : kGrowing;
   return course;
 }
 

@@ -13,6 +13,7 @@ struct CourseRequest {
   // Since the warm-up, by the count that rose most. Empty if there was no reading then.
   std::optional<std::uint64_t> rise;
   double stretch_s = 0;          // the longest that one stretch may take
+  double least_s = 0;            // how long calls go on, even if they add nothing
   std::uint64_t room_bytes = 0;  // about the most that the further calls may add
   // Makes that many calls, or as many as fit in that time. Empty if the model refuses one.
   std::function<std::optional<MemoryStretch>(std::int64_t calls, double seconds)> run;
@@ -27,7 +28,7 @@ std::uint64_t largest_of(const MemoryLevel& rise);
 inline constexpr std::uint64_t kLeastTellingRise = 16 << 10;
 
 // Each stretch is as long as all the calls before it, so growth in steps or by doubling shows in
-// every one. The first stretch without growth ends it.
+// every one. The first stretch without growth ends it, once `least_s` have passed.
 MemoryCourse follow_memory(const CourseRequest& request);
 
 }  // namespace ort_runner

@@ -7,21 +7,18 @@
 namespace ort_runner {
 namespace {
 
-// A verdict on memory rests on as many calls as a run has by default, if they fit in this time.
-// Outside an arena, freed heap can begin to pile up after dozens of calls.
-constexpr std::int64_t kCallsForAVerdict = 100;
-constexpr double kSecondsForAVerdictInAnArena = 0.5;
-constexpr double kSecondsForAVerdictOnTheHeap = 10;
 constexpr double kSecondsToStandIn = 1;
 
 constexpr double kStretchSeconds = 2;
+constexpr double kSecondsToLookForGrowth = 0.5;
 constexpr std::uint64_t kMostRoomBytes = 512 << 20;
 constexpr std::uint64_t kRoomsInADevice = 16;
 
 }  // namespace
 
-bool has_memory_gate(const Case& measured) {
-  return measured.limits.memory_bytes || measured.limits.peak_memory_bytes;
+bool has_memory_gate(const Case& measured, const Lab& lab) {
+  return measured.limits.memory_bytes || measured.limits.peak_memory_bytes ||
+         lab.holds_memory_to_baseline;
 }
 
 std::int64_t MemoryPass::call(std::int64_t count, double seconds) {
@@ -96,7 +93,7 @@ std::optional<MemoryStretch> MemoryPass::stretch(std::int64_t count, double seco
   return MemoryStretch{made, rise_between(*before, *level_), *end};
 }
 
-void MemoryPass::follow() {
+void MemoryPass::follow(bool is_gated) {
   if (!level_) return;
   const double timed_s = is_judged_ ? process_.record.usage.value().seconds : 0;
   const auto& device_bytes = plan_.device.memory_bytes;
@@ -104,6 +101,7 @@ void MemoryPass::follow() {
       {.calls = calls_,
        .rise = rise_,
        .stretch_s = std::max(kStretchSeconds, timed_s),
+       .least_s = is_gated ? kSecondsToLookForGrowth : 0,
        .room_bytes = device_bytes ? std::min(kMostRoomBytes, *device_bytes / kRoomsInADevice)
                                   : kMostRoomBytes,
        .run = [this](std::int64_t count, double seconds) { return stretch(count, seconds); },

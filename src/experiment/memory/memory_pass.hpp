@@ -5,7 +5,13 @@
 
 namespace ort_runner {
 
-bool has_memory_gate(const Case& measured);
+// A verdict on memory rests on as many calls as a run has by default, if they fit in this time.
+// Outside an arena, freed heap can begin to pile up after dozens of calls.
+inline constexpr std::int64_t kCallsForAVerdict = 100;
+inline constexpr double kSecondsForAVerdictInAnArena = 0.5;
+inline constexpr double kSecondsForAVerdictOnTheHeap = 10;
+
+bool has_memory_gate(const Case& measured, const Lab& lab);
 
 // The readings of a process that has taken its samples, and the untimed calls that they need.
 class MemoryPass {
@@ -24,8 +30,9 @@ class MemoryPass {
   // Runs each data set once more, from a trimmed heap.
   void read_one_call();
 
-  // Goes on calling for as long as memory grows.
-  void follow();
+  // Goes on calling for as long as memory grows. For a gate, it also looks for growth that the
+  // calls so far were too few to show.
+  void follow(bool is_gated);
 
  private:
   std::int64_t call(std::int64_t count, double seconds);

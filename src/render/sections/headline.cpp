@@ -1,6 +1,7 @@
 #include "render/render.hpp"
 
 #include "analysis/gates/doubts.hpp"
+#include "analysis/run/memory_need.hpp"
 #include "render/sections/case_sections.hpp"
 #include "render/sections/loop/loop_sections.hpp"
 #include "render/sections/run_sections.hpp"
@@ -42,11 +43,14 @@ std::string times_text(const Run& run) {
                      sizes_text(slowest->dims));
 }
 
-std::string need_text(const Memory& memory) {
+std::string need_text(const Run& run) {
+  const Memory& memory = run.memory;
   const auto bytes = memory.model_bytes();
   if (!bytes) return "";
   const auto peak = notable_peak(memory);
-  return fmt::format(", and the model needs {}{}", memory_text(*bytes),
+  return fmt::format(", and {} {}{}",
+                     has_only_one_calls_peak(run) ? "one call takes" : "the model needs",
+                     memory_text(*bytes),
                      peak ? fmt::format(" ({} {})", memory_text(peak->bytes), peak->when) : "");
 }
 
@@ -81,7 +85,7 @@ std::string run_headline(const Run& run) {
                         run.pacing.value().missed_deadlines, run.pacing.value().calls_due,
                         run.config.asked.schedule.rate_hz.value());
   }
-  return text + speed_text(run, count) + need_text(run.memory) + ".";
+  return text + speed_text(run, count) + need_text(run) + ".";
 }
 
 std::string comparison_headline(const Comparison& comparison) {

@@ -180,8 +180,8 @@ TEST(Baseline, MemoryIsComparedLikeWithLike) {
     return later.outcome().gates.at(0).outcome;
   };
   EXPECT_EQ(outcome_of(needing(9000, 9000), needing(9000, 18000)), GateOutcome::kFailed);
-  EXPECT_EQ(outcome_of(needing(9000, {}), needing(9000, 18000)), GateOutcome::kPassed);
-  EXPECT_EQ(outcome_of(needing(9000, {}), needing(11000, 18000)), GateOutcome::kFailed);
+  EXPECT_EQ(outcome_of(needing(9000, {}), needing(9000, 18000)), GateOutcome::kFailed);
+  EXPECT_EQ(outcome_of(needing(9000, {}), needing(9000, 9000)), GateOutcome::kPassed);
   EXPECT_EQ(outcome_of(needing(40, 40), needing(200, 200)), GateOutcome::kPassed);
   EXPECT_EQ(outcome_of(busy(needing(9000, 9000)), needing(9000, 9000)), GateOutcome::kPassed);
   EXPECT_EQ(outcome_of(benchmark_at(10), needing(9000, 9000)), GateOutcome::kNotSettled);

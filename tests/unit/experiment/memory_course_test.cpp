@@ -12,7 +12,7 @@ using LevelAfter = std::function<MemoryLevel(std::uint64_t calls)>;
 
 // Of a model that has made 100 calls, each of that many seconds.
 MemoryCourse course_of(const LevelAfter& level, double call_s = 0.001,
-                       std::int64_t last = INT64_MAX) {
+                       std::int64_t last = INT64_MAX, double least_s = 0) {
   std::int64_t done = 100;
   const auto now = [&] { return level(static_cast<std::uint64_t>(done)); };
   const auto run = [&](std::int64_t calls, double seconds) -> std::optional<MemoryStretch> {
@@ -25,6 +25,7 @@ MemoryCourse course_of(const LevelAfter& level, double call_s = 0.001,
   return follow_memory({.calls = done,
                         .rise = largest_of(rise_between(level(2), now())),
                         .stretch_s = 2,
+                        .least_s = least_s,
                         .room_bytes = 512 << 20,
                         .run = run,
                         .seconds = [&] { return static_cast<double>(done) * call_s; }});
@@ -34,6 +35,19 @@ TEST(MemoryCourse, LevelMemoryCostsNoCall) {
   const MemoryCourse course = course_of([](std::uint64_t) { return MemoryLevel{1 << 20}; });
   EXPECT_EQ(course.end, End::kLevel);
   EXPECT_TRUE(course.stretches.empty());
+}
+
+TEST(MemoryCourse, AGateLooksForGrowthThatTheMeasuredCallsDidNotShow) {
+  const auto end_of = [](const LevelAfter& level, std::int64_t last = INT64_MAX) {
+    return course_of(level, 0.001, last, 0.5).end;
+  };
+  EXPECT_EQ(end_of([](std::uint64_t calls) { return MemoryLevel{.heap = calls / 300 << 20U}; }),
+            End::kGrowing);
+  EXPECT_EQ(end_of([](std::uint64_t calls) { return MemoryLevel{.heap = calls * 128}; }),
+            End::kGrowing);
+  const auto level = [](std::uint64_t) { return MemoryLevel{1 << 20}; };
+  EXPECT_EQ(end_of(level), End::kLevel);
+  EXPECT_EQ(end_of(level, 150), End::kLevel);
 }
 
 TEST(MemoryCourse, AnyOneCountShowsALeak) {
