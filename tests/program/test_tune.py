@@ -1,6 +1,7 @@
 """tune. How well its claims hold is measured in bench/."""
 
 import re
+
 import numpy as np
 import onnxruntime
 
