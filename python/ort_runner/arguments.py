@@ -47,6 +47,8 @@ class Arguments:
         self._reader, self._scratch = reader, scratch
         self._models: list[str] = []
         self._has_labels = False
+        self._streams = function == "accuracy"
+        self._fed: set[str] = set()
 
     def file(self, value: Any) -> str:
         """A path, a saved result or a model in memory, as a word that is no flag."""
@@ -74,6 +76,11 @@ class Arguments:
             if flag in given:
                 raise KeywordError(f"{given[flag][0]} and {keyword} are the same flag. Give one.")
             given[flag] = keyword, values.with_unit(keyword, value, unit) if unit else value
+        for flag, (_, value) in given.items():
+            if flag.name in ("--value", "--range", "--input") and isinstance(value, Mapping):
+                self._fed.update(name for name, its in value.items() if its is not None)
+            elif flag.name in ("--stream", "--single-call") and values.plain(value) is True:
+                self._streams = flag.name == "--stream"
         words: list[str] = []
         for flag in sorted(given, key=lambda f: f.name in WITH_ARRAYS and 1 + (f.name == "--data")):
             words += self._words_of(flag, *given[flag])
@@ -160,10 +167,13 @@ class Arguments:
         yield f"{flag.name[2:]}{colon}{key}={','.join(texts)}"
 
     @functools.cached_property
-    def _model_inputs(self) -> list[fields.Fields]:
+    def _model_inputs(self) -> arrays.Inputs:
         if not self._models:
             raise UsageError(f"{self._function}() needs a model")
-        return list(self._reader.signature(self._models[0]).inputs)
+        signature = self._reader.signature(self._models[0])
+        fed = self._fed | {state.input for state in signature.states if self._streams}
+        names = [its.name for its in signature.inputs]
+        return arrays.Inputs(list(signature.inputs), [n for n in names if n not in fed] or names)
 
     def _array_file(self, value: Any, name: str) -> str:
         array = arrays.as_array(value, repr(name))

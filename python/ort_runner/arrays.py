@@ -6,7 +6,7 @@ import os
 import zipfile
 from collections.abc import Callable, Iterable, Mapping
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 from ort_runner.errors import UsageError
 from ort_runner.fields import Fields
@@ -15,7 +15,14 @@ from ort_runner.tracebacks import is_ours
 __tracebackhide__ = is_ours
 
 Arrays = dict[str, Any]
-ModelInputs = Callable[[], list[Fields]]  # asks the program, so only where names are lacking
+
+
+class Inputs(NamedTuple):
+    declared: list[Fields]
+    wanted: list[str]  # the names of those that neither a stream nor another keyword feeds
+
+
+ModelInputs = Callable[[], Inputs]  # asks the program, so only where names are lacking
 
 
 def is_array(value: object) -> bool:
@@ -45,11 +52,11 @@ def as_array(value: Any, what: str) -> Any:
 def by_name(value: Any, inputs: ModelInputs, what: str) -> Arrays:
     if isinstance(value, Mapping):
         return {str(name): as_array(its, f"{name!r} of {what}") for name, its in value.items()}
-    names = [its.name for its in inputs()]
+    names = inputs().wanted
     if len(names) != 1:
         raise UsageError(
-            f"{what} has no names, and the model has {len(names)} inputs. Give a dict with the "
-            f"keys {', '.join(map(repr, names))}."
+            f"{what} has no names, and the model has {len(names)} inputs to feed. Give a dict with "
+            f"the keys {', '.join(map(repr, names))}."
         )
     return {names[0]: as_array(value, what)}
 

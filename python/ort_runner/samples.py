@@ -33,7 +33,7 @@ class Samples:
         if isinstance(item[0], Mapping):
             return True
         is_nested = isinstance(item, tuple) and isinstance(item[0], list)
-        return (is_array(item[0]) or is_nested) and len(self._inputs()) == 1
+        return (is_array(item[0]) or is_nested) and len(self._inputs().wanted) == 1
 
     def _named_items(self) -> Iterator[Arrays]:
         for number, item in enumerate(self._items):
@@ -48,7 +48,7 @@ class Samples:
 
     def _as_one_sample(self, arrays: Arrays) -> Arrays | None:
         """With each input in the model's rank. None unless it is surely a single sample."""
-        declared = {its.name: its.shape for its in self._inputs() if its.name in arrays}
+        declared = {its.name: its.shape for its in self._inputs().declared if its.name in arrays}
         sample = dict(arrays)
         for name, axes in declared.items():
             if axes is not None and sample[name].ndim == len(axes) - 1:
