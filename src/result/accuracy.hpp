@@ -52,6 +52,7 @@ struct LanguageFigures {
 struct WorstSample {
   FIELD(std::size_t, sample, "Its place in the data, counted from 0.");
   FIELD(std::optional<std::string>, source, "Its file or folder, where the data has several.");
+  FIELD(std::optional<std::size_t>, chunk, "Its place in its recording, counted from 0, where there are several recordings.");
   FIELD(std::string, output, "Its worst output.");
   FIELD(std::optional<std::string>, problem, "What is wrong with that output, where no figure can say.");
   FIELD(std::optional<double>, sqnr_db, "Of that output in this sample.");

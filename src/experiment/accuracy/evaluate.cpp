@@ -231,8 +231,11 @@ class Evaluator {
     if (one.samples == 0) {
       for (const OutputResult& output : one.run.outputs) one.outputs.push_back({output});
     }
-    for (WorstSample& worst : one.worst_samples)
+    for (WorstSample& worst : one.worst_samples) {
       worst.source = study_.samples->source_of(worst.sample);
+      if (const auto& starts = study_.samples->recordings; starts.size() > 1)
+        worst.chunk = worst.sample - *std::prev(std::ranges::upper_bound(starts, worst.sample));
+    }
     const bool has_labels = index == 0 && !tallies_.empty() && study_.samples->labels_from;
     if (const auto doubt = has_labels ? tallies_.front().doubt_about_labels() : std::nullopt)
       one.run.outcome.warnings.push_back({"doubtful_labels", *doubt});

@@ -1,7 +1,10 @@
 #include "experiment/accuracy/streams.hpp"
 
+#include <fmt/format.h>
+
 #include <algorithm>
 
+#include "core/text.hpp"
 #include "experiment/prepare.hpp"
 #include "inputs/loop/loop_data.hpp"
 #include "inputs/loop/loop_plan.hpp"
@@ -77,6 +80,40 @@ bool streams_unasked(const Plan& plan) {
         state);
   }
   return true;
+}
+
+void warn_of_given_states(Plan& reference, SampleSet& samples) {
+  const Case& measured = reference.measured;
+  if (measured.loop.is_loop() || measured.loop.single_call || reference.files.stages.size() > 1)
+    return;
+  const FoundState found = find_state(reference.model(), measured.loop.states);
+  if (found.states.empty() || found.is_guess || found.takes_tokens) return;
+  DataSet unchanged = samples.sample(0);
+  std::erase_if(unchanged, [&](const NamedTensor& given) {
+    return std::ranges::count(found.states, given.name, &StatePair::input) == 0;
+  });
+  for (std::size_t index = 1; index < samples.count && !unchanged.empty(); ++index) {
+    for (const NamedTensor& given : samples.sample(index)) {
+      std::erase_if(unchanged, [&](const NamedTensor& first) {
+        return first.name == given.name &&
+               !std::ranges::equal(first.tensor.bytes(), given.tensor.bytes());
+      });
+    }
+  }
+  Words names;
+  for (const NamedTensor& state : unchanged) names.push_back(fmt::format("'{}'", state.name));
+  constexpr std::string_view kCure =
+      "Leave the states out of the data to carry them, or add --single-call to judge each sample "
+      "alone.";
+  if (names.empty()) {
+    reference.warnings.push_back(
+        {"one_call",
+         fmt::format("The state comes from the data, so no error builds up in it. {}", kCure)});
+  } else {
+    reference.warnings.push_back(
+        {"state_frozen", fmt::format("The state was not carried: every sample has the same {}. {}",
+                                     list_text(names), kCure)});
+  }
 }
 
 std::vector<ValueInfo> chunk_inputs(const Plan& plan) {

@@ -9,6 +9,10 @@ namespace ort_runner {
 // state. Where the graph leaves open whether it has one, data that lacks that input decides.
 bool streams_unasked(const Plan& plan);
 
+// For a model that is not streamed: says so if its states come from the data, and doubts those
+// that are the same in every sample.
+void warn_of_given_states(Plan& reference, SampleSet& samples);
+
 // The inputs of a prepared model that its loop does not make.
 std::vector<ValueInfo> chunk_inputs(const Plan& plan);
 

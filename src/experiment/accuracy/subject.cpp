@@ -99,6 +99,7 @@ Study prepare_study(const std::vector<LabelledCase>& cases, const AccuracySettin
   const std::vector<TokenModel> language = wire_language_models(plans, settings);
   study.samples = language.empty() ? plain_samples(plans.front(), cases, settings.labels)
                                    : token_samples(plans.front(), language.front());
+  if (language.empty()) warn_of_given_states(plans.front(), *study.samples);
   for (std::size_t i = 0; i < cases.size(); ++i) {
     Plan& plan = plans[i];
     Batcher batcher(*study.samples, language.empty() ? plan.model().inputs : language[i].inputs,

@@ -66,12 +66,14 @@ Section worst_samples_section(const Accuracy& accuracy, const Row& names, Medium
     for (const WorstSample& worst : shown) {
       const std::string file =
           std::filesystem::path(with_slashes(worst.source.value_or(""))).filename().string();
-      table.rows.push_back({&worst == &shown.front() ? names[i] : "",
-                            fmt::format("{}{}{}", worst.sample, file.empty() ? "" : " in ", file),
-                            one.outputs.size() > 1 ? worst.output : "",
-                            worst.problem ? "broken" : if_any(worst.sqnr_db, "{:.1f}"),
-                            cosine_cell(worst.cosine_similarity), worst.label.value_or(""),
-                            worst.reference_answer.value_or(""), worst.answer.value_or("")});
+      table.rows.push_back(
+          {&worst == &shown.front() ? names[i] : "",
+           worst.chunk ? fmt::format("{}, chunk {}", file, *worst.chunk)
+                       : fmt::format("{}{}{}", worst.sample, file.empty() ? "" : " in ", file),
+           one.outputs.size() > 1 ? worst.output : "",
+           worst.problem ? "broken" : if_any(worst.sqnr_db, "{:.1f}"),
+           cosine_cell(worst.cosine_similarity), worst.label.value_or(""),
+           worst.reference_answer.value_or(""), worst.answer.value_or("")});
     }
   }
   if (accuracy.samples < 2 || table.rows.size() == 1) return {};
