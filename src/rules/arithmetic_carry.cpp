@@ -83,8 +83,16 @@ void multiply(Use& u, std::size_t, const Demand& demand) {
   }
 }
 
+// A size may be set by what a constant is divided by.
+void pass_to_divisor(Use& u, std::size_t input, const Demand& demand, double dividend) {
+  if (demand.role != Role::kSize || u.in(input).is_integer) return;
+  pass_changed(u, input, demand, [&](const Domain& domain) {
+    return exactly(domain.low == domain.high && domain.low > 0 ? dividend / domain.low : kNotKnown);
+  });
+}
+
 void divide(Use& u, std::size_t, const Demand& demand) {
-  if (u.in(1).from_values) return;
+  if (u.in(1).from_values) return pass_to_divisor(u, 1, demand, u.in(0).scalar().value);
   undo_constant(u, 0, demand, [&](const Domain& domain, double divisor) -> Domain {
     if (!u.in(0).is_integer || divisor < 1) return before_arithmetic(domain, 1 / divisor, 0);
     return {.low = std::ceil(domain.low) * divisor,
@@ -162,6 +170,8 @@ constexpr auto kArithmeticCarries = std::to_array<CarryRule>({
     {"Add Sub", add},
     {"Mul", multiply},
     {"Div", divide},
+    {"Reciprocal",
+     [](Use& u, std::size_t, const Demand& demand) { pass_to_divisor(u, 0, demand, 1); }},
     {"Neg",
      [](Use& u, std::size_t, const Demand& demand) {
        pass_changed(u, 0, demand,

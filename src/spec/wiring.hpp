@@ -54,6 +54,12 @@ struct Counter {
   std::optional<std::int64_t> again;  // what follows that; none if the stream must start over
 };
 
+// A count whose value sets how much of a cache is read.
+struct FillCount {
+  std::int64_t calls = 0;  // after which the work no longer grows
+  double full = 0;         // its value then
+};
+
 // A tensor that one call leaves for later ones: a state, a counter, or an encoder's output.
 struct Slot {
   ElementType type = ElementType::kUndefined;
@@ -66,6 +72,7 @@ struct Slot {
   std::optional<std::int64_t> bound;   // the length at which a stream's cache stops growing
   std::optional<std::int64_t> window;  // of attention that evicts from a buffer of a fixed size
   std::optional<Counter> counter;
+  std::optional<FillCount> fill_count;
 };
 
 struct Tap {

@@ -56,14 +56,25 @@ Message state_grows(const Record& record) {
   });
   if (!unbounded.empty()) {
     return fmt::format(
-        "The state in {} gets longer with each call. These figures hold only for a stream of this "
+        "The state in {} gives each call more to read. These figures hold only for a stream of "
+        "this "
         "length; set yours with --iterations.",
         list_text(unbounded));
   }
-  const Words filling = states_where(record, [&](const Slot&, const StateCourse& course) {
-    return course.longest_at > std::ssize(record.first().warmup) + 1;
+  const Words filling = states_where(record, [&](const Slot& slot, const StateCourse& course) {
+    const auto warmup = std::ssize(record.first().warmup);
+    return course.longest_at > warmup + 1 || (slot.fill_count && slot.fill_count->calls > warmup);
   });
   if (filling.empty()) return std::nullopt;
+  const auto runs_out = [](const Slot& slot) {
+    return slot.counter && slot.counter->last && !slot.counter->again;
+  };
+  if (std::ranges::any_of(plan.wiring.slots, runs_out)) {
+    return fmt::format(
+        "The state in {} cannot fill, since the stream's position runs out first and the stream "
+        "starts over. If an input says how much to keep, lower it with --value.",
+        list_text(filling));
+  }
   return fmt::format(
       "The state in {} was still filling while it was timed, so later calls have more to read. "
       "Raise --warmup until it is full.",

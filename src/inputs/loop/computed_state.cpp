@@ -5,6 +5,7 @@
 #include <algorithm>
 
 #include "inputs/loop/state_names.hpp"
+#include "inputs/loop/stream/reset_flags.hpp"
 #include "rules/loop/step_uses.hpp"
 
 namespace ort_runner {
@@ -207,7 +208,7 @@ class ComputedState {
   // A single number beside the data is a setting, such as a rate or a strength.
   bool may_be_signal(std::size_t input) const {
     const ValueInfo& info = stage_.inputs()[input];
-    if (layers(input) == kUnreached) return false;
+    if (layers(input) == kUnreached || only_gates(stage_, input)) return false;
     if (!holds_floats(info) && is_looked_up(input)) return true;
     return rank_of(info) > 1 ||
            (holds_floats(info) && stage_.facts()[stage_.input_value(input)].count().value != 1);

@@ -7,6 +7,7 @@
 #include "inputs/loop/state_slots.hpp"
 #include "inputs/loop/step_inputs.hpp"
 #include "inputs/loop/stream/bookkeeping.hpp"
+#include "inputs/loop/stream/reset_flags.hpp"
 #include "inputs/plan/plan.hpp"
 #include "inputs/samples/recordings.hpp"
 #include "inputs/sizes/shapes.hpp"
@@ -209,6 +210,7 @@ LoopPlan plan_stream(const StageGraph& stage, const Case& measured, std::uint64_
       [&](const InputSettings& settings) {
         return StreamPlanner(stage, states, data, settings, available_bytes).run(warnings);
       });
+  settle_reset_flags(stage, states, measured.inputs, loop.plan, warnings);
   bookkeeping.add_to(loop.plan, available_bytes);
   Words guesses;
   Wiring& wiring = loop.wiring;

@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <cmath>
 
+#include "formats/elements.hpp"
 #include "inputs/sizes/name_words.hpp"
 
 namespace ort_runner {
@@ -158,22 +159,30 @@ std::optional<Demand> cache_switch(const InputRecipe& input, const Inputs& all) 
   return all_of(exactly(1), "has the cache read, going by its name");
 }
 
-std::optional<Demand> resize_ratio(const InputRecipe& input, const Inputs& all) {
+std::optional<Demand> plausible_resize(const InputRecipe& input, double doubling,
+                                       const Inputs& all) {
   // Networks that shrink a picture first were trained on about this size.
   constexpr double kWorkingSide = 512;
   const std::string words = words_of(input.name);
-  if (element_kind(input.type) != ElementKind::kFloat || element_count(input.shape) != 1 ||
+  if (element_count(input.shape) != 1 ||
       has_any(words, "up,upscale,upsample,upsampling,upscaling,zoom"))
     return std::nullopt;
   double side = 0;
   for (const PlannedInput& other : all) {
     const Shape& shape = other.recipe.shape;
-    if (shape.size() >= 4) side = std::max(side, static_cast<double>(std::ranges::max(shape)));
+    if (shape.size() < 4) continue;
+    side = std::max(side, static_cast<double>(std::ranges::max(shape)));
+    if (doubling > 2 && std::ranges::count(shape, to_integer(doubling / 2)) > 0)
+      return all_of(exactly(std::min(doubling / 2, kWorkingSide)), "the side of a resized picture");
   }
+  const bool divides = doubling == 0.5;
+  if (element_kind(input.type) != ElementKind::kFloat || (doubling != 2 && !divides))
+    return std::nullopt;
   if (side <= kWorkingSide ||
       !has_any(words, "ratio,down,downsample,downsampling,downscale,downscaling,shrink"))
     return all_of(exactly(1), "resizes a tensor, and this keeps its size");
-  return all_of(exactly(std::ceil(1000 * kWorkingSide / side) / 1000),
+  const double ratio = divides ? side / kWorkingSide : kWorkingSide / side;
+  return all_of(exactly(std::ceil(1000 * ratio) / 1000),
                 fmt::format("shrinks the picture to {} pixels, going by its name", kWorkingSide));
 }
 

@@ -4,6 +4,7 @@
 
 #include "core/text.hpp"
 #include "inputs/plan/overrides.hpp"
+#include "inputs/plan/size_values.hpp"
 #include "inputs/plan/value_choice.hpp"
 #include "inputs/sizes/axis_roles.hpp"
 #include "inputs/sizes/real_sizes.hpp"
@@ -227,6 +228,7 @@ InputPlan Planner::plan(const Candidate& candidate) {
     inference_.run();
   }
   plan.dependences = find_dependences(graph_, inference_);
+  mark_size_guesses(graph_, candidate.sizes, is_given_, plan.inputs);
   explain_sizes(candidate.sizes, plan.inputs);
   plan.axis_sizes = agreed_axis_sizes(plan.inputs);
   return plan;

@@ -166,8 +166,8 @@ Role choose_values(const Demands& demands, const std::vector<PlannedInput>& all,
   };
   input.guesses_a_size =
       !wish && (sets_size(need) || sets_size(hint)) && !axis_described_by(recipe, all);
-  if (input.guesses_a_size && allowed == ValuePattern{{exactly(2)}}) {
-    const auto ratio = resize_ratio(recipe, all);
+  if (input.guesses_a_size && is_exact(allowed) && allowed.domains.size() == 1) {
+    const auto ratio = plausible_resize(recipe, allowed.domains.front().low, all);
     if (ratio && set_values(ratio->values, ratio->why, input)) return Role::kNone;
   }
 

@@ -36,8 +36,10 @@ std::optional<Demand> length_near(const InputRecipe& input, const Demand& wish,
 // True for the switch of a merged decoder, once its cache has a size that was asked for.
 std::optional<Demand> cache_switch(const InputRecipe& input, const std::vector<PlannedInput>& all);
 
-// A plausible value for the one ratio by which a picture is resized, where 2 is only what runs.
-std::optional<Demand> resize_ratio(const InputRecipe& input, const std::vector<PlannedInput>& all);
+// A plausible value for the one ratio, divisor or side by which a picture is resized. `doubling` is
+// the value that the graph asks for, which only runs.
+std::optional<Demand> plausible_resize(const InputRecipe& input, double doubling,
+                                       const std::vector<PlannedInput>& all);
 
 // What an input that multiplies other data is likely to be, going by its type and shape.
 std::optional<Demand> factor_for(const InputRecipe& input, Role role,

@@ -19,13 +19,13 @@ bool reads_only_shape(const Node& node, std::size_t position) {
          (node.op == "CastLike" && position == 1);
 }
 
+}  // namespace
+
 bool is_layer(std::string_view op) {
   return std::ranges::any_of(
       std::array{"MatMul", "Gemm", "Conv", "Attention", "LSTM", "GRU", "RNN", "Einsum"},
       [&](const char* part) { return contains(op, part); });
 }
-
-}  // namespace
 
 Flow::Flow(const Graph& graph)
     : graph_(graph),

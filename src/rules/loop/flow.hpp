@@ -19,6 +19,9 @@ struct Operand {
 
 inline constexpr std::int32_t kUnreached = -1;
 
+// Whether the operator multiplies data by weights, or by other data.
+bool is_layer(std::string_view op);
+
 class Flow {
  public:
   // The graph must outlive it.

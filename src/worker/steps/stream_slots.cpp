@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <array>
+#include <utility>
 
 #include "worker/steps/token_tensors.hpp"
 
@@ -48,6 +49,9 @@ void StreamSlots::begin_call(bool is_first) {
       if (starts) tracks_[i].count = counter->first;
       write_count(i);
     } else {
+      // A cache that was emptied has to fill again.
+      if (starts && !is_first && std::exchange(tracks_[i].longest, 0) > 0)
+        tracks_[i].course.longest_at = calls_ + 1;
       look_at(i, held_[i]);
     }
   }

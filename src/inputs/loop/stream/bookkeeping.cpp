@@ -16,6 +16,7 @@
 #include "inputs/sizes/shapes.hpp"
 #include "model/folder/config_file.hpp"
 #include "rules/loop/position_limit.hpp"
+#include "rules/sizing.hpp"
 
 namespace ort_runner {
 namespace {
@@ -30,12 +31,13 @@ PlannedInput& planned_named(InputPlan& plan, const std::string& name) {
       plan.inputs, [&](const PlannedInput& input) { return input.recipe.name == name; });
 }
 
-void set_in_all_sets(InputPlan& plan, const std::string& name, std::int64_t value,
-                     const std::string& why) {
-  PlannedInput& input = planned_named(plan, name);
-  set_values({{exactly(static_cast<double>(value))}}, why, input);
-  for (auto& set : plan.further_sets)
-    *std::ranges::find(set, name, &InputRecipe::name) = input.recipe;
+// The elements of all values whose shapes are known, as a measure of a call's work.
+double elements_in(const Inference& inference) {
+  double total = 0;
+  for (const Facts& facts : inference.facts()) {
+    if (const Quantity count = facts.count(); count.is_known()) total += count.value;
+  }
+  return total;
 }
 
 std::optional<Stated<std::int64_t>> stated_cache_size(const ModelInfo& model) {
@@ -90,6 +92,14 @@ void fit_masked_caches(std::int64_t step, const InputSettings& settings, InputPl
 }
 
 }  // namespace
+
+void set_in_all_sets(InputPlan& plan, const std::string& name, std::int64_t value,
+                     const std::string& why) {
+  PlannedInput& input = planned_named(plan, name);
+  set_values({{exactly(static_cast<double>(value))}}, why, input);
+  for (auto& set : plan.further_sets)
+    *std::ranges::find(set, name, &InputRecipe::name) = input.recipe;
+}
 
 Bookkeeping::Bookkeeping(const StageGraph& stage, const std::vector<Link>& states,
                          const InputSettings& settings)
@@ -201,6 +211,47 @@ void Bookkeeping::find_bounds(std::int64_t step, Wiring& wiring) const {
   }
 }
 
+// A cache of a fixed shape may come with a state that counts its entries, of which only so many are
+// read. A position sets a slice's bounds too, but adds no work as it grows.
+void Bookkeeping::find_fill_count(std::size_t slot, Wiring& wiring) const {
+  const Link& link = states_[slot];
+  const Shape& shape = wiring.slots[slot].zeros.value();
+  const auto count = element_count(shape).value_or(0);
+  if (count == 0 || count > kMostKeptFloats ||
+      sizing_operands(stage_.flow(), stage_.input_value(link.input)).empty())
+    return;
+  std::vector<InputSketch> call = call_with(wiring, 0, 0);
+  const auto with = [&](double value) {
+    call[link.input].elements.assign(static_cast<std::size_t>(count), value);
+    return stage_.infer(call);
+  };
+  const auto next = [&](double value) {
+    return with(value).facts()[stage_.output_value(link.output)].most.value;
+  };
+  const double step = next(0);
+  if (!(step > 0)) return;
+  const auto after = [&](std::int64_t calls) {
+    return calls == 0 ? 0 : next(step * static_cast<double>(calls - 1));
+  };
+  const auto work_after = [&](std::int64_t calls) { return elements_in(with(after(calls))); };
+  std::int64_t enough = 0;
+  double most = work_after(0);
+  for (std::int64_t calls = 1; calls <= 2 * kMostFillingCalls; calls *= 2) {
+    if (const double work = work_after(calls); work > most) {
+      most = work;
+      enough = calls;
+    }
+  }
+  wiring.slots[slot].has_no_bound |= enough > kMostFillingCalls;
+  if (enough == 0 || enough > kMostFillingCalls) return;
+  for (std::int64_t too_few = enough / 2; too_few + 1 < enough;) {
+    const std::int64_t middle = (too_few + enough) / 2;
+    (work_after(middle) < most ? too_few : enough) = middle;
+  }
+  wiring.slots[slot].fill_count = FillCount{enough, after(enough)};
+  wiring.calls_to_fill = std::max(wiring.calls_to_fill, enough);
+}
+
 Counter Bookkeeping::counter_for(std::size_t input, std::int64_t step, const Wiring& wiring) const {
   Counter counter{.step = step};
   std::int64_t full = 0;
@@ -224,8 +275,9 @@ Counter Bookkeeping::counter_for(std::size_t input, std::int64_t step, const Wir
 
 void Bookkeeping::wire(InputPlan& plan, Wiring& wiring, std::vector<Warning>& warnings) {
   const auto grows = [](const Slot& slot) { return slot.growing_axis.has_value(); };
-  if (positions_.empty() && std::ranges::none_of(wiring.slots, grows)) return;
   sketched_ = stage_.sketches(plan);
+  for (std::size_t slot = 0; slot < states_.size(); ++slot) find_fill_count(slot, wiring);
+  if (positions_.empty() && std::ranges::none_of(wiring.slots, grows)) return;
   const std::int64_t step = step_of(wiring);
   find_bounds(step, wiring);
   if (!limits_.empty()) fit_masked_caches(step, settings_, plan, wiring);

@@ -7,6 +7,10 @@
 
 namespace ort_runner {
 
+// Gives a planned input this value in every chunk.
+void set_in_all_sets(InputPlan& plan, const std::string& name, std::int64_t value,
+                     const std::string& why);
+
 // The single integers that a stream's caller keeps: its position, and how much cache to keep.
 class Bookkeeping {
  public:
@@ -30,6 +34,7 @@ class Bookkeeping {
   double next_length(const Inference& inference, const Wiring& wiring, std::size_t slot) const;
   std::int64_t step_of(const Wiring& wiring) const;
   void find_bounds(std::int64_t step, Wiring& wiring) const;
+  void find_fill_count(std::size_t slot, Wiring& wiring) const;
   Counter counter_for(std::size_t input, std::int64_t step, const Wiring& wiring) const;
 
   const StageGraph& stage_;

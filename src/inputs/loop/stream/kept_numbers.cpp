@@ -22,6 +22,13 @@ StepUses uses_of(const StageGraph& stage, std::size_t input) {
   return find_step_uses(stage.flow(), stage.facts(), stage.input_value(input), {});
 }
 
+// Whether one operand is 0, 1, 2 and so on.
+bool adds_a_run(const NodeView& sum) {
+  const Facts& run = sum.in(sum.in(0).from_values ? 1 : 0);
+  return !run.from_values && run.least.value == 0 && run.most.value > 0 &&
+         run.most.value + 1 == run.count().value;
+}
+
 // Whether it bears on where a cache that grows is cut.
 bool cuts_a_cache(const StageGraph& stage, const std::vector<Link>& states, std::size_t input) {
   const auto reached = stage.downstream({input});
@@ -50,6 +57,13 @@ KeptNumber kept_number_in(const StageGraph& stage, const std::vector<Link>& stat
   if (names_a_length(words) && !has_any(words, "cache,left,context,history"))
     return KeptNumber::kNone;
   if (cuts_a_cache(stage, states, input)) return KeptNumber::kCacheSize;
+  // One number picks a run of rows only as the position of a chunk's frames.
+  if (const auto rows = uses.places.find(StepUse::kTableRow); rows != uses.places.end()) {
+    const NodeView lookup(stage.flow().node(rows->second), stage.facts());
+    const Node* maker = stage.flow().producer(lookup.node().inputs[rows->second.position]);
+    if (maker != nullptr && maker->op == "Add" && adds_a_run(NodeView(*maker, stage.facts())))
+      return KeptNumber::kPosition;
+  }
   const auto place = uses.places.find(StepUse::kPosition);
   if (place == uses.places.end()) return KeptNumber::kNone;
   const NodeView reader(stage.flow().node(place->second), stage.facts());
