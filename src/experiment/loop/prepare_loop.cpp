@@ -105,6 +105,7 @@ InputPlan plan_of_one_call(const Plan& plan) {
       if (!slot.zeros) continue;
       recipe = {.type = slot.type, .shape = *slot.zeros};
       if (slot.bound) recipe.shape.at(slot.growing_axis.value()) = *slot.bound;
+      if (const auto& fill = slot.fill_count) recipe.values = {{{fill->full, fill->full}}};
       if (const auto& counter = slot.counter) {
         const auto count = static_cast<double>(counter->again.value_or(counter->first));
         recipe.values = {{{count, count}}};

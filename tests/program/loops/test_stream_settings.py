@@ -29,6 +29,7 @@ def test_a_counted_cache_is_full_before_the_timing(runner, is_clamped):
     model = counted_cache(50 * FRAMES, is_clamped)
     report = runner(model, *GATE, "--warmup", 1, "--iterations", 10).report
     assert len(report["latency"]["warmup_ms"]) == 50
+    assert report["compute"]["macs"] == FRAMES * WIDTH * (WIDTH + 2 * 50 * FRAMES)
     assert "'cache_len'" in runner(model, *GATE, "--warmup", 0, code=3).warnings["state_grows"]
 
 
@@ -152,3 +153,13 @@ def test_a_worst_sample_is_named_by_its_place_in_its_recording(runner):
     worst = result.report["cases"][1]["worst_samples"][0]
     assert (worst["sample"], worst["chunk"]) == (10, 6)
     assert "1.npz, chunk 6" in result.out
+
+
+def test_nan_on_both_sides_settles_no_match(runner):
+    pair = [
+        test_whole_streams.listener(name, fault=(5, 99, np.nan)) for name in ("a.onnx", "b.onnx")
+    ]
+    flags = ("--stream", "--fail-on-mismatch", *test_whole_streams.BRIEF)
+    text = " ".join(runner("compare", *pair, *flags, code=3).out.split())
+    assert "not settled --fail-on-mismatch" in text
+    assert "has NaN or infinity" in text
