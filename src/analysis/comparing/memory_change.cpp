@@ -47,17 +47,19 @@ Growth growth_of_piles(const Run& baseline, const Run& rival, double allowed) {
   Growth growth{
       .change = {baseline.memory.model_bytes().value(), rival.memory.model_bytes().value()}};
   if (!growth.change.exceeds(allowed)) return growth;
-  const bool have_parted = MemoryChange{growth.change.before, lowest_need(rival)}.exceeds(allowed);
+  const MemoryChange gap{growth.change.before, lowest_need(rival)};
+  const bool have_parted = gap.exceeds(allowed);
   const bool has_shifted = growth.change.exceeds(kSuspectShare) &&
                            MemoryChange{lowest_need(baseline), lowest_need(rival)}.exceeds(allowed);
-  if (have_parted &&
+  // A few short processes can all miss the high needs that a gate's longer ones reach.
+  if (have_parted && gap.exceeds(kSuspectShare) &&
       std::min(baseline.processes.size(), rival.processes.size()) >= kFewestForSpread) {
     growth.outcome = GateOutcome::kFailed;
   } else if (have_parted || has_shifted) {
     growth.outcome = GateOutcome::kNotSettled;
     growth.remark =
         "one call has not grown, and without an arena the need differs from process to process. "
-        "Measure both with a higher --repeat";
+        "Record both again with this gate, or with a higher --repeat";
   } else {
     growth.remark = "one call has not grown, and the needs of their processes overlap";
   }
