@@ -71,15 +71,14 @@ bool streams_unasked(const Plan& plan) {
   if (!paths.empty() && holds_a_state(paths.front(), plan, states)) return false;
   if (found.is_guess && (paths.empty() || states.size() == plan.model().inputs.size()))
     return false;
-  for (const std::string& state : states) {
-    if (!has_given_values(state, measured.inputs)) continue;
-    if (found.is_guess || measured.inputs.files.contains(state)) return false;
-    throw bad_input(
-        "'{}' is a state, so a fixed value would undo what each sample leaves for the next. Drop "
-        "that flag to carry the state, or add --single-call to judge each sample alone.",
-        state);
-  }
-  return true;
+  const auto given = std::ranges::find_if(
+      states, [&](const std::string& state) { return has_given_values(state, measured.inputs); });
+  if (given == states.end()) return true;
+  if (found.is_guess || measured.inputs.files.contains(*given)) return false;
+  throw bad_input(
+      "'{}' is a state, so a fixed value would undo what each sample leaves for the next. Drop "
+      "that flag to carry the state, or add --single-call to judge each sample alone.",
+      *given);
 }
 
 void warn_of_given_states(Plan& reference, SampleSet& samples) {

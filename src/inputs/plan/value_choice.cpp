@@ -96,6 +96,32 @@ void choose_keys(const std::optional<Demand>& need, PlannedInput& input) {
   input.reason += fmt::format("; {}{}", count_text(count, "key"), need ? ": " + need->why : "");
 }
 
+bool leaves_size_open(const Demands& demands) {
+  const auto& [need, wish, hint] = demands;
+  return !wish && ((need && need->role == Role::kSize) || (hint && hint->role == Role::kSize));
+}
+
+bool resize_plausibly(const ValuePattern& allowed, const std::vector<PlannedInput>& all,
+                      PlannedInput& input) {
+  if (!is_exact(allowed) || allowed.domains.size() != 1) return false;
+  const auto plausible = plausible_resize(input.recipe, allowed.domains.front().low, all);
+  return plausible && set_values(plausible->values, plausible->why, input);
+}
+
+bool asks_for_factor(const Demand& hint) {
+  return hint.role == Role::kFactor || hint.role == Role::kWholeFactor;
+}
+
+std::optional<Demand> hinted_values(const std::optional<Demand>& hint, const ValuePattern& allowed,
+                                    const InputRecipe& input,
+                                    const std::vector<PlannedInput>& all) {
+  if (!hint) return std::nullopt;
+  const bool is_in_order = hint->values.domains.front().period > 0;
+  if (!is_in_order && is_wide_index(allowed)) return std::nullopt;
+  return asks_for_factor(*hint) && !is_exact(hint->values) ? factor_for(input, hint->role, all)
+                                                           : hint;
+}
+
 }  // namespace
 
 bool is_exact(const ValuePattern& pattern) {
@@ -161,15 +187,8 @@ Role choose_values(const Demands& demands, const std::vector<PlannedInput>& all,
   if (wish && wish->role != Role::kCondition && adopt(length_near(recipe, *wish, all)))
     return wish->role;
 
-  const auto sets_size = [](const std::optional<Demand>& demand) {
-    return demand && demand->role == Role::kSize;
-  };
-  input.guesses_a_size =
-      !wish && (sets_size(need) || sets_size(hint)) && !axis_described_by(recipe, all);
-  if (input.guesses_a_size && is_exact(allowed) && allowed.domains.size() == 1) {
-    const auto ratio = plausible_resize(recipe, allowed.domains.front().low, all);
-    if (ratio && set_values(ratio->values, ratio->why, input)) return Role::kNone;
-  }
+  input.guesses_a_size = leaves_size_open(demands) && !axis_described_by(recipe, all);
+  if (input.guesses_a_size && resize_plausibly(allowed, all, input)) return Role::kNone;
 
   auto convention = convention_for(recipe, all);
   if (convention) convention->why += ", going by its name";
@@ -180,21 +199,14 @@ Role choose_values(const Demands& demands, const std::vector<PlannedInput>& all,
     return Role::kNone;
   }
   if (adopt(wish)) return wish->role;
-  const bool is_factor = hint && (hint->role == Role::kFactor || hint->role == Role::kWholeFactor);
-  const bool is_relative_length = is_factor && is_exact(hint->values) && is_float(recipe.type) &&
-                                  axis_described_by(recipe, all);
+  const bool is_relative_length = hint && asks_for_factor(*hint) && is_exact(hint->values) &&
+                                  is_float(recipe.type) && axis_described_by(recipe, all);
   if (is_relative_length && adopt(hint)) return Role::kNone;
   if (!is_settled && adopt(convention)) {
     input.values_guessed = true;
     return Role::kNone;
   }
-  const bool is_in_order = hint && hint->values.domains.front().period > 0;
-  if (!is_settled && (is_in_order || !is_wide_index(allowed))) {
-    const bool says_more = hint && is_exact(hint->values);
-    if (adopt(is_factor && !says_more ? factor_for(recipe, hint->role, all) : hint)) {
-      return Role::kNone;
-    }
-  }
+  if (!is_settled && adopt(hinted_values(hint, allowed, recipe, all))) return Role::kNone;
 
   if (need) keep_within(*need, input);
   return Role::kNone;

@@ -264,9 +264,10 @@ Counter Bookkeeping::counter_for(std::size_t input, std::int64_t step, const Wir
   counter.first = is_unset(input)
                       ? first_position(stage_, stage_.infer(call_with(wiring, 0, 0)), input)
                       : to_integer(sketched_[input].elements.at(0));
+  constexpr std::int64_t kFarCount = kLongPast;
   const auto limit =
-      find_position_limit(stage_.graph(), stage_.infer(call_with(wiring, full, kLongPast)),
-                          static_cast<double>(kLongPast + step), stage_.downstream({input}));
+      find_position_limit(stage_.graph(), stage_.infer(call_with(wiring, full, kFarCount)),
+                          static_cast<double>(kFarCount + step), stage_.downstream({input}));
   if (limit) counter.last = limit->tokens - step;
   const std::int64_t again = std::max(counter.first, full);
   if (is_bounded && again <= counter.last.value_or(again)) counter.again = again;
