@@ -108,10 +108,14 @@ void TextTable::read_line(Words& cells) {
 }
 
 bool TextTable::next(Words& cells) {
+  const bool is_at_top = line_ == 0;
   while (!rest_.empty()) {
-    const bool is_remark = rest_.starts_with("# ") || (line_ == 0 && rest_.starts_with("sep="));
+    const bool is_comment = rest_.starts_with("# ");
+    const bool is_remark = is_comment || (line_ == 0 && rest_.starts_with("sep="));
+    if (is_comment) rest_.remove_prefix(2);
     read_line(cells);
     while (!cells.empty() && cells.back().empty()) cells.pop_back();
+    if (is_comment && is_at_top) top_remark_ = cells;
     if (!is_remark && !cells.empty()) return true;
   }
   return false;

@@ -29,6 +29,9 @@ class TextTable {
   // Of the row that came last, counted from 1.
   std::size_t line() const { return line_; }
 
+  // The cells of the last comment above the first row, where numpy.savetxt puts a heading.
+  const Words& top_remark() const { return top_remark_; }
+
  private:
   char find_separator();
   std::optional<std::string> read_quoted();
@@ -37,6 +40,7 @@ class TextTable {
   std::string decoded_;
   std::string_view text_;
   std::string_view rest_;
+  Words top_remark_;
   char separator_ = ' ';
   std::size_t line_ = 0;
   std::size_t lines_read_ = 0;  // a quoted cell may have several

@@ -11,13 +11,13 @@
 namespace ort_runner {
 namespace {
 
-constexpr std::string_view kTruthWords =
-    "truth,true,gt,groundtruth,actual,gold,expected,annotated,annotation";
+constexpr std::string_view kTruthWords = "truth,true,gt,groundtruth,actual,gold,expected";
 constexpr std::string_view kLabelWords =
-    "label,labels,labelid,class,classes,classid,target,targets,category,answer";
+    "label,labels,labelid,class,classes,classid,target,targets,category,answer,annotated,"
+    "annotation";
 constexpr std::string_view kPredictionWords =
     "pred,preds,predict,predicted,prediction,predictions,hat,score,prob,probability,confidence,"
-    "model,guess,guessed,inferred,estimated,detected,logit,logits,argmax";
+    "guess,guessed,inferred,estimated,detected,logit,logits,argmax";
 constexpr std::string_view kNumberWords = "id,ids,idx,index,no,nr,num,number";
 
 bool has_only(const std::string& words, std::string_view wanted) {
@@ -59,7 +59,11 @@ std::optional<bool> mark_in_cell(const std::string& cell) {
 
 Heading heading_in_cell(const std::string& cell) {
   const std::string words = words_of(cell);
-  if (has_any(words, kPredictionWords)) return Heading::kPrediction;
+  // "model_label" is a model's answer, but "car_model" may be the class.
+  const bool is_of_a_model =
+      has_any(words, "model") && (words == " model " || has_any(words, kLabelWords) ||
+                                  has_any(words, "output,out,result,top"));
+  if (is_of_a_model || has_any(words, kPredictionWords)) return Heading::kPrediction;
   const bool says_truth = has_any(words, kTruthWords);
   if (says_truth || has_any(words, kLabelWords)) {
     if (!has_only(words, fmt::format("{},{},{},ground,y", kTruthWords, kLabelWords, kNumberWords)))
@@ -75,5 +79,13 @@ Heading heading_in_cell(const std::string& cell) {
 bool heads_sample_numbers(const std::string& cell) {
   return has_only(words_of(cell), fmt::format("{},row,sample,image,img,file", kNumberWords));
 }
+
+bool heads_sample_names(const std::string& cell) {
+  constexpr std::string_view kNameWords =
+      "name,file,filename,fname,path,filepath,url,uri,sample,image,img,photo,picture,audio,clip";
+  return has_only(words_of(cell), fmt::format("{},{}", kNameWords, kNumberWords));
+}
+
+bool mentions_an_axis(const std::string& cell) { return has_any(words_of(cell), "x,y"); }
 
 }  // namespace ort_runner

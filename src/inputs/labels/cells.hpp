@@ -30,4 +30,10 @@ Heading heading_in_cell(const std::string& cell);
 // "id", "image_id", "row"
 bool heads_sample_numbers(const std::string& cell);
 
+// "file", "image_url", "id"
+bool heads_sample_names(const std::string& cell);
+
+// "y", "Roi.Y1"
+bool mentions_an_axis(const std::string& cell);
+
 }  // namespace ort_runner

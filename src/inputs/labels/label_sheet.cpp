@@ -2,9 +2,11 @@
 
 #include <algorithm>
 #include <numeric>
+#include <unordered_set>
 
 #include "core/bytes.hpp"
 #include "core/error.hpp"
+#include "inputs/labels/column_match.hpp"
 
 namespace ort_runner {
 namespace {
@@ -21,8 +23,8 @@ bool numbers_the_columns(std::span<const std::string> cells) {
 }  // namespace
 
 LabelSheet::LabelSheet(std::string path, std::string_view bytes, std::size_t samples,
-                       const FileNames* files)
-    : path_(std::move(path)), table_(bytes), samples_(samples), files_(files) {
+                       const FileNames* files, const ClassNames& classes)
+    : path_(std::move(path)), table_(bytes), samples_(samples), files_(files), classes_(classes) {
   pass_titles();
   start();
   if (!table_.next(first_)) throw Malformed("it has no rows");
@@ -35,6 +37,28 @@ LabelSheet::LabelSheet(std::string path, std::string_view bytes, std::size_t sam
     add(cells);
   }
   has_heading_ = is_heading();
+  if (has_heading_) {
+    headings_ = first_;
+  } else if (is_commented_heading(table_.top_remark())) {
+    headings_ = table_.top_remark();
+  }
+}
+
+// Other comments are prose, which fits the columns only by chance.
+bool LabelSheet::is_commented_heading(const Words& cells) const {
+  if (cells.size() < 2 || cells.size() != columns_.size()) return false;
+  bool has_known_word = false;
+  for (std::size_t i = 0; i < cells.size(); ++i) {
+    if (std::ranges::count(cells[i], ' ') > 1) return false;
+    if (heading_in_cell(cells[i]) == Heading::kOther) continue;
+    if (columns_[i].has_extensions || (i == 0 && columns_[i].counts_rows)) return false;
+    has_known_word = true;
+  }
+  return has_known_word;
+}
+
+bool LabelSheet::names_classes(std::size_t column) const {
+  return columns_[column].classes_named * 2 > columns_[column].rows;
 }
 
 // A title is a lone cell of text, above a heading and a row for every sample.
@@ -77,7 +101,8 @@ void LabelSheet::add(const Words& cells) {
     column.counts_rows &=
         samples_ > 2 && number && (!column.last || number == column.last.value_or(0) + 1);
     column.last = number;
-    if (files_ != nullptr && !(column.has_marks && column.rows > 2)) add_name(cell, column);
+    column.classes_named += !number && !classes_.empty() && classes_.contains(cell) ? 1 : 0;
+    if (files_ != nullptr && (!column.has_marks || column.rows <= 2)) add_name(cell, column);
   }
 }
 
@@ -126,7 +151,7 @@ bool LabelSheet::is_heading() const {
 }
 
 std::string LabelSheet::heading_of(std::size_t column) const {
-  return has_heading_ && column < first_.size() ? first_[column] : "";
+  return column < headings_.size() ? headings_[column] : "";
 }
 
 std::string LabelSheet::column_text(std::size_t column) const {
@@ -158,6 +183,7 @@ std::vector<std::size_t> LabelSheet::likeliest_columns() const {
   prefer([&](std::size_t i) { return !columns_[i].counts_rows || columns_[i].has_marks; });
   prefer([&](std::size_t i) { return columns_[i].has_numbers || !names_files(i); });
   prefer([&](std::size_t i) { return !names_files(i); });
+  prefer([&](std::size_t i) { return names_classes(i); });
   prefer([&](std::size_t i) { return columns_[i].has_numbers || columns_[i].has_marks; });
   prefer([&](std::size_t i) { return !heads_sample_numbers(heading_of(i)); });
   return left;
@@ -187,32 +213,80 @@ std::vector<std::size_t> LabelSheet::one_hot_columns(const std::vector<std::size
   return mostly_fit ? likeliest : std::vector<std::size_t>();
 }
 
-// A column that has the same in most rows, though not in all. Then one of the two is the truth and
-// the other some model's answer.
-std::optional<std::size_t> LabelSheet::rival_of(std::size_t column) {
-  std::vector<std::size_t> agreements(columns_.size());
-  for_each_row([&](const Words& cells) {
-    for (std::size_t i = 0; i < cells.size(); ++i)
-      agreements[i] += cells[i] == cells[column] ? 1 : 0;
-  });
+bool LabelSheet::could_hold_labels(std::size_t column) const {
+  const Column& own = columns_[column];
+  const Heading kind = kind_of(column);
+  if (kind == Heading::kPrediction || own.is_empty || own.has_extensions) return false;
+  if (kind != Heading::kOther) return true;
+  const bool numbers_rows = own.counts_rows && !own.has_marks;
+  return !numbers_rows && !mentions_an_axis(heading_of(column));
+}
+
+// The other columns that could as well be the truth, and that say something else.
+std::vector<std::size_t> LabelSheet::rivals_of(std::size_t chosen) {
+  std::map<std::size_t, ColumnMatch> matches;
   for (std::size_t i = 0; i < columns_.size(); ++i) {
-    if (kind_of(i) != Heading::kPrediction && agreements[i] * 2 > row_count() &&
-        agreements[i] < row_count())
-      return i;
+    if (i != chosen && could_hold_labels(i)) matches[i] = {};
   }
-  return std::nullopt;
+  if (matches.empty()) return {};
+  std::map<std::optional<std::string>, double> shares;
+  for_each_row([&](const Words& cells) {
+    shares[plain_label(cells[chosen], classes_)] += 1 / static_cast<double>(row_count());
+  });
+  for_each_row([&](const Words& cells) {
+    const auto label = plain_label(cells[chosen], classes_);
+    for (auto& [i, match] : matches) {
+      const auto other = plain_label(cells[i], classes_);
+      const auto share = shares.find(other);
+      if (label && other) match.add(*label, *other, share != shares.end() ? share->second : 0);
+    }
+  });
+  std::vector<std::size_t> rivals;
+  for (const auto& [i, match] : matches) {
+    if (!match.differs() || match.has_only_other_fractions()) continue;
+    // A lone "y" may be a coordinate.
+    const bool looks_like_labels =
+        names_classes(i) || kind_of(i) > Heading::kQualified ||
+        (kind_of(i) == Heading::kQualified && !mentions_an_axis(heading_of(i)));
+    // What tracks the column that is called the truth is some model's answer.
+    const bool is_rival = kind_of(chosen) == Heading::kTruth ? looks_like_labels && !match.tracks()
+                                                             : looks_like_labels || match.tracks();
+    if (is_rival || (kind_of(chosen) == Heading::kQualified && match.mostly_agrees()))
+      rivals.push_back(i);
+  }
+  return rivals;
 }
 
 // Of several, the one that names the most.
-std::optional<std::size_t> LabelSheet::name_column(const std::vector<std::size_t>& labels) const {
+std::optional<std::size_t> LabelSheet::name_column(const std::vector<std::size_t>& labels) {
   std::optional<std::size_t> best;
   for (std::size_t i = 0; i < columns_.size(); ++i) {
     if (!names_files(i) || std::ranges::count(labels, i) > 0) continue;
     const bool may_be_classes = columns_[i].has_numbers && i > labels.front();
-    if (may_be_classes && !heads_sample_numbers(heading_of(i))) continue;
+    if (may_be_classes && !heads_sample_numbers(heading_of(i)) &&
+        !heads_sample_names(heading_of(i)))
+      continue;
     if (!best || columns_[i].files_named > columns_[*best].files_named) best = i;
   }
-  return best;
+  return best ? best : unmatched_name_column(labels);
+}
+
+// A name of its own for each row is meant to match a file, even if none does. Under no heading,
+// a cell of several words is rather the sample's text.
+std::optional<std::size_t> LabelSheet::unmatched_name_column(
+    const std::vector<std::size_t>& labels) {
+  for (std::size_t i = 0; files_ != nullptr && i < columns_.size(); ++i) {
+    const std::string heading = heading_of(i);
+    if (columns_[i].has_numbers || columns_[i].has_marks || names_classes(i) ||
+        std::ranges::count(labels, i) > 0 || (!heading.empty() && !heads_sample_names(heading)))
+      continue;
+    std::unordered_set<std::string> names;
+    for_each_row([&](const Words& cells) {
+      if (!heading.empty() || !contains(cells[i], " ")) names.insert(cells[i]);
+    });
+    if (names.size() == row_count()) return i;
+  }
+  return std::nullopt;
 }
 
 LabelSheet::Layout LabelSheet::layout() {
@@ -220,15 +294,15 @@ LabelSheet::Layout LabelSheet::layout() {
   if (std::vector<std::size_t> hot = one_hot_columns(labels); !hot.empty())
     return {hot, name_column(hot)};
   const std::size_t chosen = labels.front();
-  if (labels.size() == 1 && kind_of(chosen) == Heading::kQualified) {
-    if (const auto rival = rival_of(chosen)) labels.push_back(*rival);
+  if (labels.size() == 1) {
+    for (const std::size_t rival : rivals_of(chosen)) labels.push_back(rival);
   }
   if (labels.size() > 1) {
     Words names;
     for (const std::size_t i : labels) names.push_back(column_text(i));
     throw bad_input(
-        "{} of '{}' could hold the labels: {}. Remove the others, or give only the right one the "
-        "heading 'label'.",
+        "{} of '{}' could hold the labels: {}. Keep the right one of these and remove the rest, or "
+        "put 'pred' in the heading of a model's answers.",
         count_text(labels.size(), "column"), path_, list_text(names));
   }
   const Column& own = columns_[chosen];

@@ -5,6 +5,7 @@
 #include "formats/text_table.hpp"
 #include "inputs/labels/cells.hpp"
 #include "inputs/labels/file_names.hpp"
+#include "model/folder/class_names.hpp"
 
 namespace ort_runner {
 
@@ -17,7 +18,8 @@ class LabelSheet {
   };
 
   // `files` is null unless each sample has one. Throws Malformed.
-  LabelSheet(std::string path, std::string_view bytes, std::size_t samples, const FileNames* files);
+  LabelSheet(std::string path, std::string_view bytes, std::size_t samples, const FileNames* files,
+             const ClassNames& classes);
 
   // Throws unless it is clear.
   Layout layout();
@@ -47,6 +49,7 @@ class LabelSheet {
     bool has_extensions = true;
     bool counts_rows = true;
     std::optional<double> last;
+    std::size_t classes_named = 0;
     std::size_t files_named = 0;  // different ones
     std::vector<bool> is_named;   // by sample
   };
@@ -56,21 +59,27 @@ class LabelSheet {
   void add(const Words& cells);
   void add_name(const std::string& cell, Column& column) const;
   bool is_heading() const;
+  bool is_commented_heading(const Words& cells) const;
+  bool names_classes(std::size_t column) const;
   bool names_files(std::size_t column) const;
   bool is_blank(std::size_t column) const;
   Heading kind_of(std::size_t column) const;
-  std::optional<std::size_t> name_column(const std::vector<std::size_t>& labels) const;
+  std::optional<std::size_t> name_column(const std::vector<std::size_t>& labels);
   std::vector<std::size_t> likeliest_columns() const;
   std::vector<std::size_t> one_hot_columns(const std::vector<std::size_t>& likeliest);
-  std::optional<std::size_t> rival_of(std::size_t column);
+  std::optional<std::size_t> unmatched_name_column(const std::vector<std::size_t>& labels);
+  bool could_hold_labels(std::size_t column) const;
+  std::vector<std::size_t> rivals_of(std::size_t chosen);
 
   std::string path_;
   TextTable table_;
   std::size_t samples_;
   const FileNames* files_;
+  const ClassNames& classes_;
   std::size_t titles_ = 0;  // rows above the table
   std::size_t rows_ = 0;
   Words first_;
+  Words headings_;  // the first row, or a comment above it
   std::vector<Column> columns_;
   bool has_heading_ = false;
 };

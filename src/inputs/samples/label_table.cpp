@@ -71,12 +71,12 @@ class LabelReader {
   using Take = std::function<void(std::size_t sample, const std::string& label)>;
 
   LabelReader(const std::string& path, std::string_view bytes, std::size_t samples,
-              std::span<const std::string> files)
+              std::span<const std::string> files, const ClassNames& classes)
       : path_(path),
         samples_(samples),
         files_(files),
         names_(files),
-        sheet_(path, bytes, samples, samples > 1 && !files.empty() ? &names_ : nullptr),
+        sheet_(path, bytes, samples, samples > 1 && !files.empty() ? &names_ : nullptr, classes),
         lines_(files.size()) {}
 
   // Returns where the labels were.
@@ -220,7 +220,7 @@ LabelTable::LabelTable(const std::string& path, std::string_view bytes, std::siz
     : places_(samples) {
   std::map<std::string, std::uint32_t> known;
   try {
-    LabelReader reader(path, bytes, samples, files);
+    LabelReader reader(path, bytes, samples, files, classes);
     origin_ = reader.read(classes, [&](std::size_t sample, const std::string& text) {
       const auto [entry, is_new] = known.try_emplace(text, texts_.size());
       if (is_new) texts_.push_back(text);

@@ -71,3 +71,55 @@ def test_a_renamed_sample_is_named(runner):
     error = runner(*words, "labels.csv", code=2).err
     assert "P40.PNG" in error
     assert "p40b.png.npy" in error
+
+
+ROWS = np.arange(len(LABELS))
+ANSWERS = np.where(ROWS % 4, LABELS, (LABELS + 1) % CLASSES)
+
+
+def with_columns(runner, heading, *columns, code=0):
+    describe()
+    labels = table(heading.split(","), zip(*columns))
+    return runner("accuracy", *c.pair(), *c.archive(), "--labels", labels, code=code)
+
+
+@pytest.mark.parametrize(
+    ("heading", "columns"),
+    [
+        ("true_kind,class", (LABELS, ANSWERS)),
+        ("car_model,colour", (LABELS, ROWS % 3)),
+        ("expert,label", (LABELS, ANSWERS)),
+        ("kind,label", (NAMES[LABELS], ANSWERS)),
+        ("label,annotated", (LABELS, ROWS % 2)),
+        ("label,gold", (LABELS, ROWS % 2)),
+    ],
+)
+def test_two_columns_that_could_be_the_truth_are_both_named(runner, heading, columns):
+    error = with_columns(runner, heading, *columns, code=2).err
+    assert all(f"the column '{name}'" in error for name in heading.split(","))
+
+
+@pytest.mark.parametrize(
+    ("heading", "columns"),
+    [
+        ("actual,model_label", (LABELS, ANSWERS)),
+        ("actual,label", (LABELS, ANSWERS)),
+        ("# label,pred", (LABELS, ANSWERS)),
+        ("kind,fold", (NAMES[LABELS], ROWS % 5)),
+        ("label,label_text,fold", (LABELS, NAMES[LABELS], ROWS % 5)),
+        ("label,category", (LABELS, np.where(LABELS < 4, "plant", "animal"))),
+        ("label,class_weight,x,y", (LABELS, 1 / (LABELS + 2), ROWS % 7, ROWS % 3)),
+    ],
+)
+def test_other_columns_leave_the_truth_clear(runner, heading, columns):
+    c.assert_figures(with_columns(runner, heading, *columns).report)
+
+
+@pytest.mark.parametrize("heading", [["file", "label"], ["image_url", "label"], []])
+def test_names_that_match_no_file_are_not_dropped(runner, heading):
+    Path("data").mkdir()
+    for i, sample in enumerate(X):
+        np.save(f"data/p{i}.npy", sample)
+    labels = table(heading, [[f"shot_{i}", label] for i, label in enumerate(LABELS)])
+    error = runner("accuracy", *c.pair(), "--data", "data", "--labels", labels, code=2).err
+    assert "'shot_0', which is not in the data" in error

@@ -69,9 +69,13 @@ TEST(LabelTable, FilesOfOneNameAreToldApartByTheirFoldersOrRefused) {
 using testing::StartsWith;
 
 TEST(LabelTable, AHeadingThatOnlyMentionsALabelDoesNotBeatOneThatIsIt) {
-  for (const char* heading : {"actual,model_label", "ClassId,Roi.Y1", "label,y", "y_true,y",
-                              "label,resnet_label", "gold,label", "digit,model_class"}) {
+  for (const char* heading :
+       {"actual,model_label", "ClassId,Roi.Y1", "y_true,y", "gold,label", "digit,model_class"}) {
     EXPECT_THAT(labels_in(fmt::format("{}\n4,4\n0,0\n4,7\n", heading)), StartsWith("4, 0, 4 from"))
+        << heading;
+  }
+  for (const char* heading : {"label,y", "label,resnet_label"}) {
+    EXPECT_THAT(labels_in(fmt::format("{}\n4,4\n0,0\n4,7\n", heading)), HasSubstr("2 columns of"))
         << heading;
   }
   EXPECT_THAT(labels_in("y_min,y\n31,4\n17,0\n31,4\n"), StartsWith("4, 0, 4 from"));
