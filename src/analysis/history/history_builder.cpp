@@ -8,9 +8,9 @@
 #include "analysis/comparing/busy_runs.hpp"
 #include "analysis/comparing/memory_change.hpp"
 #include "analysis/history/figures.hpp"
+#include "analysis/history/model_groups.hpp"
 #include "analysis/history/steps.hpp"
 #include "result/benchmarks.hpp"
-#include "result/output_folder.hpp"
 
 namespace ort_runner {
 namespace {
@@ -95,37 +95,28 @@ std::map<std::string, Entries> split_by_turns(Entries entries, const auto& confi
   return groups;
 }
 
-// Paths at which one hash was seen are one model that was moved, so they all get the first one.
-// Returns whether there were any.
-bool follow_moves(Entries& entries) {
-  std::map<std::string, std::string> first_paths;  // by hash
-  std::map<std::string, std::string> moved_from;
-  const auto origin_of = [&](std::string path) {
-    while (moved_from.contains(path)) path = moved_from.at(path);
-    return path;
-  };
-  for (const HistoryBuilder::Entry& entry : entries) {
-    const std::string hash = fact_in(entry, Area::kModel, "hash");
-    if (hash.empty()) continue;
-    const std::string first = origin_of(first_paths.emplace(hash, entry.model).first->second);
-    if (const std::string own = origin_of(entry.model); own != first) moved_from[own] = first;
+// Two models may share their graph's file and differ in their files of weights.
+std::string hashes_in(const HistoryBuilder::Entry& entry) {
+  std::string hashes;
+  for (const auto& [key, value] : *entry.facts) {
+    if (key.first == Area::kModel && !contains(key.second, "the reference")) hashes += value;
   }
-  for (HistoryBuilder::Entry& entry : entries) entry.model = origin_of(entry.model);
-  return !moved_from.empty();
+  return hashes;
 }
 
-// A file such as model_int8.onnx is known by its folder, unless the folders are mere checkouts.
+// Files of one name may be different models. A name from a suite says that they are one.
 std::map<std::string, Entries> by_folder(Entries entries) {
   using Entry = HistoryBuilder::Entry;
-  const bool has_moved = follow_moves(entries);
-  const bool are_apart = !has_moved && std::ranges::all_of(entries, &Entry::is_named_by_folder) &&
-                         std::ranges::any_of(entries, [&](const Entry& entry) {
-                           return entry.model != entries.front().model;
-                         });
+  std::vector<ModelSighting> sightings;
+  sightings.reserve(entries.size());
+  for (const Entry& entry : entries) sightings.push_back({entry.model, hashes_in(entry)});
+  const Words labels = model_labels(sightings);
+  const bool is_named = std::ranges::any_of(entries, &Entry::has_own_name);
   std::map<std::string, Entries> groups;
-  for (Entry& entry : entries) {
-    const std::string suffix = are_apart ? fmt::format(" ({})", entry.model) : "";
-    groups[suffix].push_back(std::move(entry));
+  for (std::size_t i = 0; i < entries.size(); ++i) {
+    entries[i].model = labels[i];
+    const std::string suffix = is_named || labels[i].empty() ? "" : fmt::format(" ({})", labels[i]);
+    groups[suffix].push_back(std::move(entries[i]));
   }
   return groups;
 }
@@ -300,15 +291,15 @@ void HistoryBuilder::add(std::string path, Result result) {
             &*facts_
                   .insert(facts_of(*run, Wording::kHistory, std::get_if<Accuracy>(&benchmark.body)))
                   .first;
-      const std::filesystem::path model = with_slashes(run->model.file.path);
-      found.push_back(
-          {{std::move(name), device_name(*run, report.tags)},
-           {{reports_.size(), std::move(figures), {}, was_busy(*run)},
-            facts,
-            gauges_of(*run),
-            name_of_model(model.parent_path() / "model.onnx") + "/" + model.filename().string(),
-            run->load_ms,
-            !has_own_names && contains(lower_case(model.stem().string()), "model")}});
+      found.push_back({{std::move(name), device_name(*run, report.tags)},
+                       {{reports_.size(), std::move(figures), {}, was_busy(*run)},
+                        facts,
+                        gauges_of(*run),
+                        std::filesystem::path(with_slashes(run->model.file.path))
+                            .lexically_normal()
+                            .generic_string(),
+                        run->load_ms,
+                        has_own_names}});
     }
   }
   for (auto& [key, entry] : found) lines_[key].push_back(std::move(entry));

@@ -20,9 +20,9 @@ class HistoryBuilder {
     HistoryRun run;
     const RunFacts* facts = nullptr;
     Gauges gauges;
-    std::string model;              // with the folder that names it, as in "minilm/model_int8.onnx"
+    std::string model;              // its path, and later the folders that set it apart
     std::optional<double> load_ms;  // which no two runs share
-    bool is_named_by_folder = false;
+    bool has_own_name = false;      // from a suite
   };
 
  private:

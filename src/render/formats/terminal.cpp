@@ -1,7 +1,9 @@
 #include <fmt/ranges.h>
 
 #include <algorithm>
+#include <map>
 #include <numeric>
+#include <set>
 
 #include "core/text.hpp"
 #include "render/document.hpp"
@@ -82,12 +84,30 @@ class Terminal {
     text_ += field.style == Field::Style::kAlert ? styled("33", lines) : lines;
   }
 
+  // The names of rows that would read the same once they were shortened.
+  static std::set<std::string> confusable_names(const Table& table, const Widths& widths) {
+    std::map<std::string, std::set<std::string>> by_short_form;
+    for (const auto& row : table.rows) {
+      if (!row.empty()) by_short_form[shortened(printable(row[0]), widths[0])].insert(row[0]);
+    }
+    std::set<std::string> names;
+    for (auto& [short_form, own] : by_short_form) {
+      if (own.size() > 1) names.merge(own);
+    }
+    return names;
+  }
+
   void add(const Table& table) {
     const Widths widths = fitted_widths(table);
+    const std::set<std::string> confusable = confusable_names(table, widths);
     for (std::size_t row = 0; row < table.rows.size(); ++row) {
+      const bool is_named_above =
+          !table.rows[row].empty() && confusable.contains(table.rows[row][0]);
+      if (is_named_above) text_ += wrap("  ", printable(table.rows[row][0]));
       std::string line;
       for (std::size_t i = 0; i < table.rows[row].size(); ++i) {
-        const std::string cell = shortened(printable(table.rows[row][i]), widths[i]);
+        const std::string cell =
+            i == 0 && is_named_above ? "" : shortened(printable(table.rows[row][i]), widths[i]);
         line += i < table.text_columns ? fmt::format("  {:<{}}", cell, widths[i])
                                        : fmt::format("  {:>{}}", cell, widths[i]);
       }

@@ -120,7 +120,7 @@ def test_files_of_one_name_in_two_models_folders_have_two_lines(runner, is_secon
     save_series([30 if is_second(day) else 10 for day in range(12)], at_paths(path_of, is_second))
     lines = history(runner, "old")["lines"]
     assert [(line["benchmark"], len(line["runs"]), line["changes"]) for line in lines] == [
-        (f"model_int8 ({folder}/model_int8.onnx)", 6, []) for folder in ("large", "small")
+        (f"model_int8 ({folder})", 6, []) for folder in ("large", "small")
     ]
 
 
@@ -128,6 +128,45 @@ def test_a_model_that_changes_among_checkouts_keeps_its_line(runner):
     edit = at_paths(lambda day: f"/job{day}/onnx/model_int8.onnx", lambda day: day >= 6)
     (line,) = history(runner, save_series([10] * 6 + [30] * 6, edit))["lines"]
     assert [change["run"] for change in line["changes"]] == [6]
+
+
+@pytest.mark.parametrize(
+    ("first", "second", "labels"),
+    [
+        ("/m/small/onnx", "/m/large/onnx", ["large", "small"]),
+        ("/m/small/v1/onnx", "/m/large/v1/onnx", ["large/v1", "small/v1"]),
+    ],
+)
+def test_models_stay_apart_whatever_their_name_and_despite_a_copy(runner, first, second, labels):
+    def path_of(day):
+        return ("/m/copy/onnx" if day == 4 else first if day < 6 else second) + "/net.onnx"
+
+    save_series([10] * 6 + [30] * 6, at_paths(path_of, lambda day: day >= 6))
+    lines = history(runner, "old")["lines"]
+    assert [(line["benchmark"], len(line["runs"]), line["changes"]) for line in lines] == [
+        (f"net ({label})", 6, []) for label in labels
+    ]
+
+
+@pytest.mark.parametrize(
+    ("path_of", "hash_of"),
+    [
+        (lambda day: f"/{'old' if day < 3 else 'new'}/net.onnx", lambda day: day >= 6),
+        (lambda day: f"/job{day}/app/models/net.onnx", lambda day: day),
+        (lambda day: f"/hub/models--a--b/snapshots/r{day // 6}/net.onnx", lambda day: day >= 6),
+    ],
+    ids=["moved", "new-in-each-job", "hub"],
+)
+def test_a_model_is_followed_into_other_folders(runner, path_of, hash_of):
+    (line,) = history(runner, save_series([10] * 6 + [30] * 6, at_paths(path_of, hash_of)))["lines"]
+    assert [change["run"] for change in line["changes"]] == [6]
+
+
+def test_long_names_are_not_shortened_to_the_same(runner):
+    folders = [f"sentence-encoder-{size}-multilingual-uncased" for size in ("tiny", "huge")]
+    edit = at_paths(lambda day: f"/{folders[day]}/model_quantized.onnx", lambda day: day)
+    text = runner("history", save_series([10, 30], edit)).out
+    assert all(f"model_quantized ({folder})" in text for folder in folders)
 
 
 def test_a_busy_machine_makes_no_change(runner):
