@@ -74,6 +74,7 @@ void Contest::enter(const LabelledCase& entrant, std::span<const ModelInfo> twin
            .fewest_cpu_s = fewest_cpu_s(record),
            .first_pass_s =
                record.plan->schedule().length_is_given ? std::nullopt : std::optional(pass_s_),
+           .warms_every_shape = true,
            .afterwards = [&](Worker& worker) {
              contender.outputs = judge_.check(worker, *record.plan, theirs);
            }});
@@ -100,7 +101,8 @@ void Contest::run_round(std::span<const std::size_t> chosen) {
                              {.follows_another = true,
                               .judges_memory = settings_.objective == Objective::kMemory,
                               .has_size_gate = settings_.fail_if_larger.has_value(),
-                              .fewest_cpu_s = fewest_cpu_s(record)}));
+                              .fewest_cpu_s = fewest_cpu_s(record),
+                              .warms_every_shape = true}));
     note_process(contenders_[chosen[place]], start);
   }
 }

@@ -1,5 +1,8 @@
 #include "experiment/process.hpp"
 
+#include <set>
+#include <utility>
+
 #include "analysis/run/set_groups.hpp"
 #include "platform/file_watch.hpp"
 #include "platform/interrupts.hpp"
@@ -51,6 +54,26 @@ Samples Process::run_aside(std::int64_t iterations, std::int64_t callers, std::i
   Samples samples;
   worker->time({.schedule = schedule, .turn_length = turn_length}, {samples, samples, parts});
   return samples;
+}
+
+void Process::warm_every_shape(const Plan& plan, TimingRequest& timed) {
+  if (timed.pass.empty() || timed.schedule.warmup == 0 || plan.traits().carries_state) return;
+  const SetList alike = first_sets_alike(plan.inputs);
+  std::set<std::size_t> shapes;
+  SetList places;  // where the pass first meets each shape
+  for (std::size_t i = 0; i < timed.pass.size(); ++i) {
+    if (shapes.insert(alike.at(timed.pass[i])).second) places.push_back(i);
+  }
+  if (std::cmp_less(places.back(), timed.schedule.warmup)) return;
+  TimingRequest request{.schedule = {.warmup = 0,
+                                     .iterations = std::ssize(places),
+                                     .iteration_timeout_s = iteration_timeout_s}};
+  request.schedule.duration_s = request.first_pass_s = timed.first_pass_s;
+  for (const std::size_t place : places) request.pass.push_back(timed.pass[place]);
+  const Phase before = std::exchange(phase, Phase::kWarmup);
+  worker->time(request, {record.warmup, record.warmup});
+  phase = before;
+  if (record.warmup.size() < places.size()) timed.pass.resize(places[record.warmup.size()]);
 }
 
 void Process::repeat_lone_shapes(const Plan& plan) {

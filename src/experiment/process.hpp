@@ -25,6 +25,10 @@ struct Process {
   // cost. The times join the record's `shape_changes`.
   void repeat_lone_shapes(const Plan& plan);
 
+  // Runs each shape of the pass once, before the warm-up, unless that meets them all. If the time
+  // for a first pass runs out, the pass ends before its first cold shape.
+  void warm_every_shape(const Plan& plan, TimingRequest& timed);
+
   std::unique_ptr<Worker> worker;
   double iteration_timeout_s;
   ProcessRecord record;

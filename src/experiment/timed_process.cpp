@@ -122,6 +122,7 @@ class TimedProcess {
     request.fewest = static_cast<std::int64_t>(plan_->inputs.shape_count());
     request.fewest_cpu_s = options_.fewest_cpu_s;
     plan_pass(request);
+    if (options_.warms_every_shape) process.warm_every_shape(*plan_, request);
     if (const auto precision = request.schedule.precision) {
       request.is_enough = [&, precision](double seconds) {
         const auto reached = precision_of(own.samples, plan_->inputs.set_count());

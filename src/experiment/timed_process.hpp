@@ -18,6 +18,8 @@ struct ProcessOptions {
   double fewest_cpu_s = 0;     // see TimingRequest
   // How long the first pass over several data sets may take, if not just the case's duration.
   std::optional<double> first_pass_s;
+  // For a short process, in which one call may be a data set's whole p50.
+  bool warms_every_shape = false;
   // Gets the worker of a case's first process, with the model loaded, once every reading is taken.
   std::function<void(Worker&)> afterwards;
   std::optional<SamplePass> sample_pass;

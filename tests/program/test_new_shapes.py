@@ -32,3 +32,13 @@ def test_data_sets(runner, planning, passes):
 
 def test_data_sets_of_one_shape_have_no_new_one(runner, planning):
     assert "slow_new_shape" not in runner(*planning, *data_sets([3] * 4)).warnings
+
+
+def test_a_comparison_times_no_first_call(runner, planning):
+    widths = [2] * 11 + [3, 4, 5, 6]
+    model, *operators = planning
+    flags = (*operators, *data_sets(widths), "--iterations", len(widths), "--time-budget", 1)
+    for case in runner("compare", model, model, *flags).report["cases"]:
+        calls = len(case["latency"]["warmup_ms"]) / len(case["processes"])
+        assert calls == case["config"]["warmup"] + len(set(widths))
+        assert "The warm-up took every first call" in str(case["warnings"])
