@@ -169,6 +169,11 @@ std::vector<Difference> differing_settings(const Cases& cases) {
   // Another file with another graph needs no hashes to set it apart.
   if (changed.contains("model") && changed.erase("model_hash") > 0)
     changed.erase("external_data_hash");
+  // The rule for open axes matters only through the shapes, and older releases had another default.
+  if (std::ranges::all_of(cases, [&](const ComparedCase& one) {
+        return !one.has_failed() && have_same_shapes(cases.front().run, one.run);
+      }))
+    changed.erase("sizes");
   std::vector<Difference> differences;
   for (const auto& [name, area] : changed) {
     Difference& difference = differences.emplace_back(Difference{name});

@@ -100,6 +100,8 @@ void add_flags(const Case& asked, RunFacts& facts) {
   for (auto& [row, values] : given_settings(asked)) {
     // The fastest of more processes is a little faster.
     if (row.effect == Effect::kNone && row.flag != "--repeat") continue;
+    // The shapes are a fact of their own, and older releases had another default.
+    if (row.flag == "--sizes") continue;
     // Each job of a CI service may have another folder.
     for (std::string& value : values) {
       if (row.file == FileRole::kRead) value = last_part(value);

@@ -41,13 +41,31 @@ void add_progress_clauses(const Suite& suite, Words& clauses) {
     clauses.push_back(list_text(failed) + " failed");
 }
 
+std::string lacking_baseline_text(const BaselineResult& baseline, const Words& names) {
+  if (!baseline.created_at)
+    return fmt::format("The baseline file '{}' is missing, so no gate against it is met",
+                       baseline.path);
+  return fmt::format("The baseline '{}' has no figures for {}, so a gate is not met", baseline.path,
+                     list_text(names));
+}
+
 void add_gate_clauses(const Suite& suite, Words& clauses) {
   const Outcome& outcome = suite.outcome;
   const auto has = [](const Benchmark& one, GateOutcome kind) {
     return one.outcome().status == Status::kOk && gates_that(one.outcome(), kind) > 0;
   };
-  const Words missed =
-      names_where(suite, [&](const Benchmark& one) { return has(one, GateOutcome::kFailed); });
+  const auto failing = [&](bool for_lack_of_baseline) {
+    return names_where(suite, [&](const Benchmark& one) {
+      return one.outcome().status == Status::kOk &&
+             std::ranges::any_of(one.outcome().gates, [&](const Gate& gate) {
+               return gate.outcome == GateOutcome::kFailed &&
+                      contains(gate.message, "--allow-missing-baseline") == for_lack_of_baseline;
+             });
+    });
+  };
+  const Words missed = failing(false);
+  if (const Words lacking = failing(true); !lacking.empty())
+    clauses.push_back(lacking_baseline_text(suite.baseline.value_or(BaselineResult()), lacking));
   const Words unsettled = names_where(suite, [&](const Benchmark& one) {
     return has(one, GateOutcome::kNotSettled) && !has(one, GateOutcome::kFailed);
   });

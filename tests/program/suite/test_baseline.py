@@ -41,7 +41,9 @@ def test_each_is_compared_with_the_one_of_its_name(runner):
     working("branch/b.onnx", is_slow=True)
     write(GATED, grown, steady, benchmark("new", "a.onnx"), path="branch/suite.toml")
     words = ("suite", "branch/suite.toml", "--baseline", as_if_quiet(*first.saved))
-    assert outcomes(runner(*words, "--only", "new", code=3)) == {"new": "failed"}
+    lacking = runner(*words, "--only", "new", code=3)
+    assert outcomes(lacking) == {"new": "failed"}
+    assert "has no figures for 'new'" in lacking.report["conclusion"]
     result = runner(*words, "--allow-missing-baseline", code=3)
     assert outcomes(result) == {"grown": "failed", "steady": "passed", "new": "skipped"}
     baseline = result.report["baseline"]
@@ -152,6 +154,8 @@ def test_a_baseline_that_is_not_there_meets_no_gate_unless_that_is_allowed(runne
     for flags in ((), ("--lenient",)):
         typo = runner("suite", file, "--baseline", "mian.json", *flags, code=3)
         assert "--allow-missing-baseline" in flowing(typo.out)
+        assert "The baseline file 'mian.json' is missing" in typo.report["conclusion"]
+        assert "missed a gate" not in typo.out
         assert by_name(typo)["a"]["status"] == "ok"
     result = runner("suite", file, "--baseline", "main.json", "--allow-missing-baseline")
     assert "main.json" in result.warnings["no_baseline"]
@@ -181,3 +185,12 @@ def test_an_edited_baseline_costs_no_measurement(runner):
     result = runner("suite", file, "--baseline", "main.json", code=3)
     assert by_name(result)["a"]["status"] == "ok"
     assert "changed after it was saved" in result.report["gate_failures"][0]
+
+
+@pytest.mark.parametrize(("shape", "differs"), [(["batch", 4], False), (["batch", "seq"], True)])
+def test_the_rule_for_sizes_is_a_change_only_with_other_shapes(runner, shape, differs):
+    models.identity(models.value("x", shape), path="a.onnx")
+    first = runner("suite", write(QUICK, benchmark("a", "a.onnx", 'sizes = "smallest"')))
+    later = runner("suite", write(QUICK, benchmark("a", "a.onnx")), "--baseline", *first.saved)
+    settings = [one["setting"] for one in by_name(later)["a"]["change"]["differences"]]
+    assert ("sizes" in settings) == differs
