@@ -71,9 +71,10 @@ constexpr auto kSpacesAndJoiners = std::to_array<std::string_view>(
 
 std::size_t space_or_joiner_at(std::string_view text) {
   if (static_cast<unsigned char>(text.front()) < 0x80) return 0;
-  const auto found = std::ranges::find_if(
-      kSpacesAndJoiners, [&](std::string_view one) { return text.starts_with(one); });
-  return found != kSpacesAndJoiners.end() ? found->size() : 0;
+  for (const std::string_view one : kSpacesAndJoiners) {
+    if (text.starts_with(one)) return one.size();
+  }
+  return 0;
 }
 
 std::string with_visible_escapes(std::string_view text) {

@@ -1,5 +1,7 @@
 #include "spec/data_set_source.hpp"
 
+#include <fmt/format.h>
+
 #include <algorithm>
 #include <filesystem>
 #include <set>

@@ -2,8 +2,6 @@
 
 #include <span>
 
-#include <span>
-
 #include "model/conversion/conversion.hpp"
 #include "result/accuracy.hpp"
 

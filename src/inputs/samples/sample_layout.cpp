@@ -121,7 +121,7 @@ std::size_t cut_into_chunks(std::span<SampleInput> inputs, const InputSettings& 
             .value_or(SamplePart{array.shape});
     check_shape({array.name, input.first.declared}, part.shape, settings, array_of(array),
                 "Save one chunk, or many along the first axis.");
-    input.is_shared = count > 1 && !(part.is_row && array.shape.front() > 1);
+    input.is_shared = count > 1 && (!part.is_row || array.shape.front() <= 1);
     if (part.shape != array.shape) array.row = 0;
     input.set_shape(part.shape);
     if (count == 1) continue;

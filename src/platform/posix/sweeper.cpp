@@ -20,9 +20,9 @@ constexpr const char* kSweepScript =
 // A shell, so that killing this program by its name spares it. Returns its id, or -1.
 pid_t start_shell(int input, int nowhere, char* const* variables) {
   const std::array<const char*, 4> words{"sh", "-c", kSweepScript, nullptr};
-  auto* const arguments = const_cast<char* const*>(words.data());
+  const auto* const arguments = const_cast<char* const*>(words.data());
   // After a fork(), a worker would take a page fault for each page that it writes to.
-  // NOLINTBEGIN(*vfork*,*.Vfork): the child only makes system calls
+  // NOLINTBEGIN(*vfork*,*.Vfork,*unsafe-functions): the child only makes system calls
 #ifdef __APPLE__
   const pid_t child = ::fork();  // macOS has given up the other
 #else
@@ -37,7 +37,7 @@ pid_t start_shell(int input, int nowhere, char* const* variables) {
     ::execve("/system/bin/sh", arguments, variables);
     ::_exit(1);
   }
-  // NOLINTEND(*vfork*,*.Vfork)
+  // NOLINTEND(*vfork*,*.Vfork,*unsafe-functions)
   return child;
 }
 
