@@ -76,6 +76,12 @@ Heading heading_in_cell(const std::string& cell) {
   return is_y ? Heading::kQualified : Heading::kOther;
 }
 
+bool heads_a_kind_of_label(const std::string& cell) {
+  const std::string words = words_of(cell);
+  const std::string last = fmt::format(" {} ", split(trim(words), ' ').back());
+  return has_any(words, kTruthWords) || has_any(last, kLabelWords);
+}
+
 bool heads_sample_numbers(const std::string& cell) {
   return has_only(words_of(cell), fmt::format("{},row,sample,image,img,file", kNumberWords));
 }

@@ -27,6 +27,10 @@ enum class Heading : std::uint8_t {
 };
 Heading heading_in_cell(const std::string& cell);
 
+// As "fine_label" and "true_species" do, while "label_source" and "target_size" head something
+// else.
+bool heads_a_kind_of_label(const std::string& cell);
+
 // "id", "image_id", "row"
 bool heads_sample_numbers(const std::string& cell);
 

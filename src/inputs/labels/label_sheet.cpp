@@ -244,10 +244,9 @@ std::vector<std::size_t> LabelSheet::rivals_of(std::size_t chosen) {
   std::vector<std::size_t> rivals;
   for (const auto& [i, match] : matches) {
     if (!match.differs() || match.has_only_other_fractions()) continue;
-    // A lone "y" may be a coordinate.
     const bool looks_like_labels =
         names_classes(i) || kind_of(i) > Heading::kQualified ||
-        (kind_of(i) == Heading::kQualified && !mentions_an_axis(heading_of(i)));
+        (kind_of(i) == Heading::kQualified && heads_a_kind_of_label(heading_of(i)));
     // What tracks the column that is called the truth is some model's answer.
     const bool is_rival = kind_of(chosen) == Heading::kTruth ? looks_like_labels && !match.tracks()
                                                              : looks_like_labels || match.tracks();

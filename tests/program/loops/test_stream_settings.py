@@ -83,6 +83,7 @@ RESETS = {
     "Where": (lambda g, h: g.Where(g.input("flag", [1, 1], BOOL), 0.0, h), 1),
     "Where not": (lambda g, h: g.Where(g.input("flag", [1, 1], BOOL), h, 0.0), 0),
     "Mul": (lambda g, h: g.Mul(h, g.Sub(1.0, g.input("flag", [1, 1]))), 1),
+    "Sub": (lambda g, h: g.Sub(h, g.Mul(h, g.input("flag", [1, 1]))), 1),
 }
 
 

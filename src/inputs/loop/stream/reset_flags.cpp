@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <map>
 #include <set>
 
 #include "core/text.hpp"
@@ -30,11 +31,31 @@ bool is_switched_off(const NodeView& view, std::size_t position) {
   return is_for_true ? is_all_zeros(view.in(0)) : view.in(0).least.value > 0;
 }
 
+// The results of `h - h * reset` where `reset` is all ones, which keep nothing of `h`.
+std::set<ValueId> cancelled_values(const Graph& graph, const Inference& inference) {
+  std::map<ValueId, ValueId> originals;  // of the products with ones
+  std::set<ValueId> cancelled;
+  for (const Node& node : graph.nodes) {
+    if (node.inputs.size() != 2 || node.outputs.size() != 1) continue;
+    const NodeView view(node, inference.facts());
+    for (const std::size_t position : {0U, 1U}) {
+      const Facts& factor = view.in(1 - position);
+      if (node.op == "Mul" && factor.least.value == 1 && factor.most.value == 1)
+        originals[node.outputs[0]] = node.inputs[position];
+    }
+    const auto original = originals.find(node.inputs[1]);
+    if (node.op == "Sub" && original != originals.end() && original->second == node.inputs[0])
+      cancelled.insert(node.outputs[0]);
+  }
+  return cancelled;
+}
+
 // The states that bear on no output in such a call.
 Indices unread_states(const StageGraph& stage, const std::vector<Link>& states,
                       const std::vector<InputSketch>& call) {
   const Inference inference = stage.infer(call);
   const Graph& graph = stage.graph();
+  const std::set<ValueId> cancelled = cancelled_values(graph, inference);
   std::vector<bool> is_read(graph.value_count);
   for (const auto& [name, value] : graph.outputs) is_read[value] = true;
   for (std::size_t index = graph.nodes.size(); index-- > 0;) {
@@ -45,9 +66,9 @@ Indices unread_states(const StageGraph& stage, const std::vector<Link>& states,
       if (operand == kNoValue || is_read[operand] || is_one_of(node.op, "Shape Size") ||
           is_switched_off(view, position))
         continue;
-      is_read[operand] =
-          std::ranges::any_of(stage.flow().results({index, position}),
-                              [&](ValueId result) -> bool { return is_read[result]; });
+      is_read[operand] = std::ranges::any_of(
+          stage.flow().results({index, position}),
+          [&](ValueId result) { return is_read[result] && !cancelled.contains(result); });
     }
   }
   Indices unread;

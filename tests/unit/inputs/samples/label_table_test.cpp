@@ -78,6 +78,10 @@ TEST(LabelTable, AHeadingThatOnlyMentionsALabelDoesNotBeatOneThatIsIt) {
     EXPECT_THAT(labels_in(fmt::format("{}\n4,4\n0,0\n4,7\n", heading)), HasSubstr("2 columns of"))
         << heading;
   }
+  for (const char* heading : {"label,label_count", "label,target_size"}) {
+    EXPECT_THAT(labels_in(fmt::format("{}\n4,3\n0,5\n4,5\n", heading)), StartsWith("4, 0, 4 from"))
+        << heading;
+  }
   EXPECT_THAT(labels_in("y_min,y\n31,4\n17,0\n31,4\n"), StartsWith("4, 0, 4 from"));
   EXPECT_THAT(labels_in("size,fine_label\n31,4\n17,0\n31,4\n"), StartsWith("4, 0, 4 from"));
   EXPECT_THAT(labels_in("digit,resnet_label\n4,4\n0,0\n4,7\n"),
