@@ -13,14 +13,18 @@ namespace {
 
 using Call = Script::Call;
 
+// Scripted times hold under qemu and Wine too.
+void forget_emulation(std::vector<Warning>& warnings) {
+  std::erase_if(warnings, [](const Warning& one) { return one.code.is("emulated"); });
+}
+
 struct Schedules : ScriptedLab {
   Schedules() { lab.other_load = 0; }
 
   ort_runner::Run run(const std::string& flags, std::size_t shapes = 1) {
     Plan plan = prepare(options_of("", flags).measured);
-    // Scripted times hold under qemu and Wine too.
     plan.device.emulation.reset();
-    std::erase_if(plan.warnings, [](const Warning& one) { return one.code.is("emulated"); });
+    forget_emulation(plan.warnings);
     if (shapes > 1) plan.inputs.further_sets.resize(shapes - 1, plan.inputs.recipes());
     for (std::size_t i = 0; shapes > 1 && i < shapes; ++i)
       plan.inputs.cycle.push_back({{"n", static_cast<std::int64_t>(i)}});
@@ -51,8 +55,12 @@ struct Schedules : ScriptedLab {
 
   Comparison compared(const std::string& flags) {
     const Options options = options_of("compare", flags);
-    return comparison_of(compare(list_cases(options), options.comparison, lab).cases,
-                         options.comparison);
+    Cases cases = compare(list_cases(options), options.comparison, lab).cases;
+    for (ComparedCase& one : cases) {
+      one.run.system.emulated = false;
+      forget_emulation(one.run.outcome.warnings);
+    }
+    return comparison_of(std::move(cases), options.comparison);
   }
 
   Comparison tuned(const std::string& flags) {
