@@ -27,7 +27,9 @@ def test_the_need_is_that_of_the_largest_call(runner, fault_ops, call):
     assert peaks_of(result.report) == pytest.approx((0, 48), abs=2)
     assert result.report["gates"][0]["outcome"] == "failed"
     assert result.report["memory"]["growth_bytes_per_call"] is None
-    assert "the model needs 4" in " ".join(result.out.split())
+    # An emulator's first sentence gives no figure.
+    if not result.report["system"]["emulated"]:
+        assert "the model needs 4" in " ".join(result.out.split())
 
 
 def test_freed_heap_that_piles_up_is_part_of_the_need(runner):
