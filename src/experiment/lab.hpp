@@ -19,6 +19,7 @@ struct Lab {
   // Scripted times go with a scripted load on the machine, in CPUs.
   std::optional<double> other_load;
   bool holds_memory_to_baseline = false;  // by --fail-if-larger, now or in a later run
+  bool holds_time_to_baseline = false;    // the same, by --fail-if-slower
 
   void apply_load(Conditions& conditions) const {
     if (!other_load) return;

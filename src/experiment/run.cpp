@@ -1,5 +1,6 @@
 #include "experiment/run.hpp"
 
+#include "experiment/core_distance.hpp"
 #include "experiment/loop/prepare_loop.hpp"
 #include "experiment/loop/spin_trial.hpp"
 #include "experiment/memory/further_processes.hpp"
@@ -102,6 +103,7 @@ void finish_repeats(Record& record, const Lab& lab) {
   const std::int64_t wanted = record.plan->schedule().processes;
   const double start = lab.seconds();
   while (!record.failure && std::ssize(record.processes) < wanted) {
+    read_core_distance(record);
     {
       const Console::Subtask without_progress(lab.console);
       record.add(timed_process(record, lab, {.follows_another = true, .reads_memory = true}));
@@ -111,6 +113,8 @@ void finish_repeats(Record& record, const Lab& lab) {
         static_cast<double>(record.processes.size() - 1) / static_cast<double>(wanted - 1),
         lab.seconds() - start);
   }
+  if (wanted > 1 && !record.failure) read_core_distance(record);
+  add_one_thread_processes(record, lab);
   // Short processes show no load, and it may have begun after the first.
   if (Conditions& conditions = record.conditions;
       wanted > 1 && !record.failure && conditions.watched_s < Conditions::kTellingSeconds) {

@@ -35,6 +35,7 @@ struct ComparedCase {
   FIELD(std::optional<double>, ratio_high, "The upper end.");
   FIELD(std::optional<double>, fastest_ratio, "For saved runs on a quiet machine, the ratio of their fastest samples. The interval is widened to include it, since a machine's own speed can change between two runs.");
   FIELD(std::optional<bool>, is_of_cpu_time, "Null unless a busy machine kept wall time from counting. If true, the ratio is of CPU time, and the interval of saved runs allows for what the load may have added. If false, CPU time could not tell either, so there is no interval.");
+  FIELD(std::optional<bool>, is_of_one_thread, "Null unless a virtual machine's CPUs lay further apart in one of two saved runs. If true, the ratio is from their times on one thread. If false, the interval allows for all that the distance may have added.");
   FIELD(std::vector<ShapeRatio>, shape_ratios, "With several shapes or data sets, the same for each shape. --fail-if-slower applies to these too.");
   FIELD(std::vector<GenerationRatio>, generation_ratios, "With --generate, each prompt's figures and tokens against the baseline's.");
   FIELD_AS(CheckedOutputs, outputs, "", "");

@@ -81,6 +81,11 @@ struct UsagePerInference {
   FIELD(Reading<double>, major_page_faults, "Pages that were read from a disk.");
 };
 
+struct CoreDistance {
+  FIELD_AS(std::vector<double>, round_trips_ms, "core_round_trips_ms", "In a virtual machine, for a repeated run on several threads: the time that a value took from one CPU to the others and back, around each process.");
+  FIELD(std::vector<double>, one_thread_p50s_ms, "With those, in a suite that gates a slowdown: the p50 of each further process on one thread, which that distance does not affect.");
+};
+
 struct ConditionsResult {
   FIELD(std::int64_t, usable_cpus, "CPUs within the affinity mask, --cpus and the quota.");
   FIELD(CpuSet, affinity, "The CPUs that the run could be on.");
@@ -94,6 +99,7 @@ struct ConditionsResult {
   FIELD(Reading<std::string>, battery_status, "charging, discharging, not charging, full or unknown.");
   FIELD(Reading<double>, other_load_cpus, "How many CPUs of the affinity other programs or a hypervisor kept busy. For under a quarter of a second of timing, it is read right afterwards.");
   FIELD(UsagePerInference, per_inference, "What the measuring process used, over all its threads, divided by the measured inferences.");
+  FIELD_AS(CoreDistance, core_distance, "", "");
 };
 
 struct WeightsMemory {

@@ -75,6 +75,7 @@ struct Record {
   std::vector<ProcessRecord> processes;         // only the last one can have failed
   std::vector<ProcessRecord> memory_processes;  // of which only the memory counts
   Conditions conditions;
+  CoreDistance core_distance;
   SetList pass;  // the data sets that each process times, once the first one has settled that
 
   // From passes of their own.

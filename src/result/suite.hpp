@@ -32,6 +32,7 @@ struct Change {
   FIELD(std::optional<double>, ratio_low, "The lower end of the 95% interval, which takes three processes.");
   FIELD(std::optional<double>, ratio_high, "The upper end.");
   FIELD(std::optional<bool>, is_of_cpu_time, "Null unless the machine was busy in either run. If true, the ratio is of CPU time, and its interval allows for what the load may have added. If false, CPU time could not tell either, so there is no interval.");
+  FIELD(std::optional<bool>, is_of_one_thread, "Null unless a virtual machine's CPUs lay further apart in one of two saved runs. If true, the ratio is from their times on one thread. If false, the interval allows for all that the distance may have added.");
   FIELD(std::vector<ShapeRatio>, shape_ratios, "With several shapes or data sets, the same for each shape.");
   FIELD(std::vector<GenerationRatio>, generation_ratios, "For a generation, each prompt's figures and tokens against the baseline's.");
   FIELD(std::vector<Difference>, differences, "What else changed: the model's hash, the inputs, the runtime, the device or a setting. The baseline's value comes first.");

@@ -5,6 +5,7 @@
 #include "analysis/comparing/busy_runs.hpp"
 #include "analysis/comparing/comparison.hpp"
 #include "analysis/comparing/memory_change.hpp"
+#include "analysis/comparing/moved_cores.hpp"
 #include "analysis/comparing/output_check.hpp"
 #include "analysis/comparing/run_facts.hpp"
 #include "analysis/comparing/shape_ratios.hpp"
@@ -155,13 +156,21 @@ void judge_saved(const Run& first, Scores baseline, ComparedCase& rival, double 
     if (baseline.empty() || own.empty()) return;
   }
   const FastestTimes fastest(first, rival.run, pairs);
-  if (!rival.is_of_cpu_time.has_value()) rival.fastest_ratio = fastest.ratio_on({});
+  if (!rival.is_of_cpu_time.has_value()) {
+    rival.fastest_ratio = fastest.ratio_on({});
+    if (have_cores_moved(first, rival.run))
+      rival.is_of_one_thread = does_one_thread_tell(first, rival.run);
+  }
   const RatioOn ratio_on = [&](const SetList& chosen, double chance) {
     Ratio ratio = unpaired_ratio(logs_of(baseline, chosen), logs_of(own, chosen), chance);
     if (!ratio.interval &&
         are_far_apart(baseline.begin()->second, own.begin()->second, chosen, ratio.value))
       ratio.interval = {ratio.value / kProcessFactor, ratio.value * kProcessFactor};
-    if (!rival.is_of_cpu_time.has_value()) return including(ratio, fastest.ratio_on(chosen));
+    if (!rival.is_of_cpu_time.has_value()) {
+      ratio = including(ratio, fastest.ratio_on(chosen));
+      if (!rival.is_of_one_thread.has_value()) return ratio;
+      return allowing_for_moved_cores(ratio, first, rival.run, chance);
+    }
     return rival.is_of_cpu_time == true ? allowing_for_load(ratio, first, rival.run)
                                         : Ratio{ratio.value};
   };

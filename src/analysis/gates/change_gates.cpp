@@ -32,6 +32,10 @@ std::string open_reason(const Run& baseline, const ComparedCase& rival, const Sh
     return std::string(WarningCode("busy_baseline").doubt().reason);
   if (was_busy(baseline) || was_busy(rival.run)) return load_reason(baseline, rival.run);
   if (!part.ratio_high) return "an interval needs three processes. Save the runs with --repeat 10";
+  if (rival.is_of_one_thread == false) {
+    return "this virtual machine's CPUs lay further apart in one of the runs, which slows several "
+           "threads. Measure both with --threads 1, or compare the two models themselves";
+  }
   const char* advice =
       rival.fastest_ratio
           ? "Save both runs with more processes, or compare the two models themselves"
@@ -88,6 +92,7 @@ Gate speed_gate(const Run& baseline, const ComparedCase& rival, double allowed) 
                              rival.label.empty() ? " than the baseline" : "",
                              worst.shape.empty() ? "" : " at ", worst.shape,
                              is_of_cpu_time ? " by CPU time" : "");
+  if (rival.is_of_one_thread == true) gate.message += " on one thread";
   if (gate.outcome == GateOutcome::kPassed && parts.size() > 1)
     gate.message += ", and no shape does worse";
   if (gate.outcome == GateOutcome::kFailed && rival.run.outcome.is_warned_of("inputs_differ"))

@@ -141,6 +141,7 @@ ConditionsResult conditions_result(const Record& record) {
          {cluster.mhz,
           if_timed(on_linux("the system does not show it, or the run did not use this cluster"))}});
   }
+  result.core_distance = record.core_distance;
   return result;
 }
 

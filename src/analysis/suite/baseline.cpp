@@ -114,6 +114,7 @@ JudgedRun judge_pair(const Run& earlier, const Run& later, const ChangeRule& rul
                          .ratio_low = rival.ratio_low,
                          .ratio_high = rival.ratio_high,
                          .is_of_cpu_time = rival.is_of_cpu_time,
+                         .is_of_one_thread = rival.is_of_one_thread,
                          .shape_ratios = rival.shape_ratios,
                          .generation_ratios = rival.generation_ratios,
                          .differences = differences_of(pair)};

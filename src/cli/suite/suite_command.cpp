@@ -108,7 +108,8 @@ std::optional<Failure> measure_benchmark(const PlannedBenchmark& planned, const 
     return Lab{.console = console,
                .traces = publisher.traces(),
                .scratch = publisher.scratch(),
-               .holds_memory_to_baseline = planned.rule.fail_if_larger.has_value()};
+               .holds_memory_to_baseline = planned.rule.fail_if_larger.has_value(),
+               .holds_time_to_baseline = planned.rule.fail_if_slower.has_value()};
   });
   benchmark.kind = kind;
   benchmark.body = std::move(body);

@@ -89,6 +89,8 @@ CpuSet allowed_cpus() {
 
 std::uint64_t os::cpu_speed(const Path& /*root*/, int /*cpu*/) { return 0; }
 
+std::optional<double> virtual_core_distance_ms(const CpuSet& /*cpus*/) { return std::nullopt; }
+
 void confine_to_cpus(const CpuSet& /*cpus*/) {
   throw bad_input("macOS cannot keep a process to some CPUs. Use --threads in place of --cpus.");
 }

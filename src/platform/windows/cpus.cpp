@@ -31,6 +31,8 @@ CpuSet allowed_cpus() {
   return cpus;
 }
 
+std::optional<double> virtual_core_distance_ms(const CpuSet& /*cpus*/) { return std::nullopt; }
+
 void confine_to_cpus(const CpuSet& cpus) {
   DWORD_PTR mask = 0;
   for (const int cpu : cpus) mask |= DWORD_PTR{1} << (cpu % kGroupSize);

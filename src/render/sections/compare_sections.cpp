@@ -76,6 +76,8 @@ Section table_section(const Comparison& comparison, Kind kind, Medium medium, Na
   for (const auto& [name, one, run] : cases) {
     if (one.is_of_cpu_time == true)
       section.field(name, "its ratio is of CPU time, since the machine was busy");
+    if (one.is_of_one_thread.has_value())
+      section.field(name, moved_cores_note(one.is_of_one_thread == true));
     if (one.has_failed()) section.alert(name, failure_text(run.outcome.error.value()));
   }
   return section;

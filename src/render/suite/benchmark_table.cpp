@@ -128,6 +128,8 @@ class BenchmarkTable {
                              ? "the machine was busy, so the ratio is of CPU time"
                              : "the machine was busy, so the ratio shows nothing");
     }
+    if (change != nullptr && change->is_of_one_thread.has_value())
+      notes.push_back(moved_cores_note(change->is_of_one_thread == true));
     if (change != nullptr && !change->shape_ratios.empty() &&
         change->shape_ratios.size() < run.shapes.size())
       notes.emplace_back("the ratio is of the shapes that the baseline has too");
