@@ -1,6 +1,6 @@
 #include "experiment/run.hpp"
 
-#include "experiment/core_distance.hpp"
+#include "experiment/conditions/core_distance.hpp"
 #include "experiment/loop/prepare_loop.hpp"
 #include "experiment/loop/spin_trial.hpp"
 #include "experiment/memory/further_processes.hpp"

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "result/answers.hpp"
 #include "result/comparison.hpp"
 #include "result/layers.hpp"
 
@@ -30,18 +31,6 @@ struct OutputAccuracy {
   bool shows_nothing() const { return skipped && is_identical != false; }
 };
 
-struct TaskScore {
-  FIELD(std::string, metric, "'top_1_accuracy', or 'next_token_accuracy' for a language model.");
-  FIELD(double, value, "The share of labels that it got right, from 0 to 1. A row with a NaN is wrong.");
-  FIELD(std::optional<double>, drop, "The reference's share less this one, on the same samples; below 0 for a gain. Null in the reference.");
-  FIELD(std::optional<double>, drop_low, "The lower end of the drop's 95% interval (Tango's, for paired answers).");
-  FIELD(std::optional<double>, drop_high, "The upper end.");
-  FIELD(std::uint64_t, labels, "How many labels were scored.");
-  FIELD(std::uint64_t, lost, "Those that only the reference got right.");
-  FIELD(std::uint64_t, gained, "Those that only this case got right.");
-  FIELD(std::optional<double>, effective_rows, "How many independent labels the interval rests on.");
-};
-
 struct LanguageFigures {
   FIELD(std::uint64_t, tokens, "The tokens that were predicted: all but each sample's first, without padding.");
   FIELD(std::optional<double>, perplexity, "e to the mean negative log-likelihood of those tokens; null if that is not finite.");
@@ -60,6 +49,12 @@ struct WorstSample {
   FIELD(std::optional<std::string>, label, "Its true class, where a sample has one answer.");
   FIELD(std::optional<std::string>, reference_answer, "The class that the reference picks.");
   FIELD(std::optional<std::string>, answer, "The class that this case picks.");
+  FIELD(std::optional<double>, agreement, "The share of the reference's answers that this case keeps in it.");
+  FIELD(std::vector<Box>, reference_boxes, "What the reference detects.");
+  FIELD(std::vector<Box>, boxes, "What this case detects.");
+  FIELD(std::optional<std::string>, text, "The sample itself, if it is text.");
+  FIELD(std::optional<std::string>, picture, "The sample as the model saw it, if it is a picture: a small JPEG in Base64.");
+  FIELD(Shape, input_size, "The height and the width of that input, in whose pixels the boxes are.");
 };
 
 struct AccuracyCase {
@@ -69,6 +64,7 @@ struct AccuracyCase {
   FIELD(std::size_t, batch_size, "The samples in one inference. The last batch is filled with copies, which do not count.");
   FIELD(std::optional<double>, sample_ms, "The median time of its inferences on the samples, over the batch size.");
   FIELD(std::optional<double>, ratio, "That over the reference's. It is rough: `compare` gives an interval.");
+  FIELD_AS(Agreement, answers, "", "");
   FIELD(std::optional<TaskScore>, score, "Against the labels; null without any, or if its scored output does not fit them.");
   FIELD(std::optional<LanguageFigures>, language, "For a language model; else null.");
   FIELD(std::vector<WorstSample>, worst_samples, "Up to ten, the furthest from the reference first.");

@@ -3,6 +3,7 @@
 #include <set>
 
 #include "spec/case.hpp"
+#include "spec/task_facts.hpp"
 
 // The rest of the table: the settings of a command, rather than of one case.
 namespace ort_runner {
@@ -53,6 +54,7 @@ struct AccuracySettings {
   SETTING(Words, data, {}, kAccuracy, "FILE.npz|FOLDER", .file = FileRole::kRead, .commands = kAccuracy, .is_for_all_cases = true);
   SETTING(std::optional<std::string>, labels, {}, kAccuracy, "ARRAY|FILE", .file = FileRole::kReadIfFile, .commands = kAccuracy, .is_for_all_cases = true);
   SETTING(std::optional<std::string>, scored_output, {}, kAccuracy, "NAME", .commands = kAccuracy, .is_for_all_cases = true);
+  SETTING(std::optional<TaskKind>, task, {}, kAccuracy, choices_of(kTaskNames), .commands = kAccuracy | kCompare | kTune, .is_for_all_cases = true);
   SETTING(bool, layers, false, kAccuracy, "", .commands = kAccuracy, .is_for_all_cases = true);
   SETTINGS(AccuracyLimits, limits);
 };

@@ -171,6 +171,7 @@ constexpr auto kTexts = std::to_array<SettingText>({
     {"data", "The samples: an .npz or .npy file whose first axis counts them, a folder of such files, or ONNX test data (repeatable)"},
     {"labels", "Each sample's true class: the name of an array in --data, or a .npy, text or CSV file"},
     {"scored_output", "Which output of the reference holds the answers (the one that looks most like classes or scores)"},
+    {"task", "What the model's outputs mean (found from the model)"},
     {"layers", "Also rank the nodes by how much their conversion harms the outputs, and say which to leave in float"},
     {"files", "The suite's file; the flag itself may be left out"},
     {"baseline", "Compare each benchmark with the benchmark of the same name in this earlier report"},

@@ -4,6 +4,7 @@
 #include <memory>
 
 #include "core/warning.hpp"
+#include "inputs/samples/sample_notes.hpp"
 #include "model/folder/class_names.hpp"
 #include "spec/input_plan.hpp"
 
@@ -44,6 +45,9 @@ class SampleSet {
 
   // The sample's file. Empty if all samples are from one file.
   virtual std::optional<std::string> source_of(std::size_t index) const = 0;
+
+  // Empty for data that was given as tensors.
+  virtual SampleNotes notes_of(std::size_t /*index*/) const { return {}; }
 
   std::size_t count = 0;
   std::vector<SampleInput> inputs;

@@ -168,13 +168,12 @@ double squares_around_mean(const std::vector<double>& scores) {
   return count > 0 ? std::max(squares - (sum * sum / count), 0.0) : 0;
 }
 
-Agreement Rankings::add(const Tensor& reference, const Tensor& actual, ScoreKind kind,
-                        double rtol) {
+Winners Rankings::add(const Tensor& reference, const Tensor& actual, ScoreKind kind, double rtol) {
   const ScoreRows references(reference, kind.layout);
   const ScoreRows actuals(actual, kind.layout);
   const Extent extent = extent_of(reference);
   const bool are_probabilities = extent.may_be_probabilities();
-  Agreement agreement;
+  Winners agreement;
   for (std::size_t row = 0; row < references.count(); ++row) {
     const std::vector<double> wanted = references[row];
     const std::vector<double> got = actuals[row];

@@ -50,7 +50,7 @@ bool has_nan(const std::vector<double>& scores);
 // The sum of squares around their mean, of the finite ones.
 double squares_around_mean(const std::vector<double>& scores);
 
-struct Agreement {
+struct Winners {
   double rows = 0;
   double same = 0;
 };
@@ -59,7 +59,7 @@ struct Agreement {
 class Rankings {
  public:
   // A change of winner that `rtol` allows is counted, but not held against the output.
-  Agreement add(const Tensor& reference, const Tensor& actual, ScoreKind kind, double rtol);
+  Winners add(const Tensor& reference, const Tensor& actual, ScoreKind kind, double rtol);
 
   void write_figures(OutputError& error) const;
 

@@ -23,7 +23,7 @@ struct SetFigures {
   std::optional<std::string> problem;
   std::uint64_t mismatches = 0;
   ChannelSums sums;
-  Agreement winners;
+  Winners winners;
 };
 
 // Empty where a side is all zeros.

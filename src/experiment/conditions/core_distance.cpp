@@ -1,4 +1,4 @@
-#include "experiment/core_distance.hpp"
+#include "experiment/conditions/core_distance.hpp"
 
 #include "analysis/statistics/series.hpp"
 #include "experiment/timed_process.hpp"
