@@ -4,6 +4,7 @@
 #include <array>
 #include <cmath>
 
+#include "core/text.hpp"
 #include "render/units.hpp"
 
 namespace ort_runner {
@@ -18,6 +19,16 @@ std::string tick_text(double value) {
 }
 
 std::string percent_at(const Scale& scale, double at) { return percent_text(scale.place(at)); }
+
+// An entry of a legend. The page's style sheet draws its sign.
+std::string key_html(std::string_view sign, std::string_view meaning) {
+  if (meaning.empty()) return "";
+  return fmt::format(R"(<i class="key {}">{}</i>)", sign, html_escaped(meaning));
+}
+
+std::string axis_title(std::string_view title, const Scale& scale) {
+  return html_escaped(title) + (scale.is_log ? " (logarithmic)" : "");
+}
 
 }  // namespace
 
@@ -85,7 +96,7 @@ void Plot::flag(double x, std::string_view name) {
                         colour_, percent_at(x_, x), html_escaped(name));
 }
 
-void Plot::draw(Mark mark, const std::vector<Point>& points) {
+void Plot::draw(Mark mark, const std::vector<Point>& points, std::string_view meaning) {
   constexpr std::array kStyles{"line", "band", "points", "outliers", "dotted"};
   if (points.empty()) return;
   // A line without length is drawn as its round cap, which no stretching turns into an ellipse.
@@ -95,8 +106,9 @@ void Plot::draw(Mark mark, const std::vector<Point>& points) {
     steps += fmt::format("{}{:.0f} {:.0f}{}", is_dots || steps.empty() ? "M" : "L",
                          x_.place(x) * kGrid, (1 - y_.place(y)) * kGrid, is_dots ? "h0" : "");
   }
-  paths_ += fmt::format(R"(<path{} class="{}" d="{}"/>)", colour_,
-                        kStyles.at(static_cast<std::size_t>(mark)), steps);
+  const char* style = kStyles.at(static_cast<std::size_t>(mark));
+  paths_ += fmt::format(R"(<path{} class="{}" d="{}"/>)", colour_, style, steps);
+  if (const std::string key = key_html(style, meaning); !contains(keys_, key)) keys_ += key;
 }
 
 void Plot::name_point(Point point, std::string_view name) {
@@ -115,7 +127,7 @@ void Plot::column(double from_x, double to_x, double y) {
                           std::max(y_.place(y) * kGrid, kLeastHeight), width, kGrid);
 }
 
-Figure Plot::figure(std::string caption) const {
+Figure Plot::figure(std::string caption, const AxisTitles& titles) const {
   std::string axes = x_names_;
   for (const double tick : y_.ticks()) {
     axes += fmt::format(R"(<line x1="0" x2="100%" y1="{0:.1f}%" y2="{0:.1f}%"/>)"
@@ -130,15 +142,18 @@ Figure Plot::figure(std::string caption) const {
   const std::string columns =
       columns_.empty() ? "" : fmt::format(R"(<path class="columns" d="{}"/>)", columns_);
   std::string html = fmt::format(
-      R"(<div class=plot><svg role="img" aria-label="{0}">{1}<svg viewBox="0 0 {2} {2}" )"
-      R"(preserveAspectRatio="none">{3}{4}</svg>{5}</svg></div>)",
-      html_escaped(caption), axes, kGrid, columns, paths_, names_);
-  if (!legend_.empty()) html += "<div class=legend>" + legend_ + "</div>";
+      R"(<div class=axis>{6}</div><div class=plot><svg role="img" aria-label="{0}">{1})"
+      R"(<svg viewBox="0 0 {2} {2}" preserveAspectRatio="none">{3}{4}</svg>{5}</svg></div>)"
+      R"(<div class="axis x">{7}</div><div class=legend>{8}{9}{10}</div>)",
+      html_escaped(caption), axes, kGrid, columns, paths_, names_, axis_title(titles.y, y_),
+      axis_title(titles.x, x_), legend_, keys_,
+      columns_.empty() ? "" : key_html("plain", titles.y));
   return {std::move(caption), std::move(html)};
 }
 
-Figure bar_figure(std::string caption, const std::vector<Bar>& bars,
-                  std::optional<double> reference, bool is_log) {
+Figure bar_figure(std::string caption, const std::vector<Bar>& bars, const BarAxis& axis) {
+  const std::optional<double>& reference = axis.reference;
+  const bool is_log = axis.is_log;
   constexpr std::array kTones{"plain", "good", "bad", "unsure"};
   const double origin = reference.value_or(is_log && !bars.empty() ? bars.front().from : 0);
   Scale scale{origin, origin, is_log};
@@ -160,6 +175,17 @@ Figure bar_figure(std::string caption, const std::vector<Bar>& bars,
         percent_at(scale, bar.from), (scale.place(bar.to) - scale.place(bar.from)) * 100,
         line_at("u", reference), line_at("b", bar.mark), html_escaped(bar.text));
   }
+  const Scale shown{scale.low * axis.per_unit, scale.high * axis.per_unit, is_log};
+  html += "<div class=ticks><div>";
+  for (const double tick : shown.ticks())
+    html += fmt::format(R"(<s style="left:{}">{}</s>)", percent_at(shown, tick), tick_text(tick));
+  html += fmt::format(R"(</div></div><div class="axis x">{}</div><div class=legend>)",
+                      axis_title(axis.title, scale));
+  for (const auto& [tone, meaning] : axis.tones) {
+    if (std::ranges::count(bars, tone, &Bar::tone) > 0)
+      html += key_html(kTones.at(static_cast<std::size_t>(tone)), meaning);
+  }
+  html += key_html("mark", axis.mark) + key_html("reference", axis.reference_line) + "</div>";
   return {std::move(caption), std::move(html)};
 }
 

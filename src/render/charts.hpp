@@ -27,6 +27,11 @@ struct Scale {
 // With some room at each end. It is logarithmic if that is what it takes to see the small values.
 Scale scale_over(double low, double high);
 
+struct AxisTitles {
+  std::string x;
+  std::string y;
+};
+
 class Plot {
  public:
   // A band's points are its outline.
@@ -39,7 +44,8 @@ class Plot {
   // In place of the x axis's numbers.
   void name_x(double x, std::string_view name);
 
-  void draw(Mark mark, const std::vector<Point>& points);
+  // The legend explains each `meaning` once.
+  void draw(Mark mark, const std::vector<Point>& points, std::string_view meaning = "");
   // A dot that shows its note under the pointer.
   void note_point(Point point, std::string_view note);
   // A dashed line from top to bottom, with its name above.
@@ -47,7 +53,7 @@ class Plot {
   void name_point(Point point, std::string_view name);
   void column(double from_x, double to_x, double y);
 
-  Figure figure(std::string caption) const;
+  Figure figure(std::string caption, const AxisTitles& titles = {}) const;
 
  private:
   Scale x_;
@@ -57,6 +63,7 @@ class Plot {
   std::string names_;
   std::string x_names_;
   std::string legend_;
+  std::string keys_;
   std::string colour_;  // an attribute
   std::size_t series_ = 0;
 };
@@ -72,8 +79,18 @@ struct Bar {
   Tone tone = Tone::kPlain;
 };
 
-// A labelled row for each bar, all on one scale. `reference` gets a dashed line.
-Figure bar_figure(std::string caption, const std::vector<Bar>& bars,
-                  std::optional<double> reference = std::nullopt, bool is_log = false);
+struct BarAxis {
+  std::string title;
+  // What the legend says of each. It leaves out those that are empty.
+  std::vector<std::pair<Bar::Tone, std::string>> tones;
+  std::string mark;
+  std::string reference_line;
+  std::optional<double> reference;  // gets a dashed line
+  bool is_log = false;
+  double per_unit = 1;  // from a bar's values to the title's unit
+};
+
+// A labelled row for each bar, all on one scale.
+Figure bar_figure(std::string caption, const std::vector<Bar>& bars, const BarAxis& axis);
 
 }  // namespace ort_runner

@@ -47,6 +47,11 @@ def view(browser):
         assert page.evaluate("document.documentElement.scrollWidth") == 360
         overflows = "tables => tables.map(table => table.scrollWidth - table.clientWidth)"
         assert set(page.locator(".wide").evaluate_all(overflows)) == {0}
+        for chart in page.locator("figure:has(.plot, .bar)").all():
+            titles = chart.locator(".axis").all_text_contents()
+            assert titles
+            assert all(titles)
+            assert chart.locator(".legend").inner_text()
         assert len(html.encode()) < 2_000_000
         return page
 

@@ -63,12 +63,10 @@ class MetricChart {
     Plot plot({-0.5, last + 0.5}, y);
     plot.name_x(-0.5, date_text(history_.reports.at(reports_.front())));
     if (last > 0) plot.name_x(last + 0.5, date_text(history_.reports.at(reports_.back())));
-    bool has_band = false;
-    bool has_fastest = false;
-    for (const HistoryLine& line : lines_) add_line(line, plot, has_band, has_fastest);
-    return plot.figure(fmt::format("{} ({}), report by report{}{}", traits_of(metric_).title, unit_,
-                                   has_band ? ", with its 95% interval" : "",
-                                   has_fastest ? ". The dotted line is the fastest process" : ""));
+    for (const HistoryLine& line : lines_) add_line(line, plot);
+    const std::string_view title = traits_of(metric_).title;
+    return plot.figure(fmt::format("{}, report by report.", title),
+                       {"reports, from the oldest", fmt::format("{} ({})", title, unit_)});
   }
 
  private:
@@ -76,7 +74,9 @@ class MetricChart {
     return static_cast<double>(std::ranges::lower_bound(reports_, run.report) - reports_.begin());
   }
 
-  void add_line(const HistoryLine& line, Plot& plot, bool& has_band, bool& has_fastest) const {
+  void add_line(const HistoryLine& line, Plot& plot) const {
+    bool has_band = false;
+    bool has_fastest = false;
     plot.start_series(line.device);
     std::vector<Point> middle;
     std::vector<Point> fastest;
@@ -103,8 +103,8 @@ class MetricChart {
                                   notes.empty() ? "" : "; ", notes));
     }
     band.insert(band.end(), lower.rbegin(), lower.rend());
-    if (has_band) plot.draw(Plot::Mark::kBand, band);
-    if (has_fastest) plot.draw(Plot::Mark::kDotted, fastest);
+    if (has_band) plot.draw(Plot::Mark::kBand, band, "95% interval");
+    if (has_fastest) plot.draw(Plot::Mark::kDotted, fastest, "the fastest process");
     plot.draw(Plot::Mark::kLine, middle);
     for (const LastingChange& change : line.changes) {
       if (change.metric == metric_)

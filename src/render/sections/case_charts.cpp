@@ -17,11 +17,17 @@ Figure ratio_figure(const std::vector<ComparedCase>& cases, Objective objective)
                     one.ratio_low.value_or(*one.ratio), one.ratio_high.value_or(*one.ratio),
                     one.ratio, tone});
   }
-  return bar_figure(
-      fmt::format("Each case's {} over the baseline's, with its 95% interval. Left of "
-                  "the dashed line is better.",
-                  name_of(objective)),
-      bars, 1, true);
+  using enum Bar::Tone;
+  return bar_figure("Each case against the baseline, with its 95% interval.", bars,
+                    {.title = name_of(objective) + " over the baseline's",
+                     .tones = {{kGood, "better"},
+                               {kBad, "worse or wrong"},
+                               {kPlain, "the same"},
+                               {kUnsure, "undecided"}},
+                     .mark = "the ratio",
+                     .reference_line = "the baseline",
+                     .reference = 1,
+                     .is_log = true});
 }
 
 void add_case_charts(const std::vector<ComparedCase>& cases, const TimeScale& scale,
@@ -40,10 +46,13 @@ void add_case_charts(const std::vector<ComparedCase>& cases, const TimeScale& sc
   }
   document.push_back(std::move(over_time));
   if (spreads.empty()) return;
-  document.push_back({"distribution",
-                      {bar_figure("From the fastest sample to p99 on a logarithmic scale, with p50 "
-                                  "marked.",
-                                  spreads, std::nullopt, true)}});
+  const BarAxis axis{.title = fmt::format("latency in {}", scale.unit()),
+                     .tones = {{Bar::Tone::kPlain, "from the fastest sample to p99"}},
+                     .mark = "p50",
+                     .is_log = true,
+                     .per_unit = scale.per_ms};
+  document.push_back(
+      {"distribution", {bar_figure("How far each case's times spread.", spreads, axis)}});
 }
 
 }  // namespace ort_runner

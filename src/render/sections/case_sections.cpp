@@ -9,7 +9,7 @@ namespace {
 
 constexpr std::size_t kMostDifferingOperators = 8;
 
-void add_curve(const std::vector<Point>& points, const std::string& caption, Section& section) {
+void add_curve(const std::vector<Point>& points, const AxisTitles& titles, Section& section) {
   if (points.size() < 2) return;
   const auto [least, most] = std::ranges::minmax(points, {}, &Point::y);
   // Sizes and figures share the kind of scale, so that linear growth is a straight line.
@@ -19,8 +19,8 @@ void add_curve(const std::vector<Point>& points, const std::string& caption, Sec
   };
   Plot plot(scale(points.front().x, points.back().x), scale(least.y, most.y));
   plot.draw(Plot::Mark::kLine, points);
-  plot.draw(Plot::Mark::kPoints, points);
-  section.add(plot.figure(caption + (is_log ? ", on logarithmic scales." : ".")));
+  plot.draw(Plot::Mark::kPoints, points, "a case");
+  section.add(plot.figure(fmt::format("{} against {}.", titles.y, titles.x), titles));
 }
 
 }  // namespace
@@ -106,8 +106,8 @@ Section sweep_section(const Sweep& sweep, const TimeScale& time, Medium medium) 
                         if_any(sweep.memory_exponent, "size^{:.2f}")});
   Section section{fmt::format("growth with {} (from {})", sweep.axis, sweep.labels.at(0))};
   if (medium == Medium::kPage) {
-    add_curve(times, fmt::format("p50 in {} against {}", time.unit(), sweep.axis), section);
-    add_curve(peaks, "The working set's peak in MiB against " + sweep.axis, section);
+    add_curve(times, {sweep.axis, fmt::format("p50 in {}", time.unit())}, section);
+    add_curve(peaks, {sweep.axis, "The working set's peak in MiB"}, section);
   }
   section.add(std::move(table));
   return section;
@@ -144,7 +144,13 @@ Section operator_difference_section(const NamedCases& cases, const OperatorDiffe
                               scale.unit(),
                               difference.part ? "call of " + *difference.part : call)};
   if (medium == Medium::kPage) {
-    section.add(bar_figure("Time saved (left) or added (right) against the baseline.", bars, 0));
+    section.add(
+        bar_figure("Each operator type against the baseline.", bars,
+                   {.title = fmt::format("difference in {}", scale.unit()),
+                    .tones = {{Bar::Tone::kGood, "time saved"}, {Bar::Tone::kBad, "time added"}},
+                    .reference_line = "no change",
+                    .reference = 0,
+                    .per_unit = scale.per_ms}));
   }
   section.add(std::move(table));
   for (const auto& [name, one, run] : cases) {

@@ -129,7 +129,10 @@ Section operators_section(const ProfileResult& profile, const TimeScale& time,
     rest -= one.time_ms;
   }
   if (medium == Medium::kPage) {
-    section.add(bar_figure("Each operator type's share of the time in nodes.", bars));
+    section.add(bar_figure("Where the time goes.", bars,
+                           {.title = "share of the time in nodes, in %",
+                            .tones = {{Bar::Tone::kPlain, "all nodes of one operator type"}},
+                            .per_unit = 100}));
   } else {
     section.add(std::move(table));
   }

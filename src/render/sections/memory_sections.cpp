@@ -17,6 +17,8 @@ bool peak_of_one_call_differs(const Memory& memory) {
   return set.peak_bytes && is_notably_above(set.highest_peak().value(), *set.peak_bytes);
 }
 
+constexpr double kMebibytesPerByte = 1.0 / (1 << 20);
+
 Figure memory_figure(const Memory& memory) {
   std::vector<Bar> bars;
   const auto add = [&](const char* label, const Reading<std::uint64_t>& bytes, Bar::Tone tone) {
@@ -33,7 +35,11 @@ Figure memory_figure(const Memory& memory) {
   add("runtime", memory.runtime_bytes, Bar::Tone::kUnsure);
   add("whole process, peak", memory.process_peak(), Bar::Tone::kUnsure);
   return bar_figure(
-      "Once loaded, the model's own share is its weights plus the working set's peak.", bars);
+      "Once loaded, the model's own share is its weights plus the working set's peak.", bars,
+      {.title = "memory in MiB",
+       .tones = {{Bar::Tone::kPlain, "the model's own"},
+                 {Bar::Tone::kUnsure, "not only the model's"}},
+       .per_unit = kMebibytesPerByte});
 }
 
 Table memory_table(const Memory& memory) {
@@ -116,7 +122,11 @@ Section memory_of_cases_section(const NamedCases& cases, Medium medium) {
   if (table.rows.size() == table.heading_rows) return {};
   Section section{"memory (MiB)"};
   if (medium == Medium::kPage && !bars.empty()) {
-    section.add(bar_figure("Weights up to the mark, and then the working set's peak.", bars));
+    section.add(bar_figure("What each case needs.", bars,
+                           {.title = "memory in MiB",
+                            .tones = {{Bar::Tone::kPlain, "weights and the working set's peak"}},
+                            .mark = "the weights alone",
+                            .per_unit = kMebibytesPerByte}));
   }
   section.add(std::move(table));
   return section;

@@ -110,7 +110,7 @@ Document run_document(const Run& run, Medium medium) {
   const Section setup = setup_section(run, medium);
   const bool is_loop = run.config.asked.loop.is_loop();
   const Section states =
-      is_loop ? states_section(run.states, medium != Medium::kTerminal) : Section();
+      is_loop ? states_section(folded_states(run.states), medium != Medium::kTerminal) : Section();
   if (run.latency.sample_count == 0) return {setup, states};
   const Section speed = speed_section(run, medium);
   const Section real_time = real_time_section(run);

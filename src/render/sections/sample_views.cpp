@@ -119,17 +119,16 @@ void add_timeline(const Run& run, const std::string& name, const TimeScale& unit
     outliers.insert(outliers.end(), far.begin(), kept);
   }
   const bool is_thinned = stretches < samples.size();
-  if (is_thinned) plot.draw(Plot::Mark::kBand, band);
-  plot.draw(Plot::Mark::kLine, middles);
-  plot.draw(Plot::Mark::kOutliers, outliers);
-  section.add(plot.figure(fmt::format(
-      "{} in {}, against measuring time in {}. {} The slowest took {}.", name, unit.name,
-      clock.name,
-      is_thinned ? fmt::format("For each of {} stretches: the median, a band from the fastest to "
-                               "p90, and its {} slowest outliers as dots.",
-                               stretches, kOutliersPerStretch)
-                 : "Dots mark outliers.",
-      unit.text(most))));
+  if (is_thinned) plot.draw(Plot::Mark::kBand, band, "from the fastest to p90");
+  plot.draw(Plot::Mark::kLine, middles, is_thinned ? "the median" : "each sample");
+  plot.draw(Plot::Mark::kOutliers, outliers, "outliers");
+  section.add(plot.figure(
+      fmt::format("{} over time{}. The slowest took {}.", name,
+                  is_thinned ? fmt::format(", in {} stretches with up to {} outliers each",
+                                           stretches, kOutliersPerStretch)
+                             : "",
+                  unit.text(most)),
+      {fmt::format("measuring time in {}", clock.name), fmt::format("latency in {}", unit.name)}));
 }
 
 void add_distribution(const Run& run, const TimeScale& unit, Section& section) {
@@ -146,8 +145,8 @@ void add_distribution(const Run& run, const TimeScale& unit, Section& section) {
                 bin_start(scale, bin + 1, kPageBins) * unit.per_ms,
                 static_cast<double>(counts[bin]));
   }
-  section.add(plot.figure(fmt::format("Inferences, by their latency in {}{}.", unit.name,
-                                      scale.is_log ? " on a logarithmic scale" : "")));
+  section.add(plot.figure("How often each latency occurred.",
+                          {fmt::format("latency in {}", unit.name), "inferences"}));
 }
 
 }  // namespace ort_runner

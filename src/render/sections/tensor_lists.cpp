@@ -60,11 +60,15 @@ std::string folded_name(const std::vector<Words>& names) {
   return folded;
 }
 
+Words without_numbers(std::string_view name) {
+  Words words = name_parts(name);
+  for (std::size_t i = 1; i < words.size(); i += 2) words[i].clear();
+  return words;
+}
+
 std::vector<TensorLine> folded_lines(const std::vector<TensorLine>& lines) {
   const auto kind_of = [](const TensorLine& line) {
-    Words words = name_parts(line.name);
-    for (std::size_t i = 1; i < words.size(); i += 2) words[i].clear();
-    return std::tuple(words, line.dtype, line.shape, line.reason);
+    return std::tuple(without_numbers(line.name), line.dtype, line.shape, line.reason);
   };
   std::map<decltype(kind_of(TensorLine())), std::vector<Words>> names_by_kind;
   for (const TensorLine& line : lines)
@@ -274,6 +278,24 @@ Table outputs_table(const std::vector<OutputResult>& outputs) {
   for (const OutputResult& output : outputs)
     lines.push_back({output.name, output.dtype, output.shape});
   return table_of_lines(lines);
+}
+
+std::vector<StatePair> folded_states(const std::vector<StatePair>& states) {
+  // The three texts of a pair fold as one name.
+  constexpr char kBetween = '\0';
+  std::vector<TensorLine> lines;
+  lines.reserve(states.size());
+  for (const auto& [output, input, reason] : states)
+    lines.push_back(
+        {fmt::format("{1}{0}{2}{0}{3}", kBetween, printable(output), printable(input), reason)});
+  std::vector<StatePair> folded;
+  for (const TensorLine& line : folded_lines(lines)) {
+    const auto texts = split(line.name, kBetween);
+    const std::string times = line.count > 1 ? fmt::format(" (x{})", line.count) : "";
+    folded.push_back(
+        {std::string(texts.at(0)) + times, std::string(texts.at(1)), std::string(texts.at(2))});
+  }
+  return folded;
 }
 
 std::string input_sizes_text(const std::vector<const Run*>& runs, Detail detail) {

@@ -10,6 +10,8 @@ namespace ort_runner {
 Table inputs_table(const std::vector<InputResult>& inputs);
 Table outputs_table(const std::vector<OutputResult>& outputs);
 
+std::vector<StatePair> folded_states(const std::vector<StatePair>& states);
+
 enum class Detail : std::uint8_t { kBrief, kFull };
 
 // "batch=1 seq=16,64" where names tell all the open sizes, and else "image [1, 3, 224, 224]". A

@@ -58,12 +58,15 @@ void add_depths(const Run& run, const TimeScale& scale, Medium medium, Section& 
                                      scale.text(deep.y), deep.x));
   }
   Plot plot({0, deep.x * 1.02}, {0, std::ranges::max(all, {}, &Point::y).y * scale.per_ms * 1.1});
-  for (std::vector<Point>& line : lines) {
+  for (std::size_t i = 0; i < lines.size(); ++i) {
+    std::vector<Point>& line = lines[i];
     for (Point& point : line) point.y *= scale.per_ms;
+    plot.start_series(fmt::format("prompt length {}", run.generations[i].prompt_tokens));
     plot.draw(line.size() > 1 ? Plot::Mark::kLine : Plot::Mark::kPoints, line);
   }
   section.add(plot.figure(
-      fmt::format("A step's median time in {} against the tokens in the cache.", scale.unit())));
+      "How a step's time changes as the cache fills.",
+      {"tokens in the cache", fmt::format("a step's median time in {}", scale.unit())}));
 }
 
 Table generation_table(const Run& run, const TimeScale& scale) {

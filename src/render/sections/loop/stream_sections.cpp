@@ -46,8 +46,8 @@ Section states_section(const std::vector<StatePair>& states, bool shows_all) {
   }
   Section section{"states", {std::move(table)}};
   if (shown.size() < states.size()) {
-    section.field("the rest", fmt::format("{} more; --list-io and the report have them all",
-                                          states.size() - shown.size()));
+    section.field("the rest", fmt::format("{}; --list-io and the report have them all",
+                                          count_text(states.size() - shown.size(), "row")));
   }
   return section;
 }
