@@ -141,6 +141,38 @@ TEST(Baseline, AMachineThatWasSlowForOneRunSettlesNothing) {
   EXPECT_EQ(judge_change(first, nullptr, {.fail_if_slower = 0.05}), Retry::kForNoise);
 }
 
+TEST(Baseline, MovedCoresNeitherFeignNorHideASlowdown) {
+  constexpr double kNear = 1e-4;
+  constexpr double kFar = 4e-4;
+  const auto timed = [](double ms, double distance_ms, std::optional<double> alone_ms = {}) {
+    Benchmark benchmark = benchmark_at(ms);
+    CoreDistance& distance = run_in(benchmark).conditions.core_distance;
+    distance.round_trips_ms.assign(10, distance_ms);
+    if (alone_ms) distance.one_thread_p50s_ms.assign(5, *alone_ms);
+    return benchmark;
+  };
+  const auto outcome = [](const Benchmark& earlier, const Benchmark& later) {
+    return judged_against(earlier, later).outcome().gates.at(0).outcome;
+  };
+  using enum GateOutcome;
+  EXPECT_EQ(outcome(timed(10, kNear, 18), timed(20, kFar, 18)), kPassed);
+  EXPECT_EQ(outcome(timed(10, kNear, 18), timed(25, kFar, 23)), kFailed);
+  EXPECT_EQ(outcome(timed(20, kFar, 18), timed(15, kNear, 23)), kFailed);
+  // 4% more work on one thread would be 7% more time if the threads could not share it.
+  EXPECT_EQ(outcome(timed(10, kNear, 18), timed(20, kFar, 18.7)), kNotSettled);
+  // Where nothing moved, one thread excuses nothing.
+  EXPECT_EQ(outcome(timed(10, kNear, 18), timed(20, kNear * 1.7, 18)), kFailed);
+
+  EXPECT_EQ(outcome(timed(10, kNear), timed(20, kFar)), kNotSettled);
+  EXPECT_EQ(outcome(timed(20, kFar), timed(15, kNear)), kNotSettled);
+  EXPECT_EQ(outcome(timed(10, kNear), timed(10, kFar)), kPassed);
+  EXPECT_EQ(outcome(timed(10, kFar), timed(12, kNear)), kFailed);
+
+  Benchmark other_setting = timed(20, kFar, 18);
+  run_in(other_setting).config.asked.session.intra_op_spinning = false;
+  EXPECT_EQ(outcome(timed(10, kNear, 18), other_setting), kNotSettled);
+}
+
 TEST(Baseline, ALimitThatLoadMayHaveMissedIsNotSettled) {
   const auto outcome_of = [](Benchmark benchmark, double limit_ms) {
     return limit_gates(run_in(benchmark), {.p50_ms = limit_ms}).at(0).outcome;
