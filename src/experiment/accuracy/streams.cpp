@@ -5,6 +5,7 @@
 #include <algorithm>
 
 #include "core/text.hpp"
+#include "experiment/accuracy/steady_flags.hpp"
 #include "experiment/prepare.hpp"
 #include "inputs/loop/loop_data.hpp"
 #include "inputs/loop/loop_plan.hpp"
@@ -23,7 +24,7 @@ bool has_input(const InputPlan& plan, const std::string& name) {
 
 // As a timed stream on generated chunks, since samples need not fit in memory as its data sets
 // must.
-Plan planned_without_data(Plan plan, const InputPlan& chunk) {
+Plan planned_without_data(Plan plan, SampleSet& chunks, const InputPlan& chunk) {
   InputSettings& settings = plan.measured.inputs;
   settings.archives.clear();
   for (const PlannedInput& input : chunk.inputs) {
@@ -31,6 +32,7 @@ Plan planned_without_data(Plan plan, const InputPlan& chunk) {
     if (!recipe.shape.empty() && !settings.files.contains(recipe.name))
       settings.shapes[recipe.name] = recipe.shape;
   }
+  settings.values.merge(steady_flags(plan.model(), chunks));
   plan.warnings.clear();
   plan_case(plan, nullptr, {});
   return plan;
@@ -147,10 +149,10 @@ std::unique_ptr<SampleSet> open_chunks(Plan& reference, const std::vector<ValueI
   return chunks;
 }
 
-void wire_stream(Plan& plan, const SampleSet& chunks, Batcher& batcher) {
+void wire_stream(Plan& plan, SampleSet& chunks, Batcher& batcher) {
   const InputPlan chunk = batcher.plan();
   const bool is_planned = plan.traits().carries_state;
-  Plan wired = is_planned ? plan : planned_without_data(plan, chunk);
+  Plan wired = is_planned ? plan : planned_without_data(plan, chunks, chunk);
   for (const PlannedInput& input : wired.inputs.inputs) {
     if (!has_input(chunk, input.recipe.name)) batcher.add_constant(input);
   }

@@ -20,7 +20,7 @@ std::unique_ptr<SampleSet> open_chunks(Plan& reference, const std::vector<ValueI
                                        const std::optional<std::string>& labels);
 
 // Sizes the plan's states for the batcher's chunks, and adds the numbers that a caller keeps.
-void wire_stream(Plan& plan, const SampleSet& chunks, Batcher& batcher);
+void wire_stream(Plan& plan, SampleSet& chunks, Batcher& batcher);
 
 // The outputs that only feed the next call. They are judged by what they do to the others, and so
 // there are none here unless some other output holds floats.
