@@ -8,14 +8,11 @@ where it was, and TRIALS_PART=2/5 runs only the second fifth. TRIALS_SEED gives 
 from __future__ import annotations
 
 import hashlib
-import json
 import os
 from collections import Counter
-from collections.abc import Callable
 from pathlib import Path
-from typing import Any
 
-from bench.harness import ROOT, RUNNER, verdict
+from bench.harness import ROOT, RUNNER, kept, verdict
 from bench.trials.judging import Judge
 from bench.trials.planting import Original, Trial, plant
 from bench.trials.subjects import SUBJECTS
@@ -23,12 +20,6 @@ from bench.trials.subjects import SUBJECTS
 TRIALS = 150
 MOST_FALSE_ALARMS = 2
 MOST_UNSETTLED = 1 / 20
-
-
-def kept(path: Path, make: Callable[..., Any], *arguments: Any) -> Any:
-    if not path.exists():
-        path.write_text(json.dumps(make(*arguments)), encoding="utf-8")
-    return json.loads(path.read_text(encoding="utf-8"))
 
 
 def line(number: int, trial: Trial, outcome: str) -> str:
