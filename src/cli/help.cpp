@@ -104,6 +104,7 @@ constexpr auto kGroups = std::to_array<std::pair<std::string_view, std::string_v
     {"Comparing", ""},
     {"Model", "model.onnx --list-io"},
     {"Inputs", "model.onnx --dim batch=1 --dim sequence=16,64,256"},
+    {"Your own data", "hf://Xenova/resnet-50 --data photos/"},
     {"Language, speech and streaming models", "exported-folder --prompt-tokens 32,512"},
     {"How long to measure", "model.onnx --precision 1% --repeat 5"},
     {"The way an app calls it", "model.onnx --rate 30 --duration 2min --cpus big"},

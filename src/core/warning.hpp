@@ -113,7 +113,7 @@ inline constexpr auto kWarningKinds = [] {
     {"coreml_units", kLatency, kNoDoubt}, {"loose_tolerance", kNothing, kNoDoubt},
     {"outputs_paired", kNothing, kNoDoubt}, {"unsplit_output", kNothing, kNoDoubt},
     {"shared_scales", kNothing, kNoDoubt}, {"cache_switch", kLatency, kNoDoubt},
-    {"idle_spinning", kLatency, kNoDoubt},
+    {"idle_spinning", kLatency, kNoDoubt}, {"prepared_data", kRun, kNoDoubt},
     // These say what sets two cases apart, which is what a comparison is for.
     {"intra_against_inter", kNothing, kNoDoubt}, {"tract_one_thread", kNothing, kNoDoubt},
     {"optimization_level_differs", kNothing, kNoDoubt}, {"settings_differ", kNothing, kNoDoubt},

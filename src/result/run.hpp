@@ -54,6 +54,7 @@ struct Run {
   FIELD(Compute, compute, "The multiply-accumulates of convolutions, matrix products, recurrent layers and attention, as the file's graph defines them for the first data set. Two floating-point operations make one.");
   FIELD(Config, config, "The flags. For a runtime setting, null means the runtime's own default.");
   FIELD(std::vector<InputResult>, inputs, "What the model was fed. Every inference got the same data, unless input_plan.data_sets is above 1; then this is the first set.");
+  FIELD(std::optional<GivenData>, data, "What --data held, and how it was prepared; null without it.");
   FIELD(InputPlanResult, input_plan, "More on how the inputs were chosen.");
   FIELD(std::vector<OutputResult>, outputs, "What the model produced.");
   FIELD(Reading<double>, runtime_load_ms, "Loading the runtime's library and making its environment.");

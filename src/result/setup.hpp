@@ -66,6 +66,7 @@ struct ModelResult {
   FIELD(std::string, format, "'onnx' or 'ort'.");
   FIELD(std::optional<std::string>, folder, "The folder that was named. The file is then its last stage's, and the weights are those of all stages.");
   FIELD(std::optional<std::string>, variant, "Which of that folder's files were taken.");
+  FIELD(std::optional<HubModel>, hub, "For a model that was named as hf://; else null.");
   FIELD(std::vector<FileResult>, external_data, "The files that hold weights, a compiled context or an earlier stage, outside the model file.");
   FIELD(std::int64_t, ir_version, "The version of the ONNX file format.");
   FIELD(Counts, opsets, "The version of each operator set that the model imports, by its domain.");

@@ -40,7 +40,7 @@ inline constexpr std::array<std::string_view, 5> kLogSeverities{"verbose", "info
 struct InputSettings {
   SETTING(AxisSizes, dims, {}, kInputs, "NAME=N[,N...]", .flag = "--dim", .takes_several = true);
   SETTING(AxisCycles, dim_cycles, {}, kInputs, "", .flag = "-");
-  SETTING(Sizes, sizes, Sizes::kTypical, kInputs, choices_of(kSizesNames));
+  SETTING(Sizes, sizes, Sizes::kTypical, kInputs, choices_of(kSizesNames), .commands = kScheduled | kAccuracy | kShow);
   SETTING(bool, sizes_are_asked, false, kInputs, "", .flag = "-", .effect = Effect::kNone);
   SETTING(std::int64_t, default_dim, 1, kInputs, "N", .least = 1);
   SETTING(Shapes, shapes, {}, kInputs, "INPUT=1x3x224x224", .flag = "--shape", .takes_several = true);
@@ -52,8 +52,25 @@ struct InputSettings {
   SETTING(KeyValues, ranges, {}, kInputs, "INPUT=LO..HI", .flag = "--range", .splits_at_last_sign = true, .takes_several = true);
   SETTING(KeyValues, files, {}, kInputs, "INPUT=FILE", .flag = "--input", .key = "input_files", .file = FileRole::kNamedRead);
   SETTING(Words, archives, {}, kInputs, "FILE.npz|FOLDER", .flag = "--inputs", .key = "all_inputs", .file = FileRole::kRead);
+  // Before a case is planned, `archives` gets the tensors that these hold or were prepared into.
+  SETTING(Words, data, {}, kData, "FOLDER|FILE", .file = FileRole::kForHelper, .is_for_all_cases = true);
+  std::optional<std::size_t> most_samples;  // of `data`, in a timed run
 
   bool operator==(const InputSettings&) const = default;
+};
+
+// How pictures, sound and text become tensors, where the model does not say.
+struct Preparing {
+  SETTING(std::optional<std::string>, processor, {}, kData, "FOLDER", .file = FileRole::kForHelper);
+  SETTING(std::optional<std::string>, preprocess, {}, kData, "FILE.py[:FUNCTION]", .file = FileRole::kForHelper);
+  SETTING(std::optional<std::string>, mean, {}, kData, "X[,X,X]");
+  SETTING(std::optional<std::string>, deviation, {}, kData, "X[,X,X]", .flag = "--std", .key = "std");
+  SETTING(std::optional<std::string>, pixel_range, {}, kData, "0..1|0..255");
+  SETTING(std::optional<std::string>, resize, {}, kData, "stretch|crop|letterbox");
+  SETTING(std::optional<std::string>, channels, {}, kData, "rgb|bgr");
+  SETTING(std::optional<std::string>, text_column, {}, kData, "NAME[,NAME]");
+
+  bool operator==(const Preparing&) const = default;
 };
 
 // For a model that is called in a loop, and for one that takes or makes audio or video.
@@ -65,8 +82,8 @@ struct LoopSettings {
   SETTING(std::optional<std::string>, cache, {}, kLoop, "shared|growing", .commands = kScheduled);
   SETTING(bool, stream, false, kLoop, "");
   SETTING(KeyValues, states, {}, kLoop, "OUTPUT=INPUT", .flag = "--state", .takes_several = true);
-  SETTING(std::optional<double>, chunk_ms, {}, kLoop, "TIME", .flag = "--chunk", .is_above_zero = true, .effect = Effect::kPace, .commands = kScheduled);
-  SETTING(std::optional<std::int64_t>, sample_rate, {}, kLoop, "N", .least = 1, .effect = Effect::kNone, .commands = kScheduled);
+  SETTING(std::optional<double>, chunk_ms, {}, kLoop, "TIME", .flag = "--chunk", .is_above_zero = true, .effect = Effect::kPace);
+  SETTING(std::optional<std::int64_t>, sample_rate, {}, kLoop, "N", .least = 1, .effect = Effect::kNone);
   SETTING(bool, paced, false, kLoop, "", .effect = Effect::kPace, .commands = kScheduled);
   SETTING(std::optional<std::string>, variant, {}, kModel, "NAME");
   SETTING(std::optional<std::string>, decoder, {}, kModel, "merged|split");
@@ -149,10 +166,18 @@ struct Limits {
   bool operator==(const Limits&) const = default;
 };
 
+// Where on the Hugging Face hub a model came from.
+struct HubModel {
+  FIELD(std::string, name, "As hf://OWNER/NAME[/PATH], without a revision.");
+  FIELD(std::string, commit, "The commit that its files are from.");
+};
+
 // One thing to measure.
 struct Case {
   std::string model;
+  std::optional<HubModel> hub;  // once `model` is the fetched copy
   SETTINGS(InputSettings, inputs);
+  SETTINGS(Preparing, preparing);
   SETTINGS(LoopSettings, loop);
   SETTING(bool, fix_dims, false, kInputs, "");
   SETTINGS(RuntimeSettings, runtime);

@@ -65,6 +65,9 @@ struct InputRecipe {
   std::optional<std::string> origin_name;
   std::optional<ElementType> origin_type;
 
+  // Of a batch that is joined from samples along its first axis: each of them.
+  std::vector<InputRecipe> samples;
+
   bool is_read() const { return archive || file; }
   bool operator==(const InputRecipe&) const = default;
 };
@@ -128,6 +131,17 @@ struct ValueDependence {
         "For an If, the input that is its condition; null where the condition is computed.");
 };
 
+// clang-format off
+struct GivenData {
+  FIELD(std::string, kind, "'tensors', 'pictures', 'sound' or 'text'.");
+  FIELD(std::optional<std::string>, preparation, "How they became tensors, and where each step came from; null for tensors.");
+  FIELD(std::size_t, found, "The samples that --data holds. For a stream, the recordings.");
+  FIELD(std::size_t, used, "Those that were used. A timed run on many takes some, spread evenly over all.");
+  FIELD(std::size_t, passed_over, "The other files in its folders.");
+  FIELD(Words, passed_over_names, "The first few of those.");
+};
+// clang-format on
+
 struct InputPlan {
   std::vector<PlannedInput> inputs;
   AxisSizes axis_sizes;  // each named axis that has one size in all inputs
@@ -138,6 +152,12 @@ struct InputPlan {
   StatedSizes stated;
   // Of a stream: the data sets at which a further recording starts, from a fresh state.
   std::vector<std::size_t> recording_starts;
+  // Where --data gave the data sets: the user's name for each, the length of its sound if it has
+  // any, and its first sample's place in the set that open_samples() gives.
+  std::optional<GivenData> data;
+  Words set_names;
+  std::vector<double> set_ms;
+  std::vector<std::size_t> set_samples;
 
   std::size_t set_count() const { return further_sets.size() + 1; }
 

@@ -51,7 +51,6 @@ struct AccuracyLimits {
 };
 
 struct AccuracySettings {
-  SETTING(Words, data, {}, kAccuracy, "FILE.npz|FOLDER", .file = FileRole::kRead, .commands = kAccuracy, .is_for_all_cases = true);
   SETTING(std::optional<std::string>, labels, {}, kAccuracy, "ARRAY|FILE", .file = FileRole::kReadIfFile, .commands = kAccuracy, .is_for_all_cases = true);
   SETTING(std::optional<std::string>, scored_output, {}, kAccuracy, "NAME", .commands = kAccuracy, .is_for_all_cases = true);
   SETTING(std::optional<TaskKind>, task, {}, kAccuracy, choices_of(kTaskNames), .commands = kAccuracy | kCompare | kTune, .is_for_all_cases = true);

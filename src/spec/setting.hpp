@@ -29,7 +29,7 @@ inline constexpr int kScheduled = kRun | kCompare | kTune;
 
 // In the order of --help.
 // clang-format off
-enum class Group : std::uint8_t { kSuite, kAccuracy, kComparing, kModel, kInputs, kLoop, kLength, kCalling,
+enum class Group : std::uint8_t { kSuite, kAccuracy, kComparing, kModel, kInputs, kData, kLoop, kLength, kCalling,
                                   kDiagnosis, kGates, kSession, kProvider, kEngine, kOutput };
 // clang-format on
 
@@ -39,10 +39,11 @@ enum class Effect : std::uint8_t {
   kNone,
 };
 
-// What ort_device must do about the value. The last three hold further flags.
+// What ort_device must do about the value. kCase, kVariation and kSuite hold further flags. A path
+// of kForHelper stays on the host, unless it turns out to hold tensors.
 // clang-format off
 enum class FileRole : std::uint8_t { kNone, kModel, kRead, kNamedRead, kReadIfFile, kWritten,
-                                     kOutputDir, kCase, kVariation, kSuite };
+                                     kOutputDir, kCase, kVariation, kSuite, kForHelper };
 // clang-format on
 
 enum class Support : std::uint8_t { kTaken, kIgnored, kRefused };

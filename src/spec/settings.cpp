@@ -141,7 +141,9 @@ std::vector<GivenSetting> given_settings(const Case& measured) {
   const std::vector<GivenSetting> defaults = all_of({});
   auto usual = defaults.begin();
   std::vector<GivenSetting> given;
-  for (GivenSetting& one : all_of(measured)) {
+  Case typed_case = measured;
+  if (!measured.inputs.data.empty()) typed_case.inputs.archives.clear();
+  for (GivenSetting& one : all_of(typed_case)) {
     if (one.values != (usual++)->values) given.push_back(std::move(one));
   }
   return given;

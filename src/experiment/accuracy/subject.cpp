@@ -80,7 +80,7 @@ DataRecipes Subject::stand_ins() const {
 
 Study prepare_study(const std::vector<LabelledCase>& cases, const AccuracySettings& settings) {
   check_same_data(cases);
-  Study study{.paths = settings.data};
+  Study study{.paths = cases.front().measured.inputs.data};
   std::ranges::copy(cases.front().measured.inputs.archives, std::back_inserter(study.paths));
   if (study.paths.empty() && settings.labels)
     throw bad_input("--labels needs samples. Give them with --data.");

@@ -49,7 +49,11 @@ class SampleSet {
   // Empty for data that was given as tensors.
   virtual SampleNotes notes_of(std::size_t /*index*/) const { return {}; }
 
+  // Empty unless a worker can read the sample by itself, from these inputs.
+  virtual std::vector<PlannedInput> recipes_of(std::size_t /*index*/) { return {}; }
+
   std::size_t count = 0;
+  std::optional<GivenData> data;  // for --data
   std::vector<SampleInput> inputs;
   // With FileCut::kWholeFiles or `lists_chunks`, the inputs of each sample, from which a worker can
   // read it by itself.
