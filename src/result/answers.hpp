@@ -24,6 +24,8 @@ struct Answer {
   FIELD(std::vector<double>, values, "An embedding or a signal.");
   FIELD(std::vector<Box>, boxes, "The detections, the surest first.");
   FIELD(std::optional<std::string>, text, "The text, or the name of its one class.");
+  std::vector<std::int64_t> firm_classes = {};  // those that some pixel or token has by a clear lead
+  std::int64_t class_count = 0;                 // 0 where the output does not say
 };
 
 struct LostClass {

@@ -29,11 +29,17 @@ struct TaskFacts {
   // By output: the operator that makes it, behind any that only move, cast or quantise values.
   KeyValues last_operators;
   bool has_nms = false;
+  Words input_names;
   std::vector<Shape> input_shapes;  // of the first sample
 
   // Token numbers as text. Empty without a tokeniser.
   std::function<std::string(const std::vector<std::int64_t>&)> text_of_tokens;
   bool generates = false;  // its step makes tokens
+  bool is_stream = false;  // its samples are the chunks of recordings, in order
+
+  std::optional<std::string> mask_input;  // the one that tells tokens from padding
+  std::string pooling = "mean";           // of its tokens into one embedding: or "first", "last"
+  bool is_multi_label = false;            // each class has a yes or a no of its own
 };
 
 }  // namespace ort_runner

@@ -9,7 +9,11 @@
 namespace ort_runner {
 
 // Of one sample: in the reference's order, under its names, and with its ranks.
-using SampleOutputs = std::span<const Tensor* const>;
+struct SampleOutputs : std::span<const Tensor* const> {
+  using span::span;
+
+  const Tensor* mask = nullptr;  // the sample's TaskFacts::mask_input
+};
 
 // One case's answers against the reference's and the labels, sample by sample.
 class AnswerTally {

@@ -1,0 +1,107 @@
+#include "model/folder/task_facts.hpp"
+
+#include <algorithm>
+
+#include "model/folder/config_file.hpp"
+#include "model/graph.hpp"
+
+namespace ort_runner {
+namespace {
+
+constexpr std::string_view kOnlyMoveValues =
+    "Identity Cast Reshape Flatten Squeeze Unsqueeze Transpose Dropout QuantizeLinear "
+    "DequantizeLinear ms.QuantizeLinear ms.DequantizeLinear Resize Upsample ai.onnx.ml.ZipMap";
+
+KeyValues last_operators_of(const Graph& graph) {
+  std::vector<const Node*> makers(graph.value_count);
+  for (const Node& node : graph.nodes) {
+    for (const ValueId value : node.outputs)
+      if (value != kNoValue) makers.at(static_cast<std::size_t>(value)) = &node;
+  }
+  KeyValues operators;
+  for (const auto& [name, value] : graph.outputs) {
+    const Node* node = makers.at(static_cast<std::size_t>(value));
+    // A damaged graph may have a cycle.
+    for (std::size_t steps = 0; node != nullptr && steps < graph.nodes.size(); ++steps) {
+      if (!is_one_of(node->op, kOnlyMoveValues) || node->inputs.empty()) break;
+      const ValueId source = node->inputs.front();
+      node = source == kNoValue ? nullptr : makers.at(static_cast<std::size_t>(source));
+    }
+    if (node != nullptr) operators[name] = node->op;
+  }
+  return operators;
+}
+
+void name_class(Words& names, std::string_view number, std::string_view name) {
+  constexpr std::uint64_t kMostClasses = 1 << 20;
+  const auto place = leading_number(number);
+  if (!place || *place >= kMostClasses) return;
+  names.resize(std::max<std::size_t>(names.size(), *place + 1));
+  names[*place] = trim(name);
+}
+
+// "{0: 'person', 1: \"potter's wheel\"}"
+Words names_in_python_dict(std::string_view text) {
+  Words names;
+  while (true) {
+    const std::size_t open = text.find_first_of("'\"");
+    const std::size_t close = open == std::string::npos ? open : text.find(text[open], open + 1);
+    if (close == std::string::npos) return names;
+    name_class(names, text.substr(1), text.substr(open + 1, close - open - 1));
+    text.remove_prefix(close + 1);
+  }
+}
+
+}  // namespace
+
+Words class_names_of(const ModelInfo& model) {
+  Words names;
+  for (const ConfigFile& config : own_and_shared_configs(model, {"config.json"})) {
+    for (const auto& entry : config.at("id2label").items()) {
+      if (entry.value().is_string())
+        name_class(names, entry.key(), entry.value().get_ref<const std::string&>());
+    }
+    if (!names.empty()) return names;
+  }
+  const auto stated = model.metadata.find("names");
+  return stated == model.metadata.end() ? names : names_in_python_dict(stated->second);
+}
+
+TaskFacts task_facts_of(const Plan& plan, const AccuracySettings& settings) {
+  const ModelInfo& model = plan.model();
+  TaskFacts facts{.asked = settings.task,
+                  .output = settings.scored_output,
+                  .metadata = model.metadata,
+                  .class_names = class_names_of(model),
+                  .generates = plan.traits().times_tokens,
+                  .is_stream = plan.traits().carries_state};
+  if (model.graph) {
+    facts.last_operators = last_operators_of(*model.graph);
+    facts.has_nms = std::ranges::any_of(model.graph->nodes, [](const Node& node) {
+      return node.op == "NonMaxSuppression" || contains(node.op, "NMS");
+    });
+  }
+  for (const PlannedInput& input : plan.inputs.inputs) {
+    const InputRecipe& recipe = input.recipe;
+    facts.input_names.push_back(recipe.name);
+    facts.input_shapes.push_back(recipe.shape);
+    const std::string name = lower_case(recipe.name);
+    if (!facts.mask_input && recipe.shape.size() == 2 &&
+        (contains(name, "attention_mask") || contains(name, "input_mask") || name == "mask"))
+      facts.mask_input = recipe.name;
+  }
+  // sentence-transformers keeps its pooling in a folder of its own.
+  for (const ConfigFile& config :
+       own_and_shared_configs(model, {"config.json", "1_Pooling/config.json"})) {
+    if (facts.architecture.empty() && config.at("architectures").is_array()) {
+      for (const Json& name : config.at("architectures"))
+        if (name.is_string()) facts.architecture = name.get<std::string>();
+    }
+    facts.is_multi_label |= config.text("problem_type") == "multi_label_classification";
+    if (config.at("pooling_mode_cls_token") == true) facts.pooling = "first";
+    if (config.at("pooling_mode_lasttoken") == true) facts.pooling = "last";
+  }
+  return facts;
+}
+
+}  // namespace ort_runner
