@@ -10,7 +10,7 @@ namespace ort_runner {
 struct Box {
   FIELD(std::int64_t, label, "Its class.");
   FIELD(double, score, "Its confidence; 1 in a label.");
-  FIELD(double, left, "In the pixels of the model's input, as are the next three.");
+  FIELD(double, left, "In the pixels of the model's input, or in shares of its size where the model gives those; so are the next three.");
   FIELD(double, top, "Its upper edge.");
   FIELD(double, right, "Its right edge.");
   FIELD(double, bottom, "Its lower edge.");
@@ -23,9 +23,29 @@ struct Answer {
   FIELD(std::vector<std::int64_t>, classes, "One for the sample, or for each of its pixels or tokens; for text, the tokens.");
   FIELD(std::vector<double>, values, "An embedding or a signal.");
   FIELD(std::vector<Box>, boxes, "The detections, the surest first.");
+  FIELD(std::vector<Box>, faint_boxes, "Those under the threshold of confidence.");
   FIELD(std::optional<std::string>, text, "The text, or the name of its one class.");
   std::vector<std::int64_t> firm_classes = {};  // those that some pixel or token has by a clear lead
   std::int64_t class_count = 0;                 // 0 where the output does not say
+};
+
+struct SavedAnswer {
+  FIELD(std::string, data, "A hash of the sample's inputs.");
+  FIELD(Shape, shape, "Of its classes or values, where there are several.");
+  FIELD(std::string, classes, "Its classes or tokens, with '7x20' for twenty of class 7 in a row.");
+  FIELD(std::vector<std::int64_t>, firm_classes, "Those that some pixel or token has by a clear lead.");
+  FIELD(std::string, values, "An embedding, or a few hundred values from all over a signal.");
+  FIELD(std::string, boxes, "Six numbers for each: its class, its confidence, and its left, top, right and bottom edges.");
+  FIELD(std::string, faint_boxes, "The same for the surest of those under the threshold of confidence.");
+  FIELD(std::optional<std::string>, text, "The text, or the name of its one class.");
+};
+
+struct SavedAnswers {
+  FIELD(TaskKind, task, "What they are. Where no task is known, each output is held as a signal.");
+  FIELD(std::optional<std::string>, output, "That output; null where a task is known.");
+  FIELD(KeyValues, class_names, "The names of the classes among them, by number.");
+  FIELD(bool, is_stream, "Whether the samples are chunks of recordings.");
+  FIELD(std::vector<SavedAnswer>, samples, "The first samples, up to about 2 MiB of answers.");
 };
 
 struct LostClass {

@@ -4,6 +4,7 @@
 #include <span>
 
 #include "core/error.hpp"
+#include "result/answers.hpp"
 #include "result/explanation.hpp"
 #include "spec/plan.hpp"
 
@@ -87,6 +88,7 @@ struct Record {
   WeightTrials weight_trials;
   std::optional<Profile> profile;
   std::vector<Profile> part_profiles;
+  std::vector<SavedAnswers> answers;
 
   std::optional<Failure> failure;  // of a process, or of such a pass
   std::vector<Warning> warnings;   // that came up after planning

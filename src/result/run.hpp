@@ -1,6 +1,7 @@
 #pragma once
 
 #include "core/warning.hpp"
+#include "result/answers.hpp"
 #include "result/loop.hpp"
 #include "result/timing.hpp"
 #include "spec/wiring.hpp"
@@ -23,6 +24,7 @@ struct Gate {
   FIELD(GateOutcome, outcome, "'passed', 'failed', or 'not settled' where the measurement cannot tell. In a suite, 'skipped' where it needs a baseline and there is none, either without --baseline or with --allow-missing-baseline.");
   FIELD(std::string, message, "The figure that decides it, or why none does.");
   FIELD(std::optional<std::string>, label, "In a comparison, the case that it is about. In a suite's own list, the benchmark.");
+  bool is_open_for_load = false;  // so that another measurement may settle it
 
   std::string text() const { return flag + ": " + message; }
 };
@@ -77,6 +79,7 @@ struct Run {
   FIELD(std::optional<Generation>, generation, "The first of 'generations'; null without --generate.");
   FIELD(std::vector<Generation>, generations, "One for each prompt.");
   FIELD(std::optional<RealTime>, real_time, "Time against that of the audio or video; null unless the run is a stream or its media's length is known.");
+  FIELD(std::vector<SavedAnswers>, saved_answers, "What the model answered on given data, so that a later run can be held to it; else empty.");
   FIELD(Latency, latency, "Wall-clock time of single inferences. Only the runtime's Run call is inside the timer. With --generate, each sample is a whole generation.");
 };
 // clang-format on

@@ -28,6 +28,8 @@ struct Change {
   FIELD(std::optional<std::uint64_t>, baseline_memory_bytes, "Its weights plus the working set's peak in the baseline.");
   FIELD(std::optional<std::uint64_t>, memory_bytes, "The same now. Null where the two cannot be compared, or a rise may be only the spread between processes.");
   FIELD(std::optional<double>, baseline_score, "In 'accuracy', its score's value in the baseline.");
+  FIELD(std::optional<Agreement>, answers, "How many of the baseline's answers it keeps; null without given data, or if they could not be compared.");
+  FIELD(std::optional<std::string>, answers_not_compared, "Why they could not.");
   FIELD(std::optional<double>, ratio, "The trimmed geometric mean of its processes' p50, over the baseline's.");
   FIELD(std::optional<double>, ratio_low, "The lower end of the 95% interval, which takes three processes.");
   FIELD(std::optional<double>, ratio_high, "The upper end.");

@@ -44,7 +44,7 @@ struct CompareSettings {
 
 struct AccuracyLimits {
   SETTING(std::optional<double>, max_drop, {}, kGates, "PERCENT", .commands = kAccuracy | kShow, .is_for_all_cases = true);
-  SETTING(std::optional<double>, min_agreement, {}, kGates, "PERCENT", .commands = kAccuracy | kShow, .is_for_all_cases = true);
+  SETTING(std::optional<double>, min_agreement, {}, kGates, "PERCENT", .commands = kAccuracy | kShow | kSuite, .is_for_all_cases = true);
   SETTING(std::optional<double>, min_sqnr, {}, kGates, "DB", .commands = kAccuracy | kShow, .is_for_all_cases = true);
 
   bool has_gates() const { return max_drop || min_agreement || min_sqnr; }
