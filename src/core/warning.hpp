@@ -62,6 +62,8 @@ inline constexpr auto kWarningKinds = [] {
   return std::to_array<WarningKind>({
     {"emulated", kLatency, {aspect::kTime | aspect::kMemory, kVoidsTimes, "EMULATED", "it ran on an emulator", "under emulation"}},
     {"cache_wrong", kNothing, {aspect::kWork, kVoidsTimes, "WIRED WRONGLY", "the loop is wired wrongly", "in a loop that is WIRED WRONGLY"}},
+    {"hidden_overflow", kNothing, {aspect::kOutputs, kUnsettles, "a hidden float16 overflow", "it overflows float16, which this provider hides by computing in float32", "with a float16 OVERFLOW that this provider hides"}},
+    {"overflow_not_checked", kNothing, {aspect::kOutputs, kNoted, "not checked for float16 overflow"}},
     {"cache_parts", kLatency, {aspect::kWork, kUnsettles, "a cache that parts from whole passes", "steps on the cache and whole passes give different logits from some length on"}},
     {"generated_samples", kNothing, {aspect::kOutputs, kUnsettles, "generated samples", "the inputs were generated. Give --data"}},
     {"doubtful_labels", kNothing, {aspect::kScore, kUnsettles, "doubtful labels", "the labels do not seem to be those of the samples"}},
@@ -87,6 +89,7 @@ inline constexpr auto kWarningKinds = [] {
     {"memory_swapped", kMemory, {aspect::kMemory, kUnsettles, "memory swapped out", "more was swapped out"}},
     // These figures are true, but may not be the ones that the user came for.
     {"one_call", kRun, {aspect::kTime | aspect::kMemory, kNoted, "one call of a loop"}},
+    {"saturated_products", kNothing, {aspect::kOutputs, kNoted, "int8 products that saturate here", "", "on a processor whose int8 products SATURATE"}},
     {"partial_placement", kRun, {aspect::kTime, kNoted, "partly on the CPU"}},
 
     // These can only make a figure too high, so an absolute limit that it meets is met.

@@ -2,6 +2,7 @@
 
 #include "core/members.hpp"
 #include "core/text.hpp"
+#include "result/answers.hpp"
 
 // What --layers finds. An error is a power, as a share of the float values': 0.01 is 20 dB.
 namespace ort_runner {
@@ -13,11 +14,12 @@ constexpr const auto& names_of(CureVerdict) { return kCureVerdictNames; }
 
 struct LayerResult {
   FIELD(std::string, node, "The reference's name for the node, or that of its first output if it has none.");
+  FIELD(std::optional<std::string>, file, "The reference's file that holds it, where the model has several.");
   FIELD(std::string, op_type, "Its operator in the reference.");
   FIELD(std::uint64_t, position, "Its place among the converted nodes, from 1 at the inputs.");
   FIELD(Words, with_nodes, "Other nodes that are converted and restored along with it.");
-  FIELD(std::optional<double>, harm, "The power of the change that its conversion makes to the final outputs, over theirs; null if it makes them NaN or infinite.");
-  FIELD(std::optional<double>, harm_sqnr_db, "The same as an SQNR; null also for no change.");
+  FIELD(std::optional<double>, harm, "How far its conversion moves the answers: about 1 for a loss of them all. Without a task, the power of the change to the outputs, over theirs. Null if it makes them NaN or infinite.");
+  FIELD(std::optional<double>, harm_sqnr_db, "Without a task, the same as an SQNR; null also for no change.");
   FIELD(double, harm_share, "Its share of all nodes' harm.");
   FIELD(std::uint64_t, measured_with, "1, or the size of a group of little harm that was measured together, of which it has an even share.");
   FIELD(std::optional<double>, own_error, "The power of its result's error over that of the float node on the same inputs; null if not finite or not read.");
@@ -30,7 +32,20 @@ struct LayerResult {
 struct Overflow {
   FIELD(std::string, node, "The first node whose result, or else one of whose weights, does not fit in float16.");
   FIELD(std::string, tensor, "That result or weight.");
-  FIELD(double, largest, "Its largest magnitude in the reference. float16 ends at 65504.");
+  FIELD(double, largest, "Its largest magnitude in float32. float16 ends at 65504.");
+};
+
+struct HiddenOverflow {
+  FIELD_AS(Overflow, first, "", "");
+  FIELD(Words, keep_in_float32, "The nodes whose results overflow, and those that read them.");
+};
+
+struct FileBlame {
+  FIELD(std::string, file, "Its name in the reference.");
+  FIELD(std::uint64_t, converted_nodes, "How many of its nodes were converted.");
+  FIELD(double, harm_share, "Their share of all nodes' harm.");
+  FIELD(std::optional<Agreement>, in_float, "The answers on all samples with this whole file in float; null without a task.");
+  FIELD(Words, exclude, "Its part of 'exclude'.");
 };
 
 struct TapCheck {
@@ -48,6 +63,7 @@ struct Cure {
   FIELD(std::optional<double>, recovered, "The share of the outputs' error, as a power, that goes away on all samples.");
   FIELD(std::optional<double>, sqnr_db, "The expected SQNR of the worst output, on all samples.");
   FIELD(std::optional<double>, top_1_agreement, "The expected agreement of the worst output.");
+  FIELD(std::optional<Agreement>, answers, "The expected agreement with the reference's answers; null without a task.");
   FIELD(std::optional<double>, score, "The expected score, if there are labels.");
   FIELD(std::optional<double>, drop, "The expected drop from the reference's score.");
   FIELD(std::optional<double>, sample_ms, "The expected time for a sample.");
@@ -57,6 +73,8 @@ struct Cure {
 
 struct Blame {
   FIELD(std::string, format, "How the candidate was converted: qdq, operator, dynamic, nbits, float16 or other.");
+  FIELD(std::optional<TaskKind>, task, "The task whose answers the harm is measured on; null if it is measured on the outputs' values.");
+  FIELD(std::vector<FileBlame>, files, "Where the model has several: each file, the most harmful first.");
   FIELD(std::uint64_t, nodes, "The reference's nodes that depend on an input.");
   FIELD(std::uint64_t, matched_nodes, "Those that were found in the candidate. The rest are blamed in groups.");
   FIELD(double, matched_share, "The second over the first.");
@@ -74,6 +92,7 @@ struct LayerFindings {
   FIELD(std::vector<LayerResult>, layers, "From --layers: the converted nodes, the most harmful to the final outputs first.");
   FIELD(Words, exclude, "From --layers: the reference's nodes to leave in float.");
   FIELD(std::optional<Blame>, blame, "From --layers: how those were found, and what the list does.");
+  FIELD(std::optional<HiddenOverflow>, hidden_overflow, "A float16 overflow that changes the outputs, and that the provider hides by computing in float32. The trials of --layers then make it real.");
   FIELD(std::optional<std::string>, why_no_layers, "Why --layers could blame nothing in this case, or did not finish.");
 };
 // clang-format on
