@@ -28,6 +28,7 @@ struct Generation {
   FIELD(std::optional<std::int64_t>, context_tokens, "The most tokens that the decoder takes; null if nothing says.");
   FIELD(std::optional<std::string>, context_source, "What says so.");
   FIELD(std::vector<std::int64_t>, tokens, "Those of the first process's last generation, each the largest logit's. Empty if the run ended before they were read.");
+  FIELD(std::optional<std::string>, text, "Those tokens as text, up to the first end-of-text; null without a tokeniser.");
   FIELD(Reading<double>, first_token_ms, "From the start to the choice of the first token, with any encoder; the median over the generations.");
   FIELD(Reading<double>, first_token_low_ms, "The lower end of its 95% interval.");
   FIELD(Reading<double>, first_token_high_ms, "The upper end.");

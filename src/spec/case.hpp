@@ -78,7 +78,7 @@ struct LoopSettings {
   SETTING(bool, generate, false, kLoop, "", .commands = kScheduled);
   SETTING(bool, single_call, false, kLoop, "");
   SETTING(Lengths, prompt_tokens, {}, kLoop, "N[,N...]", .unset = "null", .commands = kScheduled);
-  SETTING(std::optional<std::int64_t>, new_tokens, {}, kLoop, "N", .least = 1, .most = kMostNewTokens, .commands = kScheduled);
+  SETTING(std::optional<std::int64_t>, new_tokens, {}, kLoop, "N", .least = 1, .most = kMostNewTokens);
   SETTING(std::optional<std::string>, cache, {}, kLoop, "shared|growing", .commands = kScheduled);
   SETTING(bool, stream, false, kLoop, "");
   SETTING(KeyValues, states, {}, kLoop, "OUTPUT=INPUT", .flag = "--state", .takes_several = true);

@@ -60,7 +60,7 @@ constexpr auto kTexts = std::to_array<SettingText>({
      "Whether one call was asked for in place of a loop."},
     {"prompt_tokens", "Tokens in the prompt; each length in a list is measured separately (128, or what fits)",
      "The lengths of the prompt that were asked for; null for the default."},
-    {"new_tokens", "Tokens to generate (64, or what fits)",
+    {"new_tokens", "Tokens to generate (64, or what fits); in accuracy, the most before end-of-text",
      "The tokens to generate; null for the default."},
     {"cache", "Keep the cache in one shared buffer, or make a longer one in each step (shared, where the graph allows)",
      "The kind of cache that was asked for; null for the model's own."},

@@ -5,6 +5,7 @@
 #include <vector>
 
 #include "core/members.hpp"
+#include "spec/made_text.hpp"
 #include "spec/model_set.hpp"
 
 // Where each input of a loop's calls comes from. In a call, S tokens are new and P came before.
@@ -108,6 +109,8 @@ struct Wiring {
   std::optional<std::int64_t> tokens_per_call;  // where a fixed axis cuts the prompt into pieces
   std::optional<Stated<std::int64_t>> context;
   Precision precision = Precision::kFull;  // the lowest that the calls may compute in
+  FreeRun free_run;                        // by which its answers are judged
+  TextOfTokens text_of_tokens;             // empty without a tokeniser, and in a worker
 };
 
 }  // namespace ort_runner

@@ -6,8 +6,6 @@
 // From tokens to a decoder's inputs, and from its logits to a token.
 namespace ort_runner {
 
-using Tokens = std::vector<std::int64_t>;
-
 // One call's place in a generation.
 struct Piece {
   std::int64_t past = 0;

@@ -15,8 +15,8 @@ std::optional<TokenModel> scorer(std::string_view axes = "batch, length", int wi
   return token_model_of({.stages = {{.model = g.model()}}}, {}, 1 << 20);
 }
 
-struct Tokens {
-  explicit Tokens(std::vector<Array> arrays) {
+struct GivenTokens {
+  explicit GivenTokens(std::vector<Array> arrays) {
     for (Array& array : arrays) array.type = kInt64;
     samples = open_token_samples({folder.npz("d.npz", arrays)}, scorer().value(), {}, warnings);
   }
@@ -38,8 +38,8 @@ TEST(TokenModel, ScoresAsManyTokensAsItsTableHasAtAnyLength) {
 }
 
 TEST(TokenSamples, PaddingIsDroppedOnEitherSideAndEachNextTokenIsTheLabel) {
-  const Tokens given({{"input_ids", {2, 4}, {5, 6, 7, 99, 99, 99, 8, 9}},
-                      {"attention_mask", {2, 4}, {1, 1, 1, 0, 0, 0, 1, 1}}});
+  const GivenTokens given({{"input_ids", {2, 4}, {5, 6, 7, 99, 99, 99, 8, 9}},
+                           {"attention_mask", {2, 4}, {1, 1, 1, 0, 0, 0, 1, 1}}});
   SampleSet& samples = *given.samples;
   ASSERT_EQ(samples.count, 2);
   EXPECT_THAT(numbers(samples.sample(0).at(0).tensor), ElementsAre(5, 6, 7));
@@ -52,15 +52,15 @@ TEST(TokenSamples, PaddingIsDroppedOnEitherSideAndEachNextTokenIsTheLabel) {
 }
 
 TEST(TokenSamples, PaddingWithoutItsMaskIsPointedOut) {
-  EXPECT_THAT(Tokens({{"input_ids", {1, 5}, {5, 0, 0, 0, 0}}}).warnings.at(0).message,
+  EXPECT_THAT(GivenTokens({{"input_ids", {1, 5}, {5, 0, 0, 0, 0}}}).warnings.at(0).message,
               HasSubstr("In 1 of 1 sample, one token repeats"));
-  EXPECT_THAT(Tokens({{"input_ids", {1, 3}}, {"mask", {1, 3}}}).warnings.at(0).message,
+  EXPECT_THAT(GivenTokens({{"input_ids", {1, 3}}, {"mask", {1, 3}}}).warnings.at(0).message,
               HasSubstr("The array 'mask' is not used"));
 }
 
 TEST(TokenSamples, SamplesThatCannotBeScoredAreRefused) {
   const auto problem = [](const std::vector<Array>& arrays) {
-    return error_of([&] { const Tokens given(arrays); });
+    return error_of([&] { const GivenTokens given(arrays); });
   };
   EXPECT_THAT(problem({{"input_ids", {2, 2}, {1, 2, 3, 50}}}),
               HasSubstr("sample 1 has the token 50, but the model's vocabulary is 0..49"));
