@@ -1,20 +1,15 @@
 #include "worker/steps/generation_step.hpp"
 
-#include <cstring>
-
 #include "worker/steps/cache_checker.hpp"
+#include "worker/steps/text_maker.hpp"
 
 namespace ort_runner {
 namespace {
 
 constexpr std::int64_t kForcedSteps = 8;
 
-template <class T>
-Tensor tensor_with(ElementType type, Shape shape, std::vector<T> numbers) {
-  return TensorView{
-      type, std::move(shape), {reinterpret_cast<char*>(numbers.data()), numbers.size() * sizeof(T)}}
-      .copy();
-}
+// Of a prompt's tokens, which are fed one at a time.
+constexpr std::size_t kMostJudgedTokens = 256;
 
 }  // namespace
 
@@ -106,9 +101,8 @@ std::vector<NamedTensor> GenerationStep::timed_outputs(const Values& inputs) {
   const std::vector<double> logits = numbers_in(ending.logits);
   std::vector<NamedTensor> tensors;
   tensors.push_back(
-      {"tokens", tensor_with(ElementType::kInt64, {std::ssize(ending.tokens)}, ending.tokens)});
-  tensors.push_back({"logits", tensor_with(ElementType::kFloat32, {std::ssize(logits)},
-                                           std::vector<float>(logits.begin(), logits.end()))});
+      {"tokens", tensor_of(ending.tokens)});
+  tensors.push_back({"logits", tensor_of({logits.begin(), logits.end()}, {std::ssize(logits)})});
   return tensors;
 }
 
@@ -118,7 +112,7 @@ std::vector<std::optional<Shape>> GenerationStep::timed_shapes(const Values& inp
           Shape{static_cast<std::int64_t>(ending.logits.count())}};
 }
 
-std::vector<NamedTensor> GenerationStep::comparable_outputs(const Values& inputs) {
+Tensor GenerationStep::logits_on_fixed_tokens(const Values& inputs) {
   // Some models have more logits than tokens, so these are among the first.
   constexpr std::int64_t kMostToken = 1000;
   constexpr std::int64_t kStride = 389;
@@ -133,10 +127,29 @@ std::vector<NamedTensor> GenerationStep::comparable_outputs(const Values& inputs
     vocabulary = std::ssize(row);
     rows.insert(rows.end(), row.begin(), row.end());
   }
-  std::vector<NamedTensor> logits;
-  logits.push_back(
-      {"logits", tensor_with(ElementType::kFloat32, {steps, vocabulary}, std::move(rows))});
-  return logits;
+  return tensor_of(rows, {steps, vocabulary});
+}
+
+Tokens GenerationStep::next_tokens_in_prompt(const Values& inputs) {
+  prepare(inputs);
+  const std::size_t at_once = prompt_.size() - std::min(prompt_.size() - 1, kMostJudgedTokens);
+  Tokens next{greedy_choice(last_row(chain_.feed_prompt(std::span(prompt_).first(at_once))))};
+  for (const std::int64_t token : std::span(prompt_).subspan(at_once))
+    next.push_back(greedy_choice(last_row(chain_.feed(token))));
+  return next;
+}
+
+std::vector<NamedTensor> GenerationStep::comparable_outputs(const Values& inputs) {
+  std::vector<NamedTensor> outputs;
+  outputs.push_back({"logits", logits_on_fixed_tokens(inputs)});
+  const FreeRun& free_run = chain_.wiring().free_run;
+  if (free_run.most_tokens == 0) return outputs;
+  if (!free_run.transcribes)
+    outputs.push_back({kMadeNextTokens, tensor_of(next_tokens_in_prompt(inputs))});
+  TextMaker maker(chain_);
+  const TensorView first = maker.start(inputs, free_run.rules.opening.empty() ? prompt_ : Tokens());
+  std::ranges::move(maker.finish(first), std::back_inserter(outputs));
+  return outputs;
 }
 
 }  // namespace ort_runner

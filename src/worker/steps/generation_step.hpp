@@ -26,7 +26,7 @@ class GenerationStep final : public CallStep {
   std::vector<std::optional<Shape>> timed_shapes(const Values& inputs) override;
 
   // The logits of the first few steps, on tokens that are the same for any model. Greedy ones would
-  // make every later row differ once two models part.
+  // make every later row differ once two models part. On given data, also what a text task reads.
   std::vector<NamedTensor> comparable_outputs(const Values& inputs) override;
 
   // Holds the last generation on that data set against a whole pass.
@@ -40,6 +40,8 @@ class GenerationStep final : public CallStep {
   };
 
   const Ending& ending_on(const Values& inputs);
+  Tensor logits_on_fixed_tokens(const Values& inputs);
+  Tokens next_tokens_in_prompt(const Values& inputs);
   void put_part(Part part, Clock::duration duration);
 
   TokenChain chain_;

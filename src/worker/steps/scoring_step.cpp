@@ -7,6 +7,7 @@ namespace {
 
 Wiring with_slots_for(std::span<const std::string> outputs, Wiring wiring) {
   for (const std::string& output : outputs) {
+    if (is_made_output(output)) continue;
     wiring.stages.back().taps.push_back({output, wiring.slots.size()});
     wiring.slots.push_back({.is_state = false});
   }
@@ -19,39 +20,62 @@ ScoringStep::ScoringStep(Engine& engine, Sessions sessions, const Workload& work
     : CallStep(engine, *sessions.back(), workload),
       first_output_slot_(workload.wiring.slots.size()),
       chain_(engine, with_slots_for(std::span(workload.outputs).subspan(1), workload.wiring),
-             sessions),
-      goes_step_by_step_(chain_.wiring().tokens_per_call.has_value()) {}
+             sessions) {}
 
 void ScoringStep::prepare(const Values& inputs) {
   CallStep::prepare(inputs);
-  prompt_ = chain_.prompt_in(inputs);
-  chain_.restart(inputs, std::ssize(prompt_));
+  if (chain_.wiring().free_run.transcribes) return;
+  text_ = chain_.prompt_in(inputs);
+  chain_.restart(inputs, std::ssize(text_));
 }
 
 void ScoringStep::run(const Values& inputs) {
-  if (!goes_step_by_step_) {
-    const TensorView logits = chain_.feed_prompt(prompt_);
-    goes_step_by_step_ = logits.bytes.size() / last_row(logits).bytes.size() != prompt_.size();
-    if (goes_step_by_step_) chain_.restart(inputs, std::ssize(prompt_));
-  }
+  const Words& names = workload_.outputs;
   const std::span<Value> values = outputs_.all();
-  values.front() = goes_step_by_step_ ? logits_step_by_step() : chain_.give_up_logits();
-  for (std::size_t i = 1; i < values.size(); ++i)
-    values[i] = chain_.give_up(first_output_slot_ + i - 1);
+  const FreeRun& free_run = chain_.wiring().free_run;
+  TensorView first;
+  if (free_run.transcribes) {
+    first = maker_.start(inputs, {});
+    values.front() = value_with(first.copy());
+  } else {
+    values.front() = first_output_slot_ == 0 ? logits_in_one_call() : logits_step_by_step();
+  }
+  for (std::size_t i = 1, slot = first_output_slot_; i < values.size(); ++i) {
+    if (!is_made_output(names[i])) values[i] = chain_.give_up(slot++);
+  }
+  if (std::ranges::none_of(names, is_made_output)) return;
+  // After an encoder, the text is the answer that is hoped for, and no prompt.
+  if (!free_run.transcribes)
+    first = maker_.start(inputs, free_run.rules.opening.empty() ? text_ : Tokens());
+  for (const auto& made : maker_.finish(std::move(first))) {
+    const auto name = std::ranges::find(names, made.name);
+    if (name != names.end()) values[name - names.begin()] = value_with(made.tensor);
+  }
 }
 
-Value ScoringStep::logits_step_by_step() {
-  if (first_output_slot_ == 0) {
+Value ScoringStep::value_with(const Tensor& tensor) {
+  const Value value = engine_.make_zeros(tensor.type(), tensor.shape());
+  std::ranges::copy(tensor.bytes(), engine_.view_of(value).bytes.begin());
+  return value;
+}
+
+Value ScoringStep::logits_in_one_call() {
+  const TensorView logits = chain_.feed_prompt(text_);
+  if (logits.bytes.size() / last_row(logits).bytes.size() != text_.size()) {
     throw run_failed(
         "the model has no cache, and does not score each of its tokens. To take it as an ordinary "
         "model, name its output with --scored-output.");
   }
-  const TensorView first = last_row(chain_.feed_prompt(std::span(prompt_).first(1)));
+  return chain_.give_up_logits();
+}
+
+Value ScoringStep::logits_step_by_step() {
+  const TensorView first = last_row(chain_.feed_prompt(std::span(text_).first(1)));
   Values all(engine_, {});
-  all.add("logits", engine_.make_zeros(first.type, {1, std::ssize(prompt_), first.shape.back()}));
+  all.add("logits", engine_.make_zeros(first.type, {1, std::ssize(text_), first.shape.back()}));
   const std::span<char> rows = engine_.view_of(all.all().front()).bytes;
   auto end = std::ranges::copy(first.bytes, rows.begin()).out;
-  for (const std::int64_t token : std::span(prompt_).subspan(1)) {
+  for (const std::int64_t token : std::span(text_).subspan(1)) {
     const TensorView row = last_row(chain_.feed(token));
     if (row.bytes.size() != first.bytes.size())
       throw run_failed("the logits change their width from step to step. Check the export.");

@@ -1,25 +1,29 @@
 #pragma once
 
-#include "worker/steps/token_chain.hpp"
+#include "worker/steps/text_maker.hpp"
 
 namespace ort_runner {
 
-// A language model whose one inference gives the logits after each token of a prompt.
+// A model whose one inference gives the logits after each token of a text, each from the cache, and
+// then the tokens that it makes by itself. For a transcript the logits are the first token's.
 class ScoringStep final : public CallStep {
  public:
-  // The workload's first output is the logits. Any others are the last stage's, in its last call.
+  // The workload's first output is the logits. Any others but those of the free run are the last
+  // stage's, in the call that gave the last of those logits.
   ScoringStep(Engine& engine, Sessions sessions, const Workload& workload);
 
   void prepare(const Values& inputs) override;
   void run(const Values& inputs) override;
 
  private:
+  Value logits_in_one_call();
   Value logits_step_by_step();
+  Value value_with(const Tensor& tensor);
 
   std::size_t first_output_slot_;
   TokenChain chain_;
-  Tokens prompt_;
-  bool goes_step_by_step_;  // since a call takes one token, or scores only its last
+  TextMaker maker_{chain_};
+  Tokens text_;
 };
 
 }  // namespace ort_runner

@@ -9,6 +9,10 @@ Slots::Slots(Engine& engine, const std::vector<Slot>& slots)
 
 void Slots::restart(std::int64_t capacity) {
   values_.release();
+  zero_states(capacity);
+}
+
+void Slots::zero_states(std::int64_t capacity) {
   for (std::size_t i = 0; i < slots_.size(); ++i) {
     const Slot& slot = slots_[i];
     if (!slot.zeros) continue;

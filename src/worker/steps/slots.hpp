@@ -19,6 +19,9 @@ class Slots {
   // Back to zeros. A shared buffer has room for `capacity` tokens.
   void restart(std::int64_t capacity = 0);
 
+  // The same for those that start as zeros. The others keep what they hold.
+  void zero_states(std::int64_t capacity);
+
   Value operator[](std::size_t slot) const { return values_.all()[slot]; }
 
   // Frees what the slot held, unless that is the same value.

@@ -40,6 +40,8 @@ Tokens TokenChain::prompt_in(const Values& planned) const {
 
 void TokenChain::restart(const Values& planned, std::int64_t capacity) {
   past_ = 0;
+  capacity_ = capacity;
+  is_encoded_ = false;
   logits_.release();
   slots_.restart(capacity);
   for (Stage& stage : stages_) {
@@ -56,10 +58,15 @@ void TokenChain::restart(const Values& planned, std::int64_t capacity) {
   }
 }
 
+void TokenChain::rewind() {
+  if (std::exchange(past_, 0) > 0) slots_.zero_states(capacity_);
+}
+
 TensorView TokenChain::feed_prompt(std::span<const std::int64_t> tokens) {
   for (Stage& stage : stages_) {
-    if (stage.wired.role == StageRole::kEncoder) call(stage, {0, tokens});
+    if (stage.wired.role == StageRole::kEncoder && !is_encoded_) call(stage, {0, tokens});
   }
+  is_encoded_ = true;
   const auto most = static_cast<std::size_t>(wiring_.tokens_per_call.value_or(std::ssize(tokens)));
   for (; tokens.size() > most; tokens = tokens.subspan(most)) decode_piece(tokens.first(most));
   return decode_piece(tokens);

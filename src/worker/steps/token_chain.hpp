@@ -18,7 +18,10 @@ class TokenChain {
   // An empty cache for this many tokens. `planned` must outlive the calls.
   void restart(const Values& planned, std::int64_t capacity);
 
-  // Runs any encoder first. Returns all logits of the last call, which hold until the next.
+  // An empty cache again, but an encoder's outputs stay.
+  void rewind();
+
+  // Runs any encoder first, once. Returns all logits of the last call, which hold until the next.
   TensorView feed_prompt(std::span<const std::int64_t> tokens);
   TensorView feed(std::int64_t token);
 
@@ -69,6 +72,8 @@ class TokenChain {
   Values logits_;
   std::deque<Stage> stages_;
   std::int64_t past_ = 0;
+  std::int64_t capacity_ = 0;
+  bool is_encoded_ = false;
   Shape shape_;  // kept, so that a step allocates nothing for it
 };
 

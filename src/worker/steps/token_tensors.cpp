@@ -111,6 +111,36 @@ std::int64_t greedy_choice(const TensorView& row) {
                     [&](auto words) { return place_of_largest(words, element_kind(row.type)); });
 }
 
+double logit_in(const TensorView& row, std::int64_t token) {
+  return with_words(row, [&]<class Word>(std::span<Word> words) {
+    const auto place = static_cast<std::size_t>(token);
+    if (place >= words.size()) return least_value(row.type);
+    return decode(row.type, static_cast<std::make_unsigned_t<Word>>(words[place]));
+  });
+}
+
+void rule_out(std::span<const std::int64_t> tokens, const TensorView& row) {
+  with_words(row, [&]<class Word>(std::span<Word> words) {
+    const auto least = word_of<Word>(row.type, least_value(row.type));
+    for (const std::int64_t token : tokens) {
+      if (const auto place = static_cast<std::size_t>(token); place < words.size())
+        words[place] = least;
+    }
+  });
+}
+
+Tensor tensor_of(const Tokens& tokens) {
+  Tensor tensor(ElementType::kInt64, {std::ssize(tokens)});
+  std::ranges::copy(tokens, reinterpret_cast<std::int64_t*>(tensor.bytes().data()));
+  return tensor;
+}
+
+Tensor tensor_of(const std::vector<float>& numbers, Shape shape) {
+  Tensor tensor(ElementType::kFloat32, std::move(shape));
+  std::ranges::copy(numbers, reinterpret_cast<float*>(tensor.bytes().data()));
+  return tensor;
+}
+
 std::vector<double> numbers_in(const Tensor& tensor) {
   std::vector<double> numbers(tensor.count());
   for (std::size_t i = 0; i < numbers.size(); ++i) numbers[i] = element_at(tensor, i);

@@ -24,6 +24,13 @@ TensorView last_row(TensorView logits);
 // The first of the largest.
 std::int64_t greedy_choice(const TensorView& row);
 
+// Both pass over a token that the row does not have. Its logit is the least there is.
+double logit_in(const TensorView& row, std::int64_t token);
+void rule_out(std::span<const std::int64_t> tokens, const TensorView& row);
+
+Tensor tensor_of(const Tokens& tokens);
+Tensor tensor_of(const std::vector<float>& numbers, Shape shape);
+
 std::vector<double> numbers_in(const Tensor& tensor);
 std::vector<double> numbers_in(const TensorView& tensor);
 
