@@ -10,7 +10,7 @@ namespace {
 
 constexpr std::string_view kOnlyMoveValues =
     "Identity Cast Reshape Flatten Squeeze Unsqueeze Transpose Dropout QuantizeLinear "
-    "DequantizeLinear ms.QuantizeLinear ms.DequantizeLinear Resize Upsample ai.onnx.ml.ZipMap";
+    "DequantizeLinear ms.QuantizeLinear ms.DequantizeLinear Resize Upsample ReduceMean ai.onnx.ml.ZipMap";
 
 KeyValues last_operators_of(const Graph& graph) {
   std::vector<const Node*> makers(graph.value_count);
@@ -20,11 +20,14 @@ KeyValues last_operators_of(const Graph& graph) {
   }
   KeyValues operators;
   for (const auto& [name, value] : graph.outputs) {
-    const Node* node = makers.at(static_cast<std::size_t>(value));
+    ValueId source = value;
+    const Node* node = makers.at(static_cast<std::size_t>(source));
     // A damaged graph may have a cycle.
     for (std::size_t steps = 0; node != nullptr && steps < graph.nodes.size(); ++steps) {
-      if (!is_one_of(node->op, kOnlyMoveValues) || node->inputs.empty()) break;
-      const ValueId source = node->inputs.front();
+      // An If takes its condition, and then the outputs of its first branch.
+      const auto place = static_cast<std::size_t>(node->op == "If" ? 1 + (std::ranges::find(node->outputs, source) - node->outputs.begin()) : 0);
+      if ((place == 0 && !is_one_of(node->op, kOnlyMoveValues)) || place >= node->inputs.size()) break;
+      source = node->inputs[place];
       node = source == kNoValue ? nullptr : makers.at(static_cast<std::size_t>(source));
     }
     if (node != nullptr) operators[name] = node->op;
