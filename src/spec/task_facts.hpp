@@ -40,6 +40,10 @@ struct TaskFacts {
   std::optional<std::string> mask_input;  // the one that tells tokens from padding
   std::string pooling = "mean";           // of its tokens into one embedding: or "first", "last"
   bool is_multi_label = false;            // each class has a yes or a no of its own
+  bool has_gate_on_answers = false;       // so the user knows that it has some
+
+  std::optional<std::int64_t> blank;  // CTC's, where a file names it
+  Words characters;                   // CTC's, by number, from the tokeniser or the metadata
 };
 
 }  // namespace ort_runner

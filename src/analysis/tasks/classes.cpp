@@ -127,7 +127,8 @@ void ClassTask::name_answer(Answer& answer) const {
     if (one == kClassOfNan) {
       names.emplace_back("NaN");
     } else if (!form.is_multi_label || one == 1) {
-      names.push_back(name_of_class(class_names, form.is_multi_label ? i % answer.shape.back() : one));
+      names.push_back(
+          name_of_class(class_names, form.is_multi_label ? i % answer.shape.back() : one));
     }
     ++i;
   }
@@ -141,7 +142,8 @@ Answer ClassTask::answer(SampleOutputs outputs) const {
     const Tensor& tensor = *outputs[place];
     for (const std::string& text : tensor.strings()) answer.classes.push_back(class_of_text(text));
     if (tensor.strings().size() == 1) answer.text = tensor.strings().front();
-    ClassRows rows(tensor, form, kind == TaskKind::kSegments || form.picks_tokens ? outputs.mask : nullptr);
+    ClassRows rows(tensor, form,
+                   kind == TaskKind::kSegments || form.picks_tokens ? outputs.mask : nullptr);
     const bool has_scores = form.values != ClassForm::kClassesThemselves;
     for (std::size_t row = 0; holds_numbers(tensor) && row < rows.count; ++row) {
       const std::vector<double>& scores = rows.scores(row);
@@ -197,8 +199,8 @@ Answer ClassTask::label(const Tensor& given, const Answer& reference, std::size_
   // A mask may have another size than the output.
   Shape own = as_pictures(given.shape());
   if (own.size() == 2) own.insert(own.begin(), 1);
-  const bool is_mask = reference.shape.size() == 3 && own.size() == 3 && own[0] == label.shape[0] &&
-                       rows > 0;
+  const bool is_mask =
+      reference.shape.size() == 3 && own.size() == 3 && own[0] == label.shape[0] && rows > 0;
   if (is_mask) label.shape = own;
   if (!is_mask && given.count() != rows) {
     throw bad_input("sample {} has {}, but '{}' gives {} for it. Give one class for each.", sample,
@@ -228,7 +230,7 @@ std::unique_ptr<AnswerTally> ClassTask::tally() const {
 
 // The probability that has moved. A class weighs by the root of its rows, so a small object counts.
 double ClassTask::distance(SampleOutputs reference, SampleOutputs own) const {
-  if (scores) return scores->distance(reference, own);
+  if (of_scores) return of_scores->distance(reference, own);
   const Answer wanted = answer(reference);
   const Answer got = answer(own);
   if (wanted.classes.size() != got.classes.size()) return 1;

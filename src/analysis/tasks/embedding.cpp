@@ -20,7 +20,8 @@ UnitVector unit_vector(const Answer& answer, std::size_t row) {
   const auto width = static_cast<std::size_t>(answer.shape.empty() ? 0 : answer.shape.back());
   if ((row + 1) * width > answer.values.size()) return {};
   const auto values = std::span(answer.values).subspan(row * width, width);
-  const double length = std::sqrt(std::inner_product(values.begin(), values.end(), values.begin(), 0.0));
+  const double length =
+      std::sqrt(std::inner_product(values.begin(), values.end(), values.begin(), 0.0));
   UnitVector unit;
   if (!std::isfinite(length) || length == 0) return unit;
   for (const double value : values) unit.push_back(static_cast<float>(value / length));
@@ -46,12 +47,15 @@ class EmbeddingTally : public AnswerTally {
  public:
   double add(const Answer& reference, const Answer& own, const Answer* label) override {
     constexpr std::size_t kMostHeld = 2048;
-    const auto rows = static_cast<std::size_t>(reference.shape.empty() ? 0 : reference.shape.front());
+    const auto rows =
+        static_cast<std::size_t>(reference.shape.empty() ? 0 : reference.shape.front());
     double least = 1;
     finished_.reset();
     for (std::size_t row = 0; row < rows; ++row) {
-      Point point{unit_vector(reference, row), unit_vector(own, row), label != nullptr ? label->classes.at(row) : kVoidClass};
-      if (point.wanted != point.got) least = std::min<double>(least, likeness_of(point.wanted, point.got));
+      Point point{unit_vector(reference, row), unit_vector(own, row),
+                  label != nullptr ? label->classes.at(row) : kVoidClass};
+      if (point.wanted != point.got)
+        least = std::min<double>(least, likeness_of(point.wanted, point.got));
       if (++seen_ <= kMostHeld) {
         held_.push_back(std::move(point));
         continue;
@@ -63,12 +67,16 @@ class EmbeddingTally : public AnswerTally {
     return std::max(least, 0.0);
   }
 
-  Agreement agreement() const override { return finished().kept.result(TaskKind::kEmbedding, "neighbours"); }
+  Agreement agreement() const override {
+    return finished().kept.result(TaskKind::kEmbedding, "neighbours");
+  }
 
   std::optional<TaskScore> score(bool is_reference) const override {
-    if (std::ranges::all_of(held_, [](const Point& one) { return one.label == kVoidClass; })) return std::nullopt;
+    if (std::ranges::all_of(held_, [](const Point& one) { return one.label == kVoidClass; }))
+      return std::nullopt;
     const Counts& all = finished();
-    return all.right_or_not.score("neighbour_accuracy", all.right / all.right_or_not.rows(), is_reference);
+    return all.right_or_not.score("neighbour_accuracy", all.right / all.right_or_not.rows(),
+                                  is_reference);
   }
 
  private:
@@ -109,7 +117,8 @@ class EmbeddingTally : public AnswerTally {
     const auto is_kept = [&](std::size_t i) { return is_near(i) && got[i] > -2; };
     // Where all are equally near, no answer could be wrong.
     if (!std::ranges::all_of(others, is_near))
-      counts.kept.add(static_cast<double>(count), static_cast<double>(std::ranges::count_if(after, is_kept)));
+      counts.kept.add(static_cast<double>(count),
+                      static_cast<double>(std::ranges::count_if(after, is_kept)));
     if (point.label == kVoidClass) return;
     const bool was_right = !point.wanted.empty() && held_[before.front()].label == point.label;
     const bool is_right = !point.got.empty() && held_[after.front()].label == point.label;
@@ -137,9 +146,11 @@ class EmbeddingTask : public Task {
     const Shape& shape = tensor.shape();
     if (tensor.count() == 0 || !holds_numbers(tensor)) return {};
     const auto rows = static_cast<std::size_t>(shape.size() > 1 ? shape[0] : 1);
-    const auto tokens = static_cast<std::size_t>(shape.size() == 3 && !pooling.empty() ? shape[1] : 1);
+    const auto tokens =
+        static_cast<std::size_t>(shape.size() == 3 && !pooling.empty() ? shape[1] : 1);
     const std::size_t width = tensor.count() / rows / tokens;
-    const bool has_mask = tokens > 1 && outputs.mask != nullptr && outputs.mask->count() == rows * tokens;
+    const bool has_mask =
+        tokens > 1 && outputs.mask != nullptr && outputs.mask->count() == rows * tokens;
     Answer answer{.shape = {static_cast<std::int64_t>(rows), static_cast<std::int64_t>(width)}};
     answer.values.resize(rows * width);
     const Numbers values(tensor);
@@ -152,7 +163,8 @@ class EmbeddingTask : public Task {
       }
       for (const std::size_t token : pooled) {
         for (std::size_t i = 0; i < width; ++i)
-          answer.values[(row * width) + i] += values[(token * width) + i] / static_cast<double>(pooled.size());
+          answer.values[(row * width) + i] +=
+              values[(token * width) + i] / static_cast<double>(pooled.size());
       }
     }
     return answer;
@@ -165,7 +177,8 @@ class EmbeddingTask : public Task {
     }
     Answer label;
     for (std::size_t i = 0; i < given.count(); ++i) {
-      label.text = holds_numbers(given) ? fmt::format("{}", element_at(given, i)) : given.strings()[i];
+      label.text =
+          holds_numbers(given) ? fmt::format("{}", element_at(given, i)) : given.strings()[i];
       label.classes.push_back(class_of_text(*label.text));
     }
     return label;
@@ -196,7 +209,9 @@ class EmbeddingTask : public Task {
 // The higher, the likelier that it is the embedding that users take. 0 for none.
 int rank_as_embedding(const OutputClues& output, bool is_alone) {
   const Shape& shape = output.shape;
-  if (!holds_floats(output.tensor) || shape.empty() || shape.back() < 8 || output.is_called("logit prob")) return 0;
+  if (!holds_floats(output.tensor) || shape.empty() || shape.back() < 8 ||
+      output.is_called("logit prob"))
+    return 0;
   if (shape.size() == 3) {
     if (!output.is_called("hidden embed")) return 0;
     // A language encoder's own pooler is trained for another purpose.
@@ -205,10 +220,15 @@ int rank_as_embedding(const OutputClues& output, bool is_alone) {
   }
   if (shape.size() > 3) return 0;
   if (output.is_called("emb")) return 4;
-  const bool is_normalised = output.last_operator == "LpNormalization" || (is_alone && output.last_operator == "Div" && shape.back() % 64 == 0);
+  const bool is_normalised = output.last_operator == "LpNormalization" ||
+                             (is_alone && output.last_operator == "Div" && shape.back() % 64 == 0);
   if (output.is_called("pool feat vector") || is_normalised) return 2;
-  const bool is_of_media = output.picture() != nullptr || output.facts.mask_input || output.facts.has_gate_on_answers;
-  return is_alone && is_of_media && shape.back() % 64 == 0 && shape.back() >= 128 && !output.has_tokens(shape.back()) ? 1 : 0;
+  const bool is_of_media =
+      output.picture() != nullptr || output.facts.mask_input || output.facts.has_gate_on_answers;
+  return is_alone && is_of_media && shape.back() % 64 == 0 && shape.back() >= 128 &&
+                 !output.has_tokens(shape.back())
+             ? 1
+             : 0;
 }
 
 }  // namespace
@@ -219,18 +239,22 @@ std::shared_ptr<Task> find_embedding(const TaskEvidence& evidence) {
   std::shared_ptr<EmbeddingTask> best;
   int best_rank = evidence.facts.asked ? -1 : 0;
   for (const OutputClues& output : OutputClues::of(evidence)) {
-    const int rank = rank_as_embedding(output, evidence.outputs.size() == 1);
+    const int rank =
+        rank_as_embedding(output, evidence.outputs.size() == 1 && evidence.label == nullptr);
     if (rank <= best_rank || !holds_numbers(output.tensor)) continue;
     best_rank = rank;
     best = std::make_shared<EmbeddingTask>();
     best->kind = TaskKind::kEmbedding;
     best->read = {output.place};
-    best->reason = fmt::format("'{}' has the {} of an embedding", output.name, output.is_called("emb pool feat vector") ? "name" : "form");
+    best->reason = fmt::format("'{}' has the {} of an embedding", output.name,
+                               output.is_called("emb pool feat vector") ? "name" : "form");
     if (output.shape.size() != 3) continue;
     // A vision transformer puts a token for the whole picture before its square of patches.
     const double side = std::sqrt(static_cast<double>(output.shape[1] - 1));
-    best->pooling = output.picture() != nullptr && side == std::floor(side) ? "first" : evidence.facts.pooling;
-    best->reason = fmt::format("'{}' has a vector for each token, of which the {} is taken", output.name, best->pooling);
+    best->pooling =
+        output.picture() != nullptr && side == std::floor(side) ? "first" : evidence.facts.pooling;
+    best->reason = fmt::format("'{}' has a vector for each token, of which the {} is taken",
+                               output.name, best->pooling);
   }
   return best;
 }

@@ -30,14 +30,16 @@ std::size_t axis_of_classes(const OutputClues& output) {
   const std::size_t last = shape.size() - 1;
   const auto named = std::ssize(output.facts.class_names);
   if ((shape[1] == named) != (shape[last] == named)) return shape[1] == named ? 1 : last;
-  if (shape.size() == 3) return output.has_tokens(shape[2]) && !output.has_tokens(shape[1]) && shape[1] > 1 ? 1 : 2;
+  if (shape.size() == 3)
+    return output.has_tokens(shape[2]) && !output.has_tokens(shape[1]) && shape[1] > 1 ? 1 : 2;
   const Shape* picture = output.picture();
   if (picture == nullptr || shape.size() > 4) return shape[1] <= shape[last] ? 1 : last;
   // The layout in which the map has the picture's proportions, and else the picture's own.
   const bool is_last = (*picture)[3] < (*picture)[1];
   const auto misfit = [&, sides = sides_of(*picture, is_last)](bool has_channels_last) {
     const auto [height, width] = sides_of(shape, has_channels_last);
-    return std::abs(std::log(static_cast<double>(height * sides.second) / static_cast<double>(width * sides.first)));
+    return std::abs(std::log(static_cast<double>(height * sides.second) /
+                             static_cast<double>(width * sides.first)));
   };
   return (misfit(!is_last) < misfit(is_last)) != is_last ? last : 1;
 }
@@ -46,7 +48,8 @@ std::size_t axis_of_classes(const OutputClues& output) {
 bool adds_up_to_one(const OutputClues& output, std::size_t axis, bool are_logarithms) {
   const Shape& shape = output.shape;
   if (axis >= shape.size() || shape[axis] < 2) return false;
-  const auto stride = std::reduce(shape.begin() + static_cast<std::ptrdiff_t>(axis) + 1, shape.end(), std::int64_t{1}, std::multiplies());
+  const auto stride = std::reduce(shape.begin() + static_cast<std::ptrdiff_t>(axis) + 1,
+                                  shape.end(), std::int64_t{1}, std::multiplies());
   double sum = 0;
   for (std::int64_t i = 0; i < shape[axis]; ++i) {
     const double value = element_at(output.tensor, static_cast<std::size_t>(i * stride));
@@ -73,7 +76,8 @@ bool has_shape_of_logits(const OutputClues& output, std::size_t axis) {
   if (shape.size() <= 2) {
     // Embeddings come in multiples of 64, and coordinates are not negative.
     return (picture != nullptr && ends_of(output.tensor).first < 0 && shape[axis] > 4 &&
-            shape[axis] % 64 != 0) || (is_gated && shape[axis] % 64 != 0);
+            shape[axis] % 64 != 0) ||
+           (is_gated && shape[axis] % 64 != 0);
   }
   if (picture == nullptr || shape.size() != 4) return false;
   const bool is_last = (*picture)[3] < (*picture)[1];
@@ -90,37 +94,52 @@ ClassGuess guess_of_scores(const OutputClues& output, const Tensor* label) {
   ClassForm& form = guess.form;
   form.axis = axis_of_classes(output);
   // One score for each sample, or for each pixel.
-  const bool is_lone = output.shape.empty() || (label != nullptr && label->count() == output.tensor.count() && output.shape.size() == 1 && label->count() > 1 && !adds_up_to_one(output, 0, false) && contains(op, "Sigmoid"));
+  const bool is_lone =
+      output.shape.empty() ||
+      (label != nullptr && label->count() == output.tensor.count() && output.shape.size() == 1 &&
+       label->count() > 1 && !adds_up_to_one(output, 0, false) && contains(op, "Sigmoid"));
   if (is_lone) form.axis = kMaxRank;
   const std::int64_t width = is_lone ? 1 : output.shape[form.axis];
   const auto rows = static_cast<std::int64_t>(output.tensor.count()) / width;
   if (output.shape.size() > 2 && rows > output.shape[0]) guess.kind = TaskKind::kSegments;
-  if (output.shape.size() == 3 && output.shape[1] == 1 && output.has_tokens(1)) guess.kind = TaskKind::kSegments;
+  if (output.shape.size() == 3 && output.shape[1] == 1 && output.has_tokens(1))
+    guess.kind = TaskKind::kSegments;
   const auto [least, most] = ends_of(output.tensor);
   const bool is_sigmoid = contains(op, "Sigmoid");
   const bool is_distribution = adds_up_to_one(output, form.axis, false);
-  if (is_sigmoid || is_distribution || (least >= 0 && most <= 1 && !output.is_called("logit") && (width == 1 || output.is_called("prob"))))
+  if (is_sigmoid || is_distribution ||
+      (least >= 0 && most <= 1 && !output.is_called("logit") &&
+       (width == 1 || output.is_called("prob"))))
     form.values = ClassForm::kProbabilities;
   const bool has_one_label = label != nullptr && std::cmp_equal(label->count(), rows);
-  form.is_multi_label = width > 1 && guess.kind == TaskKind::kClasses && !has_one_label && (is_sigmoid || facts.is_multi_label);
+  form.is_multi_label = width > 1 && guess.kind == TaskKind::kClasses && !has_one_label &&
+                        (is_sigmoid || facts.is_multi_label);
   const auto because = [&](ClassClue clue, std::string reason) {
     std::tie(guess.clue, guess.reason) = std::pair(clue, std::move(reason));
     return guess;
   };
-  if (output.is_called("embed hidden feat pool state box point landmark coord audio wav depth atten latent vector quer") && !output.is_called("logits_per"))
+  if (output.is_called("embed hidden feat pool state box point landmark coord audio wav depth "
+                       "atten latent vector quer") &&
+      !output.is_called("logits_per"))
     return guess;
   if (width == 1 || is_sigmoid) {
     // A lone logit may be a reranker's or a regression's, and many sigmoids may be a picture.
     if (guess.kind == TaskKind::kSegments) return guess;
-    if (is_sigmoid && (width == 1 || output.is_called("prob class label score pred tag") || facts.is_multi_label || std::ssize(facts.class_names) == width)) return because(kGraph, "its last operator is " + op);
-    if (output.is_called("prob") && form.values == ClassForm::kProbabilities) return because(kName, fmt::format("'{}' is a probability", output.name));
+    if (is_sigmoid && (width == 1 || output.is_called("prob class label score pred tag") ||
+                       facts.is_multi_label || std::ssize(facts.class_names) == width))
+      return because(kGraph, "its last operator is " + op);
+    if (output.is_called("prob") && form.values == ClassForm::kProbabilities)
+      return because(kName, fmt::format("'{}' is a probability", output.name));
     return guess;
   }
-  if (contains(op, "Softmax") && (is_distribution || adds_up_to_one(output, form.axis, true) || !holds_floats(output.tensor)))
+  if (contains(op, "Softmax") &&
+      (is_distribution || adds_up_to_one(output, form.axis, true) || !holds_floats(output.tensor)))
     return because(kGraph, "its last operator is " + op);
   if (std::ssize(facts.class_names) == width && (width > 2 || output.is_called("logit")))
-    return because(kGraph, fmt::format("'{}' has a score for each of the model's {} named classes", output.name, width));
-  if (output.is_called("logit prob class") || (guess.kind == TaskKind::kSegments && output.is_called("seg")))
+    return because(kGraph, fmt::format("'{}' has a score for each of the model's {} named classes",
+                                       output.name, width));
+  if (output.is_called("logit prob class") ||
+      (guess.kind == TaskKind::kSegments && output.is_called("seg")))
     return because(kName, fmt::format("'{}' is named as class scores are", output.name));
   if (is_distribution || (most <= 0 && adds_up_to_one(output, form.axis, true)))
     return because(kName, fmt::format("the scores in '{}' add up to 1", output.name));
@@ -135,15 +154,21 @@ ClassGuess guess_of_classes(const OutputClues& output, const Tensor* label) {
   const bool is_picked = output.last_operator == "ArgMax";
   // Narrow integers may be quantised scores.
   const bool are_scores =
-      holds_floats(tensor) ? !is_picked
-                           : holds_numbers(tensor) && element_bits(tensor.type()) <= 16 && !is_picked && tensor.type() != ElementType::kBool &&
-                                 (label != nullptr ? label->count() != tensor.count() && !is_named : !is_named);
+      holds_floats(tensor)
+          ? !is_picked
+          : holds_numbers(tensor) && element_bits(tensor.type()) <= 16 && !is_picked &&
+                tensor.type() != ElementType::kBool &&
+                (label != nullptr ? label->count() != tensor.count() && !is_named : !is_named);
   if (are_scores) return guess_of_scores(output, label);
   ClassGuess guess{.form = {ClassForm::kClassesThemselves, kMaxRank}};
-  if (output.shape.size() > 1 && std::cmp_greater(tensor.count(), output.shape[0])) guess.kind = TaskKind::kSegments;
-  if (is_picked || is_named || contains(output.last_operator, "Classifier") || !holds_numbers(tensor)) {
+  if (output.shape.size() > 1 && std::cmp_greater(tensor.count(), output.shape[0]))
+    guess.kind = TaskKind::kSegments;
+  if (is_picked || is_named || contains(output.last_operator, "Classifier") ||
+      !holds_numbers(tensor)) {
     // The five best classes of one sample are not a class for each of its tokens.
-    if (guess.kind == TaskKind::kSegments && output.shape.size() == 2 && !output.has_tokens(output.shape[1]) && !is_picked) return guess;
+    if (guess.kind == TaskKind::kSegments && output.shape.size() == 2 &&
+        !output.has_tokens(output.shape[1]) && !is_picked)
+      return guess;
     guess.clue = ClassClue::kItself;
     guess.reason = fmt::format("'{}' holds the classes themselves", output.name);
   }
@@ -152,8 +177,11 @@ ClassGuess guess_of_classes(const OutputClues& output, const Tensor* label) {
 
 bool suits_label(const OutputClues& output, const ClassGuess& guess, const Tensor& label) {
   const std::size_t all = output.tensor.count();
-  const std::size_t width = guess.form.axis < output.shape.size() ? static_cast<std::size_t>(output.shape[guess.form.axis]) : 1;
-  const auto sides = std::ranges::count_if(label.shape(), [](std::int64_t size) { return size > 1; });
+  const std::size_t width = guess.form.axis < output.shape.size()
+                                ? static_cast<std::size_t>(output.shape[guess.form.axis])
+                                : 1;
+  const auto sides =
+      std::ranges::count_if(label.shape(), [](std::int64_t size) { return size > 1; });
   return label.count() == all / width || label.count() == all ||
          (guess.kind == TaskKind::kSegments && output.shape.size() > 2 && sides > 1);
 }
@@ -168,7 +196,8 @@ std::shared_ptr<ClassTask> task_of_guess(const OutputClues& output, const ClassG
   task->output_name = output.name;
   task->gives_text = !holds_numbers(output.tensor);
   const bool is_lone = guess.form.axis < output.shape.size() && output.shape[guess.form.axis] == 1;
-  if (!task->gives_text && (!is_lone || output.facts.class_names.size() == 2)) task->class_names = output.facts.class_names;
+  if (!task->gives_text && (!is_lone || output.facts.class_names.size() == 2))
+    task->class_names = output.facts.class_names;
   task->is_stream = output.facts.is_stream;
   return task;
 }
@@ -177,13 +206,16 @@ std::shared_ptr<ClassTask> task_of_guess(const OutputClues& output, const ClassG
 std::shared_ptr<Task> find_span(const std::vector<OutputClues>& outputs) {
   const auto called = [&](std::string_view word) {
     return std::ranges::find_if(outputs, [&](const OutputClues& one) {
-      return one.is_called(word) && holds_floats(one.tensor) && one.shape.size() == 2 && one.has_tokens(one.shape[1]);
+      return one.is_called(word) && holds_floats(one.tensor) && one.shape.size() == 2 &&
+             one.has_tokens(one.shape[1]);
     });
   };
   const auto start = called("start");
   const auto end = called("end");
   if (start == outputs.end() || end == outputs.end() || start == end) return nullptr;
-  auto task = task_of_guess(*start, {.reason = fmt::format("'{}' and '{}' each pick a token", start->name, end->name), .form = {.axis = 1, .picks_tokens = true}});
+  auto task = task_of_guess(
+      *start, {.reason = fmt::format("'{}' and '{}' each pick a token", start->name, end->name),
+               .form = {.axis = 1, .picks_tokens = true}});
   task->read.push_back(end->place);
   task->class_names.clear();
   return task;
@@ -191,13 +223,14 @@ std::shared_ptr<Task> find_span(const std::vector<OutputClues>& outputs) {
 
 }  // namespace
 
-std::shared_ptr<Task> find_classes(const TaskEvidence& evidence) {
+std::shared_ptr<Task> find_classes(const TaskEvidence& evidence, bool is_wanted) {
   const TaskFacts& facts = evidence.facts;
   const std::vector<OutputClues> outputs = OutputClues::of(evidence);
   if (auto span = facts.asked != TaskKind::kSegments ? find_span(outputs) : nullptr) return span;
-  const bool is_wanted = facts.asked || facts.output || evidence.label != nullptr;
   // The classes of a detector's candidates are not its answers.
-  if (!is_wanted && (facts.has_nms || std::ranges::any_of(outputs, [](const auto& one) { return one.is_called("box"); })))
+  if (!is_wanted && (facts.has_nms || std::ranges::any_of(outputs, [](const auto& one) {
+                       return one.is_called("box");
+                     })))
     return nullptr;
   std::shared_ptr<ClassTask> best;
   std::shared_ptr<ClassTask> scores;
@@ -207,15 +240,17 @@ std::shared_ptr<Task> find_classes(const TaskEvidence& evidence) {
     if (evidence.label != nullptr && !suits_label(output, guess, *evidence.label)) continue;
     if (guess.clue == ClassClue::kNone && !is_wanted) continue;
     if (guess.clue == ClassClue::kNone) {
-      guess.clue = guess.form.values == ClassForm::kClassesThemselves ? ClassClue::kAsked : ClassClue::kShape;
+      guess.clue = guess.form.values == ClassForm::kClassesThemselves ? ClassClue::kAsked
+                                                                      : ClassClue::kShape;
       guess.reason = fmt::format("'{}' suits the labels", output.name);
     }
     const auto task = task_of_guess(output, guess);
-    if (!scores && guess.clue >= ClassClue::kName && guess.clue != ClassClue::kItself) scores = task;
+    if (!scores && guess.clue >= ClassClue::kName && guess.clue != ClassClue::kItself)
+      scores = task;
     const std::pair rank(facts.asked == guess.kind, guess.clue);
     if (rank > best_rank) std::tie(best, best_rank) = std::pair(task, rank);
   }
-  if (best && best->form.values == ClassForm::kClassesThemselves) best->scores = scores;
+  if (best && best->form.values == ClassForm::kClassesThemselves) best->of_scores = scores;
   return best;
 }
 

@@ -10,7 +10,8 @@ namespace {
 
 constexpr std::string_view kOnlyMoveValues =
     "Identity Cast Reshape Flatten Squeeze Unsqueeze Transpose Dropout QuantizeLinear "
-    "DequantizeLinear ms.QuantizeLinear ms.DequantizeLinear Resize Upsample ReduceMean ai.onnx.ml.ZipMap";
+    "DequantizeLinear ms.QuantizeLinear ms.DequantizeLinear Resize Upsample ReduceMean "
+    "ai.onnx.ml.ZipMap";
 
 KeyValues last_operators_of(const Graph& graph) {
   std::vector<const Node*> makers(graph.value_count);
@@ -25,8 +26,11 @@ KeyValues last_operators_of(const Graph& graph) {
     // A damaged graph may have a cycle.
     for (std::size_t steps = 0; node != nullptr && steps < graph.nodes.size(); ++steps) {
       // An If takes its condition, and then the outputs of its first branch.
-      const auto place = static_cast<std::size_t>(node->op == "If" ? 1 + (std::ranges::find(node->outputs, source) - node->outputs.begin()) : 0);
-      if ((place == 0 && !is_one_of(node->op, kOnlyMoveValues)) || place >= node->inputs.size()) break;
+      const auto place = static_cast<std::size_t>(
+          node->op == "If" ? 1 + (std::ranges::find(node->outputs, source) - node->outputs.begin())
+                           : 0);
+      if ((place == 0 && !is_one_of(node->op, kOnlyMoveValues)) || place >= node->inputs.size())
+        break;
       source = node->inputs[place];
       node = source == kNoValue ? nullptr : makers.at(static_cast<std::size_t>(source));
     }
@@ -77,7 +81,8 @@ TaskFacts task_facts_of(const Plan& plan, const AccuracySettings& settings) {
                   .metadata = model.metadata,
                   .class_names = class_names_of(model),
                   .generates = plan.traits().times_tokens,
-                  .is_stream = plan.traits().carries_state};
+                  .is_stream = plan.traits().carries_state,
+                  .has_gate_on_answers = settings.limits.min_agreement.has_value()};
   if (model.graph) {
     facts.last_operators = last_operators_of(*model.graph);
     facts.has_nms = std::ranges::any_of(model.graph->nodes, [](const Node& node) {
