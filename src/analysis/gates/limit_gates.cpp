@@ -50,6 +50,7 @@ Gate gate_on(const Run& run, std::string_view flag, Limit limit, const GatedFigu
     return gate;
   }
   gate.outcome = GateOutcome::kPassed;
+  gate.is_open_for_load = is_missed;
   if (is_missed) unsettle(gate, kLoadReason);
   unsettle(gate, reason_to_doubt(doubts, figure.rests_on));
   unsettle(gate, figure.doubt);

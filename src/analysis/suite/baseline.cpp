@@ -187,9 +187,7 @@ Retry judge_change(Benchmark& benchmark, const Benchmark* earlier, const ChangeR
   Retry retry = Retry::kNone;
   const auto judge = [&](Run& run) {
     // One of its own limits may be missed only because of the load.
-    if (std::ranges::any_of(run.outcome.gates,
-                            [](const Gate& gate) { return gate.message.ends_with(kLoadReason); }))
-      retry = Retry::kForLoad;
+    if (std::ranges::any_of(run.outcome.gates, &Gate::is_open_for_load)) retry = Retry::kForLoad;
     auto [change, gates, own_retry] = judge_case(benchmark, place++, earlier, rule);
     retry = std::max(retry, own_retry);
     for (Gate& gate : gates) add_gate(std::move(gate), run);

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "model/folder/class_names.hpp"
 #include "model/folder/config_file.hpp"
 #include "model/graph.hpp"
 
@@ -39,47 +40,14 @@ KeyValues last_operators_of(const Graph& graph) {
   return operators;
 }
 
-void name_class(Words& names, std::string_view number, std::string_view name) {
-  constexpr std::uint64_t kMostClasses = 1 << 20;
-  const auto place = leading_number(number);
-  if (!place || *place >= kMostClasses) return;
-  names.resize(std::max<std::size_t>(names.size(), *place + 1));
-  names[*place] = trim(name);
-}
-
-// "{0: 'person', 1: \"potter's wheel\"}"
-Words names_in_python_dict(std::string_view text) {
-  Words names;
-  while (true) {
-    const std::size_t open = text.find_first_of("'\"");
-    const std::size_t close = open == std::string::npos ? open : text.find(text[open], open + 1);
-    if (close == std::string::npos) return names;
-    name_class(names, text.substr(1), text.substr(open + 1, close - open - 1));
-    text.remove_prefix(close + 1);
-  }
-}
-
 }  // namespace
-
-Words class_names_of(const ModelInfo& model) {
-  Words names;
-  for (const ConfigFile& config : own_and_shared_configs(model, {"config.json"})) {
-    for (const auto& entry : config.at("id2label").items()) {
-      if (entry.value().is_string())
-        name_class(names, entry.key(), entry.value().get_ref<const std::string&>());
-    }
-    if (!names.empty()) return names;
-  }
-  const auto stated = model.metadata.find("names");
-  return stated == model.metadata.end() ? names : names_in_python_dict(stated->second);
-}
 
 TaskFacts task_facts_of(const Plan& plan, const AccuracySettings& settings) {
   const ModelInfo& model = plan.model();
   TaskFacts facts{.asked = settings.task,
                   .output = settings.scored_output,
                   .metadata = model.metadata,
-                  .class_names = class_names_of(model),
+                  .class_names = ClassNames(model).by_number(),
                   .generates = plan.traits().times_tokens,
                   .is_stream = plan.traits().carries_state,
                   .has_gate_on_answers = settings.limits.min_agreement.has_value()};

@@ -95,11 +95,14 @@ Outcome joint_gates(const Benchmarks& benchmarks) {
 std::string several_headline(const AllParts& reports, const Benchmarks& benchmarks) {
   Words unfinished;
   Words over;
+  Words unsettled;
   for (const Benchmark& one : benchmarks) {
     if (one.outcome().status != Status::kOk) {
       unfinished.push_back(one.name);
-    } else if (!one.outcome().gate_failures.empty()) {
+    } else if (std::ranges::count(one.outcome().gates, GateOutcome::kFailed, &Gate::outcome) > 0) {
       over.push_back(one.name);
+    } else if (!one.outcome().gate_failures.empty()) {
+      unsettled.push_back(one.name);
     }
   }
   for (const ReportParts& report : reports)
@@ -108,6 +111,7 @@ std::string several_headline(const AllParts& reports, const Benchmarks& benchmar
                                  count_text(reports.size(), "report"));
   if (!unfinished.empty()) text += "; " + list_text(unfinished) + " did not finish";
   if (!over.empty()) text += "; " + list_text(over) + " missed a gate";
+  if (!unsettled.empty()) text += "; a gate is not settled in " + list_text(unsettled);
   return text + ". They were measured apart, so the table does not say which is faster.";
 }
 
