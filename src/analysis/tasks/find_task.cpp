@@ -21,6 +21,8 @@ std::shared_ptr<Task> likeliest_task(const TaskEvidence& evidence) {
   const auto may_be = [&](TaskKind kind) { return facts.asked.value_or(kind) == kind; };
   const bool may_be_classes = may_be(kClasses) || may_be(kSegments);
   std::shared_ptr<Task> task;
+  if (!task && may_be(kBoxes)) task = find_boxes(evidence);
+  if (!task && may_be(kMap)) task = find_map(evidence);
   if (!task && may_be_classes) task = find_classes(evidence, false);
   if (!task && may_be(kEmbedding)) task = find_embedding(evidence);
   if (!task && may_be(kSignal) && (evidence.label == nullptr || facts.asked))
