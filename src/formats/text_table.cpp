@@ -1,5 +1,7 @@
 #include "formats/text_table.hpp"
 
+#include <fmt/format.h>
+
 #include <algorithm>
 #include <cstring>
 #include <filesystem>
@@ -19,9 +21,18 @@ std::string from_utf16(std::string_view bytes) {
   }
 }
 
+std::string plain_text_of(std::string_view bytes) {
+  std::string text =
+      bytes.starts_with("\xFF\xFE") ? from_utf16(bytes.substr(2)) : std::string(bytes);
+  if (text.starts_with("\xEF\xBB\xBF")) text.erase(0, 3);
+  if (text.find('\0') != std::string::npos) throw Malformed("it is not text");
+  return text;
+}
+
 namespace {
 
 constexpr char kNoSeparator = '\n';
+constexpr std::size_t kRowsLookedAt = 100;
 
 bool ends_line(char c) { return c == '\n' || c == '\r'; }
 
@@ -42,7 +53,6 @@ TextTable::TextTable(std::string_view bytes) : text_(bytes) {
 
 // The one that divides the most rows. A cell or a heading may hold any of the others.
 char TextTable::find_separator() {
-  constexpr std::size_t kRowsLookedAt = 100;
   char best = kNoSeparator;
   double best_share = 0;
   for (const char candidate : {'\t', ';', ',', '|', ' '}) {
@@ -55,11 +65,47 @@ char TextTable::find_separator() {
       divided += cells.size() > 1 && (candidate != ' ' || has_number_at_an_end(cells)) ? 1 : 0;
     const double share =
         static_cast<double>(divided) / static_cast<double>(std::max<std::size_t>(rows, 1));
-    if (share < 0.5 || share <= best_share) continue;
-    best = candidate;
+    if (share < 0.5 || share < best_share) continue;
+    best = share == best_share ? likelier_separator(best, candidate) : candidate;
     best_share = share;
   }
   return best;
+}
+
+// Of two that divide as many rows.
+char TextTable::likelier_separator(char first, char second) {
+  const auto has_only = [](std::string_view cell, std::string_view letters) {
+    return cell.find_first_not_of(letters) == std::string_view::npos;
+  };
+  const auto holds_in_all_rows = [&](char separator, const auto& holds) {
+    separator_ = separator;
+    rewind();
+    Words cells;
+    for (std::size_t rows = 0; rows < kRowsLookedAt && next(cells); ++rows)
+      if (!holds(cells)) return false;
+    return true;
+  };
+  // Blanks around a cell, a decimal comma and a list of numbers leave no doubt.
+  const auto explains = [&](char separator, char other, std::string_view harmless) {
+    return holds_in_all_rows(separator, [&](const Words& cells) {
+      return std::ranges::all_of(cells, [&](const std::string& cell) {
+        return !contains(cell, {&other, 1}) || has_only(cell, harmless);
+      });
+    });
+  };
+  if (explains(second, first, "")) return second;
+  if (explains(first, second, "0123456789+-.,eE[]() ")) return first;
+  const auto has_a_number = [&](const Words& cells) {
+    return std::ranges::any_of(cells, [&](const std::string& cell) {
+      return !cell.empty() && has_only(cell, "0123456789+-.");
+    });
+  };
+  const bool by_first = holds_in_all_rows(first, has_a_number);
+  if (by_first != holds_in_all_rows(second, has_a_number)) return by_first ? first : second;
+  const auto name = [](char c) { return c == '\t' ? "a tab" : fmt::format("'{}'", c); };
+  throw Malformed(
+      fmt::format("both {} and {} could divide its cells, and no heading shows which does",
+                  name(first), name(second)));
 }
 
 void TextTable::rewind() {

@@ -11,12 +11,15 @@ namespace ort_runner {
 // Little-endian, and without its byte order mark. Throws Malformed.
 std::string from_utf16(std::string_view bytes);
 
+// Text in UTF-8 or UTF-16 as UTF-8 without a byte order mark. Throws Malformed.
+std::string plain_text_of(std::string_view bytes);
+
 // Rows of cells, as a spreadsheet, pandas or numpy.savetxt writes them: in UTF-8 or UTF-16, with
 // any line ending, and with tabs, semicolons, commas, bars or blanks between cells that may be
 // quoted.
 class TextTable {
  public:
-  // The bytes must outlive it.
+  // The bytes must outlive it. Throws Malformed.
   explicit TextTable(std::string_view bytes);
   TextTable(const TextTable&) = delete;
   TextTable& operator=(const TextTable&) = delete;
@@ -34,6 +37,7 @@ class TextTable {
 
  private:
   char find_separator();
+  char likelier_separator(char first, char second);
   std::optional<std::string> read_quoted();
   void read_line(Words& cells);
 

@@ -7,6 +7,7 @@
 #include "analysis/tasks/box_match.hpp"
 #include "analysis/tasks/box_precision.hpp"
 #include "core/error.hpp"
+#include "spec/picture_size.hpp"
 
 namespace ort_runner {
 namespace {
@@ -200,16 +201,6 @@ class BoxTask final : public Task {
   }
 
  private:
-  // The height and the width: the two largest sizes of a picture, in their order.
-  static std::pair<double, double> picture_size_in(const std::vector<Shape>& inputs) {
-    for (const Shape& shape : inputs) {
-      if (shape.size() != 4) continue;
-      const std::size_t first = shape[3] < shape[1] ? 1 : 2;
-      return {static_cast<double>(shape[first]), static_cast<double>(shape[first + 1])};
-    }
-    return {1, 1};
-  }
-
   const BoxLayout& layout_of(SampleOutputs outputs) const {
     const auto fits = [&](const BoxLayout& layout) { return layout.fits_rows(outputs); };
     const auto found = layouts_.size() > 1 ? std::ranges::find_if(layouts_, fits) : layouts_.end();

@@ -82,6 +82,11 @@ bool heads_a_kind_of_label(const std::string& cell) {
   return has_any(words, kTruthWords) || has_any(last, kLabelWords);
 }
 
+bool heads_scores(const std::string& cell) {
+  const std::string words = words_of(cell);
+  return has_any(words, "score") && !has_any(words, "model,pred,predicted,prediction,confidence");
+}
+
 bool heads_sample_numbers(const std::string& cell) {
   return has_only(words_of(cell), fmt::format("{},row,sample,image,img,file", kNumberWords));
 }

@@ -31,6 +31,9 @@ Heading heading_in_cell(const std::string& cell);
 // else.
 bool heads_a_kind_of_label(const std::string& cell);
 
+// "score" may head a model's confidence, but as well a rating that is the truth.
+bool heads_scores(const std::string& cell);
+
 // "id", "image_id", "row"
 bool heads_sample_numbers(const std::string& cell);
 

@@ -304,6 +304,14 @@ LabelSheet::Layout LabelSheet::layout() {
         "put 'pred' in the heading of a model's answers.",
         count_text(labels.size(), "column"), path_, list_text(names));
   }
+  const bool is_only_left = kind_of(chosen) == Heading::kOther && !names_classes(chosen);
+  for (std::size_t i = 0; is_only_left && i < columns_.size(); ++i) {
+    if (!heads_scores(heading_of(i)) || columns_[chosen].has_extensions) continue;
+    throw bad_input(
+        "no column of '{}' is headed as labels are, and {} could hold them as well as {}. Give "
+        "the right one the heading 'label'.",
+        path_, column_text(i), column_text(chosen));
+  }
   const Column& own = columns_[chosen];
   const bool is_about_samples = own.has_extensions || (own.counts_rows && chosen == 0);
   for (std::size_t i = 0; is_about_samples && i < columns_.size(); ++i) {

@@ -25,6 +25,7 @@ struct LabelledData {
   std::size_t samples = 0;
   Words files;  // one for each sample, or none. Of prepared data, the pictures and sounds
   ClassNames classes;
+  bool are_transcripts = false;  // the model makes text, so a label is text whatever it says
 };
 
 // `path` is a folder, or any file but an array. Throws unless each sample gets its label.
