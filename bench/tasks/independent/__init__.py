@@ -1,0 +1,1 @@
+"""What the answers should be, by the makers' and the fields' own libraries, and none of ours."""
