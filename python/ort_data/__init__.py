@@ -1,1 +1,9 @@
-"""Turns pictures, sound and text into tensors, and fetches models from the hub."""
+"""Turns pictures, sound and text into tensors, and fetches models from the hub.
+
+The program starts it on the host. A library is imported only where there is work for it, so that
+data which was prepared before is found at once.
+"""
+
+from ort_data.service import serve
+
+__all__ = ["serve"]
