@@ -1,4 +1,4 @@
-"""A model's score on its labels, by pycocotools, jiwer or scikit-learn, under the report's names."""
+"""Scores on labels by pycocotools, jiwer and scikit-learn, under the names of the report."""
 
 from __future__ import annotations
 

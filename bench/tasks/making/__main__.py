@@ -1,4 +1,4 @@
-"""Makes whatever is missing of the models, the data and the truth, and of the pairs FIRST to END."""
+"""Makes the missing models, data and truth, and for SEED the pairs from FIRST up to END."""
 
 from __future__ import annotations
 
