@@ -156,6 +156,8 @@ Generation generation_of(const Record& record, std::size_t set, bool is_long) {
   if (set < record.first().checks.size()) {
     const GenerationCheck& check = record.first().checks[set];
     result.tokens = check.tokens;
+    const auto end = std::ranges::find_first_of(check.tokens, wiring.free_run.rules.ends);
+    if (wiring.text_of_tokens) result.text = wiring.text_of_tokens({check.tokens.begin(), end});
     result.cache_bytes = check.cache_bytes;
     const CacheDistances& distances = check.distances;
     if (!check.why_not_checked && std::isfinite(distances.error + distances.context_effect)) {

@@ -20,7 +20,7 @@ std::shared_ptr<Task> likeliest_task(const TaskEvidence& evidence) {
   const TaskFacts& facts = evidence.facts;
   const auto may_be = [&](TaskKind kind) { return facts.asked.value_or(kind) == kind; };
   const bool may_be_classes = may_be(kClasses) || may_be(kSegments);
-  std::shared_ptr<Task> task;
+  std::shared_ptr<Task> task = find_text(evidence);
   if (!task && may_be(kBoxes)) task = find_boxes(evidence);
   if (!task && may_be(kMap)) task = find_map(evidence);
   if (!task && may_be_classes) task = find_classes(evidence, false);

@@ -6,6 +6,8 @@
 #include "inputs/loop/loop_kinds.hpp"
 #include "inputs/loop/state_pairs.hpp"
 #include "inputs/loop/state_slots.hpp"
+#include "model/tokens/detokeniser.hpp"
+#include "model/tokens/text_rules.hpp"
 
 namespace ort_runner {
 namespace {
@@ -111,6 +113,20 @@ void check_flags(const std::deque<StageGraph>& graphs, const WiredDecoder& decod
   check_input_flags(all, supplied, settings, warnings);
 }
 
+// Only an answer to given data is worth judging. `has_own_opening` says that a decoder after an
+// encoder was given its prompt.
+void plan_text(const ModelSet& models, const Case& measured, const InputPlan& plan,
+               bool has_own_opening, WiredDecoder& decoder) {
+  Wiring& wiring = decoder.wiring;
+  if (auto text_of = read_detokeniser(models.stages.back().model, measured.preparing.processor))
+    wiring.text_of_tokens = std::move(*text_of);
+  FreeRun& run = wiring.free_run = free_run_of(models, wiring);
+  if (has_own_opening) run.rules.opening.clear();
+  if (std::ranges::none_of(plan.inputs, &InputRecipe::is_read, &PlannedInput::recipe)) return;
+  run.transcribes = decoder.needs.prompt.start.has_value();
+  run.most_tokens = run.transcribes ? kMostTranscribedTokens : wiring.new_tokens;
+}
+
 }  // namespace
 
 LoopPlan plan_generation(const ModelSet& models, const std::deque<StageGraph>& graphs,
@@ -155,6 +171,7 @@ LoopPlan plan_generation(const ModelSet& models, const std::deque<StageGraph>& g
     decoder.guesses.push_back(fmt::format("the decoder starts from token 0 (--value {} sets it)",
                                           shell_word(wiring.prompt + "=ID")));
   }
+  plan_text(models, measured, plan, is_given, decoder);
   warn_of_overrides(graphs.back(), decoder.states, warnings);
   warn_of_guesses(decoder.guesses, warnings);
   return {std::move(wiring), std::move(plan)};

@@ -5,6 +5,7 @@
 #include "model/folder/class_names.hpp"
 #include "model/folder/config_file.hpp"
 #include "model/graph.hpp"
+#include "model/tokens/detokeniser.hpp"
 
 namespace ort_runner {
 namespace {
@@ -48,7 +49,7 @@ TaskFacts task_facts_of(const Plan& plan, const AccuracySettings& settings) {
                   .output = settings.scored_output,
                   .metadata = model.metadata,
                   .class_names = ClassNames(model).by_number(),
-                  .generates = plan.traits().times_tokens,
+                  .generates = plan.traits().changes_shapes,
                   .is_stream = plan.traits().carries_state,
                   .has_gate_on_answers = settings.limits.min_agreement.has_value()};
   if (model.graph) {

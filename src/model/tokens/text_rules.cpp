@@ -93,8 +93,6 @@ void add_sherpa_rules(const ModelInfo& encoder, TextRules& rules) {
   rules.ends = listed("eot");
 }
 
-}  // namespace
-
 TextRules read_text_rules(const std::vector<StageModel>& stages) {
   const GenerationConfig config(stages.back().model);
   TextRules rules{.ends = tokens_in(config["eos_token_id"]),
@@ -107,6 +105,16 @@ TextRules read_text_rules(const std::vector<StageModel>& stages) {
   }
   add_sherpa_rules(stages.front().model, rules);
   return rules;
+}
+
+}  // namespace
+
+FreeRun free_run_of(const ModelSet& models, const Wiring& wiring) {
+  FreeRun run{read_text_rules(models.stages)};
+  const auto context =
+      wiring.context ? wiring.context : read_loop_facts(models.stages).context_length;
+  if (context) run.context = context->value;
+  return run;
 }
 
 }  // namespace ort_runner

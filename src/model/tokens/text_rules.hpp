@@ -1,11 +1,13 @@
 #pragma once
 
-#include "spec/made_text.hpp"
-#include "spec/model_set.hpp"
+#include "spec/wiring.hpp"
 
 namespace ort_runner {
 
-// Without an opening where no file names the decoder's first token.
-TextRules read_text_rules(const std::vector<StageModel>& stages);
+// It has no opening where no file names the decoder's first token, and no `most_tokens` yet.
+FreeRun free_run_of(const ModelSet& models, const Wiring& wiring);
+
+// A transcript that does not end is cut here, or at the end of the context.
+inline constexpr std::int64_t kMostTranscribedTokens = 512;
 
 }  // namespace ort_runner

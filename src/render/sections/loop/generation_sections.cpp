@@ -129,6 +129,10 @@ std::string with_interval(const std::optional<double>& ratio, const std::optiona
          (low && high ? fmt::format(" ({}-{})", ratio_text(*low), ratio_text(*high)) : "");
 }
 
+std::string quoted_start(std::string_view text) {
+  return fmt::format("\"{}\"", shortened(printable(trim(text)), 3 * kTerminalColumns));
+}
+
 std::string parting_text(const GenerationRatio& ratio) {
   if (ratio.tokens_compared == 0) return "The tokens were not compared: the prompts differ";
   if (!ratio.tokens_part_at)
@@ -177,6 +181,7 @@ void add_generation(const Run& run, Medium medium, Section& section) {
                                     "; ort_runner's own loop adds {:.2f}%")));
   }
   add_calling_pattern(run, Medium::kTerminal, section);
+  if (first.text) return section.field("text", quoted_start(*first.text));
   if (first.tokens.empty()) return;
   section.field("tokens",
                 fmt::format("{}{}", fmt::join(first_of(first.tokens, kMostShownTokens), " "),
