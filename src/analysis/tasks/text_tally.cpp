@@ -28,7 +28,8 @@ TextEdits edits_between(const Items& wanted, const Items& got) {
     std::int64_t diagonal = std::exchange(costs[0], costs[0] + kEdit);
     for (std::size_t j = 1; j < costs.size(); ++j) {
       const std::int64_t paired = diagonal + (item == got[j - 1] ? -1 : kEdit);
-      diagonal = std::exchange(costs[j], std::min({paired, costs[j] + kEdit, costs[j - 1] + kEdit}));
+      diagonal =
+          std::exchange(costs[j], std::min({paired, costs[j] + kEdit, costs[j - 1] + kEdit}));
     }
   }
   const std::int64_t edits = (costs.back() + kEdit - 1) / kEdit;
@@ -67,7 +68,8 @@ class WordTally final : public AnswerTally {
   std::optional<std::string> doubt_about_labels() const override {
     if (changes_.rows() < kFewestTextLabels || errors_ < 0.9 * changes_.rows()) return std::nullopt;
     return fmt::format(
-        "The reference makes {} errors in {} {}s. Check that the transcripts belong to the samples, "
+        "The reference makes {} errors in {} {}s. Check that the transcripts belong to the "
+        "samples, "
         "and that the inputs were prepared as the model expects.",
         errors_, changes_.rows(), unit_);
   }

@@ -88,7 +88,8 @@ struct TranscriptTask final : TextTask {
     double moved = 0;
     for (std::size_t i = 0; i < std::min(wanted.classes.size(), got.classes.size()); ++i) {
       const bool is_same = wanted.classes[i] == got.classes[i];
-      moved += std::abs(sureness(reference, i) - (is_same ? sureness(own, i) : 1 - sureness(own, i)));
+      moved +=
+          std::abs(sureness(reference, i) - (is_same ? sureness(own, i) : 1 - sureness(own, i)));
       if (!is_same) break;
     }
     const double lost = 1 - tally()->add(wanted, got, nullptr);
@@ -100,7 +101,8 @@ struct NextTokenTask final : TextTask {
   Answer answer(SampleOutputs outputs) const override {
     Answer answer = made ? transcript(tokens_held_in(*outputs[*made])) : Answer();
     answer.values.assign(answer.classes.begin(), answer.classes.end());
-    answer.classes = next ? tokens_held_in(*outputs[*next]) : TokenRows(*outputs[read[0]]).winners();
+    answer.classes =
+        next ? tokens_held_in(*outputs[*next]) : TokenRows(*outputs[read[0]]).winners();
     answer.shape = {std::ssize(answer.classes)};
     return answer;
   }
@@ -161,7 +163,8 @@ std::shared_ptr<TextTask> find_ctc_text(const TaskEvidence& evidence, std::size_
 
   const auto task = std::make_shared<CtcTask>();
   const Tokens winners = TokenRows(scores).winners();
-  const bool is_last = std::ranges::count(winners, shape.back() - 1) > std::ranges::count(winners, 0);
+  const bool is_last =
+      std::ranges::count(winners, shape.back() - 1) > std::ranges::count(winners, 0);
   task->blank = facts.blank.value_or(is_last ? shape.back() - 1 : 0);
   task->read = {output};
   task->reason = fmt::format(

@@ -3,7 +3,9 @@
 #include <algorithm>
 
 #include "formats/elements.hpp"
+#include "inputs/loop/state_pairs.hpp"
 #include "inputs/samples/data_paths.hpp"
+#include "model/tokens/text_rules.hpp"
 #include "platform/machine/device.hpp"
 
 namespace ort_runner {
@@ -30,7 +32,19 @@ bool has_test_data(const InputSettings& settings) {
   return !paths.empty() && is_folder(paths.front()) && !test_data_inputs(paths.front()).empty();
 }
 
-void adopt_wiring(Plan& plan, const TokenModel& model) {
+void guess_missing_rules(Plan& plan) {
+  TextRules& rules = plan.wiring.free_run.rules;
+  Words guesses;
+  if (rules.opening.empty()) {
+    rules.opening = {{0}};
+    guesses.emplace_back("the decoder starts from token 0 (--value decoder_input_ids=ID sets it)");
+  }
+  if (rules.ends.empty())
+    guesses.emplace_back("no token ends the text (generation_config.json would name one)");
+  warn_of_guesses(guesses, plan.warnings);
+}
+
+void adopt_wiring(Plan& plan, const TokenModel& model, bool runs_free) {
   if (const auto obstacle = obstacle_in(plan.measured))
     throw bad_input("a language model with a cache cannot be scored with {}. Drop it.", *obstacle);
   plan.step = StepKind::kScoring;
@@ -39,6 +53,11 @@ void adopt_wiring(Plan& plan, const TokenModel& model) {
   std::erase_if(plan.outputs, [&](const ValueInfo& output) {
     return output.name != model.wiring.stages.back().logits;
   });
+  if (!runs_free) return;
+  plan.outputs.push_back({kMadeTokens, {ValueKind::kTensor, ElementType::kInt64}});
+  if (!plan.wiring.free_run.transcribes) return;
+  plan.outputs.push_back({kMadeLeads, {ValueKind::kTensor, ElementType::kFloat32}});
+  guess_missing_rules(plan);
 }
 
 // Whether the first token's logits depend on the later tokens, as a masked language model's do.
@@ -86,13 +105,19 @@ std::vector<TokenModel> wire_language_models(std::span<Plan> plans,
         "Accuracy needs models that take the same data.",
         plans[models.size()].measured.model);
   }
-  if (settings.labels || settings.scored_output) {
-    throw bad_input("a language model's logits are scored against each next token. Drop {}.",
-                    settings.labels ? "--labels" : "--scored-output");
-  }
+  if (settings.scored_output)
+    throw bad_input("a language model is judged by its tokens. Drop --scored-output.");
+  if (settings.labels && !models.front().wiring.free_run.transcribes)
+    throw bad_input("a language model's logits are scored against each next token. Drop --labels.");
+  models.front().transcripts = settings.labels;
   if (plans.front().measured.inputs.archives.empty() && !models.front().generated)
     throw bad_input("these language models need token ids. Give them with --data.");
-  for (std::size_t i = 0; i < plans.size(); ++i) adopt_wiring(plans[i], models[i]);
+  const bool runs_free = std::ranges::all_of(
+      models, [](const TokenModel& model) { return model.wiring.free_run.most_tokens > 0; });
+  for (std::size_t i = 0; i < plans.size(); ++i) {
+    follow_reference(models.front().wiring.free_run, models[i].wiring.free_run);
+    adopt_wiring(plans[i], models[i], runs_free);
+  }
   return models;
 }
 
@@ -104,12 +129,23 @@ void check_token_lengths(const Subject& subject, const SampleSet& samples) {
   const auto& context = subject.record.plan->wiring.context;
   const Shape& longest = samples.inputs.front().most;
   if (!context || longest.back() <= context->value ||
+      subject.record.plan->wiring.free_run.transcribes ||
       subject.record.plan->measured.inputs.archives.empty())
     return;
   throw bad_input(
       "the longest sample has {} tokens, but the context of '{}' is {} ({}). Cut the text into "
       "rows of at most that many.",
       longest.back(), subject.label, context->value, context->source);
+}
+
+void settle_language(Study& study, SampleRun& run, std::span<const NamedTensor> outputs,
+                     TaskFacts& facts) {
+  const Subject& reference = study.subjects.front();
+  if (!facts.generates || !reference.record.plan->wiring.states.empty() ||
+      !looks_ahead(run, batch_from(reference, 0, 1), outputs.front().tensor))
+    return;
+  study.samples->labels_from.reset();
+  facts.generates = false;
 }
 
 std::optional<Scoring> language_scoring(Study& study, SampleRun& run,

@@ -20,4 +20,9 @@ void check_token_lengths(const Subject& subject, const SampleSet& samples);
 std::optional<Scoring> language_scoring(Study& study, SampleRun& run,
                                         std::span<const NamedTensor> outputs);
 
+// From the reference's outputs for the first sample. A model that turns out to see the tokens that
+// it would predict generates none, and its samples lose their labels.
+void settle_language(Study& study, SampleRun& run, std::span<const NamedTensor> outputs,
+                     TaskFacts& facts);
+
 }  // namespace ort_runner

@@ -1,12 +1,17 @@
 #include "inputs/samples/token_model.hpp"
 
 #include <algorithm>
+#include <utility>
 
 #include "core/error.hpp"
 #include "inputs/loop/context.hpp"
 #include "inputs/loop/decoder_wiring.hpp"
 #include "inputs/loop/loop_plan.hpp"
 #include "inputs/loop/state_pairs.hpp"
+#include "inputs/samples/data_paths.hpp"
+#include "inputs/samples/given_arrays.hpp"
+#include "model/tokens/detokeniser.hpp"
+#include "model/tokens/text_rules.hpp"
 
 namespace ort_runner {
 namespace {
@@ -72,6 +77,41 @@ InputPlan generated_prompts(WiredDecoder& decoder, const Case& measured,
   return plan_prompts(needs, measured, available_bytes, warnings);
 }
 
+bool holds_decoder_tokens(const std::string& name, const InputSettings& settings) {
+  const std::string first = data_paths(settings.archives).at(0);
+  return settings.files.contains(name) || is_folder(first) ||
+         (!lower_case(first).ends_with(".npy") &&
+          names_in_archive(first, {name}, {name}).contains(name));
+}
+
+std::vector<Tokens> opening_from(const std::string& list, std::int64_t vocabulary) {
+  std::vector<Tokens> opening;
+  for (const std::string_view word : split(list, ',')) {
+    const auto token = leading_number(word);
+    if (!token || std::to_string(*token) != trim(word) ||
+        std::cmp_greater_equal(*token, vocabulary))
+      throw bad_input("--value decoder_input_ids takes tokens from 0 to {}, and '{}' is none.",
+                      vocabulary - 1, word);
+    opening.push_back({static_cast<std::int64_t>(*token)});
+  }
+  return opening;
+}
+
+void plan_free_run(const ModelSet& models, const Case& measured, Wiring& wiring,
+                   TokenModel& model) {
+  const InputSettings& settings = measured.inputs;
+  if (auto text_of = read_detokeniser(models.stages.back().model, measured.preparing.processor))
+    wiring.text_of_tokens = std::move(*text_of);
+  FreeRun& run = wiring.free_run = free_run_of(models, wiring);
+  run.transcribes = model.follows_encoder && !holds_decoder_tokens(wiring.prompt, settings);
+  run.most_tokens = measured.loop.new_tokens.value_or(run.transcribes ? kMostTranscribedTokens
+                                                                      : kGeneratedTokens);
+  if (!run.transcribes) return;
+  model.inputs.erase(model.inputs.begin());
+  if (const auto given = settings.values.find(wiring.prompt); given != settings.values.end())
+    run.rules.opening = opening_from(given->second, model.vocabulary);
+}
+
 }  // namespace
 
 std::optional<TokenModel> token_model_of(const ModelSet& models, const Case& measured,
@@ -107,14 +147,8 @@ std::optional<TokenModel> token_model_of(const ModelSet& models, const Case& mea
   });
 
   warn_of_guesses(decoder->guesses, model.warnings);
-  const auto is_dynamic = [](const Node& node) { return contains(node.op, "DynamicQuantize"); };
-  if (!decoder->wiring.tokens_per_call &&
-      std::ranges::any_of(graphs.back().graph().nodes, is_dynamic)) {
-    model.warnings.push_back({"shared_scales",
-                              "Dynamic quantisation gives all tokens of a call one scale, and each "
-                              "sample is scored in one call. So these figures hold for a prompt. "
-                              "Tokens that are generated one at a time usually lose less."});
-  }
+  if (is_loop && !measured.inputs.archives.empty())
+    plan_free_run(models, measured, decoder->wiring, model);
   if (is_loop && measured.inputs.archives.empty())
     model.generated = generated_prompts(*decoder, measured, available_bytes, model.warnings);
   model.wiring = std::move(decoder->wiring);

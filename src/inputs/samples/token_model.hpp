@@ -5,14 +5,16 @@
 
 namespace ort_runner {
 
-// A language model as an accuracy check calls it: on a sample's tokens, with an empty cache.
+// A language model as an accuracy check calls it: on a sample's tokens, with an empty cache. A
+// decoder after an encoder needs none, and then writes its own: see `wiring.free_run.transcribes`.
 struct TokenModel {
   Wiring wiring;
   std::vector<ValueInfo> inputs;  // what a sample must hold; the tokens come first
   Words padding_masks;            // the arrays that may say which of the tokens are padding
   std::int64_t vocabulary = 0;
   bool follows_encoder = false;
-  std::optional<InputPlan> generated;  // for a case without data
+  std::optional<InputPlan> generated;      // for a case without data
+  std::optional<std::string> transcripts;  // from --labels
   std::vector<Warning> warnings;
 
   // Without a cache, nothing in the graph says that a token's logits ignore the later tokens.

@@ -38,6 +38,7 @@ class TokenSamples final : public SampleSet {
         for_inputs_(open_samples(request)),
         for_labels_(open_samples(request)) {
     count = for_inputs_->count;
+    data = for_inputs_->data;
     unused_arrays = for_inputs_->unused_arrays;
     labels_from = "each next token";
     for (const ValueInfo& input : model_.inputs) {
@@ -61,6 +62,8 @@ class TokenSamples final : public SampleSet {
   std::optional<std::string> source_of(std::size_t index) const override {
     return for_inputs_->source_of(index);
   }
+
+  SampleNotes notes_of(std::size_t index) const override { return for_inputs_->notes_of(index); }
 
  private:
   static const std::string& name_of_input(const SampleInput& input) {
@@ -172,6 +175,11 @@ std::unique_ptr<SampleSet> open_token_samples(const Words& paths, const TokenMod
                                               const InputSettings& settings,
                                               std::vector<Warning>& warnings) {
   SampleRequest request{.paths = paths, .inputs = model.inputs, .settings = settings};
+  if (model.wiring.free_run.transcribes) {
+    request.labels = model.transcripts;
+    request.settings.values.erase(model.wiring.prompt);
+    return open_samples(request);
+  }
   for (const std::string& name : model.padding_masks) {
     // Without a mask, every token counts.
     request.inputs.emplace_back(ValueInfo{name, model.inputs.front().type}).type.has_default = true;

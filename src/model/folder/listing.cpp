@@ -138,8 +138,10 @@ Listing list_graphs(const std::string& folder, const FolderReader& names_in) {
 std::vector<fs::path> configs_describing(const fs::path& graph) {
   const fs::path folder = graph.parent_path();
   std::vector<fs::path> files{graph.string() + ".json", fs::path(graph).replace_extension(".json")};
-  for (const char* kind : {"", "genai_", "generation_", "preprocessor_", "processor_"}) {
-    const std::string name = std::string(kind) + "config.json";
+  for (const char* kind :
+       {"config", "genai_config", "generation_config", "preprocessor_config", "processor_config",
+        "tokenizer_config", "tokenizer", "vocab", "added_tokens"}) {
+    const std::string name = std::string(kind) + ".json";
     files.push_back(folder / name);
     if (folder.filename() == kExportsFolder) files.push_back(folder.parent_path() / name);
   }

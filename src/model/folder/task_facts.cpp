@@ -41,6 +41,32 @@ KeyValues last_operators_of(const Graph& graph) {
   return operators;
 }
 
+void add_text_facts(const Plan& plan, TaskFacts& facts) {
+  facts.text_of_tokens = plan.wiring.text_of_tokens;
+  if (facts.generates) return;
+  // PaddleOCR's recognisers list their characters, and have one more class for a space.
+  if (const auto listed = facts.metadata.find("character"); listed != facts.metadata.end()) {
+    for (const std::string_view line : split(listed->second, '\n')) {
+      if (!line.empty()) facts.characters.emplace_back(line.substr(0, line.find('\r')));
+    }
+    Detokeniser text_of{facts.characters};
+    text_of.pieces.emplace_back(" ");
+    facts.text_of_tokens = std::move(text_of);
+    return;
+  }
+  const bool is_ctc = facts.architecture.ends_with("ForCTC") || facts.asked == TaskKind::kText;
+  // A model that takes tokens has its tokeniser for those.
+  if (!is_ctc && std::ranges::none_of(plan.model().inputs, [](const ValueInfo& input) {
+        return element_kind(input.type.element) == ElementKind::kFloat;
+      }))
+    return;
+  auto text_of = read_detokeniser(plan.model(), plan.measured.preparing.processor);
+  if (!text_of || !(is_ctc || text_of->is_of_characters)) return;
+  facts.characters = text_of->pieces;
+  facts.blank = text_of->blank;
+  facts.text_of_tokens = std::move(*text_of);
+}
+
 }  // namespace
 
 TaskFacts task_facts_of(const Plan& plan, const AccuracySettings& settings) {
@@ -78,6 +104,7 @@ TaskFacts task_facts_of(const Plan& plan, const AccuracySettings& settings) {
     if (config.at("pooling_mode_cls_token") == true) facts.pooling = "first";
     if (config.at("pooling_mode_lasttoken") == true) facts.pooling = "last";
   }
+  add_text_facts(plan, facts);
   return facts;
 }
 

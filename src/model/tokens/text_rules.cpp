@@ -117,4 +117,9 @@ FreeRun free_run_of(const ModelSet& models, const Wiring& wiring) {
   return run;
 }
 
+void follow_reference(const FreeRun& reference, FreeRun& own) {
+  if (own.rules.ends.empty()) own.rules = reference.rules;
+  if (!own.context) own.context = reference.context;
+}
+
 }  // namespace ort_runner
