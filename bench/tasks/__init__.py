@@ -9,6 +9,7 @@ fifth of the pairs. TASKS_SEED gives other pairs.
 from __future__ import annotations
 
 import os
+from collections.abc import Callable
 from functools import partial
 
 from bench.harness import ROOT, output_of, python_in
@@ -25,7 +26,7 @@ def main() -> None:
     seed = int(os.environ.get("TASKS_SEED", 1))
     part, parts = map(int, os.environ.get("TASKS_PART", "1/1").split("/"))
     numbers = range((part - 1) * len(PAIRS) // parts, part * len(PAIRS) // parts)
-    checks = {
+    checks: dict[str, Callable[[], None]] = {
         "tensors": check_tensors,
         "scores": check_scores,
         "cases": check_known_cases,

@@ -43,7 +43,8 @@ def same_words(reference: list[str], own: list[str]) -> float:
 
 
 def nearest(embeddings: list[Any], count: int) -> Any:
-    search = NearestNeighbors(n_neighbors=count, metric="cosine").fit(np.float64(embeddings))
+    points = np.array(embeddings, np.float64)
+    search = NearestNeighbors(n_neighbors=count, metric="cosine").fit(points)
     return search.kneighbors(return_distance=False)
 
 

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import random
+import sys
 from collections.abc import Iterator
 from dataclasses import replace
 from functools import cache
@@ -67,7 +68,7 @@ def make_pair(number: int, seed: int, folder: Path) -> dict[str, Any]:
             save_copy(subject, change, folder)
             agreement = agreement_of(subject, folder)
         except Exception as error:  # the converters fail in many ways, or write what cannot run
-            print(f"        {subject.name} has no copy by {name}: {str(error)[:100]}", flush=True)
+            print(f"        {subject.name} has no copy by {name}: {error}"[:200], file=sys.stderr)
             continue
         loss = 1 - agreement
         if {"converted": True, "broken": loss >= BROKEN, "harmless": loss < HARMLESS}[aim]:
