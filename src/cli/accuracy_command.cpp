@@ -1,6 +1,7 @@
 #include "analysis/accuracy/accuracy_result.hpp"
 #include "cli/case_list.hpp"
 #include "cli/measuring.hpp"
+#include "cli/preparing/preparing.hpp"
 #include "experiment/accuracy/evaluate.hpp"
 #include "experiment/layers/blame.hpp"
 
@@ -8,7 +9,7 @@ namespace ort_runner {
 
 Measured measure_accuracy(const Options& options, const OpenLab& open_lab) {
   const AccuracySettings& settings = options.accuracy;
-  Study study = prepare_study(list_cases(options), settings);
+  Study study = prepare_study(made_ready(list_cases(options), options), settings);
   const Lab lab = open_lab(false, {});
   Evaluation evaluation = evaluate(study, settings, lab);
   const auto& [max_drop, min_agreement, min_sqnr] = settings.limits;

@@ -8,6 +8,7 @@
 #include "cli/loose_words.hpp"
 #include "core/error.hpp"
 #include "core/text.hpp"
+#include "spec/hub_name.hpp"
 #include "spec/values.hpp"
 
 namespace ort_runner {
@@ -56,6 +57,8 @@ void check_loop_flags(const Options& options, const Case& measured) {
 void check_combinations(const Options& options, const Case& measured) {
   check_loop_flags(options, measured);
   const InputSettings& inputs = measured.inputs;
+  if (!inputs.dim_cycles.empty() && !inputs.data.empty() && options.command != kAccuracy)
+    throw bad_input("--dim with several sizes needs generated inputs. With --data, give it one.");
   if (!inputs.dim_cycles.empty() && !inputs.archives.empty()) {
     throw bad_input(
         "--dim with several sizes needs generated inputs. To cycle through your own, "
@@ -105,7 +108,11 @@ void doubt_repeated_dim(const InputSettings& before, const std::string& axis, Op
 // Under ort_device, the path in it becomes that of the device's copy.
 std::string with_place(const Setting& row, const std::string& entry, const Options& options) {
   const bool has_path = row.file != FileRole::kNone && row.file != FileRole::kCase &&
-                        row.file != FileRole::kVariation;
+                        row.file != FileRole::kVariation && row.file != FileRole::kForHelper;
+  if (row.file == FileRole::kModel && is_hub_name(entry)) {
+    parse_hub_name(entry);
+    return entry;
+  }
   if (options.host == nullptr || !has_path) return entry;
   const auto place = [&](std::string_view path) {
     return path.empty() ? "" : options.host->place_of(row, std::string(path), options.is_in_suite);

@@ -6,6 +6,7 @@
 #include "cli/command_line.hpp"
 #include "cli/host/host.hpp"
 #include "cli/measuring.hpp"
+#include "cli/preparing/preparing.hpp"
 #include "cli/publish.hpp"
 #include "core/text.hpp"
 #include "experiment/prepare.hpp"
@@ -46,7 +47,7 @@ void print_info(const Options& options, Console& console) {
 }
 
 void list_io(const Options& options, Console& console) {
-  Plan plan{.measured = options.measured};
+  Plan plan{.measured = made_ready(options.measured, options)};
   read_files(plan);
   std::optional<std::string> problem;
   try {

@@ -2,6 +2,7 @@
 #include "cli/case_list.hpp"
 #include "cli/commands.hpp"
 #include "cli/measuring.hpp"
+#include "cli/preparing/preparing.hpp"
 #include "cli/publish.hpp"
 #include "experiment/compare.hpp"
 #include "experiment/loop/choose_step.hpp"
@@ -99,7 +100,7 @@ int run_compare(const Options& options, Console& console) {
 }
 
 Measured measure_comparison(const Options& options, const OpenLab& open_lab) {
-  std::vector<LabelledCase> cases = list_cases(options);
+  std::vector<LabelledCase> cases = made_ready(list_cases(options), options);
   std::vector<Plan> checked = check_cases(cases);
   if (would_mix_steps(checked)) {
     for (LabelledCase& one : cases) one.measured.loop.single_call = !one.measured.loop.is_loop();
@@ -119,7 +120,7 @@ Measured measure_tuning(const Options& options, const OpenLab& open_lab) {
       throw bad_input("tune has no {}. Use it in a plain run with the tuned flags.", row.flag);
     }
   }
-  const Case defaults = case_with(options, {});
+  const Case defaults = made_ready(case_with(options, {}), options);
   if (const EngineTraits& engine = engine_named(defaults.runtime.engine);
       !engine.has_session_settings) {
     throw bad_input("{} has no settings to tune", engine.name);
@@ -127,7 +128,12 @@ Measured measure_tuning(const Options& options, const OpenLab& open_lab) {
   const Plan checked = prepare(defaults);
   const Lab lab = open_lab(false, {});
   const auto with_flags = [&](const std::vector<std::string>& flags) {
-    return case_with(options, flags);
+    Case trial = case_with(options, flags);
+    trial.model = defaults.model;
+    trial.hub = defaults.hub;
+    trial.inputs = defaults.inputs;
+    trial.loop.stream = defaults.loop.stream;
+    return trial;
   };
   CompareSettings settings = settings_for(options, kUsualTuneCases);
   settings.trusts_baseline = true;

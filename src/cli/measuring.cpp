@@ -1,6 +1,7 @@
 #include "cli/measuring.hpp"
 
 #include "analysis/run/run_result.hpp"
+#include "cli/preparing/preparing.hpp"
 #include "cli/publish.hpp"
 #include "experiment/loop/choose_step.hpp"
 #include "experiment/prepare.hpp"
@@ -27,7 +28,8 @@ Plan plan_one_call_instead(Case measured, const Error& refusal) {
 }
 
 Measured measure_run(const Options& options, const OpenLab& open_lab) {
-  Plan plan = prepare(options.measured);
+  const Case measured = made_ready(options.measured, options);
+  Plan plan = prepare(measured);
   const Schedule& schedule = options.measured.schedule;
   if (schedule.cooldown_s > 0 && schedule.processes == 1) {
     plan.warnings.push_back(
@@ -37,7 +39,7 @@ Measured measure_run(const Options& options, const OpenLab& open_lab) {
   Record record = start_record(std::move(plan));
   measure(record, lab);
   if (generation_was_refused(record)) {
-    record = start_record(plan_one_call_instead(options.measured, record.failure.value().error));
+    record = start_record(plan_one_call_instead(measured, record.failure.value().error));
     measure(record, lab);
   }
   finish_repeats(record, lab);

@@ -14,7 +14,33 @@ namespace {
 // Without any of these, a report is only shown, and its gates stay as they were saved.
 bool has_limits(const Options& options) {
   return options.measured.limits.has_gates() || options.accuracy.limits.has_gates() ||
-         options.given_flags.contains("--strict") || options.given_flags.contains("--lenient");
+         options.given_flags.contains("--strict") || options.given_flags.contains("--lenient") ||
+         options.given_flags.contains("--sizes");
+}
+
+// A report's sizes cannot change, but the user can still accept them.
+void accept_sizes(Sizes sizes, Run& run) {
+  InputSettings& asked = run.config.asked.inputs;
+  if (asked.sizes != sizes) {
+    throw bad_input("--sizes {}: the report was measured with --sizes {}. Measure it again.",
+                    name_of(sizes), name_of(asked.sizes));
+  }
+  asked.sizes_are_asked = true;
+}
+
+template <class... Kinds>
+void accept_sizes(Sizes sizes, std::variant<Kinds...>& body) {
+  std::visit(
+      [&](auto& held) {
+        if constexpr (requires { held.benchmarks; }) {
+          for (Benchmark& benchmark : held.benchmarks) accept_sizes(sizes, benchmark.body);
+        } else if constexpr (requires { held.cases; }) {
+          for (auto& one : held.cases) accept_sizes(sizes, one.run);
+        } else {
+          accept_sizes(sizes, held);
+        }
+      },
+      body);
 }
 
 // With the command line's tags and gates.
@@ -34,6 +60,8 @@ SavedReport judged_report(const std::string& path, const Options& options, Conso
         path, name_of(result.kind));
   }
   if (!has_limits(options)) return saved;
+  if (options.given_flags.contains("--sizes"))
+    accept_sizes(options.measured.inputs.sizes, result.body);
   const Words missed = result.outcome().gate_failures;
   apply_limits(options.measured.limits, result, on_accuracy);
   Outcome& outcome = std::visit([](auto& held) -> Outcome& { return held.outcome; }, result.body);
@@ -91,7 +119,7 @@ int show_reports(const Options& options, Console& console) {
     }
     if (has_limits(options) && joint.gates.empty())
       throw bad_input("{} needs a gate, and the report has none. Add one, such as --max-p50.",
-                      options.measured.limits.strict ? "--strict" : "--lenient");
+                      options.given_flags.contains("--sizes") ? "--sizes" : options.measured.limits.strict ? "--strict" : "--lenient");
     print(shown_text(std::move(reports), json, options.format));
   } catch (const Error&) {
     throw;

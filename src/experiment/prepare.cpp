@@ -10,6 +10,7 @@
 #include "inputs/plan/plan.hpp"
 #include "inputs/plan/shared_inputs.hpp"
 #include "inputs/samples/data_paths.hpp"
+#include "inputs/samples/timed_samples.hpp"
 #include "inputs/sizes/shape_cycle.hpp"
 #include "inputs/sizes/stated_sizes.hpp"
 #include "model/folder/model_set.hpp"
@@ -91,6 +92,7 @@ void plan_beside(const Plan* baseline, std::span<const ModelInfo> twins, Plan& p
   if (shared && has_given_sizes(*shared, settings)) {
     plan.inputs = std::move(*shared);
     plan.inputs.stated = std::move(stated);
+    copy_data_notes(baseline->inputs, plan.inputs);
     return;
   }
   plan.inputs = plan_for(plan.model(), settings, stated, plan.warnings);

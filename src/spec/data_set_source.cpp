@@ -12,6 +12,7 @@ namespace ort_runner {
 
 std::optional<std::string> data_set_source(const InputPlan& plan, std::size_t set) {
   if (set < plan.cycle.size()) return sizes_text(plan.cycle[set]);
+  if (set < plan.set_names.size()) return plan.set_names[set];
   std::set<std::string> files;
   std::set<std::string> folders;
   std::uint64_t chunk = 0;

@@ -104,7 +104,7 @@ void add_flags(const Case& asked, RunFacts& facts) {
     if (row.flag == "--sizes") continue;
     // Each job of a CI service may have another folder.
     for (std::string& value : values) {
-      if (row.file == FileRole::kRead) value = last_part(value);
+      if (row.file == FileRole::kRead || row.file == FileRole::kForHelper) value = last_part(value);
       if (const std::size_t sign = value.find('='); row.file == FileRole::kNamedRead)
         value = value.substr(0, sign + 1) + last_part(value.substr(sign + 1));
     }

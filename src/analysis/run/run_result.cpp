@@ -47,6 +47,9 @@ Config config_of(const Record& record) {
                 {.dims = record.plan->inputs.axis_sizes,
                  .fixed_dims = record.plan->fixed_dims(),
                  .environment = record.plan->device.thread_environment}};
+  // The user's names, and not the cache's.
+  if (InputSettings& inputs = config.asked.inputs; !inputs.data.empty())
+    inputs.archives = inputs.data;
   if (const auto& load = record.first().load) {
     config.effective.provider_options = load->provider.options;
     config.effective.provider_library = load->provider.plugin;
@@ -69,6 +72,7 @@ Run run_of(const Record& record) {
       .config = config_of(record),
       .inputs = input_results(record.plan->inputs,
                               first.input_hashes.empty() ? Words() : first.input_hashes.front()),
+      .data = record.plan->inputs.data,
       .input_plan = {record.plan->inputs.set_count(), times_by_set(record.processes).size(),
                      data_set_results(record.plan->inputs, first.input_hashes),
                      record.plan->inputs.dependences, record.search},

@@ -87,6 +87,7 @@ ModelResult model_result(const Record& record) {
                      .format = model.format == ModelFormat::kOrt ? "ort" : "onnx",
                      .folder = record.plan->files.folder,
                      .variant = record.plan->files.variant,
+                     .hub = record.plan->measured.hub,
                      .ir_version = model.ir_version,
                      .opsets = model.opsets,
                      .producer_name = model.producer_name,

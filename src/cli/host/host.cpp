@@ -8,6 +8,7 @@
 #include "model/model_file.hpp"
 #include "platform/file.hpp"
 #include "render/units.hpp"
+#include "spec/hub_name.hpp"
 
 namespace ort_runner {
 namespace {
@@ -19,7 +20,8 @@ constexpr std::string_view kBetweenFields = "\x1f";
 
 // By FileRole, for those that are paths.
 constexpr auto kRoleNames = std::to_array<const char*>(
-    {"", "model", "read", "read", "read_if_file", "written", "output_dir", "", "", "suite"});
+    {"", "model", "read", "read", "read_if_file", "written", "output_dir", "", "", "suite",
+ "for_helper"});
 
 std::string plan_line(const Words& fields) {
   for (const std::string& field : fields) {
@@ -82,14 +84,31 @@ std::string Host::place_of(const Setting& row, const std::string& path, bool is_
   return place;
 }
 
+std::string Host::settled_place_of(const Setting& row, const std::string& path, bool is_in_suite) {
+  std::string place = place_of(row, path, is_in_suite);
+  if (!kinds_.contains(place) && !path.starts_with(kOnDevice)) throw NotAnswered();
+  return place;
+}
+
+Words Host::answer_to(const char* what, const std::string& subject, bool is_in_suite) const {
+  Words answer = ask({what, is_in_suite ? "suite" : "", subject});
+  if (answer.empty()) throw NotAnswered();
+  return answer;
+}
+
 std::string Host::spelling_of(const std::string& place) const {
+  if (is_hub_name(place)) return place;
   const auto spelling = spellings_.find(place);
   return spelling != spellings_.end() ? spelling->second : std::string(kOnDevice) + place;
 }
 
+void Host::need_first(const std::string& model) const {
+  tell({"first", model, std::string(kGenaiConfig)});
+}
+
 // The choice is made among all that the host's folder holds, though only the chosen files come.
 std::vector<fs::path> Host::graphs_in_folder(const Case& measured) const {
-  tell({"first", measured.model, std::string(kGenaiConfig)});
+  need_first(measured.model);
   const auto names_on_host = [&](const fs::path& folder, std::error_code&) {
     return ask({"names", measured.model, folder.lexically_relative(measured.model).string()});
   };

@@ -8,6 +8,9 @@
 
 namespace ort_runner {
 
+// Planning can go on only once ort_device has answered.
+struct NotAnswered {};
+
 // The user's computer, as seen from a device on which ort_device started this program. The
 // command's words are the user's own, so their paths are the host's.
 //
@@ -27,12 +30,19 @@ class Host {
   // Where this device has the path. Those of a suite's benchmark start at the suite's file.
   std::string place_of(const Setting& row, const std::string& path, bool is_in_suite);
 
+  // The next two throw NotAnswered while the plan lacks the answer.
+  std::string settled_place_of(const Setting& row, const std::string& path, bool is_in_suite);
+  Words answer_to(const char* what, const std::string& subject, bool is_in_suite) const;
+
   // How to name a place again, in further flags.
   std::string spelling_of(const std::string& place) const;
 
   // Asks for the files of the case's model, and for the libraries that it uses. In a run, throws
   // if the model is not whole.
   void need(const Case& measured) const;
+
+  // Asks for the file of a model's folder on which the choice of its graphs depends.
+  void need_first(const std::string& model) const;
 
  private:
   Words ask(const Words& question) const;

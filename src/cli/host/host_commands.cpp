@@ -1,5 +1,6 @@
 #include "cli/case_list.hpp"
 #include "cli/host/host.hpp"
+#include "cli/preparing/preparing.hpp"
 #include "cli/publish.hpp"
 #include "cli/suite/suite_file.hpp"
 #include "render/suite/suite_sections.hpp"
@@ -12,10 +13,23 @@ namespace {
 // Raise it, here and in needs.py, when a line of the plan changes its meaning.
 constexpr const char* kPlanVersion = "1";
 
+// Errors are left to the run: until the plan is settled, the files here may be missing or old.
+void plan_readiness(const std::vector<LabelledCase>& cases, const Options& options) {
+  try {
+    made_ready(cases, options);
+  } catch (const NotAnswered&) {
+    return;
+  } catch (const Error&) {
+    return;
+  }
+}
+
 // Finishing a case is what tells the host its needs, and a plain run's is finished already.
 void finish_cases(const Options& options) {
-  if (options.command == kCompare || options.command == kAccuracy) list_cases(options);
-  if (options.command == kTune) finished_case(options);
+  if (options.command == kCompare || options.command == kAccuracy)
+    plan_readiness(list_cases(options), options);
+  if (options.command == kTune) plan_readiness({{.measured = finished_case(options)}}, options);
+  if (options.command == kRun) plan_readiness({{.measured = options.measured}}, options);
 }
 
 void plan_benchmarks(const Options& options, Host& host) {
@@ -46,6 +60,7 @@ void plan_for_host(const Words& command_line, Host& host) {
   if (options.command == kHistory) host.tell({"history"});
   if (only_informs) {
     host.need(options.measured);
+    if (options.list_io) finish_cases(options);
   } else if (options.command == kSuite) {
     plan_benchmarks(options, host);
   } else {

@@ -7,6 +7,7 @@
 #include "cli/report_file.hpp"
 #include "cli/suite/suite_keys.hpp"
 #include "result/benchmarks.hpp"
+#include "spec/hub_name.hpp"
 #include "spec/values.hpp"
 
 namespace ort_runner {
@@ -71,7 +72,10 @@ FlagUses uses_of_command_line(const Options& options) {
     const auto from_anywhere = [&](const std::string& path) {
       if (options.host == nullptr || row->file == FileRole::kNone)
         return fs::absolute(parse_path(path)).string();
-      return std::string(kOnDevice) + options.host->place_of(*row, path, false);
+      const std::string place = options.host->place_of(*row, path, false);
+      // That is the host's own whole path.
+      if (row->file == FileRole::kForHelper) return path.starts_with(kOnDevice) ? path : place;
+      return std::string(kOnDevice) + place;
     };
     if (row->file == FileRole::kNamedRead) {
       const auto [name, file] = parse_key_value(value);
@@ -277,7 +281,8 @@ class SuitePlanner {
       throw error_at(path_, table.line, "this benchmark has no model. Add model = \"FILE.onnx\".");
     PlannedBenchmark planned{table.name,
                              table.kind.value_or(defaults_.kind.value_or(implied_kind(uses)))};
-    if (planned.name.empty() && !models.empty()) planned.name = name_from_path(models.front());
+    if (planned.name.empty() && !models.empty()) planned.name = name_from_path(
+ is_hub_name(models.front()) ? parse_hub_name(models.front()).without_revision() : models.front());
     if (planned.name.empty()) throw error_at(path_, table.line, "this benchmark needs a name");
     const Kind kind = planned.kind;
     check_keys(table, kind);

@@ -6,6 +6,7 @@
 #include "experiment/accuracy/streams.hpp"
 #include "experiment/compare.hpp"
 #include "experiment/prepare.hpp"
+#include "inputs/loop/loop_data.hpp"
 #include "inputs/samples/token_model.hpp"
 #include "inputs/sizes/shapes.hpp"
 
@@ -44,7 +45,8 @@ std::unique_ptr<SampleSet> plain_samples(Plan& reference, const std::vector<Labe
                        .labels = labels,
                        .inputs = reference.model().inputs,
                        .settings = settings,
-                       .classes = labels ? ClassNames(reference.model()) : ClassNames()});
+                       .classes = ClassNames(reference.model()),
+ .outputs = reference.model().outputs});
 }
 
 std::unique_ptr<SampleSet> token_samples(Plan& reference, const TokenModel& model) {
@@ -63,7 +65,10 @@ void add_streams(const std::vector<LabelledCase>& cases, std::vector<Plan> plans
                       cases[i].label);
     if (!std::exchange(plan.measured.loop.stream, true)) plan = prepare_model(plan.measured);
     const std::vector<ValueInfo> inputs = chunk_inputs(plan);
-    if (i == 0) study.samples = open_chunks(plan, inputs, settings.labels);
+    if (i == 0) {
+      study.samples = open_chunks(plan, inputs, settings.labels);
+      add_plan_warnings(study.samples->warnings, plan.warnings);
+    }
     Batcher batcher(*study.samples, inputs, plan.measured.inputs, plan.measured.model);
     wire_stream(plan, *study.samples, batcher);
     Words states = inner_states(plan, settings.scored_output);
@@ -81,15 +86,12 @@ DataRecipes Subject::stand_ins() const {
 Study prepare_study(const std::vector<LabelledCase>& cases, const AccuracySettings& settings) {
   check_same_data(cases);
   Study study{.paths = cases.front().measured.inputs.data};
-  std::ranges::copy(cases.front().measured.inputs.archives, std::back_inserter(study.paths));
+  if (study.paths.empty()) study.paths = cases.front().measured.inputs.archives;
   if (study.paths.empty() && settings.labels)
     throw bad_input("--labels needs samples. Give them with --data.");
   std::vector<Plan> plans;
-  for (const LabelledCase& one : cases) {
-    Case measured = one.measured;
-    measured.inputs.archives = study.paths;
-    plans.push_back(prepare_model(measured));
-  }
+  plans.reserve(cases.size());
+  for (const LabelledCase& one : cases) plans.push_back(prepare_model(one.measured));
   if (plans.front().measured.loop.stream || streams_unasked(plans.front())) {
     add_streams(cases, std::move(plans), settings, study);
     return study;
@@ -99,6 +101,7 @@ Study prepare_study(const std::vector<LabelledCase>& cases, const AccuracySettin
   const std::vector<TokenModel> language = wire_language_models(plans, settings);
   study.samples = language.empty() ? plain_samples(plans.front(), cases, settings.labels)
                                    : token_samples(plans.front(), language.front());
+  add_plan_warnings(study.samples->warnings, plans.front().warnings);
   if (language.empty()) warn_of_given_states(plans.front(), *study.samples);
   for (std::size_t i = 0; i < cases.size(); ++i) {
     Plan& plan = plans[i];

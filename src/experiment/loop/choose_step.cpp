@@ -51,7 +51,7 @@ std::optional<std::string_view> flag_that_feeds_one_call(const InputSettings& in
                      {"--sizes smallest or --default-dim",
                       inputs.sizes_are_asked && inputs.sizes == Sizes::kSmallest},
                      {"--input", !inputs.files.empty()},
-                     {"--inputs", !inputs.archives.empty()},
+                     {inputs.data.empty() ? "--inputs" : "--data", !inputs.archives.empty()},
                      {"--value", !inputs.values.empty()},
                      {"--range", !inputs.ranges.empty()},
                      {"--fill", inputs.fill.has_value()},

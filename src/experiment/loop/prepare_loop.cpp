@@ -1,5 +1,7 @@
 #include "experiment/loop/prepare_loop.hpp"
 
+#include <numeric>
+
 #include "core/error.hpp"
 #include "experiment/loop/media_length.hpp"
 #include "inputs/loop/loop_plan.hpp"
@@ -38,6 +40,20 @@ void refuse_arrays_that_the_loop_makes(const Plan& plan) {
           path, name);
     }
   }
+}
+
+// For a stream, --chunk has already decided how the recordings were cut.
+std::optional<Media> prepared_media(const Plan& plan) {
+  const std::vector<double>& lengths = plan.inputs.set_ms;
+  const LoopSettings& loop = plan.measured.loop;
+  if (lengths.empty() || (loop.chunk_ms && !loop.stream)) return std::nullopt;
+  Media media{.call_ms = std::accumulate(lengths.begin(), lengths.end(), 0.0) /
+                         static_cast<double>(lengths.size()),
+              .source = "the real length of the recordings"};
+  if (!loop.stream) media.set_ms = lengths;
+  // Live, every chunk is whole.
+  if (loop.stream && loop.paced) media.call_ms = std::ranges::max(lengths);
+  return media;
 }
 
 }  // namespace
@@ -79,7 +95,8 @@ void plan_as_loop(Plan& plan, const Plan* baseline) {
 
 void find_media(Plan& plan) {
   Case& measured = plan.measured;
-  plan.media = media_of(plan.files, measured.loop, plan.inputs, plan.warnings);
+  plan.media = prepared_media(plan);
+  if (!plan.media) plan.media = media_of(plan.files, measured.loop, plan.inputs, plan.warnings);
   if (plan.media) measure_clips(plan.files.stages.front().model, plan.inputs, *plan.media);
   if (measured.limits.real_time_factor && !plan.media) {
     throw bad_input(

@@ -1,6 +1,7 @@
 #include "inputs/data/data_source.hpp"
 
 #include "core/hash.hpp"
+#include "formats/elements.hpp"
 #include "formats/npz.hpp"
 #include "formats/tensor_file.hpp"
 #include "inputs/data/generate.hpp"
@@ -40,6 +41,13 @@ DataSet InputMaker::make(const std::vector<InputRecipe>& recipes) {
     const InputRecipe recipe = origin_of(wanted);
     if (recipe.container == Container::kAbsent) {
       inputs.push_back({recipe.name, Tensor(recipe.type, {0}), Container::kAbsent});
+    } else if (!recipe.samples.empty()) {
+      Tensor batch(recipe.type, recipe.shape);
+      for (std::size_t place = 0; place < recipe.samples.size(); ++place) {
+        const Tensor one = std::move(make({recipe.samples[place]}).front().tensor);
+        copy_elements(one, 0, batch, place * one.count(), one.count());
+      }
+      inputs.push_back({recipe.name, std::move(batch)});
     } else if (recipe.row) {
       inputs.push_back({recipe.name, read_row(recipe)});
     } else if (recipe.archive) {

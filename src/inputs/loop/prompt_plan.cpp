@@ -10,6 +10,7 @@
 #include "inputs/plan/value_choice.hpp"
 #include "inputs/samples/data_paths.hpp"
 #include "inputs/samples/given_arrays.hpp"
+#include "inputs/samples/timed_samples.hpp"
 #include "inputs/sizes/shapes.hpp"
 #include "inputs/sizes/stated_sizes.hpp"
 #include "platform/file.hpp"
@@ -67,8 +68,20 @@ class SetPlanner {
         available_bytes_(available_bytes),
         warnings_(warnings) {}
 
-  InputPlan run(std::optional<std::int64_t> length) && {
-    if (!settings_.archives.empty()) read_archive();
+  // The samples of --data, one in each data set.
+  InputPlan read_samples() && {
+    std::vector<Warning> warned;
+    const std::vector<ValueInfo> inputs = inputs_in_archive();
+    InputPlan plan = plan_inputs(inputs, settings_for(inputs, settings_), available_bytes_, warned);
+    add_plan_warnings(warned, warnings_);
+    return plan;
+  }
+
+  // `given` is one of those data sets, or else empty.
+  InputPlan run(std::optional<std::int64_t> length, std::vector<PlannedInput> given) && {
+    plan_.inputs = std::move(given);
+    if (!settings_.archives.empty() && settings_.data.empty()) add(inputs_in_archive(), settings_);
+    settings_.archives.clear();
     if (needs_.counted) add_tokens(*needs_.counted, std::exchange(length, {}), true);
     add_tokens(needs_.prompt, length, false);
     std::vector<const StageGraph*> stages;
@@ -103,16 +116,20 @@ class SetPlanner {
   }
 
   // What can be made without it may be left out of the archive.
-  void read_archive() {
+  std::vector<ValueInfo> inputs_in_archive() const {
     std::vector<ValueInfo> inputs{of_any_shape(needs_.prompt.input)};
     if (needs_.counted) inputs.push_back(of_any_shape(needs_.counted->input));
     NameSet optional;
-    for (const ValueInfo& input : inputs) optional.insert(input.name);
+    for (ValueInfo& input : inputs) {
+      optional.insert(input.name);
+      // Each row is a prompt.
+      if (!settings_.data.empty()) input.type.axes.emplace(2);
+    }
     for (const DataNeed& need : needs_.others) {
       inputs.push_back(need.input);
       if (need.is_mask) optional.insert(need.input.name);
     }
-    const std::string& path = settings_.archives.front();
+    const std::string path = data_paths(settings_.archives).front();
     if (!is_folder(path)) {
       NameSet names;
       for (const ValueInfo& input : inputs) names.insert(input.name);
@@ -126,8 +143,7 @@ class SetPlanner {
         return optional.contains(input.name) && !held.contains(input.name);
       });
     }
-    add(inputs, settings_);
-    settings_.archives.clear();
+    return inputs;
   }
 
   std::optional<std::int64_t> length_by_flags(const PromptNeed& need) const {
@@ -242,20 +258,29 @@ InputPlan plan_prompts(const DataNeeds& needs, const Case& measured, std::uint64
                        std::vector<Warning>& warnings) {
   const Lengths& lengths = measured.loop.prompt_tokens;
   const Words paths = data_paths(measured.inputs.archives);
-  if (lengths.size() > 1 && paths.size() > 1) {
-    throw bad_input("--prompt-tokens and --inputs each give several data sets. Keep one list.");
+  std::optional<InputPlan> samples;
+  if (!measured.inputs.data.empty() && !paths.empty())
+    samples = SetPlanner(needs, measured.inputs, available_bytes, warnings).read_samples();
+  const std::size_t given = samples ? samples->set_count() : paths.size();
+  if (lengths.size() > 1 && given > 1) {
+    throw bad_input("--prompt-tokens and {} each give several data sets. Keep one list.",
+                    samples ? "--data" : "--inputs");
   }
   if (std::set(lengths.begin(), lengths.end()).size() < lengths.size()) {
     throw bad_input("--prompt-tokens has a length twice. Name each once.");
   }
   if (std::ranges::count(lengths, 0) > 0) throw bad_input("--prompt-tokens must be 1 or more.");
   InputPlan plan;
-  for (std::size_t set = 0; set < std::max({lengths.size(), paths.size(), std::size_t{1}}); ++set) {
+  for (std::size_t set = 0; set < std::max({lengths.size(), given, std::size_t{1}}); ++set) {
     InputSettings settings = measured.inputs;
     if (!paths.empty()) settings.archives = {paths[set % paths.size()]};
     const auto length =
         lengths.empty() ? std::nullopt : std::optional(lengths[set % lengths.size()]);
-    InputPlan one = SetPlanner(needs, std::move(settings), available_bytes, warnings).run(length);
+    std::vector<PlannedInput> sample = samples ? samples->inputs : std::vector<PlannedInput>();
+    for (std::size_t i = 0; i < sample.size(); ++i)
+      sample[i].recipe = samples->recipes(set % given)[i];
+    InputPlan one = SetPlanner(needs, std::move(settings), available_bytes, warnings)
+                        .run(length, std::move(sample));
     if (set == 0) {
       plan = std::move(one);
     } else {
@@ -272,6 +297,7 @@ InputPlan plan_prompts(const DataNeeds& needs, const Case& measured, std::uint64
     }
     if (lengths.size() > 1) plan.cycle.push_back({{"prompt_tokens", *length}});
   }
+  if (samples) copy_data_notes(*samples, plan);
   check_size(plan, available_bytes);
   return plan;
 }

@@ -4,7 +4,7 @@
 #include "inputs/plan/conversions.hpp"
 #include "inputs/plan/overrides.hpp"
 #include "inputs/plan/planner.hpp"
-#include "inputs/samples/sample_set.hpp"
+#include "inputs/samples/timed_samples.hpp"
 #include "inputs/sizes/shapes.hpp"
 
 namespace ort_runner {
@@ -51,15 +51,16 @@ void add_size(const InputRecipe& recipe, std::uint64_t available_bytes, std::uin
 
 InputPlan plan_of_samples(SampleSet& samples, const InputSettings& settings,
                           std::vector<Warning>& warnings) {
+  const char* flag = settings.data.empty() ? "--inputs" : "--data";
   if (settings.fill || settings.int_fill_max) {
     warnings.push_back(
         {"unused_flag",
-         "--fill and --int-fill-max are ignored, since --inputs gives every input."});
+         fmt::format("--fill and --int-fill-max are ignored, since {} gives every input.", flag)});
   }
   if (!samples.unused_arrays.empty()) {
     warnings.push_back(
         {"unused_arrays",
-         fmt::format("No input takes these arrays of --inputs, so they are not used: {}.",
+         fmt::format("No input takes these arrays of {}, so they are not used: {}.", flag,
                      list_text(samples.unused_arrays))});
   }
   InputPlan plan;
@@ -135,6 +136,8 @@ InputPlan plan_inputs(const std::vector<ValueInfo>& inputs, const InputSettings&
   if (settings.archives.empty()) {
     Planner planner(graph, std::move(started), settings, stated, available_bytes);
     plan = planner.plan({planner.fitted_sizes()});
+  } else if (!settings.data.empty()) {
+    plan = plan_timed_samples(inputs, settings, warnings);
   } else {
     plan = plan_given_data(inputs, settings, warnings);
   }

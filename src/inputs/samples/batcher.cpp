@@ -147,8 +147,26 @@ DataSet Batcher::batch(std::span<const std::size_t> indices) const {
   return joined;
 }
 
+std::vector<PlannedInput> Batcher::planned_batch(std::span<const std::size_t> indices) const {
+  std::vector<PlannedInput> batch;
+  for (const std::size_t index : indices) {
+    const std::vector<PlannedInput> sample = samples_->recipes_of(index);
+    for (std::size_t i = 0; i < inputs_.size(); ++i) {
+      PlannedInput input = sample.at(sources_[i]);
+      convert_to(element_type_in(inputs_[i].type), input);
+      if (batch.size() == i) batch.push_back(input);
+      if (size_ == 1 || !is_joined(i)) continue;
+      InputRecipe& joined = batch[i].recipe;
+      joined.shape = batched(i, joined.shape);
+      joined.origin_type.reset();
+      joined.samples.push_back(std::move(input.recipe));
+    }
+  }
+  return batch;
+}
+
 InputPlan Batcher::plan() const {
-  InputPlan plan;
+  InputPlan plan{.data = samples_->data};
   std::vector<PlannedInput> extremes;
   for (std::size_t i = 0; i < inputs_.size(); ++i) {
     const SampleInput& source = source_of(i);

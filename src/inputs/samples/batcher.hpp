@@ -26,6 +26,9 @@ class Batcher {
   // Joins up to size() samples. Copies of the last one fill the batch up.
   DataSet batch(std::span<const std::size_t> indices) const;
 
+  // How a worker makes the batch of exactly size() samples, which must be in files.
+  std::vector<PlannedInput> planned_batch(std::span<const std::size_t> indices) const;
+
   // For the report, with the shapes of the first batch.
   InputPlan plan() const;
 

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <filesystem>
+#include <set>
 
 #include "core/error.hpp"
 
@@ -46,7 +47,48 @@ Words data_in_folder(const std::string& folder) {
   return {folder};
 }
 
+bool has_ending_among(const std::string& name, std::string_view endings) {
+  const std::string ending = lower_case(std::filesystem::path(name).extension().string());
+  return std::ranges::count(split(endings, ' '), ending) > 0;
+}
+
 }  // namespace
+
+bool needs_preparing(const Words& names) {
+  std::size_t tensors = 0;
+  std::size_t media = 0;
+  for (const std::string& name : names) {
+    if (name.starts_with('.')) continue;
+    if (name.starts_with("test_data_set_")) return false;
+    tensors += has_ending_among(name, ".npz .npy .pb") ? 1 : 0;
+    media += has_ending_among(
+                 name, ".jpg .jpeg .png .bmp .webp .tif .tiff .gif .wav .flac .mp3 .ogg .opus")
+                 ? 1
+                 : 0;
+  }
+  return tensors == 0 ? !names.empty() : media > tensors;
+}
+
+bool file_needs_preparing(const std::string& path) {
+  return std::filesystem::path(path).has_extension() &&
+         !has_ending_among(path, ".npz .npy .pb .bin .zip");
+}
+
+Words files_passed_over(const Words& given, const std::optional<std::string>& labels) {
+  Words names;
+  for (const std::string& folder : given) {
+    if (!is_folder(folder)) continue;
+    const Words taken = data_in_folder(folder);
+    if (is_folder(taken.front())) continue;
+    const std::set<std::string> used(taken.begin(), taken.end());
+    for (const std::string& path : entries_of(folder, [](std::string_view) { return true; })) {
+      std::error_code absent;
+      if (!used.contains(path) && !(labels && std::filesystem::equivalent(path, *labels, absent)))
+        names.push_back(std::filesystem::path(path).filename().string());
+    }
+  }
+  return names;
+}
 
 bool is_folder(const std::string& path) {
   std::error_code absent;

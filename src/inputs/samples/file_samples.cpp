@@ -7,30 +7,26 @@
 #include "inputs/samples/data_paths.hpp"
 #include "inputs/samples/label_table.hpp"
 #include "inputs/samples/sample_file.hpp"
+#include "inputs/samples/sample_labels.hpp"
 #include "inputs/sizes/shapes.hpp"
 
 namespace ort_runner {
 namespace {
 
+constexpr std::size_t kMostNamedFiles = 5;
+
 class FileSamples final : public SampleSet {
  public:
-  explicit FileSamples(SampleRequest request) : request_(std::move(request)) {
-    std::optional<std::string> label_file;
-    if (std::error_code absent;
-        request_.labels && std::filesystem::is_regular_file(*request_.labels, absent)) {
-      label_file = std::exchange(request_.labels, std::nullopt);
-    }
-    paths_ = data_paths(request_.paths);
-    // A folder's labels may lie among its samples.
-    std::erase_if(paths_, [&, size = paths_.size()](const std::string& path) {
-      std::error_code absent;
-      return size > 1 && label_file && std::filesystem::equivalent(path, *label_file, absent);
-    });
+  explicit FileSamples(SampleRequest request)
+      : request_(std::move(request)), prepared_(read_prepared(request_.paths)) {
+    const std::optional<std::string> labels = take_labels_apart();
+    list_files(labels);
     for (std::size_t file = 0; file < paths_.size(); ++file) survey(file);
     add_given_inputs();
     if (request_.cut == FileCut::kChunks) find_recordings();
+    if (!request_.settings.data.empty()) describe(labels);
     if (request_.labels) labels_from = fmt::format("the array '{}'", *request_.labels);
-    if (label_file) open_labels(*label_file);
+    open_labels(labels);
   }
 
   DataSet sample(std::size_t index) override {
@@ -40,20 +36,85 @@ class FileSamples final : public SampleSet {
     return set;
   }
 
+  std::vector<PlannedInput> recipes_of(std::size_t index) override {
+    const std::size_t file = file_of(index);
+    std::vector<PlannedInput> planned = opened(file).planned(index - starts_[file]);
+    for (PlannedInput& input : planned) {
+      if (prepared_) input.reason = "prepared from " + prepared_->samples[file].source;
+    }
+    for (const SampleInput& given : std::span(inputs).last(given_.size()))
+      planned.push_back(given.first);
+    return planned;
+  }
+
   Tensor label(std::size_t index) override {
-    return with_class_numbers(stored_label(index), request_.classes, index);
+    const std::size_t file = file_of(index);
+    if (!labels_)
+      return with_class_numbers(opened(file).label(index - starts_[file]), request_.classes, index);
+    std::vector<Shape> shapes;
+    for (const SampleInput& input : opened(file).inputs())
+      shapes.push_back(input.first.recipe.shape);
+    return labels_->at(index, shapes, notes_of(index).framing);
   }
 
   std::optional<std::string> source_of(std::size_t index) const override {
+    if (prepared_) return prepared_->samples[file_of(index)].source;
     return paths_.size() > 1 ? std::optional(paths_[file_of(index)]) : std::nullopt;
   }
 
- private:
-  Tensor stored_label(std::size_t index) {
-    if (label_array_) return label_in(*label_array_, index, count);
-    if (label_table_) return label_table_->at(index);
+  SampleNotes notes_of(std::size_t index) const override {
+    if (!prepared_) return {};
     const std::size_t file = file_of(index);
-    return opened(file).label(index - starts_[file]);
+    SampleNotes notes = prepared_->samples[file].notes;
+    // A recording's last chunk is filled up with silence.
+    if (const auto& chunk_ms = prepared_->chunk_ms; chunk_ms && notes.media_ms) {
+      const double before = *chunk_ms * static_cast<double>(index - starts_[file]);
+      notes.media_ms = std::clamp(*notes.media_ms - before, 0.0, *chunk_ms);
+    }
+    return notes;
+  }
+
+ private:
+  // The request's labels, unless they name an array of the data.
+  std::optional<std::string> take_labels_apart() {
+    if (!request_.labels) return std::nullopt;
+    const std::string& name = *request_.labels;
+    const auto is_array = [&] {
+      return names_in_archive(data_paths(request_.paths).front(), {name}, {}).contains(name);
+    };
+    std::error_code absent;
+    const bool is_apart = prepared_ || std::filesystem::is_regular_file(name, absent) ||
+                          (is_folder(name) && !is_array());
+    return is_apart ? std::exchange(request_.labels, std::nullopt) : std::nullopt;
+  }
+
+  void list_files(const std::optional<std::string>& labels) {
+    if (prepared_) {
+      for (const PreparedSample& sample : prepared_->samples) paths_.push_back(sample.file);
+      return;
+    }
+    paths_ = data_paths(request_.paths);
+    // A folder's labels may lie among its samples.
+    std::erase_if(paths_, [&, size = paths_.size()](const std::string& path) {
+      std::error_code absent;
+      return size > 1 && labels && std::filesystem::equivalent(path, *labels, absent);
+    });
+  }
+
+  void describe(const std::optional<std::string>& labels) {
+    const std::size_t found = recordings.empty() ? count : recordings.size();
+    if (!prepared_) {
+      Words others = files_passed_over(request_.paths, labels);
+      data = {.kind = "tensors", .found = found, .used = found, .passed_over = others.size()};
+      others.resize(std::min(others.size(), kMostNamedFiles));
+      data->passed_over_names = std::move(others);
+      return;
+    }
+    data = prepared_->data;
+    for (const std::string& note : prepared_->notes) warnings.push_back({"prepared_data", note});
+    const std::string reason = "prepared from " + prepared_->samples.front().source;
+    for (SampleInput& input : std::span(inputs).first(inputs.size() - given_.size()))
+      input.first.reason = reason;
   }
 
   std::size_t file_of(std::size_t index) const {
@@ -63,20 +124,21 @@ class FileSamples final : public SampleSet {
   SampleFile& opened(std::size_t file) {
     if (!open_ || open_file_ != file) {
       open_.reset();
-      open_ = std::make_unique<SampleFile>(paths_[file], request_, paths_.size() > 1);
+      open_ = std::make_unique<SampleFile>(paths_[file], request_, paths_.size() > 1,
+                                           prepared_.has_value());
       open_file_ = file;
     }
     return *open_;
   }
 
   void survey(std::size_t file) {
-    const SampleFile& data = opened(file);
+    const SampleFile& held = opened(file);
     starts_.push_back(count);
-    count += data.count();
-    for (const std::string& name : data.unused_arrays()) {
+    count += held.count();
+    for (const std::string& name : held.unused_arrays()) {
       if (seen_arrays_.insert(name).second) unused_arrays.push_back(name);
     }
-    const std::vector<SampleInput>& own = data.inputs();
+    const std::vector<SampleInput>& own = held.inputs();
     if (file == 0) inputs = own;
     if (request_.cut == FileCut::kWholeFiles) {
       // Nothing joins these into batches, so they may differ in any way that the model allows.
@@ -84,8 +146,6 @@ class FileSamples final : public SampleSet {
                              &SampleInput::first);
       return;
     }
-    for (std::size_t row = 0; request_.lists_chunks && row < data.count(); ++row)
-      whole_files.push_back(data.chunk(row));
     const auto are_alike = [](const SampleInput& a, const SampleInput& b) {
       return a.first.recipe.name == b.first.recipe.name && a.least.size() == b.least.size();
     };
@@ -98,11 +158,9 @@ class FileSamples final : public SampleSet {
 
   // Files of one chunk each make up one recording. Otherwise each file is one.
   void find_recordings() {
-    recordings = count == paths_.size() ? std::vector<std::size_t>{0} : starts_;
-    for (std::vector<PlannedInput>& chunk : whole_files) {
-      for (const SampleInput& given : std::span(inputs).last(given_.size()))
-        chunk.push_back(given.first);
-    }
+    recordings = count == paths_.size() && !prepared_ ? std::vector<std::size_t>{0} : starts_;
+    for (std::size_t chunk = 0; request_.lists_chunks && chunk < count; ++chunk)
+      whole_files.push_back(recipes_of(chunk));
   }
 
   // The inputs of --value, --range and --input. Their open axes take the sizes that the first
@@ -114,6 +172,7 @@ class FileSamples final : public SampleSet {
     read.reserve(inputs.size());
     for (const SampleInput& input : inputs) read.push_back(input.first);
     settings.archives.clear();
+    settings.data.clear();
     const AxisSizes sizes = agreed_axis_sizes(read);
     for (const auto& [axis, size] : sizes) settings.dims[axis] = size;
     std::erase_if(settings.shapes,
@@ -132,36 +191,35 @@ class FileSamples final : public SampleSet {
     }
   }
 
-  void open_labels(const std::string& path) {
-    const std::string data = fmt::format("'{}'", list_text(request_.paths));
-    const MappedFile file(path, "labels");
-    labels_from = fmt::format("'{}'", path);
-    if (file.bytes().starts_with("PK\x03\x04")) {
-      throw bad_input(
-          "--labels '{}' is an archive or a workbook. Give a .npy or CSV file, or the name of an "
-          "array in the data.",
-          path);
-    }
-    if (is_npy(file.bytes()))
-      return check_label_count(label_array_.emplace(label_file_.emplace(path).rows("")), count,
-                               data);
+  void open_labels(const std::optional<std::string>& path) {
     const bool has_file_each = count == paths_.size();
-    label_table_.emplace(path, file.bytes(), count,
-                         has_file_each ? std::span(paths_) : std::span<std::string>(),
-                         request_.classes);
-    labels_from = label_table_->origin();
+    // A table's own column of labels gives way to a file of them.
+    std::error_code absent;
+    const bool is_prepared =
+        prepared_ && prepared_->labels_from &&
+        (!path || !std::filesystem::exists(*path, absent) || prepared_->samples.front().mask);
+    if (is_prepared) {
+      if (!request_.outputs.empty()) labels_ = prepared_labels(*prepared_, request_);
+    } else if (path) {
+      Words files;
+      for (std::size_t i = 0; has_file_each && i < count; ++i)
+        files.push_back(prepared_ ? prepared_->samples[i].source : paths_[i]);
+      labels_ = labels_in(*path, request_, count, std::move(files));
+    } else if (prepared_ && has_file_each) {
+      labels_ = labels_by_folder(*prepared_, request_, warnings);
+    }
+    if (labels_) labels_from = labels_->origin;
   }
 
   SampleRequest request_;
+  std::optional<Prepared> prepared_;
   Words paths_;
   std::vector<std::size_t> starts_;  // each file's first sample
   NameSet seen_arrays_;
   std::unique_ptr<SampleFile> open_;
   std::size_t open_file_ = 0;
   std::vector<InputRecipe> given_;
-  std::optional<NpzArchive> label_file_;
-  std::optional<ArrayRows> label_array_;
-  std::optional<LabelTable> label_table_;
+  std::unique_ptr<LabelSource> labels_;
 };
 
 }  // namespace

@@ -7,6 +7,7 @@
 #include "inputs/plan/plan.hpp"
 #include "inputs/samples/data_paths.hpp"
 #include "inputs/samples/given_arrays.hpp"
+#include "inputs/samples/timed_samples.hpp"
 #include "platform/file.hpp"
 
 namespace ort_runner {
@@ -16,6 +17,8 @@ bool is_plain_tensor(const ValueInfo& input) { return input.type.kind == ValueKi
 
 InputPlan chunks_of_archives(const std::vector<ValueInfo>& inputs, const InputSettings& settings,
                              std::vector<Warning>& warnings) {
+  if (!settings.data.empty())
+    return plan_timed_recordings(inputs, settings_for(inputs, settings), warnings);
   const auto samples = open_samples({.paths = settings.archives,
                                      .inputs = inputs,
                                      .settings = settings_for(inputs, settings),

@@ -57,7 +57,8 @@ Tensor label_in(ArrayRows& labels, std::size_t row, std::size_t samples) {
   return samples == 1 ? labels.row(0, shape) : labels.row(row, {shape.begin() + 1, shape.end()});
 }
 
-SampleFile::SampleFile(std::string path, const SampleRequest& request, bool is_one_of_many)
+SampleFile::SampleFile(std::string path, const SampleRequest& request, bool is_one_of_many,
+ bool is_prepared)
     : path_(std::move(path)), request_(&request) {
   for (const ValueInfo& input : request.inputs) {
     if (!has_given_values(input.name, request.settings)) wanted_.push_back(start_input(input));
@@ -67,9 +68,10 @@ SampleFile::SampleFile(std::string path, const SampleRequest& request, bool is_o
   } else {
     open_archive();
   }
-  if (!rows_.empty()) {
-    count_ = request.cut == FileCut::kChunks ? cut_into_chunks(inputs_, request.settings)
-                                             : cut_into_samples(inputs_, is_one_of_many);
+  if (!rows_.empty() && request.cut == FileCut::kChunks) {
+    count_ = cut_into_chunks(inputs_, request.settings);
+  } else if (!rows_.empty() && !is_prepared) {
+    count_ = cut_into_samples(inputs_, is_one_of_many);
   }
   if (labels_) check_label_count(*labels_, count(), "that file");
   if (!request.labels || labels_) return;
@@ -85,8 +87,8 @@ void SampleFile::open_test_data() {
   const Words files = test_data_inputs(path_);
   if (files.empty() && !inputs.empty()) {
     throw bad_input(
-        "the folder '{}' has no .npz or .npy files and no ONNX test data. Images and other files "
-        "are not decoded: prepare them as the model expects, and save them with numpy.savez.",
+        "the folder '{}' has no .npz or .npy files and no ONNX test data. Give pictures, sound "
+        "or text with --data.",
         path_);
   }
   if (files.size() != inputs.size()) {
@@ -225,13 +227,14 @@ DataSet SampleFile::sample(std::size_t row) {
   return set;
 }
 
-std::vector<PlannedInput> SampleFile::chunk(std::size_t row) const {
-  std::vector<PlannedInput> chunk;
-  for (const SampleInput& input : inputs_) {
-    InputRecipe& recipe = chunk.emplace_back(input.first).recipe;
-    if (recipe.row && !input.is_shared) recipe.row = row;
+std::vector<PlannedInput> SampleFile::planned(std::size_t row) const {
+  std::vector<PlannedInput> all;
+  for (std::size_t i = 0; i < inputs_.size(); ++i) {
+    InputRecipe& recipe = all.emplace_back(inputs_[i].first).recipe;
+    if (!rows_.empty() && recipe.shape != rows_[i].header().shape)
+      recipe.row = inputs_[i].is_shared ? 0 : row;
   }
-  return chunk;
+  return all;
 }
 
 Tensor SampleFile::label(std::size_t row) { return label_in(labels_.value(), row, count()); }

@@ -10,14 +10,16 @@ namespace ort_runner {
 class SampleFile {
  public:
   // The request's labels, if it has any, are an array of this file. The request must outlive it.
-  SampleFile(std::string path, const SampleRequest& request, bool is_one_of_many);
+  // A prepared file is one sample, or one recording.
+  SampleFile(std::string path, const SampleRequest& request, bool is_one_of_many,
+             bool is_prepared);
 
   std::size_t count() const { return count_; }
   DataSet sample(std::size_t row);
   Tensor label(std::size_t row);
 
-  // The inputs of one call of a stream, for a worker to read.
-  std::vector<PlannedInput> chunk(std::size_t row) const;
+  // The inputs of one sample, for a worker to read.
+  std::vector<PlannedInput> planned(std::size_t row) const;
 
   // Those that it is the source of, in the model's order.
   const std::vector<SampleInput>& inputs() const { return inputs_; }

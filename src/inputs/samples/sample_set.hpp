@@ -49,11 +49,12 @@ class SampleSet {
   // Empty for data that was given as tensors.
   virtual SampleNotes notes_of(std::size_t /*index*/) const { return {}; }
 
-  // Empty unless a worker can read the sample by itself, from these inputs.
+  // The inputs from which a worker can read the sample by itself. Empty unless it is in a file.
   virtual std::vector<PlannedInput> recipes_of(std::size_t /*index*/) { return {}; }
 
   std::size_t count = 0;
   std::optional<GivenData> data;  // for --data
+  std::vector<Warning> warnings;  // about its preparation
   std::vector<SampleInput> inputs;
   // With FileCut::kWholeFiles or `lists_chunks`, the inputs of each sample, from which a worker can
   // read it by itself.
@@ -78,6 +79,7 @@ struct SampleRequest {
   FileCut cut = FileCut::kRows;
   bool lists_chunks = false;  // in `whole_files`, which then grows with them
   ClassNames classes;         // for labels that are names
+  std::vector<ValueInfo> outputs;  // where labels are wanted, which may then be folders' names
 };
 
 // Reads every file's headers, and throws if the data does not suit the inputs or the labels.

@@ -45,6 +45,8 @@ Field inputs_field(const Run& run) {
   if (!run.shapes.empty()) {
     return {"inputs", fmt::format("{} shapes in turn{}; the first is shown", sets, seed)};
   }
+  if (run.data)
+    return {"inputs", sets > 1 ? fmt::format("{} data sets in turn; the first is shown", sets) : "one data set"};
   if (sets > 1) {
     return {"inputs",
             fmt::format("{} data sets read from files, in turn; the first is shown", sets)};
@@ -69,11 +71,13 @@ std::string outputs_text(const Run& run) {
 Section setup_section(const Run& run, Medium medium) {
   Section section{"run"};
   section.field("model", model_name(run));
+  if (const auto& hub = run.model.hub) section.field("from", fmt::format("{} at {}", hub->name, hub->commit));
   section.field("runtime", runtime_text(run.system.runtime.value()));
   section.field("provider", provider_text(run));
   section.field("threads", threads_text(run.config));
   if (run.config.asked.io_binding) section.field("binding", "inputs and outputs, beforehand");
   section.field("load time", load_scale(run).text(run.load_ms));
+  for (const Field& field : data_fields(run)) section.add(field);
   section.add(inputs_field(run));
   if (!run.inputs.empty()) section.add(inputs_table(run.inputs));
   if (!run.outputs.empty() && !run.generation) {
@@ -139,6 +143,26 @@ bool is_noted_in_terminal(const Run& run, const Warning& warning) {
   const Beside place = warning.code.place();
   if (place == Beside::kNothing || warning.code.voids_times() || !run.load_ms) return false;
   return place == Beside::kRun || run.latency.sample_count > 0;
+}
+
+std::vector<Field> data_fields(const Run& run) {
+  if (!run.data) return {};
+  const GivenData& data = *run.data;
+  static const KeyValues kNouns{{"pictures", "picture"}, {"sound", "recording"}, {"text", "text"}};
+  const char* of_tensors = run.config.asked.loop.stream ? "recording" : "sample";
+  std::string text =
+      fmt::format("{} in {}", count_text(data.found, kNouns.contains(data.kind) ? kNouns.at(data.kind) : of_tensors),
+                  list_text(run.config.asked.inputs.data));
+  if (data.used < data.found) text = fmt::format("{} of the {}, spread evenly", data.used, text);
+  std::vector<Field> fields{{"data", text}};
+  if (data.preparation) fields.push_back({"prepared", *data.preparation});
+  if (data.passed_over > 0) {
+    fields.push_back({"passed over",
+                      fmt::format("{}: {}{}", count_text(data.passed_over, "file"),
+                                  joined(data.passed_over_names, ", "),
+                                  data.passed_over > data.passed_over_names.size() ? ", ..." : "")});
+  }
+  return fields;
 }
 
 std::string provider_text(const Run& run) {

@@ -13,6 +13,9 @@ Document run_document(const Run& run, Medium medium);
 
 bool is_noted_in_terminal(const Run& run, const Warning& warning);
 
+// What --data held, how it was prepared, and what was passed over.
+std::vector<Field> data_fields(const Run& run);
+
 std::string provider_text(const Run& run);
 std::string model_name(const Run& run);
 std::string runtime_text(const RuntimeResult& runtime);
