@@ -13,6 +13,7 @@ from ort_device.targets import TARGETS, program_name
 
 BUILD, PREBUILT = "build", "prebuilt"
 MANIFEST = "bundle.json"
+HELPER_FOLDER = "helper"  # a copy of ort_data, for a program that pip did not install
 TRACT_LIBRARY = "libtract.so"
 
 

@@ -18,6 +18,8 @@ from ort_device.targets import COMPUTERS, LINUX_MACHINES, program_name
 if sys.platform == "win32":
     from ort_device import windows
 
+HELPER_PYTHON = "ORT_RUNNER_HELPER_PYTHON"
+
 
 def system_and_machine() -> tuple[str, str]:
     """The real processor, also where this Python is an x86 one that is being translated."""
@@ -51,9 +53,10 @@ def emulation(target: str) -> str | None:
 
 
 def environment() -> dict[str, str]:
-    """Lets ort_runner find the provider plugins that pip installed for this interpreter."""
+    """Lets ort_runner find the plugins and libraries that pip installed for this interpreter."""
     folders = (folder for folder in sys.path if os.path.isabs(folder) and os.pathsep not in folder)
-    return {"ORT_RUNNER_PLUGIN_PATH": os.pathsep.join(folders), **os.environ}
+    ours = {"ORT_RUNNER_PLUGIN_PATH": os.pathsep.join(folders), HELPER_PYTHON: sys.executable or ""}
+    return {**ours, **os.environ}
 
 
 def become(command: list[str], variables: Mapping[str, str]) -> NoReturn:

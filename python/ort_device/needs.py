@@ -5,6 +5,8 @@ src/cli/host/ is the other end. A line of its plan is one of these, with the fie
     plan VERSION                  always the first
     path ROLE FLAG START PATH     a question: where is this file on the device?
     names MODEL FOLDER            a question: what does this folder of the model hold?
+    holds START PATH              a question: is this --data a file, or a folder of which names?
+    helper START REQUEST          a question for ort_data, in JSON, as its reply is
     first MODEL NAME              a file of the model on which the rest of the plan depends
     graph|data|config MODEL NAME  the model's other files; a config need not exist
     benchmark NAME                the lines after it are about this benchmark of a suite

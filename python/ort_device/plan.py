@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import json
 import os
 import posixpath
 import re
@@ -9,6 +10,7 @@ import secrets
 from collections.abc import Sequence
 from pathlib import Path, PureWindowsPath
 
+from ort_device import helper
 from ort_device.errors import DeviceError, UsageError
 from ort_device.memo import path_key
 from ort_device.needs import BETWEEN_FIELDS, Line, Needs, answers_text
@@ -23,7 +25,7 @@ OUTPUT, WRITTEN = "out", "written"
 Files = dict[str, Path]  # a relative name on the device -> the local file
 
 
-def files_under(folder: Path) -> Files:
+def files_under(folder: Path, most: int | None = MOST_FILES_IN_A_FOLDER) -> Files:
     files: Files = {}
     ancestors: dict[str, tuple[Path, ...]] = {str(folder): ()}
     for parent, subfolders, names in os.walk(folder, followlinks=True):
@@ -34,10 +36,8 @@ def files_under(folder: Path) -> Files:
         ancestors.update({os.path.join(parent, name): (*above, real) for name in subfolders})
         paths = (Path(parent, name) for name in sorted(names))
         files.update({p.relative_to(folder).as_posix(): p for p in paths if p.is_file()})
-        if len(files) > MOST_FILES_IN_A_FOLDER:
-            raise UsageError(
-                f"{folder} holds over {MOST_FILES_IN_A_FOLDER} files; name a smaller folder"
-            )
+        if most and len(files) > most:
+            raise UsageError(f"{folder} holds over {most} files; name a smaller folder")
     return files
 
 
@@ -116,6 +116,7 @@ class Plan:
         self._spellings: dict[str, str] = {}  # by place
         self._places: dict[Path, str] = {}  # by real path
         self._read: dict[Path, str] = {}  # a real path -> what names it
+        self._helpers_folders: set[Path] = set()
         self._to_write: list[tuple[str, Path]] = []
         answers: dict[Line, Sequence[str]] = {}
         try:
@@ -137,6 +138,15 @@ class Plan:
         """Returns the answer, if the line is a question."""
         if what == "path":
             return self._answer_path(*fields)
+        if what == "holds":
+            path = self._named_path(*fields)
+            return (
+                ["folder", *_names_in(path)]
+                if path.is_dir()
+                else ["file" if path.exists() else "none"]
+            )
+        if what == "helper":
+            return self._ask_helper(*fields)
         # A model that is not among ours comes from an old answer, which this plan corrects.
         if what == "names" and fields[0] in self.models:
             model, name = fields
@@ -157,14 +167,54 @@ class Plan:
             raise UsageError(message)
         self.warnings.append(f"'{self._benchmark}' will fail: {message}")
 
-    def _answer_path(self, role: str, flag: str, start: str, spelling: str) -> tuple[str, str]:
-        """The place on the device, and whether a file or a folder is sent there."""
+    def _named_path(self, start: str, spelling: str) -> Path:
         # The shell leaves a tilde after `=` alone.
         path = Path(os.path.expanduser(spelling))
         if start and self._suite:
-            path = self._suite.parent / path
-        elif not _is_among(self._words, spelling):
+            return self._suite.parent / path
+        if not _is_among(self._words, spelling) and not self._is_helpers(path):
             raise DeviceError(f"the device asked for '{spelling}', which the command does not name")
+        return path
+
+    def _is_helpers(self, path: Path) -> bool:
+        return ".." not in path.parts and not self._helpers_folders.isdisjoint(
+            (path, *path.parents)
+        )
+
+    def _model_file(self, place: str) -> Path | None:
+        for model, path in self.models.items():
+            name = posixpath.relpath(place, model)
+            if not _leaves_its_folder(name):
+                return path / name
+        return None
+
+    def _ask_helper(self, start: str, text: str) -> list[str]:
+        request = json.loads(text)
+        folder = self._suite.parent if start and self._suite else Path()
+        if request["action"] == "hub":
+            if not (start and self._suite) and f"hf://{request['repo']}" not in " ".join(
+                self._words
+            ):
+                raise DeviceError(
+                    f"the device asked for {request['repo']}, which the command does not name"
+                )
+        else:
+            flags = request["flags"]
+            paths = *request["data"], request["labels"], flags["processor"], flags["preprocess"]
+            for spelling in filter(None, paths):
+                self._named_path(start, spelling)
+            # For a model of the device's own, the flags must say how.
+            request["model"] = str(self._model_file(request["model"]) or request["model"])
+        reply = helper.ask(json.dumps(request), folder)
+        if made := json.loads(reply).get("folder"):
+            self._helpers_folders |= {Path(made), Path(made).resolve()}
+        return [reply]
+
+    def _answer_path(self, role: str, flag: str, start: str, spelling: str) -> tuple[str, str]:
+        """The place on the device, and whether a file or a folder is sent there."""
+        path = self._named_path(start, spelling)
+        if role == "for_helper":
+            return str(path.absolute()), ""
         if role == "output_dir":
             self.output_dir = path
             return f"../{OUTPUT}", ""
@@ -172,7 +222,8 @@ class Plan:
             return self._place_written(flag, path), ""
         if flag == "--baseline" and (own := path.parent / self._own_folder / path.name).is_file():
             path = own
-        if role == "read_if_file" and not os.path.isfile(path):
+        is_labels_folder = flag == "--labels" and os.path.isdir(path)
+        if role == "read_if_file" and not os.path.isfile(path) and not is_labels_folder:
             return spelling, ""
         is_folder = os.path.isdir(path) and role != "suite"
         if not is_folder and not os.path.isfile(path):
@@ -206,7 +257,8 @@ class Plan:
         if role == "model":
             self.models[place] = path
             return place
-        files = files_under(path) if path.is_dir() else {"": path}
+        most = None if self._is_helpers(path) else MOST_FILES_IN_A_FOLDER
+        files = files_under(path, most) if path.is_dir() else {"": path}
         if not files:
             self._fail(f"{flag}: the folder {path} holds no files")
         for name, file in files.items():

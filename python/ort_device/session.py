@@ -13,7 +13,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from ort_device import qnn, results, sync, wildcards
-from ort_device.bundles import TRACT_LIBRARY, Bundle
+from ort_device.bundles import HELPER_FOLDER, TRACT_LIBRARY, Bundle
 from ort_device.console import say
 from ort_device.device import Device, guard_against_emulation
 from ort_device.errors import DeviceError, UsageError
@@ -56,7 +56,7 @@ class Session:
         self._bundle_files = {
             name: file
             for name, file in files_under(bundle.folder).items()
-            if not qnn.is_library(name)
+            if not qnn.is_library(name) and not name.startswith(f"{HELPER_FOLDER}/")
         }
         self._plain_folder = f"bundles/{device.target}-{bundle.source}"
         self._already_sent: list[Mapping[str, Files]] = []

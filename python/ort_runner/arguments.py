@@ -81,6 +81,8 @@ class Arguments:
                 self._fed.update(name for name, its in value.items() if its is not None)
             elif flag.name in ("--stream", "--single-call") and values.plain(value) is True:
                 self._streams = flag.name == "--stream"
+            elif flag.name == "--data" and not keywords.get("single_call"):
+                self._streams = True
         words: list[str] = []
         for flag in sorted(given, key=lambda f: f.name in WITH_ARRAYS and 1 + (f.name == "--data")):
             words += self._words_of(flag, *given[flag])
@@ -217,4 +219,5 @@ class Arguments:
         folder = arrays.write_archives(stream.archives(), self._scratch.new_path("data"), "data")
         if stream.has_labels and self._has_labels:
             raise UsageError("data has pairs of a sample and its label, so leave out labels=")
-        return ["--data", str(folder), *(("--labels", samples.LABELS) if stream.has_labels else ())]
+        is_labelled = stream.has_labels and "labels" in self._table
+        return ["--data", str(folder), *(("--labels", samples.LABELS) if is_labelled else ())]

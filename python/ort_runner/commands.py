@@ -35,6 +35,7 @@ def measure(model: ModelLike, *, target: str | None = None, **flags: Any) -> Res
 
     measure("model.onnx", dim={"seq": [16, 64]}, threads=2, max_p50="20ms")
     measure(proto, inputs={"x": array})
+    measure("hf://Xenova/resnet-50", data="photos/")
 
     Raises GateError if a gate is not met, RunError if the run fails, and UsageError for bad input.
     """
@@ -69,9 +70,9 @@ def accuracy(
 ) -> Result:
     """Says how far each model's answers are from those of the first, the reference.
 
-    `data` is a path, an array or a dict of arrays with the samples along the first axis, or any
-    iterable of samples or batches. An item may be a pair of that and its label. `labels` is
-    otherwise one for each sample, a file, or the name of an array in the data.
+    `data` is the path of pictures, sound, text or tensors; an array or a dict of arrays with the
+    samples along the first axis; or any iterable of samples or batches. An item may be a pair of
+    that and its label. `labels` is otherwise one for each sample, a file, or an array's name.
     """
     return call(
         "accuracy", [], target, _with_models(models, flags | {"data": data, "labels": labels})

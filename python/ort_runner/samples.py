@@ -1,4 +1,4 @@
-"""Turns any iterable of samples into archives for `accuracy`, a few megabytes at a time."""
+"""Turns any iterable of samples into archives for --data, a few megabytes at a time."""
 
 from __future__ import annotations
 

@@ -62,6 +62,8 @@ def text(keyword: str, flag: Flag, value: Any) -> str:
         return f"{value.total_seconds()}s"
     elif isinstance(value, list) and value and all(type(item) is int for item in value):
         return ",".join(map(str, value))
+    elif isinstance(value, list) and value and flag.value.startswith(("X[,", "NAME[,")):
+        return ",".join(text(keyword, flag, item) for item in value)
     several = ". To try several, use compare() with vary=" if isinstance(value, list) else ""
     raise UsageError(f"{keyword} takes {flag.value or 'True or False'}, not {value!r:.60}{several}")
 

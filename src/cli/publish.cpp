@@ -91,7 +91,8 @@ int Publisher::publish(Kind kind, Result::Body body, const std::optional<Failure
   const bool is_run = kind == Kind::kRun;
   const std::string text = json_text(result);
   const bool is_typed = is_run && !is_hub_name(options_.measured.model);
-  const std::string& model = is_typed ? options_.measured.model : result.first_run().model.file.path;
+  const std::string& model =
+      is_typed ? options_.measured.model : result.first_run().model.file.path;
   const std::string stem =
       report_stem(result.suite() != nullptr ? result.suite()->file : model, started_);
   const auto [path, is_saved] = save(is_run ? stem : name_of(kind) + "-" + stem, text);

@@ -119,7 +119,9 @@ int show_reports(const Options& options, Console& console) {
     }
     if (has_limits(options) && joint.gates.empty())
       throw bad_input("{} needs a gate, and the report has none. Add one, such as --max-p50.",
-                      options.given_flags.contains("--sizes") ? "--sizes" : options.measured.limits.strict ? "--strict" : "--lenient");
+                      options.given_flags.contains("--sizes") ? "--sizes"
+                      : options.measured.limits.strict        ? "--strict"
+                                                              : "--lenient");
     print(shown_text(std::move(reports), json, options.format));
   } catch (const Error&) {
     throw;

@@ -16,7 +16,7 @@ from devtool.ndk import find_ndk
 from devtool.runtimes import LIBRARY, official_runtime
 from devtool.toolchain import environment
 from ort_device import __version__, qnn
-from ort_device.bundles import MANIFEST
+from ort_device.bundles import HELPER_FOLDER, MANIFEST
 from ort_device.targets import (
     ANDROID_ABIS,
     MACOS_MACHINES,
@@ -102,6 +102,13 @@ def tract_files(target: str, for_release: bool) -> Files:
     return {**files, **{file.relative_to(folder).as_posix(): file for file in found}}
 
 
+def helper_files(target: str) -> Files:
+    """A phone's data is prepared on its host."""
+    packages = ROOT / "python"
+    found = [] if target in ANDROID_ABIS else sorted(packages.glob("ort_data/**/*.py"))
+    return {f"{HELPER_FOLDER}/{file.relative_to(packages).as_posix()}": file for file in found}
+
+
 def _requirements(target: str, program: Path) -> dict[str, object]:
     if target in ANDROID_ABIS:
         return {"android_api": 24}
@@ -120,7 +127,7 @@ def _requirements(target: str, program: Path) -> dict[str, object]:
 def bundle_files(target: str, program: Path, for_release: bool = False) -> Files:
     """The one list of what ships. dist/, the zips and the wheel all follow its manifest."""
     files: Files = {program_name(target): program, **runtime_files(target), **licence_files(target)}
-    files |= tract_files(target, for_release)
+    files |= tract_files(target, for_release) | helper_files(target)
     files[MANIFEST] = {
         "target": target,
         "version": __version__,

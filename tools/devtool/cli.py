@@ -17,6 +17,7 @@ from ort_device.targets import TARGETS
 
 
 def _run(arguments: list[str]) -> None:
+    os.environ.setdefault(local.HELPER_PYTHON, str(ROOT / "tools/helper_python.py"))
     first = arguments[0] if arguments else ""
     if first in ("android", *TARGETS) or first.startswith("ssh://"):
         # Only the device can say which target it needs, so ort_device asks for the build.

@@ -19,9 +19,9 @@ namespace fs = std::filesystem;
 constexpr std::string_view kBetweenFields = "\x1f";
 
 // By FileRole, for those that are paths.
-constexpr auto kRoleNames = std::to_array<const char*>(
-    {"", "model", "read", "read", "read_if_file", "written", "output_dir", "", "", "suite",
- "for_helper"});
+constexpr auto kRoleNames =
+    std::to_array<const char*>({"", "model", "read", "read", "read_if_file", "written",
+                                "output_dir", "", "", "suite", "for_helper"});
 
 std::string plan_line(const Words& fields) {
   for (const std::string& field : fields) {

@@ -36,8 +36,8 @@ std::vector<ValueInfo> prompt_inputs(Plan plan) {
   const DataNeeds needs = wire_decoder(plan.files, graphs, plan.measured).needs;
   std::vector<ValueInfo> inputs;
   if (!needs.prompt.start) {
-    inputs.push_back(
-        {needs.prompt.input.name, {ValueKind::kTensor, needs.prompt.input.type.element, std::vector<Axis>(2)}});
+    inputs.push_back({needs.prompt.input.name,
+                      {ValueKind::kTensor, needs.prompt.input.type.element, std::vector<Axis>(2)}});
   }
   if (needs.counted) inputs.push_back(needs.counted->input);
   for (const DataNeed& need : needs.others) inputs.push_back(need.input);
@@ -144,16 +144,19 @@ bool can_take_prepared(const Json& request, const std::string& folder) {
   const Words names = sample.names();
   const Json& inputs = request.at("inputs");
   return std::ranges::all_of(inputs, [&](const Json& input) {
-    const std::string name = inputs.size() == 1 && names.size() == 1 ? names.front() : input.at("name").get<std::string>();
+    const std::string name = inputs.size() == 1 && names.size() == 1
+                                 ? names.front()
+                                 : input.at("name").get<std::string>();
     if (std::ranges::count(names, name) == 0) return false;
     if (input.at("shape").is_null()) return true;
     const Shape wanted = input.at("shape");
     const Shape held = sample.rows(name).header().shape;
     // The first axis is the batch, and a recording has its chunks before that.
     return held.size() >= wanted.size() &&
-           (wanted.empty() ||
-            std::equal(wanted.rbegin(), wanted.rend() - 1, held.rbegin(),
-                       [](std::int64_t size, std::int64_t has) { return size < 0 || size == has; }));
+           (wanted.empty() || std::equal(wanted.rbegin(), wanted.rend() - 1, held.rbegin(),
+                                         [](std::int64_t size, std::int64_t has) {
+                                           return size < 0 || size == has;
+                                         }));
   });
 }
 

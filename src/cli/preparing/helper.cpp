@@ -29,7 +29,7 @@ request = json.loads(open({0}, 'rb', closefd=False).read({1}))
 if os.name != 'nt':
     threading.Thread(target=lambda: (os.read({0}, 1), os._exit(1)), daemon=True).start()
 import ort_data
-reply = ort_data.serve(request, lambda done, total: print('progress', done, total))
+reply = ort_data.serve(request, lambda done, total: print('\nprogress', done, total))
 print('\nreply', json.dumps(reply)))",
                      ChildProcess::kChannel, request_size, ChildProcess::kHandlesVariable);
 }
@@ -41,9 +41,10 @@ Error no_reply_error(const std::string& python, const ExitStatus& status, const 
         "later, and then in ort_runner's folder: pip install '.[data]'",
         python);
   }
-  return run_failed("the helper that prepares data and fetches models ended with {} under '{}'.\n{}",
-                    status.crash().value_or(fmt::format("code {}", status.code)), python,
-                    fmt::join(printed, "\n"));
+  return run_failed(
+      "the helper that prepares data and fetches models ended with {} under '{}'.\n{}",
+      status.crash().value_or(fmt::format("code {}", status.code)), python,
+      fmt::join(printed, "\n"));
 }
 
 std::string run_helper(const std::string& request, std::string_view activity, Console& console) {

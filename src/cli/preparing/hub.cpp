@@ -38,7 +38,8 @@ class HubFetch {
     }
     fetch(files);
     const fs::path root = is_file ? fs::path(name_.path).parent_path() : fs::path(name_.path);
-    const fs::path here = is_file ? fs::path(measured_.model).parent_path() : fs::path(measured_.model);
+    const fs::path here =
+        is_file ? fs::path(measured_.model).parent_path() : fs::path(measured_.model);
     need_on_device();
     // Only a graph says which files hold its weights.
     Words weights;
@@ -87,7 +88,7 @@ class HubFetch {
     }
     const std::string folder = measured_.model;
     const auto in_repository = [&](const fs::path& path) {
-      const std::string below = path.generic_string().substr(folder.size());
+      const std::string below = with_slashes(path.string()).substr(folder.size());
       return prefix + below.substr(std::min(below.find_first_not_of('/'), below.size()));
     };
     const auto names_in = [&](const fs::path& path, std::error_code&) {
@@ -105,7 +106,8 @@ class HubFetch {
     for (const std::string& name : names_) {
       if (!name.starts_with(prefix)) continue;
       const std::size_t slash = name.find('/', prefix.size());
-      found.insert(name.substr(0, slash == std::string::npos ? slash : slash + 1).substr(prefix.size()));
+      found.insert(
+          name.substr(0, slash == std::string::npos ? slash : slash + 1).substr(prefix.size()));
     }
     return {found.begin(), found.end()};
   }

@@ -281,8 +281,10 @@ class SuitePlanner {
       throw error_at(path_, table.line, "this benchmark has no model. Add model = \"FILE.onnx\".");
     PlannedBenchmark planned{table.name,
                              table.kind.value_or(defaults_.kind.value_or(implied_kind(uses)))};
-    if (planned.name.empty() && !models.empty()) planned.name = name_from_path(
- is_hub_name(models.front()) ? parse_hub_name(models.front()).without_revision() : models.front());
+    if (planned.name.empty() && !models.empty())
+      planned.name = name_from_path(is_hub_name(models.front())
+                                        ? parse_hub_name(models.front()).without_revision()
+                                        : models.front());
     if (planned.name.empty()) throw error_at(path_, table.line, "this benchmark needs a name");
     const Kind kind = planned.kind;
     check_keys(table, kind);

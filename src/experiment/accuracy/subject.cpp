@@ -46,7 +46,7 @@ std::unique_ptr<SampleSet> plain_samples(Plan& reference, const std::vector<Labe
                        .inputs = reference.model().inputs,
                        .settings = settings,
                        .classes = ClassNames(reference.model()),
- .outputs = reference.model().outputs});
+                       .outputs = reference.model().outputs});
 }
 
 std::unique_ptr<SampleSet> token_samples(Plan& reference, const TokenModel& model) {

@@ -58,10 +58,9 @@ InputPlan plan_of_samples(SampleSet& samples, const InputSettings& settings,
          fmt::format("--fill and --int-fill-max are ignored, since {} gives every input.", flag)});
   }
   if (!samples.unused_arrays.empty()) {
-    warnings.push_back(
-        {"unused_arrays",
-         fmt::format("No input takes these arrays of {}, so they are not used: {}.", flag,
-                     list_text(samples.unused_arrays))});
+    warnings.push_back({"unused_arrays",
+                        fmt::format("No input takes these arrays of {}, so they are not used: {}.",
+                                    flag, list_text(samples.unused_arrays))});
   }
   InputPlan plan;
   std::vector<PlannedInput> of_all_sets;

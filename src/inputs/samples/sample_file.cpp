@@ -58,7 +58,7 @@ Tensor label_in(ArrayRows& labels, std::size_t row, std::size_t samples) {
 }
 
 SampleFile::SampleFile(std::string path, const SampleRequest& request, bool is_one_of_many,
- bool is_prepared)
+                       bool is_prepared)
     : path_(std::move(path)), request_(&request) {
   for (const ValueInfo& input : request.inputs) {
     if (!has_given_values(input.name, request.settings)) wanted_.push_back(start_input(input));

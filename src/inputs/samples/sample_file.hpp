@@ -11,8 +11,7 @@ class SampleFile {
  public:
   // The request's labels, if it has any, are an array of this file. The request must outlive it.
   // A prepared file is one sample, or one recording.
-  SampleFile(std::string path, const SampleRequest& request, bool is_one_of_many,
-             bool is_prepared);
+  SampleFile(std::string path, const SampleRequest& request, bool is_one_of_many, bool is_prepared);
 
   std::size_t count() const { return count_; }
   DataSet sample(std::size_t row);

@@ -153,8 +153,9 @@ std::unique_ptr<LabelSource> labels_by_folder(const Prepared& prepared,
        fmt::format("The folders {} give no labels, since {}. If they are classes, name each by "
                    "its class's {}number, or give --labels.",
                    list_text(names),
-                   request.classes.empty() ? "the model does not name its classes"
-                                           : "none is among the classes of " + request.classes.origin(),
+                   request.classes.empty()
+                       ? "the model does not name its classes"
+                       : "none is among the classes of " + request.classes.origin(),
                    request.classes.empty() ? "" : "name or ")});
   return nullptr;
 }

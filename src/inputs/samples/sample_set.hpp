@@ -77,8 +77,8 @@ struct SampleRequest {
   std::vector<ValueInfo> inputs;
   InputSettings settings;  // whose --value, --range and --input give further ones
   FileCut cut = FileCut::kRows;
-  bool lists_chunks = false;  // in `whole_files`, which then grows with them
-  ClassNames classes;         // for labels that are names
+  bool lists_chunks = false;       // in `whole_files`, which then grows with them
+  ClassNames classes;              // for labels that are names
   std::vector<ValueInfo> outputs;  // where labels are wanted, which may then be folders' names
 };
 

@@ -163,6 +163,17 @@ void add_best(const Best& best, Document& document) {
   document.push_back({"Java", {Code{std::string(trim(best.code.java))}}});
 }
 
+Section data_section(const NamedCases& cases) {
+  Section section{"data"};
+  const Run& first = cases.at(0).run;
+  for (const Field& field : data_fields(first)) section.add(field);
+  for (const auto& [name, one, run] : cases) {
+    if (!run.data || !first.data || run.data->preparation == first.data->preparation) continue;
+    section.field("for " + name, run.data->preparation.value_or(""));
+  }
+  return section;
+}
+
 }  // namespace
 
 Document comparison_document(const Comparison& comparison, Kind kind, Medium medium) {
@@ -183,6 +194,7 @@ Document comparison_document(const Comparison& comparison, Kind kind, Medium med
     if (run.endurance) endurance.field(name, endurance_text(run, time));
   }
   document.push_back(std::move(endurance));
+  document.push_back(data_section(cases));
   document.push_back(outputs_section(cases));
   if (kind != Kind::kTune) document.push_back(differences_section(cases, comparison.differences));
   if (comparison.best) add_best(*comparison.best, document);

@@ -46,7 +46,8 @@ Field inputs_field(const Run& run) {
     return {"inputs", fmt::format("{} shapes in turn{}; the first is shown", sets, seed)};
   }
   if (run.data)
-    return {"inputs", sets > 1 ? fmt::format("{} data sets in turn; the first is shown", sets) : "one data set"};
+    return {"inputs", sets > 1 ? fmt::format("{} data sets in turn; the first is shown", sets)
+                               : "one data set"};
   if (sets > 1) {
     return {"inputs",
             fmt::format("{} data sets read from files, in turn; the first is shown", sets)};
@@ -71,7 +72,8 @@ std::string outputs_text(const Run& run) {
 Section setup_section(const Run& run, Medium medium) {
   Section section{"run"};
   section.field("model", model_name(run));
-  if (const auto& hub = run.model.hub) section.field("from", fmt::format("{} at {}", hub->name, hub->commit));
+  if (const auto& hub = run.model.hub)
+    section.field("from", fmt::format("{} at {}", hub->name, hub->commit));
   section.field("runtime", runtime_text(run.system.runtime.value()));
   section.field("provider", provider_text(run));
   section.field("threads", threads_text(run.config));
@@ -150,17 +152,19 @@ std::vector<Field> data_fields(const Run& run) {
   const GivenData& data = *run.data;
   static const KeyValues kNouns{{"pictures", "picture"}, {"sound", "recording"}, {"text", "text"}};
   const char* of_tensors = run.config.asked.loop.stream ? "recording" : "sample";
-  std::string text =
-      fmt::format("{} in {}", count_text(data.found, kNouns.contains(data.kind) ? kNouns.at(data.kind) : of_tensors),
-                  list_text(run.config.asked.inputs.data));
+  std::string text = fmt::format(
+      "{} in {}",
+      count_text(data.found, kNouns.contains(data.kind) ? kNouns.at(data.kind) : of_tensors),
+      list_text(run.config.asked.inputs.data));
   if (data.used < data.found) text = fmt::format("{} of the {}, spread evenly", data.used, text);
   std::vector<Field> fields{{"data", text}};
   if (data.preparation) fields.push_back({"prepared", *data.preparation});
   if (data.passed_over > 0) {
-    fields.push_back({"passed over",
-                      fmt::format("{}: {}{}", count_text(data.passed_over, "file"),
-                                  joined(data.passed_over_names, ", "),
-                                  data.passed_over > data.passed_over_names.size() ? ", ..." : "")});
+    fields.push_back(
+        {"passed over",
+         fmt::format("{}: {}{}", count_text(data.passed_over, "file"),
+                     joined(data.passed_over_names, ", "),
+                     data.passed_over > data.passed_over_names.size() ? ", ..." : "")});
   }
   return fields;
 }
