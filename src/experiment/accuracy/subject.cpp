@@ -7,8 +7,11 @@
 #include "experiment/compare.hpp"
 #include "experiment/prepare.hpp"
 #include "inputs/loop/loop_data.hpp"
+#include "inputs/loop/stage_graph.hpp"
 #include "inputs/samples/token_model.hpp"
+#include "inputs/sizes/name_words.hpp"
 #include "inputs/sizes/shapes.hpp"
+#include "model/folder/task_facts.hpp"
 
 namespace ort_runner {
 namespace {
@@ -33,20 +36,38 @@ void check_same_data(const std::vector<LabelledCase>& cases) {
   }
 }
 
+// Labels are read before any output is seen. Those of these two tasks stay text.
+std::optional<TaskKind> task_for_labels(const Plan& reference, const AccuracySettings& settings) {
+  if (settings.task) return settings.task;
+  const ModelInfo& model = reference.model();
+  const auto is_embedding = [](const ValueInfo& output) {
+    return has_any(words_of(output.name), "embedding,embeddings,embeds,hidden,pooler,features");
+  };
+  if (std::ranges::all_of(model.outputs, is_embedding)) return TaskKind::kEmbedding;
+  const bool spells =
+      std::ranges::any_of(model.inputs, [](auto& one) { return holds_floats(one); }) &&
+      std::ranges::none_of(model.outputs, [](auto& one) { return rank_of(one) == 2; }) &&
+      task_facts_of(reference, settings).text_of_tokens;
+  return spells ? std::optional(TaskKind::kText) : std::nullopt;
+}
+
 std::unique_ptr<SampleSet> plain_samples(Plan& reference, const std::vector<LabelledCase>& cases,
-                                         const std::optional<std::string>& labels) {
+                                         const AccuracySettings& asked) {
   const InputSettings& settings = reference.measured.inputs;
   if (settings.archives.empty()) {
     plan_case(reference, nullptr, twins_in(cases));
     return generated_samples(reference.inputs);
   }
   check_shape_flags(reference.model().inputs, settings, reference.warnings);
-  return open_samples({.paths = settings.archives,
-                       .labels = labels,
-                       .inputs = reference.model().inputs,
-                       .settings = settings,
-                       .classes = ClassNames(reference.model()),
-                       .outputs = reference.model().outputs});
+  const std::optional<TaskKind> task = task_for_labels(reference, asked);
+  return open_samples(
+      {.paths = settings.archives,
+       .labels = asked.labels,
+       .inputs = reference.model().inputs,
+       .settings = settings,
+       .classes = task == TaskKind::kEmbedding ? ClassNames() : ClassNames(reference.model()),
+       .outputs = reference.model().outputs,
+       .task = task});
 }
 
 std::unique_ptr<SampleSet> token_samples(Plan& reference, const TokenModel& model) {
@@ -99,7 +120,7 @@ Study prepare_study(const std::vector<LabelledCase>& cases, const AccuracySettin
   if (std::ranges::any_of(plans, [](const Plan& plan) { return plan.measured.loop.stream; }))
     throw bad_input("the reference is not streamed, but another case is. Give --stream to all.");
   const std::vector<TokenModel> language = wire_language_models(plans, settings);
-  study.samples = language.empty() ? plain_samples(plans.front(), cases, settings.labels)
+  study.samples = language.empty() ? plain_samples(plans.front(), cases, settings)
                                    : token_samples(plans.front(), language.front());
   add_plan_warnings(study.samples->warnings, plans.front().warnings);
   if (language.empty()) warn_of_given_states(plans.front(), *study.samples);

@@ -9,6 +9,7 @@
 #include "inputs/samples/data_paths.hpp"
 #include "inputs/samples/given_arrays.hpp"
 #include "model/folder/model_set.hpp"
+#include "model/tokens/text_rules.hpp"
 #include "platform/machine/device.hpp"
 
 namespace ort_runner {
@@ -70,6 +71,7 @@ void plan_as_loop(Plan& plan, const Plan* baseline) {
   LoopPlan loop = plan_loop(plan.files, measured, available_memory(), plan.warnings);
   plan.inputs = std::move(loop.plan);
   plan.wiring = std::move(loop.wiring);
+  if (baseline != nullptr) follow_reference(baseline->wiring.free_run, plan.wiring.free_run);
   // An accelerator may compute a float32 model in half precision.
   plan.wiring.precision = std::max(plan.files.precision(),
                                    plan.provider() == "cpu" ? Precision::kFull : Precision::kHalf);

@@ -193,20 +193,18 @@ class FileSamples final : public SampleSet {
 
   void open_labels(const std::optional<std::string>& path) {
     const bool has_file_each = count == paths_.size();
-    // A table's own column of labels gives way to a file of them.
+    // The helper reads masks, and a column of the data's own table.
     std::error_code absent;
     const bool is_prepared =
-        prepared_ && prepared_->labels_from &&
-        (!path || !std::filesystem::exists(*path, absent) || prepared_->samples.front().mask);
-    if (is_prepared) {
-      if (!request_.outputs.empty()) labels_ = prepared_labels(*prepared_, request_);
-    } else if (path) {
+        prepared_ && prepared_->labels_from && path &&
+        (prepared_->samples.front().mask || !std::filesystem::exists(*path, absent));
+    if (path && !is_prepared) {
       Words files;
       for (std::size_t i = 0; has_file_each && i < count; ++i)
         files.push_back(prepared_ ? prepared_->samples[i].source : paths_[i]);
       labels_ = labels_in(*path, request_, count, std::move(files));
-    } else if (prepared_ && has_file_each) {
-      labels_ = labels_by_folder(*prepared_, request_, warnings);
+    } else if (prepared_ && has_file_each && !request_.outputs.empty()) {
+      labels_ = prepared_labels(*prepared_, request_, path.has_value(), warnings);
     }
     if (labels_) labels_from = labels_->origin;
   }

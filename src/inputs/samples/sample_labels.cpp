@@ -52,35 +52,50 @@ Shape class_counts(const std::vector<ValueInfo>& outputs) {
 using ClassNumbers = std::map<std::string, std::int64_t>;
 
 // Returns how they were numbered, or nothing if they cannot be.
-std::optional<std::string> number_folders(const SampleRequest& request, ClassNumbers& folders) {
+std::optional<std::string> number_classes(const SampleRequest& request, const std::string& origin,
+                                          ClassNumbers& found) {
   const ClassNames& classes = request.classes;
-  const auto is_known = [&](const auto& folder) { return classes.contains(folder.first); };
-  const auto is_number = [](const auto& folder) { return is_class_number(folder.first); };
-  if (std::ranges::any_of(folders, is_known)) {
-    for (auto& [name, number] : folders)
-      number = classes.number_of(name, fmt::format("the folder '{}'", name));
+  const auto is_known = [&](const auto& one) { return classes.contains(one.first); };
+  const auto is_number = [](const auto& one) { return is_class_number(one.first); };
+  if (std::ranges::any_of(found, is_known)) {
+    for (auto& [name, number] : found) number = classes.number_of(name, "a sample in " + origin);
     return "matched to " + classes.origin();
   }
   const Shape counts = class_counts(request.outputs);
-  const auto is_class = [&](const auto& folder) {
-    return is_number(folder) && std::ranges::any_of(counts, [&](std::int64_t count) {
-             return count == kOpenSize || std::cmp_less(*leading_number(folder.first), count);
+  const auto is_class = [&](const auto& one) {
+    return is_number(one) && std::ranges::any_of(counts, [&](std::int64_t count) {
+             return count == kOpenSize || std::cmp_less(*leading_number(one.first), count);
            });
   };
-  if (std::ranges::all_of(folders, is_class)) {
-    for (auto& [name, number] : folders) number = static_cast<std::int64_t>(*leading_number(name));
+  if (std::ranges::all_of(found, is_class)) {
+    for (auto& [name, number] : found) number = static_cast<std::int64_t>(*leading_number(name));
     return "taken as the numbers of classes";
   }
-  // Names of the model's own that match no folder may be in any order. LABEL_0 is no such name.
+  // Names of the model's own that match none of them may be in any order. LABEL_0 is no such name.
   const bool has_names = !classes.empty() && !classes.contains("LABEL_0");
-  if (has_names || std::ranges::count(counts, std::ssize(folders)) == 0) return std::nullopt;
+  if (has_names || std::ranges::any_of(found, is_number) || found.contains("") ||
+      std::ranges::count(counts, std::ssize(found)) == 0)
+    return std::nullopt;
   Words order;
-  for (auto& [name, number] : folders) {
+  for (auto& [name, number] : found) {
     number = std::ssize(order);
     order.push_back(fmt::format("{}={}", name, number));
   }
   return fmt::format("numbered in sorted order, since the model names no classes ({})",
                      list_text(order));
+}
+
+Warning unused_names_warning(const ClassNames& classes, const std::string& origin,
+                             const ClassNumbers& found) {
+  Words names;
+  for (const auto& [name, number] : found) names.push_back(name);
+  return {"prepared_data",
+          fmt::format("No labels were taken from {} ({}), since {}. If they are classes, use each "
+                      "class's {}number, or give --labels.",
+                      origin, list_text(names),
+                      classes.empty() ? "the model does not name its classes"
+                                      : "none is among the classes of " + classes.origin(),
+                      classes.empty() ? "" : "name or ")};
 }
 
 }  // namespace
@@ -106,57 +121,45 @@ std::unique_ptr<LabelSource> labels_in(const std::string& path, const SampleRequ
           });
     }
   }
-  const auto table = std::make_shared<LabelTable>(path, MappedFile(path, "labels").bytes(), samples,
-                                                  files, request.classes);
-  return std::make_unique<LabelsByNumber>(table->origin(), [table, &request](std::size_t sample) {
-    return with_class_numbers(table->at(sample), request.classes, sample);
-  });
+  return open_label_source(
+      path, {samples, std::move(files), request.classes, request.task == TaskKind::kText});
 }
 
-std::unique_ptr<LabelSource> prepared_labels(const Prepared& prepared,
-                                             const SampleRequest& request) {
-  if (!prepared.labels_from) return nullptr;
-  const bool are_numbers = std::ranges::all_of(prepared.samples, [](const PreparedSample& one) {
-    return is_class_number(one.label.value_or(""));
-  });
-  return std::make_unique<LabelsByNumber>(
-      *prepared.labels_from, [&prepared, &request, are_numbers](std::size_t index) {
-        const PreparedSample& sample = prepared.samples.at(index);
-        if (sample.mask) return NpzArchive(*sample.mask).load("");
-        const std::string text = sample.label.value_or("");
-        if (are_numbers) return class_label(static_cast<std::int64_t>(*leading_number(text)));
-        Tensor name(ElementType::kString, {});
-        name.strings().front() = text;
-        return with_class_numbers(std::move(name), request.classes, index);
-      });
-}
-
-std::unique_ptr<LabelSource> labels_by_folder(const Prepared& prepared,
-                                              const SampleRequest& request,
-                                              std::vector<Warning>& warnings) {
-  ClassNumbers folders;
-  for (const PreparedSample& sample : prepared.samples) {
-    if (!sample.folder) return nullptr;
-    folders.emplace(*sample.folder, 0);
-  }
-  if (class_counts(request.outputs).empty()) return nullptr;
-  if (const auto how = number_folders(request, folders)) {
+std::unique_ptr<LabelSource> prepared_labels(const Prepared& prepared, const SampleRequest& request,
+                                             bool are_asked_for, std::vector<Warning>& warnings) {
+  if (prepared.samples.front().mask) {
     return std::make_unique<LabelsByNumber>(
-        "the folders' names, " + *how, [folders, &prepared](std::size_t sample) {
-          return class_label(folders.at(prepared.samples.at(sample).folder.value()));
+        prepared.labels_from.value_or("masks"), [&prepared](std::size_t sample) {
+          return NpzArchive(prepared.samples.at(sample).mask.value()).load("");
         });
   }
-  Words names;
-  for (const auto& [name, number] : folders) names.push_back(name);
-  warnings.push_back(
-      {"prepared_data",
-       fmt::format("The folders {} give no labels, since {}. If they are classes, name each by "
-                   "its class's {}number, or give --labels.",
-                   list_text(names),
-                   request.classes.empty()
-                       ? "the model does not name its classes"
-                       : "none is among the classes of " + request.classes.origin(),
-                   request.classes.empty() ? "" : "name or ")});
+  const auto member = prepared.labels_from ? &PreparedSample::label : &PreparedSample::folder;
+  const std::string origin = prepared.labels_from.value_or("the folders' names");
+  const auto name_of = [&prepared, member](std::size_t sample) {
+    return (prepared.samples.at(sample).*member).value_or("");
+  };
+  ClassNumbers classes;
+  for (std::size_t i = 0; i < prepared.samples.size(); ++i) classes.emplace(name_of(i), 0);
+  if (!prepared.labels_from && classes.contains("")) return nullptr;
+  const auto as_names = [&] {
+    return std::make_unique<LabelsByNumber>(origin, [name_of](std::size_t sample) {
+      Tensor name(ElementType::kString, {});
+      name.strings().front() = name_of(sample);
+      return name;
+    });
+  };
+  if (request.task == TaskKind::kEmbedding) return as_names();
+  const bool may_classify = request.task.value_or(TaskKind::kClasses) == TaskKind::kClasses &&
+                            !class_counts(request.outputs).empty();
+  if (const auto how = may_classify ? number_classes(request, origin, classes) : std::nullopt) {
+    return std::make_unique<LabelsByNumber>(origin + ", " + *how,
+                                            [classes, name_of](std::size_t sample) {
+                                              return class_label(classes.at(name_of(sample)));
+                                            });
+  }
+  // The task then says what it makes of them.
+  if (are_asked_for) return as_names();
+  if (may_classify) warnings.push_back(unused_names_warning(request.classes, origin, classes));
   return nullptr;
 }
 

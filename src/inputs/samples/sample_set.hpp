@@ -7,6 +7,7 @@
 #include "inputs/samples/sample_notes.hpp"
 #include "model/folder/class_names.hpp"
 #include "spec/input_plan.hpp"
+#include "spec/task_facts.hpp"
 
 namespace ort_runner {
 
@@ -80,6 +81,7 @@ struct SampleRequest {
   bool lists_chunks = false;       // in `whole_files`, which then grows with them
   ClassNames classes;              // for labels that are names
   std::vector<ValueInfo> outputs;  // where labels are wanted, which may then be folders' names
+  std::optional<TaskKind> task;    // where it is known before any call, and bears on the labels
 };
 
 // Reads every file's headers, and throws if the data does not suit the inputs or the labels.

@@ -36,7 +36,7 @@ def test_folders_that_are_no_classes_give_no_labels(runner):
     days = {"red": "monday", "green": "tuesday", "blue": "friday"}
     result = judged(runner, files.pictures(rename=days), NAMES)
     assert score(result) is None
-    assert "give no labels" in result.out + result.err
+    assert "No labels were taken" in result.out + result.err
 
 
 @pytest.mark.parametrize(
