@@ -16,4 +16,9 @@ struct TinyModel {
 
 TinyModel make_tiny_model();
 
+// One MatMulInteger of the largest uint8 by the largest int8. No two products fit in 16 bits.
+TinyModel make_products_model();
+inline constexpr std::int64_t kTinyProducts = 16;
+inline constexpr double kSumOfTinyProducts = kTinyProducts * 255 * 127;
+
 }  // namespace ort_runner

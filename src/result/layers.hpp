@@ -20,7 +20,7 @@ struct LayerResult {
   FIELD(Words, with_nodes, "Other nodes that are converted and restored along with it.");
   FIELD(std::optional<double>, harm, "How far its conversion moves the answers: about 1 for a loss of them all. Without a task, the power of the change to the outputs, over theirs. Null if it makes them NaN or infinite.");
   FIELD(std::optional<double>, harm_sqnr_db, "Without a task, the same as an SQNR; null also for no change.");
-  FIELD(double, harm_share, "Its share of all nodes' harm.");
+  FIELD(double, harm_share, "Its share of all nodes' harm. With a task it is a share of their squares, since independent errors add up that way.");
   FIELD(std::uint64_t, measured_with, "1, or the size of a group of little harm that was measured together, of which it has an even share.");
   FIELD(std::optional<double>, own_error, "The power of its result's error over that of the float node on the same inputs; null if not finite or not read.");
   FIELD(std::optional<double>, own_sqnr_db, "The same as an SQNR; null also for no error.");
@@ -32,7 +32,7 @@ struct LayerResult {
 struct Overflow {
   FIELD(std::string, node, "The first node whose result, or else one of whose weights, does not fit in float16.");
   FIELD(std::string, tensor, "That result or weight.");
-  FIELD(double, largest, "Its largest magnitude in float32. float16 ends at 65504.");
+  FIELD(std::optional<double>, largest, "Its largest magnitude in float32, if that could be read. float16 ends at 65504.");
 };
 
 struct HiddenOverflow {
@@ -60,7 +60,7 @@ struct Cure {
   FIELD(std::optional<std::string>, code, "Python that gives the list to ONNX Runtime's converter for this format.");
   FIELD(Words, already_in_float, "The nodes that the candidate leaves in float, and that must stay so beside those of 'exclude'. The code lists both.");
   FIELD(bool, is_estimate, "True if there is a list: the figures below are of a model spliced from the two files, and converting again can give others.");
-  FIELD(std::optional<double>, recovered, "The share of the outputs' error, as a power, that goes away on all samples.");
+  FIELD(std::optional<double>, recovered, "The share of the lost answers that come back on all samples. Where too few are lost to tell, that of the outputs' error, as a power.");
   FIELD(std::optional<double>, sqnr_db, "The expected SQNR of the worst output, on all samples.");
   FIELD(std::optional<double>, top_1_agreement, "The expected agreement of the worst output.");
   FIELD(std::optional<Agreement>, answers, "The expected agreement with the reference's answers; null without a task.");
@@ -79,6 +79,7 @@ struct Blame {
   FIELD(std::uint64_t, matched_nodes, "Those that were found in the candidate. The rest are blamed in groups.");
   FIELD(double, matched_share, "The second over the first.");
   FIELD(std::uint64_t, samples, "The samples that each spliced model ran, spread over the data.");
+  FIELD(std::optional<std::string>, trials_differ, "What the trials do otherwise than the case, so as to blame the file and not the processor.");
   FIELD(std::uint64_t, trials, "The spliced models that were run.");
   FIELD(bool, splicing_is_faithful, "Whether the spliced model with every node converted gives the candidate's outputs, within a tenth of their error.");
   FIELD(std::optional<double>, unconverted_sqnr_db, "The outputs' SQNR with no node converted, if the provider or the inputs' type alone costs a tenth of the error or more.");

@@ -4,6 +4,7 @@
 #include "worker/steps/generation_step.hpp"
 #include "worker/steps/scoring_step.hpp"
 #include "worker/steps/stream_step.hpp"
+#include "worker/tapped_session.hpp"
 
 namespace ort_runner {
 namespace {
@@ -24,6 +25,8 @@ LoadedWorkload::LoadedWorkload(Engine& engine, Workload workload, LoadData data,
   if (traits_of(workload_.step).is_wired)
     data.sets = calls = shapes_of_calls(workload_.wiring, data.sets);
   load_models(data, workload_.models.size() > 1 ? meter : nullptr);
+  for (const std::size_t model : workload_.tapped)
+    sessions_[model] = std::make_unique<TappedSession>(engine, std::move(sessions_[model]), taps_);
   result_.parts = steps_.emplace_back(make_step())->part_count();
 }
 

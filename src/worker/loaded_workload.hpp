@@ -20,6 +20,9 @@ class LoadedWorkload {
 
   void release_outputs();
 
+  // Of each call of a tapped model since the last time.
+  std::vector<NamedTensor> take_taps() { return std::exchange(taps_, {}); }
+
   // Of all sessions together.
   std::optional<ArenaUse> arena_use() const;
 
@@ -33,6 +36,7 @@ class LoadedWorkload {
   Engine& engine_;
   Workload workload_;
   LoadResult result_;
+  std::vector<NamedTensor> taps_;
   std::vector<std::unique_ptr<Session>> sessions_;         // by model
   std::vector<std::unique_ptr<Session>> further_callers_;  // of a plain call's model
   std::vector<std::unique_ptr<CallStep>> steps_;           // by caller

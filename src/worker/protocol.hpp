@@ -27,7 +27,7 @@ ORT_RUNNER_MESSAGE(ValuePattern, domains, stride)
 ORT_RUNNER_MESSAGE(InputRecipe, name, type, shape, archive, entry, row, fill, seed, int_max, values,
                    file, container, items, key_type, origin_name, origin_type, samples)
 ORT_RUNNER_MESSAGE(OutputFault, name, is_empty, nans, infinities, first_call, calls)
-ORT_RUNNER_MESSAGE(Workload, models, files, step, wiring, outputs, audio_output)
+ORT_RUNNER_MESSAGE(Workload, models, files, step, wiring, outputs, audio_output, tapped)
 ORT_RUNNER_MESSAGE(StageLoad, load_ms, bytes)
 ORT_RUNNER_MESSAGE(Placement, provider, nodes, operators)
 ORT_RUNNER_MESSAGE(ProviderChoice, options, plugin, emulation)

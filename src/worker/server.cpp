@@ -3,6 +3,7 @@
 #include <cstdio>
 
 #include "core/clock.hpp"
+#include "formats/elements.hpp"
 #include "formats/npz_writer.hpp"
 #include "inputs/data/data_source.hpp"
 #include "model/tiny_model.hpp"
@@ -49,6 +50,8 @@ class Server {
     if (command == "fetch_outputs") return fetch_outputs(argument);
     if (command == "check") return step().check(inputs_.at(argument));
     if (command == "evaluate") return evaluate(view_of_bytes(argument.get_binary()));
+    if (command == "taps") return tensors_to_message(loaded_.value().take_taps());
+    if (command == "saturation") return do_products_saturate();
     if (command == "memory") return meter_.end_phase();
     if (command == "levels") return read_levels();
     if (command == "release_outputs") return release_outputs();
@@ -70,15 +73,25 @@ class Server {
   }
 
   // Loads and runs a built-in model of one node, whatever model the request names.
-  Json probe(const LoadRequest& request) {
-    TinyModel tiny = make_tiny_model();
+  Tensor run_tiny(TinyModel tiny, const LoadRequest& request) {
     DataSet set;
     set.push_back(std::move(tiny.input));
     loaded_.emplace(*engine_, Workload{.models = {request}, .outputs = {tiny.output}},
                     LoadData{tiny.bytes, {&set, 1}}, nullptr);
-    step().call(engine_->make_values(set));
+    auto outputs = step().comparable_outputs(engine_->make_values(set));
     step().release_outputs();
+    return std::move(outputs.at(0).tensor);
+  }
+
+  Json probe(const LoadRequest& request) {
+    run_tiny(make_tiny_model(), request);
     return {};
+  }
+
+  Json do_products_saturate() {
+    const Tensor sums =
+        run_tiny(make_products_model(), {.settings = primer_settings({.threads = 1})});
+    return element_at(sums, 0) != kSumOfTinyProducts;
   }
 
   // The session stays until the model replaces it, so that the baseline holds one session's

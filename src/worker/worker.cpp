@@ -87,6 +87,12 @@ class WorkerProcess final : public Worker {
     for (const auto& inference : evaluated.inferences) check(inference.ms / 1000);
     return evaluated;
   }
+  std::vector<NamedTensor> take_taps() override {
+    return tensors_from_message(call("reading inner tensors", "taps"));
+  }
+  bool do_products_saturate() override {
+    return call("trying int8 products", "saturation").get<bool>();
+  }
   std::optional<MemorySnapshot> read_memory() override {
     return call("reading memory", "memory").get<std::optional<MemorySnapshot>>();
   }

@@ -67,6 +67,12 @@ class Worker {
   // Runs each of these once, within `timeout_s` each. The last replaces the data sets made before.
   virtual Evaluated evaluate(std::span<const DataSet> sets, double timeout_s) = 0;
 
+  // Of each call of a tapped model since the last time.
+  virtual std::vector<NamedTensor> take_taps() = 0;
+
+  // Whether the runtime gets a tiny model's sums of uint8 by int8 products wrong on this CPU.
+  virtual bool do_products_saturate() = 0;
+
   // Ends a memory phase and starts the next.
   virtual std::optional<MemorySnapshot> read_memory() = 0;
 

@@ -16,6 +16,7 @@ struct Workload {
   Wiring wiring;
   Words outputs;
   std::optional<std::size_t> audio_output;  // whose length is noted after each sample
+  std::vector<std::size_t> tapped;          // the models that have an output of taps
 };
 
 }  // namespace ort_runner

@@ -78,6 +78,8 @@ class ScriptedWorker final : public Worker {
     return evaluated;
   }
 
+  std::vector<NamedTensor> take_taps() override { return {}; }
+  bool do_products_saturate() override { return false; }
   std::vector<std::optional<Shape>> output_shapes() override { return {Shape{2}}; }
   std::optional<std::string> try_inputs() override { return std::nullopt; }
   std::vector<OutputFault> inspect_outputs(const std::optional<std::string>&) override {
