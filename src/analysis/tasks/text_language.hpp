@@ -9,7 +9,7 @@ namespace ort_runner {
 bool is_language_task(const Task& task);
 
 // The figures that need all of a language model's logits, and not just its choices.
-class LanguageTally {
+class [[gnu::abi_tag("text")]] LanguageTally {
  public:
   // For the reference itself, `own` is the same object.
   void add(const Tensor& reference, const Tensor& own, const Answer* label);

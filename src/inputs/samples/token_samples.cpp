@@ -39,6 +39,7 @@ class TokenSamples final : public SampleSet {
         for_labels_(open_samples(request)) {
     count = for_inputs_->count;
     data = for_inputs_->data;
+    this->warnings = for_inputs_->warnings;
     unused_arrays = for_inputs_->unused_arrays;
     labels_from = "each next token";
     for (const ValueInfo& input : model_.inputs) {
@@ -177,6 +178,7 @@ std::unique_ptr<SampleSet> open_token_samples(const Words& paths, const TokenMod
   SampleRequest request{.paths = paths, .inputs = model.inputs, .settings = settings};
   if (model.wiring.free_run.transcribes) {
     request.labels = model.transcripts;
+    request.task = TaskKind::kText;
     request.settings.values.erase(model.wiring.prompt);
     return open_samples(request);
   }
