@@ -42,7 +42,7 @@ struct ShellCommand {
   Row words;
 };
 
-// The one item that is not plain text. Only charts.cpp makes it, and only the page shows it.
+// The one item that is not plain text. Whoever makes it escapes its text. Only the page shows it.
 struct Figure {
   std::string caption;
   std::string html;

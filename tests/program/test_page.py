@@ -9,7 +9,7 @@ import pytest
 from playwright.sync_api import sync_playwright
 
 from tests.program import models
-from tests.program.accuracy import classifiers
+from tests.program.accuracy import classifiers, detectors
 from tests.program.history.saved import save_series
 from tests.program.hostile import MARKUP, hostile_model
 
@@ -42,8 +42,8 @@ def view(browser):
         page.on("request", lambda request: events.append(request.url))
         page.on("console", lambda message: events.append(message.text))
         page.goto(address)
-        assert events == [address]
-        assert page.locator("script, img, a, iframe").count() == 0
+        assert [event for event in events if not event.startswith("data:image/")] == [address]
+        assert page.locator("script, :not(.shot) > img, a, iframe").count() == 0
         assert page.evaluate("document.documentElement.scrollWidth") == 360
         overflows = "tables => tables.map(table => table.scrollWidth - table.clientWidth)"
         assert set(page.locator(".wide").evaluate_all(overflows)) == {0}
@@ -128,6 +128,20 @@ def test_accuracy(runner, view):
     assert plot.locator(".points").get_attribute("d").count("M") == 2
     order = positions(page, "verdict", "cost and accuracy", "outputs", "worst samples", "data")
     assert order == sorted(order)
+
+
+def test_a_detectors_worst_pictures_have_both_models_boxes(runner, view):
+    pair = detectors.detector("model.onnx"), detectors.detector("blind.onnx", gains=(1, 0, 1))
+    result = runner("accuracy", *pair, *detectors.scene(), "--output-format", "html")
+    shot = view(result.out).locator(".shot").first
+    assert shot.locator("img").evaluate("picture => picture.naturalWidth") == detectors.SIDE
+    assert (shot.locator(".first").count(), shot.locator(".second").count()) == (6, 4)
+    assert detectors.NAMES[2] in shot.inner_text()
+    box = result.report["cases"][1]["worst_samples"][0]["boxes"][0]
+    frame, drawn = shot.bounding_box(), shot.locator(".second").first.bounding_box()
+    scale = detectors.SIDE / frame["width"]
+    corner = [(drawn[axis] - frame[axis]) * scale for axis in "xy"]
+    assert corner == pytest.approx([box["left"], box["top"]], abs=0.5)
 
 
 def test_a_history(runner, view):

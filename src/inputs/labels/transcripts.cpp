@@ -200,6 +200,7 @@ class Transcripts final : public LabelSource {
   void read_lines(const std::string& text, const FileNames& names) {
     Words lines;
     for (const std::string_view line : label_lines_of(text)) lines.emplace_back(line);
+    if (!lines.empty() && lines.back().empty()) lines.pop_back();
     while (lines.size() > texts_.size() && lines.back().empty()) lines.pop_back();
     std::size_t named = 0;
     std::set<std::string> ids;

@@ -102,6 +102,21 @@ TEST(LabelTable, QuotesAndTabsInOtherCellsAreText) {
   EXPECT_THAT(labels_in("text,label\n\"a\nb\",4\nc,\nd,4\n"), HasSubstr("line 4 of"));
 }
 
+TEST(LabelTable, AScoreMayBeTheTruth) {
+  EXPECT_THAT(labels_in("file,score,rater\na.jpg,4,1\nb.jpg,0,2\nc.jpg,4,2\n"),
+              HasSubstr("the column 'score' could hold them as well as the column 'rater'"));
+  EXPECT_THAT(labels_in("label,score\n4,0.9\n0,0.8\n4,0.9\n"), StartsWith("4, 0, 4 from"));
+}
+
+TEST(LabelTable, ATabInEveryRowNeedNotBeTheSeparator) {
+  for (const char* text :
+       {"a\tb,4\nc\td,0\ne\tf,4\n", "a,\t4\nb,\t0\nc,\t4\n", "\"a\tb\",4\n\"c\td\",0\n\"e\tf\",4\n",
+        "a,b\t4\nc,d\t0\ne,f\t4\n", "a\t4,0\nb\t0,0\nc\t4,0\n"}) {
+    EXPECT_EQ(labels_in(text), "4, 0, 4 from column 2 of 'l.csv'") << text;
+  }
+  EXPECT_THAT(labels_in("a\tb,cat\nc\td,dog\ne\tf,cat\n"), HasSubstr("both a tab and ','"));
+}
+
 TEST(LabelTable, ReadsOneHotRows) {
   for (const char* text :
        {"0,0,1\n1,0,0\n0,0,1\n", "0,1,2\n0,0,1\n1,0,0\n0,0,1\n", "0.0 0.0 1.0\n1 0 0\n0 0 1\n",
