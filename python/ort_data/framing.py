@@ -47,11 +47,16 @@ def framed_mask(classes: Any, framing: Framing, size: Size, void: int) -> Any:
     return np.asarray(_laid_out(mask, framing, size, void, resample=Image.Resampling.NEAREST))
 
 
+def _rise(length: int) -> float:
+    """Of a ramp, for each pixel. In a short one it is whole, so that rounding does not bend it."""
+    return (LIGHT - DARK) // length or (LIGHT - DARK) / length
+
+
 def _ramp(length: int) -> Any:
-    return np.rint(DARK + (LIGHT - DARK) * (np.arange(length) + 0.5) / length).astype(np.uint8)
+    return np.rint(DARK + _rise(length) * np.arange(length)).astype(np.uint8)
 
 
-def _place_of_ramp(levels: Any, is_inside: Any) -> tuple[int, int] | None:
+def _place_of_ramp(length: int, levels: Any, is_inside: Any) -> tuple[int, int] | None:
     """The length to which a ramp was scaled, and where it starts. None if it is no ramp now."""
     places = np.flatnonzero(is_inside)
     # Resampling bends its ends.
@@ -59,7 +64,7 @@ def _place_of_ramp(levels: Any, is_inside: Any) -> tuple[int, int] | None:
     inner = places[trim : len(places) - trim]
     if len(inner) < 2:
         return None
-    shares = (levels[inner] - DARK) / (LIGHT - DARK)
+    shares = ((levels[inner] - DARK) / _rise(length) + 0.5) / length
     slope, start = np.polyfit(inner + 0.5, shares, 1)
     if slope <= 0 or np.abs(shares - (inner + 0.5) * slope - start).max() > 0.02:
         return None
@@ -124,6 +129,6 @@ class FramingProbe:
         across, down, mark = ramps
         is_inside = np.abs(mark - MARK) < 2
         row, column = is_inside.sum(1).argmax(), is_inside.sum(0).argmax()
-        x = _place_of_ramp(across[row], is_inside[row])
-        y = _place_of_ramp(down[:, column], is_inside[:, column])
+        x = _place_of_ramp(size[0], across[row], is_inside[row])
+        y = _place_of_ramp(size[1], down[:, column], is_inside[:, column])
         return x and y and Framing(*size, x[0] / size[0], y[0] / size[1], x[1], y[1])

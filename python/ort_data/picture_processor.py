@@ -39,8 +39,9 @@ class ProcessorSteps:
 
     def _options_of(self, flags: Flags) -> dict[str, Any]:
         options: dict[str, Any] = {}
-        if flags.pixel_range == "0..255" or not self.target.declared.is_float:
-            options.update(do_rescale=False, do_normalize=False)
+        if flags.pixel_range or not self.target.declared.is_float:
+            is_scaled = flags.pixel_range == "0..1" and self.target.declared.is_float
+            options.update(do_rescale=is_scaled, rescale_factor=1 / 255, do_normalize=False)
         if flags.mean or flags.std:
             is_normalised = options.get("do_normalize", getattr(self.processor, "do_normalize", 0))
             for name, given, plain in (("mean", flags.mean, 0), ("std", flags.std, 1)):

@@ -81,8 +81,8 @@ def with_flags(recipe: Recipe, flags: Flags) -> Recipe:
     if flags.resize and flags.resize != recipe.resize:
         recipe.resize, recipe.kept_share = flags.resize, 1
         recipe.filter = "opencv" if flags.resize == "letterbox" else recipe.filter
-    if flags.pixel_range == "0..255":
-        recipe.white, recipe.mean, recipe.std = 255, 0, 1
+    if flags.pixel_range:
+        recipe.white, recipe.mean, recipe.std = 255 if flags.pixel_range == "0..255" else 1, 0, 1
     recipe.mean, recipe.std = flags.mean or recipe.mean, flags.std or recipe.std
     recipe.channels = flags.channels or recipe.channels
     return recipe

@@ -22,16 +22,16 @@ LATE_POSITIONS = ("roberta", "xlm-roberta", "camembert", "mpnet", "longformer")
 
 
 def _load_tokeniser(vocabulary: Path) -> Any:
-    if any(
-        (vocabulary.parent / name).is_file() for name in ("tokenizer_config.json", "config.json")
-    ):
+    has_settings = vocabulary.with_name("tokenizer_config.json").is_file()
+    if vocabulary.name == "tokenizer.json" and not has_settings:
+        # It is complete, and the defaults of the model's class would override it.
+        return load_from_transformers("PreTrainedTokenizerFast", vocabulary)
+    if has_settings or vocabulary.with_name("config.json").is_file():
         return load_from_transformers("AutoTokenizer", vocabulary)
-    if vocabulary.name != "tokenizer.json":
-        raise DataError(
-            f"'{vocabulary}' does not say how a text is cut into its tokens. "
-            "Put the model's tokenizer.json or tokenizer_config.json beside it"
-        )
-    return load_from_transformers("PreTrainedTokenizerFast", vocabulary)
+    raise DataError(
+        f"'{vocabulary}' does not say how a text is cut into its tokens. "
+        "Put the model's tokenizer.json or tokenizer_config.json beside it"
+    )
 
 
 def _most_tokens(tokeniser: Any, files: ModelFiles) -> int:
@@ -80,8 +80,9 @@ class TokenMaker(TextMaker):
         self.tokeniser = _load_tokeniser(vocabulary)
         self.target = target
         self.most = min(_most_tokens(self.tokeniser, files), target.fixed_length or NO_LIMIT)
-        ids = (self.tokeniser.pad_token_id, self.tokeniser.eos_token_id, 0)
-        self.pad_token = next(token for token in ids if token is not None)
+        stated = files.read("config.json").get("pad_token_id")
+        ids = (self.tokeniser.pad_token_id, stated, self.tokeniser.eos_token_id, 0)
+        self.pad_token = next(token for token in ids if token is not None and token >= 0)
         length = f", padded to {target.fixed_length:,} tokens" if target.fixed_length else ""
         super().__init__(
             f"By the model's own {processor_name(self.tokeniser)}{length}.", request.inputs
