@@ -5,6 +5,7 @@
 #include "analysis/comparing/outputs/numbers.hpp"
 #include "analysis/tasks/classes.hpp"
 #include "analysis/tasks/clues.hpp"
+#include "model/graph.hpp"
 
 namespace ort_runner {
 namespace {
@@ -26,7 +27,7 @@ std::pair<std::int64_t, std::int64_t> sides_of(const Shape& shape, bool has_chan
 
 std::size_t axis_of_classes(const OutputClues& output) {
   const Shape& shape = output.shape;
-  if (shape.size() < 3) return std::max<std::size_t>(shape.size(), 1) - 1;
+  if (shape.size() < 3) return shape.size() - 1;
   const std::size_t last = shape.size() - 1;
   const auto named = std::ssize(output.facts.class_names);
   if ((shape[1] == named) != (shape[last] == named)) return shape[1] == named ? 1 : last;
@@ -47,7 +48,7 @@ std::size_t axis_of_classes(const OutputClues& output) {
 // Going by its first row: whether the scores, or else their exponentials, add up to 1.
 bool adds_up_to_one(const OutputClues& output, std::size_t axis, bool are_logarithms) {
   const Shape& shape = output.shape;
-  if (axis >= shape.size() || shape[axis] < 2) return false;
+  if (shape[axis] < 2) return false;
   const auto stride = std::reduce(shape.begin() + static_cast<std::ptrdiff_t>(axis) + 1,
                                   shape.end(), std::int64_t{1}, std::multiplies());
   double sum = 0;
@@ -59,25 +60,16 @@ bool adds_up_to_one(const OutputClues& output, std::size_t axis, bool are_logari
   return std::abs(sum - 1) < (are_logarithms ? 0.002 : 0.02);
 }
 
-// The least and the greatest.
-std::pair<double, double> ends_of(const Tensor& tensor) {
-  const Numbers values(tensor);
-  std::pair ends(values[0], values[0]);
-  for (std::size_t i = 0; i < tensor.count(); ++i)
-    ends = {std::min(ends.first, values[i]), std::max(ends.second, values[i])};
-  return ends;
-}
-
 // For logits that nothing names: those of a picture, or of each of its pixels.
 bool has_shape_of_logits(const OutputClues& output, std::size_t axis) {
   const Shape& shape = output.shape;
   const Shape* picture = output.picture();
   const bool is_gated = output.facts.has_gate_on_answers;
   if (shape.size() <= 2) {
-    // Embeddings come in multiples of 64, and coordinates are not negative.
-    return (picture != nullptr && ends_of(output.tensor).first < 0 && shape[axis] > 4 &&
-            shape[axis] % 64 != 0) ||
-           (is_gated && shape[axis] % 64 != 0);
+    // Embeddings come in multiples of 64, and coordinates are positive or small.
+    const Extent extent = extent_of(output.tensor);
+    return shape[axis] % 64 != 0 && (is_gated || (picture != nullptr && shape[axis] > 4 &&
+                                                  extent.least < 0 && extent.most > 2));
   }
   if (picture == nullptr || shape.size() != 4) return false;
   const bool is_last = (*picture)[3] < (*picture)[1];
@@ -93,23 +85,15 @@ ClassGuess guess_of_scores(const OutputClues& output, const Tensor* label) {
   ClassGuess guess;
   ClassForm& form = guess.form;
   form.axis = axis_of_classes(output);
-  // One score for each sample, or for each pixel.
-  const bool is_lone =
-      output.shape.empty() ||
-      (label != nullptr && label->count() == output.tensor.count() && output.shape.size() == 1 &&
-       label->count() > 1 && !adds_up_to_one(output, 0, false) && contains(op, "Sigmoid"));
-  if (is_lone) form.axis = kMaxRank;
-  const std::int64_t width = is_lone ? 1 : output.shape[form.axis];
+  const std::int64_t width = output.shape[form.axis];
   const auto rows = static_cast<std::int64_t>(output.tensor.count()) / width;
   if (output.shape.size() > 2 && rows > output.shape[0]) guess.kind = TaskKind::kSegments;
-  if (output.shape.size() == 3 && output.shape[1] == 1 && output.has_tokens(1))
-    guess.kind = TaskKind::kSegments;
-  const auto [least, most] = ends_of(output.tensor);
   const bool is_sigmoid = contains(op, "Sigmoid");
   const bool is_distribution = adds_up_to_one(output, form.axis, false);
+  const bool is_linear = is_one_of(op, "Gemm MatMul Add Conv") || output.is_called("logit");
   if (is_sigmoid || is_distribution ||
-      (least >= 0 && most <= 1 && !output.is_called("logit") &&
-       (width == 1 || output.is_called("prob"))))
+      ((output.is_called("prob") || (width == 1 && !is_linear)) &&
+       extent_of(output.tensor).may_be_probabilities()))
     form.values = ClassForm::kProbabilities;
   const bool has_one_label = label != nullptr && std::cmp_equal(label->count(), rows);
   form.is_multi_label = width > 1 && guess.kind == TaskKind::kClasses && !has_one_label &&
@@ -119,8 +103,7 @@ ClassGuess guess_of_scores(const OutputClues& output, const Tensor* label) {
     return guess;
   };
   if (output.is_called("embed hidden feat pool state box point landmark coord audio wav depth "
-                       "atten latent vector quer") &&
-      !output.is_called("logits_per"))
+                       "atten latent vector quer"))
     return guess;
   if (width == 1 || is_sigmoid) {
     // A lone logit may be a reranker's or a regression's, and many sigmoids may be a picture.
@@ -141,7 +124,7 @@ ClassGuess guess_of_scores(const OutputClues& output, const Tensor* label) {
   if (output.is_called("logit prob class") ||
       (guess.kind == TaskKind::kSegments && output.is_called("seg")))
     return because(kName, fmt::format("'{}' is named as class scores are", output.name));
-  if (is_distribution || (most <= 0 && adds_up_to_one(output, form.axis, true)))
+  if (is_distribution || adds_up_to_one(output, form.axis, true))
     return because(kName, fmt::format("the scores in '{}' add up to 1", output.name));
   if (holds_floats(output.tensor) && has_shape_of_logits(output, form.axis))
     return because(kShape, fmt::format("'{}' has the shape of class scores", output.name));
@@ -154,21 +137,18 @@ ClassGuess guess_of_classes(const OutputClues& output, const Tensor* label) {
   const bool is_picked = output.last_operator == "ArgMax";
   // Narrow integers may be quantised scores.
   const bool are_scores =
-      holds_floats(tensor)
-          ? !is_picked
-          : holds_numbers(tensor) && element_bits(tensor.type()) <= 16 && !is_picked &&
-                tensor.type() != ElementType::kBool &&
-                (label != nullptr ? label->count() != tensor.count() && !is_named : !is_named);
-  if (are_scores) return guess_of_scores(output, label);
+      holds_floats(tensor) || (holds_numbers(tensor) && element_bits(tensor.type()) <= 16 &&
+                               tensor.type() != ElementType::kBool && !is_named &&
+                               (label == nullptr || label->count() != tensor.count()));
+  if (are_scores && !is_picked) return guess_of_scores(output, label);
   ClassGuess guess{.form = {ClassForm::kClassesThemselves, kMaxRank}};
   if (output.shape.size() > 1 && std::cmp_greater(tensor.count(), output.shape[0]))
     guess.kind = TaskKind::kSegments;
-  if (is_picked || is_named || contains(output.last_operator, "Classifier") ||
-      !holds_numbers(tensor)) {
-    // The five best classes of one sample are not a class for each of its tokens.
-    if (guess.kind == TaskKind::kSegments && output.shape.size() == 2 &&
-        !output.has_tokens(output.shape[1]) && !is_picked)
-      return guess;
+  // The five best classes of one sample are not a class for each of its tokens.
+  const bool is_list = guess.kind == TaskKind::kSegments && output.shape.size() == 2 &&
+                       !output.has_tokens(output.shape[1]);
+  if (is_picked || (!is_list && (is_named || contains(output.last_operator, "Classifier") ||
+                                 !holds_numbers(tensor)))) {
     guess.clue = ClassClue::kItself;
     guess.reason = fmt::format("'{}' holds the classes themselves", output.name);
   }
