@@ -1,7 +1,7 @@
 #include "analysis/tasks/classes.hpp"
 #include "analysis/tasks/kept_answers.hpp"
-#include "analysis/tasks/task_scene.hpp"
 #include "analysis/tasks/vectors.hpp"
+#include "unit/analysis/tasks/task_scene.hpp"
 
 namespace ort_runner::test {
 namespace {

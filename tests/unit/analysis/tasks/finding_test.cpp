@@ -1,4 +1,4 @@
-#include "analysis/tasks/task_scene.hpp"
+#include "unit/analysis/tasks/task_scene.hpp"
 
 namespace ort_runner::test {
 namespace {

@@ -2,7 +2,7 @@
 
 #include "analysis/tasks/task.hpp"
 #include "formats/elements.hpp"
-#include "support/support.hpp"
+#include "unit/support/support.hpp"
 
 namespace ort_runner::test {
 
