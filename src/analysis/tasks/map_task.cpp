@@ -4,7 +4,10 @@
 #include "analysis/comparing/outputs/numbers.hpp"
 #include "analysis/tasks/box_match.hpp"
 #include "analysis/tasks/box_task.hpp"
+#include "analysis/tasks/classes.hpp"
+#include "analysis/tasks/clues.hpp"
 #include "core/error.hpp"
+#include "spec/picture_size.hpp"
 
 // A probability for each pixel. An answer's `classes` are the places where the foreground starts
 // and ends, and its boxes are the regions, in shares of the map. A label has a class for each
@@ -21,13 +24,17 @@ Shape plane_of(const Shape& shape) {
   return plane.size() == 2 ? plane : Shape();
 }
 
-std::vector<bool> foreground_of(const Answer& answer) {
-  std::vector<bool> is_set(element_count(answer.shape).value_or(0));
-  for (std::size_t i = 0; i + 1 < answer.classes.size(); i += 2) {
-    const auto end = std::min<std::int64_t>(answer.classes[i + 1], std::ssize(is_set));
-    for (auto at = answer.classes[i]; at < end; ++at) is_set[static_cast<std::size_t>(at)] = true;
-  }
-  return is_set;
+// With a class for each pixel of that plane. One of another size has no foreground.
+Answer as_segments(const Answer& map, const Shape& plane) {
+  Answer pixels{.shape = {1, plane.at(0), plane.at(1)}, .class_count = 2};
+  pixels.classes.resize(element_count(plane).value_or(0));
+  const auto place = [&](std::size_t i) {
+    return pixels.classes.begin() +
+           std::clamp<std::int64_t>(map.classes[i], 0, std::ssize(pixels.classes));
+  };
+  for (std::size_t i = 0; map.shape == plane && i + 1 < map.classes.size(); i += 2)
+    std::fill(place(i), std::max(place(i), place(i + 1)), 1);
+  return pixels;
 }
 
 // As DB's text detectors find them: pixels above 0.3 that touch, and whose mean is above a half.
@@ -82,86 +89,39 @@ double lead_of_areas(const Answer& answer) {
 class MapTally final : public AnswerTally {
  public:
   explicit MapTally(bool is_stream)
-      : regions_(is_stream), pixels_(is_stream), changes_(is_stream) {}
+      : regions_(is_stream),
+        pixels_(is_stream),
+        segments_(class_tally(TaskKind::kSegments, {}, is_stream)) {}
 
   double add(const Answer& reference, const Answer& own, const Answer* label) override {
-    const std::vector<bool> before = foreground_of(reference);
-    std::vector<bool> now = own.shape == reference.shape ? foreground_of(own) : std::vector<bool>();
-    now.resize(before.size());
-    // By the label, the reference and this case, as the bits of the place.
-    std::array<double, 12> counts{};
-    for (std::size_t i = 0; i < before.size(); ++i) {
-      const auto truth = label != nullptr ? std::min<std::int64_t>(label->classes[i], 2) : 2;
-      ++counts.at((static_cast<std::size_t>(truth) * 4) + (before[i] ? 2 : 0) + (now[i] ? 1 : 0));
-    }
-    const auto in_all = [&](std::size_t i) {
-      return counts.at(i) + counts.at(4 + i) + counts.at(8 + i);
-    };
-    pixels_.add(in_all(2) + in_all(3), in_all(3), in_all(1));
-    if (label != nullptr) {
-      Counts& group = groups_.at(samples_++ % kJackknifeGroups);
-      for (std::size_t i = 0; i < group.size(); ++i) group.at(i) += counts.at(i);
-      changes_.add(std::reduce(counts.begin(), counts.begin() + 8), counts[1] + counts[6],
-                   counts[2] + counts[5]);
-    }
+    const Answer before = as_segments(reference, reference.shape);
+    const Answer now = as_segments(own, reference.shape);
+    if (label != nullptr) segments_->add(before, now, label);
+    const auto wanted = static_cast<double>(std::ranges::count(before.classes, 1));
+    const double both =
+        std::inner_product(before.classes.begin(), before.classes.end(), now.classes.begin(), 0.0);
+    const double added = static_cast<double>(std::ranges::count(now.classes, 1)) - both;
+    pixels_.add(wanted, both, added);
     const double of_regions = count_kept_boxes(reference, own, regions_);
     const double lead = lead_of_areas(reference);
     lead_ += lead;
-    return lead > 0 ? in_all(3) / std::max(in_all(1) + in_all(2) + in_all(3), 1.0) : of_regions;
+    return lead > 0 ? both / std::max(wanted + added, 1.0) : of_regions;
   }
 
   Agreement agreement() const override {
-    Agreement result = lead_ > 0 ? pixels_.result(TaskKind::kMap, "foreground pixels")
-                                 : regions_.result(TaskKind::kMap, "regions");
-    result.lost_classes.clear();
-    return result;
+    return lead_ > 0 ? pixels_.result(TaskKind::kMap, "foreground pixels")
+                     : regions_.result(TaskKind::kMap, "regions", {"foreground"});
   }
 
   std::optional<TaskScore> score(bool is_reference) const override {
-    const auto [background, foreground] = overlaps(1, kJackknifeGroups);
-    auto score = changes_.score("mean_iou", mean_iou(1, kJackknifeGroups), is_reference);
-    if (score && foreground) score->others = {{"foreground_iou", *foreground}};
-    if (!score || is_reference) return score;
-    const auto drop = [&](std::size_t without) {
-      return mean_iou(2, without) - mean_iou(1, without);
-    };
-    std::vector<double> drops;
-    while (drops.size() < std::min(samples_, kJackknifeGroups)) drops.push_back(drop(drops.size()));
-    score->drop = drop(kJackknifeGroups);
-    set_ends(jackknife_interval(*score->drop, drops), score->drop_low, score->drop_high);
-    return score;
+    return segments_->score(is_reference);
   }
 
  private:
-  using Counts = std::array<double, 8>;
-
-  // Intersection over union of the background and the foreground, for the side with that bit.
-  std::array<std::optional<double>, 2> overlaps(std::size_t side, std::size_t without) const {
-    std::array<double, 2> right{};
-    double wrong = 0;
-    for (std::size_t group = 0; group < groups_.size(); ++group) {
-      for (std::size_t i = 0; group != without && i < Counts().size(); ++i)
-        ((i >= 4) == ((i & side) != 0) ? right.at(i / 4) : wrong) += groups_.at(group).at(i);
-    }
-    const auto share = [&](double same) {
-      return same + wrong > 0 ? std::optional(same / (same + wrong)) : std::nullopt;
-    };
-    return {share(right[0]), share(right[1])};
-  }
-
-  double mean_iou(std::size_t side, std::size_t without) const {
-    const auto [background, foreground] = overlaps(side, without);
-    return (background.value_or(foreground.value_or(0)) +
-            foreground.value_or(background.value_or(0))) /
-           2;
-  }
-
   KeptAnswers regions_;
   KeptAnswers pixels_;
   double lead_ = 0;
-  RowChanges changes_;
-  std::array<Counts, kJackknifeGroups> groups_{};
-  std::size_t samples_ = 0;
+  std::unique_ptr<AnswerTally> segments_;
 };
 
 class MapTask final : public Task {
@@ -199,14 +159,10 @@ class MapTask final : public Task {
     for (std::size_t i = 0; i < given.count(); ++i)
       if (mask[i] != kVoidInMask) most = std::max(most, mask[i]);
     const bool is_grey = most >= 128 || (most == 0 && given.type() == ElementType::kUint8);
-    Answer label{.shape = reference.shape};
-    for (std::int64_t y = 0; y < label.shape[0]; ++y) {
-      for (std::int64_t x = 0; x < label.shape[1]; ++x) {
-        const double value = mask[static_cast<std::size_t>(
-            (y * plane[0] / label.shape[0] * plane[1]) + (x * plane[1] / label.shape[1]))];
-        const std::int64_t number = value >= (is_grey ? 128 : 0.5) ? 1 : 0;
-        label.classes.push_back(!is_grey && value == kVoidInMask ? kVoidInMask : number);
-      }
+    Answer label{.shape = {1, plane[0], plane[1]}};
+    for (std::size_t i = 0; i < given.count(); ++i) {
+      const std::int64_t number = mask[i] >= (is_grey ? 128 : 0.5) ? 1 : 0;
+      label.classes.push_back(!is_grey && mask[i] == kVoidInMask ? kVoidClass : number);
     }
     return label;
   }
@@ -249,35 +205,27 @@ std::unique_ptr<AnswerTally> map_tally(bool is_stream) {
 
 std::shared_ptr<Task> find_map(const TaskEvidence& evidence) {
   constexpr std::int64_t kLeastSide = 8;
-  const TaskFacts& facts = evidence.facts;
-  const bool is_asked = facts.asked == TaskKind::kMap;
-  const bool takes_picture =
-      std::ranges::any_of(facts.input_shapes, [](const Shape& shape) { return shape.size() == 4; });
-  for (std::size_t i = 0; i < evidence.outputs.size(); ++i) {
-    const auto& [name, tensor, container, rest] = evidence.outputs[i];
+  const bool is_asked = evidence.facts.asked == TaskKind::kMap;
+  const bool has_mask = evidence.label != nullptr && !plane_of(evidence.label->shape()).empty();
+  for (const OutputClues& output : OutputClues::of(evidence)) {
+    const Tensor& tensor = output.tensor;
     const Shape plane = plane_of(tensor.shape());
-    if (plane.empty() || !holds_floats(tensor) || facts.output.value_or(name) != name) continue;
-    const bool is_picture =
-        takes_picture && tensor.shape().size() > 2 && std::ranges::min(plane) >= kLeastSide;
+    if (plane.empty() || !holds_floats(tensor)) continue;
+    const bool is_picture = picture_size_in(evidence.facts.input_shapes).first > 1 &&
+                            tensor.shape().size() > 2 && std::ranges::min(plane) >= kLeastSide;
+    if (!is_asked && (!is_picture || contains(output.last_operator, "Softmax"))) continue;
     const bool is_probable = extent_of(tensor).may_be_probabilities();
+    // A grey picture lies between 0 and 1 too, but not near them.
     const Numbers values(tensor);
     std::size_t decided = 0;
-    for (std::size_t at = 0; at < tensor.count(); ++at)
-      decided += std::abs(values[at] - 0.5) > 0.45 ? 1 : 0;
-    const auto last = facts.last_operators.find(name);
-    const bool ends_in_sigmoid =
-        last != facts.last_operators.end() && contains(last->second, "Sigmoid");
-    const bool ends_in_softmax =
-        last != facts.last_operators.end() && contains(last->second, "Softmax");
-    const bool has_mask = evidence.label != nullptr && !plane_of(evidence.label->shape()).empty() &&
-                          tensor.shape().size() == 4;
-    // A grey picture lies between 0 and 1 too, but not near them. A softmax is over classes.
-    const bool is_map =
-        is_probable && !ends_in_softmax && (ends_in_sigmoid || decided * 4 > tensor.count() * 3);
-    if (!is_asked && (!is_picture || (!is_map && !has_mask))) continue;
-    return std::make_shared<MapTask>(
-        i, !is_probable, facts.is_stream,
-        fmt::format("'{}' has one {} for each pixel", name, is_probable ? "probability" : "logit"));
+    for (std::size_t i = 0; i < tensor.count(); ++i)
+      decided += std::abs(values[i] - 0.5) > 0.45 ? 1 : 0;
+    const bool is_map = is_probable && (contains(output.last_operator, "Sigmoid") ||
+                                        decided * 4 > tensor.count() * 3);
+    if (!is_asked && !is_map && (!has_mask || tensor.shape().size() != 4)) continue;
+    return std::make_shared<MapTask>(output.place, !is_probable, evidence.facts.is_stream,
+                                     fmt::format("'{}' has one {} for each pixel", output.name,
+                                                 is_probable ? "probability" : "logit"));
   }
   return nullptr;
 }
