@@ -50,8 +50,11 @@ void add(Use& u, std::size_t, const Demand& demand) {
     if (!u.in(input).from_values) continue;
     if (!is_variable(1 - input)) {
       undo_constant(u, input, demand, [&](const Domain& domain, double constant) {
-        return input == 0 ? before_arithmetic(domain, 1, sign * constant)
-                          : before_arithmetic(domain, sign, constant);
+        const Domain before = input == 0 ? before_arithmetic(domain, 1, sign * constant)
+                                         : before_arithmetic(domain, sign, constant);
+        // Only a need is reason enough for a count or a position below 0.
+        const bool turns_negative = u.in(input).is_integer && domain.low >= 0 && before.high < 0;
+        return turns_negative && demand.strength != Strength::kNeed ? exactly(kNotKnown) : before;
       });
       continue;
     }

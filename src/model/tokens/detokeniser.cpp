@@ -21,8 +21,9 @@ enum class Spelling : std::uint8_t { kMarked, kByteLevel, kWordPiece, kWordEnds,
 
 LargeJson read_large_json(const std::filesystem::path& path) {
   if (std::error_code absent; !is_regular_file(path, absent)) return {};
-  const auto is_needed = [](int, LargeJson::parse_event_t event, const LargeJson& value) {
-    return event != LargeJson::parse_event_t::key || value != "merges";
+  // "merges" may be a token too, one level deeper.
+  const auto is_needed = [](int depth, LargeJson::parse_event_t event, const LargeJson& value) {
+    return event != LargeJson::parse_event_t::key || depth != 2 || value != "merges";
   };
   return LargeJson::parse(read_text(path).value_or(""), is_needed, false);
 }

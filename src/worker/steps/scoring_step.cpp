@@ -3,24 +3,10 @@
 #include <algorithm>
 
 namespace ort_runner {
-namespace {
-
-Wiring with_slots_for(std::span<const std::string> outputs, Wiring wiring) {
-  for (const std::string& output : outputs) {
-    if (is_made_output(output)) continue;
-    wiring.stages.back().taps.push_back({output, wiring.slots.size()});
-    wiring.slots.push_back({.is_state = false});
-  }
-  return wiring;
-}
-
-}  // namespace
 
 ScoringStep::ScoringStep(Engine& engine, Sessions sessions, const Workload& workload)
     : CallStep(engine, *sessions.back(), workload),
-      first_output_slot_(workload.wiring.slots.size()),
-      chain_(engine, with_slots_for(std::span(workload.outputs).subspan(1), workload.wiring),
-             sessions) {}
+      chain_(engine, workload.wiring, sessions) {}
 
 void ScoringStep::prepare(const Values& inputs) {
   CallStep::prepare(inputs);
@@ -38,12 +24,9 @@ void ScoringStep::run(const Values& inputs) {
     first = maker_.start(inputs, {});
     values.front() = value_with(first.copy());
   } else {
-    values.front() = first_output_slot_ == 0 ? logits_in_one_call() : logits_step_by_step();
+    values.front() = chain_.wiring().slots.empty() ? logits_in_one_call() : logits_step_by_step();
   }
-  for (std::size_t i = 1, slot = first_output_slot_; i < values.size(); ++i) {
-    if (!is_made_output(names[i])) values[i] = chain_.give_up(slot++);
-  }
-  if (std::ranges::none_of(names, is_made_output)) return;
+  if (names.size() == 1) return;
   // After an encoder, the text is the answer that is hoped for, and no prompt.
   if (!free_run.transcribes)
     first = maker_.start(inputs, free_run.rules.opening.empty() ? text_ : Tokens());

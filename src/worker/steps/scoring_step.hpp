@@ -8,8 +8,7 @@ namespace ort_runner {
 // then the tokens that it makes by itself. For a transcript the logits are the first token's.
 class ScoringStep final : public CallStep {
  public:
-  // The workload's first output is the logits. Any others but those of the free run are the last
-  // stage's, in the call that gave the last of those logits.
+  // The workload's first output is the logits. It runs free only if it has others.
   ScoringStep(Engine& engine, Sessions sessions, const Workload& workload);
 
   void prepare(const Values& inputs) override;
@@ -20,7 +19,6 @@ class ScoringStep final : public CallStep {
   Value logits_step_by_step();
   Value value_with(const Tensor& tensor);
 
-  std::size_t first_output_slot_;
   TokenChain chain_;
   TextMaker maker_{chain_};
   Tokens text_;

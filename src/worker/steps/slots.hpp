@@ -27,9 +27,6 @@ class Slots {
   // Frees what the slot held, unless that is the same value.
   void take(std::size_t slot, Value value);
 
-  // The caller owns it then.
-  Value give_up(std::size_t slot) { return std::exchange(values_.all()[slot], Value()); }
-
   // Of the states.
   std::uint64_t bytes() const;
 

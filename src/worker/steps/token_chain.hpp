@@ -25,9 +25,8 @@ class TokenChain {
   TensorView feed_prompt(std::span<const std::int64_t> tokens);
   TensorView feed(std::int64_t token);
 
-  // The caller owns these then.
+  // The caller owns them then.
   Value give_up_logits() { return std::exchange(logits_.all().front(), Value()); }
-  Value give_up(std::size_t slot) { return slots_.give_up(slot); }
 
   Tokens prompt_in(const Values& planned) const;
 

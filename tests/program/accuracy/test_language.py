@@ -3,6 +3,7 @@
 from pathlib import Path
 
 import numpy as np
+import onnx
 import pytest
 from onnx import numpy_helper
 
@@ -177,3 +178,37 @@ def test_layers_are_blamed_through_the_wiring(runner):
     case = runner("accuracy", *pair(), *padded(), "--layers").report["cases"][1]
     assert [layer["op_type"] for layer in case["layers"]] == ["MatMul"]
     assert case["blame"]["why_no_taps"] is None
+
+
+def test_a_cache_that_is_read_wrongly_fails(runner):
+    exact = decoders.growing("exact.onnx")
+    model = onnx.load(exact)
+    for place, node in reversed(list(enumerate(model.graph.node))):
+        if node.op_type == "Concat" and node.input[0].startswith("past"):
+            past, node.input[0] = node.input[0], f"{node.input[0]}_rounded"
+            model.graph.node.insert(place, onnx.helper.make_node("Floor", [past], node.input[:1]))
+    onnx.save(model, "ruined.onnx")
+    gate = ("--min-agreement", "98%")
+    case = runner("accuracy", exact, "ruined.onnx", *padded(), *gate, code=3).report["cases"][1]
+    assert case["agreement"] == case["language"]["next_token_agreement"] < 0.9
+
+
+def test_free_runs_are_shown_and_count_only_until_they_part(runner):
+    case = runner("accuracy", *pair(), *padded(), "--new-tokens", 40).report["cases"][1]
+    assert (case["answers_are"], case["answers"]) == ("next tokens", sum(map(len, TEXTS)))
+    worst = case["worst_samples"][0]
+    made = decoders.greedy(TEXTS[worst["sample"]], 40)
+    assert worst["reference_answer"] == " ".join(map(str, made)) != worst["answer"]
+
+
+def test_a_prompt_that_sees_its_future_fails_by_its_free_run(runner):
+    exact = decoders.growing("exact.onnx")
+    with pytest.MonkeyPatch.context() as patch:
+        causal = decoders.Decoder.causal
+        patch.setattr(decoders.Decoder, "causal", lambda g, *sizes: g.Or(causal(g, *sizes), True))
+        leaky = decoders.growing("leaky.onnx")
+    np.save("data.npy", np.random.default_rng(0).integers(0, VOCABULARY, (30, 20)))
+    gate = ("--min-agreement", "98%")
+    case = runner("accuracy", exact, leaky, "--data", "data.npy", *gate, code=3).report["cases"][1]
+    assert case["language"]["next_token_agreement"] == 1
+    assert case["answers_are"] == "generated tokens"

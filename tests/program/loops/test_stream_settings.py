@@ -41,6 +41,8 @@ def test_a_count_that_the_caller_keeps_is_a_guess(runner):
     model = counted_cache(100, is_returned=False)
     assert "'cache_len'" in runner(model, *GATE, code=3).warnings["guessed_dims"]
     runner(model, *GATE, "--value", "cache_len=95")
+    runner(model, "--save-inputs", "inputs.npz")
+    assert np.load("inputs.npz")["cache_len"] >= 0
 
 
 def test_a_position_in_the_state_is_no_count_of_entries(runner):
