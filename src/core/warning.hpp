@@ -88,6 +88,7 @@ inline constexpr auto kWarningKinds = [] {
     {"memory_incomplete", kMemory, {aspect::kMemory, kUnsettles, "more memory in the provider", "the provider keeps more outside the process"}},
     {"memory_swapped", kMemory, {aspect::kMemory, kUnsettles, "memory swapped out", "more was swapped out"}},
     // These figures are true, but may not be the ones that the user came for.
+    {"lost_class", kRun, {aspect::kOutputs, kNoted, "a LOST class"}},
     {"one_call", kRun, {aspect::kTime | aspect::kMemory, kNoted, "one call of a loop"}},
     {"saturated_products", kNothing, {aspect::kOutputs, kNoted, "int8 products that saturate here", "", "on a processor whose int8 products SATURATE"}},
     {"partial_placement", kRun, {aspect::kTime, kNoted, "partly on the CPU"}},
@@ -113,7 +114,7 @@ inline constexpr auto kWarningKinds = [] {
     {"weights_as_inputs", kRun, kNoDoubt}, {"large_weights", kMemory, kNoDoubt},
     {"guessed_wiring", kRun, kNoDoubt}, {"state_overruled", kRun, kNoDoubt},
     {"cache_not_checked", kLatency, kNoDoubt}, {"android_shell", kNothing, kNoDoubt},
-    {"coreml_units", kLatency, kNoDoubt}, {"loose_tolerance", kNothing, kNoDoubt},
+    {"coreml_units", kLatency, kNoDoubt},
     {"outputs_paired", kNothing, kNoDoubt}, {"unsplit_output", kNothing, kNoDoubt},
     {"shared_scales", kNothing, kNoDoubt}, {"cache_switch", kLatency, kNoDoubt},
     {"idle_spinning", kLatency, kNoDoubt}, {"prepared_data", kRun, kNoDoubt},

@@ -1,6 +1,6 @@
 #include "experiment/contest.hpp"
 
-#include "analysis/comparing/output_check.hpp"
+#include "analysis/judge/verdict.hpp"
 #include "analysis/run/run_result.hpp"
 #include "analysis/run/timing_results.hpp"
 #include "analysis/statistics/ratio.hpp"
@@ -146,9 +146,7 @@ void Contest::note_process(Contender& contender, double start) {
   lab_.apply_load(record.conditions);
   ProcessRecord& process = record.processes.back();
   process.round = static_cast<std::int64_t>(round_);
-  if (record.is_interrupted() ||
-      (record.failure && record.failure->error.cause() == Cause::kFileChanged))
-    interrupt_ = record.failure;
+  if (record.is_interrupted()) interrupt_ = record.failure;
   if (record.failure) return;
   if (settings_.objective == Objective::kCpuTime) {
     if (const auto cpu = cpu_ms_of(process.usage.value(), 1, record.plan->device); !cpu) {

@@ -5,10 +5,13 @@
 #include <filesystem>
 #include <utility>
 
+#include "analysis/judge/verdict.hpp"
 #include "formats/tensor_file.hpp"
+#include "inputs/data/data_source.hpp"
 #include "inputs/loop/loop_plan.hpp"
 #include "inputs/plan/shared_inputs.hpp"
 #include "inputs/samples/data_paths.hpp"
+#include "model/folder/task_facts.hpp"
 #include "spec/data_set_source.hpp"
 
 namespace ort_runner {
@@ -62,6 +65,7 @@ CheckedOutputs with_its_data(CheckedOutputs outputs, const InputPlan& plan) {
   if (check.data_sets_checked == 0) return outputs;
   check.ran_on = data_in_words(plan, check.data_sets_checked);
   check.data_set_source = data_set_source(plan, check.data_set);
+  for (WorstSample& worst : check.worst_samples) worst.source = data_set_source(plan, worst.sample);
   return outputs;
 }
 
@@ -96,22 +100,35 @@ bool leaves_state_untried(const Plan& plan) {
 
 }  // namespace
 
+Standard OutputJudge::standard_for(const Plan& plan, const Plan& baseline) const {
+  const auto is_read = [](const PlannedInput& input) { return input.recipe.is_read(); };
+  Standard standard{true, baseline.files.precision(), plan.files.precision(), settings_.tolerances,
+                    std::ranges::none_of(baseline.inputs.inputs, is_read)};
+  if (baseline.wiring.states.size() < baseline.outputs.size()) {
+    for (const StatePair& state : baseline.wiring.states) standard.states.push_back(state.output);
+  }
+  return standard;
+}
+
 CheckedOutputs OutputJudge::check(Worker& worker, const Plan& plan, const Plan* baseline) {
-  const Precision precision =
-      std::max(plan.files.precision(), (baseline != nullptr ? *baseline : plan).files.precision());
+  const Standard standard = standard_for(plan, baseline != nullptr ? *baseline : plan);
   if (baseline == nullptr) keep_outputs(worker, plan);
   if (baseline == nullptr || !settings_.trusts_baseline) {
-    CheckedOutputs expected = against_expected(worker, plan, precision);
+    CheckedOutputs expected = against_expected(worker, plan, standard);
     // Where some data sets have no expected outputs, only the baseline's can show a match.
     if (expected.match == false || expected.check.data_sets_checked == plan.inputs.set_count()) {
       return expected;
     }
   }
-  if (baseline == nullptr) return not_checked("it is the reference");
+  if (baseline == nullptr) {
+    CheckedOutputs own = not_checked("it is the reference");
+    if (!kept_.known.heads.empty()) own.answers.task = kept_.known.heads.front().task->kind;
+    return own;
+  }
   if (plan.step == baseline->step && plan.wiring.new_tokens != baseline->wiring.new_tokens)
     return not_checked("it makes another number of tokens than the baseline");
   try {
-    CheckedOutputs outputs = against_baseline(worker, plan, *baseline, precision);
+    CheckedOutputs outputs = against_baseline(worker, plan, *baseline, standard);
     if (outputs.match != true || !(leaves_state_untried(plan) || leaves_state_untried(*baseline)))
       return outputs;
     return not_checked(
@@ -127,15 +144,18 @@ void OutputJudge::keep_outputs(Worker& worker, const Plan& baseline) {
   const double start = lab_->seconds();
   const std::size_t sets = baseline.inputs.set_count();
   kept_.store.clear();
+  kept_.known = {};
   try {
     const bool is_stream = baseline.traits().carries_state;
     const auto note_repeat = [&](const auto& outputs, const auto& again) {
-      kept_.survey.add_repeat(outputs, again, baseline.files.precision(), settings_.tolerances);
+      kept_.known.add_repeat(outputs, again, standard_for(baseline, baseline));
     };
     OutputPass pass(worker, baseline);
     while (pass.calls() < std::max(sets, pass.calls_before())) {
       const std::size_t set = pass.calls();
       const std::vector<NamedTensor> outputs = with_maps_as_tensors(pass.next());
+      if (set == 0)
+        kept_.known.find_tasks(task_facts_of(baseline, {.task = settings_.task}), outputs);
       kept_.add(outputs);
       if (!is_stream && (set == 0 || set + 1 == sets))
         note_repeat(outputs, outputs_for(worker, set));
@@ -176,7 +196,7 @@ void OutputJudge::keep_further_calls(OutputPass& pass, double start) {
 }
 
 CheckedOutputs OutputJudge::against_stream(Worker& worker, const Plan& plan, const Plan& baseline,
-                                           OutputChecker& checker) {
+                                           Judge& judge) {
   const double start = lab_->seconds();
   const std::size_t chunks = plan.inputs.set_count();
   bool is_alike = plan.step == baseline.step && chunks == baseline.inputs.set_count() &&
@@ -190,14 +210,14 @@ CheckedOutputs OutputJudge::against_stream(Worker& worker, const Plan& plan, con
     const std::size_t call = pass.calls();
     // Where a recording has shown a fault, its repeats would only blur the count.
     if (parted_at && chunks > 1 && call == chunks) break;
-    if (checker.add(call, kept_.store.next(), with_maps_as_tensors(pass.next()))) {
+    if (judge.add({call, kept_.store.next(), with_maps_as_tensors(pass.next())})) {
       parted_at = parted_at.value_or(call);
       is_mismatch[call % chunks] = true;
     }
     show_wait(start);
   }
   kept_.store.leave_memory();
-  CheckedOutputs outputs = checker.result();
+  CheckedOutputs outputs = judge.verdict();
   OutputCheck& check = outputs.check;
   if (check.data_sets_checked == 0) return outputs;
   describe_stream(plan.inputs, check);
@@ -208,44 +228,51 @@ CheckedOutputs OutputJudge::against_stream(Worker& worker, const Plan& plan, con
 }
 
 CheckedOutputs OutputJudge::against_expected(Worker& worker, const Plan& plan,
-                                             Precision precision) const {
+                                             const Standard& standard) const {
   const double start = lab_->seconds();
-  ReferenceSurvey survey;
+  Reference known;
   for (std::size_t set = 0; set < plan.inputs.set_count(); ++set) {
-    if (const auto expected = expected_outputs(plan, set)) survey.add(*expected);
+    const auto expected = expected_outputs(plan, set);
+    if (!expected) continue;
+    if (known.surveys.empty())
+      known.find_tasks(task_facts_of(plan, {.task = settings_.task}), *expected);
+    known.add(*expected);
   }
-  OutputChecker checker(survey, precision, settings_.tolerances);
+  Judge judge(known, standard);
   for (std::size_t set = 0; set < plan.inputs.set_count(); ++set) {
     if (const auto expected = expected_outputs(plan, set)) {
-      checker.add(set, *expected, outputs_for(worker, set));
+      judge.add({set, *expected, outputs_for(worker, set)});
       show_wait(start);
     }
   }
-  CheckedOutputs outputs = with_its_data(checker.result(), plan.inputs);
+  CheckedOutputs outputs = with_its_data(judge.verdict(), plan.inputs);
   outputs.check.reference = "expected";
   return outputs;
 }
 
 CheckedOutputs OutputJudge::against_baseline(Worker& worker, const Plan& plan, const Plan& baseline,
-                                             Precision precision) {
+                                             const Standard& standard) {
   if (why_none_kept_) return not_checked(*why_none_kept_);
   const double start = lab_->seconds();
-  OutputChecker checker(kept_.survey, precision, settings_.tolerances);
+  Judge judge(kept_.known, standard);
   kept_.store.rewind();
   if (plan.traits().carries_state || baseline.traits().carries_state)
-    return against_stream(worker, plan, baseline, checker);
+    return against_stream(worker, plan, baseline, judge);
   std::size_t shared = 0;
   const std::size_t sets = std::min(plan.inputs.set_count(), baseline.inputs.set_count());
   for (std::size_t set = 0; set < sets; ++set) {
     const auto reference = kept_.store.next();
     if (!have_same_inputs(baseline.inputs, plan.inputs, set)) continue;
-    checker.add(set, reference, outputs_for(worker, set));
+    const auto mask = kept_.wants_mask()
+                          ? kept_.mask_among(make_inputs(baseline.inputs.recipes(set)))
+                          : std::nullopt;
+    judge.add({set, reference, outputs_for(worker, set), nullptr, mask ? &*mask : nullptr});
     ++shared;
     show_wait(start);
   }
   kept_.store.leave_memory();
   if (shared == 0) return not_checked("its inputs differ from the baseline's");
-  CheckedOutputs outputs = with_its_data(checker.result(), plan.inputs);
+  CheckedOutputs outputs = with_its_data(judge.verdict(), plan.inputs);
   if (outputs.match == true && shared < plan.inputs.set_count()) {
     return not_checked(fmt::format("its inputs differ from the baseline's in {} of {} data sets",
                                    plan.inputs.set_count() - shared, plan.inputs.set_count()));

@@ -25,12 +25,13 @@ class OutputJudge {
 
  private:
   void keep_outputs(Worker& worker, const Plan& baseline);
-  CheckedOutputs against_expected(Worker& worker, const Plan& plan, Precision precision) const;
+  CheckedOutputs against_expected(Worker& worker, const Plan& plan, const Standard& standard) const;
   CheckedOutputs against_baseline(Worker& worker, const Plan& plan, const Plan& baseline,
-                                  Precision precision);
+                                  const Standard& standard);
   void keep_further_calls(OutputPass& pass, double start);
   CheckedOutputs against_stream(Worker& worker, const Plan& plan, const Plan& baseline,
-                                OutputChecker& checker);
+                                Judge& judge);
+  Standard standard_for(const Plan& plan, const Plan& baseline) const;
   void show_wait(double start) const;
 
   CompareSettings settings_;

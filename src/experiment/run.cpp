@@ -20,7 +20,7 @@ bool may_blame_inputs(const Record& record, const Failure& failure, std::size_t 
   const bool in_first_run = was_running && inferences_before < record.plan->inputs.shape_count();
   const bool in_fixed_load = failure.phase == Phase::kLoad && !record.plan->fixed_dims().empty();
   return (in_first_run || in_fixed_load) && !record.plan->traits().is_wired &&
-         failure.signal == 0 && failure.error.cause() != Cause::kFileChanged;
+         !failure.is_interrupt();
 }
 
 // A model that simply works is loaded once. Otherwise the measurement starts over, in a fresh

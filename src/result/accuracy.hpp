@@ -14,7 +14,12 @@ struct OutputAccuracy {
   FIELD(std::optional<std::string>, skipped, "Why a match would show nothing: its reference is random, empty, NaN or constant.");
   FIELD(std::optional<std::string>, problem, "Why it has no SQNR, error or cosine: in some sample it is missing, has another shape, or is not finite where the reference is.");
   FIELD(std::optional<bool>, is_identical, "Whether every element equals the reference's. This and the figures below are over all samples, and null in the reference itself.");
-  FIELD(std::optional<double>, sqnr_db, "10 log10 of the reference's sum of squares over that of the errors. Null if it is identical, which is an infinite SQNR, and for text.");
+  FIELD(std::optional<double>, sqnr_db, "10 log10 of the reference's sum of squares over that of the errors. Null if it is identical, which is an infinite SQNR, for text, and where its rows vary.");
+  FIELD(std::optional<std::string>, worst_part, "Where it has parts of different scales, such as boxes and scores, the one with the lowest SQNR: 'channels 4 to 83 of axis 1'.");
+  FIELD(std::optional<double>, worst_part_sqnr_db, "That part's own SQNR, which the tables show and --min-sqnr gates.");
+  FIELD(std::optional<std::uint64_t>, left_out, "How many elements count in no figure: masked scores, below -5000, that are the same on both sides.");
+  FIELD(std::optional<bool>, is_read, "Whether the task's answers come from it.");
+  FIELD(std::optional<bool>, rows_vary, "Whether it has a row for each detection, so that only the task can pair its values with the reference's.");
   FIELD(std::optional<double>, max_abs_error, "The largest error of any element.");
   FIELD(std::optional<double>, cosine_similarity, "The mean of each sample's own cosine. Samples whose reference is all zeros have none.");
   FIELD(std::optional<double>, worst_cosine_similarity, "The least of them.");
@@ -23,12 +28,14 @@ struct OutputAccuracy {
   FIELD(std::optional<double>, top_1_agreement_high, "The upper end.");
   FIELD(std::optional<double>, effective_rows, "How many independent rows the interval rests on. The rows of one sample, such as its tokens, count for less where they change together.");
   FIELD(std::optional<double>, top_5_agreement, "The share of each row's five best classes that both sides have; null with fewer than ten classes.");
-  FIELD(bool, is_class_scores, "Whether it was taken for class scores.");
+  FIELD(bool, is_class_scores, "Whether it was read as class scores.");
   FIELD(std::uint64_t, nans, "Its NaN elements.");
   FIELD(std::uint64_t, infinities, "Its infinite elements.");
 
   // To differ from a constant reference does show something.
   bool shows_nothing() const { return skipped && is_identical != false; }
+
+  std::optional<double> least_sqnr_db() const { return worst_part ? worst_part_sqnr_db : sqnr_db; }
 };
 
 struct LanguageFigures {
@@ -38,25 +45,6 @@ struct LanguageFigures {
   FIELD(std::optional<double>, kl_divergence, "The mean over positions of KL(reference || this case), in nats; null in the reference, or if it is not finite.");
 };
 
-struct WorstSample {
-  FIELD(std::size_t, sample, "Its place in the data, counted from 0.");
-  FIELD(std::optional<std::string>, source, "Its file or folder, where the data has several.");
-  FIELD(std::optional<std::size_t>, chunk, "Its place in its recording, counted from 0, where there are several recordings.");
-  FIELD(std::string, output, "Its worst output.");
-  FIELD(std::optional<std::string>, problem, "What is wrong with that output, where no figure can say.");
-  FIELD(std::optional<double>, sqnr_db, "Of that output in this sample.");
-  FIELD(std::optional<double>, cosine_similarity, "The same.");
-  FIELD(std::optional<std::string>, label, "Its true class, where a sample has one answer.");
-  FIELD(std::optional<std::string>, reference_answer, "The class that the reference picks.");
-  FIELD(std::optional<std::string>, answer, "The class that this case picks.");
-  FIELD(std::optional<double>, agreement, "The share of the reference's answers that this case keeps in it.");
-  FIELD(std::vector<Box>, reference_boxes, "What the reference detects.");
-  FIELD(std::vector<Box>, boxes, "What this case detects.");
-  FIELD(std::optional<std::string>, text, "The sample itself, if it is text.");
-  FIELD(std::optional<std::string>, picture, "The sample as the model saw it, if it is a picture: a small JPEG in Base64.");
-  FIELD(Shape, input_size, "The height and the width of that input, in whose pixels the boxes are.");
-};
-
 struct AccuracyCase {
   FIELD(std::string, label, "Its name in the output.");
   FIELD(Words, flags, "The arguments that set it apart.");
@@ -64,6 +52,7 @@ struct AccuracyCase {
   FIELD(std::size_t, batch_size, "The samples in one inference. The last batch is filled with copies, which do not count.");
   FIELD(std::optional<double>, sample_ms, "The median time of its inferences on the samples, over the batch size.");
   FIELD(std::optional<double>, ratio, "That over the reference's. It is rough: `compare` gives an interval.");
+  FIELD(std::optional<bool>, is_of_other_precision, "Whether it computes in another precision than the reference. Generated inputs can then show only gross damage.");
   FIELD_AS(Agreement, answers, "", "");
   FIELD(std::optional<TaskScore>, score, "Against the labels; null without any, or if its scored output does not fit them.");
   FIELD(std::optional<LanguageFigures>, language, "For a language model; else null.");
@@ -84,15 +73,17 @@ struct AccuracyData {
   FIELD(std::optional<std::string>, samples_hash, "A hash of all samples, as the reference was given them; null unless the reference ran on all.");
   FIELD(std::optional<std::string>, labels_hash, "The same of their labels; null also without any.");
   FIELD(std::optional<std::string>, scored_output, "The reference's output that holds its answer; null if none does.");
-  FIELD(std::optional<std::string>, scored_because, "Why that one.");
+  FIELD(std::optional<std::string>, scored_because, "Why that one, which is the task's reason.");
+  FIELD(std::optional<std::string>, task_reason, "Why the outputs were read as the cases' task; null if none is known.");
+  FIELD(Words, class_names, "By number, for the boxes of the worst samples; else empty.");
   FIELD(std::optional<std::size_t>, recordings, "For a stream, whose samples are chunks: how many recordings they make up, each from a fresh state. Else null.");
   FIELD(Words, states_left_out, "A stream's outputs that feed the next call. They are judged only by what they do to the other outputs.");
 };
 
 struct AccuracyGates {
   FIELD(std::optional<double>, max_drop, "The gate on the score's drop, as a share; null for none.");
-  FIELD(std::optional<double>, min_agreement, "The gate on top-1 agreement; null for none.");
-  FIELD(std::optional<double>, min_sqnr_db, "The gate on each output's SQNR; null for none.");
+  FIELD(std::optional<double>, min_agreement, "The gate on the task's agreement; null for none.");
+  FIELD(std::optional<double>, min_sqnr_db, "The gate on the SQNR of each output, and of each part of another scale; null for none.");
   FIELD(bool, strict, "Whether a gate that is not settled counts as not met.");
 };
 

@@ -36,7 +36,7 @@ constexpr std::array kWritingUpAComparison{
   "Start with the conclusion and the warnings, and say which cases failed.",
   "Give each ratio with its interval, and name the baseline, the device and the settings that differ.",
   "'undecided' means that the samples were too few or too noisy. It does not mean 'same'.",
-  "If outputs_match is false, say so beside the speed; null means not checked. Give a match with output_check.ran_on: generated inputs do not show a model's accuracy on real data.",
+  "If outputs_match is false, say so beside the speed; null means not checked, or that the data cannot tell. Give the agreement where there is one, and a match with output_check.ran_on: generated inputs do not show a model's accuracy on real data.",
   "Each case is judged against the baseline only. The order among the others is not tested.",
 };
 

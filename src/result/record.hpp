@@ -23,6 +23,9 @@ struct Failure {
   Phase phase = Phase::kRuntime;
   Error error = run_failed("");
   int signal = 0;  // not 0 for an interrupt
+
+  // A signal ends the whole command, and so does a file that changed.
+  bool is_interrupt() const { return signal != 0 || error.cause() == Cause::kFileChanged; }
 };
 
 using OptimizedWeights = std::map<ElementType, std::uint64_t>;  // their bytes
@@ -122,7 +125,7 @@ struct Record {
     return count;
   }
 
-  bool is_interrupted() const { return failure && failure->signal != 0; }
+  bool is_interrupted() const { return failure && failure->is_interrupt(); }
 };
 
 }  // namespace ort_runner

@@ -79,6 +79,32 @@ void add_asked_sizes(Json& run) {
   config["sizes_are_asked"] = config.at("sizes") == "typical" || config.at("default_dim") != 1;
 }
 
+// Before there were tasks, only classes were answers, and each output had its own agreement.
+void add_agreements(Json& report) {
+  Json& data = report.at("data");
+  const bool is_named = data.value("scored_because", Json()) == "--scored-output names it";
+  data["task_reason"] = data.value("scored_because", Json());
+  for (Json& one : report.at("cases")) {
+    const bool is_language = !lacks_field(one, "language");
+    one["task"] =
+        lacks_field(data, "scored_output") ? Json() : Json(is_language ? "text" : "classes");
+    for (const Json& output : one.at("outputs")) {
+      const Json& name = output.at(lacks_field(output, "paired_with") ? "name" : "paired_with");
+      const bool has_answers = name == data.value("scored_output", Json()) ||
+                               (!is_named && (output.at("is_class_scores") == true ||
+                                              output.at("is_identical") == false));
+      if (!has_answers || lacks_field(output, "top_1_agreement") ||
+          (!lacks_field(output, "skipped") && output.at("is_identical") != false) ||
+          (!lacks_field(one, "agreement") && one.at("agreement") <= output.at("top_1_agreement")))
+        continue;
+      for (const std::string end : {"", "_low", "_high"})
+        one["agreement" + end] = output.at("top_1_agreement" + end);
+      one["effective_answers"] = output.at("effective_rows");
+      one["answers_are"] = is_language ? "tokens" : "answers";
+    }
+  }
+}
+
 }  // namespace
 
 // Each step goes by a run's own fields, since a new comparison of saved reports may hold an old
@@ -91,6 +117,11 @@ void upgrade(Json& report, const std::function<void()>& before_change) {
   if (report.contains("config") && lacks_field(report.at("config"), "strict")) {
     before_change();
     report.at("config")["strict"] = false;
+  }
+  if (report.contains("data") && report.contains("limits") && report.contains("cases") &&
+      !report.at("data").contains("task_reason")) {
+    before_change();
+    add_agreements(report);
   }
   if (lacks_gates(report)) {
     before_change();

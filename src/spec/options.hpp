@@ -34,6 +34,7 @@ struct CompareSettings {
   SETTING(std::optional<double>, fail_if_slower, {}, kComparing, "PERCENT", .commands = kCompare | kSuite, .is_for_all_cases = true);
   SETTING(std::optional<double>, fail_if_larger, {}, kComparing, "PERCENT", .commands = kCompare | kSuite, .is_for_all_cases = true);
   SETTING(bool, fail_on_mismatch, false, kComparing, "", .commands = kCompare, .is_for_all_cases = true);
+  std::optional<TaskKind> task;  // by --task
   bool trusts_baseline = false;  // the other cases must then match it, not the expected outputs
   // Any round after `fewest_rounds` must fit in the time budget. `most_rounds` keeps a report small.
   std::size_t fewest_rounds = 1;

@@ -185,7 +185,7 @@ constexpr auto kTexts = std::to_array<SettingText>({
     {"fail_on_mismatch", "Exit 3 if a case's outputs do not match"},
     {"max_drop", "Upper limit for the accuracy that a case loses against the reference, in percentage points"},
     {"min_agreement", "Lower limit for the share of answers that agree with the reference's"},
-    {"min_sqnr", "Lower limit for each output's signal-to-noise ratio"},
+    {"min_sqnr", "Lower limit for the signal-to-noise ratio of each output, and of each part of another scale"},
     {"labels", "Each sample's true class: the name of an array in --data, or a .npy, text or CSV file"},
     {"scored_output", "Which output of the reference holds the answers (the one that looks most like classes or scores)"},
     {"task", "What the model's outputs mean (found from the model)"},

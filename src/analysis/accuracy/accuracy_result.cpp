@@ -2,21 +2,12 @@
 
 #include <fmt/ranges.h>
 
-#include "analysis/accuracy/scoring.hpp"
 #include "analysis/comparing/comparison.hpp"
 #include "analysis/gates/gates.hpp"
 #include "analysis/warnings/changed_file.hpp"
 
 namespace ort_runner {
 namespace {
-
-int decimals_for(double share) {
-  constexpr int kMostDecimals = 6;
-  const double gap = std::min(std::abs(share), std::abs(1 - share)) * 100;
-  int decimals = 1;
-  while (gap > 0 && decimals < kMostDecimals && gap * std::pow(10, decimals) < 1) ++decimals;
-  return decimals;
-}
 
 // Each inference had another sample, so these would be about the data, or ask for a flag that this
 // command lacks.
@@ -39,6 +30,7 @@ void add_warnings_of_outputs(AccuracyCase& one, bool is_reference) {
       skipped.push_back(fmt::format("'{}' {}", name, figures.skipped.value()));
   }
   std::vector<Warning>& warnings = one.run.outcome.warnings;
+  std::ranges::move(warnings_about(one.answers), std::back_inserter(warnings));
   if (is_reference && !faulty.empty()) {
     warnings.push_back({"nonfinite_output",
                         fmt::format("The reference itself is not finite: {}. The figures leave out "
@@ -63,31 +55,31 @@ std::string closeness_text(const AccuracyCase& one, const Accuracy& accuracy) {
   if (noisiest == nullptr) return "none of its outputs could be checked";
   if (noisiest->problem)
     return fmt::format("its output '{}' {}", noisiest->output.name, *noisiest->problem);
-  if (noisiest->is_identical == true) return "its outputs are identical";
-  if (const auto& blank = noisiest->skipped) {
+  const std::string agreement = agreement_text(one.answers);
+  if (noisiest->is_identical == true && one.answers.agreement.value_or(1) == 1)
+    return "its outputs are identical";
+  if (const auto& blank = noisiest->skipped; blank && agreement.empty()) {
     return fmt::format("its output '{}' differs by up to {:.3g} where the reference's {}",
                        noisiest->output.name, noisiest->max_abs_error.value_or(0), *blank);
   }
-  const OutputAccuracy* answering = answering_output(one, accuracy.data);
-  const std::string agreement =
-      answering != nullptr ? share_text(answering->top_1_agreement.value()) : "";
-  if (one.language && one.language->perplexity && reference.language &&
-      reference.language->perplexity && answering != nullptr) {
-    return fmt::format(
-        "picks the same next token in {} of the positions, at a perplexity of {:.4g} against "
-        "{:.4g}",
-        agreement, *one.language->perplexity, *reference.language->perplexity);
-  }
-  if (one.score && one.score->drop) {
-    return fmt::format("gets {} right against {}: a drop of {}{}", share_text(one.score->value),
-                       share_text(one.score->value + *one.score->drop), drop_text(*one.score),
-                       has_doubtful_labels(accuracy) ? ", but the labels seem wrong" : "");
-  }
   Words parts;
-  if (answering != nullptr) parts.push_back(fmt::format("gives the same answer in {}", agreement));
-  if (noisiest->sqnr_db)
-    parts.push_back(fmt::format("has an SQNR of {:.1f} dB", *noisiest->sqnr_db));
-  return parts.empty() ? "its outputs differ" : fmt::format("{}", fmt::join(parts, ", and "));
+  if (!agreement.empty()) parts.push_back(agreement);
+  if (one.language && one.language->perplexity && reference.language &&
+      reference.language->perplexity) {
+    parts.push_back(fmt::format("has a perplexity of {:.4g} against {:.4g}",
+                                *one.language->perplexity, *reference.language->perplexity));
+  } else if (one.score && one.score->drop) {
+    parts.push_back(fmt::format(
+        "has a {} of {} against {}: a drop of {}{}", metric_text(*one.score),
+        share_text(one.score->value), share_text(one.score->value + *one.score->drop),
+        drop_text(*one.score), has_doubtful_labels(accuracy) ? ", but the labels seem wrong" : ""));
+  }
+  if (const OutputAccuracy* shown = parts.empty() ? noisiest : ruined_output(one, accuracy.data);
+      shown != nullptr && shown->least_sqnr_db())
+    parts.push_back("has an SQNR of " + sqnr_text(*shown, one.outputs.size() > 1));
+  if (agreement.empty() && one.answers.answers == 0U)
+    parts.emplace_back("has no answers to keep, as the reference gives none");
+  return parts.empty() ? "its outputs differ" : fmt::format("{}", fmt::join(parts, "; it "));
 }
 
 // "500 labelled samples", "40 chunks of one recording"
@@ -115,8 +107,10 @@ std::string accuracy_conclusion(const Accuracy& accuracy) {
                        reference.label);
   const AccuracyCase* fastest = nullptr;
   Words broken;
+  Words losing;
   for (const AccuracyCase& one : std::span(accuracy.cases).subspan(1)) {
     const OutputAccuracy* noisiest = noisiest_output(one);
+    if (!one.answers.lost_classes.empty()) losing.push_back("'" + one.label + "'");
     if (one.has_failed() || (noisiest != nullptr && noisiest->problem))
       broken.push_back("'" + one.label + "'");
     if (!one.has_failed() && (fastest == nullptr || one.ratio < fastest->ratio)) fastest = &one;
@@ -124,22 +118,20 @@ std::string accuracy_conclusion(const Accuracy& accuracy) {
   if (fastest == nullptr)
     return fmt::format("{} failed, so nothing can be judged.", list_text(broken));
   std::erase(broken, "'" + fastest->label + "'");
+  std::erase(losing, "'" + fastest->label + "'");
   const bool is_emulated = fastest->run.system.emulated || reference.run.system.emulated;
   return fmt::format(
-      "On {}{}, {}'{}' {} '{}', and {}{}.", samples_in_words(accuracy),
+      "On {}{}, {}'{}' {} '{}', and {}{}{}.", samples_in_words(accuracy),
       accuracy.data.is_generated ? ", which prove little" : "",
       accuracy.cases.size() > 2 ? "the fastest candidate " : "", fastest->label,
       is_emulated ? "ran under emulation beside"
                   : fmt::format("takes about {:.2f} times as long as", fastest->ratio.value_or(1)),
       reference.label, closeness_text(*fastest, accuracy),
+      losing.empty() ? "" : fmt::format("; a class is LOST in {}", list_text(losing)),
       broken.empty() ? "" : fmt::format("; {} failed or gave broken outputs", list_text(broken)));
 }
 
 }  // namespace
-
-std::string share_text(double share) {
-  return fmt::format("{:.{}f}%", share * 100, decimals_for(share));
-}
 
 std::string points_text(double share, const TaskScore& score) {
   const double reach = std::max(-score.drop_low.value(), score.drop_high.value());
@@ -152,9 +144,13 @@ std::string drop_text(const TaskScore& score) {
                      points_text(score.drop_high.value(), score));
 }
 
-bool is_signal(const OutputAccuracy& figures) {
-  const std::string& type = figures.output.dtype;
-  return contains(type, "float") || type.ends_with("int8") || type.ends_with("int16");
+std::string metric_text(const TaskScore& score) {
+  if (score.metric == "map") return "mAP";
+  if (score.metric.starts_with("map_")) return "mAP@" + score.metric.substr(4);
+  if (score.metric == "mean_iou") return "mean IoU";
+  std::string text = score.metric;
+  std::ranges::replace(text, '_', ' ');
+  return text.starts_with("top 1") ? "top-1" + text.substr(5) : text;
 }
 
 bool has_doubtful_labels(const Accuracy& accuracy) {
@@ -164,7 +160,8 @@ bool has_doubtful_labels(const Accuracy& accuracy) {
 const OutputAccuracy* noisiest_output(const AccuracyCase& one) {
   const auto rank = [](const OutputAccuracy& figures) {
     const bool is_identical = figures.is_identical == true;
-    return std::tuple(!figures.problem, is_identical, !is_signal(figures), figures.sqnr_db);
+    return std::tuple(!figures.problem, is_identical, figures.rows_vary == true,
+                      !is_signal(figures), figures.least_sqnr_db());
   };
   const OutputAccuracy* worst = nullptr;
   for (const OutputAccuracy& figures : one.outputs) {
@@ -174,32 +171,19 @@ const OutputAccuracy* noisiest_output(const AccuracyCase& one) {
   return worst;
 }
 
-const OutputAccuracy* answering_output(const AccuracyCase& one, const AccuracyData& data) {
-  const auto name_of_reference = [](const OutputAccuracy& figures) {
-    return figures.paired_with.value_or(figures.output.name);
-  };
-  const bool has_changed_signal =
-      std::ranges::any_of(one.outputs, [](const OutputAccuracy& figures) {
-        return is_signal(figures) && figures.is_identical == false;
-      });
-  // Lengths and counts agree whatever the weights are.
-  const auto may_be_no_answer = [&](const OutputAccuracy& figures) {
-    const std::string name = name_of_reference(figures);
-    return has_changed_signal && figures.is_identical == true && !figures.is_class_scores &&
-           name != data.scored_output && !is_named_for_classes(name);
-  };
-  const auto rank = [&](const OutputAccuracy& figures) {
-    const bool is_scored = name_of_reference(figures) == data.scored_output;
-    const bool has_answers = is_scored || figures.is_class_scores || !is_signal(figures);
-    return std::tuple(!is_scored || data.scored_because != kNamedByFlag, !has_answers,
-                      figures.top_1_agreement, !is_scored);
-  };
-  const OutputAccuracy* least = nullptr;
-  for (const OutputAccuracy& figures : one.outputs) {
-    if (!figures.top_1_agreement || figures.shows_nothing() || may_be_no_answer(figures)) continue;
-    if (least == nullptr || rank(figures) < rank(*least)) least = &figures;
-  }
-  return least;
+const OutputAccuracy* ruined_output(const AccuracyCase& one, const AccuracyData& data) {
+  if (is_output_named(data)) return nullptr;
+  const auto found = std::ranges::find_if(one.outputs, [](const OutputAccuracy& figures) {
+    return figures.is_read == false && is_signal(figures) && figures.least_sqnr_db() &&
+           figures.least_sqnr_db() < -20 * std::log10(kGrossError);
+  });
+  return found != one.outputs.end() ? &*found : nullptr;
+}
+
+std::string sqnr_text(const OutputAccuracy& figures, bool names_it) {
+  return fmt::format("{:.1f} dB{}{}", figures.least_sqnr_db().value(),
+                     names_it ? fmt::format(" in '{}'", figures.output.name) : "",
+                     figures.worst_part ? fmt::format(" ({})", *figures.worst_part) : "");
 }
 
 Accuracy accuracy_of(std::vector<AccuracyCase> cases, std::size_t samples, AccuracyData data,

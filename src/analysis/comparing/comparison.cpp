@@ -2,8 +2,8 @@
 
 #include <algorithm>
 
-#include "analysis/comparing/output_check.hpp"
 #include "analysis/gates/gates.hpp"
+#include "analysis/judge/verdict.hpp"
 #include "analysis/warnings/changed_file.hpp"
 
 namespace ort_runner {
@@ -48,8 +48,7 @@ Comparison comparison_of(Cases cases, const CompareSettings& settings) {
     one.p50_ms = one.run.latency.p50_ms;
     one.p99_ms = one.run.latency.p99_ms;
     if (!one.ratio) one.verdict = Verdict::kUndecided;
-    std::ranges::copy(doubts_about_match(one.outputs),
-                      std::back_inserter(one.run.outcome.warnings));
+    std::ranges::copy(warnings_about(one.outputs), std::back_inserter(one.run.outcome.warnings));
   }
   ComparedCase& baseline = cases.front();
   if (baseline.p50_ms) baseline.ratio = baseline.ratio_low = baseline.ratio_high = 1;

@@ -4,6 +4,7 @@
 
 #include <algorithm>
 
+#include "analysis/judge/verdict.hpp"
 #include "analysis/statistics/ratio.hpp"
 
 namespace ort_runner {
@@ -65,6 +66,8 @@ std::string count_of_verdicts(const std::vector<const ComparedCase*>& rivals) {
 
 // A sentence for a setting that is advised, with the space before it.
 std::string outputs_of_advice(const CheckedOutputs& outputs) {
+  if (outputs.check.decided_by == "task" && outputs.answers.agreement)
+    return fmt::format(" It {}.", agreement_text(outputs.answers));
   if (!outputs.match) {
     return fmt::format(" Its outputs were not checked: {}.", outputs.check.skipped.value_or(""));
   }
@@ -108,7 +111,17 @@ std::string compare_conclusion(const Cases& cases, double margin) {
     text = fmt::format("Of {} cases ({}), the {} {}", rivals.size(), count_of_verdicts(rivals),
                        leader.ratio < 1 ? "leader" : "closest", text);
   }
-  if (!wrong.empty()) text += fmt::format(", but the outputs of {} do not match", list_text(wrong));
+  const CheckedOutputs& outputs = leader.outputs;
+  const bool is_generated = contains(outputs.check.ran_on.value_or(""), "generated");
+  const bool has_changed = outputs.check.decided_by == "task" ||
+                           (!is_generated && outputs.answers.agreement.value_or(1) < 1);
+  const std::string kept = has_changed ? agreement_text(outputs.answers) : "";
+  if (!kept.empty()) text += "; it " + kept;
+  if (!wrong.empty())
+    text += fmt::format(", {} the outputs of {} do not match", kept.empty() ? "but" : "and",
+                        list_text(wrong));
+  if (!outputs.match && is_generated && outputs.check.decided_by == "error" && wrong.empty())
+    text += "; whether it keeps the answers takes --data";
   return text + '.';
 }
 

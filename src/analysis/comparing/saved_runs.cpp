@@ -6,11 +6,11 @@
 #include "analysis/comparing/comparison.hpp"
 #include "analysis/comparing/memory_change.hpp"
 #include "analysis/comparing/moved_cores.hpp"
-#include "analysis/comparing/output_check.hpp"
 #include "analysis/comparing/run_facts.hpp"
 #include "analysis/comparing/shape_ratios.hpp"
 #include "analysis/gates/doubts.hpp"
 #include "analysis/gates/gates.hpp"
+#include "analysis/judge/verdict.hpp"
 #include "analysis/run/timing_results.hpp"
 #include "analysis/statistics/series.hpp"
 

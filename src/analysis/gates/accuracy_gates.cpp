@@ -42,31 +42,53 @@ Judgement judge_drop(const AccuracyCase& one, double limit) {
   if (!one.score || !one.score->drop) return {.message = "has no score, which needs --labels"};
   const TaskScore& score = *one.score;
   const auto labels = static_cast<double>(score.labels);
+  const auto interval_at = [&](double times) {
+    const double drop = score.drop.value();
+    const double lost = static_cast<double>(score.lost) / labels;
+    const double gained = static_cast<double>(score.gained) / labels;
+    if (times > 1 && score.effective_rows && std::abs(lost - gained - drop) < 1e-9 &&
+        lost + gained <= 1)
+      return drop_interval(lost, gained, *score.effective_rows * times);
+    // Of a score that is no share of the labels, such as mAP.
+    return Interval{drop - ((drop - score.drop_low.value()) / std::sqrt(times)),
+                    drop + ((score.drop_high.value() - drop) / std::sqrt(times))};
+  };
   return judged_by_interval("drops " + drop_text(score), one.samples, [&](double times) {
-    const auto [low, high] = drop_interval(static_cast<double>(score.lost) / labels,
-                                           static_cast<double>(score.gained) / labels,
-                                           score.effective_rows.value() * times);
+    const auto [low, high] = interval_at(times);
     if (low > 0 && score.drop > limit + 1e-12) return GateOutcome::kFailed;
     return high <= limit ? GateOutcome::kPassed : GateOutcome::kNotSettled;
   });
 }
 
 Judgement judge_agreement(const AccuracyCase& one, const AccuracyData& data, double limit) {
-  const OutputAccuracy* output = answering_output(one, data);
-  if (output == nullptr)
-    return {.message =
-                "has no output with classes that could be checked. Name one with --scored-output"};
-  const double share = output->top_1_agreement.value();
-  return judged_by_interval(
-      fmt::format("agrees on {} of the answers in '{}' (95% interval {} to {})", share_text(share),
-                  output->output.name, share_text(output->top_1_agreement_low.value()),
-                  share_text(output->top_1_agreement_high.value())),
-      one.samples, [&](double times) {
-        if (share < limit - 1e-12) return GateOutcome::kFailed;
-        // No interval reaches 100%, so that limit is about these samples alone.
-        const double low = share_interval(share, output->effective_rows.value() * times).low;
-        return low >= limit || limit == 1 ? GateOutcome::kPassed : GateOutcome::kNotSettled;
-      });
+  const Agreement& answers = one.answers;
+  const std::string figure = agreement_text(answers);
+  if (loses_a_class_or_floods(answers, limit)) return {GateOutcome::kFailed, figure};
+  if (!answers.agreement)
+    return {.message = "has no answers to keep, as the reference shows none on this data"};
+  if (const OutputAccuracy* ruined = ruined_output(one, data)) {
+    return {GateOutcome::kFailed,
+            fmt::format("{}, but has only {}, which the task does not read. If that does not "
+                        "matter, name the output that does with --scored-output",
+                        figure, sqnr_text(*ruined))};
+  }
+  for (const OutputAccuracy& other : one.outputs) {
+    if (other.is_read != false || is_signal(other) || other.top_1_agreement.value_or(1) >= limit ||
+        other.top_1_agreement >= answers.agreement || is_output_named(data))
+      continue;
+    return {GateOutcome::kFailed,
+            fmt::format("{}, but only {} of the values of '{}'", figure,
+                        share_text(other.top_1_agreement.value()), other.output.name)};
+  }
+  const double share = *answers.agreement;
+  return judged_by_interval(figure, one.samples, [&](double times) {
+    if (share < limit - 1e-12) return GateOutcome::kFailed;
+    const double low = times == 1
+                           ? answers.agreement_low.value()
+                           : share_interval(share, answers.effective_answers.value() * times).low;
+    // No interval reaches 100%, so that limit is about these samples alone.
+    return low >= limit || limit == 1 ? GateOutcome::kPassed : GateOutcome::kNotSettled;
+  });
 }
 
 Judgement judge_sqnr(const AccuracyCase& one, double limit, bool are_classes_gated) {
@@ -77,17 +99,22 @@ Judgement judge_sqnr(const AccuracyCase& one, double limit, bool are_classes_gat
       left_out > 0 ? fmt::format(", apart from {} that could not be checked", left_out) : "";
   if (output->is_identical == true) return {GateOutcome::kPassed, "has identical outputs" + others};
   const std::string& name = output->output.name;
-  if (!output->sqnr_db)
+  if (output->rows_vary == true && !output->sqnr_db)
+    return {
+        .message = fmt::format(
+            "has a row for each detection in '{}', so it has no SQNR. Use --min-agreement", name)};
+  if (!output->least_sqnr_db())
     return {GateOutcome::kFailed,
             fmt::format("differs in '{}', where the reference has no signal", name)};
-  const std::string figure =
-      fmt::format("has {:.1f} dB in {}'{}'{}", *output->sqnr_db,
-                  one.outputs.size() > 1 ? "its worst output, " : "", name, others);
-  if (output->sqnr_db < limit) return {GateOutcome::kFailed, figure};
+  const std::string figure = fmt::format("has {}{}{}", one.outputs.size() > 1 ? "at worst " : "",
+                                         sqnr_text(*output), others);
+  if (output->least_sqnr_db() < limit) return {GateOutcome::kFailed, figure};
   for (const OutputAccuracy& classes : one.outputs) {
-    if (are_classes_gated || classes.is_identical != false || is_signal(classes)) continue;
+    if (are_classes_gated || classes.is_identical != false ||
+        (is_signal(classes) && classes.rows_vary != true))
+      continue;
     return {.message =
-                fmt::format("{}, but '{}' holds classes, and they differ. Add --min-agreement",
+                fmt::format("{}, but '{}' holds answers, and they differ. Add --min-agreement",
                             figure, classes.output.name)};
   }
   return {GateOutcome::kPassed, figure};
@@ -98,6 +125,9 @@ Judgement judge_sqnr(const AccuracyCase& one, double limit, bool are_classes_gat
 std::vector<Gate> accuracy_gates(const Accuracy& accuracy, const AccuracyCase& one) {
   const Doubts doubts = doubts_of(accuracy, one);
   const OutputAccuracy* noisiest = noisiest_output(one);
+  const bool is_open_on_generated_inputs = accuracy.data.is_generated && noisiest != nullptr &&
+                                           noisiest->sqnr_db > -20 * std::log10(kGrossError) &&
+                                           one.is_of_other_precision == true;
   std::vector<Gate> gates;
   const auto add = [&](std::string flag, Judgement judged, Aspects also_rests_on = 0) {
     if (one.samples < accuracy.samples || one.run.outcome.status != Status::kOk) {
@@ -106,6 +136,8 @@ std::vector<Gate> accuracy_gates(const Accuracy& accuracy, const AccuracyCase& o
     } else if (noisiest != nullptr && noisiest->problem) {
       judged = {GateOutcome::kFailed, fmt::format("has an output, '{}', that {}",
                                                   noisiest->output.name, *noisiest->problem)};
+    } else if (judged.outcome == GateOutcome::kFailed && is_open_on_generated_inputs) {
+      judged.outcome = GateOutcome::kPassed;  // which the doubt about those inputs then unsettles
     }
     gates.push_back({std::move(flag), judged.outcome,
                      fmt::format("'{}' {}", one.label, judged.message), one.label});

@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include "analysis/gates/doubts.hpp"
+#include "analysis/judge/verdict.hpp"
 #include "analysis/suite/suite_result.hpp"
 #include "result/benchmarks.hpp"
 
@@ -42,7 +43,12 @@ void note_parting_tokens(const ComparedCase& one, Gate& gate) {
 }
 
 Gate output_gate(const ComparedCase& one) {
-  const auto& [match, check] = one.outputs;
+  const auto& [match, check, answers] = one.outputs;
+  const std::string kept = check.decided_by == "task" ? agreement_text(answers) : "";
+  if (!match && !kept.empty()) {
+    return {"--fail-on-mismatch", GateOutcome::kNotSettled,
+            fmt::format("'{}' {}, but {}", one.label, kept, check.skipped.value_or("")), one.label};
+  }
   if (!match) {
     return {"--fail-on-mismatch", GateOutcome::kNotSettled,
             fmt::format("the outputs of '{}' were not checked: {}", one.label,
@@ -53,7 +59,9 @@ Gate output_gate(const ComparedCase& one) {
     const auto& call = check.first_mismatched_call;
     const std::string from = call ? fmt::format(", from call {} of the stream", *call) : "";
     return {"--fail-on-mismatch", GateOutcome::kFailed,
-            fmt::format("the outputs of '{}' do not match{}", one.label, from), one.label};
+            fmt::format("the outputs of '{}' do not match{}{}", one.label, from,
+                        kept.empty() ? "" : ": it " + kept),
+            one.label};
   }
   Gate gate{"--fail-on-mismatch", GateOutcome::kPassed,
             fmt::format("the outputs of '{}' match", one.label), one.label};
@@ -62,6 +70,7 @@ Gate output_gate(const ComparedCase& one) {
       check.outputs, [](const OutputError& output) { return output.skipped.has_value(); });
   if (left_out > 0)
     gate.message += fmt::format(", apart from {} that could not be checked", left_out);
+  if (!kept.empty()) gate.message += ": it " + kept;
   return gate;
 }
 

@@ -92,13 +92,12 @@ void add_run_figures(const std::string& name, const Run& run, Words labels,
   }
 }
 
-void add_shares(Figures& figures, const AccuracyCase& one, const AccuracyData& data) {
+void add_shares(Figures& figures, const AccuracyCase& one) {
   if (figures.status != Status::kOk) return;
   if (one.score) add_quantity(figures, Metric::kScore, one.score->value);
-  if (const OutputAccuracy* output = answering_output(one, data)) {
-    add_quantity(figures, Metric::kAgreement, output->top_1_agreement, output->top_1_agreement_low,
-                 output->top_1_agreement_high);
-  }
+  if (const Agreement& kept = one.answers; kept.agreement)
+    add_quantity(figures, Metric::kAgreement, kept.agreement, kept.agreement_low,
+                 kept.agreement_high);
 }
 
 Words row_labels(const Run& run, const Doubts& doubts, Aspects beside_time_and_memory = 0) {
@@ -139,7 +138,7 @@ std::vector<NamedFigures> figures_of(const Benchmark& benchmark) {
     for (const AccuracyCase& one : accuracy.cases) {
       const std::size_t whole = all.size();
       add_run_figures(name_of_case(one), one.run, doubt_labels(accuracy, one), all);
-      add_shares(all[whole].figures, one, accuracy.data);
+      add_shares(all[whole].figures, one);
     }
   }
   return all;

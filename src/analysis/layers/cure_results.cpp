@@ -68,8 +68,7 @@ Cure expected_of(const AccuracyCase& candidate, const Accuracy& cured,
             .time_ratio_tries = time_ratios};
   if (!time_ratios.empty()) cure.time_ratio = std::sqrt(time_ratios.front() * time_ratios.back());
   if (const OutputAccuracy* output = noisiest_output(one)) cure.sqnr_db = output->sqnr_db;
-  if (const OutputAccuracy* output = answering_output(one, cured.data))
-    cure.top_1_agreement = output->top_1_agreement;
+  cure.top_1_agreement = one.answers.agreement;
   if (one.score) {
     cure.score = one.score->value;
     cure.drop = one.score->drop;

@@ -2,7 +2,7 @@
 
 #include <numeric>
 
-#include "analysis/comparing/outputs/numbers.hpp"
+#include "analysis/judge/errors.hpp"
 #include "core/hash.hpp"
 
 namespace ort_runner {
@@ -44,8 +44,8 @@ void OutputSketch::add(std::span<const NamedTensor> outputs) {
 }
 
 void OutputSketch::Sums::add(const Part& scale, const Part& a, const Part& b) {
-  const double masked = scale.holds_floats ? mask_bound(scale.values, scale.values.size())
-                                           : -std::numeric_limits<double>::infinity();
+  const double masked =
+      scale.holds_floats ? kMaskedBelow : -std::numeric_limits<double>::infinity();
   double power = 0;
   for (const double value : scale.values) {
     if (std::isfinite(value) && value >= masked) power += scale.holds_floats ? value * value : 1;

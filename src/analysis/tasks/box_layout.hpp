@@ -1,6 +1,6 @@
 #pragma once
 
-#include "analysis/comparing/outputs/numbers.hpp"
+#include "analysis/judge/numbers.hpp"
 #include "analysis/tasks/task.hpp"
 
 // Where a detector's outputs have their boxes, and how those are read.

@@ -5,7 +5,7 @@
 #include <numbers>
 #include <set>
 
-#include "analysis/comparing/outputs/numbers.hpp"
+#include "analysis/judge/numbers.hpp"
 #include "analysis/tasks/kept_answers.hpp"
 #include "core/error.hpp"
 #include "core/hash.hpp"

@@ -2,7 +2,7 @@
 
 #include <numeric>
 
-#include "analysis/comparing/outputs/numbers.hpp"
+#include "analysis/judge/numbers.hpp"
 #include "analysis/tasks/classes.hpp"
 #include "analysis/tasks/clues.hpp"
 #include "model/graph.hpp"

@@ -1,7 +1,7 @@
 #include <algorithm>
 #include <numeric>
 
-#include "analysis/comparing/outputs/numbers.hpp"
+#include "analysis/judge/numbers.hpp"
 #include "analysis/tasks/box_match.hpp"
 #include "analysis/tasks/box_task.hpp"
 #include "analysis/tasks/classes.hpp"

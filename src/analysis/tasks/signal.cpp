@@ -1,7 +1,7 @@
 #include <fmt/format.h>
 
 #include "analysis/accuracy/shares.hpp"
-#include "analysis/comparing/outputs/numbers.hpp"
+#include "analysis/judge/numbers.hpp"
 #include "analysis/tasks/clues.hpp"
 #include "analysis/tasks/vectors.hpp"
 #include "core/error.hpp"
@@ -22,7 +22,9 @@ struct SignalEnergy {
   }
 
   // 1 less the error's size over the signal's: 0.9 at 20 dB, and 0.99 at 40 dB.
-  double kept() const { return error == 0 ? 1 : error < signal ? 1 - std::sqrt(error / signal) : 0; }
+  double kept() const {
+    return error == 0 ? 1 : error < signal ? 1 - std::sqrt(error / signal) : 0;
+  }
 
   double signal = 0;
   double error = 0;
@@ -46,7 +48,8 @@ class SignalTally : public AnswerTally {
     const SignalEnergy all = without(groups_.size());
     if (all.signal == 0 && all.error == 0) return result;
     std::vector<double> others;
-    for (std::size_t group = 0; group < groups_.size(); ++group) others.push_back(without(group).kept());
+    for (std::size_t group = 0; group < groups_.size(); ++group)
+      others.push_back(without(group).kept());
     const auto [low, high] = jackknife_interval(all.kept(), others);
     result.agreement = all.kept();
     result.agreement_low = std::max(low, 0.0);
@@ -86,7 +89,8 @@ class SignalTask : public Task {
     return answer;
   }
 
-  Answer label(const Tensor& /*given*/, const Answer& /*reference*/, std::size_t /*sample*/) const override {
+  Answer label(const Tensor& /*given*/, const Answer& /*reference*/,
+               std::size_t /*sample*/) const override {
     throw bad_input(
         "the model gives a signal, which labels cannot score. Leave out --labels, or give the "
         "model's task with --task.");
@@ -107,7 +111,9 @@ class SignalTask : public Task {
 std::optional<std::string> why_a_signal(const OutputClues& output) {
   constexpr std::int64_t kShortestSound = 4000;
   const Shape& shape = output.tensor.shape();
-  if (output.is_called("logit prob class embed hidden feat state cache box") || output.tensor.count() < 16) return std::nullopt;
+  if (output.is_called("logit prob class embed hidden feat state cache box") ||
+      output.tensor.count() < 16)
+    return std::nullopt;
   if (output.is_called("audio wav enh denois spectro depth reconstr"))
     return "is named as a sound or a picture is";
   const Shape* picture = output.picture();
@@ -115,17 +121,21 @@ std::optional<std::string> why_a_signal(const OutputClues& output) {
       picture != nullptr && shape.size() == 4 && shape[2] >= (*picture)[2] &&
       (shape[axis] == 3 || shape[axis] == (*picture)[axis]))
     return "is a picture";
-  if (output.facts.is_stream && !output.facts.input_shapes.empty() && std::ranges::count(output.facts.input_shapes, shape) > 0)
+  if (output.facts.is_stream && !output.facts.input_shapes.empty() &&
+      std::ranges::count(output.facts.input_shapes, shape) > 0)
     return "has the shape of the stream's chunks";
   const bool is_one_axis = std::cmp_equal(shape.back(), output.tensor.count());
-  if (is_one_axis && shape.back() >= kShortestSound && (shape.size() > 2 || std::ranges::count(output.facts.input_shapes, shape) > 0))
+  if (is_one_axis && shape.back() >= kShortestSound &&
+      (shape.size() > 2 || std::ranges::count(output.facts.input_shapes, shape) > 0))
     return "is a waveform";
   return std::nullopt;
 }
 
 }  // namespace
 
-std::unique_ptr<AnswerTally> signal_tally(bool is_stream) { return std::make_unique<SignalTally>(is_stream); }
+std::unique_ptr<AnswerTally> signal_tally(bool is_stream) {
+  return std::make_unique<SignalTally>(is_stream);
+}
 
 std::shared_ptr<Task> signal_in(std::size_t output, bool is_stream) {
   auto task = std::make_shared<SignalTask>(is_stream);

@@ -1,13 +1,15 @@
 #include "experiment/accuracy/evaluate.hpp"
 
-#include "analysis/accuracy/case_tally.hpp"
 #include "analysis/run/run_result.hpp"
+#include "core/base64.hpp"
 #include "core/hash.hpp"
 #include "experiment/accuracy/language.hpp"
 #include "experiment/accuracy/sample_run.hpp"
 #include "experiment/reference_outputs.hpp"
 #include "experiment/run.hpp"
 #include "inputs/data/data_source.hpp"
+#include "model/folder/task_facts.hpp"
+#include "platform/file.hpp"
 
 namespace ort_runner {
 namespace {
@@ -21,11 +23,32 @@ bool is_time_kept(std::size_t inference, std::size_t stride) {
   return inference % stride == (block == 0 ? 0 : seed_for_name(block, "time") % stride);
 }
 
+void describe(WorstSample& worst, SampleSet& samples) {
+  worst.source = samples.source_of(worst.sample);
+  if (const auto& starts = samples.recordings; starts.size() > 1)
+    worst.chunk = worst.sample - *std::prev(std::ranges::upper_bound(starts, worst.sample));
+  const SampleNotes notes = samples.notes_of(worst.sample);
+  worst.text = notes.text;
+  if (const auto jpeg = notes.picture ? read_text(*notes.picture) : std::nullopt)
+    worst.picture = base64_of(*jpeg);
+  if (!worst.picture && worst.boxes.empty() && worst.reference_boxes.empty()) return;
+  for (const NamedTensor& input : samples.sample(worst.sample)) {
+    const Shape& shape = input.tensor.shape();
+    if (shape.size() < 3 || !worst.input_size.empty()) continue;
+    const auto end = shape.end() - (shape.back() <= 4 ? 1 : 0);  // colours may come last
+    worst.input_size.assign(end - 2, end);
+  }
+}
+
 class Evaluator {
  public:
   Evaluator(Study& study, const AccuracySettings& settings, const Lab& lab,
-            std::uint64_t most_kept_bytes)
-      : study_(study), settings_(settings), lab_(lab), most_kept_bytes_(most_kept_bytes) {
+            std::uint64_t most_kept_bytes, OnAnswer on_answer)
+      : study_(study),
+        settings_(settings),
+        lab_(lab),
+        most_kept_bytes_(most_kept_bytes),
+        on_answer_(std::move(on_answer)) {
     std::error_code unknown;
     most_kept_bytes_ = std::min<std::uint64_t>(
         most_kept_bytes_, std::filesystem::space(lab.scratch, unknown).available / 2);
@@ -51,10 +74,14 @@ class Evaluator {
     is_again_ = true;
     first_ = 0;
     if (!keeps_all_) return run();
-    while (tallies_.size() > 1) tallies_.pop_back();
-    tallies_.emplace_back(kept_.survey, scoring_);
+    while (judges_.size() > 1) judges_.pop_back();
+    judges_.emplace_back(kept_.known);
     run_process(1);
     return result();
+  }
+
+  std::optional<Tensor> mask_of(std::size_t sample) const {
+    return kept_.wants_mask() ? kept_.mask_among(study_.samples->sample(sample)) : std::nullopt;
   }
 
  private:
@@ -82,9 +109,7 @@ class Evaluator {
     } else {
       record.add(timed_process(record, lab_, options));
     }
-    if (record.is_interrupted() ||
-        (record.failure && record.failure->error.cause() == Cause::kFileChanged))
-      interrupt_ = record.failure;
+    if (record.is_interrupted()) interrupt_ = record.failure;
     if (index == 0 && record.failure && record.failure->error.cause() == Cause::kBadInput)
       throw Error(record.failure->error);
   }
@@ -146,33 +171,54 @@ class Evaluator {
         looks.push_back(std::move(run.by_sample(std::move(outputs)).front()));
     }
     if (!is_first_look) return;
-    kept_.survey.add_repeat(looks[0], looks[1], subject.record.plan->files.precision(), {});
-    choose_scores(run, looks[0]);
-    tallies_.clear();
-    for (std::size_t i = 0; i < study_.subjects.size(); ++i)
-      tallies_.emplace_back(kept_.survey, scoring_);
+    choose_task(run, looks[0], looks[1]);
+    judges_.clear();
+    for (std::size_t i = 0; i < study_.subjects.size(); ++i) {
+      Judge& judge = judges_.emplace_back(kept_.known);
+      if (on_answer_ && !is_again_)
+        judge.on_answer = [this, i](std::size_t sample, const Answer& own) {
+          on_answer_(i, sample, own);
+        };
+    }
   }
 
   // Refuses a gate that could never be settled, before any time is spent on the samples.
-  void choose_scores(SampleRun& run, std::span<const NamedTensor> outputs) {
-    const auto of_language = language_scoring(study_, run, outputs);
+  void choose_task(SampleRun& run, std::span<const NamedTensor> outputs,
+                   std::span<const NamedTensor> again) {
+    const Plan& plan = *reference().plan;
+    TaskFacts facts = task_facts_of(plan, settings_);
+    facts.input_names.clear();
+    facts.input_shapes.clear();
+    for (const NamedTensor& input : study_.samples->sample(0)) {
+      facts.input_names.push_back(input.name);
+      facts.input_shapes.push_back(input.tensor.shape());
+    }
+    settle_language(study_, run, outputs, facts);
     const auto label = label_of(0);
-    scoring_ = of_language
-                   ? of_language
-                   : choose_scoring(outputs, label ? &*label : nullptr, settings_.scored_output);
+    kept_.known = {};
+    kept_.known.find_tasks(std::move(facts), outputs, label ? &*label : nullptr);
+    kept_.known.add_repeat(outputs, again, {.reference = plan.files.precision()});
     if (settings_.limits.max_drop && !label)
       throw bad_input("--max-drop needs --labels. Without any, use --min-agreement or --min-sqnr.");
-    const auto has_floats = [](const NamedTensor& output) { return holds_floats(output.tensor); };
-    if (settings_.limits.min_agreement && !scoring_ && std::ranges::all_of(outputs, has_floats)) {
+    if (settings_.limits.min_agreement && kept_.known.heads.empty()) {
       throw bad_input(
-          "--min-agreement needs classes, and no output of the reference looks like class scores. "
-          "Name the one that does with --scored-output, or use --min-sqnr.");
+          "--min-agreement needs a task, and the reference's outputs show none. Name it with "
+          "--task, or the output that holds classes with --scored-output, or use --min-sqnr.");
     }
   }
 
   std::optional<Tensor> label_of(std::size_t sample) const {
     SampleSet& samples = *study_.samples;
     return samples.labels_from ? std::optional(samples.label(sample)) : std::nullopt;
+  }
+
+  void judge(std::size_t index, std::size_t sample, std::span<const NamedTensor> wanted,
+             std::span<const NamedTensor> own) {
+    auto label = label_of(sample);
+    const auto mask = mask_of(sample);
+    judges_[index].add({sample, wanted, own, label ? &*label : nullptr, mask ? &*mask : nullptr});
+    if (label && index == 0)
+      labels_digest_ = seed_for_name(labels_digest_, content_hash_of({"", std::move(*label)}));
   }
 
   void run_reference(SampleRun& run) {
@@ -183,11 +229,8 @@ class Evaluator {
         samples_digest_ = seed_for_name(samples_digest_, content_hash_of(input));
     };
     const auto take = [&](std::size_t sample, const std::vector<NamedTensor>& outputs) {
-      auto label = label_of(sample);
-      tallies_.front().add_reference(sample, outputs, label ? &*label : nullptr);
-      if (label)
-        labels_digest_ = seed_for_name(labels_digest_, content_hash_of({"", std::move(*label)}));
       kept_.add(outputs);
+      judge(0, sample, outputs, outputs);
     };
     end_ = run.run(first_, study_.samples->count, take, [&](std::size_t next) {
       show_progress(next - first_);
@@ -200,8 +243,7 @@ class Evaluator {
   void run_candidate(std::size_t index, SampleRun& run) {
     kept_.store.rewind();
     const auto take = [&](std::size_t sample, const std::vector<NamedTensor>& outputs) {
-      const auto label = label_of(sample);
-      tallies_[index].add(sample, kept_.store.next(), outputs, label ? &*label : nullptr);
+      judge(index, sample, kept_.store.next(), outputs);
     };
     run.run(first_, end_, take, [&](std::size_t next) {
       show_progress(next - first_);
@@ -219,9 +261,11 @@ class Evaluator {
 
   AccuracyCase case_of(std::size_t index) const {
     Subject& subject = study_.subjects[index];
-    AccuracyCase one = tallies_.empty() ? AccuracyCase() : tallies_[index].result();
+    AccuracyCase one = judges_.empty() ? AccuracyCase() : judges_[index].figures();
     one.label = subject.label;
     one.flags = subject.flags;
+    one.is_of_other_precision =
+        subject.record.plan->files.precision() != reference().plan->files.precision();
     one.batch_size = subject.batcher.size();
     one.run = run_of(subject.record);
     if (sizes_vary() || subject.record.plan->traits().changes_shapes) {
@@ -231,13 +275,9 @@ class Evaluator {
     if (one.samples == 0) {
       for (const OutputResult& output : one.run.outputs) one.outputs.push_back({output});
     }
-    for (WorstSample& worst : one.worst_samples) {
-      worst.source = study_.samples->source_of(worst.sample);
-      if (const auto& starts = study_.samples->recordings; starts.size() > 1)
-        worst.chunk = worst.sample - *std::prev(std::ranges::upper_bound(starts, worst.sample));
-    }
-    const bool has_labels = index == 0 && !tallies_.empty() && study_.samples->labels_from;
-    if (const auto doubt = has_labels ? tallies_.front().doubt_about_labels() : std::nullopt)
+    for (WorstSample& worst : one.worst_samples) describe(worst, *study_.samples);
+    const bool has_labels = index == 0 && !judges_.empty() && study_.samples->labels_from;
+    if (const auto doubt = has_labels ? judges_.front().doubt_about_labels() : std::nullopt)
       one.run.outcome.warnings.push_back({"doubtful_labels", *doubt});
     return one;
   }
@@ -245,10 +285,12 @@ class Evaluator {
   Evaluation result() const {
     const SampleSet& samples = *study_.samples;
     const auto is_read = [](const SampleInput& input) { return input.first.recipe.is_read(); };
-    Evaluation evaluation{.data = {study_.paths, std::ranges::none_of(samples.inputs, is_read),
-                                   samples.unused_arrays, samples.labels_from},
-                          .scoring = scoring_,
-                          .interrupt = interrupt_};
+    Evaluation evaluation{
+        .data = {study_.paths, std::ranges::none_of(samples.inputs, is_read), samples.unused_arrays,
+                 samples.labels_from},
+        .task = kept_.known.heads.empty() ? nullptr : kept_.known.heads.front().task,
+        .interrupt = interrupt_,
+        .reference = &kept_.known};
     if (!samples.recordings.empty()) evaluation.data.recordings = samples.recordings.size();
     evaluation.data.states_left_out = study_.subjects.front().inner_states;
     for (std::size_t index = 0; index < study_.subjects.size(); ++index) {
@@ -259,14 +301,12 @@ class Evaluator {
       evaluation.data.samples_hash = fmt::format("{:016x}", samples_digest_);
       if (samples.labels_from) evaluation.data.labels_hash = fmt::format("{:016x}", labels_digest_);
     }
-    const auto& outputs = evaluation.cases.front().outputs;
-    const bool is_borne_out =
-        scoring_ && std::ranges::any_of(outputs, [&](const OutputAccuracy& one) {
-          return one.output.name == scoring_->output && (one.is_class_scores || scoring_->is_known);
-        });
-    if (is_borne_out) {
-      evaluation.data.scored_output = scoring_->output;
-      evaluation.data.scored_because = scoring_->reason;
+    if (const auto& task = evaluation.task) {
+      AccuracyData& data = evaluation.data;
+      data.scored_output = kept_.known.heads.front().outputs.at(task->read.at(0));
+      data.task_reason = data.scored_because = task->reason;
+      if (settings_.scored_output) data.scored_because = "--scored-output names it";
+      if (task->kind == TaskKind::kBoxes) data.class_names = kept_.known.facts.class_names;
     }
     return evaluation;
   }
@@ -275,11 +315,11 @@ class Evaluator {
   const AccuracySettings& settings_;
   const Lab& lab_;
   std::uint64_t most_kept_bytes_;
+  OnAnswer on_answer_;
   double start_ = lab_.seconds();
   ReferenceOutputs kept_{lab_.scratch};  // of this round
-  std::optional<Scoring> scoring_;
-  std::vector<CaseTally> tallies_;  // by subject, once the reference has answered
-  std::size_t first_ = 0;           // the samples of this round
+  std::vector<Judge> judges_;            // by subject, once the reference has answered
+  std::size_t first_ = 0;                // the samples of this round
   std::size_t end_ = 0;
   std::uint64_t done_ = 0;  // by all subjects together
   std::uint64_t samples_digest_ = 0;
@@ -292,12 +332,14 @@ class Evaluator {
 }  // namespace
 
 Evaluation evaluate(Study& study, const AccuracySettings& settings, const Lab& lab,
-                    std::uint64_t most_kept_bytes) {
-  const auto evaluator = std::make_shared<Evaluator>(study, settings, lab, most_kept_bytes);
+                    std::uint64_t most_kept_bytes, OnAnswer on_answer) {
+  const auto evaluator =
+      std::make_shared<Evaluator>(study, settings, lab, most_kept_bytes, std::move(on_answer));
   Evaluation evaluation = evaluator->run();
   evaluation.again = [evaluator](Subject subject) {
     return evaluator->run_again(std::move(subject));
   };
+  evaluation.mask_of = std::bind_front(&Evaluator::mask_of, evaluator);
   return evaluation;
 }
 

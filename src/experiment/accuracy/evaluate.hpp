@@ -1,6 +1,6 @@
 #pragma once
 
-#include "analysis/accuracy/scoring.hpp"
+#include "analysis/judge/judge.hpp"
 #include "experiment/accuracy/subject.hpp"
 #include "result/accuracy.hpp"
 
@@ -9,16 +9,22 @@ namespace ort_runner {
 struct Evaluation {
   std::vector<AccuracyCase> cases;  // without those that never started
   AccuracyData data;
-  std::optional<Scoring> scoring;
+  std::shared_ptr<const Task> task;  // null if none is known
   std::optional<Failure> interrupt;
   // Evaluates one more candidate, without its side passes, while the study and the lab last.
   std::function<Evaluation(Subject)> again;
+  // These last as long as `again`. The mask is a sample's TaskFacts::mask_input.
+  const Reference* reference = nullptr;
+  std::function<std::optional<Tensor>(std::size_t sample)> mask_of;
 };
+
+// Gets each subject's answers, in the order of the samples.
+using OnAnswer = std::function<void(std::size_t subject, std::size_t sample, const Answer&)>;
 
 // Runs every subject on every sample, one process at a time. The reference's outputs wait on disk
 // for the others; where they pass `most_kept_bytes`, the samples are taken in several rounds.
 // A case that fails says so in its outcome. Throws if the data or the gates do not suit the models.
 Evaluation evaluate(Study& study, const AccuracySettings& settings, const Lab& lab,
-                    std::uint64_t most_kept_bytes = 1 << 30);
+                    std::uint64_t most_kept_bytes = 1 << 30, OnAnswer on_answer = {});
 
 }  // namespace ort_runner

@@ -148,20 +148,4 @@ void settle_language(Study& study, SampleRun& run, std::span<const NamedTensor> 
   facts.generates = false;
 }
 
-std::optional<Scoring> language_scoring(Study& study, SampleRun& run,
-                                        std::span<const NamedTensor> outputs) {
-  const Subject& reference = study.subjects.front();
-  if (!reference.record.plan->traits().is_wired || !study.samples->recordings.empty())
-    return std::nullopt;
-  const NamedTensor& logits = outputs.front();
-  Scoring scoring{logits.name, ScoreKind(), "it scores each next token", true, true};
-  if (reference.record.plan->wiring.states.empty() &&
-      looks_ahead(run, batch_from(reference, 0, 1), logits.tensor)) {
-    study.samples->labels_from.reset();
-    scoring.is_language = false;
-    scoring.reason = "it scores the tokens. It depends on later ones too, so it has no perplexity";
-  }
-  return scoring;
-}
-
 }  // namespace ort_runner

@@ -1,8 +1,8 @@
 #pragma once
 
-#include "analysis/accuracy/scoring.hpp"
 #include "experiment/accuracy/sample_run.hpp"
 #include "inputs/samples/token_model.hpp"
+#include "spec/task_facts.hpp"
 
 // What sets the accuracy of a language model apart.
 namespace ort_runner {
@@ -14,11 +14,6 @@ std::vector<TokenModel> wire_language_models(std::span<Plan> plans,
 
 // Throws if the subject's model has no room for the samples.
 void check_token_lengths(const Subject& subject, const SampleSet& samples);
-
-// From the reference's outputs for the first sample; empty for an ordinary model. The samples lose
-// their labels if it turns out to see the tokens that it would predict.
-std::optional<Scoring> language_scoring(Study& study, SampleRun& run,
-                                        std::span<const NamedTensor> outputs);
 
 // From the reference's outputs for the first sample. A model that turns out to see the tokens that
 // it would predict generates none, and its samples lose their labels.

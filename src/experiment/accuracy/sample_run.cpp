@@ -3,7 +3,7 @@
 #include <numeric>
 #include <utility>
 
-#include "analysis/comparing/outputs/pairing.hpp"
+#include "analysis/judge/pairing.hpp"
 
 namespace ort_runner {
 namespace {

@@ -29,7 +29,7 @@ Section output_figures_section(const Accuracy& accuracy, const Row& names, Mediu
     std::vector<OutputAccuracy> outputs = one.outputs;
     if (medium == Medium::kTerminal && outputs.size() > kOutputsInTerminal) {
       std::ranges::stable_sort(outputs, {}, [](const OutputAccuracy& figures) {
-        return std::tuple(!figures.problem, figures.is_identical != false, figures.sqnr_db);
+        return std::tuple(!figures.problem, figures.is_identical != false, figures.least_sqnr_db());
       });
       notes.push_back(fmt::format("{} has {} more, which are closer", names[i],
                                   outputs.size() - kOutputsInTerminal));
@@ -43,7 +43,13 @@ Section output_figures_section(const Accuracy& accuracy, const Row& names, Mediu
                             text_or(figures.top_1_agreement, share_text, ""),
                             text_or(figures.top_5_agreement, share_text, "")});
       Row remarks{if_any(figures.paired_with, "for {}"), figures.problem.value_or(""),
-                  if_any(figures.skipped, "not checked: the reference {}")};
+                  if_any(figures.skipped, "not checked: the reference {}"),
+                  figures.worst_part ? fmt::format("in {}; as a whole {} dB", *figures.worst_part,
+                                                   if_any(figures.sqnr_db, "{:.1f}"))
+                                     : "",
+                  figures.left_out > 0U ? count_text(*figures.left_out, "masked value") +
+                                              " left out, the same on both sides"
+                                        : ""};
       std::erase(remarks, "");
       table.remarks.push_back(joined(remarks, "; "));
     }
@@ -104,9 +110,14 @@ Section data_section(const Accuracy& accuracy) {
     section.field(input.name,
                   fmt::format("{} {}: {}", input.dtype, shape_text(input.shape), input.reason));
   if (data.labels) section.field("labels", *data.labels);
-  if (data.scored_output && (reference.outputs.size() > 1 || !data.labels)) {
-    section.field("answers", fmt::format("in '{}', since {}", *data.scored_output,
-                                         data.scored_because.value()));
+  if (const auto& task = reference.answers.task; task && data.task_reason) {
+    section.field(
+        "task",
+        fmt::format("{}{}, since {}", name_of(*task),
+                    reference.outputs.size() > 1 ? if_any(data.scored_output, " in '{}'") : "",
+                    *data.task_reason));
+  } else if (reference.samples > 0) {
+    section.field("task", "none is known, so each output is judged by itself; --task names one");
   }
   if (!data.unused_arrays.empty()) {
     section.field(

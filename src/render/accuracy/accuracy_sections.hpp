@@ -1,6 +1,7 @@
 #pragma once
 
 #include "render/document.hpp"
+#include "render/formats/csv_cells.hpp"
 #include "render/units.hpp"
 #include "result/accuracy.hpp"
 #include "result/layers.hpp"
@@ -14,7 +15,10 @@ void add_layer_sections(const std::string& label, const LayerFindings& findings,
                         Document& document);
 
 // A row for each output of each case.
-std::string accuracy_csv(const Accuracy& accuracy, const std::string& created_at);
+std::string accuracy_csv(const Accuracy& accuracy, const std::string& created_at,
+                         const std::optional<std::string>& tags);
+
+CsvColumns task_columns(const Agreement& answers, const std::optional<std::string>& reason);
 
 // Speed, memory and accuracy in one table. `names` gets what the cases are called there: their
 // labels, or numbers where those are too long.

@@ -33,14 +33,20 @@ Row score_cells(const AccuracyCase& one, bool is_language) {
 Table cost_table(const Accuracy& accuracy, const Row& names) {
   const TimeScale time = sample_scale(accuracy);
   const bool is_language = accuracy.cases.front().language.has_value();
-  Table table{
-      {{"", "time", "", "memory", is_language ? "" : "top-1", is_language ? "KL" : "drop", "95%",
-        "same", "SQNR"},
-       {"", time.unit(), "ratio", "MiB", is_language ? "perplexity" : "right",
-        is_language ? "nats" : "points", "interval", is_language ? "token" : "answer", "dB"}},
-      1,
-      2,
-      {"", ""}};
+  const std::string metric = text_or(accuracy.cases.front().score, metric_text, "");
+  const std::size_t gap = metric.rfind(' ');
+  const bool is_top_1 = metric.starts_with("top-1");
+  std::string kept = "answers";
+  for (const AccuracyCase& one : accuracy.cases) kept = one.answers.answers_are.value_or(kept);
+  Table table{{{"", "time", "", "memory",
+                is_language || gap == std::string::npos ? "" : metric.substr(0, gap),
+                is_language ? "KL" : "drop", "95%", kept, "SQNR"},
+               {"", time.unit(), "ratio", "MiB",
+                is_language ? "perplexity" : (is_top_1 ? "right" : metric.substr(gap + 1)),
+                is_language ? "nats" : "points", "interval", "kept", "dB"}},
+              1,
+              2,
+              {"", ""}};
   for (std::size_t i = 0; i < names.size(); ++i) {
     const AccuracyCase& one = accuracy.cases[i];
     Row& row = table.rows.emplace_back(Row{names[i]});
@@ -56,9 +62,8 @@ Table cost_table(const Accuracy& accuracy, const Row& names) {
       row.insert(row.end(), {time.number(one.sample_ms), if_any(one.ratio, "{:.2f}"),
                              mebibytes(one.run.memory.model_bytes())});
       std::ranges::move(score_cells(one, is_language), std::back_inserter(row));
-      const OutputAccuracy* answering = answering_output(one, accuracy.data);
       const OutputAccuracy* noisiest = noisiest_output(one);
-      row.push_back(answering != nullptr ? share_text(answering->top_1_agreement.value()) : "");
+      row.push_back(text_or(one.answers.agreement, share_text, ""));
       row.push_back(noisiest != nullptr ? sqnr_cell(*noisiest) : "");
     }
     row.resize(table.rows.front().size());
@@ -82,21 +87,19 @@ PlottedFigure plotted_figure(const Accuracy& accuracy) {
             }};
   }
   if (reference.score) {
-    return {"Top-1 accuracy in %", [](const AccuracyCase& one) {
+    return {"The " + metric_text(*reference.score) + " in %", [](const AccuracyCase& one) {
               return one.score ? Value(one.score->value * 100) : Value();
             }};
   }
-  if (accuracy.data.scored_output) {
+  if (reference.answers.task) {
     return {"Agreement with the reference in %", [&](const AccuracyCase& one) {
-              const OutputAccuracy* output = answering_output(one, accuracy.data);
               if (&one == &reference) return Value(100);
-              return output != nullptr ? Value(output->top_1_agreement.value() * 100) : Value();
+              return one.answers.agreement ? Value(*one.answers.agreement * 100) : Value();
             }};
   }
-  return {"The worst output's SQNR in dB, which is infinite for the reference,",
-          [](const AccuracyCase& one) {
+  return {"The lowest SQNR in dB", [](const AccuracyCase& one) {
             const OutputAccuracy* output = noisiest_output(one);
-            return output != nullptr ? output->sqnr_db : Value();
+            return output != nullptr ? output->least_sqnr_db() : Value();
           }};
 }
 
@@ -118,10 +121,11 @@ void add_cost_plot(const Accuracy& accuracy, Section& section) {
   const auto [least, most] = std::ranges::minmax(points, {}, &Point::y);
   const double room = std::max((most.y - least.y) * 0.1, 0.5);
   Plot plot({0, slowest * 1.05}, {least.y - room, most.y + room});
-  plot.draw(Plot::Mark::kPoints, points);
+  plot.draw(Plot::Mark::kPoints, points, "A case");
   for (std::size_t i = 0; i < points.size(); ++i) plot.name_point(points[i], labels[i]);
-  section.add(plot.figure(
-      fmt::format("{} against the time for a sample in {}.", figure.name, time.unit())));
+  section.add(
+      plot.figure(fmt::format("{} against the time for a sample in {}.", figure.name, time.unit()),
+                  {fmt::format("Time for a sample ({})", time.unit()), figure.name}));
 }
 
 }  // namespace
@@ -130,7 +134,7 @@ std::string sqnr_cell(const OutputAccuracy& figures) {
   if (figures.problem) return "BROKEN";
   if (figures.shows_nothing()) return "n/a";
   if (figures.skipped && !figures.sqnr_db) return "DIFFERS";
-  return figures.is_identical == true ? "exact" : if_any(figures.sqnr_db, "{:.1f}");
+  return figures.is_identical == true ? "exact" : if_any(figures.least_sqnr_db(), "{:.1f}");
 }
 
 void drop_empty_columns(Table& table) {
@@ -151,10 +155,22 @@ Section cost_section(const Accuracy& accuracy, Medium medium, Row& names) {
       section.field(number, std::exchange(names[i], number));
     }
   }
+  for (std::size_t i = 0; i < names.size(); ++i) {
+    for (const Warning& lost : warnings_about(accuracy.cases[i].answers))
+      section.alert(names[i], lost.message);
+  }
   if (medium == Medium::kPage) add_cost_plot(accuracy, section);
   section.add(cost_table(accuracy, names));
   for (std::size_t i = 0; i < names.size(); ++i) {
     const AccuracyCase& one = accuracy.cases[i];
+    if (const std::string kept = agreement_text(one.answers); !kept.empty() && names.size() > 2)
+      section.field(names[i], kept);
+    if (one.score && !one.score->others.empty()) {
+      Row others;
+      for (const auto& [metric, value] : one.score->others)
+        others.push_back(metric_text({.metric = metric}) + " " + share_text(value));
+      section.field(names[i], joined(others, ", "));
+    }
     if (one.batch_size > 1)
       section.field(names[i], fmt::format("ran in batches of {}", one.batch_size));
     if (one.has_failed()) section.alert(names[i], failure_text(one.run.outcome.error.value()));

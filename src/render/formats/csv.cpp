@@ -170,13 +170,23 @@ CsvColumns change_columns(const Change* change, const ShapeResult* shape) {
 // Of the case in that place, if the benchmark is about accuracy.
 CsvColumns accuracy_columns(const Accuracy* accuracy, std::size_t place) {
   const AccuracyCase* one = accuracy != nullptr ? &accuracy->cases.at(place) : nullptr;
-  const auto* answering = one != nullptr ? answering_output(*one, accuracy->data) : nullptr;
   const auto* noisiest = one != nullptr ? noisiest_output(*one) : nullptr;
   const bool has_score = one != nullptr && one->score;
   return {{"score", has_score ? csv_cell(one->score->value) : ""},
           {"drop", has_score ? csv_cell(one->score->drop) : ""},
-          {"top_1_agreement", answering != nullptr ? csv_cell(answering->top_1_agreement) : ""},
-          {"sqnr_db", noisiest != nullptr ? csv_cell(noisiest->sqnr_db) : ""}};
+          {"top_1_agreement", one != nullptr ? csv_cell(one->answers.agreement) : ""},
+          {"sqnr_db", noisiest != nullptr ? csv_cell(noisiest->least_sqnr_db()) : ""}};
+}
+
+CsvColumns task_columns_of(const ComparedCase& one) {
+  return task_columns(one.outputs.answers, one.outputs.check.task_reason);
+}
+
+CsvColumns task_columns_of(const Result& result, std::size_t place) {
+  if (const Accuracy* accuracy = result.accuracy())
+    return task_columns(accuracy->cases.at(place).answers, accuracy->data.task_reason);
+  return result.run() != nullptr ? task_columns_of(ComparedCase())
+                                 : task_columns_of(result.comparison().cases.at(place));
 }
 
 void add_benchmark_lines(const Benchmark& benchmark, const KeyValues* tags, std::string& text) {
@@ -192,7 +202,8 @@ void add_benchmark_lines(const Benchmark& benchmark, const KeyValues* tags, std:
            {run_columns(result, comparison != nullptr ? &comparison->cases[place] : nullptr,
                         *one.run, shape),
             change_columns(benchmark.change_of(one.label), shape),
-            accuracy_columns(result.accuracy(), place), last_columns(*one.run, shape, tags)}) {
+            accuracy_columns(result.accuracy(), place), last_columns(*one.run, shape, tags),
+            task_columns_of(result, place)}) {
         columns.insert(columns.end(), more.begin(), more.end());
       }
       for (auto& [heading, cell] : columns) {
@@ -219,13 +230,14 @@ std::string csv_text(const Result& result) {
   const KeyValues* tags = result.tags.empty() ? nullptr : &result.tags;
   if (result.suite() != nullptr) return csv_text(result.suite()->benchmarks, tags);
   if (result.accuracy() != nullptr) {
-    const std::string rows = accuracy_csv(*result.accuracy(), result.created_at);
-    return tags != nullptr ? with_tags(rows, *tags) : rows;
+    return accuracy_csv(*result.accuracy(), result.created_at,
+                        tags != nullptr ? std::optional(tags_text(*tags)) : std::nullopt);
   }
   std::string text;
   const auto add_line = [&](const ComparedCase* one, const Run& run, const ShapeResult* shape) {
     CsvColumns columns = run_columns(result, one, run, shape);
     std::ranges::move(last_columns(run, shape, tags), std::back_inserter(columns));
+    if (one != nullptr) std::ranges::move(task_columns_of(*one), std::back_inserter(columns));
     add_csv_line(columns, text);
   };
   const auto add = [&](const ComparedCase* one, const Run& run) {

@@ -52,14 +52,4 @@ inline void add_csv_line(const CsvColumns& columns, std::string& text) {
   text += joined(cells, ",") + '\n';
 }
 
-// As a last column.
-inline std::string with_tags(const std::string& csv, const KeyValues& tags) {
-  const std::string cell = csv_cell(tags_text(tags));
-  std::string text;
-  for (const std::string_view line : split(csv, '\n')) {
-    if (!line.empty()) text += fmt::format("{},{}\n", line, text.empty() ? "tags" : cell);
-  }
-  return text;
-}
-
 }  // namespace ort_runner

@@ -38,8 +38,7 @@ Words notes_of(const Run& run, Words notes) {
   return notes;
 }
 
-void add_accuracy_notes(const Accuracy& accuracy, const AccuracyCase& one, const Change* change,
-                        Words& notes) {
+void add_accuracy_notes(const AccuracyCase& one, const Change* change, Words& notes) {
   if (one.has_failed()) return;
   if (one.score) {
     const bool has_moved =
@@ -49,8 +48,8 @@ void add_accuracy_notes(const Accuracy& accuracy, const AccuracyCase& one, const
   }
   if (one.language && one.language->perplexity)
     notes.push_back(fmt::format("perplexity {:.4g}", *one.language->perplexity));
-  if (const OutputAccuracy* output = answering_output(one, accuracy.data))
-    notes.push_back(share_text(output->top_1_agreement.value()) + " same answers");
+  if (const auto& kept = one.answers.agreement)
+    notes.push_back(share_text(*kept) + " same answers");
   if (const OutputAccuracy* output = noisiest_output(one))
     notes.push_back("SQNR " + sqnr_cell(*output) + (output->sqnr_db ? " dB" : ""));
 }
@@ -179,7 +178,7 @@ Words findings_of(const Benchmark& benchmark, std::size_t index) {
   const auto& accuracy = std::get<Accuracy>(benchmark.body);
   const AccuracyCase& one = accuracy.cases.at(index);
   Words notes = doubt_labels(accuracy, one);
-  add_accuracy_notes(accuracy, one, benchmark.change_of(one.label), notes);
+  add_accuracy_notes(one, benchmark.change_of(one.label), notes);
   return notes;
 }
 

@@ -1,8 +1,10 @@
-#include "analysis/comparing/outputs/pairing.hpp"
+#include "analysis/judge/pairing.hpp"
 
 #include <fmt/format.h>
 
-#include "analysis/comparing/outputs/class_scores.hpp"
+#include <numeric>
+
+#include "analysis/judge/numbers.hpp"
 
 namespace ort_runner {
 namespace {
@@ -55,22 +57,6 @@ const NamedTensor* take_nearest(const Tensor& wanted, std::vector<const NamedTen
   return nearest;
 }
 
-// A flag for each of `rows` rows of class scores, if the output has so many.
-std::optional<Tensor> changed_winners(const NamedTensor& reference, const Tensor& actual,
-                                      std::size_t rows) {
-  if (!is_same_form(reference.tensor, actual)) return std::nullopt;
-  const auto kind = kind_of_scores(reference.name, reference.tensor);
-  if (!kind) return std::nullopt;
-  const ScoreRows wanted(reference.tensor, kind->layout);
-  const ScoreRows got(actual, kind->layout);
-  if (wanted.count() != rows) return std::nullopt;
-  Tensor flags(ElementType::kBool, {static_cast<std::int64_t>(rows)});
-  for (std::size_t row = 0; row < rows; ++row) {
-    flags.bytes()[row] = winner_among(wanted[row]) == winner_among(got[row]) ? 0 : 1;
-  }
-  return flags;
-}
-
 }  // namespace
 
 std::vector<NamedTensor> with_maps_as_tensors(std::vector<NamedTensor> outputs) {
@@ -102,9 +88,55 @@ std::vector<NamedTensor> with_maps_as_tensors(std::vector<NamedTensor> outputs) 
   return joined;
 }
 
-bool has_another_winner(const NamedTensor& labels, std::size_t row) {
-  return !labels.rest.empty() && labels.rest.front().type() == ElementType::kBool &&
-         row < labels.rest.front().count() && labels.rest.front().bytes()[row] != 0;
+// The nearest columns pair first, unless the order so far is nearly as good.
+void ColumnOrder::choose_order() {
+  const std::size_t width = order_.size();
+  const auto distance_of = [&](const std::vector<std::size_t>& order) {
+    double sum = 0;
+    for (std::size_t i = 0; i < width; ++i) sum += distances_[(i * width) + order[i]];
+    return sum;
+  };
+  double least = 0;
+  for (std::size_t i = 0; i < width; ++i) {
+    least += std::ranges::min(std::span(distances_).subspan(i * width, width));
+  }
+  if (distance_of(order_) <= 2 * least) return;
+  std::vector<std::size_t> pairs(distances_.size());
+  std::iota(pairs.begin(), pairs.end(), 0);
+  std::ranges::stable_sort(pairs, {}, [&](std::size_t pair) { return distances_[pair]; });
+  std::vector<std::size_t> order(width, width);
+  std::vector<bool> is_taken(width);
+  for (const std::size_t pair : pairs) {
+    if (order[pair / width] != width || is_taken[pair % width]) continue;
+    order[pair / width] = pair % width;
+    is_taken[pair % width] = true;
+  }
+  if (distance_of(order) < distance_of(order_)) order_ = std::move(order);
+}
+
+Tensor ColumnOrder::aligned(const Tensor& reference, const Tensor& actual) {
+  const auto width = static_cast<std::size_t>(reference.shape().back());
+  if (order_.size() != width) {
+    order_.resize(width);
+    std::iota(order_.begin(), order_.end(), 0);
+    distances_.assign(width * width, 0);
+  }
+  const Numbers wanted(reference);
+  const Numbers got(actual);
+  for (std::size_t i = 0; i < reference.count(); ++i) {
+    for (std::size_t column = 0; column < width; ++column) {
+      const double gap = wanted[i] - got[i - (i % width) + column];
+      if (std::isfinite(gap)) distances_[(i % width * width) + column] += gap * gap;
+    }
+  }
+  choose_order();
+  Tensor moved(actual.type(), actual.shape());
+  const std::size_t size = actual.bytes().size() / actual.count();
+  for (std::size_t i = 0; i < actual.count(); ++i) {
+    std::ranges::copy(actual.bytes().subspan((i - (i % width) + order_[i % width]) * size, size),
+                      moved.bytes().subspan(i * size).begin());
+  }
+  return moved;
 }
 
 void OutputPairing::align_maps(std::span<const NamedTensor> reference,
@@ -124,27 +156,6 @@ void OutputPairing::align_maps(std::span<const NamedTensor> reference,
     copies_.push_back(
         {found[i]->name, column_orders_[reference[i].name].aligned(wanted, found[i]->tensor)});
     found[i] = &copies_.back();
-  }
-}
-
-void OutputPairing::tie_labels_to_scores(std::span<const NamedTensor> reference,
-                                         std::span<const NamedTensor*> found) {
-  for (std::size_t i = 0; i < reference.size(); ++i) {
-    if (found[i] == nullptr) continue;
-    const Tensor& labels = found[i]->tensor;
-    if (holds_floats(labels) || have_same_elements(reference[i].tensor, labels)) continue;
-    for (std::size_t scores = 0; scores < reference.size(); ++scores) {
-      if (found[scores] == nullptr) continue;
-      auto flags = changed_winners(reference[scores], found[scores]->tensor, labels.count());
-      if (!flags) continue;
-      Tensor copy(labels.type(), labels.shape());
-      std::ranges::copy(labels.bytes(), copy.bytes().begin());
-      std::ranges::copy(labels.strings(), copy.strings().begin());
-      copies_.push_back({found[i]->name, std::move(copy)});
-      copies_.back().rest.push_back(std::move(*flags));
-      found[i] = &copies_.back();
-      break;
-    }
   }
 }
 
@@ -179,7 +190,6 @@ std::vector<const NamedTensor*> OutputPairing::partners(std::span<const NamedTen
   }
   copies_.clear();
   align_maps(reference, found);
-  tie_labels_to_scores(reference, found);
   return found;
 }
 

@@ -6,7 +6,6 @@
 #include <string>
 #include <vector>
 
-#include "analysis/comparing/outputs/column_order.hpp"
 #include "core/tensor.hpp"
 
 namespace ort_runner {
@@ -15,9 +14,19 @@ namespace ort_runner {
 // has: one tensor with a row for each. The keys go to `rest`.
 std::vector<NamedTensor> with_maps_as_tensors(std::vector<NamedTensor> outputs);
 
-// Of a partner that holds labels: whether the scores beside them pick another class than the
-// reference's do in this row.
-bool has_another_winner(const NamedTensor& labels, std::size_t row);
+// A map is sorted by its keys, and its tensor export has no keys to sort by. This finds the one
+// order of columns that fits all rows so far.
+class ColumnOrder {
+ public:
+  // `actual` with its columns where the reference has them. Both are floats of one shape [N, C].
+  Tensor aligned(const Tensor& reference, const Tensor& actual);
+
+ private:
+  void choose_order();
+
+  std::vector<std::size_t> order_;  // for each column of the reference, the case's
+  std::vector<double> distances_;   // between each two such columns
+};
 
 // Decides which output stands for which of the reference's, and keeps to it in later data sets.
 class OutputPairing {
@@ -30,8 +39,6 @@ class OutputPairing {
 
  private:
   void align_maps(std::span<const NamedTensor> reference, std::span<const NamedTensor*> found);
-  void tie_labels_to_scores(std::span<const NamedTensor> reference,
-                            std::span<const NamedTensor*> found);
 
   std::map<std::string, std::string> renamed_;
   std::map<std::string, ColumnOrder> column_orders_;

@@ -40,19 +40,20 @@ class Numbers {
   const char* floats_;
 };
 
-struct NonFinite {
-  explicit NonFinite(const Tensor& tensor) {
-    if (!holds_floats(tensor)) return;
-    const Numbers values(tensor);
-    for (std::size_t i = 0; i < tensor.count(); ++i) {
-      if (const double value = values[i]; !std::isfinite(value))
-        ++(is_nan(value) ? nans : infinities);
-    }
-  }
+// Calls `use` with a function from an index to that element. A loop over float32 then compiles
+// with no branch on the type, which counts with a language model's millions of logits.
+auto with_numbers(const Tensor& tensor, const auto& use) {
+  if (tensor.type() != ElementType::kFloat32)
+    return use([&](std::size_t i) { return element_at(tensor, i); });
+  const auto* floats = reinterpret_cast<const float*>(tensor.bytes().data());
+  return use([floats](std::size_t i) { return static_cast<double>(floats[i]); });
+}
 
-  std::uint64_t nans = 0;
-  std::uint64_t infinities = 0;
-};
+// Whether their values can stand for each other.
+inline bool have_one_form(const Tensor& a, const Tensor& b, bool may_resize = false) {
+  return (may_resize ? a.shape().size() == b.shape().size() : a.shape() == b.shape()) &&
+         (a.type() == b.type() || (holds_numbers(a) && holds_numbers(b)));
+}
 
 // Where some finite values lie.
 struct Extent {
@@ -84,30 +85,6 @@ inline Extent extent_of(const Tensor& tensor) {
     if (const double value = values[i]; std::isfinite(value)) extent.add(value);
   }
   return extent;
-}
-
-// Models rule out a class by giving it a huge negative score, which would drown every error in a
-// sum of squares. Values below the result are such masks; it is minus infinity if there are none.
-double mask_bound(const auto& values, std::size_t count) {
-  constexpr double kMildestMask = -5e3;
-  constexpr double kLeastGap = 10;
-  double mildest = -std::numeric_limits<double>::infinity();
-  double largest_other = 0;
-  for (std::size_t i = 0; i < count; ++i) {
-    const double value = values[i];
-    if (value <= kMildestMask) {
-      mildest = std::max(mildest, value);
-    } else if (std::isfinite(value)) {
-      largest_other = std::max(largest_other, std::abs(value));
-    }
-  }
-  const bool stands_apart = largest_other > 0 && largest_other * kLeastGap < -mildest;
-  return stands_apart ? mildest / 2 : -std::numeric_limits<double>::infinity();
-}
-
-// The part of an error that a relative tolerance leaves unexplained.
-inline double error_beyond(double rtol, double wanted, double got) {
-  return std::max(std::abs(got - wanted) - (rtol * std::abs(wanted)), 0.0);
 }
 
 }  // namespace ort_runner
