@@ -59,18 +59,16 @@ class CureSteps {
 
   // A tensor stays rounded, or stays float16, until the units on both its sides are in float.
   std::vector<UnitList> moves() const {
-    using enum ConversionFormat;
-    const bool is_static = conversion_.format == kQdq || conversion_.format == kOperator;
     std::vector<UnitList> found;
     for (const std::size_t unit : still_converted(kTriedEachStep)) {
       const ConvertedUnit& one = conversion_.units[unit];
       found.push_back({unit});
-      if (is_static || one.is_only_float16) found.push_back(joined_units({unit}, one.after));
-      if (is_static && found.size() == 2) found.push_back(joined_units({unit}, one.before));
+      if (one.is_static || one.is_only_float16) found.push_back(joined_units({unit}, one.after));
+      if (one.is_static && found.size() == 2) found.push_back(joined_units({unit}, one.before));
     }
     for (const std::size_t unit : ranking_) {
       const UnitList& after = conversion_.units[unit].after;
-      if ((is_static || conversion_.units[unit].is_only_float16) &&
+      if ((conversion_.units[unit].is_static || conversion_.units[unit].is_only_float16) &&
           std::ranges::count(lists_.back(), unit) > 0 &&
           joined_units(lists_.back(), after) != lists_.back()) {
         found.push_back(after);

@@ -1,5 +1,7 @@
 #pragma once
 
+#include <functional>
+
 #include "analysis/layers/harm.hpp"
 
 namespace ort_runner {

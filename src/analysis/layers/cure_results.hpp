@@ -19,16 +19,17 @@ bool is_all_but_exact(const AccuracyCase& one);
 // By the figures themselves, whether or not the samples are enough to settle a gate.
 bool meets_gates(const Accuracy& accuracy, const AccuracyCase& one);
 
-// Whether three quarters of a clear drop in the score are gone, or three quarters of the error's
-// power and half of such a drop.
-bool recovers_most(const AccuracyCase& candidate, const AccuracyCase& cured);
+// Whether three quarters of a clear loss of score or of answers are gone, or three quarters of the
+// error's power and half of such a loss. `left_in_trials` is the share of that power which the
+// trials still show; without a task, the figures of all samples have it.
+bool recovers_most(const AccuracyCase& candidate, const AccuracyCase& cured, double left_in_trials);
 
 // From two models' times on the same batches. The median ignores a cold first call.
 std::optional<double> paired_time_ratio(std::span<const double> ms,
                                         std::span<const double> base_ms);
 
-// The figures of a Cure. The last case of `cured` is the spliced model.
-Cure expected_of(const AccuracyCase& candidate, const Accuracy& cured,
+// The figures of a Cure.
+Cure expected_of(const AccuracyCase& candidate, const AccuracyCase& cured,
                  const std::vector<double>& time_ratios);
 
 // In ascending order: some spread evenly, and the worst, since damage can be rare.

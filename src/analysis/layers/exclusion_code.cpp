@@ -63,8 +63,13 @@ std::string exclusion_code(const Conversion& conversion, const std::vector<std::
     if (unit.has_unnamed_node && lines.empty())
       lines.emplace_back("for node in model.graph.node: node.name = node.name or node.output[0]");
   }
-  if (!quantised.empty())
-    lines.push_back(quantiser_call(conversion.format, python_name_list(quantised)));
+  if (!quantised.empty()) {
+    // MatMulNBitsQuantizer goes into subgraphs unasked.
+    const bool must_ask = conversion.has_branches && conversion.format != ConversionFormat::kNBits;
+    lines.push_back(quantiser_call(
+        conversion.format, python_name_list(quantised) +
+                               (must_ask ? R"(, extra_options={"EnableSubgraph": True})" : "")));
+  }
   // The bare function of that name still rounds to float16 between two nodes on its list.
   if (!halved.empty()) {
     lines.push_back(fmt::format(

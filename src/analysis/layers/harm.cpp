@@ -9,7 +9,8 @@
 namespace ort_runner {
 namespace {
 
-constexpr std::size_t kMostHalvings = 80;
+// However large the graph, so that the cost grows only as one trial's does.
+constexpr std::size_t kMostHalvings = 32;
 constexpr std::size_t kMostCutsTried = 4;
 
 // At 6 dB, too little of the signal is left to measure later units on.

@@ -39,7 +39,8 @@ Blame blame_of(const Conversion& conversion, std::size_t samples) {
 }
 
 std::vector<LayerResult> layer_results(const Conversion& conversion, const std::vector<Harm>& harms,
-                                       const std::vector<UnitReadings>& readings) {
+                                       const std::vector<UnitReadings>& readings,
+                                       const Words& files, bool has_task) {
   const bool has_infinite =
       std::ranges::any_of(harms, [](const Harm& harm) { return !std::isfinite(harm.error); });
   const auto weight_of = [&](const Harm& harm) {
@@ -57,11 +58,12 @@ std::vector<LayerResult> layer_results(const Conversion& conversion, const std::
     Words others = unit.nodes;
     std::erase(others, unit.node);
     layers.push_back({.node = unit.node,
+                      .file = files.empty() ? std::nullopt : std::optional(files[unit.file]),
                       .op_type = unit.op_type,
                       .position = index + 1,
                       .with_nodes = std::move(others),
-                      .harm = if_finite_error(harm.error),
-                      .harm_sqnr_db = sqnr_of_error(harm.error),
+                      .harm = if_finite_error(has_task ? std::sqrt(harm.error) : harm.error),
+                      .harm_sqnr_db = has_task ? std::nullopt : sqnr_of_error(harm.error),
                       .harm_share = total > 0 ? weight_of(harm) / total : 0,
                       .measured_with = harm.measured_with,
                       .own_error = own,
@@ -71,6 +73,10 @@ std::vector<LayerResult> layer_results(const Conversion& conversion, const std::
                       .overflows = readings[index].overflow.has_value()});
   }
   return layers;
+}
+
+std::optional<double> error_of_harm(const LayerResult& layer, bool has_task) {
+  return layer.harm && has_task ? *layer.harm * *layer.harm : layer.harm;
 }
 
 std::optional<std::string> why_nothing_to_blame(const Conversion& conversion) {
@@ -83,9 +89,7 @@ std::optional<std::string> why_nothing_to_blame(const Conversion& conversion) {
   }
   if (conversion.units.empty()) {
     return "its operators and weights are the reference's, so no node was converted. A difference "
-           "may come from a node's attributes, or from its provider, engine or settings: try "
-           "--vary "
-           "graph-optimization-level=disable,all, or the provider's options for precision.";
+           "comes from a node's attributes, or from its provider, engine or settings.";
   }
   return std::nullopt;
 }

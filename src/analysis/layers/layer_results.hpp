@@ -1,18 +1,10 @@
 #pragma once
 
 #include "analysis/layers/harm.hpp"
+#include "model/conversion/model_mixer.hpp"
 #include "result/layers.hpp"
 
 namespace ort_runner {
-
-inline constexpr double kLargestFloat16 = 65504;
-
-// Of one tensor against its float values, over some samples.
-struct TapSums {
-  double signal = 0;
-  double noise = 0;
-  double largest = 0;  // of the float values
-};
 
 // What is known of a unit beside its harm.
 struct UnitReadings {
@@ -27,9 +19,13 @@ std::optional<double> sqnr_of_error(double error);
 // With what the graphs alone say.
 Blame blame_of(const Conversion& conversion, std::size_t samples);
 
-// Worst first.
+// Worst first. `files` has the names of the model's files, if it has several.
 std::vector<LayerResult> layer_results(const Conversion& conversion, const std::vector<Harm>& harms,
-                                       const std::vector<UnitReadings>& readings);
+                                       const std::vector<UnitReadings>& readings,
+                                       const Words& files, bool has_task);
+
+// A layer's harm as a power again.
+std::optional<double> error_of_harm(const LayerResult& layer, bool has_task);
 
 // Why the graphs alone show that nothing can be blamed; empty if something can.
 std::optional<std::string> why_nothing_to_blame(const Conversion& conversion);

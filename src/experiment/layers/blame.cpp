@@ -1,12 +1,11 @@
 #include "experiment/layers/blame.hpp"
 
-#include "analysis/accuracy/accuracy_result.hpp"
 #include "analysis/layers/cure.hpp"
 #include "analysis/layers/cure_results.hpp"
+#include "analysis/layers/layer_results.hpp"
 #include "core/bytes.hpp"
-#include "experiment/layers/trial_runner.hpp"
-#include "model/conversion/splice.hpp"
-#include "model/conversion/weight_likeness.hpp"
+#include "experiment/layers/cure_search.hpp"
+#include "model/conversion/overflow.hpp"
 #include "platform/file_watch.hpp"
 #include "platform/interrupts.hpp"
 
@@ -23,81 +22,51 @@ constexpr double kOverwhelmingShare = 0.9;
 
 class Blamer {
  public:
-  Blamer(const Study& study, std::size_t index, const Evaluation& evaluation, const Lab& lab,
-         const Accuracy& accuracy)
-      : reference_(study.subjects.front()),
-        candidate_(study.subjects[index]),
-        evaluation_(evaluation),
-        lab_(lab),
+  Blamer(const Study& study, const Reference& reference, MixedModels& models,
+         const Accuracy& accuracy, const AccuracyCase& figures, const Lab& lab)
+      : models_(models),
+        conversion_(models.mixer.conversion),
         accuracy_(accuracy),
-        figures_(accuracy.cases[index]),
-        pair_(reference_.record.plan->model().file.path, candidate_.record.plan->model().file.path),
-        conversion_(pair_.conversion),
+        figures_(figures),
         samples_(accuracy.data.recordings
-                     ? chunks_for_trials(accuracy, figures_, study.samples->recordings)
-                     : samples_for_trials(accuracy, figures_)),
-        weights_(lab.scratch),
-        runner_(candidate_, samples_, sketched_outputs(false), lab) {}
+                     ? chunks_for_trials(accuracy, figures, study.samples->recordings)
+                     : samples_for_trials(accuracy, figures)),
+        trials_(models, reference, samples_, lab) {}
 
   // What is found before a failure stays in `findings`.
-  void run(LayerFindings& findings) {
-    if (const auto why = why_nothing_to_blame(conversion_)) throw run_failed("{}", *why);
-    SpliceTrials trials(TrialRunner(reference_, samples_, sketched_outputs(true), lab_)
-                            .run(reference_.record.plan->model().file.path)
-                            .sketch,
-                        [&](const Converted& converted) { return try_spliced(converted); });
-    reference_outputs_ = &trials.reference;
-    const OutputSketch own = runner_.run(candidate_.record.plan->model().file.path).sketch;
+  void run(const ProcessorFaults& faults, LayerFindings& findings) {
     Blame blame = blame_of(conversion_, samples_.size());
-    check_splicing(trials, own, blame);
-    const std::vector<UnitReadings> readings = read_taps(own, blame);
+    if (trials_.has_task()) blame.task = figures_.answers.task;
+    blame.trials_differ = how_trials_differ(faults);
+    check_splicing(faults.overflow.has_value(), blame);
+    const std::vector<UnitReadings> readings = read_taps(blame);
     if (are_most_far_off(readings)) refuse_unrelated_weights();
     std::vector<bool> overflows;
     for (const UnitReadings& unit : readings) {
       overflows.push_back(unit.overflow.has_value());
       if (!blame.first_overflow) blame.first_overflow = unit.overflow;
     }
-    const std::vector<Harm> harms = measure_harm(conversion_, overflows, trials);
-    findings.layers = layer_results(conversion_, harms, readings);
-    blame.trials = trials.count();
+    const std::vector<Harm> harms = measure_harm(conversion_, overflows, trials_);
+    findings.layers =
+        layer_results(conversion_, harms, readings, models_.file_names(), trials_.has_task());
+    blame.trials = trials_.count();
     findings.blame = std::move(blame);
-    add_cure(harms, trials, findings);
-    findings.blame->trials = trials.count();
+    if (models_.mixer.file_count() > 1) findings.blame->files = blame_files(findings.layers);
+    add_cure(models_, trials_, harms, accuracy_, figures_, findings);
+    findings.blame->trials = trials_.count();
   }
 
  private:
-  // The outputs that could be checked. That leaves out random ones, and a language model's cache.
-  Words sketched_outputs(bool of_reference) const {
-    Words names;
-    for (const OutputAccuracy& figures : figures_.outputs) {
-      const std::string& own = figures.output.name;
-      if (!figures.skipped) names.push_back(of_reference ? figures.paired_with.value_or(own) : own);
-    }
-    return names;
-  }
-
-  std::string save_spliced(const Converted& converted) {
-    return weights_.save_model("spliced.onnx", spliced_model(pair_, converted, weights_));
-  }
-
-  OutputSketch try_spliced(const Converted& converted) {
-    const auto ranking = static_cast<double>(harm_trials(converted.size()));
-    // The cure takes an unknown number of further trials.
-    lab_.console.advance("trying layers", 1 - std::exp(-1.5 * ++tried_ / ranking),
-                         lab_.seconds() - start_);
-    try {
-      return runner_.run(save_spliced(converted)).sketch;
-    } catch (const Error& error) {
-      // An accelerator may take no node of a float model.
-      const bool is_float = std::ranges::count(converted, true) == 0;
-      if (is_float && candidate_.record.plan->provider() != "cpu") return *reference_outputs_;
-      throw run_failed("a model spliced from the two did not run: {}", error.brief());
-    }
+  static std::optional<std::string> how_trials_differ(const ProcessorFaults& faults) {
+    Words ways;
+    if (faults.overflow) ways.emplace_back("the overflow is real, as on a provider that computes in float16");
+    if (faults.saturates) ways.push_back(fmt::format("no product saturates, as with {}=1", kExactProducts));
+    return ways.empty() ? std::nullopt : std::optional(joined(ways, ", and "));
   }
 
   // A sound conversion can be as far off, by an outlier among its activations.
   void refuse_unrelated_weights() const {
-    const auto [compared, unrelated] = compare_weights(pair_);
+    const auto [compared, unrelated] = models_.mixer.weight_likeness();
     if (2 * unrelated <= compared) return;
     throw run_failed(
         "it has the reference's graph but other weights: of {} that could be compared, {} do not "
@@ -106,153 +75,93 @@ class Blamer {
         count_text(compared, "weight"), unrelated);
   }
 
-  void check_splicing(SpliceTrials& trials, const OutputSketch& own, Blame& blame) const {
-    const OutputSketch& reference = trials.reference;
-    const std::size_t units = conversion_.units.size();
-    const double whole = std::max(reference.error_between(reference, own), kNegligibleError);
-    const double unconverted = trials.error_of(Converted(units, false));
-    if (unconverted >= kOverwhelmingShare * whole) {
+  void check_splicing(bool makes_overflow_real, Blame& blame) {
+    const Converted all(models_.unit_count(), true);
+    const double whole = makes_overflow_real ? trials_.error_of(all) : trials_.error_of_candidate();
+    const double unconverted = trials_.error_of(Converted(all.size(), false));
+    const double noticeable = std::max(whole, kNegligibleError);
+    if (unconverted >= kOverwhelmingShare * noticeable) {
       throw run_failed(
           "it differs from the reference just as much when every converted node is put back in "
           "float, so those nodes are not the cause. What is left is its provider, its engine, its "
           "settings, the type of its inputs, and any change that --layers cannot see. Try both "
           "models with the same settings.");
     }
-    if (unconverted >= kNotableShare * whole)
+    if (unconverted >= kNotableShare * noticeable)
       blame.unconverted_sqnr_db = sqnr_of_error(unconverted);
-    const double spliced = reference.error_between(own, trials.outputs_of(Converted(units, true)));
-    blame.splicing_is_faithful = spliced < kNotableShare * whole;
+    blame.splicing_is_faithful =
+        makes_overflow_real || trials_.error_from_candidate(all) < kNotableShare * noticeable;
   }
 
-  std::vector<UnitReadings> read_taps(const OutputSketch& own, Blame& blame) {
-    std::vector<UnitReadings> readings(conversion_.units.size());
-    const std::vector<std::size_t> tapped = units_to_tap(pair_);
+  std::vector<UnitReadings> read_taps(Blame& blame) {
+    std::vector<std::optional<TapSums>> own(models_.unit_count());
+    std::vector<std::optional<TapSums>> accumulated(own.size());
     try {
-      if (tapped.empty())
+      double change = trials_.run_tapped(TapKind::kOwn, own);
+      if (std::ranges::none_of(own, &std::optional<TapSums>::has_value))
         throw run_failed("no converted node has a float result whose shape stays the same");
-      double change = 0;
-      for (const TapKind kind : {TapKind::kOwn, TapKind::kAccumulated}) {
-        const TrialRunner::Answers answers = runner_.run(
-            weights_.save_model("tapped.onnx", tapped_model(pair_, kind, weights_)), true);
-        change = std::max(change, reference_outputs_->error_between(own, answers.sketch));
-        for (std::size_t i = 0; i < tapped.size(); ++i) {
-          UnitReadings& unit = readings[tapped[i]];
-          (kind == TapKind::kOwn ? unit.own : unit.accumulated) = answers.taps.at(i);
-        }
-      }
+      change = std::max(change, trials_.run_tapped(TapKind::kAccumulated, accumulated));
       const bool is_unchanged = change <= kUnchangedError;
       blame.taps = {is_unchanged, is_unchanged ? std::nullopt : sqnr_of_error(change)};
     } catch (const Error& error) {
       blame.why_no_taps = error.brief();
     }
-    for (std::size_t i = 0; i < readings.size(); ++i)
-      readings[i].overflow = overflow_in(conversion_.units[i], readings[i].accumulated);
+    std::vector<UnitReadings> readings;
+    for (std::size_t unit = 0; unit < own.size(); ++unit)
+      readings.push_back({own[unit], accumulated[unit], overflow_in(unit, accumulated[unit])});
     return readings;
   }
 
-  std::optional<Overflow> overflow_in(const ConvertedUnit& unit,
-                                      const std::optional<TapSums>& sums) const {
+  std::optional<Overflow> overflow_in(std::size_t index, const std::optional<TapSums>& sums) const {
+    const ConvertedUnit& unit = conversion_.units[index];
     if (!unit.is_held_in_float16) return std::nullopt;
     if (sums && sums->largest > kLargestFloat16)
       return Overflow{unit.node, unit.tensor, sums->largest};
     for (const std::string& weight : unit.halved_weights) {
-      const double largest = pair_.largest_of_weight(weight);
+      const double largest = models_.mixer.largest_of_weight(index, weight);
       if (largest > kLargestFloat16) return Overflow{unit.node, weight, largest};
     }
     return std::nullopt;
   }
 
-  // Evaluates a spliced model as the candidate was, on all samples.
-  const Accuracy& evaluated(const Converted& converted) {
-    if (const auto known = evaluated_.find(converted); known != evaluated_.end())
-      return known->second;
-    runner_.rest();
-    Subject spliced = candidate_;
-    spliced.record = {.plan = candidate_.record.plan};
-    spliced.record.replan(
-        [&](Plan& plan) { plan.files.stages.back().model.file.path = save_spliced(converted); });
-    Evaluation evaluation = evaluation_.again(std::move(spliced));
-    if (evaluation.interrupt) throw Interrupted(evaluation.interrupt->signal);
-    for (const AccuracyCase& one : evaluation.cases) {
-      if (const auto& error = one.run.outcome.error)
-        throw run_failed("a spliced model could not be evaluated: {}", error->message);
+  // Users choose a precision for each file, so each is also tried in float on all samples.
+  std::vector<FileBlame> blame_files(const std::vector<LayerResult>& layers) {
+    trials_.rest();
+    std::vector<FileBlame> files;
+    for (const std::string& name : models_.file_names()) {
+      FileBlame& file = files.emplace_back(FileBlame{name});
+      Converted others(models_.unit_count(), true);
+      for (const LayerResult& layer : layers) {
+        if (layer.file != name) continue;
+        ++file.converted_nodes;
+        file.harm_share += layer.harm_share;
+        others[static_cast<std::size_t>(layer.position - 1)] = false;
+      }
+      if (file.converted_nodes > 0 && file.converted_nodes < layers.size() && trials_.has_task())
+        file.in_float = models_.evaluated(others).cases.back().answers;
     }
-    return evaluated_[converted] = accuracy_of(std::move(evaluation.cases), accuracy_.samples,
-                                               std::move(evaluation.data), accuracy_.limits);
+    std::ranges::stable_sort(files, std::greater(), &FileBlame::harm_share);
+    return files;
   }
 
-  // The candidate's own time is minutes old by now, and a device may have warmed up since.
-  std::vector<double> time_ratios_of(const Converted& converted) {
-    const std::string spliced = save_spliced(converted);
-    std::vector<double> ratios;
-    for (int round = 0; round < 2; ++round) {
-      const std::vector<double> own = runner_.run(candidate_.record.plan->model().file.path).ms;
-      if (const auto ratio = paired_time_ratio(runner_.run(spliced).ms, own))
-        ratios.push_back(*ratio);
-    }
-    std::ranges::sort(ratios);
-    return ratios;
-  }
-
-  void add_cure(const std::vector<Harm>& harms, SpliceTrials& trials, LayerFindings& findings) {
-    const AccuracyGates& limits = accuracy_.limits;
-    const bool is_gate = (limits.max_drop && !has_doubtful_labels(accuracy_)) ||
-                         limits.min_agreement || limits.min_sqnr_db;
-    if (is_gate ? meets_gates(accuracy_, figures_) : is_all_but_exact(figures_)) {
-      findings.blame->cure = {
-          .verdict = CureVerdict::kNotNeeded, .is_for_gates = is_gate, .is_enough = true};
-      return;
-    }
-    const auto is_met = [&](const Converted& converted) {
-      const Accuracy& cured = evaluated(converted);
-      return is_gate ? meets_gates(cured, cured.cases.back())
-                     : recovers_most(figures_, cured.cases.back());
-    };
-    const FoundCure found = find_cure(conversion_, harms, trials, {is_met, is_gate});
-    Cure cure;
-    if (!found.units.empty()) {
-      const Converted cured = all_but(found.units, harms.size());
-      const Accuracy& on_all_samples = evaluated(cured);
-      cure = expected_of(figures_, on_all_samples, time_ratios_of(cured));
-      cure.already_in_float = conversion_.spared.nodes;
-    }
-    cure.verdict = found.is_enough && found.is_short ? CureVerdict::kCured : CureVerdict::kSpread;
-    cure.is_for_gates = is_gate;
-    cure.is_enough = found.is_enough;
-    if (std::string code = exclusion_code(conversion_, found.units); !code.empty())
-      cure.code = std::move(code);
-    for (const std::size_t unit : found.units)
-      std::ranges::copy(conversion_.units[unit].nodes, std::back_inserter(findings.exclude));
-    findings.blame->cure = std::move(cure);
-  }
-
-  const Subject& reference_;
-  const Subject& candidate_;
-  const Evaluation& evaluation_;
-  const Lab& lab_;
+  MixedModels& models_;
+  const Conversion& conversion_;
   const Accuracy& accuracy_;
   const AccuracyCase& figures_;  // of the candidate
-  const ModelPair pair_;
-  const Conversion& conversion_;
   std::vector<std::size_t> samples_;
-  WeightFile weights_;
-  TrialRunner runner_;
-  const OutputSketch* reference_outputs_ = nullptr;
-  std::map<Converted, Accuracy> evaluated_;
-  double tried_ = 0;
-  double start_ = lab_.seconds();
+  StoredTrials trials_;
 };
 
 void require_two_graphs(const Study& study, std::size_t index, const Accuracy& accuracy) {
   for (const std::size_t one : {std::size_t{0}, index}) {
-    const ModelInfo& model = study.subjects[one].record.plan->model();
     if (accuracy.cases[one].has_failed() || accuracy.cases[one].samples < accuracy.samples)
       throw run_failed("'{}' did not run on every sample.", accuracy.cases[one].label);
-    if (model.format == ModelFormat::kOrt || model.compiled_for) {
+    for (const StageModel& stage : study.subjects[one].record.plan->files.stages) {
+      if (stage.model.format == ModelFormat::kOnnx && !stage.model.compiled_for) continue;
       throw run_failed(
           "'{}' is {}, whose nodes are no longer the exported ones. Give the .onnx file that it "
           "was made from.",
-          accuracy.cases[one].label, model.compiled_for ? "compiled" : "an .ort file");
+          accuracy.cases[one].label, stage.model.compiled_for ? "compiled" : "an .ort file");
     }
   }
   const auto is_blank = [](const OutputAccuracy& figures) { return figures.skipped.has_value(); };
@@ -264,12 +173,18 @@ void require_two_graphs(const Study& study, std::size_t index, const Accuracy& a
 }  // namespace
 
 std::optional<Failure> blame_layers(const Study& study, const Evaluation& evaluation,
-                                    const Lab& lab, Accuracy& accuracy) {
+                                    std::span<const ProcessorFaults> faults, const Lab& lab, Accuracy& accuracy) {
   for (std::size_t index = 1; index < accuracy.cases.size(); ++index) {
     LayerFindings& findings = accuracy.cases[index].findings;
     try {
       require_two_graphs(study, index, accuracy);
-      Blamer(study, index, evaluation, lab, accuracy).run(findings);
+      MixedModels models(study, index, faults[index], evaluation, accuracy, lab);
+      if (const auto why = why_nothing_to_blame(models.mixer.conversion)) throw run_failed("{}", *why);
+      // Without the processor's fault the case has other figures.
+      const bool is_faulty = faults[index].saturates || faults[index].overflow;
+      const Accuracy& own = is_faulty ? models.evaluated(all_but({}, models.unit_count())) : accuracy;
+      Blamer(study, *evaluation.reference, models, own, is_faulty ? own.cases.back() : own.cases[index], lab)
+          .run(faults[index], findings);
     } catch (const Interrupted& interrupt) {
       findings.why_no_layers = "it was interrupted.";
       return failure_of(interrupt, Phase::kOutputs);

@@ -1,6 +1,5 @@
 #pragma once
 
-#include "analysis/layers/layer_results.hpp"
 #include "experiment/accuracy/subject.hpp"
 #include "experiment/process.hpp"
 #include "experiment/tensor_store.hpp"
@@ -11,29 +10,27 @@ namespace ort_runner {
 // Each load gives a stream a fresh state.
 class TrialRunner {
  public:
-  struct Answers {
-    OutputSketch sketch;
-    std::vector<TapSums> taps;
-    std::vector<double> ms;  // of each batch
+  struct Trial {
+    Words paths;  // of the subject's stages, or of models with their inputs and outputs
+    std::function<void(std::vector<NamedTensor> outputs)> take;  // gets each sample's
+    std::vector<std::size_t> tapped;                             // stages
+    std::function<void(const Tensor& taps)> take_taps;
   };
 
-  // The sketches are of `outputs`. The samples wait on disk, since their file may be compressed.
-  TrialRunner(const Subject& subject, const std::vector<std::size_t>& samples, Words outputs,
-              const Lab& lab);
+  // The samples wait on disk, since their file may be compressed.
+  TrialRunner(const Subject& subject, const std::vector<std::size_t>& samples, const Lab& lab);
 
-  // `path` is the subject's model, or one with its inputs and outputs.
-  Answers run(const std::string& path, bool is_tapped = false);
+  // Returns the milliseconds of each batch.
+  std::vector<double> run(const Trial& trial);
 
   // Frees the runtime and its threads until the next run.
   void rest() { process_.reset(); }
 
  private:
-  void load(const std::string& path, bool is_tapped);
-  void add_to_sketch(std::vector<NamedTensor> outputs, OutputSketch& sketch) const;
+  void load(const Trial& trial);
 
   const Subject& subject_;
   std::size_t samples_;
-  Words outputs_;
   const Lab& lab_;
   TensorStore batches_;
   std::optional<Process> process_;

@@ -2,7 +2,10 @@
 
 #include <algorithm>
 
+#include "analysis/judge/verdict.hpp"
 #include "analysis/layers/layer_results.hpp"
+#include "model/conversion/overflow.hpp"
+#include "render/accuracy/layer_cure.hpp"
 #include "render/charts.hpp"
 #include "render/units.hpp"
 
@@ -31,13 +34,28 @@ std::string conversion_text(const std::string& format) {
   return found == kTexts.end() ? "not one of ONNX Runtime's" : found->second;
 }
 
-std::string blame_sentence(const std::vector<LayerResult>& layers) {
+std::string blame_sentence(const std::vector<LayerResult>& layers, bool has_task) {
   const LayerResult& worst = layers.front();
-  if (!worst.harm)
-    return fmt::format("Converting {} makes the outputs NaN or infinite.", worst.node);
-  if (*worst.harm == 0) return "No node's conversion changes the outputs on these samples.";
-  return fmt::format("{} harms the outputs most: {} of the harm of all {}.", worst.node,
+  const std::string node = worst.node + if_any(worst.file, " in {}");
+  const char* harmed = has_task ? "answers" : "outputs";
+  if (!worst.harm) return fmt::format("Converting {} makes the outputs NaN or infinite.", node);
+  if (*worst.harm == 0)
+    return fmt::format("No node's conversion changes the {} on these samples.", harmed);
+  return fmt::format("{} harms the {} most: {} of the harm of all {}.", node, harmed,
                      percent_text(worst.harm_share), count_text(layers.size(), "converted node"));
+}
+
+std::string file_sentence(const FileBlame& file) {
+  if (file.converted_nodes == 0) return file.file + " has no converted node.";
+  const std::string kept = file.in_float ? agreement_text(*file.in_float) : "";
+  return fmt::format("{} does {} of the harm, in {}.{}", file.file, percent_text(file.harm_share),
+                     count_text(file.converted_nodes, "converted node"),
+                     kept.empty() ? "" : " With that file in float, the model " + kept + ".");
+}
+
+std::string harm_text(const LayerResult& layer, bool has_task) {
+  if (!layer.harm) return "NaN";
+  return has_task ? fmt::format("{:.3g}", *layer.harm * 100) : layer_db_text(layer.harm);
 }
 
 // Names that differ only in their middle are common, so each is shown whole.
@@ -56,17 +74,18 @@ void make_room_for_names(Table& table) {
   }
 }
 
-Table layer_table(std::span<const LayerResult> layers, Medium medium) {
+Table layer_table(std::span<const LayerResult> layers, bool has_task, Medium medium) {
   Table table{{{"node", "operator", "share", "harm", "own", "accumulated"},
-               {"", "", "of harm", "dB", "dB", "dB"}},
+               {"", "", "of harm", has_task ? "%" : "dB", "dB", "dB"}},
               2,
               2,
               {"", ""}};
   for (const LayerResult& layer : layers) {
     table.rows.push_back({layer.node, layer.op_type, percent_text(layer.harm_share),
-                          layer.harm ? layer_db_text(layer.harm) : "NaN",
+                          harm_text(layer, has_task),
                           layer_db_text(layer.own_error), layer_db_text(layer.accumulated_error)});
     Words remarks;
+    if (layer.file && layer.file != layers.front().file) remarks.push_back("in " + *layer.file);
     if (layer.overflows) remarks.emplace_back("overflows");
     if (!layer.with_nodes.empty()) remarks.push_back("with " + list_text(layer.with_nodes));
     if (layer.measured_with > 1)
@@ -75,6 +94,15 @@ Table layer_table(std::span<const LayerResult> layers, Medium medium) {
   }
   if (medium == Medium::kTerminal) make_room_for_names(table);
   return table;
+}
+
+// The plots have one scale, on which a task's harm of 10% is 20 dB.
+std::vector<LayerResult> with_harm_as_power(std::vector<LayerResult> layers, bool has_task) {
+  for (LayerResult& layer : layers) {
+    layer.harm = error_of_harm(layer, has_task);
+    layer.harm_sqnr_db = sqnr_of_error(layer.harm.value_or(0));
+  }
+  return layers;
 }
 
 std::optional<Figure> graph_figure(std::vector<LayerResult> layers) {
@@ -95,12 +123,11 @@ std::optional<Figure> graph_figure(std::vector<LayerResult> layers) {
   const auto harm = points_of(&LayerResult::harm_sqnr_db);
   if (decibels.low >= decibels.high) return std::nullopt;
   Plot plot({0, static_cast<double>(layers.size() + 1)}, decibels);
-  plot.draw(Plot::Mark::kLine, accumulated);
-  plot.draw(Plot::Mark::kPoints, own);
-  plot.draw(Plot::Mark::kOutliers, harm);
-  return plot.figure(
-      "SQNR in dB along the converted nodes; lower is worse. The line is the accumulated error, "
-      "the large points are each node's own, and the small red ones its harm to the outputs.");
+  plot.draw(Plot::Mark::kLine, accumulated, "Accumulated error");
+  plot.draw(Plot::Mark::kPoints, own, "The node's own error");
+  plot.draw(Plot::Mark::kOutliers, harm, "Its harm to the outputs");
+  return plot.figure("The errors along the converted nodes; lower is worse. A harm of 10% is drawn at 20 dB.",
+                     {"Converted nodes, in the graph's order", "SQNR (dB)"});
 }
 
 // The plot for a medium that has only text: the worst of each stretch of the graph, as a digit.
@@ -132,7 +159,7 @@ void add_overflow(const Overflow& overflow, const std::vector<LayerResult>& laye
                   Section& section) {
   constexpr double kHarmlessError = 1e-4;
   std::string text = fmt::format("first at {}: {} reaches {:.3g}, and float16 ends at {:.0f}.",
-                                 overflow.node, overflow.tensor, overflow.largest, kLargestFloat16);
+                                 overflow.node, overflow.tensor, overflow.largest.value_or(0), kLargestFloat16);
   const auto layer = std::ranges::find(layers, overflow.node, &LayerResult::node);
   if (layer != layers.end() && layer->harm && *layer->harm < kHarmlessError) {
     text += " It does no harm on these samples and this provider.";
@@ -152,6 +179,8 @@ void add_trust(const Blame& blame, Section& section) {
   }
   section.field("measured", fmt::format("{} on {}", count_text(blame.trials, "trial model"),
                                         count_text(blame.samples, "sample")));
+  if (blame.task) section.field("harm", "how far a node's conversion moves the answers; 100% loses them all");
+  if (blame.trials_differ) section.alert("in the trials", *blame.trials_differ);
   if (!blame.splicing_is_faithful) {
     section.alert("trial models",
                   "A trial model with every node converted does not give the converted model's "
@@ -160,10 +189,10 @@ void add_trust(const Blame& blame, Section& section) {
   if (blame.unconverted_sqnr_db) {
     section.alert(
         "not a layer",
-        fmt::format("Even with no node converted, the SQNR is only {:.1f} dB. So no node in "
-                    "the ranking causes that error. Check the provider, the settings and "
-                    "the inputs' type.",
-                    *blame.unconverted_sqnr_db));
+        fmt::format("Even with no node converted, {}. So no node in the ranking causes that error. "
+                    "Check the provider, the settings and the inputs' type.",
+                    blame.task ? "the answers move by " + percent_text(std::pow(10, -*blame.unconverted_sqnr_db / 20))
+                               : fmt::format("the SQNR is only {:.1f} dB", *blame.unconverted_sqnr_db)));
   }
   if (!blame.taps) {
     section.alert("inner tensors",
@@ -179,55 +208,6 @@ void add_trust(const Blame& blame, Section& section) {
   }
 }
 
-std::string cure_sentence(const Cure& cure, std::size_t nodes) {
-  const std::string list = count_text(nodes, "node");
-  if (cure.verdict == CureVerdict::kNotNeeded) {
-    return cure.is_for_gates ? "No node needs to stay in float: on these samples, the model meets "
-                               "the gates given to `accuracy`."
-                             : "No node needs to stay in float: the outputs are almost the same as "
-                               "the reference's.";
-  }
-  const char* goal = cure.is_for_gates ? "meet the gates given to `accuracy`"
-                                       : "recover three quarters of the loss";
-  if (cure.verdict == CureVerdict::kCured)
-    return fmt::format("Leave {} in float to {}.", list, goal);
-  if (cure.is_enough) {
-    return fmt::format("The loss is spread over many nodes: it takes {} in float to {}.", list,
-                       goal);
-  }
-  return fmt::format(
-      "The loss is spread over many nodes: no short list is enough to {}. {}", goal,
-      nodes == 0 ? "None that was tried helps." : "This is the best that was found.");
-}
-
-Section cure_section(const std::string& label, const Cure& cure, const Words& exclude) {
-  Section section{"what to leave in float in " + label,
-                  {Paragraph{cure_sentence(cure, exclude.size())}}};
-  if (exclude.empty()) return section;
-  section.field("exclude", joined(exclude, ", "));
-  if (!cure.already_in_float.empty())
-    section.field("also exclude", list_text(cure.already_in_float) + " (in float already)");
-  Words expected;
-  if (cure.score) expected.push_back("score " + percent_text(*cure.score));
-  if (cure.drop) expected.push_back(fmt::format("drop {:.1f} points", *cure.drop * 100));
-  if (cure.top_1_agreement) expected.push_back("agreement " + percent_text(*cure.top_1_agreement));
-  if (cure.sqnr_db) expected.push_back(fmt::format("SQNR {:.1f} dB", *cure.sqnr_db));
-  if (cure.recovered) expected.push_back(percent_text(*cure.recovered) + " of the error gone");
-  if (!expected.empty()) section.field("accuracy", "estimated: " + joined(expected, ", "));
-  if (const auto& tries = cure.time_ratio_tries; !tries.empty()) {
-    const auto each = cure.sample_ms ? " (about " + time_text(*cure.sample_ms) + " a sample)" : "";
-    section.field("time",
-                  fmt::format("estimated: the model would take {} to {} times as long as now{}",
-                              ratio_text(tries.front()), ratio_text(tries.back()), each));
-  }
-  if (cure.code) {
-    section.add(Paragraph{
-        "Convert again like this, with your other arguments as before, and check the result:"});
-    section.add(Code{*cure.code});
-  }
-  return section;
-}
-
 }  // namespace
 
 void add_layer_sections(const std::string& label, const LayerFindings& findings, Medium medium,
@@ -238,19 +218,22 @@ void add_layer_sections(const std::string& label, const LayerFindings& findings,
     section.alert(layers.empty() ? "not ranked" : "no cure", one_line(*findings.why_no_layers));
   if (!findings.blame || layers.empty()) return document.push_back(std::move(section));
   const Blame& blame = *findings.blame;
+  const bool has_task = blame.task.has_value();
   const auto shown = first_of(layers, medium == Medium::kPage ? kLayersOnPage : kLayersInText);
-  section.add(Paragraph{blame_sentence(layers)});
-  if (const auto figure = medium == Medium::kPage ? graph_figure(layers) : std::nullopt)
+  const std::vector<LayerResult> plotted = with_harm_as_power(layers, has_task);
+  for (const FileBlame& file : blame.files) section.add(Paragraph{file_sentence(file)});
+  section.add(Paragraph{blame_sentence(layers, has_task)});
+  if (const auto figure = medium == Medium::kPage ? graph_figure(plotted) : std::nullopt)
     section.add(*figure);
-  section.add(layer_table(shown, medium));
+  section.add(layer_table(shown, has_task, medium));
   if (shown.size() < layers.size())
     section.field("not shown",
                   fmt::format("{} more, which the report has", layers.size() - shown.size()));
-  if (medium != Medium::kPage && layers.size() > kLayersInText) section.add(graph_strip(layers));
-  if (blame.first_overflow) add_overflow(*blame.first_overflow, layers, section);
+  if (medium != Medium::kPage && layers.size() > kLayersInText) section.add(graph_strip(plotted));
+  if (blame.first_overflow) add_overflow(*blame.first_overflow, plotted, section);
   add_trust(blame, section);
   document.push_back(std::move(section));
-  if (blame.cure) document.push_back(cure_section(label, *blame.cure, findings.exclude));
+  if (blame.cure) document.push_back(cure_section(label, findings));
 }
 
 }  // namespace ort_runner

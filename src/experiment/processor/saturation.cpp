@@ -1,0 +1,69 @@
+#include "analysis/layers/cure_results.hpp"
+#include "analysis/layers/layer_results.hpp"
+#include "experiment/processor/processor_faults.hpp"
+
+namespace ort_runner {
+namespace {
+
+constexpr std::size_t kSaturationSamples = 8;
+
+// Of the known error's power. A few products saturate in most models, and do less than rounding.
+constexpr double kSaturatedShare = 0.1;
+
+// It needs no model to be loaded, so a processor that is sound costs next to nothing.
+bool does_processor_saturate(const Replay& replay) {
+  const Process process(replay.lab, replay.plan.schedule(), replay.lab.events());
+  process.worker->start(replay.plan.measured.runtime);
+  return process.worker->do_products_saturate();
+}
+
+double error_of_saturation(const Replay& replay) {
+  Plan exact = replay.plan;
+  avoid_saturation(exact);
+  const std::array samples{SampleRange{0, std::min(replay.count, kSaturationSamples)}};
+  const Replay::Outputs wanted = replay.outputs(workload_of(exact), samples);
+  return error_between(wanted, replay.outputs(workload_of(replay.plan), samples));
+}
+
+}  // namespace
+
+void avoid_saturation(Plan& plan) { plan.measured.session.session_config[kExactProducts] = "1"; }
+
+void find_saturation(const Replay& replay, double known_error,
+                     const std::function<std::string()>& without_it, ProcessorFaults& faults) {
+  const Plan& plan = replay.plan;
+  // Other providers leave some nodes to the CPU, so they are tried too.
+  if (known_error == 0 || plan.files.precision() != Precision::kQuantised ||
+      !plan.engine().has_session_settings)
+    return;
+  const char* const cures =
+      "Quantise again with reduce_range=True or with uint8 weights, or run it with";
+  bool is_prone = false;
+  double error = 0;
+  try {
+    is_prone = does_processor_saturate(replay);
+    if (is_prone) error = error_of_saturation(replay);
+  } catch (const Error& failure) {
+    if (!is_prone) return;  // A reduced runtime may lack that operator, and so cannot saturate.
+    faults.warnings.push_back(
+        {"saturated_products",
+         fmt::format("This processor's uint8 by int8 products saturate. The trial that would show "
+                     "what that does to this model, with {}=1, did not run ({}). To rule it out, "
+                     "quantise again with reduce_range=True or with uint8 weights.",
+                     kExactProducts, one_line(failure.brief()))});
+    return;
+  }
+  if (error < std::max(kSaturatedShare * std::min(known_error, 1.0), kNegligibleError)) return;
+  faults.saturates = true;
+  const std::string figures = without_it ? without_it() : "";
+  const auto sqnr = sqnr_of_error(error);
+  faults.warnings.push_back(
+      {"saturated_products",
+       fmt::format("This processor saturates sums of uint8 by int8 products, as x86 without VNNI "
+                   "does. In a trial that alone {}.{} {} --session-config {}=1.",
+                   sqnr ? fmt::format("left the outputs an SQNR of {:.1f} dB", *sqnr) : "broke the outputs",
+                   figures.empty() ? "" : " Without it, the same file " + figures + ".", cures,
+                   kExactProducts)});
+}
+
+}  // namespace ort_runner
