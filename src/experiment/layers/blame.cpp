@@ -22,7 +22,7 @@ constexpr double kOverwhelmingShare = 0.9;
 
 class Blamer {
  public:
-  Blamer(const Study& study, const Reference& reference, MixedModels& models,
+  Blamer(const Study& study, const Evaluation& evaluation, MixedModels& models,
          const Accuracy& accuracy, const AccuracyCase& figures, const Lab& lab)
       : models_(models),
         conversion_(models.mixer.conversion),
@@ -31,7 +31,7 @@ class Blamer {
         samples_(accuracy.data.recordings
                      ? chunks_for_trials(accuracy, figures, study.samples->recordings)
                      : samples_for_trials(accuracy, figures)),
-        trials_(models, reference, samples_, lab) {}
+        trials_(models, evaluation, samples_, lab) {}
 
   // What is found before a failure stays in `findings`.
   void run(const ProcessorFaults& faults, LayerFindings& findings) {
@@ -183,7 +183,7 @@ std::optional<Failure> blame_layers(const Study& study, const Evaluation& evalua
       // Without the processor's fault the case has other figures.
       const bool is_faulty = faults[index].saturates || faults[index].overflow;
       const Accuracy& own = is_faulty ? models.evaluated(all_but({}, models.unit_count())) : accuracy;
-      Blamer(study, *evaluation.reference, models, own, is_faulty ? own.cases.back() : own.cases[index], lab)
+      Blamer(study, evaluation, models, own, is_faulty ? own.cases.back() : own.cases[index], lab)
           .run(faults[index], findings);
     } catch (const Interrupted& interrupt) {
       findings.why_no_layers = "it was interrupted.";

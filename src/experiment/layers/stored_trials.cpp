@@ -10,6 +10,13 @@ namespace {
 // Beyond this the mixes' outputs are dropped, and a mix that is needed again runs again.
 constexpr std::uint64_t kMostTrialBytes = std::uint64_t{1} << 30;
 
+Tensor copy_of_values(const Tensor& tensor) {
+  Tensor copy(tensor.type(), tensor.shape());
+  std::ranges::copy(tensor.bytes(), copy.bytes().begin());
+  std::ranges::copy(tensor.strings(), copy.strings().begin());
+  return copy;
+}
+
 }  // namespace
 
 std::vector<NamedTensor> StoredTrials::Kept::next() {
@@ -19,16 +26,16 @@ std::vector<NamedTensor> StoredTrials::Kept::next() {
   return outputs;
 }
 
-StoredTrials::StoredTrials(MixedModels& models, const Reference& reference,
+StoredTrials::StoredTrials(MixedModels& models, const Evaluation& evaluation,
                            const std::vector<std::size_t>& samples, const Lab& lab)
     : models_(models),
-      reference_(reference),
+      reference_(*evaluation.reference),
       lab_(lab),
       runner_(models.candidate, samples, lab),
       of_reference_(lab.scratch, "the reference's outputs"),
       of_candidate_(lab.scratch, "the candidate's outputs"),
       of_mixes_(lab.scratch, "the trials' outputs") {
-  for (const std::size_t sample : samples) masks_.push_back(MASK_OF(sample));
+  for (const std::size_t sample : samples) masks_.push_back(evaluation.mask_of(sample));
   TrialRunner(models.reference, samples, lab)
       .run({stage_paths(*models.reference.record.plan),
             [&](const std::vector<NamedTensor>& outputs) { of_reference_.add(outputs); }});
@@ -43,11 +50,15 @@ StoredTrials::Kept StoredTrials::run_into(TensorStore& store, TrialRunner::Trial
     std::vector<NamedTensor> outputs = wanted.next();
     const auto partners = pairing_.partners(outputs, own);
     for (std::size_t i = 0; i < outputs.size(); ++i) {
-      outputs[i].tensor =
-          partners[i] == nullptr ? Tensor(ElementType::kFloat32, {0}) : partners[i]->tensor.copy();
+      if (partners[i] != nullptr) {
+        outputs[i].tensor = copy_of_values(partners[i]->tensor);
+      } else if (!is_made_output(outputs[i].name)) {
+        outputs[i].tensor = Tensor(ElementType::kFloat32, {0});
+      }
     }
     store.add(outputs);
   };
+  trial.skips_free_run = true;
   runner_.run(trial);
   return kept;
 }

@@ -11,7 +11,7 @@ namespace ort_runner {
 class StoredTrials final : public SpliceTrials {
  public:
   // Runs the reference and the candidate themselves.
-  StoredTrials(MixedModels& models, const Reference& reference,
+  StoredTrials(MixedModels& models, const Evaluation& evaluation,
                const std::vector<std::size_t>& samples, const Lab& lab);
 
   double error_of(const Converted& model) override;

@@ -22,6 +22,8 @@ void TrialRunner::load(const Trial& trial) {
   for (std::size_t stage = 0; stage < trial.paths.size(); ++stage)
     workload.models[stage].model_path = trial.paths[stage];
   workload.tapped = trial.tapped;
+  if (trial.skips_free_run && !plan.wiring.free_run.transcribes)
+    std::erase_if(workload.outputs, is_made_output);
   if (!process_) {
     return process_.emplace(lab_, plan.schedule(), lab_.events())
         .load(plan.measured.runtime, workload, subject_.stand_ins());

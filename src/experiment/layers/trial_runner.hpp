@@ -15,6 +15,7 @@ class TrialRunner {
     std::function<void(std::vector<NamedTensor> outputs)> take;  // gets each sample's
     std::vector<std::size_t> tapped;                             // stages
     std::function<void(const Tensor& taps)> take_taps;
+    bool skips_free_run = false;  // of a language model, whose logits alone give its distance
   };
 
   // The samples wait on disk, since their file may be compressed.

@@ -20,20 +20,23 @@ std::optional<Failure> interruption_of(const Lab& lab, const std::function<void(
   return std::nullopt;
 }
 
-// Outputs that differ and have no figure count as a small error, so that they get their trial.
-double power_of_difference(const std::optional<double>& sqnr_db) {
-  return sqnr_db ? std::pow(10, -*sqnr_db / 10) : std::numeric_limits<double>::min();
-}
+// Outputs that differ and have no figure count as the least error, so that they get their trial.
+constexpr double kLeastKnownError = std::numeric_limits<double>::min();
 
 double known_error_of(const AccuracyCase& one) {
-  const OutputAccuracy* output = noisiest_output(one);
-  return output == nullptr || output->is_identical != false ? 0 : power_of_difference(output->sqnr_db);
+  double worst = 0;
+  for (const OutputAccuracy& output : one.outputs) {
+    if (output.is_identical != false) continue;
+    worst = std::max(worst, output.sqnr_db ? std::pow(10, -*output.sqnr_db / 10) : kLeastKnownError);
+  }
+  return worst;
 }
 
 double known_error_of(const ComparedCase& one) {
   double worst = 0;
   for (const OutputError& output : one.outputs.check.outputs) {
-    if (output.max_abs_error != 0.0) worst = std::max(worst, power_of_difference(output.sqnr_db));
+    if (output.max_abs_error == 0.0) continue;
+    worst = std::max({worst, 2 * (1 - output.cosine_similarity.value_or(1)), kLeastKnownError});
   }
   return worst;
 }

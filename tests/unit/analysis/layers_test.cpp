@@ -1,7 +1,7 @@
 #include <gtest/gtest.h>
 
 #include <cmath>
-#include <cstring>
+#include <set>
 
 #include "analysis/layers/cure.hpp"
 #include "analysis/layers/cure_results.hpp"
@@ -11,56 +11,50 @@ namespace {
 
 using Units = std::vector<std::size_t>;
 
-OutputSketch sketch_of(const std::vector<float>& values) {
-  std::vector<NamedTensor> outputs;
-  outputs.push_back({"y", Tensor(ElementType::kFloat32, {std::ssize(values)})});
-  std::memcpy(outputs[0].tensor.bytes().data(), values.data(), values.size() * sizeof(float));
-  OutputSketch sketch;
-  sketch.add(outputs);
-  return sketch;
-}
-
 // A chain whose units each add their error to an element of their own, so that the errors add up.
-struct Chain {
-  explicit Chain(std::vector<double> unit_errors,
-                 ConversionFormat format = ConversionFormat::kDynamic)
-      : errors(std::move(unit_errors)),
-        conversion{.format = format},
-        trials(outputs(Converted(errors.size())),
-               [this](const Converted& model) { return outputs(model); }) {
+struct Chain : SpliceTrials {
+  explicit Chain(std::vector<double> unit_errors, bool is_qdq = false)
+      : errors(std::move(unit_errors)) {
     for (std::size_t i = 0; i < errors.size(); ++i) {
-      ConvertedUnit& unit = conversion.units.emplace_back();
+      ConvertedUnit& unit = conversion.units.emplace_back(ConvertedUnit{.is_static = is_qdq});
       if (i > 0) unit.before = {i - 1};
       if (i + 1 < errors.size()) unit.after = {i + 1};
     }
   }
 
   // In QDQ, a unit's result is rounded as long as its reader is converted.
-  OutputSketch outputs(const Converted& model) const {
-    std::vector<float> values(errors.size() + 1);
-    values.back() = 1;
-    for (std::size_t i = 0; i < errors.size(); ++i) {
-      const bool by_reader =
-          conversion.format == ConversionFormat::kQdq && i + 1 < model.size() && model[i + 1];
-      if (model[i] || by_reader) values[i] = static_cast<float>(std::sqrt(errors[i]));
-    }
-    return sketch_of(values);
+  bool has_error(const Converted& model, std::size_t i) const {
+    return model[i] || (conversion.units[i].is_static && i + 1 < model.size() && model[i + 1]);
   }
 
-  std::vector<Harm> harms() { return measure_harm(conversion, Converted(errors.size()), trials); }
+  double error_between(const Converted& from, const Converted& to) override {
+    tried.insert({from, to});
+    if (overflows(from) != overflows(to)) return INFINITY;
+    double error = 0;
+    for (std::size_t i = 0; i < errors.size(); ++i)
+      error += has_error(from, i) == has_error(to, i) ? 0 : errors[i];
+    return error;
+  }
+
+  double error_of(const Converted& model) override {
+    return error_between(Converted(errors.size()), model);
+  }
+
+  std::vector<Harm> harms() { return measure_harm(conversion, Converted(errors.size()), *this); }
 
   FoundCure cure(std::optional<double> most_error = {}) {
     const auto is_met = [&](const Converted& model) {
       ++full_evaluations;
-      const double whole = trials.error_of(Converted(errors.size(), true));
-      return trials.error_of(model) <= most_error.value_or(whole * kLeftOfLoss);
+      const double whole = error_of(Converted(errors.size(), true));
+      return error_of(model) <= most_error.value_or(whole * kLeftOfLoss);
     };
-    return find_cure(conversion, harms(), trials, {is_met, most_error.has_value()});
+    return find_cure(conversion, harms(), *this, {is_met, most_error.has_value()});
   }
 
   std::vector<double> errors;
   Conversion conversion;
-  SpliceTrials trials;
+  std::function<bool(const Converted&)> overflows = [](const Converted&) { return false; };
+  std::set<Converted> tried;
   int full_evaluations = 0;
 };
 
@@ -69,7 +63,7 @@ TEST(Harm, IsEachUnitsOwnPartOfTheError) {
   const auto harms = chain.harms();
   for (std::size_t i = 0; i < harms.size(); ++i) EXPECT_NEAR(harms[i].error, chain.errors[i], 1e-8);
   EXPECT_EQ(worst_first(harms), (Units{1, 3, 0, 2}));
-  EXPECT_EQ(chain.trials.count(), 5);
+  EXPECT_EQ(chain.tried.size(), 5);
 }
 
 TEST(Harm, SinglesOutTheWorstOfALargeGraphInFewTrials) {
@@ -82,7 +76,7 @@ TEST(Harm, SinglesOutTheWorstOfALargeGraphInFewTrials) {
   EXPECT_EQ(Units(order.begin(), order.begin() + 2), (Units{613, 40}));
   EXPECT_EQ(harms[40].measured_with, 1);
   EXPECT_GT(harms[900].measured_with, 1);
-  EXPECT_EQ(chain.trials.count(), harm_trials(errors.size()));
+  EXPECT_EQ(chain.tried.size(), harm_trials(errors.size()));
 }
 
 TEST(Harm, IsMeasuredBehindAUnitThatMakesTheOutputsInfinite) {
@@ -94,10 +88,8 @@ TEST(Harm, IsMeasuredBehindAUnitThatMakesTheOutputsInfinite) {
 
 TEST(Harm, IsNotChargedForAnOverflowThatOnlyACutCauses) {
   Chain chain({1e-4, 1e-5, 1e-5, 1e-2});
-  SpliceTrials trials(chain.trials.reference, [&](const Converted& model) {
-    return model[1] && !model[2] ? sketch_of(std::vector(5, INFINITY)) : chain.outputs(model);
-  });
-  const auto harms = measure_harm(chain.conversion, Converted(4), trials);
+  chain.overflows = [](const Converted& model) { return model[1] && !model[2]; };
+  const auto harms = chain.harms();
   EXPECT_EQ(worst_first(harms), (Units{3, 0, 1, 2}));
   EXPECT_EQ(harms[1].measured_with, 2);
 }
@@ -111,7 +103,7 @@ TEST(Cure, IsTheCulpritAloneAndIsCheckedOnce) {
 }
 
 TEST(Cure, TakesTheReaderTooWhereThatKeepsATensorRounded) {
-  Chain chain({1e-5, 1e-5, 4e-2, 1e-5, 1e-4, 1e-5}, ConversionFormat::kQdq);
+  Chain chain({1e-5, 1e-5, 4e-2, 1e-5, 1e-4, 1e-5}, true);
   EXPECT_EQ(chain.cure().units, (Units{2, 3}));
 }
 
@@ -125,7 +117,7 @@ TEST(Cure, IsNotEnoughWhenTheLossIsSpread) {
 TEST(Cure, IsEnoughIfAllSamplesSaySoThoughTheTrialsDoNot) {
   Chain chain(std::vector(20, 1e-3));
   const CureGoal goal{[](const Converted&) { return true; }};
-  EXPECT_TRUE(find_cure(chain.conversion, chain.harms(), chain.trials, goal).is_enough);
+  EXPECT_TRUE(find_cure(chain.conversion, chain.harms(), chain, goal).is_enough);
 }
 
 AccuracyCase case_with(double sqnr_db, std::optional<double> clear_drop = {}) {
@@ -142,12 +134,33 @@ AccuracyCase case_with(double sqnr_db, std::optional<double> clear_drop = {}) {
 }
 
 TEST(Cure, RecoversMostWithThreeQuartersOfTheErrorOrOfTheDrop) {
-  EXPECT_FALSE(recovers_most(case_with(10), case_with(16)));
-  EXPECT_TRUE(recovers_most(case_with(10), case_with(16.1)));
-  EXPECT_TRUE(recovers_most(case_with(10, 0.1), case_with(13, 0.02)));
-  EXPECT_FALSE(recovers_most(case_with(10, 0.1), case_with(13, 0.04)));
-  EXPECT_TRUE(recovers_most(case_with(10, 0.1), case_with(20, 0.04)));
-  EXPECT_FALSE(recovers_most(case_with(10, 0.1), case_with(20, 0.06)));
+  EXPECT_FALSE(recovers_most(case_with(10), case_with(16), 1));
+  EXPECT_TRUE(recovers_most(case_with(10), case_with(16.1), 1));
+  EXPECT_TRUE(recovers_most(case_with(10, 0.1), case_with(13, 0.02), 1));
+  EXPECT_FALSE(recovers_most(case_with(10, 0.1), case_with(13, 0.04), 1));
+  EXPECT_TRUE(recovers_most(case_with(10, 0.1), case_with(20, 0.04), 1));
+  EXPECT_FALSE(recovers_most(case_with(10, 0.1), case_with(20, 0.06), 1));
+}
+
+AccuracyCase case_keeping(std::uint64_t kept, std::uint64_t boxes) {
+  AccuracyCase one = case_with(31.8);
+  one.answers = {.task = TaskKind::kBoxes,
+                 .agreement = static_cast<double>(kept) / static_cast<double>(boxes),
+                 .answers = boxes,
+                 .answers_kept = kept};
+  return one;
+}
+
+TEST(Cure, GoesByTheAnswersWhereThereIsATask) {
+  EXPECT_TRUE(recovers_most(case_keeping(21, 68), case_keeping(62, 68), 0.9));
+  EXPECT_FALSE(recovers_most(case_keeping(21, 68), case_keeping(50, 68), 0.9));
+  EXPECT_TRUE(recovers_most(case_keeping(21, 68), case_keeping(50, 68), 0.1));
+  EXPECT_FALSE(recovers_most(case_keeping(21, 68), case_keeping(30, 68), 0.1));
+  // One lost answer may come back by chance.
+  EXPECT_FALSE(recovers_most(case_keeping(67, 68), case_keeping(68, 68), 0.9));
+  AccuracyCase loses_a_class = case_keeping(67, 68);
+  loses_a_class.answers.lost_classes = {{"rare", 1, 0}};
+  EXPECT_FALSE(recovers_most(case_keeping(21, 68), loses_a_class, 0.1));
 }
 
 TEST(Cure, IsTimedBatchByBatchAndNotByAColdCall) {
