@@ -12,12 +12,13 @@ Measured measure_accuracy(const Options& options, const OpenLab& open_lab) {
   Study study = prepare_study(made_ready(list_cases(options), options), settings);
   const Lab lab = open_lab(false, {});
   Evaluation evaluation = evaluate(study, settings, lab);
+  const std::vector<ProcessorFaults> faults = add_processor_faults(study, evaluation, lab);
   const auto& [max_drop, min_agreement, min_sqnr] = settings.limits;
   Accuracy accuracy =
       accuracy_of(std::move(evaluation.cases), study.samples->count, std::move(evaluation.data),
                   {max_drop, min_agreement, min_sqnr, options.measured.limits.strict});
   if (settings.layers && !evaluation.interrupt)
-    evaluation.interrupt = blame_layers(study, evaluation, lab, accuracy);
+    evaluation.interrupt = blame_layers(study, evaluation, faults, lab, accuracy);
   return {Kind::kAccuracy, std::move(accuracy), evaluation.interrupt};
 }
 

@@ -8,6 +8,7 @@
 #include "analysis/comparing/shape_ratios.hpp"
 #include "analysis/gates/gates.hpp"
 #include "experiment/prepare.hpp"
+#include "experiment/processor/processor_faults.hpp"
 #include "model/folder/model_set.hpp"
 
 namespace ort_runner {
@@ -130,7 +131,11 @@ Compared compare_once(const std::vector<LabelledCase>& cases, const CompareSetti
   add_generation_ratios(judged, Rounds::kInterleaved);
   lab.console.clear();
   seconds = contest.seconds();
-  return {std::move(judged), contest.interrupt()};
+  if (contest.is_interrupted()) return {std::move(judged), contest.interrupt()};
+  std::vector<const Plan*> plans;
+  for (const Contender& one : contest.contenders()) plans.push_back(&*one.record.plan);
+  auto interrupt = add_processor_faults(plans, judged, lab);
+  return {std::move(judged), std::move(interrupt)};
 }
 
 }  // namespace

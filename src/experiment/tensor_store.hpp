@@ -26,6 +26,7 @@ class TensorStore {
 
   // `place` is what size() was before they were added.
   void go_to(std::uint64_t place) { position_ = place; }
+  std::uint64_t place() const { return position_; }
 
   std::uint64_t size() const { return size_; }
 

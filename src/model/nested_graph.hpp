@@ -29,6 +29,9 @@ struct NestedNode {
   std::vector<NestedAttribute> attributes;
   std::string_view message;
 
+  // Its name, or else that of its first output.
+  const std::string& label() const { return name.empty() ? outputs.front() : name; }
+
   // Null, or empty, if the node has no such attribute.
   const NestedAttribute* attribute(std::string_view wanted) const;
   std::optional<std::int64_t> integer(std::string_view wanted) const;

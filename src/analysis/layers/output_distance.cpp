@@ -87,7 +87,7 @@ double OutputDistance::error_of_values() const {
   for (const auto& [name, sum] : outputs_) {
     if (sum.holds_floats != has_floats) continue;
     double size = 0;
-    for (const Part& part : sum.errors.parts())
+    for (const OutputPart& part : sum.errors.parts())
       size = std::max(size, std::isfinite(part.sums.error()) ? part.sums.error() : 1);
     worst = std::max(worst, (size * size) + (sum.misshapen / samples_));
   }

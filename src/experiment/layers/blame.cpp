@@ -8,6 +8,7 @@
 #include "model/conversion/overflow.hpp"
 #include "platform/file_watch.hpp"
 #include "platform/interrupts.hpp"
+#include "render/units.hpp"
 
 namespace ort_runner {
 namespace {

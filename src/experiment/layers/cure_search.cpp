@@ -3,6 +3,7 @@
 #include "analysis/accuracy/accuracy_result.hpp"
 #include "analysis/layers/cure.hpp"
 #include "analysis/layers/cure_results.hpp"
+#include "render/units.hpp"
 
 namespace ort_runner {
 namespace {

@@ -5,6 +5,7 @@
 #include "formats/elements.hpp"
 #include "model/conversion/overflow.hpp"
 #include "platform/file_watch.hpp"
+#include "render/units.hpp"
 
 namespace ort_runner {
 namespace {

@@ -4,6 +4,7 @@
 #include "analysis/judge/verdict.hpp"
 #include "platform/file_watch.hpp"
 #include "platform/interrupts.hpp"
+#include "render/units.hpp"
 
 namespace ort_runner {
 namespace {

@@ -1,6 +1,7 @@
 #include "analysis/layers/cure_results.hpp"
 #include "analysis/layers/layer_results.hpp"
 #include "experiment/processor/processor_faults.hpp"
+#include "render/units.hpp"
 
 namespace ort_runner {
 namespace {

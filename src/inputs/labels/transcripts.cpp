@@ -25,9 +25,9 @@ int rank_as_transcripts(const std::string& heading) {
   if (kind == Heading::kPrediction || std::ranges::count(words, ' ') > 4 ||
       has_any(words, "id,domain,length,file,path,hyp,hypothesis"))
     return 0;
-  constexpr std::string_view kWords = "text,transcript,transcription,sentence,reference,words";
+  constexpr std::string_view kTextWords = "text,transcript,transcription,sentence,reference,words";
   if (kind == Heading::kTruth) return 4;
-  if (has_any(words, kWords)) return std::ranges::count(words, ' ') == 2 ? 3 : 2;
+  if (has_any(words, kTextWords)) return std::ranges::count(words, ' ') == 2 ? 3 : 2;
   return kind == Heading::kLabel ? 1 : 0;
 }
 

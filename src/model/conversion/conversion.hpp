@@ -26,6 +26,8 @@ struct ConvertedUnit {
   Words halved_weights;  // those of the reference that the candidate holds in float16
   Words nodes;           // all that its converter must be told to leave alone
   Words nodes_as_told;   // the same, by the names that the converter knows them by
+  std::size_t file = 0;  // among a folder's stages
+  bool is_static = false;  // its result is rounded on a scale that the file fixes
   bool has_unnamed_node = false;
   bool is_only_float16 = false;
   bool is_held_in_float16 = false;
@@ -43,6 +45,7 @@ struct Conversion {
   // The nodes that its converter must have been told to leave alone, as if they were one unit.
   ConvertedUnit spared;
   bool has_float16_ports = false;  // inputs or outputs
+  bool has_branches = false;       // its nodes lie inside an If
 };
 
 }  // namespace ort_runner

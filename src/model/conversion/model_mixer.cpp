@@ -99,7 +99,7 @@ std::string ModelMixer::tapped(std::size_t file, TapKind tap, WeightFile& weight
   const File& own = files_[file];
   const auto write = [&](std::size_t index, ModelWriter& writer) {
     const std::size_t graph = own.first_graph + index;
-    write_tapped(graphs_[graph].pair, tap, graph, {.keeps_output_types = true}, writer);
+    write_tapped(graphs_[graph].pair, tap, graph, writer);
   };
   return own.candidate.rewritten(weights, write, &own.reference[0]);
 }

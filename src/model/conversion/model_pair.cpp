@@ -62,8 +62,8 @@ void add_once(std::vector<std::size_t>& list, std::size_t item) {
 
 }  // namespace
 
-ModelPair::ModelPair(const std::string& reference_path, const std::string& candidate_path)
-    : reference(reference_path), candidate(candidate_path), match(reference, candidate) {
+ModelPair::ModelPair(const StoredModel& original, const StoredModel& converted)
+    : reference(original), candidate(converted), match(reference, candidate) {
   conversion.format = format_of(match);
   for (const StoredModel::Port& input : reference.inputs) {
     if (match.root_for(input.name) != nullptr) cuts[input.name] = cut_at(input.name);
@@ -138,10 +138,12 @@ void ModelPair::add_node(const StoredNode& node, const Words& tensors,
     const auto weighted = std::ranges::find_if(main, has_weights);
     const StoredNode& named = weighted == main.end() ? *main.back() : **weighted;
     units.push_back(
-        {.node = named.name.empty() ? named.outputs.front() : named.name,
+        {.node = named.label(),
          .op_type = named.op.substr(named.op.rfind('.') + 1),
          .tensor = tensor,
          .halved_weights = is_only_float16 ? ours.constants : Words(),
+         .is_static = conversion.format == ConversionFormat::kQdq ||
+ conversion.format == ConversionFormat::kOperator,
          .is_only_float16 = is_only_float16,
          .is_held_in_float16 = candidate.type_of(cuts[tensor].root) == ElementType::kFloat16});
   }
@@ -227,7 +229,7 @@ std::optional<std::size_t> ModelPair::leader_of(const StoredNode& node,
 }
 
 void ModelPair::list_node(const StoredNode& node, ConvertedUnit& unit) const {
-  const std::string& name = node.name.empty() ? node.outputs.front() : node.name;
+  const std::string& name = node.label();
   unit.has_unnamed_node |= node.name.empty();
   unit.nodes.push_back(name);
   // The dynamic quantiser turns a Gemm into a MatMul before it looks at its list.

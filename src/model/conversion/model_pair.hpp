@@ -18,14 +18,14 @@ struct Cut {
 // A model and its conversion, cut at the matched tensors.
 class ModelPair {
  public:
-  // Throws Error or Malformed if a file cannot be read.
-  ModelPair(const std::string& reference_path, const std::string& candidate_path);
+  // Both must outlive it.
+  ModelPair(const StoredModel& original, const StoredModel& converted);
 
   // The largest finite magnitude in one of the reference's float32 constants.
   double largest_of_weight(const std::string& name) const;
 
-  const StoredModel reference;
-  const StoredModel candidate;
+  const StoredModel& reference;
+  const StoredModel& candidate;
   const TensorMatch match;
   Conversion conversion;
   std::unordered_map<std::string, Cut> cuts;

@@ -3,8 +3,9 @@
 #include <algorithm>
 #include <set>
 
-#include "model/editing/model_writer.hpp"
+#include "model/conversion/overflow.hpp"
 #include "model/editing/output_types.hpp"
+#include "model/editing/taps.hpp"
 
 namespace ort_runner {
 namespace {
@@ -20,14 +21,10 @@ class Splicer {
     kTwin,       // a reference's tensor, from the inputs that its unit has in the candidate
   };
 
-  Splicer(const ModelPair& pair, Converted converted, WeightFile& weights)
-      : writer(weights, {&pair.reference, &pair.candidate}),
-        pair_(pair),
-        converted_(std::move(converted)) {
-    for (const StoredModel::Port& input : pair.candidate.inputs) {
-      writer.add_input(input);
+  Splicer(const ModelPair& pair, Converted converted, SpliceRules rules, ModelWriter& writer)
+      : writer_(writer), pair_(pair), converted_(std::move(converted)), rules_(std::move(rules)) {
+    for (const StoredModel::Port& input : pair.candidate.inputs)
       own_names_[{Sense::kCandidate, input.name}] = input.name;
-    }
     for (const StoredModel::Port& output : pair.candidate.outputs) add_output(output);
   }
 
@@ -38,31 +35,29 @@ class Splicer {
     return name_of(sense, tensor);
   }
 
-  std::string finish() {
+  void finish() {
     while (!open_.empty()) {
       const auto [sense, tensor] = std::move(open_.back());
       open_.pop_back();
       write(sense, tensor);
     }
-    return writer.bytes();
   }
 
-  ModelWriter writer;
-
  private:
-  // A float node's output keeps its type, in which it cannot overflow.
   void add_output(const StoredModel::Port& output) {
     const std::string* tensor = pair_.match.tensor_for(output.name);
     const bool is_float = tensor != nullptr && !is_converted(cut_of(*tensor));
     const std::string& source = is_float ? *tensor : output.name;
     const Sense sense = is_float ? plainest(Sense::kMixed, source) : Sense::kCandidate;
-    own_names_.emplace(std::pair(sense, source), output.name);
+    const ElementType declared = pair_.candidate.type_of(output.name);
+    const ElementType own = is_float ? pair_.reference.type_of(source) : declared;
+    const ElementType has = is_real(own) ? own : declared;
+    const ElementType wanted = rules_.keeps_output_types ? declared : has;
+    if (has == wanted) own_names_.emplace(std::pair(sense, source), output.name);
     if (const std::string made = need(sense, source); made != output.name)
-      writer.add_node("Identity", {made}, output.name);
-    const ElementType type = is_float ? pair_.reference.type_of(source) : ElementType::kUndefined;
-    if (!is_real(type) || type == pair_.candidate.type_of(output.name))
-      return writer.add_output(output);
-    writer.add_output(output.name, type);
+      convert(made, has, output.name, wanted);
+    if (wanted == declared) return writer_.add_output(output);
+    writer_.add_output(output.name, wanted);
   }
 
   const Cut* cut_of(const std::string& tensor) const {
@@ -102,16 +97,19 @@ class Splicer {
       return write_from_reference(tensor);
     const StoredModel& model = sense == Sense::kCandidate ? pair_.candidate : pair_.reference;
     if (model.constants.contains(tensor))
-      return writer.copy_constant(model, tensor, name_of(sense, tensor));
+      return writer_.copy_constant(model, tensor, name_of(sense, tensor));
     const StoredNode* maker = model.maker_of(tensor);
     if (maker == nullptr && sense != Sense::kCandidate) return write_from_candidate(sense, tensor);
     if (maker == nullptr || !written_.emplace(sense, maker).second) return;
-    writer.copy_node(
+    writer_.copy_node(
         model, *maker,
         [&](const std::string& input) { return need(input_sense(sense, input), input); },
         [&](const std::string& output) {
-          const bool is_spare = sense == Sense::kCandidate && is_fed_by_reference(output);
-          return is_spare ? "$spare/" + output : name_of(sense, output);
+          if (sense != Sense::kCandidate) return name_of(sense, output);
+          if (is_fed_by_reference(output)) return "$spare/" + output;
+          if (!rules_.overflowing.contains(output)) return name_of(sense, output);
+          add_true_overflow(writer_, "$wide/" + output, name_of(sense, output));
+          return "$wide/" + output;
         });
   }
 
@@ -140,7 +138,7 @@ class Splicer {
   }
 
   void convert(const std::string& from, ElementType has, std::string to, ElementType wanted) {
-    writer.add_node(has == wanted ? "Identity" : "Cast", {from}, std::move(to),
+    writer_.add_node(has == wanted ? "Identity" : "Cast", {from}, std::move(to),
                     has == wanted ? "" : ModelWriter::cast_to(wanted));
   }
 
@@ -150,8 +148,9 @@ class Splicer {
     const ElementType wanted = pair_.candidate.type_of(form);
     const std::string from = need(Sense::kUnrounded, tensor);
     const std::string to = name_of(Sense::kCandidate, form);
+    if (rules_.overflowing.contains(form)) return add_true_overflow(writer_, from, to);
     if (has == wanted || is_real(wanted)) return convert(from, has, to, wanted);
-    writer.add_node("QuantizeLinear", with_quantisation(from, form), to);
+    writer_.add_node("QuantizeLinear", with_quantisation(from, form), to);
   }
 
   void write_from_candidate(Sense sense, const std::string& tensor) {
@@ -165,11 +164,13 @@ class Splicer {
     const std::string from = need(Sense::kCandidate, form);
     const std::string to = name_of(sense, tensor);
     if (has == wanted || is_real(has)) return convert(from, has, to, wanted);
-    writer.add_node("DequantizeLinear", with_quantisation(from, form), to);
+    writer_.add_node("DequantizeLinear", with_quantisation(from, form), to);
   }
 
+  ModelWriter& writer_;
   const ModelPair& pair_;
   Converted converted_;
+  SpliceRules rules_;
   std::map<std::pair<Sense, std::string>, std::string> own_names_;  // of inputs and outputs
   std::set<std::pair<Sense, std::string>> asked_;
   std::vector<std::pair<Sense, std::string>> open_;
@@ -178,8 +179,9 @@ class Splicer {
 
 }  // namespace
 
-std::string spliced_model(const ModelPair& pair, const Converted& converted, WeightFile& weights) {
-  return Splicer(pair, converted, weights).finish();
+void write_spliced(const ModelPair& pair, const Converted& converted, const SpliceRules& rules,
+                   ModelWriter& writer) {
+  Splicer(pair, converted, rules, writer).finish();
 }
 
 std::vector<std::size_t> units_to_tap(const ModelPair& pair) {
@@ -204,34 +206,23 @@ std::vector<std::size_t> units_to_tap(const ModelPair& pair) {
   return units;
 }
 
-std::string tapped_model(const ModelPair& pair, TapKind tap, WeightFile& weights) {
+void write_tapped(const ModelPair& pair, TapKind tap, std::size_t graph, ModelWriter& writer) {
   using Sense = Splicer::Sense;
-  Splicer splicer(pair, Converted(pair.conversion.units.size(), true), weights);
-  ModelWriter& writer = splicer.writer;
-  const std::string flat = writer.add_integers("$flat", {-1});
-  int made = 0;
-  const auto add = [&](std::string_view op, Words inputs, std::string_view attributes = "") {
-    return writer.add_node(op, std::move(inputs), fmt::format("$tap/{}", made++), attributes);
-  };
+  Splicer splicer(pair, Converted(pair.conversion.units.size(), true), {.keeps_output_types = true},
+                  writer);
   // Accelerators leave doubles to the CPU, where no sum overflows.
-  const auto as_doubles = [&](Sense sense, const std::string& tensor) {
-    const std::string cast =
-        add("Cast", {splicer.need(sense, tensor)}, ModelWriter::cast_to(ElementType::kFloat64));
-    return add("Reshape", {cast, flat});
-  };
-  Words sums;
-  for (const std::size_t unit : units_to_tap(pair)) {
-    const std::string& tensor = pair.conversion.units[unit].tensor;
+  TapWriter taps(writer, ElementType::kFloat64, graph);
+  for (const std::size_t index : units_to_tap(pair)) {
+    const ConvertedUnit& unit = pair.conversion.units[index];
     const std::string exact =
-        as_doubles(tap == TapKind::kOwn ? Sense::kTwin : Sense::kPure, tensor);
-    const std::string error = add("Sub", {as_doubles(Sense::kMixed, tensor), exact});
-    sums.push_back(add("ReduceSumSquare", {exact}));
-    sums.push_back(add("ReduceSumSquare", {error}));
-    sums.push_back(add("ReduceMax", {add("Abs", {exact})}));
+        taps.flat(splicer.need(tap == TapKind::kOwn ? Sense::kTwin : Sense::kPure, unit.tensor));
+    taps.add_sum_of_squares(exact);
+    taps.add_sum_of_squares(
+        taps.node("Sub", {taps.flat(splicer.need(Sense::kMixed, unit.tensor)), exact}));
+    if (unit.is_held_in_float16) taps.add_peak(exact);
   }
-  writer.add_node("Concat", sums, kTapOutput, ModelWriter::integer_attribute("axis", 0));
-  writer.add_output(kTapOutput, ElementType::kFloat64);
-  return splicer.finish();
+  taps.finish();
+  splicer.finish();
 }
 
 }  // namespace ort_runner

@@ -1,14 +1,23 @@
 #pragma once
 
+#include <set>
+
 #include "model/conversion/model_pair.hpp"
-#include "model/editing/weight_file.hpp"
+#include "model/editing/model_writer.hpp"
 
 // Models made of a reference's nodes and a candidate's. They have the candidate's inputs and
 // outputs.
 namespace ort_runner {
 
-// What the converter would make if it left the other units alone.
-std::string spliced_model(const ModelPair& pair, const Converted& converted, WeightFile& weights);
+struct SpliceRules {
+  // Otherwise a float node's output keeps its own type, in which it cannot overflow.
+  bool keeps_output_types = false;
+  std::set<std::string> overflowing;  // the candidate's tensors that overflow as true float16 does
+};
+
+// Writes the nodes and the outputs of what the converter would make if it left the other units alone.
+void write_spliced(const ModelPair& pair, const Converted& converted, const SpliceRules& rules,
+                   ModelWriter& writer);
 
 // What a unit's result is set against.
 enum class TapKind : std::uint8_t {
@@ -16,15 +25,11 @@ enum class TapKind : std::uint8_t {
   kAccumulated,  // the reference's tensor
 };
 
-// The last output of a tapped model. For each tapped unit it has three doubles: the sum of the
-// float values' squares, that of the errors' squares, and the largest float magnitude.
-inline constexpr const char* kTapOutput = "$taps";
-inline constexpr std::size_t kSumsPerTap = 3;
-
 // Not those whose shape may depend on values, and so differ between the two models.
 std::vector<std::size_t> units_to_tap(const ModelPair& pair);
 
-// The candidate with these comparisons inside, so that no inner tensor leaves the runtime.
-std::string tapped_model(const ModelPair& pair, TapKind tap, WeightFile& weights);
+// The candidate with these comparisons as its taps. Each tapped unit has the sum of the float
+// values' squares, that of the errors' squares, and in float16 the largest float magnitude.
+void write_tapped(const ModelPair& pair, TapKind tap, std::size_t graph, ModelWriter& writer);
 
 }  // namespace ort_runner

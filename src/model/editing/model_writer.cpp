@@ -4,6 +4,7 @@
 
 #include "formats/onnx_fields.hpp"
 #include "formats/protobuf.hpp"
+#include "model/onnx_types.hpp"
 
 namespace ort_runner {
 namespace {
@@ -13,6 +14,7 @@ using protobuf::bytes_of;
 using protobuf::integer_field;
 
 constexpr std::int64_t kIntAttributeType = 2;
+constexpr std::int64_t kGraphAttributeType = 5;
 constexpr std::int64_t kFirstIrWithPlainWeights = 4;
 
 // The message, with each field of that number replaced by what `change` makes of it.
@@ -38,6 +40,13 @@ Shape integers_in(std::string_view attribute) {
     if (field->number() == onnx::attribute::kInts) field->append_integers(list);
   }
   return list;
+}
+
+std::string port_without_shape(std::string_view name, ElementType type) {
+  const std::string element =
+      integer_field(onnx::tensor_type::kElementType, static_cast<std::int64_t>(type));
+  return bytes_field(onnx::value_info::kName, name) +
+         bytes_field(onnx::value_info::kType, bytes_field(onnx::type::kTensor, element));
 }
 
 }  // namespace
@@ -176,24 +185,48 @@ void ModelWriter::add_input(const StoredModel::Port& port) {
   graph_ += bytes_field(onnx::graph::kInput, port.message);
 }
 
-void ModelWriter::add_output(const StoredModel::Port& port) {
-  graph_ += bytes_field(onnx::graph::kOutput, port.message);
-}
+void ModelWriter::add_output(const StoredModel::Port& port) { outputs_.emplace_back(port.message); }
 
 void ModelWriter::add_output(std::string_view name, ElementType type) {
-  const std::string element =
-      integer_field(onnx::tensor_type::kElementType, static_cast<std::int64_t>(type));
-  graph_ += bytes_field(
-      onnx::graph::kOutput,
-      bytes_field(onnx::value_info::kName, name) +
-          bytes_field(onnx::value_info::kType, bytes_field(onnx::type::kTensor, element)));
+  outputs_.push_back(port_without_shape(name, type));
 }
 
-std::string ModelWriter::bytes() const {
+// Without the outputs' shapes, which need not be those of both branches.
+std::string ModelWriter::as_branch(std::string_view name) const {
+  std::string graph = graph_without_outputs();
+  for (const std::string& output : outputs_) {
+    const auto [made, type] = parse_value_info(output);
+    graph += bytes_field(onnx::graph::kOutput, type.kind == ValueKind::kTensor
+                                                   ? port_without_shape(made, type.element)
+                                                   : output);
+  }
+  return bytes_field(onnx::node::kAttribute,
+                     bytes_field(onnx::attribute::kName, name) +
+                         bytes_field(onnx::attribute::kGraph, graph) +
+                         integer_field(onnx::attribute::kType, kGraphAttributeType));
+}
+
+void ModelWriter::add_fork(const std::string& condition, const ModelWriter& if_false,
+                           const ModelWriter& if_true) {
+  StoredNode fork{NestedNode{.inputs = {condition}}};
+  outputs_ = if_false.outputs_;
+  for (const std::string& output : outputs_)
+    fork.outputs.emplace_back(bytes_of(output, onnx::value_info::kName));
+  add(std::move(fork), bytes_field(onnx::node::kOpType, "If") + if_false.as_branch("else_branch") +
+                           if_true.as_branch("then_branch"));
+}
+
+std::string ModelWriter::graph_without_outputs() const {
   std::string graph = bytes_field(onnx::graph::kName, "spliced");
   for (const std::size_t i : dependency_order(wiring_))
     graph += bytes_field(onnx::graph::kNode, nodes_[i]);
-  std::string model = bytes_field(onnx::model::kGraph, graph + graph_);
+  return graph + graph_;
+}
+
+std::string ModelWriter::bytes() const {
+  std::string graph = graph_without_outputs();
+  for (const std::string& output : outputs_) graph += bytes_field(onnx::graph::kOutput, output);
+  std::string model = bytes_field(onnx::model::kGraph, graph);
   std::int64_t ir_version = kFirstIrWithPlainWeights;
   std::set<std::array<std::string_view, 3>> functions;
   for (const StoredModel* source : sources_) {

@@ -29,9 +29,15 @@ class ModelWriter {
   void add_output(const StoredModel::Port& port);
   void add_output(std::string_view name, ElementType type);
 
+  // An If, whose outputs become this model's. Both branches must have the same ones.
+  void add_fork(const std::string& condition, const ModelWriter& if_false,
+                const ModelWriter& if_true);
+
   std::string bytes() const;
 
  private:
+  std::string graph_without_outputs() const;
+  std::string as_branch(std::string_view name) const;
   std::string with_own_subgraphs(const StoredModel& model, std::string_view attribute,
                                  const KeyValues& renamed);
   std::string_view attribute_that_became_input(const StoredModel& model,
@@ -43,6 +49,7 @@ class ModelWriter {
   std::map<std::string, std::int64_t> opsets_;
   std::vector<StoredNode> wiring_;
   Words nodes_;        // encoded, in the same order
+  Words outputs_;      // as ValueInfoProtos
   std::string graph_;  // its other fields
 };
 

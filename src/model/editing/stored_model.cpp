@@ -5,6 +5,8 @@
 #include <utility>
 
 #include "core/bytes.hpp"
+#include "formats/onnx_fields.hpp"
+#include "formats/protobuf.hpp"
 #include "formats/tensor_proto.hpp"
 #include "model/editing/output_types.hpp"
 #include "model/onnx_types.hpp"
@@ -15,15 +17,31 @@ namespace {
 
 constexpr std::size_t kDataPiece = std::size_t{1} << 20;
 
-void add_names_read_inside(const NestedNode& node, std::set<std::string>& names) {
+// What its subgraphs read without making it.
+std::set<std::string> names_captured_by(const NestedNode& node) {
+  std::set<std::string> captured;
   for (const NestedAttribute& attribute : node.attributes) {
     for (const NestedGraph& graph : attribute.graphs) {
+      std::set<std::string> names;
       for (const NestedNode& inner : graph.nodes) {
         names.insert(inner.inputs.begin(), inner.inputs.end());
-        add_names_read_inside(inner, names);
+        names.merge(names_captured_by(inner));
       }
+      for (const NestedNode& inner : graph.nodes) {
+        for (const std::string& made : inner.outputs) names.erase(made);
+      }
+      captured.merge(names);
     }
   }
+  return captured;
+}
+
+bool is_fork(const NestedNode& node, std::size_t nodes_around) {
+  std::size_t inside = 0;
+  for (const NestedAttribute& attribute : node.attributes) {
+    for (const NestedGraph& graph : attribute.graphs) inside += graph.nodes.size();
+  }
+  return node.op == "If" && inside > nodes_around;
 }
 
 }  // namespace
@@ -63,7 +81,7 @@ std::vector<std::size_t> dependency_order(std::span<const StoredNode> nodes) {
   return order;
 }
 
-StoredModel::StoredModel(const std::string& path)
+StoredModel::StoredModel(const std::string& path, std::string_view branch)
     : folder_(std::filesystem::path(path).parent_path()), file_(path, "model") {
   ParsedModel parsed = parse_onnx(file_.bytes(), release_pages_behind(file_));
   if (!parsed.main.sparse_constants.empty()) throw Malformed("it has sparse weights");
@@ -72,6 +90,12 @@ StoredModel::StoredModel(const std::string& path)
     opsets[domain == "ai.onnx" ? "" : domain] = version;
   functions = std::move(parsed.messages.functions);
   for (NestedNode& node : std::exchange(parsed.main.nodes, {})) add_node(std::move(node));
+  if (const StoredNode* found = branch.empty() ? nullptr : fork()) {
+    const auto place = nodes.begin() + (found - nodes.data());
+    const StoredNode taken = std::move(*place);
+    nodes.erase(place);
+    add_branch(taken, branch);
+  }
   for (const auto& [name, value, tensor] : parsed.main.constants)
     add_constant(name, value.type, tensor);
   for (const std::string_view input : parsed.messages.inputs) inputs.push_back(read_port(input));
@@ -91,9 +115,31 @@ void StoredModel::add_node(NestedNode node) {
   const NestedAttribute* held = node.attribute("value");
   if (node.op == "Constant" && held != nullptr && !held->tensor.empty())
     return add_constant(node.outputs.front(), held->value.type, held->tensor);
-  std::set<std::string> inside;
-  add_names_read_inside(node, inside);
+  const std::set<std::string> inside = names_captured_by(node);
   nodes.push_back({std::move(node), Words(inside.begin(), inside.end())});
+}
+
+const StoredNode* StoredModel::fork() const {
+  const auto is_one = [&](const StoredNode& node) { return is_fork(node, nodes.size()); };
+  return std::ranges::count_if(nodes, is_one) == 1 ? &*std::ranges::find_if(nodes, is_one) : nullptr;
+}
+
+void StoredModel::add_branch(const NestedNode& fork, std::string_view branch) {
+  static const std::string kIdentity = protobuf::bytes_field(onnx::node::kOpType, "Identity");
+  const NestedAttribute* held = fork.attribute(branch);
+  if (held == nullptr || held->graphs.empty() ||
+      held->graphs.front().outputs.size() != fork.outputs.size())
+    throw Malformed("an If lacks a branch that makes its outputs");
+  const NestedGraph& graph = held->graphs.front();
+  for (const NestedNode& node : graph.nodes) add_node(node);
+  for (const auto& [name, value, tensor] : graph.constants) add_constant(name, value.type, tensor);
+  for (std::size_t i = 0; i < fork.outputs.size(); ++i) {
+    if (graph.outputs[i] == fork.outputs[i]) continue;
+    add_node({.op = "Identity",
+              .inputs = {graph.outputs[i]},
+              .outputs = {fork.outputs[i]},
+              .message = kIdentity});
+  }
 }
 
 StoredModel::Port StoredModel::read_port(std::string_view value_info) {

@@ -34,8 +34,12 @@ class StoredModel {
     std::string_view message;  // a ValueInfoProto
   };
 
+  // With a `branch`, such as "then_branch", that branch's nodes stand in place of the fork.
   // Throws Error if the file cannot be read, and Malformed.
-  explicit StoredModel(const std::string& path);
+  explicit StoredModel(const std::string& path, std::string_view branch = "");
+
+  // An If that holds most of the nodes, as in a merged decoder. Null if there is none.
+  const StoredNode* fork() const;
 
   // Null for an input or a constant.
   const StoredNode* maker_of(const std::string& tensor) const;
@@ -63,6 +67,7 @@ class StoredModel {
  private:
   void add_constant(const std::string& name, ElementType type, std::string_view tensor);
   void add_node(NestedNode node);
+  void add_branch(const NestedNode& fork, std::string_view branch);
   Port read_port(std::string_view value_info);
   void connect();
 
