@@ -20,6 +20,7 @@ struct Lab {
   std::optional<double> other_load;
   bool holds_memory_to_baseline = false;  // by --fail-if-larger, now or in a later run
   bool holds_time_to_baseline = false;    // the same, by --fail-if-slower
+  bool saves_answers = false;             // for a later run to be held to
 
   void apply_load(Conditions& conditions) const {
     if (!other_load) return;

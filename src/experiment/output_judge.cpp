@@ -101,9 +101,8 @@ bool leaves_state_untried(const Plan& plan) {
 }  // namespace
 
 Standard OutputJudge::standard_for(const Plan& plan, const Plan& baseline) const {
-  const auto is_read = [](const PlannedInput& input) { return input.recipe.is_read(); };
   Standard standard{true, baseline.files.precision(), plan.files.precision(), settings_.tolerances,
-                    std::ranges::none_of(baseline.inputs.inputs, is_read)};
+                    !baseline.inputs.has_given_data()};
   if (baseline.wiring.states.size() < baseline.outputs.size()) {
     for (const StatePair& state : baseline.wiring.states) standard.states.push_back(state.output);
   }
@@ -263,9 +262,7 @@ CheckedOutputs OutputJudge::against_baseline(Worker& worker, const Plan& plan, c
   for (std::size_t set = 0; set < sets; ++set) {
     const auto reference = kept_.store.next();
     if (!have_same_inputs(baseline.inputs, plan.inputs, set)) continue;
-    const auto mask = kept_.wants_mask()
-                          ? kept_.mask_among(make_inputs(baseline.inputs.recipes(set)))
-                          : std::nullopt;
+    const auto mask = mask_for(kept_.known, [&] { return make_inputs(baseline.inputs.recipes(set)); });
     judge.add({set, reference, outputs_for(worker, set), nullptr, mask ? &*mask : nullptr});
     ++shared;
     show_wait(start);

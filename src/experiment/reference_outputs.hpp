@@ -5,6 +5,14 @@
 
 namespace ort_runner {
 
+// A sample's TaskFacts::mask_input. `inputs` makes the sample, if it is needed.
+std::optional<Tensor> mask_for(const Reference& known, const auto& inputs) {
+  if (!known.facts.mask_input || known.heads.empty()) return std::nullopt;
+  DataSet all = inputs();
+  const auto mask = std::ranges::find(all, *known.facts.mask_input, &NamedTensor::name);
+  return mask != all.end() ? std::optional(std::move(mask->tensor)) : std::nullopt;
+}
+
 // What the other cases are held against: the reference's outputs for one sample after another, and
 // what is known of them all. Only one process runs at a time, so the outputs wait on disk.
 struct ReferenceOutputs {
@@ -15,14 +23,6 @@ struct ReferenceOutputs {
   void add(const std::vector<NamedTensor>& outputs) {
     known.add(outputs);
     store.add(outputs);
-  }
-
-  bool wants_mask() const { return known.facts.mask_input && !known.heads.empty(); }
-
-  std::optional<Tensor> mask_among(DataSet inputs) const {
-    const auto mask =
-        std::ranges::find(inputs, known.facts.mask_input.value_or(""), &NamedTensor::name);
-    return mask != inputs.end() ? std::optional(std::move(mask->tensor)) : std::nullopt;
   }
 
   TensorStore store;

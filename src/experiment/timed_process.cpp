@@ -1,3 +1,4 @@
+#include "experiment/accuracy/answer_pass.hpp"
 #include "experiment/timed_process.hpp"
 
 #include <numeric>
@@ -188,6 +189,8 @@ class TimedProcess {
     process.repeat_lone_shapes(*plan_);
     if (!plan_->traits().carries_state) inspect(process);
     if (options_.afterwards) options_.afterwards(*process.worker);
+    if (lab_.saves_answers)
+ record_.answers = answers_to_given_data(*process.worker, *plan_, own.input_hashes);
     // Last, since it restarts the stream.
     if (case_.save_stream_outputs)
       save_stream_outputs(*process.worker, *plan_, own.warmup.size() + own.samples.size(), lab_);

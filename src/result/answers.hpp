@@ -32,7 +32,7 @@ struct Answer {
 struct SavedAnswer {
   FIELD(std::string, data, "A hash of the sample's inputs.");
   FIELD(Shape, shape, "Of its classes or values, where there are several.");
-  FIELD(std::string, classes, "Its classes or tokens, with '7x20' for twenty of class 7 in a row.");
+  FIELD(std::string, classes, "Its classes or tokens, each followed by how often it repeats: '7,20' is twenty of class 7.");
   FIELD(std::vector<std::int64_t>, firm_classes, "Those that some pixel or token has by a clear lead.");
   FIELD(std::string, values, "An embedding, or a few hundred values from all over a signal.");
   FIELD(std::string, boxes, "Six numbers for each: its class, its confidence, and its left, top, right and bottom edges.");
@@ -42,9 +42,10 @@ struct SavedAnswer {
 
 struct SavedAnswers {
   FIELD(TaskKind, task, "What they are. Where no task is known, each output is held as a signal.");
-  FIELD(std::optional<std::string>, output, "That output; null where a task is known.");
-  FIELD(KeyValues, class_names, "The names of the classes among them, by number.");
+  FIELD(std::optional<std::string>, output, "The output that they come from; null for the model's task.");
+  FIELD(Words, class_names, "The names of the classes, by number.");
   FIELD(bool, is_stream, "Whether the samples are chunks of recordings.");
+  FIELD(std::uint64_t, sample_count, "How many samples the run had.");
   FIELD(std::vector<SavedAnswer>, samples, "The first samples, up to about 2 MiB of answers.");
 };
 

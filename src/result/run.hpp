@@ -79,7 +79,7 @@ struct Run {
   FIELD(std::optional<Generation>, generation, "The first of 'generations'; null without --generate.");
   FIELD(std::vector<Generation>, generations, "One for each prompt.");
   FIELD(std::optional<RealTime>, real_time, "Time against that of the audio or video; null unless the run is a stream or its media's length is known.");
-  FIELD(std::vector<SavedAnswers>, saved_answers, "What the model answered on given data, so that a later run can be held to it; else empty.");
+  FIELD(std::vector<SavedAnswers>, saved_answers, "In a suite, what the model answered on given data, so that a later run can be held to it; else empty.");
   FIELD(Latency, latency, "Wall-clock time of single inferences. Only the runtime's Run call is inside the timer. With --generate, each sample is a whole generation.");
 };
 // clang-format on

@@ -20,6 +20,7 @@ bool is_speed_clear(const ComparedCase& rival, double allowed);
 // Such as "--fail-if-slower 5%" and "--fail-if-larger 10%".
 std::string speed_flag(double allowed);
 std::string size_flag(double allowed);
+std::string agreement_flag(double least);
 
 // --fail-if-slower and --fail-if-larger, before any doubt about either run.
 Gate speed_gate(const Run& baseline, const ComparedCase& rival, double allowed);

@@ -129,7 +129,6 @@ bool Judge::add_answers(Head& head, const JudgedSample& sample, Partners partner
   if (!is_main) return false;
   if (is_language_task(task) && !standard_.gives_verdict)
     language_.add(*theirs[task.read.front()], *ours[task.read.front()], label ? &*label : nullptr);
-  if (on_answer) on_answer(sample.index, own);
   noted.label = label ? answer_in_words(*label) : std::nullopt;
   noted.reference_answer = answer_in_words(expected);
   noted.answer = answer_in_words(own);
@@ -145,7 +144,7 @@ bool Judge::add(const JudgedSample& sample) {
   WorstSample noted{.sample = sample.index};
   bool keeps_rows = false;
   for (Head& head : heads_) {
-    if (is_reference_ && sample.label == nullptr && !on_answer) break;
+    if (is_reference_ && sample.label == nullptr) break;
     keeps_rows = add_answers(head, sample, partners, noted) || keeps_rows;
   }
   std::optional<WorstSample> worst;

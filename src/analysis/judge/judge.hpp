@@ -61,8 +61,6 @@ class Judge {
   // Null if none is known, or if its outputs are random.
   const Task* task() const { return heads_.empty() ? nullptr : heads_.front().task.get(); }
 
-  std::function<void(std::size_t sample, const Answer& own)> on_answer;
-
  private:
   struct Head : Reference::Head {
     std::unique_ptr<AnswerTally> tally;

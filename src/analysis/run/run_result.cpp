@@ -100,6 +100,7 @@ Run run_of(const Record& record) {
         static_cast<std::uint64_t>(static_cast<double>(*all) * largest_share(record.plan->inputs));
   }
   add_timing(record, run);
+  run.saved_answers = record.answers;
   run.states = record.plan->wiring.states;
   run.real_time = real_time_of(record);
   add_generations(record, run);

@@ -5,6 +5,8 @@
 #include "analysis/comparing/memory_change.hpp"
 #include "analysis/gates/doubts.hpp"
 #include "analysis/gates/gates.hpp"
+#include "analysis/judge/verdict.hpp"
+#include "analysis/suite/saved_answers.hpp"
 
 namespace ort_runner {
 namespace {
@@ -52,7 +54,40 @@ JudgedRun unjudged(const ChangeRule& rule, GateOutcome outcome, const std::strin
   JudgedRun judged;
   if (rule.fail_if_slower) judged.gates.push_back({speed_flag(*rule.fail_if_slower), outcome, why});
   if (rule.fail_if_larger) judged.gates.push_back({size_flag(*rule.fail_if_larger), outcome, why});
+  if (rule.min_agreement) judged.gates.push_back({agreement_flag(*rule.min_agreement), outcome, why});
   return judged;
+}
+
+// The same data must get the same answers, so the share decides without its interval.
+Gate answers_gate(const Run& earlier, const Run& later, double limit, Change& change) {
+  Gate gate{agreement_flag(limit), GateOutcome::kNotSettled};
+  HeldAnswers held = held_to(earlier.saved_answers, later.saved_answers);
+  if (earlier.saved_answers.empty()) {
+    held.remark = later.saved_answers.empty() ? "it has no answers, which need --data"
+                                              : "the baseline holds no answers. Save it again";
+  }
+  change.answers = held.answers;
+  if (!held.answers) {
+    change.answers_not_compared = gate.message = held.remark;
+    if (held.are_lost && later.data.has_value() == earlier.data.has_value())
+      gate.outcome = GateOutcome::kFailed;
+    return gate;
+  }
+  gate.message = "against the baseline, it " + agreement_text(*held.answers) + held.remark;
+  const bool is_kept =
+      held.answers->agreement >= limit - 1e-12 && !loses_a_class_or_floods(*held.answers, limit);
+  gate.outcome = is_kept ? GateOutcome::kPassed : GateOutcome::kFailed;
+  return gate;
+}
+
+// No other gate may pass for a model that has stopped working.
+void hold_to_answers(const Run& earlier, const Run& later, const ChangeRule& rule, JudgedRun& judged) {
+  constexpr double kUsualAgreement = 0.98;
+  if (earlier.saved_answers.empty() && later.saved_answers.empty() && !rule.min_agreement) return;
+  Gate gate = answers_gate(earlier, later, rule.min_agreement.value_or(kUsualAgreement),
+                           judged.change.value());
+  if (rule.min_agreement || (rule.has_any_gate && gate.outcome != GateOutcome::kNotSettled))
+    judged.gates.push_back(std::move(gate));
 }
 
 Comparison pair_of(const Run& earlier, const Run& later, const ChangeRule& rule) {
@@ -122,6 +157,7 @@ JudgedRun judge_pair(const Run& earlier, const Run& later, const ChangeRule& rul
     judged.change->memory_bytes = memory->after;
   for (const Gate& gate : pair.outcome.gates)
     judged.gates.push_back({gate.flag, gate.outcome, gate.message});
+  hold_to_answers(earlier, later, rule, judged);
   if (rule.fail_if_slower) judged.retry = retry_for(pair, *rule.fail_if_slower);
   return judged;
 }
@@ -185,10 +221,14 @@ JudgedRun judge_case(const Benchmark& benchmark, std::size_t place, const Benchm
 Retry judge_change(Benchmark& benchmark, const Benchmark* earlier, const ChangeRule& rule) {
   std::size_t place = 0;
   Retry retry = Retry::kNone;
+  const bool has_any_gate = rule.fail_if_slower || rule.fail_if_larger || rule.min_agreement || !benchmark.outcome().gates.empty();
   const auto judge = [&](Run& run) {
     // One of its own limits may be missed only because of the load.
     if (std::ranges::any_of(run.outcome.gates, &Gate::is_open_for_load)) retry = Retry::kForLoad;
-    auto [change, gates, own_retry] = judge_case(benchmark, place++, earlier, rule);
+    ChangeRule own = rule;
+    own.has_any_gate = has_any_gate;
+    if (run.saved_answers.empty() && !rule.needs_answers) own.min_agreement.reset();
+    auto [change, gates, own_retry] = judge_case(benchmark, place++, earlier, own);
     retry = std::max(retry, own_retry);
     for (Gate& gate : gates) add_gate(std::move(gate), run);
     if (!change) return;
@@ -199,7 +239,7 @@ Retry judge_change(Benchmark& benchmark, const Benchmark* earlier, const ChangeR
       [&](auto& held) {
         if constexpr (requires { held.cases; }) {
           for (auto& one : held.cases) judge(one.run);
-          if (rule.fail_if_slower || rule.fail_if_larger) apply_gates(held);
+          if (has_any_gate) apply_gates(held);
         } else {
           judge(held);
         }

@@ -6,6 +6,7 @@
 #include "analysis/comparing/memory_change.hpp"
 #include "analysis/comparing/run_facts.hpp"
 #include "analysis/gates/doubts.hpp"
+#include "analysis/judge/verdict.hpp"
 
 namespace ort_runner {
 namespace {
@@ -120,6 +121,18 @@ std::optional<std::string> score_change_text(const Benchmark& benchmark) {
   return by_gain.empty() ? std::nullopt : std::optional(by_gain.begin()->second);
 }
 
+std::optional<std::string> lost_answers_text(const Benchmark& benchmark) {
+  std::optional<Agreement> worst;
+  for (const Change& change : changes_of(benchmark)) {
+    // What rounds to 100.0% is the noise of another runtime or processor.
+    if (change.answers && change.answers->agreement < (worst ? worst->agreement : 0.9995))
+      worst = change.answers;
+  }
+  if (!worst) return std::nullopt;
+  return fmt::format("'{}' keeps {} of its answers", benchmark.name,
+                     share_text(worst->agreement.value_or(0)));
+}
+
 std::optional<std::string> growth_text(const Benchmark& benchmark) {
   std::optional<MemoryChange> most;
   for (const Change& change : changes_of(benchmark)) {
@@ -142,6 +155,7 @@ void add_change_clause(const Suite& suite, Words& clauses) {
   Words parts;
   for (const Benchmark& benchmark : suite.benchmarks) {
     if (auto text = score_change_text(benchmark)) parts.push_back(std::move(*text));
+    if (auto text = lost_answers_text(benchmark)) parts.push_back(std::move(*text));
     if (auto text = growth_text(benchmark)) parts.push_back(std::move(*text));
   }
   for (const Verdict verdict :

@@ -109,7 +109,8 @@ std::optional<Failure> measure_benchmark(const PlannedBenchmark& planned, const 
                .traces = publisher.traces(),
                .scratch = publisher.scratch(),
                .holds_memory_to_baseline = planned.rule.fail_if_larger.has_value(),
-               .holds_time_to_baseline = planned.rule.fail_if_slower.has_value()};
+               .holds_time_to_baseline = planned.rule.fail_if_slower.has_value(),
+ .saves_answers = planned.kind != Kind::kTune};
   });
   benchmark.kind = kind;
   benchmark.body = std::move(body);

@@ -42,6 +42,7 @@ bool is_for_kind(const Setting& row, Kind kind) {
   // In a plain run, these are about the baseline.
   if (row.flag == "--margin") return true;
   if (row.flag.starts_with("--fail-if-")) return kind == Kind::kRun || kind == Kind::kCompare;
+  if (row.flag == "--min-agreement") return kind != Kind::kTune;
   if (row.flag == "--precision") return kind == Kind::kRun;
   return (row.commands & kKindCommands.at(static_cast<std::size_t>(kind))) != 0 &&
          (kind != Kind::kTune || !row.is_refused_by_tune);
@@ -240,6 +241,13 @@ class SuitePlanner {
       rule.margin = parse_percentage(value);
     if (kind == Kind::kRun || kind == Kind::kAccuracy)
       std::erase_if(uses, [](const FlagUse& use) { return use.row->flag == "--margin"; });
+    // In 'accuracy' it is about the reference.
+    if (kind == Kind::kAccuracy) return rule;
+    for (const std::string& value : values_in(uses, "--min-agreement"))
+      rule.min_agreement = parse_percentage(value);
+    if (rule.min_agreement > 1) throw error_at(path_, table.line, "min_agreement can be 100% at most");
+    rule.needs_answers = !values_in(table.uses, "--min-agreement").empty();
+    std::erase_if(uses, [](const FlagUse& use) { return use.row->flag == "--min-agreement"; });
     return rule;
   }
 

@@ -1,8 +1,10 @@
 #include "experiment/accuracy/evaluate.hpp"
 
 #include "analysis/run/run_result.hpp"
+#include "analysis/suite/saved_answers.hpp"
 #include "core/base64.hpp"
 #include "core/hash.hpp"
+#include "experiment/accuracy/answer_pass.hpp"
 #include "experiment/accuracy/language.hpp"
 #include "experiment/accuracy/sample_run.hpp"
 #include "experiment/reference_outputs.hpp"
@@ -43,12 +45,11 @@ void describe(WorstSample& worst, SampleSet& samples) {
 class Evaluator {
  public:
   Evaluator(Study& study, const AccuracySettings& settings, const Lab& lab,
-            std::uint64_t most_kept_bytes, OnAnswer on_answer)
+            std::uint64_t most_kept_bytes)
       : study_(study),
         settings_(settings),
         lab_(lab),
-        most_kept_bytes_(most_kept_bytes),
-        on_answer_(std::move(on_answer)) {
+        most_kept_bytes_(most_kept_bytes) {
     std::error_code unknown;
     most_kept_bytes_ = std::min<std::uint64_t>(
         most_kept_bytes_, std::filesystem::space(lab.scratch, unknown).available / 2);
@@ -81,7 +82,7 @@ class Evaluator {
   }
 
   std::optional<Tensor> mask_of(std::size_t sample) const {
-    return kept_.wants_mask() ? kept_.mask_among(study_.samples->sample(sample)) : std::nullopt;
+    return mask_for(kept_.known, [&] { return study_.samples->sample(sample); });
   }
 
  private:
@@ -140,6 +141,11 @@ class Evaluator {
     return cost;
   }
 
+  bool is_generated() const {
+    return std::ranges::none_of(study_.samples->inputs,
+                                [](const SampleInput& one) { return one.first.recipe.is_read(); });
+  }
+
   bool sizes_vary() const {
     return std::ranges::any_of(study_.samples->inputs,
                                [](const SampleInput& input) { return input.least != input.most; });
@@ -173,13 +179,9 @@ class Evaluator {
     if (!is_first_look) return;
     choose_task(run, looks[0], looks[1]);
     judges_.clear();
-    for (std::size_t i = 0; i < study_.subjects.size(); ++i) {
-      Judge& judge = judges_.emplace_back(kept_.known);
-      if (on_answer_ && !is_again_)
-        judge.on_answer = [this, i](std::size_t sample, const Answer& own) {
-          on_answer_(i, sample, own);
-        };
-    }
+    for (std::size_t i = 0; i < study_.subjects.size(); ++i) judges_.emplace_back(kept_.known);
+    if (lab_.saves_answers && !is_again_ && !is_generated())
+      saver_.emplace(kept_.known, looks[0], study_.samples->count);
   }
 
   // Refuses a gate that could never be settled, before any time is spent on the samples.
@@ -217,6 +219,11 @@ class Evaluator {
     auto label = label_of(sample);
     const auto mask = mask_of(sample);
     judges_[index].add({sample, wanted, own, label ? &*label : nullptr, mask ? &*mask : nullptr});
+    if (index == 0 && saver_ && !is_again_ && !saver_->is_full()) {
+      Words hashes;
+      std::ranges::transform(study_.samples->sample(sample), std::back_inserter(hashes), content_hash_of);
+      saver_->add(hash_of_sample(std::move(hashes)), own, mask ? &*mask : nullptr);
+    }
     if (label && index == 0)
       labels_digest_ = seed_for_name(labels_digest_, content_hash_of({"", std::move(*label)}));
   }
@@ -268,6 +275,7 @@ class Evaluator {
         subject.record.plan->files.precision() != reference().plan->files.precision();
     one.batch_size = subject.batcher.size();
     one.run = run_of(subject.record);
+    if (index == 0 && saver_) one.run.saved_answers = saver_->saved;
     if (sizes_vary() || subject.record.plan->traits().changes_shapes) {
       one.run.compute = {};
       explain_gaps(one.run.compute, "the work depends on each sample's size");
@@ -284,9 +292,8 @@ class Evaluator {
 
   Evaluation result() const {
     const SampleSet& samples = *study_.samples;
-    const auto is_read = [](const SampleInput& input) { return input.first.recipe.is_read(); };
     Evaluation evaluation{
-        .data = {study_.paths, std::ranges::none_of(samples.inputs, is_read), samples.unused_arrays,
+        .data = {study_.paths, is_generated(), samples.unused_arrays,
                  samples.labels_from},
         .task = kept_.known.heads.empty() ? nullptr : kept_.known.heads.front().task,
         .interrupt = interrupt_,
@@ -315,10 +322,10 @@ class Evaluator {
   const AccuracySettings& settings_;
   const Lab& lab_;
   std::uint64_t most_kept_bytes_;
-  OnAnswer on_answer_;
   double start_ = lab_.seconds();
   ReferenceOutputs kept_{lab_.scratch};  // of this round
   std::vector<Judge> judges_;            // by subject, once the reference has answered
+  std::optional<AnswerSaver> saver_;  // of the reference's
   std::size_t first_ = 0;                // the samples of this round
   std::size_t end_ = 0;
   std::uint64_t done_ = 0;  // by all subjects together
@@ -332,9 +339,9 @@ class Evaluator {
 }  // namespace
 
 Evaluation evaluate(Study& study, const AccuracySettings& settings, const Lab& lab,
-                    std::uint64_t most_kept_bytes, OnAnswer on_answer) {
+                    std::uint64_t most_kept_bytes) {
   const auto evaluator =
-      std::make_shared<Evaluator>(study, settings, lab, most_kept_bytes, std::move(on_answer));
+      std::make_shared<Evaluator>(study, settings, lab, most_kept_bytes);
   Evaluation evaluation = evaluator->run();
   evaluation.again = [evaluator](Subject subject) {
     return evaluator->run_again(std::move(subject));

@@ -18,13 +18,10 @@ struct Evaluation {
   std::function<std::optional<Tensor>(std::size_t sample)> mask_of;
 };
 
-// Gets each subject's answers, in the order of the samples.
-using OnAnswer = std::function<void(std::size_t subject, std::size_t sample, const Answer&)>;
-
 // Runs every subject on every sample, one process at a time. The reference's outputs wait on disk
 // for the others; where they pass `most_kept_bytes`, the samples are taken in several rounds.
 // A case that fails says so in its outcome. Throws if the data or the gates do not suit the models.
 Evaluation evaluate(Study& study, const AccuracySettings& settings, const Lab& lab,
-                    std::uint64_t most_kept_bytes = 1 << 30, OnAnswer on_answer = {});
+                    std::uint64_t most_kept_bytes = 1 << 30);
 
 }  // namespace ort_runner

@@ -122,6 +122,10 @@ class BenchmarkTable {
         settings.push_back(difference.setting);
       notes.push_back("CHANGED: " + list_text(settings));
     }
+    if (change != nullptr && change->answers)
+      notes.push_back("against the baseline it " + agreement_text(*change->answers));
+    if (change != nullptr && change->answers_not_compared)
+      notes.push_back("answers NOT COMPARED: " + *change->answers_not_compared);
     if (change != nullptr && change->is_of_cpu_time.has_value()) {
       notes.emplace_back(change->is_of_cpu_time == true
                              ? "the machine was busy, so the ratio is of CPU time"

@@ -1,7 +1,7 @@
 #include "model/tokens/detokeniser.hpp"
 #include "model/tokens/text_rules.hpp"
 #include "model/tokens/unicode.hpp"
-#include "support/support.hpp"
+#include "unit/support/support.hpp"
 
 namespace ort_runner::test {
 namespace {

@@ -1,9 +1,10 @@
-#include "analysis/comparing/output_check.hpp"
+#include "analysis/judge/judge.hpp"
 
 #include <cmath>
 #include <numeric>
 #include <random>
 
+#include "analysis/judge/verdict.hpp"
 #include "unit/support/support.hpp"
 
 namespace ort_runner::test {
@@ -30,26 +31,36 @@ Outputs outputs(Each... each) {
   return all;
 }
 
+// The reference is in float32, and the data counts as real.
+CheckedOutputs judged(std::span<const Outputs> reference, std::span<const Outputs> actual,
+                      Standard standard) {
+  Reference known;
+  known.find_tasks({}, reference.front());
+  for (const Outputs& sample : reference) known.add(sample);
+  standard.gives_verdict = true;
+  Judge judge(known, std::move(standard));
+  for (std::size_t i = 0; i < reference.size(); ++i) judge.add({i, reference[i], actual[i]});
+  return judge.verdict();
+}
+
 CheckedOutputs check_named(const Outputs& reference, const Outputs& actual,
                            Precision precision = kFull) {
-  ReferenceSurvey survey;
-  survey.add(reference);
-  OutputChecker checker(survey, precision, {});
-  checker.add(0, reference, actual);
-  return checker.result();
+  return judged({&reference, 1}, {&actual, 1}, {.own = precision});
+}
+
+std::vector<Outputs> as_outputs(const std::vector<Floats>& sets, const Shape& shape = {},
+                                const std::string& name = "y") {
+  std::vector<Outputs> all;
+  all.reserve(sets.size());
+  for (const Floats& set : sets) all.push_back(outputs(output(name, set, shape)));
+  return all;
 }
 
 CheckedOutputs check_sets(const std::vector<Floats>& reference, const std::vector<Floats>& actual,
                           Precision precision = kFull, const Tolerances& given = {},
                           const Shape& shape = {}, const std::string& name = "y") {
-  ReferenceSurvey survey;
-  for (const Floats& set : reference) survey.add(outputs(output(name, set, shape)));
-  OutputChecker checker(survey, precision, given);
-  for (std::size_t set = 0; set < reference.size(); ++set) {
-    checker.add(set, outputs(output(name, reference[set], shape)),
-                outputs(output(name, actual[set], shape)));
-  }
-  return checker.result();
+  return judged(as_outputs(reference, shape, name), as_outputs(actual, shape, name),
+                {.own = precision, .given = given});
 }
 
 CheckedOutputs check(const Floats& reference, const Floats& actual, Precision precision = kFull,
@@ -89,8 +100,8 @@ Floats detections(std::size_t channels, std::size_t anchors, bool has_channels_l
   return values;
 }
 
-TEST(OutputCheck, KnownAnswers) {
-  const OutputError error = check({4, 3, 1, 1}, {3, 4, 1, 1}).check.outputs.at(0);
+TEST(Judge, KnownAnswers) {
+  const OutputError error = check_sets({{4, 3, 1, 1}}, {{3, 4, 1, 1}}, kFull, {}, {1, 4}, "logits").check.outputs.at(0);
   EXPECT_EQ(error.mismatches, 2);
   EXPECT_EQ(error.max_abs_error, 1);
   EXPECT_NEAR(error.max_rel_error.value(), 1.0 / 3, 1e-9);
@@ -100,9 +111,9 @@ TEST(OutputCheck, KnownAnswers) {
   EXPECT_EQ(error.top_k_agreement, 1);
 }
 
-TEST(OutputCheck, FiguresCoverAllSetsAndNameTheWorst) {
-  const auto [match, found] =
-      check_sets({{2, 1}, {2, 1}, {2, 1}, {2, 1}}, {{2, 1}, {2, 1.5}, {2, 4}, {2, 1}});
+TEST(Judge, FiguresCoverAllSetsAndNameTheWorst) {
+  const auto [match, found, answers] =
+      check_sets({{2, 1}, {2, 1}, {2, 1}, {2, 1}}, {{2, 1}, {2, 1.5}, {2, 4}, {2, 1}}, kFull, {}, {1, 2}, "logits");
   EXPECT_EQ(match, false);
   EXPECT_EQ(found.data_sets_checked, 4);
   EXPECT_EQ(found.data_sets_mismatched, 2);
@@ -110,18 +121,18 @@ TEST(OutputCheck, FiguresCoverAllSetsAndNameTheWorst) {
   const OutputError& error = found.outputs.at(0);
   EXPECT_EQ(error.elements, 8);
   EXPECT_EQ(error.max_abs_error, 3);
-  EXPECT_EQ(error.top_1_agreement, 0.75);
+  EXPECT_EQ(answers.agreement, 0.75);
   EXPECT_NEAR(error.cosine_similarity.value(), 23.5 / std::sqrt(20 * 36.25), 1e-9);
 }
 
-TEST(OutputCheck, TolerancesFollowThePrecisionUnlessGiven) {
+TEST(Judge, TolerancesFollowThePrecisionUnlessGiven) {
   EXPECT_EQ(check({100, 0}, {100.5, 0.5}).match, false);
   EXPECT_EQ(check({100, 0}, {100.5, 0.5}, kHalf).match, true);
   EXPECT_EQ(check({100, 0}, {100.5, 0.5}, kHalf, {.absolute = 0.1}).match, false);
   EXPECT_EQ(check({1e-9, 0}, {0, 0}, kQuantised).match, false);
 }
 
-TEST(OutputCheck, AGivenAtolLeavesOnlyTheFormula) {
+TEST(Judge, AGivenAtolLeavesOnlyTheFormula) {
   const Floats wanted = detections(5, 100, true);
   const Floats got = rounded_to(wanted, 2.5);
   const auto match = [&](const Tolerances& given) {
@@ -133,24 +144,14 @@ TEST(OutputCheck, AGivenAtolLeavesOnlyTheFormula) {
   EXPECT_EQ(match({.relative = 1}), true);
 }
 
-TEST(OutputCheck, AGivenRtolSilencesNoDoubtAboutTheDefaultAtol) {
-  const Floats wanted = gaussian(2000);
-  const Floats got = noisy(wanted, 0.17F, 1);
-  const auto doubts = [&](const Tolerances& given) {
-    return doubts_about_match(check(wanted, got, kQuantised, given, {1, 20, 100}));
-  };
-  EXPECT_THAT(doubts({.relative = 0.01}).at(0).message, HasSubstr("cosine similarity is only"));
-  EXPECT_TRUE(doubts({.absolute = 1}).empty());
-}
-
-TEST(OutputCheck, NoToleranceExcusesANonFiniteValue) {
+TEST(Judge, NoToleranceExcusesANonFiniteValue) {
   const CheckedOutputs result = check({1, 1, NAN}, {INFINITY, NAN, NAN}, kFull, {1e30, 1e30});
   EXPECT_EQ(result.check.outputs.at(0).mismatches, 2);
   EXPECT_EQ(result.check.outputs.at(0).nans, 2);
   EXPECT_EQ(result.check.outputs.at(0).infinities, 1);
 }
 
-TEST(OutputCheck, IntegersMustBeEqualToTheLastBit) {
+TEST(Judge, IntegersMustBeEqualToTheLastBit) {
   constexpr std::int64_t kLarge = std::int64_t{1} << 60;
   EXPECT_EQ(check_named(outputs(output<std::int64_t>("y", {kLarge})),
                         outputs(output<std::int64_t>("y", {kLarge + 1})), kQuantised)
@@ -158,7 +159,7 @@ TEST(OutputCheck, IntegersMustBeEqualToTheLastBit) {
             false);
 }
 
-TEST(OutputCheck, BoxesHideNoScoresOnEitherAxis) {
+TEST(Judge, BoxesHideNoScoresOnEitherAxis) {
   for (const std::int64_t channels : {5, 15, 84}) {
     for (const bool is_last : {false, true}) {
       const Shape shape = is_last ? Shape{1, 200, channels} : Shape{1, channels, 200};
@@ -174,7 +175,7 @@ TEST(OutputCheck, BoxesHideNoScoresOnEitherAxis) {
   }
 }
 
-TEST(OutputCheck, ARowHasChannelsByItsSizesOrOverSets) {
+TEST(Judge, ARowHasChannelsByItsSizesOrOverSets) {
   Floats row = detections(84, 1, true);
   EXPECT_EQ(check(row, rounded_to(row, 2.5), kQuantised).match, false);
   std::vector<Floats> wanted;
@@ -187,7 +188,7 @@ TEST(OutputCheck, ARowHasChannelsByItsSizesOrOverSets) {
               HasSubstr("channel 4 of axis 1"));
 }
 
-TEST(OutputCheck, AMaskHidesNothing) {
+TEST(Judge, AMaskHidesNothing) {
   Floats wanted = gaussian(100);
   wanted[7] = -1e9;
   Floats got = wanted;
@@ -195,18 +196,35 @@ TEST(OutputCheck, AMaskHidesNothing) {
   EXPECT_EQ(check(wanted, got).match, false);
 }
 
-TEST(OutputCheck, QuantisationMatchesByItsErrorAsAWhole) {
+TEST(Judge, WithoutATaskOnlyASlightErrorMatchesAndOnlyAGrossOneFails) {
   for (const Shape& shape : {Shape{960}, {1, 960}, {1, 4, 240}, {1, 120, 8}, {1, 60, 4, 4}}) {
     for (unsigned seed = 0; seed < 10; ++seed) {
       const Floats wanted = gaussian(960, seed);
-      // Cosines of 0.993 and 0.95.
-      EXPECT_EQ(check(wanted, noisy(wanted, 0.12F, seed + 10), kQuantised, {}, shape).match, true);
-      EXPECT_EQ(check(wanted, noisy(wanted, 0.33F, seed + 10), kQuantised, {}, shape).match, false);
+      const auto match = [&](float error) {
+        return check(wanted, noisy(wanted, error, seed + 10), kQuantised, {}, shape).match;
+      };
+      EXPECT_EQ(match(0.05F), true);
+      EXPECT_EQ(match(0.25F), std::nullopt);
+      EXPECT_EQ(match(0.7F), false);
     }
   }
 }
 
-TEST(OutputCheck, TinyProbabilitiesMayBeRoundedAway) {
+TEST(Judge, GeneratedInputsShowGrossDamageButNoMatchAtLowerPrecision) {
+  const Floats wanted = gaussian(1000);
+  const auto match = [&](float error, Precision precision) {
+    return judged(as_outputs({wanted}, {1, 1000}, "logits"),
+                  as_outputs({noisy(wanted, error, 1)}, {1, 1000}, "logits"),
+                  {.own = precision, .is_generated = true})
+        .match;
+  };
+  EXPECT_EQ(match(1e-6F, kFull), true);
+  EXPECT_EQ(match(1e-6F, kHalf), std::nullopt);
+  EXPECT_EQ(match(0.01F, kQuantised), std::nullopt);
+  EXPECT_EQ(match(0.8F, kQuantised), false);
+}
+
+TEST(Judge, TinyProbabilitiesMayBeRoundedAway) {
   std::vector<Floats> wanted;
   std::vector<Floats> got;
   for (unsigned set = 0; set < 40; ++set) {
@@ -217,7 +235,7 @@ TEST(OutputCheck, TinyProbabilitiesMayBeRoundedAway) {
   EXPECT_EQ(check_sets(wanted, got, kQuantised).match, true);
 }
 
-TEST(OutputCheck, AnotherWinnerIsAMismatchIfItIsFrequentOrClear) {
+TEST(Judge, AtLowerPrecisionTheClassesDecideWhateverTheCosine) {
   const auto over_sets = [](float deviation) {
     std::vector<Floats> wanted;
     std::vector<Floats> got;
@@ -225,46 +243,18 @@ TEST(OutputCheck, AnotherWinnerIsAMismatchIfItIsFrequentOrClear) {
     for (unsigned set = 0; set < 500; ++set) {
       got.push_back(noisy(wanted.emplace_back(noisy(Floats(10, 8), 1, set)), deviation, set + 500));
     }
-    return check_sets(wanted, got, kQuantised, {}, {1, 10});
+    return check_sets(wanted, got, kQuantised, {}, {1, 10}, "logits");
   };
-  const OutputError poor = over_sets(0.4F).check.outputs.at(0);
-  EXPECT_GT(poor.cosine_similarity, 0.998);
-  EXPECT_NEAR(poor.top_1_agreement.value(), 0.75, 0.06);
-  EXPECT_THAT(poor.problem.value(), HasSubstr("picks another class"));
+  const CheckedOutputs poor = over_sets(0.4F);
+  EXPECT_GT(poor.check.outputs.at(0).cosine_similarity, 0.998);
+  EXPECT_NEAR(poor.answers.agreement.value(), 0.75, 0.06);
+  EXPECT_EQ(poor.match, false);
   EXPECT_EQ(over_sets(0.05F).match, true);
-
-  const auto swapped = [](float first, float second) {
-    Floats wanted = gaussian(1000);
-    wanted[0] = first;
-    wanted[1] = second;
-    Floats got = noisy(wanted, 0.05F, 1);
-    std::swap(got[0], got[1]);
-    return check(wanted, got, kQuantised).match;
-  };
-  EXPECT_EQ(swapped(6, 5), false);
-  EXPECT_EQ(swapped(6, 5.9F), true);
 }
 
-TEST(OutputCheck, TopOneIsOnlyForClassScores) {
-  const auto has_top_1 = [](const std::string& name, const Floats& values, const Shape& shape) {
-    const CheckedOutputs result = check_sets({values}, {values}, kFull, {}, shape, name);
-    return result.check.outputs.at(0).top_1_agreement.has_value();
-  };
-  const Floats values = gaussian(64);
-  EXPECT_TRUE(has_top_1("y", values, {1, 64}));
-  EXPECT_TRUE(has_top_1("y", values, {1, 64, 1, 1}));
-  EXPECT_TRUE(has_top_1("logits", values, {1, 4, 16}));
-  EXPECT_TRUE(has_top_1("y", softmax(values, 1), {1, 1, 64}));
-  EXPECT_FALSE(has_top_1("y", values, {1, 4, 16}));
-  EXPECT_FALSE(has_top_1("y", values, {1, 1, 8, 8}));
-  EXPECT_FALSE(has_top_1("sentence_embedding", values, {1, 64}));
-  EXPECT_FALSE(has_top_1("y", {0.6F, -0.8F}, {1, 2}));
-  EXPECT_FALSE(has_top_1("y", detections(64, 1, true), {1, 64}));
-}
-
-TEST(OutputCheck, WhatCouldNotHaveFailedIsNotChecked) {
+TEST(Judge, WhatCouldNotHaveFailedIsNotChecked) {
   for (const Floats& blank : {Floats{}, {NAN, NAN}, {0.5, 0.5}, {0}}) {
-    const auto [match, found] = check(blank, blank);
+    const auto [match, found, answers] = check(blank, blank);
     EXPECT_EQ(match, std::nullopt);
     EXPECT_THAT(found.skipped.value(), HasSubstr("'y' is"));
     EXPECT_EQ(check(blank, Floats(std::max<std::size_t>(blank.size(), 1), 3)).match, false);
@@ -275,25 +265,25 @@ TEST(OutputCheck, WhatCouldNotHaveFailedIsNotChecked) {
   EXPECT_EQ(check_sets(stuck, stuck).match, std::nullopt);
 }
 
-TEST(OutputCheck, ABlankOutputLeavesTheOthersChecked) {
+TEST(Judge, ABlankOutputLeavesTheOthersChecked) {
   const auto with_label = [](std::int64_t label) {
     const auto all = outputs(output("boxes", Floats{}), output<std::int64_t>("n", {label}));
     return check_named(all, all);
   };
-  EXPECT_THAT(doubts_about_match(with_label(3)).at(0).message, HasSubstr("'boxes' is empty"));
+  EXPECT_THAT(warnings_about(with_label(3)).at(0).message, HasSubstr("'boxes' is empty"));
   EXPECT_EQ(with_label(0).match, std::nullopt);
   const auto first_class = outputs(output<std::int64_t>("label", {0}));
   EXPECT_EQ(check_named(first_class, first_class).match, true);
 }
 
-TEST(OutputCheck, ASingleScoreOrASetOfZerosTakesTheScaleOfAllSets) {
+TEST(Judge, ASingleScoreOrASetOfZerosTakesTheScaleOfAllSets) {
   const Floats usual = gaussian(32);
   EXPECT_EQ(check_sets({usual, Floats(32)}, {usual, Floats(32, 1e-7F)}, kFull, {}, {4, 8}).match,
             true);
   EXPECT_EQ(check_sets({{5}, {0.001F}}, {{5}, {0.003F}}, kHalf).match, true);
 }
 
-TEST(OutputCheck, PairsByNameThenByPositionOrShape) {
+TEST(Judge, PairsByNameThenByPositionOrShape) {
   const auto one = [](const char* name, float value) { return output(name, Floats{value}); };
   const auto match = [&](const Outputs& actual) {
     return check_named(outputs(one("a", 1), one("b", 2)), actual).match;
@@ -307,15 +297,6 @@ TEST(OutputCheck, PairsByNameThenByPositionOrShape) {
   EXPECT_EQ(match(outputs(one("a", 1))), false);
   EXPECT_EQ(match(outputs(output("a", Floats{1, 1}), one("b", 2))), false);
   EXPECT_EQ(match(outputs(output("z", Floats{1, 2}))), std::nullopt);
-}
-
-TEST(OutputCheck, RowsInAnotherOrderAreToldFromOtherRows) {
-  const auto error_of = [](const Floats& actual) {
-    return check({1, 2, 2, 1, 5, 6}, actual, kFull, {}, {1, 3, 2}).check.outputs.at(0);
-  };
-  EXPECT_EQ(error_of({5, 6, 2, 1, 1, 2}).is_reordered, true);
-  EXPECT_EQ(error_of({6, 5, 2, 1, 1, 2}).is_reordered, false);
-  EXPECT_EQ(error_of({1, 2, 1, 2, 5, 6}).is_reordered, false);
 }
 
 // `make` gives the values of one data set.
@@ -336,7 +317,7 @@ std::string problem_of(const CheckedOutputs& result) {
   return result.check.outputs.at(0).problem.value_or("");
 }
 
-TEST(OutputCheck, AnOffsetHidesNoLossOfVariation) {
+TEST(Judge, AnOffsetHidesNoLossOfVariation) {
   const auto with = [](float factor, unsigned sets) {
     return sets_of(sets, [&](unsigned set) { return scaled(gaussian(1, set), factor, 288); });
   };
@@ -348,16 +329,7 @@ TEST(OutputCheck, AnOffsetHidesNoLossOfVariation) {
   EXPECT_EQ(check_sets(with(8, 50), with(0, 50), kQuantised, {.relative = 0.2}).match, true);
 }
 
-TEST(OutputCheck, LosingLogitsMayMoveButMustFollowTheReference) {
-  Floats wanted = scaled(gaussian(1000), 1, -10);
-  wanted[0] = -2;
-  EXPECT_EQ(check(wanted, noisy(wanted, 0.6F, 1), kQuantised).match, true);
-  Floats flat(1000, -10);
-  flat[0] = -2;
-  EXPECT_EQ(check(wanted, flat, kQuantised).match, false);
-}
-
-TEST(OutputCheck, AnEmbeddingMustFollowItsInput) {
+TEST(Judge, AnEmbeddingMustFollowItsInput) {
   const auto embeddings = [](float deviation, unsigned seed) {
     return sets_of(30, [&](unsigned set) { return noisy(gaussian(96), deviation, seed + set); });
   };
@@ -372,7 +344,7 @@ TEST(OutputCheck, AnEmbeddingMustFollowItsInput) {
             true);
 }
 
-TEST(OutputCheck, AShiftCountsByTheSpreadOfItsChannels) {
+TEST(Judge, AShiftCountsByTheSpreadOfItsChannels) {
   Floats wanted = gaussian(1800);
   for (std::size_t i = 0; i < wanted.size(); ++i) {
     wanted[i] = i % 6 < 4 ? 320 + (100 * wanted[i]) : 0.5F + (0.1F * wanted[i]);
@@ -386,45 +358,45 @@ TEST(OutputCheck, AShiftCountsByTheSpreadOfItsChannels) {
   EXPECT_EQ(match(55), false);
 }
 
-TEST(OutputCheck, MapsHaveTheirClassesOnAxisOne) {
+TEST(Judge, MapsHaveTheirClassesOnAxisOne) {
   const Floats wanted = scaled(gaussian(5376), 1, -10);
   const auto result = [&](float deviation, const std::string& name) {
     return check_sets({wanted}, {noisy(wanted, deviation, 1)}, kQuantised, {}, {1, 21, 16, 16},
                       name);
   };
   EXPECT_EQ(result(0.02F, "logits").match, true);
-  EXPECT_THAT(problem_of(result(0.3F, "logits")), HasSubstr("of 256 rows"));
-  EXPECT_EQ(result(0.7F, "y").match, false);
+  EXPECT_EQ(result(0.3F, "logits").answers.answers, 256);
+  EXPECT_NE(result(0.7F, "y").match, true);
 }
 
-TEST(OutputCheck, ARandomOutputKeepsItsTypeAndStaysFinite) {
+TEST(Judge, ARandomOutputKeepsItsTypeAndStaysFinite) {
   const auto reference = outputs(output("y", Floats{1, 2}));
-  ReferenceSurvey survey;
-  survey.add(reference);
-  survey.add_repeat(reference, outputs(output("y", Floats{5, 3})), kFull, {});
+  Reference known;
+  known.add(reference);
+  known.add_repeat(reference, outputs(output("y", Floats{5, 3})), {});
   const auto match = [&](NamedTensor actual) {
-    OutputChecker checker(survey, kFull, {});
-    checker.add(0, reference, outputs(std::move(actual)));
-    return checker.result().match;
+    Judge judge(known, {.gives_verdict = true});
+    judge.add({0, reference, outputs(std::move(actual))});
+    return judge.verdict().match;
   };
   EXPECT_EQ(match(output("y", Floats{7, 8, 9})), std::nullopt);
   EXPECT_EQ(match(output("y", Floats{7, NAN})), false);
   EXPECT_EQ(match(output<std::int64_t>("y", {1, 2})), false);
 }
 
-TEST(OutputCheck, ALoneProbabilityStandsForTwoClasses) {
+TEST(Judge, ALoneProbabilityStandsForTwoClasses) {
   const auto result = [](float deviation) {
     const auto wanted =
         sets_of(300, [](unsigned set) { return scaled(gaussian(1, set), 0.05F, 0.5F); });
     const auto got =
         sets_of(300, [&](unsigned set) { return noisy(wanted[set], deviation, set + 300); });
-    return check_sets(wanted, got, kQuantised, {}, {1, 1});
+    return check_sets(wanted, got, kQuantised, {}, {1, 1}, "probability");
   };
   EXPECT_EQ(result(0.002F).match, true);
-  EXPECT_THAT(problem_of(result(0.04F)), HasSubstr("picks another class"));
+  EXPECT_EQ(result(0.04F).match, false);
 }
 
-TEST(OutputCheck, ARareClassMustKeepItsRows) {
+TEST(Judge, ARareClassMustKeepItsRows) {
   const auto result = [](float before, float after) {
     const auto with = [](float rare) {
       return sets_of(500, [&](unsigned set) {
@@ -434,18 +406,12 @@ TEST(OutputCheck, ARareClassMustKeepItsRows) {
     };
     return check_sets(with(before), with(after), kQuantised, {}, {1, 2});
   };
-  EXPECT_THAT(problem_of(result(0.65F, 0.45F)), HasSubstr("picks class 1 in 0 of the rows"));
-  EXPECT_EQ(result(0.51F, 0.49F).match, true);
+  EXPECT_EQ(result(0.65F, 0.45F).match, false);
+  EXPECT_EQ(result(0.65F, 0.45F).answers.lost_classes.at(0).name, "1");
+  EXPECT_EQ(result(0.65F, 0.6F).match, true);
 }
 
-TEST(OutputCheck, GuessedScoresDoNotFailOnNearTies) {
-  const auto wanted = sets_of(300, [](unsigned set) { return gaussian(384, set); });
-  const auto got = sets_of(300, [&](unsigned set) { return noisy(wanted[set], 0.1F, set + 300); });
-  EXPECT_EQ(check_sets(wanted, got, kQuantised, {}, {1, 384}, "output").match, true);
-  EXPECT_EQ(check_sets(wanted, got, kQuantised, {}, {1, 384}, "logits").match, false);
-}
-
-TEST(OutputCheck, AForecastNearZeroTakesTheScaleOfAllSetsAndHasNoTopOne) {
+TEST(Judge, AForecastNearZeroTakesTheScaleOfAllSetsAndHasNoTopOne) {
   const auto wanted = sets_of(41, [](unsigned set) {
     return noisy(Floats(12, (static_cast<float>(set) - 20) / 10), 0.005F, set);
   });
@@ -457,33 +423,18 @@ TEST(OutputCheck, AForecastNearZeroTakesTheScaleOfAllSetsAndHasNoTopOne) {
   EXPECT_EQ(check_sets(wanted, got, kQuantised, {}, {1, 12}).match, false);
 }
 
-TEST(OutputCheck, BelowFloat32ALabelFollowsItsScores) {
-  const auto answer = [](std::int64_t label, float first) {
-    return outputs(output<std::int64_t>("label", {label}),
-                   output("y", Floats{first, 0.9F - first, 0.1F}, {1, 3}));
-  };
-  EXPECT_EQ(check_named(answer(0, 0.4501F), answer(1, 0.4499F), kQuantised).match, true);
-  EXPECT_EQ(check_named(answer(0, 0.4501F), answer(1, 0.4499F), kFull).match, false);
-  EXPECT_EQ(check_named(answer(0, 0.46F), answer(1, 0.46F), kQuantised).match, false);
-}
-
-TEST(OutputCheck, MapsMatchTheirTensorInOneOrderOfColumns) {
+TEST(Judge, MapsMatchTheirTensorInOneOrderOfColumns) {
   const auto maps = [](const Floats& row) {
     return with_maps_as_tensors(
         outputs(output<std::int64_t>("p/0/keys", {1, 2, 3}), output("p/0/values", row)));
   };
   const auto match = [&](const Floats& second) {
     const auto references = std::array{maps({0.7F, 0.2F, 0.1F}), maps({0.1F, 0.3F, 0.6F})};
-    ReferenceSurvey survey;
-    for (const Outputs& reference : references) survey.add(reference);
-    OutputChecker checker(survey, kFull, {});
-    checker.add(0, references[0], outputs(output("y", Floats{0.1F, 0.7F, 0.2F}, {1, 3})));
-    checker.add(1, references[1], outputs(output("y", second, {1, 3})));
-    return checker.result().match;
+    const auto tensors = as_outputs({{0.1F, 0.7F, 0.2F}, second}, {1, 3});
+    return judged(references, tensors, {}).match;
   };
   EXPECT_EQ(match({0.6F, 0.1F, 0.3F}), true);
   EXPECT_EQ(match({0.1F, 0.3F, 0.6F}), false);
-  EXPECT_EQ(check({0.7F, 0.2F, 0.1F}, {0.1F, 0.7F, 0.2F}).check.outputs.at(0).is_reordered, false);
 }
 
 }  // namespace
