@@ -42,7 +42,10 @@ def chain(folder: Path, layers: int) -> tuple[Word, ...]:
         "chain",
         ends[:1],
         ends[1:],
-        [numpy_helper.from_array(each.astype(np.float32), f"w{i}") for i, each in enumerate(weights)],
+        [
+            numpy_helper.from_array(each.astype(np.float32), f"w{i}")
+            for i, each in enumerate(weights)
+        ],
     )
     source, target = folder / f"float-{layers}.onnx", folder / f"int8-{layers}.onnx"
     opsets = [helper.make_opsetid("", 17)]

@@ -14,7 +14,7 @@
 #include "platform/interrupts.hpp"
 #include "platform/machine/device.hpp"
 #include "render/render.hpp"
-#include "result/result_json.hpp"
+#include "result/json/result_json.hpp"
 
 namespace ort_runner {
 namespace {

@@ -9,7 +9,7 @@
 #include "experiment/prepare.hpp"
 #include "experiment/tune.hpp"
 #include "platform/machine/device.hpp"
-#include "result/result_json.hpp"
+#include "result/json/result_json.hpp"
 
 namespace ort_runner {
 namespace {

@@ -2,7 +2,7 @@
 #include "cli/commands.hpp"
 #include "cli/publish.hpp"
 #include "render/history/history_text.hpp"
-#include "result/result_json.hpp"
+#include "result/json/result_json.hpp"
 
 namespace ort_runner {
 namespace {

@@ -6,7 +6,7 @@
 #include "platform/file.hpp"
 #include "platform/process.hpp"
 #include "render/render.hpp"
-#include "result/result_json.hpp"
+#include "result/json/result_json.hpp"
 #include "spec/hub_name.hpp"
 
 namespace ort_runner {

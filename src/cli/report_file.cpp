@@ -1,8 +1,8 @@
 #include "cli/report_file.hpp"
 
 #include "platform/file.hpp"
+#include "result/json/result_json.hpp"
 #include "result/output_folder.hpp"
-#include "result/result_json.hpp"
 #include "spec/settings.hpp"
 
 namespace ort_runner {

@@ -6,7 +6,7 @@
 #include "render/render.hpp"
 #include "render/units.hpp"
 #include "result/benchmarks.hpp"
-#include "result/result_json.hpp"
+#include "result/json/result_json.hpp"
 
 namespace ort_runner {
 namespace {

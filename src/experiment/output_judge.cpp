@@ -262,7 +262,8 @@ CheckedOutputs OutputJudge::against_baseline(Worker& worker, const Plan& plan, c
   for (std::size_t set = 0; set < sets; ++set) {
     const auto reference = kept_.store.next();
     if (!have_same_inputs(baseline.inputs, plan.inputs, set)) continue;
-    const auto mask = mask_for(kept_.known, [&] { return make_inputs(baseline.inputs.recipes(set)); });
+    const auto mask =
+        mask_for(kept_.known, [&] { return make_inputs(baseline.inputs.recipes(set)); });
     judge.add({set, reference, outputs_for(worker, set), nullptr, mask ? &*mask : nullptr});
     ++shared;
     show_wait(start);

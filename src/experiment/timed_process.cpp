@@ -1,5 +1,5 @@
-#include "experiment/accuracy/answer_pass.hpp"
 #include "experiment/timed_process.hpp"
+#include "experiment/accuracy/answer_pass.hpp"
 
 #include <numeric>
 
@@ -190,7 +190,7 @@ class TimedProcess {
     if (!plan_->traits().carries_state) inspect(process);
     if (options_.afterwards) options_.afterwards(*process.worker);
     if (lab_.saves_answers)
- record_.answers = answers_to_given_data(*process.worker, *plan_, own.input_hashes);
+      record_.answers = answers_to_given_data(*process.worker, *plan_, own.input_hashes);
     // Last, since it restarts the stream.
     if (case_.save_stream_outputs)
       save_stream_outputs(*process.worker, *plan_, own.warmup.size() + own.samples.size(), lab_);

@@ -26,7 +26,8 @@ struct ProcessOptions {
 };
 
 // Times the case in a fresh process. For a record that has none yet, it also shows the log, and
-// reads the placement and the outputs. Only the record's conditions, placement, answers and pass change.
+// reads the placement and the outputs. Only the record's conditions, placement, answers and pass
+// change.
 ProcessRecord timed_process(Record& record, const Lab& lab, const ProcessOptions& options);
 
 }  // namespace ort_runner

@@ -8,7 +8,7 @@
 #include "render/sections/run_sections.hpp"
 #include "render/suite/suite_sections.hpp"
 #include "render/units.hpp"
-#include "result/result_json.hpp"
+#include "result/json/result_json.hpp"
 
 namespace ort_runner {
 namespace {

@@ -160,7 +160,8 @@ struct InputPlan {
   std::vector<std::size_t> set_samples;
 
   bool has_given_data() const {
-    return std::ranges::any_of(inputs, [](const PlannedInput& one) { return one.recipe.is_read(); });
+    return std::ranges::any_of(inputs,
+                               [](const PlannedInput& one) { return one.recipe.is_read(); });
   }
   std::size_t set_count() const { return further_sets.size() + 1; }
 

@@ -184,7 +184,8 @@ def test_files_that_describe_a_model_travel_in_the_layout_that_they_have(folder_
     shared = set(re.findall(r'"(\w*config\.json)"', source))
     assert "preprocessor_config.json" in shared
     needed = {*shared, *(f"onnx/{name}" for name in (*shared, "model.onnx.json", "model.json"))}
-    touch(*(f"net/{name}" for name in (*needed, "tokenizer.json", "tokenizer_config.json")))
+    needed.add("tokenizer.json")
+    touch(*(f"net/{name}" for name in (*needed, "special_tokens_map.json", "README.md")))
     save_matmul(Path("net/onnx/model.onnx"))
     folder_device.prepare("net/onnx/model.onnx")
     assert folder_device.files("net") == {*needed, "onnx/model.onnx"}

@@ -47,8 +47,12 @@ def test_only_what_the_cases_choose_is_sent(hub, words, graphs):
     save_matmul(Path("m.onnx"))
     expected = {f"onnx/{name}.onnx{data}" for name in graphs for data in ("", "_data")}
     hub.prepare(words)
-    assert hub.files("net") == expected | {"config.json", "generation_config.json"}
-    assert len(hub.pushed) == len(set(hub.pushed)) == len(expected) + 3 + ("m.onnx" in words)
+    assert hub.files("net") == expected | {
+        "config.json",
+        "generation_config.json",
+        "tokenizer.json",
+    }
+    assert len(hub.pushed) == len(set(hub.pushed)) == len(expected) + 4 + ("m.onnx" in words)
 
 
 def test_the_device_keeps_only_the_variants_of_the_last_run(hub):

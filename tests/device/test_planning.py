@@ -61,8 +61,9 @@ def test_every_flag_that_takes_a_path_asks_for_it(command):
     for flag, value in declared:
         lines = plan_of(*words, flag, "x=p" if "=" in value else "p").lines
         asked = [(line[2], line[4]) for line in lines if line[0] == "path"]
-        # --python names a program on the device.
-        assert asked[:1] == ([] if flag == "--python" else [(flag, "p")])
+        # --python names a program on the device, and the helper reads its files on the host.
+        stays = flag in ("--python", "--data", "--preprocess")
+        assert asked[:1] == ([] if stays else [(flag, "p")])
 
 
 def test_a_file_that_is_on_the_device_is_not_sent(folder_device):

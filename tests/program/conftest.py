@@ -1,4 +1,5 @@
 import os
+import sys
 import sysconfig
 from pathlib import Path
 
@@ -19,6 +20,9 @@ def runner(tmp_path, monkeypatch):
     """Also makes tmp_path the working directory, so tests can use plain file names."""
     monkeypatch.chdir(tmp_path)
     runner = Runner(tmp_path)
+    # This Python has the libraries that prepare data, and each test has a cache of its own.
+    runner.environment["ORT_RUNNER_HELPER_PYTHON"] = sys.executable
+    runner.environment["ORT_DATA_CACHE"] = str(tmp_path / "cache")
     yield runner
     runner.kill_leftovers()
 

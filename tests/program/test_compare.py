@@ -74,10 +74,10 @@ def test_inputs_are_shared_across_names_and_precisions(runner):
         square("half.onnx", TensorProto.FLOAT16, 3, "renamed"),
     )
     np.savez("in.npz", x=np.linspace(-2, 2, 100, dtype=np.float32).reshape(2, 50))
-    for source in ((), ("--inputs", "in.npz")):
-        result = runner("compare", full, half, *source, *ONCE, "--fail-on-mismatch")
+    for source, code, match in (((), 3, None), (("--inputs", "in.npz"), 0, True)):
+        result = runner("compare", full, half, *source, *ONCE, "--fail-on-mismatch", code=code)
         rival = result.report["cases"][1]
-        assert rival["outputs_match"] is True
+        assert rival["outputs_match"] is match
         assert 0 < rival["output_check"]["outputs"][0]["max_abs_error"] < 0.1
         assert "converted from float32" in rival["inputs"][0]["reason"]
     strict = runner("compare", full, half, *ONCE, "--atol", 0, "--rtol", "1e-6")
@@ -122,21 +122,18 @@ def test_a_large_value_does_not_hide_the_small_ones_unseen(runner):
     assert column(runner("compare", *masked, *ONCE), "outputs_match") == [None, False]
 
 
-def test_coarse_quantisation_within_the_default_tolerance_is_not_passed_in_silence(runner):
+def test_coarse_quantisation_without_a_task_is_not_passed(runner):
     def rounded(step):
         g = Graph()
         quantised = g.QuantizeLinear(g.input("x", [1, 200]), step, np.int8(0))
         return g.save(g.DequantizeLinear(quantised, step, np.int8(0)), path=f"{step}.onnx")
 
     values = np.linspace(-1, 1, 200, dtype=np.float32).reshape(1, 200)
-    values[0, 0] = 4  # sets the default atol above any rounding error here
     np.savez("in.npz", x=values)
     fine, flags = rounded(0.04), ("--inputs", "in.npz", *ONCE, "--fail-on-mismatch")
-    coarse = runner("compare", fine, rounded(0.35), *flags)
-    assert "cosine similarity is only 0.98" in coarse.warnings["loose_tolerance"]
-    runner("compare", fine, rounded(0.5), *flags, code=3)
-    for quiet in ((rounded(0.05),), (rounded(0.5), "--atol", 0.4)):
-        assert "loose_tolerance" not in runner("compare", fine, *quiet, *flags).warnings
+    assert "no task says" in runner("compare", fine, rounded(0.35), *flags, code=3).err
+    runner("compare", fine, rounded(0.05), *flags)
+    runner("compare", fine, rounded(0.5), "--atol", 0.4, *flags)
 
 
 def test_a_label_is_true_or_the_case_is_refused(runner):

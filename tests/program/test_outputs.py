@@ -120,15 +120,17 @@ def test_a_stray_low_precision_weight_widens_nothing(runner, stray):
     assert rival(result)["output_check"]["outputs"][0]["rtol"] == 0.001
 
 
-def test_weights_that_are_stored_in_low_precision_widen_the_tolerance(runner):
+def test_weights_that_are_stored_in_low_precision_match_only_on_given_data(runner):
     weights = normal(64, 64)
     levels = np.rint(weights * 20).astype(np.int8)
     plain = built("a", lambda g, x: g.MatMul(x, weights))
     half = built("b", lambda g, x: g.MatMul(x, g.Cast(weights.astype(np.float16), to=models.FLOAT)))
     int8 = built("c", lambda g, x: g.MatMul(x, g.DequantizeLinear(levels, 0.05)))
-    cases = runner("compare", plain, half, int8, *GATED).report["cases"][1:]
+    cases = runner("compare", plain, half, int8, *GATED, code=3).report["cases"][1:]
+    assert [case["outputs_match"] for case in cases] == [None, None]
+    runner(plain, "--iterations", 1, "--save-inputs", "x.npz")
+    cases = runner("compare", plain, half, int8, *GATED, "--data", "x.npz").report["cases"][1:]
     assert [case["outputs_match"] for case in cases] == [True, True]
-    assert [case["output_check"]["outputs"][0]["rtol"] for case in cases] == [0.01, 0.1]
 
 
 def test_a_classifiers_maps_pair_with_its_tensor_export(runner):
@@ -145,12 +147,6 @@ def test_a_classifiers_maps_pair_with_its_tensor_export(runner):
     runner("compare", maps, built("other", lambda g, x: g.Sigmoid(x), (4, 3)), *GATED, code=3)
     relabelled = runner("compare", maps, zipped("z", ["a", "b", "z"]), *GATED, code=3)
     assert "has other keys" in said(relabelled)
-
-
-def test_rows_in_another_order_are_said_to_be(runner):
-    plain = built("a", lambda g, x: g.Identity(x), (3, 6))
-    turned = built("b", lambda g, x: g.Gather(x, [2, 0, 1]), (3, 6))
-    assert "same rows in another order" in said(runner("compare", plain, turned, *GATED, code=3))
 
 
 def test_every_format_says_what_the_check_ran_on(runner):

@@ -49,7 +49,9 @@ def test_info_and_tune_do_not_offer_the_simulator(runner):
 
 def test_outputs_are_checked_against_the_cpus(runner):
     flags = ("--vary", "provider=cpu,qnn", "--allow-emulation", "--repeat", 1, "--profile")
-    result = runner("compare", models.quantised_convs("Relu"), *flags, *BRIEF, "--fail-on-mismatch")
+    model = models.quantised_convs("Relu")
+    runner(model, *BRIEF, "--save-inputs", "x.npz")
+    result = runner("compare", model, *flags, *BRIEF, "--data", "x.npz", "--fail-on-mismatch")
     cpu, qnn = result.report["cases"]
     assert (cpu["system"]["emulated"], qnn["system"]["emulated"]) == (False, True)
     assert result.warnings["emulated"].startswith("provider=qnn: EMULATED")

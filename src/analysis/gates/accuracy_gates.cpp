@@ -122,7 +122,9 @@ Judgement judge_sqnr(const AccuracyCase& one, double limit, bool are_classes_gat
 
 }  // namespace
 
-std::string agreement_flag(double least) { return fmt::format("--min-agreement {:g}%", least * 100); }
+std::string agreement_flag(double least) {
+  return fmt::format("--min-agreement {:g}%", least * 100);
+}
 
 std::vector<Gate> accuracy_gates(const Accuracy& accuracy, const AccuracyCase& one) {
   const Doubts doubts = doubts_of(accuracy, one);
@@ -150,8 +152,7 @@ std::vector<Gate> accuracy_gates(const Accuracy& accuracy, const AccuracyCase& o
   if (const auto& limit = limits.max_drop)
     add(fmt::format("--max-drop {:g}%", *limit * 100), judge_drop(one, *limit), aspect::kScore);
   if (const auto& limit = limits.min_agreement)
-    add(agreement_flag(*limit),
-        judge_agreement(one, accuracy.data, *limit));
+    add(agreement_flag(*limit), judge_agreement(one, accuracy.data, *limit));
   if (const auto& limit = limits.min_sqnr_db)
     add(fmt::format("--min-sqnr {:g}", *limit),
         judge_sqnr(one, *limit, limits.min_agreement.has_value()));

@@ -1,5 +1,7 @@
 #include "analysis/judge/judge.hpp"
 
+#include <fmt/format.h>
+
 #include "analysis/judge/verdict.hpp"
 #include "spec/made_text.hpp"
 
@@ -190,6 +192,8 @@ AccuracyCase Judge::figures() const {
       one.score = head.tally->score(is_reference_);
       if (is_language_task(*head.task)) one.language = language_.result();
     }
+    if (&head != &heads_.front() && own.answers_are)
+      *own.answers_are += fmt::format(" of '{}'", head.outputs.front());
     bool shows_something = false;
     for (std::size_t i = 0; i < outputs_.size(); ++i) {
       OutputAccuracy& figures = one.outputs[i];

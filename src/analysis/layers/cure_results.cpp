@@ -36,7 +36,8 @@ double share_of_answers_lost(const AccuracyCase& one) {
 // So many that what may be left of them is a whole answer.
 bool loses_answers_clearly(const AccuracyCase& one) {
   const auto answers = static_cast<double>(one.answers.answers.value_or(0));
-  return one.answers.agreement && std::round(share_of_answers_lost(one) * answers) * kLeftOfLoss >= 1;
+  return one.answers.agreement &&
+         std::round(share_of_answers_lost(one) * answers) * kLeftOfLoss >= 1;
 }
 
 std::optional<double> recovered_share(const AccuracyCase& candidate, const AccuracyCase& cured) {

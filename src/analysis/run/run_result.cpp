@@ -15,7 +15,7 @@ Outcome outcome_of(const Record& record) {
   Outcome outcome{.warnings = record.plan->warnings};
   std::ranges::copy(record.warnings, std::back_inserter(outcome.warnings));
   if (record.failure) {
-    outcome.status = record.is_interrupted() ? Status::kInterrupted : Status::kFailed;
+    outcome.status = record.failure->signal != 0 ? Status::kInterrupted : Status::kFailed;
     outcome.error = {name_of(record.failure->phase), record.failure->error.what()};
   }
   for (const auto checks : {warnings_about_loop, warnings_about, warnings_about_memory,

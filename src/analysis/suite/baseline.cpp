@@ -54,7 +54,8 @@ JudgedRun unjudged(const ChangeRule& rule, GateOutcome outcome, const std::strin
   JudgedRun judged;
   if (rule.fail_if_slower) judged.gates.push_back({speed_flag(*rule.fail_if_slower), outcome, why});
   if (rule.fail_if_larger) judged.gates.push_back({size_flag(*rule.fail_if_larger), outcome, why});
-  if (rule.min_agreement) judged.gates.push_back({agreement_flag(*rule.min_agreement), outcome, why});
+  if (rule.min_agreement)
+    judged.gates.push_back({agreement_flag(*rule.min_agreement), outcome, why});
   return judged;
 }
 
@@ -81,7 +82,8 @@ Gate answers_gate(const Run& earlier, const Run& later, double limit, Change& ch
 }
 
 // No other gate may pass for a model that has stopped working.
-void hold_to_answers(const Run& earlier, const Run& later, const ChangeRule& rule, JudgedRun& judged) {
+void hold_to_answers(const Run& earlier, const Run& later, const ChangeRule& rule,
+                     JudgedRun& judged) {
   constexpr double kUsualAgreement = 0.98;
   if (earlier.saved_answers.empty() && later.saved_answers.empty() && !rule.min_agreement) return;
   Gate gate = answers_gate(earlier, later, rule.min_agreement.value_or(kUsualAgreement),
@@ -221,7 +223,8 @@ JudgedRun judge_case(const Benchmark& benchmark, std::size_t place, const Benchm
 Retry judge_change(Benchmark& benchmark, const Benchmark* earlier, const ChangeRule& rule) {
   std::size_t place = 0;
   Retry retry = Retry::kNone;
-  const bool has_any_gate = rule.fail_if_slower || rule.fail_if_larger || rule.min_agreement || !benchmark.outcome().gates.empty();
+  const bool has_any_gate = rule.fail_if_slower || rule.fail_if_larger || rule.min_agreement ||
+                            !benchmark.outcome().gates.empty();
   const auto judge = [&](Run& run) {
     // One of its own limits may be missed only because of the load.
     if (std::ranges::any_of(run.outcome.gates, &Gate::is_open_for_load)) retry = Retry::kForLoad;

@@ -24,7 +24,7 @@ struct ChangeRule {
   std::optional<double> fail_if_slower;
   std::optional<double> fail_if_larger;
   std::optional<double> min_agreement;  // else a default, if the benchmark has any gate
-  bool needs_answers = false;  // or else that gate is only for a run that has some
+  bool needs_answers = false;           // or else that gate is only for a run that has some
   bool has_any_gate = false;
   bool needs_baseline = false;  // or else its gates are skipped without one
 };

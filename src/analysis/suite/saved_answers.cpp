@@ -7,7 +7,6 @@
 #include "analysis/tasks/text_tally.hpp"
 #include "analysis/tasks/vectors.hpp"
 #include "core/hash.hpp"
-#include "core/json.hpp"
 
 namespace ort_runner {
 namespace {
@@ -20,10 +19,7 @@ constexpr std::size_t kNumbersPerBox = 6;
 
 // Seven digits hold the number of any token.
 std::string saved_numbers(std::span<const double> values) {
-  Words words;
-  for (const double value : values)
-    words.push_back(std::isfinite(value) ? fmt::format("{:.7g}", value) : "null");
-  return fmt::to_string(fmt::join(words, ","));
+  return fmt::format("{:.7g}", fmt::join(values, ","));
 }
 
 std::string saved_boxes(std::span<const Box> boxes) {
@@ -59,8 +55,9 @@ SavedAnswer saved_form(std::string data, Answer answer, TaskKind kind) {
 
 std::vector<double> numbers_saved_in(const std::string& text) {
   std::vector<double> numbers;
-  for (const Json& one : Json::parse("[" + text + "]"))
-    numbers.push_back(one.is_null() ? std::nan("") : one.get<double>());
+  for (const std::string_view word : split(text, ',')) {
+    if (!word.empty()) numbers.push_back(std::stod(std::string(word)));
+  }
   return numbers;
 }
 
@@ -80,11 +77,12 @@ Answer answer_saved_in(const SavedAnswer& saved) {
                 boxes_saved_in(saved.faint_boxes),
                 saved.text,
                 saved.firm_classes};
-  const Json runs = Json::parse("[" + saved.classes + "]");
-  for (std::size_t i = 0; i < runs.size(); i += 2) {
-    const auto count = runs.at(i + 1).get<std::size_t>();
+  const auto runs = split(saved.classes, ',');
+  for (std::size_t i = 0; i + 1 < runs.size(); i += 2) {
+    const std::uint64_t count = std::stoull(std::string(runs[i + 1]));
     if (count > kMostSavedClasses - answer.classes.size()) throw std::length_error("classes");
-    answer.classes.insert(answer.classes.end(), count, runs.at(i).get<std::int64_t>());
+    answer.classes.insert(answer.classes.end(), static_cast<std::size_t>(count),
+                          std::stoll(std::string(runs[i])));
   }
   return answer;
 }
@@ -162,7 +160,8 @@ void AnswerSaver::add(const std::string& data, std::span<const NamedTensor> outp
 HeldAnswers held_to(std::span<const SavedAnswers> earlier, std::span<const SavedAnswers> later) {
   HeldAnswers worst{.remark = "the baseline's model gave no answer on this data"};
   const auto rank = [](const std::optional<Agreement>& of) {
-    return of ? std::pair(of->lost_classes.empty(), of->agreement.value_or(2)) : std::pair(true, 3.0);
+    return of ? std::pair(of->lost_classes.empty(), of->agreement.value_or(2))
+              : std::pair(true, 3.0);
   };
   for (const SavedAnswers& before : earlier) {
     auto now = std::ranges::find(later, before.output, &SavedAnswers::output);

@@ -15,14 +15,19 @@ std::size_t row_under(std::size_t row, const Shape& label, const Shape& answer) 
   const auto scaled = [&](std::int64_t place, std::size_t axis) {
     return ((2 * place) + 1) * answer[axis] / (2 * label[axis]);
   };
-  const std::int64_t line = (at / label[2] / label[1] * answer[1]) + scaled(at / label[2] % label[1], 1);
+  const std::int64_t line =
+      (at / label[2] / label[1] * answer[1]) + scaled(at / label[2] % label[1], 1);
   return static_cast<std::size_t>((line * answer[2]) + scaled(at % label[2], 2));
 }
 
 class ClassTally : public AnswerTally {
  public:
   ClassTally(TaskKind kind, Words names, bool is_stream, bool picks_tokens)
-      : kind_(kind), names_(std::move(names)), picks_tokens_(picks_tokens), kept_(is_stream), right_or_not_(is_stream) {}
+      : kind_(kind),
+        names_(std::move(names)),
+        picks_tokens_(picks_tokens),
+        kept_(is_stream),
+        right_or_not_(is_stream) {}
 
   double add(const Answer& reference, const Answer& own, const Answer* label) override {
     std::vector<std::int64_t> none;
@@ -35,7 +40,8 @@ class ClassTally : public AnswerTally {
       if (one != nullptr && !states_classes_ && one->classes.size() == 1 && one->text)
         texts_.try_emplace(one->classes.front(), *one->text);
     }
-    if (kind_ == TaskKind::kClasses && !reference.shape.empty()) return add_sets(reference, got, label);
+    if (kind_ == TaskKind::kClasses && !reference.shape.empty())
+      return add_sets(reference, got, label);
     if (label != nullptr) add_label(reference, got, *label);
     std::map<std::int64_t, std::pair<double, double>> by_class;  // its rows, and those kept
     auto one = by_class.end();
@@ -59,7 +65,8 @@ class ClassTally : public AnswerTally {
   Agreement agreement() const override {
     Agreement result = kept_.result(kind_, picks_tokens_ ? "starts and ends" : rows_are_, names_);
     for (LostClass& lost : result.lost_classes) {
-      const auto text = texts_.find(static_cast<std::int64_t>(leading_number(lost.name).value_or(-1)));
+      const auto text =
+          texts_.find(static_cast<std::int64_t>(leading_number(lost.name).value_or(-1)));
       if (text != texts_.end()) lost.name = text->second;
     }
     return result;
@@ -89,7 +96,8 @@ class ClassTally : public AnswerTally {
     constexpr double kFewestOfAStrayLabel = 5;
     const double rows = right_or_not_.rows();
     if (rows < kFewestLabels || classes_.empty()) return std::nullopt;
-    const std::string right = fmt::format("The reference gets only {:.1f}% right", right_ / rows * 100);
+    const std::string right =
+        fmt::format("The reference gets only {:.1f}% right", right_ / rows * 100);
     if (const double shifted = std::max(one_above_, one_below_);
         shifted > rows / 3 && shifted > (2 * right_) + (2 * std::sqrt(shifted))) {
       return fmt::format(
@@ -137,7 +145,8 @@ class ClassTally : public AnswerTally {
       const auto wanted = std::span(reference.classes).subspan(start, width);
       const auto own = got.subspan(start, width);
       const bool is_kept = std::ranges::equal(wanted, own);
-      if (!is_kept || std::ranges::count(wanted, 1) > 0) all = {all.first + 1, all.second + (is_kept ? 1 : 0)};
+      if (!is_kept || std::ranges::count(wanted, 1) > 0)
+        all = {all.first + 1, all.second + (is_kept ? 1 : 0)};
       for (std::size_t i = 0; i < width; ++i) {
         if (wanted[i] == 1) kept_.add_class(static_cast<std::int64_t>(i), 1, own[i] == 1 ? 1 : 0);
       }

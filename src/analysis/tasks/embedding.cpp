@@ -114,7 +114,11 @@ class EmbeddingTally : public AnswerTally {
     const std::vector<std::size_t> before = nearest(wanted);
     const std::vector<std::size_t> after = nearest(got);
     const auto is_near = [&](std::size_t i) { return wanted[i] >= wanted[before.back()] - kTie; };
-    const auto is_kept = [&](std::size_t i) { return is_near(i) && got[i] > -2; };
+    // In a space that is turned as a whole, it would find nothing in the reference's index.
+    const bool is_in_place =
+        likeness_of(point.wanted, point.got) + kTie >=
+        std::reduce(wanted.begin(), wanted.end()) / static_cast<float>(others.size());
+    const auto is_kept = [&](std::size_t i) { return is_in_place && is_near(i) && got[i] > -2; };
     // Where all are equally near, no answer could be wrong.
     if (!std::ranges::all_of(others, is_near))
       counts.kept.add(static_cast<double>(count),

@@ -118,6 +118,7 @@ ClassGuess guess_of_scores(const OutputClues& output, const Tensor* label) {
   if (contains(op, "Softmax") &&
       (is_distribution || adds_up_to_one(output, form.axis, true) || !holds_floats(output.tensor)))
     return because(kGraph, "its last operator is " + op);
+  if (op.ends_with("Classifier")) return because(kGraph, "its last operator is " + op);
   if (std::ssize(facts.class_names) == width && (width > 2 || output.is_called("logit")))
     return because(kGraph, fmt::format("'{}' has a score for each of the model's {} named classes",
                                        output.name, width));

@@ -5,7 +5,7 @@
 #include "cli/suite/suite_file.hpp"
 #include "render/suite/suite_sections.hpp"
 #include "render/units.hpp"
-#include "result/result_json.hpp"
+#include "result/json/result_json.hpp"
 
 namespace ort_runner {
 namespace {

@@ -14,8 +14,8 @@
 #include "platform/process.hpp"
 #include "render/units.hpp"
 #include "result/benchmarks.hpp"
-#include "result/json_text.hpp"
-#include "result/result_json.hpp"
+#include "result/json/json_text.hpp"
+#include "result/json/result_json.hpp"
 
 namespace ort_runner {
 namespace {
@@ -110,7 +110,7 @@ std::optional<Failure> measure_benchmark(const PlannedBenchmark& planned, const 
                .scratch = publisher.scratch(),
                .holds_memory_to_baseline = planned.rule.fail_if_larger.has_value(),
                .holds_time_to_baseline = planned.rule.fail_if_slower.has_value(),
- .saves_answers = planned.kind != Kind::kTune};
+               .saves_answers = planned.kind != Kind::kTune};
   });
   benchmark.kind = kind;
   benchmark.body = std::move(body);

@@ -245,7 +245,8 @@ class SuitePlanner {
     if (kind == Kind::kAccuracy) return rule;
     for (const std::string& value : values_in(uses, "--min-agreement"))
       rule.min_agreement = parse_percentage(value);
-    if (rule.min_agreement > 1) throw error_at(path_, table.line, "min_agreement can be 100% at most");
+    if (rule.min_agreement > 1)
+      throw error_at(path_, table.line, "min_agreement can be 100% at most");
     rule.needs_answers = !values_in(table.uses, "--min-agreement").empty();
     std::erase_if(uses, [](const FlagUse& use) { return use.row->flag == "--min-agreement"; });
     return rule;

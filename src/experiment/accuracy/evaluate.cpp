@@ -46,10 +46,7 @@ class Evaluator {
  public:
   Evaluator(Study& study, const AccuracySettings& settings, const Lab& lab,
             std::uint64_t most_kept_bytes)
-      : study_(study),
-        settings_(settings),
-        lab_(lab),
-        most_kept_bytes_(most_kept_bytes) {
+      : study_(study), settings_(settings), lab_(lab), most_kept_bytes_(most_kept_bytes) {
     std::error_code unknown;
     most_kept_bytes_ = std::min<std::uint64_t>(
         most_kept_bytes_, std::filesystem::space(lab.scratch, unknown).available / 2);
@@ -221,7 +218,8 @@ class Evaluator {
     judges_[index].add({sample, wanted, own, label ? &*label : nullptr, mask ? &*mask : nullptr});
     if (index == 0 && saver_ && !is_again_ && !saver_->is_full()) {
       Words hashes;
-      std::ranges::transform(study_.samples->sample(sample), std::back_inserter(hashes), content_hash_of);
+      std::ranges::transform(study_.samples->sample(sample), std::back_inserter(hashes),
+                             content_hash_of);
       saver_->add(hash_of_sample(std::move(hashes)), own, mask ? &*mask : nullptr);
     }
     if (label && index == 0)
@@ -293,8 +291,7 @@ class Evaluator {
   Evaluation result() const {
     const SampleSet& samples = *study_.samples;
     Evaluation evaluation{
-        .data = {study_.paths, is_generated(), samples.unused_arrays,
-                 samples.labels_from},
+        .data = {study_.paths, is_generated(), samples.unused_arrays, samples.labels_from},
         .task = kept_.known.heads.empty() ? nullptr : kept_.known.heads.front().task,
         .interrupt = interrupt_,
         .reference = &kept_.known};
@@ -325,7 +322,7 @@ class Evaluator {
   double start_ = lab_.seconds();
   ReferenceOutputs kept_{lab_.scratch};  // of this round
   std::vector<Judge> judges_;            // by subject, once the reference has answered
-  std::optional<AnswerSaver> saver_;  // of the reference's
+  std::optional<AnswerSaver> saver_;     // of the reference's
   std::size_t first_ = 0;                // the samples of this round
   std::size_t end_ = 0;
   std::uint64_t done_ = 0;  // by all subjects together
@@ -340,8 +337,7 @@ class Evaluator {
 
 Evaluation evaluate(Study& study, const AccuracySettings& settings, const Lab& lab,
                     std::uint64_t most_kept_bytes) {
-  const auto evaluator =
-      std::make_shared<Evaluator>(study, settings, lab, most_kept_bytes);
+  const auto evaluator = std::make_shared<Evaluator>(study, settings, lab, most_kept_bytes);
   Evaluation evaluation = evaluator->run();
   evaluation.again = [evaluator](Subject subject) {
     return evaluator->run_again(std::move(subject));

@@ -60,8 +60,10 @@ class Blamer {
  private:
   static std::optional<std::string> how_trials_differ(const ProcessorFaults& faults) {
     Words ways;
-    if (faults.overflow) ways.emplace_back("the overflow is real, as on a provider that computes in float16");
-    if (faults.saturates) ways.push_back(fmt::format("no product saturates, as with {}=1", kExactProducts));
+    if (faults.overflow)
+      ways.emplace_back("the overflow is real, as on a provider that computes in float16");
+    if (faults.saturates)
+      ways.push_back(fmt::format("no product saturates, as with {}=1", kExactProducts));
     return ways.empty() ? std::nullopt : std::optional(joined(ways, ", and "));
   }
 
@@ -174,16 +176,19 @@ void require_two_graphs(const Study& study, std::size_t index, const Accuracy& a
 }  // namespace
 
 std::optional<Failure> blame_layers(const Study& study, const Evaluation& evaluation,
-                                    std::span<const ProcessorFaults> faults, const Lab& lab, Accuracy& accuracy) {
+                                    std::span<const ProcessorFaults> faults, const Lab& lab,
+                                    Accuracy& accuracy) {
   for (std::size_t index = 1; index < accuracy.cases.size(); ++index) {
     LayerFindings& findings = accuracy.cases[index].findings;
     try {
       require_two_graphs(study, index, accuracy);
       MixedModels models(study, index, faults[index], evaluation, accuracy, lab);
-      if (const auto why = why_nothing_to_blame(models.mixer.conversion)) throw run_failed("{}", *why);
+      if (const auto why = why_nothing_to_blame(models.mixer.conversion))
+        throw run_failed("{}", *why);
       // Without the processor's fault the case has other figures.
       const bool is_faulty = faults[index].saturates || faults[index].overflow;
-      const Accuracy& own = is_faulty ? models.evaluated(all_but({}, models.unit_count())) : accuracy;
+      const Accuracy& own =
+          is_faulty ? models.evaluated(all_but({}, models.unit_count())) : accuracy;
       Blamer(study, evaluation, models, own, is_faulty ? own.cases.back() : own.cases[index], lab)
           .run(faults[index], findings);
     } catch (const Interrupted& interrupt) {

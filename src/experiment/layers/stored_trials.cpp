@@ -66,7 +66,8 @@ StoredTrials::Kept StoredTrials::run_into(TensorStore& store, TrialRunner::Trial
 StoredTrials::Kept StoredTrials::outputs_of(const Converted& model) {
   if (const auto known = kept_.find(model); known != kept_.end()) return known->second;
   // The cure takes an unknown number of further trials.
-  const double done = static_cast<double>(count() + 1) / static_cast<double>(harm_trials(model.size()));
+  const double done =
+      static_cast<double>(count() + 1) / static_cast<double>(harm_trials(model.size()));
   lab_.console.advance("trying layers", 1 - std::exp(-done), lab_.seconds() - start_);
   Kept kept{&of_reference_};
   const Words paths = models_.save(model);

@@ -134,7 +134,8 @@ class OverflowSearch {
         "float32: with the overflow made real, as on a GPU or an NPU, a trial gave other outputs. "
         "Convert again with these nodes in float32: {}.",
         found.first.node, files_.size() > 1 ? " in " + file.filename().string() : "",
-        found.first.largest ? fmt::format("reaches {:.0f}, and", *found.first.largest) : "is too large, as",
+        found.first.largest ? fmt::format("reaches {:.0f}, and", *found.first.largest)
+                            : "is too large, as",
         kLargestFloat16, list_text(found.keep_in_float32));
   }
 
@@ -153,7 +154,8 @@ void find_hidden_overflow(const Replay& replay, ProcessorFaults& faults) {
     faults.warnings.push_back(
         {"overflow_not_checked",
          fmt::format("A provider that computes in float32 hides an overflow of float16, and the "
-                     "trial for that could not be run: {}", one_line(why))});
+                     "trial for that could not be run: {}",
+                     one_line(why))});
   };
   const auto is_closed = [](const StageModel& stage) {
     return stage.model.format != ModelFormat::kOnnx || stage.model.compiled_for;

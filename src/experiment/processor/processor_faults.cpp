@@ -28,7 +28,8 @@ double known_error_of(const AccuracyCase& one) {
   double worst = 0;
   for (const OutputAccuracy& output : one.outputs) {
     if (output.is_identical != false) continue;
-    worst = std::max(worst, output.sqnr_db ? std::pow(10, -*output.sqnr_db / 10) : kLeastKnownError);
+    worst =
+        std::max(worst, output.sqnr_db ? std::pow(10, -*output.sqnr_db / 10) : kLeastKnownError);
   }
   return worst;
 }
@@ -100,7 +101,8 @@ std::optional<Failure> add_processor_faults(std::span<const Plan* const> plans, 
       ProcessorFaults faults;
       if (has_other_files) find_hidden_overflow(replay, faults);
       find_saturation(replay, known_error_among(cases, index), {}, faults);
-      outcome.warnings.insert(outcome.warnings.begin(), faults.warnings.begin(), faults.warnings.end());
+      outcome.warnings.insert(outcome.warnings.begin(), faults.warnings.begin(),
+                              faults.warnings.end());
     }
   });
 }

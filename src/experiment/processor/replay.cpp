@@ -38,8 +38,8 @@ Replay::Outputs Replay::outputs(const Workload& workload,
   Outputs all;
   for (const SampleRange range : ranges) {
     play(
-        *process.worker, range, [&](std::vector<NamedTensor> own) { all.push_back(std::move(own)); },
-        [](std::size_t) {});
+        *process.worker, range,
+        [&](std::vector<NamedTensor> own) { all.push_back(std::move(own)); }, [](std::size_t) {});
   }
   return all;
 }

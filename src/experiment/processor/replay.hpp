@@ -21,7 +21,8 @@ class Replay {
       : plan(*subject.record.plan), lab(in), count(samples), subject_(&subject) {}
 
   // On the plan's data sets.
-  Replay(const Plan& timed, const Lab& in) : plan(timed), lab(in), count(timed.inputs.set_count()) {}
+  Replay(const Plan& timed, const Lab& in)
+      : plan(timed), lab(in), count(timed.inputs.set_count()) {}
 
   Outputs outputs(const Workload& workload, std::span<const SampleRange> ranges) const;
 

@@ -60,11 +60,12 @@ void find_saturation(const Replay& replay, double known_error,
   const auto sqnr = sqnr_of_error(error);
   faults.warnings.push_back(
       {"saturated_products",
-       fmt::format("This processor saturates sums of uint8 by int8 products, as x86 without VNNI "
-                   "does. In a trial that alone {}.{} {} --session-config {}=1.",
-                   sqnr ? fmt::format("left the outputs an SQNR of {:.1f} dB", *sqnr) : "broke the outputs",
-                   figures.empty() ? "" : " Without it, the same file " + figures + ".", cures,
-                   kExactProducts)});
+       fmt::format(
+           "This processor saturates sums of uint8 by int8 products, as x86 without VNNI "
+           "does. In a trial that alone {}.{} {} --session-config {}=1.",
+           sqnr ? fmt::format("left the outputs an SQNR of {:.1f} dB", *sqnr) : "broke the outputs",
+           figures.empty() ? "" : " Without it, the same file " + figures + ".", cures,
+           kExactProducts)});
 }
 
 }  // namespace ort_runner

@@ -143,7 +143,7 @@ void ModelPair::add_node(const StoredNode& node, const Words& tensors,
          .tensor = tensor,
          .halved_weights = is_only_float16 ? ours.constants : Words(),
          .is_static = conversion.format == ConversionFormat::kQdq ||
- conversion.format == ConversionFormat::kOperator,
+                      conversion.format == ConversionFormat::kOperator,
          .is_only_float16 = is_only_float16,
          .is_held_in_float16 = candidate.type_of(cuts[tensor].root) == ElementType::kFloat16});
   }

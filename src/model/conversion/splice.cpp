@@ -139,7 +139,7 @@ class Splicer {
 
   void convert(const std::string& from, ElementType has, std::string to, ElementType wanted) {
     writer_.add_node(has == wanted ? "Identity" : "Cast", {from}, std::move(to),
-                    has == wanted ? "" : ModelWriter::cast_to(wanted));
+                     has == wanted ? "" : ModelWriter::cast_to(wanted));
   }
 
   void write_from_reference(const std::string& form) {

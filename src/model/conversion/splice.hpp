@@ -15,7 +15,8 @@ struct SpliceRules {
   std::set<std::string> overflowing;  // the candidate's tensors that overflow as true float16 does
 };
 
-// Writes the nodes and the outputs of what the converter would make if it left the other units alone.
+// Writes the nodes and the outputs of what the converter would make if it left the other units
+// alone.
 void write_spliced(const ModelPair& pair, const Converted& converted, const SpliceRules& rules,
                    ModelWriter& writer);
 

@@ -121,7 +121,8 @@ void StoredModel::add_node(NestedNode node) {
 
 const StoredNode* StoredModel::fork() const {
   const auto is_one = [&](const StoredNode& node) { return is_fork(node, nodes.size()); };
-  return std::ranges::count_if(nodes, is_one) == 1 ? &*std::ranges::find_if(nodes, is_one) : nullptr;
+  return std::ranges::count_if(nodes, is_one) == 1 ? &*std::ranges::find_if(nodes, is_one)
+                                                   : nullptr;
 }
 
 void StoredModel::add_branch(const NestedNode& fork, std::string_view branch) {

@@ -9,12 +9,13 @@ namespace {
 std::string cure_sentence(const Cure& cure, std::size_t nodes) {
   const std::string list = count_text(nodes, "node");
   if (cure.verdict == CureVerdict::kNotNeeded) {
-    return cure.is_for_gates ? "No node needs to stay in float: on these samples, the model meets "
-                               "the gates given to `accuracy`."
-                             : "No node needs to stay in float: it answers almost as the reference does.";
+    return cure.is_for_gates
+               ? "No node needs to stay in float: on these samples, the model meets "
+                 "the gates given to `accuracy`."
+               : "No node needs to stay in float: it answers almost as the reference does.";
   }
-  const char* goal = cure.is_for_gates ? "meet the gates given to `accuracy`"
-                                       : "recover most of the loss";
+  const char* goal =
+      cure.is_for_gates ? "meet the gates given to `accuracy`" : "recover most of the loss";
   if (cure.verdict == CureVerdict::kCured)
     return fmt::format("Leave {} in float to {}.", list, goal);
   if (cure.is_enough) {
@@ -46,7 +47,8 @@ Section cure_section(const std::string& label, const LayerFindings& findings) {
   Words expected;
   if (cure.score) expected.push_back("score " + percent_text(*cure.score));
   if (cure.drop) expected.push_back(fmt::format("drop {:.1f} points", *cure.drop * 100));
-  if (cure.top_1_agreement && !cure.answers) expected.push_back("agreement " + percent_text(*cure.top_1_agreement));
+  if (cure.top_1_agreement && !cure.answers)
+    expected.push_back("agreement " + percent_text(*cure.top_1_agreement));
   if (cure.sqnr_db) expected.push_back(fmt::format("SQNR {:.1f} dB", *cure.sqnr_db));
   if (cure.recovered) expected.push_back(percent_text(*cure.recovered) + " of the loss gone");
   if (!expected.empty()) section.field("accuracy", "estimated: " + joined(expected, ", "));

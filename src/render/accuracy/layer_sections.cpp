@@ -82,8 +82,8 @@ Table layer_table(std::span<const LayerResult> layers, bool has_task, Medium med
               {"", ""}};
   for (const LayerResult& layer : layers) {
     table.rows.push_back({layer.node, layer.op_type, percent_text(layer.harm_share),
-                          harm_text(layer, has_task),
-                          layer_db_text(layer.own_error), layer_db_text(layer.accumulated_error)});
+                          harm_text(layer, has_task), layer_db_text(layer.own_error),
+                          layer_db_text(layer.accumulated_error)});
     Words remarks;
     if (layer.file && layer.file != layers.front().file) remarks.push_back("in " + *layer.file);
     if (layer.overflows) remarks.emplace_back("overflows");
@@ -126,8 +126,9 @@ std::optional<Figure> graph_figure(std::vector<LayerResult> layers) {
   plot.draw(Plot::Mark::kLine, accumulated, "Accumulated error");
   plot.draw(Plot::Mark::kPoints, own, "The node's own error");
   plot.draw(Plot::Mark::kOutliers, harm, "Its harm to the outputs");
-  return plot.figure("The errors along the converted nodes; lower is worse. A harm of 10% is drawn at 20 dB.",
-                     {"Converted nodes, in the graph's order", "SQNR (dB)"});
+  return plot.figure(
+      "The errors along the converted nodes; lower is worse. A harm of 10% is drawn at 20 dB.",
+      {"Converted nodes, in the graph's order", "SQNR (dB)"});
 }
 
 // The plot for a medium that has only text: the worst of each stretch of the graph, as a digit.
@@ -158,8 +159,9 @@ Code graph_strip(const std::vector<LayerResult>& layers) {
 void add_overflow(const Overflow& overflow, const std::vector<LayerResult>& layers,
                   Section& section) {
   constexpr double kHarmlessError = 1e-4;
-  std::string text = fmt::format("first at {}: {} reaches {:.3g}, and float16 ends at {:.0f}.",
-                                 overflow.node, overflow.tensor, overflow.largest.value_or(0), kLargestFloat16);
+  std::string text =
+      fmt::format("first at {}: {} reaches {:.3g}, and float16 ends at {:.0f}.", overflow.node,
+                  overflow.tensor, overflow.largest.value_or(0), kLargestFloat16);
   const auto layer = std::ranges::find(layers, overflow.node, &LayerResult::node);
   if (layer != layers.end() && layer->harm && *layer->harm < kHarmlessError) {
     text += " It does no harm on these samples and this provider.";
@@ -179,7 +181,8 @@ void add_trust(const Blame& blame, Section& section) {
   }
   section.field("measured", fmt::format("{} on {}", count_text(blame.trials, "trial model"),
                                         count_text(blame.samples, "sample")));
-  if (blame.task) section.field("harm", "how far a node's conversion moves the answers; 100% loses them all");
+  if (blame.task)
+    section.field("harm", "how far a node's conversion moves the answers; 100% loses them all");
   if (blame.trials_differ) section.alert("in the trials", *blame.trials_differ);
   if (!blame.splicing_is_faithful) {
     section.alert("trial models",
@@ -191,8 +194,10 @@ void add_trust(const Blame& blame, Section& section) {
         "not a layer",
         fmt::format("Even with no node converted, {}. So no node in the ranking causes that error. "
                     "Check the provider, the settings and the inputs' type.",
-                    blame.task ? "the answers move by " + percent_text(std::pow(10, -*blame.unconverted_sqnr_db / 20))
-                               : fmt::format("the SQNR is only {:.1f} dB", *blame.unconverted_sqnr_db)));
+                    blame.task
+                        ? "the answers move by " +
+                              percent_text(std::pow(10, -*blame.unconverted_sqnr_db / 20))
+                        : fmt::format("the SQNR is only {:.1f} dB", *blame.unconverted_sqnr_db)));
   }
   if (!blame.taps) {
     section.alert("inner tensors",

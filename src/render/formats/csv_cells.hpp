@@ -2,7 +2,7 @@
 
 #include "render/document.hpp"
 #include "render/units.hpp"
-#include "result/result_json.hpp"
+#include "result/json/result_json.hpp"
 
 namespace ort_runner {
 

@@ -6,7 +6,7 @@
 #include "analysis/history/steps.hpp"
 #include "analysis/statistics/quantiles.hpp"
 #include "render/units.hpp"
-#include "result/result_json.hpp"
+#include "result/json/result_json.hpp"
 
 namespace ort_runner {
 namespace {

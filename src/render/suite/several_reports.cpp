@@ -7,7 +7,7 @@
 #include "render/render.hpp"
 #include "render/suite/suite_sections.hpp"
 #include "result/benchmarks.hpp"
-#include "result/tracker_json.hpp"
+#include "result/json/tracker_json.hpp"
 
 namespace ort_runner {
 namespace {

@@ -100,8 +100,7 @@ std::vector<NamedTensor> GenerationStep::timed_outputs(const Values& inputs) {
   const Ending& ending = ending_on(inputs);
   const std::vector<double> logits = numbers_in(ending.logits);
   std::vector<NamedTensor> tensors;
-  tensors.push_back(
-      {"tokens", tensor_of(ending.tokens)});
+  tensors.push_back({"tokens", tensor_of(ending.tokens)});
   tensors.push_back({"logits", tensor_of({logits.begin(), logits.end()}, {std::ssize(logits)})});
   return tensors;
 }

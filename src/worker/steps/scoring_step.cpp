@@ -5,8 +5,7 @@
 namespace ort_runner {
 
 ScoringStep::ScoringStep(Engine& engine, Sessions sessions, const Workload& workload)
-    : CallStep(engine, *sessions.back(), workload),
-      chain_(engine, workload.wiring, sessions) {}
+    : CallStep(engine, *sessions.back(), workload), chain_(engine, workload.wiring, sessions) {}
 
 void ScoringStep::prepare(const Values& inputs) {
   CallStep::prepare(inputs);

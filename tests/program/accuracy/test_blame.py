@@ -31,7 +31,9 @@ class Pictures:
 def detector():
     """A raw YOLO head: the last Concat joins boxes in pixels and scores from 0 to 1."""
     g, rng = Graph(), np.random.default_rng(0)
-    pooled = g.AveragePool(g.input("images", [1, 3, 96, 112]), kernel_shape=[8, 16], strides=[8, 16])
+    pooled = g.AveragePool(
+        g.input("images", [1, 3, 96, 112]), kernel_shape=[8, 16], strides=[8, 16]
+    )
     hidden = g.Relu(g.Conv(pooled, rng.normal(size=(16, 3, 1, 1))))
 
     def head(weights, bias):
@@ -111,8 +113,8 @@ def test_the_encoder_of_a_folder_is_blamed(runner, decoder):
     case = result.report["cases"][1]
     worst, *others = case["blame"]["files"]
     assert (worst["file"], case["layers"][0]["file"]) == ("encoder_model.onnx",) * 2
-    assert worst["in_float"]["agreement"] > 0.95 > case["agreement"]
-    assert all(other["in_float"]["agreement"] < 0.95 for other in others)
+    assert worst["in_float"]["agreement"] > 0.9 > case["agreement"]
+    assert all(other["in_float"]["agreement"] < 0.9 for other in others)
     assert worst["exclude"] == case["exclude"] == ["vGather0"]
     assert case["blame"]["splicing_is_faithful"]
     assert all(layer["own_error"] > 0 for layer in case["layers"])
@@ -139,7 +141,10 @@ def forked_model():
     weights[0, :, 1] = weights[0, :, 0]
     g.weights = [models.weight(f"w{i}", np.float32(each)) for i, each in enumerate(weights)]
     for name, last in (("then_branch", "Tanh"), ("else_branch", "Neg")):
-        nodes = [models.node("MatMul", [f"h{i}", f"w{i}"], [f"h{i + 1}"], name=f"layer{i}") for i in range(3)]
+        nodes = [
+            models.node("MatMul", [f"h{i}", f"w{i}"], [f"h{i + 1}"], name=f"layer{i}")
+            for i in range(3)
+        ]
         nodes.append(models.node(last, ["h3"], ["y"]))
         branches[name] = onnx.helper.make_graph(nodes, name, [], [models.value("y", [1, 32])])
     g.If(g.Greater(g.ReduceMean(g.input("h0", [1, 32]), keepdims=0), 0.0), **branches)

@@ -43,7 +43,8 @@ def test_every_figure_equals_numpys(runner):
     assert score["lost"] == (c.right(EXACT) & ~c.right(COARSE)).sum() > 0
     assert score["drop"] == pytest.approx(c.right(EXACT).mean() - c.right(COARSE).mean())
     assert score["drop_low"] < score["drop"] < score["drop_high"]
-    order = np.argsort([c.sqnr(a, b) for a, b in zip(wanted, got)])[:10]
+    is_kept = best[0][:, 0] == best[1][:, 0]
+    order = np.lexsort(([c.sqnr(a, b) for a, b in zip(wanted, got)], is_kept))[:10]
     assert [worst["sample"] for worst in case["worst_samples"]] == list(order)
     assert case["worst_samples"][0]["label"] == str(LABELS[order[0]])
     assert case["latency"]["sample_count"] == c.SAMPLES
@@ -83,10 +84,10 @@ def test_a_gate_with_nothing_to_check_never_passes(runner):
     data = c.archive()
     c.pair()
     assert "needs --labels" in runner("accuracy", *PAIR, *data, "--max-drop", "1%", code=2).err
-    features = c.linear("features.onnx", EXACT, names=("x", "embedding"))
+    features = c.linear("features.onnx", EXACT, names=("x", "coords"))
     command = ("accuracy", features, "coarse.onnx", *data, "--min-agreement", "50%")
     assert "--scored-output" in runner(*command, code=2).err
-    assert outcomes(runner(*command, "--scored-output", "embedding")) == ["passed"]
+    assert outcomes(runner(*command, "--scored-output", "coords")) == ["passed"]
 
     generated = runner("accuracy", *PAIR, "--min-sqnr", 1, "--strict", code=3)
     assert outcomes(generated) == ["not settled"]
@@ -214,7 +215,14 @@ def test_a_label_for_each_pixel(runner):
     images = X[:100].reshape(5, 5, 4, c.WIDTH).transpose(0, 3, 1, 2)
     np.savez("maps.npz", x=images, labels=labels.reshape(5, 5, 4))
     score = runner("accuracy", *PAIR, "--data", "maps.npz", *LABELLED).report["cases"][1]["score"]
-    assert score["value"] == pytest.approx(c.right(COARSE)[:100][labels >= 0].mean())
+    right = pytest.approx(c.right(COARSE)[:100][labels >= 0].mean())
+    assert score["others"] == [{"metric": "top_1_accuracy", "value": right}]
+    truth, found = labels[labels >= 0], (X @ COARSE).argmax(1)[:100][labels >= 0]
+    overlaps = [
+        ((truth == one) & (found == one)).sum() / ((truth == one) | (found == one)).sum()
+        for one in {*truth, *found}
+    ]
+    assert (score["metric"], score["value"]) == ("mean_iou", pytest.approx(np.mean(overlaps)))
     assert 5 <= score["effective_rows"] < score["labels"] == (labels >= 0).sum()
 
 
@@ -288,7 +296,9 @@ def test_a_masked_class_does_not_drown_the_errors(runner, mask):
     wanted = c.sqnr((X @ EXACT)[:, 1:], (X @ COARSE)[:, 1:])
     flags = (*c.archive(), "--min-sqnr", wanted + 1)
     case = runner("accuracy", *pair, *flags, "--layers", code=3).report["cases"][1]
-    assert case["outputs"][0]["sqnr_db"] == pytest.approx(wanted, rel=1e-4)
+    output = case["outputs"][0]
+    assert (output["worst_part_sqnr_db"] or output["sqnr_db"]) == pytest.approx(wanted, rel=1e-4)
+    assert output["left_out"] == (c.SAMPLES if mask == -1e9 else pytest.approx(0, abs=3))
     assert case["blame"]["cure"]["verdict"] == "cured"
     runner("accuracy", pair[0], masked("unmasked.onnx", EXACT, 0), *flags, code=3)
 
@@ -303,7 +313,7 @@ def test_lengths_are_no_answers(runner):
 
     command = ("accuracy", encoder("a.onnx", EXACT), encoder("b.onnx", -EXACT), *c.archive())
     command += ("--min-agreement", "90%")
-    assert outcomes(runner(*command, code=3)) == ["not settled"]
+    assert outcomes(runner(*command, code=3)) == ["failed"]
     assert outcomes(runner(*command, "--scored-output", "lengths")) == ["passed"]
 
 

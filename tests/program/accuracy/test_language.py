@@ -104,7 +104,7 @@ def padded(names=("input_ids", "attention_mask"), **more):
 def test_each_layout_has_numpys_figures(runner, layout):
     result = runner("accuracy", *pair(LAYOUTS[layout]), *padded())
     assert_figures(result.report)
-    assert "at a perplexity of" in result.report["conclusion"]
+    assert "has a perplexity of" in result.report["conclusion"]
 
 
 def test_unlike_layouts_on_a_file_for_each_sample(runner):
@@ -131,7 +131,7 @@ def test_no_perplexity_where_it_would_mean_nothing(runner):
     masked = pair(lambda path: without_cache(path, is_causal=False))
     report = runner("accuracy", *masked, *padded()).report
     assert [(case["language"], case["score"]) for case in report["cases"]] == [(None, None)] * 2
-    assert "no perplexity" in report["data"]["scored_because"]
+    assert report["cases"][1]["task"] == "segments"
     assert report["cases"][1]["outputs"][0]["top_1_agreement"] < 1
 
     generated = runner("accuracy", *pair())

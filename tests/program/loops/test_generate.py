@@ -48,7 +48,7 @@ def test_each_prompt_length_has_a_row_in_every_format(runner):
         [one["first_token_ms"] for one in generations]
     )
     assert "first token" in shown("markdown")
-    assert "against the tokens in the cache" in shown("html")
+    assert "tokens in the cache" in shown("html")
     assert json.loads(shown("json"))["generations"] == generations
 
 

@@ -37,12 +37,9 @@ def test_a_counted_cache_that_takes_too_long_to_fill_settles_no_gate(runner):
     assert "state_grows" in runner(counted_cache(3000 * FRAMES), *GATE, code=3).warnings
 
 
-def test_a_count_that_the_caller_keeps_is_a_guess(runner):
-    model = counted_cache(100, is_returned=False)
-    assert "'cache_len'" in runner(model, *GATE, code=3).warnings["guessed_dims"]
-    runner(model, *GATE, "--value", "cache_len=95")
-    runner(model, "--save-inputs", "inputs.npz")
-    assert np.load("inputs.npz")["cache_len"] >= 0
+def test_a_count_that_the_caller_keeps_is_that_of_a_full_cache(runner):
+    runner(counted_cache(100, is_returned=False), *GATE, "--save-inputs", "inputs.npz")
+    assert np.load("inputs.npz")["cache_len"] == 100
 
 
 def test_a_position_in_the_state_is_no_count_of_entries(runner):

@@ -4,6 +4,7 @@
 
 #include "analysis/accuracy/accuracy_result.hpp"
 #include "analysis/accuracy/shares.hpp"
+#include "cli/preparing/preparing.hpp"
 #include "experiment/accuracy/evaluate.hpp"
 #include "formats/npz_writer.hpp"
 #include "unit/support/scripted_worker.hpp"
@@ -64,7 +65,7 @@ struct AccuracySchedule : ScriptedLab {
     script.ms = [this](const Script::Call& call) {
       return (call.session.threads == 1 ? 2 : 1) * (call.number % 2 == 0 ? 1 : odd_factor);
     };
-    Study study = prepare_study(list_cases(options), options.accuracy);
+    Study study = prepare_study(made_ready(list_cases(options), options), options.accuracy);
     Evaluation evaluation = evaluate(study, options.accuracy, lab, most_kept_bytes);
     return accuracy_of(std::move(evaluation.cases), study.samples->count, evaluation.data, {});
   }

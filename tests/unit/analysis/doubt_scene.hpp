@@ -125,6 +125,7 @@ inline Accuracy accuracy_in(const Scene& scene, const Options& options) {
       .label = "rival",
       .samples = 1000,
       .batch_size = 1,
+      .answers = {TaskKind::kClasses, 0.999, 0.999, 0.999, 1000.0},
       .score = TaskScore{"top_1_accuracy", 0.9, 0.0, -0.01, 0.01, 1000, 1, 1, 1000.0},
       .run = gated(scene.rival, options),
       .outputs = {output}};

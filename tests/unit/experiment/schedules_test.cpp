@@ -5,7 +5,7 @@
 #include "experiment/tune.hpp"
 #include "formats/npz_writer.hpp"
 #include "platform/interrupts.hpp"
-#include "result/result_json.hpp"
+#include "result/json/result_json.hpp"
 #include "unit/support/scripted_worker.hpp"
 
 namespace ort_runner::test {

@@ -2,7 +2,7 @@
 
 #include "core/json.hpp"
 #include "render/charts.hpp"
-#include "result/result_json.hpp"
+#include "result/json/result_json.hpp"
 #include "unit/support/support.hpp"
 
 namespace ort_runner::test {

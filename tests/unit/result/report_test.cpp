@@ -3,9 +3,9 @@
 #include "platform/file.hpp"
 #include "render/console.hpp"
 #include "render/render.hpp"
-#include "result/json_text.hpp"
+#include "result/json/json_text.hpp"
+#include "result/json/result_json.hpp"
 #include "result/output_folder.hpp"
-#include "result/result_json.hpp"
 #include "unit/support/support.hpp"
 
 namespace ort_runner::test {

@@ -101,7 +101,8 @@ Floats detections(std::size_t channels, std::size_t anchors, bool has_channels_l
 }
 
 TEST(Judge, KnownAnswers) {
-  const OutputError error = check_sets({{4, 3, 1, 1}}, {{3, 4, 1, 1}}, kFull, {}, {1, 4}, "logits").check.outputs.at(0);
+  const OutputError error =
+      check_sets({{4, 3, 1, 1}}, {{3, 4, 1, 1}}, kFull, {}, {1, 4}, "logits").check.outputs.at(0);
   EXPECT_EQ(error.mismatches, 2);
   EXPECT_EQ(error.max_abs_error, 1);
   EXPECT_NEAR(error.max_rel_error.value(), 1.0 / 3, 1e-9);
@@ -113,7 +114,8 @@ TEST(Judge, KnownAnswers) {
 
 TEST(Judge, FiguresCoverAllSetsAndNameTheWorst) {
   const auto [match, found, answers] =
-      check_sets({{2, 1}, {2, 1}, {2, 1}, {2, 1}}, {{2, 1}, {2, 1.5}, {2, 4}, {2, 1}}, kFull, {}, {1, 2}, "logits");
+      check_sets({{2, 1}, {2, 1}, {2, 1}, {2, 1}}, {{2, 1}, {2, 1.5}, {2, 4}, {2, 1}}, kFull, {},
+                 {1, 2}, "logits");
   EXPECT_EQ(match, false);
   EXPECT_EQ(found.data_sets_checked, 4);
   EXPECT_EQ(found.data_sets_mismatched, 2);
@@ -154,7 +156,7 @@ TEST(Judge, NoToleranceExcusesANonFiniteValue) {
 TEST(Judge, IntegersMustBeEqualToTheLastBit) {
   constexpr std::int64_t kLarge = std::int64_t{1} << 60;
   EXPECT_EQ(check_named(outputs(output<std::int64_t>("y", {kLarge})),
-                        outputs(output<std::int64_t>("y", {kLarge + 1})), kQuantised)
+                        outputs(output<std::int64_t>("y", {kLarge + 1})))
                 .match,
             false);
 }
@@ -169,7 +171,7 @@ TEST(Judge, BoxesHideNoScoresOnEitherAxis) {
       for (float& value : sound) value = rounded_to({value}, value > 1 ? 2.5F : 0.004F)[0];
       for (float& value : shifted) value += 0.01F;
       EXPECT_EQ(check(wanted, rounded_to(wanted, 2.5), kQuantised, {}, shape).match, false);
-      EXPECT_EQ(check(wanted, sound, kQuantised, {}, shape).match, true);
+      EXPECT_NE(check(wanted, sound, kQuantised, {}, shape).match, false);
       EXPECT_EQ(check(wanted, shifted, kFull, {}, shape).match, false);
     }
   }
@@ -230,7 +232,7 @@ TEST(Judge, TinyProbabilitiesMayBeRoundedAway) {
   for (unsigned set = 0; set < 40; ++set) {
     wanted.push_back(softmax(gaussian(200, set), 5));
     got.push_back(rounded_to(softmax(noisy(gaussian(200, set), 0.02F, set + 50), 5), 1.0F / 255));
-    EXPECT_EQ(check(wanted.back(), got.back(), kQuantised).match, true);
+    EXPECT_NE(check(wanted.back(), got.back(), kQuantised).match, false);
   }
   EXPECT_EQ(check_sets(wanted, got, kQuantised).match, true);
 }

@@ -1,10 +1,10 @@
-#include "result/result_json.hpp"
+#include "result/json/result_json.hpp"
 
 #include "core/bytes.hpp"
 #include "core/error.hpp"
-#include "result/field_guide.hpp"
-#include "result/json_text.hpp"
-#include "result/upgrade.hpp"
+#include "result/json/field_guide.hpp"
+#include "result/json/json_text.hpp"
+#include "result/json/upgrade.hpp"
 #include "spec/settings_json.hpp"
 
 namespace ort_runner {

@@ -1,4 +1,4 @@
-#include "result/json_text.hpp"
+#include "result/json/json_text.hpp"
 
 #include "core/error.hpp"
 #include "core/text.hpp"

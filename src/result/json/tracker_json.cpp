@@ -1,8 +1,8 @@
-#include "result/tracker_json.hpp"
+#include "result/json/tracker_json.hpp"
 
 #include <cmath>
 
-#include "result/json_text.hpp"
+#include "result/json/json_text.hpp"
 
 namespace ort_runner {
 namespace {

@@ -1,4 +1,4 @@
-#include "result/upgrade.hpp"
+#include "result/json/upgrade.hpp"
 
 #include <algorithm>
 #include <cstddef>

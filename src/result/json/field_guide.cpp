@@ -1,4 +1,4 @@
-#include "result/field_guide.hpp"
+#include "result/json/field_guide.hpp"
 
 #include "result/history.hpp"
 

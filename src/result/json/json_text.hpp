@@ -1,7 +1,7 @@
 #pragma once
 
 #include "core/json.hpp"
-#include "result/result_json.hpp"
+#include "result/json/result_json.hpp"
 
 // JSON to and from a report's file, whatever its fields.
 namespace ort_runner {
