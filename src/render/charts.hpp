@@ -53,7 +53,7 @@ class Plot {
   void name_point(Point point, std::string_view name);
   void column(double from_x, double to_x, double y);
 
-  Figure figure(std::string caption, const AxisTitles& titles = {}) const;
+  Figure figure(std::string caption, const AxisTitles& titles) const;
 
  private:
   Scale x_;

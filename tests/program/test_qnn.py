@@ -51,6 +51,8 @@ def test_outputs_are_checked_against_the_cpus(runner):
     flags = ("--vary", "provider=cpu,qnn", "--allow-emulation", "--repeat", 1, "--profile")
     model = models.quantised_convs("Relu")
     runner(model, *BRIEF, "--save-inputs", "x.npz")
+    ((name, one),) = np.load("x.npz").items()
+    np.savez("x.npz", **{name: np.random.default_rng(0).random((4, *one.shape), np.float32)})
     result = runner("compare", model, *flags, *BRIEF, "--data", "x.npz", "--fail-on-mismatch")
     cpu, qnn = result.report["cases"]
     assert (cpu["system"]["emulated"], qnn["system"]["emulated"]) == (False, True)

@@ -31,7 +31,8 @@ def boxes(subject: Subject, outputs: list[Any], feed: dict[str, Any], least: flo
     if subject.name == "yolo-rows":
         places, classes, scores = outputs
         return np.column_stack([places, scores, classes])
-    raw = torch.from_numpy(outputs[0])
+    # Quantised boxes overlap by exactly 0.7, which single precision rounds either way.
+    raw = torch.from_numpy(outputs[0]).double()
     return non_max_suppression(raw, least, 0.7, max_time_img=60)[0].numpy()
 
 

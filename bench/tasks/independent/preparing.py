@@ -47,6 +47,9 @@ def prepared(subject: Subject) -> Iterator[Any]:
         yield from (tokenise(text, return_tensors="pt") for text in texts_of(data))
     elif subject.data == "speech/sound":
         extract = AutoFeatureExtractor.from_pretrained(subject.folder)
+        if subject.generates:
+            # As where torch is not installed. The two differ by 2e-5, which int8 turns into words.
+            extract._torch_extract_fbank_features = extract._np_extract_fbank_features
         for sound, rate in map(soundfile.read, files_of(subject)):
             yield extract(sound, sampling_rate=rate, return_tensors="pt")
     elif side := YOLO_SIDES.get(subject.name):

@@ -29,8 +29,9 @@ def of_classes(subject: Subject, folder: Path, labels: Path) -> dict[str, float]
         wanted = [file.parent.name for file in files_of(subject)]
     else:
         wanted = [row["label"] for row in rows_of(labels)]
-    given = [names[answer.item()] for answer in answers_of(subject, folder)]
-    return {"top_1_accuracy": accuracy_score(wanted, given)}
+    numbers = {name: number for number, name in names.items()}
+    classes = [int(name) if name.isdigit() else numbers[name] for name in wanted]
+    return {"top_1_accuracy": accuracy_score(classes, np.ravel(answers_of(subject, folder)))}
 
 
 def of_segments(subject: Subject, folder: Path, labels: Path) -> dict[str, float]:

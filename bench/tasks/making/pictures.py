@@ -42,10 +42,13 @@ def photographs(folder: Path, packages: Path) -> None:
     files += [Path(skimage.data.data_dir, name) for name in OF_SKIMAGE.split()]
     files += sorted(ASSETS.glob("*.jpg"))
     classify = pipeline("image-classification", str(checkpoint("microsoft/resnet-50")))
+    names = list(classify.model.config.id2label.values())
     dice = random.Random(1)
     for number in range(200):
         picture = crop(Image.open(files[number % len(files)]), dice, 0.4)
-        named = folder / classify(picture)[0]["label"]
+        name = classify(picture)[0]["label"]
+        # ImageNet has two cranes.
+        named = folder / (name if names.count(name) == 1 else str(names.index(name)))
         named.mkdir(exist_ok=True)
         picture.save(named / f"{number:03}.jpg", quality=92)
 

@@ -192,8 +192,8 @@ AccuracyCase Judge::figures() const {
       one.score = head.tally->score(is_reference_);
       if (is_language_task(*head.task)) one.language = language_.result();
     }
-    if (&head != &heads_.front() && own.answers_are)
-      *own.answers_are += fmt::format(" of '{}'", head.outputs.front());
+    if (heads_.size() > 1 && own.answers_are)
+      *own.answers_are += fmt::format(" of '{}'", head.outputs.at(head.task->read.front()));
     bool shows_something = false;
     for (std::size_t i = 0; i < outputs_.size(); ++i) {
       OutputAccuracy& figures = one.outputs[i];

@@ -198,10 +198,12 @@ std::string agreement_text(const Agreement& answers) {
       fmt::format("95% interval {} to {}", share_text(answers.agreement_low.value_or(0)),
                   share_text(answers.agreement_high.value_or(1)));
   std::string text = answers.answers && answers.answers_kept
-                         ? fmt::format("keeps {} of {} {} ({}, {})", *answers.answers_kept,
-                                       *answers.answers, noun, share, interval)
-                         : fmt::format("keeps {} of the {} ({})", share, noun, interval);
-  if (added > 0) text += fmt::format(" and adds {}", added);
+                         ? fmt::format("keeps {} of {} {}", *answers.answers_kept, *answers.answers, noun)
+                         : fmt::format("keeps {} of the {}", share, noun);
+  const std::string figures = fmt::format(" ({}{})", answers.answers_kept ? share + ", " : "", interval);
+  const std::string adds = added > 0 ? fmt::format(" and adds {}", added) : "";
+  // An added word counts against the share, and an added box does not.
+  text += answers.task == TaskKind::kText ? adds + figures : figures + adds;
   return answers.lost_classes.empty() ? text : text + ", but LOSES " + lost_classes_text(answers);
 }
 

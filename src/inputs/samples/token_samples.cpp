@@ -33,20 +33,20 @@ Tensor without_padding(const Tensor& values, const std::vector<bool>& is_token) 
 
 class TokenSamples final : public SampleSet {
  public:
-  TokenSamples(const SampleRequest& request, TokenModel model, std::vector<Warning>& warnings)
+  TokenSamples(const SampleRequest& request, TokenModel model, std::vector<Warning>& doubts)
       : model_(std::move(model)),
         for_inputs_(open_samples(request)),
         for_labels_(open_samples(request)) {
     count = for_inputs_->count;
     data = for_inputs_->data;
-    this->warnings = for_inputs_->warnings;
+    warnings = for_inputs_->warnings;
     unused_arrays = for_inputs_->unused_arrays;
     labels_from = "each next token";
     for (const ValueInfo& input : model_.inputs) {
       const auto found = std::ranges::find(for_inputs_->inputs, input.name, name_of_input);
       if (found != for_inputs_->inputs.end()) inputs.push_back(*found);
     }
-    survey(warnings);
+    survey(doubts);
   }
 
   DataSet sample(std::size_t index) override { return read(*for_inputs_, index); }
@@ -129,7 +129,7 @@ class TokenSamples final : public SampleSet {
     return model_.padding_masks.empty() ? "attention_mask" : model_.padding_masks.front();
   }
 
-  void survey(std::vector<Warning>& warnings) {
+  void survey(std::vector<Warning>& doubts) {
     std::size_t padded = 0;
     for (std::size_t index = 0; index < count; ++index) {
       const DataSet set = sample(index);
@@ -147,7 +147,7 @@ class TokenSamples final : public SampleSet {
     }
     for (const std::string& name : unused_arrays) {
       if (!contains(lower_case(name), "mask")) continue;
-      warnings.push_back(
+      doubts.push_back(
           {"doubtful_labels",
            fmt::format("The array '{}' is not used, so any padding is scored as text. If it marks "
                        "the padding with 0, call it '{}'.",
@@ -155,7 +155,7 @@ class TokenSamples final : public SampleSet {
       return;
     }
     if (padded == 0) return;
-    warnings.push_back(
+    doubts.push_back(
         {"doubtful_labels",
          fmt::format("In {} of {}, one token repeats at the start or the end, and is scored as "
                      "text. If that is padding, mark it with 0 in an array '{}'.",

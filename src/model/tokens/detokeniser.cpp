@@ -28,7 +28,7 @@ LargeJson read_large_json(const std::filesystem::path& path) {
   return LargeJson::parse(read_text(path).value_or(""), is_needed, false);
 }
 
-const LargeJson& part_of(const LargeJson& json, const std::string& key) {
+const LargeJson& part_of(const LargeJson& json, std::string_view key) {
   static const LargeJson absent;
   const auto found = json.find(key);
   return found == json.end() ? absent : *found;

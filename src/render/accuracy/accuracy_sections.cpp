@@ -3,12 +3,13 @@
 #include <filesystem>
 
 #include "analysis/accuracy/accuracy_result.hpp"
+#include "render/accuracy/worst_samples.hpp"
+#include "render/sections/run_sections.hpp"
 #include "render/sections/run_sections.hpp"
 
 namespace ort_runner {
 namespace {
 
-constexpr std::size_t kWorstInTerminal = 3;
 constexpr std::size_t kOutputsInTerminal = 6;
 
 std::string cosine_cell(const std::optional<double>& cosine) { return if_any(cosine, "{:.5f}"); }
@@ -61,33 +62,6 @@ Section output_figures_section(const Accuracy& accuracy, const Row& names, Mediu
   return section;
 }
 
-Section worst_samples_section(const Accuracy& accuracy, const Row& names, Medium medium) {
-  Table table{
-      {{"", "sample", "output", "SQNR dB", "cosine", "label", "reference", "answer"}}, 3, 1, {""}};
-  for (std::size_t i = 1; i < accuracy.cases.size(); ++i) {
-    const AccuracyCase& one = accuracy.cases[i];
-    const auto shown =
-        first_of(one.worst_samples,
-                 medium == Medium::kTerminal ? kWorstInTerminal : one.worst_samples.size());
-    for (const WorstSample& worst : shown) {
-      const std::string file =
-          std::filesystem::path(with_slashes(worst.source.value_or(""))).filename().string();
-      table.rows.push_back(
-          {&worst == &shown.front() ? names[i] : "",
-           worst.chunk ? fmt::format("{}, chunk {}", file, *worst.chunk)
-                       : fmt::format("{}{}{}", worst.sample, file.empty() ? "" : " in ", file),
-           one.outputs.size() > 1 ? worst.output : "",
-           worst.problem ? "broken" : if_any(worst.sqnr_db, "{:.1f}"),
-           cosine_cell(worst.cosine_similarity), worst.label.value_or(""),
-           worst.reference_answer.value_or(""), worst.answer.value_or("")});
-    }
-  }
-  if (accuracy.samples < 2 || table.rows.size() == 1) return {};
-  table.remarks.clear();
-  drop_empty_columns(table);
-  return {"worst samples (counted from 0)", {std::move(table)}};
-}
-
 Section data_section(const Accuracy& accuracy) {
   const AccuracyData& data = accuracy.data;
   const AccuracyCase& reference = accuracy.cases.front();
@@ -95,6 +69,7 @@ Section data_section(const Accuracy& accuracy) {
   section.field("samples", fmt::format("{}, {}", accuracy.samples,
                                        data.paths.empty() ? "with no --data"
                                                           : "from " + list_text(data.paths)));
+  for (Field& field : preparation_fields(reference.run)) section.add(std::move(field));
   if (data.recordings) {
     section.field("stream",
                   (data.recordings == 1U
@@ -146,7 +121,7 @@ Document accuracy_document(const Accuracy& accuracy, Medium medium) {
   for (const AccuracyCase& one : accuracy.cases)
     add_layer_sections(one.label, one.findings, medium, document);
   document.push_back(output_figures_section(accuracy, names, medium));
-  document.push_back(worst_samples_section(accuracy, names, medium));
+  document.push_back(worst_section(accuracy, names, medium));
   document.push_back(data_section(accuracy));
   document.push_back(settings_section(accuracy));
   return document;

@@ -43,8 +43,8 @@ Row worst_sample_row(const WorstOfCase& one, const WorstSample& worst) {
           one.has_several_outputs && !has_boxes ? worst.output : "",
           has_boxes ? kept_boxes_text(worst) : "",
           has_boxes || has_one_answer ? "" : text_or(worst.agreement, percent_text, ""),
-          worst.problem ? "broken" : if_any(worst.sqnr_db, "{:.1f}"),
-          if_any(worst.cosine_similarity, "{:.5f}")};
+          worst.problem ? "broken" : if_any(has_boxes ? std::nullopt : worst.sqnr_db, "{:.1f}"),
+          if_any(has_boxes ? std::nullopt : worst.cosine_similarity, "{:.5f}")};
   for (const auto& answer : {worst.label, worst.reference_answer, worst.answer})
     row.push_back(one.task == TaskKind::kText ? "" : answer.value_or(""));
   return row;
@@ -83,7 +83,7 @@ Section worst_section(const Accuracy& accuracy, const Row& names, Medium medium)
                                one.answers.task == TaskKind::kMap ||
                                one.answers.task == TaskKind::kText;
     if (accuracy.samples < 2 && (!shows_answers || accuracy.data.is_generated)) continue;
-    cases.push_back({names[i], one.worst_samples, one.answers.task, {}, one.outputs.size() > 1});
+    cases.push_back({names[i], one.worst_samples, one.answers.task, accuracy.data.class_names, one.outputs.size() > 1});
   }
   return worst_samples_section(cases, medium);
 }

@@ -157,7 +157,15 @@ std::vector<Field> data_fields(const Run& run) {
       count_text(data.found, kNouns.contains(data.kind) ? kNouns.at(data.kind) : of_tensors),
       list_text(run.config.asked.inputs.data));
   if (data.used < data.found) text = fmt::format("{} of the {}, spread evenly", data.used, text);
-  std::vector<Field> fields{{"data", text}};
+  std::vector<Field> fields = preparation_fields(run);
+  fields.insert(fields.begin(), {"data", text});
+  return fields;
+}
+
+std::vector<Field> preparation_fields(const Run& run) {
+  if (!run.data) return {};
+  const GivenData& data = *run.data;
+  std::vector<Field> fields;
   if (data.preparation) fields.push_back({"prepared", *data.preparation});
   if (data.passed_over > 0) {
     fields.push_back(

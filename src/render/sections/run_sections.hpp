@@ -15,6 +15,7 @@ bool is_noted_in_terminal(const Run& run, const Warning& warning);
 
 // What --data held, how it was prepared, and what was passed over.
 std::vector<Field> data_fields(const Run& run);
+std::vector<Field> preparation_fields(const Run& run);  // without the first
 
 std::string provider_text(const Run& run);
 std::string model_name(const Run& run);

@@ -19,7 +19,7 @@ def test_a_lost_class_costs_a_third_of_the_boxes_and_of_the_map(runner, labels):
     assert [one["name"] for one in blind["lost_classes"]] == ["green"]
     assert reference["score"]["value"] == pytest.approx(1)
     assert blind["score"]["drop"] == pytest.approx(1 / 3)
-    assert "keeps 4 of 6" in result.out
+    assert "keeps 160 of 240 boxes" in result.out
 
 
 def test_lower_confidences_pass_and_a_flood_of_false_boxes_does_not(runner):
