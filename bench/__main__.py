@@ -20,7 +20,7 @@ BENCHMARKS += (
     "device_overhead",
 )
 BENCHMARKS += ("suite", "python_call", "python_delivery")
-BENCHMARKS += ("accuracy", "accuracy_memory", "tasks", "blame", "cure")
+BENCHMARKS += ("accuracy", "accuracy_memory", "tasks", "blame", "blame_speed", "cure")
 BENCHMARKS += ("edit_cycle", "earlier_build")
 
 

@@ -116,7 +116,7 @@ inline constexpr auto kWarningKinds = [] {
     {"cache_not_checked", kLatency, kNoDoubt}, {"android_shell", kNothing, kNoDoubt},
     {"coreml_units", kLatency, kNoDoubt},
     {"outputs_paired", kNothing, kNoDoubt}, {"unsplit_output", kNothing, kNoDoubt},
-    {"shared_scales", kNothing, kNoDoubt}, {"cache_switch", kLatency, kNoDoubt},
+    {"cache_switch", kLatency, kNoDoubt},
     {"idle_spinning", kLatency, kNoDoubt}, {"prepared_data", kRun, kNoDoubt},
     // These say what sets two cases apart, which is what a comparison is for.
     {"intra_against_inter", kNothing, kNoDoubt}, {"tract_one_thread", kNothing, kNoDoubt},

@@ -101,7 +101,7 @@ constexpr std::string_view kHarmlessCodes =
     "large_weights loose_tolerance memory_shared mixed_shapes nnapi_reference no_baseline "
     "no_warmup not_interleaved nothing_compiled optimization_level_differs other_engine "
     "output_not_checked outputs_paired precision_not_reached runtime_version_differs sample_limit "
-    "settings_differ shared_scales short_warmup state_on_host state_overruled throttled "
+    "settings_differ short_warmup state_on_host state_overruled throttled "
     "too_many_threads tract_one_thread tract_settings tract_threads two_peaks slow_new_shape "
     "undecoded_input unfixed_dims unsplit_output unused_arrays unused_flag value_dependent "
     "verbose_log weights_as_inputs generates idle_spinning file_changed";
