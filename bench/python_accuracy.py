@@ -16,6 +16,7 @@ import onnxruntime
 from numpy.typing import NDArray
 
 Arrays = list[NDArray[Any]]
+NEW_TOKENS, END_OF_TEXT = 32, 50256  # of GPT-2
 
 
 def outputs_of(model: str, feeds: list[dict[str, NDArray[Any]]]) -> Arrays:
@@ -52,17 +53,42 @@ def classes(wanted: Arrays, got: Arrays, labels: NDArray[Any]) -> dict[str, floa
     }
 
 
-def logits_of(model: str, rows: NDArray[Any]) -> NDArray[np.float64]:
-    """Of a decoder with Optimum's names, on an empty cache."""
+class Decoder:
+    """One with Optimum's names, and its cache."""
+
+    def __init__(self, session: Any) -> None:
+        self.session, self.length = session, 0
+        self.cache = {
+            each.name: np.zeros((1, each.shape[1], 0, each.shape[3]), np.float32)
+            for each in session.get_inputs()
+            if each.name.startswith("past")
+        }
+
+    def logits_after(self, tokens: Any) -> NDArray[Any]:
+        places = np.arange(self.length, self.length + len(tokens))[None]
+        self.length += len(tokens)
+        mask = np.ones((1, self.length), np.int64)
+        feed = {"input_ids": np.array([tokens]), "position_ids": places, "attention_mask": mask}
+        logits, *present = self.session.run(None, self.cache | feed)
+        self.cache = dict(zip(self.cache, present))
+        return np.asarray(logits[0, -1])
+
+
+def continuation(session: Any, prompt: Any) -> list[int]:
+    decoder, made = Decoder(session), list[int]()
+    while len(made) < NEW_TOKENS and END_OF_TEXT not in made:
+        made.append(int(decoder.logits_after(made[-1:] or prompt).argmax()))
+    return made
+
+
+def decoded(model: str, rows: NDArray[Any]) -> tuple[NDArray[np.float64], list[list[int]]]:
+    """Each token's logits from the cache, and what the model writes after each row."""
     session = onnxruntime.InferenceSession(model, providers=["CPUExecutionProvider"])
-    feed = {}
-    for each in session.get_inputs():
-        if each.name.startswith("past"):
-            feed[each.name] = np.zeros((1, each.shape[1], 0, each.shape[3]), np.float32)
-    feed["attention_mask"] = np.ones_like(rows[:1])
-    feed["position_ids"] = np.arange(rows.shape[1])[None]
-    logits = [session.run(["logits"], feed | {"input_ids": row[None]})[0][0] for row in rows]
-    return np.array(logits, np.float64)
+    logits = []
+    for row in rows:
+        decoder = Decoder(session)
+        logits.append([decoder.logits_after([token]) for token in row])
+    return np.array(logits, np.float64), [continuation(session, row) for row in rows]
 
 
 def log_shares(logits: NDArray[np.float64]) -> NDArray[np.float64]:
@@ -72,7 +98,8 @@ def log_shares(logits: NDArray[np.float64]) -> NDArray[np.float64]:
 
 
 def language(reference: str, candidate: str, rows: NDArray[Any]) -> dict[str, float]:
-    logits = logits_of(reference, rows), logits_of(candidate, rows)
+    logits, texts = zip(decoded(reference, rows), decoded(candidate, rows))
+    print(*texts, sep="\n", file=sys.stderr)
     wanted, got = map(log_shares, logits)
     first, second = map(top_5, logits)
     return closeness(*([sample.ravel() for sample in each] for each in logits)) | {

@@ -10,7 +10,7 @@ from devtool.toolchain import python
 if not (TOOLCHAIN / "python").is_dir():
     print(f"note: installing the libraries for data into {TOOLCHAIN.name}/ (once)", flush=True)
 try:
-    interpreter = python()
+    interpreter = str(python())
 except DevError as error:
     sys.exit(str(error))
 os.execv(interpreter, [interpreter, *sys.argv[1:]])

@@ -26,6 +26,8 @@ UNREADABLE = {
 READABLE = {"pictures": "JPEG or PNG", "sound": "WAV or FLAC", "text": "CSV"}
 NOUNS = {"pictures": "a picture", "sound": "sound", "text": "text"}
 ABOUT_THE_DATA = ("readme", "license", "licence", "copying", "citation")
+PICTURE_FOLDERS = {"images", "imgs", "img", "jpegimages"}
+MASK_FOLDERS = ("mask", "label", "annotation", "segmentation")
 SPLITS = {"train", "training", "val", "valid", "validation", "dev", "test", "testing"}
 
 
@@ -149,13 +151,32 @@ def _class_depth(files: list[File], notes: list[str]) -> int | None:
         depth += 1
 
 
+def _masks_among(files: list[File]) -> set[File]:
+    """Those in a folder such as `masks`, where one such as `images` lies beside it."""
+    places = {
+        file.folders[:depth]
+        for file in files
+        for depth, name in enumerate(file.folders)
+        if name.lower() in PICTURE_FOLDERS
+    }
+    return {
+        file
+        for file in files
+        for depth, name in enumerate(file.folders)
+        if file.folders[:depth] in places and name.lower().startswith(MASK_FOLDERS)
+    }
+
+
 def find_files(request: Request) -> Found:
     everything = list(_all_files(request))
     kind = _choose_kind(request, everything)
     found = Found(kind, [], None, [], [])
     unreadable = []
+    masks = _masks_among(everything)
     for file in everything:
-        if kind_of(file) == kind:
+        if file in masks:
+            found.passed_over.append(f"{file.path} (a label)")
+        elif kind_of(file) == kind:
             found.files.append(file)
         elif _is_hidden(os.path.basename(file.path)):
             found.passed_over.append(f"{file.path} (hidden)")

@@ -47,7 +47,15 @@ def find_masks(request: Request, found: Found) -> list[str]:
             )
         return fitting[0]
 
-    return [mask_of(picture) for picture in found.files]
+    pictures: dict[str, str] = {}
+    for picture in found.files:
+        other = pictures.setdefault(mask := mask_of(picture), picture.path)
+        if other != picture.path:
+            raise DataError(
+                f"'{other}' and '{picture.path}' would both get the mask '{mask}'. "
+                "Give --data only the folder of the pictures"
+            )
+    return list(pictures)
 
 
 def _names(file: File) -> list[tuple[object, ...]]:

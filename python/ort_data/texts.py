@@ -56,6 +56,15 @@ def _cell(value: Any) -> str:
     return "" if value is None else str(int(value) if isinstance(value, bool) else value)
 
 
+def _has_heading(file: TextIO) -> bool:
+    """Excel saves a table with tabs as `.txt`."""
+    cells = {cell.strip() for cell in file.readline().lower().split("\t")}
+    file.seek(0)
+    return len(cells) > 1 and not cells.isdisjoint(
+        (*LABEL_COLUMNS, *" ".join(TEXT_COLUMNS).split())
+    )
+
+
 class TextFile:
     """Its `notes` and `label_column` are known once its items have been read."""
 
@@ -76,7 +85,8 @@ class TextFile:
                 self.notes.append(f"'{self.path}' is not UTF-8, and was read as Windows-1252.")
             with open(self.path, encoding=encoding) as file:
                 is_plain = ending(self.path) in ("txt", "text") and not self.asked_texts
-                yield from self._lines(file) if is_plain else self._table(file)
+                is_table = not is_plain or _has_heading(file)
+                yield from self._table(file) if is_table else self._lines(file)
         except OSError as error:
             raise DataError(f"cannot read '{self.path}': {reason(error)}") from None
         except UnicodeError:

@@ -4,6 +4,7 @@
 #include "cli/preparing/preparing.hpp"
 #include "cli/publish.hpp"
 #include "experiment/loop/choose_step.hpp"
+#include "experiment/loop/spoken_tokens.hpp"
 #include "experiment/prepare.hpp"
 #include "experiment/run.hpp"
 #include "platform/file_watch.hpp"
@@ -27,6 +28,18 @@ Plan plan_one_call_instead(Case measured, const Error& refusal) {
   return plan;
 }
 
+// The time that a recording takes depends on how much is said in it.
+void fit_tokens_to_speech(Case measured, Plan& plan, const Lab& lab) {
+  const auto tokens = spoken_tokens(plan, lab);
+  if (!tokens) return;
+  measured.loop.new_tokens = tokens;
+  plan = prepare(measured);
+  plan.warnings.push_back(
+      {"prepared_data", fmt::format("Each generation makes {} tokens, which is what the model "
+                                    "writes for these recordings on average.",
+                                    *tokens)});
+}
+
 Measured measure_run(const Options& options, const OpenLab& open_lab) {
   const Case measured = made_ready(options.measured, options);
   Plan plan = prepare(measured);
@@ -36,6 +49,7 @@ Measured measure_run(const Options& options, const OpenLab& open_lab) {
         {"unused_flag", "--cooldown has no effect without --repeat, compare or tune."});
   }
   const Lab lab = open_lab(options.measured.profile, plan.warnings);
+  fit_tokens_to_speech(measured, plan, lab);
   Record record = start_record(std::move(plan));
   measure(record, lab);
   if (generation_was_refused(record)) {

@@ -103,6 +103,7 @@ bool leaves_state_untried(const Plan& plan) {
 Standard OutputJudge::standard_for(const Plan& plan, const Plan& baseline) const {
   Standard standard{true, baseline.files.precision(), plan.files.precision(), settings_.tolerances,
                     !baseline.inputs.has_given_data()};
+  if (baseline.traits().carries_state) standard.chunks = baseline.inputs.set_count();
   if (baseline.wiring.states.size() < baseline.outputs.size()) {
     for (const StatePair& state : baseline.wiring.states) standard.states.push_back(state.output);
   }
@@ -153,8 +154,10 @@ void OutputJudge::keep_outputs(Worker& worker, const Plan& baseline) {
     while (pass.calls() < std::max(sets, pass.calls_before())) {
       const std::size_t set = pass.calls();
       const std::vector<NamedTensor> outputs = with_maps_as_tensors(pass.next());
-      if (set == 0)
-        kept_.known.find_tasks(task_facts_of(baseline, {.task = settings_.task}), outputs);
+      if (set == 0) {
+        kept_.known.find_tasks(task_facts_of(baseline, {.task = settings_.task}),
+                               by_picture(baseline, set, outputs).front());
+      }
       kept_.add(outputs);
       if (!is_stream && (set == 0 || set + 1 == sets))
         note_repeat(outputs, outputs_for(worker, set));
@@ -258,19 +261,31 @@ CheckedOutputs OutputJudge::against_baseline(Worker& worker, const Plan& plan, c
   if (plan.traits().carries_state || baseline.traits().carries_state)
     return against_stream(worker, plan, baseline, judge);
   std::size_t shared = 0;
+  std::size_t mismatched = 0;
   const std::size_t sets = std::min(plan.inputs.set_count(), baseline.inputs.set_count());
   for (std::size_t set = 0; set < sets; ++set) {
-    const auto reference = kept_.store.next();
+    auto reference = kept_.store.next();
     if (!have_same_inputs(baseline.inputs, plan.inputs, set)) continue;
     const auto mask =
         mask_for(kept_.known, [&] { return make_inputs(baseline.inputs.recipes(set)); });
-    judge.add({set, reference, outputs_for(worker, set), nullptr, mask ? &*mask : nullptr});
+    const auto wanted = by_picture(baseline, set, std::move(reference));
+    const auto got = by_picture(baseline, set, outputs_for(worker, set));
+    bool is_mismatch = false;
+    for (std::size_t i = 0; i < wanted.size(); ++i) {
+      // Outputs of another shape may not come apart, and are a mismatch whole.
+      is_mismatch |=
+          judge.add({set, wanted[i], got[i % got.size()], nullptr, mask ? &*mask : nullptr});
+    }
+    mismatched += is_mismatch ? 1 : 0;
     ++shared;
     show_wait(start);
   }
   kept_.store.leave_memory();
   if (shared == 0) return not_checked("its inputs differ from the baseline's");
-  CheckedOutputs outputs = with_its_data(judge.verdict(), plan.inputs);
+  CheckedOutputs outputs = judge.verdict();
+  outputs.check.data_sets_checked = std::min(outputs.check.data_sets_checked, shared);
+  outputs.check.data_sets_mismatched = std::min(outputs.check.data_sets_mismatched, mismatched);
+  outputs = with_its_data(std::move(outputs), plan.inputs);
   if (outputs.match == true && shared < plan.inputs.set_count()) {
     return not_checked(fmt::format("its inputs differ from the baseline's in {} of {} data sets",
                                    plan.inputs.set_count() - shared, plan.inputs.set_count()));

@@ -2,6 +2,7 @@
 
 #include "analysis/judge/judge.hpp"
 #include "experiment/tensor_store.hpp"
+#include "spec/plan.hpp"
 
 namespace ort_runner {
 
@@ -12,6 +13,11 @@ std::optional<Tensor> mask_for(const Reference& known, const auto& inputs) {
   const auto mask = std::ranges::find(all, *known.facts.mask_input, &NamedTensor::name);
   return mask != all.end() ? std::optional(std::move(mask->tensor)) : std::nullopt;
 }
+
+// A task reads one picture at a time, so the outputs for a batch of given pictures are taken apart.
+// Any others stay whole.
+std::vector<std::vector<NamedTensor>> by_picture(const Plan& plan, std::size_t set,
+                                                 std::vector<NamedTensor> outputs);
 
 // What the other cases are held against: the reference's outputs for one sample after another, and
 // what is known of them all. Only one process runs at a time, so the outputs wait on disk.

@@ -222,6 +222,14 @@ def test_masks_follow_their_pictures(prepare):
     assert reduced[0, 0].tolist() == [255, 255, 0, 0, 1, 1, 2, 2]
 
 
+def test_masks_beside_the_pictures_are_no_samples(prepare):
+    for name in ("images/a.jpg", "masks/a.png", "masks_v2/a.png"):
+        noise(f"data/{name}")
+    assert prepare("data", ANY_SIZE, **PLAIN).all("source") == ["data/images/a.jpg"]
+    noise("data/overlays/a.png")
+    assert "both get" in prepare.error("data", ANY_SIZE, labels="data/masks", **PLAIN)
+
+
 def test_white_in_a_black_and_white_mask_is_the_object(prepare):
     noise("data/a.png", 4, 1)
     os.mkdir("masks")

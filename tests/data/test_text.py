@@ -129,3 +129,9 @@ def test_a_function_of_the_users(prepare):
     Path("mine.py").write_text("def codes(text): return list(text.encode())")
     made = prepare("a.txt", {"ids": ("int64", [1, -1])}, preprocess="mine.py:codes")
     assert made.array().tolist() == [[97, 98]]
+
+
+def test_a_table_that_excel_saved_as_unicode_text(prepare):
+    Path("data/a.txt").write_text("Text\tLabel\r\ngood film\t1\r\n", encoding="utf-16")
+    made = prepare("data", STRINGS)
+    assert (made.all("text"), made.all("label")) == (["good film"], ["1"])

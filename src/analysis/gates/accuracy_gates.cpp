@@ -63,7 +63,11 @@ Judgement judge_drop(const AccuracyCase& one, double limit) {
 Judgement judge_agreement(const AccuracyCase& one, const AccuracyData& data, double limit) {
   const Agreement& answers = one.answers;
   const std::string figure = agreement_text(answers);
-  if (loses_a_class_or_floods(answers, limit)) return {GateOutcome::kFailed, figure};
+  if (loses_a_class_or_floods(answers, limit)) {
+    const bool is_for_added = answers.lost_classes.empty() && answers.agreement >= limit;
+    return {GateOutcome::kFailed,
+            figure + (is_for_added ? ", so the reference has too few of its answers" : "")};
+  }
   if (!answers.agreement)
     return {.message = "has no answers to keep, as the reference shows none on this data"};
   if (const OutputAccuracy* ruined = ruined_output(one, data)) {

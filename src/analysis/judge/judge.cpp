@@ -33,6 +33,24 @@ bool has_classes(const Task& task) {
   return task.kind == TaskKind::kClasses || task.kind == TaskKind::kSegments;
 }
 
+// A chunk that is played again is no further evidence.
+void discount_repeats(Agreement& answers, double chunks, double calls) {
+  if (calls <= chunks || !answers.agreement || !answers.effective_answers) return;
+  const double repeats = calls / chunks;
+  const double share = *answers.agreement;
+  const double rows =
+      std::max(*answers.effective_answers / repeats, std::min(*answers.effective_answers, chunks));
+  answers.effective_answers = rows;
+  if (!answers.answers_kept) return;  // A signal's error is no count of answers.
+  const auto [low, high] = share_interval(share, rows);
+  answers.agreement_low = low;
+  answers.agreement_high = high;
+  std::erase_if(answers.lost_classes, [&](const LostClass& lost) {
+    const auto all = static_cast<double>(lost.answers);
+    return share_interval(static_cast<double>(lost.kept) / all, all / repeats).high >= 0.5;
+  });
+}
+
 }  // namespace
 
 void Reference::find_tasks(TaskFacts given, std::span<const NamedTensor> outputs,
@@ -110,8 +128,9 @@ bool Judge::add_answers(Head& head, const JudgedSample& sample, Partners partner
     const bool is_there = found != sample.reference.end();
     const NamedTensor* own =
         is_there ? partners[static_cast<std::size_t>(found - sample.reference.begin())] : nullptr;
-    const bool fits = own != nullptr && have_one_form(found->tensor, own->tensor,
-                                                      task.counts_vary || is_made_output(name));
+    const bool fits =
+        own != nullptr &&
+        have_one_form(found->tensor, own->tensor, task.counts_vary || is_made_output(name) ? 1 : 0);
     head.lacks_an_answer = head.lacks_an_answer || !is_there || (!fits && head.reads(name));
     if (head.lacks_an_answer) return false;
     theirs.push_back(&found->tensor);
@@ -188,6 +207,8 @@ AccuracyCase Judge::figures() const {
   for (const Head& head : heads_) {
     if (head.lacks_an_answer || samples_ == 0) continue;
     Agreement own = is_reference_ ? Agreement{head.task->kind} : head.tally->agreement();
+    discount_repeats(own, static_cast<double>(standard_.chunks.value_or(samples_)),
+                     static_cast<double>(samples_));
     if (&head == &heads_.front()) {
       one.score = head.tally->score(is_reference_);
       if (is_language_task(*head.task)) one.language = language_.result();

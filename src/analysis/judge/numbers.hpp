@@ -49,9 +49,13 @@ auto with_numbers(const Tensor& tensor, const auto& use) {
   return use([floats](std::size_t i) { return static_cast<double>(floats[i]); });
 }
 
-// Whether their values can stand for each other.
-inline bool have_one_form(const Tensor& a, const Tensor& b, bool may_resize = false) {
-  return (may_resize ? a.shape().size() == b.shape().size() : a.shape() == b.shape()) &&
+// Whether their values can stand for each other, if so many axes may have other sizes.
+inline bool have_one_form(const Tensor& a, const Tensor& b, std::size_t resized_axes = 0) {
+  if (a.shape().size() != b.shape().size()) return false;
+  std::size_t resized = 0;
+  for (std::size_t axis = 0; axis < a.shape().size(); ++axis)
+    resized += a.shape()[axis] == b.shape()[axis] ? 0 : 1;
+  return resized <= resized_axes &&
          (a.type() == b.type() || (holds_numbers(a) && holds_numbers(b)));
 }
 

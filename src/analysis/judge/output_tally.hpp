@@ -13,7 +13,8 @@ struct Standard {
   Precision own = Precision::kFull;
   Tolerances given;
   bool is_generated = false;
-  Words states;  // outputs that feed the next call
+  Words states;                       // outputs that feed the next call
+  std::optional<std::size_t> chunks;  // of a stream whose later calls repeat them
 
   // Two quantised models differ by whole steps, which no tolerance tells from damage.
   bool is_tolerance() const {

@@ -197,21 +197,21 @@ std::string agreement_text(const Agreement& answers) {
   const std::string interval =
       fmt::format("95% interval {} to {}", share_text(answers.agreement_low.value_or(0)),
                   share_text(answers.agreement_high.value_or(1)));
-  std::string text = answers.answers && answers.answers_kept
-                         ? fmt::format("keeps {} of {} {}", *answers.answers_kept, *answers.answers, noun)
-                         : fmt::format("keeps {} of the {}", share, noun);
-  const std::string figures = fmt::format(" ({}{})", answers.answers_kept ? share + ", " : "", interval);
+  std::string text =
+      answers.answers && answers.answers_kept
+          ? fmt::format("keeps {} of {} {}", *answers.answers_kept, *answers.answers, noun)
+          : fmt::format("keeps {} of the {}", share, noun);
+  const std::string figures =
+      fmt::format(" ({}{})", answers.answers_kept ? share + ", " : "", interval);
   const std::string adds = added > 0 ? fmt::format(" and adds {}", added) : "";
   // An added word counts against the share, and an added box does not.
   text += answers.task == TaskKind::kText ? adds + figures : figures + adds;
-  return answers.lost_classes.empty() ? text : text + ", but LOSES " + lost_classes_text(answers);
+  return answers.lost_classes.empty() ? text : text + ", and LOSES " + lost_classes_text(answers);
 }
 
 std::vector<Warning> warnings_about(const Agreement& answers) {
   if (answers.lost_classes.empty()) return {};
-  return {
-      {"lost_class", fmt::format("It all but stops giving {}, which a share of all answers hides.",
-                                 lost_classes_text(answers))}};
+  return {{"lost_class", fmt::format("It all but stops giving {}.", lost_classes_text(answers))}};
 }
 
 std::vector<Warning> warnings_about(const CheckedOutputs& outputs) {

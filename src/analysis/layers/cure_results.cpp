@@ -70,7 +70,8 @@ bool recovers_most(const AccuracyCase& candidate, const AccuracyCase& cured,
                                 : error_of_worst_output(cured) / error_of_worst_output(candidate);
   const bool is_error_gone = error_left <= kLeftOfLoss;
   const double may_be_left = is_error_gone ? 0.5 : kLeftOfLoss;
-  if (!cured.answers.lost_classes.empty()) return false;
+  if (!cured.answers.lost_classes.empty() || recovered_share(candidate, cured).value_or(1) <= 0)
+    return false;
   if (candidate.score && candidate.score->drop_low > 0 && cured.score)
     return cured.score->drop.value() <= candidate.score->drop.value() * may_be_left;
   if (!loses_answers_clearly(candidate)) return is_error_gone;

@@ -59,36 +59,33 @@ JudgedRun unjudged(const ChangeRule& rule, GateOutcome outcome, const std::strin
   return judged;
 }
 
-// The same data must get the same answers, so the share decides without its interval.
-Gate answers_gate(const Run& earlier, const Run& later, double limit, Change& change) {
-  Gate gate{agreement_flag(limit), GateOutcome::kNotSettled};
-  HeldAnswers held = held_to(earlier.saved_answers, later.saved_answers);
-  if (earlier.saved_answers.empty()) {
-    held.remark = later.saved_answers.empty() ? "it has no answers, which need --data"
-                                              : "the baseline holds no answers. Save it again";
-  }
-  change.answers = held.answers;
-  if (!held.answers) {
-    change.answers_not_compared = gate.message = held.remark;
-    if (held.are_lost && later.data.has_value() == earlier.data.has_value())
-      gate.outcome = GateOutcome::kFailed;
-    return gate;
-  }
-  gate.message = "against the baseline, it " + agreement_text(*held.answers) + held.remark;
-  const bool is_kept =
-      held.answers->agreement >= limit - 1e-12 && !loses_a_class_or_floods(*held.answers, limit);
-  gate.outcome = is_kept ? GateOutcome::kPassed : GateOutcome::kFailed;
-  return gate;
-}
-
 // No other gate may pass for a model that has stopped working.
 void hold_to_answers(const Run& earlier, const Run& later, const ChangeRule& rule,
                      JudgedRun& judged) {
   constexpr double kUsualAgreement = 0.98;
   if (earlier.saved_answers.empty() && later.saved_answers.empty() && !rule.min_agreement) return;
-  Gate gate = answers_gate(earlier, later, rule.min_agreement.value_or(kUsualAgreement),
-                           judged.change.value());
-  if (rule.min_agreement || (rule.has_any_gate && gate.outcome != GateOutcome::kNotSettled))
+  const double limit = rule.min_agreement.value_or(kUsualAgreement);
+  HeldAnswers held = held_to(earlier.saved_answers, later.saved_answers);
+  if (earlier.saved_answers.empty()) {
+    held.remark = later.saved_answers.empty() ? "it has no answers, which need --data"
+                                              : "the baseline holds no answers. Save it again";
+  }
+  Gate gate{agreement_flag(limit), GateOutcome::kNotSettled, held.remark};
+  Change& change = judged.change.value();
+  change.answers = held.answers;
+  if (held.answers) {
+    // The same data must get the same answers, so the share decides without its interval.
+    const bool is_kept =
+        held.answers->agreement >= limit - 1e-12 && !loses_a_class_or_floods(*held.answers, limit);
+    gate.outcome = is_kept ? GateOutcome::kPassed : GateOutcome::kFailed;
+    gate.message = "against the baseline, it " + agreement_text(*held.answers) + held.remark;
+  } else {
+    change.answers_not_compared = held.remark;
+    if (held.are_lost && later.data.has_value() == earlier.data.has_value())
+      gate.outcome = GateOutcome::kFailed;
+  }
+  const bool has_a_say = gate.outcome != GateOutcome::kNotSettled || held.are_to_other_data;
+  if (rule.min_agreement || (rule.has_any_gate && has_a_say))
     judged.gates.push_back(std::move(gate));
 }
 

@@ -175,7 +175,12 @@ HeldAnswers held_to(std::span<const SavedAnswers> earlier, std::span<const Saved
     }
     const auto tally = tally_for(before);
     const std::size_t shared = add_shared_samples(before, *now, *tally);
-    if (shared == 0) return {.remark = "the baseline has answers to other data. Save it again"};
+    if (shared == 0) {
+      return {.remark =
+                  "the baseline has answers to other data, or to data that was prepared "
+                  "otherwise. If you meant that change, save it again",
+              .are_to_other_data = true};
+    }
     Agreement answers = tally->agreement();
     if ((!answers.agreement && answers.answers_added.value_or(0) == 0) ||
         rank(answers) >= rank(worst.answers))

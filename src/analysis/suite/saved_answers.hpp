@@ -25,7 +25,8 @@ class AnswerSaver {
 struct HeldAnswers {
   std::optional<Agreement> answers;  // of the output that keeps the fewest
   std::string remark;                // what they cover, or why there are none
-  bool are_lost = false;             // it gives answers of another kind
+  bool are_to_other_data = false;
+  bool are_lost = false;  // it gives answers of another kind
 };
 
 // Throws if a report's answers are damaged.

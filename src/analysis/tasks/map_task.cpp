@@ -215,13 +215,13 @@ std::shared_ptr<Task> find_map(const TaskEvidence& evidence) {
                             tensor.shape().size() > 2 && std::ranges::min(plane) >= kLeastSide;
     if (!is_asked && (!is_picture || contains(output.last_operator, "Softmax"))) continue;
     const bool is_probable = extent_of(tensor).may_be_probabilities();
-    // A grey picture lies between 0 and 1 too, but not near them.
+    // A grey picture or a depth lies between 0 and 1 too, but not near them.
     const Numbers values(tensor);
     std::size_t decided = 0;
     for (std::size_t i = 0; i < tensor.count(); ++i)
       decided += std::abs(values[i] - 0.5) > 0.45 ? 1 : 0;
-    const bool is_map = is_probable && (contains(output.last_operator, "Sigmoid") ||
-                                        decided * 4 > tensor.count() * 3);
+    const bool is_map =
+        is_probable && decided * 4 > tensor.count() * 3 && !output.is_called("depth disp");
     if (!is_asked && !is_map && (!has_mask || tensor.shape().size() != 4)) continue;
     return std::make_shared<MapTask>(output.place, !is_probable, evidence.facts.is_stream,
                                      fmt::format("'{}' has one {} for each pixel", output.name,

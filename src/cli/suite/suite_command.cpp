@@ -64,10 +64,13 @@ std::optional<Baseline> read_baseline(const std::optional<std::string>& path) {
 }
 
 // If a benchmark cannot start, the error becomes its result and the suite goes on.
-Measured measure_or_fail(const PlannedBenchmark& planned, Host* host, const OpenLab& open_lab) {
+Measured measure_or_fail(const PlannedBenchmark& planned, const Options& suite,
+                         const OpenLab& open_lab) {
   const Options& options = planned.options;
   try {
-    return measure_command(planned.options_to_run(host), open_lab);
+    Options to_run = planned.options_to_run(suite.host);
+    to_run.progress = suite.progress;
+    return measure_command(to_run, open_lab);
   } catch (const std::exception& error) {
     Plan plan{std::chrono::system_clock::now(), options.measured, describe_device()};
     plan.files.stages.back().model.file.path =
@@ -104,7 +107,7 @@ std::optional<Failure> measure_benchmark(const PlannedBenchmark& planned, const 
   benchmark = {.name = planned.name,
                .created_at = utc_text(std::chrono::system_clock::now(), "%Y-%m-%dT%H:%M:%SZ"),
                .command_line = planned.options.command_line};
-  auto [kind, body, failure] = measure_or_fail(planned, options.host, [&](bool, const auto&) {
+  auto [kind, body, failure] = measure_or_fail(planned, options, [&](bool, const auto&) {
     return Lab{.console = console,
                .traces = publisher.traces(),
                .scratch = publisher.scratch(),

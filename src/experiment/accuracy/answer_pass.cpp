@@ -16,14 +16,19 @@ std::vector<SavedAnswers> answers_to_given_data(Worker& worker, const Plan& plan
   OutputPass pass(worker, plan);
   std::vector<NamedTensor> outputs = with_maps_as_tensors(pass.next());
   Reference known;
-  known.find_tasks(task_facts_of(plan, {}), first);
+  const auto pictures = by_picture(plan, 0, first);
+  known.find_tasks(task_facts_of(plan, {}), pictures.front());
   known.add_repeat(first, outputs, {.reference = plan.files.precision()});
   const std::size_t sets = plan.inputs.set_count();
-  AnswerSaver saver(known, first, sets);
+  AnswerSaver saver(known, pictures.front(), sets * pictures.size());
   for (std::size_t set = 0; set < sets && !saver.is_full(); ++set) {
     if (set > 0) outputs = with_maps_as_tensors(pass.next());
     const auto mask = mask_for(known, [&] { return make_inputs(plan.inputs.recipes(set)); });
-    saver.add(hash_of_sample(input_hashes.at(set)), outputs, mask ? &*mask : nullptr);
+    Words hashes = input_hashes.at(set);
+    for (const auto& picture : by_picture(plan, set, outputs)) {
+      saver.add(hash_of_sample(hashes), picture, mask ? &*mask : nullptr);
+      hashes.emplace_back();  // which tells the next picture of the batch from this one
+    }
   }
   return std::move(saver.saved);
 }

@@ -55,12 +55,17 @@ void add_cure(MixedModels& models, StoredTrials& trials, const std::vector<Harm>
     return is_gate ? meets_gates(cured, cured.cases.back())
                    : recovers_most(figures, cured.cases.back(), left);
   };
-  const FoundCure found = find_cure(models.mixer.conversion, harms, trials, {is_met, is_gate});
+  FoundCure found = find_cure(models.mixer.conversion, harms, trials, {is_met, is_gate});
   Cure cure;
   if (!found.units.empty()) {
     const Converted cured = all_but(found.units, harms.size());
     const AccuracyCase& on_all_samples = models.evaluated(cured).cases.back();
     cure = expected_of(figures, on_all_samples, trials.time_ratios_of(cured));
+  }
+  // The trials have few samples, and all samples have the last word.
+  if (!found.is_enough && cure.recovered.value_or(1) <= 0) {
+    found.units.clear();
+    cure = {};
   }
   cure.verdict = found.is_enough && found.is_short ? CureVerdict::kCured : CureVerdict::kSpread;
   cure.is_for_gates = is_gate;

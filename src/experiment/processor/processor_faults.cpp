@@ -52,15 +52,19 @@ double known_error_among(const auto& cases, std::size_t index) {
   return worst;
 }
 
-std::string figures_without_saturation(const Subject& subject, const Evaluation& evaluation) {
+WithoutSaturation without_saturation(const Subject& subject, const Agreement& with_it,
+                                     const Evaluation& evaluation) {
   const Evaluation again = evaluation.again(replanned(subject, avoid_saturation));
   if (again.interrupt) throw Interrupted(again.interrupt->signal);
   const AccuracyCase& one = again.cases.back();
-  if (one.has_failed()) return "";
+  if (one.has_failed()) return {};
   Words figures{agreement_text(one.answers)};
   if (one.score) figures.push_back("scores " + share_text(one.score->value));
   std::erase(figures, "");
-  return joined(figures, ", and ");
+  WithoutSaturation result{joined(figures, ", and ")};
+  if (const double before = with_it.agreement.value_or(1); before < 1 && one.answers.agreement)
+    result.share_won_back = (*one.answers.agreement - before) / (1 - before);
+  return result;
 }
 
 }  // namespace
@@ -76,7 +80,8 @@ std::vector<ProcessorFaults> add_processor_faults(const Study& study, Evaluation
       const Subject& subject = study.subjects[index];
       const Replay replay(subject, study.samples->count, lab);
       const auto without_it = [&] {
-        return index == 0 ? "" : figures_without_saturation(subject, evaluation);
+        return index == 0 ? WithoutSaturation()
+                          : without_saturation(subject, one.answers, evaluation);
       };
       find_hidden_overflow(replay, all[index]);
       find_saturation(replay, known_error_among(evaluation.cases, index), without_it, all[index]);

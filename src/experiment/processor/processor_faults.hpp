@@ -20,11 +20,16 @@ struct ProcessorFaults {
 // Looks for a float16 result beyond 65504 that would change the outputs if it were rounded.
 void find_hidden_overflow(const Replay& replay, ProcessorFaults& faults);
 
-// Tries the setting that keeps int8 products from saturating. It counts if that moves the outputs
-// by a notable share of `known_error`, the power of their distance from the other case's.
-// `without_it` may say what the case does with that setting: "keeps 987 of 1000 classes".
+// What a case does on all samples with the setting that keeps int8 products from saturating.
+struct WithoutSaturation {
+  std::string figures;                   // "keeps 987 of 1000 classes"
+  std::optional<double> share_won_back;  // of the answers that it lost
+};
+
+// Tries that setting. It counts if it moves the outputs by a notable share of `known_error`, the
+// power of their distance from the other case's, and wins back such a share of any lost answers.
 void find_saturation(const Replay& replay, double known_error,
-                     const std::function<std::string()>& without_it, ProcessorFaults& faults);
+                     const std::function<WithoutSaturation()>& without_it, ProcessorFaults& faults);
 
 void avoid_saturation(Plan& plan);
 

@@ -31,7 +31,8 @@ double error_of_saturation(const Replay& replay) {
 void avoid_saturation(Plan& plan) { plan.measured.session.session_config[kExactProducts] = "1"; }
 
 void find_saturation(const Replay& replay, double known_error,
-                     const std::function<std::string()>& without_it, ProcessorFaults& faults) {
+                     const std::function<WithoutSaturation()>& without_it,
+                     ProcessorFaults& faults) {
   const Plan& plan = replay.plan;
   // Other providers leave some nodes to the CPU, so they are tried too.
   if (known_error == 0 || plan.files.precision() != Precision::kQuantised ||
@@ -56,7 +57,8 @@ void find_saturation(const Replay& replay, double known_error,
   }
   if (error < std::max(kSaturatedShare * std::min(known_error, 1.0), kNegligibleError)) return;
   faults.saturates = true;
-  const std::string figures = without_it ? without_it() : "";
+  const auto [figures, share_won_back] = without_it ? without_it() : WithoutSaturation();
+  if (share_won_back.value_or(1) < kSaturatedShare) return;  // The loss is the file's own.
   const auto sqnr = sqnr_of_error(error);
   faults.warnings.push_back(
       {"saturated_products",

@@ -58,7 +58,11 @@ std::optional<std::string> number_classes(const SampleRequest& request, const st
   const auto is_known = [&](const auto& one) { return classes.contains(one.first); };
   const auto is_number = [](const auto& one) { return is_class_number(one.first); };
   if (std::ranges::any_of(found, is_known)) {
-    for (auto& [name, number] : found) number = classes.number_of(name, "a sample in " + origin);
+    for (auto& [name, number] : found) {
+      number = is_class_number(name) && !classes.contains(name)
+                   ? static_cast<std::int64_t>(leading_number(name).value())
+                   : classes.number_of(name, "a sample in " + origin);
+    }
     return "matched to " + classes.origin();
   }
   const Shape counts = class_counts(request.outputs);

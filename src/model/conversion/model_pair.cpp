@@ -64,7 +64,16 @@ void add_once(std::vector<std::size_t>& list, std::size_t item) {
 
 ModelPair::ModelPair(const StoredModel& original, const StoredModel& converted)
     : reference(original), candidate(converted), match(reference, candidate) {
-  conversion.format = format_of(match);
+  find_units();
+  for (const auto& [tensor, cut] : cuts) {
+    if (!cut.rounded.empty() && !cut.unit && cut.readers.empty()) rounded_alone_.insert(tensor);
+  }
+  if (!rounded_alone_.empty()) find_units();
+}
+
+void ModelPair::find_units() {
+  cuts.clear();
+  conversion = {.format = format_of(match)};
   for (const StoredModel::Port& input : reference.inputs) {
     if (match.root_for(input.name) != nullptr) cuts[input.name] = cut_at(input.name);
   }
@@ -179,7 +188,7 @@ bool ModelPair::is_changed(const std::string& tensor, const Region& ours,
   return reference.type_of(tensor) != candidate.type_of(cuts.at(tensor).root) ||
          !std::ranges::equal(ours.nodes, theirs.nodes, same_node) ||
          !std::ranges::equal(ours.constants, theirs.constants, same_constant) ||
-         lies_between_roundings(tensor, theirs);
+         lies_between_roundings(tensor, theirs) || rounded_alone_.contains(tensor);
 }
 
 // In QDQ, such a node can still lie between its neighbours' roundings.

@@ -1,5 +1,7 @@
 #pragma once
 
+#include <set>
+
 #include "model/conversion/conversion.hpp"
 #include "model/conversion/tensor_match.hpp"
 
@@ -31,6 +33,7 @@ class ModelPair {
   std::unordered_map<std::string, Cut> cuts;
 
  private:
+  void find_units();
   Cut cut_at(const std::string& tensor) const;
   void add_node(const StoredNode& node, const Words& tensors,
                 std::vector<const StoredNode*>& unchanged);
@@ -40,6 +43,9 @@ class ModelPair {
   void list_spared(const std::vector<const StoredNode*>& unchanged);
   std::optional<std::size_t> leader_of(const StoredNode& node, bool is_only_float16) const;
   void list_node(const StoredNode& node, ConvertedUnit& unit) const;
+
+  // Tensors that are rounded between two float nodes. That counts against the one that makes them.
+  std::set<std::string> rounded_alone_;
 };
 
 }  // namespace ort_runner

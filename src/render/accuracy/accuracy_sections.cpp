@@ -5,7 +5,6 @@
 #include "analysis/accuracy/accuracy_result.hpp"
 #include "render/accuracy/worst_samples.hpp"
 #include "render/sections/run_sections.hpp"
-#include "render/sections/run_sections.hpp"
 
 namespace ort_runner {
 namespace {
@@ -43,7 +42,12 @@ Section output_figures_section(const Accuracy& accuracy, const Row& names, Mediu
                             cosine_cell(figures.worst_cosine_similarity),
                             text_or(figures.top_1_agreement, share_text, ""),
                             text_or(figures.top_5_agreement, share_text, "")});
-      Row remarks{if_any(figures.paired_with, "for {}"), figures.problem.value_or(""),
+      Row remarks{if_any(figures.paired_with, "for {}"),
+                  figures.problem.value_or(""),
+                  figures.rows_vary == true && figures.is_read == true && !figures.sqnr_db &&
+                          figures.is_identical == false
+                      ? "it has a row for each detection, so only the boxes are compared"
+                      : "",
                   if_any(figures.skipped, "not checked: the reference {}"),
                   figures.worst_part ? fmt::format("in {}; as a whole {} dB", *figures.worst_part,
                                                    if_any(figures.sqnr_db, "{:.1f}"))

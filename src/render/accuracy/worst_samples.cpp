@@ -83,7 +83,8 @@ Section worst_section(const Accuracy& accuracy, const Row& names, Medium medium)
                                one.answers.task == TaskKind::kMap ||
                                one.answers.task == TaskKind::kText;
     if (accuracy.samples < 2 && (!shows_answers || accuracy.data.is_generated)) continue;
-    cases.push_back({names[i], one.worst_samples, one.answers.task, accuracy.data.class_names, one.outputs.size() > 1});
+    cases.push_back({names[i], one.worst_samples, one.answers.task, accuracy.data.class_names,
+                     one.outputs.size() > 1});
   }
   return worst_samples_section(cases, medium);
 }

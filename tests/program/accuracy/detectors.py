@@ -14,16 +14,20 @@ SIDE, CELL = 64, 8
 PICTURES, SQUARES = 40, 6
 
 
-def detector(path, gains=(1, 1, 1), lift=0.0):
+def detector(path, gains=(1, 1, 1), lift=0.0, batch=1):
     """Each cell is an anchor. Its score for a class is how much of that colour it has alone."""
     g = Graph()
     cells = g.AveragePool(
-        g.input("images", [1, 3, SIDE, SIDE]), kernel_shape=[CELL] * 2, strides=[CELL] * 2
+        g.input("images", [batch, 3, SIDE, SIDE]), kernel_shape=[CELL] * 2, strides=[CELL] * 2
     )
     alone = g.Relu(g.Sub(cells, g.ReduceMin(cells, axes=[1])))
-    scores = g.Mul(g.Reshape(alone, [1, 3, -1]), np.reshape(gains, (3, 1)) * 0.6)
+    scores = g.Mul(g.Reshape(alone, [batch, 3, -1]), np.reshape(gains, (3, 1)) * 0.6)
     centres = np.arange(CELL / 2, SIDE, CELL)
-    boxes = np.array([[x, y, CELL, CELL] for y in centres for x in centres]).T[None]
+    boxes = (
+        np.array([[x, y, CELL, CELL] for y in centres for x in centres])
+        .T[None]
+        .repeat(batch, axis=0)
+    )
     model = onnx.load(g.save(g.Concat(boxes, g.Add(scores, lift), axis=1), path=path))
     facts = {"author": "Ultralytics", "task": "detect", "imgsz": str([SIDE, SIDE]), "stride": "8"}
     onnx.helper.set_model_props(model, {**facts, "names": str(dict(enumerate(NAMES)))})

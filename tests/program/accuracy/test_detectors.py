@@ -3,6 +3,7 @@
 import numpy as np
 import pytest
 
+from tests.program import models
 from tests.program.accuracy.detectors import PICTURES, SQUARES, detector, scene
 from tests.program.graphs import Graph
 
@@ -60,3 +61,54 @@ def test_a_map_is_scored_against_masks(runner):
     case = runner("accuracy", *pair, "--data", "data.npz", "--labels", "masks").report["cases"][1]
     assert (case["task"], case["agreement"]) == ("map", 6 / 8)
     assert case["score"]["value"] == pytest.approx((7 / 9 + 6 / 8) / 2)
+
+
+def test_compare_counts_the_boxes_of_each_picture_in_a_batch(runner):
+    pair = detector("model.onnx", batch=4), detector("blind.onnx", gains=(1, 0, 1), batch=4)
+    case = runner("compare", *pair, *scene(), "--repeat", 1).report["cases"][1]
+    assert (case["answers"], case["answers_kept"]) == (240, 160)
+    check = case["output_check"]
+    assert check["data_sets_checked"] == check["data_sets_mismatched"] == PICTURES / 4
+
+
+def test_a_raw_head_is_not_read_as_the_references_rows(runner):
+    def constant(path, rows):
+        g = Graph()
+        return g.save(g.Add(g.Mul(g.input("x", [1, 1]), 0.0), rows[None]), path=path)
+
+    rows = np.array([[10.0 * i, 0, 10 * i + 9, 9, 0.9, 1] for i in range(20)])
+    pair = constant("rows.onnx", rows), constant("raw.onnx", np.ones((7, 30)))
+    np.savez("data.npz", x=np.arange(4, dtype=np.float32)[:, None])
+    case = runner("accuracy", *pair, "--data", "data.npz").report["cases"][1]
+    assert (case["task"], case["agreement"]) == ("boxes", None)
+    assert "[1, 7, 30]" in case["outputs"][0]["problem"]
+
+
+def test_a_grey_picture_from_a_sigmoid_is_not_judged_at_one_threshold(runner):
+    def grey(path, gain):
+        g = Graph()
+        return g.save(g.Sigmoid(g.Mul(g.input("x", ["n", 1, 16, 16]), gain)), path=path)
+
+    np.savez("data.npz", x=np.tile(np.linspace(-1, 1, 16, dtype=np.float32), (400, 1, 16, 1)))
+    pair = grey("model.onnx", 1.0), grey("harsh.onnx", 1000.0)
+    assert runner("accuracy", *pair, "--data", "data.npz").report["cases"][1]["task"] is None
+
+
+def test_scores_that_one_rounding_puts_under_the_boxes_are_blamed_on_their_join(runner):
+    def head(path, is_rounded):
+        g, rng = Graph(), np.random.default_rng(0)
+        x = g.input("x", [1, 8, 100])
+        boxes = g.Mul(g.Sigmoid(g.MatMul(rng.normal(size=(4, 8)), x)), 640.0)
+        scores = g.Sigmoid(g.Sub(g.MatMul(rng.normal(size=(3, 8)) * 2, x), 7.0))
+        joined = g.Concat(boxes, scores, axis=1)
+        step = 640 / 255, np.uint8(0)
+        made = g.DequantizeLinear(g.QuantizeLinear(joined, *step), *step) if is_rounded else joined
+        g.nodes.append(models.node("Identity", [made], ["output0"]))
+        return g.save("output0", path=path)
+
+    np.savez("data.npz", x=np.random.default_rng(1).normal(size=(20, 8, 100)).astype(np.float32))
+    pair = head("model.onnx", False), head("int8.onnx", True)
+    flags = ("--data", "data.npz", "--min-sqnr", 20, "--layers")
+    case = runner("accuracy", *pair, *flags, code=3).report["cases"][1]
+    assert case["agreement"] == 0
+    assert "Concat" in case["layers"][0]["node"]

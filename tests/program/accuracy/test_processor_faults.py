@@ -87,7 +87,7 @@ def test_compare_finds_a_hidden_overflow(runner):
     assert culprit in result.warnings["hidden_overflow"]
 
 
-def classifier(top):
+def classifier(top, bias=0.0):
     """Large uint8 activations meet int8 weights of up to `top`."""
     rng = np.random.default_rng(0)
     weights = rng.choice([-1, 1], (64, 10)) * rng.uniform(0.8, 1, (64, 10))
@@ -102,6 +102,7 @@ def classifier(top):
             whole = np.rint(weights / step).astype(np.int8)
             sums = g.MatMulInteger(g.QuantizeLinear(x, 1 / 255, np.uint8(0)), whole)
             y = g.Mul(g.Cast(sums, to=models.FLOAT), step / 255)
+            y = g.Add(y, np.eye(10)[0] * bias)
         scores = models.value(g.Softmax(y), [1, 10])
         models.save(g.nodes, g.inputs, [scores], g.weights, path=path)
     np.savez("data.npz", x=rng.uniform(0.7, 1, (200, 64)).astype(np.float32))
@@ -119,6 +120,13 @@ def agreement_here():
 def test_saturation_is_named_only_where_it_happens(runner, top):
     classifier(top)
     assert ("saturated_products" in runner("accuracy", *PAIR).warnings) == (agreement_here() < 0.8)
+
+
+def test_saturation_is_not_blamed_for_answers_that_the_file_loses(runner):
+    classifier(127, bias=9.0)
+    result = runner("accuracy", *PAIR)
+    assert result.report["cases"][1]["agreement"] < 0.5
+    assert "saturated_products" not in result.warnings
 
 
 @pytest.mark.skipif(

@@ -8,6 +8,7 @@ import onnx
 import pytest
 
 from tests.program.accuracy.test_language import COARSE, pair
+from tests.program.data.files import recording
 from tests.program.graphs import Graph
 from tests.program.loops import decoders
 from tests.program.loops.decoders import START, VOCABULARY
@@ -148,3 +149,15 @@ def test_a_generation_prints_its_text_up_to_the_end(runner):
     assert result.report["generation"]["tokens"] == tokens
     assert result.report["generation"]["text"] == text != ""
     assert f'"{text}"' in result.out
+
+
+def test_a_recording_is_timed_for_the_tokens_that_it_has(runner):
+    folder, tokens = decoders.encoder_decoder("model"), decoders.greedy([START], 6, SOURCES[0])
+    with_words(folder, eos_token_id=tokens[-1])
+    recording("clips/a.wav", 0.5)
+    Path("hear.py").write_text(f"def hear(sound, rate): return [{SOURCES[0].tolist()}]")
+    flags = ("--data", "clips", "--preprocess", "hear.py", "--max-real-time-factor", 100)
+    report = runner(folder, *flags).report
+    assert report["generation"]["new_tokens"] == max(tokens.index(tokens[-1]) + 1, 2)
+    assert report["real_time"]["media_ms"] == 500
+    assert runner(folder, *flags, "--new-tokens", 9).report["generation"]["new_tokens"] == 9

@@ -28,6 +28,10 @@ def test_folders_are_matched_to_the_models_names(runner):
     assert result.report["cases"][1]["data"]["preparation"]
 
 
+def test_a_number_may_stand_among_names(runner):
+    assert score(judged(runner, files.pictures(rename={"green": "1"}), NAMES)) == 1
+
+
 def test_a_folder_that_is_no_class_among_others_that_are_is_refused(runner):
     assert "gren" in judged(runner, files.pictures(rename={"green": "gren"}), NAMES, code=2).err
 

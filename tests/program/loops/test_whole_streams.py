@@ -5,7 +5,7 @@ from pathlib import Path
 import numpy as np
 import onnxruntime
 import pytest
-from onnxruntime.quantization import quantize_dynamic
+from onnxruntime.quantization import QuantType, quantize_dynamic
 
 from tests.program import models
 from tests.program.graphs import INT, Graph
@@ -270,3 +270,13 @@ def test_a_node_that_fails_only_on_a_built_up_state_is_blamed(runner):
     assert case["outputs"][0]["sqnr_db"] < 3
     assert case["exclude"] == [culprit]
     assert case["layers"][0]["own_sqnr_db"] < 3
+
+
+def test_chunks_that_are_played_again_are_no_further_evidence(runner):
+    model = listener()
+    quantize_dynamic(model, "int8.onnx", weight_type=QuantType.QUInt8)
+    flags = ("--stream", *in_archive(chunks(8)), *BRIEF)
+    case = runner("compare", model, "int8.onnx", *flags).report["cases"][1]
+    assert case["output_check"]["calls_checked"] >= 100
+    assert case["agreement_low"] < 0.7
+    assert case["outputs_match"] is not False

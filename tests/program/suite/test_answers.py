@@ -73,6 +73,7 @@ def test_answers_that_cannot_be_compared_pass_no_gate_that_was_asked_for(runner)
     command = (*saved_baseline(runner, *GATED), "--min-agreement", "90%")
     np.savez("data.npz", x=c.X + 1)
     assert "other data" in runner(*command, code=3).err
+    assert answer_gates(runner(*command[:-2], code=3)) == ["not settled"]
     c.archive()
     path = Path(command[3])
     report = json.loads(path.read_bytes())
