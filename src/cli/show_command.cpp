@@ -117,11 +117,11 @@ int show_reports(const Options& options, Console& console) {
       if (options.format > Format::kJunit) warn_of_untracked(saved.result, console);
       reports.push_back({names[i], std::move(saved.result)});
     }
-    if (has_limits(options) && joint.gates.empty())
+    if (has_limits(options) && joint.gates.empty()) {
+      const char* strictness = options.measured.limits.strict ? "--strict" : "--lenient";
       throw bad_input("{} needs a gate, and the report has none. Add one, such as --max-p50.",
-                      options.given_flags.contains("--sizes") ? "--sizes"
-                      : options.measured.limits.strict        ? "--strict"
-                                                              : "--lenient");
+                      options.given_flags.contains("--sizes") ? "--sizes" : strictness);
+    }
     print(shown_text(std::move(reports), json, options.format));
   } catch (const Error&) {
     throw;

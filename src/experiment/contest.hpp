@@ -7,7 +7,7 @@
 
 #include "analysis/comparing/score.hpp"
 #include "experiment/lab.hpp"
-#include "experiment/output_judge.hpp"
+#include "experiment/outputs/output_judge.hpp"
 
 namespace ort_runner {
 

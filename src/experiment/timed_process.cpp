@@ -5,7 +5,7 @@
 
 #include "analysis/statistics/series.hpp"
 #include "experiment/memory/memory_pass.hpp"
-#include "experiment/output_pass.hpp"
+#include "experiment/outputs/output_pass.hpp"
 #include "experiment/pass_order.hpp"
 #include "experiment/side_passes.hpp"
 #include "platform/interrupts.hpp"

@@ -40,6 +40,16 @@ void undo_constant(Use& u, std::size_t input, Demand demand, Undo undo) {
   });
 }
 
+// Two inputs share a range of indices. In a difference, the second one gets none of it.
+Domain share_of_indices(const Domain& domain, std::size_t input, double sign) {
+  if (!domain.whole || !std::isfinite(domain.low)) return exactly(kNotKnown);
+  if (sign < 0) return input == 0 ? domain : exactly(0);
+  const auto half = [&](double bound) {
+    return input == 0 ? std::ceil(bound / 2) : std::floor(bound / 2);
+  };
+  return {.low = half(domain.low), .high = half(domain.high), .whole = true};
+}
+
 void add(Use& u, std::size_t, const Demand& demand) {
   if (is_factor(demand)) return;
   const double sign = u.node().op == "Sub" ? -1 : 1;
@@ -58,15 +68,8 @@ void add(Use& u, std::size_t, const Demand& demand) {
       });
       continue;
     }
-    // Two inputs share a range of indices. In a difference, the second one gets none of it.
-    pass_changed(u, input, demand, [&](const Domain& domain) -> Domain {
-      if (!domain.whole || !std::isfinite(domain.low)) return exactly(kNotKnown);
-      if (sign < 0) return input == 0 ? domain : exactly(0);
-      const auto half = [&](double bound) {
-        return input == 0 ? std::ceil(bound / 2) : std::floor(bound / 2);
-      };
-      return {.low = half(domain.low), .high = half(domain.high), .whole = true};
-    });
+    pass_changed(u, input, demand,
+                 [&](const Domain& domain) { return share_of_indices(domain, input, sign); });
   }
 }
 

@@ -139,10 +139,10 @@ def test_own_and_accumulated_errors_are_numpys(runner):
 
 
 def test_a_tap_that_changes_the_outputs_is_told(runner):
-    """The runtime merges two roundings in a row into the finer one, unless the first is read."""
+    """The runtime merges two roundings in a row, unless the tensor between them is read."""
     rng = np.random.default_rng(0)
     first, second = rng.normal(size=(2, 8, 8))
-    for path, steps in (("float.onnx", ()), ("low.onnx", (0.1, 1.0))):
+    for path, steps in (("float.onnx", ()), ("low.onnx", (1.0, 0.1))):
         g = Graph()
         y = g.MatMul(g.input("x", [1, 8]), first)
         for step in steps:

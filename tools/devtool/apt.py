@@ -8,6 +8,10 @@ from pathlib import Path
 from devtool.common import DevError, call, output_of
 
 
+def is_debian() -> bool:
+    return "ID=debian" in Path("/etc/os-release").read_text(encoding="utf-8").split()
+
+
 def require_apt(purpose: str) -> None:
     if not shutil.which("apt-get"):
         raise DevError(f"{purpose} from apt; use Debian or Ubuntu")

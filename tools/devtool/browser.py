@@ -6,7 +6,7 @@ import shlex
 import shutil
 from pathlib import Path
 
-from devtool.apt import unpack_packages
+from devtool.apt import is_debian, unpack_packages
 from devtool.common import PINS
 from devtool.toolchain import install_once
 
@@ -27,6 +27,6 @@ def _unpack(tree: Path) -> None:
 def browser_settings() -> dict[str, str]:
     """The variable that tells tests/program/ where the browser is; none if there is no browser."""
     found = next(filter(None, map(shutil.which, ("chromium", "google-chrome"))), None)
-    if not found and "ID=debian" in Path("/etc/os-release").read_text(encoding="utf-8").split():
+    if not found and is_debian():
         found = str(install_once("browser", PINS["browser_packages"], _unpack) / "chromium")
     return {"ORT_RUNNER_TEST_BROWSER": found} if found else {}

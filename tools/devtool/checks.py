@@ -8,6 +8,7 @@ from devtool.browser import browser_settings
 from devtool.build import clang, compile_preset, gcc, runtime_headers
 from devtool.bundle import build_dist
 from devtool.common import ROOT, call, say
+from devtool.old_processor import old_processor_settings
 from devtool.runtimes import test_settings
 from devtool.tidy import run_clang_tidy
 from devtool.toolchain import environment, python
@@ -30,6 +31,7 @@ def test(pytest_arguments: list[str]) -> None:
     settings = {
         **test_settings(),
         **browser_settings(),
+        **old_processor_settings(),
         "ORT_RUNNER_TEST_BUILD": str(built),
         "ORT_RUNNER_TEST_CXX": str(gcc()),
         "ORT_RUNNER_TEST_HEADERS": str(runtime_headers()),

@@ -29,6 +29,11 @@ void ErrorSums::add(const ErrorSums& other) {
   largest_error = std::max(largest_error, other.largest_error);
 }
 
+void Errors::count_nonfinite(double wanted, double got) {
+  unlike += wanted == got || (is_nan(wanted) && is_nan(got)) ? 0 : 1;
+  if (!std::isfinite(got)) ++(is_nan(got) ? nans : infinities);
+}
+
 // Row by row, so that all axes take one pass, and the sums stay in registers.
 void Errors::measure(const auto& wanted, const auto& got, std::size_t count, std::size_t width) {
   constexpr double kLeastHalf = -65504;
@@ -41,8 +46,7 @@ void Errors::measure(const auto& wanted, const auto& got, std::size_t count, std
       const double a = wanted(start + i);
       const double b = got(start + i);
       if (!std::isfinite(a - b)) {
-        unlike += a == b || (is_nan(a) && is_nan(b)) ? 0 : 1;
-        if (!std::isfinite(b)) ++(is_nan(b) ? nans : infinities);
+        count_nonfinite(a, b);
       } else if (a > kMaskedBelow) {
         row.add(a, b);
         got_squares += b * b;

@@ -80,6 +80,7 @@ class Errors {
     std::vector<ErrorSums> channels;
   };
 
+  void count_nonfinite(double wanted, double got);
   void measure(const auto& wanted, const auto& got, std::size_t count, std::size_t width);
   std::vector<int> levels_of(const Axis& axis) const;
 

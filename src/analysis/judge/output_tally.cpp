@@ -279,7 +279,7 @@ OutputAccuracy OutputTally::figures() const {
     figures.top_1_agreement_low = low;
     figures.top_1_agreement_high = high;
   }
-  if (error_.k == kTopRanks) figures.top_5_agreement = shared_ranks_ / ranks_;
+  if (std::cmp_equal(error_.k, kTopRanks)) figures.top_5_agreement = shared_ranks_ / ranks_;
   if (cosine_count_ > 0) figures.cosine_similarity = cosines_ / cosine_count_;
   const ErrorSums all = errors_.whole();
   figures.left_out = errors_.left_out;

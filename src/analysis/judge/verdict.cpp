@@ -42,16 +42,19 @@ std::pair<Finding, Finding> findings_in(const OutputTally& tally, bool is_unread
   for (const auto& [name, sums, is_masked] : tally.errors().parts()) {
     const std::string where = name.empty() ? "" : " in " + name;
     doubt.note(sums.error(), where);
-    // Beside a large offset, losing all variation is a small error.
-    const double spread = sums.squares - (sums.sum * sums.sum / std::max(sums.count, 1.0));
-    if (sums.count >= kFewestValues && spread > 1e-10 * sums.squares)
-      doubt.note(std::sqrt(sums.error_squares / spread), " of its spread" + where);
     // Unlikely answers may be rounded away, and any huge negative score masks as well as another.
     const bool may_be_harmless =
         is_masked || (sums.extent.may_be_probabilities() && sums.largest_error < kGrossError);
-    if ((is_unread_on_real_data || !may_be_harmless) &&
-        (name.empty() || sums.count >= kFewestValues))
+    const bool has_enough_values = sums.count >= kFewestValues;
+    if ((is_unread_on_real_data || !may_be_harmless) && (name.empty() || has_enough_values))
       ruin.note(sums.error(), where);
+    // Beside a large offset, losing all variation is a small error.
+    const double spread = sums.squares - (sums.sum * sums.sum / std::max(sums.count, 1.0));
+    if (spread <= 1e-10 * sums.squares) continue;
+    const double of_spread = std::sqrt(sums.error_squares / spread);
+    doubt.note(of_spread, " of its spread" + where);
+    if (is_unread_on_real_data && !may_be_harmless && has_enough_values)
+      ruin.note(of_spread, " of its spread" + where);
   }
   if (is_unread_on_real_data) ruin.note(tally.worst_sample_error(), " in one data set");
   return {ruin, doubt};
@@ -62,6 +65,22 @@ std::optional<bool> keeps_enough(std::optional<double> low, std::optional<double
   // One answer may have been a near tie.
   if (high && *high < kLeastAgreement && effective_answers > 1) return false;
   return low >= kLeastAgreement ? std::optional(true) : std::nullopt;
+}
+
+// If the answers cannot tell, `open` says why.
+std::optional<bool> task_verdict(const Agreement& answers, bool is_within_tolerance, Words& open) {
+  if (loses_a_class_or_floods(answers, kLeastAgreement)) return false;
+  if (is_within_tolerance && answers.agreement == 1) return true;
+  const auto is_kept =
+      keeps_enough(answers.agreement_low, answers.agreement_high, answers.effective_answers);
+  if (is_kept) return is_kept;
+  open.push_back(
+      answers.agreement
+          ? fmt::format(
+                "so few answers cannot show whether it keeps {:g}% of them; give more --data",
+                kLeastAgreement * 100)
+          : "the reference gives no answer on this data; give other --data");
+  return std::nullopt;
 }
 
 // Sets the problem of each ruined output. Returns false for a mismatch, and else leaves in `open`
@@ -75,18 +94,7 @@ bool judge_rounded(std::span<const OutputTally> tallies, const AccuracyCase& one
   std::optional<bool> by_task;
   if (is_real && answers.task) {
     check.decided_by = "task";
-    by_task =
-        keeps_enough(answers.agreement_low, answers.agreement_high, answers.effective_answers);
-    if (is_close && answers.agreement == 1) by_task = true;
-    if (loses_a_class_or_floods(answers, kLeastAgreement)) by_task = false;
-    if (!by_task) {
-      open.push_back(
-          answers.agreement
-              ? fmt::format(
-                    "so few answers cannot show whether it keeps {:g}% of them; give more --data",
-                    kLeastAgreement * 100)
-              : "the reference gives no answer on this data; give other --data");
-    }
+    by_task = task_verdict(answers, is_close, open);
   }
   if (!is_real)
     open.emplace_back(

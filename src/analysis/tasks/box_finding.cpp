@@ -89,15 +89,18 @@ class BoxFinder {
     return layouts;
   }
 
-  std::optional<BoxLayout> beside_scores(const BoxColumns& edges) const {
-    const bool is_meant = is_stated_ || facts_.has_nms || is_called(edges.output, "box") ||
-                          is_called(edges.output, "dets");
-    if (!is_meant || edges.width < 4 || edges.width > 5) return std::nullopt;
-    const std::size_t count = cells(edges).rows;
-    std::optional<BoxColumns> scores =
-        edges.width == 5 ? std::optional(edges.from(4)) : std::nullopt;
+  struct Beside {
+    std::optional<BoxColumns> scores;
     std::optional<BoxColumns> labels;
     std::optional<BoxColumns> by_class;
+  };
+
+  // What the other outputs say of each box.
+  Beside beside(const BoxColumns& edges) const {
+    const std::size_t count = cells(edges).rows;
+    Beside found;
+    auto& [scores, labels, by_class] = found;
+    if (edges.width == 5) scores = edges.from(4);
     for (std::size_t i = 0; i < outputs_.size(); ++i) {
       const Shape& shape = outputs_[i]->shape();
       if (i == edges.output || !holds_numbers(*outputs_[i]) || is_called(i, "num") ||
@@ -116,6 +119,14 @@ class BoxFinder {
           by_class = BoxColumns{i, size / count, 0, is_transposed};
       }
     }
+    return found;
+  }
+
+  std::optional<BoxLayout> beside_scores(const BoxColumns& edges) const {
+    const bool is_meant = is_stated_ || facts_.has_nms || is_called(edges.output, "box") ||
+                          is_called(edges.output, "dets");
+    if (!is_meant || edges.width < 4 || edges.width > 5) return std::nullopt;
+    const auto [scores, labels, by_class] = beside(edges);
     if (scores ? edges.width == 5 && !labels && !facts_.has_nms : !by_class) return std::nullopt;
     BoxLayout layout{.edges = edges,
                      .scores = scores ? *scores : by_class.value(),

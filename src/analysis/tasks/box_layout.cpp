@@ -59,7 +59,7 @@ std::vector<Box> BoxLayout::boxes(SampleOutputs outputs, double floor) const {
     for (std::size_t column = 0; column < classes; ++column) {
       const double value = score(row, column);
       if (scoring == Scores::kSigmoids) take(row, column, 1 / (1 + std::exp(-value)));
-      if (value > most || std::isnan(value)) std::tie(best, most) = std::pair(column, value);
+      if (value > most || is_nan(value)) std::tie(best, most) = std::pair(column, value);
     }
     if (scoring == Scores::kSoftmax) {
       double sum = 0;

@@ -80,9 +80,9 @@ class ClassTally : public AnswerTally {
     score->value = mean_iou(1, kJackknifeGroups);
     if (!score->drop) return score;
     const double drop = mean_iou(0, kJackknifeGroups) - score->value;
-    std::vector<double> without;
-    for (std::size_t group = 0; group < std::min(labelled_, kJackknifeGroups); ++group)
-      without.push_back(mean_iou(0, group) - mean_iou(1, group));
+    std::vector<double> without(std::min(labelled_, kJackknifeGroups));
+    for (std::size_t group = 0; group < without.size(); ++group)
+      without[group] = mean_iou(0, group) - mean_iou(1, group);
     // Where little changed, the rows' own interval says how much might have.
     const auto [low, high] = jackknife_interval(drop, without);
     score->drop_low = std::min(low, drop + score->drop_low.value() - *score->drop);

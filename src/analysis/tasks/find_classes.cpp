@@ -34,7 +34,9 @@ std::size_t axis_of_classes(const OutputClues& output) {
   if (shape.size() == 3)
     return output.has_tokens(shape[2]) && !output.has_tokens(shape[1]) && shape[1] > 1 ? 1 : 2;
   const Shape* picture = output.picture();
-  if (picture == nullptr || shape.size() > 4) return shape[1] <= shape[last] ? 1 : last;
+  // A map's sides are more alike than a side and the number of classes.
+  if (picture == nullptr || shape.size() > 4)
+    return std::abs(shape[1] - shape[2]) >= std::abs(shape[last] - shape[last - 1]) ? 1 : last;
   // The layout in which the map has the picture's proportions, and else the picture's own.
   const bool is_last = (*picture)[3] < (*picture)[1];
   const auto misfit = [&, sides = sides_of(*picture, is_last)](bool has_channels_last) {
@@ -78,9 +80,8 @@ bool has_shape_of_logits(const OutputClues& output, std::size_t axis) {
          (is_gated || contains(output.last_operator, "Conv") || output.last_operator == "Add");
 }
 
-ClassGuess guess_of_scores(const OutputClues& output, const Tensor* label) {
-  using enum ClassClue;
-  const TaskFacts& facts = output.facts;
+// The form and the kind that the output has if it is class scores.
+ClassGuess as_scores(const OutputClues& output, const Tensor* label) {
   const std::string& op = output.last_operator;
   ClassGuess guess;
   ClassForm& form = guess.form;
@@ -89,15 +90,27 @@ ClassGuess guess_of_scores(const OutputClues& output, const Tensor* label) {
   const auto rows = static_cast<std::int64_t>(output.tensor.count()) / width;
   if (output.shape.size() > 2 && rows > output.shape[0]) guess.kind = TaskKind::kSegments;
   const bool is_sigmoid = contains(op, "Sigmoid");
-  const bool is_distribution = adds_up_to_one(output, form.axis, false);
   const bool is_linear = is_one_of(op, "Gemm MatMul Add Conv") || output.is_called("logit");
-  if (is_sigmoid || is_distribution ||
+  if (is_sigmoid || adds_up_to_one(output, form.axis, false) ||
       ((output.is_called("prob") || (width == 1 && !is_linear)) &&
        extent_of(output.tensor).may_be_probabilities()))
     form.values = ClassForm::kProbabilities;
   const bool has_one_label = label != nullptr && std::cmp_equal(label->count(), rows);
   form.is_multi_label = width > 1 && guess.kind == TaskKind::kClasses && !has_one_label &&
-                        (is_sigmoid || facts.is_multi_label);
+                        (is_sigmoid || output.facts.is_multi_label);
+  return guess;
+}
+
+ClassGuess guess_of_scores(const OutputClues& output, const Tensor* label) {
+  using enum ClassClue;
+  const TaskFacts& facts = output.facts;
+  const std::string& op = output.last_operator;
+  ClassGuess guess = as_scores(output, label);
+  const ClassForm& form = guess.form;
+  const std::int64_t width = output.shape[form.axis];
+  const bool is_sigmoid = contains(op, "Sigmoid");
+  const bool adds_up =
+      adds_up_to_one(output, form.axis, false) || adds_up_to_one(output, form.axis, true);
   const auto because = [&](ClassClue clue, std::string reason) {
     std::tie(guess.clue, guess.reason) = std::pair(clue, std::move(reason));
     return guess;
@@ -115,8 +128,7 @@ ClassGuess guess_of_scores(const OutputClues& output, const Tensor* label) {
       return because(kName, fmt::format("'{}' is a probability", output.name));
     return guess;
   }
-  if (contains(op, "Softmax") &&
-      (is_distribution || adds_up_to_one(output, form.axis, true) || !holds_floats(output.tensor)))
+  if (contains(op, "Softmax") && (adds_up || !holds_floats(output.tensor)))
     return because(kGraph, "its last operator is " + op);
   if (op.ends_with("Classifier")) return because(kGraph, "its last operator is " + op);
   if (std::ssize(facts.class_names) == width && (width > 2 || output.is_called("logit")))
@@ -125,8 +137,7 @@ ClassGuess guess_of_scores(const OutputClues& output, const Tensor* label) {
   if (output.is_called("logit prob class") ||
       (guess.kind == TaskKind::kSegments && output.is_called("seg")))
     return because(kName, fmt::format("'{}' is named as class scores are", output.name));
-  if (is_distribution || adds_up_to_one(output, form.axis, true))
-    return because(kName, fmt::format("the scores in '{}' add up to 1", output.name));
+  if (adds_up) return because(kName, fmt::format("the scores in '{}' add up to 1", output.name));
   if (holds_floats(output.tensor) && has_shape_of_logits(output, form.axis))
     return because(kShape, fmt::format("'{}' has the shape of class scores", output.name));
   return guess;

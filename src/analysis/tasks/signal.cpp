@@ -23,7 +23,8 @@ struct SignalEnergy {
 
   // 1 less the error's size over the signal's: 0.9 at 20 dB, and 0.99 at 40 dB.
   double kept() const {
-    return error == 0 ? 1 : error < signal ? 1 - std::sqrt(error / signal) : 0;
+    if (error == 0) return 1;
+    return error < signal ? 1 - std::sqrt(error / signal) : 0;
   }
 
   double signal = 0;
@@ -47,9 +48,9 @@ class SignalTally : public AnswerTally {
     Agreement result{.task = TaskKind::kSignal, .answers_are = "signals", .answers = samples_};
     const SignalEnergy all = without(groups_.size());
     if (all.signal == 0 && all.error == 0) return result;
-    std::vector<double> others;
+    std::vector<double> others(groups_.size());
     for (std::size_t group = 0; group < groups_.size(); ++group)
-      others.push_back(without(group).kept());
+      others[group] = without(group).kept();
     const auto [low, high] = jackknife_interval(all.kept(), others);
     result.agreement = all.kept();
     result.agreement_low = std::max(low, 0.0);

@@ -167,12 +167,11 @@ std::shared_ptr<TextTask> find_ctc_text(const TaskEvidence& evidence, std::size_
       std::ranges::count(winners, shape.back() - 1) > std::ranges::count(winners, 0);
   task->blank = facts.blank.value_or(is_last ? shape.back() - 1 : 0);
   task->read = {output};
-  task->reason = fmt::format(
-      "{}; read as CTC, with class {} as the blank",
-      has_alphabet ? fmt::format("'{}' scores the {} characters that come with the model", name,
-                                 facts.characters.size())
-                   : (is_stated ? "it is a " + facts.architecture : "--task says so"),
-      task->blank);
+  std::string why = is_stated ? "it is a " + facts.architecture : "--task says so";
+  if (has_alphabet)
+    why = fmt::format("'{}' scores the {} characters that come with the model", name,
+                      facts.characters.size());
+  task->reason = fmt::format("{}; read as CTC, with class {} as the blank", why, task->blank);
   const std::int64_t first = !facts.blank && task->blank == 0 && unlisted > 0 ? 1 : 0;
   if (!facts.text_of_tokens) return task;
   task->spell = [first, text_of = facts.text_of_tokens](Tokens tokens) {

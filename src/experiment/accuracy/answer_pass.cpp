@@ -2,8 +2,8 @@
 
 #include "analysis/suite/saved_answers.hpp"
 #include "core/hash.hpp"
-#include "experiment/output_pass.hpp"
-#include "experiment/reference_outputs.hpp"
+#include "experiment/outputs/output_pass.hpp"
+#include "experiment/outputs/reference_outputs.hpp"
 #include "inputs/data/data_source.hpp"
 #include "model/folder/task_facts.hpp"
 
@@ -12,20 +12,19 @@ namespace ort_runner {
 std::vector<SavedAnswers> answers_to_given_data(Worker& worker, const Plan& plan,
                                                 const std::vector<Words>& input_hashes) {
   if (!plan.inputs.has_given_data()) return {};
-  const std::vector<NamedTensor> first = with_maps_as_tensors(OutputPass(worker, plan).next());
+  const auto first = by_picture(plan, 0, with_maps_as_tensors(OutputPass(worker, plan).next()));
   OutputPass pass(worker, plan);
-  std::vector<NamedTensor> outputs = with_maps_as_tensors(pass.next());
+  auto outputs = by_picture(plan, 0, with_maps_as_tensors(pass.next()));
   Reference known;
-  const auto pictures = by_picture(plan, 0, first);
-  known.find_tasks(task_facts_of(plan, {}), pictures.front());
-  known.add_repeat(first, outputs, {.reference = plan.files.precision()});
+  known.find_tasks(task_facts_of(plan, {}), first.front());
+  known.add_repeat(first.front(), outputs.front(), {.reference = plan.files.precision()});
   const std::size_t sets = plan.inputs.set_count();
-  AnswerSaver saver(known, pictures.front(), sets * pictures.size());
+  AnswerSaver saver(known, first.front(), sets * first.size());
   for (std::size_t set = 0; set < sets && !saver.is_full(); ++set) {
-    if (set > 0) outputs = with_maps_as_tensors(pass.next());
+    if (set > 0) outputs = by_picture(plan, set, with_maps_as_tensors(pass.next()));
     const auto mask = mask_for(known, [&] { return make_inputs(plan.inputs.recipes(set)); });
     Words hashes = input_hashes.at(set);
-    for (const auto& picture : by_picture(plan, set, outputs)) {
+    for (const auto& picture : outputs) {
       saver.add(hash_of_sample(hashes), picture, mask ? &*mask : nullptr);
       hashes.emplace_back();  // which tells the next picture of the batch from this one
     }

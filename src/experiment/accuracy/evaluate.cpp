@@ -7,7 +7,7 @@
 #include "experiment/accuracy/answer_pass.hpp"
 #include "experiment/accuracy/language.hpp"
 #include "experiment/accuracy/sample_run.hpp"
-#include "experiment/reference_outputs.hpp"
+#include "experiment/outputs/reference_outputs.hpp"
 #include "experiment/run.hpp"
 #include "inputs/data/data_source.hpp"
 #include "model/folder/task_facts.hpp"

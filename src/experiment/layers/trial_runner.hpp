@@ -1,8 +1,8 @@
 #pragma once
 
 #include "experiment/accuracy/subject.hpp"
+#include "experiment/outputs/tensor_store.hpp"
 #include "experiment/process.hpp"
-#include "experiment/tensor_store.hpp"
 
 namespace ort_runner {
 

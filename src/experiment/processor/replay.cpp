@@ -2,7 +2,7 @@
 
 #include "analysis/layers/output_distance.hpp"
 #include "experiment/accuracy/sample_run.hpp"
-#include "experiment/output_pass.hpp"
+#include "experiment/outputs/output_pass.hpp"
 
 namespace ort_runner {
 

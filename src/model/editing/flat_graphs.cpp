@@ -1,5 +1,7 @@
 #include "model/editing/flat_graphs.hpp"
 
+#include <ranges>
+
 namespace ort_runner {
 
 FlatGraphs::FlatGraphs(const std::string& path) : whole_(path) {
@@ -34,11 +36,11 @@ std::string FlatGraphs::copy_condition(ModelWriter& writer) const {
   };
   const std::string& condition = whole_.fork()->inputs.front();
   std::unordered_set<std::string> needed{condition};
-  for (auto node = whole_.nodes.rbegin(); node != whole_.nodes.rend(); ++node) {
+  for (const StoredNode& node : std::views::reverse(whole_.nodes)) {
     const auto is_needed = [&](const std::string& name) { return needed.contains(name); };
-    if (std::ranges::none_of(node->outputs, is_needed)) continue;
-    for (const std::string& name : node->reads()) needed.insert(name);
-    writer.copy_node(whole_, *node, renamed, renamed);
+    if (std::ranges::none_of(node.outputs, is_needed)) continue;
+    for (const std::string& name : node.reads()) needed.insert(name);
+    writer.copy_node(whole_, node, renamed, renamed);
   }
   for (const std::string& name : needed) {
     if (whole_.constants.contains(name)) writer.copy_constant(whole_, name, renamed(name));

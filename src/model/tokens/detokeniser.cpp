@@ -81,8 +81,9 @@ std::string bytes_behind(std::string_view name) {
   for (const char32_t letter : code_points(name)) {
     if (letter > 0x143) return std::string(name);
     const char32_t place = letter - 0x100;
-    const char32_t hidden = place <= 0x20 ? place : place - 0x21 + 0x7F;
-    bytes += static_cast<char>(letter < 0x100 ? letter : (letter == 0x143 ? 0xAD : hidden));
+    char32_t hidden = place <= 0x20 ? place : place - 0x21 + 0x7F;
+    if (letter == 0x143) hidden = 0xAD;
+    bytes += static_cast<char>(letter < 0x100 ? letter : hidden);
   }
   return bytes;
 }

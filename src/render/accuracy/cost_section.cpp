@@ -35,14 +35,13 @@ Table cost_table(const Accuracy& accuracy, const Row& names) {
   const bool is_language = accuracy.cases.front().language.has_value();
   const std::string metric = text_or(accuracy.cases.front().score, metric_text, "");
   const std::size_t gap = metric.rfind(' ');
-  const bool is_top_1 = metric.starts_with("top-1");
+  const std::string metric_end = metric.starts_with("top-1") ? "right" : metric.substr(gap + 1);
   std::string kept = "answers";
   for (const AccuracyCase& one : accuracy.cases) kept = one.answers.answers_are.value_or(kept);
   Table table{{{"", "time", "", "memory",
                 is_language || gap == std::string::npos ? "" : metric.substr(0, gap),
                 is_language ? "KL" : "drop", "95%", kept, "SQNR"},
-               {"", time.unit(), "ratio", "MiB",
-                is_language ? "perplexity" : (is_top_1 ? "right" : metric.substr(gap + 1)),
+               {"", time.unit(), "ratio", "MiB", is_language ? "perplexity" : metric_end,
                 is_language ? "nats" : "points", "interval", "kept", "dB"}},
               1,
               2,

@@ -91,7 +91,8 @@ def test_a_grey_picture_from_a_sigmoid_is_not_judged_at_one_threshold(runner):
 
     np.savez("data.npz", x=np.tile(np.linspace(-1, 1, 16, dtype=np.float32), (400, 1, 16, 1)))
     pair = grey("model.onnx", 1.0), grey("harsh.onnx", 1000.0)
-    assert runner("accuracy", *pair, "--data", "data.npz").report["cases"][1]["task"] is None
+    result = runner("accuracy", *pair, "--data", "data.npz", *GATE, code=3)
+    assert result.report["cases"][1]["task"] == "signal"
 
 
 def test_scores_that_one_rounding_puts_under_the_boxes_are_blamed_on_their_join(runner):

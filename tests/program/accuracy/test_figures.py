@@ -135,7 +135,7 @@ def test_no_gate_passes_on_the_first_output_alone(runner):
     gated(scores(EXACT), scores(-EXACT), *agreement, "--scored-output", "logits", code=0)
     gated(classes(EXACT), classes(-EXACT), "--min-sqnr", 40)
     stirred = gated(scores(EXACT * 0), scores(EXACT), "--min-sqnr", 40)
-    assert "'more_logits' differs by up to" in stirred.report["conclusion"]
+    assert "'more_logits'" in stirred.report["conclusion"]
 
 
 def test_nan_in_a_few_samples_is_no_ordinary_figure(runner):

@@ -1,6 +1,6 @@
 """What a processor hides of a float16 file's faults, and what it adds to an int8 file's."""
 
-import shutil
+import os
 import sys
 from pathlib import Path
 
@@ -15,6 +15,7 @@ from tests.program import models
 from tests.program.graphs import Graph
 from tests.program.runner import TARGET
 
+EMULATOR = os.environ.get("ORT_RUNNER_TEST_X86_EMULATOR")
 WIDTH, LOUD_SAMPLE = 16, 137
 PAIR = ("float.onnx", "low.onnx", "--data", "data.npz")
 BRIEFLY = ("--time-budget", "1s")
@@ -129,14 +130,12 @@ def test_saturation_is_not_blamed_for_answers_that_the_file_loses(runner):
     assert "saturated_products" not in result.warnings
 
 
-@pytest.mark.skipif(
-    TARGET != "linux-x64" or not shutil.which("qemu-x86_64"), reason="it needs qemu-x86_64"
-)
+@pytest.mark.skipif(TARGET != "linux-x64" or not EMULATOR, reason="it needs qemu-x86_64")
 def test_saturation_on_a_processor_without_vnni(runner):
     """A worker would leave the emulator, but the Python engine's interpreter can be put in it."""
     classifier(127)
     haswell = Path("haswell").absolute()
-    haswell.write_text(f'#!/bin/sh\nexec qemu-x86_64 -cpu Haswell "{sys.executable}" "$@" 2>&-\n')
+    haswell.write_text(f'#!/bin/sh\nexec "{EMULATOR}" -cpu Haswell "{sys.executable}" "$@" 2>&-\n')
     haswell.chmod(0o755)
     cases = ("--case", "", "--case", f"low.onnx --engine python --python {haswell}")
     result = runner("accuracy", "float.onnx", *cases, "--data", "data.npz")

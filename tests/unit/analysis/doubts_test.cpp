@@ -69,6 +69,7 @@ const std::vector<Spoiler> kDoubts{
     {"doubtful_labels", {"--max-drop"}, "labels"},
     {"hidden_overflow", kOnMismatch + kOnAnswers, "overflows float16"},
     {.code = "overflow_not_checked", .is_noted_beside_answers = true},
+    {.code = "lost_class", .is_noted_beside_answers = true},
     {.code = "saturated_products", .is_noted_beside_answers = true},
     {"inputs_differ", kOnTwoRuns, "inputs are not the baseline's", "",
      [](Run& run, Scene&) { run.input_plan.sets.front().content_hash = "other data"; }},
@@ -98,7 +99,7 @@ constexpr std::string_view kHarmlessCodes =
     "android_shell baseline_replaced cache_switch cache_not_checked cold_first_run converted_input "
     "coreml_units damaged_config debug_runtime drift few_processes few_samples gate_undecided "
     "gates_replaced guessed_wiring heap_not_returned incomplete_run intra_against_inter "
-    "large_weights loose_tolerance memory_shared mixed_shapes nnapi_reference no_baseline "
+    "large_weights prepared_data memory_shared mixed_shapes nnapi_reference no_baseline "
     "no_warmup not_interleaved nothing_compiled optimization_level_differs other_engine "
     "output_not_checked outputs_paired precision_not_reached runtime_version_differs sample_limit "
     "settings_differ short_warmup state_on_host state_overruled throttled "

@@ -1,4 +1,4 @@
-#include "experiment/tensor_store.hpp"
+#include "experiment/outputs/tensor_store.hpp"
 
 #include "unit/support/support.hpp"
 

@@ -62,7 +62,7 @@ TEST(Detokeniser, KnowsABareVocabularyByItsTokens) {
 }
 
 TEST(Detokeniser, IsAbsentWhereTheFileIsDamaged) {
-  for (const char* text : {"", "{\"model\": {\"vocab\": {\"a\": 1", "[1]", "{\"a\": -1}", "7"}) {
+  for (const char* text : {"", R"({"model": {"vocab": {"a": 1)", "[1]", "{\"a\": -1}", "7"}) {
     for (const char* name : {"tokenizer.json", "vocab.json"})
       EXPECT_FALSE(read_detokeniser(TokenFolder(name, text).model, {})) << text;
   }

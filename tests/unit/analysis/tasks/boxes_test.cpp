@@ -30,6 +30,7 @@ struct Detector {
     const std::array named{std::move(given)...};
     if (!task) task = find_task({facts, named});
     std::vector<const Tensor*> tensors;
+    tensors.reserve(named.size());
     for (const NamedTensor& one : named) tensors.push_back(&one.tensor);
     return task ? task->answer(tensors) : Answer();
   }

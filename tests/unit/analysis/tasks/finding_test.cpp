@@ -25,13 +25,15 @@ std::string found_in(const std::vector<SeenOutput>& seen, TaskFacts facts,
   return name_of(task->kind) + " in " + outputs.at(task->read.at(0)).name;
 }
 
-const TaskFacts kOnPictures{.input_shapes = {{1, 3, 32, 48}}};
-const TaskFacts kOnTokens{.input_shapes = {{1, 12}, {1, 12}}, .mask_input = "attention_mask"};
-const TaskFacts kOnTables{.input_shapes = {{1, 30}}};
+TaskFacts on_pictures() { return {.input_shapes = {{1, 3, 32, 48}}}; }
+TaskFacts on_tokens() {
+  return {.input_shapes = {{1, 12}, {1, 12}}, .mask_input = "attention_mask"};
+}
+TaskFacts on_tables() { return {.input_shapes = {{1, 30}}}; }
 
 TEST(FindTask, ModelsOfPictures) {
   const auto found = [](const std::vector<SeenOutput>& seen) {
-    return found_in(seen, kOnPictures);
+    return found_in(seen, on_pictures());
   };
   EXPECT_EQ(found({{"logits", {1, 1000}}}), "classes in logits");
   EXPECT_EQ(found({{"495", {1, 1000}, "Gemm"}}), "classes in 495");
@@ -49,7 +51,9 @@ TEST(FindTask, ModelsOfPictures) {
 }
 
 TEST(FindTask, ModelsOfText) {
-  const auto found = [](const std::vector<SeenOutput>& seen) { return found_in(seen, kOnTokens); };
+  const auto found = [](const std::vector<SeenOutput>& seen) {
+    return found_in(seen, on_tokens());
+  };
   EXPECT_EQ(found({{"logits", {1, 2}}}), "classes in logits");
   EXPECT_EQ(found({{"logits", {1, 12, 9}}}), "segments in logits");
   EXPECT_EQ(found({{"start_logits", {1, 12}}, {"end_logits", {1, 12}}}), "classes in start_logits");
@@ -65,13 +69,13 @@ TEST(FindTask, ModelsOfSoundAndTables) {
   const TaskFacts on_chunks{.input_shapes = {{1, 512}}, .is_stream = true};
   EXPECT_EQ(found_in({{"output", {1, 1}, "Sigmoid", {0.2}}}, on_chunks), "classes in output");
   EXPECT_EQ(found_in({{"y", {1, 512}}}, on_chunks), "signal in y");
-  EXPECT_EQ(found_in({{"output", {1, 1, 1, 9000}, "Tanh"}}, kOnTokens), "signal in output");
-  EXPECT_EQ(found_in({{"variable", {1, 1}, "ai.onnx.ml.LinearRegressor", {0.4}}}, kOnTables),
+  EXPECT_EQ(found_in({{"output", {1, 1, 1, 9000}, "Tanh"}}, on_tokens()), "signal in output");
+  EXPECT_EQ(found_in({{"variable", {1, 1}, "ai.onnx.ml.LinearRegressor", {0.4}}}, on_tables()),
             "none");
-  EXPECT_EQ(found_in({{"y", {1, 24}, "Gemm"}}, kOnTables), "none");
+  EXPECT_EQ(found_in({{"y", {1, 24}, "Gemm"}}, on_tables()), "none");
   EXPECT_EQ(found_in({{"label", {1}, "ai.onnx.ml.LinearClassifier", {7}, ElementType::kInt64},
                       {"probabilities", {1, 2}, "ai.onnx.ml.Normalizer", {0.5}}},
-                     kOnTables),
+                     on_tables()),
             "classes in label");
 }
 

@@ -7,13 +7,13 @@
 namespace ort_runner::test::label_files {
 namespace {
 
-const Words kRecordings{"d/a 1.wav", "d/b.wav", "d/c.wav"};
+Words recordings() { return {"d/a 1.wav", "d/b.wav", "d/c.wav"}; }
 
 // The three transcripts, or the error.
 std::string transcripts_at(const std::string& path) {
   Words texts;
   const std::string error = error_of([&] {
-    const auto labels = open_label_source(path, {3, kRecordings, {}, true});
+    const auto labels = open_label_source(path, {3, recordings(), {}, true});
     for (std::size_t i = 0; i < 3; ++i) texts.push_back(labels->at(i, {}, {}).strings()[0]);
   });
   return error + fmt::format("{}", fmt::join(texts, "|"));
@@ -28,8 +28,8 @@ TEST(Transcripts, EachUsualFormGivesTheSameTexts) {
   for (const char* text : {
            "file,text\nc.wav,the text\na 1.wav,\"yes, no\"\nb.wav,007\n",
            "file,text\nc.wav,the text\na 1.wav,yes, no\nb.wav,007\nd.wav,unused\n",
-           "\xEF\xBB\xBFpath\tsentence\tup_votes\r\nb.mp3\t007\t2\r\na 1.mp3\tyes, "
-           "no\t3\r\nc.mp3\tthe text\t2",
+           "\xEF\xBB\xBFpath\tsentence\tn\r\nb.mp3\t007\t2\r\na 1.mp3\tyes, no\t3\r\nc.mp3\tthe "
+           "text\t2",
            "c the text\na 1 yes, no\nb 007\n",
            "c.wav\tthe text\na 1.wav\tyes, no\nb.wav\t007\n",
            "c|The Text|the text\na 1|Yes|yes, no\nb|7|007\n",

@@ -1,7 +1,7 @@
 #pragma once
 
 #include "analysis/judge/judge.hpp"
-#include "experiment/tensor_store.hpp"
+#include "experiment/outputs/tensor_store.hpp"
 #include "spec/plan.hpp"
 
 namespace ort_runner {

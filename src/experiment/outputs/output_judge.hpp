@@ -4,8 +4,8 @@
 #include <string>
 
 #include "experiment/lab.hpp"
-#include "experiment/output_pass.hpp"
-#include "experiment/reference_outputs.hpp"
+#include "experiment/outputs/output_pass.hpp"
+#include "experiment/outputs/reference_outputs.hpp"
 #include "result/record.hpp"
 
 namespace ort_runner {

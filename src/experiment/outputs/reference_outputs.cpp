@@ -1,4 +1,4 @@
-#include "experiment/reference_outputs.hpp"
+#include "experiment/outputs/reference_outputs.hpp"
 
 #include "inputs/samples/batcher.hpp"
 #include "spec/picture_size.hpp"

@@ -1,4 +1,4 @@
-#include "experiment/output_judge.hpp"
+#include "experiment/outputs/output_judge.hpp"
 
 #include <algorithm>
 #include <array>
@@ -153,14 +153,16 @@ void OutputJudge::keep_outputs(Worker& worker, const Plan& baseline) {
     OutputPass pass(worker, baseline);
     while (pass.calls() < std::max(sets, pass.calls_before())) {
       const std::size_t set = pass.calls();
-      const std::vector<NamedTensor> outputs = with_maps_as_tensors(pass.next());
-      if (set == 0) {
-        kept_.known.find_tasks(task_facts_of(baseline, {.task = settings_.task}),
-                               by_picture(baseline, set, outputs).front());
-      }
+      std::vector<NamedTensor> outputs = with_maps_as_tensors(pass.next());
       kept_.add(outputs);
-      if (!is_stream && (set == 0 || set + 1 == sets))
-        note_repeat(outputs, outputs_for(worker, set));
+      const bool is_repeated = !is_stream && (set == 0 || set + 1 == sets);
+      if (set == 0 || is_repeated) {
+        const auto own = by_picture(baseline, set, std::move(outputs));
+        if (set == 0)
+          kept_.known.find_tasks(task_facts_of(baseline, {.task = settings_.task}), own.front());
+        if (is_repeated)
+          note_repeat(own.front(), by_picture(baseline, set, outputs_for(worker, set)).front());
+      }
       show_wait(start);
     }
     kept_calls_ = pass.calls();
@@ -284,7 +286,7 @@ CheckedOutputs OutputJudge::against_baseline(Worker& worker, const Plan& plan, c
   if (shared == 0) return not_checked("its inputs differ from the baseline's");
   CheckedOutputs outputs = judge.verdict();
   outputs.check.data_sets_checked = std::min(outputs.check.data_sets_checked, shared);
-  outputs.check.data_sets_mismatched = std::min(outputs.check.data_sets_mismatched, mismatched);
+  if (outputs.check.data_sets_mismatched) outputs.check.data_sets_mismatched = mismatched;
   outputs = with_its_data(std::move(outputs), plan.inputs);
   if (outputs.match == true && shared < plan.inputs.set_count()) {
     return not_checked(fmt::format("its inputs differ from the baseline's in {} of {} data sets",

@@ -1,9 +1,9 @@
-#include "experiment/output_pass.hpp"
+#include "experiment/outputs/output_pass.hpp"
 
 #include <algorithm>
 #include <map>
 
-#include "experiment/tensor_store.hpp"
+#include "experiment/outputs/tensor_store.hpp"
 #include "formats/npz_writer.hpp"
 
 namespace ort_runner {
