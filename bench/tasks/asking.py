@@ -42,5 +42,4 @@ def about(command: str, subject: Subject, copy: Path, *flags: Word) -> dict[str,
 def outcome_of(report: dict[str, Any]) -> str:
     if report["exit_code"] == 0:
         return "passed"
-    gates = (gate for case in report["cases"] for gate in case["gates"])
-    return "failed" if any(gate["outcome"] == "failed" for gate in gates) else "unsettled"
+    return "failed" if any(gate["outcome"] == "failed" for gate in report["gates"]) else "unsettled"

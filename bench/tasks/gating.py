@@ -19,7 +19,7 @@ def judged(subject: Subject, copy: Path) -> dict[str, Any]:
     except RuntimeError as error:
         return {"outcome": "error", "task": None, "agreement": None, "said": str(error)}
     case = report["cases"][1]
-    said = "; ".join(gate["message"] for gate in case["gates"])
+    said = "; ".join(gate["message"] for gate in report["gates"])
     return {"outcome": outcome_of(report), "said": said} | {
         name: case[name] for name in ("task", "agreement")
     }

@@ -1,9 +1,9 @@
 #include "experiment/timed_process.hpp"
-#include "experiment/accuracy/answer_pass.hpp"
 
 #include <numeric>
 
 #include "analysis/statistics/series.hpp"
+#include "experiment/accuracy/answer_pass.hpp"
 #include "experiment/memory/memory_pass.hpp"
 #include "experiment/outputs/output_pass.hpp"
 #include "experiment/pass_order.hpp"
@@ -160,7 +160,9 @@ class TimedProcess {
     // Any further call would move the stream on.
     if (is_first && plan_->traits().carries_state && !options_.sample_pass) inspect(process);
     pass.read_one_call();
-    if (follows) pass.follow(is_first && gates_memory());
+    // To look for a leak takes further calls, which a pass over samples makes only for a gate.
+    if (follows && (!options_.sample_pass || gates_memory()))
+      pass.follow(is_first && gates_memory());
   }
 
   void inspect(Process& process) const {

@@ -23,7 +23,7 @@ struct OutputAccuracy {
   FIELD(std::optional<double>, max_abs_error, "The largest error of any element.");
   FIELD(std::optional<double>, cosine_similarity, "The mean of each sample's own cosine. Samples whose reference is all zeros have none.");
   FIELD(std::optional<double>, worst_cosine_similarity, "The least of them.");
-  FIELD(std::optional<double>, top_1_agreement, "The share of rows of class scores with the reference's winner; for integers or text, that of equal elements. Else null.");
+  FIELD(std::optional<double>, top_1_agreement, "The share of rows of class scores with the reference's winner; for integers or text, that of equal elements. Pixels and tokens count without a background that both give. Else null.");
   FIELD(std::optional<double>, top_1_agreement_low, "The lower end of its 95% interval (Wilson's).");
   FIELD(std::optional<double>, top_1_agreement_high, "The upper end.");
   FIELD(std::optional<double>, effective_rows, "How many independent rows the interval rests on. The rows of one sample, such as its tokens, count for less where they change together.");

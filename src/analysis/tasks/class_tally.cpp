@@ -59,11 +59,18 @@ class ClassTally : public AnswerTally {
       kept_.add_class(number, counts.first, counts.second,
                       std::ranges::binary_search(reference.firm_classes, number));
     }
-    return kept_.add(all.first, all.second);
+    // A background on which both agree would hide the loss of all that stands in front of it.
+    double background = 0;
+    for (const auto& [number, counts] : by_class) {
+      if (kind_ == TaskKind::kSegments && 2 * counts.first > all.first) background = counts.second;
+    }
+    has_background_ = has_background_ || background > 0;
+    return kept_.add(all.first - background, all.second - background);
   }
 
   Agreement agreement() const override {
-    Agreement result = kept_.result(kind_, picks_tokens_ ? "starts and ends" : rows_are_, names_);
+    const std::string rows_are = (has_background_ ? "foreground " : "") + rows_are_;
+    Agreement result = kept_.result(kind_, picks_tokens_ ? "starts and ends" : rows_are, names_);
     for (LostClass& lost : result.lost_classes) {
       const auto text =
           texts_.find(static_cast<std::int64_t>(leading_number(lost.name).value_or(-1)));
@@ -225,6 +232,7 @@ class ClassTally : public AnswerTally {
   Words names_;
   bool picks_tokens_;
   std::string rows_are_ = "classes";
+  bool has_background_ = false;
   bool states_classes_ = false;                // or else the output is the class itself
   std::map<std::int64_t, std::string> texts_;  // of such classes
   KeptAnswers kept_;

@@ -19,6 +19,9 @@ namespace {
 // For each case. Without a limit, the report and its memory would grow with the samples.
 constexpr std::size_t kMostTimesKept = 500;
 
+// A sample that takes so long has warmed the model up by itself.
+constexpr double kWarmAfterMs = 100;
+
 // Keeps one time in every `stride`. Its place varies, since long and short samples may take turns.
 bool is_time_kept(std::size_t inference, std::size_t stride) {
   const std::size_t block = inference / stride;
@@ -163,13 +166,15 @@ class Evaluator {
     const DataSet batch = batch_from(subject, first_, study_.samples->count);
     own.input_hashes.assign(1, {});
     std::ranges::transform(batch, std::back_inserter(own.input_hashes.front()), content_hash_of);
-    const std::int64_t warmup = subject.record.plan->schedule().warmup;
+    const Schedule& schedule = subject.record.plan->schedule();
+    std::int64_t warmup = schedule.warmup;
     const bool is_first_look = index == 0 && first_ == 0;
     std::vector<std::vector<NamedTensor>> looks;
     for (std::int64_t i = 0; i < std::max<std::int64_t>(warmup, is_first_look ? 2 : 0); ++i) {
       run.restart();
       auto [ms, outputs] = run.run_alone(batch);
       if (i < warmup) own.warmup.push_back({ms});
+      if (ms > kWarmAfterMs && !schedule.warmup_is_given) warmup = std::min(warmup, i + 1);
       if (is_first_look && i < 2)
         looks.push_back(std::move(run.by_sample(std::move(outputs)).front()));
     }
@@ -214,7 +219,7 @@ class Evaluator {
   void judge(std::size_t index, std::size_t sample, std::span<const NamedTensor> wanted,
              std::span<const NamedTensor> own) {
     auto label = label_of(sample);
-    const auto mask = mask_of(sample);
+    const auto mask = index > 0 || label || saver_ ? mask_of(sample) : std::nullopt;
     judges_[index].add({sample, wanted, own, label ? &*label : nullptr, mask ? &*mask : nullptr});
     if (index == 0 && saver_ && !is_again_ && !saver_->is_full()) {
       Words hashes;

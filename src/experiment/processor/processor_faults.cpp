@@ -84,7 +84,8 @@ std::vector<ProcessorFaults> add_processor_faults(const Study& study, Evaluation
                           : without_saturation(subject, one.answers, evaluation);
       };
       find_hidden_overflow(replay, all[index]);
-      find_saturation(replay, known_error_among(evaluation.cases, index), without_it, all[index]);
+      find_saturation(replay, one.run.latency.p50_ms.value_or(0),
+                      known_error_among(evaluation.cases, index), without_it, all[index]);
       one.findings.hidden_overflow = all[index].overflow;
       std::vector<Warning>& warnings = one.run.outcome.warnings;
       warnings.insert(warnings.begin(), all[index].warnings.begin(), all[index].warnings.end());
@@ -105,7 +106,8 @@ std::optional<Failure> add_processor_faults(std::span<const Plan* const> plans, 
       const Replay replay(*plans[index], lab);
       ProcessorFaults faults;
       if (has_other_files) find_hidden_overflow(replay, faults);
-      find_saturation(replay, known_error_among(cases, index), {}, faults);
+      find_saturation(replay, cases[index].run.latency.p50_ms.value_or(0),
+                      known_error_among(cases, index), {}, faults);
       outcome.warnings.insert(outcome.warnings.begin(), faults.warnings.begin(),
                               faults.warnings.end());
     }

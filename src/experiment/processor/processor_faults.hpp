@@ -28,7 +28,7 @@ struct WithoutSaturation {
 
 // Tries that setting. It counts if it moves the outputs by a notable share of `known_error`, the
 // power of their distance from the other case's, and wins back such a share of any lost answers.
-void find_saturation(const Replay& replay, double known_error,
+void find_saturation(const Replay& replay, double sample_ms, double known_error,
                      const std::function<WithoutSaturation()>& without_it, ProcessorFaults& faults);
 
 void avoid_saturation(Plan& plan);

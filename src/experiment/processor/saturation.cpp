@@ -6,7 +6,9 @@
 namespace ort_runner {
 namespace {
 
-constexpr std::size_t kSaturationSamples = 8;
+// The trial takes as many samples as run in this time, and at least one.
+constexpr double kSaturationMs = 200;
+constexpr double kMostSaturationSamples = 8;
 
 // Of the known error's power. A few products saturate in most models, and do less than rounding.
 constexpr double kSaturatedShare = 0.1;
@@ -18,10 +20,13 @@ bool does_processor_saturate(const Replay& replay) {
   return process.worker->do_products_saturate();
 }
 
-double error_of_saturation(const Replay& replay) {
+double error_of_saturation(const Replay& replay, double sample_ms) {
   Plan exact = replay.plan;
   avoid_saturation(exact);
-  const std::array samples{SampleRange{0, std::min(replay.count, kSaturationSamples)}};
+  const double fitting =
+      std::clamp(kSaturationMs / std::max(sample_ms, 1.0), 1.0, kMostSaturationSamples);
+  const std::array samples{
+      SampleRange{0, std::min(replay.count, static_cast<std::size_t>(fitting))}};
   const Replay::Outputs wanted = replay.outputs(workload_of(exact), samples);
   return error_between(wanted, replay.outputs(workload_of(replay.plan), samples));
 }
@@ -30,7 +35,7 @@ double error_of_saturation(const Replay& replay) {
 
 void avoid_saturation(Plan& plan) { plan.measured.session.session_config[kExactProducts] = "1"; }
 
-void find_saturation(const Replay& replay, double known_error,
+void find_saturation(const Replay& replay, double sample_ms, double known_error,
                      const std::function<WithoutSaturation()>& without_it,
                      ProcessorFaults& faults) {
   const Plan& plan = replay.plan;
@@ -44,7 +49,7 @@ void find_saturation(const Replay& replay, double known_error,
   double error = 0;
   try {
     is_prone = does_processor_saturate(replay);
-    if (is_prone) error = error_of_saturation(replay);
+    if (is_prone) error = error_of_saturation(replay, sample_ms);
   } catch (const Error& failure) {
     if (!is_prone) return;  // A reduced runtime may lack that operator, and so cannot saturate.
     faults.warnings.push_back(

@@ -41,12 +41,12 @@ TEST(Classes, SeveralLabelsAgreeAsASetAndEmptyOnesShowNothing) {
 }
 
 TEST(Segments, PaddingDoesNotCount) {
-  const Tensor logits = filled({1, 4, 2}, {1, 0});
+  const Tensor logits = filled({1, 4, 2}, {1, 0, 0, 1});
   const auto task = task_for({.input_shapes = {{1, 4}}}, "logits", filled({1, 4, 2}, {1, 0}));
   const Tensor mask = whole({1, 4}, {1, 1, 0, 0});
   const auto tally = task->tally();
-  tally->add(answer_to(*task, logits, &mask),
-             answer_to(*task, filled({1, 4, 2}, {1, 0, 0, 1, 1, 0, 1, 0}), &mask), nullptr);
+  tally->add(answer_to(*task, logits, &mask), answer_to(*task, filled({1, 4, 2}, {1, 0}), &mask),
+             nullptr);
   EXPECT_EQ(tally->agreement().answers, 2U);
   EXPECT_EQ(tally->agreement().agreement, 0.5);
   EXPECT_EQ(tally->agreement().answers_are, "tokens");
@@ -59,7 +59,8 @@ TEST(Segments, AnObjectInOneSampleIsLostButANearTieIsNot) {
     const auto tally = task->tally();
     for (int sample = 0; sample < 50; ++sample) tally->add(empty, empty, nullptr);
     tally->add(answer_to(*task, with_object(20, lead)), empty, nullptr);
-    EXPECT_GT(tally->agreement().agreement, 0.999);
+    EXPECT_EQ(tally->agreement().agreement, 0);
+    EXPECT_EQ(tally->agreement().answers_are, "foreground pixels");
     return tally->agreement().lost_classes;
   };
   EXPECT_EQ(lost_with(4).at(0).name, "child");
