@@ -121,7 +121,7 @@ std::string compare_conclusion(const Cases& cases, double margin) {
     text += fmt::format(", {} the outputs of {} do not match", kept.empty() ? "but" : "and",
                         list_text(wrong));
   if (!outputs.match && is_generated && outputs.check.decided_by == "error" && wrong.empty())
-    text += "; whether it keeps the answers takes --data";
+    text += "; give --data to check its answers";
   return text + '.';
 }
 

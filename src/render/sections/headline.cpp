@@ -11,12 +11,17 @@
 namespace ort_runner {
 namespace {
 
+bool has_prompts_of(const Run& run, std::int64_t tokens) {
+  return run.generation && std::ranges::all_of(run.generations, [&](const Generation& one) {
+           return one.prompt_tokens == tokens;
+         });
+}
+
 // "At batch=1", "On 300 data sets at batch=1 seq=5..70"
 std::string opening(const std::vector<const Run*>& runs) {
   const Run& first = *runs.at(0);
   const auto has_first_prompt = [&](const Run* run) {
-    return run->generations.size() == 1 &&
-           run->generation.value().prompt_tokens == first.generations.at(0).prompt_tokens;
+    return has_prompts_of(*run, first.generation.value().prompt_tokens);
   };
   if (first.generation && std::ranges::all_of(runs, has_first_prompt))
     return "With a prompt of " + count_text(first.generation->prompt_tokens, "token");
@@ -58,11 +63,12 @@ std::string speed_text(const Run& run, const std::string& count) {
   const std::string factor = real_time_clause(run) + cpu_clause(run);
   if (!run.generation) return fmt::format("p50 is {} over {}{}", times_text(run), count, factor);
   const auto& longest = *std::ranges::max_element(run.generations, {}, &Generation::prompt_tokens);
-  return fmt::format("{}{} on {}{}",
-                     run.generations.size() > 1
-                         ? fmt::format("after the longest one ({} tokens), ", longest.prompt_tokens)
-                         : "",
-                     generation_clause(longest), provider_text(run), factor);
+  std::string which = run.generations.size() > 1
+                          ? fmt::format("on the first of {} data sets, ", run.generations.size())
+                          : "";
+  if (!has_prompts_of(run, longest.prompt_tokens))
+    which = fmt::format("after the longest one ({} tokens), ", longest.prompt_tokens);
+  return fmt::format("{}{} on {}{}", which, generation_clause(longest), provider_text(run), factor);
 }
 
 std::string run_headline(const Run& run) {
