@@ -26,8 +26,10 @@ UNREADABLE = {
 READABLE = {"pictures": "JPEG or PNG", "sound": "WAV or FLAC", "text": "CSV"}
 NOUNS = {"pictures": "a picture", "sound": "sound", "text": "text"}
 ABOUT_THE_DATA = ("readme", "license", "licence", "copying", "citation")
-PICTURE_FOLDERS = {"images", "imgs", "img", "jpegimages"}
-MASK_FOLDERS = ("mask", "label", "annotation", "segmentation")
+MASK_FOLDER = re.compile(
+    r"(masks|labels|annotations|segmentation|ground.?truth).*|gt", re.IGNORECASE
+)
+MASK_ENDING = re.compile(r"[-_. ](mask|gt|seg)$", re.IGNORECASE)
 SPLITS = {"train", "training", "val", "valid", "validation", "dev", "test", "testing"}
 
 
@@ -152,19 +154,16 @@ def _class_depth(files: list[File], notes: list[str]) -> int | None:
 
 
 def _masks_among(files: list[File]) -> set[File]:
-    """Those in a folder such as `masks`, where one such as `images` lies beside it."""
-    places = {
-        file.folders[:depth]
-        for file in files
-        for depth, name in enumerate(file.folders)
-        if name.lower() in PICTURE_FOLDERS
-    }
-    return {
+    """Pictures in a folder such as `masks`, or named as `1_mask.png` beside `1.jpg` is."""
+    stems = {file: os.path.splitext(file.path)[0] for file in files if kind_of(file) == "pictures"}
+    known = set(stems.values())
+    masks = {
         file
-        for file in files
-        for depth, name in enumerate(file.folders)
-        if file.folders[:depth] in places and name.lower().startswith(MASK_FOLDERS)
+        for file, stem in stems.items()
+        if any(map(MASK_FOLDER.fullmatch, file.folders))
+        or (MASK_ENDING.search(stem) and MASK_ENDING.sub("", stem) in known)
     }
+    return masks if len(masks) < len(stems) else set()
 
 
 def find_files(request: Request) -> Found:

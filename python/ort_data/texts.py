@@ -56,13 +56,11 @@ def _cell(value: Any) -> str:
     return "" if value is None else str(int(value) if isinstance(value, bool) else value)
 
 
-def _has_heading(file: TextIO) -> bool:
+def _has_columns(file: TextIO) -> bool:
     """Excel saves a table with tabs as `.txt`."""
-    cells = {cell.strip() for cell in file.readline().lower().split("\t")}
+    tabs = {line.strip().count("\t") for line in (file.readline(), file.readline())}
     file.seek(0)
-    return len(cells) > 1 and not cells.isdisjoint(
-        (*LABEL_COLUMNS, *" ".join(TEXT_COLUMNS).split())
-    )
+    return len(tabs) == 1 and 0 not in tabs
 
 
 class TextFile:
@@ -85,7 +83,7 @@ class TextFile:
                 self.notes.append(f"'{self.path}' is not UTF-8, and was read as Windows-1252.")
             with open(self.path, encoding=encoding) as file:
                 is_plain = ending(self.path) in ("txt", "text") and not self.asked_texts
-                is_table = not is_plain or _has_heading(file)
+                is_table = not is_plain or _has_columns(file)
                 yield from self._table(file) if is_table else self._lines(file)
         except OSError as error:
             raise DataError(f"cannot read '{self.path}': {reason(error)}") from None

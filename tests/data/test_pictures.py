@@ -223,7 +223,7 @@ def test_masks_follow_their_pictures(prepare):
 
 
 def test_masks_beside_the_pictures_are_no_samples(prepare):
-    for name in ("images/a.jpg", "masks/a.png", "masks_v2/a.png"):
+    for name in ("images/a.jpg", "images/a_mask.png", "masks/a.png", "masks_v2/a.png", "GT/a.png"):
         noise(f"data/{name}")
     assert prepare("data", ANY_SIZE, **PLAIN).all("source") == ["data/images/a.jpg"]
     noise("data/overlays/a.png")

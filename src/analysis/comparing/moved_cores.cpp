@@ -17,7 +17,9 @@ double further_apart(const Run& run, const Run& other) {
   const Times& own = run.conditions.core_distance.round_trips_ms;
   const Times& others = other.conditions.core_distance.round_trips_ms;
   if (own.empty() || others.empty()) return 1;
-  const double factor = quantile(own, 1 - kTrimmed) / quantile(others, kTrimmed);
+  double factor = 1;
+  for (const double share : {kTrimmed, 0.5, 1 - kTrimmed})
+    factor = std::max(factor, quantile(own, share) / quantile(others, share));
   return factor > kAnotherChip ? factor : 1;
 }
 
@@ -32,10 +34,13 @@ Ratio one_thread_ratio(const Run& baseline, const Run& rival, double alpha) {
     return logs;
   };
   Ratio ratio = unpaired_ratio(logs_in(baseline), logs_in(rival), alpha);
-  // Work that was added may be work that the threads cannot share.
-  const double gain = median(one_thread_times(baseline)) / baseline.latency.p50_ms.value();
+  const auto gain_of = [](const Run& run) {
+    return median(one_thread_times(run)) / run.latency.p50_ms.value();
+  };
+  // One thread does not show whether the work is still shared as the baseline's was, or whether
+  // added work is shared at all.
   double& high = ratio.interval.value().high;
-  high = std::max(high, 1 + ((high - 1) * gain));
+  high = std::max({high, high * gain_of(baseline), 1 + ((high - 1) * gain_of(rival))});
   return ratio;
 }
 

@@ -92,7 +92,7 @@ Gate speed_gate(const Run& baseline, const ComparedCase& rival, double allowed) 
                              rival.label.empty() ? " than the baseline" : "",
                              worst.shape.empty() ? "" : " at ", worst.shape,
                              is_of_cpu_time ? " by CPU time" : "");
-  if (rival.is_of_one_thread == true) gate.message += " on one thread";
+  if (rival.is_of_one_thread == true) gate.message += ", judged with its times on one thread";
   if (gate.outcome == GateOutcome::kPassed && parts.size() > 1)
     gate.message += ", and no shape does worse";
   if (gate.outcome == GateOutcome::kFailed && rival.run.outcome.is_warned_of("inputs_differ"))

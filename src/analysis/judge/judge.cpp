@@ -128,9 +128,8 @@ bool Judge::add_answers(Head& head, const JudgedSample& sample, Partners partner
     const bool is_there = found != sample.reference.end();
     const NamedTensor* own =
         is_there ? partners[static_cast<std::size_t>(found - sample.reference.begin())] : nullptr;
-    const bool fits =
-        own != nullptr &&
-        have_one_form(found->tensor, own->tensor, task.counts_vary || is_made_output(name) ? 1 : 0);
+    const bool fits = own != nullptr && have_one_form(found->tensor, own->tensor,
+                                                      task.counts_vary || is_made_output(name));
     head.lacks_an_answer = head.lacks_an_answer || !is_there || (!fits && head.reads(name));
     if (head.lacks_an_answer) return false;
     theirs.push_back(&found->tensor);

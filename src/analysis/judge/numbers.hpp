@@ -49,13 +49,17 @@ auto with_numbers(const Tensor& tensor, const auto& use) {
   return use([floats](std::size_t i) { return static_cast<double>(floats[i]); });
 }
 
-// Whether their values can stand for each other, if so many axes may have other sizes.
-inline bool have_one_form(const Tensor& a, const Tensor& b, std::size_t resized_axes = 0) {
-  if (a.shape().size() != b.shape().size()) return false;
-  std::size_t resized = 0;
-  for (std::size_t axis = 0; axis < a.shape().size(); ++axis)
-    resized += a.shape()[axis] == b.shape()[axis] ? 0 : 1;
-  return resized <= resized_axes &&
+// Whether their values can stand for each other. The number of detections or tokens is one axis,
+// and never the last of three: if another differs, the layout does.
+inline bool have_one_form(const Tensor& a, const Tensor& b, bool counts_vary = false) {
+  const Shape& ours = a.shape();
+  const Shape& theirs = b.shape();
+  if (ours.size() != theirs.size() || (ours.size() > 2 && ours.back() != theirs.back()))
+    return false;
+  int resized = 0;
+  for (std::size_t axis = 0; axis < ours.size(); ++axis)
+    resized += ours[axis] == theirs[axis] ? 0 : 1;
+  return resized <= (counts_vary ? 1 : 0) &&
          (a.type() == b.type() || (holds_numbers(a) && holds_numbers(b)));
 }
 

@@ -113,10 +113,10 @@ std::optional<std::string> OutputTally::problem_of_form(const NamedTensor& refer
                                                         const Tensor& actual) {
   const Tensor& wanted = reference.tensor;
   const bool may_resize = survey_->is_random || role_.counts_vary;
-  // The number of detections is one axis. If a second differs, the layout does.
-  const std::size_t open_axes = survey_->is_random ? wanted.shape().size() : 1;
-  if (!have_one_form(wanted, actual, may_resize ? open_axes : 0) ||
-      (survey_->is_random && holds_floats(wanted) != holds_floats(actual))) {
+  const bool is_of_its_kind = wanted.shape().size() == actual.shape().size() &&
+                              holds_numbers(wanted) == holds_numbers(actual) &&
+                              holds_floats(wanted) == holds_floats(actual);
+  if (survey_->is_random ? !is_of_its_kind : !have_one_form(wanted, actual, role_.counts_vary)) {
     return fmt::format("is {} {}, not {} {}", type_name(actual.type()), shape_text(actual.shape()),
                        type_name(wanted.type()), shape_text(wanted.shape()));
   }

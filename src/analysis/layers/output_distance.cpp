@@ -42,8 +42,7 @@ void OutputDistance::add_answers(HeadSum& sum, std::span<const NamedTensor> from
     has_answer = has_answer && found != from.end();
     if (!has_answer) break;
     const Tensor& own = to[static_cast<std::size_t>(found - from.begin())].tensor;
-    const bool fits =
-        have_one_form(found->tensor, own, task.counts_vary || is_made_output(name) ? 1 : 0);
+    const bool fits = have_one_form(found->tensor, own, task.counts_vary || is_made_output(name));
     if (std::ranges::count(task.read, before.size()) > 0) {
       has_answer = fits;
       breaks_ |= fits && is_finite_throughout(found->tensor) != is_finite_throughout(own);

@@ -101,7 +101,7 @@ class Blamer {
     std::vector<std::optional<TapSums>> accumulated(own.size());
     try {
       double change = trials_.run_tapped(TapKind::kOwn, own);
-      if (std::ranges::none_of(own, &std::optional<TapSums>::has_value))
+      if (std::ranges::none_of(own, [](const auto& one) { return one.has_value(); }))
         throw run_failed("no converted node has a float result whose shape stays the same");
       change = std::max(change, trials_.run_tapped(TapKind::kAccumulated, accumulated));
       const bool is_unchanged = change <= kUnchangedError;

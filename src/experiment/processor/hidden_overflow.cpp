@@ -29,7 +29,7 @@ class OverflowSearch {
   }
 
   void run(ProcessorFaults& faults) {
-    if (std::ranges::all_of(graphs_, &std::vector<Peak>::empty)) return;
+    if (std::ranges::all_of(graphs_, std::ranges::empty)) return;
     weights_.emplace(replay_.lab.scratch);
     const std::vector<Peak> suspects = overflowing_peaks();
     const auto first = first_harmful(suspects);

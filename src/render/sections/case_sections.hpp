@@ -62,8 +62,8 @@ void add_memory(const Memory& memory, Medium medium, Section& section);
 Section memory_of_cases_section(const NamedCases& cases, Medium medium);
 
 inline std::string moved_cores_note(bool is_of_one_thread) {
-  return std::string("the virtual machine's CPUs were moved, so ") +
-         (is_of_one_thread ? "the ratio is of times on one thread" : "the interval is wide");
+  return std::string("the virtual machine's CPUs lay further apart in one run, so ") +
+         (is_of_one_thread ? "times on one thread narrow the ratio" : "the interval is wide");
 }
 
 }  // namespace ort_runner

@@ -80,7 +80,7 @@ std::string check_text(const OutputCheck& check, bool is_match, std::size_t data
   });
   const bool is_identical =
       is_match &&
-      std::ranges::all_of(check.worst_samples, &std::string::empty, &WorstSample::output) &&
+      std::ranges::all_of(check.worst_samples, std::ranges::empty, &WorstSample::output) &&
       std::ranges::all_of(checked, [](const OutputError* output) {
         return output->max_abs_error.value_or(0) == 0;
       });

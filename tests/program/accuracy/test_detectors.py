@@ -71,17 +71,18 @@ def test_compare_counts_the_boxes_of_each_picture_in_a_batch(runner):
     assert check["data_sets_checked"] == check["data_sets_mismatched"] == PICTURES / 4
 
 
-def test_a_raw_head_is_not_read_as_the_references_rows(runner):
+@pytest.mark.parametrize("shape", [(7, 30), (20, 7)])
+def test_another_layout_is_not_read_as_the_references_rows(runner, shape):
     def constant(path, rows):
         g = Graph()
         return g.save(g.Add(g.Mul(g.input("x", [1, 1]), 0.0), rows[None]), path=path)
 
     rows = np.array([[10.0 * i, 0, 10 * i + 9, 9, 0.9, 1] for i in range(20)])
-    pair = constant("rows.onnx", rows), constant("raw.onnx", np.ones((7, 30)))
+    pair = constant("rows.onnx", rows), constant("raw.onnx", np.ones(shape))
     np.savez("data.npz", x=np.arange(4, dtype=np.float32)[:, None])
     case = runner("accuracy", *pair, "--data", "data.npz").report["cases"][1]
     assert (case["task"], case["agreement"]) == ("boxes", None)
-    assert "[1, 7, 30]" in case["outputs"][0]["problem"]
+    assert str([1, *shape]) in case["outputs"][0]["problem"]
 
 
 def test_a_grey_picture_from_a_sigmoid_is_not_judged_at_one_threshold(runner):

@@ -155,22 +155,31 @@ TEST(Baseline, MovedCoresNeitherFeignNorHideASlowdown) {
     return judged_against(earlier, later).outcome().gates.at(0).outcome;
   };
   using enum GateOutcome;
-  EXPECT_EQ(outcome(timed(10, kNear, 18), timed(20, kFar, 18)), kPassed);
+  EXPECT_EQ(outcome(timed(10, kNear, 10), timed(20, kFar, 10)), kPassed);
+  EXPECT_EQ(outcome(timed(20, kFar, 18), timed(10, kNear, 18)), kPassed);
+  // It may have stopped using its second thread.
+  EXPECT_EQ(outcome(timed(10, kNear, 18), timed(20, kFar, 18)), kNotSettled);
   EXPECT_EQ(outcome(timed(10, kNear, 18), timed(25, kFar, 23)), kFailed);
   EXPECT_EQ(outcome(timed(20, kFar, 18), timed(15, kNear, 23)), kFailed);
   // 4% more work on one thread would be 7% more time if the threads could not share it.
-  EXPECT_EQ(outcome(timed(10, kNear, 18), timed(20, kFar, 18.7)), kNotSettled);
+  EXPECT_EQ(outcome(timed(20, kFar, 18), timed(10.7, kNear, 18.7)), kNotSettled);
   // Where nothing moved, one thread excuses nothing.
   EXPECT_EQ(outcome(timed(10, kNear, 18), timed(20, kNear * 1.7, 18)), kFailed);
+  const auto mixed = [&](double ms) {
+    Benchmark benchmark = timed(ms, kNear, 10);
+    std::fill_n(run_in(benchmark).conditions.core_distance.round_trips_ms.begin(), 4, kFar);
+    return benchmark;
+  };
+  EXPECT_EQ(outcome(mixed(10), mixed(20)), kFailed);
 
   EXPECT_EQ(outcome(timed(10, kNear), timed(20, kFar)), kNotSettled);
   EXPECT_EQ(outcome(timed(20, kFar), timed(15, kNear)), kNotSettled);
   EXPECT_EQ(outcome(timed(10, kNear), timed(10, kFar)), kPassed);
   EXPECT_EQ(outcome(timed(10, kFar), timed(12, kNear)), kFailed);
 
-  Benchmark other_setting = timed(20, kFar, 18);
+  Benchmark other_setting = timed(20, kFar, 10);
   run_in(other_setting).config.asked.session.intra_op_spinning = false;
-  EXPECT_EQ(outcome(timed(10, kNear, 18), other_setting), kNotSettled);
+  EXPECT_EQ(outcome(timed(10, kNear, 10), other_setting), kNotSettled);
 }
 
 TEST(Baseline, ALimitThatLoadMayHaveMissedIsNotSettled) {
