@@ -98,8 +98,7 @@ def log_shares(logits: NDArray[np.float64]) -> NDArray[np.float64]:
 
 
 def language(reference: str, candidate: str, rows: NDArray[Any]) -> dict[str, float]:
-    logits, texts = zip(decoded(reference, rows), decoded(candidate, rows))
-    print(*texts, sep="\n", file=sys.stderr)
+    logits = [decoded(model, rows)[0] for model in (reference, candidate)]
     wanted, got = map(log_shares, logits)
     first, second = map(top_5, logits)
     return closeness(*([sample.ravel() for sample in each] for each in logits)) | {

@@ -49,10 +49,10 @@ def find_masks(request: Request, found: Found) -> list[str]:
 
     pictures: dict[str, str] = {}
     for picture in found.files:
-        other = pictures.setdefault(mask := mask_of(picture), picture.path)
+        other = pictures.setdefault(path := mask_of(picture), picture.path)
         if other != picture.path:
             raise DataError(
-                f"'{other}' and '{picture.path}' would both get the mask '{mask}'. "
+                f"'{other}' and '{picture.path}' would both get the mask '{path}'. "
                 "Give --data only the folder of the pictures"
             )
     return list(pictures)
