@@ -11,7 +11,7 @@ from devtool.common import ROOT, DevError, call, output_of
 from devtool.toolchain import environment
 
 SANITIZER_SETTINGS = {"UBSAN_OPTIONS": "print_stacktrace=1"}
-UNIT_TEST_SECONDS = 900  # They take minutes under qemu-user on a busy machine.
+UNIT_TEST_SECONDS = 1800  # They take minutes under qemu-user on a busy machine.
 
 
 def _program(built: Path) -> Path:

@@ -52,20 +52,7 @@ class ClassTally : public AnswerTally {
       ++one->second.first;
       one->second.second += got[row] == wanted ? 1 : 0;
     }
-    std::pair<double, double> all;
-    for (const auto& [number, counts] : by_class) {
-      all = {all.first + counts.first, all.second + counts.second};
-      if (picks_tokens_ || number == kClassOfNan) continue;
-      kept_.add_class(number, counts.first, counts.second,
-                      std::ranges::binary_search(reference.firm_classes, number));
-    }
-    // A background on which both agree would hide the loss of all that stands in front of it.
-    double background = 0;
-    for (const auto& [number, counts] : by_class) {
-      if (kind_ == TaskKind::kSegments && 2 * counts.first > all.first) background = counts.second;
-    }
-    has_background_ = has_background_ || background > 0;
-    return kept_.add(all.first - background, all.second - background);
+    return add_counts(by_class, reference.firm_classes);
   }
 
   Agreement agreement() const override {
@@ -142,6 +129,25 @@ class ClassTally : public AnswerTally {
     // For segments: by group of samples, the reference's and then this case's.
     std::vector<std::array<Overlap, 2>> overlaps;
   };
+
+  // For each class, the reference's rows and those that are kept.
+  double add_counts(const std::map<std::int64_t, std::pair<double, double>>& by_class,
+                    const std::vector<std::int64_t>& firm_classes) {
+    std::pair<double, double> all;
+    for (const auto& [number, counts] : by_class) {
+      all = {all.first + counts.first, all.second + counts.second};
+      if (picks_tokens_ || number == kClassOfNan) continue;
+      kept_.add_class(number, counts.first, counts.second,
+                      std::ranges::binary_search(firm_classes, number));
+    }
+    // A background on which both agree would hide the loss of all that stands in front of it.
+    double background = 0;
+    for (const auto& [number, counts] : by_class) {
+      if (kind_ == TaskKind::kSegments && 2 * counts.first > all.first) background = counts.second;
+    }
+    has_background_ = has_background_ || background > 0;
+    return kept_.add(all.first - background, all.second - background);
+  }
 
   // A row agrees if it has the same set of classes. One that is empty on both sides shows nothing.
   double add_sets(const Answer& reference, std::span<const std::int64_t> got, const Answer* label) {

@@ -110,6 +110,7 @@ class Blamer {
       blame.why_no_taps = error.brief();
     }
     std::vector<UnitReadings> readings;
+    readings.reserve(own.size());
     for (std::size_t unit = 0; unit < own.size(); ++unit)
       readings.push_back({own[unit], accumulated[unit], overflow_in(unit, accumulated[unit])});
     return readings;

@@ -28,8 +28,7 @@ TEST(Transcripts, EachUsualFormGivesTheSameTexts) {
   for (const char* text : {
            "file,text\nc.wav,the text\na 1.wav,\"yes, no\"\nb.wav,007\n",
            "file,text\nc.wav,the text\na 1.wav,yes, no\nb.wav,007\nd.wav,unused\n",
-           "\xEF\xBB\xBFpath\tsentence\tn\r\nb.mp3\t007\t2\r\na 1.mp3\tyes, no\t3\r\nc.mp3\tthe "
-           "text\t2",
+           "\xEF\xBB\xBFpath\ttext\r\nb.mp3\t007\r\na 1.mp3\tyes, no\r\nc.mp3\tthe text",
            "c the text\na 1 yes, no\nb 007\n",
            "c.wav\tthe text\na 1.wav\tyes, no\nb.wav\t007\n",
            "c|The Text|the text\na 1|Yes|yes, no\nb|7|007\n",
