@@ -21,7 +21,7 @@ BENCHMARKS += (
 )
 BENCHMARKS += ("suite", "python_call", "python_delivery")
 BENCHMARKS += ("accuracy", "accuracy_memory", "tasks", "blame", "blame_speed", "cure")
-BENCHMARKS += ("edit_cycle", "earlier_build")
+BENCHMARKS += ("optimize", "edit_cycle", "earlier_build")
 
 
 def main() -> int:

@@ -16,7 +16,7 @@ from tests.program.runner import PROGRAM, ROOT
 DOCS = ROOT / "docs"
 PAGES = [ROOT / "README.md", ROOT / "CHANGELOG.md", *sorted(DOCS.rglob("*.md"))]
 GUIDES = [ROOT / "README.md", *sorted(DOCS.glob("guides/*.md"))]
-COMMANDS = ("compare", "accuracy", "tune", "suite", "show", "history")
+COMMANDS = ("compare", "accuracy", "optimize", "tune", "suite", "show", "history")
 FLAG = r"(?<![\w-])--[a-z][a-z0-9-]*"
 
 

@@ -8,7 +8,10 @@ from devtool.common import TOOLCHAIN, DevError
 from devtool.toolchain import python
 
 if not (TOOLCHAIN / "python").is_dir():
-    print(f"note: installing the libraries for data into {TOOLCHAIN.name}/ (once)", flush=True)
+    print(
+        f"note: installing the libraries for data and converting into {TOOLCHAIN.name}/ (once)",
+        flush=True,
+    )
 try:
     interpreter = str(python())
 except DevError as error:

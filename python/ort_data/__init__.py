@@ -1,4 +1,4 @@
-"""Turns pictures, sound and text into tensors, and fetches models from the hub.
+"""Turns pictures, sound and text into tensors, and fetches and converts models.
 
 The program starts it on the host. A library is imported only where there is work for it, so that
 data which was prepared before is found at once.

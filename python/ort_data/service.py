@@ -7,6 +7,7 @@ import sys
 from typing import Any
 
 from ort_data import hub
+from ort_data.convert import convert
 from ort_data.errors import DataError
 from ort_data.prepare import prepare
 from ort_data.request import Progress, Request
@@ -28,22 +29,33 @@ QUIET_AND_PRIVATE = {
     "HF_HUB_DISABLE_TELEMETRY": "1",
     "HF_HUB_DISABLE_PROGRESS_BARS": "1",
     "HF_HUB_DISABLE_SYMLINKS_WARNING": "1",
+    "NNCF_CI": "1",
+    "ORT_DISABLE_TELEMETRY": "1",
     "TRANSFORMERS_VERBOSITY": "error",
     "TRANSFORMERS_NO_ADVISORY_WARNINGS": "1",
 }
 
 
+def _leave_out(*libraries: str) -> None:
+    for name in libraries:
+        sys.modules.setdefault(name, ABSENT)
+
+
 def serve(request: dict[str, Any], progress: Progress = lambda done, total: None) -> dict[str, Any]:
-    """The reply. That of a failure has `error`, and a `cause`: input, library or other."""
+    """The reply. That of a failure has `error`, and a `cause`: input, library,
+    converter or other."""
     os.environ.update(QUIET_AND_PRIVATE)
     try:
         if request["action"] == "hub":
             files = request.get("files") or []
             return hub.fetch(request["repo"], request.get("revision"), files, progress)
+        if request["action"] == "convert":
+            _leave_out(*FRAMEWORKS, "openvino_telemetry")
+            convert(request)
+            return {}
         asked = Request.from_json(request)
         if not asked.flags.preprocess:
-            for name in FRAMEWORKS:
-                sys.modules.setdefault(name, ABSENT)
+            _leave_out(*FRAMEWORKS)
         return {"folder": str(prepare(asked, progress))}
     except DataError as error:
         return {"error": str(error), "cause": error.cause}

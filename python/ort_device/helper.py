@@ -6,6 +6,8 @@ import contextlib
 import functools
 import json
 import subprocess
+import threading
+import time
 from pathlib import Path
 
 from ort_device import guardian, local
@@ -18,10 +20,15 @@ sys.path[:] = [*filter(None, sys.path), sys.argv.pop()]
 import ort_data
 reply = ort_data.serve(json.loads(sys.stdin.read()), lambda done, total: print("\\nprogress"))
 print("\\nreply", json.dumps(reply))"""
+OUT_OF_TIME = json.dumps({"error": "the time ran out", "cause": "time"})
 
 
 @functools.cache  # Each round of planning asks again, and so does each device.
 def ask(request: str, folder: Path) -> str:
+    return run(request, folder, threading.TIMEOUT_MAX)
+
+
+def run(request: str, folder: Path, seconds: float) -> str:
     """The reply, as one line of JSON. The request's paths start at `folder`."""
     environment = local.environment()
     packages = str(Path(__file__).parents[1])
@@ -38,6 +45,9 @@ def ask(request: str, folder: Path) -> str:
     )
     assert process.stdin
     assert process.stdout
+    start, alarm = time.monotonic(), threading.Timer(seconds, process.kill)
+    alarm.daemon = True
+    alarm.start()
     with process, guardian.watching(process.pid):
         try:
             with contextlib.suppress(OSError), process.stdin:  # Its last words say why it ended.
@@ -57,9 +67,13 @@ def ask(request: str, folder: Path) -> str:
         except BaseException:
             process.kill()
             raise
+        finally:
+            alarm.cancel()
+    if not reply and time.monotonic() - start >= seconds:
+        return OUT_OF_TIME
     if not reply:
         raise DeviceError(
-            f"the helper that prepares data and fetches models ended with {process.returncode} "
+            f"the helper for data and models ended with {process.returncode} "
             f"under '{command[0]}'.\n{''.join(printed[-12:])}"
         )
     return reply

@@ -103,9 +103,16 @@ class MarkFilter:
 
 
 class LiveRun:
-    def __init__(self, link: Transport, stdout: Sink, stderr: Sink) -> None:
+    def __init__(
+        self,
+        link: Transport,
+        stdout: Sink,
+        stderr: Sink,
+        on_question: Callable[[], None] = lambda: None,
+    ) -> None:
         self.mark = f"{MARK_START}{secrets.token_hex(8)}:"
         self._link, self._stdout, self._stderr = link, stdout, stderr
+        self._on_question = on_question
         self._started = False
         self._unanswered = 0
         self._exit_code: int | None = None
@@ -113,6 +120,8 @@ class LiveRun:
     def _on_mark(self, word: str) -> None:
         self._started |= word == "start"
         self._unanswered = 0
+        if word == "ask":
+            self._on_question()
         if word.startswith("exit"):
             self._exit_code = int(word.removeprefix("exit"))
 

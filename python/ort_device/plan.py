@@ -76,7 +76,7 @@ def _names_in(folder: Path) -> list[str]:
     return sorted(name for name in names if not re.search(f"^[.]|[\n{BETWEEN_FIELDS}]", name))
 
 
-def _leaves_its_folder(name: str) -> bool:
+def leaves_its_folder(name: str) -> bool:
     # Windows' rules know both separators and drive letters, so they serve every host.
     path = PureWindowsPath(posixpath.normpath(name))
     return bool(path.anchor) or ".." in path.parts
@@ -106,6 +106,7 @@ class Plan:
         self.output_dir = Path()
         self.written: list[Path] = []  # number n goes to WRITTEN/n/ on the device
         self.report: Path | None = None
+        self.output: Path | None = None  # of optimize, which may be a folder
         self.warnings: list[str] = []
         self.refusal: DeviceError | None = None  # not raised, as the plan may be out of date
         self.models: dict[str, Path] = {}  # by their places on the device
@@ -150,7 +151,7 @@ class Plan:
         # A model that is not among ours comes from an old answer, which this plan corrects.
         if what == "names" and fields[0] in self.models:
             model, name = fields
-            return [] if _leaves_its_folder(name) else _names_in(self.models[model] / name)
+            return [] if leaves_its_folder(name) else _names_in(self.models[model] / name)
         if what in ("first", "graph", "data", "config") and fields[0] in self.models:
             self._add_to_model(what, *fields)
         elif what == "benchmark":
@@ -181,10 +182,10 @@ class Plan:
             (path, *path.parents)
         )
 
-    def _model_file(self, place: str) -> Path | None:
+    def model_file(self, place: str) -> Path | None:
         for model, path in self.models.items():
             name = posixpath.relpath(place, model)
-            if not _leaves_its_folder(name):
+            if not leaves_its_folder(name):
                 return path / name
         return None
 
@@ -204,7 +205,7 @@ class Plan:
             for spelling in filter(None, paths):
                 self._named_path(start, spelling)
             # For a model of the device's own, the flags must say how.
-            request["model"] = str(self._model_file(request["model"]) or request["model"])
+            request["model"] = str(self.model_file(request["model"]) or request["model"])
         reply = helper.ask(json.dumps(request), folder)
         if made := json.loads(reply).get("folder"):
             self._helpers_folders |= {Path(made), Path(made).resolve()}
@@ -242,6 +243,8 @@ class Plan:
         if flag == "--report":
             path = path.resolve() if path.is_symlink() else path
             self.report = None if self._is_history else path
+        if flag == "--output":
+            self.output = path
         self._to_write.append((flag, path))
         self.written.append(path)
         return f"../{WRITTEN}/{len(self.written) - 1}/{path.name}"
@@ -269,7 +272,7 @@ class Plan:
         path, name = self.models[model], posixpath.normpath(name)
         place, folder = (model, path) if path.is_dir() else (posixpath.dirname(model), path.parent)
         is_config = what in ("first", "config") and name.endswith(".json")
-        if _leaves_its_folder(name.removeprefix("../") if is_config else name):
+        if leaves_its_folder(name.removeprefix("../") if is_config else name):
             self.warnings.append(f"not sending '{name}', which is outside the model's folder")
         elif os.path.isfile(file := Path(os.path.normpath(folder / name))):
             self._add(f"{place}/{name}", file, "the model", is_first=what == "first")
@@ -283,11 +286,30 @@ class Plan:
         real = file.resolve()
         self._read[real], self._places[real] = owner, f"{self._root}/files/{key}/{name}"
 
+    def _check_output(self, path: Path) -> None:
+        """It may replace a model that optimize wrote before, and nothing else."""
+        names = {file.name for files in self.folders.values() for file in files.values()}
+        names |= {f"{name}.data" for name in names}
+        side_file = path.with_name(f"{path.name}.data")
+        is_folder = path.is_dir() and path.suffix.lower() != ".onnx"
+        for file in files_under(path).values() if is_folder else (path, side_file):
+            if owner := self._read.get(file.resolve()):
+                lost = f"a file of {owner}"
+            elif is_folder and file.name not in names:
+                lost = f"a folder with other files, such as '{file.name}'"
+            elif file == path and file.exists() and not (file.is_file() and file.suffix == ".onnx"):
+                lost = "a file that is no model"
+            else:
+                continue
+            raise UsageError(f"--output {path} would overwrite {lost}. Name another place.")
+
     def check_what_comes_back(self) -> None:
         """ort_runner cannot: on the device, each of these files has a new folder of its own."""
         owners = dict(self._read)
         for flag, path in self._to_write:
-            if path.exists() and not path.is_file():
+            if flag == "--output":
+                self._check_output(path)
+            elif path.exists() and not path.is_file():
                 kind = "a folder" if path.is_dir() else "a pipe or a device"
                 raise UsageError(f"{flag}: {path} is {kind}. Name a file.")
             owner = owners.setdefault(path.resolve(), flag)

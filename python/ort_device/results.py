@@ -118,7 +118,8 @@ def collect(
         local = _local_path(folder, name)
         arrived.append(_pull(device, f"{run_folder}/{remote}", int(size), local, bool(requested)))
         say(f"saved {arrived[-1]} (from {device.link.name})")
-    for missing in (path for path in dict.fromkeys(written) if path not in arrived):
+    places = {place for file in arrived for place in (file, *file.parents)}
+    for missing in (path for path in dict.fromkeys(written) if path not in places):
         earlier = "; the file of that name is an earlier one" if missing.exists() else ""
         say(f"{missing} was not written{earlier}")
     device.link.shell(f"rm -rf {quote(run_folder)}")
@@ -126,7 +127,10 @@ def collect(
 
 
 def name_local_folders(report: Path, folders: Mapping[str, Path]) -> None:
-    """The device has only a part of a model's folder, so the report gets the local path."""
+    """The device has only a part of a model's folder, and keeps no written model.
+
+    So the report gets the local paths of those.
+    """
 
     def quoted(path: str) -> bytes:
         return json.dumps(path)[1:-1].encode()

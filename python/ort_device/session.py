@@ -15,12 +15,13 @@ from pathlib import Path
 from ort_device import qnn, results, sync, wildcards
 from ort_device.bundles import HELPER_FOLDER, TRACT_LIBRARY, Bundle
 from ort_device.console import say
+from ort_device.converting import Converter
 from ort_device.device import Device, guard_against_emulation
 from ort_device.errors import DeviceError, UsageError
 from ort_device.live import LiveRun, Sink, run_script
 from ort_device.memo import path_key
 from ort_device.needs import Needs, ask, environment
-from ort_device.plan import Files, Plan, files_under
+from ort_device.plan import WRITTEN, Files, Plan, files_under
 from ort_device.targets import program_name
 
 COULD_NOT_START = (126, 127)
@@ -171,16 +172,24 @@ class Session:
             variables.update(qnn.environment(f"{device.root}/{folder}"))
         elif device.target.startswith("android"):
             variables["LD_LIBRARY_PATH"] = f"{device.root}/{folder}"
-        live = LiveRun(device.link, stdout, stderr)
+        converter = Converter(device, self._run_folder, plan)
+        live = LiveRun(device.link, stdout, stderr, converter.answer_soon)
+        variables["ORT_RUNNER_HOST_MARK"] = live.mark
         command = [self._program(folder), *self._words]
         script = run_script(live.mark, self._run_folder, len(plan.written), variables, command)
         outcome = Outcome(0)
         try:
-            outcome.exit_code = live.run(script, signals)
+            with converter.serving():
+                outcome.exit_code = live.run(script, signals)
             files = results.collect(device, self._run_folder, plan.output_dir, plan.written)
             saved = (f for f in files if f.parent.name == "reports" and f.suffix == ".json")
             outcome.report = plan.report if plan.report in files else next(saved, None)
             folders = {place: path for place, path in plan.models.items() if path.is_dir()}
+            folders |= {
+                f"{self._run_folder}/{WRITTEN}/{number}/{path.name}": path.absolute()
+                for number, path in enumerate(plan.written)
+                if path == plan.output
+            }
             if folders and outcome.report:
                 results.name_local_folders(outcome.report, folders)
         except (DeviceError, OSError) as error:

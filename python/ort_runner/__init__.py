@@ -7,7 +7,7 @@ Each flag of `ort_runner --help` is a keyword, with _ for -.
 """
 
 from ort_device import __version__
-from ort_runner.commands import accuracy, compare, history, load, measure, suite, tune
+from ort_runner.commands import accuracy, compare, history, load, measure, optimize, suite, tune
 from ort_runner.errors import Error, GateError, KeywordError, ReportWarning, RunError, UsageError
 from ort_runner.fields import Fields
 from ort_runner.models import Model
@@ -30,6 +30,7 @@ __all__ = [
     "history",
     "load",
     "measure",
+    "optimize",
     "suite",
     "tune",
 ]

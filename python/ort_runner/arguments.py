@@ -47,7 +47,7 @@ class Arguments:
         self._reader, self._scratch = reader, scratch
         self._models: list[str] = []
         self._has_labels = False
-        self._streams = function == "accuracy"
+        self._streams = function in ("accuracy", "optimize")
         self._fed: set[str] = set()
 
     def file(self, value: Any) -> str:
@@ -117,6 +117,8 @@ class Arguments:
         if flag.name == "--model":
             self._models += (paths := [self.file(model) for model in as_list(value)])
             return paths
+        if flag.name == "--candidate":
+            return [self.file(model) for model in as_list(value)]
         if flag.name == "--inputs":
             return self._data_sets(value)
         if flag.name == "--labels":

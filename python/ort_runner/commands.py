@@ -79,6 +79,25 @@ def accuracy(
     )
 
 
+def optimize(
+    model: ModelLike,
+    *,
+    output: PathLike,
+    data: Any = None,
+    labels: Any = None,
+    target: str | None = None,
+    **flags: Any,
+) -> Result:
+    """Writes the fastest model that stays within an accuracy budget. `best` says what it is.
+
+    optimize("model.onnx", data="photos/", labels="labels.csv", max_drop="1%", output="fast.onnx")
+
+    `data` and `labels` are as for accuracy(). `pick=4, from_=result` writes another candidate.
+    """
+    given = {"output": output, "data": data, "labels": labels, "from": flags.pop("from_", None)}
+    return call("optimize", [], target, _with_models([model], given | flags))
+
+
 def suite(file: PathLike, *, target: str | None = None, **flags: Any) -> Result:
     """Runs the benchmarks of a TOML file. `baseline` may be a path or an earlier result."""
     return call("suite", [file], target, flags)

@@ -156,6 +156,7 @@ Error unknown_flag_error(std::string_view flag, const Words& known) {
                                       {kCompare, "`ort_runner compare`"},
                                       {kTune, "`ort_runner tune`"},
                                       {kAccuracy, "`ort_runner accuracy`"},
+                                      {kOptimize, "`ort_runner optimize`"},
                                       {kSuite, "`ort_runner suite`"}}) {
     if (std::ranges::count(settings_of(command), flag, &Setting::flag) > 0) {
       return bad_input("there is no flag {} here: it is for {}. See --help.", flag, name);
@@ -182,7 +183,7 @@ void read_leftovers(const Words& words, const std::vector<Setting>& rows, Option
       throw unknown_flag_error(split(word, '=').front(), names);
     } else if (bare->flag == "--model" && lower_case(word).ends_with(".npz")) {
       throw bad_input("'{}' holds data, not a model. Put it right after {}.", word,
-                      options.command == kAccuracy ? "--data" : "--inputs");
+                      (options.command & (kAccuracy | kOptimize)) != 0 ? "--data" : "--inputs");
     } else {
       apply(*bare, "the argument", word, options);
     }
@@ -266,8 +267,8 @@ Case finished_case(const Options& options) {
 
 Options parse_options(const Words& command_line, Options options) {
   static const std::map<std::string, Command> kCommands{
-      {"compare", kCompare},   {"tune", kTune},   {"show", kShow},
-      {"accuracy", kAccuracy}, {"suite", kSuite}, {"history", kHistory}};
+      {"compare", kCompare}, {"tune", kTune},       {"show", kShow},        {"accuracy", kAccuracy},
+      {"suite", kSuite},     {"history", kHistory}, {"optimize", kOptimize}};
   options.command_line = command_line;
   auto first = command_line.begin() + 1;
   if (first != command_line.end() && kCommands.contains(*first))

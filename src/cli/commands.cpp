@@ -88,7 +88,7 @@ int dispatch(const Options& options) {
     const std::map<Command, int (*)(const Options&, Console&)> commands{
         {kRun, measure_and_publish}, {kCompare, run_compare},          {kTune, measure_and_publish},
         {kShow, show_reports},       {kAccuracy, measure_and_publish}, {kSuite, run_suite},
-        {kHistory, run_history}};
+        {kHistory, run_history},     {kOptimize, measure_and_publish}};
     return commands.at(options.command)(options, console);
   }
   return 0;

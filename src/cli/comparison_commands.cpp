@@ -75,9 +75,10 @@ int compare_reports(const Options& options, Console& console) {
       throw bad_input("'{}' is a report of kind \"{}\"; only those of plain runs can be compared",
                       path, name_of(saved.kind));
     }
-    cases.push_back({.label = labels[cases.size()],
-                     .flags = {path},
-                     .run = std::get<Run>(std::move(saved.body))});
+    ComparedCase& one = cases.emplace_back();
+    one.label = labels[cases.size() - 1];
+    one.flags = {path};
+    one.run = std::get<Run>(std::move(saved.body));
   }
   return Publisher(options, console)
       .publish(Kind::kCompare,
@@ -109,36 +110,60 @@ Measured measure_comparison(const Options& options, const OpenLab& open_lab) {
   const bool with_traces =
       std::ranges::any_of(cases, [](const LabelledCase& c) { return c.measured.profile; });
   const CompareSettings settings = settings_for(options, cases.size());
-  auto [measured, interrupt] = compare(cases, settings, open_lab(with_traces, {}));
+  const Lab lab = open_lab(with_traces, {});
+  std::vector<Case*> all;
+  all.reserve(cases.size());
+  for (LabelledCase& one : cases) all.push_back(&one.measured);
+  const auto note = fit_tokens_to_speech(checked.front(), all, lab);
+  auto [measured, interrupt] = compare(cases, settings, lab);
+  if (note) measured.front().run.outcome.warnings.push_back(*note);
   return {Kind::kCompare, comparison_of(std::move(measured), settings), interrupt};
 }
 
-Measured measure_tuning(const Options& options, const OpenLab& open_lab) {
-  if (options.models.size() > 1) throw bad_input("tune takes one model; compare takes several");
-  for (const Setting& row : settings_of(kTune)) {
+void refuse_flags_of_one_run(const Options& options, std::string_view command) {
+  if (options.models.size() > 1) {
+    throw bad_input(
+        "{} takes one model; {}", command,
+        options.command == kTune ? "compare takes several" : "--candidate adds copies of it");
+  }
+  for (const Setting& row : settings_of(options.command)) {
     if (row.is_refused_by_tune && options.given_flags.contains(row.flag)) {
-      throw bad_input("tune has no {}. Use it in a plain run with the tuned flags.", row.flag);
+      throw bad_input("{} has no {}. Use it in a plain run with the tuned flags.", command,
+                      row.flag);
     }
   }
-  const Case defaults = made_ready(case_with(options, {}), options);
+}
+
+TuneResult tune_case(const Case& defaults, const Options& options, CompareSettings settings,
+                     const Lab& lab) {
+  const auto with_flags = [&](const std::vector<std::string>& flags) {
+    Case trial = case_with(options, flags);
+    trial.model = defaults.model;
+    trial.hub = defaults.hub;
+    trial.inputs = defaults.inputs;
+    trial.loop = defaults.loop;
+    return trial;
+  };
+  settings.trusts_baseline = true;
+  const Machine machine{describe_device().usable_cpus, cpu_clusters("/", allowed_cpus())};
+  return tune({with_flags, options.given_flags, settings}, machine, lab);
+}
+
+Measured measure_tuning(const Options& options, const OpenLab& open_lab) {
+  refuse_flags_of_one_run(options, "tune");
+  if (options.comparison.objective == Objective::kSize)
+    throw bad_input("no setting changes a file's size. `ort_runner optimize` has that objective.");
+  Case defaults = made_ready(case_with(options, {}), options);
   if (const EngineTraits& engine = engine_named(defaults.runtime.engine);
       !engine.has_session_settings) {
     throw bad_input("{} has no settings to tune", engine.name);
   }
   const Plan checked = prepare(defaults);
   const Lab lab = open_lab(false, {});
-  const auto with_flags = [&](const std::vector<std::string>& flags) {
-    Case trial = case_with(options, flags);
-    trial.model = defaults.model;
-    trial.hub = defaults.hub;
-    trial.inputs = defaults.inputs;
-    trial.loop.stream = defaults.loop.stream;
-    return trial;
-  };
-  CompareSettings settings = settings_for(options, kUsualTuneCases);
-  settings.trusts_baseline = true;
-  const Machine machine{describe_device().usable_cpus, cpu_clusters("/", allowed_cpus())};
-  auto [trials, confirmation] = tune({with_flags, options.given_flags, settings}, machine, lab);
+  const auto note = fit_tokens_to_speech(checked, std::array{&defaults}, lab);
+  const CompareSettings settings = settings_for(options, kUsualTuneCases);
+  auto [trials, confirmation] = tune_case(defaults, options, settings, lab);
+  if (note) confirmation.cases.front().run.outcome.warnings.push_back(*note);
   return {Kind::kTune, tuning_of(std::move(confirmation.cases), std::move(trials), settings),
           confirmation.interrupt};
 }

@@ -10,6 +10,7 @@ constexpr std::string_view kIntroduction =
 Usage: ort_runner [--model] MODEL [flags]
        ort_runner compare ...    which is faster? (compare --help)
        ort_runner accuracy ...   how much worse is it? (accuracy --help)
+       ort_runner optimize MODEL hand back a faster model (optimize --help)
        ort_runner tune MODEL     find the best settings (tune --help)
        ort_runner suite FILE     many models from a TOML file (suite --help)
        ort_runner show REPORT    a saved report as text or a page (show --help)
@@ -49,6 +50,17 @@ Flags that you give stay as they are.
 Examples:
   ort_runner tune model.onnx --dim batch=1
   ort_runner tune model.onnx --objective memory --threads 2 --time-budget 20
+)";
+
+constexpr std::string_view kOptimizeIntroduction =
+    R"(Writes the fastest model that stays within an accuracy budget on this device.
+The budget is a drop of one point or, with no labels, 99% agreement. With no
+--data, it makes only changes that keep the outputs.
+
+Examples:
+  ort_runner optimize model.onnx --data photos/ --labels labels.csv \
+      --max-drop 1% --output fast.onnx
+  ort_runner optimize exported/ --data texts.txt --objective memory --output a/
 )";
 
 constexpr std::string_view kSuiteIntroduction =
@@ -100,6 +112,7 @@ met; 128+n signal n.
 // By Group: the title, and the arguments of a plain run as an example.
 constexpr auto kGroups = std::to_array<std::pair<std::string_view, std::string_view>>({
     {"Suite", ""},
+    {"The written model", ""},
     {"Samples", ""},
     {"Comparing", ""},
     {"Model", "model.onnx --list-io"},
@@ -125,10 +138,11 @@ std::string help_text(Command command) {
       {kRun, kIntroduction},        {kCompare, kCompareIntroduction},
       {kTune, kTuneIntroduction},   {kAccuracy, kAccuracyIntroduction},
       {kSuite, kSuiteIntroduction}, {kHistory, kHistoryIntroduction},
-      {kShow, kShowIntroduction}};
+      {kShow, kShowIntroduction},   {kOptimize, kOptimizeIntroduction}};
   std::string text(introductions.at(command));
   std::map<Group, std::string> lines;
   for (const Setting& row : settings_of(command)) {
+    if (command == kOptimize && row.is_refused_by_tune) continue;
     std::string usage = fmt::format("  {} {}", row.flag, row.value);
     if (usage.size() >= kHelpColumn) lines[row.group] += std::exchange(usage, "") + '\n';
     lines[row.group] += wrap(fmt::format("{:{}}", usage, kHelpColumn), text_of(row).help);

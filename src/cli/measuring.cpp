@@ -7,6 +7,7 @@
 #include "experiment/loop/spoken_tokens.hpp"
 #include "experiment/prepare.hpp"
 #include "experiment/run.hpp"
+#include "inputs/loop/loop_data.hpp"
 #include "platform/file_watch.hpp"
 #include "platform/interrupts.hpp"
 #include "result/benchmarks.hpp"
@@ -28,20 +29,8 @@ Plan plan_one_call_instead(Case measured, const Error& refusal) {
   return plan;
 }
 
-// The time that a recording takes depends on how much is said in it.
-void fit_tokens_to_speech(Case measured, Plan& plan, const Lab& lab) {
-  const auto tokens = spoken_tokens(plan, lab);
-  if (!tokens) return;
-  measured.loop.new_tokens = tokens;
-  plan = prepare(measured);
-  plan.warnings.push_back(
-      {"prepared_data", fmt::format("Each generation makes {} tokens, which is what the model "
-                                    "writes for these recordings on average.",
-                                    *tokens)});
-}
-
 Measured measure_run(const Options& options, const OpenLab& open_lab) {
-  const Case measured = made_ready(options.measured, options);
+  Case measured = made_ready(options.measured, options);
   Plan plan = prepare(measured);
   const Schedule& schedule = options.measured.schedule;
   if (schedule.cooldown_s > 0 && schedule.processes == 1) {
@@ -49,7 +38,13 @@ Measured measure_run(const Options& options, const OpenLab& open_lab) {
         {"unused_flag", "--cooldown has no effect without --repeat, compare or tune."});
   }
   const Lab lab = open_lab(options.measured.profile, plan.warnings);
-  fit_tokens_to_speech(measured, plan, lab);
+  if (const auto note = fit_tokens_to_speech(plan, std::array{&measured}, lab)) {
+    std::vector<Warning> unused = plan.warnings;
+    std::erase_if(unused, [](const Warning& one) { return !one.code.is("unused_flag"); });
+    plan = prepare(measured);
+    add_plan_warnings(unused, plan.warnings);
+    plan.warnings.push_back(*note);
+  }
   Record record = start_record(std::move(plan));
   measure(record, lab);
   if (generation_was_refused(record)) {
@@ -62,11 +57,24 @@ Measured measure_run(const Options& options, const OpenLab& open_lab) {
 
 }  // namespace
 
+// The time that a recording takes depends on how much is said in it.
+std::optional<Warning> fit_tokens_to_speech(const Plan& plan, std::span<Case* const> cases,
+                                            const Lab& lab) {
+  const auto tokens = spoken_tokens(plan, lab);
+  if (!tokens) return std::nullopt;
+  for (Case* one : cases) one->loop.new_tokens = one->loop.new_tokens.value_or(*tokens);
+  return Warning("prepared_data",
+                 fmt::format("Each generation makes {} tokens, which is what the model "
+                             "writes for these recordings on average.",
+                             *tokens));
+}
+
 Measured measure_command(const Options& options, const OpenLab& open_lab) {
   const FileWatch watch;
   if (options.command == kCompare) return measure_comparison(options, open_lab);
   if (options.command == kTune) return measure_tuning(options, open_lab);
   if (options.command == kAccuracy) return measure_accuracy(options, open_lab);
+  if (options.command == kOptimize) return measure_optimizing(options, open_lab);
   return measure_run(options, open_lab);
 }
 

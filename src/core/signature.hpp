@@ -97,6 +97,7 @@ struct Denormals {
 // The arithmetic in a model's convolutions and matrix products, for one inference.
 struct Work {
   double macs = 0;
+  std::map<std::string, double> macs_by_node;
   std::vector<std::string> uncounted;  // the nodes that are missing from `macs`
   double packed_parameters = 0;        // those beyond one for each stored element, less scales
   double unpacking_macs = 0;           // those of MatMulNBits nodes that do not compute in int8

@@ -92,7 +92,31 @@ std::string integer_field(std::uint64_t number, std::int64_t value) {
 }
 
 std::string bytes_field(std::uint64_t number, std::string_view bytes) {
-  return key(number, WireType::kBytes).append(varint(bytes.size())).append(bytes);
+  return field_start(number, bytes.size()).append(bytes);
+}
+
+std::string field_start(std::uint64_t number, std::uint64_t size) {
+  return key(number, WireType::kBytes).append(varint(size));
+}
+
+void for_each_field(std::string_view message,
+                    const std::function<void(const Field&, std::string_view)>& use) {
+  Reader reader(message);
+  for (std::string_view before = message; const auto field = reader.next(); before = reader.rest())
+    use(*field, before.substr(0, before.size() - reader.rest().size()));
+}
+
+std::string with_changed(std::string_view message, std::uint64_t number,
+                         const std::function<std::string(std::string_view)>& change) {
+  std::string changed;
+  for_each_field(message, [&](const Field& field, std::string_view whole) {
+    if (field.number() == number) {
+      changed += bytes_field(number, change(field.bytes()));
+    } else {
+      changed += whole;
+    }
+  });
+  return changed;
 }
 
 }  // namespace ort_runner::protobuf

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstdint>
+#include <functional>
 #include <optional>
 #include <string>
 #include <string_view>
@@ -54,5 +55,16 @@ std::optional<std::int64_t> integer_of(std::string_view message, std::uint64_t n
 // One encoded field each; a message is their concatenation.
 std::string integer_field(std::uint64_t number, std::int64_t value);
 std::string bytes_field(std::uint64_t number, std::string_view bytes);
+
+// What comes before the bytes of such a field.
+std::string field_start(std::uint64_t number, std::uint64_t size);
+
+// Calls `use` with each field, and with all of its encoding.
+void for_each_field(std::string_view message,
+                    const std::function<void(const Field&, std::string_view whole)>& use);
+
+// The message, with each field of that number replaced by what `change` makes of it.
+std::string with_changed(std::string_view message, std::uint64_t number,
+                         const std::function<std::string(std::string_view)>& change);
 
 }  // namespace ort_runner::protobuf

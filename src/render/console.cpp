@@ -63,6 +63,10 @@ void Console::advance(std::string_view activity, double fraction, double seconds
   }
 }
 
+void Console::step(std::string_view label, std::string_view text) {
+  if (mode_ != ProgressMode::kOff && subtasks_ == 0) message(label, text);
+}
+
 void Console::clear() {
   if (status_width_ > 0) write_(fmt::format("\r{:{}}\r", "", std::exchange(status_width_, 0)));
 }

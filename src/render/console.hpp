@@ -39,6 +39,9 @@ class Console {
 
   void advance(std::string_view activity, double fraction, double seconds);
 
+  // A line of progress that stays.
+  void step(std::string_view label, std::string_view text);
+
   void clear();
 
   // "<label>: <text>", made safe for a terminal.

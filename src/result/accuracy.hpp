@@ -80,13 +80,6 @@ struct AccuracyData {
   FIELD(Words, states_left_out, "A stream's outputs that feed the next call. They are judged only by what they do to the other outputs.");
 };
 
-struct AccuracyGates {
-  FIELD(std::optional<double>, max_drop, "The gate on the score's drop, as a share; null for none.");
-  FIELD(std::optional<double>, min_agreement, "The gate on the task's agreement; null for none.");
-  FIELD(std::optional<double>, min_sqnr_db, "The gate on the SQNR of each output, and of each part of another scale; null for none.");
-  FIELD(bool, strict, "Whether a gate that is not settled counts as not met.");
-};
-
 struct Accuracy {
   FIELD_AS(Outcome, outcome, "", "");
   FIELD(std::string, conclusion, "The answer, in one sentence.");

@@ -85,6 +85,13 @@ struct TaskScore {
   FIELD(std::optional<double>, effective_rows, "How many independent labels the interval rests on.");
   FIELD(std::vector<OtherScore>, others, "The field's further scores.");
 };
+
+struct AccuracyGates {
+  FIELD(std::optional<double>, max_drop, "The gate on the score's drop, as a share; null for none.");
+  FIELD(std::optional<double>, min_agreement, "The gate on the task's agreement; null for none.");
+  FIELD(std::optional<double>, min_sqnr_db, "The gate on the SQNR of each output, and of each part of another scale; null for none.");
+  FIELD(bool, strict, "Whether a gate that is not settled counts as not met.");
+};
 // clang-format on
 
 }  // namespace ort_runner

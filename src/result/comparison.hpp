@@ -1,5 +1,6 @@
 #pragma once
 
+#include "result/frontier.hpp"
 #include "result/output_check.hpp"
 #include "result/run.hpp"
 #include "spec/settings.hpp"
@@ -11,8 +12,6 @@ enum class Verdict : std::uint8_t { kBaseline, kFaster, kSlower, kSame, kUndecid
 inline constexpr std::array<std::string_view, 5> kVerdictNames{"baseline", "faster", "slower",
                                                                "same", "undecided"};
 constexpr const auto& names_of(Verdict) { return kVerdictNames; }
-
-constexpr const auto& names_of(Objective) { return kObjectiveNames; }
 
 // clang-format off
 struct ShapeRatio {
@@ -39,6 +38,8 @@ struct ComparedCase {
   FIELD(std::vector<ShapeRatio>, shape_ratios, "With several shapes or data sets, the same for each shape. --fail-if-slower applies to these too.");
   FIELD(std::vector<GenerationRatio>, generation_ratios, "With --generate, each prompt's figures and tokens against the baseline's.");
   FIELD_AS(CheckedOutputs, outputs, "", "");
+  FIELD_IF_ANY(TaskScore, score, "In 'optimize', the written file's against the labels. This, the agreement and sqnr_db are from the check's samples.");
+  FIELD_IF_ANY(double, sqnr_db, "In 'optimize', that of its noisiest output, unless they are identical.");
   FIELD_AS(Run, run, "", "");
 
   bool has_failed() const { return run.outcome.status == Status::kFailed; }
@@ -93,10 +94,14 @@ struct SessionCode {
 struct Best {
   FIELD(std::string, label, "The label of its case.");
   FIELD(Words, flags, "The flags to add to those that were given; none for the defaults.");
-  FIELD(std::optional<double>, ratio, "Its score over that of the defaults, on the fresh samples alone.");
+  FIELD(std::optional<double>, ratio, "Its score over that of the defaults, on the fresh samples alone. In 'optimize', the file's time over the original's with the same settings; for a language model, the time of a token.");
   FIELD(std::optional<double>, ratio_low, "The lower end of that ratio's 95% interval.");
   FIELD(std::optional<double>, ratio_high, "The upper end.");
   FIELD(SessionCode, code, "Statements that make the same session options, given flags included.");
+  FIELD_IF_ANY(std::string, path, "In 'optimize': the file or folder that was written.");
+  FIELD_IF_ANY(std::string, recipe, "In 'optimize': what it is, in words.");
+  FIELD_IF_ANY(bool, kept_original, "In 'optimize': whether it is a copy of the original.");
+  FIELD_IF_ANY(double, settings_ratio, "In 'optimize': its time, or for that objective its memory, with 'flags' over that without them.");
 };
 
 inline constexpr const char* kNotTried = "not tried";
@@ -116,8 +121,10 @@ struct Comparison {
   FIELD(std::vector<Difference>, differences, "The settings and conditions that are not the same in all cases.");
   FIELD(std::vector<OperatorDifferences>, operator_differences, "With --profile, each case against the baseline. Each side is one profiled process, so small differences are noise.");
   FIELD(std::vector<Sweep>, sweeps, "Groups of cases that differ in one size alone.");
-  FIELD_IF_ANY(Best, best, "In 'tune': what to use. It is the defaults unless fresh samples confirmed something better.");
+  FIELD_IF_ANY(Best, best, "In 'tune' and 'optimize': what to use. It is the defaults unless fresh samples confirmed something better.");
   FIELD_IF_ANY(std::vector<SettingTrial>, trials, "In 'tune': what the search considered.");
+  FIELD_IF_ANY(Choice, choice, "In 'optimize': the goal, and how the file was checked.");
+  FIELD_IF_ANY(std::vector<FileCandidate>, frontier, "In 'optimize': every candidate, with its figures from the search.");
   FIELD(std::vector<ComparedCase>, cases, "What was measured. The first is the baseline. Memory and outputs are those of a case's first process.");
 };
 // clang-format on

@@ -10,11 +10,11 @@ inline constexpr int kSchemaVersion = 1;
 // clang-format off
 struct Result {
   FIELD(std::int64_t, schema_version, "Version of this format. Later releases only add fields.");
-  FIELD(Kind, kind, "'run': one model with one configuration. 'compare': several cases against the first. 'tune': a search for the best settings. 'accuracy': the answers of several cases against the first one's. 'suite': named benchmarks of any of those kinds.");
+  FIELD(Kind, kind, "'run': one model with one configuration. 'compare': several cases against the first. 'tune': a search for the best settings. 'accuracy': the answers of several cases against the first one's. 'optimize': a search for a faster file. 'suite': named benchmarks of any of those kinds.");
   FIELD(std::string, created_at, "When the run started, in UTC.");
   FIELD(Words, command_line, "The program's arguments, one word each.");
   using Body = std::variant<Run, Comparison, Accuracy, Suite>;
-  Body body;  // 'tune' has a Comparison too
+  Body body;  // 'tune' and 'optimize' have a Comparison too
   FIELD(KeyValues, tags, "From --tag: the user's own notes, such as a commit.");
 
   const Run* run() const { return std::get_if<Run>(&body); }

@@ -25,6 +25,7 @@ struct Gate {
   FIELD(std::string, message, "The figure that decides it, or why none does.");
   FIELD(std::optional<std::string>, label, "In a comparison, the case that it is about. In a suite's own list, the benchmark.");
   bool is_open_for_load = false;  // so that another measurement may settle it
+  std::optional<double> samples_to_settle = std::nullopt;  // of a gate that its interval leaves open; 0 if none would
 
   std::string text() const { return flag + ": " + message; }
 };

@@ -7,12 +7,12 @@
 // Named measurements of any kind, each against the one of its name in an earlier report.
 namespace ort_runner {
 
-enum class Kind : std::uint8_t { kRun, kCompare, kTune, kAccuracy, kSuite };
-inline constexpr std::array<std::string_view, 5> kKindNames{"run", "compare", "tune", "accuracy",
-                                                            "suite"};
+enum class Kind : std::uint8_t { kRun, kCompare, kTune, kAccuracy, kOptimize, kSuite };
+inline constexpr std::array<std::string_view, 6> kKindNames{"run",      "compare",  "tune",
+                                                            "accuracy", "optimize", "suite"};
 constexpr const auto& names_of(Kind) { return kKindNames; }
 
-// 'tune' has a Comparison too.
+// 'tune' and 'optimize' have a Comparison too.
 using Measurement = std::variant<Run, Comparison, Accuracy>;
 
 struct LabelledRun {
@@ -42,7 +42,7 @@ struct Change {
 
 struct Benchmark {
   FIELD(std::string, name, "Its name in the file. Its other fields are those of a report of its kind.");
-  FIELD(Kind, kind, "'run', 'compare', 'tune' or 'accuracy'. One that failed before it had any case is a 'run' without samples.");
+  FIELD(Kind, kind, "'run', 'compare', 'tune', 'accuracy' or 'optimize'. One that failed before it had any case is a 'run' without samples.");
   FIELD(std::string, created_at, "When it started, in UTC.");
   FIELD(Words, command_line, "A command that measures it alone.");
   FIELD(std::optional<Change>, change, "Against the baseline's benchmark of this name; of several cases, the one with the largest ratio. Null unless both finished.");

@@ -118,6 +118,7 @@ Work count_work(const Graph& graph, const Inference& inference) {
     const double macs = rule != nullptr && runs && !node.repeats ? rule(view) : kNotKnown;
     if (macs >= 0) {
       work.macs += macs;
+      work.macs_by_node[node.name] += macs;
       if (node.op == "ms.MatMulNBits" && view.number("accuracy_level", 0) != kInt8Accuracy) {
         work.unpacking_macs += macs;
       }

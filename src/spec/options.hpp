@@ -16,9 +16,9 @@ enum class Format : std::uint8_t { kHuman, kMarkdown, kCsv, kHtml, kJson,
 enum class ProgressMode : std::uint8_t { kAuto, kBar, kLines, kOff };
 
 // What is compared. Less is better for each: throughput is scored as the mean time.
-enum class Objective : std::uint8_t { kLatency, kTail, kThroughput, kCpuTime, kMemory };
-inline constexpr std::array<std::string_view, 5> kObjectiveNames{"latency", "tail", "throughput",
-                                                                 "cpu-time", "memory"};
+enum class Objective : std::uint8_t { kLatency, kTail, kThroughput, kCpuTime, kMemory, kSize };
+inline constexpr std::array<std::string_view, 6> kObjectiveNames{"latency",  "tail",   "throughput",
+                                                                 "cpu-time", "memory", "size"};
 
 // clang-format off
 struct Tolerances {
@@ -27,10 +27,10 @@ struct Tolerances {
 };
 
 struct CompareSettings {
-  SETTING(double, time_budget_s, 60, kComparing, "SECONDS", .is_above_zero = true, .commands = kCompare | kTune, .is_for_all_cases = true);
-  SETTING(double, margin, 0.02, kComparing, "PERCENT", .commands = kCompare | kTune | kSuite, .is_for_all_cases = true);
+  SETTING(double, time_budget_s, 60, kComparing, "SECONDS", .is_above_zero = true, .commands = kCompare | kTune | kOptimize, .is_for_all_cases = true);
+  SETTING(double, margin, 0.02, kComparing, "PERCENT", .commands = kCompare | kTune | kSuite | kOptimize, .is_for_all_cases = true);
   SETTINGS(Tolerances, tolerances);
-  SETTING(Objective, objective, {}, kComparing, choices_of(kObjectiveNames), .commands = kTune, .is_for_all_cases = true);
+  SETTING(Objective, objective, {}, kComparing, choices_of(kObjectiveNames), .commands = kTune | kOptimize, .is_for_all_cases = true);
   SETTING(std::optional<double>, fail_if_slower, {}, kComparing, "PERCENT", .commands = kCompare | kSuite, .is_for_all_cases = true);
   SETTING(std::optional<double>, fail_if_larger, {}, kComparing, "PERCENT", .commands = kCompare | kSuite, .is_for_all_cases = true);
   SETTING(bool, fail_on_mismatch, false, kComparing, "", .commands = kCompare, .is_for_all_cases = true);
@@ -44,19 +44,26 @@ struct CompareSettings {
 };
 
 struct AccuracyLimits {
-  SETTING(std::optional<double>, max_drop, {}, kGates, "PERCENT", .commands = kAccuracy | kShow, .is_for_all_cases = true);
-  SETTING(std::optional<double>, min_agreement, {}, kGates, "PERCENT", .commands = kAccuracy | kShow | kSuite, .is_for_all_cases = true);
-  SETTING(std::optional<double>, min_sqnr, {}, kGates, "DB", .commands = kAccuracy | kShow, .is_for_all_cases = true);
+  SETTING(std::optional<double>, max_drop, {}, kGates, "PERCENT", .commands = kAccuracy | kShow | kOptimize, .is_for_all_cases = true);
+  SETTING(std::optional<double>, min_agreement, {}, kGates, "PERCENT", .commands = kAccuracy | kShow | kSuite | kOptimize, .is_for_all_cases = true);
+  SETTING(std::optional<double>, min_sqnr, {}, kGates, "DB", .commands = kAccuracy | kShow | kOptimize, .is_for_all_cases = true);
 
   bool has_gates() const { return max_drop || min_agreement || min_sqnr; }
 };
 
 struct AccuracySettings {
-  SETTING(std::optional<std::string>, labels, {}, kAccuracy, "ARRAY|FILE", .file = FileRole::kReadIfFile, .commands = kAccuracy, .is_for_all_cases = true);
-  SETTING(std::optional<std::string>, scored_output, {}, kAccuracy, "NAME", .commands = kAccuracy, .is_for_all_cases = true);
-  SETTING(std::optional<TaskKind>, task, {}, kAccuracy, choices_of(kTaskNames), .commands = kAccuracy | kCompare | kTune, .is_for_all_cases = true);
+  SETTING(std::optional<std::string>, labels, {}, kAccuracy, "ARRAY|FILE", .file = FileRole::kReadIfFile, .commands = kAccuracy | kOptimize, .is_for_all_cases = true);
+  SETTING(std::optional<std::string>, scored_output, {}, kAccuracy, "NAME", .commands = kAccuracy | kOptimize, .is_for_all_cases = true);
+  SETTING(std::optional<TaskKind>, task, {}, kAccuracy, choices_of(kTaskNames), .commands = kAccuracy | kCompare | kTune | kOptimize, .is_for_all_cases = true);
   SETTING(bool, layers, false, kAccuracy, "", .commands = kAccuracy, .is_for_all_cases = true);
   SETTINGS(AccuracyLimits, limits);
+};
+
+struct OptimizeSettings {
+  SETTING(std::optional<std::string>, output, {}, kOptimize, "FILE|FOLDER", .file = FileRole::kWritten, .commands = kOptimize);
+  SETTING(Words, candidates, {}, kOptimize, "PATH", .flag = "--candidate", .file = FileRole::kModel, .commands = kOptimize);
+  SETTING(std::optional<std::int64_t>, pick, {}, kOptimize, "N", .least = 1, .commands = kOptimize);
+  SETTING(std::optional<std::string>, earlier_search, {}, kOptimize, "REPORT", .flag = "--from", .file = FileRole::kRead, .commands = kOptimize);
 };
 
 struct SuiteSettings {
@@ -75,6 +82,7 @@ struct Options {
   SETTING(Words, cases, {}, kComparing, "'FLAGS'", .flag = "--case", .file = FileRole::kCase, .commands = kCompare | kAccuracy, .is_for_all_cases = true);
   SETTINGS(CompareSettings, comparison);
   SETTINGS(AccuracySettings, accuracy);
+  SETTINGS(OptimizeSettings, optimize);
   SETTINGS(SuiteSettings, suite);
   SETTING(Words, models, {}, kModel, "PATH", .flag = "--model", .file = FileRole::kModel);
   SETTING(KeyValues, tags, {}, kOutput, "KEY=VALUE", .flag = "--tag", .commands = kGated, .is_for_all_cases = true);

@@ -18,18 +18,19 @@ enum Command : std::uint8_t {
   kAccuracy = 16,
   kSuite = 32,
   kHistory = 64,
-  kEveryCommand = 127,
+  kOptimize = 128,
+  kEveryCommand = 255,
 };
 
 // Those that have a report of their own to judge.
 inline constexpr int kGated = kEveryCommand & ~kHistory;
 
 // Those that call the model on a schedule, rather than once for each sample.
-inline constexpr int kScheduled = kRun | kCompare | kTune;
+inline constexpr int kScheduled = kRun | kCompare | kTune | kOptimize;
 
 // In the order of --help.
 // clang-format off
-enum class Group : std::uint8_t { kSuite, kAccuracy, kComparing, kModel, kInputs, kData, kLoop, kLength, kCalling,
+enum class Group : std::uint8_t { kSuite, kOptimize, kAccuracy, kComparing, kModel, kInputs, kData, kLoop, kLength, kCalling,
                                   kDiagnosis, kGates, kSession, kProvider, kEngine, kOutput };
 // clang-format on
 
@@ -73,9 +74,9 @@ struct Setting {
   std::string_view harmless;            // values that such an engine ignores without a word
   int commands = kScheduled | kAccuracy;
   bool is_for_all_cases = false;
-  bool is_refused_by_tune = false;
-  bool is_untimed = false;        // the command then measures nothing
-  std::string_view config_entry;  // the runtime's key, if that is all that an on|off sets
+  bool is_refused_by_tune = false;  // and by optimize
+  bool is_untimed = false;          // the command then measures nothing
+  std::string_view config_entry;    // the runtime's key, if that is all that an on|off sets
   // What tune prints for C++, Python and Java. {0} is the value, and {1} the same in capitals.
   std::array<std::string_view, 3> code;
 };

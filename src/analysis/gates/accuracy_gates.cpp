@@ -14,6 +14,7 @@ namespace {
 struct Judgement {
   GateOutcome outcome = GateOutcome::kNotSettled;
   std::string message;
+  std::optional<double> samples_to_settle;
 };
 
 // `outcome_at(n)` is the outcome if there were n times as many samples, with the same rates.
@@ -26,15 +27,17 @@ Judgement judged_by_interval(std::string figure, std::size_t samples,
     return outcome_at(count / have) != GateOutcome::kNotSettled;
   };
   if (!settles(kMostSamples))
-    return {.message =
-                figure + ", which is the limit itself, so no number of samples would settle it"};
+    return {
+        .message = figure + ", which is the limit itself, so no number of samples would settle it",
+        .samples_to_settle = 0};
   Interval count{have, kMostSamples};
   while (count.high - count.low > 1) {
     const double middle = std::floor((count.low + count.high) / 2);
     (settles(middle) ? count.high : count.low) = middle;
   }
   return {.message = fmt::format("{}; at this rate, about {:.0f} samples would settle it", figure,
-                                 count.high)};
+                                 count.high),
+          .samples_to_settle = count.high};
 }
 
 // As with a slowdown, a drop fails if its interval excludes 0 and its size is beyond the limit.
@@ -148,7 +151,8 @@ std::vector<Gate> accuracy_gates(const Accuracy& accuracy, const AccuracyCase& o
       judged.outcome = GateOutcome::kPassed;  // which the doubt about those inputs then unsettles
     }
     gates.push_back({std::move(flag), judged.outcome,
-                     fmt::format("'{}' {}", one.label, judged.message), one.label});
+                     fmt::format("'{}' {}", one.label, judged.message), one.label, false,
+                     judged.samples_to_settle});
     unsettle(gates.back(),
              reason_to_doubt(doubts, aspect::kOutputs | aspect::kDifference | also_rests_on));
   };

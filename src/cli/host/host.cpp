@@ -4,9 +4,12 @@
 
 #include "cli/publish.hpp"
 #include "core/error.hpp"
+#include "experiment/optimize/delivery.hpp"
 #include "model/folder/variants.hpp"
 #include "model/model_file.hpp"
 #include "platform/file.hpp"
+#include "platform/interrupts.hpp"
+#include "platform/process.hpp"
 #include "render/units.hpp"
 #include "spec/hub_name.hpp"
 
@@ -96,6 +99,24 @@ Words Host::answer_to(const char* what, const std::string& subject, bool is_in_s
   return answer;
 }
 
+std::string Host::ask_while_running(const std::string& question,
+                                    const std::function<void(double)>& waiting) const {
+  const char* mark = std::getenv("ORT_RUNNER_HOST_MARK");
+  if (mark == nullptr) throw run_failed("this ort_device is too old to convert models. Update it.");
+  const fs::path folder = started_in_.parent_path();
+  StagedFile file(folder / "question.json", StagedFile::Holds::kNothingToSweep);
+  file.append(question);
+  file.move_to(folder / "question.json");
+  write_to(Stream::kErr, fmt::format("{}ask\n", mark));
+  for (const auto start = Clock::now(); !fs::exists(folder / "answer.json");) {
+    waiting(seconds_since(start));
+    wait_for_input({}, 0.05);
+  }
+  const std::string answer = read_word(folder / "answer.json");
+  fs::remove(folder / "answer.json");
+  return answer;
+}
+
 std::string Host::spelling_of(const std::string& place) const {
   if (is_hub_name(place)) return place;
   const auto spelling = spellings_.find(place);
@@ -106,14 +127,27 @@ void Host::need_first(const std::string& model) const {
   tell({"first", model, std::string(kGenaiConfig)});
 }
 
+FolderReader Host::names_on_host(const std::string& model) const {
+  return [this, model](const fs::path& folder, std::error_code&) {
+    return ask({"names", model, folder.lexically_relative(model).string()});
+  };
+}
+
+void Host::need_companions(const Case& measured) const {
+  const auto kind = kinds_.find(measured.model);
+  if (kind == kinds_.end() || kind->second != "folder") return;
+  const fs::path graph = graphs_in_folder(measured).front();
+  for (const std::string& name :
+       companions_in(measured.model, graph, names_on_host(measured.model)))
+    tell({"config", measured.model, name});
+}
+
 // The choice is made among all that the host's folder holds, though only the chosen files come.
 std::vector<fs::path> Host::graphs_in_folder(const Case& measured) const {
   need_first(measured.model);
-  const auto names_on_host = [&](const fs::path& folder, std::error_code&) {
-    return ask({"names", measured.model, folder.lexically_relative(measured.model).string()});
-  };
   std::vector<fs::path> graphs;
-  for (const StageFile& stage : choose_stages(measured.model, measured.loop, names_on_host).stages)
+  for (const StageFile& stage :
+       choose_stages(measured.model, measured.loop, names_on_host(measured.model)).stages)
     graphs.push_back(stage.file);
   return graphs;
 }

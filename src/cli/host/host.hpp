@@ -4,6 +4,7 @@
 #include <map>
 #include <optional>
 
+#include "model/folder/listing.hpp"
 #include "spec/options.hpp"
 
 namespace ort_runner {
@@ -34,6 +35,11 @@ class Host {
   std::string settled_place_of(const Setting& row, const std::string& path, bool is_in_suite);
   Words answer_to(const char* what, const std::string& subject, bool is_in_suite) const;
 
+  // In a run: leaves the question in the run's folder, marks that on stderr, and waits for the
+  // answer there. python/ort_device/converting.py is the other end.
+  std::string ask_while_running(const std::string& question,
+                                const std::function<void(double seconds)>& waiting) const;
+
   // How to name a place again, in further flags.
   std::string spelling_of(const std::string& place) const;
 
@@ -41,11 +47,15 @@ class Host {
   // if the model is not whole.
   void need(const Case& measured) const;
 
+  // Asks for the small files that a copy of the model's folder must have too.
+  void need_companions(const Case& measured) const;
+
   // Asks for the file of a model's folder on which the choice of its graphs depends.
   void need_first(const std::string& model) const;
 
  private:
   Words ask(const Words& question) const;
+  FolderReader names_on_host(const std::string& model) const;
   std::vector<std::filesystem::path> graphs_in_folder(const Case& measured) const;
   void need_graph(const std::string& model, const std::filesystem::path& graph) const;
 

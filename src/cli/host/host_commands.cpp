@@ -1,5 +1,6 @@
 #include "cli/case_list.hpp"
 #include "cli/host/host.hpp"
+#include "cli/optimize/ready_to_optimize.hpp"
 #include "cli/preparing/preparing.hpp"
 #include "cli/publish.hpp"
 #include "cli/suite/suite_file.hpp"
@@ -14,9 +15,9 @@ namespace {
 constexpr const char* kPlanVersion = "1";
 
 // Errors are left to the run: until the plan is settled, the files here may be missing or old.
-void plan_readiness(const std::vector<LabelledCase>& cases, const Options& options) {
+void plan_readiness(const std::function<void()>& make_ready) {
   try {
-    made_ready(cases, options);
+    make_ready();
   } catch (const NotAnswered&) {
     return;
   } catch (const Error&) {
@@ -26,10 +27,20 @@ void plan_readiness(const std::vector<LabelledCase>& cases, const Options& optio
 
 // Finishing a case is what tells the host its needs, and a plain run's is finished already.
 void finish_cases(const Options& options) {
-  if (options.command == kCompare || options.command == kAccuracy)
-    plan_readiness(list_cases(options), options);
-  if (options.command == kTune) plan_readiness({{.measured = finished_case(options)}}, options);
-  if (options.command == kRun) plan_readiness({{.measured = options.measured}}, options);
+  if ((options.command & (kScheduled | kAccuracy)) == 0) return;
+  std::vector<LabelledCase> cases{{.measured = options.measured}};
+  if (options.command == kCompare || options.command == kAccuracy) {
+    cases = list_cases(options);
+  } else if (options.command != kRun) {
+    cases.front().measured = finished_case(options);
+  }
+  plan_readiness([&] {
+    if (options.command == kOptimize) {
+      ready_to_optimize(cases.front().measured, options);
+    } else {
+      made_ready(cases, options);
+    }
+  });
 }
 
 void plan_benchmarks(const Options& options, Host& host) {

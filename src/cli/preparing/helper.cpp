@@ -8,9 +8,9 @@
 #include "cli/host/host.hpp"
 #include "core/clock.hpp"
 #include "core/error.hpp"
+#include "experiment/optimize/workshop.hpp"
 #include "platform/child_process.hpp"
 #include "platform/system.hpp"
-#include "render/console.hpp"
 
 namespace ort_runner {
 namespace {
@@ -37,17 +37,17 @@ print('\nreply', json.dumps(reply)))",
 Error no_reply_error(const std::string& python, const ExitStatus& status, const Words& printed) {
   if (status.code == ChildProcess::kNotStarted && printed.empty()) {
     return run_failed(
-        "pictures, sound, text and hf:// need Python, and there is no '{}'. Install Python 3.9 or "
-        "later, and then in ort_runner's folder: pip install '.[data]'",
+        "pictures, sound, text, hf:// and optimize need Python, and there is no '{}'. Install "
+        "Python 3.11 or later, and then in ort_runner's folder: pip install '.[data,optimize]'",
         python);
   }
-  return run_failed(
-      "the helper that prepares data and fetches models ended with {} under '{}'.\n{}",
-      status.crash().value_or(fmt::format("code {}", status.code)), python,
-      fmt::join(printed, "\n"));
+  return run_failed("the helper for data and models ended with {} under '{}'.\n{}",
+                    status.crash().value_or(fmt::format("code {}", status.code)), python,
+                    fmt::join(printed, "\n"));
 }
 
-std::string run_helper(const std::string& request, std::string_view activity, Console& console) {
+std::string run_helper(const std::string& request, std::string_view activity, Console& console,
+                       double most_s = std::numeric_limits<double>::infinity()) {
   const char* named = std::getenv("ORT_RUNNER_HELPER_PYTHON");
   const std::string python = named != nullptr && *named != 0 ? named : kThisSystem.python;
   std::string reply;
@@ -74,6 +74,7 @@ std::string run_helper(const std::string& request, std::string_view activity, Co
                      read_line);
   child.channel().write(request);
   for (const auto start = Clock::now(); !child.wait(0.2) || !child.has_exited();) {
+    if (seconds_since(start) > most_s) throw OutOfTime();
     if (share) {
       console.advance(activity, *share, seconds_since(start));
     } else {
@@ -83,6 +84,16 @@ std::string run_helper(const std::string& request, std::string_view activity, Co
   const ExitStatus status = child.finish();
   if (reply.empty()) throw no_reply_error(python, status, printed);
   return reply;
+}
+
+Json reply_in(const std::string& answer) {
+  // Whatever a library prints as Python ends comes after it.
+  Json reply;
+  std::istringstream(answer) >> reply;
+  if (!reply.contains("error")) return reply;
+  if (reply.at("cause") == "time") throw OutOfTime();
+  if (reply.at("cause") == "converter") throw NoConverter(Cause::kOther, reply.at("error"));
+  throw Error(reply.at("cause") == "input" ? Cause::kBadInput : Cause::kOther, reply.at("error"));
 }
 
 }  // namespace
@@ -96,11 +107,18 @@ Json ask_helper(const Json& request, std::string_view activity, const Options& o
     Console console(options.progress);
     answer = run_helper(question, activity, console);
   }
-  // Whatever a library prints as Python ends comes after it.
-  Json reply;
-  std::istringstream(answer) >> reply;
-  if (!reply.contains("error")) return reply;
-  throw Error(reply.at("cause") == "input" ? Cause::kBadInput : Cause::kOther, reply.at("error"));
+  return reply_in(answer);
+}
+
+void ask_converter(const Json& request, std::string_view activity, double seconds,
+                   const Options& options, Console& console) {
+  Json limited = request;
+  limited["seconds"] = seconds;
+  const std::string question = one_line_json(limited, true);
+  reply_in(options.host == nullptr ? run_helper(question, activity, console, seconds)
+                                   : options.host->ask_while_running(question, [&](double spent) {
+                                       console.waiting(activity, spent);
+                                     }));
 }
 
 std::string place_of_helpers(const std::string& path, FileRole role, const Options& options) {

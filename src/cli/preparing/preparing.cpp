@@ -25,8 +25,17 @@ constexpr std::size_t kTimedPrompts = 6;
 constexpr std::size_t kTimedRecordings = 10;
 constexpr std::int64_t kMostTimedSamples = 1000;
 
-std::size_t timed_samples_of(const Plan& plan) {
+// optimize times many files, and judges their answers on other samples.
+std::size_t few_samples_of(const Plan& plan) {
+  constexpr std::size_t kFewSamples = 12;
+  constexpr std::size_t kFewRecordings = 2;
+  if (!takes_prompts(plan)) return takes_chunks(plan) ? kFewRecordings : kFewSamples;
+  return plan.files.stages.front().role == StageRole::kEncoder ? kFewRecordings : 1;
+}
+
+std::size_t timed_samples_of(const Plan& plan, Command command) {
   const Schedule& schedule = plan.schedule();
+  if (command == kOptimize) return few_samples_of(plan);
   if (takes_chunks(plan)) return kTimedRecordings;
   if (schedule.length_is_given && schedule.iterations)
     return static_cast<std::size_t>(std::min(*schedule.iterations, kMostTimedSamples));
@@ -162,7 +171,7 @@ std::vector<LabelledCase> made_ready(std::vector<LabelledCase> cases, const Opti
     Plan& plan = plans.emplace_back(Plan{.measured = one.measured});
     read_files(plan);
     if (options.command != kAccuracy)
-      plan.measured.inputs.most_samples = timed_samples_of(plans.front());
+      plan.measured.inputs.most_samples = timed_samples_of(plans.front(), options.command);
     if (!needs_helper) take_tensors(plan, options);
   }
   if (needs_helper) prepare_data(cases, plans, options);

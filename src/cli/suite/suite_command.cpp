@@ -113,7 +113,7 @@ std::optional<Failure> measure_benchmark(const PlannedBenchmark& planned, const 
                .scratch = publisher.scratch(),
                .holds_memory_to_baseline = planned.rule.fail_if_larger.has_value(),
                .holds_time_to_baseline = planned.rule.fail_if_slower.has_value(),
-               .saves_answers = planned.kind != Kind::kTune};
+               .saves_answers = planned.kind != Kind::kTune && planned.kind != Kind::kOptimize};
   });
   benchmark.kind = kind;
   benchmark.body = std::move(body);

@@ -20,7 +20,7 @@ constexpr std::size_t kMostValues = 1000;
 // Enough to tell a change of a few percent from the spread between processes.
 constexpr std::string_view kSuiteProcesses = "10";
 // By Kind.
-constexpr std::array kKindCommands{kRun, kCompare, kTune, kAccuracy};
+constexpr std::array kKindCommands{kRun, kCompare, kTune, kAccuracy, kOptimize};
 
 // [defaults], or one [[benchmark]].
 struct SuiteTable {
@@ -45,11 +45,12 @@ bool is_for_kind(const Setting& row, Kind kind) {
   if (row.flag == "--min-agreement") return kind != Kind::kTune;
   if (row.flag == "--precision") return kind == Kind::kRun;
   return (row.commands & kKindCommands.at(static_cast<std::size_t>(kind))) != 0 &&
-         (kind != Kind::kTune || !row.is_refused_by_tune);
+         ((kind != Kind::kTune && kind != Kind::kOptimize) || !row.is_refused_by_tune);
 }
 
 Kind implied_kind(const FlagUses& uses) {
   const auto count = [&](std::string_view flag) { return values_in(uses, flag).size(); };
+  if (count("--output") > 0) return Kind::kOptimize;
   if (count("--model") < 2 && count("--case") + count("--vary") == 0) return Kind::kRun;
   return count("--data") > 0 ? Kind::kAccuracy : Kind::kCompare;
 }
@@ -207,7 +208,8 @@ class SuitePlanner {
     for (const FlagUse& use : table.uses) {
       if (use.is_unset() || is_for_kind(*use.row, kind)) continue;
       Words kinds;
-      for (const Kind other : {Kind::kRun, Kind::kCompare, Kind::kTune, Kind::kAccuracy}) {
+      for (const Kind other :
+           {Kind::kRun, Kind::kCompare, Kind::kTune, Kind::kAccuracy, Kind::kOptimize}) {
         if (is_for_kind(*use.row, other)) kinds.push_back(fmt::format("\"{}\"", name_of(other)));
       }
       throw error_at(path_, use.line, "{} is for the kind {}, and this benchmark's is \"{}\"",
@@ -241,8 +243,8 @@ class SuitePlanner {
       rule.margin = parse_percentage(value);
     if (kind == Kind::kRun || kind == Kind::kAccuracy)
       std::erase_if(uses, [](const FlagUse& use) { return use.row->flag == "--margin"; });
-    // In 'accuracy' it is about the reference.
-    if (kind == Kind::kAccuracy) return rule;
+    // In these it is about the reference.
+    if (kind == Kind::kAccuracy || kind == Kind::kOptimize) return rule;
     for (const std::string& value : values_in(uses, "--min-agreement"))
       rule.min_agreement = parse_percentage(value);
     if (rule.min_agreement > 1)
@@ -254,10 +256,16 @@ class SuitePlanner {
 
   Options options_of(Kind kind, const FlagUses& uses) {
     Words words = flag_words(uses);
+    // `strict = true` has become a --lenient that is unset, and optimize tells it from the default.
+    if (kind == Kind::kOptimize && std::ranges::any_of(uses, [](const FlagUse& use) {
+          return use.row->flag == "--lenient" && use.is_unset();
+        }))
+      words.emplace_back("--strict");
     if (kind != Kind::kRun) words.insert(words.begin(), name_of(kind));
     words.insert(words.begin(), "ort_runner");
     Options options = parse_options(words, {.is_in_suite = true});
-    if (options.models.size() > 1 && kind == Kind::kTune) throw bad_input("tune takes one model");
+    if (options.models.size() > 1 && (kind == Kind::kTune || kind == Kind::kOptimize))
+      throw bad_input("{} takes one model", name_of(kind));
     const bool has_cases = kind == Kind::kCompare || kind == Kind::kAccuracy;
     for (const LabelledCase& one :
          has_cases ? list_cases(options)
@@ -301,7 +309,8 @@ class SuitePlanner {
     const auto has = [&](std::string_view flag) {
       return std::ranges::count(uses, benchmark_setting(flag), &FlagUse::row) > 0;
     };
-    planned.may_lengthen = !has("--repeat") && (kind != Kind::kCompare || !has("--time-budget"));
+    planned.may_lengthen = kind != Kind::kOptimize && !has("--repeat") &&
+                           (kind != Kind::kCompare || !has("--time-budget"));
     if (planned.may_lengthen)
       uses.push_back({benchmark_setting("--repeat"), std::string(kSuiteProcesses)});
     std::erase_if(uses, [&](const FlagUse& use) { return !is_for_kind(*use.row, kind); });

@@ -56,7 +56,7 @@ class Evaluator {
   }
 
   Evaluation run() {
-    for (; first_ < study_.samples->count && has_rival() && !interrupt_; first_ = end_) {
+    for (; first_ < study_.samples->count && is_worth_going_on() && !interrupt_; first_ = end_) {
       for (std::size_t index = 0; index < study_.subjects.size() && !interrupt_; ++index) {
         if (!reference().failure && !study_.subjects[index].record.failure) run_process(index);
       }
@@ -88,10 +88,10 @@ class Evaluator {
  private:
   Record& reference() const { return study_.subjects.front().record; }
 
-  bool has_rival() const {
-    return !reference().failure &&
-           std::ranges::any_of(std::span(study_.subjects).subspan(1),
-                               [](const Subject& subject) { return !subject.record.failure; });
+  bool is_worth_going_on() const {
+    const auto others = std::span(study_.subjects).subspan(1);
+    const auto runs = [](const Subject& subject) { return !subject.record.failure; };
+    return !reference().failure && (others.empty() || std::ranges::any_of(others, runs));
   }
 
   void run_process(std::size_t index) {

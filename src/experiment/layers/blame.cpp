@@ -32,7 +32,8 @@ class Blamer {
         samples_(accuracy.data.recordings
                      ? chunks_for_trials(accuracy, figures, study.samples->recordings)
                      : samples_for_trials(accuracy, figures)),
-        trials_(models, evaluation, samples_, lab) {}
+        trials_({models.reference, models.candidate, std::bind_front(&MixedModels::save, &models)},
+                evaluation, samples_, lab) {}
 
   // What is found before a failure stays in `findings`.
   void run(const ProcessorFaults& faults, LayerFindings& findings) {
@@ -96,14 +97,21 @@ class Blamer {
         makes_overflow_real || trials_.error_from_candidate(all) < kNotableShare * noticeable;
   }
 
+  double run_tapped(TapKind kind, std::vector<std::optional<TapSums>>& sums) {
+    return trials_.run_tapped(
+        {.paths = models_.save_tapped(kind),
+         .tapped = models_.converted_stages(),
+         .take_taps = [&](const Tensor& taps) { models_.mixer.add_taps(taps, sums); }});
+  }
+
   std::vector<UnitReadings> read_taps(Blame& blame) {
     std::vector<std::optional<TapSums>> own(models_.unit_count());
     std::vector<std::optional<TapSums>> accumulated(own.size());
     try {
-      double change = trials_.run_tapped(TapKind::kOwn, own);
+      double change = run_tapped(TapKind::kOwn, own);
       if (std::ranges::none_of(own, [](const auto& one) { return one.has_value(); }))
         throw run_failed("no converted node has a float result whose shape stays the same");
-      change = std::max(change, trials_.run_tapped(TapKind::kAccumulated, accumulated));
+      change = std::max(change, run_tapped(TapKind::kAccumulated, accumulated));
       const bool is_unchanged = change <= kUnchangedError;
       blame.taps = {is_unchanged, is_unchanged ? std::nullopt : sqnr_of_error(change)};
     } catch (const Error& error) {

@@ -1,6 +1,7 @@
 #pragma once
 
 #include "analysis/layers/harm.hpp"
+#include "experiment/layers/mixed_models.hpp"
 #include "experiment/layers/stored_trials.hpp"
 
 namespace ort_runner {

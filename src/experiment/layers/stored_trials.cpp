@@ -26,20 +26,20 @@ std::vector<NamedTensor> StoredTrials::Kept::next() {
   return outputs;
 }
 
-StoredTrials::StoredTrials(MixedModels& models, const Evaluation& evaluation,
+StoredTrials::StoredTrials(Models models, const Evaluation& evaluation,
                            const std::vector<std::size_t>& samples, const Lab& lab)
-    : models_(models),
+    : models_(std::move(models)),
       reference_(*evaluation.reference),
       lab_(lab),
-      runner_(models.candidate, samples, lab),
+      runner_(models_.candidate, samples, lab),
       of_reference_(lab.scratch, "the reference's outputs"),
       of_candidate_(lab.scratch, "the candidate's outputs"),
       of_mixes_(lab.scratch, "the trials' outputs") {
   for (const std::size_t sample : samples) masks_.push_back(evaluation.mask_of(sample));
-  TrialRunner(models.reference, samples, lab)
-      .run({stage_paths(*models.reference.record.plan),
+  TrialRunner(models_.reference, samples, lab)
+      .run({stage_paths(*models_.reference.record.plan),
             [&](const std::vector<NamedTensor>& outputs) { of_reference_.add(outputs); }});
-  run_into(of_candidate_, {stage_paths(*models.candidate.record.plan)});
+  run_into(of_candidate_, {stage_paths(*models_.candidate.record.plan)});
 }
 
 // Under the reference's names and in its order. An output that the model lacks is empty.
@@ -120,11 +120,8 @@ double StoredTrials::error_from_candidate(const Converted& model) {
 
 bool StoredTrials::has_task() const { return OutputDistance(&reference_).has_task(); }
 
-double StoredTrials::run_tapped(TapKind kind, std::vector<std::optional<TapSums>>& sums) {
-  const Kept kept = run_into(
-      of_mixes_, {.paths = models_.save_tapped(kind),
-                  .tapped = models_.converted_stages(),
-                  .take_taps = [&](const Tensor& taps) { models_.mixer.add_taps(taps, sums); }});
+double StoredTrials::run_tapped(TrialRunner::Trial trial) {
+  const Kept kept = run_into(of_mixes_, std::move(trial));
   return error_from({&of_candidate_}, kept, nullptr);
 }
 

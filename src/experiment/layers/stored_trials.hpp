@@ -2,17 +2,24 @@
 
 #include "analysis/judge/judge.hpp"
 #include "analysis/layers/trials.hpp"
-#include "experiment/layers/mixed_models.hpp"
+#include "experiment/accuracy/evaluate.hpp"
 #include "experiment/layers/trial_runner.hpp"
+#include "experiment/processor/replay.hpp"
 
 namespace ort_runner {
 
 // Trials whose outputs wait on disk, so that any two can be held against each other.
 class StoredTrials final : public SpliceTrials {
  public:
+  struct Models {
+    const Subject& reference;
+    const Subject& candidate;                     // whose settings the mixes run with
+    std::function<Words(const Converted&)> save;  // gives the path of each stage of a mix
+  };
+
   // Runs the reference and the candidate themselves.
-  StoredTrials(MixedModels& models, const Evaluation& evaluation,
-               const std::vector<std::size_t>& samples, const Lab& lab);
+  StoredTrials(Models models, const Evaluation& evaluation, const std::vector<std::size_t>& samples,
+               const Lab& lab);
 
   double error_of(const Converted& model) override;
   double error_between(const Converted& from, const Converted& to) override;
@@ -21,7 +28,7 @@ class StoredTrials final : public SpliceTrials {
   double error_from_candidate(const Converted& model);
 
   // Runs the tapped candidate. Returns how far the taps move its outputs' values.
-  double run_tapped(TapKind kind, std::vector<std::optional<TapSums>>& sums);
+  double run_tapped(TrialRunner::Trial trial);
 
   // The mix's time over the candidate's, from two tries, the lesser first.
   std::vector<double> time_ratios_of(const Converted& model);
@@ -44,7 +51,7 @@ class StoredTrials final : public SpliceTrials {
   void make_room();
   double error_from(Kept from, Kept to, const Reference* judged_by);
 
-  MixedModels& models_;
+  Models models_;
   const Reference& reference_;
   const Lab& lab_;
   std::vector<std::optional<Tensor>> masks_;  // by sample

@@ -15,7 +15,8 @@ class TrialRunner {
     std::function<void(std::vector<NamedTensor> outputs)> take;  // gets each sample's
     std::vector<std::size_t> tapped;                             // stages
     std::function<void(const Tensor& taps)> take_taps;
-    bool skips_free_run = false;  // of a language model, whose logits alone give its distance
+    bool skips_free_run = false;    // of a language model, whose logits alone give its distance
+    std::function<bool()> goes_on;  // after each batch
   };
 
   // The samples wait on disk, since their file may be compressed.
@@ -24,6 +25,10 @@ class TrialRunner {
   // Returns the milliseconds of each batch.
   std::vector<double> run(const Trial& trial);
 
+  // The same for the first few batches, which run back to back. Files that are loaded stay so, and
+  // must not have changed.
+  std::vector<double> time(const Words& paths, std::size_t batches);
+
   // Frees the runtime and its threads until the next run.
   void rest() { process_.reset(); }
 
@@ -31,10 +36,11 @@ class TrialRunner {
   void load(const Trial& trial);
 
   const Subject& subject_;
-  std::size_t samples_;
+  std::vector<std::size_t> samples_;
   const Lab& lab_;
   TensorStore batches_;
   std::optional<Process> process_;
+  Words timed_paths_;  // while those are loaded
 };
 
 }  // namespace ort_runner

@@ -31,6 +31,9 @@ struct WithoutSaturation {
 void find_saturation(const Replay& replay, double sample_ms, double known_error,
                      const std::function<WithoutSaturation()>& without_it, ProcessorFaults& faults);
 
+// It needs no model to be loaded, so a processor that is sound costs next to nothing.
+bool does_processor_saturate(const Plan& plan, const Lab& lab);
+
 void avoid_saturation(Plan& plan);
 
 // For each case, which also gets the warnings. An interruption is noted in the evaluation.

@@ -13,13 +13,6 @@ constexpr double kMostSaturationSamples = 8;
 // Of the known error's power. A few products saturate in most models, and do less than rounding.
 constexpr double kSaturatedShare = 0.1;
 
-// It needs no model to be loaded, so a processor that is sound costs next to nothing.
-bool does_processor_saturate(const Replay& replay) {
-  const Process process(replay.lab, replay.plan.schedule(), replay.lab.events());
-  process.worker->start(replay.plan.measured.runtime);
-  return process.worker->do_products_saturate();
-}
-
 double error_of_saturation(const Replay& replay, double sample_ms) {
   Plan exact = replay.plan;
   avoid_saturation(exact);
@@ -32,6 +25,12 @@ double error_of_saturation(const Replay& replay, double sample_ms) {
 }
 
 }  // namespace
+
+bool does_processor_saturate(const Plan& plan, const Lab& lab) {
+  const Process process(lab, plan.schedule(), lab.events());
+  process.worker->start(plan.measured.runtime);
+  return process.worker->do_products_saturate();
+}
 
 void avoid_saturation(Plan& plan) { plan.measured.session.session_config[kExactProducts] = "1"; }
 
@@ -48,7 +47,7 @@ void find_saturation(const Replay& replay, double sample_ms, double known_error,
   bool is_prone = false;
   double error = 0;
   try {
-    is_prone = does_processor_saturate(replay);
+    is_prone = does_processor_saturate(plan, replay.lab);
     if (is_prone) error = error_of_saturation(replay, sample_ms);
   } catch (const Error& failure) {
     if (!is_prone) return;  // A reduced runtime may lack that operator, and so cannot saturate.

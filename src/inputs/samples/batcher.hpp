@@ -17,6 +17,9 @@ class Batcher {
 
   std::size_t size() const { return size_; }
 
+  // A part of the same samples, which must outlive it too.
+  void take_from(SampleSet& part) { samples_ = &part; }
+
   // A further input, which every batch gets as it is planned.
   void add_constant(PlannedInput input) { constants_.push_back(std::move(input)); }
 

@@ -22,12 +22,15 @@ using Converted = std::vector<bool>;
 struct ConvertedUnit {
   std::string node;  // the reference's name for it, or that of its first output
   std::string op_type;
-  std::string tensor;      // of the reference: where its error is read
-  Words halved_weights;    // those of the reference that the candidate holds in float16
-  Words nodes;             // all that its converter must be told to leave alone
-  Words nodes_as_told;     // the same, by the names that the converter knows them by
-  std::size_t file = 0;    // among a folder's stages
-  bool is_static = false;  // its result is rounded on a scale that the file fixes
+  std::string tensor;              // of the reference: where its error is read
+  Words halved_weights;            // those of the reference that the candidate holds in float16
+  Words nodes;                     // all that its converter must be told to leave alone
+  Words nodes_as_told;             // the same, by the names that the converter knows them by
+  std::uint64_t weight_bytes = 0;  // in the reference
+  std::uint64_t converted_bytes = 0;
+  bool is_grouped = false;  // a convolution whose channels do not all meet
+  std::size_t file = 0;     // among a folder's stages
+  bool is_static = false;   // its result is rounded on a scale that the file fixes
   bool has_unnamed_node = false;
   bool is_only_float16 = false;
   bool is_held_in_float16 = false;

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <cmath>
 
+#include "core/bytes.hpp"
 #include "formats/elements.hpp"
 
 namespace ort_runner {
@@ -82,17 +83,32 @@ void ModelMixer::add_graph(File& file, std::size_t index) {
   }
 }
 
+SplicedCopy ModelMixer::part_of(std::size_t file, std::size_t graph,
+                                const Converted& converted) const {
+  const GraphPair& own = graphs_[files_[file].first_graph + graph];
+  SplicedCopy part{&own.pair};
+  for (const std::size_t unit : own.units) part.converted.push_back(converted[unit]);
+  return part;
+}
+
 std::string ModelMixer::spliced(std::size_t file, const Converted& converted, SpliceRules rules,
-                                WeightFile& weights) const {
+                                WeightFile& weights, std::span<const Further> further) const {
   const File& own = files_[file];
   rules.keeps_output_types |= own.conversion.has_branches;
-  const auto write = [&](std::size_t index, ModelWriter& writer) {
-    const GraphPair& graph = graphs_[own.first_graph + index];
-    Converted part;
-    for (const std::size_t unit : graph.units) part.push_back(converted[unit]);
-    write_spliced(graph.pair, part, rules, writer);
+  std::vector<const StoredModel*> others{&own.reference[0]};
+  for (const Further& other : further) {
+    const FlatGraphs& graphs = other.mixer->files_[file].candidate;
+    if (graphs.size() != own.candidate.size())
+      throw Malformed("only one of the two copies has a branch for the prompt");
+    others.push_back(&graphs[0]);
+  }
+  const auto write = [&](std::size_t graph, ModelWriter& writer) {
+    std::vector<SplicedCopy> copies{part_of(file, graph, converted)};
+    for (const Further& other : further)
+      copies.push_back(other.mixer->part_of(file, graph, other.converted));
+    write_spliced(std::move(copies), rules, writer);
   };
-  return own.candidate.rewritten(weights, write, &own.reference[0]);
+  return own.candidate.rewritten(weights, write, std::move(others));
 }
 
 std::string ModelMixer::tapped(std::size_t file, TapKind tap, WeightFile& weights) const {
@@ -101,7 +117,7 @@ std::string ModelMixer::tapped(std::size_t file, TapKind tap, WeightFile& weight
     const std::size_t graph = own.first_graph + index;
     write_tapped(graphs_[graph].pair, tap, graph, writer);
   };
-  return own.candidate.rewritten(weights, write, &own.reference[0]);
+  return own.candidate.rewritten(weights, write, {&own.reference[0]});
 }
 
 void ModelMixer::add_taps(const Tensor& taps, std::vector<std::optional<TapSums>>& units) const {

@@ -26,9 +26,15 @@ class ModelMixer {
   const Conversion& conversion_of(std::size_t file) const { return files_[file].conversion; }
   std::size_t first_unit_of(std::size_t file) const { return files_[file].first_unit; }
 
+  // Of another conversion of the same reference: the units that stand in for this one's.
+  struct Further {
+    const ModelMixer* mixer = nullptr;
+    Converted converted;
+  };
+
   // Each returns one file's model. `converted` is of all files.
   std::string spliced(std::size_t file, const Converted& converted, SpliceRules rules,
-                      WeightFile& weights) const;
+                      WeightFile& weights, std::span<const Further> further = {}) const;
   std::string tapped(std::size_t file, TapKind tap, WeightFile& weights) const;
 
   // Adds the taps of one call of a tapped model to those of its units.
@@ -62,6 +68,7 @@ class ModelMixer {
     std::vector<std::size_t> units;  // for each of the pair's, its place among all
   };
 
+  SplicedCopy part_of(std::size_t file, std::size_t graph, const Converted& converted) const;
   void add_graph(File& file, std::size_t index);
 
   std::deque<File> files_;

@@ -5,6 +5,7 @@
 
 #include "core/bytes.hpp"
 #include "core/hash.hpp"
+#include "formats/tensor_proto.hpp"
 #include "model/editing/output_types.hpp"
 
 namespace ort_runner {
@@ -43,6 +44,15 @@ std::uint64_t constant_digest(const StoredModel& model, const std::string& const
   model.read_data(model.constants.at(constant),
                   [&](std::string_view piece) { digest = seed_for_name(digest, piece); });
   return digest;
+}
+
+std::uint64_t bytes_of_constants(const StoredModel& model, const Region& region) {
+  std::uint64_t bytes = 0;
+  for (const std::string& name : region.constants) {
+    const TensorHeader header = parse_tensor_header(model.constants.at(name));
+    bytes += byte_size(header.type, header.shape).value_or(0);
+  }
+  return bytes;
 }
 
 bool has_quantised_part(const StoredModel& model, const Region& region) {
@@ -151,6 +161,9 @@ void ModelPair::add_node(const StoredNode& node, const Words& tensors,
          .op_type = named.op.substr(named.op.rfind('.') + 1),
          .tensor = tensor,
          .halved_weights = is_only_float16 ? ours.constants : Words(),
+         .weight_bytes = bytes_of_constants(reference, ours),
+         .converted_bytes = bytes_of_constants(candidate, theirs),
+         .is_grouped = named.integer("group").value_or(1) > 1,
          .is_static = conversion.format == ConversionFormat::kQdq ||
                       conversion.format == ConversionFormat::kOperator,
          .is_only_float16 = is_only_float16,

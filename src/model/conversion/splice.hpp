@@ -12,13 +12,19 @@ namespace ort_runner {
 struct SpliceRules {
   // Otherwise a float node's output keeps its own type, in which it cannot overflow.
   bool keeps_output_types = false;
+  // Otherwise, as in a converter's file, a tensor that one reader rounds is rounded for all.
+  bool spares_float_readers = false;
   std::set<std::string> overflowing;  // the candidate's tensors that overflow as true float16 does
 };
 
-// Writes the nodes and the outputs of what the converter would make if it left the other units
-// alone.
-void write_spliced(const ModelPair& pair, const Converted& converted, const SpliceRules& rules,
-                   ModelWriter& writer);
+struct SplicedCopy {
+  const ModelPair* pair = nullptr;
+  Converted converted;
+};
+
+// Writes the nodes and the outputs of what the converters would make if they left the other units
+// alone. All copies are of one reference, and the first is "the candidate".
+void write_spliced(std::vector<SplicedCopy> copies, const SpliceRules& rules, ModelWriter& writer);
 
 // What a unit's result is set against.
 enum class TapKind : std::uint8_t {

@@ -11,20 +11,19 @@ FlatGraphs::FlatGraphs(const std::string& path) : whole_(path) {
 }
 
 std::string FlatGraphs::rewritten(WeightFile& weights, const Write& write,
-                                  const StoredModel* other) const {
-  std::vector<const StoredModel*> sources{&whole_};
-  if (other != nullptr) sources.insert(sources.begin(), other);
-  ModelWriter main(weights, sources);
+                                  std::vector<const StoredModel*> others) const {
+  others.push_back(&whole_);
+  ModelWriter main(weights, others);
   for (const StoredModel::Port& input : whole_.inputs) main.add_input(input);
   if (branches_.empty()) {
     write(0, main);
     return main.bytes();
   }
-  ModelWriter if_false(weights, sources);
-  ModelWriter if_true(weights, sources);
+  ModelWriter if_false(weights, others);
+  ModelWriter if_true(weights, others);
   write(0, if_false);
   write(1, if_true);
-  main.add_fork(copy_condition(main), if_false, if_true);
+  main.add_fork(copy_condition(main), std::move(if_false), std::move(if_true));
   return main.bytes();
 }
 

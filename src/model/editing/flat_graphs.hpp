@@ -22,10 +22,10 @@ class FlatGraphs {
   }
 
   // A model with this one's inputs and fork. `write` gives each graph its nodes and its outputs,
-  // which may come from `other` too.
+  // which may come from `others` too.
   using Write = std::function<void(std::size_t graph, ModelWriter&)>;
   std::string rewritten(WeightFile& weights, const Write& write,
-                        const StoredModel* other = nullptr) const;
+                        std::vector<const StoredModel*> others = {}) const;
 
  private:
   std::string copy_condition(ModelWriter& writer) const;

@@ -12,26 +12,11 @@ namespace {
 using protobuf::bytes_field;
 using protobuf::bytes_of;
 using protobuf::integer_field;
+using protobuf::with_changed;
 
 constexpr std::int64_t kIntAttributeType = 2;
 constexpr std::int64_t kGraphAttributeType = 5;
 constexpr std::int64_t kFirstIrWithPlainWeights = 4;
-
-// The message, with each field of that number replaced by what `change` makes of it.
-std::string with_changed(std::string_view message, std::uint64_t number,
-                         const std::function<std::string(std::string_view)>& change) {
-  std::string changed;
-  protobuf::Reader reader(message);
-  for (std::string_view before = message; const auto field = reader.next();
-       before = reader.rest()) {
-    if (field->number() == number) {
-      changed += bytes_field(number, change(field->bytes()));
-    } else {
-      changed += before.substr(0, before.size() - reader.rest().size());
-    }
-  }
-  return changed;
-}
 
 // All of them, where a Literal keeps only the first.
 Shape integers_in(std::string_view attribute) {
@@ -79,16 +64,12 @@ std::string ModelWriter::with_own_subgraphs(const StoredModel& model, std::strin
     return with_changed(attribute, onnx::attribute::kTensor, place);
   }
   return with_changed(attribute, onnx::attribute::kGraph, [&](std::string_view graph) {
-    // One pass over the original, since a tensor is known by its address in the file.
     std::string rewritten;
-    protobuf::Reader reader(graph);
-    for (std::string_view before = graph; const auto field = reader.next();
-         before = reader.rest()) {
-      const std::string_view whole = before.substr(0, before.size() - reader.rest().size());
-      rewritten += field->number() == onnx::graph::kNode
+    protobuf::for_each_field(graph, [&](const protobuf::Field& field, std::string_view whole) {
+      rewritten += field.number() == onnx::graph::kNode
                        ? with_changed(whole, onnx::graph::kNode, rewrite_node)
                        : with_changed(whole, onnx::graph::kInitializer, place);
-    }
+    });
     return rewritten;
   });
 }
@@ -107,7 +88,7 @@ std::string_view ModelWriter::attribute_that_became_input(const StoredModel& mod
 
 void ModelWriter::copy_node(const StoredModel& model, const StoredNode& node, const Rename& input,
                             const Rename& output) {
-  StoredNode wiring;
+  StoredNode wiring{NestedNode{.name = node.name}};
   KeyValues renamed;
   for (const std::string& name : node.inputs)
     wiring.inputs.push_back(name.empty() ? "" : input(name));
@@ -141,8 +122,7 @@ void ModelWriter::copy_node(const StoredModel& model, const StoredNode& node, co
 
 void ModelWriter::copy_constant(const StoredModel& model, const std::string& name,
                                 const std::string& as) {
-  graph_ += bytes_field(onnx::graph::kInitializer, weights_.place(model, model.constants.at(name)) +
-                                                       bytes_field(onnx::tensor::kName, as));
+  constants_[as] = weights_.place(model, model.constants.at(name));
 }
 
 std::string ModelWriter::add_node(std::string_view op, Words inputs, std::string output,
@@ -177,7 +157,10 @@ std::string ModelWriter::cast_to(ElementType type) {
 void ModelWriter::add(StoredNode wiring, std::string rest) {
   for (const std::string& name : wiring.inputs) rest += bytes_field(onnx::node::kInput, name);
   for (const std::string& name : wiring.outputs) rest += bytes_field(onnx::node::kOutput, name);
-  nodes_.push_back(rest + bytes_field(onnx::node::kName, fmt::format("n{}", nodes_.size())));
+  std::string name = wiring.name;
+  while (name.empty() || !node_names_.insert(name).second)
+    name += fmt::format("_spliced{}", nodes_.size());
+  nodes_.push_back(rest + bytes_field(onnx::node::kName, name));
   wiring_.push_back(std::move(wiring));
 }
 
@@ -206,8 +189,15 @@ std::string ModelWriter::as_branch(std::string_view name) const {
                          integer_field(onnx::attribute::kType, kGraphAttributeType));
 }
 
-void ModelWriter::add_fork(const std::string& condition, const ModelWriter& if_false,
-                           const ModelWriter& if_true) {
+void ModelWriter::add_fork(const std::string& condition, ModelWriter if_false,
+                           ModelWriter if_true) {
+  // A weight that both branches read is stored and loaded once.
+  std::erase_if(if_false.constants_, [&](const auto& constant) {
+    const auto twin = if_true.constants_.find(constant.first);
+    if (twin == if_true.constants_.end() || twin->second != constant.second) return false;
+    constants_.insert(if_true.constants_.extract(twin));
+    return true;
+  });
   StoredNode fork{NestedNode{.inputs = {condition}}};
   outputs_ = if_false.outputs_;
   for (const std::string& output : outputs_)
@@ -220,6 +210,9 @@ std::string ModelWriter::graph_without_outputs() const {
   std::string graph = bytes_field(onnx::graph::kName, "spliced");
   for (const std::size_t i : dependency_order(wiring_))
     graph += bytes_field(onnx::graph::kNode, nodes_[i]);
+  for (const auto& [name, tensor] : constants_)
+    graph +=
+        bytes_field(onnx::graph::kInitializer, tensor + bytes_field(onnx::tensor::kName, name));
   return graph + graph_;
 }
 

@@ -30,8 +30,7 @@ class ModelWriter {
   void add_output(std::string_view name, ElementType type);
 
   // An If, whose outputs become this model's. Both branches must have the same ones.
-  void add_fork(const std::string& condition, const ModelWriter& if_false,
-                const ModelWriter& if_true);
+  void add_fork(const std::string& condition, ModelWriter if_false, ModelWriter if_true);
 
   std::string bytes() const;
 
@@ -48,8 +47,10 @@ class ModelWriter {
   std::vector<const StoredModel*> sources_;
   std::map<std::string, std::int64_t> opsets_;
   std::vector<StoredNode> wiring_;
-  Words nodes_;        // encoded, in the same order
-  Words outputs_;      // as ValueInfoProtos
+  Words nodes_;          // encoded, in the same order
+  Words outputs_;        // as ValueInfoProtos
+  KeyValues constants_;  // as TensorProtos without their names
+  std::unordered_set<std::string> node_names_;
   std::string graph_;  // its other fields
 };
 

@@ -1,13 +1,11 @@
 #include "model/editing/weight_file.hpp"
 
+#include "core/hash.hpp"
 #include "formats/onnx_fields.hpp"
 #include "formats/protobuf.hpp"
-#include "formats/tensor_proto.hpp"
 
 namespace ort_runner {
 namespace {
-
-constexpr const char* kWeightFileName = "weights.bin";
 
 // Shape inference must see the values of small constants.
 constexpr std::uint64_t kMostInlineBytes = 1024;
@@ -21,36 +19,54 @@ std::string external_entry(std::string_view key, std::string_view value) {
 
 }  // namespace
 
-WeightFile::WeightFile(const std::filesystem::path& folder)
-    : file_(std::filesystem::absolute(folder) / kWeightFileName) {}
+std::string tensor_start(const TensorHeader& header) {
+  using protobuf::integer_field;
+  std::string message;
+  for (const std::int64_t size : header.shape) message += integer_field(onnx::tensor::kDims, size);
+  return message + integer_field(onnx::tensor::kDataType, static_cast<std::int64_t>(header.type));
+}
+
+WeightFile::WeightFile(const std::filesystem::path& folder, std::string name)
+    : name_(std::move(name)), file_(std::filesystem::absolute(folder) / name_) {}
+
+std::uint64_t WeightFile::offset_of(const StoredModel& model, std::string_view tensor) {
+  std::uint64_t digest = 0;
+  model.read_data(tensor, [&](std::string_view piece) { digest = seed_for_name(digest, piece); });
+  if (const auto known = offsets_.find(digest); known != offsets_.end()) return known->second;
+  const auto append = [&](std::string_view piece) {
+    file_.append(piece);
+    size_ += piece.size();
+  };
+  const std::uint64_t offset = size_;
+  model.read_data(tensor, append);
+  append(std::string(static_cast<std::size_t>(-size_ % kWeightAlignment), '\0'));
+  return offsets_[digest] = offset;
+}
+
+void WeightFile::move_into(const std::filesystem::path& folder) {
+  file_.append("");  // which makes the file, even if no weight is large
+  file_.move_to(folder / name_);
+}
 
 const std::string& WeightFile::place(const StoredModel& model, std::string_view tensor) {
   using protobuf::integer_field;
   if (const auto found = placed_.find(tensor.data()); found != placed_.end()) return found->second;
   const TensorHeader header = parse_tensor_header(tensor);
-  std::string message;
-  for (const std::int64_t size : header.shape) message += integer_field(onnx::tensor::kDims, size);
-  message += integer_field(onnx::tensor::kDataType, static_cast<std::int64_t>(header.type));
+  const std::uint64_t bytes = byte_size(header.type, header.shape).value_or(0);
+  std::string message = tensor_start(header);
   if (header.type == ElementType::kString) {
     const Tensor words = parse_tensor(tensor);
     for (const std::string& word : words.strings())
       message += protobuf::bytes_field(onnx::tensor::kStringData, word);
-  } else if (byte_size(header.type, header.shape) <= kMostInlineBytes) {
+  } else if (bytes <= kMostInlineBytes) {
     std::string data;
     model.read_data(tensor, [&](std::string_view piece) { data += piece; });
     message += protobuf::bytes_field(onnx::tensor::kRawData, data);
   } else {
-    const auto append = [&](std::string_view piece) {
-      file_.append(piece);
-      size_ += piece.size();
-    };
-    const std::uint64_t offset = size_;
-    model.read_data(tensor, append);
-    message += external_entry("location", kWeightFileName) +
-               external_entry("offset", std::to_string(offset)) +
-               external_entry("length", std::to_string(size_ - offset)) +
+    message += external_entry("location", name_) +
+               external_entry("offset", std::to_string(offset_of(model, tensor))) +
+               external_entry("length", std::to_string(bytes)) +
                integer_field(onnx::tensor::kDataLocation, 1);
-    append(std::string(static_cast<std::size_t>(-size_ % kWeightAlignment), '\0'));
   }
   return placed_[tensor.data()] = std::move(message);
 }

@@ -29,6 +29,10 @@ Section operator_difference_section(const NamedCases& cases, const OperatorDiffe
 // Everything but the conclusion, the warnings, the error and the gates, which come before it.
 Document comparison_document(const Comparison& comparison, Kind kind, Medium medium);
 
+// These two are empty unless the comparison is that of `optimize`.
+Section choice_section(const Comparison& comparison);
+Section frontier_section(const Comparison& comparison, Medium medium);
+
 // For a comparison's page.
 Figure ratio_figure(const std::vector<ComparedCase>& cases, Objective objective);
 

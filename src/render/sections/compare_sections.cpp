@@ -157,7 +157,7 @@ Section advice_section(const NamedCases& cases) {
 
 void add_best(const Best& best, Document& document) {
   if (best.flags.empty()) return;
-  document.push_back({"flags", {Code{best.label}}});
+  document.push_back({"flags", {Code{joined(best.flags, " ")}}});
   document.push_back({"C++", {Code{std::string(trim(best.code.cpp))}}});
   document.push_back({"Python", {Code{std::string(trim(best.code.python))}}});
   document.push_back({"Java", {Code{std::string(trim(best.code.java))}}});
@@ -180,6 +180,7 @@ Document comparison_document(const Comparison& comparison, Kind kind, Medium med
   NamedCases cases;
   Document document;
   if (medium == Medium::kTerminal) document.push_back(trials_section(comparison));
+  document.push_back(choice_section(comparison));
   document.push_back(table_section(comparison, kind, medium, cases));
   const TimeScale time = latency_scale_of(cases);
   document.push_back(objective_section(cases, comparison.judging.objective, time));
@@ -195,8 +196,10 @@ Document comparison_document(const Comparison& comparison, Kind kind, Medium med
   }
   document.push_back(std::move(endurance));
   document.push_back(data_section(cases));
-  document.push_back(outputs_section(cases));
-  if (kind != Kind::kTune) document.push_back(differences_section(cases, comparison.differences));
+  if (!comparison.choice || !comparison.choice->budget) document.push_back(outputs_section(cases));
+  document.push_back(frontier_section(comparison, medium));
+  if (kind == Kind::kCompare)
+    document.push_back(differences_section(cases, comparison.differences));
   if (comparison.best) add_best(*comparison.best, document);
   for (const Sweep& sweep : comparison.sweeps)
     document.push_back(sweep_section(sweep, time, medium));

@@ -112,9 +112,9 @@ std::string comparison_headline(const Comparison& comparison) {
   return text + ": " + comparison.conclusion;
 }
 
-std::string accuracy_headline(const Accuracy& accuracy) {
-  std::string text = accuracy.conclusion;
-  for (const std::string& circumstance : circumstances_of(accuracy.outcome)) {
+// For a conclusion that names its own data.
+std::string with_circumstances(std::string text, const Outcome& outcome) {
+  for (const std::string& circumstance : circumstances_of(outcome)) {
     if (!contains(text, circumstance)) text += fmt::format(" A case ran {}.", circumstance);
   }
   return text;
@@ -124,7 +124,10 @@ std::string accuracy_headline(const Accuracy& accuracy) {
 
 std::string headline(const Result& result) {
   if (result.suite() != nullptr) return result.suite()->conclusion;
-  if (result.accuracy() != nullptr) return accuracy_headline(*result.accuracy());
+  if (result.accuracy() != nullptr)
+    return with_circumstances(result.accuracy()->conclusion, result.outcome());
+  if (result.kind == Kind::kOptimize && result.comparison().choice.value().budget)
+    return with_circumstances(result.comparison().conclusion, result.outcome());
   return result.run() != nullptr ? run_headline(*result.run())
                                  : comparison_headline(result.comparison());
 }

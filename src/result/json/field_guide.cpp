@@ -48,6 +48,12 @@ constexpr std::array kWritingUpAccuracy{
   "The times come from one process each. `ort_runner compare` can say which case is faster.",
 };
 
+constexpr std::array kWritingUpAnOptimization{
+  "Start with the conclusion: the gain, its cost, and whether the interval stays within the budget.",
+  "Name the processor in choice.chosen_for. The file was not chosen for any other.",
+  "Take figures from 'best' and 'cases', which measured the written file. Those in 'frontier' are rough, and flatter whatever was chosen for them.",
+};
+
 constexpr std::array kWritingUpASuite{
   "Start with the conclusion, and say which benchmarks failed, missed a gate or were not run.",
   "Do not rank the benchmarks: they do different work.",
@@ -139,6 +145,7 @@ Json documentation_json(Kind kind) {
       "The intervals allow for the differences between processes while this comparison ran, and "
       "not for another day, load or device.";
   guide["writing_it_up"] = kWritingUpAComparison;
+  if (kind == Kind::kOptimize) guide["writing_it_up"] = kWritingUpAnOptimization;
   if (kind != Kind::kAccuracy) return guide;
   guide["caveats"][0] =
       "The intervals hold for data like these samples, on this device. Another processor's kernels "
