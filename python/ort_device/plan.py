@@ -297,6 +297,8 @@ class Plan:
                 lost = f"a file of {owner}"
             elif is_folder and file.name not in names:
                 lost = f"a folder with other files, such as '{file.name}'"
+            elif file == side_file and file.exists():
+                lost = f"{file.name}, which may hold another model's weights"
             elif file == path and file.exists() and not (file.is_file() and file.suffix == ".onnx"):
                 lost = "a file that is no model"
             else:

@@ -62,6 +62,10 @@ SavedReport judged_report(const std::string& path, const Options& options, Conso
   if (!has_limits(options)) return saved;
   if (options.given_flags.contains("--sizes"))
     accept_sizes(options.measured.inputs.sizes, result.body);
+  if (auto* held = std::get_if<Comparison>(&result.body); held != nullptr && held->choice) {
+    if (auto& budget = held->choice->budget; budget && options.given_flags.contains("--strict"))
+      budget->strict = options.measured.limits.strict;
+  }
   const Words missed = result.outcome().gate_failures;
   apply_limits(options.measured.limits, result, on_accuracy);
   Outcome& outcome = std::visit([](auto& held) -> Outcome& { return held.outcome; }, result.body);

@@ -66,6 +66,8 @@ struct Choice {
   FIELD(std::size_t, search_samples, "How many others the search saw.");
   FIELD(std::size_t, check_samples, "How many others again the written file was checked on; 0 if it was not checked.");
   FIELD(std::size_t, unused_samples, "How many there was no time for.");
+  FIELD(std::optional<std::string>, split_hash, "A hash of the first samples of the search, and the number of all; null without --data.");
+  FIELD(Words, unjudged_outputs, "The SQNR of each output that has changed, and that the budget does not cover.");
   FIELD(std::size_t, files_checked, "How many files the check has seen. It is above 1 where it rejected one.");
   FIELD(std::vector<Gate>, budget_gates, "The budget against the written file's figures in that check.");
   FIELD(std::optional<std::uint64_t>, samples_to_settle, "How many samples in all would bring the interval within the budget, if it is not.");

@@ -30,6 +30,7 @@ def convert(request: dict[str, Any]) -> None:
     try:
         module = importlib.import_module(f"{__name__}.{MODULES[request['step']]}")
         getattr(module, request["step"])(job, **request["options"])
+        job.check()
     except ModuleNotFoundError as error:
         version = ".".join(map(str, sys.version_info[:2]))
         lack = f"converting needs the library {error.name}, which this Python {version} lacks"

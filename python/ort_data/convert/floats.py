@@ -52,6 +52,7 @@ def prepare(job: Job) -> None:
 
 def fuse(job: Job) -> None:
     """Attention, which a session does not find by itself."""
+    from onnxruntime.tools.symbolic_shape_infer import SymbolicShapeInference
     from onnxruntime.transformers.fusion_options import FusionOptions
     from onnxruntime.transformers.optimizer import optimize_by_fusion
 
@@ -59,6 +60,7 @@ def fuse(job: Job) -> None:
     for family in ("bert", "vit", "gpt2", "bart"):
         options = FusionOptions(family)
         options.enable_embed_layer_norm = False  # It would hide the tables from the quantisers.
+        options.use_raw_attention_mask(True)  # Otherwise only padding on the right would work.
         # The wrong family may also fail, or leave a graph that cannot be sorted.
         with contextlib.suppress(Exception):
             fused = optimize_by_fusion(job.load(), family, optimization_options=options)
@@ -70,7 +72,10 @@ def fuse(job: Job) -> None:
         raise DataError("no attention was found to fuse", cause="other")
     if all(each.domain != "com.microsoft" for each in fused.model.opset_import):
         fused.model.opset_import.append(onnx.helper.make_opsetid("com.microsoft", 1))
-    job.save(fused.model)
+    model = fused.model
+    with contextlib.suppress(Exception):  # Only NNCF needs the shapes after the new operators.
+        model = SymbolicShapeInference.infer_shapes(model, auto_merge=True, guess_output_rank=True)
+    job.save(model)
 
 
 def halve(job: Job) -> None:

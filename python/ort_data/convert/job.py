@@ -50,6 +50,20 @@ class Job:
 
         return onnx.load(self.model)
 
+    def check(self) -> None:
+        """The copy must pass ONNX's checker, unless its source does not."""
+        import onnx
+
+        def complaint_about(path: Path) -> Exception | None:
+            try:
+                onnx.checker.check_model(path)
+            except onnx.checker.ValidationError as error:
+                return error
+            return None
+
+        if (complaint := complaint_about(self.output)) and not complaint_about(self.model):
+            raise complaint
+
     def save(self, model: Any) -> None:
         import onnx
 

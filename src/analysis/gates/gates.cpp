@@ -155,14 +155,14 @@ void apply_gates(Comparison& comparison) {
     add_gates_of_run(one, !comparison.best, outcome);
     add_gates(gates_of_difference(comparison, one), !is_strict && !one.has_failed(), outcome);
   }
-  // Few data sets can settle a budget, so that fails a run only where --strict was typed.
-  if (const auto& choice = comparison.choice; choice && choice->budget) {
-    std::ranges::copy_if(
-        choice->budget_gates, std::back_inserter(outcome.gates), [&](const Gate& gate) {
-          return gate.outcome != GateOutcome::kNotSettled || choice->budget->strict;
-        });
-  }
+  const auto& choice = comparison.choice;
   list_failures(is_strict, outcome);
+  if (!choice || !choice->budget) return;
+  // Few data sets can settle a budget, so that fails a run only where --strict was typed.
+  Outcome of_budget{.gates = choice->budget_gates};
+  list_failures(choice->budget->strict, of_budget);
+  std::ranges::move(of_budget.gates, std::back_inserter(outcome.gates));
+  std::ranges::move(of_budget.gate_failures, std::back_inserter(outcome.gate_failures));
 }
 
 void apply_gates(Accuracy& accuracy) {

@@ -7,6 +7,7 @@
 #include "analysis/accuracy/accuracy_result.hpp"
 #include "analysis/comparing/comparison.hpp"
 #include "analysis/gates/gates.hpp"
+#include "analysis/layers/cure_results.hpp"
 #include "analysis/warnings/changed_file.hpp"
 
 namespace ort_runner {
@@ -27,6 +28,9 @@ std::string speed_clause(const Speed& speed) {
                                     1 / speed.ratio_high.value_or(1), 1 / *speed.ratio_low)
                       : "";
   const double gain = 1 / speed.ratio.value_or(1);
+  if (speed.verdict == Verdict::kUndecided)
+    return fmt::format("may be no faster than the original, at {:.2f} times its speed{}", gain,
+                       interval);
   return speed.is_of_tokens
              ? fmt::format("makes {:.2f} times the original's tokens a second{}", gain, interval)
              : fmt::format("is {:.2f} times as fast as the original{}", gain, interval);
@@ -94,9 +98,26 @@ std::string miss_sentence(const FileCandidate& miss, const Choice& choice) {
   const char* link = miss.ratio ? ", but" : "";
   if (miss.reason) return fmt::format("{}{} {}.", text, link, *miss.reason);
   if (miss.outcome != Fate::kOverBudget || !choice.budget) return text + ".";
-  return fmt::format("{}{} on {} it {}, which leaves no margin for chance.", text, link,
-                     count_text(miss.samples, "sample"),
-                     loss_clause(miss.answers, miss.score, miss.sqnr_db, *choice.budget));
+  const AccuracyGates& budget = *choice.budget;
+  const bool is_past = (budget.max_drop && miss.score && miss.score->drop > budget.max_drop) ||
+                       (miss.answers.agreement && miss.answers.agreement < budget.min_agreement) ||
+                       (miss.sqnr_db && miss.sqnr_db < budget.min_sqnr_db);
+  return fmt::format("{}{} on {} it {}{}.", text, link, count_text(miss.samples, "sample"),
+                     loss_clause(miss.answers, miss.score, miss.sqnr_db, budget),
+                     is_past ? "" : ", which leaves too little margin for chance");
+}
+
+// What the first sentence must not leave out.
+std::string reservations(const Comparison& result, const Choice& choice) {
+  Words flags;
+  for (const Gate& gate : result.cases.back().run.outcome.gates) {
+    if (gate.outcome == GateOutcome::kFailed && std::ranges::count(flags, gate.flag) == 0)
+      flags.push_back(gate.flag);
+  }
+  std::string text = flags.empty() ? "" : "; it FAILS " + list_text(flags);
+  if (!choice.unjudged_outputs.empty())
+    text += "; outside the budget, it has an SQNR of " + list_text(choice.unjudged_outputs);
+  return text;
 }
 
 std::string kept_conclusion(const Comparison& result, const Choice& choice, const Best& best) {
@@ -105,10 +126,13 @@ std::string kept_conclusion(const Comparison& result, const Choice& choice, cons
       fmt::format("no file was found that is {} {}", better,
                   choice.budget ? "within the budget of " + budget_text(*choice.budget)
                                 : "with the same outputs");
-  if (choice.is_cut_short) why += " before --time-budget ran out";
+  if (choice.is_cut_short) {
+    why = choice.nearest_miss ? why + " before --time-budget ran out"
+                              : "--time-budget ran out before any copy could be judged";
+  }
   if (result.outcome.status == Status::kInterrupted) why = "the search was interrupted first";
-  std::string text =
-      fmt::format("Keep the original: {}, so '{}' is a copy of it.", why, name_of_output(best));
+  std::string text = fmt::format("Keep the original: {}, so '{}' is a copy of it{}.", why,
+                                 name_of_output(best), reservations(result, choice));
   if (const auto& miss = choice.nearest_miss)
     text += miss_sentence(result.frontier.value().at(*miss - 1), choice);
   return choice.budget ? text : text + " With --data, quantised copies are tried too.";
@@ -117,17 +141,25 @@ std::string kept_conclusion(const Comparison& result, const Choice& choice, cons
 std::string optimizing_conclusion(const Comparison& result, const Choice& choice,
                                   const Best& best) {
   if (was_stopped_by_a_file(result.outcome.warnings)) return kStoppedByAFile;
+  if (!best.path && result.outcome.status == Status::kInterrupted)
+    return "The command was interrupted, and wrote nothing.";
   if (!best.path) return "The original could not be measured, so nothing was written.";
   const FileCandidate* chosen = chosen_in(result.frontier.value());
   if (chosen == nullptr) return kept_conclusion(result, choice, best);
   if (result.cases.size() > 1) {
-    return fmt::format("'{}' {}, and {}.", name_of_output(best), gain_clause(result, choice),
-                       cost_clause(result, choice));
+    return fmt::format("'{}' {}, and {}{}.", name_of_output(best), gain_clause(result, choice),
+                       cost_clause(result, choice), reservations(result, choice));
   }
   return fmt::format(
       "The search was interrupted, so '{}' is the best so far and has NOT BEEN CHECKED: in the "
       "search it was about {:.2f} times as fast as the original. --pick {} checks it.",
       name_of_output(best), 1 / chosen->ratio.value_or(1), chosen->number);
+}
+
+// To two digits, which is all that such a forecast has.
+std::uint64_t rounded_up(double count) {
+  const double unit = std::pow(10, std::max(std::floor(std::log10(count)) - 1, 0.0));
+  return static_cast<std::uint64_t>(std::ceil(count / unit) * unit);
 }
 
 std::string stage_text(const StageMix& stage) {
@@ -153,7 +185,13 @@ void note_check(const Accuracy& check, const std::optional<std::string>& why_rej
   double needed = 0;
   for (const Gate& gate : gates) needed = std::max(needed, gate.samples_to_settle.value_or(0));
   // The check gets half of what calibration leaves.
-  if (needed > 0) choice.samples_to_settle = set_aside + (2 * static_cast<std::uint64_t>(needed));
+  if (needed > 0)
+    choice.samples_to_settle = rounded_up(static_cast<double>(set_aside) + (2 * needed));
+  for (const OutputAccuracy& output : figures.outputs) {
+    if (!check.limits.min_sqnr_db && output.is_read == false && output.least_sqnr_db() &&
+        std::pow(10, -*output.least_sqnr_db() / 10) > kNegligibleError)
+      choice.unjudged_outputs.push_back(sqnr_text(output));
+  }
   const auto open = std::ranges::find(gates, GateOutcome::kNotSettled, &Gate::outcome);
   written.outputs = {
       .check = {.reference = "baseline",

@@ -36,15 +36,17 @@ void move_whole(const fs::path& from, const fs::path& to) {
   if (error) throw WriteError(to, error);
 }
 
-void write_stage(const std::string& source, const ModelInfo& original, const fs::path& target) {
+void write_stage(const std::string& source, const ModelInfo& original, const fs::path& target,
+                 const std::string& side_suffix) {
   if (source == original.file.path && original.external_data.empty())
     return copy_whole(source, target);
   const ModelInfo model = read_model(source);
   std::uint64_t bytes = 0;
   for (const auto& [type, total] : model.weights.by_type) bytes += total.bytes;
   const bool is_beside = !original.external_data.empty() || bytes > kMostInlineWeights;
-  write_standalone(source, original.file.path, target,
-                   is_beside ? WeightPlace::kBeside : WeightPlace::kInside);
+  write_standalone(
+      source, original.file.path, target,
+      is_beside ? std::optional(target.filename().string() + side_suffix) : std::nullopt);
 }
 
 }  // namespace
@@ -71,6 +73,14 @@ Delivery::Delivery(const ModelSet& original, const std::string& output)
     throw bad_input("the model has {}, so --output must name a folder, and not '{}'.",
                     count_text(original.stages.size(), "file"), output);
   }
+  if (lower_case(output_.extension().string()) == ".ort")
+    throw bad_input("optimize writes .onnx files, so --output cannot be '{}'.", output);
+  // Earlier weights are never replaced: a copy of their graph may still read them, and the graph's
+  // rename must be the one step that changes the model.
+  std::error_code absent;
+  for (int number = 2;
+       !is_folder_ && exists(fs::symlink_status(output_.string() + side_suffix_, absent)); ++number)
+    side_suffix_ = fmt::format(".{}.data", number);
   if (!is_folder_) return;
   companions_ =
       companions_in(without_last_slash(original.folder.value()),
@@ -87,7 +97,7 @@ std::vector<fs::path> Delivery::targets() const {
   std::vector<fs::path> paths;
   for (std::size_t stage = 0; stage < original_.stages.size(); ++stage) {
     paths.push_back(graph_in(output_, stage));
-    paths.emplace_back(graph_in(output_, stage).string() + kSideFileSuffix);
+    paths.emplace_back(graph_in(output_, stage).string() + side_suffix_);
   }
   for (const std::string& name : companions_) paths.push_back(output_ / name);
   return paths;
@@ -98,7 +108,7 @@ fs::path Delivery::write(const Words& stages, const fs::path& folder) const {
   for (std::size_t stage = 0; stage < stages.size(); ++stage) {
     const fs::path graph = graph_in(model, stage);
     fs::create_directories(graph.parent_path());
-    write_stage(stages[stage], original_.stages[stage].model, graph);
+    write_stage(stages[stage], original_.stages[stage].model, graph, side_suffix_);
   }
   if (is_folder_) {
     for (const std::string& name : companions_)
@@ -117,7 +127,7 @@ std::uint64_t Delivery::bytes_of(const fs::path& written) const {
   std::uint64_t bytes = 0;
   for (std::size_t stage = 0; stage < original_.stages.size(); ++stage) {
     const fs::path graph = graph_in(written, stage);
-    const fs::path side_file = graph.string() + kSideFileSuffix;
+    const fs::path side_file = graph.string() + side_suffix_;
     bytes += fs::file_size(graph) + (fs::exists(side_file) ? fs::file_size(side_file) : 0);
   }
   return bytes;
@@ -125,8 +135,8 @@ std::uint64_t Delivery::bytes_of(const fs::path& written) const {
 
 void Delivery::hand_over(const fs::path& written) const {
   std::error_code absent;
-  const fs::path side_file = written.string() + kSideFileSuffix;
-  if (fs::exists(side_file, absent)) move_whole(side_file, output_.string() + kSideFileSuffix);
+  const fs::path side_file = written.string() + side_suffix_;
+  if (fs::exists(side_file, absent)) move_whole(side_file, output_.string() + side_suffix_);
   const fs::path earlier = written.string() + "-earlier";
   const bool replaces_folder = is_folder_ && fs::exists(output_, absent);
   if (replaces_folder) move_whole(output_, earlier);

@@ -35,6 +35,7 @@ class Delivery {
   const ModelSet& original_;
   std::filesystem::path output_;
   bool is_folder_;
+  std::string side_suffix_ = ".data";  // after a graph's name, for the file of its weights
   Words companions_;
 };
 

@@ -84,6 +84,17 @@ void CandidateField::reject(std::size_t place, std::string why) {
   announce(candidates[place]);
 }
 
+void CandidateField::take_over(std::vector<FileCandidate> earlier) {
+  candidates = std::move(earlier);
+  for (FileCandidate& one : candidates) {
+    if (one.outcome == Fate::kChosen) one.outcome = Fate::kWithinBudget;
+    if (!goal.budget || !one.budget_share) continue;
+    one.budget_share = forecast(one, candidates, *goal.budget).high;
+    if (one.outcome == Fate::kWithinBudget || one.outcome == Fate::kOverBudget)
+      one.outcome = one.budget_share > 1 ? Fate::kOverBudget : Fate::kWithinBudget;
+  }
+}
+
 void CandidateField::resume() {
   for (std::size_t place = 0; place < candidates.size(); ++place) {
     if (candidates[place].outcome == Fate::kNotJudged)
@@ -159,11 +170,12 @@ std::optional<std::size_t> CandidateField::nearest_miss() const {
   constexpr double kWorthHaving = 0.95;
   const auto rank = [&](const FileCandidate& one) {
     const bool has_gain = cost_of(one.number - 1) < kWorthHaving && one.outcome != Fate::kSlower;
-    return std::tuple(one.outcome == Fate::kFailed, !has_gain,
-                      has_gain ? one.budget_share.value_or(1e9) : one.ratio.value_or(1));
+    const double overshoot = one.budget_share.value_or(1e9);
+    return std::tuple(!one.ratio, !has_gain,
+                      has_gain ? overshoot : one.ratio.value_or(1) * std::max(overshoot, 1.0));
   };
   const auto nearest = std::ranges::min_element(candidates, {}, rank);
-  if (nearest == candidates.end() || nearest->outcome == Fate::kFailed) return std::nullopt;
+  if (nearest == candidates.end() || !nearest->ratio) return std::nullopt;
   return nearest->number;
 }
 

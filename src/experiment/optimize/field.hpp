@@ -33,6 +33,9 @@ class CandidateField {
   std::size_t add_failure(const Mix& mix, const std::string& why);
   void reject(std::size_t place, std::string why);
 
+  // Takes the candidates of an earlier search, and holds them to the present budget.
+  void take_over(std::vector<FileCandidate> earlier);
+
   // Goes on with those that were dropped for one that has since been rejected.
   void resume();
 

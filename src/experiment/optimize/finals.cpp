@@ -16,8 +16,12 @@ namespace {
 constexpr std::size_t kRacingRounds = 2;
 constexpr std::size_t kMostFinalRounds = 12;
 
-std::ptrdiff_t failed_gates_of(const ComparedCase& one) {
-  return std::ranges::count(one.run.outcome.gates, GateOutcome::kFailed, &Gate::outcome);
+std::set<std::string> failed_gates_of(const ComparedCase& one) {
+  std::set<std::string> flags;
+  for (const Gate& gate : one.run.outcome.gates) {
+    if (gate.outcome == GateOutcome::kFailed) flags.insert(gate.flag);
+  }
+  return flags;
 }
 
 std::optional<std::string> why_over_budget(const Accuracy& accuracy,
@@ -130,8 +134,9 @@ std::optional<std::string> Finals::why_no_better(const Cases& cases, std::size_t
   if (speed.verdict == Verdict::kSlower || speed.ratio.value_or(2) > 1 + settings_.margin)
     return fmt::format("took {:.2f} times the original's time when measured",
                        speed.ratio.value_or(1));
-  if (failed_gates_of(one) != failed_gates_of(cases.front())) {
-    if (failed_gates_of(one) < failed_gates_of(cases.front())) return std::nullopt;
+  if (const auto ours = failed_gates_of(one), theirs = failed_gates_of(cases.front());
+      ours != theirs) {
+    if (std::ranges::includes(theirs, ours)) return std::nullopt;
     return "fails a gate that the original meets";
   }
   if (!field_.goal.counts_bytes()) {
@@ -149,7 +154,7 @@ std::optional<std::size_t> Finals::race(std::span<const std::size_t> places, dou
     throw run_failed("the original failed when it was timed again.");
   std::optional<std::size_t> best;
   const auto rank = [&](std::size_t i) {
-    return std::pair(failed_gates_of(cases[i + 1]), figure_of(cases[i + 1]));
+    return std::pair(failed_gates_of(cases[i + 1]).size(), figure_of(cases[i + 1]));
   };
   for (std::size_t i = 0; i < places.size(); ++i) {
     if (auto why = why_no_better(cases, i + 1, false)) {

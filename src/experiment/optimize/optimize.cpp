@@ -32,6 +32,13 @@ constexpr std::size_t kMostRacers = 3;
 constexpr std::size_t kConfirmingRounds = 6;
 constexpr std::size_t kMostFinals = 4;
 
+Words hashes_of(const Run& run) {
+  Words hashes{run.model.file.content_hash.value_or("")};
+  for (const FileResult& file : run.model.external_data)
+    hashes.push_back(file.content_hash.value_or(""));
+  return hashes;
+}
+
 class Optimizer {
  public:
   Optimizer(OptimizeRequest request, const Delivery& delivery, const Lab& lab)
@@ -60,7 +67,8 @@ class Optimizer {
     if (tryouts_) tryouts_->rest();
     const bool is_sound =
         !found_.cases.front().has_failed() && (!found_.interrupt || found_.interrupt->signal != 0);
-    if (is_sound) write_output();
+    // What a pick would replace may be the search's own file.
+    if (is_sound && (chosen_ || !request_.pick)) write_output();
     describe_choice();
     return std::move(found_);
   }
@@ -92,6 +100,13 @@ class Optimizer {
     std::ranges::copy_if(data_->subject().record.plan->warnings,
                          std::back_inserter(found_.warnings),
                          [](const Warning& one) { return one.code.is("prepared_data"); });
+    if (data_->repeats() > 0) {
+      found_.warnings.push_back(
+          {"prepared_data", fmt::format("{} left out, since each equals another one.",
+                                        count_text(data_->repeats(), "sample") +
+                                            (data_->repeats() > 1 ? " are" : " is"))});
+    }
+    found_.choice.split_hash = data_->split_hash();
     goal_.budget = data_->budget();
     goal_.budget->strict = request_.is_strict;
     const auto& earlier = request_.pick ? request_.pick->earlier.choice : std::nullopt;
@@ -186,6 +201,15 @@ class Optimizer {
     });
   }
 
+  void search_before(double reserve_s, double share_for_copies) {
+    search_until(lab_.seconds() + ((seconds_left() - reserve_s) * share_for_copies), [&] {
+      adopt_own_copies(true);
+      try_whole_copies(data_ ? *data_->subject().record.plan : request_.timed, target(), workshop_,
+                       field_);
+    });
+    mix_layers(reserve_s);
+  }
+
   void search() {
     open_data();
     if (data_) {
@@ -197,13 +221,13 @@ class Optimizer {
       mixing_.emplace(field_, request_.timed, workshop_, *tryouts_, lab_);
     }
     most_closing_s_ = (1 - kLeastSearchShare) * seconds_left();
-    const double window = seconds_left() - closing_seconds();
-    search_until(lab_.seconds() + (window * (data_ ? kCopiesShare : 1)), [&] {
-      adopt_own_copies(true);
-      try_whole_copies(data_ ? *data_->subject().record.plan : request_.timed, target(), workshop_,
-                       field_);
-    });
-    mix_layers(closing_seconds());
+    search_before(closing_seconds(), data_ ? kCopiesShare : 1);
+    // Mixing may have left time. With nothing to race or to tune, there is more still.
+    if (std::exchange(found_.choice.is_cut_short, false)) {
+      const double least_s = comparison_seconds(2, kFewestForSpread) + (2 * first_process_s_);
+      search_before(hopefuls().empty() ? std::min(least_s, closing_seconds()) : closing_seconds(),
+                    1);
+    }
   }
 
   // Without data, nothing has been timed yet.
@@ -299,15 +323,19 @@ class Optimizer {
 
   void write_the_pick() {
     const auto& [number, earlier] = request_.pick.value();
-    if (earlier.cases.front().run.model.file.content_hash.get() !=
-        found_.cases.front().run.model.file.content_hash.get())
+    if (hashes_of(earlier.cases.front().run) != hashes_of(found_.cases.front().run))
       throw bad_input("--from has a search on another model. Give the one that it was made for.");
     open_data();
-    adopt_own_copies(false);
-    field_.candidates = earlier.frontier.value();
-    for (FileCandidate& one : field_.candidates) {
-      if (one.outcome == Fate::kChosen) one.outcome = Fate::kWithinBudget;
+    if (earlier.choice.value().split_hash != found_.choice.split_hash) {
+      throw bad_input(
+          "--from has a search on other samples, or with another --seed, so the check could not "
+          "keep "
+          "to those that it never saw. Give the same --data and --seed.");
     }
+    if (earlier.outcome.is_warned_of("doubtful_labels") && goal_.budget && goal_.budget->max_drop)
+      set_labels_aside("The search found that the labels do not seem to be those of the samples.");
+    adopt_own_copies(false);
+    field_.take_over(earlier.frontier.value());
     found_.choice.search_samples = earlier.choice.value().search_samples;
     found_.choice.picked = number;
     workshop_.deadline_s = lab_.seconds() + seconds_left();
@@ -357,8 +385,11 @@ class Optimizer {
                     provider_text(original));
     choice.original_bytes = file_bytes_of(original);
     if (!chosen_) choice.nearest_miss = field_.nearest_miss();
-    if (data_ && choice.check_samples > 0) {
-      const std::size_t used = data_->set_aside() + choice.search_samples + choice.check_samples;
+    if (data_) {
+      // Where nothing was checked, the search's half is all that could have been used.
+      const std::size_t used =
+          data_->set_aside() + choice.search_samples +
+          (choice.check_samples > 0 ? choice.check_samples : choice.search_samples);
       choice.unused_samples = data_->count() - std::min(used, data_->count());
     }
     found_.frontier = field_.candidates;

@@ -8,15 +8,16 @@ namespace ort_runner {
 // Samples that stay together: one, or a stretch of a stream.
 using SampleGroup = std::vector<std::size_t>;
 
-// Each part is in a random order, which depends only on the seed and the number of samples.
+// Each part is in a random order, which depends only on the seed and the samples.
 struct DataParts {
   std::vector<std::size_t> calibration;
   std::vector<SampleGroup> search;
   std::vector<SampleGroup> check;
+  std::size_t repeats = 0;  // samples that are in no part, since they equal another
 };
 
 // Throws if there are too few.
-DataParts split_samples(const SampleSet& samples, bool calibrates, std::uint64_t seed);
+DataParts split_samples(SampleSet& samples, bool calibrates, std::uint64_t seed);
 
 std::size_t count_in(std::span<const SampleGroup> part);
 

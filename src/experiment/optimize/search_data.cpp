@@ -37,6 +37,7 @@ SearchData::SearchData(Study study, const AccuracySettings& settings, const Lab&
   const Evaluation pilot = evaluate(few, settings, lab);
   if (pilot.interrupt) throw Stopped{*pilot.interrupt};
   if (const auto& failure = few.subjects.front().record.failure) throw Error(failure->error);
+  split_hash_ = fmt::format("{}-{}", pilot.data.samples_hash.value_or(""), count());
   known_ = *pilot.reference;
   study_.samples->labels_from = few.samples->labels_from;
   const AccuracyCase& original = pilot.cases.front();

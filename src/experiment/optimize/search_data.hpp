@@ -26,7 +26,12 @@ class SearchData {
   // The original's time for all of the check's samples.
   double check_seconds() const;
 
-  std::size_t count() const { return study_.samples->count; }
+  std::size_t count() const { return study_.samples->count - repeats(); }
+  std::size_t repeats() const { return parts_.repeats; }
+
+  // It changes with the data and with the seed that splits it.
+  const std::string& split_hash() const { return split_hash_; }
+
   std::size_t set_aside() const { return parts_.calibration.size(); }
 
  private:
@@ -36,6 +41,7 @@ class SearchData {
   const AccuracySettings& settings_;
   const Lab& lab_;
   DataParts parts_;
+  std::string split_hash_;
   Reference known_;
   bool has_labels_ = false;  // of the user's own
   double sample_s_ = 0;

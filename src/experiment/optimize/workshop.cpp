@@ -120,7 +120,8 @@ std::string Workshop::convert(std::size_t stage, const std::string& recipe) {
     // The converters write beside the model that they read, so they never get the user's file.
     source = (folder() / fmt::format("unprepared-{}.onnx", stage)).string();
     const std::string& own = files_.at({stage, kOriginal});
-    if (!std::filesystem::exists(source)) write_standalone(own, own, source, WeightPlace::kBeside);
+    if (!std::filesystem::exists(source))
+      write_standalone(own, own, source, fmt::format("unprepared-{}.data", stage));
   }
   const ModelInfo& model = original_.files.stages[stage].model;
   std::uint64_t bytes = model.file.size_bytes;

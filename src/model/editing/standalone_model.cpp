@@ -15,13 +15,12 @@ bool describes_the_model(std::uint64_t number) {
 class StandaloneWriter {
  public:
   StandaloneWriter(const std::string& source, const std::string& original,
-                   const std::filesystem::path& target, WeightPlace place)
+                   const std::filesystem::path& target, const std::optional<std::string>& side_file)
       : source_(source),
         source_file_(source, "model"),
         original_file_(original, "model"),
         target_(target) {
-    if (place == WeightPlace::kBeside)
-      side_file_.emplace(target.parent_path(), target.filename().string() + kSideFileSuffix);
+    if (side_file) side_file_.emplace(target.parent_path(), *side_file);
   }
 
   void write() {
@@ -146,8 +145,9 @@ class StandaloneWriter {
 }  // namespace
 
 void write_standalone(const std::string& source, const std::string& original,
-                      const std::filesystem::path& target, WeightPlace place) {
-  StandaloneWriter(source, original, target, place).write();
+                      const std::filesystem::path& target,
+                      const std::optional<std::string>& side_file) {
+  StandaloneWriter(source, original, target, side_file).write();
 }
 
 }  // namespace ort_runner

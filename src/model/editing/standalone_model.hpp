@@ -1,18 +1,16 @@
 #pragma once
 
 #include <filesystem>
+#include <optional>
 #include <string>
 
 namespace ort_runner {
 
-enum class WeightPlace : std::uint8_t { kInside, kBeside };
-
-// Of the file beside a model that holds its weights.
-inline constexpr const char* kSideFileSuffix = ".data";
-
 // Writes `source` as a file that needs nothing from its folder, and that can stand in for
-// `original`: it gets that model's inputs, outputs and metadata. Throws Error and Malformed.
+// `original`: it gets that model's inputs, outputs and metadata. With a name for `side_file`, its
+// weights lie in that file beside it. Throws Error and Malformed.
 void write_standalone(const std::string& source, const std::string& original,
-                      const std::filesystem::path& target, WeightPlace place);
+                      const std::filesystem::path& target,
+                      const std::optional<std::string>& side_file);
 
 }  // namespace ort_runner

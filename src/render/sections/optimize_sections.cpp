@@ -85,7 +85,9 @@ Table frontier_table(const std::vector<FileCandidate>& frontier, Medium medium) 
         {std::to_string(one.number), name_of(one.outcome), has_own_line ? "" : one.recipe,
          text_or(one.ratio, times_as_fast, ""), one.weight_bytes ? mebibytes(one.weight_bytes) : "",
          text_or(one.answers.agreement, share_text, ""),
-         one.score && one.score->drop ? fmt::format("{:.1f}", *one.score->drop * 100) : "",
+         one.score && one.score->drop
+             ? fmt::format("{:.1f}", (std::round(*one.score->drop * 1000) / 10) + 0.0)
+             : "",
          one.samples > 0 ? std::to_string(one.samples) : "",
          text_or(one.budget_share, whole_percent, "")});
     Words remarks{has_own_line ? one.recipe : "", one.reason.value_or("")};
@@ -143,7 +145,9 @@ Section frontier_section(const Comparison& comparison, Medium medium) {
   if (const auto& budget = comparison.choice->budget; budget && medium == Medium::kPage)
     section.add(frontier_figure(*comparison.frontier, *budget));
   section.add(frontier_table(*comparison.frontier, medium));
-  section.field("", "To write another of these, give the same command --pick N --from REPORT.");
+  const auto is_made = [](const FileCandidate& one) { return one.outcome != Fate::kFailed; };
+  if (std::ranges::any_of(*comparison.frontier, is_made))
+    section.field("another", "to write one of these, give the same command --pick N --from REPORT");
   return section;
 }
 

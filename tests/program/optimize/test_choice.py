@@ -51,11 +51,13 @@ def test_the_node_that_harms_goes_back_to_float(runner):
 
 def test_an_interval_past_the_budget_is_said_and_fails_only_with_strict(runner):
     words = (*OPTIMIZE, *data(60), *QUICK, "--candidate", quantised())
-    report = runner(*words).report
+    result = runner(*words)
+    report = result.report
     needed = report["choice"]["samples_to_settle"]
     assert f"reaches past the budget of 1 point; about {needed} samples" in report["conclusion"]
     assert 600 < needed < 1000
     assert "unused_arrays" not in [warning["code"] for warning in report["warnings"]]
+    runner("show", *result.saved, "--strict", code=3)
     strict = runner(*words, "--strict", code=3).report
     assert strict["gates"][0]["outcome"] == "not settled"
     assert not strict["best"]["kept_original"]
@@ -102,9 +104,13 @@ def test_a_slower_file_is_never_handed_back_however_small(runner):
 def test_a_gate_on_memory_is_judged_on_the_written_file(runner):
     words = (*OPTIMIZE, *data(60), *QUICK, "--candidate", quantised(), "--objective", "memory")
     report = runner(*words, "--max-memory", "7MiB").report
-    assert [gate["outcome"] for gate in report["gates"]] == ["passed"]
+    assert [gate["outcome"] for gate in report["gates"]] == ["passed", "not settled"]
     assert report["cases"][0]["gates"][0]["outcome"] == "failed"
     assert "MiB in place of" in report["conclusion"]
+    assert (
+        "it FAILS --max-memory"
+        in runner(*words, "--max-memory", "1MiB", code=3).report["conclusion"]
+    )
 
 
 def test_wrong_labels_do_not_let_a_ruined_copy_through(runner):
@@ -114,6 +120,21 @@ def test_wrong_labels_do_not_let_a_ruined_copy_through(runner):
     result = runner(*OPTIMIZE, *words, *QUICK)
     assert "99% agreement" in result.warnings["doubtful_labels"]
     assert scenes.accuracy_of("fast.onnx") > 0.9
+    pick = (*OPTIMIZE, *words, *QUICK, "--pick", 1, "--from", *result.saved)
+    assert "same --data and --seed" in runner(*pick, "--seed", 7, code=2).err
+    assert "OVER the budget of 99% agreement" in runner(*pick, code=3).report["conclusion"]
+
+
+def test_an_output_that_the_budget_does_not_cover_is_named(runner):
+    model = onnx.load("model.onnx")
+    model.graph.node.append(models.node("Slice", ["second_sum", "start", "end", "axis"], ["pose"]))
+    ends = {"start": [0], "end": [4], "axis": [1]}
+    model.graph.initializer.extend(models.weight(*item) for item in ends.items())
+    model.graph.output.append(models.value("pose", ["batch", 4]))
+    onnx.save(model, "model.onnx")
+    report = runner(*OPTIMIZE, *data(60), *QUICK, "--candidate", quantised()).report
+    assert "outside the budget, it has an SQNR of" in report["conclusion"]
+    assert "'pose'" in report["conclusion"]
 
 
 def test_a_copy_with_other_inputs_is_a_row_with_its_reason(runner):
@@ -128,10 +149,12 @@ def test_a_copy_with_other_inputs_is_a_row_with_its_reason(runner):
 def test_weights_beside_the_original_lie_beside_the_output(runner):
     quantised()
     classifier(save_as_external_data=True, location="weights.bin")
+    Path("fast.onnx.data").write_text("another model's")
     runner(*OPTIMIZE, *data(60), *QUICK, "--candidate", "int8.onnx")
+    assert Path("fast.onnx.data").read_text() == "another model's"
     for name in ("weights.bin", "int8.onnx"):
         Path(name).unlink()
-    assert Path("fast.onnx").stat().st_size < 20_000 < Path("fast.onnx.data").stat().st_size
+    assert Path("fast.onnx").stat().st_size < 20_000 < Path("fast.onnx.2.data").stat().st_size
     assert scenes.accuracy_of("fast.onnx") > 0.9
 
 
@@ -168,7 +191,7 @@ def test_in_a_suite_the_key_output_asks_for_it(runner):
         ("model.onnx", "the original or its weights"),
         ("./folder/../weights.bin", "the original or its weights"),
         ("link.onnx", "the original or its weights"),
-        ("side.onnx", "the original or its weights"),
+        ("fast.ort", "writes .onnx files"),
         (".", "the original or its weights"),
         ("data.npz", "which this command uses"),
         ("notes.txt", "a file that is no model"),
@@ -178,7 +201,6 @@ def test_in_a_suite_the_key_output_asks_for_it(runner):
 def test_the_output_replaces_nothing_but_a_model_of_its_own(runner, output, words):
     classifier(save_as_external_data=True, location="weights.bin")
     Path("link.onnx").symlink_to("model.onnx")
-    Path("side.onnx.data").hardlink_to("weights.bin")
     Path("notes.txt").write_text("mine")
     Path("folder").mkdir()
     assert words in runner("optimize", "model.onnx", *data(30), "--output", output, code=2).err

@@ -28,11 +28,11 @@ def test_the_file_is_faster_within_the_budget_and_another_can_be_picked(runner):
     assert parts == [50, 125, 125]
     assert report["cases"][1]["score"]["labels"] == 125
     assert accuracy_of("out/fast.onnx") >= accuracy_of("model.onnx") - 0.01 > 0.9
-    operators = operators_of("out/fast.onnx")
-    assert operators["fragile"] == "MatMul" != operators.get("second")
 
     written, original = onnx.load("out/fast.onnx"), onnx.load("model.onnx")
     onnx.checker.check_model(written, full_check=True)
+    floats = {w.name for w in written.graph.initializer if w.data_type == onnx.TensorProto.FLOAT}
+    assert floats & {"fragile_weight", "second_weight"} == {"fragile_weight"}
     for field in ("metadata_props", "doc_string", "producer_name"):
         assert getattr(written, field) == getattr(original, field)
     assert written.graph.input == original.graph.input
