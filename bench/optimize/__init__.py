@@ -8,6 +8,7 @@ chooses among the models.
 from __future__ import annotations
 
 import hashlib
+import json
 import os
 import shutil
 import statistics
@@ -38,18 +39,18 @@ def run_ours(subject: Subject, folder: Path) -> Row:
 
 
 def run_peer(subject: Subject, peer: str, folder: Path) -> Row:
-    """It gets the time that optimize has."""
+    """It gets the time that optimize has, and half a minute to import its libraries."""
     shutil.rmtree(folder, ignore_errors=True)
     shutil.copytree(subject.folder, folder)
     words = (*QUIET, *PRIVATE, *python_in("tasks"), "-m", "bench.optimize.peers")
     command = [*map(str, words), subject.name, peer, str(folder)]
-    start, failure = time.perf_counter(), None
     try:
-        done = subprocess.run(command, cwd=ROOT, capture_output=True, timeout=MOST_SECONDS)
-        failure = done.stderr.decode().strip().splitlines()[-1][:90] if done.returncode else None
+        done = subprocess.run(
+            command, cwd=ROOT, check=True, stdout=subprocess.PIPE, timeout=MOST_SECONDS + 30
+        )
     except subprocess.TimeoutExpired:
-        failure = "no file in that time"
-    return {"seconds": time.perf_counter() - start, "failure": failure}
+        return {"seconds": MOST_SECONDS, "failure": "no file in that time"}
+    return dict(json.loads(done.stdout.splitlines()[-1]))
 
 
 def judge(subject: Subject, folders: dict[str, Path]) -> dict[str, Row]:

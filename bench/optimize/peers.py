@@ -2,9 +2,11 @@
 
 from __future__ import annotations
 
+import json
 import shutil
 import sys
 import tempfile
+import time
 from collections.abc import Callable
 from functools import partial
 from pathlib import Path
@@ -82,4 +84,10 @@ CONVERTERS: dict[str, Callable[[Subject, Path], None]] = {
     "olive-static": olive_static,
 }
 
-CONVERTERS[sys.argv[2]](BY_NAME[sys.argv[1]], Path(sys.argv[3]))
+# Only a failure from here on is the peer's. A broken environment stops the benchmark.
+start, failure = time.perf_counter(), None
+try:
+    CONVERTERS[sys.argv[2]](BY_NAME[sys.argv[1]], Path(sys.argv[3]))
+except Exception as error:
+    failure = f"{type(error).__name__}: {error}".splitlines()[0][:90]
+print("\n" + json.dumps({"seconds": time.perf_counter() - start, "failure": failure}))
