@@ -38,7 +38,7 @@ std::string speed_clause(const Speed& speed) {
 
 std::string gain_clause(const Comparison& result, const Choice& choice) {
   const ComparedCase& written = result.cases.back();
-  const std::string speed = speed_clause(speed_of(written, result.judging.margin));
+  std::string speed = speed_clause(speed_of(written, result.judging.margin));
   const auto before = result.cases.front().run.memory.model_bytes();
   const auto after = written.run.memory.model_bytes();
   if (choice.objective == Objective::kMemory && before && after)

@@ -1,5 +1,7 @@
 #include "experiment/optimize/field.hpp"
 
+#include <ranges>
+
 #include "analysis/judge/verdict.hpp"
 #include "analysis/optimize/optimizing_result.hpp"
 #include "core/bytes.hpp"
@@ -96,7 +98,8 @@ void CandidateField::take_over(std::vector<FileCandidate> earlier) {
 }
 
 void CandidateField::resume() {
-  for (std::size_t place = 0; place < candidates.size(); ++place) {
+  // Each attempt judges all of them again, so the outcome is read only when its turn comes.
+  for (const std::size_t place : std::views::iota(std::size_t{0}, candidates.size())) {
     if (candidates[place].outcome == Fate::kNotJudged)
       attempt(Mix(candidates[place].stages), Depth::kUntilOverBudget);
   }
