@@ -46,8 +46,8 @@ def with_nncf(subject: Subject, folder: Path, controls_accuracy: bool) -> None:
     has_attention = sum(node.op_type == "Softmax" for node in model.graph.node) > 1
     options: dict[str, Any] = {"model_type": nncf.ModelType.TRANSFORMER if has_attention else None}
     if controls_accuracy:
-        score = partial(score_of, subject, folder)
-        model = nncf.quantize_with_accuracy_control(model, data, data, score, MAX_DROP, **options)
+        options |= {"validation_fn": partial(score_of, subject, folder), "max_drop": MAX_DROP}
+        model = nncf.quantize_with_accuracy_control(model, data, data, **options)
     else:
         model = nncf.quantize(model, data, **options)
     onnx.save(model, first_graph_in(folder))
