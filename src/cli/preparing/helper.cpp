@@ -37,8 +37,8 @@ print('\nreply', json.dumps(reply)))",
 Error no_reply_error(const std::string& python, const ExitStatus& status, const Words& printed) {
   if (status.code == ChildProcess::kNotStarted && printed.empty()) {
     return run_failed(
-        "pictures, sound, text, hf:// and optimize need Python, and there is no '{}'. Install "
-        "Python 3.11 or later, and then in ort_runner's folder: pip install '.[data,optimize]'",
+        "pictures, sound, text, hf:// and optimize need Python, and there is no '{}'. Install it, "
+        "and then in ort_runner's folder: pip install '.[data]', or for optimize '.[optimize]'",
         python);
   }
   return run_failed("the helper for data and models ended with {} under '{}'.\n{}",
